@@ -1,0 +1,58 @@
+//! Judgement: what a family means, which columns match, and how families are modelled.
+//!
+//! This is the only module that speaks HTTP.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::BoxFuture;
+
+use crate::model::budget::BudgetReport;
+use crate::model::family::Family;
+use crate::model::ids::FamilyId;
+use crate::model::matches::{Match, Question};
+use crate::model::profile::{Description, Snapshot};
+use crate::model::proposal::{Brief, Proposal};
+
+pub type Advice<'a, T> = BoxFuture<'a, Result<T, AdvisorError>>;
+
+pub trait Advisor: Send + Sync {
+    /// `rules`, or `llm:` and the model's name. Screens show it, and jobs carry it.
+    fn name(&self) -> String;
+
+    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description>;
+
+    /// Answers one batch. For each question, in order, it gives every match within the group:
+    /// the known ones, with any newcomers that join them, and new ones.
+    fn confirm<'a>(
+        &'a self,
+        questions: &'a [Question],
+        families: &'a BTreeMap<FamilyId, Family>,
+    ) -> Advice<'a, Vec<Vec<Match>>>;
+
+    /// One whole synthesis, with any batches, second asking and merge inside it.
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Synthesis {
+    pub proposal: Proposal,
+    pub budget: BudgetReport,
+}
+
+/// Keeps replies by the hash of their request, so that a resumed run pays for nothing twice.
+/// A store that fails only costs another call, so its methods cannot fail.
+pub trait ReplyStore: Send + Sync {
+    fn get(&self, key: &str) -> Option<String>;
+    fn put(&self, key: &str, reply: &str);
+}
+
+/// No message holds a secret.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AdvisorError {
+    #[error("the LLM at {host} is unreachable: {cause}")]
+    Unreachable { host: String, cause: String },
+    #[error("the LLM at {host} refused the request: {cause}")]
+    Refused { host: String, cause: String },
+    #[error("the LLM's reply cannot be used: {0}")]
+    BadReply(String),
+}

@@ -1,0 +1,3 @@
+//! Finds tables in the geometry of pages.
+
+pub mod page;

@@ -1,0 +1,92 @@
+//! Tables as printed: what extraction yields and tidying takes.
+
+use serde::{Deserialize, Serialize};
+
+use super::texts::Texts;
+
+/// The kind of a file, judged by its content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    Pdf,
+    Docx,
+    Html,
+    Sheet,
+    Csv,
+}
+
+impl SourceKind {
+    /// Whether the format is written for readers, who also lay out things other than data in tables.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Self::Pdf | Self::Docx)
+    }
+}
+
+/// Everything read from one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extraction {
+    pub kind: SourceKind,
+    pub title: Option<String>,
+    /// Pages of a PDF or sheets of a workbook; 1 for other files.
+    pub pages: u32,
+    /// In reading order.
+    pub grids: Vec<Grid>,
+    pub warnings: Vec<String>,
+}
+
+/// One rectangle of cells on one page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    /// From 1.
+    pub page: u32,
+    /// The title printed directly above the grid.
+    pub caption: Option<String>,
+    /// The heading of the part of the document that holds the grid.
+    pub section: Option<String>,
+    pub width: usize,
+    /// Row by row. A merged cell has its text at its top left and is empty elsewhere. The lines
+    /// of a wrapped cell are separated by `\n`.
+    pub cells: Texts,
+    /// The merged cells.
+    pub spans: Vec<Span>,
+    /// How many leading rows the file itself marks as headers, where it marks any.
+    pub header_rows: Option<usize>,
+    /// Nothing but running heads and feet stands between the previous grid and this one, so
+    /// this one may continue it.
+    pub follows: bool,
+    /// The text was recognised from a scan, and may be misread.
+    pub scanned: bool,
+}
+
+/// The extent of a merged cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub row: usize,
+    pub col: usize,
+    pub rows: usize,
+    pub cols: usize,
+}
+
+impl Grid {
+    /// A grid on page 1. Short rows are padded with empty cells.
+    pub fn from_rows<R: AsRef<[S]>, S: AsRef<str>>(rows: &[R]) -> Self {
+        let width = rows.iter().map(|row| row.as_ref().len()).max().unwrap_or(0);
+        let cells = rows
+            .iter()
+            .flat_map(|row| (0..width).map(|col| row.as_ref().get(col).map_or("", AsRef::as_ref)))
+            .collect();
+        Self { page: 1, width, cells, ..Self::default() }
+    }
+
+    pub fn height(&self) -> usize {
+        self.cells.len().checked_div(self.width).unwrap_or(0)
+    }
+
+    pub fn cell(&self, row: usize, col: usize) -> &str {
+        &self.cells[row * self.width + col]
+    }
+
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.width).map(move |col| self.cell(row, col))
+    }
+}

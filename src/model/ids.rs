@@ -1,0 +1,92 @@
+//! Identifiers. Those derived from content are hashes, so every process arrives at the same ones.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident($inner:ty) $(: $derive:ident)?) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize $(, $derive)?)]
+        #[serde(transparent)]
+        pub struct $name(pub $inner);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+id! {
+    /// The hash of a file's content.
+    DocumentId(String)
+}
+id! {
+    /// A document's id and the table's position in it.
+    TableId(String)
+}
+id! {
+    /// The fingerprint of a set of column names.
+    FamilyId(String)
+}
+id! {
+    /// The hash of a group's sorted members.
+    MatchId(String)
+}
+id! {
+    /// A review item's number.
+    ItemId(i64): Copy
+}
+id! {
+    /// An ontology version. Versions count from 1; 0 stands for "none yet".
+    Version(i64): Copy
+}
+id! {
+    /// The sequence number of a load. A version shows the loads up to its watermark.
+    LoadSeq(i64): Copy
+}
+
+impl DocumentId {
+    pub fn of(content: &blake3::Hash) -> Self {
+        Self(content.to_hex()[..32].to_owned())
+    }
+}
+
+impl TableId {
+    /// `position` counts from 0.
+    pub fn of(document: &DocumentId, position: usize) -> Self {
+        Self(format!("{:.12}-{}", document.0, position + 1))
+    }
+}
+
+impl FamilyId {
+    /// Depends on the names alone, in any order.
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut names: Vec<&str> = names.into_iter().collect();
+        names.sort_unstable();
+        Self(digest(names))
+    }
+}
+
+/// A short hash of a sequence of strings, in which the boundaries between them count.
+pub fn digest<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        let part = part.as_ref().as_bytes();
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize().to_hex()[..12].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fingerprint_ignores_order_but_not_boundaries() {
+        assert_eq!(FamilyId::of(["a", "bc"]), FamilyId::of(["bc", "a"]));
+        assert_ne!(FamilyId::of(["a", "bc"]), FamilyId::of(["ab", "c"]));
+    }
+}

@@ -1,0 +1,15 @@
+//! The vocabulary of Strata and the rules that need no I/O.
+
+pub mod budget;
+pub mod family;
+pub mod grid;
+pub mod ids;
+pub mod matches;
+pub mod names;
+pub mod ontology;
+pub mod profile;
+pub mod proposal;
+pub mod stats;
+pub mod table;
+pub mod texts;
+pub mod value;
