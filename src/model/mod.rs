@@ -1,14 +1,19 @@
 //! The vocabulary of Strata and the rules that need no I/O.
 
+pub mod activity;
 pub mod budget;
+pub mod diff;
 pub mod family;
 pub mod grid;
 pub mod ids;
+pub mod listing;
 pub mod matches;
 pub mod names;
 pub mod ontology;
 pub mod profile;
 pub mod proposal;
+pub mod review;
+pub mod rows;
 pub mod stats;
 pub mod table;
 pub mod texts;

@@ -1,6 +1,7 @@
 //! One version's model: its ObjectTypes, and where each family stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +15,11 @@ pub type Mapping = BTreeMap<String, String>;
 pub struct Ontology {
     /// By name, which is in `UpperCamelCase`.
     pub object_types: BTreeMap<String, ObjectType>,
+    /// Sorted.
     pub links: Vec<Link>,
     pub placements: BTreeMap<FamilyId, Placement>,
+    /// Families that a steward has placed. No advisor moves them.
+    pub pinned: BTreeSet<FamilyId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +44,16 @@ pub struct Link {
     pub from_property: String,
     pub to_type: String,
     pub to_property: String,
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}.{} → {}.{}",
+            self.from_type, self.from_property, self.to_type, self.to_property
+        )
+    }
 }
 
 /// Where a family's rows show.

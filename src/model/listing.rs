@@ -1,0 +1,135 @@
+//! Documents, tables, families and versions as the catalog lists them.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::ids::{FamilyId, LoadSeq, TableId, Version};
+
+/// Where a document is on its way into the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Queued,
+    Extract,
+    Ocr,
+    Tidy,
+    Load,
+    /// Loaded; the advisor is describing a family that it brought.
+    Profile,
+    /// Loaded; no round has covered it yet.
+    Model,
+    Done,
+    Duplicate,
+    Failed,
+}
+
+impl Stage {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Extract => "extract",
+            Self::Ocr => "ocr",
+            Self::Tidy => "tidy",
+            Self::Load => "load",
+            Self::Profile => "profile",
+            Self::Model => "model",
+            Self::Done => "done",
+            Self::Duplicate => "duplicate",
+            Self::Failed => "failed",
+        }
+    }
+
+    /// Its rows are not in the warehouse yet.
+    pub fn is_pending(self) -> bool {
+        self <= Self::Load
+    }
+
+    pub fn is_finished(self) -> bool {
+        self >= Self::Done
+    }
+}
+
+/// One ingested path.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DocumentRow {
+    /// The file's name, with enough of its path to be unique.
+    pub name: String,
+    pub path: String,
+    pub title: Option<String>,
+    pub stage: Stage,
+    pub pages: u32,
+    /// While it is being read.
+    pub pages_done: u32,
+    pub tables: u64,
+    pub rows: u64,
+    pub warnings: Vec<String>,
+    pub error: Option<String>,
+    pub added_at: DateTime<Utc>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TableRow {
+    pub id: TableId,
+    pub document: String,
+    pub pages: Vec<u32>,
+    pub family: FamilyId,
+    pub rows: u64,
+    pub caption: Option<String>,
+    /// Totals and notes, as printed.
+    pub set_apart: Vec<String>,
+    #[serde(skip)]
+    pub load: LoadSeq,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FamilyState {
+    Parked,
+    /// No round has seen it yet.
+    Pending,
+    /// New to its ObjectType in this version.
+    Assigned,
+    Retained,
+    RawOnly,
+}
+
+impl FamilyState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Parked => "parked",
+            Self::Pending => "pending",
+            Self::Assigned => "assigned",
+            Self::Retained => "retained",
+            Self::RawOnly => "raw-only",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FamilyRow {
+    pub id: FamilyId,
+    pub label: String,
+    pub columns: Vec<String>,
+    /// SQL for its raw rows.
+    pub relation: String,
+    pub tables: u64,
+    pub documents: u64,
+    pub rows: u64,
+    pub headerless: bool,
+    pub state: FamilyState,
+    pub object_type: Option<String>,
+    /// Why it is parked or raw-only.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VersionRow {
+    pub version: Version,
+    pub created_at: DateTime<Utc>,
+    /// `attach`, `synthesis`, `review` or `undo`.
+    pub cause: String,
+    /// The advisor or steward who decided.
+    pub author: String,
+    pub summary: String,
+    pub watermark: LoadSeq,
+}

@@ -1,0 +1,131 @@
+//! Parked changes, and what stewards decide.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::ids::{FamilyId, ItemId, Version};
+use super::ontology::{Mapping, Placement};
+
+/// The kind of change that the gate held back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DriftKind {
+    /// A new family calls a property by a name that no other does.
+    Renamed,
+    /// A new family lacks a column of each of the ObjectType's families.
+    Missing,
+    /// A new family holds another kind of value in a property.
+    Retyped,
+    Moved,
+    Retired,
+    /// A column of a modelled family would feed another property.
+    Remapped,
+}
+
+impl DriftKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Renamed => "renamed",
+            Self::Missing => "missing",
+            Self::Retyped => "retyped",
+            Self::Moved => "moved",
+            Self::Retired => "retired",
+            Self::Remapped => "remapped",
+        }
+    }
+}
+
+/// A change that would disturb those who query the views.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drift {
+    pub family: FamilyId,
+    pub kind: DriftKind,
+    pub reason: String,
+    /// Where accepting would put the family.
+    pub proposed: Placement,
+}
+
+/// An open entry of the review queue.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub id: ItemId,
+    pub drift: Drift,
+    /// The first document that brought the family. The queue is grouped by it.
+    pub document: String,
+    pub opened_at: DateTime<Utc>,
+}
+
+/// What a steward can do. Each is logged, mints a version, and can be undone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Settle {
+        item: ItemId,
+        verdict: Settlement,
+    },
+    /// Makes any family raw-only.
+    Retire {
+        family: FamilyId,
+    },
+    /// A new name creates that ObjectType. Columns that `mapping` omits go where they fit best.
+    /// For a headerless family, this is how its columns are named.
+    Reassign {
+        family: FamilyId,
+        to: String,
+        mapping: Mapping,
+    },
+    RenameType {
+        from: String,
+        to: String,
+    },
+    RenameProperty {
+        object_type: String,
+        from: String,
+        to: String,
+    },
+    /// Shows one value of a text property as another. An empty `to` removes the alias.
+    Alias {
+        object_type: String,
+        property: String,
+        from: String,
+        to: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Settlement {
+    Accept,
+    Retire,
+    Keep,
+}
+
+impl fmt::Display for Settlement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Accept => "accept",
+            Self::Retire => "retire",
+            Self::Keep => "keep",
+        })
+    }
+}
+
+/// An entry of the decision log.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Decision {
+    pub id: i64,
+    pub action: Action,
+    /// The family whose placement it set, and the item that it settled.
+    pub family: Option<FamilyId>,
+    pub item: Option<ItemId>,
+    /// One line for people.
+    pub summary: String,
+    pub who: String,
+    pub at: DateTime<Utc>,
+    pub note: String,
+    /// The version that it minted. It is waiting while the warehouse is at an earlier one.
+    pub version: Version,
+    pub undone: bool,
+}

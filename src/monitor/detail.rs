@@ -1,0 +1,86 @@
+//! What is too large to keep in the live state, and is fetched for the one thing selected.
+//! All of it comes from the catalog, so it is there while the warehouse is locked.
+
+use crate::model::family::Family;
+use crate::model::ids::{FamilyId, ItemId};
+use crate::model::listing::TableRow;
+use crate::model::value::ValueType;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FamilyDetail {
+    pub family: Family,
+    pub tables: Vec<TableRow>,
+    /// In the order of the family's columns.
+    pub sample_rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypeDetail {
+    pub name: String,
+    /// In the view's order.
+    pub properties: Vec<PropertyDetail>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PropertyDetail {
+    pub name: String,
+    /// The distinct column names that feed it.
+    pub columns: Vec<String>,
+    /// Sorted; all of them if there are few.
+    pub samples: Vec<String>,
+    /// Values that do not fit its type, and so are NULL in the view.
+    pub misfits: u64,
+}
+
+/// All that a steward needs to judge one review item.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ItemDetail {
+    pub item: ItemId,
+    pub family: FamilyId,
+    pub lines: Vec<MappingLine>,
+    /// The family's tables, which give its documents and pages.
+    pub tables: Vec<TableRow>,
+    pub effects: Vec<ViewEffect>,
+}
+
+/// One column of the family, or one property that the family does not supply.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MappingLine {
+    /// None for a property that the family lacks.
+    pub column: Option<Side>,
+    /// The property that the column feeds now.
+    pub before: Option<String>,
+    /// The property that it would feed. A new one has no samples yet.
+    pub after: Option<Side>,
+    pub mark: LineMark,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Side {
+    pub name: String,
+    pub value_type: ValueType,
+    pub samples: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineMark {
+    #[default]
+    Same,
+    /// The property is new.
+    Added,
+    Renamed,
+    Retyped,
+    Missing,
+    /// The column would leave the view.
+    Dropped,
+}
+
+/// How accepting would change one view.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ViewEffect {
+    pub view: String,
+    pub rows_before: u64,
+    pub rows_after: u64,
+    pub added_properties: Vec<String>,
+    pub removed_properties: Vec<String>,
+}
