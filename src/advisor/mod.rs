@@ -2,6 +2,9 @@
 //!
 //! This is the only module that speaks HTTP.
 
+mod confirm;
+mod rules;
+
 use std::collections::BTreeMap;
 
 use futures_util::future::BoxFuture;
@@ -12,6 +15,9 @@ use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
 use crate::model::profile::{Description, Snapshot};
 use crate::model::proposal::{Brief, Proposal};
+
+pub use confirm::{Matching, match_columns};
+pub use rules::Rules;
 
 pub type Advice<'a, T> = BoxFuture<'a, Result<T, AdvisorError>>;
 

@@ -1,0 +1,77 @@
+//! Pairs the columns of two tables, one to one.
+//!
+//! Pairs that are convincing alone are taken first, best first. If they show that the tables are
+//! of one kind, the columns left over need less evidence: they are probably each other's renames.
+
+use itertools::Itertools;
+
+use crate::matching::{Evidence, Signature};
+
+/// The score at which a pair needs no support from the rest of its tables.
+const CONVINCING: f64 = 0.62;
+/// The score that is enough between tables of one kind.
+pub const PLAUSIBLE: f64 = 0.44;
+/// Tables are of one kind when this share of the narrower one, and at least so many columns, are
+/// convincingly paired.
+const KINDRED_SHARE: f64 = 0.6;
+const FEWEST_KINDRED: usize = 2;
+/// What a pair gains for each neighbour, left or right, that is paired with the other's.
+const NEIGHBOUR_BONUS: f64 = 0.05;
+/// A weak pair must at least look alike.
+const LEAST_FORM: f64 = 0.6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub left: usize,
+    pub right: usize,
+    pub score: f64,
+}
+
+pub fn align(left: &[&Signature], right: &[&Signature]) -> Vec<Pair> {
+    let positions = (0..left.len()).cartesian_product(0..right.len());
+    let (convincing, weak): (Vec<_>, Vec<_>) = positions
+        .map(|(l, r)| (l, r, left[l].compare(right[r])))
+        .map(|(left, right, evidence)| (Pair { left, right, score: score(evidence) }, evidence))
+        .filter(|(pair, _)| could_pair(pair.score))
+        .partition(|(pair, _)| pair.score >= CONVINCING);
+
+    let mut pairs = Vec::new();
+    take_best(&mut pairs, convincing.into_iter().map(|(pair, _)| pair));
+    let narrower = left.len().min(right.len());
+    if pairs.len() >= FEWEST_KINDRED && pairs.len() as f64 >= narrower as f64 * KINDRED_SHARE {
+        let alike = weak.into_iter().filter(|(_, evidence)| evidence.form >= LEAST_FORM);
+        let supported = alike.map(|(pair, _)| with_support(pair, &pairs));
+        let plausible = supported.filter(|pair| pair.score >= PLAUSIBLE).collect_vec();
+        take_best(&mut pairs, plausible.into_iter());
+    }
+    pairs
+}
+
+/// Equal names convince whatever the values, since publishers recode columns and keep the name.
+pub fn score(evidence: Evidence) -> f64 {
+    if evidence.name >= 1.0 { evidence.score().max(CONVINCING) } else { evidence.score() }
+}
+
+/// Whether any support could make a pair of two columns with this score.
+pub fn could_pair(score: f64) -> bool {
+    score + 2.0 * NEIGHBOUR_BONUS >= PLAUSIBLE
+}
+
+fn with_support(pair: Pair, pairs: &[Pair]) -> Pair {
+    let follows = |a: &Pair, b: &Pair| a.left == b.left + 1 && a.right == b.right + 1;
+    let neighbours = pairs.iter().filter(|other| follows(&pair, other) || follows(other, &pair));
+    Pair { score: pair.score + NEIGHBOUR_BONUS * neighbours.count() as f64, ..pair }
+}
+
+/// Adds the offers whose columns are both free, best first. Of equals, the one whose columns
+/// stand nearest wins.
+fn take_best(pairs: &mut Vec<Pair>, offers: impl Iterator<Item = Pair>) {
+    let distance = |pair: &Pair| pair.left.abs_diff(pair.right);
+    let order =
+        |a: &Pair, b: &Pair| b.score.total_cmp(&a.score).then(distance(a).cmp(&distance(b)));
+    for offer in offers.sorted_by(order) {
+        if pairs.iter().all(|pair| pair.left != offer.left && pair.right != offer.right) {
+            pairs.push(offer);
+        }
+    }
+}

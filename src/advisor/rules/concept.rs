@@ -1,0 +1,144 @@
+//! An ObjectType in the making: some families, with their columns pooled into slots.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::roles::{Part, role};
+use crate::matching::{Key, Name, Signature};
+use crate::model::family::{ColumnRef, Family, FamilyColumn};
+use crate::model::ontology::{Mapping, ObjectType};
+use crate::model::profile::Role;
+use crate::model::stats::{ColumnStats, Unit};
+
+#[derive(Clone, Debug)]
+pub struct Concept<'a> {
+    /// Its name, if it is in the active ontology.
+    pub settled: Option<&'a str>,
+    pub families: Vec<&'a Family>,
+    pub slots: Vec<Slot<'a>>,
+}
+
+/// A property in the making: at most one column of each family.
+#[derive(Clone, Debug)]
+pub struct Slot<'a> {
+    /// Its name, if it is in the active ontology.
+    pub settled: Option<&'a str>,
+    pub columns: Vec<(&'a Family, &'a FamilyColumn)>,
+    pub part: Part,
+    pub role: Role,
+    pub stats: ColumnStats,
+    pub signature: Signature,
+}
+
+impl<'a> Concept<'a> {
+    pub fn of_family(family: &'a Family) -> Self {
+        let slots = family.columns.iter().filter_map(|column| Slot::new(vec![(family, column)]));
+        Self { settled: None, families: vec![family], slots: slots.collect() }
+    }
+
+    pub fn of_object_type(
+        name: &'a str,
+        object_type: &'a ObjectType,
+        backing: &[(&'a Family, &'a Mapping)],
+    ) -> Self {
+        let mut columns = BTreeMap::<&str, Vec<_>>::new();
+        for &(family, mapping) in backing {
+            for column in &family.columns {
+                if let Some(property) = mapping.get(&column.name) {
+                    columns.entry(property).or_default().push((family, column));
+                }
+            }
+        }
+        let slots = object_type.properties.iter().filter_map(|property| {
+            let slot = Slot::new(columns.remove(property.name.as_str())?)?;
+            Some(Slot { settled: Some(&property.name), ..slot })
+        });
+        let families = backing.iter().map(|(family, _)| *family).collect();
+        Self { settled: Some(name), families, slots: slots.collect() }
+    }
+
+    /// Takes in `other`. `pairs` holds the positions of slots, here and there, that are one.
+    pub fn absorb(&mut self, other: Self, pairs: &[(usize, usize)]) {
+        self.families.extend(other.families);
+        for (position, slot) in other.slots.into_iter().enumerate() {
+            match pairs.iter().find(|(_, theirs)| *theirs == position) {
+                Some((mine, _)) => self.slots[*mine].absorb(slot),
+                None => self.slots.push(slot),
+            }
+        }
+    }
+
+    /// The slots that its tables print, with their positions.
+    pub fn printed(&self) -> impl Iterator<Item = (usize, &Slot<'a>)> + Clone {
+        self.slots.iter().enumerate().filter(|(_, slot)| !slot.part.is_derived())
+    }
+
+    /// How many columns its usual table prints.
+    pub fn width(&self) -> f64 {
+        let columns: usize = self.printed().map(|(_, slot)| slot.columns.len()).sum();
+        columns as f64 / self.families.len().max(1) as f64
+    }
+
+    /// The position of the amount that its tables are about.
+    pub fn main_measure(&self) -> Option<usize> {
+        let measures = self.printed().filter(|(_, slot)| slot.role == Role::Measure);
+        let rank = |slot: &Slot| (slot.columns.len(), slot.stats.unit == Some(Unit::Money));
+        measures.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
+    }
+
+    /// The position of the label that best tells its rows apart.
+    pub fn main_label(&self) -> Option<usize> {
+        let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
+        let rank = |slot: &Slot| (slot.part, slot.columns.len(), slot.stats.sample.distinct());
+        labels.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
+    }
+
+    pub fn position_of(&self, part: Part) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.part == part)
+    }
+
+    /// Index keys, of which concepts that might be one share several.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        let names = self.printed().flat_map(|(_, slot)| &slot.signature.names).flat_map(Name::keys);
+        let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
+        names.chain(labels.flat_map(|(_, slot)| slot.signature.content.word_keys()))
+    }
+}
+
+impl<'a> Slot<'a> {
+    fn new(columns: Vec<(&'a Family, &'a FamilyColumn)>) -> Option<Self> {
+        let part = columns.iter().map(|(family, of)| Part::of(&of.name, family)).max()?;
+        let (family, fullest) = columns.iter().max_by_key(|(_, column)| column.stats.filled())?;
+        let role = role(fullest, family);
+        let mut stats = ColumnStats::default();
+        columns.iter().for_each(|(_, column)| stats.merge(&column.stats));
+        let signature = Self::signature(&columns, &stats);
+        Some(Self { settled: None, columns, part, role, stats, signature })
+    }
+
+    fn absorb(&mut self, other: Self) {
+        if other.stats.filled() > self.stats.filled() {
+            self.role = other.role;
+        }
+        self.part = self.part.max(other.part);
+        self.columns.extend(other.columns);
+        self.stats.merge(&other.stats);
+        self.signature = Self::signature(&self.columns, &self.stats);
+    }
+
+    fn signature(columns: &[(&Family, &FamilyColumn)], stats: &ColumnStats) -> Signature {
+        Signature::new(columns.iter().map(|(_, column)| column.name.as_str()).unique(), stats)
+    }
+
+    /// Each column's name, with the number of documents that use it.
+    pub fn names(&self) -> impl Iterator<Item = (&'a str, u64)> {
+        self.columns.iter().map(|(family, column)| (column.name.as_str(), family.documents))
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = ColumnRef> {
+        let columns = self.columns.iter();
+        columns.map(|(family, of)| ColumnRef { family: family.id.clone(), column: of.name.clone() })
+    }
+}

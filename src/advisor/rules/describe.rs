@@ -1,0 +1,107 @@
+//! Plain descriptions of families, ObjectTypes and their columns.
+
+use itertools::Itertools;
+
+use super::concept::{Concept, Slot};
+use super::naming::{property_name, subject};
+use super::roles::Part;
+use crate::model::family::Family;
+use crate::model::profile::{ColumnNote, Description, Role};
+use crate::model::stats::Unit;
+
+/// The most columns that a sentence lists, and the most tags.
+const MOST_LISTED: usize = 3;
+
+pub fn describe(family: &Family) -> Description {
+    let concept = Concept::of_family(family);
+    let note = |slot: &Slot| ColumnNote { role: slot.role, meaning: about_slot(slot) };
+    let notes = family.names().map(str::to_owned).zip(concept.slots.iter().map(note));
+    let subject = subject(&concept);
+    let label = match concept.main_label().map(|at| spoken(&concept.slots[at])) {
+        _ if family.headerless => format!("{} unnamed columns", family.columns.len()),
+        Some(label) if concept.main_measure().is_some() && label != subject => {
+            format!("{subject} by {label}")
+        }
+        _ => subject.clone(),
+    };
+    Description {
+        label: capitalised(&label),
+        meaning: about_concept(&concept),
+        tags: tags(&concept, subject),
+        columns: notes.collect(),
+    }
+}
+
+/// One sentence, such as "Salary by grade and region, over time."
+pub fn about_concept(concept: &Concept) -> String {
+    let list = |roles: &[Role]| {
+        let slots = concept.printed().filter(|(_, slot)| roles.contains(&slot.role));
+        listed(slots.map(|(_, slot)| spoken(slot)).collect())
+    };
+    let (measures, labels) = (list(&[Role::Measure]), list(&[Role::Label]));
+    let what = match (measures, labels.or_else(|| list(&[Role::Identifier, Role::Note]))) {
+        (Some(measures), Some(labels)) => format!("{measures} by {labels}"),
+        (Some(measures), None) => measures,
+        (None, Some(labels)) => format!("a list of {labels}"),
+        (None, None) => "a list of dates".to_owned(),
+    };
+    let when = if is_series(concept) { ", over time" } else { "" };
+    capitalised(&format!("{what}{when}."))
+}
+
+/// One sentence on what a column holds. It quotes no value, so it stays true as rows come and go.
+pub fn about_slot(slot: &Slot) -> String {
+    let name = capitalised(&spoken(slot));
+    let what = match (slot.part, slot.role, slot.stats.unit) {
+        (Part::Key, ..) => {
+            return "The label in a standard spelling, for filters and joins.".into();
+        }
+        (Part::Step, ..) => return "The step within the label.".into(),
+        (Part::Period, ..) => return "When the amount applies, as printed.".into(),
+        (Part::PeriodDate, ..) => return "The date that the period states.".into(),
+        (Part::PeriodMonths, ..) => return "Months from commencement, negative before it.".into(),
+        (Part::Label, ..) => "the row's label, as printed",
+        (_, Role::Measure, Some(Unit::Money)) => "an amount of money",
+        (_, Role::Measure, Some(Unit::Percent)) => "a percentage",
+        (_, Role::Measure, None) => "a quantity",
+        (_, Role::Identifier, _) => "an identifier",
+        (_, Role::Label, _) => "a label to group or filter by",
+        (_, Role::Temporal, _) => "a date or period",
+        (_, Role::Note, _) => "free text",
+    };
+    format!("{name}: {what}.")
+}
+
+fn tags(concept: &Concept, subject: String) -> Vec<String> {
+    let has_money = concept.slots.iter().any(|slot| slot.stats.unit == Some(Unit::Money));
+    let traits = [
+        (has_money, "money"),
+        (is_series(concept), "time series"),
+        (concept.main_measure().is_none(), "reference"),
+    ];
+    let traits = traits.into_iter().filter(|(has, _)| *has).map(|(_, tag)| tag.to_owned());
+    std::iter::once(subject).chain(traits).unique().collect()
+}
+
+fn is_series(concept: &Concept) -> bool {
+    concept.main_measure().is_some() && concept.slots.iter().any(|slot| slot.role == Role::Temporal)
+}
+
+fn spoken(slot: &Slot) -> String {
+    property_name(slot.names()).replace('_', " ")
+}
+
+/// `a`, `a and b`, or `a, b, c and 2 more`.
+fn listed(mut items: Vec<String>) -> Option<String> {
+    if items.len() > MOST_LISTED + 1 {
+        let rest = items.split_off(MOST_LISTED);
+        items.push(format!("{} more", rest.len()));
+    }
+    let last = items.pop()?;
+    Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

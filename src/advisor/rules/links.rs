@@ -1,0 +1,82 @@
+//! Finds the keys that ObjectTypes can be joined on.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::concept::{Concept, Slot};
+use super::roles::Part;
+use crate::matching::Index;
+use crate::model::ontology::Link;
+use crate::model::profile::Role;
+use crate::model::proposal::ProposedType;
+
+/// The keys, found through an index, that each one is compared with in full.
+const SHORTLIST: usize = 8;
+/// Fewer distinct values make a flag or a category rather than a key.
+const FEWEST_VALUES: u64 = 4;
+/// A join is worth naming when this share of the values is on both sides,
+const LEAST_OVERLAP: f64 = 0.4;
+/// and the names are this much alike.
+const LEAST_NAME: f64 = 0.6;
+/// The share of distinct values at which a column identifies its rows.
+const UNIQUE: f64 = 0.9;
+
+struct End<'a> {
+    object_type: &'a str,
+    property: &'a str,
+    slot: &'a Slot<'a>,
+}
+
+/// Links each key to the one place that knows it best: where it is unique, or else where it has
+/// the most values. `types` holds each concept as an ObjectType, with a property per slot.
+pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
+    let ends = concepts.iter().zip(types).flat_map(|(concept, proposed)| {
+        let slots = concept.slots.iter().zip(&proposed.properties);
+        slots.map(|(slot, of)| End { object_type: &proposed.name, property: &of.name, slot })
+    });
+    let ends = ends.filter(End::is_key).sorted_by_key(|end| Reverse(end.authority())).collect_vec();
+    let index = Index::new(ends.iter().map(|end| end.slot.signature.keys()));
+    let link = |(position, from): (usize, &End)| {
+        let better = index.neighbours(position).filter(|other| *other < position).take(SHORTLIST);
+        let to = &ends[better.filter(|other| from.joins(&ends[*other])).min()?];
+        Some(Link {
+            from_type: from.object_type.to_owned(),
+            from_property: from.property.to_owned(),
+            to_type: to.object_type.to_owned(),
+            to_property: to.property.to_owned(),
+        })
+    };
+    ends.iter().enumerate().filter_map(link).sorted().collect()
+}
+
+impl End<'_> {
+    /// A printed label is joined through its key.
+    fn is_key(&self) -> bool {
+        matches!(self.slot.part, Part::Plain | Part::Key)
+            && matches!(self.slot.role, Role::Identifier | Role::Label)
+            && self.slot.stats.sample.distinct() >= FEWEST_VALUES
+    }
+
+    fn authority(&self) -> (bool, u64) {
+        let unique = self.slot.part == Part::Plain && self.slot.signature.content.variety >= UNIQUE;
+        (unique, self.slot.stats.sample.distinct())
+    }
+
+    fn joins(&self, other: &Self) -> bool {
+        let (mine, theirs) = (&self.slot.signature, &other.slot.signature);
+        let evidence = mine.compare(theirs);
+        let both_keys = self.slot.part == Part::Key && other.slot.part == Part::Key;
+        self.object_type != other.object_type
+            && mine.content.kind == theirs.content.kind
+            && (both_keys || evidence.name >= LEAST_NAME)
+            && self.shared(other) >= LEAST_OVERLAP
+    }
+
+    /// The share of the smaller sample that is in the other, spelt exactly as a join needs.
+    fn shared(&self, other: &Self) -> f64 {
+        let (mine, theirs) = (self.slot.stats.sample.values(), other.slot.stats.sample.values());
+        let fewer = mine.len().min(theirs.len());
+        mine.filter(|value| theirs.clone().contains(value)).count() as f64 / fewer as f64
+    }
+}

@@ -1,0 +1,64 @@
+//! The default advisor: deterministic, offline, and built on general evidence about names and
+//! values.
+//!
+//! Matching and modelling read only the fields of a family that are the same whatever order its
+//! tables arrived in, and never its profile.
+
+mod align;
+mod concept;
+mod confirm;
+mod describe;
+mod fit;
+mod links;
+mod naming;
+mod propose;
+mod roles;
+
+use std::collections::BTreeMap;
+
+use super::{Advice, Advisor, Synthesis};
+use crate::config::TokenLimits;
+use crate::model::budget::BudgetReport;
+use crate::model::family::Family;
+use crate::model::ids::FamilyId;
+use crate::model::matches::{Match, Question};
+use crate::model::profile::{Description, Snapshot};
+use crate::model::proposal::Brief;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    /// Nothing is sent, but each synthesis reports what an LLM would have been sent.
+    limits: TokenLimits,
+}
+
+impl Rules {
+    pub fn new(limits: TokenLimits) -> Self {
+        Self { limits }
+    }
+}
+
+impl Advisor for Rules {
+    fn name(&self) -> String {
+        "rules".to_owned()
+    }
+
+    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {
+        Box::pin(async move { Ok(describe::describe(&snapshot.family)) })
+    }
+
+    fn confirm<'a>(
+        &'a self,
+        questions: &'a [Question],
+        families: &'a BTreeMap<FamilyId, Family>,
+    ) -> Advice<'a, Vec<Vec<Match>>> {
+        Box::pin(async move { Ok(confirm::confirm(questions, families)) })
+    }
+
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis> {
+        Box::pin(async move {
+            let TokenLimits { budget, ceiling } = self.limits;
+            let budget = BudgetReport { budget, ceiling, ..BudgetReport::default() };
+            Ok(Synthesis { proposal: propose::propose(brief), budget })
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! What each column does in its table.
+
+use crate::matching::{Content, Kind, Name};
+use crate::model::family::{Family, FamilyColumn};
+use crate::model::profile::Role;
+use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+
+/// The endings of the columns that tidying derives from a table's main label.
+pub const KEY_SUFFIX: &str = "_key";
+pub const STEP_SUFFIX: &str = "_step";
+
+const TIME_WORDS: &str = "date year month quarter period week time";
+const IDENTIFIER_WORDS: &str = "id identifier number code reference key sku isbn";
+/// Numbers under these words rank or locate a row; adding them up would mean nothing.
+const ORDINAL_WORDS: &str =
+    "step level grade band rank point increment tier item clause page section phone";
+const NOTE_WORDS: &str = "note comment remark description detail narrative";
+/// Text whose values average more characters is prose.
+const LONGEST_LABEL: f64 = 60.0;
+/// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
+const LARGEST_ORDINAL: f64 = 200.0;
+
+/// The place of a column in the long form that tidying gives a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// Any column that has none of the other parts.
+    Plain,
+    /// The label that the key and step are derived from.
+    Label,
+    Key,
+    Step,
+    Period,
+    PeriodDate,
+    PeriodMonths,
+}
+
+impl Part {
+    pub fn of(name: &str, family: &Family) -> Self {
+        let has = |name: &str| family.column(name).is_some();
+        let is_label = |name: &str| has(name) && has(&format!("{name}{KEY_SUFFIX}"));
+        match name {
+            PERIOD if has(PERIOD_MONTHS) => Self::Period,
+            PERIOD_DATE if has(PERIOD_MONTHS) => Self::PeriodDate,
+            PERIOD_MONTHS => Self::PeriodMonths,
+            _ if is_label(name) => Self::Label,
+            _ if name.strip_suffix(KEY_SUFFIX).is_some_and(is_label) => Self::Key,
+            _ if name.strip_suffix(STEP_SUFFIX).is_some_and(is_label) => Self::Step,
+            _ => Self::Plain,
+        }
+    }
+
+    /// Whether tidying made the column, so that having it says nothing about a table's subject.
+    pub fn is_derived(self) -> bool {
+        self > Self::Label
+    }
+}
+
+pub fn role(column: &FamilyColumn, family: &Family) -> Role {
+    match Part::of(&column.name, family) {
+        Part::Period | Part::PeriodDate | Part::PeriodMonths => Role::Temporal,
+        Part::Label | Part::Key | Part::Step => Role::Label,
+        Part::Plain => plain_role(column),
+    }
+}
+
+fn plain_role(column: &FamilyColumn) -> Role {
+    let (name, content) = (Name::new(&column.name), Content::new(&column.stats));
+    let ends_in = |words: &str| {
+        name.terms().next_back().is_some_and(|last| words.split(' ').any(|word| word == last))
+    };
+    let stats = &column.stats;
+    let small = stats.range.is_some_and(|(_, most)| most < LARGEST_ORDINAL);
+    match content.kind {
+        Kind::Time => Role::Temporal,
+        Kind::Number if stats.unit.is_some() => Role::Measure,
+        _ if ends_in(IDENTIFIER_WORDS) || stats.codes > stats.texts => Role::Identifier,
+        Kind::Number if small && ends_in(ORDINAL_WORDS) => Role::Label,
+        // `Year` says when; `Years` and `Hours per week` say how many.
+        Kind::Number if stats.scale > 0 || counts_time(&column.name) => Role::Measure,
+        _ if ends_in(TIME_WORDS) && content.length <= LONGEST_LABEL => Role::Temporal,
+        Kind::Number => Role::Measure,
+        _ if content.length > LONGEST_LABEL || ends_in(NOTE_WORDS) => Role::Note,
+        Kind::Text | Kind::Empty => Role::Label,
+    }
+}
+
+fn counts_time(name: &str) -> bool {
+    name.ends_with('s') || name.split('_').any(|word| word == "per")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matching::testing::family;
+
+    #[test]
+    fn a_number_is_a_measure_only_if_it_could_be_added_up() {
+        let cases = [
+            ("invoice_no", "10441|10442", Role::Identifier),
+            ("branch", "007|012", Role::Identifier),
+            ("step", "1|2", Role::Label),
+            ("pay_point", "51000|53000", Role::Measure),
+            ("fiscal_year", "2020|2021", Role::Temporal),
+            ("hours_per_week", "38|40", Role::Measure),
+            ("number_of_beds", "12|40", Role::Measure),
+            ("opened", "2020-01-31|2020-02-29", Role::Temporal),
+            ("comments", "late|paid twice", Role::Note),
+        ];
+        let family = family(&cases.map(|(name, values, _)| (name, values)));
+        for (column, (name, _, expected)) in family.columns.iter().zip(cases) {
+            assert_eq!(role(column, &family), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_key_is_derived_only_beside_its_label() {
+        let family =
+            family(&[("rank", "a"), ("rank_key", "A"), ("sort_key", "1"), ("period", "2")]);
+        let parts: Vec<Part> = family.names().map(|name| Part::of(name, &family)).collect();
+        assert_eq!(parts, [Part::Label, Part::Key, Part::Plain, Part::Plain]);
+    }
+}
