@@ -73,3 +73,122 @@ async fn ask(
     let answered: BTreeMap<_, _> = calls.try_collect().await?;
     Ok(answered.into_values().flatten().collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    use super::*;
+    use crate::advisor::{Advice, Synthesis};
+    use crate::matching::testing::{by_id, family};
+    use crate::model::profile::{Description, Snapshot};
+    use crate::model::proposal::Brief;
+
+    /// Confirms every question whole, and counts its calls.
+    #[derive(Default)]
+    struct Agreeable {
+        silent: bool,
+        failing: bool,
+        calls: AtomicUsize,
+        in_flight: AtomicUsize,
+        most_in_flight: AtomicUsize,
+    }
+
+    fn refusal() -> AdvisorError {
+        AdvisorError::BadReply("no".to_owned())
+    }
+
+    impl Advisor for Agreeable {
+        fn name(&self) -> String {
+            "agreeable".to_owned()
+        }
+
+        fn describe<'a>(&'a self, _: &'a Snapshot) -> Advice<'a, Description> {
+            Box::pin(async { Err(refusal()) })
+        }
+
+        fn confirm<'a>(
+            &'a self,
+            questions: &'a [Question],
+            _: &'a BTreeMap<FamilyId, Family>,
+        ) -> Advice<'a, Vec<Vec<Match>>> {
+            let whole = |question: &Question| {
+                let known = question.known.iter().flat_map(|known| &known.members);
+                let members = known.chain(&question.newcomers).cloned().collect();
+                vec![Match { members, name: "same".to_owned(), score: 1.0 }]
+            };
+            Box::pin(async move {
+                let call = self.calls.fetch_add(1, SeqCst);
+                self.most_in_flight.fetch_max(self.in_flight.fetch_add(1, SeqCst) + 1, SeqCst);
+                // Every other call is slower, so answers arrive out of order.
+                for _ in 0..(if call.is_multiple_of(2) { 5 } else { 1 }) {
+                    tokio::task::yield_now().await;
+                }
+                self.in_flight.fetch_sub(1, SeqCst);
+                let answers = questions.iter().filter(|_| !self.silent).map(whole).collect();
+                if self.failing { Err(refusal()) } else { Ok(answers) }
+            })
+        }
+
+        fn propose<'a>(&'a self, _: Brief<'a>) -> Advice<'a, Synthesis> {
+            Box::pin(async { Err(refusal()) })
+        }
+    }
+
+    /// `copies` families with the same 40 columns, which make 40 groups.
+    fn families(copies: usize) -> BTreeMap<FamilyId, Family> {
+        let names = (0..40).map(|n| format!("c{n}")).collect_vec();
+        let one = family(&names.iter().map(|name| (name.as_str(), "x|y")).collect_vec());
+        by_id((0..copies).map(|n| Family { id: FamilyId(n.to_string()), ..one.clone() }))
+    }
+
+    async fn run(
+        advisor: &Agreeable,
+        copies: usize,
+        cached: &[Verdict],
+    ) -> Result<Matching, AdvisorError> {
+        let settings = MatchSettings { concurrency: 4, batch: 3, top_k: 6 };
+        match_columns(advisor, &families(copies), None, cached, settings).await
+    }
+
+    fn all_confirmed(matching: &Matching) -> bool {
+        matching
+            .verdicts
+            .iter()
+            .all(|of| of.matches.len() == 1 && of.matches[0].members == of.group)
+    }
+
+    #[tokio::test]
+    async fn groups_are_asked_in_concurrent_batches_and_get_their_own_answers() {
+        let advisor = Agreeable::default();
+        let matching = run(&advisor, 2, &[]).await.unwrap();
+        assert_eq!(matching.tally, MatchTally { groups: 40, cached: 0, asked: 40, calls: 14 });
+        assert_eq!((advisor.calls.load(SeqCst), advisor.most_in_flight.load(SeqCst)), (14, 4));
+        assert!(all_confirmed(&matching));
+    }
+
+    #[tokio::test]
+    async fn an_omitted_group_is_cached_as_unconfirmed() {
+        let advisor = Agreeable { silent: true, ..Agreeable::default() };
+        let first = run(&advisor, 2, &[]).await.unwrap();
+        let second = run(&advisor, 2, &first.verdicts).await.unwrap();
+        assert_eq!(second.tally, MatchTally { groups: 40, cached: 40, asked: 0, calls: 0 });
+        assert!(second.verdicts.iter().all(|verdict| verdict.matches.is_empty()));
+    }
+
+    #[tokio::test]
+    async fn matches_grow_with_new_families_and_shrink_without_a_call() {
+        let advisor = Agreeable::default();
+        let small = run(&advisor, 2, &[]).await.unwrap();
+        let large = run(&advisor, 9, &small.verdicts).await.unwrap();
+        assert!(all_confirmed(&large) && large.verdicts[0].group.len() == 9);
+        let again = run(&advisor, 2, &large.verdicts).await.unwrap();
+        assert_eq!((again.verdicts, again.tally.calls), (small.verdicts, 0));
+    }
+
+    #[tokio::test]
+    async fn a_failed_call_fails_the_matching() {
+        let advisor = Agreeable { failing: true, ..Agreeable::default() };
+        assert_eq!(run(&advisor, 2, &[]).await, Err(refusal()));
+    }
+}

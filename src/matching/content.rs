@@ -1,6 +1,5 @@
 //! What a column's values are like, and how alike two columns' values are.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use itertools::{EitherOrBoth, Itertools};
@@ -15,7 +14,9 @@ const COMMONPLACE: [&str; 9] = ["", "yes", "no", "y", "n", "true", "false", "na"
 /// Whole numbers below this turn up in any count, so sharing them says little.
 const SMALL_NUMBER: f64 = 200.0;
 const SMALL_NUMBER_WEIGHT: f64 = 0.15;
-/// Added to the weight of a set before dividing by it, so that one shared value proves nothing.
+/// A slight value adds this to the size of its set, so sets of nothing else overlap by half at most.
+const LEAST_BULK: f64 = 0.3;
+/// Added to the size of a set before dividing by it, so that one shared value proves nothing.
 const DOUBT: f64 = 1.0;
 /// Shared words are weaker evidence than shared values.
 const WORD_DISCOUNT: f64 = 0.85;
@@ -132,7 +133,6 @@ impl Content {
             && self.filled >= FEWEST_TWIN_ROWS
             && self.values.entries.len() > 1
             && self.values.entries == other.values.entries
-            && (self.kind != other.kind || self.length == other.length || self.kind != Kind::Text)
     }
 
     /// Index keys for its values, its words and its form.
@@ -151,7 +151,7 @@ impl Content {
 #[derive(Clone, Debug)]
 struct Bag {
     entries: Vec<(Key, f64)>,
-    weight: f64,
+    size: f64,
 }
 
 impl Bag {
@@ -159,7 +159,8 @@ impl Bag {
     fn set(entries: impl Iterator<Item = (Key, f64)>) -> Self {
         let sorted = entries.sorted_by_key(|(key, _)| *key);
         let entries = sorted.dedup_by(|a, b| a.0 == b.0).collect_vec();
-        Self { weight: entries.iter().map(|(_, weight)| weight).sum(), entries }
+        let bulk = |weight: f64| if weight > 0.0 { weight.max(LEAST_BULK) } else { 0.0 };
+        Self { size: entries.iter().map(|(_, weight)| bulk(*weight)).sum(), entries }
     }
 
     /// Each key with its share of the whole weight.
@@ -179,15 +180,14 @@ impl Bag {
     }
 
     fn shared(&self, other: &Self) -> f64 {
-        let by_key = |a: &&(Key, f64), b: &&(Key, f64)| -> Ordering { a.0.cmp(&b.0) };
-        let pairs = self.entries.iter().merge_join_by(&other.entries, by_key);
+        let pairs = self.entries.iter().merge_join_by(&other.entries, |a, b| a.0.cmp(&b.0));
         pairs.filter_map(EitherOrBoth::both).map(|(a, b)| a.1.min(b.1)).sum()
     }
 
     /// Midway between containment in the larger set and the cosine of the two.
     fn overlap(&self, other: &Self) -> f64 {
-        let smaller = self.weight.min(other.weight);
-        let mean = (self.weight * other.weight).sqrt();
+        let smaller = self.size.min(other.size);
+        let mean = (self.size * other.size).sqrt();
         self.shared(other) / ((smaller + mean) / 2.0 + DOUBT)
     }
 }

@@ -69,6 +69,7 @@ const CONTRASTS: &[&str] = &[
     "start end",
     "old new",
     "previous current",
+    "with without",
     "net gross",
     "debit credit",
     "input output",
@@ -85,6 +86,9 @@ const CONTRASTS: &[&str] = &[
 const GENERIC: &[&str] =
     &["name", "number", "id", "code", "type", "value", "total", "detail", "reference", "key"];
 
+/// Shorter words are one letter away from too many others.
+const SHORTEST_MISSPELT: usize = 6;
+
 /// A set of lines of [`SYNONYMS`] or [`CONTRASTS`], one bit each.
 pub type Lines = u64;
 
@@ -99,9 +103,21 @@ pub fn spell_out(word: &str) -> impl Iterator<Item = &str> {
     FULL.get(word).copied().unwrap_or(word).split('_')
 }
 
+/// The senses of a word, or of the known words that it misspells.
 pub fn senses(word: &str) -> Lines {
     static SENSES: LazyLock<HashMap<&str, Lines>> = LazyLock::new(|| lines_by_word(SYNONYMS));
-    SENSES.get(word).copied().unwrap_or(0)
+    SENSES.get(word).copied().unwrap_or_else(|| {
+        let meant = SENSES.iter().filter(|(known, _)| is_slip(word, known));
+        meant.fold(0, |all, (_, senses)| all | senses)
+    })
+}
+
+/// Whether two words differ by one slip of the keyboard.
+pub fn is_slip(a: &str, b: &str) -> bool {
+    a.len().max(b.len()) >= SHORTEST_MISSPELT
+        && a.len().abs_diff(b.len()) <= 1
+        && a.bytes().take(2).eq(b.bytes().take(2))
+        && strsim::osa_distance(a, b) == 1
 }
 
 pub fn contrasts(word: &str) -> Lines {

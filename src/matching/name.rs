@@ -8,14 +8,16 @@ use super::lexicon::{self, Lines};
 /// How much a word such as `name` or `code` counts beside one that names a subject.
 const GENERIC_WEIGHT: f64 = 0.5;
 /// How alike two different words are, by what relates them.
-const MISSPELT: f64 = 0.9;
+const VARIANT: f64 = 0.9;
 const ABBREVIATED: f64 = 0.85;
 const SYNONYMOUS: f64 = 0.8;
 const COMPOUNDED: f64 = 0.7;
-/// Shorter words begin, end or nearly spell too many others.
+/// Shorter words begin or end too many others.
 const SHORTEST_PREFIX: usize = 3;
 const SHORTEST_SUFFIX: usize = 4;
-const SHORTEST_MISSPELT: usize = 6;
+const SHORTEST_STEM: usize = 6;
+/// The length of `-ing` or `-ent`.
+const LONGEST_ENDING: usize = 3;
 /// The share of likeness that one name earns by being wholly within the other, as `date` is
 /// within `date_paid`.
 const CONTAINMENT_SHARE: f64 = 0.3;
@@ -133,8 +135,8 @@ impl Term {
             SYNONYMOUS
         } else if self.is_number() || self.contrasts & other.contrasts != 0 {
             0.0
-        } else if is_misspelling(short, long) {
-            MISSPELT
+        } else if lexicon::is_slip(short, long) || share_stem(short, long) {
+            VARIANT
         } else if self.senses != 0 && other.senses != 0 {
             // Both are known words, so `count` does not abbreviate `country`.
             0.0
@@ -148,12 +150,10 @@ impl Term {
     }
 }
 
-/// One slip of the keyboard, or another ending on a long stem.
-fn is_misspelling(short: &str, long: &str) -> bool {
+/// Different endings on a long stem, as in `operating` and `operational`.
+fn share_stem(short: &str, long: &str) -> bool {
     let stem = short.bytes().zip(long.bytes()).take_while(|(a, b)| a == b).count();
-    let one_slip = || long.len() - short.len() <= 1 && strsim::osa_distance(short, long) == 1;
-    short.len() >= SHORTEST_MISSPELT
-        && ((stem >= SHORTEST_MISSPELT && stem + 2 >= short.len()) || (stem > 1 && one_slip()))
+    stem >= SHORTEST_STEM && stem + LONGEST_ENDING >= short.len()
 }
 
 /// The start of a word, or its first letter and some of its consonants.

@@ -17,8 +17,8 @@ const KINDRED_SHARE: f64 = 0.6;
 const FEWEST_KINDRED: usize = 2;
 /// What a pair gains for each neighbour, left or right, that is paired with the other's.
 const NEIGHBOUR_BONUS: f64 = 0.05;
-/// A weak pair must at least look alike.
-const LEAST_FORM: f64 = 0.6;
+/// A weak pair must at least be alike in name or in form.
+const LEAST_LIKENESS: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pair {
@@ -39,7 +39,7 @@ pub fn align(left: &[&Signature], right: &[&Signature]) -> Vec<Pair> {
     take_best(&mut pairs, convincing.into_iter().map(|(pair, _)| pair));
     let narrower = left.len().min(right.len());
     if pairs.len() >= FEWEST_KINDRED && pairs.len() as f64 >= narrower as f64 * KINDRED_SHARE {
-        let alike = weak.into_iter().filter(|(_, evidence)| evidence.form >= LEAST_FORM);
+        let alike = weak.into_iter().filter(|(_, of)| of.form.max(of.name) >= LEAST_LIKENESS);
         let supported = alike.map(|(pair, _)| with_support(pair, &pairs));
         let plausible = supported.filter(|pair| pair.score >= PLAUSIBLE).collect_vec();
         take_best(&mut pairs, plausible.into_iter());
@@ -73,5 +73,43 @@ fn take_best(pairs: &mut Vec<Pair>, offers: impl Iterator<Item = Pair>) {
         if pairs.iter().all(|pair| pair.left != offer.left && pair.right != offer.right) {
             pairs.push(offer);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::stats::ColumnStats;
+
+    type Columns<'a> = [(&'a str, &'a str)];
+
+    fn aligned<'a>(left: &Columns<'a>, right: &Columns<'a>) -> Vec<(&'a str, &'a str)> {
+        let signature = |&(name, values): &(&str, &str)| {
+            Signature::new([name], &ColumnStats::of(values.split('|')))
+        };
+        let [mine, theirs] = [left, right].map(|side| side.iter().map(signature).collect_vec());
+        let pairs = align(&mine.iter().collect_vec(), &theirs.iter().collect_vec());
+        pairs.iter().map(|pair| (left[pair.left].0, right[pair.right].0)).sorted().collect()
+    }
+
+    #[test]
+    fn values_alone_pair_columns_whose_names_say_nothing() {
+        let (ports, berths) = ("Oslo|Cork|Riga|Bari|Vigo|Kiel|Nice|Split", "1|2|3|4|1|2|3|4");
+        let pairs = aligned(&[("port", ports), ("berth", berths)], &[("x", berths), ("y", ports)]);
+        assert_eq!(pairs, [("berth", "x"), ("port", "y")]);
+    }
+
+    #[test]
+    fn a_column_goes_only_to_its_best_partner() {
+        let right = [("ship_name", "Aurora|Petrel"), ("ship", "Tern|Skua")];
+        assert_eq!(aligned(&[("ship", "Gull|Auk")], &right), [("ship", "ship")]);
+    }
+
+    #[test]
+    fn a_doubtful_rename_needs_the_rest_of_the_table_to_agree() {
+        let left = [("ship", "Tern"), ("ticket_ref", "50411|50973"), ("fare", "12.5")];
+        let right = [("ship", "Skua"), ("ticket_stub", "51002|51377"), ("fare", "14.5")];
+        assert_eq!(aligned(&left, &right).len(), 3);
+        assert_eq!(aligned(&left[1..2], &right[1..2]), []);
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::roles::{Part, role};
+use super::naming::elect;
+use super::roles::{Part, is_vague, role};
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ontology::{Mapping, ObjectType};
@@ -132,9 +133,19 @@ impl<'a> Slot<'a> {
         Signature::new(columns.iter().map(|(_, column)| column.name.as_str()).unique(), stats)
     }
 
-    /// Each column's name, with the number of documents that use it.
-    pub fn names(&self) -> impl Iterator<Item = (&'a str, u64)> {
-        self.columns.iter().map(|(family, column)| (column.name.as_str(), family.documents))
+    /// Its settled name, or else the one that the most documents use. A measure takes a vague
+    /// name only if it has no other.
+    pub fn name(&self) -> String {
+        let must_tell = self.role == Role::Measure && !self.is_vague();
+        let columns = self.columns.iter();
+        let columns = columns.filter(|(_, of)| !(must_tell && is_vague(&Name::new(&of.name))));
+        let ballots = columns.map(|(family, column)| (column.name.as_str(), family.documents));
+        self.settled.map_or_else(|| elect(ballots), str::to_owned)
+    }
+
+    /// Whether none of its names says what is measured.
+    pub fn is_vague(&self) -> bool {
+        self.signature.names.iter().all(is_vague)
     }
 
     pub fn references(&self) -> impl Iterator<Item = ColumnRef> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 
 use super::align::{self, Pair};
-use super::naming::property_name;
+use super::naming::elect;
 use crate::matching::Signature;
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
                 let found = &mut matches[home];
                 found.score = found.score.min(joining.score).min(score);
                 found.members.extend(joining.members);
-                found.name = property_name(found.members.iter().map(|of| (&*of.column, 1)));
+                found.name = elect(found.members.iter().map(|of| (&*of.column, 1)));
             }
         }
         matches.retain(|found| found.members.len() > 1);
@@ -86,5 +86,36 @@ impl<'a> Judge<'a> {
         let pairs = self.alignments.entry((&a.family, &b.family));
         let pairs = pairs.or_insert_with(|| align::align(&of(a), &of(b)));
         pairs.iter().find(|pair| (pair.left, pair.right) == (left, right)).map(|pair| pair.score)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matching::testing::{by_id, family, matched, members};
+
+    fn answer(known: &[&str], newcomers: &str) -> Vec<Members> {
+        let named = |id: &str, columns| Family { id: FamilyId(id.to_owned()), ..family(columns) };
+        let families = by_id([
+            named("a", &[("minimum_depth", "2.5|3.1"), ("maximum_depth", "7.5|9.2")]),
+            named("b", &[("min_depth", "2.7|3.4"), ("max_depth", "8.1|9.9")]),
+            named("c", &[("depth_max", "7.7|8.4"), ("pilot", "Ann|Raj")]),
+        ]);
+        let known = known.iter().map(|list| matched(list)).collect();
+        let mut answers = confirm(&[Question { known, newcomers: members(newcomers) }], &families);
+        answers.remove(0).into_iter().map(|found| found.members).sorted().collect()
+    }
+
+    #[test]
+    fn one_group_splits_into_its_meanings() {
+        let found = answer(&[], "a.minimum_depth a.maximum_depth b.min_depth b.max_depth c.pilot");
+        let expected = ["a.maximum_depth b.max_depth", "a.minimum_depth b.min_depth"];
+        assert_eq!(found, expected.map(members));
+    }
+
+    #[test]
+    fn a_newcomer_joins_a_known_match() {
+        let found = answer(&["a.maximum_depth b.max_depth"], "c.depth_max");
+        assert_eq!(found, [members("a.maximum_depth b.max_depth c.depth_max")]);
     }
 }

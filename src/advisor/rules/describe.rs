@@ -3,23 +3,23 @@
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::naming::{property_name, subject};
 use super::roles::Part;
+use super::subject::subjects;
 use crate::model::family::Family;
 use crate::model::profile::{ColumnNote, Description, Role};
 use crate::model::stats::Unit;
 
-/// The most columns that a sentence lists, and the most tags.
+/// The most columns that a sentence lists.
 const MOST_LISTED: usize = 3;
 
 pub fn describe(family: &Family) -> Description {
     let concept = Concept::of_family(family);
     let note = |slot: &Slot| ColumnNote { role: slot.role, meaning: about_slot(slot) };
     let notes = family.names().map(str::to_owned).zip(concept.slots.iter().map(note));
-    let subject = subject(&concept);
+    let subject = subjects(&concept).swap_remove(0);
     let label = match concept.main_label().map(|at| spoken(&concept.slots[at])) {
         _ if family.headerless => format!("{} unnamed columns", family.columns.len()),
-        Some(label) if concept.main_measure().is_some() && label != subject => {
+        Some(label) if concept.main_measure().is_some() && !subject.contains(&label) => {
             format!("{subject} by {label}")
         }
         _ => subject.clone(),
@@ -88,7 +88,7 @@ fn is_series(concept: &Concept) -> bool {
 }
 
 fn spoken(slot: &Slot) -> String {
-    property_name(slot.names()).replace('_', " ")
+    slot.name().replace('_', " ")
 }
 
 /// `a`, `a and b`, or `a, b, c and 2 more`.
@@ -104,4 +104,28 @@ fn listed(mut items: Vec<String>) -> Option<String> {
 fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matching::testing::family;
+
+    #[test]
+    fn a_family_is_described_by_its_measure_and_labels() {
+        let mut fares =
+            family(&[("deck", "Upper|Lower"), ("day", "2024-05-01"), ("fare", "12.5|9")]);
+        fares.columns[2].stats.unit = Some(Unit::Money);
+        let description = describe(&fares);
+        assert_eq!(description.label, "Fare by deck");
+        assert_eq!(description.meaning, "Fare by deck, over time.");
+        assert_eq!(description.tags, ["fare", "money", "time series"]);
+        let roles = description.columns.values().map(|note| note.role).collect_vec();
+        assert_eq!(roles, [Role::Temporal, Role::Label, Role::Measure]);
+    }
+
+    #[test]
+    fn a_family_with_no_usable_word_still_gets_a_label() {
+        assert_eq!(describe(&family(&[("1", "")])).label, "Record");
+    }
 }

@@ -4,12 +4,9 @@
 //! that, and word them freely, so they go by role: their measures agree in kind and size, and
 //! their labels share vocabulary. A period is no evidence either way.
 
-use itertools::Itertools;
-
 use super::align::align;
 use super::concept::{Concept, Slot};
 use super::roles::Part;
-use crate::matching::Name;
 use crate::model::profile::Role;
 
 /// The shares of the narrower and of the wider table that must match. Publishers add columns
@@ -26,8 +23,6 @@ const LEAST_SAME_SIZE: f64 = 0.3;
 const LEAST_VOCABULARY: f64 = 0.15;
 /// Measures whose names are less alike are different things, unless one name is vague.
 const LEAST_NAME: f64 = 0.4;
-/// Words that a measure of any subject may be called by.
-const VAGUE_WORDS: &str = "amount value rate total annual annum per base minimum maximum low high";
 
 #[derive(Debug)]
 pub struct Fit {
@@ -78,7 +73,7 @@ fn by_columns(host: &Concept, guest: &Concept) -> Option<Fit> {
     let agree = if host.main_measure().or(guest.main_measure()).is_none() {
         pairs.len() > 1
     } else {
-        measures.any(|(a, b)| telling || (same_size(a, b) && !(is_vague(a) && is_vague(b))))
+        measures.any(|(a, b)| telling || (same_size(a, b) && !(a.is_vague() && b.is_vague())))
     };
     (covered && agree).then(|| Fit { strength: 2.0 * matched / wider.max(matched), pairs })
 }
@@ -104,10 +99,5 @@ fn same_size(a: &Slot, b: &Slot) -> bool {
 
 /// Revenue and cost by region are of one size too, so names that say what they measure must agree.
 fn same_subject(a: &Slot, b: &Slot) -> bool {
-    is_vague(a) || is_vague(b) || a.signature.compare(&b.signature).name >= LEAST_NAME
-}
-
-fn is_vague(measure: &Slot) -> bool {
-    let vague = |name: &Name| name.terms().all(|term| VAGUE_WORDS.split(' ').contains(term));
-    measure.signature.names.iter().all(vague)
+    a.is_vague() || b.is_vague() || a.signature.compare(&b.signature).name >= LEAST_NAME
 }

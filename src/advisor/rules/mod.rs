@@ -13,6 +13,7 @@ mod links;
 mod naming;
 mod propose;
 mod roles;
+mod subject;
 
 use std::collections::BTreeMap;
 

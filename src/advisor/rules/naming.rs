@@ -1,20 +1,18 @@
-//! Names for ObjectTypes and properties, from the words that their tables use.
+//! Distinct names for ObjectTypes and their properties.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use itertools::Itertools;
-
 use super::concept::Concept;
 use super::roles::{KEY_SUFFIX, Part, STEP_SUFFIX};
-use crate::matching::{is_filler, singular, words};
+use super::subject::subjects;
 use crate::model::names::{claim, type_name};
 use crate::model::ontology::{ObjectType, Ontology};
 
-/// The name that the most documents use.
-pub fn property_name<'a>(names: impl Iterator<Item = (&'a str, u64)>) -> String {
+/// The name with the most votes, and of equals the shortest.
+pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     let mut votes = BTreeMap::<&str, u64>::new();
-    names.for_each(|(name, documents)| *votes.entry(name).or_default() += documents);
+    ballots.for_each(|(name, count)| *votes.entry(name).or_default() += count);
     let best = votes.into_iter().min_by_key(|(name, votes)| (Reverse(*votes), name.len()));
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
 }
@@ -23,40 +21,34 @@ pub fn property_name<'a>(names: impl Iterator<Item = (&'a str, u64)>) -> String 
 pub fn property_names(concept: &Concept, active: Option<&ObjectType>) -> Vec<String> {
     let properties = active.iter().flat_map(|active| &active.properties);
     let mut taken: HashSet<String> = properties.map(|property| property.name.clone()).collect();
-    let label = concept.position_of(Part::Label).map(|at| &concept.slots[at]);
-    let label =
-        label.map(|slot| slot.settled.map_or_else(|| property_name(slot.names()), str::to_owned));
+    let label = concept.position_of(Part::Label).map(|at| concept.slots[at].name());
     let label = label.unwrap_or_default();
-    let names = concept.slots.iter().map(|slot| match (slot.settled, slot.part) {
-        (Some(name), _) => name.to_owned(),
-        (None, Part::Key) => claim(&format!("{label}{KEY_SUFFIX}"), &mut taken),
-        (None, Part::Step) => claim(&format!("{label}{STEP_SUFFIX}"), &mut taken),
-        (None, _) => claim(&property_name(slot.names()), &mut taken),
+    let names = concept.slots.iter().map(|slot| match slot.part {
+        _ if slot.settled.is_some() => slot.name(),
+        Part::Key => claim(&format!("{label}{KEY_SUFFIX}"), &mut taken),
+        Part::Step => claim(&format!("{label}{STEP_SUFFIX}"), &mut taken),
+        _ => claim(&slot.name(), &mut taken),
     });
     names.collect()
 }
 
-/// A distinct name for each concept. Those of the active ontology are kept.
+/// A distinct name for each concept. Those of the active ontology are kept, and of the others the
+/// earlier have first choice.
 pub fn type_names(concepts: &[Concept], ontology: &Ontology) -> Vec<String> {
-    let mut taken: HashSet<String> =
-        ontology.object_types.keys().map(|name| name.to_lowercase()).collect();
-    let name = |concept: &Concept| match concept.settled {
-        Some(name) => name.to_owned(),
-        None => {
-            let subject = type_name(&subject(concept));
-            let numbered = (2..).map(|number| format!("{subject}{number}"));
-            let mut names = std::iter::once(subject.clone()).chain(numbered);
-            names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
-        }
+    // SQL ignores case, so names that differ only in it would collide as views.
+    let mut taken: HashSet<_> = ontology.object_types.keys().map(|of| of.to_lowercase()).collect();
+    let name = |concept: &Concept| {
+        concept.settled.map(str::to_owned).unwrap_or_else(|| {
+            let mut choices = choices(concept);
+            choices.find(|name| taken.insert(name.to_lowercase())).expect("choices are endless")
+        })
     };
     concepts.iter().map(name).collect()
 }
 
-pub fn subject(concept: &Concept) -> String {
-    let slot = concept.main_measure().or(concept.main_label()).unwrap_or(0);
-    let name = concept.slots.get(slot).map(|slot| property_name(slot.names())).unwrap_or_default();
-    let words =
-        words(&name).filter(|word| !is_filler(word) && word.starts_with(char::is_alphabetic));
-    let subject = words.take(3).map(|word| singular(&word)).join(" ");
-    if subject.is_empty() { "record".to_owned() } else { subject }
+/// The concept's subjects, and then the best of them with a number.
+fn choices(concept: &Concept) -> impl Iterator<Item = String> {
+    let names: Vec<String> = subjects(concept).iter().map(|subject| type_name(subject)).collect();
+    let best = names.first().cloned().unwrap_or_default();
+    names.into_iter().chain((2..).map(move |number| format!("{best}{number}")))
 }

@@ -127,3 +127,6 @@ fn keep_novel(proposed: &mut ProposedType, novel: &HashSet<&FamilyId>) -> bool {
     });
     !proposed.backing_families.is_empty()
 }
+
+#[cfg(test)]
+mod tests;

@@ -15,6 +15,8 @@ const IDENTIFIER_WORDS: &str = "id identifier number code reference key sku isbn
 const ORDINAL_WORDS: &str =
     "step level grade band rank point increment tier item clause page section phone";
 const NOTE_WORDS: &str = "note comment remark description detail narrative";
+/// Words that a measure of any subject may be called by.
+const VAGUE_WORDS: &str = "amount value rate total annual annum per base minimum maximum low high";
 /// Text whose values average more characters is prose.
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
@@ -82,6 +84,11 @@ fn plain_role(column: &FamilyColumn) -> Role {
         _ if content.length > LONGEST_LABEL || ends_in(NOTE_WORDS) => Role::Note,
         Kind::Text | Kind::Empty => Role::Label,
     }
+}
+
+/// Whether a measure's name, such as `amount`, leaves open what is measured.
+pub fn is_vague(name: &Name) -> bool {
+    name.terms().all(|term| VAGUE_WORDS.split(' ').any(|word| word == term))
 }
 
 fn counts_time(name: &str) -> bool {

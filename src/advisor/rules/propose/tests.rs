@@ -1,0 +1,134 @@
+use super::*;
+use crate::matching::testing::{by_id, family};
+use crate::model::ontology::{Link, Mapping, ObjectType, Ontology, Placement, Property};
+
+const RANKS: &str = "Deck Officer 1|Deck Officer 2|Engineer 1|Engineer 2";
+const WAGES: &str = "51000|58000|64000|72000";
+
+/// A long-form table of one measure by one keyed label.
+fn long_form(label: (&str, &str), measure: (&str, &str)) -> Family {
+    let key = format!("{}_key", label.0);
+    let period = [("period", "Now"), ("period_date", ""), ("period_months", "0")];
+    family(&[&[label, (&key, label.1)], &period[..], &[measure]].concat())
+}
+
+fn sightings(names: [&str; 5], extra: &[(&str, &str)]) -> Family {
+    let values = ["Tern|Skua|Auk", "2024-05-01", "54.1|55.3", "-3.2|-4.7", "12|340|7"];
+    family(&names.into_iter().zip(values).chain(extra.iter().copied()).collect_vec())
+}
+
+fn propose_for(novel: &[&Family], placed: &[&Family], ontology: &Ontology) -> Proposal {
+    let families = by_id(novel.iter().chain(placed).map(|&family| family.clone()));
+    propose(Brief { novel, families: &families, matches: &[], ontology })
+}
+
+fn first_ingest(families: &[Family]) -> Proposal {
+    propose_for(
+        &families.iter().sorted_by_key(|of| &of.id).collect_vec(),
+        &[],
+        &Ontology::default(),
+    )
+}
+
+/// Each property as `name: its columns' names`.
+fn properties(proposed: &ProposedType) -> Vec<String> {
+    let columns =
+        |of: &ProposedProperty| of.columns.iter().map(|of| &of.column).unique().sorted().join(" ");
+    proposed.properties.iter().map(|of| format!("{}: {}", of.name, columns(of))).collect()
+}
+
+#[test]
+fn tables_that_share_no_name_are_one_type_by_role() {
+    let common = Family { documents: 3, ..long_form(("rank", RANKS), ("amount", WAGES)) };
+    let other = long_form(("post", "Engineer 3|Deck Officer 4"), ("wage", "55000|69000"));
+    let proposal = first_ingest(&[common, other]);
+    let [wage] = &proposal.object_types[..] else { panic!("{proposal:?}") };
+    assert_eq!(wage.name, "Wage");
+    let expected = [
+        "rank: post rank",
+        "rank_key: post_key rank_key",
+        "period: period",
+        "period_date: period_date",
+        "period_months: period_months",
+        "wage: amount wage",
+    ];
+    assert_eq!(properties(wage), expected);
+}
+
+#[test]
+fn another_size_vocabulary_or_subject_keeps_tables_apart() {
+    let wages = long_form(("rank", RANKS), ("wage", WAGES));
+    for other in [
+        long_form(("rank", RANKS), ("amount", "12.5|14|19.25|22")),
+        long_form(("port", "Oslo|Cork|Riga|Bari"), ("amount", WAGES)),
+        long_form(("rank", RANKS), ("insurance", WAGES)),
+    ] {
+        let proposal = first_ingest(&[wages.clone(), other]);
+        assert_eq!(proposal.object_types.len(), 2, "{proposal:?}");
+        assert!(proposal.object_types.iter().map(|proposed| &proposed.name).all_unique());
+    }
+}
+
+#[test]
+fn a_later_family_takes_the_names_of_the_active_ontology() {
+    let names = ["species", "seen", "latitude", "longitude", "birds"];
+    let old = sightings(names, &[]);
+    let new = sightings(["species", "seen", "lat", "lng", "birds"], &[("observer", "Ann")]);
+    let mapping: Mapping = names.map(|name| (name.to_owned(), format!("our_{name}"))).into();
+    let property = |name: &String| Property { name: name.clone(), ..Property::default() };
+    let object_type = ObjectType {
+        properties: mapping.values().map(property).collect(),
+        ..ObjectType::default()
+    };
+    let ontology = Ontology {
+        object_types: [("Survey".to_owned(), object_type)].into(),
+        placements: [(
+            old.id.clone(),
+            Placement::Backing { object_type: "Survey".into(), mapping },
+        )]
+        .into(),
+        ..Ontology::default()
+    };
+
+    let proposal = propose_for(&[&new], &[&old], &ontology);
+    let [survey] = &proposal.object_types[..] else { panic!("{proposal:?}") };
+    assert_eq!((survey.name.as_str(), &survey.backing_families[..]), ("Survey", &[new.id][..]));
+    let expected = [
+        "our_birds: birds",
+        "our_latitude: lat",
+        "our_longitude: lng",
+        "our_seen: seen",
+        "our_species: species",
+        "observer: observer",
+    ];
+    assert_eq!(properties(survey), expected);
+}
+
+#[test]
+fn a_one_off_without_a_measure_waits_for_a_second_document() {
+    let block = Family { from_data: false, ..family(&[("signed", "A. Reed"), ("role", "Master")]) };
+    let once = first_ingest(std::slice::from_ref(&block));
+    assert_eq!(
+        (once.object_types, once.raw_only),
+        (vec![], vec![(block.id.clone(), RawReason::OneOff)])
+    );
+    let twice = first_ingest(&[Family { documents: 2, ..block }]);
+    assert_eq!((twice.object_types.len(), twice.raw_only), (1, vec![]));
+}
+
+#[test]
+fn a_lookup_table_is_linked_to_its_facts_and_not_merged_with_them() {
+    let ships = family(&[("ship_id", "S1|S2|S3|S4"), ("ship_name", "Tern|Skua|Auk|Gull")]);
+    let voyages = family(&[
+        ("voyage_id", "901|902|903|904|905|906"),
+        ("ship_id", "S1|S2|S3|S4|S1|S2"),
+        ("amount", "5|7|9|4|6|8"),
+    ]);
+    let link = Link {
+        from_type: "Voyage".into(),
+        from_property: "ship_id".into(),
+        to_type: "Ship".into(),
+        to_property: "ship_id".into(),
+    };
+    assert_eq!(first_ingest(&[ships, voyages]).links, [link]);
+}

@@ -1,0 +1,139 @@
+//! What a concept is about, in a few words that its tables use.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::concept::{Concept, Slot};
+use crate::matching::{Name, is_filler, singular, words};
+use crate::model::family::Family;
+use crate::model::profile::Role;
+use crate::model::stats::Sample;
+
+/// Common kinds of record whose columns never name them. A table is one when, for each of the
+/// two lists, some column mentions one of its words.
+const RECORDS: &[(&str, [&str; 2])] = &[
+    ("payment", ["supplier vendor payee merchant", "expense transaction invoice paid payment"]),
+    ("case count", ["confirmed case infection", "death recovered hospitalised"]),
+    ("account entry", ["debit withdrawal", "credit deposit"]),
+    ("stock price", ["ticker symbol open", "close"]),
+    ("weather observation", ["temperature", "humidity rainfall precipitation wind"]),
+];
+/// Words that number a part of a document, and say nothing of what is in it.
+const NUMBERING: &str =
+    "table schedule appendix attachment annex annexure part section figure clause sheet";
+/// A heading's subject ends at the first of these, as in `Fees for night work`.
+const QUALIFIERS: &str = "for by from to in at on under per with as after effective";
+/// A heading with more words is a sentence.
+const LONGEST_HEADING: usize = 10;
+const LONGEST_SUBJECT: usize = 4;
+/// A table with more printed columns is a record of something, not one measure by some labels.
+const WIDEST_ABOUT_MEASURE: f64 = 6.0;
+
+/// Lower-case phrases for the concept, the best first. There is always one.
+pub fn subjects(concept: &Concept) -> Vec<String> {
+    let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
+    let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
+    let telling = measure.filter(|of| !of.is_vague() && concept.width() <= WIDEST_ABOUT_MEASURE);
+    let (measure, label) = (measure.and_then(called), label.and_then(called));
+    let both = label.iter().chain(&measure).join(" ");
+    let phrases = [
+        kind_of_record(concept),
+        telling.and_then(called),
+        heading(concept, |family| &family.captions),
+        heading(concept, |family| &family.sections),
+        identified(concept),
+        recurring_word(concept),
+        Some(if both.is_empty() { "record".to_owned() } else { both }),
+    ];
+    phrases.into_iter().flatten().unique().collect()
+}
+
+fn kind_of_record(concept: &Concept) -> Option<String> {
+    let names = || concept.printed().flat_map(|(_, slot)| &slot.signature.names);
+    let mentioned = |words: &&str| names().any(|name| name.mentions(words));
+    let record = RECORDS.iter().find(|(_, signs)| signs.iter().all(mentioned));
+    record.map(|(name, _)| (*name).to_owned())
+}
+
+/// The subject that the most headings have.
+fn heading(concept: &Concept, headings: fn(&Family) -> &Sample) -> Option<String> {
+    let headings = concept.families.iter().flat_map(|family| headings(family).values());
+    commonest(headings.filter_map(subject_of_heading)).map(|(subject, _)| subject)
+}
+
+/// `Table 3: Meal allowances for night work` as `meal allowance`.
+fn subject_of_heading(heading: &str) -> Option<String> {
+    let is_in = |list: &str, word: &str| list.split(' ').contains(word);
+    let clauses = heading.split([':', '–', '—', '(', ',', '.']).flat_map(|part| part.split(" - "));
+    let mut subjects = clauses.filter_map(|clause| {
+        let words = words(clause).filter(|word| is_word(word));
+        let words = words.skip_while(|word| is_in(NUMBERING, word) || is_filler(word));
+        phrase(words.take_while(|word| !is_in(QUALIFIERS, word)))
+    });
+    subjects.next().filter(|_| heading.split_whitespace().count() <= LONGEST_HEADING)
+}
+
+/// `order` for a table whose first column is `order_id`.
+fn identified(concept: &Concept) -> Option<String> {
+    let first = concept.slots.first().filter(|slot| slot.role == Role::Identifier)?;
+    let name = Name::new(&first.name());
+    phrase(name.terms().dropping_back(1).map(str::to_owned))
+}
+
+/// `flight` for a table with `flight_date` and `flight_crew`.
+fn recurring_word(concept: &Concept) -> Option<String> {
+    let first_word = |slot: &Slot| words(&slot.name()).next().filter(|word| is_word(word));
+    let (word, columns) = commonest(concept.printed().filter_map(|(_, slot)| first_word(slot)))?;
+    phrase(std::iter::once(word)).filter(|_| columns > 1)
+}
+
+fn called(slot: &Slot) -> Option<String> {
+    phrase(words(&slot.name()).filter(|word| is_word(word)))
+}
+
+/// The first few words, ending in a singular noun.
+fn phrase(words: impl Iterator<Item = String>) -> Option<String> {
+    let mut words = words.take(LONGEST_SUBJECT).collect_vec();
+    let last = std::iter::from_fn(|| words.pop()).find(|word| !is_filler(word))?;
+    words.push(singular(&last));
+    Some(words.join(" "))
+}
+
+/// Not a number, and not the letter that numbers an appendix.
+fn is_word(word: &str) -> bool {
+    word.len() > 1 && word.starts_with(char::is_alphabetic)
+}
+
+fn commonest(phrases: impl Iterator<Item = String>) -> Option<(String, usize)> {
+    let counts = phrases.counts().into_iter();
+    counts.min_by_key(|(phrase, count)| (Reverse(*count), phrase.len(), phrase.clone()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matching::testing::family;
+
+    #[test]
+    fn a_heading_gives_its_subject_without_numbering_or_qualifiers() {
+        for (heading, subject) in [
+            ("Table 3: Meal allowances for night work", Some("meal allowance")),
+            ("APPENDIX B – Berth fees (2024)", Some("berth fee")),
+            ("Schedule 12", None),
+            ("The rates below apply to every member of the crew while at sea", None),
+        ] {
+            assert_eq!(subject_of_heading(heading).as_deref(), subject, "{heading}");
+        }
+    }
+
+    #[test]
+    fn a_table_without_a_heading_is_named_from_its_columns() {
+        let subject =
+            |columns: &[(&str, &str)]| subjects(&Concept::of_family(&family(columns))).remove(0);
+        assert_eq!(subject(&[("deck", "Upper"), ("fares", "12.5")]), "fare");
+        assert_eq!(subject(&[("order_no", "17"), ("buyer", "Ann"), ("amount", "3")]), "order");
+        assert_eq!(subject(&[("vendor", "Acme"), ("invoice", "A1"), ("total", "3")]), "payment");
+        assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "deck amount");
+    }
+}
