@@ -3,6 +3,8 @@
 //! This is the only module that speaks HTTP.
 
 mod confirm;
+mod llm;
+mod prompt;
 mod rules;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,7 @@ use crate::model::profile::{Description, Snapshot};
 use crate::model::proposal::{Brief, Proposal};
 
 pub use confirm::{Matching, match_columns};
+pub use llm::{Embedder, Llm};
 pub use rules::Rules;
 
 pub type Advice<'a, T> = BoxFuture<'a, Result<T, AdvisorError>>;

@@ -1,0 +1,85 @@
+//! The advisor that asks an LLM, through any OpenAI-compatible server.
+//!
+//! `http` delivers requests, `chat` turns a prompt into a validated reply, and a file for each
+//! task turns replies into the model's own types, ignoring whatever they name that was not asked.
+
+mod chat;
+mod confirm;
+mod describe;
+mod embed;
+mod http;
+mod json;
+mod merge;
+#[cfg(test)]
+mod mock;
+mod propose;
+mod rejection;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use itertools::Itertools;
+
+use self::chat::Chat;
+pub use self::embed::Embedder;
+use super::{Advice, Advisor, AdvisorError, ReplyStore, Synthesis};
+use crate::config::{Endpoint, TokenLimits};
+use crate::model::family::Family;
+use crate::model::ids::FamilyId;
+use crate::model::matches::{Match, Question};
+use crate::model::profile::{Description, Snapshot};
+use crate::model::proposal::Brief;
+
+#[derive(Debug)]
+pub struct Llm {
+    chat: Chat,
+}
+
+impl Llm {
+    /// Opens no connection.
+    pub fn new(
+        endpoint: Endpoint,
+        limits: TokenLimits,
+        replies: Arc<dyn ReplyStore>,
+    ) -> Result<Self, AdvisorError> {
+        Ok(Self { chat: Chat::new(endpoint, limits, replies)? })
+    }
+
+    /// Checks the address, the key, the model and its replies, with one small request that holds
+    /// no user data and is never answered from the store.
+    pub async fn probe(&self) -> Result<(), AdvisorError> {
+        confirm::probe(&self.chat).await
+    }
+}
+
+impl Advisor for Llm {
+    fn name(&self) -> String {
+        format!("llm:{}", self.chat.model())
+    }
+
+    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {
+        describe::describe(&self.chat, snapshot).boxed()
+    }
+
+    fn confirm<'a>(
+        &'a self,
+        questions: &'a [Question],
+        families: &'a BTreeMap<FamilyId, Family>,
+    ) -> Advice<'a, Vec<Vec<Match>>> {
+        confirm::confirm(&self.chat, questions, families).boxed()
+    }
+
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis> {
+        propose::synthesise(&self.chat, brief).boxed()
+    }
+}
+
+/// The longest text kept from a server: more than any schema allows, and little enough to show.
+const MAX_TEXT_CHARS: usize = 300;
+
+/// A server's text as one line of bounded length with no control characters.
+fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).join(" ").chars().take(MAX_TEXT_CHARS).collect()
+}

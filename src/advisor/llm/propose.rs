@@ -1,0 +1,363 @@
+//! One synthesis: batches, a second asking for what they omit, and one merge.
+
+use std::collections::HashSet;
+
+use futures_util::future::try_join_all;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::chat::{Chat, Fault};
+use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
+use super::merge::{self, LinkReply};
+use super::one_line;
+use crate::advisor::prompt::propose::{Asking, Batch, Planner};
+use crate::advisor::{AdvisorError, Synthesis};
+use crate::model::budget::{BudgetReport, PromptSize};
+use crate::model::family::{ColumnRef, Family};
+use crate::model::ids::FamilyId;
+use crate::model::names;
+use crate::model::ontology::{Ontology, Placement, RawReason};
+use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
+
+#[derive(Deserialize, JsonSchema)]
+struct Reply {
+    object_types: Vec<TypeReply>,
+    #[serde(default)]
+    raw_only: Vec<RawReply>,
+    #[serde(default)]
+    links: Vec<LinkReply>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct TypeReply {
+    #[schemars(length(max = NAME_CHARS))]
+    name: String,
+    #[serde(default)]
+    #[schemars(length(max = SENTENCE_CHARS))]
+    description: String,
+    #[schemars(inner(length(max = ID_CHARS)))]
+    backing_families: Vec<String>,
+    #[serde(default)]
+    properties: Vec<PropertyReply>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PropertyReply {
+    #[schemars(length(max = NAME_CHARS))]
+    name: String,
+    #[serde(default)]
+    #[schemars(length(max = SENTENCE_CHARS))]
+    description: String,
+    #[serde(default)]
+    #[schemars(inner(length(max = COLUMN_CHARS)))]
+    columns: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RawReply {
+    #[schemars(length(max = ID_CHARS))]
+    family: String,
+    #[serde(default)]
+    #[schemars(length(max = SENTENCE_CHARS))]
+    reason: String,
+}
+
+pub async fn synthesise(chat: &Chat, brief: Brief<'_>) -> Result<Synthesis, AdvisorError> {
+    let planner = Planner::new(brief, chat.limits());
+    let (mut draft, mut prompts) = (Draft::new(brief.ontology), Vec::new());
+    let mut waiting = brief.novel.to_vec();
+    for asking in [Asking::First, Asking::Again] {
+        let batches = planner.batches(&waiting, asking).into_iter();
+        let answered = try_join_all(batches.map(|batch| ask(chat, &planner, batch))).await?;
+        for (batch, reply) in answered.into_iter().flatten() {
+            draft.add(reply, |id| planner.family(&batch, id));
+            prompts.push(batch.size);
+        }
+        waiting.retain(|family| !draft.named.contains(&family.id));
+    }
+    let Draft { mut proposal, sources, .. } = draft;
+    proposal.raw_only.extend(waiting.iter().map(|family| (family.id.clone(), RawReason::Omitted)));
+    if sources > 1 {
+        prompts.extend(merge::merge(chat, &mut proposal, brief.ontology).await?);
+    }
+    merge::keep_sound_links(&mut proposal, brief.ontology);
+    Ok(Synthesis { proposal, budget: BudgetReport { sent: true, ..planner.report(prompts) } })
+}
+
+/// The replies to a batch, or to the parts that it had to be split into.
+async fn ask<'a>(
+    chat: &Chat,
+    planner: &Planner<'a>,
+    batch: Batch<'a>,
+) -> Result<Vec<(Batch<'a>, Reply)>, AdvisorError> {
+    let (mut waiting, mut answered) = (vec![batch], Vec::new());
+    while let Some(mut batch) = waiting.pop() {
+        match chat.ask(&batch.prompt, batch.families.len()).await {
+            Ok(answer) => {
+                batch.size = PromptSize { reported: answer.reported, ..batch.size };
+                answered.push((batch, answer.reply));
+            }
+            Err(Fault::TooLarge(error)) => {
+                tracing::info!("splitting a batch of {} families: {error}", batch.families.len());
+                waiting.extend(planner.split(&batch).ok_or(error)?.into_iter().rev());
+            }
+            Err(fault) => return Err(fault.into()),
+        }
+    }
+    Ok(answered)
+}
+
+/// The replies so far as one proposal. The first word on a family or a column stands.
+struct Draft<'a> {
+    current: &'a Ontology,
+    proposal: Proposal,
+    named: HashSet<&'a FamilyId>,
+    /// How many replies proposed an ObjectType.
+    sources: usize,
+}
+
+impl<'a> Draft<'a> {
+    fn new(current: &'a Ontology) -> Self {
+        Self { current, proposal: Proposal::default(), named: HashSet::new(), sources: 0 }
+    }
+
+    fn add(&mut self, reply: Reply, family: impl Fn(&str) -> Option<&'a Family>) {
+        let before = self.named.len();
+        for proposed in reply.object_types {
+            self.add_type(proposed, &family);
+        }
+        self.sources += usize::from(self.named.len() > before);
+        for raw in reply.raw_only {
+            if let Some(family) = family(&raw.family).filter(|family| self.named.insert(&family.id))
+            {
+                let reason = Some(one_line(&raw.reason)).filter(|reason| !reason.is_empty());
+                let reason = reason.unwrap_or_else(|| "the advisor left it raw".to_owned());
+                self.proposal.raw_only.push((family.id.clone(), RawReason::Advised(reason)));
+            }
+        }
+        self.proposal.links.extend(reply.links.iter().map(|link| link.read(self.current)));
+    }
+
+    fn add_type(&mut self, reply: TypeReply, family: &impl Fn(&str) -> Option<&'a Family>) {
+        let name = merge::type_name(&reply.name, self.current);
+        if name.is_empty() {
+            return;
+        }
+        // Naming a family where it already stands is no request to map it afresh.
+        let stays = |family: &Family| {
+            let placement = self.current.placements.get(&family.id).and_then(Placement::backing);
+            placement.is_some_and(|(object_type, _)| object_type == name)
+        };
+        let backing = reply.backing_families.iter().filter_map(|id| family(id));
+        let backing = backing.filter(|f| !stays(f) && self.named.insert(&f.id)).collect_vec();
+        if backing.is_empty() {
+            return;
+        }
+        let properties = reply.properties.iter().map(|property| ProposedProperty {
+            name: names::normalise(&one_line(&property.name)),
+            description: one_line(&property.description),
+            columns: property.columns.iter().flat_map(|c| columns(c, &backing, family)).collect(),
+        });
+        let proposed = ProposedType {
+            name,
+            description: one_line(&reply.description),
+            backing_families: backing.iter().map(|family| family.id.clone()).collect(),
+            properties: properties.collect(),
+        };
+        merge::add(&mut self.proposal.object_types, proposed);
+    }
+}
+
+/// The columns of `backing` that `rate` or `f2.rate` refers to.
+fn columns<'a>(
+    reference: &str,
+    backing: &[&Family],
+    family: impl Fn(&str) -> Option<&'a Family>,
+) -> Vec<ColumnRef> {
+    let (only, name) = match reference.split_once('.') {
+        Some((id, name)) => (Some(family(id).map(|family| &family.id)), name),
+        None => (None, reference),
+    };
+    let meant = backing.iter().filter(|family| only.is_none_or(|id| id == Some(&family.id)));
+    meant
+        .filter(|family| family.column(name).is_some())
+        .map(|family| ColumnRef { family: family.id.clone(), column: name.to_owned() })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+    use wiremock::ResponseTemplate;
+
+    use super::super::mock::{Server, completion, cut_short, data, error, ids, replies, task};
+    use super::*;
+    use crate::advisor::prompt::fixtures::{Corpus, column, family};
+    use crate::config::TokenLimits;
+
+    fn one_type(name: &str, ids: &[&str]) -> Value {
+        json!({"object_types": [{"name": name, "backing_families": ids}]})
+    }
+
+    /// A model that puts every family that it is shown in one ObjectType.
+    fn diligent(request: &Value) -> ResponseTemplate {
+        match task(request) {
+            "merge" => replies(json!({"merges": []})),
+            _ => replies(one_type("Pay", &ids(request, 'f'))),
+        }
+    }
+
+    async fn run(chat: &Chat, corpus: &Corpus) -> Result<Synthesis, AdvisorError> {
+        synthesise(chat, corpus.brief(&corpus.novel())).await
+    }
+
+    fn backing(synthesis: &Synthesis) -> Vec<(&str, usize)> {
+        let types = synthesis.proposal.object_types.iter();
+        types.map(|proposed| (proposed.name.as_str(), proposed.backing_families.len())).collect()
+    }
+
+    #[tokio::test]
+    async fn a_reply_becomes_families_columns_and_links() {
+        let (a, b) =
+            (family(&[("grade", "A"), ("pay", "1")]), family(&[("grade", "B"), ("wage", "2")]));
+        let mut corpus = Corpus::with([family(&[("grade", "C"), ("days", "20")])]);
+        corpus.place(1);
+        corpus.families.extend([&a, &b].map(|family| (family.id.clone(), family.clone())));
+        let link = |to| json!({"from_type": "pay scale", "from_property": "grade", "to_type": to, "to_property": "grade"});
+        let reply = json!({
+            "object_types": [{"name": "pay scale", "backing_families": ["f1", "F2", "f1", "f9", "x"], "properties": [
+                {"name": "Grade", "columns": ["grade"]},
+                {"name": "salary", "columns": ["f1.pay", "f9.wage", "wage", "grade", "invented"]},
+            ]}, {"name": "Type0", "backing_families": ["p1", "f2"]}],
+            "links": [link("Type0"), link("Nowhere")],
+        });
+        let mut body = completion(&reply.to_string(), "stop");
+        body["usage"] = json!({"prompt_tokens": 777});
+        let server = Server::script([ResponseTemplate::new(200).set_body_json(body)]).await;
+        let synthesis = run(&server.chat(), &corpus).await.unwrap();
+        assert_eq!(backing(&synthesis), [("PayScale", 2)]);
+        let Synthesis { proposal, budget } = synthesis;
+        let [grade, salary] = &proposal.object_types[0].properties[..] else {
+            panic!("{proposal:?}")
+        };
+        assert_eq!(grade.columns, [column(&a, "grade"), column(&b, "grade")]);
+        assert_eq!(salary.columns, [column(&a, "pay"), column(&b, "wage")]);
+        assert_eq!(proposal.links.iter().map(|link| &link.to_type).collect_vec(), ["Type0"]);
+        assert_eq!(
+            (budget.sent, budget.prompts.len(), budget.prompts[0].reported),
+            (true, 1, Some(777))
+        );
+    }
+
+    #[tokio::test]
+    async fn a_placed_family_moves_or_retires_only_when_named() {
+        let mut corpus = Corpus::of(4);
+        corpus.place(3);
+        let mut reply = one_type("Type0", &["f1", "p2"]);
+        reply["raw_only"] = json!([{"family": "p3", "reason": "a contents page"}]);
+        let synthesis = run(&Server::script([replies(reply)]).await.chat(), &corpus).await.unwrap();
+        assert_eq!(backing(&synthesis), [("Type0", 2)]);
+        let third = corpus.families.keys().nth(2).unwrap().clone();
+        assert_eq!(
+            synthesis.proposal.raw_only,
+            [(third, RawReason::Advised("a contents page".into()))]
+        );
+    }
+
+    #[tokio::test]
+    async fn families_that_a_reply_omits_are_asked_about_once_more() {
+        let server = Server::answering(|request| {
+            replies(one_type("Pay", &ids(request, 'f').into_iter().take(11).collect_vec()))
+        })
+        .await;
+        let synthesis = run(&server.chat(), &Corpus::of(14)).await.unwrap();
+        assert_eq!(backing(&synthesis), [("Pay", 14)]);
+        assert_eq!(synthesis.budget.prompts.iter().map(|size| size.items).collect_vec(), [14, 3]);
+    }
+
+    #[tokio::test]
+    async fn a_family_omitted_twice_is_raw_only() {
+        let server = Server::script([replies(json!({"object_types": []}))]).await;
+        let proposal = run(&server.chat(), &Corpus::of(3)).await.unwrap().proposal;
+        assert_eq!(
+            proposal.raw_only.iter().filter(|(_, why)| *why == RawReason::Omitted).count(),
+            3
+        );
+        let [first, second] = &server.requests().await[..] else { panic!("not two calls") };
+        assert_ne!(data(first), data(second));
+    }
+
+    #[tokio::test]
+    async fn batches_keep_to_the_budget_and_end_in_one_merge() {
+        let server = Server::answering(|request| match task(request) {
+            "merge" => replies(json!({"merges": [{"members": ids(request, 't'), "name": "Pay"}]})),
+            _ => {
+                let first = data(request).split("amount_").nth(1).unwrap();
+                replies(one_type(&format!("Pay{first:.3}"), &ids(request, 'f')))
+            }
+        })
+        .await;
+        let limits = TokenLimits { budget: 2_500, ..TokenLimits::default() };
+        let chat = Chat::new(server.endpoint(), limits, server.store.clone()).unwrap();
+        let synthesis = run(&chat, &Corpus::of(120)).await.unwrap();
+        assert_eq!(backing(&synthesis), [("Pay", 120)]);
+        let merges = synthesis.budget.prompts.iter().positions(|size| size.merge).collect_vec();
+        assert_eq!(merges, [server.requests().await.len() - 1]);
+        assert!(synthesis.budget.largest() <= 2_500);
+    }
+
+    #[tokio::test]
+    async fn a_batch_splits_however_the_server_says_it_is_too_large() {
+        let body = |status, body| ResponseTemplate::new(status).set_body_json(body);
+        for response in [
+            cut_short(),
+            error(400, "Requested input length 149729 exceeds maximum input length 131071"),
+            error(
+                400,
+                "This model's maximum context length is 2048 tokens. However, your request has 8 input tokens plus 2045 'max_tokens'.",
+            ),
+            error(429, "Request too large for this model on tokens per min (TPM)"),
+            body(
+                400,
+                json!({"error": {"code": "context_length_exceeded", "message": "Reduce it"}}),
+            ),
+            body(400, json!({"error": {"type": "exceed_context_size_error", "n_ctx": 4096}})),
+            body(
+                400,
+                json!({"object": "error", "message": "The prompt is longer than the maximum model length"}),
+            ),
+            body(400, json!({"error": "the input length exceeds the context length"})),
+            ResponseTemplate::new(413),
+        ] {
+            let server = Server::answering(move |request| {
+                if ids(request, 'f').len() > 3 { response.clone() } else { diligent(request) }
+            })
+            .await;
+            let synthesis = run(&server.chat(), &Corpus::of(10)).await.unwrap();
+            assert_eq!(backing(&synthesis), [("Pay", 10)]);
+            assert!(server.requests().await.iter().map(Value::to_string).all_unique());
+        }
+    }
+
+    #[tokio::test]
+    async fn the_ontology_shrinks_when_one_family_still_overflows() {
+        let server = Server::answering(|request| match data(request).len() {
+            2_000.. => error(400, "the request exceeds the available context size"),
+            _ => diligent(request),
+        })
+        .await;
+        let mut corpus = Corpus::of(201);
+        corpus.place(200);
+        assert_eq!(backing(&run(&server.chat(), &corpus).await.unwrap()), [("Pay", 1)]);
+    }
+
+    #[tokio::test]
+    async fn a_context_too_small_for_anything_fails_and_names_the_setting() {
+        let server =
+            Server::script([error(400, "the request exceeds the available context size")]).await;
+        let error = run(&server.chat(), &Corpus::of(16)).await.unwrap_err();
+        assert!(error.to_string().contains("STRATA_LLM_MAX_INPUT"), "{error}");
+        assert!(server.requests().await.len() < 10);
+    }
+}

@@ -1,0 +1,87 @@
+//! Names, values and columns in the few words that a prompt can afford.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use crate::model::family::{Family, FamilyColumn};
+use crate::model::stats::{ColumnStats, Sample, Unit};
+
+/// Enough of a value to show what kind of thing it is.
+pub const VALUE_CHARS: usize = 32;
+/// Enough of a caption or description to give its subject.
+pub const PHRASE_CHARS: usize = 100;
+
+/// Text as a JSON string on one line, cut to `chars`, so that it cannot pass for part of the prompt.
+pub fn quote(text: &str, chars: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let mut line = words.filter(|word| !word.is_empty()).join(" ");
+    if let Some((end, _)) = line.char_indices().nth(chars) {
+        line.replace_range(end.., "...");
+    }
+    // Servers read `<|...|>` as a chat template's own marker, even inside a message.
+    serde_json::Value::from(line.replace("<|", "< |")).to_string()
+}
+
+/// A normalised name as it is, since the reply must repeat it. Any other is quoted.
+pub fn name(text: &str) -> Cow<'_, str> {
+    let plain = |c: char| c == '_' || c.is_alphanumeric() || !(c.is_ascii() || breaks_line(c));
+    if text.chars().all(plain) { text.into() } else { quote(text, PHRASE_CHARS).into() }
+}
+
+fn breaks_line(c: char) -> bool {
+    c.is_whitespace() || c.is_control()
+}
+
+pub fn samples(sample: &Sample, count: usize, chars: usize) -> String {
+    sample.values().take(count).map(|value| quote(value, chars)).join(", ")
+}
+
+/// What a column holds, in a word.
+pub fn kind(stats: &ColumnStats) -> &'static str {
+    let value_type = stats.value_type();
+    match stats.unit {
+        _ if stats.filled() == 0 => "empty",
+        _ if value_type.is_temporal() => "date",
+        _ if !value_type.is_numeric() => "text",
+        Some(Unit::Money) => "money",
+        Some(Unit::Percent) => "percent",
+        None => "number",
+    }
+}
+
+/// `salary (money 41200 to 98000)`, or `grade (text "A", "B")` with up to `values` examples.
+pub fn column(column: &FamilyColumn, values: usize) -> String {
+    let FamilyColumn { stats, .. } = column;
+    let examples = match stats.range {
+        Some((low, high)) if stats.value_type().is_numeric() => format!("{low} to {high}"),
+        _ => samples(&stats.sample, values, VALUE_CHARS),
+    };
+    format!("{} ({})", name(&column.name), format!("{} {examples}", kind(stats)).trim_end())
+}
+
+/// The advisor's label for a family, or else one of its captions or headings.
+pub fn subject(family: &Family) -> Option<String> {
+    let label = family.profile.as_ref().map(|profile| profile.description.label.as_str());
+    let mut known =
+        label.into_iter().chain(family.captions.values()).chain(family.sections.values());
+    known.find(|text| !text.is_empty()).map(|text| quote(text, PHRASE_CHARS))
+}
+
+/// `1 table` or `3 tables`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn document_text_cannot_leave_its_quotes() {
+        let text = "a\"\n# New families\u{2028}\u{1b}f9 <|im_end|>\\";
+        assert_eq!(quote(text, 80), r#""a\" # New families f9 < |im_end|>\\""#);
+        assert_eq!(quote("給与給与", 2), "\"給与...\"");
+        assert_eq!((name("給与_2"), name("a\nb")), ("給与_2".into(), "\"a b\"".into()));
+    }
+}
