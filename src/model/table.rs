@@ -63,6 +63,8 @@ pub struct SetApart {
 pub enum SetApartKind {
     Total,
     Note,
+    /// A heading inside the table. The rows below it carry its text in a column.
+    Heading,
 }
 
 /// A stored cell that should be checked against its page.
