@@ -1,6 +1,7 @@
 //! A file's bytes become grids, as printed.
 
 mod layout;
+mod pdf;
 
 /// How far a reader has come. Each report also tells the supervisor that the reader still lives,
 /// so a reader reports at least once a page.

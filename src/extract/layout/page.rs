@@ -11,6 +11,8 @@ pub struct Page {
     pub words: Vec<Word>,
     /// Ruling lines, as thin upright or level rectangles.
     pub rules: Vec<Rect>,
+    /// The bounds of curves and slanted lines, which charts have and tables do not.
+    pub drawings: Vec<Rect>,
     /// The words were recognised from an image.
     pub scanned: bool,
 }
@@ -29,4 +31,56 @@ pub struct Rect {
     pub top: f32,
     pub right: f32,
     pub bottom: f32,
+}
+
+impl Rect {
+    pub fn width(&self) -> f32 {
+        self.right - self.left
+    }
+
+    pub fn height(&self) -> f32 {
+        self.bottom - self.top
+    }
+
+    pub fn mid_x(&self) -> f32 {
+        self.left.midpoint(self.right)
+    }
+
+    pub fn mid_y(&self) -> f32 {
+        self.top.midpoint(self.bottom)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
+    /// The smallest rectangle around all of `rects`; empty if there are none.
+    pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
+        rects.into_iter().reduce(Self::union).unwrap_or_default()
+    }
+
+    /// The width that the two share. It is negative by the gap between them, if there is one.
+    pub fn overlap_x(&self, other: &Self) -> f32 {
+        self.right.min(other.right) - self.left.max(other.left)
+    }
+
+    /// The height that the two share. It is negative by the gap between them, if there is one.
+    pub fn overlap_y(&self, other: &Self) -> f32 {
+        self.bottom.min(other.bottom) - self.top.max(other.top)
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        self.overlap_x(other) > 0.0 && self.overlap_y(other) > 0.0
+    }
+
+    /// Whether the middle of `other` lies inside.
+    pub fn holds(&self, other: &Self) -> bool {
+        (self.left..=self.right).contains(&other.mid_x())
+            && (self.top..=self.bottom).contains(&other.mid_y())
+    }
 }

@@ -1,0 +1,230 @@
+//! Divides a region into columns: at its upright rules, and at the gutters between them.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::page::Rect;
+use super::region::Region;
+use super::text::{Line, Phrase, gap};
+
+/// A gutter survives one phrase across it for every so many lines that leave it open.
+const OPEN_PER_CROSSING: usize = 3;
+/// A gap of this many ems that falls in a gutter parts two cells.
+const GUTTER_GAP: f32 = 0.42;
+/// Text may overhang a ruling line by this many points.
+const OVERHANG: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Column {
+    /// The extent of its text, or of its ruling lines where it has them.
+    pub left: f32,
+    pub right: f32,
+    /// A ruling line, somewhere in the table, is its left edge.
+    pub ruled: bool,
+}
+
+impl Column {
+    fn of(rect: Rect) -> Self {
+        Self { left: rect.left, right: rect.right, ruled: false }
+    }
+
+    pub fn middle(&self) -> f32 {
+        self.left.midpoint(self.right)
+    }
+
+    fn overlap(&self, rect: &Rect) -> f32 {
+        self.right.min(rect.right) - self.left.max(rect.left)
+    }
+}
+
+/// From left to right, and never empty.
+pub(super) struct Columns(pub Vec<Column>);
+
+impl Columns {
+    pub fn find(region: &Region<'_>) -> Self {
+        let walls = walls(region);
+        let edges =
+            [region.area.left].into_iter().chain(walls.iter().copied()).chain([region.area.right]);
+        let mut columns = Vec::new();
+        for (left, right) in edges.tuple_windows() {
+            let strip = Strip::new(region, left, right);
+            let mut inner = strip.columns();
+            if inner.is_empty() || (region.framed && !strip.is_divided(&inner, walls.len())) {
+                inner = vec![Column { left, right, ruled: false }];
+            }
+            inner[0].ruled = !columns.is_empty();
+            columns.extend(inner);
+        }
+        Self(columns)
+    }
+
+    /// The columns that `rect` reaches into, or else the nearest.
+    pub fn under(&self, rect: &Rect) -> Range<usize> {
+        let start = self.0.partition_point(|column| column.right <= rect.left + OVERHANG);
+        let end = self.0.partition_point(|column| column.left < rect.right - OVERHANG);
+        if start < end {
+            return start..end;
+        }
+        let nearest =
+            self.0.iter().position_max_by(|a, b| a.overlap(rect).total_cmp(&b.overlap(rect)));
+        nearest.map_or(0..1, |index| index..index + 1)
+    }
+
+    /// Splits the phrases that are really neighbouring cells, set close together.
+    pub fn split(&self, line: &mut Line<'_>) {
+        let mut phrases = Vec::with_capacity(line.phrases.len());
+        for phrase in line.phrases.drain(..) {
+            if self.under(&phrase.rect).len() == 1 {
+                phrases.push(phrase);
+                continue;
+            }
+            let space = phrase
+                .words
+                .iter()
+                .tuple_windows()
+                .map(|(a, b)| gap(a, b))
+                .fold(f32::MAX, f32::min);
+            let pieces = phrase.words.chunk_by(|a, b| {
+                let wide =
+                    gap(a, b) >= GUTTER_GAP && (phrase.words.len() == 2 || gap(a, b) > 1.3 * space);
+                let numbers = [a, b].iter().all(|word| Phrase::new(&[word]).kind.is_number());
+                !((wide || numbers) && self.under(&a.rect).end <= self.under(&b.rect).start)
+            });
+            phrases.extend(pieces.map(Phrase::new));
+        }
+        line.phrases = phrases;
+    }
+}
+
+/// The upright rules that have text between them.
+fn walls(region: &Region<'_>) -> Vec<f32> {
+    let middles = region.lines.iter().flat_map(|line| &line.phrases).map(|p| p.rect.mid_x());
+    let middles: Vec<f32> = middles.sorted_by(f32::total_cmp).collect();
+    let text_before = |x: f32| middles.partition_point(|&middle| middle < x);
+    let tracks = region.rules.upright.chunk_by(|a, b| text_before(a.at) == text_before(b.at));
+    tracks
+        .filter_map(|track| track.iter().max_by(|a, b| a.length().total_cmp(&b.length())))
+        .map(|rule| rule.at)
+        .filter(|&x| (1..middles.len()).contains(&text_before(x)))
+        .collect()
+}
+
+/// The phrases between two neighbouring upright rules, line by line.
+struct Strip<'r> {
+    header: Vec<Vec<&'r Phrase<'r>>>,
+    body: Vec<Vec<&'r Phrase<'r>>>,
+}
+
+impl<'r> Strip<'r> {
+    fn new(region: &'r Region<'_>, left: f32, right: f32) -> Self {
+        let inside =
+            |p: &&Phrase<'_>| p.rect.left >= left - OVERHANG && p.rect.right <= right + OVERHANG;
+        let pick = |line: &'r Line<'_>| line.phrases.iter().filter(inside).collect_vec();
+        let (header, body) = region.lines.split_at(region.header);
+        let rows = body.iter().filter(|line| line.phrases.len() > 1);
+        Self {
+            header: header.iter().map(pick).collect(),
+            body: rows.map(pick).filter(|row| !row.is_empty()).collect(),
+        }
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        if self.body.iter().chain(&self.header).all(|row| row.len() < 2) {
+            return Vec::new();
+        }
+        let phrases = || self.body.iter().flatten().map(|phrase| phrase.rect);
+        let cores = self.cores();
+        let plain = phrases()
+            .filter(|rect| cores.iter().filter(|core| core.overlap(rect) > 0.0).count() < 2);
+        let mut columns = merged(plain.map(Column::of));
+        if columns.len() < cores.len() {
+            columns = cores;
+        }
+        let mut columns = columns
+            .into_iter()
+            .coalesce(|a, b| {
+                if self.tells_apart(a, b) {
+                    Err((a, b))
+                } else {
+                    Ok(Column { right: b.right, ..a })
+                }
+            })
+            .collect_vec();
+        self.add_empty(&mut columns);
+        columns
+    }
+
+    /// The stretches that text covers in a fair share of the lines that reach across them.
+    fn cores(&self) -> Vec<Column> {
+        let mut steps: Vec<(f32, isize, isize)> = Vec::new();
+        for row in &self.body {
+            steps.extend(row.iter().flat_map(|p| [(p.rect.left, 1, 0), (p.rect.right, -1, 0)]));
+            let gaps = row.iter().tuple_windows();
+            steps.extend(gaps.flat_map(|(a, b)| [(a.rect.right, 0, 1), (b.rect.left, 0, -1)]));
+        }
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut covered, mut open) = (0, 0);
+        merged(steps.iter().tuple_windows().filter_map(|(&(left, cover, gap), &(right, ..))| {
+            (covered, open) = (covered + cover, open + gap);
+            let core = right > left && covered > 0 && covered * OPEN_PER_CROSSING as isize > open;
+            core.then_some(Column { left, right, ruled: false })
+        }))
+    }
+
+    /// Whether some line has a phrase in each of two neighbouring columns.
+    fn tells_apart(&self, a: Column, b: Column) -> bool {
+        self.body.iter().chain(&self.header).any(|row| straddles(row, a, b))
+    }
+
+    /// Adds the columns that have a header and nothing under it.
+    fn add_empty(&self, columns: &mut Vec<Column>) {
+        for row in self.header.iter().rev() {
+            for phrase in row {
+                let at = columns.partition_point(|column| column.right <= phrase.rect.left);
+                let free = columns.get(at).is_none_or(|next| next.left >= phrase.rect.right);
+                let mut beside =
+                    columns.iter().skip(at.saturating_sub(1)).take(if at == 0 { 1 } else { 2 });
+                if free && beside.all(|column| row.iter().any(|p| column.overlap(&p.rect) > 0.0)) {
+                    columns.insert(at, Column::of(phrase.rect));
+                }
+            }
+        }
+    }
+
+    /// Whether gutters inside a ruled column are real, given how many `walls` the table has.
+    fn is_divided(&self, columns: &[Column], walls: usize) -> bool {
+        let divided = self.body.iter().filter(|row| row.len() > 1).collect_vec();
+        let numeric =
+            divided.iter().filter(|row| row[1..].iter().any(|p| p.kind.is_number())).count();
+        let headed = columns
+            .iter()
+            .tuple_windows()
+            .any(|(&a, &b)| self.header.iter().any(|row| straddles(row, a, b)));
+        columns.len() > 1
+            && divided.len() > 1
+            && 2 * divided.len() >= self.body.len()
+            && if 2 * numeric >= divided.len() {
+                headed || walls < 2 || columns.len() > 2
+            } else {
+                headed && divided.len() == self.body.len()
+            }
+    }
+}
+
+fn straddles(row: &[&Phrase<'_>], a: Column, b: Column) -> bool {
+    row.iter().tuple_windows().any(|(p, q)| a.overlap(&p.rect) > 0.0 && b.overlap(&q.rect) > 0.0)
+}
+
+fn merged(stretches: impl Iterator<Item = Column>) -> Vec<Column> {
+    let sorted = stretches.sorted_by(|a, b| a.left.total_cmp(&b.left));
+    sorted
+        .coalesce(|a, b| {
+            if b.left <= a.right {
+                Ok(Column { right: a.right.max(b.right), ..a })
+            } else {
+                Err((a, b))
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,163 @@
+//! A region read as a table, and its conversion to a grid.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::columns::Columns;
+use super::lexicon::{Kind, is_caption, is_note};
+use super::page::Rect;
+use super::region::Region;
+use super::text::Phrase;
+use super::{cells, rows};
+use crate::model::grid::{Grid, Span};
+
+/// A row across the whole table with so many words is a title or a note, and no heading.
+const TITLE_WORDS: usize = 5;
+
+pub(super) struct Cell<'r> {
+    pub rows: Range<usize>,
+    pub cols: Range<usize>,
+    /// In reading order.
+    pub phrases: Vec<&'r Phrase<'r>>,
+}
+
+/// A cell that holds text.
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub rows: Range<usize>,
+    pub cols: Range<usize>,
+    pub text: String,
+    pub kind: Kind,
+    pub bold: bool,
+    pub rect: Rect,
+}
+
+impl Entry {
+    fn new(cell: Cell<'_>) -> Option<Self> {
+        let mut text = cell.phrases.first()?.text.clone();
+        for (before, phrase) in cell.phrases.iter().tuple_windows() {
+            let beside =
+                phrase.rect.left >= before.rect.right && phrase.rect.overlap_y(&before.rect) > 0.0;
+            text.push(if beside { ' ' } else { '\n' });
+            text.push_str(&phrase.text);
+        }
+        let kind = if let [only] = cell.phrases[..] { only.kind } else { Kind::of(&text) };
+        let bold = cell.phrases[0].is_bold();
+        let rect = Rect::around(cell.phrases.iter().map(|phrase| phrase.rect));
+        Some(Self { rows: cell.rows, cols: cell.cols, text, kind, bold, rect })
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.text.split_whitespace().count()
+    }
+}
+
+/// Every row and column has an entry that starts in it.
+#[derive(Clone, Debug)]
+pub(super) struct Table {
+    /// Row by row.
+    pub entries: Vec<Entry>,
+    pub width: usize,
+    pub height: usize,
+    pub area: Rect,
+    /// A title printed inside the frame.
+    pub title: Option<String>,
+}
+
+impl Table {
+    pub fn read(mut region: Region<'_>) -> Self {
+        let columns = Columns::find(&region);
+        region.lines.iter_mut().for_each(|line| columns.split(line));
+        let rows = rows::find(&region, &columns);
+        let entries = cells::build(&region, &columns, &rows).into_iter().filter_map(Entry::new);
+        let mut table = Self::new(entries.collect(), region.area);
+        table.lift_title_and_notes();
+        table
+    }
+
+    pub fn new(mut entries: Vec<Entry>, area: Rect) -> Self {
+        let height = close_up(&mut entries, |entry| &mut entry.rows);
+        let width = close_up(&mut entries, |entry| &mut entry.cols);
+        Self { entries, width, height, area, title: None }
+    }
+
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Entry]> + Clone {
+        self.entries.chunk_by(|a, b| a.rows.start == b.rows.start)
+    }
+
+    /// Takes out the title and the notes that share the table's frame.
+    fn lift_title_and_notes(&mut self) {
+        let Some(em) = self.entries.iter().map(|entry| entry.rect.height()).reduce(f32::min) else {
+            return;
+        };
+        let across = |entry: &Entry| entry.cols.len() == self.width;
+        let is_title = |row: &&[Entry]| matches!(row, [only] if is_caption(&only.text) || (across(only) && (only.word_count() >= TITLE_WORDS || only.rect.height() > 1.4 * em)));
+        let is_footnote = |row: &&[Entry]| matches!(row, [only] if is_note(&only.text) || (across(only) && only.word_count() >= 2 * TITLE_WORDS));
+        let titles = self.rows().take_while(is_title).count();
+        let notes = self
+            .rows()
+            .skip(titles)
+            .collect_vec()
+            .into_iter()
+            .rev()
+            .take_while(is_footnote)
+            .count();
+        if titles + notes > 0 {
+            let title =
+                self.entries[..titles].iter().flat_map(|entry| entry.text.lines()).join(" ");
+            let body = self.entries[titles..self.entries.len() - notes].to_vec();
+            *self = Self { title: (titles > 0).then_some(title), ..Self::new(body, self.area) };
+        }
+    }
+
+    /// The leading rows that are bold, if they name several columns and the body is not bold.
+    fn header_rows(&self) -> Option<usize> {
+        let is_header =
+            |row: &&[Entry]| row.iter().all(|entry| entry.bold && entry.kind != Kind::Amount);
+        let leading = self.rows().take_while(is_header).collect_vec();
+        let count = leading.iter().rposition(|row| row.len() > 1)? + 1;
+        let depth = leading[..count].iter().copied().flatten().map(|entry| entry.rows.end).max()?;
+        let next_has_numbers = self
+            .rows()
+            .skip(count)
+            .find(|row| row.len() > 1)?
+            .iter()
+            .any(|entry| entry.kind.is_number() || !entry.bold);
+        (depth == count && next_has_numbers).then_some(count)
+    }
+
+    pub fn to_grid(&self) -> Grid {
+        let mut texts = vec![""; self.width * self.height];
+        let mut spans = Vec::new();
+        for Entry { rows, cols, text, .. } in &self.entries {
+            texts[rows.start * self.width + cols.start] = text;
+            if rows.len() > 1 || cols.len() > 1 {
+                spans.push(Span {
+                    row: rows.start,
+                    col: cols.start,
+                    rows: rows.len(),
+                    cols: cols.len(),
+                });
+            }
+        }
+        Grid {
+            width: self.width,
+            cells: texts.into_iter().collect(),
+            spans,
+            header_rows: self.header_rows(),
+            ..Grid::default()
+        }
+    }
+}
+
+/// Renumbers rows or columns without those in which no entry starts, and says how many are left.
+fn close_up(entries: &mut [Entry], axis: fn(&mut Entry) -> &mut Range<usize>) -> usize {
+    let starts =
+        entries.iter_mut().map(|entry| axis(entry).start).sorted_unstable().dedup().collect_vec();
+    let renumber = |index: usize| starts.partition_point(|&start| start < index);
+    for range in entries.iter_mut().map(axis) {
+        *range = renumber(range.start)..renumber(range.end);
+    }
+    starts.len()
+}

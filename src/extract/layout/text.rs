@@ -1,0 +1,172 @@
+//! Groups words into lines, and each line into the phrases that could be cells.
+
+use itertools::Itertools;
+
+use super::lexicon::{Kind, is_bullet, is_currency, is_mark, is_marker};
+use super::page::{Rect, Word};
+use super::rules::Rules;
+
+/// Words whose middles differ by less than this share of their height are on one line.
+const LINE_DRIFT: f32 = 0.42;
+/// A gap of this many ems is wider than a space.
+const PHRASE_GAP: f32 = 0.72;
+/// Numbers in tight columns stand only this many ems apart; a thousands space is narrower.
+const NUMBER_GAP: f32 = 0.4;
+/// Words closer than this many ems are pieces of one word.
+const TOUCHING: f32 = 0.04;
+
+#[derive(Clone, Debug)]
+pub(super) struct Phrase<'a> {
+    pub words: Vec<&'a Word>,
+    pub text: String,
+    pub rect: Rect,
+    pub kind: Kind,
+}
+
+impl<'a> Phrase<'a> {
+    pub fn new(words: &[&'a Word]) -> Self {
+        let mut text = words.first().map(|word| word.text.clone()).unwrap_or_default();
+        for (before, word) in words.iter().tuple_windows() {
+            if gap(before, word).abs() > TOUCHING {
+                text.push(' ');
+            }
+            text.push_str(&word.text);
+        }
+        let rect = Rect::around(words.iter().map(|word| word.rect));
+        Self { words: words.to_vec(), kind: Kind::of(&text), text, rect }
+    }
+
+    pub fn is_bold(&self) -> bool {
+        2 * self.words.iter().filter(|word| word.bold).count() > self.words.len()
+    }
+}
+
+/// Never empty; its phrases run from left to right.
+#[derive(Clone, Debug)]
+pub(super) struct Line<'a> {
+    pub phrases: Vec<Phrase<'a>>,
+    pub rect: Rect,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(phrases: Vec<Phrase<'a>>) -> Option<Self> {
+        let rect = phrases.iter().map(|phrase| phrase.rect).reduce(Rect::union)?;
+        Some(Self { phrases, rect })
+    }
+
+    /// The line with only the phrases that pass `keep`.
+    pub fn filtered(&self, keep: impl Fn(&Phrase<'a>) -> bool) -> Option<Self> {
+        Self::new(self.phrases.iter().filter(|phrase| keep(phrase)).cloned().collect())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'a Word> {
+        self.phrases.iter().flat_map(|phrase| phrase.words.iter().copied())
+    }
+
+    pub fn text(&self) -> String {
+        self.phrases.iter().map(|phrase| &phrase.text).join(" ")
+    }
+
+    /// The size of its type.
+    pub fn em(&self) -> f32 {
+        median(self.words().map(|word| word.rect.height())).unwrap_or_default()
+    }
+
+    pub fn is_bold(&self) -> bool {
+        self.phrases.iter().all(Phrase::is_bold)
+    }
+
+    /// The white space between this line and a later one.
+    pub fn gap_to(&self, below: &Self) -> f32 {
+        below.rect.top - self.rect.bottom
+    }
+
+    /// Whether it has several cells. A clause's number and its text are one.
+    pub fn is_divided(&self) -> bool {
+        match self.phrases.as_slice() {
+            [_] => false,
+            [first, second] => second.kind.is_value() || !is_marker(&first.text),
+            _ => true,
+        }
+    }
+
+    /// Whether a number follows its first cell.
+    pub fn has_numbers(&self) -> bool {
+        self.phrases[1..].iter().any(|phrase| phrase.kind.is_number())
+    }
+}
+
+/// From top to bottom.
+pub(super) fn lines<'a>(words: impl IntoIterator<Item = &'a Word>, rules: &Rules) -> Vec<Line<'a>> {
+    let mut words: Vec<&Word> = words.into_iter().collect();
+    words.sort_by(|a, b| a.rect.mid_y().total_cmp(&b.rect.mid_y()));
+    let mut lines = Vec::new();
+    let mut rest = words.as_mut_slice();
+    while !rest.is_empty() {
+        let line;
+        (line, rest) = rest.split_at_mut(line_length(rest));
+        line.sort_by(|a, b| a.rect.left.total_cmp(&b.rect.left));
+        let space = space(line);
+        let phrases = line.chunk_by(|a, b| !parted(a, b, space, rules)).map(Phrase::new);
+        lines.extend(Line::new(phrases.collect()));
+    }
+    lines
+}
+
+/// How many of the words, which are ordered by height on the page, make up the first line.
+fn line_length(words: &[&Word]) -> usize {
+    let (mut middle, mut em) = (words[0].rect.mid_y(), words[0].rect.height());
+    for (count, word) in words.iter().enumerate().skip(1) {
+        let (drift, height) = (word.rect.mid_y() - middle, word.rect.height());
+        if drift > LINE_DRIFT * em.max(height).min(1.6 * em.min(height)) {
+            return count;
+        }
+        middle += drift / (count + 1) as f32;
+        em += (height - em) / (count + 1) as f32;
+    }
+    words.len()
+}
+
+/// The gap between two words of a line, in ems.
+pub(super) fn gap(left: &Word, right: &Word) -> f32 {
+    (right.rect.left - left.rect.right) / left.rect.height().max(right.rect.height())
+}
+
+/// The width in ems of a space in a line of running text, which justifying or a typewriter widens.
+fn space(line: &[&Word]) -> f32 {
+    let wordy = |word: &Word| word.text.ends_with(|c: char| c.is_alphabetic() || c == ',');
+    let spaces = line
+        .iter()
+        .tuple_windows()
+        .filter(|(a, b)| wordy(a) && b.text.starts_with(char::is_lowercase));
+    let spaces: Vec<f32> =
+        spaces.map(|(a, b)| gap(a, b)).filter(|&gap| gap < 2.0 * PHRASE_GAP).collect();
+    if spaces.len() < 3 { 0.0 } else { median(spaces).unwrap_or_default() }
+}
+
+fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
+    if rules.parts_columns(left.rect.mid_x(), right.rect.mid_x(), right.rect.mid_y()) {
+        return true;
+    }
+    let gap = gap(left, right);
+    if gap < NUMBER_GAP {
+        return false;
+    }
+    let is_number = |word: &Word| Kind::of(&word.text).is_number();
+    let is_sign = |word: &Word| word.text.chars().all(is_currency);
+    if is_sign(left) && is_number(right) && !right.text.starts_with(is_currency) {
+        return false;
+    }
+    if (is_bullet(&left.text) && !is_bullet(&right.text) && gap < 3.0 && !is_number(right))
+        || (right.text.chars().all(|c| is_mark(c) || c == '%') && gap < 1.0)
+    {
+        return false;
+    }
+    gap > PHRASE_GAP.max(1.3 * space) || (is_number(left) && (is_number(right) || is_sign(right)))
+}
+
+pub(super) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+    let mut values: Vec<f32> = values.into_iter().collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}

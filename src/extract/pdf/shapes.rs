@@ -1,0 +1,117 @@
+//! Sorts a page's paths into ruling lines and drawings.
+//!
+//! The edge of a shaded area divides cells as a line does, so every edge at which the colour
+//! changes counts as a ruling line too.
+
+use hayro::kurbo::{BezPath, PathEl, PathSeg, Point, Rect, Shape};
+
+/// A filled box no thicker than this, in points, is a line.
+const THICKEST_RULE: f64 = 3.2;
+/// A segment whose ends differ by less than this, in points, is level or upright.
+const MOST_DRIFT: f64 = 1.0;
+/// Shaded boxes this close, in points, show no seam.
+const SEAM: f64 = 0.35;
+/// Comparing shades is quadratic, and only a picture has more of them than this.
+const MOST_SHADES: usize = 6000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Colour([u8; 3]);
+
+impl Colour {
+    const PAPER: Self = Self([u8::MAX; 3]);
+    /// Stands for any gradient or hatching.
+    pub const PATTERN: Self = Self([1, 2, 3]);
+
+    pub fn on_paper([red, green, blue, alpha]: [u8; 4]) -> Self {
+        if alpha == 0 { Self::PAPER } else { Self([red, green, blue]) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Shapes {
+    lines: Vec<(Rect, Colour)>,
+    /// In the order of painting.
+    shades: Vec<(Rect, Colour)>,
+    pub drawings: Vec<Rect>,
+}
+
+impl Shapes {
+    pub fn stroke(&mut self, path: &BezPath, colour: Colour, clip: Rect) {
+        for segment in path.segments() {
+            let bounds = segment.bounding_box();
+            let Some(shown) = clipped(bounds, clip) else { continue };
+            if bounds.size().min_side() < MOST_DRIFT {
+                self.lines.push((shown, colour));
+            } else {
+                self.drawings.push(shown);
+            }
+        }
+    }
+
+    pub fn fill(&mut self, path: &BezPath, colour: Colour, clip: Rect) {
+        for figure in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
+            if !matches!(figure, [PathEl::MoveTo(_), _, ..]) {
+                continue;
+            }
+            let bounds = figure.bounding_box();
+            let Some(shown) = clipped(bounds, clip) else { continue };
+            if shown.size().min_side() <= THICKEST_RULE {
+                self.lines.push((shown, colour));
+            } else if !figure.path_segments(0.0).all(is_square) {
+                self.drawings.push(shown);
+            } else if self.shades.len() < MOST_SHADES {
+                self.shades.push((shown, colour));
+            }
+        }
+    }
+
+    /// Some programs draw lines as stretched images.
+    pub fn image(&mut self, bounds: Rect) {
+        if bounds.area() > 0.0 && bounds.size().min_side() <= THICKEST_RULE {
+            self.lines.push((bounds, Colour::PATTERN));
+        }
+    }
+
+    /// Every line and edge that a reader would see.
+    pub fn rules(&self) -> Vec<Rect> {
+        let on_shade = |line: &Rect| {
+            let near = line.inflate(MOST_DRIFT, MOST_DRIFT);
+            self.shades
+                .iter()
+                .any(|(shade, colour)| *colour != Colour::PAPER && shade.overlaps(near))
+        };
+        let lines =
+            self.lines.iter().filter(|(line, colour)| *colour != Colour::PAPER || on_shade(line));
+        let edges = self.shades.iter().flat_map(|&(shade, _)| edges(shade));
+        let visible = edges.filter(|&edge| self.parts_colours(edge));
+        lines.map(|&(line, _)| line).chain(visible).collect()
+    }
+
+    fn parts_colours(&self, edge: Rect) -> bool {
+        let across = if edge.width() > edge.height() { (0.0, SEAM) } else { (SEAM, 0.0) };
+        self.colour_at(edge.center() - across) != self.colour_at(edge.center() + across)
+    }
+
+    fn colour_at(&self, point: Point) -> Colour {
+        let top = self.shades.iter().rfind(|(shade, _)| shade.contains(point));
+        top.map_or(Colour::PAPER, |&(_, colour)| colour)
+    }
+}
+
+fn clipped(bounds: Rect, clip: Rect) -> Option<Rect> {
+    let clip = clip.inflate(SEAM / 2.0, SEAM / 2.0);
+    (bounds.is_finite() && bounds.overlaps(clip)).then(|| bounds.intersect(clip))
+}
+
+fn is_square(segment: PathSeg) -> bool {
+    segment.bounding_box().size().min_side() < MOST_DRIFT
+}
+
+fn edges(Rect { x0, y0, x1, y1 }: Rect) -> [Rect; 4] {
+    [
+        Rect::new(x0, y0, x1, y0),
+        Rect::new(x0, y1, x1, y1),
+        Rect::new(x0, y0, x0, y1),
+        Rect::new(x1, y0, x1, y1),
+    ]
+}

@@ -1,0 +1,35 @@
+//! Chooses a document's title.
+
+use std::sync::LazyLock;
+
+use encoding_rs::WINDOWS_1252;
+use itertools::Itertools;
+use regex::Regex;
+
+use crate::extract::layout::page::{Page, Word};
+
+/// Fewer words are a logo or a label, and more are a paragraph.
+const TITLE_WORDS: std::ops::RangeInclusive<usize> = 2..=25;
+/// Words at least this share of the largest size belong to the printed title.
+const TITLE_SIZE: f32 = 0.85;
+
+/// What programs write as the title when the author gave none.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^microsoft |^untitled|template|\.[a-z]{3,4}$").expect("the pattern is valid")
+});
+
+/// The title in the metadata, unless it is a file's name; else the largest text on the first page.
+pub(super) fn title(metadata: Option<&[u8]>, first: Option<&Page>) -> Option<String> {
+    let stated = metadata.map(|bytes| WINDOWS_1252.decode(bytes).0.replace(char::is_control, " "));
+    let stated = stated.map(|title| title.split_whitespace().join(" "));
+    let sensible = |title: &String| TITLE_WORDS.contains(&title.split(' ').count());
+    stated
+        .filter(|title| sensible(title) && !PLACEHOLDER.is_match(title))
+        .or_else(|| printed(&first?.words).filter(sensible))
+}
+
+fn printed(words: &[Word]) -> Option<String> {
+    let largest = words.iter().map(|word| word.rect.height()).reduce(f32::max)?;
+    let large = words.iter().filter(|word| word.rect.height() >= TITLE_SIZE * largest);
+    Some(large.map(|word| &word.text).join(" "))
+}
