@@ -1,0 +1,79 @@
+//! Cells that do not fit their column, and so should be checked against the page.
+
+use itertools::Itertools;
+
+use super::draft::{Draft, Field};
+use super::values::Kind;
+use super::values::number::Amount;
+use crate::model::table::{Doubt, Table};
+
+/// With fewer cells, a column has no format to depart from.
+const MIN_CELLS: usize = 4;
+/// The share of a column that must agree before the rest are in doubt.
+const CONSENSUS: f64 = 0.75;
+/// A lost or gained digit changes an amount tenfold. Real amounts mostly stay within this factor.
+const SIZE_FACTOR: f64 = 4.0;
+
+/// On a scan, any cell of an odd format or size. In print, only amounts with the wrong mark.
+pub fn find(draft: &Draft) -> Vec<Doubt> {
+    let typed = draft.fields.iter().enumerate().filter(|(_, field)| field.kind != Kind::Text);
+    let doubts = typed.flat_map(|(column, field)| {
+        let rows = if draft.scanned { misread(field) } else { misprinted(field) };
+        rows.into_iter().map(move |row| Doubt { row, column })
+    });
+    doubts.sorted_by_key(|doubt| (doubt.row, doubt.column)).dedup().collect()
+}
+
+/// Cells that look like amounts, but that the column's decimal mark could not read.
+fn misprinted(field: &Field) -> Vec<usize> {
+    let unread = |row: usize| {
+        let value = &field.values[row];
+        value.contains(['.', ',']) && field.number(row).is_none() && Amount::parse(value).is_some()
+    };
+    (0..field.values.len()).filter(|&row| unread(row)).collect()
+}
+
+fn misread(field: &Field) -> Vec<usize> {
+    let filled = (0..field.values.len()).filter(|&row| !field.values[row].is_empty());
+    if field.kind == Kind::Date {
+        let is_date = |row: usize| crate::model::value::parse_date(&field.values[row]).is_some();
+        return filled.filter(|&row| !is_date(row)).collect();
+    }
+    let (numbers, mut doubts): (Vec<_>, Vec<_>) =
+        filled.partition(|&row| field.number(row).is_some());
+    doubts.extend(dissenters(&numbers, |row| {
+        let decimals = field.values[row].split_once('.').map(|(_, fraction)| fraction.len());
+        (decimals, field.printed[row].contains('.'))
+    }));
+    if let Some(usual) = field.size().filter(|_| field.is_measure()) {
+        let sizes = usual / SIZE_FACTOR..=usual * SIZE_FACTOR;
+        let fits = |row| field.number(row).is_some_and(|n| n == 0.0 || sizes.contains(&n.abs()));
+        doubts.extend(dissenters(&numbers, fits));
+    }
+    doubts
+}
+
+/// The rows that differ in `feature` from nearly all the others.
+fn dissenters<T: Eq + std::hash::Hash>(rows: &[usize], feature: impl Fn(usize) -> T) -> Vec<usize> {
+    let counts = rows.iter().map(|&row| feature(row)).counts();
+    let agreed =
+        |count: usize| rows.len() >= MIN_CELLS && count as f64 >= rows.len() as f64 * CONSENSUS;
+    let Some((usual, _)) = counts.into_iter().find(|&(_, count)| agreed(count)) else {
+        return Vec::new();
+    };
+    rows.iter().copied().filter(|&row| feature(row) != usual).collect()
+}
+
+/// Names the table's first doubtful cell, and counts the others.
+pub fn warning(table: &Table) -> Option<String> {
+    let (&Doubt { row, column }, others) = table.doubts.split_first()?;
+    let (page, column) = (table.row_pages[row], &table.columns[column]);
+    let more = match others.len() {
+        0 => String::new(),
+        count => format!(", nor do {count} more of the table's cells"),
+    };
+    Some(format!(
+        "page {page}: {:?} does not fit column {:?}{more}; check against the page",
+        &column.printed[row], column.name
+    ))
+}

@@ -1,0 +1,245 @@
+//! Labels that name a grade on a scale, such as `TO Level 6.1`, and the key and step within them.
+
+use itertools::Itertools;
+
+use super::text::{is_capitals, is_one_of, mentions, strip_marks, words};
+
+/// Words for a place on a scale.
+pub const RANK_WORDS: &[&str] = &[
+    "level",
+    "levels",
+    "lvl",
+    "grade",
+    "grades",
+    "band",
+    "class",
+    "tier",
+    "classification",
+    "classifications",
+    "range",
+    "group",
+    "scale",
+    "broadband",
+];
+/// Words for a place within a grade.
+pub const STEP_WORDS: &[&str] = &[
+    "step",
+    "steps",
+    "point",
+    "points",
+    "paypoint",
+    "guidepoint",
+    "increment",
+    "increments",
+    "pp",
+    "min",
+    "minimum",
+    "max",
+    "maximum",
+    "mid",
+    "midpoint",
+    "base",
+    "top",
+    "bottom",
+    "cap",
+    "entry",
+    "lower",
+    "upper",
+];
+const AGE_WORDS: &[&str] =
+    &["age", "aged", "under", "over", "at", "year", "years", "yrs", "adult", "junior"];
+/// Words that may stand beside a step's word without making it a name.
+const STEP_FILLERS: &[&str] = &["pay", "salary", "of", "and", "or", "old", "rate", "range"];
+const ORDINALS: &[&str] = &["st", "nd", "rd", "th"];
+/// A longer word in capitals is shouting rather than an abbreviation.
+const ACRONYM_LETTERS: usize = 5;
+/// More words before the number make a sentence.
+const STEM_WORDS: usize = 6;
+/// A longer number is a year or an amount.
+const LEVEL_DIGITS: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grade {
+    /// The words before the number, in a standard case. Empty in a bare `6.2`.
+    pub stem: Vec<String>,
+    pub level: String,
+    /// Whatever follows the number.
+    rest: String,
+}
+
+impl Grade {
+    /// A name followed by a number. Where the label gives an equivalent in brackets, as in
+    /// `Analyst 2 (TO 5)`, that is the grade, since it is the one that others share.
+    pub fn parse(label: &str) -> Option<Self> {
+        let label = strip_marks(label);
+        let bracketed = label.split_once('(').and_then(|(_, rest)| rest.split_once(')'));
+        let equivalent = bracketed.and_then(|(inner, _)| Self::split(inner));
+        let equivalent = equivalent.filter(|grade| grade.acronym().is_some() && grade.is_named());
+        equivalent.or_else(|| Self::split(label).filter(Self::is_named))
+    }
+
+    /// A number with no name before it, such as `6.2`.
+    pub fn parse_bare(label: &str) -> Option<Self> {
+        Self::split(strip_marks(label)).filter(|grade| grade.stem.is_empty())
+    }
+
+    fn split(label: &str) -> Option<Self> {
+        let (name, rest) = label.split_at(label.find(|c: char| c.is_ascii_digit())?);
+        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &rest[..rest.len() - after.len()];
+        let letters = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let suffix = if letters.len() == 1 { letters } else { "" };
+        let is_amount = name.contains(['$', '£', '€', '+']) || after.starts_with([',', '%']);
+        let too_long = digits.len() > LEVEL_DIGITS || words(name).count() > STEM_WORDS;
+        if is_amount || too_long || is_one_of(letters, ORDINALS) {
+            return None;
+        }
+        let number = digits.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(digits);
+        Some(Self {
+            stem: stem(name),
+            level: format!("{number}{}", suffix.to_uppercase()),
+            rest: after[suffix.len()..].trim().to_owned(),
+        })
+    }
+
+    fn is_named(&self) -> bool {
+        let within = |word: &String| is_step_word(word) || is_one_of(word, STEP_FILLERS);
+        let is_month = |word: &String| super::values::date::month(word).is_some();
+        !self.stem.iter().all(within) && !self.stem.last().is_some_and(is_month)
+    }
+
+    /// Whether it is only `Level 2` or the like, and does not say of what.
+    pub fn is_bare_rank(&self) -> bool {
+        matches!(&self.stem[..], [word] if is_one_of(word, RANK_WORDS))
+    }
+
+    pub fn has_rank_word(&self) -> bool {
+        self.stem.iter().any(|word| is_one_of(word, RANK_WORDS))
+    }
+
+    pub fn acronym(&self) -> Option<&str> {
+        self.stem.iter().exactly_one().ok().map(String::as_str).filter(|word| is_acronym(word))
+    }
+
+    /// `Senior Level 2` as `SL 2`, and `Field Service Officer Level 2` as `FSO 2`.
+    pub fn abbreviate(&mut self) {
+        let initials = |words: &[String]| words.iter().filter_map(|w| w.chars().next()).collect();
+        self.stem = match &self.stem[..] {
+            [name, level] if level == "Level" && !is_one_of(name, RANK_WORDS) => {
+                vec![initials(&self.stem)]
+            }
+            [name @ .., level] if level == "Level" && name.len() > 2 => vec![initials(name)],
+            _ => return,
+        };
+    }
+
+    /// Reads `TO 3-4` and `TO 3/4` as one band of two levels, and not as a level and a step.
+    pub fn widen_to_band(&mut self) {
+        if let Some(last) = self.last_level() {
+            self.level = format!("{}-{last}", self.level);
+            self.rest.clear();
+        }
+    }
+
+    /// The number after a dash or a stroke.
+    pub fn last_level(&self) -> Option<u8> {
+        let last =
+            self.rest.strip_prefix(['-', '–', '/', '&']).or(self.rest.strip_prefix("to "))?;
+        let last =
+            Self::split(last).filter(|last| last.stem.is_empty() || last.stem == self.stem)?;
+        last.level.parse().ok().filter(|_| last.rest.is_empty())
+    }
+
+    pub fn key(&self) -> String {
+        self.stem.iter().chain([&self.level]).join(" ")
+    }
+
+    /// What follows the level, if that names a step.
+    pub fn step(&self) -> Option<String> {
+        let rest = self.rest.trim_matches(|c: char| !c.is_alphanumeric());
+        let aside = self.rest.starts_with(['(', '/']) && !is_qualifier(rest);
+        (!rest.is_empty() && !aside).then(|| step(rest))
+    }
+}
+
+/// The words of a name. An acronym needs no `Level` after it, so `TO Level` and `TO` are one stem.
+fn stem(name: &str) -> Vec<String> {
+    let shouted = words(name).any(|word| word.len() > ACRONYM_LETTERS && is_capitals(word));
+    let cased = |word: &str| {
+        let mut letters = word.chars();
+        if is_acronym(word) && !shouted {
+            return word.to_owned();
+        }
+        let first = letters.next().into_iter().flat_map(char::to_uppercase);
+        first.chain(letters.flat_map(char::to_lowercase)).collect()
+    };
+    let mut stem = words(name).map(cased).collect_vec();
+    while let [.., name, rank] = &stem[..]
+        && is_one_of(rank, &["level", "levels", "lvl", "classification"])
+        && (is_acronym(name) || is_one_of(name, RANK_WORDS))
+    {
+        stem.pop();
+    }
+    stem
+}
+
+pub fn is_acronym(word: &str) -> bool {
+    is_capitals(word)
+        && word.len() <= ACRONYM_LETTERS
+        && !is_one_of(word, RANK_WORDS)
+        && !is_step_word(word)
+}
+
+fn is_step_word(word: &str) -> bool {
+    is_one_of(word, STEP_WORDS) || is_one_of(word, AGE_WORDS)
+}
+
+/// Whether `label` only narrows the grade above it: `Step 2`, `Max`, `(at 19 years)`.
+pub fn is_qualifier(label: &str) -> bool {
+    let fits = |word: &str| {
+        is_step_word(word) || is_one_of(word, STEP_FILLERS) || word.starts_with(char::is_numeric)
+    };
+    words(label).all(fits) && words(label).any(is_step_word)
+}
+
+/// A step in its shortest form: `2nd pay point` and `Step 02` are both `2`.
+pub fn step(text: &str) -> String {
+    let text = strip_marks(text).trim_matches(['(', ')', ' ']);
+    let number = words(text).filter_map(|word| {
+        let digits = word.trim_matches(char::is_alphabetic);
+        digits.parse::<u8>().ok()
+    });
+    let numbered = is_qualifier(text) && !mentions(text, AGE_WORDS) || words(text).count() == 1;
+    match number.exactly_one() {
+        Ok(number) if numbered && !text.ends_with(char::is_uppercase) => number.to_string(),
+        _ => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_grade_share_a_key() {
+        for (label, step) in [
+            ("TO Level 6.1", Some("1")),
+            ("TO6", None),
+            ("TO-06*", None),
+            ("TO 6 min", Some("min")),
+            ("TO 6 - pay point 3", Some("3")),
+            ("Analyst 2 (TO Level 6)", None),
+            ("TO Level 6 (banded with TO Level 5)", None),
+        ] {
+            let grade = Grade::parse(label).unwrap();
+            assert_eq!((&*grade.key(), grade.step().as_deref()), ("TO 6", step), "{label}");
+        }
+    }
+
+    #[test]
+    fn steps_ages_dates_and_amounts_are_no_grades() {
+        for label in ["Step 2", "2nd pay point", "Under 18", "July 1", "Up to $20", "Plan 2020"] {
+            assert_eq!(Grade::parse(label), None, "{label}");
+        }
+    }
+}

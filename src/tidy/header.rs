@@ -1,0 +1,73 @@
+//! The rows of a header become one list of texts for each column.
+
+use itertools::Itertools;
+
+use super::Style;
+use super::frame::Frame;
+use super::text::{append_line, unwrap};
+
+/// A column's header from the top down. Lines that only this column has are one tier; a cell that
+/// stands over several columns is a tier of its own.
+pub type Tiers = Vec<String>;
+
+#[derive(Clone, Copy, Default)]
+struct Cell<'g> {
+    text: &'g str,
+    shared: bool,
+}
+
+/// The tiers of every column of the grid, empty ones included.
+pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> Vec<Tiers> {
+    let mut cells = rows.iter().map(|&row| header_row(frame, row)).collect_vec();
+    let merged = cells.iter().flatten().any(|cell| cell.shared);
+    if !merged && (style == Style::Data || has_twins(frame, &cells)) {
+        spread_groups(frame, &mut cells);
+    }
+    (0..frame.grid.width).map(|col| tiers(cells.iter().map(|row| row[col]))).collect()
+}
+
+fn header_row<'g>(frame: &Frame<'g>, row: usize) -> Vec<Cell<'g>> {
+    let mut cells = vec![Cell::default(); frame.grid.width];
+    for &col in &frame.columns {
+        let origin = frame.merge(row, col).filter(|span| span.row == row).map_or(col, |s| s.col);
+        let source = if frame.text(row, col).is_empty() { origin } else { col };
+        let text = frame.text(row, source);
+        cells[col] = Cell { text, shared: !text.is_empty() && frame.reach(row, col) > 1 };
+    }
+    cells
+}
+
+/// Whether two columns have the same header, which suggests that a group's name is missing.
+fn has_twins(frame: &Frame<'_>, cells: &[Vec<Cell<'_>>]) -> bool {
+    let headers = frame.columns.iter().map(|&col| cells.iter().map(|row| row[col].text).join(""));
+    !headers.filter(|header| !header.is_empty()).all_unique()
+}
+
+/// Where the file records no merges, a group's name is written once, over its first column.
+fn spread_groups(frame: &Frame<'_>, cells: &mut [Vec<Cell<'_>>]) {
+    for tier in 0..cells.len().saturating_sub(1) {
+        for (&left, &col) in frame.columns.iter().tuple_windows() {
+            let named_below =
+                |col: usize| cells[tier + 1..].iter().any(|r| !r[col].text.is_empty());
+            let same_group = cells[..tier].iter().all(|row| row[left].text == row[col].text);
+            let open = cells[tier][col].text.is_empty() && !cells[tier][left].text.is_empty();
+            if open && same_group && named_below(left) && named_below(col) {
+                cells[tier][left].shared = true;
+                cells[tier][col] = cells[tier][left];
+            }
+        }
+    }
+}
+
+fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>) -> Tiers {
+    let mut tiers = Tiers::new();
+    let mut own_tier = false;
+    for cell in cells.filter(|cell| !cell.text.is_empty()).dedup_by(|a, b| a.text == b.text) {
+        match tiers.last_mut().filter(|_| own_tier && !cell.shared) {
+            Some(tier) => append_line(tier, &unwrap(cell.text)),
+            None => tiers.push(unwrap(cell.text).into_owned()),
+        }
+        own_tier = !cell.shared;
+    }
+    tiers
+}

@@ -1,0 +1,145 @@
+//! Small judgements about printed text: its words, its line breaks and its footnote marks.
+
+use std::borrow::Cow;
+
+/// More words than this make a sentence rather than a label.
+const LABEL_WORDS: usize = 12;
+
+/// Endings that are no words, so a line that starts with one finishes the line before.
+const ENDINGS: &[&str] = &[
+    "ment", "ments", "ement", "cement", "ent", "nt", "tion", "tions", "ation", "cation", "ion",
+    "ions", "sion", "ing", "ance", "ence", "nce", "ity", "ive", "ly", "ed", "ry",
+];
+/// Words that keep a hyphen after them.
+const PREFIXES: &[&str] = &[
+    "pre", "post", "non", "full", "part", "self", "co", "sub", "ex", "mid", "semi", "long",
+    "short", "on", "off", "one", "two", "three", "half", "year", "high", "low", "cross",
+];
+/// Words that keep a hyphen before them.
+const SUFFIXES: &[&str] =
+    &["time", "off", "up", "out", "term", "based", "related", "point", "year", "of", "to", "call"];
+
+/// `text` with each run of white space as one space.
+pub fn squeeze(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    let irregular = |c: char| c != ' ' && c.is_whitespace();
+    if text.contains(irregular) || text.contains("  ") {
+        Cow::Owned(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// A wrapped cell on one line, with the words that the wrapping broke made whole.
+pub fn unwrap(text: &str) -> Cow<'_, str> {
+    if !text.contains('\n') {
+        return squeeze(text);
+    }
+    let mut joined = String::with_capacity(text.len());
+    text.lines().for_each(|line| append_line(&mut joined, &squeeze(line)));
+    Cow::Owned(joined)
+}
+
+/// Adds `line` to the text that it was wrapped from.
+pub fn append_line(text: &mut String, line: &str) {
+    let next = line.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let hyphenated = text.strip_suffix(['-', '\u{2010}', '\u{ad}']);
+    match hyphenated.filter(|stem| stem.ends_with(char::is_alphanumeric)) {
+        _ if text.is_empty() || line.is_empty() => {}
+        Some(stem) if breaks_word(stem, next) => text.truncate(stem.len()),
+        Some(_) => {}
+        None if text.ends_with(char::is_lowercase) && ENDINGS.contains(&next) => {}
+        None => text.push(' '),
+    }
+    text.push_str(line);
+}
+
+/// Whether a hyphen between `stem` and `next` is only there because the line ended.
+fn breaks_word(stem: &str, next: &str) -> bool {
+    let last = stem.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let same_case = next.starts_with(char::is_lowercase) || is_capitals(last) && is_capitals(next);
+    same_case && !last.is_empty() && !is_one_of(last, PREFIXES) && !is_one_of(next, SUFFIXES)
+}
+
+pub fn is_capitals(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(char::is_uppercase)
+}
+
+/// The runs of letters and digits.
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+pub fn is_one_of(word: &str, vocabulary: &[&str]) -> bool {
+    vocabulary.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether any word of `text` is in `vocabulary`.
+pub fn mentions(text: &str, vocabulary: &[&str]) -> bool {
+    words(text).any(|word| is_one_of(word, vocabulary))
+}
+
+/// Whether two texts differ only in case, spacing and punctuation.
+pub fn same_wording(a: &str, b: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}
+
+pub fn is_sentence(text: &str) -> bool {
+    text.split_whitespace().nth(LABEL_WORDS).is_some()
+}
+
+/// A sign that refers to a footnote.
+pub fn is_mark(c: char) -> bool {
+    matches!(c, '*' | '#' | '^' | '†' | '‡' | '§' | '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ᵃ'..='ᵛ')
+}
+
+/// `text` without the footnote marks that follow it: `*`, `²`, `(a)`, `[1]`.
+pub fn strip_marks(text: &str) -> &str {
+    let mut text = text;
+    loop {
+        text = text.trim_end_matches(|c: char| is_mark(c) || c.is_whitespace());
+        match text.as_bytes() {
+            [_, .., b'(', b'a'..=b'z', b')'] | [_, .., b'[', b'0'..=b'9' | b'a'..=b'z', b']'] => {
+                text = &text[..text.len() - "(a)".len()];
+            }
+            _ => return text,
+        }
+    }
+}
+
+/// Whether `text` opens as a footnote or a source line does.
+pub fn opens_note(text: &str) -> bool {
+    const OPENERS: &[&str] = &["note", "notes", "nb", "source", "sources", "disclaimers"];
+    text.starts_with(|c| is_mark(c) || c == '©')
+        || matches!(text.as_bytes(), [b'(', _, b')', b' ', ..])
+        || words(text).next().is_some_and(|word| is_one_of(word, OPENERS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn broken_words_are_mended_and_compounds_keep_their_hyphen() {
+        for (wrapped, whole) in [
+            ("Classifi-\ncation", "Classification"),
+            ("On Commence\nment", "On Commencement"),
+            ("Full-\ntime  rate", "Full-time rate"),
+            ("pre-\napproval", "pre-approval"),
+            ("2019-\n20", "2019-20"),
+            ("$10 -\n$20", "$10 - $20"),
+            ("Unit\nprice", "Unit price"),
+        ] {
+            assert_eq!(unwrap(wrapped), whole);
+        }
+    }
+
+    #[test]
+    fn footnote_marks_are_stripped_from_the_end() {
+        assert_eq!(["12**", "12 (a)†", "12²", "12[3]"].map(strip_marks), ["12"; 4]);
+        assert_eq!(strip_marks("(a)"), "(a)");
+    }
+}

@@ -1,0 +1,292 @@
+//! Amounts as people print them: `$ 62,100**`, `(1,200)`, `1.234,50 €`, `91 ,3 42`.
+
+use crate::model::stats::Unit;
+use crate::tidy::text::{is_mark, strip_marks};
+
+const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
+const CURRENCY_CODES: &[&str] =
+    &["A$", "AU$", "US$", "NZ$", "C$", "AUD", "USD", "NZD", "CAD", "GBP", "EUR", "CHF"];
+/// Suffixes that say no more than a salary column already does.
+const YEARLY: &[&str] = &["per annum", "p.a.", "p.a", "pa"];
+const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
+/// After `+`, this many bare digits are a telephone number.
+const PHONE_DIGITS: usize = 8;
+/// Beyond this power of ten, no `DECIMAL` holds the number.
+const MAX_EXPONENT: u8 = 38;
+
+/// The sign between the whole part of a number and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+
+    pub fn sign(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+}
+
+/// A printed number, apart from the choice of decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Amount<'a> {
+    /// Digits and separators.
+    pub figures: &'a str,
+    pub unit: Option<Unit>,
+    /// The currency is one whose users write a decimal point.
+    pub implies_point: bool,
+    negative: bool,
+    exponent: i8,
+}
+
+impl<'a> Amount<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let mut amount =
+            Self { figures: text, unit: None, implies_point: false, negative: false, exponent: 0 };
+        if !is_figures(text) {
+            amount.strip_signs()?;
+        }
+        (amount.fits(Mark::Point) || amount.fits(Mark::Comma)).then_some(amount)
+    }
+
+    /// Narrows `figures` to the digits, noting what stood around them.
+    fn strip_signs(&mut self) -> Option<()> {
+        let first = self.figures.find(|c: char| c.is_ascii_digit())?;
+        let text = strip_marks(self.figures);
+        let (before, rest) = text.split_at_checked(first)?;
+        let start = before.strip_suffix('.').map_or(first, str::len);
+        let end = first + rest.find(|c| !is_figure(c)).unwrap_or(rest.len());
+        self.figures = text[start..end].trim_end();
+        let (mut before, mut after) = (text[..start].trim_start_matches(is_mark), &text[end..]);
+        if before == "+" && self.is_plain() && self.figures.len() >= PHONE_DIGITS {
+            return None;
+        }
+        if let Some(exponent) = self.exponent_in(after) {
+            (self.exponent, after) = (exponent, "");
+        }
+        after = YEARLY.iter().find_map(|suffix| after.strip_suffix(suffix)).unwrap_or(after);
+        let (mut opened, mut closed) = (false, false);
+        self.take_affixes(&mut before, '(', &mut opened)?;
+        self.take_affixes(&mut after, ')', &mut closed)?;
+        self.negative |= opened;
+        (opened == closed).then_some(())
+    }
+
+    /// `12E3` is more often a code, so an exponent needs a sign or a fraction before it.
+    fn exponent_in(&self, suffix: &str) -> Option<i8> {
+        let power = suffix.strip_prefix(['e', 'E'])?;
+        let meant = power.starts_with(['+', '-']) || !self.is_plain();
+        power.parse().ok().filter(|power: &i8| meant && power.unsigned_abs() <= MAX_EXPONENT)
+    }
+
+    /// Consumes one side of the figures, or fails if it holds anything but signs.
+    fn take_affixes(&mut self, side: &mut &str, bracket: char, seen: &mut bool) -> Option<()> {
+        while let Some(c) = side.chars().next() {
+            let mut taken = c.len_utf8();
+            if let Some(code) = CURRENCY_CODES.iter().find(|code| side.starts_with(*code)) {
+                (self.unit, taken) = (Some(Unit::Money), code.len());
+            } else if CURRENCY_SIGNS.contains(&c) {
+                (self.unit, self.implies_point) = (Some(Unit::Money), c != '€');
+            } else if c == '%' {
+                self.unit = Some(Unit::Percent);
+            } else if c == bracket && !*seen {
+                *seen = true;
+            } else if MINUS_SIGNS.contains(&c) && !self.negative {
+                // Ledgers print `12.50-`, but `12-` is the start of a range.
+                self.negative = (bracket == '(' || !self.is_plain()).then_some(true)?;
+            } else if !(c.is_whitespace() || c == '+' && bracket == '(') {
+                return None;
+            }
+            *side = &side[taken..];
+        }
+        Some(())
+    }
+
+    /// Whether the figures are digits alone, and so read the same under either mark.
+    pub fn is_plain(&self) -> bool {
+        self.figures.bytes().all(|b| b.is_ascii_digit())
+    }
+
+    /// Whether the figures are a well-formed number when `mark` is the decimal mark.
+    pub fn fits(&self, mark: Mark) -> bool {
+        let Some((whole, fraction)) = self.figures.split_once(mark.sign()) else {
+            return is_whole(self.figures, mark.other().sign());
+        };
+        let digits = |b: u8| b.is_ascii_digit();
+        let spaced = || whole.contains(mark.other().sign()) && is_digits_and_spaces(fraction);
+        !fraction.is_empty()
+            && (fraction.bytes().all(digits) || spaced())
+            && (is_whole(whole, mark.other().sign()) || whole.is_empty() && mark == Mark::Point)
+    }
+
+    /// Appends the canonical text. The figures must fit `mark`.
+    pub fn write(&self, mark: Mark, out: &mut String) {
+        let (whole, fraction) = self.figures.split_once(mark.sign()).unwrap_or((self.figures, ""));
+        if self.negative && self.figures.contains(|c| matches!(c, '1'..='9')) {
+            out.push('-');
+        }
+        let start = out.len();
+        out.extend(whole.chars().filter(char::is_ascii_digit));
+        if whole.is_empty() {
+            out.push('0');
+        }
+        if !fraction.is_empty() {
+            out.push('.');
+            out.extend(fraction.chars().filter(char::is_ascii_digit));
+        }
+        if self.exponent != 0
+            && let Ok(value) = format!("{}e{}", &out[start..], self.exponent).parse::<f64>()
+        {
+            out.replace_range(start.., &value.to_string());
+        }
+    }
+}
+
+/// The two ends of a range of amounts, such as `$95,881 - $105,030`. Without a currency, both ends
+/// need separators: `2019-20` and `10-12` are names.
+pub fn range(text: &str) -> Option<(&str, &str)> {
+    let (low, high) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(" to "))?;
+    let (low, high) = (low.trim(), high.trim());
+    let (from, to) = (Amount::parse(low)?, Amount::parse(high)?);
+    let grouped = |end: Amount<'_>| !end.is_plain() && end.figures.len() >= "1,000".len();
+    let money = from.unit.or(to.unit) == Some(Unit::Money);
+    (money || grouped(from) && grouped(to)).then_some((low, high))
+}
+
+fn is_figure(c: char) -> bool {
+    c.is_ascii_digit() || matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace()
+}
+
+fn is_figures(text: &str) -> bool {
+    text.bytes().all(|b| b.is_ascii_digit() || b == b'.' || b == b',')
+}
+
+fn is_digits_and_spaces(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_digit() || c == ' ')
+}
+
+/// Whether `text` is digits, perhaps in groups of thousands.
+fn is_whole(text: &str, separator: char) -> bool {
+    if text.bytes().all(|b| b.is_ascii_digit()) {
+        !text.is_empty()
+    } else if text.starts_with('0') {
+        false
+    } else if text.contains(separator) {
+        // A poor text layer scatters spaces among the digits. The separators still vouch for them.
+        in_groups(text.split(separator), separator == ',')
+    } else {
+        in_groups(text.split(|c: char| c.is_whitespace() || c == '\'' || c == '’'), false)
+    }
+}
+
+/// `lakhs` allows the pairs of digits of `12,34,567`.
+fn in_groups<'a>(groups: impl Iterator<Item = &'a str>, lakhs: bool) -> bool {
+    let mut last = 0;
+    for (index, group) in groups.enumerate() {
+        last = group.bytes().filter(u8::is_ascii_digit).count();
+        let least = match index {
+            0 => 1,
+            _ if lakhs => 2,
+            _ => 3,
+        };
+        if !is_digits_and_spaces(group) || !(least..=3).contains(&last) {
+            return false;
+        }
+    }
+    last == 3
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::value::Literal;
+    use crate::tidy::tests::seeded;
+
+    fn read(text: &str, mark: Mark) -> Option<String> {
+        let amount = Amount::parse(text).filter(|amount| amount.fits(mark))?;
+        let mut out = String::new();
+        amount.write(mark, &mut out);
+        Some(out)
+    }
+
+    #[test]
+    fn amounts_are_read_through_their_decoration() {
+        for (printed, value) in [
+            ("155,874*", "155874"),
+            ("$ 62,100**", "62100"),
+            ("(1,200)", "-1200"),
+            ("-£3.50", "-3.50"),
+            ("12.50-", "-12.50"),
+            ("91 ,3 42", "91342"),
+            ("98 452", "98452"),
+            ("12,34,567", "1234567"),
+            ("4,100²", "4100"),
+            ("2.5%", "2.5"),
+            (".5", "0.5"),
+            ("1.5E-3", "0.0015"),
+            ("AUD 900 p.a.", "900"),
+            ("007", "007"),
+        ] {
+            assert_eq!(read(printed, Mark::Point).as_deref(), Some(value), "{printed}");
+        }
+        assert_eq!(read("1.234,50 €", Mark::Comma).as_deref(), Some("1234.50"));
+    }
+
+    #[test]
+    fn other_figures_are_not_amounts() {
+        for text in ["1.2.3", "1 2", "12E3", "+4412345678", "1.", "10-12", "1,000 2,000", "A1", ""]
+        {
+            assert_eq!(Amount::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_range_needs_amounts_at_both_ends() {
+        assert_eq!(range("$95,881 - $105,030"), Some(("$95,881", "$105,030")));
+        assert_eq!(range("1,000 to 2,000"), Some(("1,000", "2,000")));
+        assert_eq!(["2019-20", "-1,000", "1.1-1.4"].map(range), [None; 3]);
+    }
+
+    proptest! {
+            #![proptest_config(seeded())]
+
+            #[test]
+            fn a_printed_amount_reads_back(
+                whole in 1u64..10_000_000_000,
+                cents in 0u8..100,
+                (separator, mark) in prop::sample::select(vec![
+                    ("", Mark::Point), (",", Mark::Point), ("'", Mark::Point),
+                    (".", Mark::Comma), ("\u{a0}", Mark::Comma),
+                ]),
+                (before, after, sign) in prop::sample::select(vec![
+                    ("", "", ""), ("$ ", "*", ""), ("(", ")", "-"), ("−", " €", "-"),
+                ]),
+            ) {
+                let digits = whole.to_string();
+                let groups = digits.as_bytes().rchunks(3).rev().map(|g| str::from_utf8(g).unwrap());
+                let grouped = groups.collect::<Vec<_>>().join(separator);
+                let printed = format!("{before}{grouped}{}{cents:02}{after}", mark.sign());
+                prop_assert_eq!(read(&printed, mark), Some(format!("{sign}{whole}.{cents:02}")));
+            }
+
+            #[test]
+            fn whatever_is_read_is_canonical(text in "[-+$€(.,²*]{0,2}[0-9 .,']{1,8}[-)%²*a]{0,2}") {
+                for value in [Mark::Point, Mark::Comma].into_iter().filter_map(|m| read(&text, m)) {
+                    let canonical = matches!(Literal::of(&value), Literal::Number { .. } | Literal::Code);
+    prop_assert!(canonical, "{value}");
+                }
+            }
+        }
+}
