@@ -1,7 +1,25 @@
 //! A file's bytes become grids, as printed.
 
+mod csv;
+mod decode;
+#[cfg(test)]
+mod fixtures;
 mod layout;
+pub mod limits;
+mod markup;
+mod package;
 mod pdf;
+mod regions;
+mod sheet;
+mod sniff;
+mod sparse;
+
+use self::sniff::{Format, Promise};
+use crate::model::grid::{Extraction, Grid, SourceKind};
+
+/// The lower-case endings of the files that a walk through a folder picks up.
+pub const EXTENSIONS: &[&str] =
+    &["pdf", "csv", "tsv", "html", "htm", "xlsx", "xlsm", "xlsb", "xls", "ods", "docx"];
 
 /// How far a reader has come. Each report also tells the supervisor that the reader still lives,
 /// so a reader reports at least once a page.
@@ -13,15 +31,149 @@ pub struct Progress {
     pub ocr: bool,
 }
 
+impl Progress {
+    /// A sign of life from a file that has no pages to count.
+    const BUSY: Self = Self { done: 0, total: 1, ocr: false };
+}
+
 pub type Report<'a> = &'a (dyn Fn(Progress) + Sync);
 
 /// Why a file cannot be read. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ExtractError {
+    #[error("it is empty")]
+    Empty,
     #[error("it is password-protected; save a copy without the password")]
     Encrypted,
     #[error("it is not a readable {kind}: {cause}")]
     Corrupt { kind: &'static str, cause: String },
+    #[error("it is truncated: {0}")]
+    Truncated(String),
+    #[error("it has an unresolved merge conflict at line {line}")]
+    MergeConflict { line: usize },
+    #[error("it holds binary data in no known format")]
+    Binary,
+    #[error("it is {found}; {remedy}")]
+    Unsupported { found: &'static str, remedy: &'static str },
+    #[error("it is {found}, not a {promised}; download it again")]
+    Impostor { found: String, promised: &'static str },
     #[error("it has more than the limit of {limit} {what}")]
     TooLarge { what: &'static str, limit: u64 },
+}
+
+impl ExtractError {
+    fn corrupt(kind: &'static str, cause: impl ToString) -> Self {
+        Self::Corrupt { kind, cause: cause.to_string() }
+    }
+}
+
+/// Reads a file by its content. `name` serves only to recognise a failed download, such as an
+/// error page saved in place of a PDF.
+pub fn read(name: &str, bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
+    limits::check(bytes.len(), limits::MAX_FILE_BYTES, "bytes")?;
+    report(Progress::BUSY);
+    match sniff::format(&bytes)? {
+        Format::Pdf => pdf::read(bytes, report),
+        Format::Docx => markup::docx::read(&bytes, report),
+        Format::Workbook(format) => sheet::read(format, &bytes, report),
+        Format::Text => read_text(Promise::of(name), &bytes, report),
+    }
+}
+
+fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
+    let text = decode::text(bytes)?;
+    sniff::refuse_unreadable_text(&text)?;
+    let (extraction, found) = if sniff::is_html(&text) {
+        let page = markup::html::read(&text, report)?;
+        let title = page.title.as_ref().map(|title| format!(" titled {title:?}"));
+        (page, format!("a web page{}", title.unwrap_or_default()))
+    } else {
+        promise.check(true, "plain text")?;
+        (csv::read(&text, report)?, "plain text".to_owned())
+    };
+    let tabular = extraction.grids.iter().any(|grid| grid.width > 1);
+    if extraction.kind == SourceKind::Html || promise != Promise::Delimited {
+        promise.check(tabular, &found)?;
+    }
+    Ok(extraction)
+}
+
+/// The extraction of a file that has no pages.
+fn unpaged(kind: SourceKind, title: Option<String>, grids: Vec<Grid>) -> Extraction {
+    Extraction { kind, title, pages: 1, grids, warnings: Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fixtures::{read, rows, zip};
+
+    fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
+        read(name, bytes).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn each_kind_of_bad_file_gets_its_own_reason() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let noise: Vec<u8> = (0..5000).map(|_| random.u8(..)).collect();
+        let document = zip(&[("word/document.xml", "<document/>")]);
+        let conflict = "a,b\n<<<<<<< HEAD\n1,2\n=======\n1,3\n>>>>>>> other\n";
+        for (reason, expected) in [
+            (refusal("a.pdf", ""), "empty"),
+            (refusal("a.csv", "\u{feff} \r\n"), "empty"),
+            (refusal("a.xlsx", noise), "binary data"),
+            (refusal("a.csv", conflict), "merge conflict at line 2"),
+            (refusal("a.docx", &document[..document.len() / 2]), "truncated"),
+            (refusal("a.xlsx", zip(&[("a.csv", "a,b")])), "ZIP archive"),
+            (refusal("a.csv", "[{\"a\": 1, \"b\": 2}]"), "JSON"),
+            (refusal("a.pdf", "<?xml version=\"1.0\"?><Error>Denied</Error>"), "XML"),
+            (refusal("a.csv", "version https://git-lfs.github.com/spec/v1\n"), "Git LFS"),
+            (refusal("a.xlsx", "Not found"), "plain text, not a workbook"),
+        ] {
+            assert!(reason.contains(expected), "{reason:?} should say {expected:?}");
+        }
+    }
+
+    #[test]
+    fn an_error_page_saved_as_a_document_says_so() {
+        let page = "<!DOCTYPE html><title>404 Not Found</title><p>Sorry";
+        assert_eq!(
+            refusal("pay.PDF", page),
+            "it is a web page titled \"404 Not Found\", not a PDF; download it again"
+        );
+        assert!(refusal("pay.csv", page).contains("web page"));
+        assert!(read("pay.html", page).unwrap().grids.is_empty());
+    }
+
+    #[test]
+    fn tables_saved_under_a_workbooks_name_are_read() {
+        for content in ["<table><tr><td>a<td>b<tr><td>1<td>2</table>", "a\tb\n1\t2\n"] {
+            assert_eq!(rows(&read("export.xls", content).unwrap().grids[0]), ["a|b", "1|2"]);
+        }
+    }
+
+    #[test]
+    fn damaged_text_never_panics() {
+        let pieces = [
+            "\"",
+            ",",
+            ";",
+            "\n",
+            "\r",
+            "é",
+            "1",
+            " ",
+            "sep=",
+            "<table>",
+            "<tr>",
+            "<td rowspan=3>",
+        ];
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..2000 {
+            let text: String =
+                (0..random.usize(..30)).filter_map(|_| random.choice(pieces)).collect();
+            for grid in read("a", &text).map(|found| found.grids).unwrap_or_default() {
+                assert_eq!(grid.cells.len(), grid.width * grid.height(), "{text:?}");
+            }
+        }
+    }
 }

@@ -1,0 +1,34 @@
+//! Bounds on one file, set well above real use so that only a runaway input meets them.
+
+use super::ExtractError;
+
+/// A scanned report of a thousand pages takes about half of this.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Pages of a PDF, or sheets of a workbook.
+pub const MAX_PAGES: u64 = 20_000;
+
+/// Empty cells count too. A million rows of a hundred columns fit.
+pub const MAX_CELLS: u64 = 100_000_000;
+
+/// A workbook or Word document once unzipped. A full sheet of thirty columns takes about 1.2 GiB.
+pub const MAX_UNPACKED_BYTES: u64 = 2 << 30;
+
+/// Text in the cells of one sheet or table. Shared strings let a small workbook hold far more
+/// than its unpacked size.
+pub const MAX_TEXT_BYTES: u64 = 2 << 30;
+
+/// A web page is parsed whole, into a tree some twenty times its size.
+pub const MAX_HTML_BYTES: u64 = 64 << 20;
+
+/// Refuses `amount` of `what` if it is over `limit`.
+pub(super) fn check(
+    amount: impl TryInto<u64>,
+    limit: u64,
+    what: &'static str,
+) -> Result<(), ExtractError> {
+    match amount.try_into() {
+        Ok(amount) if amount <= limit => Ok(()),
+        _ => Err(ExtractError::TooLarge { what, limit }),
+    }
+}

@@ -1,0 +1,118 @@
+//! Places the cells of a marked-up table, row by row, around those merged from above.
+
+use crate::extract::sparse::Sparse;
+use crate::extract::{ExtractError, limits};
+use crate::model::grid::{Grid, Span};
+
+/// Browsers allow no wider a cell.
+const MAX_COLSPAN: usize = 1000;
+
+/// How a cell is marked up.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    pub rows: usize,
+    pub cols: usize,
+    pub header: bool,
+    /// It is the lower part of the cell above, which is how Word merges downwards.
+    pub continues: bool,
+}
+
+impl Default for Cell {
+    fn default() -> Self {
+        Self { rows: 1, cols: 1, header: false, continues: false }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Table {
+    cells: Vec<(Span, String)>,
+    /// For each column, the index of the lowest cell in it.
+    lowest: Vec<Option<usize>>,
+    rows: Vec<Row>,
+    col: usize,
+}
+
+#[derive(Debug, Default)]
+struct Row {
+    filled: usize,
+    /// Filled cells that are not marked as headers.
+    plain: usize,
+}
+
+impl Table {
+    pub fn start_row(&mut self) {
+        self.rows.push(Row::default());
+        self.col = 0;
+    }
+
+    /// Leaves columns of the current row empty.
+    pub fn skip(&mut self, cols: usize) {
+        self.col += cols.min(MAX_COLSPAN);
+    }
+
+    /// Cuts off the merged cells that claim rows beyond the current one.
+    pub fn end_group(&mut self) {
+        for &index in self.lowest.iter().flatten() {
+            let span = &mut self.cells[index].0;
+            span.rows = span.rows.min(self.rows.len() - span.row);
+        }
+    }
+
+    pub fn push(&mut self, cell: Cell, text: String) -> Result<(), ExtractError> {
+        let Some(row) = self.rows.len().checked_sub(1) else { return Ok(()) };
+        while self.above().is_some_and(|(span, _)| span.rows > row - span.row) {
+            self.col += 1;
+        }
+        let (col, cols) = (self.col, cell.cols.clamp(1, MAX_COLSPAN));
+        limits::check((row + 1).saturating_mul(col + cols), limits::MAX_CELLS, "cells")?;
+        let above = self.above().filter(|(span, _)| span.col == col && span.row + span.rows == row);
+        if let Some((span, _)) = above.filter(|_| cell.continues && text.is_empty()) {
+            span.rows += 1;
+        } else {
+            self.rows[row].filled += usize::from(!text.is_empty());
+            self.rows[row].plain += usize::from(!text.is_empty() && !cell.header);
+            self.lowest.resize(self.lowest.len().max(col + cols), None);
+            self.lowest[col..col + cols].fill(Some(self.cells.len()));
+            self.cells.push((Span { row, col, rows: cell.rows.max(1), cols }, text));
+        }
+        self.col += cols;
+        Ok(())
+    }
+
+    fn above(&mut self) -> Option<&mut (Span, String)> {
+        let index = (*self.lowest.get(self.col)?)?;
+        self.cells.get_mut(index)
+    }
+
+    /// How many rows have several filled cells.
+    pub fn full_rows(&self) -> usize {
+        self.rows.iter().filter(|row| row.filled > 1).count()
+    }
+
+    /// The leading rows of header cells, unless that is none or all of them.
+    pub fn header_rows(&self) -> Option<usize> {
+        let count = self.rows.iter().position(|row| row.plain > 0)?;
+        self.rows[..count].iter().any(|row| row.filled > 0).then_some(count)
+    }
+
+    pub fn into_texts(self) -> impl Iterator<Item = String> {
+        self.cells.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty())
+    }
+
+    pub fn into_grid(mut self) -> Result<Grid, ExtractError> {
+        self.end_group();
+        let mut cells = Sparse::default();
+        for (span, text) in &self.cells {
+            cells.put(span.row, span.col, text)?;
+            cells.merge(*span);
+        }
+        // A row with no cells of its own still counts among the header rows.
+        let mut used = vec![false; self.rows.len()];
+        self.cells.iter().for_each(|(span, _)| used[span.row] = true);
+        let left = self.cells.iter().map(|(span, _)| span.col).min().unwrap_or(0);
+        for row in (0..used.len()).filter(|&row| !used[row]) {
+            cells.put(row, left, "")?;
+        }
+        Ok(Grid { header_rows: self.header_rows(), ..cells.into_grid()? })
+    }
+}
