@@ -1,0 +1,3 @@
+//! The demonstration: a generated corpus, taken through the real pipeline.
+
+mod corpus;
