@@ -40,7 +40,7 @@ const SYNONYMS: &[&str] = &[
     "quantity count unit volume",
     "financial fiscal accounting",
     "period month quarter",
-    "date day timestamp time",
+    "date timestamp time",
     "start begin commencement opening",
     "end finish expiry closing",
     "country nation",

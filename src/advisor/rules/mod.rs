@@ -17,9 +17,8 @@ mod subject;
 
 use std::collections::BTreeMap;
 
-use super::{Advice, Advisor, Synthesis};
+use super::{Advice, Advisor, Synthesis, prompt};
 use crate::config::TokenLimits;
-use crate::model::budget::BudgetReport;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
@@ -57,8 +56,7 @@ impl Advisor for Rules {
 
     fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis> {
         Box::pin(async move {
-            let TokenLimits { budget, ceiling } = self.limits;
-            let budget = BudgetReport { budget, ceiling, ..BudgetReport::default() };
+            let budget = prompt::estimate(brief, self.limits);
             Ok(Synthesis { proposal: propose::propose(brief), budget })
         })
     }
