@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::content::{Scale, Topic};
 
 /// The pay points in each level of the salary scale.
-const POINTS: [u32; 6] = [3, 3, 4, 4, 3, 2];
+const POINTS: [u32; 6] = [3, 3, 3, 3, 2, 2];
 /// A typical lowest salary, and the rise to the next point and to the next level.
 const LOWEST_SALARY: f64 = 54_000.0;
 const POINT_RISE: f64 = 1.03;

@@ -46,7 +46,9 @@ pub fn first_wave(seed: u64) -> Vec<Agreement> {
         let known = &content.topics[..known_topics(index, content.topics.len())];
         author.write(index, scale, known.last(), known)
     };
-    content.scales.iter().cycle().take(AGREEMENTS).enumerate().map(agreement).collect()
+    // The first wording is the commonest, so that the model takes its names.
+    let scales = content.scales.iter().take(1).chain(&content.scales).cycle();
+    scales.take(AGREEMENTS).enumerate().map(agreement).collect()
 }
 
 /// Four more agreements, each with one table that has drifted from the first wave's shapes: by a
@@ -142,7 +144,84 @@ fn cover(employer: &Employer) -> Cover {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
+    use crate::advisor::{Advisor, Rules, match_columns};
+    use crate::config::MatchSettings;
+    use crate::model::family::Family;
+    use crate::model::grid::SourceKind;
+    use crate::model::ids::FamilyId;
+    use crate::model::ontology::Ontology;
+    use crate::model::proposal::Brief;
+    use crate::model::table::Reading;
+    use crate::{extract, tidy};
+
+    fn read(agreements: &[Agreement]) -> Vec<Reading> {
+        let extract = |one: &Agreement| extract::read(&one.file_name, one.pdf.clone(), &|_| {});
+        agreements.iter().map(|one| tidy::tidy(extract(one).unwrap())).collect()
+    }
+
+    fn families(readings: &[Reading]) -> BTreeMap<FamilyId, Family> {
+        let mut all = BTreeMap::<FamilyId, Family>::new();
+        for one in readings.iter().flat_map(|r| Family::of_document(&r.tables, SourceKind::Pdf)) {
+            all.entry(one.id.clone()).and_modify(|known| known.merge(&one)).or_insert(one);
+        }
+        all
+    }
+
+    fn assert_every_number_is_read(agreements: &[Agreement], readings: &[Reading]) {
+        for (agreement, reading) in agreements.iter().zip(readings) {
+            let columns = reading.tables.iter().flat_map(|table| &table.columns);
+            let values = columns.flat_map(|column| column.values.iter());
+            let found = values.filter_map(|value| value.parse().ok()).counts_by(f64::to_bits);
+            assert!(agreement.numbers.len() > 60 && reading.warnings.is_empty());
+            for (number, times) in agreement.numbers.iter().copied().counts_by(f64::to_bits) {
+                let (name, shown) = (&agreement.file_name, f64::from_bits(number));
+                assert!(found.get(&number) >= Some(&times), "{shown} is lost from {name}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_first_wave_reads_as_320_tables_in_23_families_with_every_number() {
+        for seed in [0, 42] {
+            let agreements = first_wave(seed);
+            let readings = read(&agreements);
+            assert_eq!(readings.iter().map(|reading| reading.tables.len()).collect_vec(), [8; 40]);
+            assert_eq!((families(&readings[..28]).len(), families(&readings).len()), (23, 23));
+            assert_every_number_is_read(&agreements, &readings);
+        }
+    }
+
+    #[test]
+    fn each_agreement_of_the_second_wave_brings_one_new_family() {
+        let (known, agreements) = (families(&read(&first_wave(1))), second_wave(1));
+        let readings = read(&agreements);
+        let new = |reading: &Reading| {
+            reading.tables.iter().filter(|table| !known.contains_key(&table.family())).count()
+        };
+        assert_eq!(readings.iter().map(new).collect_vec(), [1; 4]);
+        assert_every_number_is_read(&agreements, &readings);
+    }
+
+    #[tokio::test]
+    async fn rules_model_every_family_and_gather_the_salary_scales() {
+        let (rules, families) = (Rules::default(), families(&read(&first_wave(2))));
+        let matching = match_columns(&rules, &families, None, &[], MatchSettings::default());
+        let verdicts = matching.await.unwrap().verdicts;
+        let matches = verdicts.into_iter().flat_map(|verdict| verdict.matches).collect_vec();
+        let (novel, ontology) = (&families.values().collect_vec(), &Ontology::default());
+        let brief = Brief { novel, families: &families, matches: &matches, ontology };
+        let proposal = rules.propose(brief).await.unwrap().proposal;
+        assert_eq!(proposal.raw_only, []);
+        let salary = proposal.object_types.iter().find(|one| one.name == "Salary").unwrap();
+        assert_eq!(salary.backing_families.len(), 5);
+        for name in ["classification_key", "period_months", "salary"] {
+            let property = salary.properties.iter().find(|property| property.name == name);
+            assert_eq!(property.map(|property| property.columns.len()), Some(5), "{name}");
+        }
+    }
 
     #[test]
     fn a_seed_decides_every_byte() {
