@@ -45,7 +45,11 @@ struct Term {
 impl Name {
     pub fn new(name: &str) -> Self {
         let mut terms = Vec::new();
-        for word in words(name).filter(|word| !is_filler(word)).take(MOST_TERMS) {
+        let numbered =
+            name.strip_prefix("column_").filter(|rest| rest.starts_with(char::is_numeric));
+        // A column's number says where it is, not what it is.
+        let telling = numbered.map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
+        for word in words(telling).filter(|word| !is_filler(word)).take(MOST_TERMS) {
             terms.extend(lexicon::spell_out(&singular(&word)).map(Term::new));
         }
         let joined = match terms.as_slice() {
@@ -65,6 +69,11 @@ impl Name {
         words.split(' ').any(|word| self.terms().contains(word))
     }
 
+    /// Whether it has words, and `other` has them all.
+    pub fn is_within(&self, other: &Self) -> bool {
+        !self.terms.is_empty() && self.beyond(other).next().is_none()
+    }
+
     /// From 0, for nothing in common, to 1, for the same words.
     pub fn likeness(&self, other: &Self) -> f64 {
         if self.joined == other.joined {
@@ -82,7 +91,7 @@ impl Name {
     }
 
     /// Whether each takes a different side of one contrast, or has a different number.
-    pub fn contradicts(&self, other: &Self) -> bool {
+    fn contradicts(&self, other: &Self) -> bool {
         self.beyond(other).cartesian_product(other.beyond(self)).any(|(mine, theirs)| {
             mine.contrasts & theirs.contrasts != 0 || (mine.is_number() && theirs.is_number())
         })

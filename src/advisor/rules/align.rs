@@ -9,8 +9,10 @@ use crate::matching::{Evidence, Signature};
 
 /// The score at which a pair needs no support from the rest of its tables.
 const CONVINCING: f64 = 0.62;
+/// Lifts equal names above the best score that different names can reach in practice.
+const NAMESAKE_BONUS: f64 = 0.5;
 /// The score that is enough between tables of one kind.
-pub const PLAUSIBLE: f64 = 0.44;
+const PLAUSIBLE: f64 = 0.44;
 /// Tables are of one kind when this share of the narrower one, and at least so many columns, are
 /// convincingly paired.
 const KINDRED_SHARE: f64 = 0.6;
@@ -48,8 +50,9 @@ pub fn align(left: &[&Signature], right: &[&Signature]) -> Vec<Pair> {
 }
 
 /// Equal names convince whatever the values, since publishers recode columns and keep the name.
+/// They also outrank any pair of different names, and the values only order them.
 pub fn score(evidence: Evidence) -> f64 {
-    if evidence.name >= 1.0 { evidence.score().max(CONVINCING) } else { evidence.score() }
+    if evidence.name >= 1.0 { evidence.score() + NAMESAKE_BONUS } else { evidence.score() }
 }
 
 /// Whether any support could make a pair of two columns with this score.

@@ -1,17 +1,23 @@
 //! An ObjectType in the making: some families, with their columns pooled into slots.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::naming::elect;
-use super::roles::{Part, is_vague, role};
+use super::naming::{elect, shortened};
+use super::roles::{Part, is_placeholder, is_vague, role};
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::profile::Role;
 use crate::model::stats::{ColumnStats, Unit};
+
+/// The most printed columns of a table that reports one measure by some labels. A wider one is
+/// a record with many fields.
+const WIDEST_NARROW: f64 = 6.0;
+/// The name of a slot that pools unrelated labels.
+const POOL: &str = "other_label";
 
 #[derive(Clone, Debug)]
 pub struct Concept<'a> {
@@ -27,6 +33,8 @@ pub struct Slot<'a> {
     /// Its name, if it is in the active ontology.
     pub settled: Option<&'a str>,
     pub columns: Vec<(&'a Family, &'a FamilyColumn)>,
+    /// Its columns are labels that have nothing in common but being rare.
+    pub pooled: bool,
     pub part: Part,
     pub role: Role,
     pub stats: ColumnStats,
@@ -54,18 +62,37 @@ impl<'a> Concept<'a> {
         }
         let slots = object_type.properties.iter().filter_map(|property| {
             let slot = Slot::new(columns.remove(property.name.as_str())?)?;
-            Some(Slot { settled: Some(&property.name), ..slot })
+            Some(Slot {
+                settled: Some(&property.name),
+                pooled: property.name.starts_with(POOL),
+                ..slot
+            })
         });
+        let mut slots = slots.collect_vec();
+        // A part belongs to the slot that the most families fill. In any other it is a stray.
+        let mut played = BTreeSet::new();
+        for slot in
+            slots.iter_mut().sorted_by_key(|slot| (slot.pooled, Reverse(slot.columns.len())))
+        {
+            if !played.insert(slot.part) {
+                slot.part = Part::Plain;
+            }
+        }
         let families = backing.iter().map(|(family, _)| *family).collect();
-        Self { settled: Some(name), families, slots: slots.collect() }
+        Self { settled: Some(name), families, slots }
     }
 
     /// Takes in `other`. `pairs` holds the positions of slots, here and there, that are one.
     pub fn absorb(&mut self, other: Self, pairs: &[(usize, usize)]) {
         self.families.extend(other.families);
-        for (position, slot) in other.slots.into_iter().enumerate() {
-            match pairs.iter().find(|(_, theirs)| *theirs == position) {
-                Some((mine, _)) => self.slots[*mine].absorb(slot),
+        for (position, mut slot) in other.slots.into_iter().enumerate() {
+            // Each part is played once: a second keyed label is just a label.
+            let partner = pairs.iter().find(|(_, theirs)| *theirs == position).map(|pair| pair.0);
+            if self.position_of(slot.part).is_some_and(|mine| Some(mine) != partner) {
+                slot.part = Part::Plain;
+            }
+            match partner {
+                Some(mine) => self.slots[mine].absorb(slot),
                 None => self.slots.push(slot),
             }
         }
@@ -80,6 +107,14 @@ impl<'a> Concept<'a> {
     pub fn width(&self) -> f64 {
         let columns: usize = self.printed().map(|(_, slot)| slot.columns.len()).sum();
         columns as f64 / self.families.len().max(1) as f64
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        self.width() <= WIDEST_NARROW
+    }
+
+    pub fn is_long_form(&self) -> bool {
+        self.position_of(Part::PeriodMonths).is_some()
     }
 
     /// The position of the amount that its tables are about.
@@ -116,10 +151,15 @@ impl<'a> Slot<'a> {
         let mut stats = ColumnStats::default();
         columns.iter().for_each(|(_, column)| stats.merge(&column.stats));
         let signature = Self::signature(&columns, &stats);
-        Some(Self { settled: None, columns, part, role, stats, signature })
+        Some(Self { settled: None, columns, pooled: false, part, role, stats, signature })
     }
 
-    fn absorb(&mut self, other: Self) {
+    /// Whether no family has a column in both.
+    pub fn has_room_for(&self, other: &Self) -> bool {
+        self.columns.iter().chain(&other.columns).map(|(family, _)| &family.id).all_unique()
+    }
+
+    pub fn absorb(&mut self, other: Self) {
         if other.stats.filled() > self.stats.filled() {
             self.role = other.role;
         }
@@ -133,14 +173,21 @@ impl<'a> Slot<'a> {
         Signature::new(columns.iter().map(|(_, column)| column.name.as_str()).unique(), stats)
     }
 
-    /// Its settled name, or else the one that the most documents use. A measure takes a vague
-    /// name only if it has no other.
+    /// Its settled name, or else the one that the most documents use, among those that say
+    /// something if any does.
     pub fn name(&self) -> String {
-        let must_tell = self.role == Role::Measure && !self.is_vague();
-        let columns = self.columns.iter();
-        let columns = columns.filter(|(_, of)| !(must_tell && is_vague(&Name::new(&of.name))));
-        let ballots = columns.map(|(family, column)| (column.name.as_str(), family.documents));
-        self.settled.map_or_else(|| elect(ballots), str::to_owned)
+        if let Some(name) = self.settled.or(self.pooled.then_some(POOL)) {
+            return name.to_owned();
+        }
+        let is_mute = |name: &str| match self.role {
+            Role::Measure => is_vague(&Name::new(name)),
+            _ => is_placeholder(name),
+        };
+        let ballots = self.columns.iter().map(|(family, column)| {
+            let name = if family.from_data { &column.name } else { shortened(&column.name) };
+            (name, if is_mute(name) { 0 } else { family.documents })
+        });
+        elect(ballots)
     }
 
     /// Whether none of its names says what is measured.

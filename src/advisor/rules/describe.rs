@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::Part;
+use super::roles::{Part, is_placeholder};
 use super::subject::subjects;
 use crate::model::family::Family;
 use crate::model::profile::{ColumnNote, Description, Role};
@@ -17,7 +17,8 @@ pub fn describe(family: &Family) -> Description {
     let note = |slot: &Slot| ColumnNote { role: slot.role, meaning: about_slot(slot) };
     let notes = family.names().map(str::to_owned).zip(concept.slots.iter().map(note));
     let subject = subjects(&concept).swap_remove(0);
-    let label = match concept.main_label().map(|at| spoken(&concept.slots[at])) {
+    let label = concept.main_label().map(|at| &concept.slots[at]);
+    let label = match label.filter(|slot| !is_placeholder(&slot.name())).map(spoken) {
         _ if family.headerless => format!("{} unnamed columns", family.columns.len()),
         Some(label) if concept.main_measure().is_some() && !subject.contains(&label) => {
             format!("{subject} by {label}")
@@ -53,6 +54,7 @@ pub fn about_concept(concept: &Concept) -> String {
 pub fn about_slot(slot: &Slot) -> String {
     let name = capitalised(&spoken(slot));
     let what = match (slot.part, slot.role, slot.stats.unit) {
+        _ if slot.pooled => return "A label that few tables have. See its raw relation.".into(),
         (Part::Key, ..) => {
             return "The label in a standard spelling, for filters and joins.".into();
         }

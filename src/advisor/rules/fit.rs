@@ -4,19 +4,20 @@
 //! that, and word them freely, so they go by role: their measures agree in kind and size, and
 //! their labels share vocabulary. A period is no evidence either way.
 
+use itertools::Itertools;
+
 use super::align::align;
 use super::concept::{Concept, Slot};
 use super::roles::Part;
+use crate::matching::Name;
 use crate::model::profile::Role;
 
 /// The shares of the narrower and of the wider table that must match. Publishers add columns
 /// over time, so the wider one may have many more.
 const NARROWER_SHARE: f64 = 0.65;
-const WIDER_SHARE: f64 = 0.4;
+const WIDER_SHARE: f64 = 0.35;
 /// With fewer matching columns than this, names can agree by chance and the values must too.
 const FEWEST_TELLING: usize = 4;
-/// The most printed columns of a table that is modelled by role.
-const WIDEST_BY_ROLE: f64 = 6.0;
 /// The share of two measures' numbers that must be of the same size.
 const LEAST_SAME_SIZE: f64 = 0.3;
 /// The share of words that two main labels must have in common.
@@ -24,80 +25,121 @@ const LEAST_VOCABULARY: f64 = 0.15;
 /// Measures whose names are less alike are different things, unless one name is vague.
 const LEAST_NAME: f64 = 0.4;
 
+/// The position of a slot in the host, and of one in the guest.
+type Pair = (usize, usize);
+
 #[derive(Debug)]
 pub struct Fit {
-    /// The positions of the slots, in the host and in the guest, that are one.
-    pub pairs: Vec<(usize, usize)>,
-    /// Ranks the hosts that a guest fits.
+    /// The slots that are one.
+    pub pairs: Vec<Pair>,
+    /// Ranks the hosts that a guest fits. From 0 to 2.
     pub strength: f64,
 }
 
 pub fn fit(host: &Concept, guest: &Concept) -> Option<Fit> {
-    let mut fit = by_role(host, guest).or_else(|| by_columns(host, guest))?;
-    let labels = host.position_of(Part::Label).zip(guest.position_of(Part::Label));
-    let labels_agree = labels.is_some_and(|labels| fit.pairs.contains(&labels));
+    let both = Both { host, guest };
+    let mut fit = both.by_role().or_else(|| both.by_columns())?;
+    let labels_agree = both.pair_of(Part::Label).is_some_and(|pair| fit.pairs.contains(&pair));
     let of_label = [Part::Key, Part::Step].into_iter().filter(|_| labels_agree);
-    for part in of_label.chain([Part::Period, Part::PeriodDate, Part::PeriodMonths]) {
-        fit.pairs.extend(host.position_of(part).zip(guest.position_of(part)));
-    }
+    let derived = of_label.chain([Part::Period, Part::PeriodDate, Part::PeriodMonths]);
+    fit.pairs.extend(derived.filter_map(|part| both.pair_of(part)));
     Some(fit)
 }
 
-fn by_role(host: &Concept, guest: &Concept) -> Option<Fit> {
-    if host.width().max(guest.width()) > WIDEST_BY_ROLE {
-        return None;
+struct Both<'a> {
+    host: &'a Concept<'a>,
+    guest: &'a Concept<'a>,
+}
+
+impl Both<'_> {
+    fn by_role(&self) -> Option<Fit> {
+        let (host, guest) = (self.host, self.guest);
+        let measures = (host.main_measure()?, guest.main_measure()?);
+        let labels = (host.main_label()?, guest.main_label()?);
+        if !host.is_narrow() || !guest.is_narrow() {
+            return None;
+        }
+        let (size, vocabulary) = (self.same_size(measures), self.vocabulary(labels));
+        let fits = size >= LEAST_SAME_SIZE
+            && vocabulary >= LEAST_VOCABULARY
+            && self.same_subject(measures);
+        fits.then(|| Fit {
+            pairs: self.complete(vec![measures, labels]),
+            strength: vocabulary + size,
+        })
     }
-    let measures = (host.main_measure()?, guest.main_measure()?);
-    let labels = (host.main_label()?, guest.main_label()?);
-    let (mine, theirs) = (&host.slots[measures.0], &guest.slots[measures.1]);
-    let content =
-        |concept: &Concept<'_>, slot: usize| concept.slots[slot].signature.content.clone();
-    let vocabulary = content(host, labels.0).vocabulary(&content(guest, labels.1));
-    if vocabulary < LEAST_VOCABULARY || !same_size(mine, theirs) || !same_subject(mine, theirs) {
-        return None;
+
+    fn by_columns(&self) -> Option<Fit> {
+        let pairs = self.complete(Vec::new());
+        let (mine, theirs) = (self.host.width(), self.guest.width());
+        let (matched, wider) = (pairs.len() as f64, mine.max(theirs));
+        let covered =
+            matched >= mine.min(theirs) * NARROWER_SHARE && matched >= wider * WIDER_SHARE;
+        (covered && self.measure_the_same(&pairs))
+            .then(|| Fit { strength: 2.0 * matched / wider.max(matched), pairs })
     }
-    let size = mine.signature.content.same_size(&theirs.signature.content);
-    Some(Fit { pairs: complete(host, guest, vec![measures, labels]), strength: vocabulary + size })
-}
 
-fn by_columns(host: &Concept, guest: &Concept) -> Option<Fit> {
-    let pairs = complete(host, guest, Vec::new());
-    let slots = pairs.iter().map(|&(mine, theirs)| (&host.slots[mine], &guest.slots[theirs]));
-    let (narrower, wider) = (host.width().min(guest.width()), host.width().max(guest.width()));
-    let matched = pairs.len() as f64;
-    let covered = matched >= narrower * NARROWER_SHARE && matched >= wider * WIDER_SHARE;
+    /// Tables can match in their labels and yet report different things about them.
+    fn measure_the_same(&self, pairs: &[Pair]) -> bool {
+        let is_measure = |pair: &Pair| self.slots(*pair).iter().any(|of| of.role == Role::Measure);
+        let measures = pairs.iter().copied().filter(is_measure).collect_vec();
+        let main = self.guest.main_measure();
+        // In long form the columns are largely tidying's, so their names tell less.
+        let as_printed = [self.host, self.guest].iter().all(|of| !of.is_long_form());
+        if self.host.main_measure().or(main).is_none() {
+            pairs.len() > 1
+        } else if pairs.len() >= FEWEST_TELLING && as_printed {
+            !measures.is_empty()
+        } else {
+            let is_told = |pair: &Pair| !self.slots(*pair).iter().all(|of| of.is_vague());
+            measures.iter().any(|pair| Some(pair.1) == main)
+                && measures.iter().all(|pair| self.same_size(*pair) >= LEAST_SAME_SIZE)
+                && (measures.iter().any(is_told) || pairs.len() >= FEWEST_TELLING)
+        }
+    }
 
-    let mut measures =
-        slots.clone().filter(|(a, b)| a.role == Role::Measure || b.role == Role::Measure);
-    let telling = pairs.len() >= FEWEST_TELLING;
-    let agree = if host.main_measure().or(guest.main_measure()).is_none() {
-        pairs.len() > 1
-    } else {
-        measures.any(|(a, b)| telling || (same_size(a, b) && !(a.is_vague() && b.is_vague())))
-    };
-    (covered && agree).then(|| Fit { strength: 2.0 * matched / wider.max(matched), pairs })
-}
+    /// Adds to `pairs` the alignment of the printed slots that they leave free.
+    fn complete(&self, mut pairs: Vec<Pair>) -> Vec<Pair> {
+        let mine = self.host.printed().filter(|(at, _)| pairs.iter().all(|pair| pair.0 != *at));
+        let theirs = self.guest.printed().filter(|(at, _)| pairs.iter().all(|pair| pair.1 != *at));
+        let (mine, left): (Vec<_>, Vec<_>) = mine.map(|(at, of)| (at, &of.signature)).unzip();
+        let (theirs, right): (Vec<_>, Vec<_>) = theirs.map(|(at, of)| (at, &of.signature)).unzip();
+        pairs.extend(align(&left, &right).iter().map(|pair| (mine[pair.left], theirs[pair.right])));
+        pairs
+    }
 
-/// Adds to `pairs` the alignment of the printed slots that they leave free.
-fn complete(
-    host: &Concept,
-    guest: &Concept,
-    mut pairs: Vec<(usize, usize)>,
-) -> Vec<(usize, usize)> {
-    let mine = host.printed().filter(|(at, _)| pairs.iter().all(|pair| pair.0 != *at));
-    let theirs = guest.printed().filter(|(at, _)| pairs.iter().all(|pair| pair.1 != *at));
-    let (mine, left): (Vec<_>, Vec<_>) = mine.map(|(at, slot)| (at, &slot.signature)).unzip();
-    let (theirs, right): (Vec<_>, Vec<_>) = theirs.map(|(at, slot)| (at, &slot.signature)).unzip();
-    pairs.extend(align(&left, &right).iter().map(|pair| (mine[pair.left], theirs[pair.right])));
-    pairs
-}
+    fn same_size(&self, measures: Pair) -> f64 {
+        let [mine, theirs] = self.slots(measures).map(|slot| &slot.signature.content);
+        if mine.units_differ(theirs) { 0.0 } else { mine.same_size(theirs) }
+    }
 
-fn same_size(a: &Slot, b: &Slot) -> bool {
-    let (a, b) = (&a.signature.content, &b.signature.content);
-    !a.units_differ(b) && a.same_size(b) >= LEAST_SAME_SIZE
-}
+    /// Of the labels as printed or of their keys, whichever share more.
+    fn vocabulary(&self, labels: Pair) -> f64 {
+        let pairs = std::iter::once(labels).chain(self.pair_of(Part::Key));
+        let contents = pairs.map(|pair| self.slots(pair).map(|slot| &slot.signature.content));
+        contents.map(|[mine, theirs]| mine.vocabulary(theirs)).fold(0.0, f64::max)
+    }
 
-/// Revenue and cost by region are of one size too, so names that say what they measure must agree.
-fn same_subject(a: &Slot, b: &Slot) -> bool {
-    a.is_vague() || b.is_vague() || a.signature.compare(&b.signature).name >= LEAST_NAME
+    /// Revenue and cost by region are of one size too, so names that say what they measure must
+    /// agree, unless the guest's captions use the host's name.
+    fn same_subject(&self, measures: Pair) -> bool {
+        let [mine, theirs] = self.slots(measures);
+        let captioned = || {
+            let name = Name::new(&mine.name());
+            let mut captions = self.guest.families.iter().flat_map(|of| of.captions.values());
+            captions.any(|caption| name.is_within(&Name::new(caption)))
+        };
+        mine.is_vague()
+            || theirs.is_vague()
+            || mine.signature.compare(&theirs.signature).name >= LEAST_NAME
+            || captioned()
+    }
+
+    fn pair_of(&self, part: Part) -> Option<Pair> {
+        self.host.position_of(part).zip(self.guest.position_of(part))
+    }
+
+    fn slots(&self, (mine, theirs): Pair) -> [&Slot<'_>; 2] {
+        [&self.host.slots[mine], &self.guest.slots[theirs]]
+    }
 }

@@ -9,6 +9,7 @@ mod concept;
 mod confirm;
 mod describe;
 mod fit;
+mod fold;
 mod links;
 mod naming;
 mod propose;

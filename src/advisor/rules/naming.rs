@@ -6,8 +6,12 @@ use std::collections::{BTreeMap, HashSet};
 use super::concept::Concept;
 use super::roles::{KEY_SUFFIX, Part, STEP_SUFFIX};
 use super::subject::subjects;
+use crate::matching::is_filler;
 use crate::model::names::{claim, type_name};
 use crate::model::ontology::{ObjectType, Ontology};
+
+/// Longer names are a chore to type in a query.
+const LONGEST_NAME: usize = 32;
 
 /// The name with the most votes, and of equals the shortest.
 pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
@@ -15,6 +19,25 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     ballots.for_each(|(name, count)| *votes.entry(name).or_default() += count);
     let best = votes.into_iter().min_by_key(|(name, votes)| (Reverse(*votes), name.len()));
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
+}
+
+/// A header on a page can run to a sentence. This is its start, without any column number.
+pub fn shortened(name: &str) -> &str {
+    let numbered = name.strip_prefix("column_").and_then(|rest| rest.split_once('_'));
+    let name = match numbered {
+        Some((number, rest))
+            if number.parse::<u32>().is_ok() && rest.starts_with(char::is_alphabetic) =>
+        {
+            rest
+        }
+        _ => name,
+    };
+    if name.len() <= LONGEST_NAME {
+        return name;
+    }
+    let starts = name.match_indices('_').map(|(end, _)| &name[..end]);
+    let fitting = starts.take_while(|start| start.len() <= LONGEST_NAME);
+    fitting.filter(|start| !start.rsplit('_').next().is_some_and(is_filler)).last().unwrap_or(name)
 }
 
 /// A distinct name for each slot. Those of the `active` ObjectType are kept.
@@ -51,4 +74,16 @@ fn choices(concept: &Concept) -> impl Iterator<Item = String> {
     let names: Vec<String> = subjects(concept).iter().map(|subject| type_name(subject)).collect();
     let best = names.first().cloned().unwrap_or_default();
     names.into_iter().chain((2..).map(move |number| format!("{best}{number}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_or_numbered_header_is_shortened_at_a_word() {
+        assert_eq!(shortened("column_2_berth"), "berth");
+        assert_eq!(shortened("column_2"), "column_2");
+        assert_eq!(shortened("nights_spent_aboard_in_the_previous_season"), "nights_spent_aboard");
+    }
 }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::describe::{about_concept, about_slot};
 use super::fit::fit;
+use super::fold::fold;
 use super::links::links;
 use super::naming::{property_names, type_names};
 use crate::matching::Index;
@@ -39,6 +40,8 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
             break;
         }
     }
+
+    concepts.iter_mut().for_each(fold);
 
     let names = type_names(&concepts, brief.ontology);
     let types = concepts.iter().zip(names).map(|(concept, name)| draft(concept, name, brief));

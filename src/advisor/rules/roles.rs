@@ -16,7 +16,8 @@ const ORDINAL_WORDS: &str =
     "step level grade band rank point increment tier item clause page section phone";
 const NOTE_WORDS: &str = "note comment remark description detail narrative";
 /// Words that a measure of any subject may be called by.
-const VAGUE_WORDS: &str = "amount value rate total annual annum per base minimum maximum low high";
+const VAGUE_WORDS: &str = "amount value rate total annual annum year per p pa base full time \
+    minimum maximum low high range current new dollar aud eur gbp usd";
 /// Text whose values average more characters is prose.
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
@@ -88,7 +89,14 @@ fn plain_role(column: &FamilyColumn) -> Role {
 
 /// Whether a measure's name, such as `amount`, leaves open what is measured.
 pub fn is_vague(name: &Name) -> bool {
-    name.terms().all(|term| VAGUE_WORDS.split(' ').any(|word| word == term))
+    let is_vague = |term: &str| VAGUE_WORDS.split(' ').any(|word| word == term);
+    name.terms().filter(|term| term.starts_with(char::is_alphabetic)).all(is_vague)
+}
+
+/// Whether tidying made the name up, for a column that has no header.
+pub fn is_placeholder(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+    ["column", "label", "heading"].contains(&stem)
 }
 
 fn counts_time(name: &str) -> bool {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
+use super::roles::is_placeholder;
 use crate::matching::{Name, is_filler, singular, words};
 use crate::model::family::Family;
 use crate::model::profile::Role;
@@ -21,22 +22,22 @@ const RECORDS: &[(&str, [&str; 2])] = &[
 ];
 /// Words that number a part of a document, and say nothing of what is in it.
 const NUMBERING: &str =
-    "table schedule appendix attachment annex annexure part section figure clause sheet";
+    "table tbl schedule appendix attachment annex annexure part section figure clause sheet";
 /// A heading's subject ends at the first of these, as in `Fees for night work`.
 const QUALIFIERS: &str = "for by from to in at on under per with as after effective";
-/// A heading with more words is a sentence.
+/// A heading with any of these is a sentence.
+const VERBS: &str = "is are be will shall may must apply applies following below";
+/// So is a heading with more words.
 const LONGEST_HEADING: usize = 10;
 const LONGEST_SUBJECT: usize = 4;
-/// A table with more printed columns is a record of something, not one measure by some labels.
-const WIDEST_ABOUT_MEASURE: f64 = 6.0;
 
 /// Lower-case phrases for the concept, the best first. There is always one.
 pub fn subjects(concept: &Concept) -> Vec<String> {
     let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
     let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
-    let telling = measure.filter(|of| !of.is_vague() && concept.width() <= WIDEST_ABOUT_MEASURE);
+    let telling = measure.filter(|of| !of.is_vague() && has_one_measure(concept));
     let (measure, label) = (measure.and_then(called), label.and_then(called));
-    let both = label.iter().chain(&measure).join(" ");
+    let both = label.iter().chain(&measure).flat_map(|name| name.split(' ')).unique().join(" ");
     let phrases = [
         kind_of_record(concept),
         telling.and_then(called),
@@ -47,6 +48,13 @@ pub fn subjects(concept: &Concept) -> Vec<String> {
         Some(if both.is_empty() { "record".to_owned() } else { both }),
     ];
     phrases.into_iter().flatten().unique().collect()
+}
+
+/// Whether most of its tables report one measure by some labels.
+fn has_one_measure(concept: &Concept) -> bool {
+    let measures = concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
+    let columns: usize = measures.map(|(_, slot)| slot.columns.len()).sum();
+    concept.is_narrow() && columns < 2 * concept.families.len()
 }
 
 fn kind_of_record(concept: &Concept) -> Option<String> {
@@ -71,7 +79,10 @@ fn subject_of_heading(heading: &str) -> Option<String> {
         let words = words.skip_while(|word| is_in(NUMBERING, word) || is_filler(word));
         phrase(words.take_while(|word| !is_in(QUALIFIERS, word)))
     });
-    subjects.next().filter(|_| heading.split_whitespace().count() <= LONGEST_HEADING)
+    let is_sentence = heading.starts_with(char::is_lowercase)
+        || heading.split_whitespace().count() > LONGEST_HEADING
+        || words(heading).any(|word| is_in(VERBS, &word));
+    subjects.next().filter(|_| !is_sentence)
 }
 
 /// `order` for a table whose first column is `order_id`.
@@ -83,18 +94,23 @@ fn identified(concept: &Concept) -> Option<String> {
 
 /// `flight` for a table with `flight_date` and `flight_crew`.
 fn recurring_word(concept: &Concept) -> Option<String> {
-    let first_word = |slot: &Slot| words(&slot.name()).next().filter(|word| is_word(word));
+    let first_word = |slot: &Slot| Some(called(slot)?.split(' ').next()?.to_owned());
     let (word, columns) = commonest(concept.printed().filter_map(|(_, slot)| first_word(slot)))?;
     phrase(std::iter::once(word)).filter(|_| columns > 1)
 }
 
 fn called(slot: &Slot) -> Option<String> {
-    phrase(words(&slot.name()).filter(|word| is_word(word)))
+    let name = Some(slot.name()).filter(|name| !is_placeholder(name))?;
+    phrase(words(&name).filter(|word| is_word(word)))
 }
 
 /// The first few words, ending in a singular noun.
 fn phrase(words: impl Iterator<Item = String>) -> Option<String> {
-    let mut words = words.take(LONGEST_SUBJECT).collect_vec();
+    let mut words = words.skip_while(|word| is_filler(word)).collect_vec();
+    if words.len() > LONGEST_SUBJECT {
+        let first_filler = words.iter().position(|word| is_filler(word));
+        words.truncate(first_filler.unwrap_or(words.len()).min(LONGEST_SUBJECT));
+    }
     let last = std::iter::from_fn(|| words.pop()).find(|word| !is_filler(word))?;
     words.push(singular(&last));
     Some(words.join(" "))

@@ -132,3 +132,21 @@ fn a_lookup_table_is_linked_to_its_facts_and_not_merged_with_them() {
     };
     assert_eq!(first_ingest(&[ships, voyages]).links, [link]);
 }
+
+#[test]
+fn rare_side_labels_share_properties_and_none_is_lost() {
+    let sides =
+        "berth cabin dock fleet guild hull jetty keel league mast oar pier quay rig sail tug";
+    let with_side = |side: &str| {
+        let mut wages = long_form(("rank", RANKS), ("wage", WAGES));
+        wages.columns.extend(family(&[(side, side)]).columns);
+        Family { id: FamilyId::of(wages.names()), ..wages }
+    };
+    let families = sides.split(' ').map(with_side).collect_vec();
+    let proposal = first_ingest(&families);
+    let [wage] = &proposal.object_types[..] else { panic!("{proposal:?}") };
+    assert_eq!(wage.properties.len(), 14);
+    assert_eq!(wage.properties[13].name, "other_label");
+    let columns = wage.properties.iter().flat_map(|property| &property.columns);
+    assert_eq!(columns.unique().count(), families.iter().map(|of| of.columns.len()).sum::<usize>());
+}
