@@ -7,6 +7,7 @@ mod fixtures;
 mod layout;
 pub mod limits;
 mod markup;
+mod ocr;
 mod package;
 mod pdf;
 mod regions;

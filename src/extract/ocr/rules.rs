@@ -1,0 +1,75 @@
+//! Lifts ruling lines off a page. OCR reads them as letters, or gives up on the text they touch.
+
+use itertools::Itertools;
+
+use super::blobs::{self, Blob};
+use super::image::{Image, is_ink, runs};
+use crate::extract::layout::page::Rect;
+
+/// In pixels. No stroke of a letter in a table runs level for a third of an inch.
+const SHORTEST_LEVEL: usize = 100;
+
+/// In pixels: the side of one row of small type.
+const SHORTEST_UPRIGHT: usize = 40;
+
+/// In pixels. Scanning breaks thin lines.
+const LONGEST_BREAK: usize = 3;
+
+/// In pixels. Anything thicker is a picture.
+const THICKEST: f32 = 16.0;
+
+/// In pixels: how far short of a level line an upright one may stop and still meet it.
+const SLACK: f32 = 6.0;
+
+/// Erases the ruling lines and returns them, in pixels.
+pub fn lift(page: &mut Image) -> Vec<Rect> {
+    let level = lines(page, SHORTEST_LEVEL, LONGEST_BREAK);
+    let mut sideways = page.transposed();
+    let mut upright = Vec::new();
+    // An upright line may be as short as the stem of a large letter, but then it joins two others.
+    for line in lines(&sideways, SHORTEST_UPRIGHT, 0) {
+        let Rect { left: top, top: left, right: bottom, bottom: right } = line.rect;
+        let rect = Rect { left, top, right, bottom };
+        let meets =
+            |other: &&Blob| other.rect.overlap_x(&rect).min(other.rect.overlap_y(&rect)) > -SLACK;
+        if rect.height() >= SHORTEST_LEVEL as f32 || level.iter().filter(meets).count() > 1 {
+            line.erase_from(&mut sideways);
+            upright.push(rect);
+        }
+    }
+    if !upright.is_empty() {
+        *page = sideways.transposed();
+    }
+    level.iter().for_each(|line| line.erase_from(page));
+    level.iter().map(|line| line.rect).chain(upright).map(centre_line).collect()
+}
+
+/// The thin level lines of at least `shortest` pixels.
+fn lines(page: &Image, shortest: usize, longest_break: usize) -> Vec<Blob> {
+    let rows = (0..page.height).map(|y| {
+        // A solid stretch is needed to begin with, or the feet of serif letters would join up.
+        let pieces = runs(page.row(y), is_ink).map(|xs| (xs.len(), xs));
+        let joined = pieces.coalesce(move |(a, left), (b, right)| {
+            if right.start - left.end <= longest_break && a.min(b) >= shortest / 3 {
+                Ok((a.max(b), left.start..right.end))
+            } else {
+                Err(((a, left), (b, right)))
+            }
+        });
+        joined.map(|(_, xs)| xs).filter(move |xs| xs.len() >= shortest * 2 / 3)
+    });
+    let mut lines = blobs::connect(rows);
+    lines.retain(|line| {
+        line.rect.width() >= shortest as f32 && line.area() as f32 <= THICKEST * line.rect.width()
+    });
+    lines
+}
+
+/// A line that wanders a little has bounds much thicker than itself.
+fn centre_line(rect: Rect) -> Rect {
+    if rect.width() > rect.height() {
+        Rect { top: rect.mid_y() - 1.0, bottom: rect.mid_y() + 1.0, ..rect }
+    } else {
+        Rect { left: rect.mid_x() - 1.0, right: rect.mid_x() + 1.0, ..rect }
+    }
+}
