@@ -5,15 +5,18 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::columns::Columns;
+use super::headings::{Beneath, Placed};
 use super::lexicon::runs_on;
 use super::page::Rect;
 use super::region::Region;
-use super::rows::Row;
+use super::rows::{Row, WRAP_GAP};
 use super::table::Cell;
-use super::text::Phrase;
+use super::text::{Phrase, median};
 
-/// The lines of one label stand at most this many ems apart.
-const WRAP_GAP: f32 = 0.7;
+/// More lines than this, one beside each row, are a list and not a label.
+const MOST_LABEL_LINES: usize = 3;
+/// Rows this many times further apart than usual are in different groups.
+const GROUP_PITCH: f32 = 1.5;
 
 /// Every cell, empty ones too, ordered by its first row.
 pub(super) fn build<'r>(
@@ -55,19 +58,26 @@ struct Builder<'r> {
     walled: Vec<bool>,
     /// The first column in which most of the body is values.
     first_values: usize,
+    /// The first row after the header.
+    first_row: usize,
+    /// Each row's height on the page, and the usual distance between two.
+    middles: Vec<f32>,
+    usual_pitch: f32,
 }
 
 impl<'r> Builder<'r> {
     fn new(region: &'r Region<'r>, columns: &'r Columns, rows: &'r [Row]) -> Self {
-        let walls_of = |row: &Row| {
-            let y =
-                Rect::around(region.lines[row.lines.clone()].iter().map(|line| line.rect)).mid_y();
+        let middle = |row: &Row| {
+            Rect::around(region.lines[row.lines.clone()].iter().map(|line| line.rect)).mid_y()
+        };
+        let middles = rows.iter().map(middle).collect_vec();
+        let walls_at = |&y: &f32| {
             let inner = columns.0.iter().tuple_windows();
             let inner = inner
                 .map(|(a, b)| b.ruled && region.rules.parts_columns(a.middle(), b.middle(), y));
             [true].into_iter().chain(inner).collect_vec()
         };
-        let walls = rows.iter().map(walls_of).collect_vec();
+        let walls = middles.iter().map(walls_at).collect_vec();
         let walled = (0..columns.0.len())
             .map(|col| 2 * walls.iter().filter(|row| row[col]).count() >= rows.len());
         let mut balance = vec![0; columns.0.len()];
@@ -75,12 +85,22 @@ impl<'r> Builder<'r> {
             balance[columns.under(&phrase.rect).start] +=
                 if phrase.kind.is_value() { 1 } else { -1 };
         }
-        let first_values = balance.iter().position(|&values| values > 0).unwrap_or(balance.len());
-        Self { region, columns, rows, walled: walled.collect(), walls, first_values }
+        Self {
+            region,
+            columns,
+            rows,
+            walled: walled.collect(),
+            walls,
+            first_row: rows.partition_point(|row| row.lines.start < region.header),
+            first_values: balance.iter().position(|&values| values > 0).unwrap_or(balance.len()),
+            usual_pitch: median(middles.iter().tuple_windows().map(|(a, b)| b - a))
+                .unwrap_or_default(),
+            middles,
+        }
     }
 
     fn is_header(&self, row: usize) -> bool {
-        self.rows[row].lines.start < self.region.header
+        row < self.first_row
     }
 
     fn phrases(&self, row: usize) -> impl Iterator<Item = &'r Phrase<'r>> {
@@ -141,110 +161,61 @@ impl<'r> Builder<'r> {
     }
 
     /// The columns that each text really spans, in a stretch of a row with no upright rule.
-    fn widen(
-        &self,
-        row: usize,
-        room: Range<usize>,
-        texts: &[(Range<usize>, Rect)],
-    ) -> Vec<Range<usize>> {
+    fn widen(&self, row: usize, room: Range<usize>, texts: &[Placed]) -> Vec<Range<usize>> {
         let whole_row = room.len() == self.columns.0.len();
         let boxed = self.walled[room.start + 1..room.end].iter().all(|&walled| walled);
-        if texts.len() <= 1 && (boxed || (self.is_header(row) && self.region.framed && !whole_row))
+        if texts.len() <= 1
+            && (boxed || (self.is_header(row) && self.region.is_framed() && !whole_row))
         {
             return vec![room];
         }
-        if !self.is_header(row) || row + 1 == self.rows.len() {
-            return Vec::new();
+        if self.is_header(row + 1) {
+            let lines = &self.region.lines[self.rows[row + 1].lines.start..self.region.header];
+            return Beneath { lines, columns: self.columns, rules: &self.region.rules }
+                .spans(texts, room);
         }
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        for (index, (cols, rect)) in texts.iter().enumerate() {
-            let start = spans.last().map_or(room.start, |before| before.end);
-            let end = texts.get(index + 1).map_or(room.end, |(next, _)| next.start);
-            let heads_others = self.is_header(row + 1) && cols.start > 0;
-            let span =
-                heads_others.then(|| self.span_of_heading(row, cols, *rect, start.max(1)..end));
-            spans.push(span.unwrap_or_else(|| cols.clone()));
-        }
-        spans
+        // A heading in the body, across some of the figures, is about all of them.
+        let is_banner =
+            matches!(texts, [(cols, _)] if whole_row && cols.start > 0 && cols.len() > 1);
+        is_banner.then_some(1..room.end).into_iter().collect()
     }
 
-    /// The columns that a heading's underline covers, or else those that it is centred over.
-    fn span_of_heading(
-        &self,
-        row: usize,
-        cols: &Range<usize>,
-        rect: Rect,
-        room: Range<usize>,
-    ) -> Range<usize> {
-        let columns = &self.columns.0;
-        let next = self.region.lines[self.rows[row + 1].lines.start].rect;
-        let rules = self.region.rules.level_between(rect.mid_y(), next.mid_y());
-        if let Some(rule) = rules.iter().find(|rule| rule.covers(rect.mid_x())) {
-            let start = columns.partition_point(|column| column.middle() < rule.from);
-            let end = columns.partition_point(|column| column.middle() <= rule.to);
-            if room.start <= start.max(1) && end <= room.end {
-                return start.max(1).min(cols.start)..end.max(cols.end);
-            }
-        }
-        let off_centre = |span: &Range<usize>| {
-            (columns[span.start].left.midpoint(columns[span.end - 1].right) - rect.mid_x()).abs()
-        };
-        let spans =
-            (room.start..=cols.start).cartesian_product(cols.end..=room.end).map(|(a, b)| a..b);
-        let centred =
-            spans.filter(|span| off_centre(span) < 1.5 * rect.height().min(next.height()));
-        let named_below = |span: &Range<usize>| {
-            let below = (row + 1..self.rows.len())
-                .take_while(|&r| self.is_header(r))
-                .flat_map(|r| self.phrases(r));
-            let below = below.map(|p| self.columns.under(&p.rect)).collect_vec();
-            span.clone().all(|col| below.iter().any(|under| under.contains(&col)))
-        };
-        let stands_alone = cols.len() == 1 && rules.is_empty() && off_centre(cols) < rect.height();
-        centred
-            .filter(|span| !stands_alone && named_below(span))
-            .max_by_key(Range::len)
-            .unwrap_or_else(|| cols.clone())
+    fn is_ruled_above(&self, row: usize, cols: &Range<usize>) -> bool {
+        let (lines, start) = (&self.region.lines, self.rows[row].lines.start);
+        let x = self.columns.0[cols.start].middle();
+        self.region.rules.parts_rows(lines[start - 1].rect.mid_y(), lines[start].rect.mid_y(), x)
+    }
+
+    fn pitch(&self, row: usize) -> f32 {
+        self.middles[row] - self.middles[row - 1]
     }
 
     /// Whether `below` is more of the cell `above`, which has the same columns.
     fn merges(&self, above: &Cell<'_>, below: &Cell<'_>) -> bool {
-        let row = below.rows.start;
-        let (upper, lower) = (&self.rows[row - 1], &self.rows[row]);
-        let (top, bottom) = (
-            self.region.lines[upper.lines.end - 1].rect,
-            self.region.lines[lower.lines.start].rect,
-        );
-        let x = self.columns.0[below.cols.start].middle();
-        if self.region.rules.parts_rows(top.mid_y(), bottom.mid_y(), x) {
+        let (row, cols) = (below.rows.start, &below.cols);
+        if self.is_ruled_above(row, cols) {
             return false;
         }
         if self.is_header(row) {
             return true;
         }
-        if upper.band == lower.band {
-            return self.labels_band(row, &below.cols);
+        let ruled_beside = self.rows[row - 1].band != self.rows[row].band && row != self.first_row;
+        if !(ruled_beside && self.region.is_framed() && self.is_ruled_anywhere(cols)) {
+            return self.share_label(row, cols);
         }
-        let drawn = self.region.framed
-            && !self.region.rules.level_between(top.mid_y(), bottom.mid_y()).is_empty();
-        match (above.phrases.last(), below.phrases.first()) {
-            _ if !drawn || self.is_header(row - 1) => false,
-            (Some(last), Some(next)) => {
-                let tight = next.rect.top - last.rect.bottom < WRAP_GAP * next.rect.height();
-                let astride = !self
-                    .region
-                    .rules
-                    .level_between(last.rect.top + 1.0, last.rect.bottom - 1.0)
-                    .is_empty();
-                let values = last.kind.is_value() && next.kind.is_value();
-                tight
-                    && !values
-                    && (astride
-                        || runs_on(&last.text, &next.text)
-                        || !self.is_listed(row, &below.cols))
-            }
-            _ => true,
-        }
+        let Some((last, next)) = above.phrases.last().zip(below.phrases.first()) else {
+            return true;
+        };
+        let tight = next.rect.top - last.rect.bottom < WRAP_GAP * next.rect.height();
+        let astride = !self
+            .region
+            .rules
+            .level_between(last.rect.top + 1.0, last.rect.bottom - 1.0)
+            .is_empty();
+        let values = last.kind.is_value() && next.kind.is_value();
+        tight
+            && !values
+            && (astride || runs_on(&last.text, &next.text) || !self.is_listed(row, cols))
     }
 
     fn texts_in(&self, rows: Range<usize>, cols: &Range<usize>) -> Vec<Option<&'r Phrase<'r>>> {
@@ -252,42 +223,58 @@ impl<'r> Builder<'r> {
             .collect()
     }
 
-    /// Whether every row of the ruled box around `row` has text of its own in these columns.
-    fn is_listed(&self, row: usize, cols: &Range<usize>) -> bool {
-        let x = self.columns.0[cols.start].middle();
-        let closed = |&row: &usize| {
-            let (lines, start) = (&self.region.lines, self.rows[row].lines.start);
-            self.region.rules.parts_rows(
-                lines[start - 1].rect.mid_y(),
-                lines[start].rect.mid_y(),
-                x,
-            )
-        };
-        let start = (1..row).rfind(closed).unwrap_or(0);
-        let end = (row + 1..self.rows.len()).find(closed).unwrap_or(self.rows.len());
-        let texts = self.texts_in(start..end, cols);
-        let filled = texts.iter().flatten().count();
-        (filled > 2 && 4 * filled >= 3 * texts.len()) || are_alike(&texts)
+    /// The rows around `row`, up to the nearest above which `is_cut`.
+    fn stretch(&self, row: usize, is_cut: impl Fn(usize) -> bool) -> Range<usize> {
+        let start = (1..row).rfind(|&row| is_cut(row)).unwrap_or_default();
+        start..(row + 1..self.rows.len()).find(|&row| is_cut(row)).unwrap_or(self.rows.len())
     }
 
-    /// Whether these columns hold one label for all the rows between two ruling lines.
-    fn labels_band(&self, row: usize, cols: &Range<usize>) -> bool {
-        let band = self.rows[row].band;
-        let bands = self.rows.last().map_or(0, |last| last.band + 1);
-        if cols.end > self.first_values || bands < 4 || !self.region.framed {
+    /// Whether every row of the ruled box around `row` has text of its own in these columns.
+    fn is_listed(&self, row: usize, cols: &Range<usize>) -> bool {
+        let texts = self.texts_in(self.stretch(row, |row| self.is_ruled_above(row, cols)), cols);
+        let filled = texts.iter().flatten().count();
+        let wraps = texts.iter().flatten().tuple_windows().any(|(a, b)| runs_on(&a.text, &b.text));
+        let many = filled > MOST_LABEL_LINES || (filled == MOST_LABEL_LINES && !wraps);
+        (many && 4 * filled >= 3 * texts.len()) || are_alike(&texts)
+    }
+
+    /// Whether `row` and the one above lie in a group for which these columns hold one label.
+    fn share_label(&self, row: usize, cols: &Range<usize>) -> bool {
+        if cols.end > self.first_values || self.is_header(row - 1) || self.parts_groups(row, cols) {
             return false;
         }
-        let rows = self.rows.partition_point(|r| r.band < band)
-            ..self.rows.partition_point(|r| r.band <= band);
+        let rows = self.stretch(row, |row| self.parts_groups(row, cols));
         let texts = self.texts_in(rows.clone(), cols);
-        let blocks = texts.iter().map(Option::is_some).dedup().filter(|&filled| filled).count();
         let filled = texts.iter().flatten().count();
+        let blocks = texts.iter().map(Option::is_some).dedup().filter(|&filled| filled).count();
+        if blocks != 1 || filled > MOST_LABEL_LINES || are_alike(&texts) {
+            return false;
+        }
+        let next = cols.end..cols.end + 1;
         let labelled_beside = cols.end < self.first_values
-            && self.texts_in(rows, &(cols.end..cols.end + 1)).iter().all(Option::is_some);
-        blocks == 1
-            && filled <= 3
-            && !are_alike(&texts)
-            && (filled < texts.len() || labelled_beside)
+            && self.texts_in(rows.clone(), &next).iter().all(Option::is_some);
+        let boxed = self.region.is_framed() && self.rows.last().is_some_and(|last| last.band > 2);
+        let above = texts.iter().take_while(|text| text.is_none()).count();
+        let centred = above > 0 && above.abs_diff(texts.len() - filled - above) <= 1;
+        centred || (boxed && (filled < texts.len() || labelled_beside))
+    }
+
+    /// Whether a ruling line, a wide gap or a heading parts `row` from the one above.
+    fn parts_groups(&self, row: usize, cols: &Range<usize>) -> bool {
+        let is_heading = |row| self.is_header(row) || !self.phrases(row).any(|p| p.kind.is_value());
+        let open = !self.region.is_framed()
+            || !self.walled.get(cols.end).is_some_and(|&walled| walled)
+            || !self.is_ruled_anywhere(cols);
+        self.is_ruled_above(row, cols)
+            || (open
+                && (is_heading(row)
+                    || is_heading(row - 1)
+                    || self.pitch(row) > GROUP_PITCH * self.usual_pitch))
+    }
+
+    fn is_ruled_anywhere(&self, cols: &Range<usize>) -> bool {
+        let Rect { top, bottom, .. } = self.region.area;
+        self.region.rules.parts_rows(top, bottom, self.columns.0[cols.start].middle())
     }
 }
 

@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::page::Rect;
+use super::lexicon::Kind;
+use super::page::{Rect, Word};
 use super::region::Region;
-use super::text::{Line, Phrase, gap};
+use super::text::{Line, Phrase, gap, one_typed_space};
 
 /// A gutter survives one phrase across it for every so many lines that leave it open.
 const OPEN_PER_CROSSING: usize = 3;
 /// A gap of this many ems that falls in a gutter parts two cells.
-const GUTTER_GAP: f32 = 0.42;
+const GUTTER_GAP: f32 = 0.38;
 /// Text may overhang a ruling line by this many points.
 const OVERHANG: f32 = 1.5;
 
@@ -50,7 +51,10 @@ impl Columns {
         for (left, right) in edges.tuple_windows() {
             let strip = Strip::new(region, left, right);
             let mut inner = strip.columns();
-            if inner.is_empty() || (region.framed && !strip.is_divided(&inner, walls.len())) {
+            // Labels may stand outside the frame.
+            let boxed = region.is_framed()
+                && region.rules.upright.iter().any(|rule| rule.at <= left + OVERHANG);
+            if inner.is_empty() || (boxed && !strip.is_divided(&inner, walls.len())) {
                 inner = vec![Column { left, right, ruled: false }];
             }
             inner[0].ruled = !columns.is_empty();
@@ -79,19 +83,16 @@ impl Columns {
                 phrases.push(phrase);
                 continue;
             }
-            let space = phrase
-                .words
-                .iter()
-                .tuple_windows()
-                .map(|(a, b)| gap(a, b))
-                .fold(f32::MAX, f32::min);
-            let pieces = phrase.words.chunk_by(|a, b| {
-                let wide =
-                    gap(a, b) >= GUTTER_GAP && (phrase.words.len() == 2 || gap(a, b) > 1.3 * space);
-                let numbers = [a, b].iter().all(|word| Phrase::new(&[word]).kind.is_number());
-                !((wide || numbers) && self.under(&a.rect).end <= self.under(&b.rect).start)
-            });
-            phrases.extend(pieces.map(Phrase::new));
+            let gaps = phrase.words.iter().tuple_windows().map(|(a, b)| gap(a, b));
+            let space = gaps.fold(f32::MAX, f32::min);
+            let parted = |a: &Word, b: &Word| {
+                let stands_out = phrase.words.len() == 2 || gap(a, b) > 1.3 * space;
+                let wide = gap(a, b) >= GUTTER_GAP && stands_out && !one_typed_space(a, b);
+                let numbers = [a, b].iter().all(|word| Kind::of(&word.text).is_number());
+                (wide || numbers || a.text == b.text)
+                    && self.under(&a.rect).end <= self.under(&b.rect).start
+            };
+            phrases.extend(phrase.words.chunk_by(|a, b| !parted(a, b)).map(Phrase::new));
         }
         line.phrases = phrases;
     }
@@ -120,13 +121,27 @@ impl<'r> Strip<'r> {
     fn new(region: &'r Region<'_>, left: f32, right: f32) -> Self {
         let inside =
             |p: &&Phrase<'_>| p.rect.left >= left - OVERHANG && p.rect.right <= right + OVERHANG;
-        let pick = |line: &'r Line<'_>| line.phrases.iter().filter(inside).collect_vec();
+        let pick = |lines: &'r [Line<'_>]| {
+            let phrases = lines.iter().flat_map(|line| &line.phrases).filter(inside);
+            phrases.sorted_by(|a, b| a.rect.left.total_cmp(&b.rect.left)).collect_vec()
+        };
+        // A label that is centred on several rows falls between their lines.
+        let interleaved =
+            |a: &Line<'_>, b: &Line<'_>| a.gap_to(b) < 0.0 && a.rect.overlap_x(&b.rect) < 0.0;
         let (header, body) = region.lines.split_at(region.header);
-        let rows = body.iter().filter(|line| line.phrases.len() > 1);
-        Self {
-            header: header.iter().map(pick).collect(),
-            body: rows.map(pick).filter(|row| !row.is_empty()).collect(),
+        let mut rows = Vec::new();
+        let mut rest = body;
+        while let Some(first) = rest.first() {
+            let row;
+            (row, rest) = rest.split_at(
+                1 + usize::from(rest.get(1).is_some_and(|next| interleaved(first, next))),
+            );
+            if row.len() > 1 || first.phrases.len() > 1 {
+                rows.push(pick(row));
+            }
         }
+        rows.retain(|row| !row.is_empty());
+        Self { header: header.chunks(1).map(pick).collect(), body: rows }
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -158,7 +173,11 @@ impl<'r> Strip<'r> {
     /// The stretches that text covers in a fair share of the lines that reach across them.
     fn cores(&self) -> Vec<Column> {
         let mut steps: Vec<(f32, isize, isize)> = Vec::new();
-        for row in &self.body {
+        // Rows of numbers show the columns best, since words may run into each other.
+        let numeric =
+            |row: &&Vec<&Phrase<'_>>| row[1..].iter().any(|phrase| phrase.kind.is_number());
+        let mostly_numeric = 2 * self.body.iter().filter(numeric).count() > self.body.len();
+        for row in self.body.iter().filter(|row| !mostly_numeric || numeric(row)) {
             steps.extend(row.iter().flat_map(|p| [(p.rect.left, 1, 0), (p.rect.right, -1, 0)]));
             let gaps = row.iter().tuple_windows();
             steps.extend(gaps.flat_map(|(a, b)| [(a.rect.right, 0, 1), (b.rect.left, 0, -1)]));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_caption, is_marker, is_note};
+use super::lexicon::{is_caption, is_marker, is_note};
 use super::page::{Page, Rect};
 use super::table::Table;
 use super::text::{Line, median};
@@ -19,6 +19,10 @@ const MOST_CAPTION_LINES: usize = 3;
 const MOST_HEADING_WORDS: usize = 16;
 /// Type this much larger than the body's marks a heading.
 const HEADING_SIZE: f32 = 1.14;
+/// Bold type smaller than this share of the body's is a note.
+const SMALL_PRINT: f32 = 0.88;
+/// Text in the margins of one page in so many runs through the document.
+const RUNNING_SHARE: usize = 4;
 
 /// A line outside every table.
 pub(super) struct Aside {
@@ -26,20 +30,30 @@ pub(super) struct Aside {
     rect: Rect,
     em: f32,
     bold: bool,
+    /// It opens a clause or an item.
+    numbered: bool,
 }
 
 impl Aside {
     pub fn new(line: &Line<'_>) -> Self {
-        Self { text: line.text(), rect: line.rect, em: line.em(), bold: line.is_bold() }
+        let numbered = line
+            .words()
+            .next()
+            .is_some_and(|word| is_marker(&word.text) && word.text.parse::<u16>().is_err());
+        Self { text: line.text(), rect: line.rect, em: line.em(), bold: line.is_bold(), numbered }
     }
 
     fn in_margin(&self, page: &Page) -> bool {
         self.rect.top < MARGIN * page.height || self.rect.bottom > (1.0 - MARGIN) * page.height
     }
 
-    /// What stays the same in a running head from page to page.
+    /// What stays the same in a running head from page to page: all but the page's number.
     fn wording(&self) -> String {
-        self.text.chars().filter(|letter| letter.is_alphabetic()).collect()
+        let is_number = |word: &str| {
+            word.len() < 4 && word.bytes().all(|b| b.is_ascii_digit())
+                || word.chars().all(|c| "ivx".contains(c))
+        };
+        self.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_number(word)).collect()
     }
 
     fn is_short(&self) -> bool {
@@ -47,51 +61,104 @@ impl Aside {
     }
 
     fn is_heading(&self, body: f32) -> bool {
-        (self.bold || self.em >= HEADING_SIZE * body)
+        let letters = self.text.chars().filter(|letter| letter.is_alphabetic()).count();
+        let capitals = !self.text.contains(char::is_lowercase);
+        (self.em >= HEADING_SIZE * body
+            || ((self.bold || capitals) && self.em >= SMALL_PRINT * body))
             && self.is_short()
-            && Kind::of(&self.text) == Kind::Text
+            && 3 * letters > self.text.len()
             && !is_note(&self.text)
     }
 
     /// Whether `next` is the following line of the same heading or paragraph.
     fn wraps_to(&self, next: &Self) -> bool {
         self.bold == next.bold
+            && !next.numbered
+            && !is_caption(&next.text)
             && (self.em - next.em).abs() < 0.12 * self.em
             && (-self.em / 2.0..0.65 * self.em).contains(&(next.rect.top - self.rect.bottom))
     }
 }
 
-/// One page's tables and other lines, each from top to bottom.
+/// One page's tables, and its other lines from top to bottom.
 pub(super) struct Sheet<'p> {
     pub page: &'p Page,
     pub tables: Vec<Table>,
     pub asides: Vec<Aside>,
 }
 
+impl Sheet<'_> {
+    /// The page in newspaper columns, if its tables stand side by side, each from top to bottom.
+    fn lanes(mut self) -> Vec<(Vec<Table>, Vec<Aside>)> {
+        self.tables.sort_by(|a, b| a.area.left.total_cmp(&b.area.left));
+        let mut lanes: Vec<(Vec<Table>, Vec<Aside>)> = vec![Default::default()];
+        let (mut gutters, mut right) = (Vec::new(), None);
+        for table in self.tables {
+            if let Some(right) = right.filter(|&right| right < table.area.left) {
+                gutters.push(right);
+                lanes.push(Default::default());
+            }
+            right = Some(table.area.right.max(right.unwrap_or(f32::MIN)));
+            lanes[gutters.len()].0.push(table);
+        }
+        for (tables, _) in &mut lanes {
+            tables.sort_by(|a, b| a.area.top.total_cmp(&b.area.top));
+        }
+        let bottom = lanes
+            .iter()
+            .flat_map(|(tables, _)| tables)
+            .map(|t| t.area.bottom)
+            .fold(f32::MIN, f32::max);
+        for aside in self.asides {
+            let lane = if aside.rect.top > bottom {
+                gutters.len()
+            } else {
+                gutters.partition_point(|&x| x < aside.rect.left)
+            };
+            lanes[lane].1.push(aside);
+        }
+        lanes
+    }
+}
+
 pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
     drop_running_text(&mut sheets);
     let sizes = sheets.iter().flat_map(|sheet| &sheet.asides).map(|aside| aside.em);
-    let mut reading =
-        Reading { body: median(sizes).unwrap_or_default(), section: None, follows: false };
+    let mut reading = Reading {
+        body: median(sizes).unwrap_or_default(),
+        section: None,
+        follows: false,
+        caption: None,
+    };
     let mut grids = Vec::new();
-    for Sheet { page, tables, asides } in &sheets {
-        let mut rest = asides.as_slice();
-        for table in tables {
-            let above;
-            (above, rest) =
-                rest.split_at(rest.partition_point(|aside| aside.rect.mid_y() < table.area.top));
-            reading.pass(above);
-            grids.push(Grid {
-                page: page.number,
-                caption: table.title.clone().or_else(|| caption(above, table.area, reading.body)),
-                section: reading.section.clone(),
-                follows: reading.follows,
-                scanned: page.scanned,
-                ..table.to_grid()
-            });
-            reading.follows = true;
+    for sheet in sheets {
+        let (page, blank) = (sheet.page, sheet.page.words.is_empty());
+        for (tables, asides) in sheet.lanes() {
+            let mut rest = asides.as_slice();
+            for table in tables {
+                let above;
+                (above, rest) = rest
+                    .split_at(rest.partition_point(|aside| aside.rect.mid_y() < table.area.top));
+                reading.pass(above);
+                let near = above.last().is_none_or(|line| {
+                    table.area.top - line.rect.bottom <= CAPTION_GAP * line.em.max(reading.body)
+                });
+                grids.push(Grid {
+                    page: page.number,
+                    caption: table.title.clone().or(reading.caption.take().filter(|_| near)),
+                    section: reading.section.clone(),
+                    follows: reading.follows,
+                    scanned: page.scanned,
+                    ..table.to_grid()
+                });
+                reading.follows = true;
+            }
+            reading.pass(rest);
         }
-        reading.pass(rest);
+        // A page with nothing to read, such as a scan of prose, parts two tables too.
+        if blank {
+            (reading.follows, reading.caption) = (false, None);
+        }
     }
     grids
 }
@@ -101,12 +168,17 @@ struct Reading {
     /// The size of the body's type.
     body: f32,
     section: Option<String>,
+    /// What the last lines read would say of a table right after them, on this page or the next.
+    caption: Option<String>,
     follows: bool,
 }
 
 impl Reading {
     fn pass(&mut self, asides: &[Aside]) {
-        self.follows &= asides.is_empty();
+        if asides.is_empty() {
+            return;
+        }
+        (self.follows, self.caption) = (false, caption(asides));
         let is_section = |block: &&[Aside]| {
             block.len() <= MOST_CAPTION_LINES
                 && block.iter().all(|line| line.is_heading(self.body))
@@ -122,33 +194,47 @@ fn joined(block: &[Aside]) -> String {
     block.iter().map(|line| &line.text).join(" ")
 }
 
-/// Removes page numbers, and the lines that recur in the margins of several pages.
+/// Removes page numbers, and the lines in the margins that recur on many pages or repeat the
+/// page before.
 fn drop_running_text(sheets: &mut [Sheet<'_>]) {
     let key = |aside: &Aside| (aside.wording(), aside.em.round() as u32);
-    let mut pages: HashMap<_, usize> = HashMap::new();
-    for Sheet { page, asides, .. } in sheets.iter() {
-        for key in asides.iter().filter(|aside| aside.in_margin(page)).map(key).unique() {
-            *pages.entry(key).or_default() += 1;
-        }
-    }
-    let enough = sheets.len().clamp(2, 3);
-    for Sheet { page, asides, .. } in sheets {
-        let recurs = |aside: &Aside| pages.get(&key(aside)).is_some_and(|&count| count >= enough);
-        asides.pop_if(|last| last.text.parse::<u16>().is_ok());
+    let margins = |sheet: &Sheet<'_>| {
+        let lines = sheet.asides.iter().filter(|aside| aside.in_margin(sheet.page));
+        lines.map(|aside| (key(aside), aside.text.clone())).collect::<HashMap<_, _>>()
+    };
+    let margins = sheets.iter().map(margins).collect_vec();
+    let counts = margins.iter().flat_map(HashMap::keys).counts();
+    let enough = (sheets.len() / RUNNING_SHARE).max(sheets.len().clamp(2, 3));
+    for (index, Sheet { page, asides, .. }) in sheets.iter_mut().enumerate() {
+        let is_running = |aside: &Aside| {
+            let key = key(aside);
+            let at_foot = aside.rect.top > page.height / 2.0;
+            let nearby = margins[index.saturating_sub(2)..margins.len().min(if at_foot {
+                index + 3
+            } else {
+                index
+            })]
+                .iter();
+            let repeats = nearby
+                .filter_map(|margin| margin.get(&key))
+                .filter(|text| at_foot || **text == aside.text);
+            key.0.is_empty()
+                || counts.get(&key).is_some_and(|&count| count >= enough)
+                || repeats.count() > usize::from(at_foot)
+        };
+        asides.pop_if(|last| last.wording().is_empty());
         asides.retain(|aside| {
-            !aside.in_margin(page)
-                || is_caption(&aside.text)
-                || !(aside.wording().is_empty() || recurs(aside))
+            !aside.in_margin(page) || is_caption(&aside.text) || !is_running(aside)
         });
     }
 }
 
-/// The title, or the sentence that introduces the table, at the end of the lines `above` it.
-fn caption(above: &[Aside], area: Rect, body: f32) -> Option<String> {
-    let mut blocks = above.chunk_by(Aside::wraps_to).rev();
+/// The title, or the sentence that introduces a table, at the end of some lines.
+fn caption(lines: &[Aside]) -> Option<String> {
+    let mut blocks = lines.chunk_by(Aside::wraps_to).rev();
     let nearest = blocks.next().filter(|block| block.len() <= MOST_CAPTION_LINES)?;
-    let (last, text) = (nearest.last()?, joined(nearest));
-    if area.top - last.rect.bottom > CAPTION_GAP * last.em.max(body) || is_note(&text) {
+    let text = joined(nearest);
+    if is_note(&text) {
         return None;
     }
     if is_caption(&text) {
@@ -162,9 +248,10 @@ fn caption(above: &[Aside], area: Rect, body: f32) -> Option<String> {
         return Some(format!("{} {text}", joined(title)));
     }
     let introduces = text.ends_with(':') || text.ends_with("below.");
-    let is_title = nearest.iter().all(Aside::is_short) && !text.starts_with(char::is_lowercase);
-    match text.split_once(' ') {
-        Some((number, sentence)) if introduces && is_marker(number) => Some(sentence.to_owned()),
-        _ => (introduces || is_title).then_some(text),
-    }
+    let text = match text.split_once(' ') {
+        Some((_, sentence)) if introduces && nearest[0].numbered => sentence.to_owned(),
+        _ => text,
+    };
+    let is_title = nearest.iter().all(Aside::is_short);
+    ((introduces || is_title) && !text.starts_with(char::is_lowercase)).then_some(text)
 }

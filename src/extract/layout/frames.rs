@@ -1,5 +1,7 @@
 //! Finds frames: networks of ruling lines with text on both sides of an upright one.
 
+use itertools::Itertools;
+
 use super::page::Rect;
 use super::rules::{REACH, Rule, Rules};
 use super::text::Line;
@@ -7,20 +9,52 @@ use super::text::Line;
 /// Boxes of one table stand at most this many ems apart.
 const BOX_GAP: f32 = 4.0;
 
-/// From top to bottom. Boxes that carry on one table are one frame.
+/// From top to bottom. Boxes that carry on one table are one frame, and one box around several
+/// tables is several.
 pub(super) fn frames(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
     let mut frames: Vec<Rect> = Vec::new();
     for network in networks(rules) {
-        let area = bounds(&network);
-        if !divides_text(&network, area, lines) {
-            continue;
-        }
-        match frames.iter_mut().find(|above| carries_on(**above, area, lines)) {
-            Some(above) => *above = above.union(area),
-            None => frames.push(area),
+        for area in
+            storeys(&network).into_iter().filter(|&area| divides_text(&network, area, lines))
+        {
+            match frames.iter_mut().find(|above| carries_on(**above, area, lines)) {
+                Some(above) => *above = above.union(area),
+                None => frames.push(area),
+            }
         }
     }
     frames
+}
+
+/// Cuts a network wherever its inner upright lines all stop, and other ones start further down.
+fn storeys(network: &Rules) -> Vec<Rect> {
+    let mut rest = bounds(network);
+    let inner =
+        network.upright.iter().filter(|r| r.at > rest.left + REACH && r.at < rest.right - REACH);
+    // The bottom of each stretch that upright lines divide, and where they stand.
+    let mut stretches: Vec<(f32, Vec<f32>)> = Vec::new();
+    for rule in inner.sorted_by(|a, b| a.from.total_cmp(&b.from)) {
+        match stretches.last_mut() {
+            Some((bottom, walls)) if rule.from < *bottom + REACH => {
+                *bottom = bottom.max(rule.to);
+                walls.push(rule.at);
+            }
+            _ => stretches.push((rule.to, vec![rule.at])),
+        }
+    }
+    let mut storeys = Vec::new();
+    for ((bottom, above), (_, below)) in stretches.iter().tuple_windows() {
+        let kept = |these: &[f32], those: &[f32]| {
+            these.iter().filter(|a| those.iter().any(|b| (*a - b).abs() < 2.0 * REACH)).count()
+        };
+        if 2 * kept(above, below) < above.len().min(below.len()) && above.len().max(below.len()) > 2
+        {
+            storeys.push(Rect { bottom: *bottom, ..rest });
+            rest.top = *bottom;
+        }
+    }
+    storeys.push(rest);
+    storeys
 }
 
 /// The sets of lines that are connected to each other, ordered by their top lines.
@@ -75,6 +109,7 @@ fn carries_on(above: Rect, below: Rect, lines: &[Line<'_>]) -> bool {
         && after.next().is_some_and(|first| {
             below.holds(&first.rect)
                 && first.has_numbers()
+                && !first.is_bold()
                 && below.top - above.bottom < BOX_GAP * first.em()
         })
 }

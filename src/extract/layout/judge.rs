@@ -1,97 +1,89 @@
-//! Tells tables from what merely lines up: contents pages, clauses, lists, prose and charts.
+//! Tells tables from what merely lines up: clauses, lists, prose and charts.
 
-use itertools::Itertools;
+use super::charts::{has_axis, is_diagram};
 
+use super::contents::is_contents;
 use super::lexicon::{Kind, is_marker};
 use super::page::Rect;
+use super::region::Ruling;
 use super::rules::Rules;
 use super::table::{Entry, Table};
 
 /// A table has text in at least this share of its cells; a chart's labels are scattered.
 const LEAST_FILLED: f32 = 0.3;
-/// So many curves and slanted lines among the text make a chart or a diagram.
-const CHART_STROKES: usize = 6;
 /// Cells with more words than this, on average, are prose.
 const SHORT_CELL: usize = 5;
+/// A line across this share of a table's width opens or closes it.
+const FULL_RULE: f32 = 0.9;
 
-pub(super) fn is_framed_table(table: &Table, drawings: &[Rect]) -> bool {
-    table.width > 1
-        && table.height > 1
-        && !is_chart(table, drawings)
-        && !is_contents(table)
-        && !is_list(table)
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Table,
+    /// A chart or a contents page, no part of which is a table either.
+    Other,
+    /// Not a table as a whole, though a part of it may be.
+    Unproven,
 }
 
-/// Without a frame, a table needs a column of numbers, or ruling lines, or many short cells.
-pub(super) fn is_open_table(table: &Table, rules: &Rules, drawings: &[Rect]) -> bool {
-    if !is_framed_table(table, drawings) {
-        return false;
+pub(super) fn judge(table: &Table, rules: &Rules, drawings: &[Rect]) -> Verdict {
+    if table.width < 2 || table.height < 2 || is_list(table) {
+        return Verdict::Unproven;
     }
-    let rows = table.rows().filter(|row| row.len() > 1).collect_vec();
-    let numeric =
-        rows.iter().filter(|row| row[1..].iter().any(|entry| entry.kind.is_number())).count();
-    let amounts = table
-        .entries
-        .iter()
-        .filter(|entry| entry.cols.start > 0 && entry.kind == Kind::Amount)
-        .count();
-    let headed = rows.first().is_some_and(|row| {
-        row.iter().all(|entry| !entry.kind.is_number() && !is_marker(&entry.text))
-    });
+    if is_diagram(table, drawings) || has_axis(table, drawings) || is_contents(table) {
+        return Verdict::Other;
+    }
+    let drawn = drawings.iter().any(|drawing| table.area.holds(drawing));
+    let proven = match table.ruling {
+        Ruling::Frame => true,
+        Ruling::Ladder => table.height > 2 || has_numbers(table),
+        Ruling::Open => has_numbers(table) || (!drawn && is_orderly_text(table, rules)),
+    };
+    if proven && table.filled() >= LEAST_FILLED { Verdict::Table } else { Verdict::Unproven }
+}
+
+fn divided_rows(table: &Table) -> Vec<&[Entry]> {
+    table.rows().filter(|row| row.len() > 1).collect()
+}
+
+fn names_columns(row: &[Entry]) -> bool {
+    row.iter().all(|entry| !entry.kind.is_number() && !is_marker(&entry.text))
+}
+
+/// Whether enough rows have numbers after their label for that to be no accident.
+fn has_numbers(table: &Table) -> bool {
+    let rows = divided_rows(table);
+    let numeric = rows.iter().filter(|row| row[1..].iter().any(|e| e.kind.is_number())).count();
+    let amounts =
+        table.entries.iter().filter(|e| e.cols.start > 0 && e.kind == Kind::Amount).count();
+    let headed = rows.first().is_some_and(|row| names_columns(row));
+    2 * numeric >= rows.len()
+        && match numeric {
+            0 | 1 => headed && amounts > 2,
+            2 => headed || amounts > 3,
+            _ => true,
+        }
+}
+
+/// Text alone needs a header, and ruling lines or else short cells that fill their rows.
+fn is_orderly_text(table: &Table, rules: &Rules) -> bool {
+    let rows = divided_rows(table);
+    let [header, first, _, ..] = rows[..] else { return false };
     let words: usize = table.entries.iter().map(Entry::word_count).sum();
     let short = words <= SHORT_CELL * table.entries.len();
-    let marked = rows.iter().filter(|row| is_marker(&row[0].text)).count();
-    let full = rows.iter().filter(|row| row.len() > 2).count();
-    if 2 * numeric >= rows.len() && (numeric > 2 || (numeric == 2 && (headed || amounts > 3))) {
-        return true;
-    }
-    rows.len() > 2
-        && headed
-        && (is_ruled(table, rules)
-            || (short && 2 * marked < rows.len() && full > 3 && 4 * full >= 3 * table.height)
-            || (short
-                && rows.len() == table.height
-                && rows[0].iter().all(|e| e.bold)
-                && !rows[1].iter().all(|e| e.bold)))
+    let numbered = 2 * rows.iter().filter(|row| is_marker(&row[0].text)).count() >= rows.len();
+    let wide = rows.iter().filter(|row| row.len() > 2).count();
+    let is_bold = |row: &[Entry]| row.iter().all(|entry| entry.bold);
+    let plainly_headed = rows.len() == table.height && is_bold(header) && !is_bold(first);
+    let plainly_wide = !numbered && wide > 3 && 4 * wide >= 3 * table.height;
+    names_columns(header) && (is_ruled(table, rules) || (short && (plainly_headed || plainly_wide)))
 }
 
 /// Whether lines cross the table under its header and under its last row.
 fn is_ruled(table: &Table, rules: &Rules) -> bool {
-    let Some(em) = table.entries.iter().map(|entry| entry.rect.height()).reduce(f32::min) else {
-        return false;
-    };
-    let area = table.area;
-    let crossed = |top, bottom| rules.cover(top, bottom, area) > 0.9;
+    let (area, em) = (table.area, table.em());
+    let crossed = |top, bottom| rules.cover(top, bottom, area) > FULL_RULE;
     crossed(area.top + em / 2.0, area.mid_y())
         && crossed(area.bottom - em / 2.0, area.bottom + 2.0 * em)
-}
-
-fn is_chart(table: &Table, drawings: &[Rect]) -> bool {
-    let filled: usize = table.entries.iter().map(|entry| entry.rows.len() * entry.cols.len()).sum();
-    let filled = filled as f32 / (table.width * table.height) as f32;
-    let strokes = drawings.iter().filter(|drawing| table.area.holds(drawing)).count();
-    filled < LEAST_FILLED || (strokes >= CHART_STROKES && filled < 0.75)
-}
-
-/// Whether the rows are titles that end in rising page numbers.
-fn is_contents(table: &Table) -> bool {
-    let is_title = |entry: &Entry| entry.kind == Kind::Text;
-    let page = |row: &[Entry]| match row {
-        [.., title, page] if is_title(title) && row.len() <= 4 => {
-            page.text.parse::<u16>().ok().filter(|&n| n < 1000)
-        }
-        _ => None,
-    };
-    let pages = table.rows().filter_map(page).collect_vec();
-    let rising = pages.iter().tuple_windows().filter(|(a, b)| a <= b).count();
-    let named = table.rows().next().is_some_and(|row| {
-        matches!(row, [_, .., last] if is_title(last) && !last.text.to_lowercase().contains("page") && last.cols.end == table.width)
-    });
-    let divided = table.rows().filter(|row| row.len() > 1).count();
-    !named
-        && pages.len() > 1
-        && 5 * pages.len() >= 3 * divided
-        && 10 * rising >= 9 * (pages.len() - 1)
 }
 
 /// Whether the rows are numbered clauses or bulleted items.

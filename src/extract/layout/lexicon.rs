@@ -16,33 +16,32 @@ pub(super) enum Kind {
     Text,
 }
 
+const MISSING: [&str; 6] = ["n/a", "na", "n.a.", "(na)", "(x)", "nil"];
+
 impl Kind {
     pub fn of(text: &str) -> Self {
         let core = text.trim_matches(|c: char| is_mark(c) || c == ' ');
         if !core.contains(|c: char| c.is_ascii_digit()) {
             let blank = core.chars().all(|c| "-–—−.…()".contains(c))
-                || ["n/a", "na", "n.a.", "(na)", "(x)", "nil"]
-                    .iter()
-                    .any(|w| core.eq_ignore_ascii_case(w));
+                || MISSING.iter().any(|word| core.eq_ignore_ascii_case(word));
             return if blank { Self::Blank } else { Self::Text };
         }
-        let body = core.strip_suffix(['k', 'K', 'm', 'M', 'B']).unwrap_or(core);
+        let body = without_unit(core);
         let numeric = |c: char| {
             c.is_ascii_digit() || is_currency(c) || is_mark(c) || " .,%()[]+-–−±<>≤≥".contains(c)
         };
-        if !body.chars().all(numeric) || body.ends_with(['-', '–']) {
-            return Self::Text;
-        }
         let digits = body.bytes().take_while(u8::is_ascii_digit).count();
-        let tail = &body[digits..];
-        if digits == 4 && matches!(&body[..2], "19" | "20") && !tail.starts_with(['.', ',']) {
-            Self::Year
-        } else if body.contains('%')
-            || (body.len() <= 5
-                && !body.contains(['.', ','])
-                && digits < 4
-                && !body.contains(is_currency))
+        let plain = digits < 4
+            && body.len() <= 5
+            && !body.contains(|c| c == '.' || c == ',' || is_currency(c));
+        if !body.chars().all(numeric) {
+            Self::Text
+        } else if digits == 4
+            && matches!(&body[..2], "19" | "20")
+            && !body[digits..].starts_with(['.', ','])
         {
+            Self::Year
+        } else if plain || body.contains('%') {
             Self::Count
         } else {
             Self::Amount
@@ -57,6 +56,25 @@ impl Kind {
     pub fn is_value(self) -> bool {
         self != Self::Text
     }
+}
+
+/// A sum of money without its scale or its "per week".
+fn without_unit(text: &str) -> &str {
+    if !text.starts_with(is_currency) {
+        return text;
+    }
+    let rate = [" p.a", " pa", " per ", "/h", "/w", "/d", "/y"]
+        .iter()
+        .find_map(|unit| text.split_once(unit));
+    match rate {
+        Some((sum, unit)) if !unit.contains(' ') => sum,
+        _ => text.trim_end_matches(['k', 'K', 'm', 'M', 'B']),
+    }
+}
+
+/// Whether it is the first half of a range, such as `$100 -`.
+pub(super) fn opens_range(text: &str) -> bool {
+    text.ends_with(['-', '–']) && text.contains(|c: char| c.is_ascii_digit())
 }
 
 pub(super) fn is_currency(letter: char) -> bool {
@@ -121,4 +139,13 @@ pub(super) fn runs_on(line: &str, next: &str) -> bool {
             || (line.len() > 1 && line.ends_with([',', '-', '–', '/']))
             || line.matches('(').count() > line.matches(')').count()
             || LINKS.contains(&last))
+}
+
+/// Whether it could point at pages or clauses: `12`, `4–7, 19`, `B.2`.
+pub(super) fn is_reference(text: &str) -> bool {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let one = r"(([A-Z]\.?)?[0-9]{1,3}(\.[0-9]{1,2})?|[ivx]{1,5})";
+        pattern(&format!(r"^{one}((,[ \n]| ?[-–] ?|\n){one})*,?$"))
+    });
+    REFERENCE.is_match(text)
 }

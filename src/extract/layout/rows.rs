@@ -5,16 +5,20 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::columns::Columns;
-use super::lexicon::{is_bullet, runs_on};
+use super::headings::repeated_groups;
+use super::lexicon::{Kind, is_bullet, opens_range, runs_on};
 use super::region::Region;
+use super::rules::Rules;
 use super::text::{Line, Phrase, median};
 
 /// The lines of one cell stand at most this many ems apart.
-const WRAP_GAP: f32 = 0.75;
+pub(super) const WRAP_GAP: f32 = 0.75;
 /// Lines that overlap by this many ems are cells of one row, centred on each other.
 const INTERLEAVED: f32 = 0.2;
 /// Lines this many ems closer than rows usually are belong together.
 const TIGHTER: f32 = 0.12;
+/// A body in this many ruled bands has a line under every row, except where numbers are stacked.
+const RULED_BANDS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Row {
@@ -25,125 +29,158 @@ pub(super) struct Row {
 
 pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
     let lines = &region.lines;
-    let ruled = |&i: &usize| {
-        !region.rules.level_between(lines[i - 1].rect.mid_y(), lines[i].rect.mid_y()).is_empty()
+    let is_cut = |&index: &usize| {
+        let (above, below) = (lines[index - 1].rect.mid_y(), lines[index].rect.mid_y());
+        index == region.header || !region.rules.level_between(above, below).is_empty()
     };
-    let cuts = (1..lines.len()).filter(|i| *i == region.header || ruled(i));
-    let bands = [0]
-        .into_iter()
-        .chain(cuts)
-        .chain([lines.len()])
-        .tuple_windows()
-        .map(|(a, b)| a..b)
-        .collect_vec();
-    let body_bands = bands.iter().filter(|band| band.start >= region.header).count();
-    let reader = Reader::new(region, columns);
+    let bands = divide(0..lines.len(), (1..lines.len()).filter(is_cut));
+    let ruled = bands.iter().filter(|band| band.start >= region.header).count() >= RULED_BANDS;
+    let pairs = lines[region.header..].iter().tuple_windows();
+    let row_gap =
+        median(pairs.filter(|(a, b)| a.has_numbers() && b.has_numbers()).map(|(a, b)| a.gap_to(b)));
 
     let mut rows = Vec::new();
-    for (index, band) in bands.into_iter().enumerate() {
-        let starts = if band.start < region.header {
-            reader.header_starts(band.clone())
+    for (index, range) in bands.into_iter().enumerate() {
+        let band = Band::new(&lines[range.clone()], columns, &region.rules, row_gap);
+        let starts = if range.start < region.header {
+            band.starts(Band::starts_header_row)
+        } else if band.holds_several_rows(ruled, region.is_framed()) {
+            band.starts(Band::starts_row)
         } else {
-            reader.body_starts(band.clone(), body_bands)
+            Vec::new()
         };
-        let edges = [band.start].into_iter().chain(starts).chain([band.end]);
+        let starts = starts.into_iter().map(|start| range.start + start);
         rows.extend(
-            edges.tuple_windows().map(|(start, end)| Row { lines: start..end, band: index }),
+            divide(range.clone(), starts).into_iter().map(|lines| Row { lines, band: index }),
         );
     }
     rows
 }
 
-struct Reader<'r> {
-    region: &'r Region<'r>,
+fn divide(whole: Range<usize>, cuts: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let edges = [whole.start].into_iter().chain(cuts).chain([whole.end]);
+    edges.tuple_windows().map(|(start, end)| start..end).collect()
+}
+
+/// The lines between two level rules.
+struct Band<'r> {
     lines: &'r [Line<'r>],
     columns: &'r Columns,
-    /// The usual gap above a line of numbers that follows another.
+    rules: &'r Rules,
+    /// For each column, how many values it holds; none if they are parts of wrapped text.
+    values: Vec<usize>,
+    /// The table's usual gap between two lines of numbers.
     row_gap: Option<f32>,
 }
 
-impl<'r> Reader<'r> {
-    fn new(region: &'r Region<'r>, columns: &'r Columns) -> Self {
-        let pairs = region.lines[region.header..].iter().tuple_windows();
-        let rows = pairs.filter(|(a, b)| a.has_numbers() && b.has_numbers());
-        Self {
-            region,
-            lines: &region.lines,
-            columns,
-            row_gap: median(rows.map(|(a, b)| a.gap_to(b))),
+impl<'r> Band<'r> {
+    fn new(
+        lines: &'r [Line<'r>],
+        columns: &'r Columns,
+        rules: &'r Rules,
+        row_gap: Option<f32>,
+    ) -> Self {
+        // Values, amounts among them, and other text.
+        let mut tallies = vec![(0, 0, 0); columns.0.len()];
+        for phrase in lines.iter().flat_map(|line| &line.phrases).filter(|p| !opens_range(&p.text))
+        {
+            let under = columns.under(&phrase.rect);
+            let (values, amounts, texts) = &mut tallies[under.start];
+            *values += usize::from(phrase.kind.is_value());
+            *amounts += usize::from(phrase.kind == Kind::Amount);
+            *texts += usize::from(!phrase.kind.is_value() && under.len() == 1);
         }
+        let values = tallies.into_iter().map(|(values, amounts, texts)| {
+            if values > 2 * texts || amounts >= texts { values } else { 0 }
+        });
+        Self { lines, columns, rules, values: values.collect(), row_gap }
     }
 
     fn column(&self, phrase: &Phrase<'_>) -> usize {
         self.columns.under(&phrase.rect).start
     }
 
-    /// A header has a new row wherever a heading over several columns gives way to theirs.
-    fn header_starts(&self, band: Range<usize>) -> Vec<usize> {
+    fn spans(&self, phrase: &Phrase<'_>) -> bool {
+        self.columns.under(&phrase.rect).len() > 1
+    }
+
+    /// The columns in which the line has a value.
+    fn value_columns(&self, line: &'r Line<'r>) -> impl Iterator<Item = usize> {
+        let values = line.phrases.iter().filter(|p| p.kind.is_value() && !opens_range(&p.text));
+        values.map(|phrase| self.column(phrase)).filter(|&column| self.values[column] > 0)
+    }
+
+    fn has_values(&self, line: &'r Line<'r>) -> bool {
+        self.value_columns(line).any(|column| column > 0)
+    }
+
+    fn holds_several_rows(&self, ruled: bool, framed: bool) -> bool {
+        let divided = self.lines.iter().filter(|line| line.phrases.len() > 1);
+        let is_aside = |line: &Line<'_>| line.phrases.iter().all(|p| p.text.starts_with('('));
+        let records =
+            divided.clone().filter(|line| self.has_values(line) && !is_aside(line)).count();
+        let stacked = records > 1 && self.values[1..].iter().any(|&count| count > 1);
+        match (framed, ruled) {
+            (true, true) => stacked,
+            (true, false) => stacked || (records == 0 && divided.count() > 3),
+            (false, true) => records > 0,
+            (false, false) => true,
+        }
+    }
+
+    /// The lines, after the first, that start a row.
+    fn starts(&self, starts_row: fn(&Self, Range<usize>) -> bool) -> Vec<usize> {
         let mut starts = Vec::new();
-        for index in band.start + 1..band.end {
-            let row = &self.lines[starts.last().copied().unwrap_or(band.start)..index];
-            let divides = |wide: &Phrase<'_>| {
-                let over = self.columns.under(&wide.rect);
-                let below = self.lines[index].phrases.iter().map(|p| self.columns.under(&p.rect));
-                let below = below.filter(|under| under.start < over.end && over.start < under.end);
-                below.dedup().count() > 1
-            };
-            if row.iter().flat_map(|line| &line.phrases).any(divides) {
+        for index in 1..self.lines.len() {
+            if starts_row(self, starts.last().copied().unwrap_or_default()..index) {
                 starts.push(index);
             }
         }
         starts
     }
 
-    fn body_starts(&self, band: Range<usize>, bands: usize) -> Vec<usize> {
-        let lines = &self.lines[band.clone()];
-        let is_record = |line: &&Line<'_>| {
-            let values = line.phrases.iter().filter(|p| p.kind.is_value() && self.column(p) > 0);
-            line.phrases.len() > 1
-                && values.count() > 0
-                && !line.phrases.iter().all(|p| p.text.starts_with('('))
+    /// A header has a new row wherever a heading over several columns gives way to theirs.
+    fn starts_header_row(&self, row: Range<usize>) -> bool {
+        let line = &self.lines[row.end];
+        let divides = |wide: &Phrase<'_>| {
+            let over = self.columns.under(&wide.rect);
+            let below = line.phrases.iter().map(|p| self.columns.under(&p.rect));
+            let below =
+                below.filter(|under| under.start < over.end && over.start < under.end).dedup();
+            below.count() > 1
         };
-        let records = lines.iter().filter(is_record).count();
-        let rules_part_rows = bands > 2
-            || (self.region.framed
-                && records < 2
-                && lines.iter().filter(|l| l.phrases.len() > 1).count() < 4);
-        let has_heading = !self.region.framed && records == 1;
-        if lines.len() < 2 || (rules_part_rows && records < 2 && !has_heading) {
-            return Vec::new();
-        }
-        let mut starts = Vec::new();
-        for index in band.start + 1..band.end {
-            if self.starts_row(starts.last().copied().unwrap_or(band.start)..index, band.end) {
-                starts.push(index);
-            }
-        }
-        starts
+        let above = || self.lines[row.clone()].iter().flat_map(|line| &line.phrases);
+        let heads_group =
+            |group: &Range<usize>| above().filter(|p| group.contains(&self.column(p))).count() == 1;
+        let between = self.lines[row.end - 1].rect.mid_y()..line.rect.mid_y();
+        above().any(divides)
+            || self.rules.upright.iter().any(|rule| between.contains(&rule.from))
+            || repeated_groups(line, self.columns).is_some_and(|groups| {
+                groups.iter().all(heads_group) && above().map(|p| &p.text).all_unique()
+            })
     }
 
     /// Whether `line` has a value in a column in which `row` already has one.
-    fn clashes(&self, row: &[Line<'_>], line: &Line<'_>) -> bool {
-        let values = |line: &Line<'_>| {
-            line.phrases.iter().filter(|p| p.kind.is_value()).map(|p| self.column(p)).collect_vec()
-        };
-        let new = values(line);
-        row.iter().flat_map(values).any(|column| new.contains(&column))
+    fn clashes(&self, row: &'r [Line<'r>], line: &'r Line<'r>) -> bool {
+        let new = self.value_columns(line).collect_vec();
+        row.iter().flat_map(|line| self.value_columns(line)).any(|column| new.contains(&column))
     }
 
-    fn has_values(&self, line: &Line<'_>) -> bool {
-        line.phrases.iter().any(|phrase| phrase.kind.is_value() && self.column(phrase) > 0)
-    }
-
-    /// Whether the line after `row` starts another, in a band that stops at line `end`.
-    fn starts_row(&self, row: Range<usize>, end: usize) -> bool {
-        let (last, line) = (&self.lines[row.end - 1], &self.lines[row.end]);
-        let after = self.lines[..end].get(row.end + 1);
+    /// Whether the line after `row` starts another.
+    fn starts_row(&self, row: Range<usize>) -> bool {
+        let (last, line, after) =
+            (&self.lines[row.end - 1], &self.lines[row.end], self.lines.get(row.end + 1));
         let (row, em, gap) = (&self.lines[row], line.em(), last.gap_to(line));
-        let leans_on = |after: &Line<'_>| {
-            line.gap_to(after) < gap.min(-INTERLEAVED * em)
-                && self.clashes(row, after)
+        let leans_on = |after: &'r Line<'r>| {
+            let centred =
+                line.gap_to(after) < gap.min(-INTERLEAVED * em) && gap > -INTERLEAVED * em;
+            centred
                 && !self.clashes(std::slice::from_ref(line), after)
+                && row.iter().any(|l| l.phrases.len() > 1)
+                && after
+                    .phrases
+                    .iter()
+                    .all(|p| line.phrases.iter().all(|q| self.column(p) != self.column(q)))
         };
         if self.clashes(row, line) || after.is_some_and(leans_on) {
             return true;
@@ -151,48 +188,88 @@ impl<'r> Reader<'r> {
         if gap < -INTERLEAVED * em {
             return false;
         }
-        if gap > WRAP_GAP * em {
-            return true;
-        }
+        gap > WRAP_GAP * em || !self.carries_on(row, line, after)
+    }
+
+    /// Whether `line`, which lies close under `row` and repeats none of its values, belongs to it.
+    fn carries_on(
+        &self,
+        row: &'r [Line<'r>],
+        line: &'r Line<'r>,
+        after: Option<&Line<'_>>,
+    ) -> bool {
+        let (last, first, em) = (&row[row.len() - 1], &line.phrases[0], line.em());
         let (had_values, has_values) =
             (row.iter().any(|l| self.has_values(l)), self.has_values(line));
-        let first = &line.phrases[0];
-        let above = row
-            .iter()
-            .rev()
-            .flat_map(|l| &l.phrases)
-            .find(|p| self.column(p) == self.column(first));
-        let spans = |phrase: &Phrase<'_>| self.columns.under(&phrase.rect).len() > 1;
-        if self.column(first) > 0 {
-            return (had_values && (has_values || spans(first)))
-                || last.phrases.iter().any(spans) && has_values;
+        let is_banner = |line: &Line<'_>| matches!(&line.phrases[..], [only] if self.column(only) > 0 && (self.spans(only) || self.values[self.column(only)] > 1) && !only.kind.is_value());
+        if (is_banner(last) && row.len() == 1 && has_values)
+            || (had_values && is_banner(line) && self.spans(first))
+        {
+            return false;
         }
-        let Some(above) = above else { return had_values && (has_values || gap > 0.0) };
+        let is_unlike = |(above, below): &(&Phrase<'_>, &Phrase<'_>)| {
+            (above.kind == Kind::Amount) != (below.kind == Kind::Amount)
+                && !runs_on(&above.text, &below.text)
+        };
+        if self.stacked(last, line).filter(is_unlike).count() > 1 {
+            return false;
+        }
+        if self.column(first) > 0 {
+            return !(had_values && has_values)
+                || row.iter().flat_map(|l| &l.phrases).any(|p| opens_range(&p.text));
+        }
+        let label = row.iter().rev().map(|line| &line.phrases[0]).find(|p| self.column(p) == 0);
+        let Some(label) = label else {
+            return !had_values || (!has_values && last.gap_to(line) <= 0.0);
+        };
         if (had_values && has_values)
-            || above.is_bold() != first.is_bold()
-            || above.text.ends_with(':')
+            || label.is_bold() != first.is_bold()
+            || label.text.ends_with(':')
             || is_bullet(&first.words[0].text)
         {
-            return true;
+            return false;
         }
-        let tight = self.row_gap.is_some_and(|usual| gap < usual - TIGHTER * em);
-        let wraps = runs_on(&above.text, &first.text) || tight;
-        let outdented = first.rect.left < above.rect.left - em / 2.0;
-        let full = self.is_full(above, first) && !outdented;
-        if had_values {
-            let hangs = first.rect.left > above.rect.left + em / 3.0
-                && after.is_none_or(|next| next.rect.left < first.rect.left - em / 3.0);
-            !(wraps || (full && hangs))
-        } else if has_values {
-            !(wraps || (full && !spans(above) && !above.is_bold()))
-        } else {
-            !(wraps || (full && line.phrases.len() == 1))
-        }
+        let tight = self.row_gap.is_some_and(|usual| last.gap_to(line) < usual - TIGHTER * em);
+        let indent = (first.rect.left - label.rect.left) / em;
+        let full = self.is_full(label, first) && indent > -0.5;
+        let hangs =
+            indent > 0.3 && after.is_none_or(|next| next.rect.left < first.rect.left - 0.3 * em);
+        runs_on(&label.text, &first.text)
+            || tight
+            || match (had_values, has_values) {
+                (true, _) => full && hangs,
+                (false, true) => full && !self.spans(label) && !label.is_bold(),
+                (false, false) => {
+                    (full && line.phrases.len() == 1) || self.others_run_on(last, line)
+                }
+            }
     }
 
     /// Whether `above` broke because the first word of `below` would not have fitted after it.
     fn is_full(&self, above: &Phrase<'_>, below: &Phrase<'_>) -> bool {
         let column = self.columns.0[self.column(above)];
         above.words.len() > 2 && above.rect.right + below.words[0].rect.width() > column.right
+    }
+
+    /// Each phrase of `line` after its label that has one of `last` above it, with that one.
+    fn stacked(
+        &self,
+        last: &'r Line<'r>,
+        line: &'r Line<'r>,
+    ) -> impl Iterator<Item = (&'r Phrase<'r>, &'r Phrase<'r>)> {
+        line.phrases.iter().filter(|below| self.column(below) > 0).filter_map(|below| {
+            Some((
+                last.phrases.iter().find(|above| self.column(above) == self.column(below))?,
+                below,
+            ))
+        })
+    }
+
+    /// Whether the cells beside the label are in the middle of a sentence.
+    fn others_run_on(&self, last: &'r Line<'r>, line: &'r Line<'r>) -> bool {
+        let mut pairs = self.stacked(last, line).peekable();
+        pairs.peek().is_some()
+            && pairs
+                .all(|(above, below)| above.words.len() > 2 && runs_on(&above.text, &below.text))
     }
 }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::lexicon::{Kind, is_caption, is_note, runs_on};
 use super::page::Rect;
 use super::rules::Rules;
@@ -18,6 +20,8 @@ const HEADER_GAP: f32 = 2.2;
 const WRAP_GAP: f32 = 0.6;
 /// The most lines of labels and wrapped text between two rows.
 const MOST_BETWEEN: usize = 6;
+/// Type this much larger than a row's is the title of what comes next.
+const TITLE_SIZE: f32 = 1.4;
 const MOST_HEADER_LINES: usize = 9;
 /// A line across this share of a table's width opens or closes it.
 const FULL_RULE: f32 = 0.9;
@@ -28,7 +32,8 @@ const SENTENCE: usize = 10;
 pub(super) struct Field<'p> {
     pub lines: &'p [Line<'p>],
     pub rules: &'p Rules,
-    pub paragraphs: &'p [Rect],
+    /// Paragraphs and charts, whose text is not among the lines.
+    pub obstacles: &'p [Rect],
 }
 
 /// The stretches of a run's width that hold text, from left to right.
@@ -74,24 +79,33 @@ impl Lanes {
 }
 
 impl Field<'_> {
-    /// The run that has `seed` as an early row and starts no sooner than line `floor`.
-    pub fn run(&self, seed: usize, floor: usize) -> Option<Range<usize>> {
-        let mut lanes = Lanes(Vec::new());
-        lanes.add(&self.lines[seed]);
-        let last_row = self.last_row(seed, &mut lanes);
-        (last_row > seed).then(|| self.start(seed, floor, &lanes)..self.end(last_row, &lanes))
+    /// The run that has `seed` as an early line and starts no sooner than line `floor`.
+    pub fn run(&self, mut seed: usize, floor: usize) -> Option<Range<usize>> {
+        let (mut last_row, mut lanes) = self.rows_from(seed);
+        // A title or a heading hides gutters that the rows under it show.
+        let cells = |index: usize| self.lines[index].phrases.len();
+        if let Some(fuller) = (seed + 1..=last_row)
+            .take(MOST_HEADER_LINES)
+            .find(|&index| cells(index) > 2 * cells(seed))
+        {
+            seed = fuller;
+            (last_row, lanes) = self.rows_from(seed);
+        }
+        let start = self.start(seed, floor, &lanes);
+        (last_row > start).then(|| start..self.end(last_row, &lanes))
     }
 
-    fn last_row(&self, seed: usize, lanes: &mut Lanes) -> usize {
+    /// The last of the rows from `seed` on, and the lanes that they fill.
+    fn rows_from(&self, seed: usize) -> (usize, Lanes) {
+        let mut lanes = Lanes(self.lines[seed].phrases.iter().map(|phrase| phrase.rect).collect());
         let (mut last, mut numeric) = (seed, usize::from(self.lines[seed].has_numbers()));
         for (index, line) in self.lines.iter().enumerate().skip(seed + 1) {
             if index - last > MOST_BETWEEN + 1
-                || self.is_cut(index, ROW_GAP, lanes)
-                || ends_table(line, lanes)
+                || self.is_cut(index, ROW_GAP, &lanes)
+                || ends_table(line, &lanes)
+                || (!line.is_divided() && line.em() > TITLE_SIZE * self.lines[last].em())
+                || (numeric > 1 && self.opens_header(index, last, &lanes))
             {
-                break;
-            }
-            if numeric > 1 && self.opens_header(index, last, lanes) {
                 break;
             }
             if lanes.fit(line) {
@@ -100,7 +114,7 @@ impl Field<'_> {
                 last = index;
             }
         }
-        last
+        (last, lanes)
     }
 
     /// Whether the line, set off from the row at `last`, names the columns of another table.
@@ -113,15 +127,20 @@ impl Field<'_> {
                 .any(|p| p.kind.is_number() && p.rect.overlap_x(&name.rect) > 0.0)
         });
         let set_off = (last..index).any(|i| self.lines[i].gap_to(&self.lines[i + 1]) > line.em());
-        set_off && !line.has_numbers() && over_numbers.count() >= (lanes.0.len() - 1).clamp(1, 2)
+        // One word over every column heads a group of rows.
+        let is_group = line.phrases.len() > 2 && line.phrases.iter().map(|p| &p.text).all_equal();
+        set_off
+            && !is_group
+            && !line.has_numbers()
+            && over_numbers.count() >= (lanes.0.len() - 1).clamp(1, 2)
     }
 
-    /// Whether too wide a gap, or a paragraph, lies above the line.
+    /// Whether too wide a gap, or an obstacle, lies above the line.
     fn is_cut(&self, index: usize, ems: f32, lanes: &Lanes) -> bool {
         let (above, line) = (&self.lines[index - 1], &self.lines[index]);
         let between = Rect { top: above.rect.mid_y(), bottom: line.rect.mid_y(), ..lanes.area() };
         above.gap_to(line) > ems * line.em().max(above.em())
-            || self.paragraphs.iter().any(|p| p.meets(&between))
+            || self.obstacles.iter().any(|obstacle| obstacle.meets(&between))
     }
 
     fn is_ruled_above(&self, index: usize, area: Rect) -> bool {
@@ -195,7 +214,11 @@ impl Field<'_> {
 /// Whether the line is a caption, a note or a sentence.
 fn ends_table(line: &Line<'_>, lanes: &Lanes) -> bool {
     let first = &line.phrases[0].text;
-    let is_sentence = |phrase: &Phrase<'_>| phrase.words.len() >= SENTENCE && lanes.bridges(phrase);
+    let is_sentence = |phrase: &Phrase<'_>| {
+        phrase.words.len() >= SENTENCE
+            && lanes.bridges(phrase)
+            && (lanes.under(phrase).start == 0 || lanes.0.len() < 4)
+    };
     is_caption(first)
         || (!line.has_numbers() && (is_note(first) || line.phrases.iter().any(is_sentence)))
 }

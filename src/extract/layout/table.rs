@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::columns::Columns;
 use super::lexicon::{Kind, is_caption, is_note};
 use super::page::Rect;
-use super::region::Region;
+use super::region::{Region, Ruling};
 use super::text::Phrase;
 use super::{cells, rows};
 use crate::model::grid::{Grid, Span};
@@ -63,6 +63,7 @@ pub(super) struct Table {
     pub area: Rect,
     /// A title printed inside the frame.
     pub title: Option<String>,
+    pub ruling: Ruling,
 }
 
 impl Table {
@@ -71,26 +72,73 @@ impl Table {
         region.lines.iter_mut().for_each(|line| columns.split(line));
         let rows = rows::find(&region, &columns);
         let entries = cells::build(&region, &columns, &rows).into_iter().filter_map(Entry::new);
-        let mut table = Self::new(entries.collect(), region.area);
+        let mut table = Self::new(entries.collect(), region.area, region.ruling);
         table.lift_title_and_notes();
         table
     }
 
-    pub fn new(mut entries: Vec<Entry>, area: Rect) -> Self {
+    fn new(mut entries: Vec<Entry>, area: Rect, ruling: Ruling) -> Self {
         let height = close_up(&mut entries, |entry| &mut entry.rows);
         let width = close_up(&mut entries, |entry| &mut entry.cols);
-        Self { entries, width, height, area, title: None }
+        entries.sort_by_key(|entry| (entry.rows.start, entry.cols.start));
+        Self { entries, width, height, area, title: None, ruling }
     }
 
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Entry]> + Clone {
         self.entries.chunk_by(|a, b| a.rows.start == b.rows.start)
     }
 
+    /// The parts of a table that is folded into newspaper columns, each under the same header.
+    pub fn unfold(self) -> Vec<Self> {
+        let header = self.rows().next().unwrap_or_default();
+        let repeats = |&period: &usize| {
+            let same =
+                |(a, b): (&Entry, &Entry)| a.text.split_whitespace().eq(b.text.split_whitespace());
+            self.width.is_multiple_of(period)
+                && !header[..period].iter().map(|entry| &entry.text).all_equal()
+                && header.iter().zip(&header[period..]).all(same)
+                && self.entries.iter().all(|e| e.cols.start / period == (e.cols.end - 1) / period)
+        };
+        let named =
+            header.len() == self.width && header.iter().all(|entry| entry.kind == Kind::Text);
+        let Some(period) = (2..=self.width / 2).find(|period| named && repeats(period)) else {
+            return vec![self];
+        };
+        let part = |index| {
+            let entries = self
+                .entries
+                .iter()
+                .filter(|e| e.cols.start / period == index)
+                .cloned()
+                .collect_vec();
+            let area = Rect::around(entries.iter().map(|entry| entry.rect));
+            Self {
+                title: self.title.clone().filter(|_| index == 0),
+                ..Self::new(entries, area, self.ruling)
+            }
+        };
+        (0..self.width / period).map(part).filter(|part| part.height > 1).collect()
+    }
+
+    /// The height of one line of its smallest type.
+    pub fn em(&self) -> f32 {
+        self.entries.iter().map(|entry| entry.rect.height()).reduce(f32::min).unwrap_or_default()
+    }
+
+    /// The share of its cells that hold text.
+    pub fn filled(&self) -> f32 {
+        let cells: usize =
+            self.entries.iter().map(|entry| entry.rows.len() * entry.cols.len()).sum();
+        cells as f32 / (self.width * self.height) as f32
+    }
+
+    pub fn column(&self, col: usize) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().filter(move |entry| entry.cols.start == col)
+    }
+
     /// Takes out the title and the notes that share the table's frame.
     fn lift_title_and_notes(&mut self) {
-        let Some(em) = self.entries.iter().map(|entry| entry.rect.height()).reduce(f32::min) else {
-            return;
-        };
+        let em = self.em();
         let across = |entry: &Entry| entry.cols.len() == self.width;
         let is_title = |row: &&[Entry]| matches!(row, [only] if is_caption(&only.text) || (across(only) && (only.word_count() >= TITLE_WORDS || only.rect.height() > 1.4 * em)));
         let is_footnote = |row: &&[Entry]| matches!(row, [only] if is_note(&only.text) || (across(only) && only.word_count() >= 2 * TITLE_WORDS));
@@ -107,7 +155,10 @@ impl Table {
             let title =
                 self.entries[..titles].iter().flat_map(|entry| entry.text.lines()).join(" ");
             let body = self.entries[titles..self.entries.len() - notes].to_vec();
-            *self = Self { title: (titles > 0).then_some(title), ..Self::new(body, self.area) };
+            *self = Self {
+                title: (titles > 0).then_some(title),
+                ..Self::new(body, self.area, self.ruling)
+            };
         }
     }
 
@@ -151,13 +202,22 @@ impl Table {
     }
 }
 
-/// Renumbers rows or columns without those in which no entry starts, and says how many are left.
+/// Renumbers rows or columns, keeping only the divisions that part two entries, and says how many
+/// are left.
 fn close_up(entries: &mut [Entry], axis: fn(&mut Entry) -> &mut Range<usize>) -> usize {
-    let starts =
-        entries.iter_mut().map(|entry| axis(entry).start).sorted_unstable().dedup().collect_vec();
-    let renumber = |index: usize| starts.partition_point(|&start| start < index);
+    let ranges =
+        entries.iter_mut().map(|entry| axis(entry).clone()).sorted_by_key(|range| range.start);
+    let (mut starts, mut first_end) = (Vec::new(), 0);
+    for range in ranges {
+        if range.start >= first_end {
+            starts.push(range.start);
+            first_end = range.end;
+        }
+        first_end = first_end.min(range.end);
+    }
     for range in entries.iter_mut().map(axis) {
-        *range = renumber(range.start)..renumber(range.end);
+        let before = |end: usize| starts.partition_point(|&start| start < end);
+        *range = before(range.start + 1) - 1..before(range.end);
     }
     starts.len()
 }

@@ -12,6 +12,8 @@ const LINE_DRIFT: f32 = 0.42;
 const PHRASE_GAP: f32 = 0.72;
 /// Numbers in tight columns stand only this many ems apart; a thousands space is narrower.
 const NUMBER_GAP: f32 = 0.4;
+/// Outside a sentence, a gap of this many spaces parts two cells.
+const TIGHT_GUTTER: f32 = 2.2;
 /// Words closer than this many ems are pieces of one word.
 const TOUCHING: f32 = 0.04;
 
@@ -57,6 +59,11 @@ impl<'a> Line<'a> {
     /// The line with only the phrases that pass `keep`.
     pub fn filtered(&self, keep: impl Fn(&Phrase<'a>) -> bool) -> Option<Self> {
         Self::new(self.phrases.iter().filter(|phrase| keep(phrase)).cloned().collect())
+    }
+
+    pub fn retained(mut self, keep: impl Fn(&Phrase<'a>) -> bool) -> Option<Self> {
+        self.phrases.retain(keep);
+        Self::new(self.phrases)
     }
 
     pub fn words(&self) -> impl Iterator<Item = &'a Word> {
@@ -106,11 +113,19 @@ pub(super) fn lines<'a>(words: impl IntoIterator<Item = &'a Word>, rules: &Rules
         let line;
         (line, rest) = rest.split_at_mut(line_length(rest));
         line.sort_by(|a, b| a.rect.left.total_cmp(&b.rect.left));
-        let space = space(line);
+        let line = line.iter().copied().coalesce(overprinted).collect_vec();
+        let space = widest_space(&line);
         let phrases = line.chunk_by(|a, b| !parted(a, b, space, rules)).map(Phrase::new);
         lines.extend(Line::new(phrases.collect()));
     }
     lines
+}
+
+/// Some programs draw text twice, to embolden it or to clip it in pieces. Keeps the fuller copy.
+fn overprinted<'a>(a: &'a Word, b: &'a Word) -> Result<&'a Word, (&'a Word, &'a Word)> {
+    let (short, long) = if a.text.len() < b.text.len() { (a, b) } else { (b, a) };
+    let covered = a.rect.overlap_x(&b.rect) > 0.7 * short.rect.width();
+    if covered && long.text.contains(&short.text) { Ok(long) } else { Err((a, b)) }
 }
 
 /// How many of the words, which are ordered by height on the page, make up the first line.
@@ -132,16 +147,20 @@ pub(super) fn gap(left: &Word, right: &Word) -> f32 {
     (right.rect.left - left.rect.right) / left.rect.height().max(right.rect.height())
 }
 
-/// The width in ems of a space in a line of running text, which justifying or a typewriter widens.
-fn space(line: &[&Word]) -> f32 {
+/// The widest gap, in ems, that is still a space between two words of this line.
+fn widest_space(line: &[&Word]) -> f32 {
     let wordy = |word: &Word| word.text.ends_with(|c: char| c.is_alphabetic() || c == ',');
-    let spaces = line
-        .iter()
-        .tuple_windows()
-        .filter(|(a, b)| wordy(a) && b.text.starts_with(char::is_lowercase));
-    let spaces: Vec<f32> =
-        spaces.map(|(a, b)| gap(a, b)).filter(|&gap| gap < 2.0 * PHRASE_GAP).collect();
-    if spaces.len() < 3 { 0.0 } else { median(spaces).unwrap_or_default() }
+    let after_words = line.iter().tuple_windows().filter(|(a, _)| wordy(a));
+    let spaces = after_words.map(|(a, b)| (gap(a, b), b.text.starts_with(char::is_lowercase)));
+    let spaces = spaces.filter(|(gap, _)| (TOUCHING..2.0 * PHRASE_GAP).contains(gap)).collect_vec();
+    let in_sentence =
+        spaces.iter().filter(|(_, lowercase)| *lowercase).map(|&(gap, _)| gap).collect_vec();
+    if in_sentence.len() > 2 {
+        // Justifying widens all the spaces of a line alike.
+        return PHRASE_GAP.max(1.3 * median(in_sentence).unwrap_or_default());
+    }
+    let narrowest = spaces.iter().map(|&(gap, _)| gap).fold(PHRASE_GAP, f32::min);
+    (TIGHT_GUTTER * narrowest).clamp(NUMBER_GAP, PHRASE_GAP)
 }
 
 fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
@@ -162,7 +181,14 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
     {
         return false;
     }
-    gap > PHRASE_GAP.max(1.3 * space) || (is_number(left) && (is_number(right) || is_sign(right)))
+    gap > space || (is_number(left) && (is_number(right) || is_sign(right)))
+}
+
+/// Whether two words are in a fixed-width font, with just one space between them.
+pub(super) fn one_typed_space(left: &Word, right: &Word) -> bool {
+    let pitch = |word: &Word| word.rect.width() / word.text.chars().count() as f32;
+    let same = |width: f32| (width - pitch(left)).abs() < 0.03 * width;
+    same(pitch(right)) && same(right.rect.left - left.rect.right)
 }
 
 pub(super) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {

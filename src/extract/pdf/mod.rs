@@ -16,7 +16,7 @@ use self::canvas::Canvas;
 use self::weight::Weights;
 use self::words::Turn;
 use super::layout::page::{Page, Rect};
-use super::{ExtractError, Progress, Report, layout};
+use super::{ExtractError, Progress, Report, layout, limits, ocr};
 use crate::model::grid::{Extraction, SourceKind};
 
 /// A scan may carry this many real letters: a stamp, a page number or a running head.
@@ -28,36 +28,42 @@ const OUTLINED_LETTERS: usize = 200;
 
 pub fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
     let pdf = open(bytes)?;
+    limits::check(pdf.pages().len(), limits::MAX_PAGES, "pages")?;
     let total = pdf.pages().len() as u32;
     let (cache, mut weights) = (InterpreterCache::new(), Weights::default());
-    let (mut pages, mut scans) = (Vec::new(), Vec::new());
+    let (mut pages, mut scanned) = (Vec::new(), Vec::new());
     for (source, number) in pdf.pages().iter().zip(1..) {
         let canvas = draw(source, &cache, &mut weights);
         if needs_ocr(&canvas, bounds(source)) {
-            scans.push(pages.len());
+            scanned.push(pages.len());
         }
         pages.push(geometry(&canvas, bounds(source), number));
         report(Progress { done: number, total, ocr: false });
     }
-    let warnings = Vec::new();
+
+    let scans = ocr::read_scans(&pdf, &scanned, report);
+    for page in scans.pages {
+        let index = page.number as usize - 1;
+        pages[index] = page;
+    }
     Ok(Extraction {
         kind: SourceKind::Pdf,
         title: title::title(pdf.metadata().title.as_deref(), pages.first()),
         pages: total,
         grids: layout::find_tables(&pages),
-        warnings,
+        warnings: scans.warnings,
     })
 }
 
 fn open(bytes: Vec<u8>) -> Result<Pdf, ExtractError> {
-    let corrupt = |cause: &str| ExtractError::Corrupt { kind: "PDF", cause: cause.to_owned() };
+    let corrupt = |cause: &str| ExtractError::corrupt("PDF", cause);
     let whole = has_end_marker(&bytes);
     match Pdf::new(bytes) {
         Err(LoadPdfError::Decryption(DecryptionError::PasswordProtected)) => {
             Err(ExtractError::Encrypted)
         }
         // The parser salvages what it can of half a file, and the rest would go missing unseen.
-        _ if !whole => Err(corrupt("it is cut short; fetch it again")),
+        _ if !whole => Err(ExtractError::Truncated("the PDF's end is missing".to_owned())),
         Err(LoadPdfError::Decryption(_)) => {
             Err(corrupt("its encryption is damaged or of an unknown kind"))
         }

@@ -13,6 +13,8 @@ const MOST_DRIFT: f64 = 1.0;
 const SEAM: f64 = 0.35;
 /// Comparing shades is quadratic, and only a picture has more of them than this.
 const MOST_SHADES: usize = 6000;
+/// White that has been through a colour profile comes out no darker than this.
+const WHITE: u8 = 252;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Colour([u8; 3]);
@@ -23,7 +25,12 @@ impl Colour {
     pub const PATTERN: Self = Self([1, 2, 3]);
 
     pub fn on_paper([red, green, blue, alpha]: [u8; 4]) -> Self {
-        if alpha == 0 { Self::PAPER } else { Self([red, green, blue]) }
+        let colour = [red, green, blue];
+        if alpha == 0 || colour.iter().all(|&level| level >= WHITE) {
+            Self::PAPER
+        } else {
+            Self(colour)
+        }
     }
 }
 

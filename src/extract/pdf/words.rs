@@ -1,7 +1,5 @@
 //! Joins glyphs into words, in the order in which they are drawn.
 
-use std::collections::HashMap;
-
 use hayro::kurbo::{self, Affine, Vec2};
 use unicode_normalization::UnicodeNormalization;
 
@@ -89,23 +87,12 @@ impl Glyph {
 /// The words of a page whose main direction is `turn`, and which `view` makes upright.
 pub(super) fn words(glyphs: &[Glyph], turn: Turn, view: Affine) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
-    let mut seen: HashMap<_, usize> = HashMap::new();
     let mut rest = glyphs;
     while let Some(start) = rest.iter().position(|glyph| !glyph.is_blank()) {
         let sideways = rest[start].turn != turn;
         let letters;
         (letters, rest) = rest[start..].split_at(word_length(&rest[start..], sideways));
-        let word = word(letters, sideways, view, words.last().is_some_and(|word| word.bold));
-        // Some programs embolden or shadow text by drawing it twice.
-        let place = (word.rect.left.round() as i32, word.rect.top.round() as i32);
-        match seen.get(&place).map(|&index| &mut words[index]) {
-            Some(twin) if twin.text == word.text => twin.bold |= word.bold,
-            _ if word.rect.height() > 0.0 && word.rect.width().is_finite() => {
-                seen.insert(place, words.len());
-                words.push(word);
-            }
-            _ => {}
-        }
+        words.push(word(letters, sideways, view, words.last().is_some_and(|word| word.bold)));
     }
     words
 }
