@@ -60,6 +60,8 @@ pub struct Content {
     filled: u64,
     fractional: bool,
     values: Bag,
+    /// The words and numerals within its texts.
+    tokens: Bag,
     words: Bag,
     patterns: Bag,
     magnitudes: Bag,
@@ -70,6 +72,7 @@ impl Content {
         let (kind, filled) = (Kind::of(stats), stats.filled());
         let sample = stats.sample.values();
         let texts = sample.clone().filter(|value| Literal::of(value) == Literal::Text);
+        let tokens = Bag::set(texts.flat_map(words).filter_map(weighed_word));
         // A size also counts for its neighbours, so that the edge of a bucket does not matter.
         let magnitudes = stats.magnitudes.iter().flat_map(|(bucket, count)| {
             [(-1, 1.0), (0, 2.0), (1, 1.0)]
@@ -83,7 +86,8 @@ impl Content {
             filled,
             fractional: sample.clone().any(has_fraction),
             values: Bag::set(sample.clone().map(weighed_value)),
-            words: Bag::set(texts.flat_map(words).filter_map(weighed_word)),
+            words: Bag::set(tokens.entries.iter().copied().filter(|(_, weight)| *weight >= 1.0)),
+            tokens,
             patterns: Bag::shares(sample.map(|value| (key(pattern(value)), 1.0))),
             magnitudes: Bag::shares(magnitudes),
         }
@@ -91,10 +95,13 @@ impl Content {
 
     /// How far the two hold the same values, or the same words, from 0 to 1.
     pub fn overlap(&self, other: &Self) -> f64 {
-        f64::max(self.values.overlap(&other.values), WORD_DISCOUNT * self.vocabulary(other))
+        f64::max(
+            self.values.overlap(&other.values),
+            WORD_DISCOUNT * self.tokens.overlap(&other.tokens),
+        )
     }
 
-    /// How far the two use the same words, from 0 to 1.
+    /// How far the two use the same words, numerals aside, from 0 to 1.
     pub fn vocabulary(&self, other: &Self) -> f64 {
         self.words.overlap(&other.words)
     }

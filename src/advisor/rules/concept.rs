@@ -16,6 +16,8 @@ use crate::model::stats::{ColumnStats, Unit};
 /// The most printed columns of a table that reports one measure by some labels. A wider one is
 /// a record with many fields.
 const WIDEST_NARROW: f64 = 6.0;
+/// A document that calls a measure `fare` outvotes this many that call it `amount`.
+const TELLING_VOTES: u64 = 4;
 /// The name of a slot that pools unrelated labels.
 const POOL: &str = "other_label";
 
@@ -120,7 +122,10 @@ impl<'a> Concept<'a> {
     /// The position of the amount that its tables are about.
     pub fn main_measure(&self) -> Option<usize> {
         let measures = self.printed().filter(|(_, slot)| slot.role == Role::Measure);
-        let rank = |slot: &Slot| (slot.columns.len(), slot.stats.unit == Some(Unit::Money));
+        let rank = |slot: &Slot| {
+            let says_amount = slot.signature.names.iter().any(|name| name.mentions("amount"));
+            (slot.columns.len(), slot.stats.unit == Some(Unit::Money), says_amount)
+        };
         measures.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
     }
 
@@ -129,6 +134,11 @@ impl<'a> Concept<'a> {
         let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
         let rank = |slot: &Slot| (slot.part, slot.columns.len(), slot.stats.sample.distinct());
         labels.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
+    }
+
+    /// Its first slot, if that identifies its rows as `order_id` does.
+    pub fn identifier(&self) -> Option<&Slot<'a>> {
+        self.slots.first().filter(|slot| slot.role == Role::Identifier)
     }
 
     pub fn position_of(&self, part: Part) -> Option<usize> {
@@ -173,21 +183,21 @@ impl<'a> Slot<'a> {
         Signature::new(columns.iter().map(|(_, column)| column.name.as_str()).unique(), stats)
     }
 
-    /// Its settled name, or else the one that the most documents use, among those that say
-    /// something if any does.
+    /// Its settled name, or else the one that the most documents use, favouring those that say
+    /// something.
     pub fn name(&self) -> String {
         if let Some(name) = self.settled.or(self.pooled.then_some(POOL)) {
             return name.to_owned();
         }
-        let is_mute = |name: &str| match self.role {
-            Role::Measure => is_vague(&Name::new(name)),
-            _ => is_placeholder(name),
+        let weight = |name: &str| match self.role {
+            _ if is_placeholder(name) => 0,
+            Role::Measure if !is_vague(&Name::new(name)) => TELLING_VOTES,
+            _ => 1,
         };
-        let ballots = self.columns.iter().map(|(family, column)| {
+        elect(self.columns.iter().map(|(family, column)| {
             let name = if family.from_data { &column.name } else { shortened(&column.name) };
-            (name, if is_mute(name) { 0 } else { family.documents })
-        });
-        elect(ballots)
+            (name, weight(name) * family.documents)
+        }))
     }
 
     /// Whether none of its names says what is measured.

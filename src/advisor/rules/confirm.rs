@@ -82,6 +82,10 @@ impl<'a> Judge<'a> {
 
     /// Their score, if aligning their families pairs them.
     fn paired(&mut self, (a, left): Located<'a>, (b, right): Located<'a>) -> Option<f64> {
+        if a.column == b.column {
+            // Namesakes outrank every other pair, so there is no need to align.
+            return Some(1.0);
+        }
         let of = |column: &ColumnRef| self.signatures[&column.family].iter().collect_vec();
         let pairs = self.alignments.entry((&a.family, &b.family));
         let pairs = pairs.or_insert_with(|| align::align(&of(a), &of(b)));

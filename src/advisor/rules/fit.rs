@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::align::align;
 use super::concept::{Concept, Slot};
-use super::roles::Part;
+use super::roles::{Part, names_a_unit};
 use crate::matching::Name;
 use crate::model::profile::Role;
 
@@ -20,8 +20,11 @@ const WIDER_SHARE: f64 = 0.35;
 const FEWEST_TELLING: usize = 4;
 /// The share of two measures' numbers that must be of the same size.
 const LEAST_SAME_SIZE: f64 = 0.3;
-/// The share of words that two main labels must have in common.
-const LEAST_VOCABULARY: f64 = 0.15;
+/// That share times the share of words that the main labels have in common. The less of one
+/// there is, the more of the other is needed.
+const LEAST_AGREEMENT: f64 = 0.1;
+/// Two measures are plainly the same when their names, and their sizes, are this much alike.
+const PLAINLY_SAME: f64 = 0.7;
 /// Measures whose names are less alike are different things, unless one name is vague.
 const LEAST_NAME: f64 = 0.4;
 
@@ -60,9 +63,10 @@ impl Both<'_> {
             return None;
         }
         let (size, vocabulary) = (self.same_size(measures), self.vocabulary(labels));
+        let labels_agree = vocabulary * size >= LEAST_AGREEMENT;
         let fits = size >= LEAST_SAME_SIZE
-            && vocabulary >= LEAST_VOCABULARY
-            && self.same_subject(measures);
+            && self.same_subject(measures)
+            && (labels_agree || self.is_same_schedule(measures));
         fits.then(|| Fit {
             pairs: self.complete(vec![measures, labels]),
             strength: vocabulary + size,
@@ -70,13 +74,35 @@ impl Both<'_> {
     }
 
     fn by_columns(&self) -> Option<Fit> {
-        let pairs = self.complete(Vec::new());
         let (mine, theirs) = (self.host.width(), self.guest.width());
-        let (matched, wider) = (pairs.len() as f64, mine.max(theirs));
-        let covered =
-            matched >= mine.min(theirs) * NARROWER_SHARE && matched >= wider * WIDER_SHARE;
-        (covered && self.measure_the_same(&pairs))
-            .then(|| Fit { strength: 2.0 * matched / wider.max(matched), pairs })
+        let wider = mine.max(theirs);
+        let needed = f64::max(mine.min(theirs) * NARROWER_SHARE, wider * WIDER_SHARE);
+        if [self.host, self.guest].iter().any(|of| (of.printed().count() as f64) < needed) {
+            return None;
+        }
+        let mut pairs = self.complete(Vec::new());
+        pairs.extend(self.loose_measures(&pairs));
+        let matched = pairs.len() as f64;
+        let fits = matched >= needed
+            && self.measure_the_same(&pairs)
+            && !self.list_different_things(&pairs);
+        fits.then(|| Fit { strength: 2.0 * matched / wider.max(matched), pairs })
+    }
+
+    /// The main measures, if their names did not pair them but much else is paired and their
+    /// roles agree.
+    fn loose_measures(&self, pairs: &[Pair]) -> Option<Pair> {
+        let measures = self.host.main_measure().zip(self.guest.main_measure())?;
+        let agree = pairs.len() >= FEWEST_TELLING
+            && is_loose(measures, pairs)
+            && self.same_size(measures) >= LEAST_SAME_SIZE
+            && self.same_subject(measures);
+        agree.then_some(measures)
+    }
+
+    /// Customers and suppliers both have names and addresses, but their identifiers differ.
+    fn list_different_things(&self, pairs: &[Pair]) -> bool {
+        self.host.identifier().and(self.guest.identifier()).is_some() && is_loose((0, 0), pairs)
     }
 
     /// Tables can match in their labels and yet report different things about them.
@@ -113,6 +139,18 @@ impl Both<'_> {
         if mine.units_differ(theirs) { 0.0 } else { mine.same_size(theirs) }
     }
 
+    /// Two schedules of one named amount over time are one concept even if each publisher has
+    /// labels of its own.
+    fn is_same_schedule(&self, measures: Pair) -> bool {
+        let [mine, theirs] = self.slots(measures);
+        let is_named = !mine.is_vague() && !theirs.is_vague();
+        let name = mine.signature.compare(&theirs.signature).name;
+        self.host.is_long_form()
+            && self.guest.is_long_form()
+            && is_named
+            && name.min(self.same_size(measures)) >= PLAINLY_SAME
+    }
+
     /// Of the labels as printed or of their keys, whichever share more.
     fn vocabulary(&self, labels: Pair) -> f64 {
         let pairs = std::iter::once(labels).chain(self.pair_of(Part::Key));
@@ -129,8 +167,13 @@ impl Both<'_> {
             let mut captions = self.guest.families.iter().flat_map(|of| of.captions.values());
             captions.any(|caption| name.is_within(&Name::new(caption)))
         };
-        mine.is_vague()
-            || theirs.is_vague()
+        // `Amount` in dollars could be any money, but not `weeks`.
+        let could_be = |vague: &Slot, other: &Slot| {
+            let counts_units = other.signature.names.iter().all(names_a_unit);
+            vague.is_vague() && !(vague.stats.unit > other.stats.unit && counts_units)
+        };
+        could_be(mine, theirs)
+            || could_be(theirs, mine)
             || mine.signature.compare(&theirs.signature).name >= LEAST_NAME
             || captioned()
     }
@@ -142,4 +185,9 @@ impl Both<'_> {
     fn slots(&self, (mine, theirs): Pair) -> [&Slot<'_>; 2] {
         [&self.host.slots[mine], &self.guest.slots[theirs]]
     }
+}
+
+/// Whether neither slot is in any of `pairs`.
+fn is_loose((mine, theirs): Pair, pairs: &[Pair]) -> bool {
+    pairs.iter().all(|pair| pair.0 != mine && pair.1 != theirs)
 }

@@ -42,6 +42,10 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     }
 
     concepts.iter_mut().for_each(fold);
+    // The best attested concepts have first choice of name.
+    concepts.sort_by_key(|concept| {
+        Reverse(concept.families.iter().map(|of| of.documents).sum::<u64>())
+    });
 
     let names = type_names(&concepts, brief.ontology);
     let types = concepts.iter().zip(names).map(|(concept, name)| draft(concept, name, brief));

@@ -11,13 +11,16 @@ pub const STEP_SUFFIX: &str = "_step";
 
 const TIME_WORDS: &str = "date year month quarter period week time";
 const IDENTIFIER_WORDS: &str = "id identifier number code reference key sku isbn";
+/// Things that are known by a number.
+const NUMBERED_WORDS: &str = "transaction invoice voucher order document account";
 /// Numbers under these words rank or locate a row; adding them up would mean nothing.
 const ORDINAL_WORDS: &str =
     "step level grade band rank point increment tier item clause page section phone";
 const NOTE_WORDS: &str = "note comment remark description detail narrative";
 /// Words that a measure of any subject may be called by.
 const VAGUE_WORDS: &str = "amount value rate total annual annum year per p pa base full time \
-    minimum maximum low high range current new dollar aud eur gbp usd";
+    minimum maximum low high range current new net gross sum dollar sterling aud eur gbp usd";
+const UNIT_WORDS: &str = "hour day week month cent kilometre km kg share percent";
 /// Text whose values average more characters is prose.
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
@@ -77,9 +80,11 @@ fn plain_role(column: &FamilyColumn) -> Role {
         Kind::Time => Role::Temporal,
         Kind::Number if stats.unit.is_some() => Role::Measure,
         _ if ends_in(IDENTIFIER_WORDS) || stats.codes > stats.texts => Role::Identifier,
+        Kind::Number if stats.scale == 0 && ends_in(NUMBERED_WORDS) && !is_count(&column.name) => {
+            Role::Identifier
+        }
         Kind::Number if small && ends_in(ORDINAL_WORDS) => Role::Label,
-        // `Year` says when; `Years` and `Hours per week` say how many.
-        Kind::Number if stats.scale > 0 || counts_time(&column.name) => Role::Measure,
+        Kind::Number if stats.scale > 0 || is_count(&column.name) => Role::Measure,
         _ if ends_in(TIME_WORDS) && content.length <= LONGEST_LABEL => Role::Temporal,
         Kind::Number => Role::Measure,
         _ if content.length > LONGEST_LABEL || ends_in(NOTE_WORDS) => Role::Note,
@@ -93,13 +98,19 @@ pub fn is_vague(name: &Name) -> bool {
     name.terms().filter(|term| term.starts_with(char::is_alphabetic)).all(is_vague)
 }
 
+/// Whether a measure's name, such as `notice_days`, says what it is counted in.
+pub fn names_a_unit(name: &Name) -> bool {
+    name.mentions(UNIT_WORDS)
+}
+
 /// Whether tidying made the name up, for a column that has no header.
 pub fn is_placeholder(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
     ["column", "label", "heading"].contains(&stem)
 }
 
-fn counts_time(name: &str) -> bool {
+/// `Year` says when and `Invoice` which; `Years` and `Hours per week` say how many.
+fn is_count(name: &str) -> bool {
     name.ends_with('s') || name.split('_').any(|word| word == "per")
 }
 
@@ -112,6 +123,8 @@ mod tests {
     fn a_number_is_a_measure_only_if_it_could_be_added_up() {
         let cases = [
             ("invoice_no", "10441|10442", Role::Identifier),
+            ("order", "10441|10442", Role::Identifier),
+            ("orders", "10441|10442", Role::Measure),
             ("branch", "007|012", Role::Identifier),
             ("step", "1|2", Role::Label),
             ("pay_point", "51000|53000", Role::Measure),

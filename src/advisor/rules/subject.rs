@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::is_placeholder;
+use super::roles::{is_placeholder, names_a_unit};
 use crate::matching::{Name, is_filler, singular, words};
 use crate::model::family::Family;
 use crate::model::profile::Role;
@@ -36,13 +36,16 @@ pub fn subjects(concept: &Concept) -> Vec<String> {
     let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
     let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
     let telling = measure.filter(|of| !of.is_vague() && has_one_measure(concept));
+    // `Fare` is a subject; `days_per_year` is one only for want of a heading.
+    let plain = telling.filter(|of| !names_a_unit(&Name::new(&of.name())));
     let (measure, label) = (measure.and_then(called), label.and_then(called));
     let both = label.iter().chain(&measure).flat_map(|name| name.split(' ')).unique().join(" ");
     let phrases = [
         kind_of_record(concept),
-        telling.and_then(called),
+        plain.and_then(called),
         heading(concept, |family| &family.captions),
         heading(concept, |family| &family.sections),
+        telling.and_then(called),
         identified(concept),
         recurring_word(concept),
         Some(if both.is_empty() { "record".to_owned() } else { both }),
@@ -87,8 +90,7 @@ fn subject_of_heading(heading: &str) -> Option<String> {
 
 /// `order` for a table whose first column is `order_id`.
 fn identified(concept: &Concept) -> Option<String> {
-    let first = concept.slots.first().filter(|slot| slot.role == Role::Identifier)?;
-    let name = Name::new(&first.name());
+    let name = Name::new(&concept.identifier()?.name());
     phrase(name.terms().dropping_back(1).map(str::to_owned))
 }
 

@@ -150,3 +150,33 @@ fn rare_side_labels_share_properties_and_none_is_lost() {
     let columns = wage.properties.iter().flat_map(|property| &property.columns);
     assert_eq!(columns.unique().count(), families.iter().map(|of| of.columns.len()).sum::<usize>());
 }
+
+#[test]
+fn schedules_of_one_named_amount_are_one_type_whatever_their_labels() {
+    let ashore = long_form(("job", "Clerk|Rigger|Pilot|Cook"), ("wages", WAGES));
+    let proposal = first_ingest(&[long_form(("rank", RANKS), ("wage", WAGES)), ashore]);
+    assert_eq!(proposal.object_types.len(), 1);
+}
+
+#[test]
+fn an_amount_under_an_unrelated_header_lands_in_the_same_property() {
+    let ledger = |amount: (&str, &str)| {
+        let who = [("supplier", "Acme|Brill"), ("expense_type", "Fuel|Rope"), ("entity", "Tern")];
+        let what = [("paid", "2024-05-01"), ("invoice", "501|502"), ("area", "Deck"), amount];
+        family(&[&who[..], &what].concat())
+    };
+    let usual = Family { documents: 2, ..ledger(("amount", "1250.5|870.25")) };
+    let proposal = first_ingest(&[usual, ledger(("gbp", "990.75|1410.1"))]);
+    assert!(properties(&proposal.object_types[0]).contains(&"amount: amount gbp".to_owned()));
+}
+
+#[test]
+fn lists_with_the_same_fields_but_different_identifiers_stay_apart() {
+    let list = |id: (&str, &str)| {
+        family(&[id, ("name", "Ann|Raj"), ("city", "Oslo|Cork"), ("street", "Quay 1|Dock 2")])
+    };
+    let proposal =
+        first_ingest(&[list(("pilot_id", "P-1|P-2")), list(("passenger_no", "7001|7002"))]);
+    let names = proposal.object_types.iter().map(|of| of.name.as_str()).sorted().collect_vec();
+    assert_eq!(names, ["Passenger", "Pilot"]);
+}
