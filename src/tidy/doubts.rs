@@ -6,6 +6,7 @@ use super::draft::{Draft, Field};
 use super::values::Kind;
 use super::values::number::Amount;
 use crate::model::table::{Doubt, Table};
+use crate::model::value::parse_date;
 
 /// With fewer cells, a column has no format to depart from.
 const MIN_CELLS: usize = 4;
@@ -36,7 +37,7 @@ fn misprinted(field: &Field) -> Vec<usize> {
 fn misread(field: &Field) -> Vec<usize> {
     let filled = (0..field.values.len()).filter(|&row| !field.values[row].is_empty());
     if field.kind == Kind::Date {
-        let is_date = |row: usize| crate::model::value::parse_date(&field.values[row]).is_some();
+        let is_date = |row: usize| parse_date(&field.values[row]).is_some();
         return filled.filter(|&row| !is_date(row)).collect();
     }
     let (numbers, mut doubts): (Vec<_>, Vec<_>) =

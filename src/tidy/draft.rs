@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::header::Tiers;
-use super::values::Kind;
+use super::text::{is_mark, words};
+use super::values::{Kind, YEARS};
 use crate::model::names::{claim, normalise};
 use crate::model::stats::{ColumnStats, Unit};
 use crate::model::table::{Column, SetApart, Table};
@@ -60,7 +61,7 @@ pub struct Field {
 
 impl Field {
     pub fn headed(tiers: Tiers) -> Self {
-        Self { name: normalise(&tiers.join(" ")), tiers, ..Self::default() }
+        Self { name: name_for(&tiers.join(" ")), tiers, ..Self::default() }
     }
 
     /// A field that is not printed as a column. `source` says what it was made from.
@@ -70,6 +71,10 @@ impl Field {
 
     pub fn header(&self) -> String {
         self.tiers.join(" ")
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.printed.iter().chain(self.values.iter()).all(str::is_empty)
     }
 
     pub fn push(&mut self, printed: &str, value: &str) {
@@ -105,7 +110,7 @@ impl Field {
         let is_amount = |(row, printed): (usize, &str)| {
             self.number(row).is_some_and(|number| {
                 let cents = printed.rsplit_once(['.', ',']).is_some_and(|(_, f)| f.len() > 1);
-                let year = printed.parse().is_ok_and(|year| super::values::YEARS.contains(&year));
+                let year = printed.parse().is_ok_and(|year| YEARS.contains(&year));
                 !year && (cents || number.abs() >= SMALL)
             })
         };
@@ -169,4 +174,14 @@ fn distinct_names(fields: &[Field]) -> Vec<String> {
     }
     let numbered = names.into_iter().zip(fields);
     numbered.map(|(name, field)| name.unwrap_or_else(|| claim(&field.name, &mut taken))).collect()
+}
+
+/// Leaves out of a name the `Column 2` that legal drafting puts over a header, and a raised
+/// footnote number. One that follows a unit, as in `m²`, is a power.
+fn name_for(header: &str) -> String {
+    let numbered = header.strip_prefix("Column ").and_then(|rest| rest.split_once(' '));
+    let header = numbered.filter(|(n, _)| n.parse::<u8>().is_ok()).map_or(header, |(_, name)| name);
+    let unmarked = header.trim_end_matches(is_mark);
+    let unit = words(unmarked).next_back().is_none_or(|word| word.len() <= "km".len());
+    normalise(if unit { header } else { unmarked })
 }

@@ -9,32 +9,39 @@ use super::draft::{Draft, Field, Origin};
 use super::grade::{Grade, is_qualifier};
 use super::text::{append_line, is_sentence, opens_note};
 use super::values::Kind;
+use crate::model::grid::SourceKind;
 use crate::model::texts::Texts;
+
+/// A column that labels groups has a blank at least this often.
+const ROWS_PER_BLANK: usize = 3;
 
 /// A label and the rows that it is printed on.
 struct Label {
     text: String,
     rows: Range<usize>,
+    /// It is merged over its rows, or printed on each, so they are all that it stands for.
+    bounded: bool,
 }
 
 /// Fills the blanks of the label columns, which are those to the left of the first amounts.
 /// `breaks` are the rows that come directly after a heading or a barrier.
-pub fn fill_labels(draft: &mut Draft, breaks: &[usize]) {
+pub fn fill_labels(draft: &mut Draft, breaks: &[usize], kind: SourceKind) {
     let Some(amounts) = draft.fields.iter().position(Field::is_measure) else { return };
     for index in (0..amounts).rev() {
         let field = &draft.fields[index];
         let outermost = draft.fields[..index].iter().all(|f| f.origin != Origin::Column);
-        // The innermost of several label columns names single rows, so its blanks are real.
-        let groups_rows = outermost || index + 1 < amounts || is_graded(field);
+        // The innermost of several label columns names single rows, so its blanks are real. So
+        // are a few blanks among many labels, and those of a web page, which is often a data file.
+        let blanks = field.printed.iter().filter(|text| text.is_empty()).count();
+        let sparse = kind.is_prose() && blanks * ROWS_PER_BLANK >= draft.rows();
+        let groups_rows = sparse && (outermost || index + 1 < amounts) || is_graded(field);
         if field.origin != Origin::Column || field.kind != Kind::Text || !groups_rows {
             continue;
         }
-        if field.printed.iter().any(str::is_empty) {
-            let starts = restarts(&draft.fields[index + 1..=amounts], breaks, draft.rows());
-            let filled = fill(&field.printed, &starts);
-            draft.fields[index].values = filled.clone();
-            draft.fields[index].printed = filled;
-        }
+        let starts = restarts(&draft.fields[index + 1..=amounts], draft.rows());
+        let filled = fill(&field.printed, &starts, breaks, &draft.pages);
+        draft.fields[index].values = filled.clone();
+        draft.fields[index].printed = filled;
     }
 }
 
@@ -43,10 +50,17 @@ fn is_graded(field: &Field) -> bool {
     labels.clone().filter(|text| Grade::parse(text).is_some()).count() * 2 > labels.count()
 }
 
-fn fill(cells: &Texts, starts: &[usize]) -> Texts {
+fn fill(cells: &Texts, starts: &[usize], breaks: &[usize], pages: &[u32]) -> Texts {
     let labels = labels(cells, starts);
+    let groups = match Alignment::of(&labels, starts, cells.len()) {
+        Alignment::Top => groups_below(&labels, breaks, pages),
+        alignment => {
+            let evident = starts.iter().chain(breaks).copied().collect_vec();
+            groups_around(&labels, alignment, &evident, cells.len())
+        }
+    };
     let mut filled = cells.iter().collect_vec();
-    for (label, group) in labels.iter().zip(groups(&labels, starts, cells.len())) {
+    for (label, group) in labels.iter().zip(groups) {
         if !is_sentence(&label.text) && !opens_note(&label.text) {
             filled[group].fill(&label.text);
         }
@@ -59,12 +73,14 @@ fn labels(cells: &Texts, starts: &[usize]) -> Vec<Label> {
     let mut labels: Vec<Label> = Vec::new();
     for (row, text) in cells.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
         match labels.last_mut().filter(|last| last.rows.end == row) {
-            Some(last) if cells[row - 1] == *text => last.rows.end += 1,
-            Some(last) if !starts.contains(&row) && wraps(last, text) => {
+            Some(last) if cells[row - 1] == *text => {
+                (last.rows.end, last.bounded) = (row + 1, true)
+            }
+            Some(last) if starts.binary_search(&row).is_err() && wraps(last, text) => {
                 append_line(&mut last.text, text);
                 last.rows.end += 1;
             }
-            _ => labels.push(Label { text: text.to_owned(), rows: row..row + 1 }),
+            _ => labels.push(Label { text: text.to_owned(), rows: row..row + 1, bounded: false }),
         }
     }
     labels
@@ -79,8 +95,8 @@ fn wraps(label: &Label, next: &str) -> bool {
 }
 
 /// The rows at which a new group seems to begin, because the column beside the labels starts over.
-fn restarts(inner: &[Field], breaks: &[usize], rows: usize) -> Vec<usize> {
-    let Some(field) = inner.first().filter(|_| inner.len() > 1) else { return breaks.to_vec() };
+fn restarts(inner: &[Field], rows: usize) -> Vec<usize> {
+    let Some(field) = inner.first().filter(|_| inner.len() > 1) else { return Vec::new() };
     let cells = &field.values;
     let pairs = (1..rows).filter_map(|row| Some((field.number(row - 1)?, field.number(row)?)));
     let rising = pairs.clone().filter(|(a, b)| b > a).count() * 2 >= pairs.count();
@@ -93,25 +109,65 @@ fn restarts(inner: &[Field], breaks: &[usize], rows: usize) -> Vec<usize> {
             _ => !cells[row].is_empty() && cells[row] == cells[0],
         }
     };
-    (1..rows).filter(restarts).merge(breaks.iter().copied()).dedup().collect()
+    (1..rows).filter(restarts).collect()
 }
 
-/// The rows that each label stands for.
-fn groups(labels: &[Label], starts: &[usize], rows: usize) -> Vec<Range<usize>> {
-    let Some(first) = labels.first() else { return Vec::new() };
-    let centred = first.rows.start > 0;
-    let mut groups = Vec::with_capacity(labels.len());
-    let mut start = 0;
-    for (index, label) in labels.iter().enumerate() {
-        let end = labels.get(index + 1).map_or(rows, |next| {
-            let possible = label.rows.end..=next.rows.start;
-            let mirrored = label.rows.end + (label.rows.start - start);
-            let expected = if centred { mirrored.min(next.rows.start) } else { next.rows.start };
-            let evident = starts.iter().copied().filter(|row| possible.contains(row));
-            evident.min_by_key(|row| row.abs_diff(expected)).unwrap_or(expected)
-        });
-        groups.push(start..end);
-        start = end;
+/// Where in its group each label is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Alignment {
+    Top,
+    Middle,
+    Bottom,
+}
+
+impl Alignment {
+    fn of(labels: &[Label], starts: &[usize], rows: usize) -> Self {
+        let (Some(first), Some(last)) = (labels.first(), labels.last()) else { return Self::Top };
+        let at_starts = labels[1..].iter().filter(|l| starts.binary_search(&l.rows.start).is_ok());
+        let off_starts = starts.len() + 1 == labels.len() && at_starts.count() < starts.len();
+        if labels.iter().any(|label| label.bounded) || first.rows.start == 0 && !off_starts {
+            Self::Top
+        } else if last.rows.end == rows {
+            Self::Bottom
+        } else {
+            Self::Middle
+        }
     }
-    groups
+}
+
+/// Each label stands for the blanks below it. One whose rows are already known goes on only over
+/// a page break, which cuts merged cells, and then as far as the next barrier.
+fn groups_below(labels: &[Label], breaks: &[usize], pages: &[u32]) -> Vec<Range<usize>> {
+    let nexts = labels.iter().skip(1).map(|next| next.rows.start).chain([pages.len()]);
+    let group = |(label, next): (&Label, usize)| {
+        let Range { start, end } = label.rows;
+        if !label.bounded {
+            return start..next;
+        }
+        let cut = pages.get(end).is_some_and(|&page| page > pages[end - 1]);
+        let barrier = breaks.iter().copied().find(|&row| row >= end).unwrap_or(next);
+        start..if cut { barrier.min(next) } else { end }
+    };
+    labels.iter().zip(nexts).map(group).collect()
+}
+
+/// Groups end at the `evident` row nearest to where the labels' alignment puts their end.
+fn groups_around(
+    labels: &[Label],
+    alignment: Alignment,
+    evident: &[usize],
+    rows: usize,
+) -> Vec<Range<usize>> {
+    let mut start = 0;
+    let group = |(index, label): (usize, &Label)| {
+        let end = labels.get(index + 1).map_or(rows, |next| {
+            let below = if alignment == Alignment::Middle { label.rows.start - start } else { 0 };
+            let expected = (label.rows.end + below).min(next.rows.start);
+            let possible =
+                evident.iter().filter(|row| (label.rows.end..=next.rows.start).contains(row));
+            possible.copied().min_by_key(|row| row.abs_diff(expected)).unwrap_or(expected)
+        });
+        std::mem::replace(&mut start, end)..end
+    };
+    labels.iter().enumerate().map(group).collect()
 }

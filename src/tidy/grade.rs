@@ -61,21 +61,27 @@ const LEVEL_DIGITS: usize = 2;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grade {
     /// The words before the number, in a standard case. Empty in a bare `6.2`.
-    pub stem: Vec<String>,
-    pub level: String,
+    stem: Vec<String>,
+    level: String,
     /// Whatever follows the number.
     rest: String,
 }
 
 impl Grade {
-    /// A name followed by a number. Where the label gives an equivalent in brackets, as in
-    /// `Analyst 2 (TO 5)`, that is the grade, since it is the one that others share.
+    /// A name followed by a number. Where the label gives an equivalent, as `Analyst 2 (TO 5)` and
+    /// `Analyst 2 / TO 5` do, that is the grade, since it is the one that others share.
     pub fn parse(label: &str) -> Option<Self> {
         let label = strip_marks(label);
-        let bracketed = label.split_once('(').and_then(|(_, rest)| rest.split_once(')'));
-        let equivalent = bracketed.and_then(|(inner, _)| Self::split(inner));
-        let equivalent = equivalent.filter(|grade| grade.acronym().is_some() && grade.is_named());
-        equivalent.or_else(|| Self::split(label).filter(Self::is_named))
+        let named = |text: &str| Self::split(text).filter(Self::is_named);
+        let own = named(label);
+        let Some(at) = label.find(['(', '/']) else { return own };
+        let (before, aside) = (&label[..at], &label[at + 1..]);
+        let abbreviated = named(before).is_some_and(|grade| grade.acronym().is_some());
+        let is_equivalent = |grade: &Self| match grade.acronym() {
+            Some(_) => !abbreviated || label[at..].starts_with('('),
+            None => !abbreviated && grade.stem.len() == 2 && grade.is_on_a_scale(),
+        };
+        aside.split(')').next().and_then(named).filter(is_equivalent).or(own)
     }
 
     /// A number with no name before it, such as `6.2`.
@@ -88,24 +94,22 @@ impl Grade {
         let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = &rest[..rest.len() - after.len()];
         let letters = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        let suffix = if letters.len() == 1 { letters } else { "" };
+
         let is_amount = name.contains(['$', '£', '€', '+']) || after.starts_with([',', '%']);
         let too_long = digits.len() > LEVEL_DIGITS || words(name).count() > STEM_WORDS;
         if is_amount || too_long || is_one_of(letters, ORDINALS) {
             return None;
         }
         let number = digits.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(digits);
-        Some(Self {
-            stem: stem(name),
-            level: format!("{number}{}", suffix.to_uppercase()),
-            rest: after[suffix.len()..].trim().to_owned(),
-        })
+        Some(Self { stem: stem(name), level: number.to_owned(), rest: after.trim().to_owned() })
     }
 
     fn is_named(&self) -> bool {
         let within = |word: &String| is_step_word(word) || is_one_of(word, STEP_FILLERS);
         let is_month = |word: &String| super::values::date::month(word).is_some();
-        !self.stem.iter().all(within) && !self.stem.last().is_some_and(is_month)
+        // In `Grade A 3.5`, the letter is the grade.
+        let lettered = matches!(&self.stem[..], [.., _, last] if last.len() == 1);
+        !self.stem.iter().all(within) && !self.stem.last().is_some_and(is_month) && !lettered
     }
 
     /// Whether it is only `Level 2` or the like, and does not say of what.
@@ -113,36 +117,51 @@ impl Grade {
         matches!(&self.stem[..], [word] if is_one_of(word, RANK_WORDS))
     }
 
-    pub fn has_rank_word(&self) -> bool {
-        self.stem.iter().any(|word| is_one_of(word, RANK_WORDS))
+    /// Whether its name says that it is a grade, as `Table 2` and `Plus 3` do not.
+    pub fn is_on_a_scale(&self) -> bool {
+        self.acronym().is_some() || self.stem.iter().any(|word| is_one_of(word, RANK_WORDS))
     }
 
     pub fn acronym(&self) -> Option<&str> {
         self.stem.iter().exactly_one().ok().map(String::as_str).filter(|word| is_acronym(word))
     }
 
-    /// `Senior Level 2` as `SL 2`, and `Field Service Officer Level 2` as `FSO 2`.
-    pub fn abbreviate(&mut self) {
-        let initials = |words: &[String]| words.iter().filter_map(|w| w.chars().next()).collect();
-        self.stem = match &self.stem[..] {
-            [name, level] if level == "Level" && !is_one_of(name, RANK_WORDS) => {
-                vec![initials(&self.stem)]
-            }
-            [name @ .., level] if level == "Level" && name.len() > 2 => vec![initials(name)],
+    /// The same level on the scale that `name` names.
+    pub fn on_scale(self, name: &str) -> Self {
+        Self { stem: stem(name), ..self }
+    }
+
+    /// The same level on the scale of the grade `above`.
+    pub fn continuing(self, above: &Self) -> Self {
+        Self { stem: above.stem.clone(), ..self }
+    }
+
+    /// `Field Service Officer Level 2` as `FSO 2` and, with `short_names`, `Senior Level 2` as `SL 2`.
+    pub fn abbreviate(&mut self, short_names: bool) {
+        let words = match &self.stem[..] {
+            [_, level] if level == "Level" && short_names => &self.stem[..],
+            [name @ .., level] if level == "Level" && name.len() > 2 => name,
             _ => return,
         };
+        self.stem = vec![words.iter().filter_map(|word| word.chars().next()).collect()];
     }
 
     /// Reads `TO 3-4` and `TO 3/4` as one band of two levels, and not as a level and a step.
-    pub fn widen_to_band(&mut self) {
-        if let Some(last) = self.last_level() {
-            self.level = format!("{}-{last}", self.level);
-            self.rest.clear();
-        }
+    /// Returns whether it was such a band.
+    pub fn widen_to_band(&mut self) -> bool {
+        let Some(last) = self.last_level() else { return false };
+        self.level = format!("{}-{last}", self.level);
+        self.rest.clear();
+        true
+    }
+
+    /// Whether a dash leads to a number that is no higher, as no band's does.
+    pub fn descends(&self) -> bool {
+        self.last_level().zip(self.level.parse().ok()).is_some_and(|(last, first)| last <= first)
     }
 
     /// The number after a dash or a stroke.
-    pub fn last_level(&self) -> Option<u8> {
+    fn last_level(&self) -> Option<u8> {
         let last =
             self.rest.strip_prefix(['-', '–', '/', '&']).or(self.rest.strip_prefix("to "))?;
         let last =
@@ -157,7 +176,8 @@ impl Grade {
     /// What follows the level, if that names a step.
     pub fn step(&self) -> Option<String> {
         let rest = self.rest.trim_matches(|c: char| !c.is_alphanumeric());
-        let aside = self.rest.starts_with(['(', '/']) && !is_qualifier(rest);
+        let aside =
+            self.rest.starts_with(['(', '/']) && !is_qualifier(rest) && rest.parse::<u8>().is_err();
         (!rest.is_empty() && !aside).then(|| step(rest))
     }
 }
@@ -175,10 +195,18 @@ fn stem(name: &str) -> Vec<String> {
     };
     let mut stem = words(name).map(cased).collect_vec();
     while let [.., name, rank] = &stem[..]
-        && is_one_of(rank, &["level", "levels", "lvl", "classification"])
+        && is_one_of(rank, &["l", "level", "levels", "lvl", "classification", "classifications"])
         && (is_acronym(name) || is_one_of(name, RANK_WORDS))
     {
         stem.pop();
+    }
+    // The `L` of `TSOL` is the same word, but that of `SL` is half of the name.
+    if let [name] = &mut stem[..]
+        && is_acronym(name)
+        && name.len() > "TSO".len()
+        && name.ends_with('L')
+    {
+        name.pop();
     }
     stem
 }
@@ -226,6 +254,10 @@ mod tests {
             ("TO Level 6.1", Some("1")),
             ("TO6", None),
             ("TO-06*", None),
+            ("TO L6 (2)", Some("2")),
+            ("TO 6B", Some("B")),
+            ("Analyst 2 / TO 6", None),
+            ("TO 6 (Band 2)", None),
             ("TO 6 min", Some("min")),
             ("TO 6 - pay point 3", Some("3")),
             ("Analyst 2 (TO Level 6)", None),

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::Style;
 use super::frame::Frame;
 use super::grade::Grade;
-use super::text::{is_sentence, same_wording};
+use super::text::same_wording;
 use super::values::Look;
+use super::values::number::Amount;
 
 /// More rows than this above the header are not titles but a list with few cells filled.
 const MAX_TITLES: usize = 12;
@@ -16,6 +17,10 @@ const MAX_HEADER_ROWS: usize = 10;
 const SAMPLE_ROWS: usize = 60;
 /// A header over the labels is no longer than this, in words.
 const STUB_WORDS: usize = 3;
+/// A row with fewer than one in this many of its cells filled says little about the columns.
+const SPARSE: usize = 3;
+/// Over columns of words, a cell of more words than this is no header.
+const HEADER_WORDS: usize = 7;
 /// Fewer consecutive numbers across a row are too likely to be data.
 const MIN_NUMBERED: usize = 3;
 
@@ -30,23 +35,18 @@ pub struct Zones<'f> {
 impl<'f> Zones<'f> {
     pub fn find(frame: &Frame<'_>, rows: &'f [usize], style: Style) -> Self {
         let titles = count_titles(frame, rows, style);
-        let zones = Self::below(frame, rows, titles, style);
+        let header = Sample::new(frame, &rows[titles..]).count_header(style);
         // In `name,` above `Ann,3`, the lone cell is the header.
         let lone_header = style == Style::Data
-            && zones.header.is_empty()
+            && header == 0
             && titles > 0
             && !frame.follows_gap(rows[titles])
             && frame.lone(rows[titles - 1]).is_some_and(|(_, text)| !text.contains(' '));
-        if lone_header { Self::split(rows, titles - 1, 1) } else { zones }
-    }
-
-    fn below(frame: &Frame<'_>, rows: &'f [usize], titles: usize, style: Style) -> Self {
-        let rest = &rows[titles..];
-        let found = Sample::new(frame, rest).count_header(style);
-        let marked = rest.partition_point(|&row| row < frame.grid.header_rows.unwrap_or(0));
-        // Some authors mark every row as a header.
-        let marked = if marked < rest.len() && marked <= MAX_HEADER_ROWS { marked } else { 0 };
-        Self::split(rows, titles, found.max(marked))
+        if lone_header {
+            Self::split(rows, titles - 1, 1)
+        } else {
+            Self::split(rows, titles, header)
+        }
     }
 
     pub fn split(rows: &'f [usize], titles: usize, header: usize) -> Self {
@@ -80,19 +80,30 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Style) -> usize {
     Some(titles.take(MAX_TITLES + 1).count()).filter(|&count| count <= MAX_TITLES).unwrap_or(0)
 }
 
+/// Whether a cell reads as a definition or a form's prompt does.
+fn is_running_text(text: &str) -> bool {
+    let count = text.split_whitespace().count();
+    let open_ended = text.starts_with(char::is_lowercase) || text.ends_with(['.', ';']);
+    count > HEADER_WORDS || text.ends_with(':') || count > 2 && open_ended
+}
+
 /// The first rows below the titles, with what each column holds.
 pub struct Sample<'f> {
     frame: &'f Frame<'f>,
     rows: &'f [usize],
     /// The columns of numbers or dates, with the look of most of their cells.
     pub value_columns: Vec<(usize, Look)>,
+    /// Those of them that are never blank.
+    steady: Vec<usize>,
 }
 
 impl<'f> Sample<'f> {
     pub fn new(frame: &'f Frame<'f>, rows: &'f [usize]) -> Self {
         let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
         let has_value = |row: usize| frame.filled(row).any(|(_, text)| Look::of(text).is_value());
-        let valued = rows.iter().copied().filter(|&row| has_value(row)).collect_vec();
+        let mut valued = rows.iter().copied().filter(|&row| has_value(row)).collect_vec();
+        let widest = valued.iter().map(|&row| frame.filled(row).count()).max().unwrap_or(0);
+        valued.retain(|&row| frame.filled(row).count() * SPARSE > widest);
         // Headers hold values too, such as years, so the later rows are the better witnesses.
         let witnesses = &valued[(valued.len() / 2).min(MAX_HEADER_ROWS / 2)..];
         let look = |col: usize| {
@@ -101,27 +112,55 @@ impl<'f> Sample<'f> {
             let (look, _) = counts.into_iter().max_by_key(|&(look, count)| (count, look))?;
             look.is_value().then_some((col, look))
         };
-        let value_columns = frame.columns.iter().filter_map(|&col| look(col)).collect();
-        Self { frame, rows, value_columns }
+        let value_columns = frame.columns.iter().filter_map(|&col| look(col)).collect_vec();
+        let is_steady =
+            |&col: &usize| witnesses.iter().all(|&row| !frame.text(row, col).is_empty());
+        let steady = value_columns.iter().map(|&(col, _)| col).filter(is_steady).collect();
+        Self { frame, rows, value_columns, steady }
     }
 
     fn count_header(&self, style: Style) -> usize {
         let Some(&first) = self.rows.first() else { return 0 };
-        let mut candidates = 0..self.rows.len().min(MAX_HEADER_ROWS + 1);
-        let Some(mut count) = candidates.find(|&index| self.is_data(index)) else {
-            return self.count_text_header(first, style);
+        let Some(mut count) = self.first_data() else {
+            return self.count_text_header(first, style).max(self.count_marked());
         };
         if style == Style::Data {
             count = (1..count).find(|&index| !self.completes(index)).unwrap_or(count);
         }
+        count = count.max(self.count_marked());
         while count > 1 && !self.belongs_to_header(count - 1) {
             count -= 1;
         }
         // A heading at the top of a page, above rows that continue a table.
-        if count == 1 && self.frame.lone(first).is_some() && self.words_over_values(first) == 0 {
-            return 0;
-        }
-        count
+        let over_nothing = self.frame.lone(first).is_some() && self.words_over_values(first) == 0;
+        let is_heading = over_nothing || self.frame.lone(first).is_none() && self.is_heading(first);
+        if count == 1 && is_heading { 0 } else { count }
+    }
+
+    /// The rows that the file marks as headers. Some authors mark every row, or a row of amounts.
+    fn count_marked(&self) -> usize {
+        let marked =
+            self.rows.partition_point(|&row| row < self.frame.grid.header_rows.unwrap_or(0));
+        let has_amounts = |index: &usize| {
+            let mut amounts =
+                self.frame.filled(self.rows[*index]).filter_map(|(_, text)| Amount::parse(text));
+            self.is_data(*index) && amounts.any(|amount| amount.figures.len() >= "1,000".len())
+        };
+        let credible = marked < self.rows.len() && marked <= MAX_HEADER_ROWS;
+        if credible { (0..marked).find(has_amounts).unwrap_or(marked) } else { 0 }
+    }
+
+    /// The index of the first row of data. Figures over sparse columns do not make one while the
+    /// columns that are always filled have yet to be named.
+    fn first_data(&self) -> Option<usize> {
+        let candidates = 0..self.rows.len().min(MAX_HEADER_ROWS + 1);
+        let steady = |index: usize| {
+            self.steady.iter().map(move |&col| Look::of(self.frame.text(self.rows[index], col)))
+        };
+        let opening = candidates.clone().take_while(|&index| !steady(index).any(Look::is_value));
+        let names = |&index: &usize| steady(index).filter(|&look| look == Look::Text).count() > 1;
+        let named = opening.filter(names).last().map_or(0, |index| index + 1);
+        candidates.skip(named).find(|&index| self.is_data(index))
     }
 
     /// Where every column is words, only merged cells show that a header has several rows.
@@ -130,7 +169,7 @@ impl<'f> Sample<'f> {
         let depth = cells.clone().filter_map(|(col, _)| self.frame.merge(first, col));
         let end = depth.map(|span| span.row.saturating_add(span.rows)).max().unwrap_or(first);
         let grouped = cells.clone().any(|(col, _)| self.frame.reach(first, col) > 1);
-        if style == Style::Page && cells.any(|(_, text)| is_sentence(text) || text.ends_with(':')) {
+        if style == Style::Page && cells.any(|(_, text)| is_running_text(text)) {
             0
         } else if grouped {
             self.rows.partition_point(|&row| row < end).clamp(1, MAX_HEADER_ROWS)
@@ -153,7 +192,7 @@ impl<'f> Sample<'f> {
         agreeing > 0 && agreeing >= self.words_over_values(row) && !self.numbers_columns(index)
     }
 
-    pub fn words_over_values(&self, row: usize) -> usize {
+    fn words_over_values(&self, row: usize) -> usize {
         let looks = self.value_columns.iter().map(|&(col, _)| Look::of(self.frame.text(row, col)));
         looks.filter(|&look| look == Look::Text).count()
     }
@@ -178,7 +217,8 @@ impl<'f> Sample<'f> {
     fn completes(&self, index: usize) -> bool {
         let (above, row) = (self.rows[index - 1], self.rows[index]);
         let unnamed = |&(col, _): &(usize, Look)| {
-            self.frame.text(above, col).is_empty() && !self.frame.text(row, col).is_empty()
+            let open = self.frame.text(above, col).is_empty() || self.frame.reach(above, col) > 1;
+            open && !self.frame.text(row, col).is_empty()
         };
         let is_unit = |text: &str| text.starts_with(['(', '[', '$', '£', '€', '%']);
         self.value_columns.iter().any(unnamed)
@@ -188,19 +228,23 @@ impl<'f> Sample<'f> {
     /// Whether the last row above the data is part of the header, and not the first heading.
     fn belongs_to_header(&self, index: usize) -> bool {
         let row = self.rows[index];
-        let mut cells = self.frame.filled(row);
-        let Some((col, text)) = cells.next() else { return false };
-        let echoed = cells.all(|(_, other)| same_wording(text, other));
+        let Some((col, text)) = self.frame.filled(row).next() else { return false };
         let over_values = |&(col, _): &(usize, Look)| !self.frame.text(row, col).is_empty();
-        if echoed && Grade::parse(text).is_some()
-            || self.frame.reach(row, col) == self.frame.columns.len()
-        {
-            return false;
-        }
         let unnamed =
-            || self.rows[..index].iter().all(|&above| self.frame.text(above, col).is_empty());
-        self.value_columns.iter().any(over_values)
-            || text.starts_with(char::is_lowercase)
-            || unnamed() && self.frame.reach(row, col) == 1
+            self.rows[..index].iter().all(|&above| self.frame.text(above, col).is_empty());
+        !self.is_heading(row)
+            && (self.value_columns.iter().any(over_values)
+                || text.starts_with(char::is_lowercase)
+                || unnamed && self.frame.reach(row, col) == 1)
+    }
+
+    /// Whether the row is one cell across the whole grid, or one grade however often printed.
+    fn is_heading(&self, row: usize) -> bool {
+        let mut cells = self.frame.filled(row);
+        cells.next().is_some_and(|(col, text)| {
+            self.frame.reach(row, col) == self.frame.columns.len()
+                || cells.all(|(_, other)| same_wording(text, other))
+                    && Grade::parse(text).is_some_and(|grade| grade.is_on_a_scale())
+        })
     }
 }

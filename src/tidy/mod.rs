@@ -1,11 +1,12 @@
 //! Grids as printed become tables of named, typed columns. Pure: no I/O.
 //!
 //! Grids are first cut and joined into tables (`frame`, `head`, `header`, `parts`), whose rows are
-//! gathered into drafts (`body`). Once the whole document has shown how it writes numbers and
+//! gathered into drafts (`roles`, `body`, `columns`). Once the whole document has shown how it writes numbers and
 //! dates (`values`), each draft loses its totals (`totals`), has its labels filled (`fill`) and is
 //! reshaped (`long`, `ranges`).
 
 mod body;
+mod columns;
 mod doubts;
 mod draft;
 mod fill;
@@ -16,6 +17,7 @@ mod header;
 mod long;
 mod parts;
 mod ranges;
+mod roles;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -27,6 +29,7 @@ use itertools::Itertools;
 use self::body::Body;
 use self::draft::{Draft, Field};
 use self::frame::Frame;
+use self::long::Scales;
 use self::values::{Habits, Survey};
 use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::table::{Reading, Table};
@@ -45,6 +48,7 @@ struct Context {
     kind: SourceKind,
     style: Style,
     habits: Habits,
+    scales: Scales,
     warnings: Vec<String>,
 }
 
@@ -66,7 +70,8 @@ pub fn tidy(extraction: Extraction) -> Reading {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
         SourceKind::Sheet | SourceKind::Csv => Style::Data,
     };
-    let mut context = Context { kind, style, habits: Habits::default(), warnings };
+    let mut context =
+        Context { kind, style, habits: Habits::default(), scales: Scales::default(), warnings };
     let bodies = gather(grids, &mut context);
     let surveys = bodies.iter().map(|body| survey(&body.draft, &mut context)).collect_vec();
     let finished = bodies.into_iter().zip(surveys);
@@ -89,11 +94,8 @@ fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
         if context.kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty()) {
             parts.iter_mut().for_each(parts::Part::drop_header);
         }
-        match (body::gather(&parts, context.style), parts.first()) {
-            (Some(mut body), _) => {
-                body.draft.name_blanks();
-                bodies.push(body);
-            }
+        match (Body::gather(&parts, context.style), parts.first()) {
+            (Some(body), _) => bodies.push(body),
             (None, Some(part)) => {
                 let header = part.headers().flatten().join(", ");
                 context.warn(format!("the table headed {header:?} has no rows"));
@@ -104,16 +106,23 @@ fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
     bodies
 }
 
-/// Surveys each column, and adds what the table shows to the document's habits.
+/// Surveys each column, and notes what the table shows of the document's habits and scales.
 fn survey(draft: &Draft, context: &mut Context) -> Vec<Survey> {
     let surveys = draft.fields.iter().map(|field| Survey::of(&field.printed)).collect_vec();
     let wording = draft.fields.iter().flat_map(|field| &field.tiers).chain(&draft.caption);
     let in_wording = wording.map(|text| long::period::habits(text));
     surveys.iter().map(Survey::habits).chain(in_wording).for_each(|h| context.habits.add(h));
+    if context.kind.is_prose() {
+        context.scales.note(draft);
+    }
     surveys
 }
 
-fn finish(Body { mut draft, breaks }: Body, surveys: &[Survey], context: &mut Context) -> Table {
+fn finish(
+    Body { mut draft, breaks, .. }: Body,
+    surveys: &[Survey],
+    context: &mut Context,
+) -> Table {
     let mut habits = Habits::default();
     surveys.iter().for_each(|survey| habits.add(survey.habits()));
     for (field, survey) in draft.fields.iter_mut().zip(surveys) {
@@ -122,10 +131,12 @@ fn finish(Body { mut draft, breaks }: Body, surveys: &[Survey], context: &mut Co
     let totals = totals::set_apart(&mut draft, context.style);
     if context.style == Style::Page {
         let moved_up = |row: &usize| row - totals.partition_point(|total| total < row);
-        fill::fill_labels(&mut draft, &breaks.iter().merge(&totals).map(moved_up).collect_vec());
+        let breaks = breaks.iter().merge(&totals).map(moved_up).collect_vec();
+        fill::fill_labels(&mut draft, &breaks, context.kind);
     }
     long::reshape(&mut draft, context);
     ranges::widen(&mut draft, context);
+    ranges::add_bases(&mut draft);
     let doubts = doubts::find(&draft);
     let table = Table { doubts, ..draft.finish() };
     context.warnings.extend(doubts::warning(&table));

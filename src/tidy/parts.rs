@@ -15,8 +15,8 @@ pub struct Part<'f> {
     pub frame: &'f Frame<'f>,
     pub zones: Zones<'f>,
     pub caption: Option<String>,
-    /// For each of the table's columns, the grid's column.
-    pub columns: Vec<usize>,
+    /// For each of the table's columns, the grid's column, if it has one.
+    pub columns: Vec<Option<usize>>,
     /// For each of the grid's columns, its header.
     tiers: Vec<Tiers>,
     /// All its rows, whatever their zone.
@@ -84,16 +84,16 @@ impl<'f> Part<'f> {
             frame,
             zones,
             caption: Some(caption).filter(|caption| !caption.is_empty()),
-            columns: (0..frame.grid.width).collect(),
+            columns: (0..frame.grid.width).map(Some).collect(),
             tiers: flatten(frame, zones.header, style),
             rows,
             follows: frame.grid.follows || !opens_grid,
         }
     }
 
-    /// The header of each of the table's columns.
+    /// The header of each of the grid's columns. Those of a table's first part are the table's.
     pub fn headers(&self) -> impl Iterator<Item = &Tiers> + Clone {
-        self.columns.iter().map(|&col| &self.tiers[col])
+        self.tiers.iter()
     }
 
     /// Takes every row for data.
@@ -112,7 +112,8 @@ impl<'f> Part<'f> {
             return false;
         }
         let Some(columns) = self.lined_up_with(first) else { return false };
-        let headers = columns.iter().map(|&col| self.tiers[col].join(" "));
+        let headers =
+            columns.iter().map(|col| col.map_or_else(String::new, |col| self.tiers[col].join(" ")));
         let repeated = headers.zip(first.headers()).all(|(a, b)| same_wording(&a, &b.join(" ")));
         if bare || !repeated {
             if !self.holds_more_of(&columns, last) {
@@ -124,21 +125,27 @@ impl<'f> Part<'f> {
         true
     }
 
-    /// This grid's column for each of the table's, if they have equally many, with or without
-    /// their empty ones.
-    fn lined_up_with(&self, first: &Self) -> Option<Vec<usize>> {
+    /// This grid's column for each of the table's. A part that has fewer lacks the outer labels,
+    /// whose merged cells began on an earlier page.
+    fn lined_up_with(&self, first: &Self) -> Option<Vec<Option<usize>>> {
         let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
         if self.frame.grid.width == first.frame.grid.width {
             return Some(self.columns.clone());
         }
-        (mine.len() == theirs.len() && first.columns.len() == theirs.len()).then(|| mine.clone())
+        let lacking =
+            theirs.len().checked_sub(mine.len()).filter(|&lacking| lacking < mine.len())?;
+        let mut columns = vec![None; first.frame.grid.width];
+        theirs[lacking..].iter().zip(mine).for_each(|(&place, &col)| columns[place] = Some(col));
+        Some(columns)
     }
 
     /// Whether these are further rows of the kind that `last` has, with no header of their own.
-    fn holds_more_of(&self, columns: &[usize], last: &Self) -> bool {
+    fn holds_more_of(&self, columns: &[Option<usize>], last: &Self) -> bool {
         let (mine, theirs) = (self.value_columns(columns), last.value_columns(&last.columns));
         if self.zones.header.is_empty() {
-            let blank = |index: &usize| !self.frame.columns.contains(&columns[*index]);
+            let blank = |index: &usize| {
+                columns[*index].is_none_or(|col| !self.frame.columns.contains(&col))
+            };
             let clashes = mine.iter().filter(|column| !theirs.contains(column)).count()
                 + theirs.iter().filter(|c| !mine.contains(c) && !blank(&c.0)).count();
             return last.zones.body.is_empty() || clashes * 2 <= theirs.len();
@@ -146,15 +153,16 @@ impl<'f> Part<'f> {
         // Among words alone any first row passes for a header, but a page break explains it better.
         mine.is_empty()
             && theirs.is_empty()
+            && self.frame.columns.len() == last.frame.columns.len()
             && self.frame.grid.header_rows.is_none()
             && self.frame.grid.page > last.frame.grid.page
     }
 
     /// The places in `columns` that hold values, and whether those are dates.
-    fn value_columns(&self, columns: &[usize]) -> Vec<(usize, bool)> {
+    fn value_columns(&self, columns: &[Option<usize>]) -> Vec<(usize, bool)> {
         let sample = Sample::new(self.frame, self.zones.body);
         let place = |&(col, look): &(usize, Look)| {
-            Some((columns.iter().position(|&c| c == col)?, look == Look::Date))
+            Some((columns.iter().position(|&c| c == Some(col))?, look == Look::Date))
         };
         sample.value_columns.iter().filter_map(place).collect()
     }

@@ -1,7 +1,7 @@
-//! A range of amounts gives its low and its high end.
+//! Cells that say more than one amount: a range gives its two ends, and a rate what it is paid for.
 
-use super::draft::{Draft, Field};
-use super::values::number::range;
+use super::draft::{Draft, Field, Origin};
+use super::values::number::{ANNUM, Amount, range};
 use super::values::{Kind, Survey};
 use super::{Context, Style};
 use crate::model::stats::Unit;
@@ -37,5 +37,24 @@ pub fn widen(draft: &mut Draft, context: &mut Context) {
         }
         high.name.push_str("_high");
         draft.fields.splice(index..=index, [low, high]);
+    }
+}
+
+/// Puts a `_per` column beside each column of rates such as `$22 per day`, so that a daily rate is
+/// not taken for a yearly one.
+pub fn add_bases(draft: &mut Draft) {
+    for index in (0..draft.fields.len()).rev() {
+        let field = &draft.fields[index];
+        let basis = |row: usize| {
+            let printed = Some(&field.printed[row]).filter(|text| text.contains(['p', '/']));
+            printed.and_then(Amount::parse).filter(|_| field.number(row).is_some())?.per
+        };
+        let bases = (0..draft.rows()).map(basis);
+        if bases.clone().flatten().any(|per| per != ANNUM) {
+            let name = format!("{}_per", field.name);
+            let mut beside = Field::derived(&name, &field.header(), Origin::Derived);
+            bases.map(Option::unwrap_or_default).for_each(|per| beside.push(per, per));
+            draft.fields.insert(index + 1, beside);
+        }
     }
 }

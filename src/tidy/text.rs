@@ -8,7 +8,8 @@ const LABEL_WORDS: usize = 12;
 /// Endings that are no words, so a line that starts with one finishes the line before.
 const ENDINGS: &[&str] = &[
     "ment", "ments", "ement", "cement", "ent", "nt", "tion", "tions", "ation", "cation", "ion",
-    "ions", "sion", "ing", "ance", "ence", "nce", "ity", "ive", "ly", "ed", "ry",
+    "ions", "sion", "ing", "ance", "ence", "nce", "ity", "ive", "ly", "ed", "ry", "n", "t", "e",
+    "y",
 ];
 /// Words that keep a hyphen after them.
 const PREFIXES: &[&str] = &[

@@ -6,6 +6,7 @@ use super::Style;
 use super::draft::{Draft, Field, Origin};
 use super::text::{is_one_of, strip_marks, words};
 use super::values::Kind;
+use crate::model::stats::Unit;
 use crate::model::table::{SetApart, SetApartKind};
 
 const TOTAL_WORDS: &[&str] =
@@ -14,6 +15,10 @@ const QUALIFIERS: &[&str] = &["grand", "sub", "overall", "all"];
 /// However many rounded rows it adds, a total is off by no more than this share.
 const MAX_ROUNDING: f64 = 0.002;
 
+/// A last row that does not call itself a total must sum this many rows, in this many columns.
+const LAST_TERMS: usize = 4;
+const LAST_COLUMNS: usize = 2;
+
 /// What a row's labels say.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Claim {
@@ -21,6 +26,8 @@ enum Claim {
     Stated,
     /// `Total staff`, or no label at all: a total only if it adds up.
     Possible,
+    /// Any name on the last row, such as the country below its states: it must add up beyond doubt.
+    Last,
     None,
 }
 
@@ -60,9 +67,14 @@ fn find(draft: &Draft, style: Style) -> Vec<usize> {
         }
         sums.iter_mut().for_each(|sums| (summed..row).for_each(|row| sums.add(row)));
         summed = row;
-        if claim == Claim::Stated || adds_up(&sums, row) {
+        let is_total = match claim {
+            Claim::Possible => adds_up(&sums, row, 1),
+            Claim::Last => row >= LAST_TERMS && adds_up(&sums, row, LAST_COLUMNS),
+            _ => true,
+        };
+        if is_total {
             totals.push(row);
-            sums.iter_mut().for_each(|sums| sums.recent = Sum::default());
+            sums.iter_mut().for_each(|sums| sums.close(row));
             summed = row + 1;
         }
     }
@@ -81,7 +93,10 @@ fn claim(draft: &Draft, row: usize, style: Style) -> Claim {
         return if printed_fields(draft).any(gap) { Claim::Possible } else { Claim::None };
     };
     match (labels.next(), style) {
-        (None, _) => claim_of(first),
+        (None, _) => match claim_of(first) {
+            Claim::None if row + 1 == draft.rows() => Claim::Last,
+            claim => claim,
+        },
         // On a page, a subtotal may stand beside the name of its group.
         (Some(second), Style::Page) if labels.next().is_none() => claim_of(second),
         _ => Claim::None,
@@ -100,16 +115,21 @@ fn claim_of(label: &str) -> Claim {
     }
 }
 
-/// Whether at least half of the row's numbers are sums. The rest may be rates or averages.
-fn adds_up(sums: &[Sums<'_>], row: usize) -> bool {
-    let verdicts = sums.iter().filter_map(|sums| sums.matches(row)).counts();
-    verdicts.get(&true).is_some_and(|hits| hits >= verdicts.get(&false).unwrap_or(&0))
+/// Whether `least` of the row's numbers are sums, and at least half. The rest may be averages.
+fn adds_up(sums: &[Sums<'_>], row: usize, least: usize) -> bool {
+    let summable = sums.iter().filter(|sums| sums.field.unit != Some(Unit::Percent));
+    let verdicts = summable.filter_map(|sums| sums.matches(row)).collect_vec();
+    let hits = verdicts.iter().filter(|&&matches| matches).count();
+    hits >= least && hits * 2 >= verdicts.len()
 }
 
-/// A column's running sums: since the last total, and since the top.
+/// A column's running sums.
 struct Sums<'d> {
     field: &'d Field,
+    /// Since the last total.
     recent: Sum,
+    /// Since the last total of totals.
+    block: Sum,
     all: Sum,
 }
 
@@ -121,25 +141,41 @@ struct Sum {
 
 impl<'d> Sums<'d> {
     fn new(field: &'d Field) -> Self {
-        Self { field, recent: Sum::default(), all: Sum::default() }
+        Self { field, recent: Sum::default(), block: Sum::default(), all: Sum::default() }
+    }
+
+    fn term(&self, row: usize) -> Option<f64> {
+        self.field.number(row).filter(|&number| number != 0.0)
     }
 
     fn add(&mut self, row: usize) {
-        if let Some(number) = self.field.number(row).filter(|&number| number != 0.0) {
-            for sum in [&mut self.recent, &mut self.all] {
-                *sum = Sum { value: sum.value + number, terms: sum.terms + 1 };
+        if let Some(term) = self.term(row) {
+            for sum in [&mut self.recent, &mut self.block, &mut self.all] {
+                *sum = Sum { value: sum.value + term, terms: sum.terms + 1 };
             }
         }
     }
 
-    /// Whether the row's number is one of the sums, give or take the rounding of its terms.
+    /// Starts afresh the sums that the total at `row` ends.
+    fn close(&mut self, row: usize) {
+        if self.block.terms > self.recent.terms && self.equals(self.block, row) {
+            self.block = Sum::default();
+        }
+        self.recent = Sum::default();
+    }
+
+    /// Whether the row's number is one of the sums, if it has a number.
     fn matches(&self, row: usize) -> Option<bool> {
-        let number = self.field.number(row).filter(|&number| number != 0.0)?;
+        self.term(row)?;
+        Some([self.recent, self.block, self.all].into_iter().any(|sum| self.equals(sum, row)))
+    }
+
+    /// Allows for the rounding of each term.
+    fn equals(&self, sum: Sum, row: usize) -> bool {
+        let Some(number) = self.term(row) else { return false };
         let fraction = self.field.values[row].split_once('.').map_or("", |(_, digits)| digits);
         let half_unit = fraction.bytes().take(2).fold(0.5, |unit, _| unit / 10.0);
-        Some([self.recent, self.all].iter().any(|sum| {
-            let rounding = (half_unit * f64::from(sum.terms)).min(number.abs() * MAX_ROUNDING);
-            sum.terms > 1 && (sum.value - number).abs() <= rounding
-        }))
+        let rounding = (half_unit * f64::from(sum.terms)).min(number.abs() * MAX_ROUNDING);
+        sum.terms > 1 && (sum.value - number).abs() <= rounding
     }
 }

@@ -2,18 +2,23 @@
 //! document, so that tables worded differently can be queried together.
 
 mod keys;
+mod measure;
 pub mod period;
+mod places;
 mod plan;
+mod timeline;
 mod unpivot;
+
+use std::iter::{once, repeat_n};
 
 use itertools::Itertools;
 
-use self::period::Period;
+pub use self::keys::Scales;
+use self::timeline::Timeline;
 use super::draft::{Draft, Field, LABEL, Origin};
 use super::values::Kind;
 use super::values::date::Order;
 use super::{Context, Style};
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 
 pub fn reshape(draft: &mut Draft, context: &mut Context) {
     if draft.headerless {
@@ -21,21 +26,31 @@ pub fn reshape(draft: &mut Draft, context: &mut Context) {
     }
     let order = context.habits.order().unwrap_or(Order::DayFirst);
     let facets = plan::facets(draft, context.style, order);
-    let long = !facets.is_empty();
-    if long {
-        unpivot::unpivot(draft, &facets, context);
-    }
-    let has_amounts = draft.fields.iter().any(Field::is_measure);
-    // A title above a data file must not change its columns, or it would change its family.
-    let may_date = long || has_amounts && context.style == Style::Page;
-    let dated = facets.iter().any(|facet| facet.period.is_some())
-        || may_date && add_stated_period(draft, long, order, context);
+    let group = shared_tier(draft);
+    let long = !facets.is_empty() && unpivot::unpivot(draft, &facets, context);
     if context.style == Style::Page {
         name_stub(draft);
     }
-    if has_amounts && (long || dated || context.kind.is_prose()) {
-        keys::add(draft);
+    // A title above a data file must not change its columns, or it would change its family.
+    if !(long || context.style == Style::Page && draft.fields.iter().any(Field::is_measure)) {
+        return;
     }
+    let mut dated = facets.iter().any(|facet| facet.period.is_some());
+    if !dated && let Some(fields) = stated_periods(draft, group.as_deref(), long, order, context) {
+        // The unpivoted amounts are the last column, and their period goes before them.
+        let at = draft.fields.len() - usize::from(long);
+        draft.fields.splice(at..at, fields);
+        dated = true;
+    }
+    if long || dated || context.kind.is_prose() {
+        keys::add(draft, &context.scales);
+    }
+}
+
+/// The header that stands over all the amounts, which says what a caption might.
+fn shared_tier(draft: &Draft) -> Option<String> {
+    let measures = draft.fields.iter().filter(|field| field.is_measure());
+    measures.map(|field| field.tiers.first()).all_equal_value().ok()?.cloned()
 }
 
 /// Names a first column of labels that has no header.
@@ -47,95 +62,24 @@ fn name_stub(draft: &mut Draft) {
     }
 }
 
-/// Adds the periods that the rows' headings state, or the labels of a `transposed` table, or the
-/// caption. Returns whether any do.
-fn add_stated_period(
-    draft: &mut Draft,
+/// The periods that the rows' headings state, or the labels of a `transposed` table, or else the
+/// caption or the `group` header.
+fn stated_periods(
+    draft: &Draft,
+    group: Option<&str>,
     transposed: bool,
     order: Order,
     context: &mut Context,
-) -> bool {
-    let may_state = |field: &&Field| {
-        field.origin == Origin::Headings || transposed && field.origin == Origin::Column
-    };
-    let from_rows = draft.fields.iter().filter(may_state).find_map(|field| {
-        let timeline = Timeline::of(field.printed.iter().unique().collect(), order)?;
-        let places =
-            field.printed.iter().filter_map(|text| timeline.texts.iter().position(|t| *t == text));
-        Some(timeline.fields(places, context))
-    });
-    let fields = from_rows.or_else(|| {
-        let shared = draft
-            .fields
-            .iter()
-            .filter(|field| field.origin == Origin::Column)
-            .find_map(|f| f.tiers.first().filter(|_| f.tiers.len() > 1));
-        let mut texts = draft.caption.iter().chain(shared);
-        let timeline = texts.find_map(|text| Timeline::of(vec![text], order))?;
-        Some(timeline.fields(std::iter::repeat_n(0, draft.rows()), context))
-    });
-    let Some(fields) = fields else { return false };
-    let first_amount =
-        draft.fields.iter().position(Field::is_measure).unwrap_or(draft.fields.len());
-    draft.fields.splice(first_amount..first_amount, fields);
-    true
-}
-
-/// The periods of one table, in printed order.
-struct Timeline<'t> {
-    texts: Vec<&'t str>,
-    periods: Vec<Option<Period>>,
-    months: Vec<Option<i32>>,
-}
-
-impl<'t> Timeline<'t> {
-    /// More distinct texts than this are no list of periods.
-    const MAX_PERIODS: usize = 240;
-
-    /// The timeline of `texts`, if most of them name periods and one does so beyond doubt.
-    fn of(texts: Vec<&'t str>, order: Order) -> Option<Self> {
-        if texts.len() > Self::MAX_PERIODS {
-            return None;
+) -> Option<[Field; 3]> {
+    for field in &draft.fields {
+        if (field.origin == Origin::Headings || transposed && field.origin == Origin::Column)
+            && let Some(timeline) = Timeline::stated(field.printed.iter(), order)
+        {
+            return Some(timeline.fields(field.printed.iter(), context));
         }
-        let periods = texts.iter().map(|text| Period::parse(text, order)).collect_vec();
-        let named = periods.iter().flatten();
-        // Down the rows, `Year 2` is a year of service.
-        let certain = |period: &Period| period.firm || texts.len() == 1 && period.dates_a_table();
-        (named.clone().count() * 2 > texts.len() && named.clone().any(certain)).then(|| Self {
-            months: period::months(&periods),
-            texts,
-            periods,
-        })
     }
-
-    /// The three period columns, for rows that have the periods at `places`.
-    fn fields(&self, places: impl Iterator<Item = usize>, context: &mut Context) -> [Field; 3] {
-        let field = |name, kind| Field { kind, ..Field::derived(name, name, Origin::Derived) };
-        let mut fields = [
-            field(PERIOD, Kind::Text),
-            field(PERIOD_DATE, Kind::Date),
-            field(PERIOD_MONTHS, Kind::Text),
-        ];
-        let values = (0..self.texts.len()).map(|place| {
-            let date =
-                self.periods[place].and_then(|period| period.date).map(|date| date.to_string());
-            let months = self.months[place].map(|months| months.to_string());
-            [Some(self.texts[place].to_owned()), date, months].map(Option::unwrap_or_default)
-        });
-        let values = values.collect_vec();
-        for place in places {
-            fields
-                .iter_mut()
-                .zip(&values[place])
-                .for_each(|(field, value)| field.push(value, value));
-        }
-        let open = self.periods.iter().position(|period| period.is_some_and(|p| p.ambiguous));
-        if let Some(place) = open.filter(|_| context.habits.order().is_none()) {
-            let text = self.texts[place];
-            context.warn(format!(
-                "the period {text:?} could have the day or the month first; day first was assumed"
-            ));
-        }
-        fields
-    }
+    let corner = draft.fields.first().filter(|_| transposed).map(Field::header);
+    [group, draft.caption.as_deref(), corner.as_deref()].into_iter().flatten().find_map(|text| {
+        Some(Timeline::stated(once(text), order)?.fields(repeat_n(text, draft.rows()), context))
+    })
 }

@@ -1,15 +1,11 @@
-//! Periods as headers and captions word them, and their places relative to commencement.
+//! Periods as headers and captions word them.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 use itertools::Itertools;
 
 use crate::tidy::text::{is_one_of, mentions, words};
 use crate::tidy::values::date::{self, Moment, Order};
 use crate::tidy::values::{Habits, YEARS};
-
-/// `period_months` of a period that is only known to come before commencement.
-const SOME_TIME_BEFORE: i32 = -1;
-const DAYS_PER_MONTH: f64 = 30.44;
 
 const COMMENCEMENT: &[&str] =
     &["commencement", "commencing", "commence", "commences", "commenced", "commencment"];
@@ -36,6 +32,7 @@ const FIRST_EVENTS: &[&str] = &[
 ];
 const PRIOR: &[&str] = &["prior", "before", "pre", "preceding"];
 const STANDING: &[&str] = &["current", "existing", "old", "previous", "former", "present"];
+const PAY: &[&str] = &["salary", "salaries", "pay", "rates", "wage", "wages"];
 /// Beside these words, `12 months` is a length of time and not a point in it.
 const LENGTH_WORDS: &[&str] = &[
     "service",
@@ -47,7 +44,6 @@ const LENGTH_WORDS: &[&str] = &[
     "than",
     "less",
     "more",
-    "per",
     "every",
     "last",
     "past",
@@ -64,7 +60,7 @@ const ORDINALS: &[&str] = &["first", "second", "third", "fourth", "fifth"];
 
 /// How a period is placed relative to commencement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Offset {
+pub enum Offset {
     /// `Prior to commencement`, `Current`.
     Before,
     /// `On commencement` is 0.
@@ -79,8 +75,8 @@ enum Offset {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Period {
     pub date: Option<NaiveDate>,
-    offset: Option<Offset>,
-    /// The wording can mean nothing but a period. `2019` and `Current` might.
+    pub offset: Option<Offset>,
+    /// The wording can mean nothing but a period. `2019` and a bare `Current` might.
     pub firm: bool,
     /// The date would be another with the day and month the other way round.
     pub ambiguous: bool,
@@ -104,7 +100,7 @@ impl Period {
         (date.is_some() || offset.is_some()).then(|| Self {
             date,
             offset,
-            firm: day.is_some() || event,
+            firm: day.is_some() || event || mentions(text, STANDING) && mentions(text, PAY),
             ambiguous: moment.is_some_and(|moment| moment.is_ambiguous()),
         })
     }
@@ -114,12 +110,6 @@ impl Period {
         self.date.is_some()
             || self.firm
             || matches!(self.offset, Some(Offset::Months(_) | Offset::Year(_)))
-    }
-
-    /// Whether a caption with this wording dates its table. A bare year there is usually part of
-    /// the document's name.
-    pub fn dates_a_table(&self) -> bool {
-        self.firm || matches!(self.offset, Some(Offset::Year(_)))
     }
 
     pub fn same_time(&self, other: &Self) -> bool {
@@ -241,105 +231,4 @@ fn year_in(text: &str) -> Option<NaiveDate> {
     };
     let year = words(text).filter_map(year).find(|year| YEARS.contains(year))?;
     NaiveDate::from_ymd_opt(year, 1, 1)
-}
-
-/// Months from commencement for each of a table's periods, given in printed order. One that
-/// cannot be placed gets none, since a wrong answer is worse than a missing one.
-pub fn months(periods: &[Option<Period>]) -> Vec<Option<i32>> {
-    let offsets = periods.iter().map(|period| period.and_then(|p| p.offset)).collect_vec();
-    let stated = offsets.iter().position(|&offset| offset == Some(Offset::Months(0)));
-    let start = stated
-        .or_else(|| {
-            offsets.iter().position(|&o| matches!(o, Some(Offset::FirstEvent | Offset::Year(1))))
-        })
-        .or_else(|| first_after_standing_rates(periods));
-    let start_date = start.and_then(|index| periods[index]).filter(|p| p.firm).and_then(|p| p.date);
-    let place = |(index, period): (usize, &Option<Period>)| {
-        let period = (*period)?;
-        let since = period.date.zip(start_date).map(|(date, start)| months_between(start, date));
-        match period.offset {
-            Some(Offset::Months(months)) => Some(months),
-            _ if Some(index) == start => Some(0),
-            Some(Offset::Before) => Some(since.unwrap_or(0).min(SOME_TIME_BEFORE)),
-            // After a column for commencement, `Year 1` is the end of that year.
-            Some(Offset::Year(year)) => {
-                let from_end = stated.is_some() && offsets.contains(&Some(Offset::Year(1)));
-                Some(12 * (year - i32::from(!from_end)))
-            }
-            _ => since.or(start.filter(|&start| index < start).map(|_| SOME_TIME_BEFORE)),
-        }
-    };
-    periods.iter().enumerate().map(place).collect()
-}
-
-/// In `Current`, `1 July 2019`, `1 July 2020`, the first date is when the new rates commence.
-fn first_after_standing_rates(periods: &[Option<Period>]) -> Option<usize> {
-    periods
-        .array_windows()
-        .position(|[before, after]| {
-            before.is_some_and(|p| p.offset == Some(Offset::Before))
-                && after.is_some_and(|p| p.firm && p.offset.is_none())
-        })
-        .map(|index| index + 1)
-}
-
-/// Rounded, but never to 0 for another day, which would then pass for commencement.
-fn months_between(start: NaiveDate, date: NaiveDate) -> i32 {
-    let days = date.num_days_from_ce() - start.num_days_from_ce();
-    match (f64::from(days) / DAYS_PER_MONTH).round() as i32 {
-        0 => days.signum(),
-        months => months,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn placed(headers: &[&str]) -> Vec<Option<i32>> {
-        months(&headers.iter().map(|header| Period::parse(header, Order::DayFirst)).collect_vec())
-    }
-
-    #[test]
-    fn wordings_are_placed_relative_to_commencement() {
-        for (header, months) in [
-            ("Rate prior to the commencement date", -1),
-            ("pre-lodgement", -1),
-            ("Existing rates", -1),
-            ("After a 3% rise on commencement", 0),
-            ("From the start of the deal", 0),
-            ("+12 months 2.0%", 12),
-            ("18mths post", 18),
-            ("twenty-four months from commencement", 24),
-            ("Two years after commencement", 24),
-            ("First anniversary of commencement", 12),
-            ("52 weeks from commencement", 12),
-            ("Year 3 rise", 24),
-        ] {
-            assert_eq!(placed(&[header]), [Some(months)], "{header}");
-        }
-    }
-
-    #[test]
-    fn lengths_of_time_are_no_periods() {
-        for header in ["Over 2 years", "12 months of service", "Starting salary", "Before tax"] {
-            assert_eq!(Period::parse(header, Order::DayFirst), None, "{header}");
-        }
-    }
-
-    #[test]
-    fn dates_are_placed_only_when_commencement_is_known() {
-        assert_eq!(placed(&["Current", "2/4/2012", "1 July 2013"]), [Some(-1), Some(0), Some(15)]);
-        assert_eq!(placed(&["1/7/13", "Commencement", "July 2017"]), [Some(-1), Some(0), None]);
-        assert_eq!(placed(&["1 July 2012", "1 July 2013"]), [None, None]);
-    }
-
-    #[test]
-    fn only_one_period_is_commencement() {
-        assert_eq!(
-            placed(&["On approval", "Commencement", "Year 1"]),
-            [Some(-1), Some(0), Some(12)]
-        );
-        assert_eq!(placed(&["Old", "On approval", "Year 2"]), [Some(-1), Some(0), Some(12)]);
-    }
 }

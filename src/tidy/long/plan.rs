@@ -1,14 +1,16 @@
 //! Which amount columns are unpivoted, and what each one's header says: a period, a label, a
 //! point within the label, a measure.
 
-use itertools::{Either, Itertools};
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
 
 use super::period::Period;
 use crate::model::stats::Unit;
 use crate::tidy::Style;
 use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::grade::{Grade, STEP_WORDS, is_qualifier};
-use crate::tidy::text::{mentions, same_wording, words};
+use crate::tidy::text::{mentions, words};
 use crate::tidy::values::Kind;
 use crate::tidy::values::date::Order;
 
@@ -16,8 +18,14 @@ use crate::tidy::values::date::Order;
 const SIBLING_FACTOR: f64 = 3.0;
 /// Fewer headers that look like labels are too likely to be names of fields.
 const MIN_LABELS: usize = 3;
+/// A minimum and a maximum are enough.
+const MIN_POINTS: usize = 2;
 /// In `TO1` so few letters abbreviate a scale; in `ANNUAL1` they name a numbered field.
-const GLUED_LETTERS: std::ops::RangeInclusive<usize> = 2..=3;
+const GLUED_LETTERS: RangeInclusive<usize> = 2..=3;
+/// Planning compares every column with every other, so a wider table stays as it is.
+const MAX_COLUMNS: usize = 2000;
+/// Headers of columns that are worked out from their neighbours.
+const SUMMARY_WORDS: &[&str] = &["total", "totals", "change", "difference", "average"];
 
 /// What the header of one amount column says. An empty text says nothing.
 #[derive(Clone, Debug, Default)]
@@ -32,169 +40,196 @@ pub struct Facet {
     pub measure: String,
 }
 
+/// A column of numbers.
+struct Amounts<'d> {
+    index: usize,
+    field: &'d Field,
+    header: String,
+    /// Its typical size, if it is a measure.
+    size: Option<f64>,
+}
+
 /// The columns to unpivot, in printed order. None, if the table is to stay wide.
 pub fn facets(draft: &Draft, style: Style, order: Order) -> Vec<Facet> {
-    let numeric = |(_, f): &(usize, &Field)| f.kind == Kind::Number && f.origin == Origin::Column;
-    let amounts = draft.fields.iter().enumerate().filter(numeric).collect_vec();
-    let by_period = by_period(&amounts, style, order);
-    if by_period.is_empty() { by_label(&amounts, style) } else { by_period }
-}
-
-fn by_period(amounts: &[(usize, &Field)], style: Style, order: Order) -> Vec<Facet> {
-    // The lowest tier that names a period is the most exact.
-    let period = |field: &Field| {
-        let firm = |tier: &String| Period::parse(tier, order).filter(|period| period.firm);
-        field.tiers.last().and_then(firm).or_else(|| Period::parse(&field.header(), order))
-    };
-    let has_measures = amounts.iter().any(|(_, field)| field.is_measure());
-    let timed = amounts.iter().filter_map(|&(index, field)| Some((index, field, period(field)?)));
-    let is_step = |field: &Field| style == Style::Page && has_measures && is_steps(field);
-    let timed = timed.filter(|(_, field, _)| !is_step(field)).collect_vec();
-    if !is_timeline(&timed.iter().map(|&(.., period)| period).collect_vec(), amounts.len(), style) {
+    let fields = draft.fields.iter().enumerate();
+    let numeric = fields.filter(|(_, f)| f.kind == Kind::Number && f.origin == Origin::Column);
+    let columns = numeric.map(|(index, field)| Amounts::new(index, field)).collect_vec();
+    if columns.len() > MAX_COLUMNS {
         return Vec::new();
     }
-    let is_sibling = |field: &Field| {
-        style == Style::Page
-            && field.is_measure()
-            && !mentions(&field.header(), &["total", "totals", "change", "difference", "average"])
-            && timed.iter().any(|(_, other, _)| alike(field, other))
-    };
-    let facet = |&(index, field): &(usize, &Field)| {
-        let period = timed.iter().find(|(timed, ..)| *timed == index).map(|&(.., period)| period);
-        let facet = Facet { field: index, period_text: field.header(), period, ..Facet::default() };
-        let class = if field.unit == Some(Unit::Percent) { Either::Right } else { Either::Left };
-        (period.is_some() || is_sibling(field)).then(|| class(facet))
-    };
-    let (facets, percents) = amounts.iter().filter_map(facet).partition_map(|class| class);
-    tell_apart(facets, percents)
+    let is_label = |text: &str| is_label(text, style);
+    let points = || by_header(&columns, is_point, MIN_POINTS).filter(|_| style == Style::Page);
+    by_period(&columns, style, order)
+        .or_else(|| by_header(&columns, is_label, MIN_LABELS))
+        .or_else(points)
+        .unwrap_or_default()
 }
 
-/// Whether a column numbers steps, though it stands under a period's header.
-fn is_steps(field: &Field) -> bool {
-    !field.is_measure()
-        && field.tiers.last().is_none_or(|tier| {
-            field.tiers.len() == 1 && field.size().is_some_and(|size| size < 10.0)
-                || mentions(tier, STEP_WORDS)
+impl<'d> Amounts<'d> {
+    fn new(index: usize, field: &'d Field) -> Self {
+        let size = field.is_measure().then(|| field.size()).flatten();
+        Self { index, field, header: field.header(), size }
+    }
+
+    fn is_percent(&self) -> bool {
+        self.field.unit == Some(Unit::Percent)
+    }
+
+    /// Whether the two could be one measure.
+    fn is_like(&self, other: &Self) -> bool {
+        let close = |(a, b): (f64, f64)| a.max(b) <= a.min(b) * SIBLING_FACTOR;
+        self.is_percent() == other.is_percent() && self.size.zip(other.size).is_some_and(close)
+    }
+
+    /// Whether it belongs with `others`, though its header is not like theirs.
+    fn is_sibling<'o>(&self, mut others: impl Iterator<Item = &'o Amounts<'o>>) -> bool {
+        !mentions(&self.header, SUMMARY_WORDS) && others.any(|other| self.is_like(other))
+    }
+
+    /// The period of its header. A tier that stands over several periods is not itself one.
+    fn period(&self, columns: &[Self], order: Order) -> Option<Period> {
+        let whole = Period::parse(&self.header, order)?;
+        let [top, _, ..] = &self.field.tiers[..] else { return Some(whole) };
+        let below = |column: &Self| Period::parse(&column.field.tiers[1..].join(" "), order);
+        let Some(own) = below(self) else { return Some(whole) };
+        let peers = columns.iter().filter(|column| column.field.tiers.first() == Some(top));
+        let divided = peers.filter_map(below).any(|p| p.is_definite() && !p.same_time(&own));
+        Some(if divided { own } else { whole })
+    }
+}
+
+fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<Facet>> {
+    let mut periods = columns.iter().map(|column| column.period(columns, order)).collect_vec();
+    // A column of step numbers may stand under a period's header, beside its amounts.
+    let measured = columns.iter().zip(&periods).filter(|(column, _)| column.size.is_some());
+    let measured = measured.filter_map(|(_, period)| *period).collect_vec();
+    for (column, period) in columns.iter().zip(&mut periods) {
+        let is_steps = column.size.is_none() && mentions(&column.header, STEP_WORDS);
+        period.take_if(|period| is_steps && measured.iter().any(|other| other.same_time(period)));
+    }
+    if !is_timeline(&periods, style) {
+        return None;
+    }
+    let timed =
+        columns.iter().zip(&periods).filter_map(|(column, period)| period.and(Some(column)));
+    let members = columns.iter().zip(periods.iter().copied()).filter(|(column, period)| {
+        period.is_some() || style == Style::Page && column.is_sibling(timed.clone())
+    });
+    let (members, mut facets): (Vec<_>, Vec<_>) = members
+        .map(|(column, period)| {
+            let period_text = column.header.clone();
+            (column, Facet { field: column.index, period_text, period, ..Facet::default() })
         })
+        .unzip();
+    match split_headers(&facets) {
+        Some(split) => facets = split,
+        None => name_minor_measures(&mut facets, &members),
+    }
+    Some(facets)
 }
 
 /// Whether headers with these periods put time across the table. A data file must leave no doubt,
 /// since its columns are already as its author wants them.
-fn is_timeline(periods: &[Period], amounts: usize, style: Style) -> bool {
-    let several =
-        |periods: Vec<&Period>| periods.iter().any(|period| !period.same_time(periods[0]));
+fn is_timeline(periods: &[Option<Period>], style: Style) -> bool {
+    let named = periods.iter().flatten();
+    let several = |counts: fn(&Period) -> bool| {
+        named.clone().filter(|p| counts(p)).tuple_windows().any(|(a, b)| !a.same_time(b))
+    };
     match style {
-        Style::Page => {
-            periods.iter().any(|period| period.firm)
-                || several(periods.iter().filter(|period| period.is_definite()).collect())
-        }
+        Style::Page => named.clone().any(|period| period.firm) || several(Period::is_definite),
         Style::Data => {
-            several(periods.iter().filter(|period| period.firm).collect())
-                || periods.len() * 2 >= amounts
-                    && several(periods.iter().filter(|period| period.date.is_some()).collect())
+            let prevail = named.clone().count() * 2 >= periods.len();
+            several(|period| period.firm) || prevail && several(|period| period.date.is_some())
         }
     }
 }
 
-fn alike(a: &Field, b: &Field) -> bool {
-    let percent = |field: &Field| field.unit == Some(Unit::Percent);
-    let sizes = a.size().zip(b.size());
-    percent(a) == percent(b) && sizes.is_some_and(|(a, b)| a.max(b) <= a.min(b) * SIBLING_FACTOR)
+/// Where columns share a period, splits their headers into the words they share and the words that
+/// tell them apart. That is only right if the same words tell other periods' columns apart too.
+fn split_headers(facets: &[Facet]) -> Option<Vec<Facet>> {
+    let split = |facet: &Facet| {
+        let peers = facets.iter().filter(|peer| peer.same_time(facet)).collect_vec();
+        let shared = |word: &&str| peers.iter().all(|p| p.period_text.split(' ').contains(word));
+        let (period, own): (Vec<_>, Vec<_>) = facet.period_text.split(' ').partition(shared);
+        if period.is_empty() {
+            return facet.clone();
+        }
+        Facet { period_text: period.join(" "), ..facet.clone() }.described(own.join(" "))
+    };
+    let split = facets.iter().map(split).collect_vec();
+    let parts = split.iter().map(|facet| [&facet.label, &facet.point, &facet.measure]);
+    let mut parts = parts.filter(|part| part.iter().any(|text| !text.is_empty()));
+    let one_period = facets.iter().all(|facet| facet.same_time(&facets[0]));
+    let steps = parts.clone().any(|[label, point, _]| !label.is_empty() || !point.is_empty());
+    (one_period || steps || !parts.all_unique()).then_some(split)
 }
 
-/// Splits the headers of columns that share a period into the period and what tells them apart.
-/// A lone percentage beside an amount is a second measure of that amount's period.
-fn tell_apart(mut facets: Vec<Facet>, mut percents: Vec<Facet>) -> Vec<Facet> {
-    let same_time =
-        |a: &Facet, b: &Facet| a.period.zip(b.period).is_some_and(|(a, b)| a.same_time(&b));
-    let crowded = |group: &[Facet]| group.iter().array_combinations().any(|[a, b]| same_time(a, b));
-    if facets.is_empty() || crowded(&facets) || crowded(&percents) {
-        facets.append(&mut percents);
-        facets.sort_by_key(|facet| facet.field);
-    }
-    let whole = facets.clone();
-    for facet in &mut facets {
-        let peers = whole.iter().filter(|peer| same_time(facet, peer)).collect_vec();
-        if peers.len() > 1 {
-            let shared =
-                |word: &&str| peers.iter().all(|p| p.period_text.split(' ').contains(word));
-            let (period, own): (Vec<_>, Vec<_>) = facet.period_text.split(' ').partition(shared);
-            let (period, own) = (period.join(" "), own.join(" "));
-            if !period.is_empty() {
-                facet.period_text = period;
-            }
-            facet.describe(own);
+/// A column unlike most, such as the rise beside a salary, is a second measure of its period.
+fn name_minor_measures(facets: &mut [Facet], columns: &[&Amounts<'_>]) {
+    let likes = |column: &Amounts<'_>| columns.iter().filter(|other| column.is_like(other)).count();
+    let main = columns.iter().max_by_key(|c| (!c.is_percent(), likes(c), c.size.map(f64::to_bits)));
+    let Some(main) = main else { return };
+    for (index, column) in columns.iter().enumerate().filter(|(_, column)| !column.is_like(main)) {
+        let hosts = facets.iter().zip(columns).filter(|(_, host)| host.is_like(main));
+        let host = hosts.map(|(host, _)| host).find(|host| host.same_time(&facets[index])).cloned();
+        let facet = &mut facets[index];
+        if column.is_percent() != main.is_percent() {
+            "%".clone_into(&mut facet.measure);
+        } else if host.is_some() {
+            facet.measure.clone_from(&column.header);
+        }
+        if let Some(host) = host {
+            facet.period_text = host.period_text;
         }
     }
-    // Unless measures recur from period to period, each header is a period of its own.
-    let measures = facets.iter().map(|facet| &facet.measure).filter(|measure| !measure.is_empty());
-    let single = whole.iter().all(|facet| same_time(facet, &whole[0]));
-    if !single && measures.clone().next().is_some() && measures.clone().all_unique() {
-        facets = whole;
-    }
-    for mut percent in percents {
-        if let Some(amount) = facets.iter().find(|amount| same_time(amount, &percent)) {
-            percent.period_text.clone_from(&amount.period_text);
-        }
-        facets.push(Facet { measure: "%".to_owned(), ..percent });
-    }
-    facets
 }
 
 impl Facet {
     /// Files the part of a header that is not its period.
-    fn describe(&mut self, text: String) {
+    fn described(self, text: String) -> Self {
         if is_point(&text) {
-            self.point = text;
+            Self { point: text, ..self }
         } else if is_label(&text, Style::Page) {
-            self.label = text;
+            Self { label: text, ..self }
         } else {
-            self.measure = text;
+            Self { measure: text, ..self }
         }
     }
 
-    /// Whether the two columns' cells belong in one row.
-    pub fn same_row(&self, other: &Self) -> bool {
-        same_wording(&self.period_text, &other.period_text)
-            && (&self.label, &self.point) == (&other.label, &other.point)
+    fn same_time(&self, other: &Self) -> bool {
+        self.period.zip(other.period).is_some_and(|(a, b)| a.same_time(&b))
     }
 }
 
-/// A transposed table, whose headers are grades or the steps of a grade.
-fn by_label(amounts: &[(usize, &Field)], style: Style) -> Vec<Facet> {
-    let measures = amounts.iter().filter(|(_, field)| field.is_measure()).collect_vec();
-    let own_header = |field: &Field, is: &dyn Fn(&str) -> bool| {
-        field
-            .tiers
-            .last()
-            .filter(|tier| is(tier))
-            .cloned()
-            .or(Some(field.header()).filter(|h| is(h)))
+/// A transposed table: at least `least` headers, and most, are grades or the steps of a grade.
+fn by_header(
+    columns: &[Amounts<'_>],
+    fits: impl Fn(&str) -> bool,
+    least: usize,
+) -> Option<Vec<Facet>> {
+    let measures = columns.iter().filter(|column| column.size.is_some());
+    let text = |column: &Amounts<'_>| {
+        column.field.tiers.last().into_iter().chain([&column.header]).find(|t| fits(t)).cloned()
     };
-    let read = |is: &dyn Fn(&str) -> bool, least: usize| {
-        let named =
-            measures.iter().filter(|(_, field)| own_header(field, is).is_some()).collect_vec();
-        let distinct = named.iter().map(|(_, field)| own_header(field, is)).all_unique();
-        let enough = distinct && named.len() >= least && named.len() * 2 > measures.len();
-        let joins = |field: &Field| {
-            own_header(field, is).is_some()
-                || !mentions(&field.header(), &["total"])
-                    && named.iter().any(|(_, f)| alike(field, f))
-        };
-        let members = measures.iter().filter(|(_, field)| enough && joins(field));
-        members
-            .map(|(index, f)| (*index, own_header(f, is).unwrap_or_else(|| f.header())))
-            .collect_vec()
-    };
-    let labels = read(&|text| is_label(text, style), MIN_LABELS);
-    if !labels.is_empty() || style == Style::Data {
-        return labels
-            .into_iter()
-            .map(|(field, label)| Facet { field, label, ..Facet::default() })
-            .collect();
+    let named = measures.clone().filter(|column| text(column).is_some()).collect_vec();
+    if named.len() < least
+        || named.len() * 2 <= measures.clone().count()
+        || !named.iter().map(|column| text(column)).all_unique()
+    {
+        return None;
     }
-    let points = read(&is_point, 2).into_iter();
-    points.map(|(field, point)| Facet { field, point, ..Facet::default() }).collect()
+    let are_points = named.iter().filter_map(|column| text(column)).all(|text| is_point(&text));
+    let facet = |column: &Amounts<'_>| {
+        let sibling = || column.is_sibling(named.iter().copied()).then(|| column.header.clone());
+        let (text, facet) =
+            (text(column).or_else(sibling)?, Facet { field: column.index, ..Facet::default() });
+        Some(if are_points {
+            Facet { point: text, ..facet }
+        } else {
+            Facet { label: text, ..facet }
+        })
+    };
+    Some(measures.filter_map(facet).collect())
 }
 
 fn is_label(header: &str, style: Style) -> bool {
@@ -204,8 +239,7 @@ fn is_label(header: &str, style: Style) -> bool {
             Some(letters) if glued => {
                 style == Style::Page && GLUED_LETTERS.contains(&letters.len())
             }
-            Some(_) => true,
-            None => !glued && grade.has_rank_word(),
+            _ => !glued && grade.is_on_a_scale(),
         }
     })
 }

@@ -149,6 +149,46 @@ fn a_label_printed_beside_the_middle_of_its_group_covers_the_group() {
     assert_eq!(select(&pdf(grid(&rows)), "job"), ["Cook", "Cook", "Cook", "Porter", "Porter"]);
 }
 
+#[test]
+fn a_label_printed_at_the_foot_of_its_group_covers_the_group() {
+    let rows = ["Job|Pay", "|$10", "|$11", "Cook|$12", "|$8", "Porter|$9"];
+    assert_eq!(select(&pdf(grid(&rows)), "job"), ["Cook", "Cook", "Cook", "Porter", "Porter"]);
+}
+
+#[test]
+fn a_merged_label_goes_on_over_a_page_break_but_not_into_a_real_blank() {
+    let first = grid(&["Band|Job|Pay", "|Chief|$20", "One|Cook|$10", "|Baker|$11"]);
+    let narrower = on_page(2, grid(&["Porter|$8", "Aide|$7"]));
+    let tables = read(SourceKind::Pdf, vec![merged(first, &[[2, 0, 2, 1]]), narrower]).tables;
+    assert_eq!(
+        select(&tables[0], "band|job"),
+        ["|Chief", "One|Cook", "One|Baker", "One|Porter", "One|Aide"]
+    );
+}
+
+#[test]
+fn blocks_side_by_side_are_stacked() {
+    let table = pdf(grid(&["Item|Cost|Item|Cost", "Pen|2|Nib|4", "Ink|3||"]));
+    assert_eq!(lines(&table), ["item|cost", "Pen|2", "Ink|3", "Nib|4"]);
+}
+
+#[test]
+fn a_currency_sign_and_a_header_set_beside_their_column_rejoin_it() {
+    let table = pdf(grid(&["Item||Column 2 Cost|", "|Pen|$|2.50", "|Ink|$|3.00"]));
+    assert_eq!(lines(&table), ["item|cost", "Pen|2.50", "Ink|3.00"]);
+}
+
+#[test]
+fn a_list_of_definitions_has_no_header() {
+    assert!(pdf(grid(&["Day|means any day but Sunday.", "Week|means six days."])).headerless);
+}
+
+#[test]
+fn a_last_row_that_sums_the_rest_is_a_total_whatever_its_name() {
+    let rows = ["Place|Men|Women", "Ayr|1|2", "Ely|3|4", "Rye|5|6", "Usk|7|8", "Realm|16|20"];
+    assert_eq!(set_apart(&csv(&rows)), ["Total: Realm | 16 | 20"]);
+}
+
 /// Small grids of every kind of cell, each word and amount marked with its own position.
 fn grids() -> impl Strategy<Value = Grid> {
     const CELLS: &[&str] = &[

@@ -128,3 +128,43 @@ fn the_main_label_is_the_classification_wherever_it_is_printed() {
     let above = pdf(grid(&["Point|On commencement", "TO Level 3", "3.1|$40,000", "3.2|$41,000"]));
     assert_eq!(select(&above, "heading_key|heading_step"), ["TO 3|1", "TO 3|2"]);
 }
+
+#[test]
+fn a_heading_outranks_a_scale_guessed_from_the_header() {
+    let rows = [
+        "TSO Levels|On commencement",
+        "TSO Level 3",
+        "3.1|$40,000",
+        "Senior Level 1",
+        "1.1|$90,000",
+    ];
+    assert_eq!(select(&pdf(grid(&rows)), "heading_key"), ["TSO 3", "SL 1"]);
+}
+
+#[test]
+fn the_scale_may_be_named_beside_the_level_or_in_the_caption() {
+    let beside = grid(&["Stream|Level|On commencement", "TSO|5|$40,000", "|6|$50,000"]);
+    assert_eq!(select(&pdf(beside), "level_key"), ["TSO 5", "TSO 6"]);
+    let above = captioned("TO Level 6", grid(&["Pay point|On commencement", "1|$40,000"]));
+    assert_eq!(select(&pdf(above), "label_key|label_step"), ["TO 6|1"]);
+}
+
+#[test]
+fn a_rise_beside_a_salary_is_not_a_salary() {
+    let table = pdf(grid(&[
+        "Grade|Current salary|Rise on commencement|Salary on commencement",
+        "TO 1|$50,000|$1,000|$51,000",
+    ]));
+    assert_eq!(
+        select(&table, "period_months|salary|rise_on_commencement"),
+        ["-1|50000|", "0|51000|1000"]
+    );
+}
+
+#[test]
+fn a_header_over_several_periods_is_not_taken_for_one() {
+    let rows =
+        grid(&["Grade|Rates from commencement|", "|1 July 2020|After 12 months", "TO 1|$10|$11"]);
+    let table = pdf(merged(rows, &[[0, 1, 1, 2]]));
+    assert_eq!(select(&table, "period_date|period_months"), ["2020-07-01|", "|12"]);
+}

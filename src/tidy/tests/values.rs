@@ -80,3 +80,9 @@ fn scanned_cells_of_an_odd_format_or_size_are_flagged() {
     assert_eq!(&reading.tables[0].columns[2].values[3], "44000");
     assert!(reading.warnings[0].starts_with("page 1: \"4,200\" does not fit column \"pay\""));
 }
+
+#[test]
+fn a_rate_keeps_what_it_is_paid_for() {
+    let table = pdf(grid(&["Duty|Rate", "Diving|$22 per day", "First aid|$900 p.a."]));
+    assert_eq!(lines(&table), ["duty|rate|rate_per", "Diving|22|day", "First aid|900|annum"]);
+}

@@ -34,6 +34,11 @@ pub enum Order {
     MonthFirst,
 }
 
+impl Order {
+    /// What a warning says when nothing in a document shows the order.
+    pub const ASSUMED: &str = "could have the day or the month first; day first was assumed";
+}
+
 /// A printed date, with the day that it names under each order. At least one is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {

@@ -6,8 +6,9 @@ use crate::tidy::text::{is_mark, strip_marks};
 const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
 const CURRENCY_CODES: &[&str] =
     &["A$", "AU$", "US$", "NZ$", "C$", "AUD", "USD", "NZD", "CAD", "GBP", "EUR", "CHF"];
-/// Suffixes that say no more than a salary column already does.
-const YEARLY: &[&str] = &["per annum", "p.a.", "p.a", "pa"];
+/// Short for `per annum`.
+const YEARLY: &[&str] = &["p.a.", "p.a", "pa"];
+pub const ANNUM: &str = "annum";
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
 /// After `+`, this many bare digits are a telephone number.
 const PHONE_DIGITS: usize = 8;
@@ -45,14 +46,22 @@ pub struct Amount<'a> {
     pub unit: Option<Unit>,
     /// The currency is one whose users write a decimal point.
     pub implies_point: bool,
+    /// The `day` of `$22 per day`.
+    pub per: Option<&'a str>,
     negative: bool,
     exponent: i8,
 }
 
 impl<'a> Amount<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let mut amount =
-            Self { figures: text, unit: None, implies_point: false, negative: false, exponent: 0 };
+        let mut amount = Self {
+            figures: text,
+            unit: None,
+            implies_point: false,
+            per: None,
+            negative: false,
+            exponent: 0,
+        };
         if !is_figures(text) {
             amount.strip_signs()?;
         }
@@ -74,12 +83,13 @@ impl<'a> Amount<'a> {
         if let Some(exponent) = self.exponent_in(after) {
             (self.exponent, after) = (exponent, "");
         }
-        after = YEARLY.iter().find_map(|suffix| after.strip_suffix(suffix)).unwrap_or(after);
+        (after, self.per) = split_basis(after);
         let (mut opened, mut closed) = (false, false);
         self.take_affixes(&mut before, '(', &mut opened)?;
         self.take_affixes(&mut after, ')', &mut closed)?;
         self.negative |= opened;
-        (opened == closed).then_some(())
+        let meant = self.per.is_none_or(|per| per == ANNUM) || self.unit == Some(Unit::Money);
+        (opened == closed && meant).then_some(())
     }
 
     /// `12E3` is more often a code, so an exponent needs a sign or a fraction before it.
@@ -161,6 +171,16 @@ pub fn range(text: &str) -> Option<(&str, &str)> {
     let grouped = |end: Amount<'_>| !end.is_plain() && end.figures.len() >= "1,000".len();
     let money = from.unit.or(to.unit) == Some(Unit::Money);
     (money || grouped(from) && grouped(to)).then_some((low, high))
+}
+
+/// Splits what an amount is paid for from the rest of its suffix.
+fn split_basis(suffix: &str) -> (&str, Option<&str>) {
+    if let Some(rest) = YEARLY.iter().find_map(|short| suffix.strip_suffix(short)) {
+        return (rest, Some(ANNUM));
+    }
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_alphabetic);
+    let split = suffix.split_once("per ").or_else(|| suffix.split_once('/'));
+    split.filter(|(_, per)| is_word(per)).map_or((suffix, None), |(rest, per)| (rest, Some(per)))
 }
 
 fn is_figure(c: char) -> bool {

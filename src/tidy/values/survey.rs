@@ -159,7 +159,7 @@ impl Survey {
             context.assume(field, "could have either decimal mark; a decimal point was assumed");
         }
         if kind == Kind::Date && order.is_none() && self.open_dates > 0 {
-            context.assume(field, "could have the day or the month first; day first was assumed");
+            context.assume(field, Order::ASSUMED);
         }
         let grouped = self.open_commas >= FORMAT_QUORUM * self.open_points.max(1);
         let stray_points = if context.style == Style::Data || !grouped || self.fractions > 0 {
