@@ -8,7 +8,7 @@ use itertools::Itertools;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, redirect};
 use serde_json::Value;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{Notify, OnceCell, Semaphore};
 use url::{Host, Url};
 
 use super::rejection::{self, Cause, Rejection};
@@ -44,6 +44,8 @@ pub struct Route {
     /// Loading root certificates is slow, and most commands make no request.
     client: OnceCell<Result<Client, String>>,
     slots: Semaphore,
+    /// Signalled when any request gets its reply.
+    replied: Notify,
 }
 
 impl Route {
@@ -54,7 +56,13 @@ impl Route {
         })?;
         url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
         let slots = Semaphore::new(MAX_IN_FLIGHT);
-        Ok(Self { endpoint, url: Secret::new(url), client: OnceCell::new(), slots })
+        Ok(Self {
+            endpoint,
+            url: Secret::new(url),
+            client: OnceCell::new(),
+            slots,
+            replied: Notify::new(),
+        })
     }
 
     pub fn model(&self) -> &str {
@@ -92,11 +100,14 @@ impl Route {
         let _slot = self.slots.acquire().await;
         let mut retries = 0;
         loop {
-            let asked = match self.send(client, request).await {
+            let sent = self.in_time(self.send(client, request)).await.map_err(Failure::Final)?;
+            let asked = match sent {
                 Ok(Ok(body)) => return self.parse(&body).map_err(Failure::Final),
                 Ok(Err(rejection)) => self.wait_for(rejection, retries)?,
-                Err(error) if retries < CONNECT_RETRIES && !error.is_timeout() => None,
-                Err(error) => return Err(Failure::Final(self.explain(error))),
+                Err(_) if retries < CONNECT_RETRIES => None,
+                Err(error) => {
+                    return Err(Failure::Final(self.unreachable(&root_cause(&error.without_url()))));
+                }
             };
             // Jitter keeps concurrent requests from returning all at once.
             let pause = (FIRST_PAUSE * (1 << retries)).mul_f64(1.0 + fastrand::f64() / 4.0);
@@ -105,12 +116,28 @@ impl Route {
         }
     }
 
+    /// A local server works through requests one at a time, so each reply restarts the clock of
+    /// those that still wait.
+    async fn in_time<T>(&self, request: impl Future<Output = T>) -> Result<T, AdvisorError> {
+        tokio::pin!(request);
+        loop {
+            tokio::select! {
+                biased;
+                outcome = &mut request => return Ok(outcome),
+                () = self.replied.notified() => {}
+                () = tokio::time::sleep(self.endpoint.timeout) => break,
+            }
+        }
+        let limit = humantime::format_duration(self.endpoint.timeout);
+        Err(self.unreachable(&format!("no reply in {limit} (STRATA_LLM_TIMEOUT)")))
+    }
+
     async fn send(
         &self,
         client: &Client,
         request: &Value,
     ) -> reqwest::Result<Result<Vec<u8>, Rejection>> {
-        let mut post = client.post(self.url.expose()).timeout(self.endpoint.timeout).json(request);
+        let mut post = client.post(self.url.expose()).json(request);
         if let Some(key) = &self.endpoint.api_key {
             post = post.bearer_auth(key.expose());
         }
@@ -122,6 +149,7 @@ impl Route {
             .and_then(|header| rejection::retry_after(header.to_str().ok()?, chrono::Utc::now()));
         let body = read(response).await?;
         if status.is_success() {
+            self.replied.notify_waiters();
             return Ok(Ok(body));
         }
         Ok(Err(Rejection {
@@ -155,14 +183,6 @@ impl Route {
             Some(message) => Err(self.refused(super::one_line(&self.redact(message)))),
             None => Ok(json),
         }
-    }
-
-    fn explain(&self, error: reqwest::Error) -> AdvisorError {
-        if error.is_timeout() && !error.is_connect() {
-            let limit = humantime::format_duration(self.endpoint.timeout);
-            return self.unreachable(&format!("no reply in {limit} (STRATA_LLM_TIMEOUT)"));
-        }
-        self.unreachable(&root_cause(&error.without_url()))
     }
 
     /// Servers and proxies quote the credentials that they refuse.
@@ -286,6 +306,24 @@ mod tests {
         let endpoint = Endpoint { timeout: Duration::from_millis(50), ..server.endpoint() };
         let failure = Route::new(endpoint, "x").unwrap().post(&json!({})).await.unwrap_err();
         assert!(format!("{failure:?}").contains("no reply in 50ms"), "{failure:?}");
+    }
+
+    #[tokio::test]
+    async fn a_queued_request_waits_for_as_long_as_others_are_answered() {
+        let server = Server::script([error(500, "")]).await;
+        let timeout = Duration::from_millis(20);
+        let route = Route::new(Endpoint { timeout, ..server.endpoint() }, "x").unwrap();
+        let queued = route.in_time(tokio::time::sleep(timeout * 5));
+        let others = async {
+            loop {
+                route.replied.notify_waiters();
+                tokio::task::yield_now().await;
+            }
+        };
+        tokio::select! {
+            outcome = queued => assert_eq!(outcome, Ok(())),
+            () = others => {}
+        }
     }
 
     #[tokio::test]
