@@ -1,3 +1,92 @@
-//! The terminal console.
+//! The terminal console. It draws a plain state value and sends commands, and does no other I/O.
+//!
+//! `app` turns input into commands and frames, `keys` says what each key means where, `screens`
+//! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
 
+mod app;
+mod dialog;
+mod effect;
+mod keys;
 pub mod link;
+mod look;
+mod operations;
+mod parts;
+mod screens;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+
+use std::io;
+
+use chrono::{FixedOffset, Local};
+use strata_widgets::Theme;
+use tokio::sync::watch;
+
+use self::app::{App, Request};
+use self::link::{Link, Narration};
+use self::terminal::Terminal;
+pub use self::theme::{ThemeError, load_theme};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub theme: Theme,
+    /// Keys that would change the knowledgebase are disabled.
+    pub read_only: bool,
+}
+
+/// Runs until the user quits, a signal says to end, or the terminal goes away.
+///
+/// It must stay on one thread, as it does under `block_on`: a panic on that thread restores the
+/// terminal, while a panic on any other is logged and leaves the screen alone.
+pub async fn run(link: Link, options: Options) -> io::Result<()> {
+    let mut terminal = Terminal::open()?;
+    match converse(&mut terminal, link, options).await {
+        Err(_) if terminal::is_gone() => Ok(()),
+        result => result,
+    }
+}
+
+async fn converse(terminal: &mut Terminal, mut link: Link, options: Options) -> io::Result<()> {
+    let mut app = App::new(options, link.states.borrow_and_update().clone(), local_zone());
+    if let Some(narration) = &mut link.narration {
+        app.narrate(narration.borrow_and_update().clone());
+    }
+    loop {
+        for request in app.take_requests() {
+            match request {
+                // If the pipeline has stopped, its closed state channel ends the loop below.
+                Request::Send(command) => drop(link.commands.send(command)),
+                Request::Copy(text) => terminal.copy(&text)?,
+                Request::Quit => return Ok(()),
+            }
+        }
+        // A burst of keys is answered by one frame.
+        if !terminal.has_input() {
+            terminal.draw(|buf| app.draw(buf))?;
+        }
+        tokio::select! {
+            event = terminal.next_event() => match event {
+                Some(event) => app.handle(event),
+                None => return Ok(()),
+            },
+            Some(reply) = link.replies.recv() => app.receive(reply),
+            Some(narration) = next_narration(&mut link.narration) => app.narrate(narration),
+            changed = link.states.changed() => {
+                changed.map_err(|_| io::Error::other("the pipeline stopped reporting its state"))?;
+                let state = link.states.borrow_and_update().clone();
+                app.update(state, local_zone());
+            }
+        }
+    }
+}
+
+async fn next_narration(narration: &mut Option<watch::Receiver<Narration>>) -> Option<Narration> {
+    let narration = narration.as_mut()?;
+    narration.changed().await.ok()?;
+    Some(narration.borrow_and_update().clone())
+}
+
+fn local_zone() -> FixedOffset {
+    *Local::now().offset()
+}

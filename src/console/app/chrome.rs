@@ -1,0 +1,165 @@
+//! What surrounds the panes: header, tabs, alert banner, a demo's caption, and the footer.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+use strata_widgets::{Hint, Hints, text};
+
+use super::{App, Target};
+use crate::console::keys::{self, Verb};
+use crate::console::look::count;
+use crate::console::screens::ScreenId;
+
+const CAPTION_ROWS: usize = 3;
+/// The hints that keep their place in the footer, however many others there are.
+const PINNED: [&str; 2] = ["help", "quit"];
+
+impl App {
+    pub(super) fn draw_header(&self, area: Rect, buf: &mut Buffer) {
+        let (theme, state) = (&self.scene.theme, &self.scene.state);
+        let modes = self.modes();
+        let [left, right] =
+            Layout::horizontal([Fill(1), Length(text::cells(text::line_width(&modes)))])
+                .areas(area.inner(Margin::new(1, 0)));
+        let version = match (state.kb.version.0, state.kb.draft) {
+            (0, _) => "no model yet".to_owned(),
+            (number, true) => format!("v{number} draft"),
+            (number, false) => format!("v{number}"),
+        };
+        let facts = [
+            version,
+            format!("advisor {}", state.kb.advisor),
+            count(state.documents.len(), "document"),
+            count(state.model.tables, "table"),
+            count(state.model.families.len(), "family"),
+            count(state.model.rows, "row"),
+        ];
+        let mut line = Line::from(vec![theme.focus("Strata  "), theme.strong(&state.kb.name)]);
+        for fact in facts {
+            let fact = theme.muted(format!(" · {fact}"));
+            if text::line_width(&line) + text::width(&fact.content) > left.width.into() {
+                break;
+            }
+            line.push_span(fact);
+        }
+        text::draw(&line, left, buf);
+        text::draw(&modes, right, buf);
+    }
+
+    /// Whatever makes this screen differ from the plain, live truth.
+    fn modes(&self) -> Line<'static> {
+        let (theme, kb) = (&self.scene.theme, &self.scene.state.kb);
+        let demo = self.narration.as_ref();
+        let modes = [
+            (kb.published < kb.version)
+                .then(|| theme.warning(format!("views at v{}", kb.published))),
+            self.scene.state.ingest.paused.then(|| theme.warning("ingest paused")),
+            self.frozen.then(|| theme.warning("frozen")),
+            self.zoomed.then(|| theme.accent("zoomed")),
+            self.read_only.then(|| theme.accent("read-only")),
+            demo.filter(|demo| demo.paused).map(|_| theme.warning("demo paused")),
+            demo.filter(|demo| !demo.pacing.is_empty())
+                .map(|demo| theme.accent(demo.pacing.clone())),
+        ];
+        modes
+            .into_iter()
+            .flatten()
+            .map(|mode| Span::styled(format!(" [{mode}]"), mode.style))
+            .collect()
+    }
+
+    pub(super) fn draw_tabs(&mut self, area: Rect, buf: &mut Buffer) {
+        let (theme, state) = (&self.scene.theme, &self.scene.state);
+        let tab = |screen: ScreenId, named: bool, pad: &str| {
+            let current = screen == self.screen;
+            let name =
+                if named || current { format!(" {}", screen.title()) } else { String::new() };
+            let open = state.model.review.len();
+            let waiting = if screen == ScreenId::Review && open > 0 {
+                format!("({open})")
+            } else {
+                String::new()
+            };
+            let key = theme.key(format!("{pad}{}", screen.key()));
+            let spans = [key, theme.muted(name), theme.warning(waiting), Span::raw(pad.to_owned())];
+            Line::from_iter(spans.map(|span| if current { span.style(theme.badge) } else { span }))
+        };
+        // The roomiest form that fits: padded names, bare names, or keys alone.
+        let forms = [(true, " ", 1), (true, " ", 0), (true, "", 1), (false, "", 1)];
+        let build = |(named, pad, gap): (bool, &str, usize)| {
+            (ScreenId::ALL.map(|id| tab(id, named, pad)), gap)
+        };
+        let fits = |(tabs, gap): &([Line; 8], usize)| {
+            tabs.iter().map(|tab| tab.width() + gap).sum::<usize>() <= area.width.into()
+        };
+        let (tabs, gap) =
+            forms.into_iter().map(build).find(fits).unwrap_or_else(|| build((false, "", 1)));
+        let mut x = area.x + u16::from(!tabs[0].spans[0].content.starts_with(' '));
+        for (screen, tab) in ScreenId::ALL.into_iter().zip(tabs) {
+            let place = Rect { x, width: text::cells(tab.width()), ..area }.intersection(area);
+            text::draw(&tab, place, buf);
+            self.targets.push((place, Target::Screen(screen)));
+            x = x.saturating_add(text::cells(tab.width() + gap));
+        }
+    }
+
+    /// The gravest alert, on the screens that have no pane for alerts.
+    pub(super) fn banner(&self) -> Option<Line<'static>> {
+        let look = self.scene.look();
+        let alerts = &look.state.alerts;
+        let gravest = alerts.first().filter(|_| self.screen != ScreenId::Overview)?;
+        let text = match alerts.len() {
+            1 => gravest.message.clone(),
+            several => format!("1 of {several} alerts: {}", gravest.message),
+        };
+        Some(look.leveled(gravest.level, &text).into())
+    }
+
+    pub(super) fn caption(&self, width: u16) -> Vec<Line<'static>> {
+        let Some(demo) = self.narration.as_ref().filter(|demo| !demo.caption.is_empty()) else {
+            return Vec::new();
+        };
+        let mut lines =
+            text::wrap(&Span::raw(&demo.caption).into(), width.saturating_sub(2).into());
+        lines.truncate(CAPTION_ROWS);
+        lines
+    }
+
+    /// The keys in force. A screen's own key that is disabled stays, dimmed; a shared one goes.
+    pub(super) fn hints(&mut self) -> Vec<Hint> {
+        let bindings = keys::in_force(&self.places(), self.pane()).into_iter();
+        let hints = bindings.filter_map(|binding| {
+            let hint = binding.hint(true)?;
+            match binding.verb {
+                Verb::Screen(verb) => binding.hint(self.plan(verb, binding.changes).is_ok()),
+                Verb::App(verb) => self.obstacle(verb).is_none().then_some(hint),
+                Verb::Dialog(verb) => {
+                    self.dialogs.last().is_none_or(|d| d.offers(verb)).then_some(hint)
+                }
+                Verb::Move(_) => Some(hint),
+            }
+        });
+        hints.collect()
+    }
+
+    pub(super) fn draw_footer(&mut self, area: Rect, buf: &mut Buffer) {
+        let hints = self.hints();
+        let theme = &self.scene.theme;
+        let (pinned, leading) = hints
+            .into_iter()
+            .partition(|hint| self.filter.is_some() || PINNED.contains(&hint.label));
+        let pinned = Hints::new(theme, pinned).line(area.width);
+        let [left, right] = Layout::horizontal([Fill(1), Length(text::cells(pinned.width()))])
+            .spacing(2)
+            .areas(area);
+        text::draw(&pinned, right, buf);
+        Hints::new(theme, leading).render(left, buf);
+        if let Some(field) = &mut self.filter {
+            let [slash, entry] = Layout::horizontal([Length(1), Fill(1)]).areas(left);
+            text::draw(&theme.key("/").into(), slash, buf);
+            field.draw(theme, "", true, entry, buf);
+        }
+    }
+}

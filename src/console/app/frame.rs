@@ -1,0 +1,132 @@
+//! One frame: the chrome, the panes, and whatever lies over them.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use ratatui::widgets::{Clear, StatefulWidget, Widget};
+use strata_widgets::{Hints, Panel, Prose, Scroll, ascii, text};
+
+use super::{App, Target};
+use crate::console::look::Canvas;
+use crate::console::screens::{Pane, Slot};
+use crate::model::activity::Level;
+
+const TITLE_GAP: &str = " · ";
+const NOTICE_ROWS: u16 = 4;
+
+impl App {
+    pub fn draw(&mut self, buf: &mut Buffer) {
+        self.targets.clear();
+        let caption = self.caption(buf.area.width);
+        let banner = self.banner();
+        let heights = [1, 1, u16::from(banner.is_some())].map(Length);
+        let below = [Fill(1), Length(text::cells(caption.len())), Length(1)];
+        let [header, tabs, alert, body, captions, footer] =
+            Layout::vertical(heights.into_iter().chain(below)).areas(buf.area);
+        self.body = body;
+
+        self.draw_header(header, buf);
+        self.draw_tabs(tabs, buf);
+        text::draw(&banner.unwrap_or_default(), alert.inner(Margin::new(1, 0)), buf);
+        for slot in self.visible_slots() {
+            self.draw_slot(&slot, buf);
+        }
+        buf.set_style(captions, self.scene.theme.selected);
+        for (line, row) in caption.iter().zip(captions.inner(Margin::new(1, 0)).rows()) {
+            text::draw(line, row, buf);
+        }
+        self.draw_footer(footer.inner(Margin::new(1, 0)), buf);
+        self.draw_dialog(buf);
+        self.draw_notice(buf);
+        if self.scene.theme.ascii {
+            ascii::downgrade(buf);
+        }
+    }
+
+    fn visible_slots(&mut self) -> Vec<Slot> {
+        let mut slots = self.slots();
+        if self.zoomed {
+            slots.retain(|slot| slot.panes.contains(&self.pane()));
+            slots.iter_mut().for_each(|slot| slot.area = self.body);
+        }
+        slots
+    }
+
+    fn draw_slot(&mut self, slot: &Slot, buf: &mut Buffer) {
+        let holds_focus = slot.panes.contains(&self.pane());
+        let pane = if holds_focus { self.pane() } else { slot.panes[0] };
+        let focused = holds_focus && self.dialogs.is_empty();
+        self.targets.push((slot.area, Target::Pane(pane)));
+        let title = self.slot_title(slot, pane, focused);
+
+        let (look, screen) = (self.scene.look(), self.screens.get(self.screen));
+        let note =
+            screen.draw(pane, &mut Canvas { look, area: Panel::inner(slot.area), buf, focused });
+        let part = screen.part(pane);
+        let filter = part.arrangement().map(|a| a.filter.as_str()).filter(|f| !f.is_empty());
+        let filter = look.theme.key(filter.map(|filter| format!("/{filter}")).unwrap_or_default());
+        let position = look.theme.muted(part.position());
+        Panel::new(look.theme, title, focused)
+            .note(note)
+            .footer(filter, position)
+            .render(slot.area, buf);
+    }
+
+    /// Panes that share a slot are its tabs, and the one on show is in brackets.
+    fn slot_title(&mut self, slot: &Slot, shown: Pane, focused: bool) -> Line<'static> {
+        let theme = &self.scene.theme;
+        let mut title = Line::default();
+        for pane in slot.panes {
+            if !title.spans.is_empty() {
+                title.push_span(theme.muted(TITLE_GAP));
+            }
+            let style = if focused { theme.focus } else { theme.strong };
+            let span = match slot.panes.len() {
+                _ if *pane != shown => theme.muted(pane.title()),
+                1 => theme.text(pane.title()).style(style),
+                _ => theme.text(format!("[{}]", pane.title())).style(style),
+            };
+            let x = slot.area.x.saturating_add(2 + text::cells(title.width()));
+            let tab = Rect::new(x, slot.area.y, text::cells(span.width()), 1);
+            self.targets.push((tab.intersection(slot.area), Target::Pane(*pane)));
+            title.push_span(span);
+        }
+        title
+    }
+
+    fn draw_dialog(&mut self, buf: &mut Buffer) {
+        let hints = self.hints();
+        let Some(dialog) = self.dialogs.last_mut() else { return };
+        let look = self.scene.look();
+        let width = (dialog.width() + 2).min(self.body.width);
+        let height = dialog.height(width.saturating_sub(4), look).saturating_add(4);
+        let area = self.body.centered(Length(width), Length(height));
+        buf.set_style(self.body, Style::reset().patch(look.theme.disabled));
+        Clear.render(area, buf);
+        // A blank row above and below, where the terminal can spare them.
+        let inner = Panel::inner(area).inner(Margin::new(0, u16::from(area.height == height)));
+        dialog.draw(&mut Canvas { look, area: inner, buf, focused: true });
+        let hints = Hints::new(look.theme, hints).line(width.saturating_sub(4));
+        Panel::new(look.theme, look.theme.focus(dialog.title()), true)
+            .footer(hints, look.theme.muted(dialog.position()))
+            .render(area, buf);
+    }
+
+    /// Over the foot of the panes, so that nothing moves when it comes and goes.
+    fn draw_notice(&self, buf: &mut Buffer) {
+        let Some(notice) = &self.notice else { return };
+        let look = self.scene.look();
+        let sign = match notice.level {
+            Level::Info => look.theme.good("✓ "),
+            level => look.leveled(level, ""),
+        };
+        let mut prose = Prose::default();
+        prose.bullet(sign.clone(), look.theme.text(&notice.text).style(sign.style));
+        let rows = prose.height(self.body.width.saturating_sub(2)).min(NOTICE_ROWS);
+        let [_, area] = Layout::vertical([Fill(1), Length(rows)]).areas(self.body);
+        Clear.render(area, buf);
+        prose.render(area.inner(Margin::new(1, 0)), buf, &mut Scroll::default());
+    }
+}

@@ -1,0 +1,265 @@
+//! Keys, pastes and the mouse.
+
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use itertools::Itertools;
+use ratatui::layout::Position;
+use strata_widgets::{Motion, text};
+
+use super::{App, Request, Target};
+use crate::console::dialog::{Reader, Step};
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::{self, AppVerb, Binding, DialogVerb, Place, ScreenVerb, Verb};
+use crate::console::link::Command;
+use crate::console::look::count;
+use crate::console::parts::Field;
+use crate::console::screens::Pane;
+use crate::model::activity::Level;
+
+const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
+
+impl App {
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                self.notice = None;
+                self.key(key);
+            }
+            Event::Paste(pasted) => self.edit(|field| field.paste(&pasted)),
+            Event::Mouse(mouse) => self.mouse(mouse),
+            _ => {}
+        }
+        self.sync();
+    }
+
+    /// Where keys are looked up, the most particular first.
+    pub(super) fn places(&self) -> Vec<Place> {
+        let mut places = match self.dialogs.last() {
+            Some(dialog) => vec![dialog.place()],
+            None if self.filter.is_some() => vec![Place::Field],
+            None if self.pane() == Pane::Editor => vec![Place::Editor],
+            None => {
+                let demo = self.narration.as_ref().map(|_| Place::Demo);
+                demo.into_iter().chain([Place::Screen(self.screen), Place::Browsing]).collect()
+            }
+        };
+        places.push(Place::Always);
+        places
+    }
+
+    fn key(&mut self, key: KeyEvent) {
+        if let Some(plain) = after_escape(key) {
+            self.key(KeyCode::Esc.into());
+            self.sync();
+            return self.key(plain);
+        }
+        let places = self.places();
+        let binding = keys::find(key, &places, self.pane());
+        match binding.or_else(|| self.way_out_of_empty_editor(key, &places)) {
+            Some(binding) => self.perform(binding),
+            None => match key.code {
+                KeyCode::Up if places[0] == Place::Editor => self.part().step(Motion::Up),
+                KeyCode::Down if places[0] == Place::Editor => self.part().step(Motion::Down),
+                _ => self.edit(|field| field.key(key)),
+            },
+        }
+    }
+
+    /// No statement starts with a digit, `?` or `q`, so passing through the SQL screen traps no one.
+    fn way_out_of_empty_editor(&self, key: KeyEvent, places: &[Place]) -> Option<&'static Binding> {
+        let empty = places[0] == Place::Editor && self.screens.sql.landing() == Pane::Editor;
+        keys::find(key, &[Place::Browsing], Pane::Editor).filter(|binding| {
+            empty
+                && matches!(
+                    binding.verb,
+                    Verb::App(
+                        AppVerb::Show(_) | AppVerb::Help | AppVerb::Quit | AppVerb::PreviousPane
+                    )
+                )
+        })
+    }
+
+    /// Changes the text field that has the cursor, if one does.
+    fn edit(&mut self, change: impl FnOnce(&mut Field)) {
+        if let Some(dialog) = self.dialogs.last_mut() {
+            dialog.field().map(change);
+        } else if let Some(field) = &mut self.filter {
+            change(field);
+            let typed = field.text();
+            self.set_filter(typed);
+        } else if self.pane() == Pane::Editor {
+            change(self.screens.sql.field());
+        }
+    }
+
+    fn set_filter(&mut self, filter: String) {
+        if let Some(arrangement) = self.part().arrangement() {
+            arrangement.filter = filter;
+        }
+    }
+
+    fn perform(&mut self, binding: &Binding) {
+        match binding.verb {
+            Verb::Move(motion) => match self.dialogs.last_mut() {
+                Some(dialog) => dialog.step(motion),
+                None => self.part().step(motion),
+            },
+            Verb::Dialog(verb) => self.answer(verb),
+            Verb::App(verb) => match self.obstacle(verb) {
+                Some(reason) => self.notify(Level::Warning, reason),
+                None => self.operate(verb),
+            },
+            Verb::Screen(verb) => match self.plan(verb, binding.changes) {
+                Err(reason) => self.notify(Level::Warning, reason),
+                Ok(Effect::Adjust) => {
+                    let effect = self.current().adjust(verb);
+                    effect.into_iter().for_each(|effect| self.apply(effect));
+                }
+                Ok(effect) => self.apply(effect),
+            },
+        }
+    }
+
+    pub(super) fn plan(&mut self, verb: ScreenVerb, changes: bool) -> Plan {
+        if changes && self.read_only {
+            return Err(READ_ONLY);
+        }
+        let pane = self.pane();
+        self.screens.get(self.screen).plan(verb, pane, self.scene.look())
+    }
+
+    fn answer(&mut self, verb: DialogVerb) {
+        let Some(dialog) = self.dialogs.last_mut() else {
+            self.filter = None;
+            if verb == DialogVerb::Cancel {
+                self.set_filter(String::new());
+            }
+            return;
+        };
+        if !dialog.offers(verb) {
+            return;
+        }
+        match dialog.act(verb, self.scene.look()) {
+            Step::Stay => {}
+            Step::Close => drop(self.dialogs.pop()),
+            Step::Then(effect) => {
+                if !matches!(effect, Effect::Open(_)) {
+                    self.dialogs.clear();
+                }
+                self.apply(effect);
+            }
+        }
+    }
+
+    /// Why a key that works on every screen does not work in this pane.
+    pub(super) fn obstacle(&mut self, verb: AppVerb) -> Option<&'static str> {
+        let pane = self.pane();
+        let part = self.screens.get(self.screen).part(pane);
+        match verb {
+            AppVerb::Filter if part.arrangement().is_none() => Some("Only a list can be filtered."),
+            AppVerb::Sort | AppVerb::Reverse
+                if !part.arrangement().is_some_and(|a| a.can_sort()) =>
+            {
+                Some("This pane has one fixed order.")
+            }
+            AppVerb::Inspect | AppVerb::Copy if part.record(self.scene.look()).is_none() => {
+                Some("No row is selected in this pane.")
+            }
+            _ => None,
+        }
+    }
+
+    fn operate(&mut self, verb: AppVerb) {
+        let (pane, look) = (self.pane(), self.scene.look());
+        let part = self.screens.get(self.screen).part(pane);
+        match verb {
+            AppVerb::Show(screen) => self.show(screen),
+            AppVerb::NextPane => self.cycle(true),
+            AppVerb::PreviousPane => self.cycle(false),
+            AppVerb::Back => self.back(),
+            AppVerb::Filter => self.filter = part.arrangement().map(|a| Field::line(&a.filter)),
+            AppVerb::Sort => part.arrangement().into_iter().for_each(|a| a.sort_by_next()),
+            AppVerb::Reverse => part.arrangement().into_iter().for_each(|a| a.reverse()),
+            AppVerb::Freeze => self.frozen = !self.frozen,
+            AppVerb::Zoom => self.zoomed = !self.zoomed,
+            AppVerb::Inspect => {
+                let record = part.record(look).unwrap_or_default();
+                self.apply(Effect::open(Reader::record(record, look.theme)));
+            }
+            AppVerb::Copy => {
+                let cells = part.copied(look).unwrap_or_default();
+                let copied = cells.iter().map(|cell| text::clean(cell)).join("\t");
+                let size = count(copied.chars().count(), "character");
+                self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
+                self.requests.push(Request::Copy(copied));
+            }
+            AppVerb::PauseDemo => {
+                let paused = self.narration.as_ref().is_some_and(|narration| narration.paused);
+                self.send([Command::PauseDemo(!paused)]);
+            }
+            AppVerb::Help => {
+                self.apply(Effect::open(Reader::help(self.screen, self.read_only, look.theme)));
+            }
+            AppVerb::Quit => self.requests.push(Request::Quit),
+        }
+    }
+
+    fn cycle(&mut self, forward: bool) {
+        let panes = self.panes();
+        let at = panes.iter().position(|pane| *pane == self.pane()).unwrap_or(0);
+        let step = if forward { 1 } else { panes.len() - 1 };
+        self.focus_on(panes[(at + step) % panes.len()]);
+    }
+
+    /// Undoes the innermost thing that the user has entered.
+    fn back(&mut self) {
+        let filter = self.part().arrangement().map(|a| std::mem::take(&mut a.filter));
+        if filter.is_some_and(|filter| !filter.is_empty())
+            || self.current().unmark()
+            || std::mem::take(&mut self.zoomed)
+        {
+            return;
+        }
+        match self.origin {
+            Some(origin) => self.show(origin),
+            None if self.screen.first_pane() == Pane::Editor => {}
+            None => self.focus_on(self.screen.first_pane()),
+        }
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let position = Position::new(mouse.column, mouse.row);
+        let motion = match mouse.kind {
+            MouseEventKind::Down(MouseButton::Left) => None,
+            MouseEventKind::ScrollUp => Some(Motion::Up),
+            MouseEventKind::ScrollDown => Some(Motion::Down),
+            MouseEventKind::ScrollLeft => Some(Motion::Left),
+            MouseEventKind::ScrollRight => Some(Motion::Right),
+            _ => return,
+        };
+        if let Some(dialog) = self.dialogs.last_mut() {
+            return motion.into_iter().for_each(|motion| dialog.step(motion));
+        }
+        let target = self.targets.iter().rfind(|(area, _)| area.contains(position));
+        match (target.map(|(_, target)| *target), motion) {
+            (Some(Target::Screen(screen)), None) => self.show(screen),
+            (Some(Target::Pane(pane)), None) => {
+                self.focus_on(pane);
+                self.part().click(position);
+            }
+            (Some(Target::Pane(pane)), Some(motion)) if pane != Pane::Editor => {
+                self.current().part(pane).step(motion);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Esc and a key in quick succession arrive as that key with Alt. The editor's word motions are
+/// the only Alt keys with a meaning, so any other is taken apart again.
+fn after_escape(key: KeyEvent) -> Option<KeyEvent> {
+    let fused = key.modifiers.contains(KeyModifiers::ALT)
+        && matches!(key.code, KeyCode::Char(c) if !"bfd".contains(c));
+    fused.then(|| KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT))
+}

@@ -1,0 +1,237 @@
+//! The console as a value: input, states and replies go in; requests and frames come out.
+
+mod chrome;
+mod frame;
+mod input;
+
+use std::sync::Arc;
+
+use chrono::{DateTime, FixedOffset, TimeDelta, Utc};
+use ratatui::layout::Rect;
+use strata_widgets::Theme;
+
+use super::Options;
+use super::dialog::Dialog;
+use super::effect::Effect;
+use super::link::{Command, Cue, Narration, Reply};
+use super::look::Look;
+use super::parts::{Field, Part};
+use super::screens::{Pane, Screen, ScreenId, Screens, Slot};
+use crate::model::activity::Level;
+use crate::monitor::state::State;
+
+/// How long good news stays. A refusal stays until the next key, since it has to be read.
+const NOTICE_TIME: TimeDelta = TimeDelta::seconds(5);
+
+/// What the console wants done outside itself.
+#[derive(Debug, PartialEq)]
+pub enum Request {
+    Send(Command),
+    Copy(String),
+    Quit,
+}
+
+struct Notice {
+    level: Level,
+    text: String,
+    since: DateTime<Utc>,
+}
+
+/// What is on show. It is apart from the screens so that they can change while they read it.
+struct Scene {
+    theme: Theme,
+    state: Arc<State>,
+    zone: FixedOffset,
+}
+
+impl Scene {
+    fn look(&self) -> Look<'_> {
+        Look { theme: &self.theme, state: &self.state, zone: self.zone }
+    }
+}
+
+/// What a click on some area goes to.
+#[derive(Clone, Copy)]
+enum Target {
+    Screen(ScreenId),
+    Pane(Pane),
+}
+
+pub struct App {
+    scene: Scene,
+    /// Ahead of the scene while the display is frozen.
+    latest: Arc<State>,
+    frozen: bool,
+    read_only: bool,
+    screens: Screens,
+    screen: ScreenId,
+    /// By screen.
+    focus: [Pane; ScreenId::ALL.len()],
+    /// The screen that opened this one, to which Esc returns.
+    origin: Option<ScreenId>,
+    zoomed: bool,
+    /// The last is on top.
+    dialogs: Vec<Box<dyn Dialog>>,
+    /// Open while the focused pane's filter is being typed.
+    filter: Option<Field>,
+    notice: Option<Notice>,
+    narration: Option<Narration>,
+    requests: Vec<Request>,
+    /// Where the panes went in the last frame, and what can be clicked there, topmost last.
+    body: Rect,
+    targets: Vec<(Rect, Target)>,
+}
+
+impl App {
+    pub fn new(options: Options, state: Arc<State>, zone: FixedOffset) -> Self {
+        let mut app = Self {
+            latest: state.clone(),
+            scene: Scene { theme: options.theme, state, zone },
+            frozen: false,
+            read_only: options.read_only,
+            screens: Screens::default(),
+            screen: ScreenId::Overview,
+            focus: ScreenId::ALL.map(ScreenId::first_pane),
+            origin: None,
+            zoomed: false,
+            dialogs: Vec::new(),
+            filter: None,
+            notice: None,
+            narration: None,
+            requests: Vec::new(),
+            body: Rect::ZERO,
+            targets: Vec::new(),
+        };
+        app.sync();
+        app
+    }
+
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
+    }
+
+    pub fn update(&mut self, state: Arc<State>, zone: FixedOffset) {
+        self.notice.take_if(|notice| {
+            notice.level != Level::Error && state.now - notice.since > NOTICE_TIME
+        });
+        (self.latest, self.scene.zone) = (state, zone);
+        self.sync();
+    }
+
+    pub fn receive(&mut self, reply: Reply) {
+        self.dialogs.iter_mut().for_each(|dialog| dialog.receive(&reply));
+        match reply {
+            // Of several outcomes in a row, a refusal is the one that must not be missed.
+            Reply::Done(_) if self.notice.as_ref().is_some_and(|n| n.level == Level::Error) => {}
+            Reply::Done(text) => self.notify(Level::Info, text),
+            Reply::Refused(text) => self.notify(Level::Error, text),
+            detail => self.screens.receive(detail),
+        }
+        self.sync();
+    }
+
+    pub fn narrate(&mut self, narration: Narration) {
+        let is_new = self.narration.as_ref().is_none_or(|last| last.step != narration.step);
+        let busy = !self.dialogs.is_empty() || self.filter.is_some();
+        match narration.cue.clone().filter(|_| is_new && !busy) {
+            Some(Cue::Screen(key)) => {
+                ScreenId::by_key(key).into_iter().for_each(|id| self.show(id))
+            }
+            Some(Cue::Query(sql)) => self.apply(Effect::Query(sql)),
+            None => {}
+        }
+        self.narration = Some(narration);
+        self.sync();
+    }
+
+    /// Brings the current screen up to date, after anything has happened.
+    fn sync(&mut self) {
+        if !self.frozen {
+            self.scene.state = self.latest.clone();
+        }
+        let fetches = self.screens.get(self.screen).sync(self.scene.look());
+        self.send(fetches.into_iter().map(Command::Fetch));
+        let panes = self.panes();
+        if !panes.contains(&self.pane()) {
+            self.focus_on(self.screen.first_pane());
+        }
+    }
+
+    fn apply(&mut self, effect: Effect) {
+        match effect {
+            Effect::Send(commands) => self.send(commands),
+            Effect::Open(dialog) => {
+                self.send(dialog.needs().into_iter().map(Command::Fetch));
+                self.dialogs.push(dialog);
+            }
+            Effect::Show(screen, family) => {
+                self.visit(screen);
+                if let Some(family) = family {
+                    self.screens.get(screen).reveal(&family, self.scene.look());
+                    self.focus_on(screen.first_pane());
+                }
+            }
+            Effect::Focus(pane) => self.focus_on(pane),
+            Effect::Query(sql) => {
+                self.visit(ScreenId::Sql);
+                self.focus_on(Pane::Results);
+                let command = self.screens.sql.run(sql, self.latest.now);
+                self.send([command]);
+            }
+            Effect::Note(items, note) => self.screens.review.annotate(&items, &note),
+            Effect::Adjust => {}
+        }
+    }
+
+    fn show(&mut self, screen: ScreenId) {
+        (self.screen, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
+        if screen == ScreenId::Sql {
+            self.focus_on(self.screens.sql.landing());
+        }
+    }
+
+    /// Shows a screen such that Esc comes back.
+    fn visit(&mut self, screen: ScreenId) {
+        let origin = self.screen;
+        if screen != origin {
+            self.show(screen);
+            self.origin = Some(origin);
+        }
+    }
+
+    fn send(&mut self, commands: impl IntoIterator<Item = Command>) {
+        self.requests.extend(commands.into_iter().map(Request::Send));
+    }
+
+    fn notify(&mut self, level: Level, text: impl Into<String>) {
+        self.notice = Some(Notice { level, text: text.into(), since: self.latest.now });
+    }
+
+    fn current(&mut self) -> &mut dyn Screen {
+        self.screens.get(self.screen)
+    }
+
+    fn pane(&self) -> Pane {
+        self.focus[self.screen as usize]
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        if self.pane() != pane {
+            (self.focus[self.screen as usize], self.filter) = (pane, None);
+        }
+    }
+
+    fn part(&mut self) -> &mut dyn Part {
+        let pane = self.pane();
+        self.current().part(pane)
+    }
+
+    fn slots(&mut self) -> Vec<Slot> {
+        self.screens.get(self.screen).layout(self.body, self.scene.look())
+    }
+
+    /// The current screen's panes, in the order that Tab visits them.
+    fn panes(&mut self) -> Vec<Pane> {
+        self.slots().iter().flat_map(|slot| slot.panes).copied().collect()
+    }
+}

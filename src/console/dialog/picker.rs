@@ -1,0 +1,132 @@
+//! Picks one of several names by typing part of it, or takes a new name.
+
+use ratatui::widgets::StatefulWidget;
+use strata_widgets::{Column, Cursor, Motion, Table, text};
+
+use super::{Dialog, Sequel, Step};
+use crate::console::effect::Effect;
+use crate::console::keys::{DialogVerb, Place};
+use crate::console::look::{Canvas, Look};
+use crate::console::parts::Field;
+
+const COLUMNS: &[Column] = &[Column::text("").shrinks_to(30), Column::text("").shrinks_to(10)];
+const MOST_ROWS: u16 = 12;
+
+#[derive(Clone)]
+pub struct Choice {
+    pub name: String,
+    pub remark: String,
+}
+
+/// The text field and the choices that match it.
+pub(super) struct Chooser {
+    field: Field,
+    choices: Vec<Choice>,
+    /// Makes a valid name of typed text, or "" if it cannot.
+    coin: fn(&str) -> String,
+    cursor: Cursor,
+}
+
+impl Chooser {
+    pub fn new(choices: Vec<Choice>, coin: fn(&str) -> String) -> Self {
+        Self { field: Field::line(""), choices, coin, cursor: Cursor::default() }
+    }
+
+    /// An exact match comes first, and a new name last.
+    fn matching(&self) -> Vec<Choice> {
+        let typed = self.field.text();
+        let (needle, coined) = (typed.trim().to_lowercase(), (self.coin)(typed.trim()));
+        let matches = |choice: &&Choice| {
+            choice.name == coined || choice.name.to_lowercase().contains(&needle)
+        };
+        let mut found: Vec<Choice> = self.choices.iter().filter(matches).cloned().collect();
+        found.sort_by_key(|choice| choice.name != coined);
+        if !coined.is_empty() && found.first().is_none_or(|choice| choice.name != coined) {
+            found.push(Choice { name: coined, remark: "new".to_owned() });
+        }
+        found
+    }
+
+    pub fn chosen(&self) -> Option<String> {
+        let row = self.cursor.selected().unwrap_or(0);
+        self.matching().into_iter().nth(row).map(|choice| choice.name)
+    }
+
+    pub fn step(&mut self, motion: Motion) {
+        self.cursor.resize(self.matching().len());
+        self.cursor.step(motion);
+    }
+
+    /// Typing puts the selection back on the best match.
+    pub fn field(&mut self) -> &mut Field {
+        self.cursor.select(0);
+        &mut self.field
+    }
+
+    pub fn height(&self) -> u16 {
+        2 + text::cells(self.choices.len() + 1).min(MOST_ROWS)
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas) {
+        let (theme, entry) = (canvas.look.theme, canvas.take(1));
+        self.field.draw(theme, "Type to search, or to give a new name", true, entry, canvas.buf);
+        canvas.take(1);
+        let found = self.matching();
+        self.cursor.resize(found.len());
+        let cells =
+            |row: usize| vec![theme.text(&found[row].name), theme.muted(&found[row].remark)];
+        Table::new(theme, COLUMNS, cells).render(canvas.area, canvas.buf, &mut self.cursor);
+    }
+}
+
+pub struct Picker {
+    title: String,
+    chooser: Chooser,
+    sequel: Sequel,
+}
+
+impl Picker {
+    /// `coin` makes a valid name of typed text, or "" if it cannot.
+    pub fn new(
+        title: String,
+        choices: Vec<Choice>,
+        coin: fn(&str) -> String,
+        sequel: impl Fn(String, Look) -> Effect + 'static,
+    ) -> Self {
+        Self { title, chooser: Chooser::new(choices, coin), sequel: Box::new(sequel) }
+    }
+}
+
+impl Dialog for Picker {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn place(&self) -> Place {
+        Place::Picker
+    }
+
+    fn act(&mut self, verb: DialogVerb, look: Look) -> Step {
+        match (verb, self.chooser.chosen()) {
+            (DialogVerb::Cancel, _) => Step::Close,
+            (_, Some(name)) => Step::Then((self.sequel)(name, look)),
+            (_, None) => Step::Stay,
+        }
+    }
+
+    fn step(&mut self, motion: Motion) {
+        self.chooser.step(motion);
+    }
+
+    fn field(&mut self) -> Option<&mut Field> {
+        Some(self.chooser.field())
+    }
+
+    fn height(&self, _width: u16, _look: Look) -> u16 {
+        self.chooser.height()
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas) {
+        self.chooser.draw(canvas);
+    }
+}

@@ -1,0 +1,38 @@
+//! What a key leads to. Screens only plan effects, so the footer can ask what a key would do.
+
+use super::dialog::Dialog;
+use super::link::Command;
+use super::screens::{Pane, ScreenId};
+use crate::model::ids::{FamilyId, ItemId};
+
+pub enum Effect {
+    Send(Vec<Command>),
+    Open(Box<dyn Dialog>),
+    /// Goes to a screen, and there selects what belongs to this family.
+    Show(ScreenId, Option<FamilyId>),
+    Focus(Pane),
+    /// Runs a statement on the SQL screen.
+    Query(String),
+    /// Keeps a note for the decision on these items.
+    Note(Vec<ItemId>, String),
+    /// The screen changes itself, in [`super::screens::Screen::adjust`].
+    Adjust,
+}
+
+/// An effect, or a sentence that says why the key is disabled.
+pub type Plan = Result<Effect, &'static str>;
+
+impl Effect {
+    pub fn send(command: Command) -> Self {
+        Self::Send(vec![command])
+    }
+
+    pub fn open(dialog: impl Dialog + 'static) -> Self {
+        Self::Open(Box::new(dialog))
+    }
+
+    /// Opens the rows of a view or raw relation.
+    pub fn rows_of(relation: &str) -> Self {
+        Self::Query(format!("SELECT * FROM {relation}"))
+    }
+}

@@ -1,0 +1,198 @@
+//! What each key means where. One table feeds dispatch, the footer, help and the manual.
+
+mod table;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use strata_widgets::{Hint, Motion};
+
+pub use self::table::SECTIONS;
+use super::screens::{Pane, ScreenId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    App(AppVerb),
+    Screen(ScreenVerb),
+    Dialog(DialogVerb),
+    Move(Motion),
+}
+
+/// What works alike on every screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AppVerb {
+    Show(ScreenId),
+    NextPane,
+    PreviousPane,
+    Inspect,
+    Back,
+    Filter,
+    Sort,
+    Reverse,
+    Freeze,
+    Zoom,
+    Copy,
+    PauseDemo,
+    Help,
+    Quit,
+}
+
+/// What the current screen plans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScreenVerb {
+    Open,
+    Add,
+    Retry,
+    Remove,
+    PauseIngest,
+    RunRound,
+    CancelRound,
+    ReleaseLease,
+    Shorter,
+    Longer,
+    Accept,
+    Retire,
+    Keep,
+    Reassign,
+    Reconsider,
+    Note,
+    Undo,
+    Mark,
+    MarkDocument,
+    MarkAll,
+    Rename,
+    Alias,
+    Edit,
+    New,
+    Run,
+    NewLine,
+    Earlier,
+    Later,
+    Leave,
+    Cancel,
+    Save,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DialogVerb {
+    Proceed,
+    Cancel,
+    Edit,
+}
+
+/// Where a section of the table applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Even while typing.
+    Always,
+    /// On any screen, when not typing.
+    Browsing,
+    Demo,
+    Screen(ScreenId),
+    Editor,
+    Question,
+    Field,
+    Picker,
+    Mapping,
+    Reader,
+}
+
+#[derive(Debug)]
+pub struct Section {
+    pub title: &'static str,
+    pub places: &'static [Place],
+    pub bindings: &'static [Binding],
+}
+
+#[derive(Debug)]
+pub struct Binding {
+    /// Names as [`name`] gives them, separated by spaces. The footer shows the first.
+    keys: &'static str,
+    pub verb: Verb,
+    /// For the footer, which leaves out a binding that has none.
+    label: &'static str,
+    pub help: &'static str,
+    /// The only panes in which it works, if it is so limited.
+    panes: &'static [Pane],
+    /// It changes the knowledgebase, so `--read-only` disables it.
+    pub changes: bool,
+}
+
+impl Binding {
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.keys.split(' ')
+    }
+
+    pub fn hint(&self, enabled: bool) -> Option<Hint> {
+        let key = self.keys().next().filter(|_| !self.label.is_empty())?;
+        Some(Hint { key: key.to_owned(), label: self.label, enabled })
+    }
+}
+
+/// The bindings in force, in the order of `places`. One that an earlier one hides is left out.
+pub fn in_force(places: &[Place], pane: Pane) -> Vec<&'static Binding> {
+    let sections = places
+        .iter()
+        .flat_map(|place| SECTIONS.iter().filter(|section| section.places.contains(place)));
+    let mut found: Vec<&Binding> = Vec::new();
+    for binding in sections.flat_map(|section| section.bindings) {
+        let here = binding.panes.is_empty() || binding.panes.contains(&pane);
+        if here && found.iter().all(|earlier| earlier.keys != binding.keys) {
+            found.push(binding);
+        }
+    }
+    found
+}
+
+pub fn find(key: KeyEvent, places: &[Place], pane: Pane) -> Option<&'static Binding> {
+    let name = name(key);
+    in_force(places, pane).into_iter().find(|binding| binding.keys().any(|key| key == name))
+}
+
+/// A key as the table and the manual spell it.
+fn name(key: KeyEvent) -> String {
+    let base = match key.code {
+        KeyCode::Char(' ') => "Space".to_owned(),
+        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            return format!("Ctrl-{}", c.to_ascii_uppercase());
+        }
+        KeyCode::Char(c) => c.to_string(),
+        KeyCode::BackTab => "Shift-Tab".to_owned(),
+        named => format!("{named:?}"),
+    };
+    if key.modifiers.contains(KeyModifiers::ALT) { format!("Alt-{base}") } else { base }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_the_keys_as_the_table_has_them() {
+        let mut expected = String::new();
+        for section in SECTIONS {
+            expected += &format!("### {}\n\n| Key | Does |\n|---|---|\n", section.title);
+            for binding in section.bindings {
+                let keys = binding.keys().map(|key| format!("`{key}`")).join(" ");
+                let changes = if binding.changes { " †" } else { "" };
+                expected += &format!("| {keys} | {}{changes} |\n", binding.help);
+            }
+            expected += "\n";
+        }
+        let manual = include_str!("../../../docs/console.md");
+        assert!(manual.contains(&expected), "docs/console.md should hold:\n{expected}");
+    }
+
+    #[test]
+    fn no_screen_takes_a_shared_key_other_than_enter() {
+        let keys = |places: &[Place]| -> Vec<&str> {
+            let applies = |section: &&Section| section.places.iter().any(|p| places.contains(p));
+            let bindings = SECTIONS.iter().filter(applies).flat_map(|section| section.bindings);
+            bindings.flat_map(Binding::keys).filter(|key| *key != "Enter").collect()
+        };
+        for screen in ScreenId::ALL {
+            let all = keys(&[Place::Always, Place::Browsing, Place::Demo, Place::Screen(screen)]);
+            assert_eq!(all.iter().duplicates().next(), None, "on {screen:?}");
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The key table.
+
+use strata_widgets::Motion;
+
+use super::{AppVerb as A, Binding, DialogVerb as D, Place, ScreenVerb as S, Section, Verb};
+use crate::console::screens::{Pane, ScreenId};
+
+type Text = &'static str;
+
+const fn bind(keys: Text, verb: Verb, label: Text, help: Text) -> Binding {
+    Binding { keys, verb, label, help, panes: &[], changes: false }
+}
+
+const fn app(keys: Text, verb: A, label: Text, help: Text) -> Binding {
+    bind(keys, Verb::App(verb), label, help)
+}
+
+const fn show(keys: Text, screen: ScreenId, help: Text) -> Binding {
+    app(keys, A::Show(screen), "", help)
+}
+
+const fn go(keys: Text, motion: Motion, help: Text) -> Binding {
+    bind(keys, Verb::Move(motion), "", help)
+}
+
+const fn view(keys: Text, verb: S, label: Text, help: Text) -> Binding {
+    bind(keys, Verb::Screen(verb), label, help)
+}
+
+const fn change(keys: Text, verb: S, label: Text, help: Text) -> Binding {
+    Binding { changes: true, ..view(keys, verb, label, help) }
+}
+
+const fn dialog(keys: Text, verb: D, label: Text, help: Text) -> Binding {
+    bind(keys, Verb::Dialog(verb), label, help)
+}
+
+impl Binding {
+    const fn only(self, panes: &'static [Pane]) -> Self {
+        Self { panes, ..self }
+    }
+}
+
+const fn section(title: Text, places: &'static [Place], bindings: &'static [Binding]) -> Section {
+    Section { title, places, bindings }
+}
+
+const fn on(screen: ScreenId) -> Place {
+    Place::Screen(screen)
+}
+
+const ADD: Binding = change("a", S::Add, "add", "Add a file or folder");
+const PAUSE: Binding = change("P", S::PauseIngest, "pause/resume", "Pause or resume ingest");
+const UNDO: Binding = change("u", S::Undo, "undo", "Undo the latest decision");
+
+#[rustfmt::skip]
+pub const SECTIONS: &[Section] = &[
+    section("Screens", &[Place::Browsing], &[
+        show("1", ScreenId::Overview, "Overview: progress, alerts and the five live panes"),
+        show("2", ScreenId::Locks, "Locks: who holds the warehouse, who waits, and rounds"),
+        show("3", ScreenId::Families, "Families: every table shape, with its profile"),
+        show("4", ScreenId::Budget, "Budget: the size of each synthesis prompt"),
+        show("5", ScreenId::Review, "Review: parked changes and the decision log"),
+        show("6", ScreenId::Model, "Model: ObjectTypes, links and versions"),
+        show("7", ScreenId::Sql, "SQL: query the views"),
+        show("8", ScreenId::Documents, "Documents: each file's stage, and the event log"),
+    ]),
+    section("Any screen", &[Place::Browsing], &[
+        app("Enter", A::Inspect, "details", "Show the selected row in full"),
+        app("Tab", A::NextPane, "pane", "Next pane"),
+        app("Shift-Tab", A::PreviousPane, "", "Previous pane"),
+        app("/", A::Filter, "filter", "Filter the list to rows that have every word typed"),
+        app("s", A::Sort, "sort", "Sort by the next column"),
+        app("S", A::Reverse, "", "Reverse the sort"),
+        app("z", A::Zoom, "zoom", "Give the pane the whole screen, or give it back"),
+        app("f", A::Freeze, "freeze", "Freeze the display, or let it run; work goes on"),
+        app("c", A::Copy, "copy", "Copy the selected row or cell"),
+        app("Esc", A::Back, "", "Back out of a filter, marks, zoom or opened rows"),
+        app("?", A::Help, "help", "Help"),
+        app("q", A::Quit, "quit", "Quit"),
+    ]),
+    section("Moving", &[Place::Browsing, Place::Reader, Place::Mapping], &[
+        go("k Up", Motion::Up, "Up"),
+        go("j Down", Motion::Down, "Down"),
+        go("h Left", Motion::Left, "Left, in a grid"),
+        go("l Right", Motion::Right, "Right, in a grid"),
+        go("PageUp Ctrl-U", Motion::PageUp, "A page up"),
+        go("PageDown Ctrl-D", Motion::PageDown, "A page down"),
+        go("g Home", Motion::Top, "To the top"),
+        go("G End", Motion::Bottom, "To the bottom"),
+    ]),
+    section("Overview", &[on(ScreenId::Overview)], &[
+        view("Enter", S::Open, "open", "Open the pane's own screen"),
+        ADD,
+    ]),
+    section("Overview and Locks", &[on(ScreenId::Overview), on(ScreenId::Locks)], &[
+        PAUSE,
+        change("R", S::RunRound, "run round", "Run a round now"),
+        change("X", S::CancelRound, "cancel round", "Cancel the running round"),
+        change("L", S::ReleaseLease, "release lease", "Release the lease, whoever holds it"),
+    ]),
+    section("Locks", &[on(ScreenId::Locks)], &[
+        view("+ =", S::Shorter, "closer", "Show less time in the timeline"),
+        view("-", S::Longer, "wider", "Show more time in the timeline"),
+    ]),
+    section("Families", &[on(ScreenId::Families)], &[
+        view("Enter", S::Open, "rows", "Open the family's rows").only(&[Pane::Families, Pane::Profile]),
+        change("m", S::Reassign, "reassign", "Reassign the family, or name a headerless one's columns"),
+        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only"),
+        change("A", S::Reconsider, "ask again", "Put a raw-only family to the advisor again"),
+        UNDO,
+    ]),
+    section("Review", &[on(ScreenId::Review)], &[
+        change("a", S::Accept, "accept", "Accept the selected item, or all that are marked"),
+        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only"),
+        change("x", S::Keep, "keep", "Keep the model as it is"),
+        change("m", S::Reassign, "reassign", "Choose the ObjectType and correct the mapping"),
+        change("n", S::Note, "note", "Write the note that the decision will carry"),
+        change("u", S::Undo, "undo", "Undo the latest decision; in the log, all back to the selected one"),
+        view("Space", S::Mark, "mark", "Mark or unmark the item"),
+        view("d", S::MarkDocument, "mark document", "Mark or unmark every item of its document"),
+        view("*", S::MarkAll, "", "Mark or unmark every item shown"),
+        view("Enter", S::Open, "rows", "Open the family's raw rows").only(&[Pane::Queue, Pane::Item]),
+    ]),
+    section("Model", &[on(ScreenId::Model)], &[
+        view("Enter", S::Open, "rows", "Open the ObjectType's view").only(&[Pane::Types]),
+        change("e", S::Rename, "rename", "Rename the ObjectType or property").only(&[Pane::Types, Pane::Properties]),
+        change("a", S::Alias, "alias", "Show one value of a text property as another").only(&[Pane::Properties]),
+        view("Space", S::Mark, "compare from", "Compare other versions with this one").only(&[Pane::Versions]),
+        UNDO,
+    ]),
+    section("SQL", &[on(ScreenId::Sql)], &[
+        view("Enter", S::Open, "run", "Run the statement selected in the history").only(&[Pane::Statements]),
+        view("e i", S::Edit, "edit", "Edit the statement"),
+        view("n", S::New, "new", "Start a new statement"),
+        view("r", S::Run, "run again", "Run the statement again"),
+        view("x", S::Cancel, "cancel", "Cancel the running query"),
+        view("w", S::Save, "save", "Save the result as CSV"),
+    ]),
+    section("SQL editor", &[Place::Editor], &[
+        view("Enter", S::Run, "run", "Run the statement"),
+        view("Esc Tab", S::Leave, "leave editor", "Leave the editor"),
+        view("Ctrl-J Alt-Enter", S::NewLine, "new line", "Start a new line"),
+        view("Ctrl-P", S::Earlier, "earlier", "Recall an earlier statement, as Up does on the first line"),
+        view("Ctrl-N", S::Later, "later", "Recall a later statement, as Down does on the last line"),
+        view("Ctrl-L", S::New, "clear", "Clear the editor"),
+    ]),
+    section("Documents", &[on(ScreenId::Documents)], &[
+        ADD,
+        change("r", S::Retry, "retry", "Read a failed document again"),
+        change("d Delete", S::Remove, "remove", "Remove the document and its rows"),
+        PAUSE,
+    ]),
+    section("Demo", &[Place::Demo], &[
+        app("p", A::PauseDemo, "pause demo", "Pause or resume the demo"),
+    ]),
+    section("A question", &[Place::Question], &[
+        dialog("y", D::Proceed, "yes", "Proceed; no other key does"),
+        dialog("Esc n q", D::Cancel, "no", "Change nothing"),
+        dialog("Tab", D::Edit, "note", "Write a note for the decision log"),
+    ]),
+    section("A text field", &[Place::Field, Place::Picker], &[
+        dialog("Enter", D::Proceed, "done", "Take what is typed or picked"),
+        dialog("Esc", D::Cancel, "back", "Go back"),
+    ]),
+    section("A picker", &[Place::Picker], &[
+        go("Up Ctrl-P", Motion::Up, "Previous choice"),
+        go("Down Ctrl-N Tab", Motion::Down, "Next choice"),
+    ]),
+    section("The mapping editor", &[Place::Mapping], &[
+        dialog("Enter e", D::Edit, "change property", "Choose or name the column's property"),
+        dialog("a", D::Proceed, "apply", "Apply the mapping, after a question"),
+        dialog("Esc", D::Cancel, "back", "Go back"),
+    ]),
+    section("Help and details", &[Place::Reader], &[
+        dialog("Esc Enter q ?", D::Cancel, "close", "Close"),
+    ]),
+    section("Always", &[Place::Always], &[
+        app("Ctrl-C", A::Quit, "", "Quit, even while typing"),
+    ]),
+];

@@ -1,0 +1,250 @@
+//! A filtered, sorted view of shared rows, whose selection follows identity and not position.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ratatui::layout::Position;
+use ratatui::text::Span;
+use ratatui::widgets::StatefulWidget;
+use strata_widgets::text::grouped;
+use strata_widgets::{Column, Cursor, Highlight, Motion, Sort, Table};
+
+use super::{Part, Record};
+use crate::console::look::{Canvas, Look};
+
+/// How one kind of row is listed.
+pub trait Listing {
+    type Source: Default;
+    type Row;
+    type Key: PartialEq;
+
+    const COLUMNS: &'static [Column];
+    /// Another pane shows the selected row, so the selection stays marked without the focus.
+    const LEADS: bool = false;
+    /// The newest row is first, and a selection on the first row stays there as others arrive.
+    const LOG: bool = false;
+    /// The value by which a column sorts a row. None if the list has one fixed order.
+    const RANK: Option<Ranker<Self::Row>> = None;
+    /// The column that it is sorted by at first.
+    const SORTED_BY: Option<usize> = None;
+
+    fn rows(source: &Self::Source) -> &[Self::Row];
+
+    fn includes(_row: &Self::Row) -> bool {
+        true
+    }
+
+    fn key(row: &Self::Row) -> Self::Key;
+
+    fn cells<'a>(row: &'a Self::Row, source: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>>;
+}
+
+type Ranker<Row> = for<'a> fn(&'a Row, usize) -> Rank<'a>;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank<'a> {
+    Text(&'a str),
+    /// Smallest first.
+    Order(u64),
+    /// Largest first.
+    Size(Reverse<u64>),
+}
+
+impl Rank<'_> {
+    pub fn size(size: u64) -> Self {
+        Self::Size(Reverse(size))
+    }
+}
+
+/// A list's filter and sort, as the user has set them.
+#[derive(Clone, Default, PartialEq)]
+pub struct Arrangement {
+    pub filter: String,
+    column: Option<usize>,
+    reversed: bool,
+    /// How many columns can sort.
+    sortable: usize,
+}
+
+impl Arrangement {
+    pub fn can_sort(&self) -> bool {
+        self.sortable > 0
+    }
+
+    /// After the last column comes the list's own order.
+    pub fn sort_by_next(&mut self) {
+        let next = self.column.map_or(0, |column| column + 1);
+        (self.column, self.reversed) = ((next < self.sortable).then_some(next), false);
+    }
+
+    pub fn reverse(&mut self) {
+        self.reversed = !self.reversed;
+    }
+}
+
+pub struct List<L: Listing> {
+    source: Arc<L::Source>,
+    /// Indexes of the rows shown.
+    order: Vec<usize>,
+    cursor: Cursor,
+    wanted: Arrangement,
+    applied: Arrangement,
+    brief: bool,
+}
+
+impl<L: Listing> Default for List<L> {
+    fn default() -> Self {
+        let sortable = if L::RANK.is_some() { L::COLUMNS.len() } else { 0 };
+        let wanted = Arrangement { sortable, column: L::SORTED_BY, ..Arrangement::default() };
+        let applied = wanted.clone();
+        Self {
+            source: Arc::default(),
+            order: Vec::new(),
+            cursor: Cursor::default(),
+            wanted,
+            applied,
+            brief: false,
+        }
+    }
+}
+
+impl<L: Listing> List<L> {
+    /// As a summary shows it: leading no other pane, and staying at the top as rows arrive.
+    pub fn brief() -> Self {
+        Self { brief: true, ..Self::default() }
+    }
+
+    /// Does nothing unless the rows or the arrangement have changed.
+    pub fn update(&mut self, source: &Arc<L::Source>, look: Look) {
+        if Arc::ptr_eq(&self.source, source) && self.wanted == self.applied {
+            return;
+        }
+        let follows_newest = (L::LOG || self.brief) && self.cursor.selected() == Some(0);
+        let selected = self.selected().filter(|_| !follows_newest).map(L::key);
+        (self.source, self.applied) = (source.clone(), self.wanted.clone());
+        self.order = self.arrange(look);
+        self.cursor.resize(self.order.len());
+        if let Some(key) = selected {
+            self.select(|row| L::key(row) == key);
+        }
+    }
+
+    fn arrange(&self, look: Look) -> Vec<usize> {
+        let rows = L::rows(&self.source);
+        let filter = self.applied.filter.to_lowercase();
+        let mut order: Vec<usize> = rows.iter().positions(L::includes).collect();
+        if !filter.is_empty() {
+            order.retain(|index| {
+                let cells = L::cells(&rows[*index], &self.source, look);
+                let text = cells.iter().map(|cell| &cell.content).join(" ").to_lowercase();
+                filter.split_whitespace().all(|word| text.contains(word))
+            });
+        }
+        if let Some((rank, column)) = L::RANK.zip(self.applied.column) {
+            order.sort_by_key(|index| rank(&rows[*index], column));
+        }
+        if self.applied.reversed {
+            order.reverse();
+        }
+        order
+    }
+
+    fn sort(&self) -> Option<Sort> {
+        let column = self.applied.column?;
+        let largest_first = matches!(L::RANK?(self.selected()?, column), Rank::Size(_));
+        Some(Sort { column, descending: largest_first != self.applied.reversed })
+    }
+
+    /// The rows shown, in order.
+    pub fn iter(&self) -> impl Iterator<Item = &L::Row> {
+        self.order.iter().map(|index| &L::rows(&self.source)[*index])
+    }
+
+    pub fn selected(&self) -> Option<&L::Row> {
+        Some(&L::rows(&self.source)[self.order[self.cursor.selected()?]])
+    }
+
+    /// Selects the first row that is `wanted`, if one is shown.
+    pub fn select(&mut self, wanted: impl Fn(&L::Row) -> bool) {
+        let found = self.iter().position(wanted);
+        if let Some(row) = found {
+            self.cursor.select(row);
+        }
+    }
+
+    /// As `select`, after dropping any filter that might hide the row.
+    pub fn reveal(
+        &mut self,
+        source: &Arc<L::Source>,
+        look: Look,
+        wanted: impl Fn(&L::Row) -> bool,
+    ) {
+        self.wanted.filter.clear();
+        self.update(source, look);
+        self.select(wanted);
+    }
+
+    /// `empty` is what to say when there are no rows at all.
+    pub fn draw(&mut self, canvas: &mut Canvas, empty: &str) {
+        self.draw_marked(canvas, empty, |_| false);
+    }
+
+    /// A marked row has a dot in its first column, which the listing leaves empty.
+    pub fn draw_marked(
+        &mut self,
+        canvas: &mut Canvas,
+        empty: &str,
+        marked: impl Fn(&L::Row) -> bool,
+    ) {
+        let (look, sort, rows) = (canvas.look, self.sort(), L::rows(&self.source));
+        if self.order.is_empty() {
+            let filtered = "No row matches the filter. Esc clears it.";
+            return canvas.explain(if self.applied.filter.is_empty() { empty } else { filtered });
+        }
+        let cells = |index: usize| {
+            let row = &rows[self.order[index]];
+            let mut cells = L::cells(row, &self.source, look);
+            if marked(row) {
+                cells[0] = look.theme.key("●");
+            }
+            cells
+        };
+        let highlight = match (canvas.focused, L::LEADS && !self.brief) {
+            (true, _) => Highlight::Active,
+            (false, true) => Highlight::Idle,
+            (false, false) => Highlight::Hidden,
+        };
+        let table = Table::new(look.theme, L::COLUMNS, cells).highlight(highlight).sorted(sort);
+        table.render(canvas.area, canvas.buf, &mut self.cursor);
+    }
+}
+
+impl<L: Listing> Part for List<L> {
+    fn step(&mut self, motion: Motion) {
+        self.cursor.step(motion);
+    }
+
+    fn click(&mut self, position: Position) {
+        self.cursor.click(position);
+    }
+
+    fn position(&self) -> String {
+        let Some(row) = self.cursor.selected() else { return String::new() };
+        let place = format!("{} of {}", grouped(row as u64 + 1), grouped(self.order.len() as u64));
+        match self.applied.column {
+            Some(column) => format!("by {} · {place}", L::COLUMNS[column].title),
+            None => place,
+        }
+    }
+
+    fn arrangement(&mut self) -> Option<&mut Arrangement> {
+        Some(&mut self.wanted)
+    }
+
+    fn record(&self, look: Look) -> Option<Record> {
+        let cells = L::COLUMNS.iter().zip(L::cells(self.selected()?, &self.source, look));
+        let filled = cells.filter(|(_, cell)| !cell.content.is_empty());
+        Some(filled.map(|(column, cell)| (column.title.into(), cell.content.into())).collect())
+    }
+}

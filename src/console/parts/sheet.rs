@@ -1,0 +1,115 @@
+//! Rows of values in a grid: a query's result, or a family's sample.
+
+use std::sync::Arc;
+
+use ratatui::layout::Position;
+use ratatui::widgets::StatefulWidget;
+use strata_widgets::text::grouped;
+use strata_widgets::{Grid, GridColumn, GridCursor, Motion};
+
+use super::{Arrangement, Part, Record};
+use crate::console::look::{Canvas, Look};
+use crate::model::rows::{CellKind, Rows};
+
+const NULL: &str = "NULL";
+/// Columns are as wide as their values in this many rows, so a large result opens at once.
+const MEASURED_ROWS: usize = 1000;
+
+#[derive(Default)]
+pub struct Sheet {
+    rows: Arc<Rows>,
+    columns: Vec<GridColumn>,
+    /// Indexes of the rows that pass `applied`.
+    order: Vec<usize>,
+    cursor: GridCursor,
+    wanted: Arrangement,
+    applied: String,
+}
+
+impl Sheet {
+    /// Shows other rows, and keeps the cursor where it is.
+    pub fn show(&mut self, rows: Arc<Rows>) {
+        let columns = rows.columns.iter().enumerate().map(|(index, heading)| {
+            let values = rows.rows.iter().take(MEASURED_ROWS).map(|row| value(row, index));
+            let values = values.map(|value| value.unwrap_or(NULL));
+            GridColumn::new(&heading.name, heading.kind == CellKind::Number, values)
+        });
+        self.columns = columns.collect();
+        self.rows = rows;
+        self.filter();
+    }
+
+    pub fn rows(&self) -> &Arc<Rows> {
+        &self.rows
+    }
+
+    fn filter(&mut self) {
+        self.applied.clone_from(&self.wanted.filter);
+        let filter = self.applied.to_lowercase();
+        let passes = |index: &usize| {
+            let values = self.rows.rows[*index].iter().flatten();
+            let has = |word| values.clone().any(|value| value.to_lowercase().contains(word));
+            filter.split_whitespace().all(has)
+        };
+        self.order = (0..self.rows.rows.len()).filter(passes).collect();
+        self.cursor.resize(self.order.len(), self.columns.len());
+    }
+
+    /// Applies a changed filter.
+    pub fn update(&mut self) {
+        if self.applied != self.wanted.filter {
+            self.filter();
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas) {
+        let theme = canvas.look.theme;
+        let cell = |row: usize, column| match value(&self.rows.rows[self.order[row]], column) {
+            Some(value) => theme.text(value),
+            None => theme.muted(NULL),
+        };
+        let grid = Grid::new(theme, &self.columns, canvas.focused, cell);
+        grid.render(canvas.area, canvas.buf, &mut self.cursor);
+    }
+
+    fn selected(&self) -> Option<(&[Option<String>], usize)> {
+        let (row, column) = self.cursor.selected()?;
+        Some((&self.rows.rows[self.order[row]], column))
+    }
+}
+
+fn value(row: &[Option<String>], column: usize) -> Option<&str> {
+    row.get(column)?.as_deref()
+}
+
+impl Part for Sheet {
+    fn step(&mut self, motion: Motion) {
+        self.cursor.step(motion);
+    }
+
+    fn click(&mut self, position: Position) {
+        self.cursor.click(position);
+    }
+
+    fn position(&self) -> String {
+        let Some((row, column)) = self.cursor.selected() else { return String::new() };
+        let [row, rows] = [row + 1, self.order.len()].map(|number| grouped(number as u64));
+        format!("row {row} of {rows} · column {} of {}", column + 1, self.columns.len())
+    }
+
+    fn arrangement(&mut self) -> Option<&mut Arrangement> {
+        Some(&mut self.wanted)
+    }
+
+    fn record(&self, _look: Look) -> Option<Record> {
+        let (row, _) = self.selected()?;
+        let text = |column| value(row, column).unwrap_or(NULL).to_owned();
+        let headings = self.rows.columns.iter().enumerate();
+        Some(headings.map(|(column, heading)| (heading.name.clone(), text(column))).collect())
+    }
+
+    fn copied(&self, _look: Look) -> Option<Vec<String>> {
+        let (row, column) = self.selected()?;
+        Some(vec![value(row, column).unwrap_or_default().to_owned()])
+    }
+}

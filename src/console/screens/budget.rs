@@ -1,0 +1,332 @@
+//! Budget: how large each synthesis prompt was, and what the design and the match cache saved.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+use strata_widgets::text::grouped;
+use strata_widgets::{Column, Gauge, Prose, Scroll, Theme};
+
+use super::{Pane, Screen, Slot, is_roomy, slots};
+use crate::console::link::Fetch;
+use crate::console::look::{Canvas, Look, count};
+use crate::console::parts::{List, Listing, Part};
+use crate::model::activity::Round;
+use crate::model::budget::{BudgetReport, PromptSize};
+
+const NO_SYNTHESIS: &str =
+    "No recent round had a new family to model, so there is no prompt to measure.";
+const SECTIONS: [&str; 4] = ["instructions", "ontology", "families", "matches"];
+
+#[derive(Default)]
+pub struct Budget {
+    /// The rounds that built a prompt. The selected one fills the gauges.
+    history: List<CostList>,
+    prompts: Scroll,
+    savings: Scroll,
+    cache: Scroll,
+}
+
+impl Screen for Budget {
+    fn sync(&mut self, look: Look) -> Vec<Fetch> {
+        self.history.update(&look.state.rounds.recent, look);
+        Vec::new()
+    }
+
+    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+        if !is_roomy(area) {
+            return slots(
+                [&[Pane::Prompts], &[Pane::Savings, Pane::Cache, Pane::Costs]],
+                Layout::vertical([Fill(1), Length(9)]).areas(area),
+            );
+        }
+        let report = self.history.selected().and_then(|round| round.budget.as_ref());
+        let batches = report.map_or(1, |report| report.prompts.len().min(u8::MAX.into())) as u16;
+        let gauges = (4 + 4 * batches).min(area.height - 15);
+        let [prompts, middle, costs] =
+            Layout::vertical([Length(gauges), Length(9), Fill(1)]).areas(area);
+        let [savings, cache] = Layout::horizontal([Fill(3), Fill(2)]).areas(middle);
+        slots(
+            [&[Pane::Prompts], &[Pane::Savings], &[Pane::Cache], &[Pane::Costs]],
+            [prompts, savings, cache, costs],
+        )
+    }
+
+    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+        let (look, width) = (canvas.look, canvas.padded().width);
+        let chosen =
+            self.history.selected().and_then(|round| Some((round, round.budget.as_ref()?)));
+        match (pane, chosen) {
+            (Pane::Prompts, Some((round, report))) => {
+                canvas.prose(&prompts(report, look.theme, width), &mut self.prompts);
+                let when =
+                    look.theme.muted(format!("round of {} · ", look.clock(round.started_at)));
+                return vec![when, destination(round, report, look.theme)].into();
+            }
+            (Pane::Prompts, None) => canvas.prose(&unused(look, width), &mut self.prompts),
+            (Pane::Savings, Some((_, report))) => {
+                canvas.prose(&savings(report, look.theme, width), &mut self.savings);
+            }
+            (Pane::Savings, None) => {
+                canvas.explain("A prompt lists each new family once, however many tables it has.")
+            }
+            (Pane::Cache, _) => canvas.prose(&cache(look, width), &mut self.cache),
+            _ => self.history.draw(canvas, NO_SYNTHESIS),
+        }
+        Line::default()
+    }
+
+    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+        match pane {
+            Pane::Prompts => &mut self.prompts,
+            Pane::Savings => &mut self.savings,
+            Pane::Cache => &mut self.cache,
+            _ => &mut self.history,
+        }
+    }
+}
+
+/// The largest prompt of the latest synthesis, for Overview.
+pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
+    let (look, width) = (canvas.look, canvas.padded().width);
+    let latest = look.state.rounds.recent.iter().find_map(|round| {
+        let report = round.budget.as_ref()?;
+        Some((round, report, report.prompts.iter().max_by_key(|prompt| tokens(prompt))?))
+    });
+    let Some((round, report, prompt)) = latest else {
+        canvas.explain("No prompt has been needed lately.");
+        return Line::default();
+    };
+    let (theme, gauge) = (look.theme, gauge(prompt, report, look.theme));
+    let mut prose = Prose::default();
+    prose.line(usage(tokens(prompt), report, theme)).line(gauge.bar(width));
+    if canvas.area.height > 2 {
+        let alternative =
+            format!("Listing every table would take {}.", grouped(report.per_table_tokens));
+        prose.line(gauge.ruler(width)).line(theme.muted(alternative));
+    }
+    canvas.prose(&prose, scroll);
+    destination(round, report, theme).into()
+}
+
+/// By the server's count where that is higher than the estimate.
+fn tokens(prompt: &PromptSize) -> u64 {
+    prompt.estimated().max(prompt.reported.unwrap_or(0))
+}
+
+fn sections(prompt: &PromptSize) -> [u64; 4] {
+    [prompt.instructions, prompt.ontology, prompt.families, prompt.matches]
+}
+
+fn percent(part: u64, whole: u64) -> String {
+    match part * 100 / whole.max(1) {
+        0 if part > 0 => "<1%".to_owned(),
+        share => format!("{share}%"),
+    }
+}
+
+fn destination(round: &Round, report: &BudgetReport, theme: &Theme) -> Span<'static> {
+    if report.sent {
+        theme.accent(format!("sent to {}", round.advisor))
+    } else {
+        theme.muted(format!("{}: nothing sent", round.advisor))
+    }
+}
+
+fn usage(tokens: u64, report: &BudgetReport, theme: &Theme) -> Vec<Span<'static>> {
+    let share = percent(tokens, report.budget);
+    let verdict = match tokens {
+        _ if tokens > report.ceiling => theme.bad(format!("✗ {share}, over the ceiling")),
+        _ if tokens > report.budget => theme.bad(format!("▲ {share}, over budget")),
+        _ => theme.good(share),
+    };
+    let budget = theme.text(format!(" of {} tokens  ", grouped(report.budget)));
+    vec![theme.strong(grouped(tokens)), budget, verdict]
+}
+
+fn limits(theme: &Theme, scale: u64, budget: u64, ceiling: u64) -> Gauge<'_> {
+    Gauge::new(theme, scale).limit(budget, "budget").limit(ceiling, "ceiling")
+}
+
+/// The prompts of one report share a scale, so that their bars compare.
+fn gauge<'a>(prompt: &PromptSize, report: &BudgetReport, theme: &'a Theme) -> Gauge<'a> {
+    let gauge = limits(theme, report.largest(), report.budget, report.ceiling);
+    let stacked = sections(prompt).into_iter().enumerate();
+    let gauge =
+        stacked.fold(gauge, |gauge, (index, tokens)| gauge.section(tokens, theme.series(index)));
+    gauge.section(tokens(prompt) - prompt.estimated(), theme.muted("+"))
+}
+
+fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a> {
+    let mut prose = Prose::default();
+    prose.line(theme.muted(if report.sent {
+        "Each bar is one prompt, by section, against the budget and the model's ceiling."
+    } else {
+        "Nothing was sent: rules decided. An LLM would have been sent this."
+    }));
+    let batches = report.prompts.iter().filter(|prompt| !prompt.merge).count();
+    for (index, prompt) in report.prompts.iter().enumerate() {
+        let name = if prompt.merge {
+            format!("Merge of {}  ", count(prompt.items, "ObjectType"))
+        } else {
+            format!("Batch {} of {batches}, {}  ", index + 1, count(prompt.items, "family"))
+        };
+        let counted = prompt.reported.map(|reported| {
+            format!("  estimated {}, reported {}", grouped(prompt.estimated()), grouped(reported))
+        });
+        let mut title = vec![theme.heading(name)];
+        title.extend(usage(tokens(prompt), report, theme));
+        title.push(theme.muted(counted.unwrap_or_default()));
+        let legend = SECTIONS.iter().zip(sections(prompt)).enumerate().flat_map(
+            |(index, (name, tokens))| {
+                [
+                    theme.series(index),
+                    theme.muted(format!(" {name} ")),
+                    theme.text(format!("{}  ", grouped(tokens))),
+                ]
+            },
+        );
+        let gauge = gauge(prompt, report, theme);
+        prose.blank().line(title).line(Line::from_iter(legend)).line(gauge.bar(width));
+        if index + 1 == report.prompts.len() {
+            prose.line(gauge.ruler(width));
+        }
+    }
+    prose
+}
+
+fn unused(look: Look<'_>, width: u16) -> Prose<'_> {
+    let gauge = limits(look.theme, 0, look.state.kb.token_budget, look.state.kb.token_ceiling);
+    let mut prose = Prose::muted(look.theme, NO_SYNTHESIS);
+    prose.blank().line(gauge.bar(width)).line(gauge.ruler(width));
+    prose
+}
+
+fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a> {
+    let by_family: u64 = report.prompts.iter().map(tokens).sum();
+    let by_table = report.per_table_tokens;
+    let gauge = |tokens, fill| {
+        limits(theme, by_family.max(by_table), report.budget, report.ceiling).section(tokens, fill)
+    };
+    let (ours, theirs) = (gauge(by_family, theme.good("█")), gauge(by_table, theme.warning("█")));
+    let prompts = count(report.prompts.len(), "prompt");
+    let ratio = by_table as f64 / by_family.max(1) as f64;
+    let mut alternative = vec![theme.text("A line per table   ")];
+    alternative.extend(usage(by_table, report, theme));
+    let mut prose = Prose::default();
+    prose
+        .line(vec![
+            theme.text("A line per family  "),
+            theme.strong(grouped(by_family)),
+            theme.text(format!(" tokens in {prompts}")),
+        ])
+        .line(if report.prompts.len() == 1 {
+            ours.bar(width)
+        } else {
+            unlimited(by_family, by_table, report, theme, width)
+        })
+        .line(alternative)
+        .line(theirs.bar(width))
+        .line(theirs.ruler(width))
+        .blank()
+        .line(
+            theme.muted(format!("Listing every table would have cost {ratio:.1} times as much.")),
+        );
+    prose
+}
+
+/// The limits apply to one prompt, so a sum over several is drawn to scale without them.
+fn unlimited(
+    sum: u64,
+    other: u64,
+    report: &BudgetReport,
+    theme: &Theme,
+    width: u16,
+) -> Line<'static> {
+    let scale = other.max(report.budget).max(report.ceiling);
+    Gauge::new(theme, scale).section(sum, theme.good("█")).bar(width)
+}
+
+fn cache(look: Look<'_>, width: u16) -> Prose<'_> {
+    let theme = look.theme;
+    let tallies: Vec<_> =
+        look.state.rounds.recent.iter().filter_map(|round| round.matching).collect();
+    let Some(last) = tallies.first() else {
+        return Prose::muted(theme, "No recent round had columns to match.");
+    };
+    let hits = |cached: usize, groups: usize| {
+        let share = theme.good(format!("  {}", percent(cached as u64, groups as u64)));
+        vec![
+            theme.text(format!("{} of {} cached", grouped(cached as u64), count(groups, "group"))),
+            share,
+        ]
+    };
+    let gauge = Gauge::new(theme, last.groups as u64).section(last.cached as u64, theme.good("█"));
+    let asked = format!("{} in {}", count(last.asked, "group"), count(last.calls, "call"));
+    let (cached, groups) =
+        tallies.iter().fold((0, 0), |sum, t| (sum.0 + t.cached, sum.1 + t.groups));
+    let mut prose = Prose::default();
+    prose
+        .field(theme.muted("Latest"), hits(last.cached, last.groups))
+        .line(gauge.bar(width))
+        .field(theme.muted("Asked"), theme.text(asked))
+        .field(theme.muted("Recent"), hits(cached, groups))
+        .blank()
+        .line(theme.muted("A group of columns that has not changed is not asked about again."));
+    prose
+}
+
+struct CostList;
+
+impl Listing for CostList {
+    type Source = Vec<Round>;
+    type Row = Round;
+    type Key = i64;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Round"),
+        Column::number("Families"),
+        Column::number("Prompts"),
+        Column::number("Largest"),
+        Column::number("Of budget"),
+        Column::number("Estimated").optional(),
+        Column::number("Reported").optional(),
+        Column::number("By table").optional(),
+        Column::number("Cached").optional(),
+        Column::text("Advisor").shrinks_to(8).optional(),
+    ];
+    const LEADS: bool = true;
+    const LOG: bool = true;
+
+    fn rows(rounds: &Vec<Round>) -> &[Round] {
+        rounds
+    }
+
+    fn includes(round: &Round) -> bool {
+        round.budget.is_some()
+    }
+
+    fn key(round: &Round) -> i64 {
+        round.id
+    }
+
+    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {
+        let (theme, Some(report)) = (look.theme, &round.budget) else { return Vec::new() };
+        let families = report.prompts.iter().filter(|prompt| !prompt.merge).map(|p| p.items as u64);
+        let reported: Option<u64> = report.prompts.iter().map(|prompt| prompt.reported).sum();
+        let unreported = theme.muted(if report.sent { "unknown" } else { "not sent" });
+        let share = if report.largest() > report.budget { theme.bad } else { theme.good };
+        let cached = round.matching.map(|tally| format!("{} of {}", tally.cached, tally.groups));
+        vec![
+            theme.muted(look.clock(round.started_at)),
+            look.number(families.sum()),
+            look.number(report.prompts.len() as u64),
+            look.number(report.largest()),
+            Span::styled(percent(report.largest(), report.budget), share),
+            look.number(report.prompts.iter().map(PromptSize::estimated).sum()),
+            reported.map_or(unreported, |tokens| look.number(tokens)),
+            look.number(report.per_table_tokens),
+            theme.text(cached.unwrap_or_default()),
+            theme.text(&round.advisor),
+        ]
+    }
+}

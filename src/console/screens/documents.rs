@@ -1,0 +1,236 @@
+//! Documents: how far each has come, what went wrong, and the event log.
+
+use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+use strata_widgets::{Column, Prose, Scroll};
+
+use super::{Pane, Screen, Slot, is_roomy, slots};
+use crate::console::dialog::Question;
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::ScreenVerb;
+use crate::console::link::{Command, Fetch};
+use crate::console::look::{Canvas, Look, count};
+use crate::console::operations;
+use crate::console::parts::{List, Listing, Part, Rank};
+use crate::model::activity::{Event, Level};
+use crate::model::listing::{DocumentRow, Stage};
+
+const NO_DOCUMENT: &str = "No document is selected.";
+
+#[derive(Default)]
+pub struct Documents {
+    list: List<DocumentList>,
+    detail: Scroll,
+    events: List<EventList>,
+}
+
+impl Screen for Documents {
+    fn sync(&mut self, look: Look) -> Vec<Fetch> {
+        self.list.update(&look.state.documents, look);
+        self.events.update(&look.state.events, look);
+        Vec::new()
+    }
+
+    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+        if !is_roomy(area) {
+            let areas = Layout::vertical([Fill(1), Length(8)]).areas(area);
+            return slots([&[Pane::Documents], &[Pane::Document, Pane::Events]], areas);
+        }
+        let [list, bottom] = Layout::vertical([Percentage(62), Fill(1)]).areas(area);
+        let [detail, events] = Layout::horizontal([Percentage(38), Fill(1)]).areas(bottom);
+        slots([&[Pane::Documents], &[Pane::Document], &[Pane::Events]], [list, detail, events])
+    }
+
+    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+        let look = canvas.look;
+        match (pane, self.list.selected()) {
+            (Pane::Documents, _) => {
+                let empty = "There are none yet. Press a to add a file or folder, or run `strata ingest PATH`.";
+                self.list.draw(canvas, empty);
+                return tally(look);
+            }
+            (Pane::Document, Some(document)) => {
+                canvas.prose(&detail(document, look), &mut self.detail)
+            }
+            (Pane::Document, None) => canvas.explain(NO_DOCUMENT),
+            _ => self.events.draw(canvas, "Nothing has happened yet."),
+        }
+        Line::default()
+    }
+
+    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+        match pane {
+            Pane::Documents => &mut self.list,
+            Pane::Document => &mut self.detail,
+            _ => &mut self.events,
+        }
+    }
+
+    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
+        let document = self.list.selected().ok_or(NO_DOCUMENT);
+        match verb {
+            ScreenVerb::Retry if document?.stage != Stage::Failed => {
+                Err("Only a failed document can be retried.")
+            }
+            ScreenVerb::Retry => Ok(Effect::send(Command::Retry(document?.name.clone()))),
+            ScreenVerb::Remove => Ok(remove(document?)),
+            _ => operations::plan(verb, look.state),
+        }
+    }
+}
+
+fn remove(document: &DocumentRow) -> Effect {
+    let command = Command::Remove(document.name.clone());
+    let question = Question::command("Remove this document?", vec![command])
+        .about([document.name.clone()].into_iter())
+        .means(format!(
+            "This takes {} out of every version, unless another path has the same content. \
+             There is no undo, but the file is not touched and can be added again.",
+            count(document.rows, "row")
+        ));
+    Effect::open(question)
+}
+
+fn tally(look: Look) -> Line<'static> {
+    let with = |wanted: fn(&DocumentRow) -> bool| {
+        look.state.documents.iter().filter(|d| wanted(d)).count()
+    };
+    let counts = [
+        (with(|document| !document.stage.is_finished()), "under way", look.theme.accent),
+        (with(|document| !document.warnings.is_empty()), "with warnings", look.theme.warning),
+        (with(|document| document.stage == Stage::Failed), "failed", look.theme.bad),
+    ];
+    let spans = counts.into_iter().filter(|(documents, ..)| *documents > 0).flat_map(
+        |(documents, word, style)| {
+            [look.theme.muted(" · "), Span::styled(format!("{documents} {word}"), style)]
+        },
+    );
+    spans.skip(1).collect()
+}
+
+fn stage(document: &DocumentRow, look: Look) -> Span<'static> {
+    let (theme, word) = (look.theme, document.stage.word());
+    match document.stage {
+        Stage::Done => theme.good(format!("✓ {word}")),
+        Stage::Failed => theme.bad(format!("✗ {word}")),
+        Stage::Duplicate => theme.muted(format!("= {word}")),
+        Stage::Queued => theme.muted(format!("○ {word}")),
+        Stage::Extract | Stage::Ocr if document.pages > 1 => {
+            theme.accent(format!("◐ {word} {}/{}", document.pages_done, document.pages))
+        }
+        _ => theme.accent(format!("◐ {word}")),
+    }
+}
+
+fn detail<'a>(document: &'a DocumentRow, look: Look<'a>) -> Prose<'a> {
+    let theme = look.theme;
+    let mut prose = Prose::default();
+    prose.line(theme.strong(document.title.as_ref().unwrap_or(&document.name)));
+    if let Some(error) = &document.error {
+        prose.bullet(look.leveled(Level::Error, ""), theme.bad(error));
+    }
+    for warning in &document.warnings {
+        prose.bullet(look.leveled(Level::Warning, ""), theme.warning(warning));
+    }
+    prose.field(theme.muted("Path"), theme.text(&document.path));
+    prose.field(theme.muted("Added"), theme.text(look.clock(document.added_at)));
+    if look.state.model.silent_documents.contains(&document.name) {
+        prose.field(theme.muted("Views"), theme.warning("none has a row of it"));
+    }
+    prose
+}
+
+struct DocumentList;
+
+impl Listing for DocumentList {
+    type Source = Vec<DocumentRow>;
+    type Row = DocumentRow;
+    type Key = String;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Document").shrinks_to(24),
+        Column::text("Stage"),
+        Column::number("Pages").optional(),
+        Column::number("Tables"),
+        Column::number("Rows"),
+        Column::text("Problem or title").shrinks_to(16).optional(),
+    ];
+    const LEADS: bool = true;
+    const RANK: Option<fn(&DocumentRow, usize) -> Rank<'_>> =
+        Some(|document, column| match column {
+            0 => Rank::Text(&document.name),
+            1 => Rank::Order(document.stage as u64),
+            2 => Rank::size(document.pages.into()),
+            3 => Rank::size(document.tables),
+            4 => Rank::size(document.rows),
+            _ if document.error.is_some() => Rank::size(u64::MAX),
+            _ => Rank::size(document.warnings.len() as u64),
+        });
+
+    fn rows(documents: &Vec<DocumentRow>) -> &[DocumentRow] {
+        documents
+    }
+
+    /// A name grows when a namesake arrives; a path does not change.
+    fn key(document: &DocumentRow) -> String {
+        document.path.clone()
+    }
+
+    fn cells<'a>(document: &'a DocumentRow, _: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>> {
+        let theme = look.theme;
+        let remark = match (&document.error, document.warnings.as_slice()) {
+            (Some(error), _) => theme.bad(error),
+            (None, []) => theme.muted(document.title.as_deref().unwrap_or_default()),
+            (None, warnings) => look.leveled(Level::Warning, &warnings.join("\n")),
+        };
+        let known = |number: u64| {
+            if number > 0 || document.stage == Stage::Done {
+                look.number(number)
+            } else {
+                Span::default()
+            }
+        };
+        vec![
+            theme.text(&document.name),
+            stage(document, look),
+            known(document.pages.into()),
+            known(document.tables),
+            known(document.rows),
+            remark,
+        ]
+    }
+}
+
+struct EventList;
+
+impl Listing for EventList {
+    type Source = Vec<Event>;
+    type Row = Event;
+    type Key = i64;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("When"),
+        Column::text("Kind"),
+        Column::text("Event").shrinks_to(50),
+        Column::number("PID").optional(),
+    ];
+    const LOG: bool = true;
+
+    fn rows(events: &Vec<Event>) -> &[Event] {
+        events
+    }
+
+    fn key(event: &Event) -> i64 {
+        event.id
+    }
+
+    fn cells<'a>(event: &'a Event, _: &'a Vec<Event>, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![
+            look.theme.muted(look.clock(event.at)),
+            look.leveled(event.level, &event.kind),
+            look.theme.text(&event.message),
+            look.theme.muted(event.pid.to_string()),
+        ]
+    }
+}

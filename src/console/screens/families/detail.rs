@@ -1,0 +1,181 @@
+//! One family's profile, dictionary, sample rows and member tables.
+
+use itertools::Itertools;
+use ratatui::text::Span;
+use strata_widgets::text::grouped;
+use strata_widgets::{Column, Prose};
+
+use crate::console::look::{Look, count, pages};
+use crate::console::parts::Listing;
+use crate::model::family::FamilyColumn;
+use crate::model::ids::TableId;
+use crate::model::listing::{FamilyRow, TableRow};
+use crate::model::profile::Forecast;
+use crate::model::rows::{CellKind, Heading, Rows};
+use crate::monitor::detail::FamilyDetail;
+
+const SAMPLE_VALUES: usize = 8;
+const CAPTIONS: usize = 3;
+
+pub fn profile<'a>(
+    row: &'a FamilyRow,
+    detail: Option<&'a FamilyDetail>,
+    look: Look<'a>,
+) -> Prose<'a> {
+    let theme = look.theme;
+    let profile = detail.and_then(|detail| detail.family.profile.as_ref());
+    let mut prose = Prose::default();
+    prose.line(theme.strong(&row.label));
+    if let Some(profile) = profile.filter(|profile| !profile.description.meaning.is_empty()) {
+        prose.line(theme.text(&profile.description.meaning));
+    }
+    let home = row.object_type.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+    prose.blank().field(theme.muted("State"), vec![look.family_state(row.state), theme.text(home)]);
+    if let Some(reason) = &row.reason {
+        prose.field(theme.muted("Why"), theme.text(reason));
+    }
+    if row.headerless && row.object_type.is_none() {
+        prose.field(theme.muted("To do"), vec![theme.key("m"), theme.text(" names its columns")]);
+    }
+    if look.state.model.ontology.pinned.contains(&row.id) {
+        prose.field(
+            theme.muted("Pinned"),
+            theme.text("a steward placed it, so no advisor moves it"),
+        );
+    }
+    let size =
+        [count(row.rows, "row"), count(row.tables, "table"), count(row.documents, "document")];
+    prose.field(theme.muted("Size"), theme.text(size.join(", ")));
+    if let Some(profile) = profile {
+        prose.field(theme.muted("Forecast"), forecast(&profile.forecast, look));
+        if !profile.description.tags.is_empty() {
+            prose.field(theme.muted("Tags"), theme.text(profile.description.tags.join(", ")));
+        }
+        prose.field(theme.muted("Advisor"), theme.text(&profile.advisor));
+    }
+    let captions = detail.iter().flat_map(|detail| detail.family.captions.values()).take(CAPTIONS);
+    for (index, caption) in captions.enumerate() {
+        prose.field(theme.muted(if index == 0 { "Captions" } else { "" }), theme.text(caption));
+    }
+    prose
+}
+
+fn forecast<'a>(forecast: &'a Forecast, look: Look) -> Vec<Span<'a>> {
+    match forecast {
+        Forecast::Ready { column, points, cadence } => vec![
+            look.theme.good("✓ ready"),
+            look.theme.text(format!(": {} of {column}, {cadence}", count(*points, "point"))),
+        ],
+        Forecast::NotReady { reason } => {
+            vec![look.theme.muted("○ not ready: "), look.theme.text(reason)]
+        }
+    }
+}
+
+pub fn sample_rows(detail: &FamilyDetail) -> Rows {
+    let heading = |column: &FamilyColumn| {
+        let numeric = column.stats.value_type().is_numeric();
+        Heading {
+            name: column.name.clone(),
+            kind: if numeric { CellKind::Number } else { CellKind::Text },
+        }
+    };
+    let row = |values: &Vec<String>| values.iter().cloned().map(Some).collect();
+    Rows {
+        columns: detail.family.columns.iter().map(heading).collect(),
+        rows: detail.sample_rows.iter().map(row).collect(),
+        truncated: false,
+    }
+}
+
+pub struct ColumnList;
+
+impl Listing for ColumnList {
+    type Source = FamilyDetail;
+    type Row = FamilyColumn;
+    type Key = String;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Column").shrinks_to(14),
+        Column::text("Type"),
+        Column::text("Role").optional(),
+        Column::text("Feeds").shrinks_to(14).optional(),
+        Column::number("Filled").optional(),
+        Column::text("Values").shrinks_to(14).optional(),
+        Column::text("Meaning").shrinks_to(20).optional(),
+        Column::text("Printed as").shrinks_to(16).optional(),
+    ];
+
+    fn rows(detail: &FamilyDetail) -> &[FamilyColumn] {
+        &detail.family.columns
+    }
+
+    fn key(column: &FamilyColumn) -> String {
+        column.name.clone()
+    }
+
+    fn cells<'a>(
+        column: &'a FamilyColumn,
+        detail: &'a FamilyDetail,
+        look: Look<'a>,
+    ) -> Vec<Span<'a>> {
+        let (theme, stats, family) = (look.theme, &column.stats, &detail.family);
+        let note = family.profile.as_ref().and_then(|p| p.description.columns.get(&column.name));
+        let placement = look.state.model.ontology.placements.get(&family.id);
+        let property = placement.and_then(|placement| placement.backing()?.1.get(&column.name));
+        let value_type = stats.value_type();
+        let kind = match stats.misfits(value_type) {
+            0 => theme.text(value_type.to_string()),
+            misfits => theme.warning(format!("{value_type}, {} misfit", grouped(misfits))),
+        };
+        let values = match stats.range.filter(|_| value_type.is_numeric()) {
+            Some((least, greatest)) => format!("{least} to {greatest}"),
+            None => stats.sample.values().take(SAMPLE_VALUES).sorted().join(", "),
+        };
+        vec![
+            theme.text(&column.name),
+            kind,
+            theme.text(note.map_or("", |note| note.role.word())),
+            theme.accent(property.map_or("", String::as_str)),
+            theme
+                .text(format!("{}%", stats.filled() * 100 / (stats.filled() + stats.empty).max(1))),
+            theme.muted(values),
+            theme.text(note.map_or("", |note| &note.meaning)),
+            theme.muted(&column.header),
+        ]
+    }
+}
+
+pub struct TableList;
+
+impl Listing for TableList {
+    type Source = FamilyDetail;
+    type Row = TableRow;
+    type Key = TableId;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Document").shrinks_to(20),
+        Column::text("Pages"),
+        Column::number("Rows"),
+        Column::text("Caption").shrinks_to(14).optional(),
+        Column::text("Set apart").shrinks_to(12).optional(),
+    ];
+
+    fn rows(detail: &FamilyDetail) -> &[TableRow] {
+        &detail.tables
+    }
+
+    fn key(table: &TableRow) -> TableId {
+        table.id.clone()
+    }
+
+    fn cells<'a>(table: &'a TableRow, _: &'a FamilyDetail, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![
+            look.theme.text(&table.document),
+            look.theme.text(pages(&table.pages)),
+            look.number(table.rows),
+            look.theme.muted(table.caption.as_deref().unwrap_or_default()),
+            look.theme.muted(table.set_apart.join("\n")),
+        ]
+    }
+}

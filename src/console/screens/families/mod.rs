@@ -1,0 +1,206 @@
+//! Families: every table shape, and all that is known about the selected one.
+
+mod detail;
+
+use itertools::Itertools;
+use ratatui::layout::Constraint::{Fill, Percentage};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+use strata_widgets::{Column, Scroll};
+
+use self::detail::{ColumnList, TableList};
+use super::{Pane, Screen, Slot, is_roomy, slots};
+use crate::console::dialog::Question;
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::ScreenVerb;
+use crate::console::link::{Command, Fetch};
+use crate::console::look::{Canvas, Look, count};
+use crate::console::operations;
+use crate::console::parts::{Fetched, List, Listing, Part, Rank, Sheet};
+use crate::model::ids::FamilyId;
+use crate::model::listing::{FamilyRow, FamilyState};
+use crate::model::review::Action;
+use crate::monitor::detail::FamilyDetail;
+use crate::monitor::state::Model;
+
+const NO_FAMILY: &str = "No family is selected.";
+const TABLES_COLUMN: usize = 3;
+
+pub struct FamilyList;
+
+impl Listing for FamilyList {
+    type Source = Model;
+    type Row = FamilyRow;
+    type Key = FamilyId;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Family").shrinks_to(16),
+        Column::text("State"),
+        Column::text("ObjectType").shrinks_to(14).optional(),
+        Column::number("Tables"),
+        Column::number("Docs").optional(),
+        Column::number("Rows").optional(),
+        Column::text("Columns").shrinks_to(20).optional(),
+    ];
+    const LEADS: bool = true;
+    const SORTED_BY: Option<usize> = Some(TABLES_COLUMN);
+    const RANK: Option<fn(&FamilyRow, usize) -> Rank<'_>> = Some(|family, column| match column {
+        0 => Rank::Text(&family.label),
+        1 => Rank::Order(family.state as u64),
+        2 => Rank::Text(family.object_type.as_deref().unwrap_or_default()),
+        TABLES_COLUMN => Rank::size(family.tables),
+        4 => Rank::size(family.documents),
+        5 => Rank::size(family.rows),
+        _ => Rank::size(family.columns.len() as u64),
+    });
+
+    fn rows(model: &Model) -> &[FamilyRow] {
+        &model.families
+    }
+
+    fn key(family: &FamilyRow) -> FamilyId {
+        family.id.clone()
+    }
+
+    fn cells<'a>(family: &'a FamilyRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![
+            look.theme.text(&family.label),
+            look.family_state(family.state),
+            look.theme.accent(family.object_type.as_deref().unwrap_or_default()),
+            look.number(family.tables),
+            look.number(family.documents),
+            look.number(family.rows),
+            look.theme.muted(family.columns.join(", ")),
+        ]
+    }
+}
+
+pub fn draw_list(list: &mut List<FamilyList>, canvas: &mut Canvas) -> Line<'static> {
+    list.draw(canvas, "Tables with the same column names form a family. None has been loaded yet.");
+    let (theme, model) = (canvas.look.theme, &canvas.look.state.model);
+    if model.families.is_empty() {
+        return Line::default();
+    }
+    let (tables, families) = (count(model.tables, "table"), count(model.families.len(), "family"));
+    theme.muted(format!("{tables} in {families}")).into()
+}
+
+#[derive(Default)]
+pub struct Families {
+    list: List<FamilyList>,
+    detail: Fetched<FamilyDetail>,
+    profile: Scroll,
+    columns: List<ColumnList>,
+    samples: Sheet,
+    tables: List<TableList>,
+}
+
+impl Families {
+    pub fn receive(&mut self, detail: FamilyDetail) {
+        let samples = detail::sample_rows(&detail);
+        if self.detail.offer(&Fetch::Family(detail.family.id.clone()), detail) {
+            self.samples.show(samples.into());
+        }
+    }
+}
+
+impl Screen for Families {
+    fn sync(&mut self, look: Look) -> Vec<Fetch> {
+        self.list.update(&look.state.model, look);
+        let wanted = self.list.selected().map(|family| Fetch::Family(family.id.clone()));
+        let fetch = self.detail.want(wanted, &look.state.model);
+        if self.detail.get().is_none() {
+            (self.profile, self.samples) = Default::default();
+        }
+        self.columns.update(self.detail.shared(), look);
+        self.tables.update(self.detail.shared(), look);
+        self.samples.update();
+        fetch.into_iter().collect()
+    }
+
+    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+        if !is_roomy(area) {
+            return slots(
+                [&[Pane::Families], &[Pane::Profile, Pane::Columns, Pane::Samples, Pane::Tables]],
+                Layout::vertical([Fill(1), Fill(1)]).areas(area),
+            );
+        }
+        let [list, detail] = Layout::vertical([Percentage(42), Fill(1)]).areas(area);
+        let [profile, right] = Layout::horizontal([Percentage(34), Fill(1)]).areas(detail);
+        let [columns, rows] = Layout::vertical([Fill(5), Fill(4)]).areas(right);
+        slots(
+            [&[Pane::Families], &[Pane::Profile], &[Pane::Columns], &[Pane::Samples, Pane::Tables]],
+            [list, profile, columns, rows],
+        )
+    }
+
+    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+        let absence = self.detail.absence(NO_FAMILY);
+        match (pane, self.list.selected()) {
+            (Pane::Families, _) => return draw_list(&mut self.list, canvas),
+            (Pane::Profile, Some(family)) => {
+                canvas.prose(
+                    &detail::profile(family, self.detail.get(), canvas.look),
+                    &mut self.profile,
+                );
+            }
+            (Pane::Columns, _) => self.columns.draw(canvas, absence),
+            (Pane::Tables, _) => self.tables.draw(canvas, absence),
+            (Pane::Samples, _) if self.detail.get().is_some() => self.samples.draw(canvas),
+            _ => canvas.explain(absence),
+        }
+        Line::default()
+    }
+
+    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+        match pane {
+            Pane::Families => &mut self.list,
+            Pane::Profile => &mut self.profile,
+            Pane::Columns => &mut self.columns,
+            Pane::Samples => &mut self.samples,
+            _ => &mut self.tables,
+        }
+    }
+
+    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
+        let family = self.list.selected().ok_or(NO_FAMILY);
+        match verb {
+            ScreenVerb::Open => Ok(Effect::rows_of(&family?.relation)),
+            ScreenVerb::Reassign => {
+                let likely = family?.object_type.as_deref();
+                operations::reassign(&[family?], likely, String::new(), look.state)
+            }
+            ScreenVerb::Retire => retire(family?),
+            ScreenVerb::Reconsider => reconsider(family?),
+            _ => operations::plan(verb, look.state),
+        }
+    }
+
+    fn reveal(&mut self, family: &FamilyId, look: Look) {
+        self.list.reveal(&look.state.model, look, |row| row.id == *family);
+    }
+}
+
+fn retire(family: &FamilyRow) -> Plan {
+    if family.state == FamilyState::RawOnly {
+        return Err("This family is already raw-only.");
+    }
+    let leaves = family
+        .object_type
+        .iter()
+        .map(|name| format!("{name} loses {}. ", count(family.rows, "row")))
+        .join("");
+    let action = Action::Retire { family: family.id.clone() };
+    let question = Question::decision("Retire this family?", vec![action], "")
+        .about([family.label.clone()].into_iter())
+        .means(leaves + "The family becomes raw-only, and no data is deleted.");
+    Ok(Effect::open(question))
+}
+
+fn reconsider(family: &FamilyRow) -> Plan {
+    match family.state {
+        _ if family.headerless => Err("Its tables have no header. Press m to name its columns."),
+        FamilyState::RawOnly => Ok(Effect::send(Command::Reconsider(family.id.clone()))),
+        _ => Err("Only a raw-only family can be put to the advisor again."),
+    }
+}

@@ -1,0 +1,119 @@
+//! The Lock holders pane: each holder above its waiters, and then the holds that just ended.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ratatui::text::{Line, Span};
+use strata_widgets::Column;
+
+use crate::console::look::{Canvas, Look};
+use crate::console::parts::{List, Listing};
+use crate::model::activity::{Mode, brief, elapsed};
+use crate::monitor::state::{Party, State};
+
+/// Most holds last a few milliseconds, so without the latest the pane would nearly always be empty.
+const ENDED_HOLDS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Holds,
+    Waits,
+    Held,
+}
+
+pub struct Seat {
+    standing: Standing,
+    pid: Option<u32>,
+    mode: Mode,
+    age: Duration,
+    /// None for a program other than Strata.
+    stage: Option<String>,
+    subject: String,
+}
+
+pub fn seats(state: &State) -> Arc<Vec<Seat>> {
+    let seat = |standing, party: &Party| Seat {
+        standing,
+        pid: party.pid,
+        mode: party.mode,
+        age: elapsed(party.since, state.now),
+        stage: (!party.foreign).then(|| party.stage.clone()),
+        subject: if party.subject.is_empty() { &party.command } else { &party.subject }.clone(),
+    };
+    let holders = state.locks.holders.iter().map(|party| seat(Standing::Holds, party));
+    let waiters = state.locks.waiters.iter().map(|party| seat(Standing::Waits, party));
+    let ended =
+        state.locks.history.iter().filter(|hold| hold.closed_at.is_some()).filter_map(|hold| {
+            Some(Seat {
+                standing: Standing::Held,
+                pid: Some(hold.pid),
+                mode: hold.mode,
+                age: hold.held(state.now)?,
+                stage: Some(hold.stage.clone()),
+                subject: hold.subject.clone(),
+            })
+        });
+    let contended = !state.locks.waiters.is_empty();
+    Arc::new(
+        holders.chain(waiters).chain(ended.take(if contended { 0 } else { ENDED_HOLDS })).collect(),
+    )
+}
+
+pub struct Seats;
+
+impl Listing for Seats {
+    type Source = Vec<Seat>;
+    type Row = Seat;
+    type Key = (Option<u32>, Option<String>, String);
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text(""),
+        Column::number("PID"),
+        Column::text("Mode"),
+        Column::number("For"),
+        Column::text("Stage").optional(),
+        Column::text("Document or command").shrinks_to(10).optional(),
+    ];
+    const LOG: bool = true;
+
+    fn rows(seats: &Vec<Seat>) -> &[Seat] {
+        seats
+    }
+
+    fn key(seat: &Seat) -> Self::Key {
+        (seat.pid, seat.stage.clone(), seat.subject.clone())
+    }
+
+    fn cells<'a>(seat: &'a Seat, _: &'a Vec<Seat>, look: Look<'a>) -> Vec<Span<'a>> {
+        let theme = look.theme;
+        let (standing, style) = match (seat.standing, &seat.stage) {
+            (Standing::Holds, None) => (theme.bad("● holds"), theme.bad),
+            (Standing::Holds, _) => (theme.good("● holds"), theme.text),
+            (Standing::Waits, _) => (theme.warning("└ waits"), theme.text),
+            (Standing::Held, _) => (theme.muted("  held"), theme.muted),
+        };
+        let subject = match seat.pid {
+            None if seat.subject.is_empty() => "the system does not say who",
+            _ => &seat.subject,
+        };
+        vec![
+            standing,
+            Span::styled(seat.pid.map_or("unknown".to_owned(), |pid| pid.to_string()), style),
+            Span::styled(seat.mode.word(), style),
+            Span::styled(brief(seat.age), style),
+            Span::styled(seat.stage.as_deref().unwrap_or("foreign"), style),
+            Span::styled(subject, style),
+        ]
+    }
+}
+
+pub fn draw(list: &mut List<Seats>, canvas: &mut Canvas) -> Line<'static> {
+    list.draw(canvas, "Nothing has the warehouse open.");
+    let (theme, locks) = (canvas.look.theme, &canvas.look.state.locks);
+    match (locks.holders.len(), locks.waiters.len()) {
+        (0, 0) => theme.good("○ free"),
+        (_, 0) => theme.accent("● held"),
+        (_, waiting) => theme.warning(format!("{waiting} waiting")),
+    }
+    .into()
+}

@@ -1,0 +1,210 @@
+//! The rows of the Model screen's lists.
+
+use ratatui::text::Span;
+use strata_widgets::Column;
+use strata_widgets::text::grouped;
+
+use crate::console::look::Look;
+use crate::console::parts::{Listing, Rank};
+use crate::model::diff::{Change, Sign, arrows};
+use crate::model::ids::Version;
+use crate::model::listing::VersionRow;
+use crate::model::ontology::Link;
+use crate::monitor::detail::{PropertyDetail, TypeDetail};
+use crate::monitor::state::{Model, TypeRow};
+
+const ROWS_COLUMN: usize = 2;
+
+pub struct TypeList;
+
+impl Listing for TypeList {
+    type Source = Model;
+    type Row = TypeRow;
+    type Key = String;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Name").shrinks_to(18),
+        Column::number("Families").optional(),
+        Column::number("Rows"),
+        Column::number("Tables").optional(),
+    ];
+    const LEADS: bool = true;
+    const SORTED_BY: Option<usize> = Some(ROWS_COLUMN);
+    const RANK: Option<fn(&TypeRow, usize) -> Rank<'_>> = Some(|row, column| match column {
+        0 => Rank::Text(&row.name),
+        1 => Rank::size(row.families as u64),
+        ROWS_COLUMN => Rank::size(row.rows),
+        _ => Rank::size(row.tables),
+    });
+
+    fn rows(model: &Model) -> &[TypeRow] {
+        &model.types
+    }
+
+    fn key(row: &TypeRow) -> String {
+        row.name.clone()
+    }
+
+    fn cells<'a>(row: &'a TypeRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        let figures = [row.families as u64, row.rows, row.tables].map(|n| look.number(n));
+        [look.theme.accent(&row.name)].into_iter().chain(figures).collect()
+    }
+}
+
+pub struct PropertyList;
+
+impl Listing for PropertyList {
+    type Source = TypeDetail;
+    type Row = PropertyDetail;
+    type Key = String;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Property").shrinks_to(16),
+        Column::text("Type"),
+        Column::text("Fed by").shrinks_to(12).optional(),
+        Column::text("Values").shrinks_to(14).optional(),
+        Column::text("Aliases").shrinks_to(10).optional(),
+        Column::text("Description").shrinks_to(24).optional(),
+    ];
+
+    fn rows(detail: &TypeDetail) -> &[PropertyDetail] {
+        &detail.properties
+    }
+
+    fn key(property: &PropertyDetail) -> String {
+        property.name.clone()
+    }
+
+    fn cells<'a>(row: &'a PropertyDetail, detail: &'a TypeDetail, look: Look<'a>) -> Vec<Span<'a>> {
+        let theme = look.theme;
+        let object_type = look.state.model.ontology.object_types.get(&detail.name);
+        let property = object_type.and_then(|object_type| object_type.property(&row.name));
+        let value_type = property.map(|property| property.value_type).unwrap_or_default();
+        let kind = match row.misfits {
+            0 => theme.text(value_type.to_string()),
+            misfits => theme.warning(format!("{value_type}, {} misfit", grouped(misfits))),
+        };
+        let aliases =
+            property.map(|property| &property.aliases).filter(|aliases| !aliases.is_empty());
+        vec![
+            theme.text(&row.name),
+            kind,
+            theme.text(row.columns.join(", ")),
+            theme.muted(row.samples.join(", ")),
+            theme.accent(aliases.map(|all| arrows(all, &Default::default())).unwrap_or_default()),
+            theme.muted(property.map_or("", |property| &property.description)),
+        ]
+    }
+}
+
+pub struct VersionList;
+
+impl Listing for VersionList {
+    type Source = Model;
+    type Row = VersionRow;
+    type Key = Version;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text(""),
+        Column::text("No."),
+        Column::text("Cause"),
+        Column::text("By").shrinks_to(6).optional(),
+        Column::text("When").optional(),
+        Column::text("Summary").shrinks_to(16).optional(),
+    ];
+    const LEADS: bool = true;
+    const LOG: bool = true;
+
+    fn rows(model: &Model) -> &[VersionRow] {
+        &model.versions
+    }
+
+    fn key(row: &VersionRow) -> Version {
+        row.version
+    }
+
+    fn cells<'a>(row: &'a VersionRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        let (theme, kb, version) = (look.theme, &look.state.kb, row.version);
+        let number = match version {
+            _ if version > kb.published => theme.warning(format!("v{version} waiting")),
+            _ if version == kb.version => theme.good(format!("v{version} active")),
+            _ => theme.text(format!("v{version}")),
+        };
+        let when = theme.muted(look.clock(row.created_at));
+        let [cause, author, summary] =
+            [&row.cause, &row.author, &row.summary].map(|t| theme.text(t));
+        vec![Span::default(), number, cause, author, when, summary]
+    }
+}
+
+pub struct ChangeList;
+
+impl Listing for ChangeList {
+    type Source = Vec<Change>;
+    type Row = Change;
+    type Key = Change;
+
+    const COLUMNS: &'static [Column] = &[Column::text("").shrinks_to(1)];
+
+    fn rows(changes: &Vec<Change>) -> &[Change] {
+        changes
+    }
+
+    fn key(change: &Change) -> Change {
+        change.clone()
+    }
+
+    fn cells<'a>(change: &'a Change, _: &'a Vec<Change>, look: Look<'a>) -> Vec<Span<'a>> {
+        let (sign, style) = match change.sign {
+            Sign::Added => ('+', look.theme.good),
+            Sign::Removed => ('-', look.theme.bad),
+            Sign::Changed => ('~', look.theme.warning),
+        };
+        let family = change.family.as_ref().map(|id| format!("“{}” ", look.family_name(id)));
+        vec![Span::styled(format!("{sign} {}{}", family.unwrap_or_default(), change.text), style)]
+    }
+}
+
+pub struct LinkList;
+
+impl Listing for LinkList {
+    type Source = Model;
+    type Row = Link;
+    type Key = Link;
+
+    const COLUMNS: &'static [Column] = &[Column::text("").shrinks_to(1)];
+
+    fn rows(model: &Model) -> &[Link] {
+        &model.ontology.links
+    }
+
+    fn key(link: &Link) -> Link {
+        link.clone()
+    }
+
+    fn cells<'a>(link: &'a Link, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![look.theme.text(link.to_string())]
+    }
+}
+
+pub struct SilentList;
+
+impl Listing for SilentList {
+    type Source = Model;
+    type Row = String;
+    type Key = String;
+
+    const COLUMNS: &'static [Column] = &[Column::text("").shrinks_to(1)];
+
+    fn rows(model: &Model) -> &[String] {
+        &model.silent_documents
+    }
+
+    fn key(name: &String) -> String {
+        name.clone()
+    }
+
+    fn cells<'a>(name: &'a String, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![look.theme.text(name)]
+    }
+}

@@ -1,0 +1,180 @@
+//! Model: ObjectTypes with their properties and links, and the versions that led to them.
+
+mod edits;
+mod lists;
+
+use ratatui::layout::Constraint::{Fill, Percentage};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::Line;
+use strata_widgets::Prose;
+
+use self::lists::{ChangeList, LinkList, PropertyList, SilentList, TypeList, VersionList};
+use super::{Pane, Screen, Slot, is_roomy, slots};
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::ScreenVerb;
+use crate::console::link::Fetch;
+use crate::console::look::{Canvas, Look};
+use crate::console::operations;
+use crate::console::parts::{Fetched, List, Part};
+use crate::model::diff::Change;
+use crate::model::ids::Version;
+use crate::monitor::detail::TypeDetail;
+
+const NO_TYPE: &str = "No ObjectType is selected.";
+const NO_VERSION: &str = "No version is selected.";
+
+#[derive(Default)]
+pub struct ModelScreen {
+    types: List<TypeList>,
+    detail: Fetched<TypeDetail>,
+    properties: List<PropertyList>,
+    versions: List<VersionList>,
+    /// The version that the selected one is compared with, if not its predecessor.
+    base: Option<Version>,
+    diff: Fetched<Vec<Change>>,
+    changes: List<ChangeList>,
+    links: List<LinkList>,
+    silent: List<SilentList>,
+}
+
+impl ModelScreen {
+    pub fn receive_type(&mut self, detail: TypeDetail) {
+        self.detail.offer(&Fetch::Type(detail.name.clone()), detail);
+    }
+
+    pub fn receive_diff(&mut self, from: Version, to: Version, changes: Vec<Change>) {
+        self.diff.offer(&Fetch::Diff { from, to }, changes);
+    }
+
+    /// The two versions to compare, the earlier first.
+    fn compared(&self) -> Option<(Version, Version)> {
+        let selected = self.versions.selected()?.version;
+        let base = self.base.filter(|base| *base != selected).unwrap_or(Version(selected.0 - 1));
+        Some((base.min(selected), base.max(selected)))
+    }
+
+    fn draw_properties(&mut self, canvas: &mut Canvas) -> Line<'static> {
+        let (theme, ontology) = (canvas.look.theme, &canvas.look.state.model.ontology);
+        let selected = self.types.selected();
+        let object_type = selected.and_then(|row| ontology.object_types.get(&row.name));
+        if let Some(object_type) = object_type.filter(|found| !found.description.is_empty()) {
+            canvas.lead(&Prose::muted(theme, &object_type.description));
+        }
+        self.properties.draw(canvas, self.detail.absence(NO_TYPE));
+        theme.accent(selected.map(|row| format!("view {}", row.view)).unwrap_or_default()).into()
+    }
+
+    fn draw_changes(&mut self, canvas: &mut Canvas) -> Line<'static> {
+        let Some((from, to)) = self.compared() else {
+            canvas.explain(NO_VERSION);
+            return Line::default();
+        };
+        self.changes.draw(
+            canvas,
+            self.diff.absence("The model is the same in both; only its rows differ."),
+        );
+        let from = if from.0 == 0 { "nothing".to_owned() } else { format!("v{from}") };
+        canvas.look.theme.accent(format!("{from} → v{to}")).into()
+    }
+}
+
+impl Screen for ModelScreen {
+    fn sync(&mut self, look: Look) -> Vec<Fetch> {
+        let model = &look.state.model;
+        self.types.update(model, look);
+        self.versions.update(model, look);
+        self.links.update(model, look);
+        self.silent.update(model, look);
+        let fetches = [
+            self.detail.want(self.types.selected().map(|row| Fetch::Type(row.name.clone())), model),
+            self.diff.want(self.compared().map(|(from, to)| Fetch::Diff { from, to }), model),
+        ];
+        self.properties.update(self.detail.shared(), look);
+        self.changes.update(self.diff.shared(), look);
+        fetches.into_iter().flatten().collect()
+    }
+
+    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+        let [top, bottom] = Layout::vertical([Percentage(55), Fill(1)]).areas(area);
+        let columns = Layout::horizontal([Percentage(38), Fill(1)]);
+        let ([types, properties], [versions, changes]) =
+            (columns.areas(top), columns.areas(bottom));
+        if !is_roomy(area) {
+            return slots(
+                [
+                    &[Pane::Types],
+                    &[Pane::Properties, Pane::Links, Pane::Silent],
+                    &[Pane::Versions],
+                    &[Pane::Diff],
+                ],
+                [types, properties, versions, changes],
+            );
+        }
+        let lower = Layout::vertical([Fill(2), Fill(1)]);
+        let ([versions, silent], [changes, links]) = (lower.areas(versions), lower.areas(changes));
+        slots(
+            [
+                &[Pane::Types],
+                &[Pane::Properties],
+                &[Pane::Versions],
+                &[Pane::Diff],
+                &[Pane::Silent],
+                &[Pane::Links],
+            ],
+            [types, properties, versions, changes, silent, links],
+        )
+    }
+
+    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+        match pane {
+            Pane::Properties => return self.draw_properties(canvas),
+            Pane::Diff => return self.draw_changes(canvas),
+            Pane::Types => self.types.draw(
+                canvas,
+                "There is none yet. A round models the families that documents bring.",
+            ),
+            Pane::Versions => {
+                let is_base = |version| Some(version) == self.base;
+                self.versions
+                    .draw_marked(canvas, "None has been minted.", |row| is_base(row.version));
+            }
+            Pane::Links => self.links.draw(canvas, "No two ObjectTypes are linked."),
+            _ => self.silent.draw(canvas, "None."),
+        }
+        Line::default()
+    }
+
+    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+        match pane {
+            Pane::Types => &mut self.types,
+            Pane::Properties => &mut self.properties,
+            Pane::Versions => &mut self.versions,
+            Pane::Diff => &mut self.changes,
+            Pane::Links => &mut self.links,
+            _ => &mut self.silent,
+        }
+    }
+
+    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+        let row = self.types.selected().ok_or(NO_TYPE);
+        let property = self.properties.selected().ok_or("No property is selected.");
+        match verb {
+            ScreenVerb::Open => Ok(Effect::rows_of(&row?.view)),
+            ScreenVerb::Rename if pane == Pane::Types => Ok(edits::rename_type(&row?.name)),
+            ScreenVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
+            ScreenVerb::Alias => edits::alias(&row?.name, property?, look),
+            ScreenVerb::Mark => self.versions.selected().map(|_| Effect::Adjust).ok_or(NO_VERSION),
+            _ => operations::plan(verb, look.state),
+        }
+    }
+
+    fn adjust(&mut self, _mark: ScreenVerb) -> Option<Effect> {
+        let selected = self.versions.selected()?.version;
+        self.base = (self.base != Some(selected)).then_some(selected);
+        None
+    }
+
+    fn unmark(&mut self) -> bool {
+        self.base.take().is_some()
+    }
+}

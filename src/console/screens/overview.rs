@@ -1,0 +1,224 @@
+//! Overview: ingest progress, alerts, and the five live panes in brief.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+use strata_widgets::text::{self, grouped};
+use strata_widgets::{Gauge, Prose, Scroll};
+
+use super::families::{self, FamilyList};
+use super::locks::{holders, lease};
+use super::review::{self, ItemList};
+use super::{Pane, Screen, ScreenId, Slot, budget, is_roomy, slots};
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::ScreenVerb;
+use crate::console::link::Fetch;
+use crate::console::look::{Canvas, Look, count};
+use crate::console::operations;
+use crate::console::parts::{List, Part};
+use crate::model::activity::brief;
+
+/// The cells that a pane's border and margins take from its width, and its border from its height.
+const FRAME: (u16, u16) = (4, 2);
+
+pub struct Overview {
+    holders: List<holders::Seats>,
+    families: List<FamilyList>,
+    queue: List<ItemList>,
+    ingest: Scroll,
+    alerts: Scroll,
+    lease: Scroll,
+    budget: Scroll,
+}
+
+impl Default for Overview {
+    fn default() -> Self {
+        Self {
+            holders: List::default(),
+            families: List::brief(),
+            queue: List::brief(),
+            ingest: Scroll::default(),
+            alerts: Scroll::default(),
+            lease: Scroll::default(),
+            budget: Scroll::default(),
+        }
+    }
+}
+
+impl Screen for Overview {
+    fn sync(&mut self, look: Look) -> Vec<Fetch> {
+        self.holders.update(&holders::seats(look.state), look);
+        self.families.update(&look.state.model, look);
+        self.queue.update(&look.state.model, look);
+        Vec::new()
+    }
+
+    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+        let width = area.width.saturating_sub(FRAME.0);
+        let ingest = ingest(look, width).height(width) + FRAME.1;
+        let alerts = match alerts(look).height(width) {
+            0 => 0,
+            rows => rows.saturating_add(FRAME.1).min(area.height / 4),
+        };
+        let (locks, budget) = if is_roomy(area) { (8, 6) } else { (5, 4) };
+        let [ingest, alerts, locks, rest] =
+            Layout::vertical([Length(ingest), Length(alerts), Length(locks), Fill(1)]).areas(area);
+        let halves = Layout::horizontal([Fill(1), Fill(1)]);
+        let ([holders, lease], [families, right]) = (halves.areas(locks), halves.areas(rest));
+        let [budget, queue] = Layout::vertical([Length(budget), Fill(1)]).areas(right);
+        let mut slots = slots(
+            [
+                &[Pane::Ingest],
+                &[Pane::Alerts],
+                &[Pane::Holders],
+                &[Pane::Lease],
+                &[Pane::Families],
+                &[Pane::Prompts],
+                &[Pane::Queue],
+            ],
+            [ingest, alerts, holders, lease, families, budget, queue],
+        );
+        slots.retain(|slot| slot.panes != [Pane::Alerts] || !look.state.alerts.is_empty());
+        slots
+    }
+
+    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+        let (look, width) = (canvas.look, canvas.padded().width);
+        match pane {
+            Pane::Ingest => {
+                canvas.prose(&ingest(look, width), &mut self.ingest);
+                pace(look).into()
+            }
+            Pane::Alerts => {
+                canvas.prose(&alerts(look), &mut self.alerts);
+                look.theme.warning(count(look.state.alerts.len(), "alert")).into()
+            }
+            Pane::Holders => holders::draw(&mut self.holders, canvas),
+            Pane::Lease => lease::draw(&mut self.lease, canvas),
+            Pane::Families => families::draw_list(&mut self.families, canvas),
+            Pane::Prompts => budget::draw_brief(&mut self.budget, canvas),
+            _ => {
+                self.queue.draw(canvas, review::NOTHING_PARKED);
+                review::tally(look, 0)
+            }
+        }
+    }
+
+    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+        match pane {
+            Pane::Ingest => &mut self.ingest,
+            Pane::Alerts => &mut self.alerts,
+            Pane::Holders => &mut self.holders,
+            Pane::Lease => &mut self.lease,
+            Pane::Families => &mut self.families,
+            Pane::Prompts => &mut self.budget,
+            _ => &mut self.queue,
+        }
+    }
+
+    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+        if verb != ScreenVerb::Open {
+            return operations::plan(verb, look.state);
+        }
+        let (screen, family) = match pane {
+            Pane::Ingest => (ScreenId::Documents, None),
+            Pane::Families => (ScreenId::Families, self.families.selected().map(|row| &row.id)),
+            Pane::Prompts => (ScreenId::Budget, None),
+            Pane::Queue => (ScreenId::Review, self.queue.selected().map(|item| &item.drift.family)),
+            _ => (ScreenId::Locks, None),
+        };
+        Ok(Effect::Show(screen, family.cloned()))
+    }
+}
+
+fn ingest(look: Look<'_>, width: u16) -> Prose<'_> {
+    let (theme, ingest) = (look.theme, &look.state.ingest);
+    let mut prose = Prose::default();
+    if look.state.documents.is_empty() {
+        prose.line(theme.strong("This knowledgebase has no documents yet."));
+        prose.line(vec![
+            theme.text("Press "),
+            theme.key("a"),
+            theme.text(" to add a file or folder, or run "),
+            theme.key("strata ingest PATH"),
+            theme.text(". To watch an example, run "),
+            theme.key("strata demo"),
+            theme.text("."),
+        ]);
+        return prose;
+    }
+    let finished = ingest.done + ingest.failed;
+    if ingest.total == 0 {
+        let documents = count(look.state.documents.len(), "document");
+        prose.line(vec![
+            theme.text(format!("Nothing is being ingested. {documents} so far; ")),
+            theme.key("a"),
+            theme.text(" adds more."),
+        ]);
+        return prose;
+    }
+    let solid = |style| Span::styled("█", style);
+    let stages = [
+        ("queued", ingest.queued, theme.border("╌")),
+        ("reading", ingest.reading, theme.series(3)),
+        ("loading", ingest.loading, theme.series(2)),
+        ("profiling", ingest.profiling, theme.series(2)),
+        ("modelling", ingest.modelling, theme.series(1)),
+        ("done", ingest.done, solid(theme.good)),
+        ("failed", ingest.failed, theme.bad("✗")),
+    ];
+    let mut gauge = Gauge::new(theme, ingest.total as u64);
+    for (_, documents, fill) in stages.iter().rev() {
+        gauge = gauge.section(*documents as u64, fill.clone());
+    }
+    let figure = format!(" {} of {}", grouped(finished as u64), grouped(ingest.total as u64));
+    let mut bar = gauge.bar(width.saturating_sub(text::cells(figure.len())));
+    bar.push_span(theme.strong(figure));
+
+    let mut legend = Line::default();
+    for (index, (name, documents, fill)) in stages.into_iter().enumerate() {
+        let lead = match (index, name) {
+            (_, "failed") if documents == 0 => continue,
+            (0, _) => "",
+            (_, "failed") => " · ",
+            _ => " → ",
+        };
+        let style = if documents == 0 || index == 0 { theme.muted } else { fill.style.bold() };
+        legend.push_span(theme.muted(lead));
+        legend.push_span(Span::styled(format!("{name} {}", grouped(documents as u64)), style));
+    }
+    prose.line(bar).line(legend);
+    prose
+}
+
+fn pace(look: Look) -> Span<'static> {
+    let (theme, ingest) = (look.theme, &look.state.ingest);
+    let unfinished = ingest.total > ingest.done + ingest.failed;
+    if ingest.paused {
+        return theme.warning("paused; P resumes");
+    } else if unfinished && !ingest.attended {
+        return theme.warning("no process is working on these");
+    }
+    let facts = [
+        (ingest.pages > 0).then(|| count(ingest.pages, "page")),
+        ingest.rate.map(|rate| format!("{rate:.1} documents/s")),
+        ingest.time_left.map(|left| format!("about {} left", brief(left))),
+        (!unfinished).then(|| "idle".to_owned()),
+    ];
+    theme.muted(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+}
+
+fn alerts(look: Look<'_>) -> Prose<'_> {
+    let mut prose = Prose::default();
+    for alert in &look.state.alerts {
+        let sign = look.leveled(alert.level, "");
+        let since = alert.since.map(|since| format!(" (since {})", look.clock(since)));
+        let line = vec![
+            Span::styled(&alert.message, sign.style),
+            look.theme.muted(since.unwrap_or_default() + " → "),
+            look.theme.text(alert.action),
+        ];
+        prose.bullet(sign, line);
+    }
+    prose
+}

@@ -1,0 +1,93 @@
+//! The rows of the review queue and of the decision log.
+
+use ratatui::text::Span;
+use strata_widgets::Column;
+
+use crate::console::look::Look;
+use crate::console::parts::Listing;
+use crate::model::ids::ItemId;
+use crate::model::review::{Decision, Item};
+use crate::monitor::state::Model;
+
+/// Where accepting would put an item's family.
+pub fn target(item: &Item) -> &str {
+    item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
+}
+
+pub struct ItemList;
+
+impl Listing for ItemList {
+    type Source = Model;
+    type Row = Item;
+    type Key = ItemId;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text(""),
+        Column::text("Document").shrinks_to(12),
+        Column::text("Family").shrinks_to(12),
+        Column::text("Drift"),
+        Column::text("Into").shrinks_to(12).optional(),
+    ];
+    const LEADS: bool = true;
+
+    fn rows(model: &Model) -> &[Item] {
+        &model.review
+    }
+
+    fn key(item: &Item) -> ItemId {
+        item.id
+    }
+
+    fn cells<'a>(item: &'a Item, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        vec![
+            Span::default(),
+            look.theme.muted(&item.document),
+            look.theme.text(look.family_name(&item.drift.family)),
+            look.theme.warning(item.drift.kind.word()),
+            look.theme.accent(target(item)),
+        ]
+    }
+}
+
+pub struct DecisionList;
+
+impl Listing for DecisionList {
+    type Source = Model;
+    type Row = Decision;
+    type Key = i64;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("When"),
+        Column::text("Who").shrinks_to(8),
+        Column::text("State"),
+        Column::text("Decision").shrinks_to(24),
+        Column::text("Note").shrinks_to(12).optional(),
+    ];
+    const LOG: bool = true;
+
+    fn rows(model: &Model) -> &[Decision] {
+        &model.decisions
+    }
+
+    fn key(decision: &Decision) -> i64 {
+        decision.id
+    }
+
+    fn cells<'a>(decision: &'a Decision, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        let (theme, version) = (look.theme, decision.version);
+        let state = if decision.undone {
+            theme.muted("○ undone")
+        } else if look.state.kb.published < version {
+            theme.warning(format!("◐ v{version} waiting"))
+        } else {
+            theme.good(format!("✓ v{version}"))
+        };
+        vec![
+            theme.muted(look.clock(decision.at)),
+            theme.text(&decision.who),
+            state,
+            Span::styled(&decision.summary, if decision.undone { theme.muted } else { theme.text }),
+            theme.muted(&decision.note),
+        ]
+    }
+}

@@ -1,0 +1,162 @@
+//! What a pipeline would answer about the invented knowledgebases.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::world::strings;
+use crate::console::link::{Command, Fetch, Reply};
+use crate::model::diff::{Change, Sign};
+use crate::model::family::{Family, FamilyColumn};
+use crate::model::ids::{FamilyId, ItemId, LoadSeq, TableId};
+use crate::model::listing::{FamilyRow, TableRow};
+use crate::model::profile::{ColumnNote, Description, Forecast, Profile, Role};
+use crate::model::rows::{CellKind, Heading, Rows};
+use crate::model::stats::ColumnStats;
+use crate::model::value::ValueType;
+use crate::monitor::detail::*;
+use crate::monitor::state::State;
+
+/// A query that says `sleep` is never answered, and one that says `nowhere` fails.
+pub fn answer(command: &Command, state: &State) -> Option<Reply> {
+    let family = |id: &FamilyId| state.model.families.iter().find(|family| family.id == *id);
+    Some(match command.clone() {
+        Command::Query(sql) if !sql.contains("sleep") => {
+            let missing = || "Catalog Error: Table with name nowhere does not exist!".to_owned();
+            let result =
+                if sql.contains("nowhere") { Err(missing()) } else { Ok(Arc::new(rows())) };
+            Reply::Rows { sql, result, took: Duration::from_millis(38) }
+        }
+        Command::Fetch(Fetch::Family(id)) => Reply::Family(Box::new(family_detail(family(&id)?))),
+        Command::Fetch(Fetch::Item(item)) => Reply::Item(item_detail(item)),
+        Command::Fetch(Fetch::History) => Reply::History(strings(&["SELECT 1", "SELECT 2"])),
+        Command::Fetch(Fetch::Type(name)) => {
+            let properties = state.model.ontology.object_types.get(&name)?.properties.iter();
+            let properties = properties.map(|property| PropertyDetail {
+                name: property.name.clone(),
+                columns: vec![property.name.clone()],
+                samples: strings(&values(&property.name)),
+                misfits: if property.name == "salary" { 2 } else { 0 },
+            });
+            Reply::Type(TypeDetail { properties: properties.collect(), name })
+        }
+        Command::Fetch(Fetch::Diff { from, to }) => {
+            let change = |sign, family: Option<&str>, text: &str| Change {
+                sign,
+                family: family.map(|id| FamilyId(id.into())),
+                text: text.into(),
+            };
+            let changes = vec![
+                change(Sign::Added, None, "Salary.step (text)"),
+                change(Sign::Changed, Some("f5"), "maps role → grade"),
+                change(Sign::Removed, Some("f6"), "leaves Allowance"),
+            ];
+            Reply::Diff { from, to, changes }
+        }
+        Command::Fetch(Fetch::Mapping { family: id, to }) => {
+            let mapping = family(&id)?.columns.iter().map(|name| (name.clone(), name.clone()));
+            Reply::Mapping { mapping: mapping.collect(), family: id, to }
+        }
+        _ => return None,
+    })
+}
+
+fn values(column: &str) -> [&'static str; 3] {
+    match column {
+        "salary" | "annual_pay" | "amount" => ["52400", "61950", "74300"],
+        "period_date" => ["2023-07-01", "2024-07-01", "2025-07-01"],
+        "step" | "zone" => ["A", "B", "C"],
+        "band" => ["Band 1", "Band 2", "Band 3"],
+        _ => ["Clerk 1", "Clerk 2", "Fitter 1"],
+    }
+}
+
+fn rows() -> Rows {
+    let names = ["grade", "period_date", "salary", "_document", "_caption", "_section"];
+    let heading = |name: &str| Heading {
+        name: name.into(),
+        kind: if name == "salary" { CellKind::Number } else { CellKind::Text },
+    };
+    let row = |n: usize| {
+        let [grade, date, salary] = [0, 1, 2].map(|column| values(names[column])[n % 3]);
+        let cells =
+            [grade, date, salary, "city-library.pdf", "Table 1: Annual rates of pay", "Schedule B"];
+        cells.iter().map(|cell| (n != 1 || *cell != salary).then(|| cell.to_string())).collect()
+    };
+    Rows { columns: names.map(heading).into(), rows: (0..30).map(row).collect(), truncated: false }
+}
+
+fn tables(family: &FamilyId, count: u64) -> Vec<TableRow> {
+    let table = |n: u64| TableRow {
+        id: TableId(format!("d-{n}")),
+        document: "harbour-board.pdf".into(),
+        pages: (41..=41 + n as u32 % 2).collect(),
+        family: family.clone(),
+        rows: 48,
+        caption: Some("Rates of pay".into()),
+        set_apart: Vec::new(),
+        load: LoadSeq(1),
+    };
+    (0..count).map(table).collect()
+}
+
+fn family_detail(row: &FamilyRow) -> FamilyDetail {
+    let column = |name: &String| FamilyColumn {
+        name: name.clone(),
+        header: name.to_uppercase(),
+        stats: ColumnStats::of(values(name)),
+    };
+    let note = ColumnNote { role: Role::Measure, meaning: "Pay for a full year".into() };
+    let description = Description {
+        label: row.label.clone(),
+        meaning: "What each grade is paid in each period.".into(),
+        tags: strings(&["pay", "employment"]),
+        columns: [("salary".into(), note)].into(),
+    };
+    let forecast =
+        Forecast::Ready { column: "period_date".into(), points: 9, cadence: "yearly".into() };
+    FamilyDetail {
+        family: Family {
+            id: row.id.clone(),
+            columns: row.columns.iter().map(column).collect(),
+            profile: Some(Profile { description, advisor: "rules".into(), forecast }),
+            ..Family::default()
+        },
+        tables: tables(&row.id, row.tables),
+        sample_rows: (0..3)
+            .map(|n| row.columns.iter().map(|name| values(name)[n].into()).collect())
+            .collect(),
+    }
+}
+
+fn item_detail(item: ItemId) -> ItemDetail {
+    let side = |name: &str| {
+        let samples = strings(&values(name));
+        (!name.is_empty()).then(|| Side { name: name.into(), value_type: ValueType::Text, samples })
+    };
+    let line = |column, after, mark| MappingLine {
+        column: side(column),
+        before: None,
+        after: side(after),
+        mark,
+    };
+    let family = FamilyId("f3".into());
+    ItemDetail {
+        item,
+        lines: vec![
+            line("band", "grade", LineMark::Renamed),
+            line("period_date", "period_date", LineMark::Same),
+            line("annual_pay", "salary", LineMark::Renamed),
+            line("zone", "zone", LineMark::Added),
+            line("", "step", LineMark::Missing),
+        ],
+        tables: tables(&family, 2),
+        effects: vec![ViewEffect {
+            view: "salary".into(),
+            rows_before: 1824,
+            rows_after: 1920,
+            added_properties: strings(&["zone"]),
+            removed_properties: Vec::new(),
+        }],
+        family,
+    }
+}
