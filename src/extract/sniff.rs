@@ -100,10 +100,16 @@ pub fn is_html(text: &str) -> bool {
         [b"<!doctype html", b"<html", b"<head", b"<body", b"<table", b"<div", b"<h1", b"<p>"];
     let mut positions = text.match_indices('<').map(|(at, _)| &text.as_bytes()[at..]);
     text.trim_start().starts_with('<')
+        && !opens_with_bracketed_header(text)
         && positions.any(|rest| {
             TAGS.iter()
                 .any(|tag| rest.get(..tag.len()).is_some_and(|s| s.eq_ignore_ascii_case(tag)))
         })
+}
+
+/// Such as `<name>,price`.
+fn opens_with_bracketed_header(text: &str) -> bool {
+    text.split_once('>').is_some_and(|(_, rest)| rest.starts_with([',', ';', '|']))
 }
 
 /// Refuses text that would otherwise be misread as a table.
@@ -197,7 +203,7 @@ mod tests {
         let table = "[id],signature\n1,%PDF-1.4\n2,<table>\n";
         assert_eq!(format(table.as_bytes()), Ok(Format::Text));
         assert_eq!(refuse_unreadable_text(table), Ok(()));
-        assert!(!is_html(table));
+        assert!(!is_html(table) && !is_html("<id>,body\n1,<p>Hello"));
     }
 
     #[test]

@@ -171,6 +171,12 @@ mod tests {
     }
 
     #[test]
+    fn inch_marks_are_not_taken_for_cut_quotes() {
+        let text = format!("<name>,size\n{}", "\"24\"\" screen\",\"24\"\"\"\n".repeat(5));
+        assert_eq!(table(&text)[1], "24\" screen|24\"");
+    }
+
+    #[test]
     fn a_single_column_stays_whole() {
         assert_eq!(table("name\nx\na;b\n"), ["name", "x", "a;b"]);
         assert_eq!(table("rate\n1,5\n2,25\n"), ["rate", "1,5", "2,25"]);

@@ -40,7 +40,7 @@ fn score(text: &str, separator: u8) -> Option<usize> {
     while widths.len() < SAMPLE_RECORDS
         && let Ok(Some(fields)) = records.read()
     {
-        let cuts_quotes = fields.iter().filter(|f| f.matches('"').count() % 2 == 1).count() > 1;
+        let cuts_quotes = fields.iter().any(|field| opens_quote_midway(field));
         if fields.len() > 1 || !fields[0].trim().is_empty() {
             widths.push(if cuts_quotes { 1 } else { fields.len() });
         } else if !widths.is_empty() {
@@ -66,4 +66,10 @@ fn is_column_of_amounts(text: &str) -> bool {
     let is_amount = |line: &str| line.chars().all(|c| !c.is_alphabetic() && c != '"');
     let mut lines = text.split(['\r', '\n']).filter(|line| !line.is_empty()).take(SAMPLE_RECORDS);
     lines.next().is_some_and(|heading| !heading.contains(',')) && lines.all(is_amount)
+}
+
+/// Whether a field ends inside quotes that another separator introduced. Inch marks do not count.
+fn opens_quote_midway(field: &str) -> bool {
+    let last_quote = field.bytes().tuple_windows().filter(|&(_, byte)| byte == b'"').last();
+    last_quote.is_some_and(|(before, _)| CANDIDATES.contains(&before))
 }
