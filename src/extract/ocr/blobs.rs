@@ -106,8 +106,9 @@ fn root(parents: &mut [usize], mut index: usize) -> usize {
 
 /// The value that `share` of `values` lie below; 0 if there are none.
 pub fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
-    let sorted = values.sorted_by(f32::total_cmp).collect_vec();
-    sorted.get((sorted.len() as f32 * share) as usize).copied().unwrap_or(0.0)
+    let mut values = values.collect_vec();
+    let rank = (values.len() as f32 * share) as usize;
+    if rank < values.len() { *values.select_nth_unstable_by(rank, f32::total_cmp).1 } else { 0.0 }
 }
 
 /// The usual height of a letter, in pixels.

@@ -1,123 +1,189 @@
-//! Sets a page's phrases afresh as one plain block of text, and maps what OCR reads there back.
+//! Sets phrases afresh, one to a line, and maps what OCR reads there back to the page.
 //!
 //! Tesseract's own layout analysis drops lone digits and mangles cells that stand between two
-//! lines. On a galley it has no layout to analyse, and no empty space to work through.
+//! lines. On a galley it has no layout to analyse.
 
-use itertools::Itertools;
-
-use super::blobs::quantile;
 use super::image::Image;
 use super::phrases::Phrase;
-use super::tesseract::Recognised;
+use super::tesseract::{Failure, Recognised, Tesseract};
 use crate::extract::layout::page::{Rect, Word};
 
-/// In pixels.
-const LINE_WIDTH: f32 = 2400.0;
+/// In pixels, around each phrase.
 const MARGIN: f32 = 20.0;
 
-/// The space between phrases, in heights of their capitals: too wide to be missed.
-const SPACE: f32 = 1.5;
-
-/// Phrases share a line while their sizes are within this ratio.
-const SIZE_RATIO: f32 = 1.2;
+/// In pixels. Tesseract refuses an image of 32,768.
+const TALLEST: f32 = 30_000.0;
 
 /// How far a line of type reaches above and below its baseline, in heights of its capitals.
 const ASCENT: f32 = 1.15;
 const DESCENT: f32 = 0.3;
 
-/// Bold strokes are this much thicker than the page's usual ones.
-const BOLD_RATIO: f32 = 1.3;
+/// A cell read with less confidence than this is read again. Misread digits score up to the 80s.
+const DOUBTFUL_BELOW: f32 = 90.0;
 
-pub struct Galley {
-    pub image: Image,
-    slots: Vec<Slot>,
+/// A phrase of more words is prose, where a slip costs little.
+const CELL_WORDS: usize = 4;
+
+/// At another size tesseract makes other mistakes, and is surer where it makes none.
+const SECOND_SCALE: f32 = 0.7;
+
+/// What was read in one phrase, in the page's pixels.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub words: Vec<Word>,
+    /// In its least certain word, from 0 to 100.
+    pub confidence: f32,
 }
 
-/// Where one phrase stands on the galley.
-struct Slot {
-    rect: Rect,
-    /// The phrase's place on the page, as tall as its type.
-    origin: Rect,
-    bold: bool,
+pub struct Reader<'a> {
+    pub page: &'a Image,
+    pub tesseract: Tesseract<'a>,
 }
 
-impl Galley {
-    pub fn set(page: &Image, phrases: &[Phrase]) -> Self {
-        let places = arrange(phrases);
-        let bounds = Rect::around(places.iter().copied());
+impl Reader<'_> {
+    /// A reading for each phrase.
+    pub fn read(&self, phrases: &[Phrase]) -> Result<Vec<Reading>, Failure> {
+        self.read_at(1.0, phrases.iter())
+    }
+
+    /// Reads the doubtful cells again, and keeps the surer of each two readings.
+    pub fn proofread(&self, phrases: &[Phrase], readings: &mut [Reading]) -> Result<(), Failure> {
+        let doubtful = phrases.iter().zip(readings).filter(|(_, reading)| {
+            reading.confidence < DOUBTFUL_BELOW && reading.words.len() <= CELL_WORDS
+        });
+        let (phrases, readings): (Vec<_>, Vec<_>) = doubtful.unzip();
+        for (first, second) in
+            readings.into_iter().zip(self.read_at(SECOND_SCALE, phrases.into_iter())?)
+        {
+            if second.confidence > first.confidence {
+                *first = second;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_at<'p>(
+        &self,
+        scale: f32,
+        phrases: impl Iterator<Item = &'p Phrase>,
+    ) -> Result<Vec<Reading>, Failure> {
+        let mut readings = Vec::new();
+        for galley in Galley::set(phrases) {
+            let words = self.tesseract.read(&galley.print(self.page).scaled(scale))?;
+            readings.extend(galley.readings(words, scale));
+        }
+        Ok(readings)
+    }
+}
+
+/// Each phrase, with its place on the galley.
+#[derive(Default)]
+struct Galley<'a>(Vec<(&'a Phrase, Rect)>);
+
+impl<'a> Galley<'a> {
+    /// As many galleys as the phrases need.
+    fn set(phrases: impl Iterator<Item = &'a Phrase>) -> Vec<Self> {
+        let (mut galleys, mut galley, mut top) = (Vec::new(), Self::default(), MARGIN);
+        for phrase in phrases {
+            if top > TALLEST {
+                galleys.push(std::mem::take(&mut galley));
+                top = MARGIN;
+            }
+            let (right, bottom) = (MARGIN + phrase.rect.width(), top + phrase.rect.height());
+            galley.0.push((phrase, Rect { left: MARGIN, top, right, bottom }));
+            top = bottom + MARGIN;
+        }
+        galleys.extend((!galley.0.is_empty()).then_some(galley));
+        galleys
+    }
+
+    /// Copies each phrase's own ink with its grey fringe, leaving behind whatever was around it.
+    fn print(&self, page: &Image) -> Image {
+        let bounds = Rect::around(self.0.iter().map(|&(_, place)| place));
         let mut image =
             Image::blank((bounds.right + MARGIN) as usize, (bounds.bottom + MARGIN) as usize);
-        let usual_weight = quantile(phrases.iter().map(Phrase::weight), 0.35);
-        let slots = phrases.iter().zip(places).map(|(phrase, rect)| {
-            copy(phrase, page, &rect, &mut image);
+        for (phrase, place) in &self.0 {
+            let moved_x = |x: usize| x + place.left as usize - phrase.rect.left as usize;
+            let moved_y = |y: usize| y + place.top as usize - phrase.rect.top as usize;
+            for (xs, y) in phrase.blobs.iter().flat_map(|blob| &blob.runs) {
+                let xs = xs.start.saturating_sub(1)..page.width.min(xs.end + 1);
+                for y in y.saturating_sub(1)..page.height.min(y + 2) {
+                    image.row_mut(moved_y(y))[moved_x(xs.start)..moved_x(xs.end)]
+                        .copy_from_slice(&page.row(y)[xs.clone()]);
+                }
+            }
+        }
+        image
+    }
+
+    /// Deals out the words read on a print at `scale` to their phrases.
+    fn readings(&self, words: Vec<Recognised>, scale: f32) -> Vec<Reading> {
+        let mut readings = vec![Reading::default(); self.0.len()];
+        for Recognised { text, rect, confidence } in words {
+            let line = self
+                .0
+                .partition_point(|(_, place)| place.bottom + MARGIN / 2.0 < rect.mid_y() / scale);
+            let Some((phrase, place)) = self.0.get(line) else { continue };
+            let on_page =
+                |x: f32| (x / scale).clamp(place.left, place.right) - place.left + phrase.rect.left;
             let (baseline, size) = (phrase.baseline(), phrase.cap_height());
-            let (top, bottom) = (baseline - ASCENT * size, baseline + DESCENT * size);
-            let bold = phrase.weight() > BOLD_RATIO * usual_weight;
-            Slot { rect, origin: Rect { top, bottom, ..phrase.rect }, bold }
+            let rect = Rect {
+                left: on_page(rect.left),
+                top: baseline - ASCENT * size,
+                right: on_page(rect.right),
+                bottom: baseline + DESCENT * size,
+            };
+            let reading = &mut readings[line];
+            if reading.words.is_empty() || confidence < reading.confidence {
+                reading.confidence = confidence;
+            }
+            reading.words.push(Word { text: mend(text, phrase), rect, ..Word::default() });
+        }
+        readings
+    }
+}
+
+/// Corrects the two misreadings that change a number and that the shapes of its letters disprove:
+/// a dollar sign taken for a digit, and a lone 1 taken for a 4.
+fn mend(text: String, phrase: &Phrase) -> String {
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).count();
+    if let Some(amount) = text.strip_prefix(['3', '5', '8', 'S', '§'])
+        && digits(amount) > 1
+        && phrase.dollar_amount_length() == Some(digits(amount) + 1)
+    {
+        format!("${amount}")
+    } else if text == "4" && phrase.is_one_narrow_letter() {
+        "1".to_owned()
+    } else {
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::extract::ocr::blobs::Blob;
+
+    /// Letters side by side, from each one's width, top and bottom.
+    fn phrase(letters: &[(f32, f32, f32)]) -> Phrase {
+        let blobs = letters.iter().enumerate().map(|(index, &(width, top, bottom))| {
+            let left = 25.0 * index as f32;
+            Blob { rect: Rect { left, top, right: left + width, bottom }, runs: Vec::new() }
         });
-        let slots = slots.collect();
-        Self { image, slots }
+        Phrase { blobs: blobs.collect(), ..Phrase::default() }
     }
 
-    /// A word read on the galley, at its place on the page.
-    pub fn place(&self, word: Recognised) -> Option<Word> {
-        let shared = |slot: &Slot| {
-            slot.rect.overlap_x(&word.rect).max(0.0) * slot.rect.overlap_y(&word.rect).max(0.0)
-        };
-        let touched = self.slots.iter().filter(|slot| shared(slot) > 0.0);
-        let slot = touched.max_by(|a, b| shared(a).total_cmp(&shared(b)))?;
-        let on_page =
-            |x: f32| x.clamp(slot.rect.left, slot.rect.right) - slot.rect.left + slot.origin.left;
-        let rect =
-            Rect { left: on_page(word.rect.left), right: on_page(word.rect.right), ..slot.origin };
-        Some(Word { text: word.text, rect, bold: slot.bold })
-    }
-}
-
-/// A place for each phrase, in lines of like size that share a baseline.
-fn arrange(phrases: &[Phrase]) -> Vec<Rect> {
-    let sizes = phrases.iter().map(Phrase::cap_height).collect_vec();
-    let mut lines: Vec<Vec<(usize, f32)>> = Vec::new();
-    let mut end = 0.0;
-    for index in (0..phrases.len()).sorted_by(|&a, &b| sizes[a].total_cmp(&sizes[b])) {
-        let (width, left) = (phrases[index].rect.width(), (end + SPACE * sizes[index]).round());
-        match lines.last_mut() {
-            Some(line)
-                if left + width <= LINE_WIDTH && sizes[index] <= SIZE_RATIO * sizes[line[0].0] =>
-            {
-                line.push((index, left));
-                end = left + width;
-            }
-            _ => {
-                lines.push(vec![(index, MARGIN)]);
-                end = MARGIN + width;
-            }
-        }
-    }
-
-    let (mut places, mut top) = (vec![Rect::default(); phrases.len()], MARGIN);
-    for line in lines {
-        let rise = |index: usize| phrases[index].baseline() - phrases[index].rect.top;
-        let baseline = top + line.iter().map(|&(index, _)| rise(index)).fold(0.0, f32::max);
-        for (index, left) in line {
-            let (rect, head) = (phrases[index].rect, baseline - rise(index));
-            places[index] =
-                Rect { left, top: head, right: left + rect.width(), bottom: head + rect.height() };
-            top = top.max(places[index].bottom + MARGIN);
-        }
-    }
-    places
-}
-
-/// Copies a phrase's own ink with its grey fringe, leaving behind whatever was around it.
-fn copy(phrase: &Phrase, page: &Image, to: &Rect, galley: &mut Image) {
-    let moved_x = |x: usize| x + to.left as usize - phrase.rect.left as usize;
-    let moved_y = |y: usize| y + to.top as usize - phrase.rect.top as usize;
-    for (xs, y) in phrase.blobs.iter().flat_map(|blob| &blob.runs) {
-        let xs = xs.start.saturating_sub(1)..page.width.min(xs.end + 1);
-        for y in y.saturating_sub(1)..page.height.min(y + 2) {
-            galley.row_mut(moved_y(y))[moved_x(xs.start)..moved_x(xs.end)]
-                .copy_from_slice(&page.row(y)[xs.clone()]);
+    #[test]
+    fn a_digit_is_changed_only_when_its_shape_disproves_it() {
+        let (dollar, digit, one) = ((20.0, 2.0, 39.0), (20.0, 5.0, 35.0), (12.0, 5.0, 35.0));
+        for (read, letters, mended) in [
+            ("560", &[dollar, digit, digit][..], "$60"),
+            ("560", &[digit, digit, digit], "560"),
+            ("560", &[dollar, digit, digit, digit], "560"),
+            ("4", &[one], "1"),
+            ("4", &[digit], "4"),
+        ] {
+            assert_eq!(mend(read.to_owned(), &phrase(letters)), mended);
         }
     }
 }

@@ -6,6 +6,7 @@ pub const WHITE: u8 = 255;
 
 /// Once the paper has been made white, anything darker than this is ink.
 const INK_BELOW: u8 = 160;
+const TRACE_BELOW: u8 = 215;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -68,6 +69,13 @@ impl Image {
         })
     }
 
+    pub fn scaled(&self, scale: f32) -> Self {
+        let length = |pixels: usize| (pixels as f32 * scale) as usize;
+        Self::from_fn(length(self.width), length(self.height), |x, y| {
+            self.between(x as f32 / scale, y as f32 / scale)
+        })
+    }
+
     /// The shade at a point between pixels.
     fn between(&self, x: f32, y: f32) -> u8 {
         let (left, top) = (x as usize, y as usize);
@@ -83,6 +91,11 @@ impl Image {
     pub fn to_pgm(&self) -> Vec<u8> {
         [format!("P5 {} {} 255\n", self.width, self.height).as_bytes(), &self.pixels].concat()
     }
+}
+
+/// Whether a shade is at least as dark as a hairline after scanning.
+pub fn is_trace(shade: u8) -> bool {
+    shade < TRACE_BELOW
 }
 
 pub fn is_ink(shade: u8) -> bool {

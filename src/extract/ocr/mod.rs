@@ -12,6 +12,8 @@ mod phrases;
 mod rules;
 mod scan;
 mod tesseract;
+#[cfg(test)]
+mod tests;
 mod triage;
 mod upright;
 
@@ -24,7 +26,7 @@ use hayro::hayro_syntax::Pdf;
 use itertools::Itertools;
 
 use self::scan::Scan;
-use self::tesseract::{Failure, Tesseract};
+use self::tesseract::Tesseract;
 use super::layout::page::Page;
 use super::{Progress, Report};
 
@@ -48,7 +50,10 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
     if pages.is_empty() {
         return scans;
     }
-    let Some(tesseract) = Tesseract::find(program) else {
+    let done = AtomicU32::new(0);
+    let beat =
+        || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
+    let Some(tesseract) = Tesseract::find(program, &beat) else {
         let pages = name_pages(pages);
         scans
             .warnings
@@ -56,7 +61,13 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
         return scans;
     };
     let mut troubles: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (index, outcome) in read_in_parallel(tesseract, pdf, pages, report) {
+    let outcomes = in_parallel(pages, |index| {
+        let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract);
+        done.fetch_add(1, Relaxed);
+        beat();
+        outcome
+    });
+    for (index, outcome) in outcomes {
         let mut note = |trouble| troubles.entry(trouble).or_default().push(index);
         match outcome {
             Ok(Some(Scan { page, legible })) => {
@@ -77,22 +88,9 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
     scans
 }
 
-fn read_in_parallel(
-    tesseract: Tesseract,
-    pdf: &Pdf,
-    pages: &[usize],
-    report: Report,
-) -> BTreeMap<usize, Result<Option<Scan>, Failure>> {
-    let (next, done) = (AtomicUsize::new(0), AtomicU32::new(0));
-    let beat =
-        || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
-    let read_next = || {
-        let index = *pages.get(next.fetch_add(1, Relaxed))?;
-        let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract, &beat);
-        done.fetch_add(1, Relaxed);
-        beat();
-        Some((index, outcome))
-    };
+fn in_parallel<T: Send>(pages: &[usize], read: impl Fn(usize) -> T + Sync) -> BTreeMap<usize, T> {
+    let next = AtomicUsize::new(0);
+    let read_next = || pages.get(next.fetch_add(1, Relaxed)).map(|&index| (index, read(index)));
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
     thread::scope(|scope| {
         let spawn = |_| scope.spawn(|| iter::from_fn(&read_next).collect_vec());

@@ -14,6 +14,18 @@ const MARK_REACH: f32 = 0.35;
 /// Ink of less than this share of a phrase's height is punctuation to it.
 const MARK_HEIGHT: f32 = 0.6;
 
+/// A dollar sign is at least this much taller than a digit.
+const DOLLAR_HEIGHT: f32 = 1.1;
+
+/// A 1 is narrower than this share of its height, and a 4 wider.
+const ONE_WIDTH: f32 = 0.52;
+
+/// This many dots or dashes in a row lead the eye across a gap, and are not punctuation.
+const LEADER_MARKS: usize = 6;
+
+/// Lines of text stand farther apart than this share of a narrow phrase's width.
+const STACKED_GAP: f32 = 0.2;
+
 #[derive(Clone, Debug, Default)]
 pub struct Phrase {
     /// In pixels.
@@ -42,10 +54,46 @@ impl Phrase {
         quantile(runs, 0.5) / self.cap_height()
     }
 
+    /// The number of its letters, if the first stands out above and below the next as a dollar
+    /// sign does.
+    pub fn dollar_amount_length(&self) -> Option<usize> {
+        let letters = self.letters().map(|letter| letter.rect);
+        let letters = letters.sorted_by(|a, b| a.left.total_cmp(&b.left)).collect_vec();
+        let [sign, digit, ..] = letters[..] else { return None };
+        let overhang = (digit.top - sign.top).min(sign.bottom - digit.bottom);
+        let is_sign = overhang >= 1.0 && sign.height() > DOLLAR_HEIGHT * digit.height();
+        is_sign.then_some(letters.len())
+    }
+
+    /// Whether it is one letter, too narrow to be any digit but a 1.
+    pub fn is_one_narrow_letter(&self) -> bool {
+        let only = self.letters().exactly_one();
+        only.is_ok_and(|letter| letter.rect.width() < ONE_WIDTH * letter.rect.height())
+    }
+
     fn absorb(&mut self, other: Self) {
         self.rect = self.rect.union(other.rect);
         self.blobs.extend(other.blobs);
     }
+}
+
+/// Takes the rows of leader dots out of `blobs`, and returns their bounds.
+pub fn take_leaders(blobs: &mut Vec<Blob>) -> Vec<Rect> {
+    let size = blobs::letter_height(blobs);
+    let marks = blobs.iter().map(|blob| blob.rect).filter(|rect| rect.height() < size / 2.0);
+    let (mut open, mut rows): (Vec<(Rect, usize)>, _) = (Vec::new(), Vec::new());
+    for mark in marks.sorted_by(|a, b| a.left.total_cmp(&b.left)) {
+        rows.extend(open.extract_if(.., |(row, _)| mark.left - row.right > 0.8 * size));
+        match open.iter_mut().find(|(row, _)| row.overlap_y(&mark) > 0.0) {
+            Some((row, count)) => (*row, *count) = (row.union(mark), *count + 1),
+            None => open.push((mark, 1)),
+        }
+    }
+    let is_leader =
+        |(row, count): &(Rect, usize)| *count >= LEADER_MARKS && row.height() < size / 2.0;
+    let leaders = rows.into_iter().chain(open).filter(is_leader).map(|(row, _)| row).collect_vec();
+    blobs.retain(|blob| blob.is_letter() || !leaders.iter().any(|row| row.holds(&blob.rect)));
+    leaders.into_iter().map(|row| Rect { top: row.bottom - size, ..row }).collect()
 }
 
 /// The phrases among `blobs`. None crosses one of `rules`.
@@ -58,7 +106,20 @@ pub fn find(mut blobs: Vec<Blob>, rules: &[Rect]) -> Vec<Phrase> {
 
     let mut phrases = chain(letters.into_iter().map(alone).collect(), &walls);
     phrases.extend(marks.into_iter().map(alone));
-    chain(attach_marks(phrases, &walls), &walls)
+    let mut phrases = chain(attach_marks(phrases, &walls), &walls);
+    let narrow = phrases.iter().map(|p| p.rect).filter(|r| r.width() < 2.0 * size).collect_vec();
+    phrases.retain(|phrase| !is_sideways(&phrase.rect, &narrow));
+    phrases
+}
+
+/// A letter of a running head on a turned page, which all but touches the next one down.
+fn is_sideways(rect: &Rect, narrow: &[Rect]) -> bool {
+    let is_stacked = |other: &Rect| {
+        other != rect
+            && other.overlap_x(rect) > 0.0
+            && -other.overlap_y(rect) < STACKED_GAP * rect.width().min(other.width())
+    };
+    narrow.contains(rect) && narrow.iter().any(is_stacked)
 }
 
 /// An arrow, or what is left of a rule. A dash is too short for this, and a word too solid.
@@ -104,7 +165,10 @@ fn attach_marks(mut pieces: Vec<Phrase>, walls: &[Rect]) -> Vec<Phrase> {
         let distance =
             |host: &Rect| (host.mid_y() - rect.mid_y()).abs() - host.overlap_x(&rect).min(0.0);
         let hosts = phrases.iter_mut().filter(|(host, _)| {
+            // Anything flat above or below the letters is a scrap of a rule.
+            let is_scrap = rect.width() > 2.0 * rect.height() && host.overlap_y(&rect) <= 0.0;
             piece.blobs.len() <= 2
+                && !is_scrap
                 && rect.height() < MARK_HEIGHT * host.height()
                 && -host.overlap_y(&rect) < MARK_REACH * host.height()
                 && -host.overlap_x(&rect) < MARK_HEIGHT * host.height()

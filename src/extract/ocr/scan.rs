@@ -5,7 +5,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings, hayro_syntax};
 use itertools::Itertools;
 
-use super::galley::Galley;
+use super::galley::{Reader, Reading};
 use super::image::Image;
 use super::phrases::Phrase;
 use super::tesseract::{Failure, Tesseract};
@@ -19,13 +19,25 @@ const PIXELS_PER_POINT: f32 = 300.0 / 72.0;
 const LONGEST_SIDE: f32 = 5000.0;
 
 /// Text the right way up is read with more confidence than this, and upside down with less.
-const UPRIGHT_CONFIDENCE: f32 = 70.0;
+const UPRIGHT_CONFIDENCE: f32 = 65.0;
 
 /// Below this even the better way up is mostly guesswork.
-const LEGIBLE_CONFIDENCE: f32 = 55.0;
+const LEGIBLE_CONFIDENCE: f32 = 50.0;
 
 /// More patches of ink than any page of text has: a photograph, or a map.
 const MOST_BLOBS: usize = 60_000;
+
+/// A letter or two read with less confidence than this is a smudge.
+const SMUDGE_CONFIDENCE: f32 = 20.0;
+
+/// Bold strokes are this much thicker than a page's plain ones.
+const BOLD_RATIO: f32 = 1.3;
+
+/// At least this share of a page's phrases are not bold.
+const PLAIN_SHARE: f32 = 0.35;
+
+/// Stands for a row of dots, by which a contents page is told from a table.
+const LEADER: &str = "..........";
 
 pub struct Scan {
     pub page: Page,
@@ -37,13 +49,12 @@ pub fn read(
     source: &hayro_syntax::page::Page<'_>,
     number: u32,
     tesseract: Tesseract,
-    beat: &dyn Fn(),
 ) -> Result<Option<Scan>, Failure> {
     let (mut image, scale) = render(source);
-    beat();
+    (tesseract.beat)();
     paper::whiten(&mut image);
     upright::straighten(&mut image);
-    beat();
+    (tesseract.beat)();
     let mut sheet = Sheet::of(image.clone());
     let outlines = sheet.phrases.iter().map(|phrase| phrase.rect).collect_vec();
     let has_table = triage::may_hold_table(&outlines, &sheet.rules);
@@ -51,35 +62,32 @@ pub fn read(
         return Ok(None);
     }
 
-    let (mut words, mut confidence) = sheet.recognise(tesseract, beat)?;
-    if confidence < UPRIGHT_CONFIDENCE {
+    let mut readings = Reader { page: &sheet.image, tesseract }.read(&sheet.phrases)?;
+    if confidence(&readings) < UPRIGHT_CONFIDENCE {
         image.turn_over();
         let turned = Sheet::of(image);
-        let second = turned.recognise(tesseract, beat)?;
-        if second.1 > confidence {
-            (sheet, (words, confidence)) = (turned, second);
+        let second = Reader { page: &turned.image, tesseract }.read(&turned.phrases)?;
+        if confidence(&second) > confidence(&readings) {
+            (sheet, readings) = (turned, second);
         }
     }
-    let in_points = |r: Rect| Rect {
-        left: r.left / scale,
-        top: r.top / scale,
-        right: r.right / scale,
-        bottom: r.bottom / scale,
-    };
-    let page = Page {
-        number,
-        width: sheet.image.width as f32 / scale,
-        height: sheet.image.height as f32 / scale,
-        words: words.into_iter().map(|word| Word { rect: in_points(word.rect), ..word }).collect(),
-        rules: sheet.rules.into_iter().map(in_points).collect(),
-        scanned: true,
-        ..Page::default()
-    };
-    Ok(Some(Scan { page, legible: confidence >= LEGIBLE_CONFIDENCE || !has_table }))
+    Reader { page: &sheet.image, tesseract }.proofread(&sheet.phrases, &mut readings)?;
+    let legible = !has_table || confidence(&readings) >= LEGIBLE_CONFIDENCE;
+    Ok(Some(Scan { page: sheet.into_page(readings, number, scale), legible }))
+}
+
+/// The mean over the phrases of several letters. Smudges and lone digits tell little.
+fn confidence(readings: &[Reading]) -> f32 {
+    let telling = readings.iter().filter(|reading| !is_short(reading)).collect_vec();
+    telling.iter().map(|reading| reading.confidence).sum::<f32>() / telling.len().max(1) as f32
+}
+
+fn is_short(reading: &Reading) -> bool {
+    reading.words.iter().flat_map(|word| word.text.chars()).count() <= 2
 }
 
 /// The page in grey, and its pixels to a point.
-fn render(page: &hayro_syntax::page::Page<'_>) -> (Image, f32) {
+pub fn render(page: &hayro_syntax::page::Page<'_>) -> (Image, f32) {
     let (width, height) = page.render_dimensions();
     let scale = PIXELS_PER_POINT.min(LONGEST_SIDE / width.max(height));
     let pixmap = hayro::render(
@@ -99,29 +107,53 @@ fn render(page: &hayro_syntax::page::Page<'_>) -> (Image, f32) {
 struct Sheet {
     image: Image,
     rules: Vec<Rect>,
+    leaders: Vec<Rect>,
     phrases: Vec<Phrase>,
 }
 
 impl Sheet {
     fn of(mut image: Image) -> Self {
         let rules = rules::lift(&mut image);
-        let blobs = blobs::find(&image);
-        let phrases =
-            if blobs.len() > MOST_BLOBS { Vec::new() } else { phrases::find(blobs, &rules) };
-        Self { image, rules, phrases }
+        let mut blobs = blobs::find(&image);
+        if blobs.len() > MOST_BLOBS {
+            blobs.clear();
+        }
+        let leaders = phrases::take_leaders(&mut blobs);
+        Self { phrases: phrases::find(blobs, &rules), image, rules, leaders }
     }
 
-    /// The words, and the mean confidence in their letters.
-    fn recognise(
-        &self,
-        tesseract: Tesseract,
-        beat: &dyn Fn(),
-    ) -> Result<(Vec<Word>, f32), Failure> {
-        let galley = Galley::set(&self.image, &self.phrases);
-        let found = tesseract.read(&galley.image, beat)?;
-        let letters: usize = found.iter().map(|word| word.text.len()).sum();
-        let sure: f32 = found.iter().map(|word| word.confidence * word.text.len() as f32).sum();
-        let words = found.into_iter().filter_map(|word| galley.place(word)).collect();
-        Ok((words, sure / letters.max(1) as f32))
+    /// The page in points, given a reading of each phrase and the pixels to a point.
+    fn into_page(self, readings: Vec<Reading>, number: u32, scale: f32) -> Page {
+        let in_points = |r: Rect| Rect {
+            left: r.left / scale,
+            top: r.top / scale,
+            right: r.right / scale,
+            bottom: r.bottom / scale,
+        };
+        let plain_weight = blobs::quantile(self.phrases.iter().map(Phrase::weight), PLAIN_SHARE);
+        let read = self.phrases.iter().zip(readings);
+        let read = read
+            .filter(|(_, reading)| reading.confidence >= SMUDGE_CONFIDENCE || !is_short(reading));
+        let words = read.flat_map(|(phrase, reading)| {
+            let bold = phrase.weight() > BOLD_RATIO * plain_weight;
+            reading.words.into_iter().map(move |word| Word { bold, ..word })
+        });
+        let leaders = self.leaders.iter().map(|&rect| Word {
+            text: LEADER.to_owned(),
+            rect,
+            ..Word::default()
+        });
+        Page {
+            number,
+            width: self.image.width as f32 / scale,
+            height: self.image.height as f32 / scale,
+            words: words
+                .chain(leaders)
+                .map(|word| Word { rect: in_points(word.rect), ..word })
+                .collect(),
+            rules: self.rules.into_iter().map(in_points).collect(),
+            scanned: true,
+            ..Page::default()
+        }
     }
 }

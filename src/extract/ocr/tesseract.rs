@@ -33,20 +33,22 @@ pub struct Recognised {
     pub confidence: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Tesseract<'a> {
     program: &'a str,
+    /// Called every second while the program runs.
+    pub beat: &'a (dyn Fn() + Sync),
 }
 
 impl<'a> Tesseract<'a> {
     /// `None` if `program` cannot be run.
-    pub fn find(program: &'a str) -> Option<Self> {
+    pub fn find(program: &'a str, beat: &'a (dyn Fn() + Sync)) -> Option<Self> {
         let answer = Command::new(program).arg("--version").stdin(Stdio::null()).output();
-        answer.is_ok_and(|answer| answer.status.success()).then_some(Self { program })
+        answer.is_ok_and(|answer| answer.status.success()).then_some(Self { program, beat })
     }
 
-    /// Reads one block of dark text on white, calling `beat` every second meanwhile.
-    pub fn read(self, image: &Image, beat: &dyn Fn()) -> Result<Vec<Recognised>, Failure> {
+    /// Reads one block of dark text on white.
+    pub fn read(self, image: &Image) -> Result<Vec<Recognised>, Failure> {
         // Nameless files cannot fill up as pipes do, and leave nothing behind if we are killed.
         let (mut input, output, errors) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
@@ -61,7 +63,7 @@ impl<'a> Tesseract<'a> {
             .stdout(output.try_clone()?)
             .stderr(errors.try_clone()?)
             .spawn()?;
-        let status = wait(&mut child, beat)?;
+        let status = wait(&mut child, self.beat)?;
         if !status.success() {
             let complaint = contents(errors)?.lines().next().map(str::to_owned);
             return Err(Failure::Exited(complaint.unwrap_or_else(|| status.to_string())));
