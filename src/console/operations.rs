@@ -28,8 +28,10 @@ pub fn plan(verb: ScreenVerb, state: &State) -> Plan {
     }
 }
 
-/// A typed path, in which `~/` is the home folder as it is in a shell.
+/// A typed path. `~/` is the home folder, and the quotes that a terminal puts around a dropped
+/// file are not part of it.
 pub fn path(typed: &str) -> PathBuf {
+    let typed = typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(typed);
     match typed.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
         None => typed.into(),

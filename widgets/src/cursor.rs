@@ -47,8 +47,9 @@ impl Cursor {
         (self.row < self.len).then_some(self.row)
     }
 
-    pub fn rows(&self) -> usize {
-        self.len
+    /// How many rows lay below the last that was drawn.
+    pub fn below(&self) -> usize {
+        self.len.saturating_sub(self.offset + usize::from(self.body.height))
     }
 
     pub fn resize(&mut self, len: usize) {

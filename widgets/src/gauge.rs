@@ -67,19 +67,23 @@ impl<'a> Gauge<'a> {
         Line::from(cells)
     }
 
-    /// Names each limit under its mark, with its value if there is room.
+    /// Names each limit under its mark, with its value if there is room. Where the marks are too
+    /// close for that, it lists the limits in order.
     pub fn ruler(&self, width: u16) -> Line<'static> {
-        let mut ruler = String::new();
         let mut used = 0;
-        for (limit, name) in &self.limits {
-            let room = self.reach(*limit, width.into()).saturating_sub(used);
+        let under_marks = self.limits.iter().map(|(limit, name)| {
+            let room = self.reach(*limit, width.into()) - used;
+            used += room;
             let labels = [format!("{name} {} ┘", text::grouped(*limit)), format!("{name} ┘")];
-            if let Some(label) = labels.iter().find(|label| text::width(label) <= room) {
-                ruler += &format!("{label:>room$}");
-                used += room;
-            }
-        }
-        self.theme.muted(ruler).into()
+            let label = labels.into_iter().find(|label| text::width(label) <= room)?;
+            Some(format!("{label:>room$}"))
+        });
+        let listed = || {
+            let label =
+                |(limit, name): &(u64, &str)| format!("┃ {name} {}  ", text::grouped(*limit));
+            self.limits.iter().map(label).collect()
+        };
+        self.theme.muted(under_marks.collect::<Option<String>>().unwrap_or_else(listed)).into()
     }
 }
 
@@ -113,6 +117,11 @@ mod tests {
         let expected = ["██████████▓▓▓▓▓▓▓▓▓┃▓▓▓▓▓┃▓▓▓▓", "    budget 100,000 ┘ max ┘"];
         assert_eq!(rows(30, 2, draw(&[49_729, 100_000])), expected);
         stays_inside(draw(&[49_729, 100_000]));
+    }
+
+    #[test]
+    fn limits_that_a_huge_value_crowds_together_are_still_named() {
+        assert_eq!(rows(40, 2, draw(&[2_000_000]))[1], "┃ budget 100,000  ┃ max 131,071");
     }
 
     #[test]

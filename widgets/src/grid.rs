@@ -52,6 +52,11 @@ impl GridCursor {
         self.rows.selected().zip((self.column < self.columns).then_some(self.column))
     }
 
+    /// How many rows lay below the last that was drawn.
+    pub fn below(&self) -> usize {
+        self.rows.below()
+    }
+
     pub fn step(&mut self, motion: Motion) {
         match motion {
             Motion::Left => self.column = self.column.saturating_sub(1),

@@ -30,7 +30,7 @@ impl Column {
         Self { align: Alignment::Right, ..Self::text(title) }
     }
 
-    /// Where room is short, it may be cut to `floor` cells.
+    /// Where room is short it is cut to `floor` cells, and further only as a last resort.
     pub const fn shrinks_to(self, floor: usize) -> Self {
         Self { floor: Some(floor), ..self }
     }
@@ -154,23 +154,28 @@ impl<'a, F: Fn(usize) -> Vec<Span<'a>>> StatefulWidget for Table<'a, F> {
 
 /// Narrows `widths` to `room`. A width of 0 leaves its column out.
 fn fit(columns: &[Column], widths: &mut [usize], room: usize) {
-    let capped = |widths: &[usize], index: usize, cap: usize| {
-        columns[index].floor.map_or(widths[index], |floor| widths[index].min(cap.max(floor)))
+    // Each column's width if those that can shrink are cut to `cap`, though not below their floor.
+    let capped = |widths: &[usize], cap: usize, floored: bool| -> Vec<usize> {
+        let narrow = |(column, width): (&Column, &usize)| match column.floor {
+            Some(floor) => cap.max(if floored { floor } else { 1 }).min(*width),
+            None => *width,
+        };
+        columns.iter().zip(widths).map(narrow).collect()
     };
-    let total = |widths: &[usize], cap: usize| {
-        let shown = (0..columns.len()).filter(|index| widths[*index] > 0);
-        shown.map(|index| capped(widths, index, cap) + GAP).sum::<usize>().saturating_sub(GAP)
+    let fits = |widths: &Vec<usize>| {
+        widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>()
+            <= room + GAP
     };
     for index in (0..columns.len()).rev().filter(|index| columns[*index].optional) {
-        if total(widths, 0) > room {
+        if !fits(&capped(widths, 0, true)) {
             widths[index] = 0;
         }
     }
     // The widest give way first, so that a long note is cut before a short name.
-    let cap = (0..=room).rev().find(|cap| total(widths, *cap) <= room).unwrap_or(0);
-    for index in 0..columns.len() {
-        widths[index] = capped(widths, index, cap);
-    }
+    let floored = fits(&capped(widths, 0, true));
+    let fitted = (0..=room).rev().map(|cap| capped(widths, cap, floored)).find(fits);
+    let fitted = fitted.unwrap_or_else(|| capped(widths, 0, false));
+    widths.copy_from_slice(&fitted);
 }
 
 #[cfg(test)]
@@ -210,6 +215,7 @@ mod tests {
     fn text_is_cut_and_then_optional_columns_go_but_numbers_stay_whole() {
         assert_eq!(rows(23, 2, draw)[1], "›Annual …  1,200  new");
         assert_eq!(rows(19, 2, draw)[1], "›Annual sa…  1,200");
+        assert_eq!(rows(13, 2, draw)[1], "›Ann…  1,200");
         stays_inside(draw);
     }
 

@@ -15,6 +15,21 @@ use crate::console::screens::ScreenId;
 const CAPTION_ROWS: usize = 3;
 /// The hints that keep their place in the footer, however many others there are.
 const PINNED: [&str; 2] = ["help", "quit"];
+/// The first that fits is used.
+const TAB_FORMS: [TabForm; 4] = [
+    TabForm { named: true, padding: " ", gap: 1 },
+    TabForm { named: true, padding: " ", gap: 0 },
+    TabForm { named: true, padding: "", gap: 1 },
+    TabForm { named: false, padding: "", gap: 1 },
+];
+
+#[derive(Clone, Copy)]
+struct TabForm {
+    /// Otherwise only the current tab has its name.
+    named: bool,
+    padding: &'static str,
+    gap: usize,
+}
 
 impl App {
     pub(super) fn draw_header(&self, area: Rect, buf: &mut Buffer) {
@@ -71,38 +86,34 @@ impl App {
     }
 
     pub(super) fn draw_tabs(&mut self, area: Rect, buf: &mut Buffer) {
-        let (theme, state) = (&self.scene.theme, &self.scene.state);
-        let tab = |screen: ScreenId, named: bool, pad: &str| {
-            let current = screen == self.screen;
-            let name =
-                if named || current { format!(" {}", screen.title()) } else { String::new() };
-            let open = state.model.review.len();
-            let waiting = if screen == ScreenId::Review && open > 0 {
-                format!("({open})")
-            } else {
-                String::new()
-            };
-            let key = theme.key(format!("{pad}{}", screen.key()));
-            let spans = [key, theme.muted(name), theme.warning(waiting), Span::raw(pad.to_owned())];
-            Line::from_iter(spans.map(|span| if current { span.style(theme.badge) } else { span }))
+        let fits = |form: &TabForm| {
+            let widths = ScreenId::ALL.map(|screen| self.tab(screen, *form).width() + form.gap);
+            widths.iter().sum::<usize>() <= area.width.into()
         };
-        // The roomiest form that fits: padded names, bare names, or keys alone.
-        let forms = [(true, " ", 1), (true, " ", 0), (true, "", 1), (false, "", 1)];
-        let build = |(named, pad, gap): (bool, &str, usize)| {
-            (ScreenId::ALL.map(|id| tab(id, named, pad)), gap)
-        };
-        let fits = |(tabs, gap): &([Line; 8], usize)| {
-            tabs.iter().map(|tab| tab.width() + gap).sum::<usize>() <= area.width.into()
-        };
-        let (tabs, gap) =
-            forms.into_iter().map(build).find(fits).unwrap_or_else(|| build((false, "", 1)));
-        let mut x = area.x + u16::from(!tabs[0].spans[0].content.starts_with(' '));
-        for (screen, tab) in ScreenId::ALL.into_iter().zip(tabs) {
+        let [.., tightest] = TAB_FORMS;
+        let form = TAB_FORMS.into_iter().find(fits).unwrap_or(tightest);
+        let mut x = area.x + u16::from(form.padding.is_empty());
+        for screen in ScreenId::ALL {
+            let tab = self.tab(screen, form);
             let place = Rect { x, width: text::cells(tab.width()), ..area }.intersection(area);
             text::draw(&tab, place, buf);
             self.targets.push((place, Target::Screen(screen)));
-            x = x.saturating_add(text::cells(tab.width() + gap));
+            x += text::cells(tab.width() + form.gap);
         }
+    }
+
+    fn tab(&self, screen: ScreenId, form: TabForm) -> Line<'static> {
+        let (theme, parked) = (&self.scene.theme, self.scene.state.model.review.len());
+        let current = screen == self.screen;
+        let spans = [
+            Some(theme.key(format!("{}{}", form.padding, screen.key()))),
+            (form.named || current).then(|| theme.muted(format!(" {}", screen.title()))),
+            (screen == ScreenId::Review && parked > 0)
+                .then(|| theme.warning(format!("({parked})"))),
+            Some(Span::raw(form.padding)),
+        ];
+        let spans = spans.into_iter().flatten();
+        spans.map(|span| if current { span.style(theme.badge) } else { span }).collect()
     }
 
     /// The gravest alert, on the screens that have no pane for alerts.

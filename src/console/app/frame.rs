@@ -37,8 +37,11 @@ impl App {
         for (line, row) in caption.iter().zip(captions.inner(Margin::new(1, 0)).rows()) {
             text::draw(line, row, buf);
         }
-        self.draw_footer(footer.inner(Margin::new(1, 0)), buf);
-        self.draw_dialog(buf);
+        if self.dialogs.is_empty() {
+            self.draw_footer(footer.inner(Margin::new(1, 0)), buf);
+        } else {
+            self.draw_dialog(buf);
+        }
         self.draw_notice(buf);
         if self.scene.theme.ascii {
             ascii::downgrade(buf);
@@ -67,7 +70,8 @@ impl App {
         let part = screen.part(pane);
         let filter = part.arrangement().map(|a| a.filter.as_str()).filter(|f| !f.is_empty());
         let filter = look.theme.key(filter.map(|filter| format!("/{filter}")).unwrap_or_default());
-        let position = look.theme.muted(part.position());
+        let position =
+            look.theme.muted(if holds_focus { part.position() } else { part.overflow() });
         Panel::new(look.theme, title, focused)
             .note(note)
             .footer(filter, position)
@@ -96,6 +100,7 @@ impl App {
         title
     }
 
+    /// It carries its own key hints, in place of the footer.
     fn draw_dialog(&mut self, buf: &mut Buffer) {
         let hints = self.hints();
         let Some(dialog) = self.dialogs.last_mut() else { return };

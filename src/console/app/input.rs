@@ -14,7 +14,7 @@ use crate::console::keys::{self, AppVerb, Binding, DialogVerb, Place, ScreenVerb
 use crate::console::link::Command;
 use crate::console::look::count;
 use crate::console::parts::Field;
-use crate::console::screens::Pane;
+use crate::console::screens::{Pane, ScreenId};
 use crate::model::activity::Level;
 
 const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
@@ -48,13 +48,22 @@ impl App {
         places
     }
 
+    /// What help covers: all that can be pressed on this screen.
+    fn help_places(&self) -> Vec<Place> {
+        let editor = (self.screen == ScreenId::Sql).then_some(Place::Editor);
+        let demo = self.narration.as_ref().map(|_| Place::Demo);
+        let shared = [Place::Browsing, Place::Always];
+        [Place::Screen(self.screen)].into_iter().chain(editor).chain(demo).chain(shared).collect()
+    }
+
     fn key(&mut self, key: KeyEvent) {
-        if let Some(plain) = after_escape(key) {
+        let places = self.places();
+        let typing = matches!(places[0], Place::Editor | Place::Field | Place::Picker);
+        if let Some(plain) = after_escape(key, typing) {
             self.key(KeyCode::Esc.into());
             self.sync();
             return self.key(plain);
         }
-        let places = self.places();
         let binding = keys::find(key, &places, self.pane());
         match binding.or_else(|| self.way_out_of_empty_editor(key, &places)) {
             Some(binding) => self.perform(binding),
@@ -199,7 +208,11 @@ impl App {
                 self.send([Command::PauseDemo(!paused)]);
             }
             AppVerb::Help => {
-                self.apply(Effect::open(Reader::help(self.screen, self.read_only, look.theme)));
+                self.apply(Effect::open(Reader::help(
+                    &self.help_places(),
+                    self.read_only,
+                    look.theme,
+                )));
             }
             AppVerb::Quit => self.requests.push(Request::Quit),
         }
@@ -223,7 +236,8 @@ impl App {
         }
         match self.origin {
             Some(origin) => self.show(origin),
-            None if self.screen.first_pane() == Pane::Editor => {}
+            // Its first pane is the editor, which Esc is for leaving.
+            None if self.screen == ScreenId::Sql => {}
             None => self.focus_on(self.screen.first_pane()),
         }
     }
@@ -256,10 +270,10 @@ impl App {
     }
 }
 
-/// Esc and a key in quick succession arrive as that key with Alt. The editor's word motions are
+/// Esc and a key in quick succession arrive as that key with Alt. A text field's word motions are
 /// the only Alt keys with a meaning, so any other is taken apart again.
-fn after_escape(key: KeyEvent) -> Option<KeyEvent> {
+fn after_escape(key: KeyEvent, typing: bool) -> Option<KeyEvent> {
     let fused = key.modifiers.contains(KeyModifiers::ALT)
-        && matches!(key.code, KeyCode::Char(c) if !"bfd".contains(c));
+        && matches!(key.code, KeyCode::Char(c) if !(typing && "bfd".contains(c)));
     fused.then(|| KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT))
 }

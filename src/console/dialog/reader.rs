@@ -4,10 +4,9 @@ use itertools::Itertools;
 use strata_widgets::{Motion, Prose, Scroll, Theme};
 
 use super::{Dialog, Step};
-use crate::console::keys::{DialogVerb, Place, SECTIONS};
+use crate::console::keys::{self, DialogVerb, Place};
 use crate::console::look::{Canvas, Look};
 use crate::console::parts::{Part, Record};
-use crate::console::screens::ScreenId;
 
 const WIDTH: u16 = 90;
 
@@ -18,12 +17,9 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// The current screen's keys come first.
-    pub fn help(screen: ScreenId, read_only: bool, theme: &Theme) -> Self {
+    pub fn help(places: &[Place], read_only: bool, theme: &Theme) -> Self {
         let mut prose = Prose::default();
-        let sections =
-            SECTIONS.iter().sorted_by_key(|s| !s.places.contains(&Place::Screen(screen)));
-        for (index, section) in sections.enumerate() {
+        for (index, section) in keys::sections(places).enumerate() {
             if index > 0 {
                 prose.blank();
             }

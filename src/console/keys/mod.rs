@@ -5,7 +5,7 @@ mod table;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use strata_widgets::{Hint, Motion};
 
-pub use self::table::SECTIONS;
+use self::table::SECTIONS;
 use super::screens::{Pane, ScreenId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,7 +98,7 @@ pub enum Place {
 #[derive(Debug)]
 pub struct Section {
     pub title: &'static str,
-    pub places: &'static [Place],
+    places: &'static [Place],
     pub bindings: &'static [Binding],
 }
 
@@ -127,13 +127,15 @@ impl Binding {
     }
 }
 
+/// The sections that apply, in the order of `places`.
+pub fn sections(places: &[Place]) -> impl Iterator<Item = &'static Section> {
+    places.iter().flat_map(|place| SECTIONS.iter().filter(|section| section.places.contains(place)))
+}
+
 /// The bindings in force, in the order of `places`. One that an earlier one hides is left out.
 pub fn in_force(places: &[Place], pane: Pane) -> Vec<&'static Binding> {
-    let sections = places
-        .iter()
-        .flat_map(|place| SECTIONS.iter().filter(|section| section.places.contains(place)));
     let mut found: Vec<&Binding> = Vec::new();
-    for binding in sections.flat_map(|section| section.bindings) {
+    for binding in sections(places).flat_map(|section| section.bindings) {
         let here = binding.panes.is_empty() || binding.panes.contains(&pane);
         if here && found.iter().all(|earlier| earlier.keys != binding.keys) {
             found.push(binding);
@@ -186,8 +188,7 @@ mod tests {
     #[test]
     fn no_screen_takes_a_shared_key_other_than_enter() {
         let keys = |places: &[Place]| -> Vec<&str> {
-            let applies = |section: &&Section| section.places.iter().any(|p| places.contains(p));
-            let bindings = SECTIONS.iter().filter(applies).flat_map(|section| section.bindings);
+            let bindings = sections(places).flat_map(|section| section.bindings);
             bindings.flat_map(Binding::keys).filter(|key| *key != "Enter").collect()
         };
         for screen in ScreenId::ALL {

@@ -41,6 +41,12 @@ impl Field {
         self.area.lines().join("\n")
     }
 
+    /// About how many rows its text takes when wrapped.
+    pub fn height(&self, width: u16) -> u16 {
+        let rows = |line: &String| text::wrap(&line.as_str().into(), width.into()).len();
+        text::cells(self.area.lines().iter().map(rows).sum())
+    }
+
     pub fn is_blank(&self) -> bool {
         self.area.lines().iter().all(|line| line.trim().is_empty())
     }

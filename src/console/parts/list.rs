@@ -229,6 +229,10 @@ impl<L: Listing> Part for List<L> {
         self.cursor.click(position);
     }
 
+    fn below(&self) -> usize {
+        self.cursor.below()
+    }
+
     fn position(&self) -> String {
         let Some(row) = self.cursor.selected() else { return String::new() };
         let place = format!("{} of {}", grouped(row as u64 + 1), grouped(self.order.len() as u64));

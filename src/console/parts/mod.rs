@@ -6,6 +6,7 @@ mod list;
 mod sheet;
 
 use ratatui::layout::Position;
+use strata_widgets::text::grouped;
 use strata_widgets::{Motion, Scroll};
 
 pub use self::fetched::Fetched;
@@ -23,8 +24,23 @@ pub trait Part {
 
     fn click(&mut self, _position: Position) {}
 
-    /// Where the reader is, for the pane's border.
-    fn position(&self) -> String;
+    /// How many rows lie below those in view.
+    fn below(&self) -> usize {
+        0
+    }
+
+    /// For the border of a pane without the focus.
+    fn overflow(&self) -> String {
+        match self.below() {
+            0 => String::new(),
+            rows => format!("↓ {} more", grouped(rows as u64)),
+        }
+    }
+
+    /// For the border of the focused pane.
+    fn position(&self) -> String {
+        self.overflow()
+    }
 
     /// None if it cannot be filtered.
     fn arrangement(&mut self) -> Option<&mut Arrangement> {
@@ -46,10 +62,7 @@ impl Part for Scroll {
         Scroll::step(self, motion);
     }
 
-    fn position(&self) -> String {
-        match self.below() {
-            0 => String::new(),
-            lines => format!("↓ {lines} more"),
-        }
+    fn below(&self) -> usize {
+        Scroll::below(self)
     }
 }

@@ -91,6 +91,10 @@ impl Part for Sheet {
         self.cursor.click(position);
     }
 
+    fn below(&self) -> usize {
+        self.cursor.below()
+    }
+
     fn position(&self) -> String {
         let Some((row, column)) = self.cursor.selected() else { return String::new() };
         let [row, rows] = [row + 1, self.order.len()].map(|number| grouped(number as u64));

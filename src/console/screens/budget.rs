@@ -44,7 +44,7 @@ impl Screen for Budget {
         let gauges = (4 + 4 * batches).min(area.height - 15);
         let [prompts, middle, costs] =
             Layout::vertical([Length(gauges), Length(9), Fill(1)]).areas(area);
-        let [savings, cache] = Layout::horizontal([Fill(3), Fill(2)]).areas(middle);
+        let [savings, cache] = Layout::horizontal([Fill(5), Fill(3)]).areas(middle);
         slots(
             [&[Pane::Prompts], &[Pane::Savings], &[Pane::Cache], &[Pane::Costs]],
             [prompts, savings, cache, costs],
@@ -98,7 +98,11 @@ pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
     };
     let (theme, gauge) = (look.theme, gauge(prompt, report, look.theme));
     let mut prose = Prose::default();
-    prose.line(usage(tokens(prompt), report, theme)).line(gauge.bar(width));
+    let mut figures = Line::from(usage(tokens(prompt), report, theme));
+    if figures.width() > width.into() {
+        figures.spans.pop();
+    }
+    prose.line(figures).line(gauge.bar(width));
     if canvas.area.height > 2 {
         let alternative =
             format!("Listing every table would take {}.", grouped(report.per_table_tokens));
@@ -120,7 +124,7 @@ fn sections(prompt: &PromptSize) -> [u64; 4] {
 fn percent(part: u64, whole: u64) -> String {
     match part * 100 / whole.max(1) {
         0 if part > 0 => "<1%".to_owned(),
-        share => format!("{share}%"),
+        share => format!("{}%", grouped(share)),
     }
 }
 
@@ -132,15 +136,19 @@ fn destination(round: &Round, report: &BudgetReport, theme: &Theme) -> Span<'sta
     }
 }
 
+/// The last span only puts the verdict in words.
 fn usage(tokens: u64, report: &BudgetReport, theme: &Theme) -> Vec<Span<'static>> {
-    let share = percent(tokens, report.budget);
-    let verdict = match tokens {
-        _ if tokens > report.ceiling => theme.bad(format!("✗ {share}, over the ceiling")),
-        _ if tokens > report.budget => theme.bad(format!("▲ {share}, over budget")),
-        _ => theme.good(share),
+    let (sign, words, style) = match tokens {
+        _ if tokens > report.ceiling => ("✗ ", ", over ceiling", theme.bad),
+        _ if tokens > report.budget => ("▲ ", ", over budget", theme.bad),
+        _ => ("", "", theme.good),
     };
-    let budget = theme.text(format!(" of {} tokens  ", grouped(report.budget)));
-    vec![theme.strong(grouped(tokens)), budget, verdict]
+    vec![
+        theme.strong(grouped(tokens)),
+        theme.text(format!(" of {} tokens  ", grouped(report.budget))),
+        Span::styled(format!("{sign}{}", percent(tokens, report.budget)), style),
+        Span::styled(words, style),
+    ]
 }
 
 fn limits(theme: &Theme, scale: u64, budget: u64, ceiling: u64) -> Gauge<'_> {
@@ -159,7 +167,7 @@ fn gauge<'a>(prompt: &PromptSize, report: &BudgetReport, theme: &'a Theme) -> Ga
 fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a> {
     let mut prose = Prose::default();
     prose.line(theme.muted(if report.sent {
-        "Each bar is one prompt, by section, against the budget and the model's ceiling."
+        "Each bar is one prompt, against the budget and the model's ceiling."
     } else {
         "Nothing was sent: rules decided. An LLM would have been sent this."
     }));
@@ -204,46 +212,22 @@ fn unused(look: Look<'_>, width: u16) -> Prose<'_> {
 fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a> {
     let by_family: u64 = report.prompts.iter().map(tokens).sum();
     let by_table = report.per_table_tokens;
-    let gauge = |tokens, fill| {
-        limits(theme, by_family.max(by_table), report.budget, report.ceiling).section(tokens, fill)
-    };
-    let (ours, theirs) = (gauge(by_family, theme.good("█")), gauge(by_table, theme.warning("█")));
-    let prompts = count(report.prompts.len(), "prompt");
+    let scale = by_family.max(by_table).max(report.budget).max(report.ceiling);
+    // The limits apply to one prompt, so they are not marked on what may be a sum of several.
+    let ours = Gauge::new(theme, scale).section(by_family, theme.good("█"));
+    let theirs =
+        limits(theme, scale, report.budget, report.ceiling).section(by_table, theme.warning("█"));
+    let prompts = theme.text(format!(" tokens in {}", count(report.prompts.len(), "prompt")));
     let ratio = by_table as f64 / by_family.max(1) as f64;
-    let mut alternative = vec![theme.text("A line per table   ")];
-    alternative.extend(usage(by_table, report, theme));
     let mut prose = Prose::default();
+    prose.field(theme.muted("A line per family"), vec![theme.strong(grouped(by_family)), prompts]);
+    prose.line(ours.bar(width));
+    prose.field(theme.muted("A line per table"), usage(by_table, report, theme));
+    prose.line(theirs.bar(width)).line(theirs.ruler(width)).blank();
+    prose.line(
+        theme.muted(format!("Listing every table would have cost {ratio:.1} times as much.")),
+    );
     prose
-        .line(vec![
-            theme.text("A line per family  "),
-            theme.strong(grouped(by_family)),
-            theme.text(format!(" tokens in {prompts}")),
-        ])
-        .line(if report.prompts.len() == 1 {
-            ours.bar(width)
-        } else {
-            unlimited(by_family, by_table, report, theme, width)
-        })
-        .line(alternative)
-        .line(theirs.bar(width))
-        .line(theirs.ruler(width))
-        .blank()
-        .line(
-            theme.muted(format!("Listing every table would have cost {ratio:.1} times as much.")),
-        );
-    prose
-}
-
-/// The limits apply to one prompt, so a sum over several is drawn to scale without them.
-fn unlimited(
-    sum: u64,
-    other: u64,
-    report: &BudgetReport,
-    theme: &Theme,
-    width: u16,
-) -> Line<'static> {
-    let scale = other.max(report.budget).max(report.ceiling);
-    Gauge::new(theme, scale).section(sum, theme.good("█")).bar(width)
 }
 
 fn cache(look: Look<'_>, width: u16) -> Prose<'_> {

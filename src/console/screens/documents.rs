@@ -1,6 +1,6 @@
 //! Documents: how far each has come, what went wrong, and the event log.
 
-use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Prose, Scroll};
@@ -37,9 +37,8 @@ impl Screen for Documents {
             let areas = Layout::vertical([Fill(1), Length(8)]).areas(area);
             return slots([&[Pane::Documents], &[Pane::Document, Pane::Events]], areas);
         }
-        let [list, bottom] = Layout::vertical([Percentage(62), Fill(1)]).areas(area);
-        let [detail, events] = Layout::horizontal([Percentage(38), Fill(1)]).areas(bottom);
-        slots([&[Pane::Documents], &[Pane::Document], &[Pane::Events]], [list, detail, events])
+        let areas = Layout::vertical([Fill(5), Length(6), Fill(3)]).areas(area);
+        slots([&[Pane::Documents], &[Pane::Document], &[Pane::Events]], areas)
     }
 
     fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {

@@ -61,6 +61,8 @@ impl Screen for Overview {
             rows => rows.saturating_add(FRAME.1).min(area.height / 4),
         };
         let (locks, budget) = if is_roomy(area) { (8, 6) } else { (5, 4) };
+        // Alerts never squeeze out the panes below, which need a row each inside their borders.
+        let alerts = alerts.min(area.height.saturating_sub(ingest + locks + budget + 3).max(3));
         let [ingest, alerts, locks, rest] =
             Layout::vertical([Length(ingest), Length(alerts), Length(locks), Fill(1)]).areas(area);
         let halves = Layout::horizontal([Fill(1), Fill(1)]);
@@ -132,11 +134,10 @@ impl Screen for Overview {
 }
 
 fn ingest(look: Look<'_>, width: u16) -> Prose<'_> {
-    let (theme, ingest) = (look.theme, &look.state.ingest);
+    let (theme, state) = (look.theme, look.state);
     let mut prose = Prose::default();
-    if look.state.documents.is_empty() {
-        prose.line(theme.strong("This knowledgebase has no documents yet."));
-        prose.line(vec![
+    if state.documents.is_empty() {
+        prose.line(theme.strong("This knowledgebase has no documents yet.")).line(vec![
             theme.text("Press "),
             theme.key("a"),
             theme.text(" to add a file or folder, or run "),
@@ -145,50 +146,65 @@ fn ingest(look: Look<'_>, width: u16) -> Prose<'_> {
             theme.key("strata demo"),
             theme.text("."),
         ]);
-        return prose;
+    } else if state.ingest.total == 0 {
+        let so_far = format!(
+            "Nothing is being ingested. {} so far; ",
+            count(state.documents.len(), "document")
+        );
+        prose.line(vec![theme.text(so_far), theme.key("a"), theme.text(" adds more.")]);
+    } else {
+        let stages = stages(look);
+        let all = legend(&stages, look, |_| true);
+        let occupied = || legend(&stages, look, |stage| stage.documents > 0);
+        prose.line(progress(&stages, look, width));
+        prose.line(if all.width() <= width.into() { all } else { occupied() });
     }
-    let finished = ingest.done + ingest.failed;
-    if ingest.total == 0 {
-        let documents = count(look.state.documents.len(), "document");
-        prose.line(vec![
-            theme.text(format!("Nothing is being ingested. {documents} so far; ")),
-            theme.key("a"),
-            theme.text(" adds more."),
-        ]);
-        return prose;
-    }
-    let solid = |style| Span::styled("█", style);
-    let stages = [
-        ("queued", ingest.queued, theme.border("╌")),
-        ("reading", ingest.reading, theme.series(3)),
-        ("loading", ingest.loading, theme.series(2)),
-        ("profiling", ingest.profiling, theme.series(2)),
-        ("modelling", ingest.modelling, theme.series(1)),
-        ("done", ingest.done, solid(theme.good)),
-        ("failed", ingest.failed, theme.bad("✗")),
-    ];
-    let mut gauge = Gauge::new(theme, ingest.total as u64);
-    for (_, documents, fill) in stages.iter().rev() {
-        gauge = gauge.section(*documents as u64, fill.clone());
-    }
-    let figure = format!(" {} of {}", grouped(finished as u64), grouped(ingest.total as u64));
-    let mut bar = gauge.bar(width.saturating_sub(text::cells(figure.len())));
-    bar.push_span(theme.strong(figure));
-
-    let mut legend = Line::default();
-    for (index, (name, documents, fill)) in stages.into_iter().enumerate() {
-        let lead = match (index, name) {
-            (_, "failed") if documents == 0 => continue,
-            (0, _) => "",
-            (_, "failed") => " · ",
-            _ => " → ",
-        };
-        let style = if documents == 0 || index == 0 { theme.muted } else { fill.style.bold() };
-        legend.push_span(theme.muted(lead));
-        legend.push_span(Span::styled(format!("{name} {}", grouped(documents as u64)), style));
-    }
-    prose.line(bar).line(legend);
     prose
+}
+
+struct Stage {
+    name: &'static str,
+    documents: u64,
+    /// Its cell in the bar, whose colour its name shares.
+    fill: Span<'static>,
+}
+
+/// In the order that documents pass through them.
+fn stages(look: Look) -> Vec<Stage> {
+    let (theme, ingest) = (look.theme, &look.state.ingest);
+    let stages = [
+        ("queued", ingest.queued, theme.muted("╌")),
+        ("reading", ingest.reading, theme.series(2)),
+        ("loading", ingest.loading, theme.series(3)),
+        ("profiling", ingest.profiling, theme.series(1)),
+        ("modelling", ingest.modelling, theme.series(1)),
+        ("done", ingest.done, theme.good("█")),
+    ];
+    let failed = (ingest.failed > 0).then(|| ("failed", ingest.failed, theme.bad("✗")));
+    let stage = |(name, documents, fill)| Stage { name, documents: documents as u64, fill };
+    stages.into_iter().chain(failed).map(stage).collect()
+}
+
+fn progress(stages: &[Stage], look: Look, width: u16) -> Line<'static> {
+    let ingest = &look.state.ingest;
+    let [finished, total] = [ingest.done + ingest.failed, ingest.total].map(|n| n as u64);
+    let figure = format!(" {} of {}", grouped(finished), grouped(total));
+    let mut gauge = Gauge::new(look.theme, total);
+    for stage in stages.iter().rev() {
+        gauge = gauge.section(stage.documents, stage.fill.clone());
+    }
+    let mut bar = gauge.bar(width.saturating_sub(text::cells(figure.len())));
+    bar.push_span(look.theme.strong(figure));
+    bar
+}
+
+fn legend(stages: &[Stage], look: Look, shown: fn(&&Stage) -> bool) -> Line<'static> {
+    let spans = stages.iter().filter(shown).flat_map(|stage| {
+        let style = if stage.documents == 0 { look.theme.muted } else { stage.fill.style.bold() };
+        let text = format!("{} {}", stage.name, grouped(stage.documents));
+        [look.theme.muted(" · "), Span::styled(text, style)]
+    });
+    spans.skip(1).collect()
 }
 
 fn pace(look: Look) -> Span<'static> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use itertools::Itertools;
-use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Motion, Prose, Scroll};
@@ -81,10 +81,6 @@ impl Part for Editor {
         if !self.field.climb(motion == Motion::Up) {
             self.recall(motion == Motion::Up);
         }
-    }
-
-    fn position(&self) -> String {
-        String::new()
     }
 }
 
@@ -223,13 +219,21 @@ impl Screen for Sql {
     }
 
     fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
-        if !is_roomy(area) {
-            let areas = Layout::vertical([Length(7), Fill(1)]).areas(area);
-            return slots([&[Pane::Editor], &[Pane::Results, Pane::Statements]], areas);
+        let roomy = is_roomy(area);
+        let [editor, history] = Layout::horizontal([Fill(2), Fill(roomy.into())]).areas(area);
+        // The statement, a spare row to type in, and the border.
+        let rows = self.editor.field.height(editor.width.saturating_sub(4)).saturating_add(3);
+        let height = rows.max(if roomy { 7 } else { 4 }).min(area.height / 2);
+        let [_, results] = Layout::vertical([Length(height), Fill(1)]).areas(area);
+        let [editor, history] = [editor, history].map(|area| Rect { height, ..area });
+        if roomy {
+            slots(
+                [&[Pane::Editor], &[Pane::Results], &[Pane::Statements]],
+                [editor, results, history],
+            )
+        } else {
+            slots([&[Pane::Editor], &[Pane::Results, Pane::Statements]], [editor, results])
         }
-        let [top, results] = Layout::vertical([Length(9), Fill(1)]).areas(area);
-        let [editor, history] = Layout::horizontal([Percentage(66), Fill(1)]).areas(top);
-        slots([&[Pane::Editor], &[Pane::Results], &[Pane::Statements]], [editor, results, history])
     }
 
     fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {

@@ -154,6 +154,7 @@ fn on_call_releases_only_the_lease_that_was_shown() {
 #[test]
 fn documents_are_added_retried_and_removed() {
     assert_eq!(sent("a Enter /data/q1.csv Enter"), [Command::Add("/data/q1.csv".into())]);
+    assert_eq!(sent("8 a '/a Space b.pdf' Enter"), [Command::Add("/a b.pdf".into())]);
     let mut driver = Driver::new(world::failing());
     driver.press("8 r d").change(|state| {
         Arc::make_mut(&mut state.documents).insert(0, world::document("late.pdf", Stage::Queued));

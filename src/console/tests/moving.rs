@@ -105,7 +105,8 @@ fn any_two_versions_can_be_compared() {
 #[test]
 fn the_timeline_looks_back_to_the_selected_hold() {
     let mut driver = Driver::new(world::busy());
-    driver.press("2 +").shows("15s ago").press("Tab Tab G").hides("15s ago").shows("14:29:16");
+    driver.press("2 +").shows("15s ago").press("Tab Tab hh").hides("15s ago").shows("14:29:37");
+    driver.press("g").shows("15s ago").press("Tab G").shows("14:29:16");
 }
 
 #[test]

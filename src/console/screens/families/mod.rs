@@ -34,7 +34,7 @@ impl Listing for FamilyList {
     type Key = FamilyId;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text("Family").shrinks_to(16),
+        Column::text("Family").shrinks_to(22),
         Column::text("State"),
         Column::text("ObjectType").shrinks_to(14).optional(),
         Column::number("Tables"),

@@ -1,82 +1,17 @@
-//! Looking back: the timeline, and the lists of holds and rounds.
+//! The lists of recent holds and rounds.
 
-use std::ops::Range;
 use std::time::Duration;
 
-use chrono::{DateTime, TimeDelta, Utc};
-use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
-use strata_widgets::{Column, Lane, Timeline};
+use chrono::{DateTime, Utc};
+use ratatui::text::Span;
+use strata_widgets::Column;
 
-use crate::console::look::{Canvas, Look};
+use crate::console::look::Look;
 use crate::console::parts::{Listing, Rank};
-use crate::model::activity::{Hold, Mode, Outcome, Round, brief, elapsed};
-use crate::monitor::state::{Spread, State};
+use crate::model::activity::{Hold, Outcome, Round, brief, elapsed};
 
-/// The lengths of time that the timeline can show, with their names.
-pub const WINDOWS: [(i64, &str); 6] =
-    [(15, "15s"), (60, "1m"), (300, "5m"), (900, "15m"), (3600, "1h"), (21_600, "6h")];
 /// A shorter wait is only the cost of opening the file.
-const REAL_WAIT: Duration = Duration::from_millis(100);
-
-/// The window ends now, unless that would leave the chosen hold out.
-pub fn draw_timeline(
-    window: (i64, &str),
-    chosen: Option<&Hold>,
-    canvas: &mut Canvas,
-) -> Line<'static> {
-    let look = canvas.look;
-    let (theme, state, length) = (look.theme, look.state, TimeDelta::seconds(window.0));
-    let earlier = chosen.map(|hold| hold.asked_at).filter(|at| *at < state.now - length);
-    let end = earlier.map_or(state.now, |at| at + length / 2);
-    let ends = match earlier {
-        Some(_) => [look.clock(end - length), look.clock(end)],
-        None => [format!("{} ago", window.1), "now".to_owned()],
-    };
-    let held = |mode| {
-        let holds = state.locks.history.iter().filter(|hold| hold.mode == mode);
-        holds.filter_map(|hold| Some(interval(hold.opened_at?, hold.closed_at, state))).collect()
-    };
-    let waits = state.locks.history.iter().filter(|hold| hold.waited(state.now) >= REAL_WAIT);
-    let rounds = state.rounds.recent.iter().map(|r| interval(r.started_at, r.ended_at, state));
-    Timeline::new(theme, interval(end - length, Some(end), state), ends)
-        .lane(Lane { label: "write", fill: theme.good("■"), intervals: held(Mode::Write) })
-        .lane(Lane { label: "read", fill: theme.accent("■"), intervals: held(Mode::Read) })
-        .lane(Lane { label: "foreign", fill: theme.bad("■"), intervals: foreign(state) })
-        .lane(Lane {
-            label: "waiting",
-            fill: theme.warning("■"),
-            intervals: waits.map(|hold| wait(hold, state)).collect(),
-        })
-        .lane(Lane { label: "round", fill: theme.series2("■"), intervals: rounds.collect() })
-        .pointer(chosen.map(|hold| hold.asked_at.timestamp_millis()))
-        .render(canvas.padded(), canvas.buf);
-
-    let spread = |name: &str, spread: Spread| {
-        format!("{name} {} typical, {} worst", brief(spread.median), brief(spread.worst))
-    };
-    if state.locks.holds.count + state.locks.waits.count == 0 {
-        return Line::default();
-    }
-    let spreads = [spread("hold", state.locks.holds), spread("wait", state.locks.waits)];
-    theme.text(spreads.join(" · ")).into()
-}
-
-fn interval(start: DateTime<Utc>, end: Option<DateTime<Utc>>, state: &State) -> Range<i64> {
-    start.timestamp_millis()..end.unwrap_or(state.now).timestamp_millis()
-}
-
-fn wait(hold: &Hold, state: &State) -> Range<i64> {
-    interval(hold.asked_at, hold.opened_at.or(hold.closed_at), state)
-}
-
-/// Other programs leave no record, so their past holds are known only by the waits they caused.
-fn foreign(state: &State) -> Vec<Range<i64>> {
-    let blocked = state.locks.history.iter().filter(|hold| hold.blocker.is_some());
-    let current = state.locks.holders.iter().filter(|party| party.foreign);
-    let current = current.map(|party| interval(party.since, None, state));
-    blocked.map(|hold| wait(hold, state)).chain(current).collect()
-}
+pub const REAL_WAIT: Duration = Duration::from_millis(100);
 
 pub struct HoldList;
 
@@ -92,7 +27,7 @@ impl Listing for HoldList {
         Column::text("Stage"),
         Column::number("Waited"),
         Column::number("Held"),
-        Column::text("For").shrinks_to(8).optional(),
+        Column::text("Working on").shrinks_to(8).optional(),
     ];
     const LOG: bool = true;
     const RANK: Option<fn(&Hold, usize) -> Rank<'_>> = Some(|hold, column| {

@@ -70,9 +70,9 @@ impl Listing for Seats {
         Column::text(""),
         Column::number("PID"),
         Column::text("Mode"),
-        Column::number("For"),
+        Column::number("Age"),
         Column::text("Stage").optional(),
-        Column::text("Document or command").shrinks_to(10).optional(),
+        Column::text("Working on").shrinks_to(10).optional(),
     ];
     const LOG: bool = true;
 

@@ -18,16 +18,14 @@ pub fn draw(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
     if let Some(round) = rounds.recent.iter().find(|round| round.outcome.is_none()) {
         prose.field(theme.muted("Phase"), phases(round, look, canvas.padded().width));
     }
-    prose.field(theme.muted("Next"), next(look));
-    let workers = count(rounds.workers, "worker");
-    let jobs =
-        format!("{workers} · {} active · {} queued", rounds.jobs_active, rounds.jobs_waiting);
-    prose.field(theme.muted("Jobs"), theme.text(jobs));
+    if rounds.unreachable.is_none() {
+        prose.field(theme.muted("Next"), next(look)).field(theme.muted("Jobs"), jobs(look));
+    }
     if let Some((round, ended)) = rounds.recent.iter().find_map(|r| Some((r, r.ended_at?))) {
         let when = theme.muted(format!(" at {} by {}", look.clock(ended), round.advisor));
         prose.field(theme.muted("Last"), vec![outcome(round, look), when]);
         if let Some(error) = &round.error {
-            prose.field(theme.muted(""), theme.bad(error));
+            prose.field(theme.muted(""), theme.text(error));
         }
     }
     if let Some(since) = look.state.kb.behind_since {
@@ -41,7 +39,7 @@ pub fn draw(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
 fn lease(look: Look<'_>) -> Vec<Span<'_>> {
     let (theme, rounds) = (look.theme, &look.state.rounds);
     if let Some(why) = &rounds.unreachable {
-        return vec![theme.bad(format!("✗ unknown: {why}"))];
+        return vec![theme.bad("✗ unknown: "), theme.text(why)];
     }
     let Some(holder) = &rounds.lease.holder else { return vec![theme.good("○ free")] };
     let who = match holder.pid {
@@ -70,6 +68,13 @@ fn phases(round: &Round, look: Look, width: u16) -> Line<'static> {
         return all;
     }
     vec![theme.focus(round.phase.word()), theme.text(" ·"), age].into()
+}
+
+fn jobs(look: Look) -> Span<'static> {
+    let rounds = &look.state.rounds;
+    let (workers, active, queued) =
+        (count(rounds.workers, "worker"), rounds.jobs_active, rounds.jobs_waiting);
+    look.theme.text(format!("{workers} · {active} active · {queued} queued"))
 }
 
 fn next(look: Look<'_>) -> Vec<Span<'_>> {

@@ -3,13 +3,15 @@
 mod history;
 pub mod holders;
 pub mod lease;
+mod timeline;
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 use strata_widgets::Scroll;
 
-use self::history::{HoldList, RoundList, WINDOWS};
+use self::history::{HoldList, RoundList};
+use self::timeline::Window;
 use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::effect::{Effect, Plan};
 use crate::console::keys::ScreenVerb;
@@ -18,21 +20,14 @@ use crate::console::look::{Canvas, Look};
 use crate::console::operations;
 use crate::console::parts::{List, Part};
 
+#[derive(Default)]
 pub struct Locks {
     holders: List<holders::Seats>,
     lease: Scroll,
     /// Its selection is also where the timeline looks.
     holds: List<HoldList>,
     rounds: List<RoundList>,
-    /// An index into `WINDOWS`.
-    window: usize,
-}
-
-impl Default for Locks {
-    fn default() -> Self {
-        let (holders, holds, rounds) = Default::default();
-        Self { holders, lease: Scroll::default(), holds, rounds, window: 1 }
-    }
+    window: Window,
 }
 
 impl Screen for Locks {
@@ -44,11 +39,11 @@ impl Screen for Locks {
     }
 
     fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
-        let columns = Layout::horizontal([Fill(3), Fill(2)]);
         if is_roomy(area) {
             let [top, timeline, bottom] =
-                Layout::vertical([Length(10), Length(8), Fill(1)]).areas(area);
-            let ([holders, lease], [holds, rounds]) = (columns.areas(top), columns.areas(bottom));
+                Layout::vertical([Length(9), Length(8), Fill(1)]).areas(area);
+            let [holders, lease] = Layout::horizontal([Fill(6), Fill(5)]).areas(top);
+            let [holds, rounds] = Layout::vertical([Fill(4), Fill(3)]).areas(bottom);
             return slots(
                 [
                     &[Pane::Holders],
@@ -60,10 +55,10 @@ impl Screen for Locks {
                 [holders, lease, timeline, holds, rounds],
             );
         }
-        let [holders, lease, past] = Layout::vertical([Fill(1), Length(6), Length(8)]).areas(area);
+        let areas = Layout::vertical([Fill(1), Length(6), Length(8)]).areas(area);
         slots(
-            [&[Pane::Holders], &[Pane::Lease], &[Pane::Timeline, Pane::Holds, Pane::Rounds]],
-            [holders, lease, past],
+            [&[Pane::Holders], &[Pane::Lease, Pane::Rounds], &[Pane::Timeline, Pane::Holds]],
+            areas,
         )
     }
 
@@ -74,7 +69,7 @@ impl Screen for Locks {
             Pane::Timeline => {
                 let latest = canvas.look.state.locks.history.first().map(|hold| hold.id);
                 let chosen = self.holds.selected().filter(|hold| Some(hold.id) != latest);
-                history::draw_timeline(WINDOWS[self.window], chosen, canvas)
+                self.window.draw(chosen, canvas)
             }
             Pane::Holds => {
                 self.holds.draw(canvas, "No Strata process has opened the warehouse lately.");
@@ -91,24 +86,24 @@ impl Screen for Locks {
         match pane {
             Pane::Holders => &mut self.holders,
             Pane::Lease => &mut self.lease,
-            Pane::Timeline | Pane::Holds => &mut self.holds,
+            Pane::Timeline => &mut self.window,
+            Pane::Holds => &mut self.holds,
             _ => &mut self.rounds,
         }
     }
 
     fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
         match verb {
-            ScreenVerb::Shorter if self.window == 0 => Err("The timeline is at its closest."),
-            ScreenVerb::Longer if self.window + 1 == WINDOWS.len() => {
-                Err("The timeline is at its widest.")
+            ScreenVerb::Shorter | ScreenVerb::Longer => {
+                let window = self.window.rescaled(verb == ScreenVerb::Longer);
+                window.map(|_| Effect::Adjust).ok_or("The timeline goes no further that way.")
             }
-            ScreenVerb::Shorter | ScreenVerb::Longer => Ok(Effect::Adjust),
             _ => operations::plan(verb, look.state),
         }
     }
 
     fn adjust(&mut self, verb: ScreenVerb) -> Option<Effect> {
-        self.window = if verb == ScreenVerb::Shorter { self.window - 1 } else { self.window + 1 };
+        self.window = self.window.rescaled(verb == ScreenVerb::Longer)?;
         None
     }
 }

@@ -70,10 +70,10 @@ impl Listing for MappingList {
     const COLUMNS: &'static [Column] = &[
         Column::text("Change"),
         Column::text("Column").shrinks_to(12),
-        Column::text("Its values").shrinks_to(12),
-        Column::text("Before").shrinks_to(10),
+        Column::text("Its values").shrinks_to(8),
+        Column::text("Before").shrinks_to(10).optional(),
         Column::text("After").shrinks_to(14),
-        Column::text("Values there").shrinks_to(12),
+        Column::text("Values there").shrinks_to(8),
     ];
 
     fn rows(detail: &ItemDetail) -> &[MappingLine] {
@@ -105,7 +105,7 @@ impl Listing for MappingList {
             mark,
             line.column.as_ref().map_or_else(none, |side| Span::styled(name(side), style)),
             theme.muted(values(&line.column)),
-            line.before.as_ref().map_or_else(none, |property| theme.text(property)),
+            theme.text(line.before.as_deref().unwrap_or_default()),
             line.after.as_ref().map_or_else(none, |side| theme.accent(format!("→ {}", name(side)))),
             theme.muted(values(&line.after)),
         ]
