@@ -1,6 +1,5 @@
 //! Strata turns documents into a governed, versioned SQL model.
 
-mod advisor;
 mod config;
-mod extract;
 mod model;
+mod store;

@@ -5,6 +5,7 @@ mod source;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use url::Url;
 
@@ -24,6 +25,9 @@ pub struct Config {
     pub matching: MatchSettings,
     /// A document's think subtasks on the queue at once; 0 is off.
     pub fanout: usize,
+    /// How long a reader may spend on one page.
+    pub page_timeout: Duration,
+    pub query_timeout: Duration,
     /// A built-in theme's name, or the path of a theme file.
     pub theme: Option<String>,
     pub ascii: bool,
@@ -40,7 +44,7 @@ pub struct Endpoint {
     pub model: String,
     pub api_key: Option<Secret>,
     /// How long one request may take.
-    pub timeout: std::time::Duration,
+    pub timeout: Duration,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +82,10 @@ impl Endpoint {
 
 /// Long enough for a local model to write a large proposal.
 const LLM_TIMEOUT_SECONDS: usize = 600;
+/// A dense scanned page takes seconds, and so does tidying a million rows.
+const PAGE_TIMEOUT_SECONDS: usize = 120;
+/// A query keeps writers out while it runs.
+const QUERY_TIMEOUT_SECONDS: usize = 60;
 
 impl Config {
     /// Reads the environment and the home folder's file. `home` and `kb` are from the flags.
@@ -103,7 +111,7 @@ impl Config {
         }
         let (tokens, matching) = (TokenLimits::default(), MatchSettings::default());
         let api_key = source.text("llm_api_key").map(Secret::new);
-        let timeout = positive(&mut source, "llm_timeout", LLM_TIMEOUT_SECONDS)?;
+        let timeout = seconds(&mut source, "llm_timeout", LLM_TIMEOUT_SECONDS)?;
         let llm = endpoint(&mut source, "llm", api_key.clone(), timeout)?;
         // The LLM's key goes only to the LLM's own host.
         let embed_key = source.text("embed_api_key").map(Secret::new);
@@ -134,6 +142,8 @@ impl Config {
                 top_k: positive(&mut source, "match_mutual_top_k", matching.top_k)?,
             },
             fanout: source.parse("profile_fanout", "a whole number")?.unwrap_or(0),
+            page_timeout: seconds(&mut source, "page_timeout", PAGE_TIMEOUT_SECONDS)?,
+            query_timeout: seconds(&mut source, "query_timeout", QUERY_TIMEOUT_SECONDS)?,
             theme: source.text("theme"),
             ascii: source.parse("ascii", "true or false")?.unwrap_or(false),
             user: source
@@ -160,6 +170,10 @@ fn positive(source: &mut Source, key: &str, default: usize) -> Result<usize, Con
         .map_or(default, NonZeroUsize::get))
 }
 
+fn seconds(source: &mut Source, key: &str, default: usize) -> Result<Duration, ConfigError> {
+    positive(source, key, default).map(|seconds| Duration::from_secs(seconds as u64))
+}
+
 fn url(source: &mut Source, key: &str, schemes: &[&str]) -> Result<Option<Secret>, ConfigError> {
     let Some(text) = source.text(key) else { return Ok(None) };
     match Url::parse(&text) {
@@ -175,7 +189,7 @@ fn endpoint(
     source: &mut Source,
     prefix: &str,
     api_key: Option<Secret>,
-    timeout_seconds: usize,
+    timeout: Duration,
 ) -> Result<Option<Endpoint>, ConfigError> {
     let model_key = format!("{prefix}_model");
     let model = source.text(&model_key);
@@ -188,7 +202,7 @@ fn endpoint(
         url,
         model,
         api_key,
-        timeout: std::time::Duration::from_secs(timeout_seconds as u64),
+        timeout,
     }))
 }
 

@@ -1,5 +1,6 @@
 //! What processes do and have done: holds, rounds, the lease and events.
 
+use std::fmt;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -48,6 +49,16 @@ pub struct Foreigner {
     pub pid: Option<u32>,
     pub mode: Mode,
     pub command: String,
+}
+
+impl fmt::Display for Foreigner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pid {
+            None => f.write_str("an unknown process"),
+            Some(pid) if self.command.is_empty() => write!(f, "PID {pid}"),
+            Some(pid) => write!(f, "PID {pid} ({})", self.command),
+        }
+    }
 }
 
 /// One wait for the warehouse by a Strata process, and the hold that followed.
@@ -196,7 +207,6 @@ pub struct Fault {
 #[serde(rename_all = "snake_case")]
 pub enum FaultSource {
     Llm,
-    Redis,
     Worker,
     Warehouse,
 }

@@ -1,5 +1,7 @@
 //! A family: all tables with the same column names, and what is known about them together.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::grid::SourceKind;
@@ -7,6 +9,8 @@ use super::ids::FamilyId;
 use super::profile::Profile;
 use super::stats::{ColumnStats, Sample};
 use super::table::Table;
+
+pub type Families = BTreeMap<FamilyId, Family>;
 
 /// Every field but `profile` is the same whatever order the tables arrived in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

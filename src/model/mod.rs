@@ -18,3 +18,10 @@ pub mod stats;
 pub mod table;
 pub mod texts;
 pub mod value;
+pub mod edit;
+pub mod expand;
+#[cfg(test)]
+pub mod fixtures;
+pub mod forecast;
+pub mod gate;
+pub mod undo;

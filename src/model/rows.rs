@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A spreadsheet runs text that starts with one of these as a formula.
+pub const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rows {
     pub columns: Vec<Heading>,

@@ -78,6 +78,12 @@ impl ColumnStats {
     }
 
     pub fn merge(&mut self, other: &Self) {
+        self.merge_counts(other);
+        self.sample.merge(&other.sample);
+    }
+
+    /// Merges all but the sample, which is the costly part and says nothing about the type.
+    pub fn merge_counts(&mut self, other: &Self) {
         self.empty += other.empty;
         self.numbers += other.numbers;
         self.codes += other.codes;
@@ -90,7 +96,6 @@ impl ColumnStats {
             *self.magnitudes.entry(*bucket).or_default() += count;
         }
         self.unit = self.unit.max(other.unit);
-        self.sample.merge(&other.sample);
     }
 
     fn cover(&mut self, digits: u8, scale: u8, range: Option<(f64, f64)>) {

@@ -1,0 +1,19 @@
+//! Lets tests kill, stall or panic a process at an exact step. Release builds have none of it.
+
+/// Acts if `STRATA_FAILPOINT` is `POINT=ACTION`, where the action is `abort`, `hang` or `panic`.
+/// The point is `step`, or `step:subject` to single out one document.
+pub fn reach(step: &str, subject: &str) {
+    if !cfg!(debug_assertions) {
+        return;
+    }
+    let Ok(setting) = std::env::var("STRATA_FAILPOINT") else { return };
+    match setting.split_once('=') {
+        Some((point, _)) if point != step && point != format!("{step}:{subject}") => {}
+        Some((_, "abort")) => std::process::abort(),
+        Some((_, "panic")) => panic!("failpoint {step}"),
+        Some((_, "hang")) => loop {
+            std::thread::park();
+        },
+        _ => {}
+    }
+}

@@ -1,0 +1,225 @@
+//! Changes to an ontology. Properties follow from mappings and types from statistics, so after
+//! any edit [`Ontology::settle`] makes the ObjectTypes agree with their families again.
+
+use std::collections::BTreeMap;
+
+use super::family::{Families, Family};
+use super::names::{normalise, type_name, view_name};
+use super::ontology::{Ontology, Placement, Property};
+use super::stats::ColumnStats;
+use super::table::{PERIOD_DATE, PERIOD_MONTHS};
+use super::value::ValueType;
+
+/// Why a steward's edit cannot be made.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EditError {
+    #[error("there is no ObjectType {0}")]
+    NoType(String),
+    #[error("{0} has no property {1}")]
+    NoProperty(String, String),
+    #[error("the family has no column {0}")]
+    NoColumn(String),
+    #[error("{0:?} has no letters or digits to make a name of")]
+    BadName(String),
+    #[error("the name {0} is taken")]
+    Taken(String),
+    #[error("two columns cannot both feed {0}")]
+    SharedProperty(String),
+    #[error("{0} is not a text property, so its values cannot have aliases")]
+    NotText(String),
+}
+
+/// Free text as a property's name.
+pub fn property_name(text: &str) -> Result<String, EditError> {
+    Some(normalise(text)).filter(|name| !name.is_empty()).ok_or_else(|| EditError::BadName(text.to_owned()))
+}
+
+impl Ontology {
+    /// The ObjectType that `text` refers to, whether or not it exists yet. Names that would give
+    /// the same view are the same name.
+    pub fn resolve(&self, text: &str) -> Result<String, EditError> {
+        if self.object_types.contains_key(text) {
+            return Ok(text.to_owned());
+        }
+        let name = type_name(text);
+        if name.is_empty() {
+            return Err(EditError::BadName(text.to_owned()));
+        }
+        let same = |known: &&String| known.to_lowercase() == name.to_lowercase();
+        Ok(self.object_types.keys().find(same).cloned().unwrap_or(name))
+    }
+
+    /// Puts a family somewhere, adding the ObjectType and properties that it needs.
+    pub fn place(&mut self, family: &Family, placement: Placement) {
+        if let Some((name, mapping)) = placement.backing() {
+            let described = family.profile.as_ref().map(|profile| &profile.description);
+            let object_type = self.object_types.entry(name.to_owned()).or_default();
+            if object_type.properties.is_empty() {
+                object_type.description = described.map(|said| said.meaning.clone()).unwrap_or_default();
+            }
+            for (column, property) in family.names().filter_map(|column| mapping.get_key_value(column)) {
+                if object_type.property(property).is_none() {
+                    let note = described.and_then(|said| said.columns.get(column));
+                    let description = note.map(|note| note.meaning.clone()).unwrap_or_default();
+                    object_type.properties.push(Property { name: property.clone(), description, ..Property::default() });
+                }
+            }
+        }
+        self.placements.insert(family.id.clone(), placement);
+    }
+
+    /// Drops whatever no family supplies any more, and widens types to hold the families' values.
+    pub fn settle(&mut self, families: &Families) {
+        let mut supplied: BTreeMap<&str, BTreeMap<&str, ColumnStats>> = BTreeMap::new();
+        for (id, placement) in &self.placements {
+            let Some((name, mapping)) = placement.backing() else { continue };
+            for (column, property) in mapping {
+                let stats = supplied.entry(name).or_default().entry(property).or_default();
+                if let Some(column) = families.get(id).and_then(|family| family.column(column)) {
+                    stats.merge_counts(&column.stats);
+                }
+            }
+        }
+        self.object_types.retain(|name, object_type| {
+            let Some(supplied) = supplied.get(name.as_str()) else { return false };
+            object_type.properties.retain_mut(|property| {
+                supplied.get(property.name.as_str()).map(|stats| property.widen_for(stats)).is_some()
+            });
+            true
+        });
+
+        let exists = |object_type: &str, property: &str| {
+            self.object_types.get(object_type).is_some_and(|found| found.property(property).is_some())
+        };
+        self.links.retain(|link| {
+            link.from_type != link.to_type
+                && exists(&link.from_type, &link.from_property)
+                && exists(&link.to_type, &link.to_property)
+        });
+        self.links.sort();
+        self.links.dedup();
+    }
+
+    /// Returns the new name.
+    pub fn rename_type(&mut self, from: &str, to: &str) -> Result<String, EditError> {
+        let object_type = self.object_types.remove(from).ok_or_else(|| EditError::NoType(from.to_owned()))?;
+        let to = self.resolve(to)?;
+        if self.object_types.keys().any(|other| view_name(other) == view_name(&to)) {
+            return Err(EditError::Taken(to));
+        }
+        self.object_types.insert(to.clone(), object_type);
+        self.placements.values_mut().for_each(|placement| placement.rename_type(from, &to));
+        let ends = self.links.iter_mut().flat_map(|link| [&mut link.from_type, &mut link.to_type]);
+        ends.filter(|end| *end == from).for_each(|end| end.clone_from(&to));
+        Ok(to)
+    }
+
+    /// Returns the new name.
+    pub fn rename_property(&mut self, object_type: &str, from: &str, to: &str) -> Result<String, EditError> {
+        let to = property_name(to)?;
+        if self.property_mut(object_type, &to).is_ok() {
+            return Err(EditError::Taken(to));
+        }
+        self.property_mut(object_type, from)?.name.clone_from(&to);
+        self.placements.values_mut().for_each(|placement| placement.rename_property(object_type, from, &to));
+        for link in &mut self.links {
+            for (owner, end) in [(&link.from_type, &mut link.from_property), (&link.to_type, &mut link.to_property)] {
+                if owner == object_type && end == from {
+                    end.clone_from(&to);
+                }
+            }
+        }
+        Ok(to)
+    }
+
+    /// An empty `to` removes the alias.
+    pub fn alias(&mut self, object_type: &str, property: &str, from: &str, to: &str) -> Result<(), EditError> {
+        let property = self.property_mut(object_type, property)?;
+        if property.value_type != ValueType::Text {
+            return Err(EditError::NotText(property.name.clone()));
+        }
+        if to.is_empty() {
+            property.aliases.remove(from);
+        } else {
+            property.aliases.insert(from.to_owned(), to.to_owned());
+        }
+        Ok(())
+    }
+
+    fn property_mut(&mut self, object_type: &str, name: &str) -> Result<&mut Property, EditError> {
+        let found = self.object_types.get_mut(object_type).ok_or_else(|| EditError::NoType(object_type.to_owned()))?;
+        let property = found.properties.iter_mut().find(|property| property.name == name);
+        property.ok_or_else(|| EditError::NoProperty(object_type.to_owned(), name.to_owned()))
+    }
+}
+
+impl Placement {
+    pub fn rename_type(&mut self, from: &str, to: &str) {
+        if let Self::Backing { object_type, .. } = self
+            && object_type == from
+        {
+            to.clone_into(object_type);
+        }
+    }
+
+    /// Leaves a mapping that already uses `to` as it is, since two columns cannot share it.
+    pub fn rename_property(&mut self, owner: &str, from: &str, to: &str) {
+        if let Self::Backing { object_type, mapping } = self
+            && object_type == owner
+            && !mapping.values().any(|property| property == to)
+        {
+            mapping.values_mut().filter(|property| *property == from).for_each(|property| to.clone_into(property));
+        }
+    }
+}
+
+impl Property {
+    /// A type never changes kind, since queries rely on it: later values of another kind are misfits.
+    fn widen_for(&mut self, stats: &ColumnStats) {
+        let needed = match self.value_type {
+            current if current.is_numeric() => stats.number_type(),
+            ValueType::Date if stats.timestamps > 0 => ValueType::Timestamp,
+            // Queries compare these two even where no table has filled them yet.
+            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_MONTHS => ValueType::Integer,
+            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_DATE => ValueType::Date,
+            ValueType::Empty => stats.value_type(),
+            current => current,
+        };
+        self.value_type = self.value_type.widen(needed).unwrap_or(self.value_type);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixtures::{families, family, modelled};
+
+    #[test]
+    fn a_type_widens_with_its_values_but_never_changes_kind() {
+        let mut ontology = modelled(&[("Pay", &family(&[("rate", "10")]))]);
+        ontology.settle(&families([family(&[("rate", "10.25 tbc tba")])]));
+        let rate = ontology.object_types["Pay"].property("rate").unwrap();
+        assert_eq!(rate.value_type, ValueType::Decimal { precision: 18, scale: 2 });
+    }
+
+    #[test]
+    fn an_object_type_goes_with_its_last_family() {
+        let pay = family(&[("rate", "10")]);
+        let mut ontology = modelled(&[("Pay", &pay)]);
+        ontology.place(&pay, Placement::Parked);
+        ontology.settle(&families([pay]));
+        assert!(ontology.object_types.is_empty());
+    }
+
+    #[test]
+    fn a_rename_carries_the_mappings_and_refuses_a_taken_name() {
+        let (pay, leave) = (family(&[("rate", "1"), ("grade", "A")]), family(&[("days", "2")]));
+        let mut ontology = modelled(&[("Pay", &pay), ("Leave", &leave)]);
+        assert_eq!(ontology.clone().rename_type("Pay", "leave"), Err(EditError::Taken("Leave".into())));
+        assert_eq!(ontology.rename_property("Pay", "rate", "Grade"), Err(EditError::Taken("grade".into())));
+        ontology.rename_type("Pay", "pay rate").unwrap();
+        ontology.rename_property("PayRate", "rate", "Hourly rate").unwrap();
+        let (name, mapping) = ontology.placements[&pay.id].backing().unwrap();
+        assert_eq!((name, mapping["rate"].as_str()), ("PayRate", "hourly_rate"));
+    }
+}

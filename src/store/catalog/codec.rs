@@ -1,0 +1,105 @@
+//! How model types are written in catalog columns.
+
+use chrono::{DateTime, Utc};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Result, Row, RowIndex, ToSql};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+
+use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
+use crate::model::ids::{DocumentId, FamilyId, ItemId, LoadSeq, MatchId, TableId, Version};
+use crate::model::listing::Stage;
+
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned> Json<T> {
+    pub fn get(row: &Row<'_>, column: impl RowIndex) -> Result<T> {
+        row.get::<_, Self>(column).map(|json| json.0)
+    }
+
+    pub fn optional(row: &Row<'_>, column: impl RowIndex) -> Result<Option<T>> {
+        Ok(row.get::<_, Option<Self>>(column)?.map(|json| json.0))
+    }
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
+}
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
+        to_json(&self.0)?.as_str().to_sql(slot)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+pub struct Millis(pub DateTime<Utc>);
+
+impl Millis {
+    pub fn now() -> Self {
+        Self(Utc::now())
+    }
+
+    pub fn get(row: &Row<'_>, column: &str) -> Result<DateTime<Utc>> {
+        row.get::<_, Self>(column).map(|time| time.0)
+    }
+
+    pub fn optional(row: &Row<'_>, column: &str) -> Result<Option<DateTime<Utc>>> {
+        Ok(row.get::<_, Option<Self>>(column)?.map(|time| time.0))
+    }
+}
+
+impl ToSql for Millis {
+    fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
+        self.0.timestamp_millis().to_sql(slot)
+    }
+}
+
+impl FromSql for Millis {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let millis = value.as_i64()?;
+        DateTime::from_timestamp_millis(millis).map(Self).ok_or(FromSqlError::OutOfRange(millis))
+    }
+}
+
+/// Ids are stored as what they wrap.
+macro_rules! stored_as_inner {
+    ($($id:ty),*) => {$(
+        impl ToSql for $id {
+            fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
+                self.0.to_sql(slot)
+            }
+        }
+
+        impl FromSql for $id {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                FromSql::column_result(value).map(Self)
+            }
+        }
+    )*};
+}
+stored_as_inner!(DocumentId, TableId, FamilyId, MatchId, ItemId, Version, LoadSeq);
+
+/// Plain enums are stored as their serde names.
+macro_rules! stored_as_word {
+    ($($word:ty),*) => {$(
+        impl ToSql for $word {
+            fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
+                to_json(self)?.trim_matches('"').to_sql(slot)
+            }
+        }
+
+        impl FromSql for $word {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                serde::Deserialize::deserialize(value.as_str()?.into_deserializer())
+                    .map_err(|cause: serde::de::value::Error| FromSqlError::other(cause))
+            }
+        }
+    )*};
+}
+stored_as_word!(Stage, Mode, Phase, Outcome, Level, FaultSource);

@@ -1,0 +1,212 @@
+//! Families, their profiles, and the verdicts and replies that are kept about them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rusqlite::{Row, params};
+
+use super::Tx;
+use super::codec::Json;
+use crate::model::family::{Families, Family};
+use crate::model::ids::{DocumentId, FamilyId, MatchId};
+use crate::model::listing::{FamilyRow, FamilyState};
+use crate::model::matches::Verdict;
+use crate::model::profile::Profile;
+use crate::model::stats::Sample;
+use crate::store::Result;
+use crate::store::warehouse::raw_relation;
+
+/// A family that the advisor has yet to describe.
+#[derive(Clone, Debug)]
+pub struct Undescribed {
+    pub family: FamilyId,
+    /// The first document that brought it.
+    pub document: DocumentId,
+    pub claim: Option<String>,
+    pub error: Option<String>,
+}
+
+const FAMILIES: &str = "SELECT facts, profile FROM families JOIN family_facts USING (id)";
+
+fn family(row: &Row<'_>) -> rusqlite::Result<Family> {
+    Ok(Family { profile: Json::optional(row, 1)?, ..Json::get(row, 0)? })
+}
+
+impl Tx<'_> {
+    pub fn family(&self, id: &FamilyId) -> Result<Option<Family>> {
+        self.optional(&format!("{FAMILIES} WHERE id = ?"), [id], family)
+    }
+
+    pub fn families(&self) -> Result<Families> {
+        self.all(FAMILIES, [], |row| family(row).map(|family| (family.id.clone(), family)))
+    }
+
+    pub fn families_among<'a>(&self, ids: impl IntoIterator<Item = &'a FamilyId>) -> Result<Families> {
+        let sql = format!("{FAMILIES} WHERE id IN (SELECT value FROM json_each(?))");
+        let ids: Vec<&FamilyId> = ids.into_iter().collect();
+        self.all(&sql, [Json(ids)], |row| family(row).map(|family| (family.id.clone(), family)))
+    }
+
+    /// In fingerprint order, and all `Pending`: the ontology says where each stands.
+    pub(super) fn bare_family_rows(&self) -> Result<Vec<FamilyRow>> {
+        let sql = "SELECT id, label, columns, tables, documents, rows, headerless FROM families ORDER BY id";
+        self.all(sql, [], |row| {
+            let (id, label, columns): (FamilyId, String, Vec<String>) = (row.get(0)?, row.get(1)?, Json::get(row, 2)?);
+            Ok(FamilyRow {
+                relation: raw_relation(&id),
+                id,
+                label: if label.is_empty() { columns.join(", ") } else { label },
+                columns,
+                tables: row.get(3)?,
+                documents: row.get(4)?,
+                rows: row.get(5)?,
+                headerless: row.get(6)?,
+                state: FamilyState::Pending,
+                object_type: None,
+                reason: None,
+            })
+        })
+    }
+
+    pub(super) fn merge_family(&self, addition: &Family, document: &DocumentId) -> Result<()> {
+        let Some(mut family) = self.family(&addition.id)? else { return self.save_family(addition.clone(), document) };
+        family.merge(addition);
+        self.save_family(family, document)
+    }
+
+    fn save_family(&self, family: Family, first_document: &DocumentId) -> Result<()> {
+        let Family { id, tables, documents, rows, headerless, .. } = &family;
+        let columns: Vec<&str> = family.names().collect();
+        self.run(
+            "INSERT INTO families (id, document, columns, tables, documents, rows, headerless) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT DO UPDATE SET columns = ?3, tables = ?4, documents = ?5, rows = ?6, headerless = ?7",
+            params![id, first_document, Json(columns), tables, documents, rows, headerless],
+        )?;
+        let sql = "INSERT INTO family_facts (id, facts) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET facts = ?2";
+        self.run(sql, params![id.clone(), Json(Family { profile: None, ..family })]).map(drop)
+    }
+
+    /// Families whose statistics still count rows that have been removed.
+    pub fn stale_families(&self) -> Result<Vec<Family>> {
+        self.all(&format!("{FAMILIES} WHERE stale"), [], family)
+    }
+
+    /// Takes statistics that were read afresh from the warehouse, and recounts the rest.
+    pub fn refresh_family(&self, mut family: Family, sample_rows: &[Vec<String>]) -> Result<()> {
+        let sql = "SELECT document, rows, caption, section FROM tables WHERE family = ?";
+        let tables: Vec<(DocumentId, u64, Option<String>, Option<String>)> =
+            self.all(sql, [&family.id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))?;
+        family.tables = tables.len() as u64;
+        family.documents = tables.iter().map(|table| &table.0).collect::<BTreeSet<_>>().len() as u64;
+        family.rows = tables.iter().map(|table| table.1).sum();
+        (family.captions, family.sections) = (Sample::default(), Sample::default());
+        for (.., caption, section) in &tables {
+            caption.iter().for_each(|caption| family.captions.add(caption));
+            section.iter().for_each(|section| family.sections.add(section));
+        }
+        // The basis goes too, since it holds values of the removed rows.
+        self.run("UPDATE family_facts SET sample_rows = ?, basis = NULL WHERE id = ?", params![Json(sample_rows), family.id])?;
+        self.run("UPDATE families SET stale = 0 WHERE id = ?", [&family.id])?;
+        self.save_family(family, &DocumentId::default())?;
+        self.revise()
+    }
+
+    pub fn sample_rows(&self, id: &FamilyId) -> Result<Vec<Vec<String>>> {
+        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id], |row| Json::get(row, 0))
+    }
+
+    pub fn undescribed(&self) -> Result<Vec<Undescribed>> {
+        let sql = "SELECT id, document, claim, think_error FROM families WHERE profile IS NULL AND rows > 0";
+        self.all(sql, [], |row| {
+            Ok(Undescribed { family: row.get(0)?, document: row.get(1)?, claim: row.get(2)?, error: row.get(3)? })
+        })
+    }
+
+    /// Claims every undescribed family that is free, so that each is asked about once.
+    pub fn claim_families(&self, process: &str) -> Result<Vec<Undescribed>> {
+        let mut free = self.undescribed()?;
+        free.retain(|family| family.claim.is_none() && family.error.is_none());
+        for family in &free {
+            self.run("UPDATE families SET claim = ? WHERE id = ?", params![process, family.family])?;
+        }
+        Ok(free)
+    }
+
+    pub fn save_profile(&self, id: &FamilyId, profile: &Profile, sample_rows: &[Vec<String>]) -> Result<()> {
+        let sql = "UPDATE families SET profile = ?, label = ?, claim = NULL, annotated = 0 WHERE id = ?";
+        self.run(sql, params![Json(profile), profile.description.label, id])?;
+        self.run("UPDATE family_facts SET sample_rows = ? WHERE id = ?", params![Json(sample_rows), id])?;
+        self.revise()
+    }
+
+    /// The next round fails with this error, until [`Self::resume`].
+    pub fn fail_profile(&self, id: &FamilyId, error: &str) -> Result<()> {
+        self.run("UPDATE families SET think_error = ?, claim = NULL WHERE id = ?", params![error, id])?;
+        self.add_input().map(drop)
+    }
+
+    /// Forgets failed descriptions and rounds, so that they are tried again.
+    pub fn resume(&self) -> Result<()> {
+        self.run("UPDATE families SET think_error = NULL WHERE profile IS NULL", [])?;
+        self.run("UPDATE kb SET failed_input = NULL", []).map(drop)
+    }
+
+    /// Described families whose comments and dictionary entries are not in the warehouse yet.
+    pub fn unannotated(&self) -> Result<Vec<Family>> {
+        self.all(&format!("{FAMILIES} WHERE profile IS NOT NULL AND NOT annotated"), [], family)
+    }
+
+    pub fn has_unannotated(&self) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND NOT annotated)", [])
+    }
+
+    pub fn mark_annotated(&self, id: &FamilyId) -> Result<()> {
+        self.run("UPDATE families SET annotated = 1 WHERE id = ?", [id]).map(drop)
+    }
+
+    pub fn ask_to_reconsider(&self, id: &FamilyId) -> Result<()> {
+        self.run("UPDATE families SET reconsider = 1 WHERE id = ?", [id])?;
+        self.add_input().map(drop)
+    }
+
+    pub fn to_reconsider(&self) -> Result<BTreeSet<FamilyId>> {
+        self.all("SELECT id FROM families WHERE reconsider", [], |row| row.get(0))
+    }
+
+    /// Each family as it was when first matched. Matching uses these, so that another table in a
+    /// known family changes no match.
+    pub fn match_bases(&self) -> Result<Families> {
+        self.all("SELECT id, basis FROM family_facts WHERE basis IS NOT NULL", [], |row| Ok((row.get(0)?, Json::get(row, 1)?)))
+    }
+
+    /// Records that a round has considered the family as it is here.
+    pub fn considered(&self, family: &Family) -> Result<()> {
+        self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [&family.id])?;
+        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![Json(family), family.id]).map(drop)
+    }
+
+    /// Who gave the cached verdicts.
+    pub fn matcher(&self) -> Result<String> {
+        self.value("SELECT matcher FROM kb", [])
+    }
+
+    pub fn verdicts(&self) -> Result<Vec<Verdict>> {
+        self.all("SELECT body FROM verdicts ORDER BY id", [], |row| Json::get(row, 0))
+    }
+
+    pub fn replace_verdicts(&self, matcher: &str, verdicts: &[Verdict]) -> Result<()> {
+        self.run("DELETE FROM verdicts", [])?;
+        let by_id: BTreeMap<MatchId, &Verdict> = verdicts.iter().map(|verdict| (MatchId::of(&verdict.group), verdict)).collect();
+        for (id, verdict) in by_id {
+            self.run("INSERT INTO verdicts VALUES (?, ?)", params![id, Json(verdict)])?;
+        }
+        self.run("UPDATE kb SET matcher = ?", [matcher]).map(drop)
+    }
+
+    pub fn reply(&self, key: &str) -> Result<Option<String>> {
+        self.optional("SELECT reply FROM replies WHERE key = ?", [key], |row| row.get(0))
+    }
+
+    pub fn keep_reply(&self, key: &str, reply: &str) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply]).map(drop)
+    }
+}

@@ -1,0 +1,94 @@
+//! The review queue and the decision log.
+
+use rusqlite::{Row, params};
+
+use super::Tx;
+use super::codec::{Json, Millis};
+use crate::model::ids::ItemId;
+use crate::model::review::{Decision, Drift, Item};
+use crate::store::Result;
+
+impl Tx<'_> {
+    /// Grouped by document, oldest first.
+    pub fn open_items(&self) -> Result<Vec<Item>> {
+        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(d.name, '') FROM items i
+                   LEFT JOIN documents d ON d.id = (SELECT document FROM tables WHERE family = i.family ORDER BY rowid LIMIT 1)
+                   WHERE i.open ORDER BY min(i.id) OVER (PARTITION BY d.id), i.id";
+        self.all(sql, [], |row| {
+            Ok(Item { id: row.get(0)?, drift: Json::get(row, 1)?, opened_at: row.get::<_, Millis>(2)?.0, document: row.get(3)? })
+        })
+    }
+
+    /// Opens an item, in place of any other for the family. Returns false if the same change is
+    /// open already.
+    pub fn park(&self, drift: &Drift) -> Result<bool> {
+        let sql = "SELECT id, drift FROM items WHERE open AND family = ?";
+        match self.optional(sql, [&drift.family], |row| Ok((row.get(0)?, Json::<Drift>::get(row, 1)?)))? {
+            Some((_, open)) if open.proposed == drift.proposed => return Ok(false),
+            Some((superseded, _)) => self.close_item(superseded)?,
+            None => {}
+        }
+        let sql = "INSERT INTO items (family, opened_at, drift) VALUES (?, ?, ?)";
+        self.run(sql, params![drift.family, Millis::now(), Json(drift)])?;
+        self.revise().map(|()| true)
+    }
+
+    pub fn update_item(&self, id: ItemId, drift: &Drift) -> Result<()> {
+        self.run("UPDATE items SET drift = ? WHERE id = ?", params![Json(drift), id])?;
+        self.revise()
+    }
+
+    pub fn close_item(&self, id: ItemId) -> Result<()> {
+        self.run("UPDATE items SET open = 0 WHERE id = ?", [id])?;
+        self.revise()
+    }
+
+    pub fn reopen_item(&self, id: ItemId) -> Result<()> {
+        self.run("UPDATE OR IGNORE items SET open = 1 WHERE id = ?", [id])?;
+        self.revise()
+    }
+
+    /// The decision's own `id` is ignored.
+    pub fn log_decision(&self, decision: &Decision) -> Result<()> {
+        let Decision { action, family, item, summary, who, at, note, version, .. } = decision;
+        self.run(
+            "INSERT INTO decisions (action, family, item, summary, who, at, note, version) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            params![Json(action), family, item, summary, who, Millis(*at), note, version],
+        )?;
+        self.revise()
+    }
+
+    /// Newest first.
+    pub fn decisions(&self) -> Result<Vec<Decision>> {
+        self.all("SELECT * FROM decisions ORDER BY id DESC", [], decision)
+    }
+
+    /// The latest decision that stands.
+    pub fn latest_decision(&self) -> Result<Option<Decision>> {
+        self.optional("SELECT * FROM decisions WHERE NOT undone ORDER BY id DESC", [], decision)
+    }
+
+    pub fn decision_on(&self, item: ItemId) -> Result<Option<Decision>> {
+        self.optional("SELECT * FROM decisions WHERE NOT undone AND item = ?", [item], decision)
+    }
+
+    pub fn mark_undone(&self, decision: i64) -> Result<()> {
+        self.run("UPDATE decisions SET undone = 1 WHERE id = ?", [decision])?;
+        self.revise()
+    }
+}
+
+fn decision(row: &Row<'_>) -> rusqlite::Result<Decision> {
+    Ok(Decision {
+        id: row.get("id")?,
+        action: Json::get(row, "action")?,
+        family: row.get("family")?,
+        item: row.get("item")?,
+        summary: row.get("summary")?,
+        who: row.get("who")?,
+        at: Millis::get(row, "at")?,
+        note: row.get("note")?,
+        version: row.get("version")?,
+        undone: row.get("undone")?,
+    })
+}

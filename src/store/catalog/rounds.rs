@@ -1,0 +1,96 @@
+//! Rounds, running and past.
+
+use rusqlite::params;
+
+use super::Tx;
+use super::codec::{Json, Millis};
+use crate::model::activity::{Outcome, Phase, Round};
+use crate::model::budget::BudgetReport;
+use crate::model::ids::Version;
+use crate::model::matches::MatchTally;
+use crate::store::Result;
+
+#[derive(Clone, Debug)]
+pub struct RoundEnd {
+    pub outcome: Outcome,
+    /// The active version afterwards.
+    pub version: Version,
+    pub error: Option<String>,
+}
+
+impl Tx<'_> {
+    /// Fences out every round that started earlier, and returns the new epoch.
+    pub fn raise_epoch(&self) -> Result<i64> {
+        self.value("UPDATE kb SET epoch = epoch + 1 RETURNING epoch", [])
+    }
+
+    /// Returns the round's id.
+    pub fn start_round(&self, process: &str, advisor: &str, trailing: bool) -> Result<i64> {
+        let sql = "INSERT INTO rounds (process, pid, advisor, trailing, started_at, phase) VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
+        self.value(sql, params![process, std::process::id(), advisor, trailing, Millis::now(), Phase::Match])
+    }
+
+    pub fn enter_phase(&self, round: i64, phase: Phase) -> Result<()> {
+        self.run("UPDATE rounds SET phase = ? WHERE id = ?", params![phase, round]).map(drop)
+    }
+
+    pub fn record_matching(&self, round: i64, tally: MatchTally) -> Result<()> {
+        self.run("UPDATE rounds SET matching = ? WHERE id = ?", params![Json(tally), round]).map(drop)
+    }
+
+    pub fn record_budget(&self, round: i64, budget: &BudgetReport) -> Result<()> {
+        self.run("UPDATE rounds SET budget = ? WHERE id = ?", params![Json(budget), round]).map(drop)
+    }
+
+    pub fn end_round(&self, round: i64, end: &RoundEnd) -> Result<()> {
+        let sql = "UPDATE rounds SET ended_at = ?, outcome = ?, version = ?, error = ? WHERE id = ?";
+        self.run(sql, params![Millis::now(), end.outcome, end.version, end.error, round]).map(drop)
+    }
+
+    /// Records that a round has modelled everything up to `input`.
+    pub fn cover(&self, input: i64, ends_draft: bool) -> Result<()> {
+        self.run(
+            "UPDATE kb SET modelled = max(modelled, ?1), failed_input = NULL, draft = draft AND NOT ?2,
+                           behind_since = CASE WHEN input > ?1 THEN ?3 END",
+            params![input, ends_draft, Millis::now()],
+        )?;
+        self.revise()
+    }
+
+    /// No round is tried on this input again until [`Self::resume`].
+    pub fn give_up_on(&self, input: i64) -> Result<()> {
+        self.run("UPDATE kb SET failed_input = ?1 WHERE modelled < ?1", [input]).map(drop)
+    }
+
+    /// Returns whether a round is running.
+    pub fn request_cancel(&self) -> Result<bool> {
+        Ok(self.run("UPDATE rounds SET cancel = 1 WHERE outcome IS NULL", [])? > 0)
+    }
+
+    pub fn cancel_requested(&self, round: i64) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM rounds WHERE id = ? AND cancel)", [round])
+    }
+
+    /// Newest first.
+    pub fn rounds(&self, limit: usize) -> Result<Vec<Round>> {
+        // The last round that had a budget stays in view, however many attach after it.
+        let sql = "SELECT * FROM rounds WHERE id > (SELECT max(id) FROM rounds) - ?
+                   OR id = (SELECT max(id) FROM rounds WHERE budget IS NOT NULL) ORDER BY id DESC";
+        self.all(sql, [limit], |row| {
+            Ok(Round {
+                id: row.get("id")?,
+                pid: row.get("pid")?,
+                advisor: row.get("advisor")?,
+                trailing: row.get("trailing")?,
+                started_at: Millis::get(row, "started_at")?,
+                ended_at: Millis::optional(row, "ended_at")?,
+                phase: row.get("phase")?,
+                outcome: row.get("outcome")?,
+                version: row.get("version")?,
+                error: row.get("error")?,
+                matching: Json::optional(row, "matching")?,
+                budget: Json::optional(row, "budget")?,
+            })
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Immutable versions, and the pointer to the active one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rusqlite::params;
+
+use super::Tx;
+use super::codec::{Json, Millis, to_json};
+use crate::model::diff::Change;
+use crate::model::ids::{FamilyId, LoadSeq, Version, digest};
+use crate::model::listing::{FamilyRow, FamilyState, VersionRow};
+use crate::model::ontology::{Ontology, Placement};
+use crate::model::review::Item;
+use crate::store::Result;
+
+/// One version, whole. Version 0 is the empty ontology.
+#[derive(Clone, Debug, Default)]
+pub struct Active {
+    pub version: Version,
+    pub watermark: LoadSeq,
+    /// The same for versions with the same ontology.
+    pub digest: String,
+    pub ontology: Ontology,
+}
+
+#[derive(Debug)]
+pub struct NewVersion<'a> {
+    pub cause: &'a str,
+    pub author: &'a str,
+    pub summary: &'a str,
+    pub watermark: LoadSeq,
+    pub ontology: &'a Ontology,
+    pub changes: &'a [Change],
+}
+
+impl Tx<'_> {
+    pub fn active(&self) -> Result<Active> {
+        Ok(self.version(self.counters()?.version)?.unwrap_or_default())
+    }
+
+    pub fn version(&self, version: Version) -> Result<Option<Active>> {
+        let sql = "SELECT watermark, digest, body FROM versions JOIN ontologies ON digest = ontology WHERE version = ?";
+        self.optional(sql, [version], |row| {
+            Ok(Active { version, watermark: row.get(0)?, digest: row.get(1)?, ontology: Json::get(row, 2)? })
+        })
+    }
+
+    /// Adds the version after `base` and makes it active, unless the pointer has moved from `base`.
+    pub fn swap_version(&self, base: Version, new: &NewVersion<'_>) -> Result<Option<Version>> {
+        let version = Version(base.0 + 1);
+        if self.run("UPDATE kb SET version = ? WHERE version = ?", [version, base])? == 0 {
+            return Ok(None);
+        }
+        let body = to_json(new.ontology)?;
+        let digest = digest([&body]);
+        self.run("INSERT OR IGNORE INTO ontologies VALUES (?, ?)", [&digest, &body])?;
+        self.run(
+            "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            params![version, Millis::now(), new.cause, new.author, new.summary, new.watermark, digest, Json(new.changes)],
+        )?;
+        self.revise()?;
+        Ok(Some(version))
+    }
+
+    /// Oldest first.
+    pub fn versions(&self) -> Result<Vec<VersionRow>> {
+        self.all("SELECT version, created_at, cause, author, summary, watermark FROM versions ORDER BY version", [], |row| {
+            Ok(VersionRow {
+                version: row.get("version")?,
+                created_at: Millis::get(row, "created_at")?,
+                cause: row.get("cause")?,
+                author: row.get("author")?,
+                summary: row.get("summary")?,
+                watermark: row.get("watermark")?,
+            })
+        })
+    }
+
+    /// How many tables were loaded after one watermark, up to another.
+    pub fn tables_between(&self, after: LoadSeq, up_to: LoadSeq) -> Result<u64> {
+        self.value("SELECT coalesce(sum(tables), 0) FROM documents WHERE load > ? AND load <= ?", [after, up_to])
+    }
+
+    /// Every family, in fingerprint order, as it stands in the active version.
+    pub fn family_rows(&self, active: &Active, open: &[Item]) -> Result<Vec<FamilyRow>> {
+        let changes: Option<Vec<Change>> =
+            self.optional("SELECT changes FROM versions WHERE version = ?", [active.version], |row| Json::get(row, 0))?;
+        let changed: BTreeSet<FamilyId> = changes.into_iter().flatten().filter_map(|change| change.family).collect();
+        let parked: BTreeMap<&FamilyId, &str> = open.iter().map(|item| (&item.drift.family, item.drift.reason.as_str())).collect();
+
+        let mut rows = self.bare_family_rows()?;
+        for row in &mut rows {
+            let placement = active.ontology.placements.get(&row.id);
+            row.object_type = placement.and_then(Placement::backing).map(|(name, _)| name.to_owned());
+            let (state, reason) = match (parked.get(&row.id), placement) {
+                (Some(reason), _) => (FamilyState::Parked, Some(*reason)),
+                (None, None) => (FamilyState::Pending, None),
+                (None, Some(Placement::Parked)) => (FamilyState::Parked, None),
+                (None, Some(Placement::RawOnly(reason))) => (FamilyState::RawOnly, Some(reason.explain())),
+                (None, Some(Placement::Backing { .. })) if changed.contains(&row.id) => (FamilyState::Assigned, None),
+                (None, Some(Placement::Backing { .. })) => (FamilyState::Retained, None),
+            };
+            (row.state, row.reason) = (state, reason.map(str::to_owned));
+        }
+        Ok(rows)
+    }
+}

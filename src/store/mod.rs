@@ -1,0 +1,57 @@
+//! The two stores of a knowledgebase. This is the only module that knows SQL.
+//!
+//! The catalog is the record, and is always readable. The warehouse holds the rows and views, and
+//! is opened only by its gatekeeper, for moments at a time.
+
+pub mod catalog;
+pub mod presence;
+pub mod warehouse;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The files' names within a knowledgebase's folder.
+pub const CATALOG_FILE: &str = "catalog.sqlite";
+pub const WAREHOUSE_FILE: &str = "warehouse.duckdb";
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the warehouse is locked by {holder}; `strata locks` shows more")]
+    Busy { holder: String },
+    #[error("the wait for the warehouse was cancelled")]
+    Cancelled,
+    #[error("{} has format {found}, and this Strata reads up to {known}; upgrade Strata", file.display())]
+    NewerFormat { file: PathBuf, found: i64, known: i64 },
+    #[error("{} does not belong with the catalog beside it; restore both from one backup", .0.display())]
+    Mismatched(PathBuf),
+    /// The warehouse refused one document of a batch, by its position. The others can be retried.
+    #[error("the warehouse cannot hold it: {cause}")]
+    Rejected { position: usize, cause: String },
+    #[error("the catalog failed: {0}")]
+    Catalog(rusqlite::Error),
+    #[error("the warehouse failed: {0}")]
+    Warehouse(duckdb::Error),
+    #[error("cannot use {}: {cause}", file.display())]
+    File { file: PathBuf, cause: String },
+}
+
+impl StoreError {
+    fn at(file: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::File { file: file.to_owned(), cause: cause.to_string() }
+    }
+}
+
+// Not `#[from]`: the messages above hold their causes, which a report would then repeat.
+impl From<rusqlite::Error> for StoreError {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Catalog(cause)
+    }
+}
+
+impl From<duckdb::Error> for StoreError {
+    fn from(cause: duckdb::Error) -> Self {
+        Self::Warehouse(cause)
+    }
+}

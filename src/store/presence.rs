@@ -1,0 +1,99 @@
+//! Which Strata processes are alive. Each keeps a lock on a file of its own, which the kernel
+//! drops however the process ends, so a reused PID or a stopped clock cannot mislead.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{Result, StoreError};
+
+const WORKER: &str = "worker";
+
+/// This process's proof of life.
+#[derive(Debug)]
+pub struct Presence {
+    token: String,
+    path: PathBuf,
+    _lock: File,
+}
+
+/// The live processes of a knowledgebase.
+#[derive(Debug, Default)]
+pub struct Census {
+    pub tokens: Vec<String>,
+    /// How many of them take jobs.
+    pub workers: usize,
+}
+
+impl Presence {
+    pub fn announce(kb_folder: &Path, takes_jobs: bool) -> Result<Self> {
+        let folder = folder(kb_folder);
+        let token = format!("{}-{:012x}", std::process::id(), fastrand::u64(..1 << 48));
+        // Locked before it gets its name, so that no census finds it unlocked.
+        let (unnamed, path) = (folder.join(format!(".{token}")), folder.join(&token));
+        let announce = || {
+            fs::create_dir_all(&folder)?;
+            fs::write(&unnamed, if takes_jobs { WORKER } else { "" })?;
+            let lock = File::open(&unnamed)?;
+            lock.lock()?;
+            fs::rename(&unnamed, &path).map(|()| lock)
+        };
+        let lock = announce().map_err(StoreError::at(&folder))?;
+        Ok(Self { token, path, _lock: lock })
+    }
+
+    /// Starts with the PID, and is never used twice.
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        // If this fails, the next census removes it.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Census {
+    /// Also removes the files of dead processes.
+    pub fn take(kb_folder: &Path) -> Result<Self> {
+        let folder = folder(kb_folder);
+        let mut census = Self::default();
+        fs::create_dir_all(&folder).map_err(StoreError::at(&folder))?;
+        for entry in fs::read_dir(&folder).map_err(StoreError::at(&folder))?.flatten() {
+            let token = entry.file_name().to_string_lossy().into_owned();
+            let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else { continue };
+            if file.try_lock_shared().is_ok() {
+                let _ = fs::remove_file(entry.path());
+            } else {
+                let mut role = String::new();
+                census.workers += usize::from(file.read_to_string(&mut role).is_ok() && role == WORKER);
+                census.tokens.push(token);
+            }
+        }
+        Ok(census)
+    }
+
+    pub fn has(&self, token: &str) -> bool {
+        self.tokens.iter().any(|live| live == token)
+    }
+}
+
+fn folder(kb_folder: &Path) -> PathBuf {
+    kb_folder.join("processes")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_locked_file_counts_as_life() {
+        let kb = tempfile::tempdir().unwrap();
+        let me = Presence::announce(kb.path(), true).unwrap();
+        fs::write(folder(kb.path()).join("1-dead"), WORKER).unwrap();
+        let census = Census::take(kb.path()).unwrap();
+        assert_eq!((census.tokens, census.workers), (vec![me.token().to_owned()], 1));
+    }
+}

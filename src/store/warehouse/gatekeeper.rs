@@ -1,0 +1,262 @@
+//! The only code that opens the warehouse.
+//!
+//! It lends the connection to a synchronous closure, so no hold can span an `await`, and records
+//! every wait and hold in the catalog. Three things stand before the file, in this order:
+//!
+//! 1. A seat, one per file and process, since DuckDB does not protect a process from itself.
+//! 2. The turnstile, held until the open succeeds, so that new readers cannot starve a writer.
+//! 3. DuckDB's own lock, which other programs may hold.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use chrono::{DateTime, Utc};
+use duckdb::{AccessMode, Config, Connection};
+use tokio_util::sync::CancellationToken;
+
+use super::{Warehouse, foreign};
+use crate::model::activity::{Foreigner, Mode};
+use crate::store::catalog::Catalog;
+use crate::store::presence::Presence;
+use crate::store::{Result, StoreError};
+
+/// How long one attempt waits, before the caller is told that the warehouse is busy.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Strata's own holds take tens of milliseconds, so polling starts well below that.
+const FIRST_POLL: Duration = Duration::from_millis(2);
+/// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
+const SLOWEST_POLL: Duration = Duration::from_millis(100);
+/// Beyond this, DuckDB spills a large load to disk. Its default is most of the machine.
+const MEMORY_LIMIT: &str = "2GB";
+
+/// The files that this process has open, or is opening.
+static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+#[derive(Debug)]
+pub struct Gatekeeper {
+    file: PathBuf,
+    kb_id: String,
+    catalog: Arc<Catalog>,
+    presence: Arc<Presence>,
+}
+
+/// What a hold is for, as the Locks screen shows it.
+#[derive(Clone, Debug)]
+pub struct Purpose {
+    stage: &'static str,
+    subject: String,
+    /// Kept across attempts, so that a wait's age is its whole age.
+    since: DateTime<Utc>,
+    cancel: CancellationToken,
+}
+
+impl Purpose {
+    pub fn new(stage: &'static str, subject: impl Into<String>, cancel: &CancellationToken) -> Self {
+        Self { stage, subject: subject.into(), since: Utc::now(), cancel: cancel.clone() }
+    }
+}
+
+impl Gatekeeper {
+    pub fn new(file: &Path, catalog: Arc<Catalog>, presence: Arc<Presence>) -> Result<Self> {
+        let kb_id = catalog.read(|tx| tx.counters())?.id;
+        // Two spellings of one path must share a seat and a turnstile.
+        let file = fs::canonicalize(file).or_else(|_| {
+            let folder = fs::canonicalize(file.parent().unwrap_or(file))?;
+            Ok(folder.join(file.file_name().unwrap_or_default()))
+        }).map_err(StoreError::at(file))?;
+        Ok(Self { file, kb_id, catalog, presence })
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Blocks until `work` has run, or for 30 s. A write hold creates the file if there is none.
+    pub fn hold<T>(&self, mode: Mode, purpose: &Purpose, work: impl FnOnce(&Warehouse) -> Result<T>) -> Result<T> {
+        tokio::task::block_in_place(|| {
+            let Purpose { stage, subject, since, .. } = purpose;
+            let id = self.catalog.write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
+            let result = self.enter(id, mode, purpose).and_then(|entry| {
+                self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
+                entry.warehouse.check_format(&self.file)?;
+                work(&entry.warehouse)
+            });
+            let closed_at = Utc::now();
+            let recorded = self.catalog.write(|tx| tx.close_hold(id, closed_at));
+            result.and_then(|value| recorded.map(|()| value))
+        })
+    }
+
+    fn enter(&self, hold: i64, mode: Mode, purpose: &Purpose) -> Result<Entry> {
+        let mut wait = Wait { gatekeeper: self, hold, purpose, deadline: Instant::now() + PATIENCE, blocker: None };
+        let seat = wait.until(|| Ok(Seat::take(&self.file).ok_or(None)))?;
+
+        let turnstile_file = self.file.with_extension("turnstile");
+        let turnstile = File::create(&turnstile_file).map_err(StoreError::at(&turnstile_file))?;
+        wait.until(|| Ok(turnstile.try_lock().map_err(|_| None)))?;
+
+        let (opened_at, warehouse) = wait.until(|| {
+            let opened_at = Utc::now();
+            match self.open(mode) {
+                Ok(warehouse) => Ok(Ok((opened_at, warehouse))),
+                Err(error) => foreign::from_error(&error.to_string(), mode).map(|holder| Err(Some(holder))).ok_or(error),
+            }
+        })?;
+        Ok(Entry { warehouse, opened_at, _seat: seat })
+    }
+
+    fn open(&self, mode: Mode) -> Result<Warehouse> {
+        if !self.file.exists() {
+            if mode == Mode::Read {
+                let empty = Warehouse(Connection::open_in_memory_with_flags(settings(Mode::Write)?)?);
+                return empty.initialise(&self.kb_id).map(|()| empty);
+            }
+            self.create()?;
+        }
+        Ok(Warehouse(Connection::open_with_flags(&self.file, settings(mode)?)?))
+    }
+
+    /// Made under another name, so that a crash cannot leave half a database.
+    fn create(&self) -> Result<()> {
+        let unnamed = self.file.with_extension("new");
+        for leftover in [&unnamed, &unnamed.with_extension("new.wal")] {
+            let _ = fs::remove_file(leftover);
+        }
+        let warehouse = Warehouse(Connection::open_with_flags(&unnamed, settings(Mode::Write)?)?);
+        warehouse.initialise(&self.kb_id)?;
+        warehouse.checkpoint()?;
+        drop(warehouse);
+        fs::rename(&unnamed, &self.file).map_err(StoreError::at(&self.file))
+    }
+}
+
+fn settings(mode: Mode) -> duckdb::Result<Config> {
+    Config::default()
+        .access_mode(if mode == Mode::Read { AccessMode::ReadOnly } else { AccessMode::ReadWrite })?
+        .enable_autoload_extension(false)?
+        .max_memory(MEMORY_LIMIT)?
+        // DuckDB 1.4 clients can open the file, and small blocks keep many small tables small.
+        .with("storage_compatibility_version", "v1.4.0")?
+        .with("default_block_size", "16384")
+}
+
+/// An open warehouse. The fields drop in order: the file closes before the seat is free.
+struct Entry {
+    warehouse: Warehouse,
+    opened_at: DateTime<Utc>,
+    _seat: Seat,
+}
+
+struct Seat(PathBuf);
+
+impl Seat {
+    fn take(file: &Path) -> Option<Self> {
+        SEATS.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned()).then(|| Self(file.to_owned()))
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        SEATS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+    }
+}
+
+/// One attempt's wait, through all three stages.
+struct Wait<'a> {
+    gatekeeper: &'a Gatekeeper,
+    hold: i64,
+    purpose: &'a Purpose,
+    deadline: Instant,
+    blocker: Option<Foreigner>,
+}
+
+/// Got it, or else who is known to be in the way.
+type Attempt<T> = std::result::Result<T, Option<Foreigner>>;
+
+impl Wait<'_> {
+    fn until<T>(&mut self, mut attempt: impl FnMut() -> Result<Attempt<T>>) -> Result<T> {
+        let mut pause = FIRST_POLL;
+        loop {
+            let reported = match attempt()? {
+                Ok(value) => return Ok(value),
+                Err(reported) => reported,
+            };
+            if self.purpose.cancel.is_cancelled() {
+                return Err(StoreError::Cancelled);
+            }
+            if Instant::now() >= self.deadline {
+                let holder = self.blocker.as_ref().map_or_else(|| "another Strata process".to_owned(), Foreigner::to_string);
+                return Err(StoreError::Busy { holder });
+            }
+            if pause == SLOWEST_POLL && self.blocker.is_none() {
+                self.find_blocker(reported)?;
+            }
+            std::thread::sleep(pause);
+            pause = (pause * 3 / 2).min(SLOWEST_POLL);
+        }
+    }
+
+    /// Remembers the other program that is in the way, so that the wait can be explained later.
+    fn find_blocker(&mut self, reported: Option<Foreigner>) -> Result<()> {
+        let Gatekeeper { file, catalog, .. } = self.gatekeeper;
+        let open = catalog.read(|tx| tx.open_holds())?;
+        let is_strata = |pid| open.iter().any(|(_, hold)| hold.pid == pid);
+        let reported = reported.filter(|holder| !holder.pid.is_some_and(is_strata));
+        self.blocker = foreign::foreign_holders(file, is_strata).into_iter().next().or(reported);
+        self.blocker.iter().try_for_each(|blocker| catalog.write(|tx| tx.blame(self.hold, blocker)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+
+    fn gatekeeper(folder: &Path) -> Gatekeeper {
+        let catalog = Catalog::open(&folder.join("catalog.sqlite")).unwrap();
+        let presence = Presence::announce(folder, false).unwrap();
+        Gatekeeper::new(&folder.join("warehouse.duckdb"), catalog.into(), presence.into()).unwrap()
+    }
+
+    fn purpose() -> Purpose {
+        Purpose::new("test", "", &CancellationToken::new())
+    }
+
+    #[test]
+    fn eight_writers_never_overlap_even_through_a_symlink() {
+        let home = tempfile::tempdir().unwrap();
+        let (real, link) = (home.path().join("real"), home.path().join("link"));
+        let first = gatekeeper(&real);
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        let inside = AtomicBool::new(false);
+        let write = |warehouse: &Warehouse| {
+            assert!(!inside.swap(true, Ordering::SeqCst), "two holds overlap");
+            warehouse.0.execute_batch("CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)")?;
+            inside.store(false, Ordering::SeqCst);
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            for folder in [&real; 7].into_iter().chain([&link]) {
+                scope.spawn(|| gatekeeper(folder).hold(Mode::Write, &purpose(), write).unwrap());
+            }
+        });
+        let count = |warehouse: &Warehouse| Ok(warehouse.0.query_row("SELECT count(*) FROM t", [], |row| row.get::<_, i64>(0))?);
+        assert_eq!(first.hold(Mode::Read, &purpose(), count).unwrap(), 8);
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_untouched() {
+        let home = tempfile::tempdir().unwrap();
+        let gatekeeper = gatekeeper(home.path());
+        let upgrade = |warehouse: &Warehouse| Ok(warehouse.0.execute_batch("UPDATE _strata SET format = 99")?);
+        gatekeeper.hold(Mode::Write, &purpose(), upgrade).unwrap();
+        let before = fs::read(gatekeeper.file()).unwrap();
+        let refused = gatekeeper.hold(Mode::Write, &purpose(), upgrade);
+        assert!(matches!(refused, Err(StoreError::NewerFormat { found: 99, .. })));
+        assert!(fs::read(gatekeeper.file()).unwrap() == before);
+    }
+}

@@ -1,0 +1,94 @@
+//! The warehouse: one DuckDB file with a table per family in the schema `raw`, and the governed
+//! views in `main`. Only the [`Gatekeeper`] opens it.
+
+mod copy;
+mod foreign;
+mod gatekeeper;
+mod load;
+mod publish;
+mod query;
+mod snapshot;
+mod sql;
+
+use std::path::Path;
+
+use duckdb::{Connection, params};
+
+pub use self::foreign::{command_line, foreign_holders};
+pub use self::gatekeeper::{Gatekeeper, Purpose};
+pub use self::query::QueryLimits;
+pub use self::sql::{quote_if_needed, raw_relation, view_sql_name};
+use super::{Result, StoreError};
+use crate::model::ids::Version;
+
+const FORMAT: i64 = 1;
+
+const SCHEMA: &str = "
+    CREATE SCHEMA raw;
+    CREATE TABLE _strata (
+        format BIGINT, kb_id VARCHAR, applied BIGINT, version BIGINT, watermark BIGINT, ontology VARCHAR);
+    COMMENT ON TABLE _strata IS 'One row: the published version, and the last load that its views show';
+    CREATE TABLE _views (name VARCHAR, digest VARCHAR);
+    COMMENT ON TABLE _views IS 'The governed views that Strata maintains';
+    CREATE TABLE _documents (
+        _document VARCHAR, title VARCHAR, path VARCHAR, pages INTEGER, id VARCHAR, _load BIGINT);
+    COMMENT ON TABLE _documents IS 'The source documents. Join on _document';
+    CREATE TABLE _dictionary (
+        family VARCHAR, column_name VARCHAR, header VARCHAR, role VARCHAR, meaning VARCHAR, advisor VARCHAR);
+    COMMENT ON TABLE _dictionary IS 'What each column of each raw family table means';
+";
+
+/// The open warehouse, as the gatekeeper lends it for one hold.
+#[derive(Debug)]
+pub struct Warehouse(Connection);
+
+/// What the warehouse says of itself.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub kb_id: String,
+    /// The last intent that it committed.
+    pub applied: i64,
+    pub version: Version,
+    /// The digest of the ontology that its views were made from.
+    pub ontology: String,
+}
+
+impl Warehouse {
+    fn initialise(&self, kb_id: &str) -> Result<()> {
+        self.transaction(|| {
+            self.0.execute_batch(SCHEMA)?;
+            self.0.execute("INSERT INTO _strata VALUES (?, ?, 0, 0, 0, '')", params![FORMAT, kb_id])?;
+            Ok(())
+        })
+    }
+
+    fn check_format(&self, file: &Path) -> Result<()> {
+        match self.0.query_row("SELECT format FROM _strata", [], |row| row.get(0))? {
+            found if found > FORMAT => Err(StoreError::NewerFormat { file: file.to_owned(), found, known: FORMAT }),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn stamp(&self) -> Result<Stamp> {
+        Ok(self.0.query_row("SELECT kb_id, applied, version, ontology FROM _strata", [], |row| {
+            Ok(Stamp { kb_id: row.get(0)?, applied: row.get(1)?, version: Version(row.get(2)?), ontology: row.get(3)? })
+        })?)
+    }
+
+    /// Commits all of `work`, or none of it.
+    pub fn transaction(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let transaction = self.0.unchecked_transaction()?;
+        work()?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Closing would do this too, but without reporting a full disk.
+    pub fn checkpoint(&self) -> Result<()> {
+        Ok(self.0.execute_batch("CHECKPOINT")?)
+    }
+}
+
+/// The version of the DuckDB library in use. It opens no file.
+pub fn library_version() -> Result<String> {
+    Ok(Connection::open_in_memory()?.version()?)
+}

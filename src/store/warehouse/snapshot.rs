@@ -1,0 +1,80 @@
+//! Reads a family's rows back: for profiling, and for statistics after a removal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::Warehouse;
+use super::sql::{identifier, raw_relation};
+use crate::model::family::Family;
+use crate::model::profile::Snapshot;
+use crate::model::stats::ColumnStats;
+use crate::model::value::ValueType;
+use crate::store::Result;
+
+const SAMPLE_ROWS: usize = 8;
+/// Over a year of days, which is plenty to judge a cadence by.
+const SERIES_LENGTH: usize = 400;
+/// No way of writing a date is longer.
+const SERIES_CHARS: usize = 32;
+/// A family up to this size is read whole, in one statement. A larger one takes one per column.
+const SMALL_FAMILY_ROWS: u64 = 5_000;
+
+impl Warehouse {
+    /// The advisor decides later which columns are temporal, so any that could be gets a series.
+    pub fn snapshot(&self, family: Family) -> Result<Snapshot> {
+        let small = family.rows <= SMALL_FAMILY_ROWS;
+        let mut rows = self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;
+        let mut series = BTreeMap::new();
+        for (index, column) in family.columns.iter().enumerate() {
+            if matches!(column.stats.value_type(), ValueType::Empty | ValueType::Decimal { .. }) {
+                continue;
+            }
+            let values = if small {
+                let fitting = rows.iter().map(|row| &row[index]).filter(|value| (1..=SERIES_CHARS).contains(&value.len()));
+                fitting.collect::<BTreeSet<_>>().into_iter().take(SERIES_LENGTH).cloned().collect()
+            } else {
+                self.series(&family, &column.name)?
+            };
+            series.insert(column.name.clone(), values);
+        }
+        rows.truncate(SAMPLE_ROWS);
+        Ok(Snapshot { family, rows, series })
+    }
+
+    /// Replaces the family's statistics with those of the rows that it has now. Returns sample rows.
+    pub fn recount(&self, family: &mut Family) -> Result<Vec<Vec<String>>> {
+        let mut statement = self.0.prepare(&select_all(family))?;
+        let mut rows = statement.query([])?;
+        for column in &mut family.columns {
+            column.stats = ColumnStats { unit: column.stats.unit, ..ColumnStats::default() };
+        }
+        while let Some(row) = rows.next()? {
+            for (index, column) in family.columns.iter_mut().enumerate() {
+                column.stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+            }
+        }
+        self.first_rows(family, SAMPLE_ROWS)
+    }
+
+    fn first_rows(&self, family: &Family, limit: usize) -> Result<Vec<Vec<String>>> {
+        let mut statement = self.0.prepare(&format!("{} LIMIT {limit}", select_all(family)))?;
+        let rows = statement.query_map([], |row| {
+            (0..family.columns.len()).map(|index| row.get::<_, Option<String>>(index).map(Option::unwrap_or_default)).collect()
+        })?;
+        Ok(rows.collect::<duckdb::Result<_>>()?)
+    }
+
+    fn series(&self, family: &Family, column: &str) -> Result<Vec<String>> {
+        let (column, relation) = (identifier(column), raw_relation(&family.id));
+        let mut statement = self.0.prepare(&format!(
+            "SELECT DISTINCT {column} FROM {relation} WHERE strlen({column}) <= {SERIES_CHARS} ORDER BY 1 LIMIT {SERIES_LENGTH}"
+        ))?;
+        let values = statement.query_map([], |row| row.get(0))?;
+        Ok(values.collect::<duckdb::Result<_>>()?)
+    }
+}
+
+fn select_all(family: &Family) -> String {
+    format!("SELECT {} FROM {}", family.names().map(identifier).join(", "), raw_relation(&family.id))
+}
