@@ -88,6 +88,11 @@ const PAGE_TIMEOUT_SECONDS: usize = 120;
 const QUERY_TIMEOUT_SECONDS: usize = 60;
 
 impl Config {
+    /// The name of the advisor that these settings choose.
+    pub fn advisor(&self) -> String {
+        self.llm.as_ref().map_or_else(|| "rules".to_owned(), |llm| format!("llm:{}", llm.model))
+    }
+
     /// Reads the environment and the home folder's file. `home` and `kb` are from the flags.
     pub fn load(home: Option<PathBuf>, kb: &str) -> Result<Self, ConfigError> {
         let home = home.or_else(default_home).ok_or(ConfigError::NoHome)?;

@@ -75,9 +75,17 @@ impl Census {
         Ok(census)
     }
 
+    pub fn has_pid(&self, pid: u32) -> bool {
+        self.tokens.iter().any(|token| pid_of(token) == Some(pid))
+    }
+
     pub fn has(&self, token: &str) -> bool {
         self.tokens.iter().any(|live| live == token)
     }
+}
+
+pub fn pid_of(token: &str) -> Option<u32> {
+    token.split('-').next()?.parse().ok()
 }
 
 fn folder(kb_folder: &Path) -> PathBuf {

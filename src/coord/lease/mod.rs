@@ -16,6 +16,7 @@ use super::Result;
 use crate::config::Secret;
 use crate::model::activity::{LeaseHolder, LeaseState};
 use crate::store::catalog::Catalog;
+use crate::store::presence;
 
 /// Marks a lease as Strata's. Any other is respected until it expires.
 const TOKEN_PREFIX: &str = "strata:";
@@ -85,7 +86,7 @@ pub fn process_of(token: &str) -> Option<&str> {
 }
 
 fn holder(token: String, ttl: Option<Duration>, heartbeat: bool) -> LeaseHolder {
-    let pid = process_of(&token).and_then(|process| process.split('-').next()?.parse().ok());
+    let pid = process_of(&token).and_then(presence::pid_of);
     LeaseHolder { token, pid, ttl, heartbeat }
 }
 

@@ -61,6 +61,7 @@ impl Tx<'_> {
 
     /// Ends the holds and rounds of a dead process. Nobody knows when it died, so they get no length.
     pub fn bury(&self, process: &str) -> Result<()> {
+        self.release_families(process)?;
         self.run("UPDATE holds SET closed_at = coalesce(opened_at, asked_at) WHERE closed_at IS NULL AND process = ?", [process])?;
         let sql = "UPDATE rounds SET ended_at = started_at, outcome = 'cancelled', error = 'its process ended'
                    WHERE outcome IS NULL AND process = ?";

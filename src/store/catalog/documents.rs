@@ -131,7 +131,6 @@ impl Tx<'_> {
 
     /// Hands the claims of a dead process, or of none, to another. Returns how many documents moved.
     pub fn adopt(&self, dead: Option<&str>, heir: &str) -> Result<usize> {
-        self.run("UPDATE families SET claim = NULL WHERE profile IS NULL AND claim = ?", [dead])?;
         self.run(
             "UPDATE documents SET claim = ?2, stage = 'queued', pages_done = 0
              WHERE stage NOT IN ('done', 'failed') AND claim IS ?1",

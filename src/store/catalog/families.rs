@@ -131,6 +131,10 @@ impl Tx<'_> {
         Ok(free)
     }
 
+    pub fn release_families(&self, process: &str) -> Result<()> {
+        self.run("UPDATE families SET claim = NULL WHERE profile IS NULL AND claim = ?", [process]).map(drop)
+    }
+
     pub fn save_profile(&self, id: &FamilyId, profile: &Profile, sample_rows: &[Vec<String>]) -> Result<()> {
         let sql = "UPDATE families SET profile = ?, label = ?, claim = NULL, annotated = 0 WHERE id = ?";
         self.run(sql, params![Json(profile), profile.description.label, id])?;

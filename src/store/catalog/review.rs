@@ -48,14 +48,15 @@ impl Tx<'_> {
         self.revise()
     }
 
-    /// The decision's own `id` is ignored.
-    pub fn log_decision(&self, decision: &Decision) -> Result<()> {
+    /// Returns the id that it gets in place of its own.
+    pub fn log_decision(&self, decision: &Decision) -> Result<i64> {
         let Decision { action, family, item, summary, who, at, note, version, .. } = decision;
         self.run(
             "INSERT INTO decisions (action, family, item, summary, who, at, note, version) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![Json(action), family, item, summary, who, Millis(*at), note, version],
         )?;
-        self.revise()
+        let id = self.0.last_insert_rowid();
+        self.revise().map(|()| id)
     }
 
     /// Newest first.

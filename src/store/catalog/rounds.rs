@@ -26,7 +26,8 @@ impl Tx<'_> {
 
     /// Returns the round's id.
     pub fn start_round(&self, process: &str, advisor: &str, trailing: bool) -> Result<i64> {
-        let sql = "INSERT INTO rounds (process, pid, advisor, trailing, started_at, phase) VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
+        let sql = "INSERT INTO rounds (process, pid, advisor, trailing, started_at, phase, input)
+                   SELECT ?, ?, ?, ?, ?, ?, input FROM kb RETURNING id";
         self.value(sql, params![process, std::process::id(), advisor, trailing, Millis::now(), Phase::Match])
     }
 
@@ -69,6 +70,15 @@ impl Tx<'_> {
 
     pub fn cancel_requested(&self, round: i64) -> Result<bool> {
         self.value("SELECT EXISTS (SELECT 1 FROM rounds WHERE id = ? AND cancel)", [round])
+    }
+
+    pub fn last_round_error(&self) -> Result<String> {
+        self.value("SELECT coalesce((SELECT error FROM rounds WHERE error IS NOT NULL ORDER BY id DESC), '')", [])
+    }
+
+    /// The input that the running round will cover, if one is running.
+    pub fn running_round_input(&self) -> Result<Option<i64>> {
+        self.value("SELECT max(input) FROM rounds WHERE outcome IS NULL", [])
     }
 
     /// Newest first.

@@ -133,6 +133,12 @@ impl Gatekeeper {
     }
 }
 
+/// Opens a warehouse read-only as another program would: with no turnstile and no record. The
+/// storm demo's intruder does this, in a process that does nothing else.
+pub fn open_as_foreigner(file: &Path) -> Result<Warehouse> {
+    Ok(Warehouse(Connection::open_with_flags(file, settings(Mode::Read)?)?))
+}
+
 fn settings(mode: Mode) -> duckdb::Result<Config> {
     Config::default()
         .access_mode(if mode == Mode::Read { AccessMode::ReadOnly } else { AccessMode::ReadWrite })?

@@ -153,6 +153,7 @@ CREATE TABLE rounds (
     pid        INTEGER NOT NULL,
     advisor    TEXT    NOT NULL,
     trailing   INTEGER NOT NULL,
+    input      INTEGER NOT NULL,  -- kb.input when it started
     started_at INTEGER NOT NULL,
     ended_at   INTEGER,
     phase      TEXT    NOT NULL,
@@ -163,6 +164,7 @@ CREATE TABLE rounds (
     matching   TEXT,  -- JSON
     budget     TEXT   -- JSON
 );
+CREATE INDEX rounds_running ON rounds (id) WHERE outcome IS NULL;
 
 CREATE TABLE holds (
     id        INTEGER PRIMARY KEY,

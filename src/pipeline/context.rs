@@ -1,0 +1,171 @@
+//! What the stages of one process share, and the waits and retries that they have in common.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use color_eyre::eyre::{Report, Result, bail};
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::bell::Bell;
+use super::jobs::{self, Worker};
+use super::{Advisors, Kb, Options, sources};
+use crate::coord::CoordError;
+use crate::coord::queue::{Lane, Progress, Queue};
+use crate::model::activity::{FaultSource, Level, Outcome};
+use crate::model::ids::DocumentId;
+use crate::store;
+use crate::store::catalog::Tx;
+
+/// The pause before a stage that failed, or a job that was lost or refused, is tried again.
+pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+/// What the stages share.
+pub struct Context {
+    pub kb: Arc<Kb>,
+    pub options: Options,
+    pub advisors: Advisors,
+    pub bell: Bell,
+    pub shutdown: CancellationToken,
+    /// Documents that will soon be ready to load.
+    pub reading: Headcount,
+    /// Rounds, which outlive the scheduler by the moment it takes to release the lease.
+    pub rounds: Headcount,
+    pub round_asked: AtomicBool,
+    pub queue: Queue,
+    pub worker: Arc<Worker>,
+    /// The last failure of a store, which no stage can get past by itself.
+    pub trouble: watch::Sender<Option<String>>,
+    redis_is_down: AtomicBool,
+}
+
+impl Context {
+    /// Without `reads`, the process adopts no documents and keeps its jobs to itself.
+    pub fn new(kb: Arc<Kb>, options: Options, reads: bool) -> Result<Arc<Self>> {
+        kb.recover(reads)?;
+        kb.catalog.write(|tx| tx.resume())?;
+        let advisors = Advisors::new(&kb.config, Some(&kb.catalog))?;
+        let worker = Worker::new(&kb.config, &advisors);
+        let queue = match kb.config.redis_url.as_ref().filter(|_| reads) {
+            Some(url) => Queue::redis(url),
+            None => Queue::local(worker.clone(), jobs::slots(options.workers)),
+        };
+        Ok(Arc::new(Self {
+            kb,
+            options,
+            advisors,
+            queue,
+            worker,
+            bell: Bell::default(),
+            shutdown: CancellationToken::new(),
+            reading: Headcount::default(),
+            rounds: Headcount::default(),
+            round_asked: AtomicBool::new(false),
+            trouble: watch::Sender::default(),
+            redis_is_down: AtomicBool::new(false),
+        }))
+    }
+
+    pub fn register(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
+        let sources: Vec<_> = tokio::task::block_in_place(|| files.into_iter().map(sources::identify).collect());
+        self.kb.catalog.write(|tx| tx.register(&sources, self.kb.presence.token()))?;
+        self.bell.ring();
+        Ok(sources.into_iter().map(|source| source.document).collect())
+    }
+
+    /// Runs a job until some worker answers it. The inner error is a panic in the job.
+    pub async fn submit(&self, lane: Lane, job: &[u8], progress: &Progress) -> Result<Result<Vec<u8>, String>> {
+        let mut refused = false;
+        loop {
+            match self.queue.run(lane, job, progress).await.map(jobs::open) {
+                Ok(Ok(answer)) => {
+                    if refused {
+                        self.kb.catalog.write(|tx| tx.clear_fault(FaultSource::Worker))?;
+                    }
+                    if self.redis_is_down.swap(false, Ordering::SeqCst) {
+                        self.kb.log(Level::Info, "redis", "Redis is back")?;
+                    }
+                    return Ok(Ok(answer));
+                }
+                Ok(Err(reason)) => {
+                    refused = true;
+                    self.kb.catalog.write(|tx| tx.raise_fault(FaultSource::Worker, &format!("a worker refused a job: {reason}")))?;
+                }
+                Err(panic @ CoordError::Panicked(_)) => return Ok(Err(panic.to_string())),
+                Err(error) => self.report(&error.into()),
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    /// Waits until the catalog says so.
+    pub async fn until(&self, holds: impl Fn(&Tx<'_>) -> store::Result<bool>) -> Result<()> {
+        let mut bell = self.bell.listen();
+        while !self.kb.catalog.read(&holds)? {
+            bell.wait().await;
+        }
+        Ok(())
+    }
+
+    pub async fn covered(&self, documents: &HashSet<DocumentId>) -> Result<()> {
+        let me = Some(self.kb.presence.token());
+        self.until(|tx| {
+            let counters = tx.counters()?;
+            let pending = tx.pending_documents()?.iter().any(|(id, claim)| documents.contains(id) || claim.as_deref() == me);
+            Ok(!pending && counters.chores == counters.chores_done && !self.awaits_description(tx, documents)?)
+        })
+        .await?;
+
+        let target = self.kb.catalog.read(|tx| tx.counters())?.input;
+        self.until(|tx| tx.counters().map(|now| now.modelled >= target || now.failed_input >= Some(target))).await?;
+        self.rounds.none().await;
+        let (counters, cause) = self.kb.catalog.read(|tx| Ok((tx.counters()?, tx.last_round_error()?)))?;
+        if counters.modelled < target {
+            bail!("the documents are loaded, but not modelled: {cause}. Run the command again to resume");
+        }
+        self.until(|tx| Ok(tx.counters()?.published >= counters.version && !tx.has_unannotated()?)).await
+    }
+
+    /// Whether a family of these documents, or one that falls to this process, is still to be described.
+    pub fn awaits_description(&self, tx: &Tx<'_>, documents: &HashSet<DocumentId>) -> store::Result<bool> {
+        Ok(tx.undescribed()?.iter().any(|family| {
+            let mine = family.claim.as_ref().is_none_or(|claim| claim == self.kb.presence.token());
+            family.error.is_none() && (mine || documents.contains(&family.document))
+        }))
+    }
+
+    /// Redis is waited out. A failing store is trouble: the stage retries, but `covered` gives up.
+    pub fn report(&self, error: &Report) {
+        let message = error.to_string();
+        // The catalog may be what is failing, so being unable to record this is no further error.
+        let _ = match error.downcast_ref() {
+            _ if self.shutdown.is_cancelled() => return,
+            Some(CoordError::Lost) => return,
+            Some(CoordError::Redis { .. }) if self.redis_is_down.swap(true, Ordering::SeqCst) => return,
+            Some(CoordError::Redis { .. }) => self.kb.catalog.write(|tx| tx.log(Level::Error, "redis", &message)),
+            _ => {
+                self.trouble.send_replace(Some(message.clone()));
+                self.kb.catalog.write(|tx| tx.raise_fault(FaultSource::Warehouse, &message))
+            }
+        };
+    }
+}
+
+/// Counts tasks that are inside some stretch of work.
+#[derive(Default)]
+pub struct Headcount(watch::Sender<()>);
+
+impl Headcount {
+    /// The task counts until it drops the result.
+    pub fn enter(&self) -> impl Drop + use<> {
+        self.0.subscribe()
+    }
+
+    pub async fn none(&self) {
+        self.0.closed().await;
+    }
+}

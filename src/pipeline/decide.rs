@@ -1,0 +1,189 @@
+//! Stewards' decisions. Each reads, checks and mints in one catalog transaction, so two stewards
+//! cannot overwrite each other, and none needs the lease or the warehouse.
+
+use chrono::Utc;
+use color_eyre::eyre::{Result, bail, eyre};
+
+use super::Kb;
+use super::mint::{Next, mint};
+use crate::model::activity::Level;
+use crate::model::expand;
+use crate::model::family::{Families, Family};
+use crate::model::ids::{FamilyId, ItemId, Version};
+use crate::model::matches::Match;
+use crate::model::ontology::{Mapping, Ontology, Placement, RawReason};
+use crate::model::review::{Action, Decision, Item, Settlement};
+use crate::model::undo::{Around, revert};
+use crate::store::catalog::Tx;
+
+pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
+    kb.catalog.write_durably(|tx| {
+        let (base, families) = (tx.active()?, tx.families()?);
+        let mut edit = Edit { tx, families: &families, items: tx.open_items()?, ontology: base.ontology.clone(), family: None, item: None };
+        let (action, summary) = edit.apply(action)?;
+        edit.ontology.settle(&families);
+
+        let who = &kb.config.user;
+        let next = Next { cause: "review", author: who, summary: Some(&summary), ontology: &edit.ontology, watermark: base.watermark, epoch: None };
+        let version = mint(tx, &base, &families, &next)?;
+        tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
+        let (family, item, note) = (edit.family, edit.item, note.trim().to_owned());
+        let decision = Decision { id: 0, action, family, item, summary, who: who.clone(), at: Utc::now(), note, version, undone: false };
+        Ok(Decision { id: tx.log_decision(&decision)?, ..decision })
+    })
+}
+
+/// Reverts the latest decision, which must be `expected` if that is given, and reopens its item.
+/// Returns what it did, and the version that it minted.
+pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
+    kb.catalog.write_durably(|tx| {
+        let Some(decision) = tx.latest_decision()? else { bail!("there is no decision to undo") };
+        if expected.is_some_and(|id| id != decision.id) {
+            bail!("the latest decision is now another: {} {}", decision.who, decision.summary);
+        }
+        let (base, families) = (tx.active()?, tx.families()?);
+        let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
+        let around = Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
+        let ontology = revert(&base.ontology, &families, &decision, around).map_err(|cause| eyre!("that cannot be undone: {cause}"))?;
+
+        follow_rename(tx, &tx.open_items()?, &decision.action, true)?;
+        decision.item.map(|item| tx.reopen_item(item)).transpose()?;
+        if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family)) {
+            tx.add_input()?;
+        }
+        tx.mark_undone(decision.id)?;
+        let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
+        let next = Next { cause: "undo", author: who, summary: Some(&summary), ontology: &ontology, watermark: base.watermark, epoch: None };
+        let version = mint(tx, &base, &families, &next)?;
+        tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
+        Ok((summary, version))
+    })
+}
+
+/// Where a family's columns would go in an ObjectType, if a steward changed nothing.
+pub fn suggest_mapping(kb: &Kb, family: &FamilyId, to: &str) -> Result<Mapping> {
+    let (active, families, items, matches) =
+        kb.catalog.read(|tx| Ok((tx.active()?, tx.families_among([family])?, tx.open_items()?, matches(tx)?)))?;
+    let placement = expand::reassign(&active.ontology, &matches, find(&families, family)?, to, &Mapping::new(), proposed_for(&items, family))?;
+    Ok(placement.backing().map(|(_, mapping)| mapping.clone()).unwrap_or_default())
+}
+
+struct Edit<'a> {
+    tx: &'a Tx<'a>,
+    families: &'a Families,
+    items: Vec<Item>,
+    ontology: Ontology,
+    /// What was placed, and what that settled.
+    family: Option<FamilyId>,
+    item: Option<ItemId>,
+}
+
+impl Edit<'_> {
+    /// Returns the action with its names as they came out, which undo relies on, and a summary.
+    fn apply(&mut self, action: Action) -> Result<(Action, String)> {
+        let (action, summary) = match action {
+            Action::Settle { item, verdict } => (action, self.settle(item, verdict)?),
+            Action::Retire { ref family } => {
+                let label = self.place(family, Placement::RawOnly(RawReason::Retired))?;
+                (action, format!("retired “{label}”"))
+            }
+            Action::Reassign { ref family, ref to, ref mapping } => {
+                let (found, suggested) = (find(self.families, family)?, proposed_for(&self.items, family));
+                let placement = expand::reassign(&self.ontology, &matches(self.tx)?, found, to, mapping, suggested)?;
+                let summary = format!("reassigned “{}” to {}", self.place(family, placement)?, self.ontology.resolve(to)?);
+                (action, summary)
+            }
+            Action::RenameType { from, to } => {
+                let from = self.adopt_type(&from)?;
+                let to = self.ontology.rename_type(&from, &to)?;
+                let summary = format!("renamed {from} to {to}");
+                (Action::RenameType { from, to }, summary)
+            }
+            Action::RenameProperty { object_type, from, to } => {
+                let object_type = self.adopt_type(&object_type)?;
+                let to = self.ontology.rename_property(&object_type, &from, &to)?;
+                let summary = format!("renamed {object_type}.{from} to {to}");
+                (Action::RenameProperty { object_type, from, to }, summary)
+            }
+            Action::Alias { object_type, property, from, to } => {
+                let object_type = self.adopt_type(&object_type)?;
+                self.ontology.alias(&object_type, &property, &from, &to)?;
+                let summary = format!("aliased “{from}” as “{}” in {object_type}.{property}", if to.is_empty() { &from } else { &to });
+                (Action::Alias { object_type, property, from, to }, summary)
+            }
+        };
+        follow_rename(self.tx, &self.items, &action, false)?;
+        Ok((action, summary))
+    }
+
+    fn settle(&mut self, id: ItemId, verdict: Settlement) -> Result<String> {
+        let Some(drift) = self.items.iter().find(|item| item.id == id).map(|item| item.drift.clone()) else {
+            match self.tx.decision_on(id)? {
+                Some(earlier) => bail!("item {id} is already settled: {} {}", earlier.who, earlier.summary),
+                None => bail!("there is no open item {id}; `strata review list` shows them"),
+            }
+        };
+        let current = self.ontology.placements.get(&drift.family).filter(|placement| placement.backing().is_some());
+        let placement = match (verdict, drift.proposed) {
+            (Settlement::Accept, proposed) => proposed,
+            (Settlement::Retire, _) => Placement::RawOnly(RawReason::Retired),
+            (Settlement::Keep, _) => current.cloned().unwrap_or(Placement::RawOnly(RawReason::Kept)),
+        };
+        let place = placement.backing().map_or_else(|| "raw-only".to_owned(), |(name, _)| format!("in {name}"));
+        let label = self.place(&drift.family, placement)?;
+        Ok(match verdict {
+            Settlement::Accept => format!("accepted “{label}” {place}"),
+            Settlement::Retire => format!("retired “{label}”"),
+            Settlement::Keep => format!("kept “{label}” {place}"),
+        })
+    }
+
+    /// Places and pins a family, which settles any item about it. Returns its label.
+    fn place(&mut self, id: &FamilyId, placement: Placement) -> Result<String> {
+        let family = find(self.families, id)?;
+        self.ontology.place(family, placement);
+        self.ontology.pinned.insert(id.clone());
+        self.family = Some(id.clone());
+        self.item = self.items.iter().find(|item| item.drift.family == *id).map(|item| item.id);
+        self.item.map(|item| self.tx.close_item(item)).transpose()?;
+        Ok(family.label())
+    }
+
+    /// Resolves an ObjectType that is about to be edited. A draft is remade every round, so there
+    /// its families are pinned, to keep the edit.
+    fn adopt_type(&mut self, text: &str) -> Result<String> {
+        let name = self.ontology.resolve(text)?;
+        if self.tx.counters()?.draft {
+            let backing: Vec<FamilyId> = self.ontology.backing(&name).map(|(family, _)| family.clone()).collect();
+            self.ontology.pinned.extend(backing);
+        }
+        Ok(name)
+    }
+}
+
+/// Open items keep pointing at an ObjectType or property when its name changes, or changes back.
+fn follow_rename(tx: &Tx<'_>, items: &[Item], action: &Action, backwards: bool) -> Result<()> {
+    let (Action::RenameType { from, to } | Action::RenameProperty { from, to, .. }) = action else { return Ok(()) };
+    let (from, to) = if backwards { (to, from) } else { (from, to) };
+    for item in items {
+        let mut drift = item.drift.clone();
+        match action {
+            Action::RenameProperty { object_type, .. } => drift.proposed.rename_property(object_type, from, to),
+            _ => drift.proposed.rename_type(from, to),
+        }
+        tx.update_item(item.id, &drift)?;
+    }
+    Ok(())
+}
+
+fn find<'a>(families: &'a Families, id: &FamilyId) -> Result<&'a Family> {
+    families.get(id).ok_or_else(|| eyre!("there is no family {id}; `strata families` lists them"))
+}
+
+fn proposed_for<'a>(items: &'a [Item], family: &FamilyId) -> Option<&'a Placement> {
+    items.iter().find(|item| item.drift.family == *family).map(|item| &item.drift.proposed)
+}
+
+fn matches(tx: &Tx<'_>) -> crate::store::Result<Vec<Match>> {
+    Ok(tx.verdicts()?.into_iter().flat_map(|verdict| verdict.matches).collect())
+}

@@ -1,0 +1,161 @@
+//! Extract and think jobs: what goes on the queue, and what a worker does with it. A job carries
+//! all that it needs, so a worker needs no access to the knowledgebase.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use color_eyre::eyre::Result;
+use futures_util::future::BoxFuture;
+use futures_util::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+
+use super::Advisors;
+use super::reader::{Readers, decode, encode};
+use crate::advisor::Advisor;
+use crate::child::failpoint;
+use crate::config::Config;
+use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
+use crate::model::profile::{Description, Snapshot};
+
+/// Jobs are in a compact encoding with no field names, so only the same release can read them.
+const FORMAT: &str = concat!("1 (Strata ", env!("CARGO_PKG_VERSION"), ")");
+/// Think jobs mostly wait on an advisor, so their slots do not follow the cores.
+const THINK_SLOTS: usize = 8;
+/// A document's advisor calls in flight, without fan-out.
+const CALLS_PER_DOCUMENT: usize = 8;
+/// A subtask that no slot has started by then is stolen back: the slots may all be orchestrators.
+const START_DEADLINE: Duration = Duration::from_secs(1);
+
+/// Precedes every job's body. The first two fields must stay as they are in every release.
+#[derive(Serialize, Deserialize)]
+struct Header<'a> {
+    format: &'a str,
+    advisor: &'a str,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Kind {
+    /// A reader's request, answered with a `Result<Reading, String>`.
+    Extract,
+    /// A [`Think`], answered with a [`Described`] for each snapshot.
+    Think,
+}
+
+/// The novel families of one document.
+#[derive(Serialize, Deserialize)]
+pub struct Think {
+    pub snapshots: Vec<Snapshot>,
+    /// Subtasks on the queue at once; 0 keeps the calls inside this job.
+    pub fanout: usize,
+}
+
+pub type Described = Result<Description, String>;
+
+/// The last byte of every answer says what comes before it.
+const ANSWERED: u8 = 0;
+const REFUSED: u8 = 1;
+
+/// The start of a job. Its body follows.
+pub fn header(kind: Kind, advisor: &str) -> Vec<u8> {
+    encode(&Header { format: FORMAT, advisor, kind })
+}
+
+/// The answer's body, or why the worker refused the job.
+pub fn open(mut answer: Vec<u8>) -> Result<Vec<u8>, String> {
+    match answer.pop() {
+        Some(ANSWERED) => Ok(answer),
+        _ => Err(String::from_utf8_lossy(&answer).into_owned()),
+    }
+}
+
+/// Does jobs, for this process's own queue or for anyone's on Redis.
+pub struct Worker {
+    advisor: Arc<dyn Advisor>,
+    readers: Readers,
+    /// How long a subtask may take once it has started.
+    finish_deadline: Duration,
+}
+
+impl Worker {
+    pub(super) fn new(config: &Config, advisors: &Advisors) -> Arc<Self> {
+        Arc::new(Self {
+            advisor: Arc::clone(&advisors.advisor),
+            readers: Readers::new(config.page_timeout),
+            finish_deadline: config.llm.as_ref().map_or(config.page_timeout, |llm| llm.timeout),
+        })
+    }
+
+    /// Serves every knowledgebase on a Redis, until the result is closed or dropped.
+    pub async fn serve(config: &Config, url: &crate::config::Secret, workers: usize) -> Result<Workers> {
+        let handler: Arc<dyn Handler> = Self::new(config, &Advisors::new(config, None)?);
+        Ok(Queue::redis(url).serve(&handler, slots(workers)).await?)
+    }
+
+    pub(super) async fn close(&self) {
+        self.readers.close().await;
+    }
+
+    async fn answer(&self, job: &[u8], progress: &Progress, queue: &Queue) -> Result<Vec<u8>, String> {
+        let (format, advisor): (&str, &str) = postcard::from_bytes(job).unwrap_or_default();
+        let mine = self.advisor.name();
+        if (format, advisor) != (FORMAT, &mine) {
+            return Err(format!("the job is in format {format} for {advisor}, and the worker has format {FORMAT} and {mine}"));
+        }
+        let (Header { kind, .. }, body) = postcard::take_from_bytes(job).map_err(|cause| cause.to_string())?;
+        progress.send_replace(Vec::new());
+        failpoint::reach("job", "");
+        Ok(match kind {
+            Kind::Extract => self.readers.answer(body, |step| drop(progress.send_replace(step))).await,
+            Kind::Think => encode(&self.think(decode(body)?, queue).await),
+        })
+    }
+
+    async fn think(&self, Think { snapshots, fanout }: Think, queue: &Queue) -> Vec<Described> {
+        let describe = |snapshot: Snapshot| async move {
+            let staged = if fanout > 0 { self.delegate(&snapshot, queue).await } else { None };
+            match staged {
+                Some(described) => described,
+                None => self.advisor.describe(&snapshot).await.map_err(|cause| cause.to_string()),
+            }
+        };
+        stream::iter(snapshots).map(describe).buffered(if fanout > 0 { fanout } else { CALLS_PER_DOCUMENT }).collect().await
+    }
+
+    /// Offers one family to the queue. `None` means that this job should do it after all.
+    async fn delegate(&self, snapshot: &Snapshot, queue: &Queue) -> Option<Described> {
+        let mut job = header(Kind::Think, &self.advisor.name());
+        job.extend(encode(&Think { snapshots: vec![snapshot.clone()], fanout: 0 }));
+        let progress = Progress::default();
+        let mut started = progress.subscribe();
+        let overdue = async {
+            if tokio::time::timeout(START_DEADLINE, started.changed()).await.is_ok() {
+                tokio::time::sleep(self.finish_deadline).await;
+            }
+        };
+        tokio::select! {
+            answer = queue.run(Lane::Think, &job, &progress) => decode::<Vec<Described>>(&open(answer.ok()?).ok()?).ok()?.pop(),
+            () = overdue => None,
+        }
+    }
+}
+
+pub(super) fn slots(workers: usize) -> Slots {
+    Slots { extract: workers, think: THINK_SLOTS }
+}
+
+impl Handler for Worker {
+    fn handle<'a>(&'a self, job: &'a [u8], progress: &'a Progress, queue: &'a Queue) -> BoxFuture<'a, Vec<u8>> {
+        Box::pin(async move {
+            let (mut answer, verdict) = match self.answer(job, progress, queue).await {
+                Ok(answer) => (answer, ANSWERED),
+                Err(reason) => {
+                    tracing::warn!(reason, "refused a job");
+                    (reason.into_bytes(), REFUSED)
+                }
+            };
+            answer.push(verdict);
+            answer
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The one way that a version comes to be. Attaching, synthesis and review all end here.
+
+use itertools::Itertools;
+
+use crate::model::diff::{Change, Sign, diff};
+use crate::model::family::Families;
+use crate::model::gate::judge;
+use crate::model::ids::{LoadSeq, Version};
+use crate::model::ontology::Ontology;
+use crate::model::review::Drift;
+use crate::store::StoreError;
+use crate::store::catalog::{Active, NewVersion, Tx};
+
+#[derive(Debug)]
+pub struct Next<'a> {
+    /// `attach`, `synthesis`, `review` or `undo`.
+    pub cause: &'static str,
+    pub author: &'a str,
+    /// By default, a count of the changes.
+    pub summary: Option<&'a str>,
+    pub ontology: &'a Ontology,
+    pub watermark: LoadSeq,
+    /// The epoch under which a round took the lease. Stewards need none.
+    pub epoch: Option<i64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum MintError {
+    /// Rebase on the new active version, run the gate again, and retry.
+    #[error("another version was minted meanwhile")]
+    Conflict,
+    #[error("the lease passed to another holder, so this round may not mint")]
+    Fenced,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// Adds the version after `base`, within the caller's immediate transaction.
+pub fn mint(tx: &Tx<'_>, base: &Active, families: &Families, next: &Next<'_>) -> Result<Version, MintError> {
+    check(tx, base, next.epoch)?;
+    let changes = diff(&base.ontology, next.ontology);
+    let counted = summarise(tx.tables_between(base.watermark, next.watermark)?, &changes);
+    let new = NewVersion {
+        cause: next.cause,
+        author: next.author,
+        summary: next.summary.unwrap_or(&counted),
+        watermark: next.watermark.max(base.watermark),
+        ontology: next.ontology,
+        changes: &changes,
+    };
+    let version = tx.swap_version(base.version, &new)?.ok_or(MintError::Conflict)?;
+    reevaluate_items(tx, next.ontology, families)?;
+    Ok(version)
+}
+
+/// Whether a mint on `base` would go through.
+pub fn check(tx: &Tx<'_>, base: &Active, epoch: Option<i64>) -> Result<(), MintError> {
+    let counters = tx.counters()?;
+    if epoch.is_some_and(|epoch| epoch != counters.epoch) {
+        Err(MintError::Fenced)
+    } else if counters.version != base.version {
+        Err(MintError::Conflict)
+    } else {
+        Ok(())
+    }
+}
+
+/// An open item always says what accepting it would do to the model as it now stands.
+fn reevaluate_items(tx: &Tx<'_>, ontology: &Ontology, families: &Families) -> Result<(), StoreError> {
+    for item in tx.open_items()? {
+        let Some(family) = families.get(&item.drift.family) else { continue };
+        if ontology.placements.get(&family.id).is_none_or(|placement| *placement == item.drift.proposed) {
+            tx.close_item(item.id)?;
+            continue;
+        }
+        let now = judge(ontology, families, family, &item.drift.proposed).unwrap_or_else(|| {
+            let target = item.drift.proposed.backing().map_or("nothing", |(name, _)| name);
+            Drift { reason: format!("joins {target}; since a later change, that disturbs no view"), ..item.drift.clone() }
+        });
+        if now != item.drift {
+            tx.update_item(item.id, &now)?;
+        }
+    }
+    Ok(())
+}
+
+fn summarise(tables: u64, changes: &[Change]) -> String {
+    let count = |wanted: fn(&Change) -> bool| changes.iter().filter(|change| wanted(change)).count() as u64;
+    let parts = [
+        (tables, "table attached", "tables attached"),
+        (count(|change| change.family.is_some() && change.sign == Sign::Added), "family modelled", "families modelled"),
+        (count(|change| change.family.is_some() && change.sign != Sign::Added), "family set aside", "families set aside"),
+        (count(|change| change.family.is_none()), "change to ObjectTypes", "changes to ObjectTypes"),
+    ];
+    let said = parts.iter().filter(|(n, ..)| *n > 0).map(|(n, one, many)| format!("{n} {}", if *n == 1 { one } else { many })).join(", ");
+    if said.is_empty() { "no change to the views".to_owned() } else { said }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::catalog::Catalog;
+
+    fn attach(catalog: &Catalog, base: &Active, epoch: Option<i64>) -> Result<Version, MintError> {
+        let next = Next { cause: "attach", author: "test", summary: None, ontology: &base.ontology, watermark: LoadSeq(1), epoch };
+        catalog.write_durably(|tx| mint(tx, base, &Families::new(), &next))
+    }
+
+    #[test]
+    fn neither_a_stale_base_nor_a_lost_lease_can_mint() {
+        let folder = tempfile::tempdir().unwrap();
+        let catalog = Catalog::open(&folder.path().join("catalog")).unwrap();
+        let (stalled, successor) = catalog.write(|tx| Ok((tx.raise_epoch()?, tx.raise_epoch()?))).unwrap();
+        let base = Active::default();
+        assert!(matches!(attach(&catalog, &base, Some(stalled)), Err(MintError::Fenced)));
+        assert_eq!(attach(&catalog, &base, Some(successor)).unwrap(), Version(1));
+        assert!(matches!(attach(&catalog, &base, None), Err(MintError::Conflict)));
+    }
+}

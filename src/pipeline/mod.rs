@@ -1,0 +1,152 @@
+//! The stages, the round, review decisions, and the runtime that drives them.
+//!
+//! The catalog is the queue of record. Each stage is a loop that asks it what is due, so a crash
+//! or a lost signal delays work and never loses it.
+
+mod advisors;
+mod bell;
+pub mod compare;
+mod context;
+pub mod decide;
+mod intake;
+mod jobs;
+mod mint;
+mod profiler;
+pub mod query;
+pub mod reader;
+mod round;
+mod runtime;
+mod scheduler;
+pub mod sources;
+mod writer;
+
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, bail, eyre};
+use tokio_util::sync::CancellationToken;
+
+pub use self::advisors::Advisors;
+pub use self::jobs::Worker;
+pub use self::runtime::{Options, Pace, Runtime};
+use crate::config::Config;
+use crate::coord::lease::{self, Leases, Lifetimes};
+use crate::model::activity::Level;
+use crate::model::ids::FamilyId;
+use crate::model::ontology::{Placement, RawReason};
+use crate::store::catalog::Catalog;
+use crate::store::presence::{Census, Presence};
+use crate::store::warehouse::{Gatekeeper, Purpose};
+use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
+
+/// An open knowledgebase, with this process announced in it.
+#[derive(Debug)]
+pub struct Kb {
+    pub config: Config,
+    pub catalog: Arc<Catalog>,
+    pub gatekeeper: Gatekeeper,
+    leases: Arc<dyn Leases>,
+    presence: Arc<Presence>,
+}
+
+impl Kb {
+    pub fn open(config: &Config, takes_jobs: bool) -> Result<Arc<Self>> {
+        let folder = config.kb_folder();
+        let catalog = Arc::new(Catalog::open(&folder.join(CATALOG_FILE))?);
+        let presence = Arc::new(Presence::announce(&folder, takes_jobs)?);
+        Ok(Arc::new(Self {
+            config: config.clone(),
+            gatekeeper: Gatekeeper::new(&folder.join(WAREHOUSE_FILE), Arc::clone(&catalog), Arc::clone(&presence))?,
+            leases: lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?,
+            catalog,
+            presence,
+        }))
+    }
+
+    /// Fails at once if Redis is configured and cannot be used.
+    pub fn check_coordination(&self) -> Result<()> {
+        Ok(self.leases.state().map(drop)?)
+    }
+
+    /// Brings the warehouse up to the catalog, waiting at most 30 s for it.
+    pub fn publish(&self, cancel: &CancellationToken) -> store::Result<()> {
+        writer::write(self, &Purpose::new("publish", "the active version", cancel), &[])
+    }
+
+    /// Takes a path out, by its name or path. Its rows go in the next write hold.
+    pub fn remove(&self, document: &str) -> Result<()> {
+        let path = self.find(document)?;
+        Ok(self.catalog.write(|tx| {
+            tx.remove_path(&path)?;
+            tx.log(Level::Info, "document", &format!("{} removed {document}", self.config.user))
+        })?)
+    }
+
+    pub fn find(&self, document: &str) -> Result<std::path::PathBuf> {
+        let path = sources::locate(document.as_ref());
+        let found = self.catalog.read(|tx| tx.find_path(document, &path))?;
+        found.ok_or_else(|| eyre!("there is no document {document}; `strata documents` lists them"))
+    }
+
+    /// Puts a raw-only family to the advisor again, in the next round.
+    pub fn reconsider(&self, family: &FamilyId) -> Result<()> {
+        let ontology = self.catalog.read(|tx| tx.active())?.ontology;
+        if ontology.pinned.contains(family) {
+            bail!("a steward placed this family; undo that decision, or reassign it");
+        }
+        match ontology.placements.get(family) {
+            Some(Placement::RawOnly(RawReason::Headerless)) => {
+                bail!("this family has no header for the advisor to go by; reassign it and name its columns")
+            }
+            Some(Placement::RawOnly(_)) => Ok(self.catalog.write(|tx| tx.ask_to_reconsider(family))?),
+            _ => bail!("only a raw-only family can be put to the advisor again"),
+        }
+    }
+
+    /// Stops, or resumes, the reading of further documents by every process.
+    pub fn pause_ingest(&self, paused: bool) -> Result<()> {
+        let verb = if paused { "paused" } else { "resumed" };
+        Ok(self.catalog.write(|tx| {
+            tx.set_paused(paused)?;
+            tx.log(Level::Warning, "on-call", &format!("{} {verb} ingest", self.config.user))
+        })?)
+    }
+
+    pub fn cancel_round(&self) -> Result<()> {
+        if !self.catalog.write(|tx| tx.request_cancel())? {
+            bail!("no round is running");
+        }
+        self.log(Level::Warning, "on-call", &format!("{} cancelled the round", self.config.user))
+    }
+
+    /// Frees the lease, if `token` (or with `None`, anyone) holds it, and fences its holder out.
+    pub fn release_lease(&self, token: Option<&str>) -> Result<()> {
+        let Some(holder) = self.leases.state()?.holder else { bail!("nobody holds the lease") };
+        if token.is_some_and(|token| token != holder.token) {
+            bail!("the lease has changed hands since you looked");
+        }
+        self.catalog.write(|tx| tx.raise_epoch())?;
+        self.leases.release(&holder.token)?;
+        self.log(Level::Warning, "on-call", &format!("{} released the lease of {}", self.config.user, holder.token))
+    }
+
+    /// Clears up after dead processes and, if asked, takes over their documents.
+    fn recover(&self, adopt: bool) -> Result<()> {
+        // In this order: whoever is busy here and absent from the census has truly died.
+        let busy = self.catalog.read(|tx| tx.busy_processes())?;
+        let census = Census::take(&self.config.kb_folder())?;
+        for dead in busy.iter().map(Option::as_deref).filter(|process| !process.is_some_and(|token| census.has(token))) {
+            self.catalog.write(|tx| {
+                dead.map(|process| tx.bury(process)).transpose()?;
+                match if adopt { tx.adopt(dead, self.presence.token())? } else { 0 } {
+                    0 => Ok(()),
+                    adopted => tx.log(Level::Info, "recovery", &format!("took over {adopted} unfinished documents")),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn log(&self, level: Level, kind: &str, message: &str) -> Result<()> {
+        Ok(self.catalog.write(|tx| tx.log(level, kind, message))?)
+    }
+}

@@ -1,0 +1,100 @@
+//! What a round works on: one moment of the catalog.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::model::family::{Families, Family};
+use crate::model::ids::FamilyId;
+use crate::model::matches::{Match, Verdict};
+use crate::model::ontology::{Ontology, Placement, RawReason};
+use crate::model::proposal::Proposal;
+use crate::store::Result;
+use crate::store::catalog::{Active, Counters, Tx};
+
+pub struct Input {
+    pub counters: Counters,
+    pub active: Active,
+    /// What the round builds on: the active ontology, or in a draft only what stewards have placed.
+    pub base: Ontology,
+    pub families: Families,
+    pub verdicts: Vec<Verdict>,
+    /// Why a family could not be described.
+    pub think_error: Option<String>,
+    novel: BTreeSet<FamilyId>,
+    /// The verdicts came from the matcher that is in use.
+    same_matcher: bool,
+    bases: Families,
+}
+
+impl Input {
+    pub fn read(tx: &Tx<'_>, matcher: &str) -> Result<Self> {
+        let (counters, active, families) = (tx.counters()?, tx.active()?, tx.families()?);
+        let mut base = active.ontology.clone();
+        let emptied = |id: &FamilyId| families.get(id).is_none_or(|family| family.rows == 0);
+        base.placements.retain(|id, placement| match placement {
+            _ if active.ontology.pinned.contains(id) => true,
+            _ if counters.draft => false,
+            Placement::Parked => !emptied(id),
+            Placement::Backing { .. } | Placement::RawOnly(_) => true,
+        });
+        if counters.draft {
+            base.settle(&families);
+        }
+
+        let reconsider = tx.to_reconsider()?;
+        let is_novel = |family: &&Family| match base.placements.get(&family.id) {
+            _ if family.rows == 0 || family.headerless || base.pinned.contains(&family.id) => false,
+            None | Some(Placement::RawOnly(RawReason::Headerless)) => true,
+            Some(Placement::RawOnly(RawReason::OneOff)) if family.documents > 1 => true,
+            Some(Placement::RawOnly(_)) => reconsider.contains(&family.id),
+            Some(Placement::Backing { .. } | Placement::Parked) => false,
+        };
+        let novel: BTreeSet<FamilyId> = families.values().filter(is_novel).map(|family| family.id.clone()).collect();
+
+        let same_matcher = [matcher, ""].contains(&tx.matcher()?.as_str());
+        let matching = !novel.is_empty() || !same_matcher;
+        Ok(Self {
+            verdicts: if matching { tx.verdicts()? } else { Vec::new() },
+            bases: if matching { tx.match_bases()? } else { Families::new() },
+            think_error: tx.undescribed()?.into_iter().find_map(|family| family.error),
+            counters,
+            active,
+            base,
+            families,
+            novel,
+            same_matcher,
+        })
+    }
+
+    /// In fingerprint order.
+    pub fn novel(&self) -> Vec<&Family> {
+        self.novel.iter().map(|id| &self.families[id]).collect()
+    }
+
+    /// The families to match and the verdicts to reuse, unless nothing could change a match.
+    pub fn to_match(&self) -> Option<(Families, &[Verdict])> {
+        if self.novel.is_empty() && self.same_matcher {
+            return None;
+        }
+        let as_first_matched = |family: &Family| {
+            let basis = self.bases.get(&family.id).filter(|_| !self.novel.contains(&family.id));
+            (family.id.clone(), basis.unwrap_or(family).clone())
+        };
+        Some((self.families.values().map(as_first_matched).collect(), if self.same_matcher { &self.verdicts } else { &[] }))
+    }
+
+    pub fn matches_of(verdicts: &[Verdict]) -> Vec<Match> {
+        verdicts.iter().flat_map(|verdict| &verdict.matches).cloned().collect()
+    }
+
+    /// Whether a proposal that was made for `then` can be gated against this input: every name that
+    /// it could refer to still exists, and it accounts for every novel family.
+    pub fn suits(&self, then: &Ontology, proposal: &Proposal) -> bool {
+        let backing = proposal.object_types.iter().flat_map(|proposed| &proposed.backing_families);
+        let named: HashSet<&FamilyId> = backing.chain(proposal.raw_only.iter().map(|(family, _)| family)).collect();
+        let names_stand = then.object_types.iter().all(|(name, was)| {
+            let now = self.base.object_types.get(name);
+            now.is_some_and(|now| was.properties.iter().all(|property| now.property(&property.name).is_some()))
+        });
+        names_stand && self.novel.iter().all(|family| named.contains(family))
+    }
+}

@@ -1,0 +1,260 @@
+//! One round, under the lease: match, synthesise, gate, mint and publish.
+
+mod input;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use color_eyre::eyre::{Report, Result, bail};
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+
+use self::input::Input;
+use super::mint::{self, MintError, Next, mint};
+use super::context::Context;
+use super::writer;
+use crate::advisor::AdvisorError;
+use crate::child::failpoint;
+use crate::coord::lease::{self, Lease};
+use crate::model::activity::{FaultSource, Level, Outcome, Phase};
+use crate::model::gate::{self, Gated};
+use crate::model::matches::Verdict;
+use crate::model::ontology::Ontology;
+use crate::model::proposal::{Brief, Proposal};
+use crate::store::StoreError;
+use crate::store::catalog::{RoundEnd, Tx};
+use crate::store::presence::Census;
+use crate::store::warehouse::Purpose;
+
+const CANCEL_POLL: Duration = Duration::from_millis(250);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub end: RoundEnd,
+    /// Another round was skipped meanwhile, so one trailing round is owed.
+    pub rerun: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Stopped {
+    #[error("the round was cancelled")]
+    Cancelled,
+    #[error("the round lost its lease")]
+    LeaseLost,
+}
+
+/// The error is for a lease or catalog that cannot be reached; a round's own failure is its outcome.
+pub async fn run(context: &Arc<Context>, trailing: bool) -> Result<Finished> {
+    // Matching and the gate are long stretches of plain computation, so a round has its own thread.
+    let (context, counted) = (Arc::clone(context), context.rounds.enter());
+    tokio::task::spawn_blocking(move || {
+        let _counted = counted;
+        Handle::current().block_on(under_lease(&context, trailing))
+    })
+    .await?
+}
+
+async fn under_lease(context: &Arc<Context>, trailing: bool) -> Result<Finished> {
+    let (kb, advisor) = (&context.kb, context.advisors.advisor.name());
+    evict_dead_holder(context)?;
+    let lease = Lease::acquire(&kb.leases, kb.presence.token())?;
+    let Some(lease) = lease else {
+        let end = kb.catalog.write(|tx| {
+            let id = tx.start_round(kb.presence.token(), &advisor, trailing)?;
+            finish(tx, id, Outcome::SkippedAlreadyRunning, None)
+        })?;
+        return Ok(Finished { end, rerun: false });
+    };
+    let (id, epoch, input) = kb.catalog.write(|tx| {
+        Ok((tx.start_round(kb.presence.token(), &advisor, trailing)?, tx.raise_epoch()?, tx.counters()?.input))
+    })?;
+
+    let cancel = context.shutdown.child_token();
+    let _stop_watching = cancel.clone().drop_guard();
+    tokio::spawn(watch_for_cancel(Arc::clone(context), id, cancel.clone()));
+    let round = Round { context, id, epoch, lease: &lease, cancel: &cancel };
+    let result = cancel.run_until_cancelled(round.phases()).await.unwrap_or_else(|| Err(Stopped::Cancelled.into()));
+
+    let end = kb.catalog.write(|tx| match &result {
+        Ok(outcome) => finish(tx, id, *outcome, None),
+        Err(error) => record_failure(tx, id, input, error, context.shutdown.is_cancelled()),
+    })?;
+    // If Redis is away, the heartbeat lapses; the catalog still knows whether a round is due.
+    let rerun = lease.release().unwrap_or(false);
+    context.bell.ring();
+    Ok(Finished { end, rerun })
+}
+
+/// A holder on this machine is known to be dead at once, without waiting for its heartbeat to lapse.
+fn evict_dead_holder(context: &Context) -> Result<()> {
+    let kb = &context.kb;
+    if let Some(holder) = kb.leases.state()?.holder
+        && let Some(process) = lease::process_of(&holder.token)
+        && !Census::take(&kb.config.kb_folder())?.has(process)
+    {
+        kb.leases.release(&holder.token)?;
+        kb.log(Level::Warning, "recovery", &format!("took the lease from the dead process {process}"))?;
+    }
+    Ok(())
+}
+
+async fn watch_for_cancel(context: Arc<Context>, round: i64, cancel: CancellationToken) {
+    while cancel.run_until_cancelled(tokio::time::sleep(CANCEL_POLL)).await.is_some() {
+        if context.kb.catalog.read(|tx| tx.cancel_requested(round)).unwrap_or(false) {
+            cancel.cancel();
+        }
+    }
+}
+
+fn record_failure(tx: &Tx<'_>, id: i64, input: i64, error: &Report, shutting_down: bool) -> Result<RoundEnd, StoreError> {
+    let cancelled = matches!(error.downcast_ref(), Some(Stopped::Cancelled)) || matches!(error.downcast_ref(), Some(StoreError::Cancelled));
+    // Whoever has the lease now, or the next process, takes up the input at once.
+    let passes_on = shutting_down
+        || matches!(error.downcast_ref(), Some(Stopped::LeaseLost))
+        || matches!(error.downcast_ref(), Some(MintError::Fenced))
+        || error.is::<crate::coord::CoordError>();
+    if !passes_on {
+        tx.give_up_on(input)?;
+    }
+    if error.is::<AdvisorError>() {
+        tx.raise_fault(FaultSource::Llm, &error.to_string())?;
+    }
+    finish(tx, id, if cancelled { Outcome::Cancelled } else { Outcome::Failed }, Some(error.to_string()))
+}
+
+fn finish(tx: &Tx<'_>, id: i64, outcome: Outcome, error: Option<String>) -> Result<RoundEnd, StoreError> {
+    let version = tx.counters()?.version;
+    let (level, said) = match (outcome, &error) {
+        (Outcome::Minted, _) => (Level::Info, format!("minted version {version}")),
+        (Outcome::SkippedAlreadyRunning, _) => (Level::Warning, "skipped: one is running; rerun flagged".to_owned()),
+        (Outcome::Failed, Some(error)) => (Level::Error, format!("failed: {error}")),
+        (outcome, _) => (Level::Info, outcome.word().to_owned()),
+    };
+    tx.log(level, "round", &format!("round {id} {said}"))?;
+    let end = RoundEnd { outcome, version, error };
+    tx.end_round(id, &end).map(|()| end)
+}
+
+struct Round<'a> {
+    context: &'a Context,
+    id: i64,
+    epoch: i64,
+    lease: &'a Lease,
+    cancel: &'a CancellationToken,
+}
+
+impl Round<'_> {
+    async fn phases(&self) -> Result<Outcome> {
+        let Context { kb, advisors, .. } = self.context;
+        let mut advised: Option<(Ontology, Proposal)> = None;
+        let outcome = loop {
+            self.enter(Phase::Match).await?;
+            let input = kb.catalog.read(|tx| Input::read(tx, &advisors.matcher))?;
+            if let Some(cause) = &input.think_error {
+                bail!("{cause}");
+            }
+            let verdicts = self.match_columns(&input).await?;
+            let (novel, matches) = (input.novel(), Input::matches_of(verdicts.as_deref().unwrap_or_default()));
+            let brief = Brief { novel: &novel, families: &input.families, matches: &matches, ontology: &input.base };
+
+            self.enter(Phase::Synthesise).await?;
+            // After a steward's mint, the advice stands if it still covers the same ground.
+            let proposal = match advised.take() {
+                Some((then, proposal)) if input.suits(&then, &proposal) => proposal,
+                _ => self.synthesise(brief).await?,
+            };
+
+            self.enter(Phase::Gate).await?;
+            let gated = gate::apply(brief, &proposal, &Input::matches_of(&input.verdicts), input.counters.draft);
+
+            self.enter(Phase::Mint).await?;
+            match kb.catalog.write_durably(|tx| self.commit(tx, &input, verdicts.as_deref(), &gated)) {
+                Err(MintError::Conflict) => advised = Some((input.base.clone(), proposal)),
+                outcome => break outcome?,
+            }
+        };
+        failpoint::reach("mint", "");
+        self.publish().await?;
+        Ok(outcome)
+    }
+
+    async fn enter(&self, phase: Phase) -> Result<()> {
+        // Publishing needs no lease, and what is minted must not be reported as failed.
+        if phase != Phase::Publish && !self.lease.renew()? {
+            bail!(Stopped::LeaseLost);
+        }
+        self.context.kb.catalog.write(|tx| tx.enter_phase(self.id, phase))?;
+        failpoint::reach("phase", phase.word());
+        let pause = self.context.options.pace.per_phase;
+        if !pause.is_zero() {
+            tokio::time::sleep(pause).await;
+        }
+        if self.cancel.is_cancelled() {
+            bail!(Stopped::Cancelled);
+        }
+        Ok(())
+    }
+
+    /// `None` if there is nothing to match.
+    async fn match_columns(&self, input: &Input) -> Result<Option<Vec<Verdict>>> {
+        let Some((families, cached)) = input.to_match() else { return Ok(None) };
+        let matching = self.context.advisors.match_columns(&families, cached).await?;
+        self.context.kb.catalog.write(|tx| tx.record_matching(self.id, matching.tally))?;
+        Ok(Some(matching.verdicts))
+    }
+
+    async fn synthesise(&self, brief: Brief<'_>) -> Result<Proposal> {
+        if brief.novel.is_empty() {
+            return Ok(Proposal::default());
+        }
+        let synthesis = self.context.advisors.advisor.propose(brief).await?;
+        self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &synthesis.budget))?;
+        Ok(synthesis.proposal)
+    }
+
+    fn commit(&self, tx: &Tx<'_>, input: &Input, verdicts: Option<&[Verdict]>, gated: &Gated) -> Result<Outcome, MintError> {
+        let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
+        mint::check(tx, active, Some(self.epoch))?;
+        let mut news = gated.ontology != active.ontology || input.counters.last_load > active.watermark;
+        for drift in &gated.parked {
+            if tx.park(drift)? {
+                news = true;
+                let name = input.families.get(&drift.family).map(|family| family.label()).unwrap_or_default();
+                tx.log(Level::Warning, "review", &format!("parked “{name}”: it {}", drift.reason))?;
+            }
+        }
+        if news {
+            let next = Next {
+                cause: if verdicts.is_some() { "synthesis" } else { "attach" },
+                author: &advisors.advisor.name(),
+                summary: None,
+                ontology: &gated.ontology,
+                watermark: input.counters.last_load,
+                epoch: Some(self.epoch),
+            };
+            mint(tx, active, &input.families, &next)?;
+        }
+        if let Some(verdicts) = verdicts {
+            tx.replace_verdicts(&advisors.matcher, verdicts)?;
+        }
+        novel.iter().try_for_each(|family| tx.considered(family))?;
+
+        let nothing_pending = tx.pending_documents()?.is_empty() && tx.counters()?.input == input.counters.input;
+        tx.cover(input.counters.input, nothing_pending && input.families.values().any(|family| family.rows > 0))?;
+        tx.clear_fault(FaultSource::Llm)?;
+        Ok(if news { Outcome::Minted } else { Outcome::Unchanged })
+    }
+
+    async fn publish(&self) -> Result<()> {
+        let kb = &self.context.kb;
+        self.enter(Phase::Publish).await?;
+        let purpose = Purpose::new("publish", format!("version {}", kb.catalog.read(|tx| tx.counters())?.version), self.cancel);
+        while kb.catalog.read(|tx| Ok(tx.warehouse_is_behind()? || tx.has_unannotated()?))? {
+            match writer::write(kb, &purpose, &[]) {
+                Err(StoreError::Busy { .. }) => {}
+                written => return Ok(written?),
+            }
+        }
+        Ok(())
+    }
+}

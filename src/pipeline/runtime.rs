@@ -1,0 +1,154 @@
+//! Runs the stages of one knowledgebase in the background of this process.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use color_eyre::eyre::{Result, eyre};
+use tokio::sync::{Mutex, mpsc};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::context::{Context, RETRY_PAUSE};
+use super::{Kb, intake, jobs, profiler, round, scheduler, writer};
+use crate::coord::queue::Handler;
+use crate::model::ids::DocumentId;
+use crate::store::catalog::{RoundEnd, Tx};
+
+/// How long running holds and rounds get to wind up. What is cut off is repaired like a crash.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Extract jobs that this process runs at once. With 0, it leaves all jobs to Redis workers.
+    pub workers: usize,
+    pub pace: Pace,
+}
+
+/// Pauses that let a demo's viewers follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace {
+    pub per_document: Duration,
+    pub per_phase: Duration,
+}
+
+#[derive(Clone)]
+pub struct Runtime {
+    context: Arc<Context>,
+    stages: Arc<Mutex<JoinSet<()>>>,
+}
+
+impl Runtime {
+    /// Starts every stage, and resumes whatever earlier processes left unfinished.
+    pub fn start(kb: Arc<Kb>, options: Options) -> Result<Self> {
+        let context = Context::new(kb, options, true)?;
+        let (to_writer, inbox) = mpsc::unbounded_channel();
+        let inbox = Arc::new(Mutex::new(inbox));
+        let mut stages = JoinSet::new();
+        stages.spawn(supervise(&context, move |context| intake::run(context, to_writer.clone())));
+        stages.spawn(supervise(&context, move |context| {
+            let inbox = Arc::clone(&inbox);
+            async move { writer::run(&context, &mut *inbox.lock().await).await }
+        }));
+        stages.spawn(supervise(&context, |context| async move { profiler::run(&context).await }));
+        stages.spawn(supervise(&context, |context| async move { scheduler::run(&context).await }));
+        stages.spawn(supervise(&context, serve_and_recover));
+        Ok(Self { context, stages: Arc::new(Mutex::new(stages)) })
+    }
+
+    /// Runs one round now, and the trailing rounds that it comes to owe. It reads no document.
+    pub async fn model(kb: Arc<Kb>) -> Result<RoundEnd> {
+        let context = Context::new(kb, Options { workers: 1, ..Options::default() }, false)?;
+        let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
+        tokio::select! {
+            failed = profiler::run(&context) => failed?,
+            described = context.until(mine) => described?,
+        }
+        let first = round::run(&context, false).await?;
+        let mut owed = first.rerun;
+        while owed {
+            owed = round::run(&context, true).await?.rerun;
+        }
+        Ok(first.end)
+    }
+
+    pub fn kb(&self) -> &Arc<Kb> {
+        &self.context.kb
+    }
+
+    /// Queues files, and returns their documents.
+    pub fn add(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
+        self.context.register(files)
+    }
+
+    /// Runs a round as soon as it can, whatever failed before.
+    pub fn ask_for_round(&self) -> Result<()> {
+        self.context.kb.catalog.write(|tx| tx.resume())?;
+        self.context.round_asked.store(true, Ordering::SeqCst);
+        self.wake();
+        Ok(())
+    }
+
+    /// Tells the stages of a change that was made to the catalog around them.
+    pub fn wake(&self) {
+        self.context.bell.ring();
+    }
+
+    /// Waits until these documents, and any that this process has adopted, are modelled and
+    /// published or have failed. Fails if the round that should cover them does, or a store.
+    pub async fn covered(&self, documents: &HashSet<DocumentId>) -> Result<()> {
+        let mut trouble = self.context.trouble.subscribe();
+        tokio::select! {
+            covered = self.context.covered(documents) => covered,
+            cause = trouble.wait_for(Option::is_some) => Err(eyre!("{}", cause?.as_deref().unwrap_or_default())),
+        }
+    }
+
+    /// Frees the lease and ends the children. Unfinished documents stay for the next runtime.
+    pub async fn stop(self) {
+        let context = &self.context;
+        context.shutdown.cancel();
+        let mut stages = self.stages.lock().await;
+        let wound_up = async {
+            while stages.join_next().await.is_some() {}
+            context.rounds.none().await;
+            context.worker.close().await;
+        };
+        let _ = timeout(SHUTDOWN_GRACE, wound_up).await;
+    }
+}
+
+/// Keeps a stage running until shutdown, through errors and panics.
+fn supervise<F>(context: &Arc<Context>, stage: impl Fn(Arc<Context>) -> F + Send + 'static) -> impl Future<Output = ()> + Send + 'static
+where
+    F: Future<Output = Result<()>> + Send + 'static,
+{
+    let context = Arc::clone(context);
+    async move {
+        while !context.shutdown.is_cancelled() {
+            let running = context.shutdown.clone().run_until_cancelled_owned(stage(Arc::clone(&context)));
+            match tokio::spawn(running).await {
+                Ok(Some(Err(error))) => context.report(&error),
+                Err(panic) => context.report(&panic.into()),
+                Ok(_) => return,
+            }
+            context.shutdown.run_until_cancelled(sleep(RETRY_PAUSE)).await;
+        }
+    }
+}
+
+/// Takes jobs from Redis, if this process is to, and adopts the work of processes that die.
+async fn serve_and_recover(context: Arc<Context>) -> Result<()> {
+    let handler: Arc<dyn Handler> = context.worker.clone();
+    let _workers = match context.options.workers {
+        0 => None,
+        workers => Some(context.queue.serve(&handler, jobs::slots(workers)).await?),
+    };
+    loop {
+        sleep(RETRY_PAUSE).await;
+        context.kb.recover(true)?;
+    }
+}
+
