@@ -1,4 +1,212 @@
 //! The live state that the console and `status` share, and the alerts drawn from it.
+//!
+//! It reads the catalog, the lease and the kernel's lock table, and never the warehouse, so it
+//! stays live in a lock storm.
 
+mod alerts;
 pub mod detail;
+mod ingest;
+pub mod inspect;
+mod locks;
 pub mod state;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use chrono::Utc;
+use color_eyre::eyre::Result;
+use tokio::sync::{Notify, watch};
+
+use self::state::{Kb, Model, State, TypeRow};
+use crate::config::Config;
+use crate::coord::lease::{self, Leases, Lifetimes};
+use crate::coord::queue::{Depth, Queue};
+use crate::model::activity::{Fault, FaultSource, LeaseState};
+use crate::store::catalog::{Catalog, Tx};
+use crate::store::presence::Census;
+use crate::store::warehouse::view_sql_name;
+use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
+
+const POLL: Duration = Duration::from_millis(200);
+/// With nothing moving, a new state still goes out this often, so that ages count up.
+const IDLE_REFRESH: Duration = Duration::from_secs(1);
+/// How much of the past the panes show. `strata events` has more.
+const HOLDS_SHOWN: usize = 500;
+const EVENTS_SHOWN: usize = 500;
+const ROUNDS_SHOWN: usize = 50;
+
+pub struct Monitor {
+    config: Config,
+    catalog: Arc<Catalog>,
+    probe: Probe,
+    state: State,
+    /// The catalog's data version and the model's revision that `state` was read at.
+    seen: Option<(i64, i64)>,
+    foreigners: locks::Noticed,
+}
+
+/// Reads the lease and the queue, which with Redis can be slow or fail.
+#[derive(Clone)]
+struct Probe {
+    leases: Arc<dyn Leases>,
+    queue: Option<Queue>,
+}
+
+type Coordination = Result<(LeaseState, Option<Depth>), String>;
+
+impl Probe {
+    async fn read(&self) -> Coordination {
+        let lease = self.leases.state().map_err(|cause| cause.to_string())?;
+        match &self.queue {
+            Some(queue) => Ok((lease, queue.depth().await.map_err(|cause| cause.to_string())?)),
+            None => Ok((lease, None)),
+        }
+    }
+}
+
+impl Monitor {
+    pub fn open(config: &Config) -> Result<Self> {
+        let catalog = Arc::new(Catalog::open(&config.kb_folder().join(CATALOG_FILE))?);
+        let leases = lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?;
+        let probe = Probe { leases, queue: config.redis_url.as_ref().map(Queue::redis) };
+        Ok(Self { config: config.clone(), catalog, probe, state: State::default(), seen: None, foreigners: locks::Noticed::default() })
+    }
+
+    pub async fn look(&mut self) -> Result<&State> {
+        let coordination = self.probe.read().await;
+        self.refresh(&coordination)?;
+        Ok(&self.state)
+    }
+
+    /// Keeps looking until the last receiver is dropped; at once whenever `nudge` is notified.
+    pub fn follow(mut self, nudge: Arc<Notify>) -> Result<watch::Receiver<Arc<State>>> {
+        // The probe has a task of its own, so that a Redis that hangs stalls no other pane.
+        let (report, coordination) = watch::channel(Ok(Default::default()));
+        let probe = self.probe.clone();
+        tokio::spawn(async move {
+            while report.send(probe.read().await).is_ok() {
+                tokio::time::sleep(POLL).await;
+            }
+        });
+        self.refresh(&coordination.borrow().clone())?;
+        let (publish, states) = watch::channel(Arc::new(self.state.clone()));
+        tokio::spawn(async move {
+            let mut published = Instant::now();
+            while !publish.is_closed() {
+                let _ = tokio::time::timeout(POLL, nudge.notified()).await;
+                let latest = coordination.borrow().clone();
+                let moved = self.refresh(&latest).unwrap_or_else(|cause| self.show_failure(&cause));
+                if moved || published.elapsed() >= IDLE_REFRESH {
+                    publish.send_replace(Arc::new(self.state.clone()));
+                    published = Instant::now();
+                }
+            }
+        });
+        Ok(states)
+    }
+
+    /// Returns whether anything but the clock has moved.
+    fn refresh(&mut self, coordination: &Coordination) -> store::Result<bool> {
+        let catalog = Arc::clone(&self.catalog);
+        let (counters, open_holds, pending, written) = catalog.read(|tx| {
+            let counters = tx.counters()?;
+            let written = self.read_if_written(tx, counters.revision)?;
+            Ok((counters, tx.open_holds()?, tx.pending_documents()?, written))
+        })?;
+        let (config, state) = (&self.config, &mut self.state);
+        let census = Census::take(&config.kb_folder())?;
+        state.now = Utc::now();
+        state.kb = Kb {
+            id: counters.id.clone(),
+            name: config.kb.clone(),
+            warehouse: config.kb_folder().join(WAREHOUSE_FILE),
+            advisor: config.advisor(),
+            token_budget: config.tokens.budget,
+            token_ceiling: config.tokens.ceiling,
+            version: counters.version,
+            published: counters.published,
+            draft: counters.draft,
+            behind_since: counters.behind_since,
+        };
+        let attended = pending.iter().any(|(_, claim)| claim.as_ref().is_some_and(|process| census.has(process)));
+        state.ingest = ingest::progress(&state.documents, &counters, attended, state.now);
+        let before = (state.locks.holders.len(), state.rounds.lease.clone());
+        (state.locks.holders, state.locks.waiters) = self.foreigners.parties(&state.kb.warehouse, open_holds, &census, state.now);
+
+        let (lease, depth) = coordination.clone().unwrap_or_default();
+        let depth = depth.unwrap_or(Depth {
+            workers: census.workers,
+            waiting: state.ingest.queued,
+            active: state.ingest.reading + state.ingest.profiling,
+        });
+        let rounds = &mut state.rounds;
+        rounds.redis = config.redis_url.as_ref().map(crate::config::Secret::host);
+        rounds.unreachable = coordination.clone().err();
+        (rounds.lease, rounds.workers, rounds.jobs_waiting, rounds.jobs_active) = (lease, depth.workers, depth.waiting, depth.active);
+        state.alerts = alerts::evaluate(state);
+        Ok(written || !state.locks.holders.is_empty() || before != (0, state.rounds.lease.clone()))
+    }
+
+    fn read_if_written(&mut self, tx: &Tx<'_>, revision: i64) -> store::Result<bool> {
+        let now = (tx.data_version()?, revision);
+        if self.seen == Some(now) {
+            return Ok(false);
+        }
+        let state = &mut self.state;
+        if self.seen.is_none_or(|(_, seen)| seen != revision) {
+            state.model = Arc::new(read_model(tx)?);
+        }
+        keep_if_same(&mut state.documents, tx.documents()?);
+        keep_if_same(&mut state.events, tx.notable_events(EVENTS_SHOWN)?);
+        keep_if_same(&mut state.rounds.recent, tx.rounds(ROUNDS_SHOWN)?);
+        keep_if_same(&mut state.locks.history, tx.holds_history(HOLDS_SHOWN)?);
+        (state.locks.holds, state.locks.waits) = locks::spreads(&state.locks.history);
+        state.faults = tx.faults()?;
+        self.seen = Some(now);
+        Ok(true)
+    }
+
+    /// The panes keep their last state, under an alert that says why.
+    fn show_failure(&mut self, cause: &store::StoreError) -> bool {
+        self.seen = None;
+        self.state.faults = vec![Fault { source: FaultSource::Warehouse, message: cause.to_string(), since: self.state.now }];
+        self.state.alerts = alerts::evaluate(&self.state);
+        false
+    }
+}
+
+fn keep_if_same<T: PartialEq>(shared: &mut Arc<T>, fresh: T) {
+    if **shared != fresh {
+        *shared = Arc::new(fresh);
+    }
+}
+
+fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
+    let (active, review) = (tx.active()?, tx.open_items()?);
+    let families = tx.family_rows(&active, &review)?;
+    let mut totals: HashMap<&str, TypeRow> = HashMap::new();
+    let mut modelled = Vec::new();
+    for family in &families {
+        let Some(name) = &family.object_type else { continue };
+        let total = totals.entry(name).or_default();
+        (total.families, total.tables, total.rows) = (total.families + 1, total.tables + family.tables, total.rows + family.rows);
+        modelled.push(&family.id);
+    }
+    let types = active.ontology.object_types.keys().map(|name| TypeRow {
+        name: name.clone(),
+        view: view_sql_name(name),
+        ..totals.remove(name.as_str()).unwrap_or_default()
+    });
+    Ok(Model {
+        types: types.collect(),
+        tables: families.iter().map(|family| family.tables).sum(),
+        rows: families.iter().map(|family| family.rows).sum(),
+        versions: tx.versions()?.into_iter().rev().collect(),
+        decisions: tx.decisions()?,
+        silent_documents: tx.documents_outside(&modelled)?,
+        ontology: active.ontology,
+        families,
+        review,
+    })
+}

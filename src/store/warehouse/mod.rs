@@ -17,7 +17,7 @@ use duckdb::{Connection, params};
 pub use self::foreign::{command_line, foreign_holders};
 pub use self::gatekeeper::{Gatekeeper, Purpose, open_as_foreigner};
 pub use self::query::QueryLimits;
-pub use self::sql::{quote_if_needed, raw_relation, view_sql_name};
+pub use self::sql::{PROVENANCE, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
 use crate::model::ids::Version;
 

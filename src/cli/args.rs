@@ -1,0 +1,301 @@
+//! The one definition of the command line. Help, completions and the man page all come from it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::demo::Scenario;
+use crate::export;
+
+/// Turns documents into a governed, versioned SQL model, and shows the work live.
+///
+/// With no command, Strata opens its console and ingests any paths given. Try `strata demo`.
+#[derive(Debug, Parser)]
+#[command(name = "strata", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 done, 1 something failed (the rest was still done), 2 wrong usage or settings.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub console: ConsoleArgs,
+    /// The folder of knowledgebases and strata.toml [default: ~/.local/share/strata]
+    #[arg(long, global = true, env = "STRATA_HOME", value_name = "DIR", help_heading = "Global options")]
+    pub home: Option<PathBuf>,
+    /// The knowledgebase
+    #[arg(long, global = true, env = "STRATA_KB", default_value = "default", value_name = "NAME", help_heading = "Global options")]
+    pub kb: String,
+    /// Print results as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Open the console, with the pipeline embedded
+    Console(ConsoleArgs),
+    /// Show the console on a generated corpus, in a temporary home
+    Demo(DemoArgs),
+    /// Ingest files and folders, and return once they are modelled or parked
+    Ingest(IngestArgs),
+    /// Take a document and its rows out
+    Remove {
+        /// Its name in `strata documents`, or its path
+        document: String,
+    },
+    /// Run one round now
+    Model,
+    /// Show health at a glance
+    Status {
+        /// Exit 1 on any alert
+        #[arg(long)]
+        check: bool,
+    },
+    /// List the documents
+    Documents,
+    /// List the tables
+    Tables,
+    /// List the families
+    Families,
+    /// Show the ObjectTypes, their properties and links
+    Ontology {
+        /// An earlier version, in place of the active one
+        #[arg(long, value_name = "N")]
+        version: Option<i64>,
+    },
+    /// List the versions
+    Versions,
+    /// See and decide parked changes, and edit the model
+    #[command(subcommand)]
+    Review(ReviewCommand),
+    /// Run SQL that can neither write nor read files
+    Query {
+        sql: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: RowFormat,
+    },
+    /// Show the event log, with past holds and waits
+    Events {
+        /// How far back, such as 10m or 2h [default: all that is kept]
+        #[arg(long, value_parser = humantime::parse_duration, value_name = "AGE")]
+        since: Option<Duration>,
+        /// Keep printing new events; with --json, one object a line
+        #[arg(long)]
+        follow: bool,
+    },
+    /// Show who holds the warehouse, who waits, and the lease
+    Locks,
+    /// Act on a storm: pause ingest, cancel a round or release the lease
+    #[command(subcommand)]
+    Control(ControlCommand),
+    /// Write files' grids as printed, with no knowledgebase
+    Extract {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        format: GridFormat,
+    },
+    /// Match the columns of two one-table files
+    Match { a: PathBuf, b: PathBuf },
+    /// Write the views or the model for another tool
+    Export {
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[arg(long, value_enum)]
+        format: export::Format,
+    },
+    /// Take jobs for every knowledgebase on STRATA_REDIS_URL
+    Worker {
+        /// Documents to read at once [default: one per core]
+        #[arg(long, value_name = "N")]
+        workers: Option<NonZeroUsize>,
+    },
+    /// Check DuckDB, Redis, OCR and the LLM, and say how to fix each
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write a page for every command into this folder instead
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    #[command(name = crate::child::SUBCOMMAND, hide = true)]
+    Child { role: String },
+}
+
+#[derive(Debug, Args)]
+pub struct ConsoleArgs {
+    /// Files and folders to ingest
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only watch: take no jobs or lease, and change nothing
+    #[arg(long, conflicts_with = "paths")]
+    pub read_only: bool,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Debug, Args)]
+pub struct Look {
+    /// dark, light, high-contrast, or the path of a theme file
+    #[arg(long, value_name = "THEME")]
+    pub theme: Option<String>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DemoArgs {
+    #[arg(long, value_enum, default_value_t)]
+    pub scenario: Scenario,
+    /// Play this many times faster
+    #[arg(long, default_value_t = 1.0, value_parser = speed, value_name = "X")]
+    pub speed: f64,
+    /// Another seed gives other employers and numbers
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    pub seed: u64,
+    /// Only write the corpus into this folder
+    #[arg(long, value_name = "DIR")]
+    pub write: Option<PathBuf>,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Debug, Args)]
+pub struct IngestArgs {
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Documents to read at once; 0 leaves all jobs to `strata worker` [default: one per core]
+    #[arg(long, value_name = "N")]
+    pub workers: Option<usize>,
+    /// Keep running, and take in new and changed files once they have finished being written
+    #[arg(long)]
+    pub watch: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ReviewCommand {
+    /// List the open items
+    List,
+    /// Make the parked change
+    Accept(Items),
+    /// Make the family raw-only; no data is deleted
+    Retire(Items),
+    /// Leave the model as it is
+    Keep(Items),
+    /// Put any family into an ObjectType; a new name creates one
+    Reassign {
+        family: String,
+        #[arg(long, value_name = "TYPE")]
+        to: String,
+        /// Feed a column to a property of your choice; this also names a headerless column
+        #[arg(long, value_parser = pair, value_name = "COLUMN=PROPERTY")]
+        map: Vec<(String, String)>,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Rename an ObjectType, or with TYPE.PROPERTY one of its properties
+    Rename {
+        #[arg(value_name = "TYPE[.PROPERTY]")]
+        target: String,
+        name: String,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Show one value of a text property as another; an empty alias removes it
+    Alias {
+        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
+        target: (String, String),
+        value: String,
+        alias: String,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Put a raw-only family to the advisor again, and run a round
+    Reconsider { family: String },
+    /// Revert the latest decision and reopen its item
+    Undo,
+    /// List the decisions
+    Log,
+}
+
+#[derive(Debug, Args)]
+pub struct Items {
+    /// Item numbers; `retire` also takes the id of any family
+    #[arg(value_name = "ID", required_unless_present = "all")]
+    pub ids: Vec<String>,
+    /// Every open item
+    #[arg(long, conflicts_with = "ids")]
+    pub all: bool,
+    #[command(flatten)]
+    pub note: Note,
+}
+
+#[derive(Debug, Args)]
+pub struct Note {
+    /// Why, for the decision log
+    #[arg(long = "note", default_value = "", hide_default_value = true, value_name = "TEXT")]
+    pub text: String,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ControlCommand {
+    /// Stop every process from starting on another document
+    Pause,
+    /// Let ingest go on
+    Resume,
+    /// Cancel the running round
+    Cancel,
+    /// Free the lease; its holder can no longer mint
+    Release,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum RowFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum GridFormat {
+    /// DIR/STEM.json, with every table of the file
+    #[default]
+    Json,
+    /// DIR/STEM-N.csv for each table
+    Csv,
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|speed| (0.01..=1000.0).contains(speed)).ok_or("give a number from 0.01 to 1000")
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.rsplit_once('=').map(|(column, property)| (column.to_owned(), property.to_owned())).ok_or("write it as COLUMN=PROPERTY")
+}
+
+fn property(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('.').map(|(owner, name)| (owner.to_owned(), name.to_owned())).ok_or("write it as TYPE.PROPERTY")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_has_every_command() {
+        Cli::command().debug_assert();
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md")).unwrap();
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            assert!(manual.contains(&format!("`{}", command.get_name())), "{} is missing", command.get_name());
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! On-call's commands: `status`, `locks`, `events` and `control`. None waits for the warehouse.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use color_eyre::eyre::Result;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::args::ControlCommand;
+use super::output::Column::{Number, Text};
+use super::output::{Output, count, escape, table};
+use super::{Exit, listings};
+use crate::config::Config;
+use crate::model::activity::{Event, Level, brief, elapsed};
+use crate::monitor::Monitor;
+use crate::monitor::state::{Alert, Party, Spread, State};
+use crate::pipeline::Kb;
+
+const FOLLOW_POLL: Duration = Duration::from_millis(250);
+
+pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
+    let mut monitor = Monitor::open(config)?;
+    let state = monitor.look().await?;
+    let State { kb, model, ingest, alerts, .. } = state;
+    let pending = state.documents.iter().filter(|document| document.stage.is_pending()).count();
+    let failed = state.documents.iter().filter(|document| document.error.is_some()).count();
+    let value = json!({
+        "kb_id": kb.id, "warehouse": kb.warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
+        "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,
+        "paused": ingest.paused, "tables": model.tables, "rows": model.rows, "families": model.families.len(),
+        "object_types": model.types.len(), "parked": model.review.len(), "alerts": alerts,
+    });
+    out.show(&value, || {
+        let paused = if ingest.paused { "; ingest is paused" } else { "" };
+        let draft = if kb.draft && kb.version.0 > 0 { " (draft)" } else { "" };
+        let mut lines = vec![
+            format!("Knowledgebase  {} ({})", kb.name, kb.id),
+            format!("Warehouse      {}", kb.warehouse.display()),
+            format!("Documents      {}, {pending} pending, {failed} failed{paused}", state.documents.len()),
+            format!("Tables         {} in {}, {}", model.tables, count(model.families.len(), "family", "families"), count(model.rows, "row", "rows")),
+            format!("Model          version {}{draft}, {}, {} parked", kb.version, count(model.types.len(), "ObjectType", "ObjectTypes"), model.review.len()),
+            format!("Advisor        {}", kb.advisor),
+            format!("Round          {}", lease_line(state)),
+            format!("Alerts         {}", if alerts.is_empty() { "none".to_owned() } else { alerts.len().to_string() }),
+        ];
+        lines.extend(alerts.iter().map(|alert| format!("  {}", alert_line(alert, state.now))));
+        if state.documents.is_empty() {
+            lines.extend([String::new(), "Add documents with `strata ingest PATH`, or try `strata demo`.".to_owned()]);
+        }
+        lines
+    })?;
+    Ok(Exit::failed_if(check && !alerts.is_empty()))
+}
+
+pub fn alert_line(alert: &Alert, now: DateTime<Utc>) -> String {
+    let age = alert.since.map(|since| format!(" (for {})", brief(elapsed(since, now)))).unwrap_or_default();
+    format!("{}{age}: {}. To fix it, {}.", alert.name, alert.message, alert.action)
+}
+
+pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
+    let mut monitor = Monitor::open(config)?;
+    let state = monitor.look().await?;
+    let (locks, rounds) = (&state.locks, &state.rounds);
+    let parties = |parties: &[Party]| parties.iter().map(|party| party_json(party, state.now)).collect_vec();
+    let holder = rounds.lease.holder.as_ref();
+    let value = json!({
+        "holders": parties(&locks.holders), "waiters": parties(&locks.waiters),
+        "round": {
+            "backend": if rounds.redis.is_some() { "redis" } else { "local" },
+            "running": holder.is_some(), "rerun": rounds.lease.rerun, "pid": holder.and_then(|holder| holder.pid),
+            "ttl_seconds": holder.and_then(|holder| holder.ttl).map(|ttl| ttl.as_secs()), "error": rounds.unreachable,
+        },
+        "recent": {"holds": *locks.history, "rounds": *rounds.recent},
+    });
+    out.show(&value, || {
+        let everyone = locks.holders.iter().map(|party| ("holds", party)).chain(locks.waiters.iter().map(|party| ("waits", party)));
+        let rows = everyone.map(|(role, party)| {
+            let pid = party.pid.map_or_else(|| "unknown".to_owned(), |pid| pid.to_string());
+            let stage = if party.foreign { "another program".to_owned() } else { format!("{} {}", party.stage, party.subject) };
+            [role.to_owned(), pid, party.mode.word().to_owned(), brief(elapsed(party.since, state.now)), stage, party.command.clone()]
+        });
+        let columns = [Text("role"), Number("pid"), Text("mode"), Number("age"), Text("stage"), Text("command")];
+        let mut lines = table(&columns, rows, "Nobody holds the warehouse, and nobody waits.");
+        lines.extend([String::new(), format!("Round  {}", lease_line(state)), format!("Holds  {}", spread_line(locks.holds)), format!("Waits  {}", spread_line(locks.waits))]);
+        lines
+    })
+}
+
+fn party_json(party: &Party, now: DateTime<Utc>) -> Value {
+    let Party { pid, mode, since, foreign, command, stage, subject } = party;
+    let age = elapsed(*since, now).as_secs_f64();
+    json!({"pid": pid, "mode": mode, "age_seconds": age, "foreign": foreign, "command": command, "stage": stage, "subject": subject})
+}
+
+fn spread_line(spread: Spread) -> String {
+    match spread.count {
+        0 => "none yet".to_owned(),
+        count => format!("median {}, worst {}, of the last {count}", brief(spread.median), brief(spread.worst)),
+    }
+}
+
+fn lease_line(state: &State) -> String {
+    let rounds = &state.rounds;
+    if let Some(cause) = &rounds.unreachable {
+        return cause.clone();
+    }
+    let backend = rounds.redis.as_ref().map_or_else(|| "local lease".to_owned(), |host| format!("lease on Redis at {host}"));
+    let held = rounds.lease.holder.as_ref().map_or_else(
+        || "free".to_owned(),
+        |holder| {
+            let running = rounds.recent.iter().find(|round| round.outcome.is_none() && Some(round.pid) == holder.pid);
+            let phase = running.map(|round| format!(" in {}", round.phase.word())).unwrap_or_default();
+            let who = holder.pid.map_or_else(|| holder.token.clone(), |pid| format!("PID {pid}"));
+            format!("held by {who}{phase}, TTL {}", holder.ttl.map_or_else(|| "none".to_owned(), brief))
+        },
+    );
+    let rerun = rounds.lease.rerun.then(|| "rerun flagged".to_owned());
+    let debounce = rounds.lease.debounce.map(|left| format!("debounce {}", brief(left)));
+    [Some(format!("{backend}: {held}")), rerun, debounce].into_iter().flatten().join("; ")
+}
+
+pub async fn events(config: &Config, since: Option<Duration>, follow: bool, out: Output) -> Result<Exit> {
+    let catalog = listings::open(config)?;
+    let since = since.and_then(|age| Utc::now().checked_sub_signed(chrono::Duration::from_std(age).ok()?)).unwrap_or_default();
+    if !follow {
+        let events = catalog.read(|tx| tx.events_after(0, since))?;
+        return out.show(&events, || events.iter().map(event_line).collect());
+    }
+    let mut last = 0;
+    loop {
+        for event in catalog.read(|tx| tx.events_after(last, since))? {
+            let line = if out.json { serde_json::to_string(&event)? } else { escape(&event_line(&event)).into_owned() };
+            writeln!(io::stdout(), "{line}")?;
+            last = event.id;
+        }
+        tokio::time::sleep(FOLLOW_POLL).await;
+    }
+}
+
+fn event_line(event: &Event) -> String {
+    let level = match event.level {
+        Level::Info => "info",
+        Level::Warning => "warn",
+        Level::Error => "error",
+    };
+    format!("{}  {:>7}  {level:5}  {:8}  {}", listings::local_time(event.at), event.pid, event.kind, event.message)
+}
+
+pub fn control(config: &Config, action: &ControlCommand, out: Output) -> Result<Exit> {
+    let kb = Kb::open(config, false)?;
+    let done = match action {
+        ControlCommand::Pause => kb.pause_ingest(true).map(|()| "Ingest is paused."),
+        ControlCommand::Resume => kb.pause_ingest(false).map(|()| "Ingest goes on."),
+        ControlCommand::Cancel => kb.cancel_round().map(|()| "The round is being cancelled."),
+        ControlCommand::Release => kb.release_lease(None).map(|()| "The lease is free."),
+    }?;
+    out.show(&json!({"done": done}), || vec![done.to_owned()])
+}

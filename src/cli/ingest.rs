@@ -1,0 +1,150 @@
+//! The commands that run the pipeline with no console: `ingest`, `remove`, `model` and `worker`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use color_eyre::eyre::{Result, bail};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::args::IngestArgs;
+use super::listings::document_json;
+use super::output::{Output, count, note};
+use super::progress::while_showing;
+use super::{Exit, Usage, cores, interrupted};
+use crate::config::Config;
+use crate::model::activity::Outcome;
+use crate::model::listing::{DocumentRow, Stage};
+use crate::pipeline::sources::{self, Found, Watch};
+use crate::pipeline::{Kb, Options, Runtime, Worker};
+
+const WATCH_POLL: Duration = Duration::from_millis(500);
+/// How long a worker that is told to stop lets its jobs finish. The rest are redelivered.
+const WORKER_GRACE: Duration = Duration::from_secs(10);
+
+pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Exit> {
+    let workers = args.workers.unwrap_or_else(cores);
+    if workers == 0 && config.redis_url.is_none() {
+        bail!(Usage("--workers 0 leaves the jobs to `strata worker`, which needs STRATA_REDIS_URL".to_owned()));
+    }
+    let kb = Kb::open(config, workers > 0)?;
+    kb.check_coordination()?;
+    let found = sources::find(&args.paths, kb.gatekeeper.file());
+    tell_of(&found, args.watch);
+
+    let runtime = Runtime::start(kb, Options { workers, ..Options::default() })?;
+    let exit = if args.watch {
+        tokio::select! {
+            failed = watch(&runtime, &args.paths, out) => failed,
+            stop = interrupted() => stop.map(|()| Exit::Done).map_err(Into::into),
+        }
+    } else {
+        let trouble = !found.errors.is_empty() || found.files.is_empty();
+        until_interrupted(take_in(&runtime, found.files, out)).await.map(|exit| Exit::failed_if(trouble || exit == Exit::Failed))
+    };
+    runtime.stop().await;
+    exit
+}
+
+fn tell_of(found: &Found, watching: bool) {
+    found.errors.iter().for_each(|error| note(error));
+    if let [first, ..] = &found.passed_over[..] {
+        let files = count(found.passed_over.len(), "file", "files");
+        note(&format!("passed over {files} of no known kind, such as {}; name one to have it read", first.display()));
+    }
+    if found.files.is_empty() && found.errors.is_empty() && !watching {
+        note("found no documents there");
+    }
+}
+
+async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        result = work => result,
+        _ = interrupted() => bail!("interrupted; nothing is lost, and the next run resumes"),
+    }
+}
+
+/// Ingests one batch of files and reports on it.
+async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<Exit> {
+    let kb = runtime.kb();
+    let paths: HashSet<String> = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+    let started = chrono::Utc::now() - chrono::Duration::milliseconds(1);
+    let covered = while_showing(&kb.config, async { runtime.covered(&runtime.add(files)?).await }).await;
+
+    let (mut documents, version, parked) = kb.catalog.read(|tx| Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len())))?;
+    documents.retain(|document| paths.contains(&document.path));
+    for document in documents.iter().filter(|document| document.added_at >= started && document.stage != Stage::Duplicate) {
+        let tableless = (document.tables == 0 && document.stage == Stage::Done).then(|| "no table was found in it".to_owned());
+        let remarks = document.error.iter().chain(&document.warnings).chain(&tableless);
+        remarks.for_each(|remark| note(&format!("{}: {remark}", document.name)));
+    }
+    covered?;
+    let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
+    out.show(&value, || {
+        let review = (parked > 0).then(|| format!("{} for review: `strata review list`", count(parked, "change is parked", "changes are parked")));
+        let summary = (!documents.is_empty()).then(|| format!("{}. The model is at version {version}.", summary(&documents)));
+        summary.into_iter().chain(review).collect()
+    })?;
+    Ok(Exit::failed_if(documents.iter().any(|document| document.stage == Stage::Failed)))
+}
+
+fn summary(documents: &[DocumentRow]) -> String {
+    let at = |stage| documents.iter().filter(|document| document.stage == stage).count();
+    let (failed, duplicates) = (at(Stage::Failed), at(Stage::Duplicate));
+    let total = |of: fn(&DocumentRow) -> u64| documents.iter().map(of).sum::<u64>();
+    let read = count(documents.len() - failed - duplicates, "document", "documents");
+    let (tables, rows) = (count(total(|document| document.tables), "table", "tables"), count(total(|document| document.rows), "row", "rows"));
+    let others = [(duplicates > 0).then(|| count(duplicates, "duplicate", "duplicates")), (failed > 0).then(|| format!("{failed} failed"))];
+    [format!("{read} with {tables} and {rows}")].into_iter().chain(others.into_iter().flatten()).join("; ")
+}
+
+/// A batch that fails is reported, and the watch goes on.
+async fn watch(runtime: &Runtime, paths: &[PathBuf], out: Output) -> Result<Exit> {
+    note("watching for new and changed files; Ctrl-C stops");
+    let mut watch = Watch::default();
+    loop {
+        let settled = watch.settled(sources::find(paths, runtime.kb().gatekeeper.file()).files, Instant::now());
+        if !settled.is_empty()
+            && let Err(error) = take_in(runtime, settled, out).await
+        {
+            note(&error.to_string());
+        }
+        tokio::time::sleep(WATCH_POLL).await;
+    }
+}
+
+pub async fn remove(config: &Config, document: &str, out: Output) -> Result<Exit> {
+    let kb = Kb::open(config, true)?;
+    kb.check_coordination()?;
+    kb.remove(document)?;
+    let runtime = Runtime::start(kb, Options { workers: cores(), ..Options::default() })?;
+    let removed = until_interrupted(while_showing(config, runtime.covered(&HashSet::new()))).await;
+    runtime.stop().await;
+    removed?;
+    out.show(&json!({"removed": document}), || vec![format!("Removed {document}.")])
+}
+
+pub async fn model(config: &Config, out: Output) -> Result<Exit> {
+    let end = until_interrupted(Runtime::model(Kb::open(config, false)?)).await?;
+    if let Some(error) = &end.error {
+        bail!("the round did not finish: {error}");
+    }
+    out.show(&json!({"outcome": end.outcome, "version": end.version}), || {
+        vec![match end.outcome {
+            Outcome::Minted => format!("Minted version {}.", end.version),
+            Outcome::SkippedAlreadyRunning => "Skipped: a round is running. It will be followed by one more.".to_owned(),
+            _ => format!("Nothing new. The model stays at version {}.", end.version),
+        }]
+    })
+}
+
+pub async fn worker(config: &Config, workers: usize) -> Result<Exit> {
+    let Some(url) = &config.redis_url else { bail!(Usage("a worker takes its jobs from Redis; set STRATA_REDIS_URL".to_owned())) };
+    tracing_subscriber::fmt().with_max_level(config.log_level).with_writer(std::io::stderr).init();
+    let serving = Worker::serve(config, url, workers).await?;
+    note(&format!("taking jobs from Redis at {}, {workers} at a time, advised by {}", url.host(), config.advisor()));
+    interrupted().await?;
+    serving.close(WORKER_GRACE).await;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,151 @@
+//! The command line: one file per group of commands.
+
+mod args;
+mod console;
+mod doctor;
+mod files;
+mod health;
+mod ingest;
+mod listings;
+mod output;
+mod progress;
+mod query;
+mod review;
+mod service;
+
+use std::fs::{self, OpenOptions};
+use std::io;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use clap::{CommandFactory, Parser};
+use color_eyre::eyre::{Report, Result};
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::args::{Cli, Command};
+use self::output::{Output, note};
+use crate::config::{Config, ConfigError};
+use crate::console::ThemeError;
+use crate::{demo, pipeline};
+
+/// A larger log is set aside when a process starts, so at most twice this is kept.
+const LOG_BYTES: u64 = 10 << 20;
+
+/// Whether everything was done. What was not has been named on standard error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+}
+
+impl Exit {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Done }
+    }
+}
+
+/// A mistake in how Strata was called.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// Runs the `strata` program on this process's arguments.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::error(&format!("{error:#}"));
+            let misuse = error.is::<Usage>() || error.is::<ConfigError>() || error.is::<ThemeError>();
+            ExitCode::from(if misuse { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Exit> {
+    let command = match cli.command {
+        Some(Command::Child { role }) => return child(&role),
+        Some(Command::Completions { shell }) => return files::completions(shell, Cli::command()),
+        Some(Command::Man { out }) => return files::man(Cli::command(), out.as_deref()),
+        Some(command) => command,
+        None => Command::Console(cli.console),
+    };
+    // A panic is a bug, and gets a full report. Errors get one plain sentence.
+    color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
+    let config = Config::load(cli.home, &cli.kb)?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(cores().max(2)).enable_all().build()?;
+    let exit = runtime.block_on(dispatch(command, &config, Output { json: cli.json }));
+    // A thread may still be waiting for the warehouse, or deep in a round that was cancelled.
+    runtime.shutdown_background();
+    exit
+}
+
+async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit> {
+    if matches!(command, Command::Console(_) | Command::Ingest(_) | Command::Remove { .. } | Command::Model | Command::Review(_)) {
+        log_to_file(config);
+    }
+    match command {
+        Command::Console(args) => console::console(config, args).await,
+        Command::Demo(args) => console::demo(config, args).await,
+        Command::Ingest(args) => ingest::ingest(config, args, out).await,
+        Command::Remove { document } => ingest::remove(config, &document, out).await,
+        Command::Model => ingest::model(config, out).await,
+        Command::Worker { workers } => ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await,
+        Command::Status { check } => health::status(config, check, out).await,
+        Command::Locks => health::locks(config, out).await,
+        Command::Events { since, follow } => health::events(config, since, follow, out).await,
+        Command::Control(action) => health::control(config, &action, out),
+        Command::Documents => listings::documents(config, out),
+        Command::Tables => listings::tables(config, out),
+        Command::Families => listings::families(config, out),
+        Command::Ontology { version } => listings::ontology(config, version, out),
+        Command::Versions => listings::versions(config, out),
+        Command::Review(command) => review::run(config, command, out).await,
+        Command::Query { sql, format } => query::query(config, &sql, format, out).await,
+        Command::Export { out: folder, format } => query::export(config, &folder, format, out),
+        Command::Extract { files, out: folder, format } => files::extract(config, &files, &folder, format, out).await,
+        Command::Match { a, b } => files::compare(config, &a, &b, out).await,
+        Command::Doctor => doctor::run(config, out).await,
+        Command::Child { .. } | Command::Completions { .. } | Command::Man { .. } => unreachable!("these need no settings, and ran above"),
+    }
+}
+
+fn child(role: &str) -> Result<Exit> {
+    match role {
+        pipeline::reader::ROLE => pipeline::reader::serve(),
+        pipeline::query::ROLE => pipeline::query::serve(),
+        demo::INTRUDER => demo::intrude(),
+        _ => return Err(Usage(format!("there is no child role {role}")).into()),
+    }
+    Ok(Exit::Done)
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+/// Resolves on Ctrl-C, or a request to terminate.
+async fn interrupted() -> io::Result<()> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+/// The work goes on without a log if there cannot be one.
+fn log_to_file(config: &Config) {
+    let path = config.kb_folder().join("strata.log");
+    if fs::metadata(&path).is_ok_and(|log| log.len() > LOG_BYTES) {
+        let _ = fs::rename(&path, path.with_extension("log.1"));
+    }
+    match fs::create_dir_all(config.kb_folder()).and_then(|()| OpenOptions::new().create(true).append(true).open(&path)) {
+        Ok(file) => tracing_subscriber::fmt().with_max_level(config.log_level).log_internal_errors(false).with_writer(Mutex::new(file)).init(),
+        Err(cause) => note(&format!("cannot write the log {}: {cause}", path.display())),
+    }
+}
+
+fn is_closed_pipe(error: &Report) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,100 @@
+//! Results for people and for scripts. Text for people has its control characters escaped, since
+//! most of it comes from documents.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
+
+use color_eyre::eyre::Result;
+use itertools::Itertools;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use super::Exit;
+
+/// A column is padded to its widest cell, up to this. A wider cell is still printed whole.
+const WIDEST_PADDING: usize = 72;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `value` with `--json`, and otherwise the lines that `for_people` makes.
+    pub fn show(self, value: &impl Serialize, for_people: impl FnOnce() -> Vec<String>) -> Result<Exit> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.json {
+            serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
+            writeln!(out)?;
+        } else {
+            for_people().iter().try_for_each(|line| writeln!(out, "{}", escape(line)))?;
+        }
+        out.flush()?;
+        Ok(Exit::Done)
+    }
+}
+
+/// Progress or a warning, on standard error.
+pub fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "strata: {}", escape(message));
+}
+
+/// As [`note`], but a message of several lines, such as DuckDB's, keeps them.
+pub fn error(message: &str) {
+    let _ = writeln!(io::stderr(), "strata: {}", message.lines().map(escape).join("\n"));
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    // Direction overrides would reorder the rest of the line.
+    let unsafe_char = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(unsafe_char) {
+        return text.into();
+    }
+    text.chars().map(|c| if unsafe_char(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
+    match n.try_into().unwrap_or(0) {
+        1 => format!("1 {one}"),
+        n => format!("{n} {many}"),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Column<'a> {
+    Text(&'a str),
+    Number(&'a str),
+}
+
+/// Aligned lines under a header, or just `when_empty`.
+pub fn table<R: IntoIterator<Item = String>>(columns: &[Column<'_>], rows: impl IntoIterator<Item = R>, when_empty: &str) -> Vec<String> {
+    let header = columns.iter().map(|(Column::Text(name) | Column::Number(name))| escape(name).into_owned()).collect_vec();
+    let body = rows.into_iter().map(|row| row.into_iter().map(|cell| escape(&cell).into_owned()).collect_vec());
+    let mut grid = std::iter::once(header).chain(body).collect_vec();
+    if grid.len() == 1 {
+        return vec![when_empty.to_owned()];
+    }
+    let widest = |index: usize| grid.iter().map(|row| row[index].width()).max().unwrap_or(0).min(WIDEST_PADDING);
+    let widths = (0..columns.len()).map(widest).collect_vec();
+    grid.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
+    let line = |row: &Vec<String>| {
+        let mut cells = itertools::izip!(row, &widths, columns).map(|(cell, width, column)| {
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            if matches!(column, Column::Number(_)) { padding + cell } else { format!("{cell}{padding}") }
+        });
+        cells.join("  ").trim_end().to_owned()
+    };
+    grid.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_aligns_wide_characters_and_escapes_control_bytes() {
+        let rows = [["給与".to_owned(), "5".to_owned()], ["\x1b[2J".to_owned(), "120".to_owned()]];
+        let lines = table(&[Column::Text("name"), Column::Number("n")], rows, "");
+        assert_eq!(lines, ["name         n", "---------  ---", "給与         5", "\\u{1b}[2J  120"]);
+    }
+}

@@ -1,0 +1,56 @@
+//! What a scenario can do: speak, point, wait and ingest.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use color_eyre::eyre::Result;
+use tokio::sync::watch;
+
+use crate::console::link::{Cue, Narration};
+use crate::monitor::state::State;
+use crate::pipeline::Runtime;
+
+pub const OVERVIEW: Cue = Cue::Screen(1);
+pub const LOCKS: Cue = Cue::Screen(2);
+pub const FAMILIES: Cue = Cue::Screen(3);
+pub const BUDGET: Cue = Cue::Screen(4);
+pub const REVIEW: Cue = Cue::Screen(5);
+pub const MODEL: Cue = Cue::Screen(6);
+
+pub struct Stage {
+    pub runtime: Runtime,
+    pub narration: watch::Sender<Narration>,
+    pub states: watch::Receiver<Arc<State>>,
+    pub speed: f64,
+}
+
+impl Stage {
+    pub fn say(&self, caption: impl Into<String>) {
+        self.narration.send_modify(|narration| narration.caption = caption.into());
+    }
+
+    pub fn show(&self, cue: Cue, caption: impl Into<String>) {
+        self.narration.send_modify(|narration| {
+            (narration.caption, narration.cue, narration.step) = (caption.into(), Some(cue), narration.step + 1);
+        });
+    }
+
+    /// Gives the viewer time to read, and then waits for as long as the demo is paused.
+    pub async fn linger(&self, seconds: f64) -> Result<()> {
+        tokio::time::sleep(Duration::from_secs_f64(seconds / self.speed)).await;
+        self.narration.subscribe().wait_for(|narration| !narration.paused).await?;
+        Ok(())
+    }
+
+    pub async fn until(&mut self, holds: impl Fn(&State) -> bool) -> Result<Arc<State>> {
+        Ok(Arc::clone(&*self.states.wait_for(|state| holds(state)).await?))
+    }
+
+    /// Returns the state once the files are modelled.
+    pub async fn ingest(&mut self, files: &[PathBuf]) -> Result<Arc<State>> {
+        self.runtime.covered(&self.runtime.add(files.to_vec())?).await?;
+        let now = chrono::Utc::now();
+        self.until(|state| state.now > now).await
+    }
+}

@@ -1,0 +1,96 @@
+//! The storm scenario, with real processes: one pins the warehouse, two ingest, and three ask for
+//! a round.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use color_eyre::eyre::Result;
+use tokio::process::Command;
+
+use super::Corpus;
+use super::corpus::NOVEL_AGREEMENTS;
+use super::stage::{LOCKS, OVERVIEW, Stage};
+use crate::child::{self, Child};
+use crate::config::Config;
+use crate::model::activity::Outcome;
+use crate::store::warehouse::open_as_foreigner;
+
+/// The role of the child that stands for a dashboard with a connection left open.
+pub const INTRUDER: &str = "long-reader";
+const INTRUDER_MEMORY: u64 = 4 << 30;
+const INTRUDER_PATIENCE: Duration = Duration::from_secs(60);
+const WRITERS: usize = 2;
+const EXTRA_ROUNDS: usize = 3;
+
+pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
+    let kb = std::sync::Arc::clone(stage.runtime.kb());
+    let (calm, later) = corpus.first.split_at(NOVEL_AGREEMENTS);
+    let backend = kb.config.redis_url.as_ref().map_or("redis-server is not installed, so the local backend has the lease", |_| "a private Redis has the lease");
+    stage.show(OVERVIEW, format!("First, a calm ingest; {backend}."));
+    stage.ingest(calm).await?;
+    stage.show(LOCKS, "Holds are short, and nobody waits for long.");
+    stage.linger(4.0).await?;
+
+    // The intruder takes its turn between this load and the publish that follows it.
+    let mut intruder = Child::spawn(INTRUDER)?;
+    stage.runtime.add(later[..1].to_vec())?;
+    stage.until(|state| state.documents.len() > calm.len() && state.documents.iter().all(|document| !document.stage.is_pending())).await?;
+    intruder.call(kb.gatekeeper.file().as_os_str().as_bytes(), INTRUDER_PATIENCE, drop).await?;
+    stage.say("Another program opens the warehouse read-only, and keeps it open.");
+    stage.linger(4.0).await?;
+
+    stage.say("Two more processes ingest. Their writers queue behind the reader.");
+    let start_ingest = |file| strata(&kb.config)?.arg("ingest").arg(file).spawn();
+    let mut writers: Vec<_> = later[1..=WRITERS].iter().map(start_ingest).collect::<Result<_, _>>()?;
+    stage.until(|state| state.alerts.iter().any(|alert| alert.name == "writer_starved")).await?;
+    stage.say("The alert names the reader by its PID and command line.");
+    stage.linger(6.0).await?;
+
+    stage.say("Three rounds are asked for while one is stuck. Each is skipped, and flags a rerun.");
+    for _ in 0..EXTRA_ROUNDS {
+        strata(&kb.config)?.arg("model").status().await?;
+        stage.linger(2.0).await?;
+    }
+    stage.linger(3.0).await?;
+
+    stage.say("The reader lets go. The writers drain.");
+    intruder.close().await;
+    for writer in &mut writers {
+        writer.wait().await?;
+    }
+    let now = chrono::Utc::now();
+    let state = stage.until(|state| state.now > now && state.rounds.lease == Default::default()).await?;
+    let rounds = &state.rounds.recent;
+    let skipped = rounds.iter().filter(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning)).count();
+    let trailing = rounds.iter().filter(|round| round.trailing).count();
+    stage.say(format!("Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.", state.ingest.failed));
+    Ok(())
+}
+
+/// This binary on the demo's knowledgebase, with none of the user's settings.
+fn strata(config: &Config) -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"STRATA_")) {
+        command.env_remove(name);
+    }
+    command.env("STRATA_HOME", &config.home).env("STRATA_KB", &config.kb);
+    command.envs(config.redis_url.iter().map(|url| ("STRATA_REDIS_URL", url.expose())));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+    Ok(command)
+}
+
+/// The intruder's whole life: it opens the file that it is told of, and keeps it open.
+pub fn intrude() {
+    let mut open = Vec::new();
+    child::serve(INTRUDER_MEMORY, |file, _| {
+        let opened = std::iter::repeat_with(|| {
+            std::thread::sleep(Duration::from_millis(5));
+            open_as_foreigner(Path::new(OsStr::from_bytes(&file))).ok()
+        });
+        open.extend(opened.flatten().next());
+        Vec::new()
+    });
+}

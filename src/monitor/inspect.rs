@@ -1,0 +1,133 @@
+//! Reads the detail of one family, ObjectType or review item from the catalog.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::detail::{FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side, TypeDetail, ViewEffect};
+use crate::model::diff::{Change, diff};
+use crate::model::family::{Families, Family};
+use crate::model::gate::Joining;
+use crate::model::ids::{FamilyId, ItemId, Version};
+use crate::model::ontology::{Ontology, Placement};
+use crate::model::stats::ColumnStats;
+use crate::store::Result;
+use crate::store::catalog::Tx;
+use crate::store::warehouse::view_sql_name;
+
+/// Values shown for each side of a mapping.
+const SAMPLES: usize = 6;
+
+pub fn family(tx: &Tx<'_>, id: &FamilyId) -> Result<Option<FamilyDetail>> {
+    let Some(family) = tx.family(id)? else { return Ok(None) };
+    Ok(Some(FamilyDetail { family, tables: tx.tables_of(id)?, sample_rows: tx.sample_rows(id)? }))
+}
+
+pub fn object_type(tx: &Tx<'_>, name: &str) -> Result<Option<TypeDetail>> {
+    let ontology = tx.active()?.ontology;
+    let Some(object_type) = ontology.object_types.get(name) else { return Ok(None) };
+    let families = tx.families_among(ontology.backing(name).map(|(id, _)| id))?;
+    let properties = object_type.properties.iter().map(|property| {
+        let (columns, stats) = supply(&ontology, &families, name, &property.name);
+        PropertyDetail {
+            name: property.name.clone(),
+            columns: columns.into_iter().collect(),
+            samples: stats.sample.values().sorted().map(str::to_owned).collect(),
+            misfits: stats.misfits(property.value_type),
+        }
+    });
+    Ok(Some(TypeDetail { name: name.to_owned(), properties: properties.collect() }))
+}
+
+pub fn changes(tx: &Tx<'_>, from: Version, to: Version) -> Result<Vec<Change>> {
+    let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
+    Ok(diff(&at(from)?, &at(to)?))
+}
+
+pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
+    let Some(item) = tx.open_items()?.into_iter().find(|item| item.id == id) else { return Ok(None) };
+    let (active, drift) = (tx.active()?.ontology, item.drift);
+    let placements = [active.placements.get(&drift.family), Some(&drift.proposed)];
+    let touched: BTreeSet<&str> = placements.into_iter().flatten().filter_map(Placement::backing).map(|(name, _)| name).collect();
+    let involved = touched.iter().flat_map(|name| active.backing(name)).map(|(id, _)| id).chain([&drift.family]);
+    let families = tx.families_among(involved)?;
+    let Some(family) = families.get(&drift.family) else { return Ok(None) };
+
+    let mut accepted = active.clone();
+    accepted.place(family, drift.proposed.clone());
+    accepted.settle(&families);
+    Ok(Some(ItemDetail {
+        item: id,
+        lines: mapping_lines(&active, &families, family, &drift.proposed),
+        effects: touched.iter().map(|name| effect(name, &active, &accepted, &families)).collect(),
+        tables: tx.tables_of(&family.id)?,
+        family: family.id.clone(),
+    }))
+}
+
+fn mapping_lines(active: &Ontology, families: &Families, family: &Family, proposed: &Placement) -> Vec<MappingLine> {
+    let current = active.placements.get(&family.id).and_then(Placement::backing);
+    let joining = proposed.backing().and_then(|(name, mapping)| {
+        Some(Joining { name, object_type: active.object_types.get(name)?, active, families, family, mapping })
+    });
+    let existing = |property: &str| {
+        let (joining, name) = (joining.as_ref()?, property.to_owned());
+        let value_type = joining.object_type.property(property)?.value_type;
+        Some(Side { name, value_type, samples: samples(&supply(active, families, joining.name, property).1) })
+    };
+
+    let columns = family.columns.iter().map(|column| {
+        let (name, value_type) = (column.name.as_str(), column.stats.value_type());
+        let target = proposed.backing().and_then(|(_, mapping)| mapping.get(name));
+        let known = target.and_then(|property| existing(property));
+        let mark = match (&joining, target, &known) {
+            (_, None, _) => LineMark::Dropped,
+            (Some(joining), _, Some(_)) if joining.is_retyped(name) => LineMark::Retyped,
+            (Some(joining), _, Some(_)) if joining.is_renamed(name) => LineMark::Renamed,
+            (.., Some(_)) => LineMark::Same,
+            (.., None) => LineMark::Added,
+        };
+        MappingLine {
+            column: Some(Side { name: name.to_owned(), value_type, samples: samples(&column.stats) }),
+            before: current.and_then(|(_, mapping)| mapping.get(name).cloned()),
+            after: known.or_else(|| Some(Side { name: target?.clone(), value_type, samples: Vec::new() })),
+            mark,
+        }
+    });
+    let lacking = joining.iter().flat_map(Joining::lacking);
+    columns.chain(lacking.map(|property| MappingLine { after: existing(property), mark: LineMark::Missing, ..Default::default() })).collect()
+}
+
+fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) -> ViewEffect {
+    let rows = |ontology: &Ontology| ontology.backing(name).filter_map(|(id, _)| families.get(id)).map(|family| family.rows).sum();
+    let only_in = |this: &Ontology, that: &Ontology| {
+        let properties = this.object_types.get(name).into_iter().flat_map(|object_type| &object_type.properties);
+        let absent = |property: &String| that.object_types.get(name).is_none_or(|other| other.property(property).is_none());
+        properties.map(|property| property.name.clone()).filter(absent).collect()
+    };
+    ViewEffect {
+        view: view_sql_name(name),
+        rows_before: rows(before),
+        rows_after: rows(after),
+        added_properties: only_in(after, before),
+        removed_properties: only_in(before, after),
+    }
+}
+
+/// The names of the columns that feed a property, and their statistics together.
+fn supply(ontology: &Ontology, families: &Families, object_type: &str, property: &str) -> (BTreeSet<String>, ColumnStats) {
+    let (mut names, mut stats) = (BTreeSet::new(), ColumnStats::default());
+    for (id, mapping) in ontology.backing(object_type) {
+        let feeding = mapping.iter().find(|(_, fed)| *fed == property);
+        if let Some(column) = feeding.and_then(|(column, _)| families.get(id)?.column(column)) {
+            names.insert(column.name.clone());
+            stats.merge(&column.stats);
+        }
+    }
+    (names, stats)
+}
+
+/// Columns that share values show the same ones, which makes a rename easy to see.
+fn samples(stats: &ColumnStats) -> Vec<String> {
+    stats.sample.values().take(SAMPLES).sorted().map(str::to_owned).collect()
+}
