@@ -62,10 +62,17 @@ impl Child {
             .kill_on_drop(true)
             .spawn()
             .map_err(ChildError::Start)?;
-        let (Some(input), Some(output), Some(errors)) = (process.stdin.take(), process.stdout.take(), process.stderr.take()) else {
+        let (Some(input), Some(output), Some(errors)) =
+            (process.stdin.take(), process.stdout.take(), process.stderr.take())
+        else {
             return Err(ChildError::Start(io::ErrorKind::BrokenPipe.into()));
         };
-        Ok(Self { process, input, output: BufReader::new(output), last_words: tokio::spawn(last_words(errors)) })
+        Ok(Self {
+            process,
+            input,
+            output: BufReader::new(output),
+            last_words: tokio::spawn(last_words(errors)),
+        })
     }
 
     /// Fails if the child is silent for `patience`. After a failure the child is gone.
@@ -121,7 +128,11 @@ impl Child {
         if let Some(group) = self.process.id().and_then(|pid| Pid::from_raw(pid as i32)) {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        let status = self.process.wait().await.map_or_else(|cause| cause.to_string(), |status| status.to_string());
+        let status = self
+            .process
+            .wait()
+            .await
+            .map_or_else(|cause| cause.to_string(), |status| status.to_string());
         (&mut self.last_words).await.ok().flatten().unwrap_or(status)
     }
 }

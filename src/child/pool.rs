@@ -51,7 +51,8 @@ impl Pool {
     }
 
     async fn close_idle(&self, at_least: Duration) {
-        let expired: Vec<_> = self.idle().extract_if(.., |(_, since)| since.elapsed() >= at_least).collect();
+        let expired: Vec<_> =
+            self.idle().extract_if(.., |(_, since)| since.elapsed() >= at_least).collect();
         futures_util::future::join_all(expired.into_iter().map(|(child, _)| child.close())).await;
     }
 

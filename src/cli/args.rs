@@ -14,17 +14,32 @@ use crate::export;
 /// With no command, Strata opens its console and ingests any paths given. Try `strata demo`.
 #[derive(Debug, Parser)]
 #[command(name = "strata", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done, 1 something failed (the rest was still done), 2 wrong usage or settings.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 something failed (the rest was still done), 2 wrong usage or settings."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
     pub console: ConsoleArgs,
     /// The folder of knowledgebases and strata.toml [default: ~/.local/share/strata]
-    #[arg(long, global = true, env = "STRATA_HOME", value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "STRATA_HOME",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     pub home: Option<PathBuf>,
     /// The knowledgebase
-    #[arg(long, global = true, env = "STRATA_KB", default_value = "default", value_name = "NAME", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "STRATA_KB",
+        default_value = "default",
+        value_name = "NAME",
+        help_heading = "Global options"
+    )]
     pub kb: String,
     /// Print results as JSON
     #[arg(long, global = true, help_heading = "Global options")]
@@ -273,15 +288,22 @@ pub enum GridFormat {
 }
 
 fn speed(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|speed| (0.01..=1000.0).contains(speed)).ok_or("give a number from 0.01 to 1000")
+    text.parse()
+        .ok()
+        .filter(|speed| (0.01..=1000.0).contains(speed))
+        .ok_or("give a number from 0.01 to 1000")
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.rsplit_once('=').map(|(column, property)| (column.to_owned(), property.to_owned())).ok_or("write it as COLUMN=PROPERTY")
+    text.rsplit_once('=')
+        .map(|(column, property)| (column.to_owned(), property.to_owned()))
+        .ok_or("write it as COLUMN=PROPERTY")
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('.').map(|(owner, name)| (owner.to_owned(), name.to_owned())).ok_or("write it as TYPE.PROPERTY")
+    text.split_once('.')
+        .map(|(owner, name)| (owner.to_owned(), name.to_owned()))
+        .ok_or("write it as TYPE.PROPERTY")
 }
 
 #[cfg(test)]
@@ -293,9 +315,15 @@ mod tests {
     #[test]
     fn the_manual_has_every_command() {
         Cli::command().debug_assert();
-        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md")).unwrap();
+        let manual =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md"))
+                .unwrap();
         for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
-            assert!(manual.contains(&format!("`{}", command.get_name())), "{} is missing", command.get_name());
+            assert!(
+                manual.contains(&format!("`{}", command.get_name())),
+                "{} is missing",
+                command.get_name()
+            );
         }
     }
 }

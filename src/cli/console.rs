@@ -19,11 +19,15 @@ use crate::pipeline::{Kb, Options, Runtime};
 
 pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     if let Some(missing) = args.paths.iter().find(|path| !path.exists()) {
-        bail!(Usage(format!("{} is neither a command nor a file or folder; see `strata --help`", missing.display())));
+        bail!(Usage(format!(
+            "{} is neither a command nor a file or folder; see `strata --help`",
+            missing.display()
+        )));
     }
     let options = console_options(config, &args.look, args.read_only)?;
     let kb = Kb::open(config, !args.read_only)?;
-    let start = || Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() });
+    let start =
+        || Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() });
     let runtime = (!args.read_only).then(start).transpose()?;
 
     let link = connect(&kb, runtime.clone(), None)?;
@@ -36,10 +40,16 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     }
     shown?;
 
-    let given = args.paths.iter().map(|path| crate::pipeline::sources::locate(path)).collect::<Vec<_>>();
+    let given =
+        args.paths.iter().map(|path| crate::pipeline::sources::locate(path)).collect::<Vec<_>>();
     let mut documents = kb.catalog.read(|tx| tx.documents())?;
-    documents.retain(|document| given.iter().any(|path| std::path::Path::new(&document.path).starts_with(path)));
-    let failures: Vec<String> = documents.iter().filter_map(|document| Some(format!("{}: {}", document.name, document.error.as_ref()?))).collect();
+    documents.retain(|document| {
+        given.iter().any(|path| std::path::Path::new(&document.path).starts_with(path))
+    });
+    let failures: Vec<String> = documents
+        .iter()
+        .filter_map(|document| Some(format!("{}: {}", document.name, document.error.as_ref()?)))
+        .collect();
     failures.iter().for_each(|failure| note(failure));
     Ok(Exit::failed_if(!failures.is_empty()))
 }
@@ -47,12 +57,17 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
 pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
     if let Some(folder) = &args.write {
         let files = demo::write_corpus(folder, args.seed)?;
-        note(&format!("wrote {} under {}", count(files.first.len() + files.second.len(), "agreement", "agreements"), folder.display()));
+        note(&format!(
+            "wrote {} under {}",
+            count(files.first.len() + files.second.len(), "agreement", "agreements"),
+            folder.display()
+        ));
         return Ok(Exit::Done);
     }
     let options = console_options(config, &args.look, false)?;
     let demo = Demo::prepare(args.scenario, args.speed, args.seed, &config.user)?;
-    let link = connect(demo.runtime().kb(), Some(demo.runtime().clone()), Some(demo.narration().clone()))?;
+    let link =
+        connect(demo.runtime().kb(), Some(demo.runtime().clone()), Some(demo.narration().clone()))?;
 
     let mut story = tokio::task::JoinSet::new();
     story.spawn(demo.tell(link.states.clone()));
@@ -63,19 +78,36 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
 }
 
 fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<console::Options> {
-    let theme = load_theme(look.theme.as_deref().or(config.theme.as_deref()), look.ascii || config.ascii)?;
+    let theme =
+        load_theme(look.theme.as_deref().or(config.theme.as_deref()), look.ascii || config.ascii)?;
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        bail!(Usage("the console needs a terminal; in a script, use `strata ingest` and `strata status`".to_owned()));
+        bail!(Usage(
+            "the console needs a terminal; in a script, use `strata ingest` and `strata status`"
+                .to_owned()
+        ));
     }
     Ok(console::Options { theme, read_only })
 }
 
 /// Starts what stands behind a console. It ends when the link is dropped.
-fn connect(kb: &Arc<Kb>, runtime: Option<Runtime>, narration: Option<watch::Sender<Narration>>) -> Result<Link> {
+fn connect(
+    kb: &Arc<Kb>,
+    runtime: Option<Runtime>,
+    narration: Option<watch::Sender<Narration>>,
+) -> Result<Link> {
     let nudge = Arc::new(Notify::new());
     let states = Monitor::open(&kb.config)?.follow(Arc::clone(&nudge))?;
-    let ((commands, inbox), (outbox, replies)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let link = Link { states, commands, replies, narration: narration.as_ref().map(watch::Sender::subscribe) };
-    tokio::spawn(Service { kb: Arc::clone(kb), runtime, narration, replies: outbox, nudge, query: None }.serve(inbox));
+    let ((commands, inbox), (outbox, replies)) =
+        (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+    let link = Link {
+        states,
+        commands,
+        replies,
+        narration: narration.as_ref().map(watch::Sender::subscribe),
+    };
+    tokio::spawn(
+        Service { kb: Arc::clone(kb), runtime, narration, replies: outbox, nudge, query: None }
+            .serve(inbox),
+    );
     Ok(link)
 }

@@ -29,7 +29,12 @@ enum Health {
     Failed,
 }
 
-fn check(name: &'static str, result: Result<String>, otherwise: Health, fix: &'static str) -> Check {
+fn check(
+    name: &'static str,
+    result: Result<String>,
+    otherwise: Health,
+    fix: &'static str,
+) -> Check {
     match result {
         Ok(detail) => Check { name, state: Health::Ok, detail, fix: None },
         Err(cause) => Check { name, state: otherwise, detail: cause.to_string(), fix: Some(fix) },
@@ -40,17 +45,49 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
     let kb = Kb::open(config, false);
     let redis = match (&config.redis_url, &kb) {
         (None, _) => Ok("not configured; the lease and jobs stay on this machine".to_owned()),
-        (Some(url), Ok(kb)) => kb.check_coordination().map(|()| format!("answers at {}", url.host())),
+        (Some(url), Ok(kb)) => {
+            kb.check_coordination().map(|()| format!("answers at {}", url.host()))
+        }
         (Some(_), Err(_)) => Ok("not tried, since the knowledgebase does not open".to_owned()),
     };
     let advisors = Advisors::new(config, None)?;
     let checks = [
-        check("DuckDB", library_version().map_err(Into::into), Health::Failed, "reinstall Strata, or point LD_LIBRARY_PATH at DuckDB 2.0's library"),
-        check("Knowledgebase", kb.map(|_| config.kb_folder().display().to_string()), Health::Failed, "choose a writable folder with --home"),
-        check("Redis", redis, Health::Failed, "start Redis 6.2 or later, and check the host, port and password in STRATA_REDIS_URL"),
-        check("OCR", tesseract().await, Health::Missing, "install tesseract to read scanned pages: `apt-get install tesseract-ocr`"),
-        check("LLM", advisors.probe_llm().await, Health::Failed, "check STRATA_LLM_URL (it ends in /v1), STRATA_LLM_MODEL and STRATA_LLM_API_KEY"),
-        check("Embeddings", advisors.probe_embedder().await, Health::Failed, "check STRATA_EMBED_URL (it ends in /v1) and STRATA_EMBED_MODEL"),
+        check(
+            "DuckDB",
+            library_version().map_err(Into::into),
+            Health::Failed,
+            "reinstall Strata, or point LD_LIBRARY_PATH at DuckDB 2.0's library",
+        ),
+        check(
+            "Knowledgebase",
+            kb.map(|_| config.kb_folder().display().to_string()),
+            Health::Failed,
+            "choose a writable folder with --home",
+        ),
+        check(
+            "Redis",
+            redis,
+            Health::Failed,
+            "start Redis 6.2 or later, and check the host, port and password in STRATA_REDIS_URL",
+        ),
+        check(
+            "OCR",
+            tesseract().await,
+            Health::Missing,
+            "install tesseract to read scanned pages: `apt-get install tesseract-ocr`",
+        ),
+        check(
+            "LLM",
+            advisors.probe_llm().await,
+            Health::Failed,
+            "check STRATA_LLM_URL (it ends in /v1), STRATA_LLM_MODEL and STRATA_LLM_API_KEY",
+        ),
+        check(
+            "Embeddings",
+            advisors.probe_embedder().await,
+            Health::Failed,
+            "check STRATA_EMBED_URL (it ends in /v1) and STRATA_EMBED_MODEL",
+        ),
     ];
     out.show(&checks, || {
         let lines = checks.iter().flat_map(|Check { name, state, detail, fix }| {
@@ -59,7 +96,10 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
                 Health::Missing => "missing",
                 Health::Failed => "FAILED",
             };
-            [Some(format!("{word:8} {name:14} {detail}")), fix.map(|fix| format!("{:23} To fix it, {fix}.", ""))]
+            [
+                Some(format!("{word:8} {name:14} {detail}")),
+                fix.map(|fix| format!("{:23} To fix it, {fix}.", "")),
+            ]
         });
         lines.flatten().collect()
     })?;
@@ -67,8 +107,17 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
 }
 
 async fn tesseract() -> Result<String> {
-    let ask = async |flag| Command::new("tesseract").arg(flag).stdin(Stdio::null()).output().await.map(|said| String::from_utf8_lossy(&said.stdout).into_owned());
-    let (Ok(version), Ok(languages)) = (ask("--version").await, ask("--list-langs").await) else { bail!("tesseract is not on PATH") };
+    let ask = async |flag| {
+        Command::new("tesseract")
+            .arg(flag)
+            .stdin(Stdio::null())
+            .output()
+            .await
+            .map(|said| String::from_utf8_lossy(&said.stdout).into_owned())
+    };
+    let (Ok(version), Ok(languages)) = (ask("--version").await, ask("--list-langs").await) else {
+        bail!("tesseract is not on PATH")
+    };
     if !languages.lines().any(|language| language == "eng") {
         bail!("tesseract has no English data");
     }

@@ -22,16 +22,28 @@ use crate::model::names::claim;
 use crate::pipeline::compare;
 use crate::pipeline::reader::Readers;
 
-pub async fn extract(config: &Config, files: &[PathBuf], folder: &Path, format: GridFormat, out: Output) -> Result<Exit> {
+pub async fn extract(
+    config: &Config,
+    files: &[PathBuf],
+    folder: &Path,
+    format: GridFormat,
+    out: Output,
+) -> Result<Exit> {
     create_folder(folder)?;
     let readers = Readers::new(config.page_timeout);
     let (mut written, mut stems, mut failed) = (Vec::new(), HashSet::new(), false);
-    let mut extractions = stream::iter(files).map(|file| readers.extract(file)).buffered(cores()).zip(stream::iter(files));
+    let mut extractions = stream::iter(files)
+        .map(|file| readers.extract(file))
+        .buffered(cores())
+        .zip(stream::iter(files));
     while let Some((extraction, file)) = extractions.next().await {
         let stem = claim(&file.file_stem().unwrap_or_default().to_string_lossy(), &mut stems);
         match extraction {
             Ok(extraction) => {
-                extraction.warnings.iter().for_each(|warning| note(&format!("{}: {warning}", file.display())));
+                extraction
+                    .warnings
+                    .iter()
+                    .for_each(|warning| note(&format!("{}: {warning}", file.display())));
                 written.extend(write_grids(&extraction, folder, &stem, format)?);
             }
             Err(cause) => {
@@ -41,24 +53,46 @@ pub async fn extract(config: &Config, files: &[PathBuf], folder: &Path, format: 
         }
     }
     readers.close().await;
-    out.show(&written, || vec![format!("Wrote {} to {}.", count(written.len(), "file", "files"), folder.display())])?;
+    out.show(&written, || {
+        vec![format!("Wrote {} to {}.", count(written.len(), "file", "files"), folder.display())]
+    })?;
     Ok(Exit::failed_if(failed))
 }
 
-fn write_grids(extraction: &Extraction, folder: &Path, stem: &str, format: GridFormat) -> Result<Vec<String>> {
+fn write_grids(
+    extraction: &Extraction,
+    folder: &Path,
+    stem: &str,
+    format: GridFormat,
+) -> Result<Vec<String>> {
     let write = |name: String, content: &dyn Fn(&mut BufWriter<File>) -> io::Result<()>| {
         let path = folder.join(name);
-        let written = File::create(&path).map(BufWriter::new).and_then(|mut file| content(&mut file).and_then(|()| file.flush()));
-        written.wrap_err_with(|| format!("cannot write {}", path.display())).map(|()| path.to_string_lossy().into_owned())
+        let written = File::create(&path)
+            .map(BufWriter::new)
+            .and_then(|mut file| content(&mut file).and_then(|()| file.flush()));
+        written
+            .wrap_err_with(|| format!("cannot write {}", path.display()))
+            .map(|()| path.to_string_lossy().into_owned())
     };
     match format {
         GridFormat::Json => {
-            let tables = extraction.grids.iter().map(|grid| GridJson { page: grid.page, caption: &grid.caption, section: &grid.section, cells: grid });
+            let tables = extraction.grids.iter().map(|grid| GridJson {
+                page: grid.page,
+                caption: &grid.caption,
+                section: &grid.section,
+                cells: grid,
+            });
             let document = HashMap::from([("tables", tables.collect_vec())]);
-            Ok(vec![write(format!("{stem}.json"), &|file| Ok(serde_json::to_writer(file, &document)?))?])
+            Ok(vec![write(format!("{stem}.json"), &|file| {
+                Ok(serde_json::to_writer(file, &document)?)
+            })?])
         }
         GridFormat::Csv => (extraction.grids.iter().zip(1..))
-            .map(|(grid, number)| write(format!("{stem}-{number}.csv"), &|file| write_records((0..grid.height()).map(|row| grid.row(row).collect()), file)))
+            .map(|(grid, number)| {
+                write(format!("{stem}-{number}.csv"), &|file| {
+                    write_records((0..grid.height()).map(|row| grid.row(row).collect()), file)
+                })
+            })
             .collect(),
     }
 }
@@ -82,7 +116,8 @@ struct CellJson<'a> {
 }
 
 fn filled_cells<S: Serializer>(grid: &Grid, serializer: S) -> Result<S::Ok, S::Error> {
-    let spans: HashMap<_, _> = grid.spans.iter().map(|span| ((span.row, span.col), (span.rows, span.cols))).collect();
+    let spans: HashMap<_, _> =
+        grid.spans.iter().map(|span| ((span.row, span.col), (span.rows, span.cols))).collect();
     let cells = (0..grid.height()).cartesian_product(0..grid.width).map(|(row, col)| {
         let (row_span, col_span) = spans.get(&(row, col)).copied().unwrap_or((1, 1));
         CellJson { row, col, row_span, col_span, text: grid.cell(row, col) }
@@ -93,7 +128,9 @@ fn filled_cells<S: Serializer>(grid: &Grid, serializer: S) -> Result<S::Ok, S::E
 pub async fn compare(config: &Config, a: &Path, b: &Path, out: Output) -> Result<Exit> {
     let pairs = compare::compare(config, a, b).await?;
     out.show(&pairs, || {
-        let rows = pairs.iter().map(|pair| [pair.source.clone(), pair.target.clone(), format!("{:.2}", pair.score)]);
+        let rows = pairs
+            .iter()
+            .map(|pair| [pair.source.clone(), pair.target.clone(), format!("{:.2}", pair.score)]);
         table(&[Text("source"), Text("target"), Number("score")], rows, "No columns match.")
     })
 }
@@ -108,7 +145,9 @@ pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> R
 
 pub fn man(command: clap::Command, folder: Option<&Path>) -> Result<Exit> {
     match folder {
-        Some(folder) => create_folder(folder).and_then(|()| Ok(clap_mangen::generate_to(command, folder)?))?,
+        Some(folder) => {
+            create_folder(folder).and_then(|()| Ok(clap_mangen::generate_to(command, folder)?))?
+        }
         None => clap_mangen::Man::new(command).render(&mut io::stdout())?,
     }
     Ok(Exit::Done)

@@ -38,16 +38,35 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
         let mut lines = vec![
             format!("Knowledgebase  {} ({})", kb.name, kb.id),
             format!("Warehouse      {}", kb.warehouse.display()),
-            format!("Documents      {}, {pending} pending, {failed} failed{paused}", state.documents.len()),
-            format!("Tables         {} in {}, {}", model.tables, count(model.families.len(), "family", "families"), count(model.rows, "row", "rows")),
-            format!("Model          version {}{draft}, {}, {} parked", kb.version, count(model.types.len(), "ObjectType", "ObjectTypes"), model.review.len()),
+            format!(
+                "Documents      {}, {pending} pending, {failed} failed{paused}",
+                state.documents.len()
+            ),
+            format!(
+                "Tables         {} in {}, {}",
+                model.tables,
+                count(model.families.len(), "family", "families"),
+                count(model.rows, "row", "rows")
+            ),
+            format!(
+                "Model          version {}{draft}, {}, {} parked",
+                kb.version,
+                count(model.types.len(), "ObjectType", "ObjectTypes"),
+                model.review.len()
+            ),
             format!("Advisor        {}", kb.advisor),
             format!("Round          {}", lease_line(state)),
-            format!("Alerts         {}", if alerts.is_empty() { "none".to_owned() } else { alerts.len().to_string() }),
+            format!(
+                "Alerts         {}",
+                if alerts.is_empty() { "none".to_owned() } else { alerts.len().to_string() }
+            ),
         ];
         lines.extend(alerts.iter().map(|alert| format!("  {}", alert_line(alert, state.now))));
         if state.documents.is_empty() {
-            lines.extend([String::new(), "Add documents with `strata ingest PATH`, or try `strata demo`.".to_owned()]);
+            lines.extend([
+                String::new(),
+                "Add documents with `strata ingest PATH`, or try `strata demo`.".to_owned(),
+            ]);
         }
         lines
     })?;
@@ -55,7 +74,10 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
 }
 
 pub fn alert_line(alert: &Alert, now: DateTime<Utc>) -> String {
-    let age = alert.since.map(|since| format!(" (for {})", brief(elapsed(since, now)))).unwrap_or_default();
+    let age = alert
+        .since
+        .map(|since| format!(" (for {})", brief(elapsed(since, now))))
+        .unwrap_or_default();
     format!("{}{age}: {}. To fix it, {}.", alert.name, alert.message, alert.action)
 }
 
@@ -63,7 +85,8 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
     let mut monitor = Monitor::open(config)?;
     let state = monitor.look().await?;
     let (locks, rounds) = (&state.locks, &state.rounds);
-    let parties = |parties: &[Party]| parties.iter().map(|party| party_json(party, state.now)).collect_vec();
+    let parties =
+        |parties: &[Party]| parties.iter().map(|party| party_json(party, state.now)).collect_vec();
     let holder = rounds.lease.holder.as_ref();
     let value = json!({
         "holders": parties(&locks.holders), "waiters": parties(&locks.waiters),
@@ -75,15 +98,42 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
         "recent": {"holds": *locks.history, "rounds": *rounds.recent},
     });
     out.show(&value, || {
-        let everyone = locks.holders.iter().map(|party| ("holds", party)).chain(locks.waiters.iter().map(|party| ("waits", party)));
+        let everyone = locks
+            .holders
+            .iter()
+            .map(|party| ("holds", party))
+            .chain(locks.waiters.iter().map(|party| ("waits", party)));
         let rows = everyone.map(|(role, party)| {
             let pid = party.pid.map_or_else(|| "unknown".to_owned(), |pid| pid.to_string());
-            let stage = if party.foreign { "another program".to_owned() } else { format!("{} {}", party.stage, party.subject) };
-            [role.to_owned(), pid, party.mode.word().to_owned(), brief(elapsed(party.since, state.now)), stage, party.command.clone()]
+            let stage = if party.foreign {
+                "another program".to_owned()
+            } else {
+                format!("{} {}", party.stage, party.subject)
+            };
+            [
+                role.to_owned(),
+                pid,
+                party.mode.word().to_owned(),
+                brief(elapsed(party.since, state.now)),
+                stage,
+                party.command.clone(),
+            ]
         });
-        let columns = [Text("role"), Number("pid"), Text("mode"), Number("age"), Text("stage"), Text("command")];
+        let columns = [
+            Text("role"),
+            Number("pid"),
+            Text("mode"),
+            Number("age"),
+            Text("stage"),
+            Text("command"),
+        ];
         let mut lines = table(&columns, rows, "Nobody holds the warehouse, and nobody waits.");
-        lines.extend([String::new(), format!("Round  {}", lease_line(state)), format!("Holds  {}", spread_line(locks.holds)), format!("Waits  {}", spread_line(locks.waits))]);
+        lines.extend([
+            String::new(),
+            format!("Round  {}", lease_line(state)),
+            format!("Holds  {}", spread_line(locks.holds)),
+            format!("Waits  {}", spread_line(locks.waits)),
+        ]);
         lines
     })
 }
@@ -97,7 +147,11 @@ fn party_json(party: &Party, now: DateTime<Utc>) -> Value {
 fn spread_line(spread: Spread) -> String {
     match spread.count {
         0 => "none yet".to_owned(),
-        count => format!("median {}, worst {}, of the last {count}", brief(spread.median), brief(spread.worst)),
+        count => format!(
+            "median {}, worst {}, of the last {count}",
+            brief(spread.median),
+            brief(spread.worst)
+        ),
     }
 }
 
@@ -106,14 +160,24 @@ fn lease_line(state: &State) -> String {
     if let Some(cause) = &rounds.unreachable {
         return cause.clone();
     }
-    let backend = rounds.redis.as_ref().map_or_else(|| "local lease".to_owned(), |host| format!("lease on Redis at {host}"));
+    let backend = rounds
+        .redis
+        .as_ref()
+        .map_or_else(|| "local lease".to_owned(), |host| format!("lease on Redis at {host}"));
     let held = rounds.lease.holder.as_ref().map_or_else(
         || "free".to_owned(),
         |holder| {
-            let running = rounds.recent.iter().find(|round| round.outcome.is_none() && Some(round.pid) == holder.pid);
-            let phase = running.map(|round| format!(" in {}", round.phase.word())).unwrap_or_default();
+            let running = rounds
+                .recent
+                .iter()
+                .find(|round| round.outcome.is_none() && Some(round.pid) == holder.pid);
+            let phase =
+                running.map(|round| format!(" in {}", round.phase.word())).unwrap_or_default();
             let who = holder.pid.map_or_else(|| holder.token.clone(), |pid| format!("PID {pid}"));
-            format!("held by {who}{phase}, TTL {}", holder.ttl.map_or_else(|| "none".to_owned(), brief))
+            format!(
+                "held by {who}{phase}, TTL {}",
+                holder.ttl.map_or_else(|| "none".to_owned(), brief)
+            )
         },
     );
     let rerun = rounds.lease.rerun.then(|| "rerun flagged".to_owned());
@@ -121,9 +185,16 @@ fn lease_line(state: &State) -> String {
     [Some(format!("{backend}: {held}")), rerun, debounce].into_iter().flatten().join("; ")
 }
 
-pub async fn events(config: &Config, since: Option<Duration>, follow: bool, out: Output) -> Result<Exit> {
+pub async fn events(
+    config: &Config,
+    since: Option<Duration>,
+    follow: bool,
+    out: Output,
+) -> Result<Exit> {
     let catalog = listings::open(config)?;
-    let since = since.and_then(|age| Utc::now().checked_sub_signed(chrono::Duration::from_std(age).ok()?)).unwrap_or_default();
+    let since = since
+        .and_then(|age| Utc::now().checked_sub_signed(chrono::Duration::from_std(age).ok()?))
+        .unwrap_or_default();
     if !follow {
         let events = catalog.read(|tx| tx.events_after(0, since))?;
         return out.show(&events, || events.iter().map(event_line).collect());
@@ -131,7 +202,11 @@ pub async fn events(config: &Config, since: Option<Duration>, follow: bool, out:
     let mut last = 0;
     loop {
         for event in catalog.read(|tx| tx.events_after(last, since))? {
-            let line = if out.json { serde_json::to_string(&event)? } else { escape(&event_line(&event)).into_owned() };
+            let line = if out.json {
+                serde_json::to_string(&event)?
+            } else {
+                escape(&event_line(&event)).into_owned()
+            };
             writeln!(io::stdout(), "{line}")?;
             last = event.id;
         }
@@ -145,7 +220,13 @@ fn event_line(event: &Event) -> String {
         Level::Warning => "warn",
         Level::Error => "error",
     };
-    format!("{}  {:>7}  {level:5}  {:8}  {}", listings::local_time(event.at), event.pid, event.kind, event.message)
+    format!(
+        "{}  {:>7}  {level:5}  {:8}  {}",
+        listings::local_time(event.at),
+        event.pid,
+        event.kind,
+        event.message
+    )
 }
 
 pub fn control(config: &Config, action: &ControlCommand, out: Output) -> Result<Exit> {

@@ -26,7 +26,10 @@ const WORKER_GRACE: Duration = Duration::from_secs(10);
 pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Exit> {
     let workers = args.workers.unwrap_or_else(cores);
     if workers == 0 && config.redis_url.is_none() {
-        bail!(Usage("--workers 0 leaves the jobs to `strata worker`, which needs STRATA_REDIS_URL".to_owned()));
+        bail!(Usage(
+            "--workers 0 leaves the jobs to `strata worker`, which needs STRATA_REDIS_URL"
+                .to_owned()
+        ));
     }
     let kb = Kb::open(config, workers > 0)?;
     kb.check_coordination()?;
@@ -41,7 +44,9 @@ pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Ex
         }
     } else {
         let trouble = !found.errors.is_empty() || found.files.is_empty();
-        until_interrupted(take_in(&runtime, found.files, out)).await.map(|exit| Exit::failed_if(trouble || exit == Exit::Failed))
+        until_interrupted(take_in(&runtime, found.files, out))
+            .await
+            .map(|exit| Exit::failed_if(trouble || exit == Exit::Failed))
     };
     runtime.stop().await;
     exit
@@ -51,7 +56,10 @@ fn tell_of(found: &Found, watching: bool) {
     found.errors.iter().for_each(|error| note(error));
     if let [first, ..] = &found.passed_over[..] {
         let files = count(found.passed_over.len(), "file", "files");
-        note(&format!("passed over {files} of no known kind, such as {}; name one to have it read", first.display()));
+        note(&format!(
+            "passed over {files} of no known kind, such as {}; name one to have it read",
+            first.display()
+        ));
     }
     if found.files.is_empty() && found.errors.is_empty() && !watching {
         note("found no documents there");
@@ -68,22 +76,36 @@ async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T
 /// Ingests one batch of files and reports on it.
 async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<Exit> {
     let kb = runtime.kb();
-    let paths: HashSet<String> = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
+    let paths: HashSet<String> =
+        files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
     let started = chrono::Utc::now() - chrono::Duration::milliseconds(1);
-    let covered = while_showing(&kb.config, async { runtime.covered(&runtime.add(files)?).await }).await;
+    let covered =
+        while_showing(&kb.config, async { runtime.covered(&runtime.add(files)?).await }).await;
 
-    let (mut documents, version, parked) = kb.catalog.read(|tx| Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len())))?;
+    let (mut documents, version, parked) = kb
+        .catalog
+        .read(|tx| Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len())))?;
     documents.retain(|document| paths.contains(&document.path));
-    for document in documents.iter().filter(|document| document.added_at >= started && document.stage != Stage::Duplicate) {
-        let tableless = (document.tables == 0 && document.stage == Stage::Done).then(|| "no table was found in it".to_owned());
+    for document in documents
+        .iter()
+        .filter(|document| document.added_at >= started && document.stage != Stage::Duplicate)
+    {
+        let tableless = (document.tables == 0 && document.stage == Stage::Done)
+            .then(|| "no table was found in it".to_owned());
         let remarks = document.error.iter().chain(&document.warnings).chain(&tableless);
         remarks.for_each(|remark| note(&format!("{}: {remark}", document.name)));
     }
     covered?;
     let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
     out.show(&value, || {
-        let review = (parked > 0).then(|| format!("{} for review: `strata review list`", count(parked, "change is parked", "changes are parked")));
-        let summary = (!documents.is_empty()).then(|| format!("{}. The model is at version {version}.", summary(&documents)));
+        let review = (parked > 0).then(|| {
+            format!(
+                "{} for review: `strata review list`",
+                count(parked, "change is parked", "changes are parked")
+            )
+        });
+        let summary = (!documents.is_empty())
+            .then(|| format!("{}. The model is at version {version}.", summary(&documents)));
         summary.into_iter().chain(review).collect()
     })?;
     Ok(Exit::failed_if(documents.iter().any(|document| document.stage == Stage::Failed)))
@@ -94,9 +116,18 @@ fn summary(documents: &[DocumentRow]) -> String {
     let (failed, duplicates) = (at(Stage::Failed), at(Stage::Duplicate));
     let total = |of: fn(&DocumentRow) -> u64| documents.iter().map(of).sum::<u64>();
     let read = count(documents.len() - failed - duplicates, "document", "documents");
-    let (tables, rows) = (count(total(|document| document.tables), "table", "tables"), count(total(|document| document.rows), "row", "rows"));
-    let others = [(duplicates > 0).then(|| count(duplicates, "duplicate", "duplicates")), (failed > 0).then(|| format!("{failed} failed"))];
-    [format!("{read} with {tables} and {rows}")].into_iter().chain(others.into_iter().flatten()).join("; ")
+    let (tables, rows) = (
+        count(total(|document| document.tables), "table", "tables"),
+        count(total(|document| document.rows), "row", "rows"),
+    );
+    let others = [
+        (duplicates > 0).then(|| count(duplicates, "duplicate", "duplicates")),
+        (failed > 0).then(|| format!("{failed} failed")),
+    ];
+    [format!("{read} with {tables} and {rows}")]
+        .into_iter()
+        .chain(others.into_iter().flatten())
+        .join("; ")
 }
 
 /// A batch that fails is reported, and the watch goes on.
@@ -104,7 +135,8 @@ async fn watch(runtime: &Runtime, paths: &[PathBuf], out: Output) -> Result<Exit
     note("watching for new and changed files; Ctrl-C stops");
     let mut watch = Watch::default();
     loop {
-        let settled = watch.settled(sources::find(paths, runtime.kb().gatekeeper.file()).files, Instant::now());
+        let settled = watch
+            .settled(sources::find(paths, runtime.kb().gatekeeper.file()).files, Instant::now());
         if !settled.is_empty()
             && let Err(error) = take_in(runtime, settled, out).await
         {
@@ -133,17 +165,25 @@ pub async fn model(config: &Config, out: Output) -> Result<Exit> {
     out.show(&json!({"outcome": end.outcome, "version": end.version}), || {
         vec![match end.outcome {
             Outcome::Minted => format!("Minted version {}.", end.version),
-            Outcome::SkippedAlreadyRunning => "Skipped: a round is running. It will be followed by one more.".to_owned(),
+            Outcome::SkippedAlreadyRunning => {
+                "Skipped: a round is running. It will be followed by one more.".to_owned()
+            }
             _ => format!("Nothing new. The model stays at version {}.", end.version),
         }]
     })
 }
 
 pub async fn worker(config: &Config, workers: usize) -> Result<Exit> {
-    let Some(url) = &config.redis_url else { bail!(Usage("a worker takes its jobs from Redis; set STRATA_REDIS_URL".to_owned())) };
+    let Some(url) = &config.redis_url else {
+        bail!(Usage("a worker takes its jobs from Redis; set STRATA_REDIS_URL".to_owned()))
+    };
     tracing_subscriber::fmt().with_max_level(config.log_level).with_writer(std::io::stderr).init();
     let serving = Worker::serve(config, url, workers).await?;
-    note(&format!("taking jobs from Redis at {}, {workers} at a time, advised by {}", url.host(), config.advisor()));
+    note(&format!(
+        "taking jobs from Redis at {}, {workers} at a time, advised by {}",
+        url.host(),
+        config.advisor()
+    ));
     interrupted().await?;
     serving.close(WORKER_GRACE).await;
     Ok(Exit::Done)

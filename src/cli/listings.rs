@@ -43,7 +43,8 @@ pub fn state(document: &DocumentRow) -> &'static str {
 }
 
 pub fn document_json(document: &DocumentRow) -> Value {
-    let DocumentRow { name, path, title, stage, pages, tables, rows, warnings, error, .. } = document;
+    let DocumentRow { name, path, title, stage, pages, tables, rows, warnings, error, .. } =
+        document;
     json!({
         "name": name, "state": state(document), "tables": tables, "error": error, "stage": stage,
         "path": path, "title": title, "pages": pages, "rows": rows, "warnings": warnings,
@@ -55,10 +56,25 @@ pub fn documents(config: &Config, out: Output) -> Result<Exit> {
     out.show(&documents.iter().map(document_json).collect_vec(), || {
         let rows = documents.iter().map(|document| {
             let remark = document.error.clone().unwrap_or_else(|| document.warnings.join("; "));
-            let counts = [document.pages.into(), document.tables, document.rows].map(|n| n.to_string());
-            [document.name.clone(), document.stage.word().to_owned()].into_iter().chain(counts).chain([remark])
+            let counts =
+                [document.pages.into(), document.tables, document.rows].map(|n| n.to_string());
+            [document.name.clone(), document.stage.word().to_owned()]
+                .into_iter()
+                .chain(counts)
+                .chain([remark])
         });
-        table(&[Text("document"), Text("stage"), Number("pages"), Number("tables"), Number("rows"), Text("remarks")], rows, NOTHING_YET)
+        table(
+            &[
+                Text("document"),
+                Text("stage"),
+                Number("pages"),
+                Number("tables"),
+                Number("rows"),
+                Text("remarks"),
+            ],
+            rows,
+            NOTHING_YET,
+        )
     })
 }
 
@@ -66,11 +82,28 @@ pub fn tables(config: &Config, out: Output) -> Result<Exit> {
     let tables = read(config, |tx| tx.tables())?;
     out.show(&tables, || {
         let rows = tables.iter().map(|row| {
-            let pages = [row.pages.first(), row.pages.last()].into_iter().flatten().dedup().join("-");
+            let pages =
+                [row.pages.first(), row.pages.last()].into_iter().flatten().dedup().join("-");
             let (rows, set_apart) = (row.rows.to_string(), row.set_apart.len().to_string());
-            [row.id.to_string(), row.document.clone(), pages, row.family.to_string(), rows, set_apart, row.caption.clone().unwrap_or_default()]
+            [
+                row.id.to_string(),
+                row.document.clone(),
+                pages,
+                row.family.to_string(),
+                rows,
+                set_apart,
+                row.caption.clone().unwrap_or_default(),
+            ]
         });
-        let columns = [Text("table"), Text("document"), Number("pages"), Text("family"), Number("rows"), Number("set apart"), Text("caption")];
+        let columns = [
+            Text("table"),
+            Text("document"),
+            Number("pages"),
+            Text("family"),
+            Number("rows"),
+            Number("set apart"),
+            Text("caption"),
+        ];
         table(&columns, rows, NOTHING_YET)
     })
 }
@@ -78,12 +111,27 @@ pub fn tables(config: &Config, out: Output) -> Result<Exit> {
 pub fn families(config: &Config, out: Output) -> Result<Exit> {
     let families = read(config, |tx| tx.family_rows(&tx.active()?, &tx.open_items()?))?;
     out.show(&families, || {
-        let rows = families.iter().sorted_by_key(|row| (row.state, &row.object_type, std::cmp::Reverse(row.rows))).map(|row| {
-            let place = row.reason.clone().or_else(|| row.object_type.clone()).unwrap_or_default();
-            let counts = [row.tables, row.documents, row.rows].map(|n| n.to_string());
-            [row.id.to_string(), row.label.clone(), row.state.word().to_owned()].into_iter().chain(counts).chain([place])
-        });
-        let columns = [Text("family"), Text("name"), Text("state"), Number("tables"), Number("documents"), Number("rows"), Text("ObjectType, or why not")];
+        let rows = families
+            .iter()
+            .sorted_by_key(|row| (row.state, &row.object_type, std::cmp::Reverse(row.rows)))
+            .map(|row| {
+                let place =
+                    row.reason.clone().or_else(|| row.object_type.clone()).unwrap_or_default();
+                let counts = [row.tables, row.documents, row.rows].map(|n| n.to_string());
+                [row.id.to_string(), row.label.clone(), row.state.word().to_owned()]
+                    .into_iter()
+                    .chain(counts)
+                    .chain([place])
+            });
+        let columns = [
+            Text("family"),
+            Text("name"),
+            Text("state"),
+            Number("tables"),
+            Number("documents"),
+            Number("rows"),
+            Text("ObjectType, or why not"),
+        ];
         table(&columns, rows, NOTHING_YET)
     })
 }
@@ -91,8 +139,20 @@ pub fn families(config: &Config, out: Output) -> Result<Exit> {
 pub fn versions(config: &Config, out: Output) -> Result<Exit> {
     let versions = read(config, |tx| tx.versions())?;
     out.show(&versions, || {
-        let rows = versions.iter().map(|row| [row.version.to_string(), local_time(row.created_at), row.cause.clone(), row.author.clone(), row.summary.clone()]);
-        table(&[Number("version"), Text("created"), Text("cause"), Text("by"), Text("changes")], rows, NOTHING_YET)
+        let rows = versions.iter().map(|row| {
+            [
+                row.version.to_string(),
+                local_time(row.created_at),
+                row.cause.clone(),
+                row.author.clone(),
+                row.summary.clone(),
+            ]
+        });
+        table(
+            &[Number("version"), Text("created"), Text("cause"), Text("by"), Text("changes")],
+            rows,
+            NOTHING_YET,
+        )
     })
 }
 
@@ -106,14 +166,18 @@ struct Backed<'a> {
 
 pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Exit> {
     let (found, latest, tables) = read(config, |tx| {
-        let found = version.map_or_else(|| tx.active().map(Some), |number| tx.version(Version(number)))?;
+        let found =
+            version.map_or_else(|| tx.active().map(Some), |number| tx.version(Version(number)))?;
         Ok((found, tx.counters()?.version, tx.tables()?))
     })?;
-    let Active { version, watermark, ontology, .. } = found.ok_or_else(|| eyre!("there is no such version; the latest is {latest}"))?;
-    let by_family: HashMap<&FamilyId, Vec<&TableRow>> = tables.iter().filter(|row| row.load <= watermark).into_group_map_by(|row| &row.family);
+    let Active { version, watermark, ontology, .. } =
+        found.ok_or_else(|| eyre!("there is no such version; the latest is {latest}"))?;
+    let by_family: HashMap<&FamilyId, Vec<&TableRow>> =
+        tables.iter().filter(|row| row.load <= watermark).into_group_map_by(|row| &row.family);
     let types = ontology.object_types.iter().map(|(name, object_type)| {
         let families = ontology.backing(name).map(|(id, _)| id).collect_vec();
-        let tables = families.iter().filter_map(|id| by_family.get(id)).flatten().copied().collect();
+        let tables =
+            families.iter().filter_map(|id| by_family.get(id)).flatten().copied().collect();
         Backed { name, object_type, families, tables }
     });
     let types = types.collect_vec();
@@ -124,7 +188,11 @@ pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Ex
             return vec![NOTHING_YET.to_owned()];
         }
         let links = ontology.links.iter().map(|link| format!("link  {link}"));
-        [format!("Version {version}"), String::new()].into_iter().chain(types.iter().flat_map(Backed::lines)).chain(links).collect()
+        [format!("Version {version}"), String::new()]
+            .into_iter()
+            .chain(types.iter().flat_map(Backed::lines))
+            .chain(links)
+            .collect()
     })
 }
 
@@ -142,11 +210,22 @@ impl Backed<'_> {
 
     fn lines(&self) -> Vec<String> {
         let rows: u64 = self.tables.iter().map(|row| row.rows).sum();
-        let size = [count(self.families.len(), "family", "families"), count(self.tables.len(), "table", "tables"), count(rows, "row", "rows")];
+        let size = [
+            count(self.families.len(), "family", "families"),
+            count(self.tables.len(), "table", "tables"),
+            count(rows, "row", "rows"),
+        ];
         let properties = &self.object_type.properties;
-        let width = properties.iter().map(|property| property.name.chars().count()).max().unwrap_or(0);
-        let properties = properties.iter().map(|property| format!("  {:width$}  {:9}  {}", property.name, property.value_type, property.description));
-        let heading = format!("{}: view {}, {}", self.name, view_sql_name(self.name), size.join(", "));
+        let width =
+            properties.iter().map(|property| property.name.chars().count()).max().unwrap_or(0);
+        let properties = properties.iter().map(|property| {
+            format!(
+                "  {:width$}  {:9}  {}",
+                property.name, property.value_type, property.description
+            )
+        });
+        let heading =
+            format!("{}: view {}, {}", self.name, view_sql_name(self.name), size.join(", "));
         [heading].into_iter().chain(properties).chain([String::new()]).collect()
     }
 }

@@ -57,7 +57,8 @@ pub fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::error(&format!("{error:#}"));
-            let misuse = error.is::<Usage>() || error.is::<ConfigError>() || error.is::<ThemeError>();
+            let misuse =
+                error.is::<Usage>() || error.is::<ConfigError>() || error.is::<ThemeError>();
             ExitCode::from(if misuse { 2 } else { 1 })
         }
     }
@@ -74,7 +75,10 @@ fn run(cli: Cli) -> Result<Exit> {
     // A panic is a bug, and gets a full report. Errors get one plain sentence.
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let config = Config::load(cli.home, &cli.kb)?;
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(cores().max(2)).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(cores().max(2))
+        .enable_all()
+        .build()?;
     let exit = runtime.block_on(dispatch(command, &config, Output { json: cli.json }));
     // A thread may still be waiting for the warehouse, or deep in a round that was cancelled.
     runtime.shutdown_background();
@@ -82,7 +86,14 @@ fn run(cli: Cli) -> Result<Exit> {
 }
 
 async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit> {
-    if matches!(command, Command::Console(_) | Command::Ingest(_) | Command::Remove { .. } | Command::Model | Command::Review(_)) {
+    if matches!(
+        command,
+        Command::Console(_)
+            | Command::Ingest(_)
+            | Command::Remove { .. }
+            | Command::Model
+            | Command::Review(_)
+    ) {
         log_to_file(config);
     }
     match command {
@@ -91,7 +102,9 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Ingest(args) => ingest::ingest(config, args, out).await,
         Command::Remove { document } => ingest::remove(config, &document, out).await,
         Command::Model => ingest::model(config, out).await,
-        Command::Worker { workers } => ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await,
+        Command::Worker { workers } => {
+            ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await
+        }
         Command::Status { check } => health::status(config, check, out).await,
         Command::Locks => health::locks(config, out).await,
         Command::Events { since, follow } => health::events(config, since, follow, out).await,
@@ -104,10 +117,14 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Review(command) => review::run(config, command, out).await,
         Command::Query { sql, format } => query::query(config, &sql, format, out).await,
         Command::Export { out: folder, format } => query::export(config, &folder, format, out),
-        Command::Extract { files, out: folder, format } => files::extract(config, &files, &folder, format, out).await,
+        Command::Extract { files, out: folder, format } => {
+            files::extract(config, &files, &folder, format, out).await
+        }
         Command::Match { a, b } => files::compare(config, &a, &b, out).await,
         Command::Doctor => doctor::run(config, out).await,
-        Command::Child { .. } | Command::Completions { .. } | Command::Man { .. } => unreachable!("these need no settings, and ran above"),
+        Command::Child { .. } | Command::Completions { .. } | Command::Man { .. } => {
+            unreachable!("these need no settings, and ran above")
+        }
     }
 }
 
@@ -127,7 +144,8 @@ fn cores() -> usize {
 
 /// Resolves on Ctrl-C, or a request to terminate.
 async fn interrupted() -> io::Result<()> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::select! {
         _ = interrupt.recv() => Ok(()),
         _ = terminate.recv() => Ok(()),
@@ -140,8 +158,14 @@ fn log_to_file(config: &Config) {
     if fs::metadata(&path).is_ok_and(|log| log.len() > LOG_BYTES) {
         let _ = fs::rename(&path, path.with_extension("log.1"));
     }
-    match fs::create_dir_all(config.kb_folder()).and_then(|()| OpenOptions::new().create(true).append(true).open(&path)) {
-        Ok(file) => tracing_subscriber::fmt().with_max_level(config.log_level).log_internal_errors(false).with_writer(Mutex::new(file)).init(),
+    match fs::create_dir_all(config.kb_folder())
+        .and_then(|()| OpenOptions::new().create(true).append(true).open(&path))
+    {
+        Ok(file) => tracing_subscriber::fmt()
+            .with_max_level(config.log_level)
+            .log_internal_errors(false)
+            .with_writer(Mutex::new(file))
+            .init(),
         Err(cause) => note(&format!("cannot write the log {}: {cause}", path.display())),
     }
 }

@@ -21,7 +21,11 @@ pub struct Output {
 
 impl Output {
     /// Prints `value` with `--json`, and otherwise the lines that `for_people` makes.
-    pub fn show(self, value: &impl Serialize, for_people: impl FnOnce() -> Vec<String>) -> Result<Exit> {
+    pub fn show(
+        self,
+        value: &impl Serialize,
+        for_people: impl FnOnce() -> Vec<String>,
+    ) -> Result<Exit> {
         let mut out = BufWriter::new(io::stdout().lock());
         if self.json {
             serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
@@ -46,11 +50,14 @@ pub fn error(message: &str) {
 
 pub fn escape(text: &str) -> Cow<'_, str> {
     // Direction overrides would reorder the rest of the line.
-    let unsafe_char = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let unsafe_char =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(unsafe_char) {
         return text.into();
     }
-    text.chars().map(|c| if unsafe_char(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| if unsafe_char(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
@@ -67,20 +74,35 @@ pub enum Column<'a> {
 }
 
 /// Aligned lines under a header, or just `when_empty`.
-pub fn table<R: IntoIterator<Item = String>>(columns: &[Column<'_>], rows: impl IntoIterator<Item = R>, when_empty: &str) -> Vec<String> {
-    let header = columns.iter().map(|(Column::Text(name) | Column::Number(name))| escape(name).into_owned()).collect_vec();
-    let body = rows.into_iter().map(|row| row.into_iter().map(|cell| escape(&cell).into_owned()).collect_vec());
+pub fn table<R: IntoIterator<Item = String>>(
+    columns: &[Column<'_>],
+    rows: impl IntoIterator<Item = R>,
+    when_empty: &str,
+) -> Vec<String> {
+    let header = columns
+        .iter()
+        .map(|(Column::Text(name) | Column::Number(name))| escape(name).into_owned())
+        .collect_vec();
+    let body = rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|cell| escape(&cell).into_owned()).collect_vec());
     let mut grid = std::iter::once(header).chain(body).collect_vec();
     if grid.len() == 1 {
         return vec![when_empty.to_owned()];
     }
-    let widest = |index: usize| grid.iter().map(|row| row[index].width()).max().unwrap_or(0).min(WIDEST_PADDING);
+    let widest = |index: usize| {
+        grid.iter().map(|row| row[index].width()).max().unwrap_or(0).min(WIDEST_PADDING)
+    };
     let widths = (0..columns.len()).map(widest).collect_vec();
     grid.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
     let line = |row: &Vec<String>| {
         let mut cells = itertools::izip!(row, &widths, columns).map(|(cell, width, column)| {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if matches!(column, Column::Number(_)) { padding + cell } else { format!("{cell}{padding}") }
+            if matches!(column, Column::Number(_)) {
+                padding + cell
+            } else {
+                format!("{cell}{padding}")
+            }
         });
         cells.join("  ").trim_end().to_owned()
     };
@@ -95,6 +117,9 @@ mod tests {
     fn a_table_aligns_wide_characters_and_escapes_control_bytes() {
         let rows = [["給与".to_owned(), "5".to_owned()], ["\x1b[2J".to_owned(), "120".to_owned()]];
         let lines = table(&[Column::Text("name"), Column::Number("n")], rows, "");
-        assert_eq!(lines, ["name         n", "---------  ---", "給与         5", "\\u{1b}[2J  120"]);
+        assert_eq!(
+            lines,
+            ["name         n", "---------  ---", "給与         5", "\\u{1b}[2J  120"]
+        );
     }
 }

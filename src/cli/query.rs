@@ -17,14 +17,19 @@ use crate::pipeline::{self, Kb};
 
 pub async fn query(config: &Config, sql: &str, format: RowFormat, out: Output) -> Result<Exit> {
     warn_if_behind(config)?;
-    let mut rows = pipeline::query::run(config, sql, usize::MAX).await.map_err(|cause| eyre!(cause))?;
+    let mut rows =
+        pipeline::query::run(config, sql, usize::MAX).await.map_err(|cause| eyre!(cause))?;
     let mut stdout = BufWriter::new(io::stdout());
     match if out.json { RowFormat::Json } else { format } {
         RowFormat::Table => return out.show(&(), || lines(rows)),
         RowFormat::Json => write_json(&rows, &mut stdout)?,
         RowFormat::Csv => {
             if io::stdout().is_terminal() {
-                rows.rows.iter_mut().flatten().flatten().for_each(|cell| *cell = escape(cell).into_owned());
+                rows.rows
+                    .iter_mut()
+                    .flatten()
+                    .flatten()
+                    .for_each(|cell| *cell = escape(cell).into_owned());
             }
             write_csv(&rows, &mut stdout)?;
         }
@@ -39,7 +44,11 @@ fn lines(Rows { columns, rows, .. }: Rows) -> Vec<String> {
         CellKind::Number => Column::Number(&column.name),
         CellKind::Boolean | CellKind::Text => Column::Text(&column.name),
     });
-    let mut lines = table(&columns.collect_vec(), rows.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default)), "(0 rows)");
+    let mut lines = table(
+        &columns.collect_vec(),
+        rows.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default)),
+        "(0 rows)",
+    );
     lines.extend((total > 0).then(|| format!("({})", count(total, "row", "rows"))));
     lines
 }
@@ -50,14 +59,19 @@ pub fn export(config: &Config, folder: &Path, format: Format, out: Output) -> Re
     let ontology = kb.catalog.read(|tx| tx.active())?.ontology;
     let files = export::export(format, &ontology, &kb.gatekeeper, folder)?;
     let files = files.iter().map(|file| file.to_string_lossy()).collect_vec();
-    out.show(&files, || vec![format!("Wrote {} to {}.", count(files.len(), "file", "files"), folder.display())])
+    out.show(&files, || {
+        vec![format!("Wrote {} to {}.", count(files.len(), "file", "files"), folder.display())]
+    })
 }
 
 /// Reading repairs nothing, so it only says when the views are not the active ones.
 fn warn_if_behind(config: &Config) -> Result<()> {
     let counters = listings::read(config, |tx| tx.counters())?;
     if counters.published < counters.version {
-        note(&format!("the views may still show version {}, not {}; `strata model` publishes it", counters.published, counters.version));
+        note(&format!(
+            "the views may still show version {}, not {}; `strata model` publishes it",
+            counters.published, counters.version
+        ));
     }
     Ok(())
 }

@@ -35,14 +35,20 @@ pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result
         ReviewCommand::Undo => {
             let kb = open()?;
             let (summary, version) = undo(&kb, None)?;
-            out.show(&json!({"summary": summary, "version": version}), || vec![format!("Version {version}: {summary}")])?;
+            out.show(&json!({"summary": summary, "version": version}), || {
+                vec![format!("Version {version}: {summary}")]
+            })?;
             return publish(&kb);
         }
-        ReviewCommand::Reassign { family, to, map, note } => {
-            (Action::Reassign { family: FamilyId(family), to, mapping: map.into_iter().collect() }, note)
-        }
+        ReviewCommand::Reassign { family, to, map, note } => (
+            Action::Reassign { family: FamilyId(family), to, mapping: map.into_iter().collect() },
+            note,
+        ),
         ReviewCommand::Rename { target, name: to, note } => match target.split_once('.') {
-            Some((owner, from)) => (Action::RenameProperty { object_type: owner.to_owned(), from: from.to_owned(), to }, note),
+            Some((owner, from)) => (
+                Action::RenameProperty { object_type: owner.to_owned(), from: from.to_owned(), to },
+                note,
+            ),
             None => (Action::RenameType { from: target, to }, note),
         },
         ReviewCommand::Alias { target: (object_type, property), value, alias, note } => {
@@ -63,9 +69,19 @@ fn list(config: &Config, out: Output) -> Result<Exit> {
     });
     out.show(&entries.collect_vec(), || {
         let rows = items.iter().map(|item| {
-            [item.id.to_string(), item.document.clone(), item.drift.family.to_string(), item.drift.kind.word().to_owned(), item.drift.reason.clone()]
+            [
+                item.id.to_string(),
+                item.document.clone(),
+                item.drift.family.to_string(),
+                item.drift.kind.word().to_owned(),
+                item.drift.reason.clone(),
+            ]
         });
-        table(&[Number("id"), Text("document"), Text("family"), Text("kind"), Text("reason")], rows, "Nothing is parked.")
+        table(
+            &[Number("id"), Text("document"), Text("family"), Text("kind"), Text("reason")],
+            rows,
+            "Nothing is parked.",
+        )
     })
 }
 
@@ -78,27 +94,62 @@ fn log(config: &Config, out: Output) -> Result<Exit> {
                 false if decision.version > counters.published => "waiting",
                 false => "published",
             };
-            [decision.version.to_string(), local_time(decision.at), decision.who.clone(), state.to_owned(), decision.summary.clone(), decision.note.clone()]
+            [
+                decision.version.to_string(),
+                local_time(decision.at),
+                decision.who.clone(),
+                state.to_owned(),
+                decision.summary.clone(),
+                decision.note.clone(),
+            ]
         });
-        table(&[Number("version"), Text("when"), Text("who"), Text("state"), Text("decision"), Text("note")], rows, "No decision has been made.")
+        table(
+            &[
+                Number("version"),
+                Text("when"),
+                Text("who"),
+                Text("state"),
+                Text("decision"),
+                Text("note"),
+            ],
+            rows,
+            "No decision has been made.",
+        )
     })
 }
 
 fn settle(kb: &Kb, items: &Items, verdict: Settlement, out: Output) -> Result<Exit> {
     let open = if items.all { kb.catalog.read(|tx| tx.open_items())? } else { Vec::new() };
     let named = items.ids.iter().map(|id| match id.parse() {
-        Ok(number) if id.len() <= ITEM_DIGITS => Ok(Action::Settle { item: ItemId(number), verdict }),
+        Ok(number) if id.len() <= ITEM_DIGITS => {
+            Ok(Action::Settle { item: ItemId(number), verdict })
+        }
         _ if verdict == Settlement::Retire => Ok(Action::Retire { family: FamilyId(id.clone()) }),
         _ => Err(eyre!("{id} is not an item's number; `strata review list` shows them")),
     });
-    decide_each(kb, open.iter().map(|item| Ok(Action::Settle { item: item.id, verdict })).chain(named), &items.note.text, out)
+    decide_each(
+        kb,
+        open.iter().map(|item| Ok(Action::Settle { item: item.id, verdict })).chain(named),
+        &items.note.text,
+        out,
+    )
 }
 
 /// One refusal does not stop the others.
-fn decide_each(kb: &Kb, actions: impl IntoIterator<Item = Result<Action>>, why: &str, out: Output) -> Result<Exit> {
-    let (made, refused): (Vec<_>, Vec<_>) = actions.into_iter().map(|action| decide(kb, action?, why)).partition_result();
+fn decide_each(
+    kb: &Kb,
+    actions: impl IntoIterator<Item = Result<Action>>,
+    why: &str,
+    out: Output,
+) -> Result<Exit> {
+    let (made, refused): (Vec<_>, Vec<_>) =
+        actions.into_iter().map(|action| decide(kb, action?, why)).partition_result();
     refused.iter().for_each(|refusal| note(&refusal.to_string()));
-    out.show(&made, || made.iter().map(|decision| format!("Version {}: {}", decision.version, decision.summary)).collect())?;
+    out.show(&made, || {
+        made.iter()
+            .map(|decision| format!("Version {}: {}", decision.version, decision.summary))
+            .collect()
+    })?;
     if !made.is_empty() {
         publish(kb)?;
     }
@@ -108,7 +159,9 @@ fn decide_each(kb: &Kb, actions: impl IntoIterator<Item = Result<Action>>, why: 
 /// The decision is safe in the catalog whether or not the warehouse can be had.
 fn publish(kb: &Kb) -> Result<Exit> {
     match kb.publish(&CancellationToken::new()) {
-        Err(busy @ StoreError::Busy { .. }) => note(&format!("the decision is kept, and waits for the next write to publish it: {busy}")),
+        Err(busy @ StoreError::Busy { .. }) => note(&format!(
+            "the decision is kept, and waits for the next write to publish it: {busy}"
+        )),
         published => published?,
     }
     Ok(Exit::Done)

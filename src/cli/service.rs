@@ -35,7 +35,8 @@ pub struct Service {
 impl Service {
     pub async fn serve(mut self, mut commands: mpsc::UnboundedReceiver<Command>) {
         while let Some(command) = commands.recv().await {
-            let reply = block_in_place(|| self.carry_out(command)).unwrap_or_else(|refusal| Some(Reply::Refused(refusal.to_string())));
+            let reply = block_in_place(|| self.carry_out(command))
+                .unwrap_or_else(|refusal| Some(Reply::Refused(refusal.to_string())));
             self.nudge.notify_one();
             if reply.is_some_and(|reply| self.replies.send(reply).is_err()) {
                 break;
@@ -52,11 +53,20 @@ impl Service {
             Command::Add(path) => self.add(path)?,
             Command::Save { rows, path } => {
                 let path = expand_home(path);
-                File::create_new(&path).and_then(|file| write_csv(&rows, file)).map_err(|cause| eyre!("cannot save {}: {cause}", path.display()))?;
-                return Ok(Some(Reply::Done(format!("saved {} to {}", count(rows.rows.len(), "row", "rows"), path.display()))));
+                File::create_new(&path)
+                    .and_then(|file| write_csv(&rows, file))
+                    .map_err(|cause| eyre!("cannot save {}: {cause}", path.display()))?;
+                return Ok(Some(Reply::Done(format!(
+                    "saved {} to {}",
+                    count(rows.rows.len(), "row", "rows"),
+                    path.display()
+                ))));
             }
             Command::PauseDemo(paused) => {
-                self.narration.as_ref().ok_or_eyre("this is not a demo")?.send_modify(|narration| narration.paused = paused);
+                self.narration
+                    .as_ref()
+                    .ok_or_eyre("this is not a demo")?
+                    .send_modify(|narration| narration.paused = paused);
                 self.kb.pause_ingest(paused)?;
             }
             change => {
@@ -78,20 +88,31 @@ impl Service {
         match command {
             Command::Decide { actions, note } => self.decide(actions, &note),
             Command::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
-            Command::Reconsider(family) => kb.reconsider(&family).map(|()| "the next round asks about it again".to_owned()),
-            Command::Retry(name) => runtime.add(vec![kb.find(&name)?]).map(|_| format!("looking at {name} again")),
+            Command::Reconsider(family) => {
+                kb.reconsider(&family).map(|()| "the next round asks about it again".to_owned())
+            }
+            Command::Retry(name) => {
+                runtime.add(vec![kb.find(&name)?]).map(|_| format!("looking at {name} again"))
+            }
             Command::Remove(name) => kb.remove(&name).map(|()| format!("removed {name}")),
-            Command::PauseIngest(true) => kb.pause_ingest(true).map(|()| "ingest is paused".to_owned()),
-            Command::PauseIngest(false) => kb.pause_ingest(false).map(|()| "ingest goes on".to_owned()),
+            Command::PauseIngest(true) => {
+                kb.pause_ingest(true).map(|()| "ingest is paused".to_owned())
+            }
+            Command::PauseIngest(false) => {
+                kb.pause_ingest(false).map(|()| "ingest goes on".to_owned())
+            }
             Command::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
             Command::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
-            Command::ReleaseLease { token } => kb.release_lease(Some(&token)).map(|()| "released the lease".to_owned()),
+            Command::ReleaseLease { token } => {
+                kb.release_lease(Some(&token)).map(|()| "released the lease".to_owned())
+            }
             other => bail!("{other:?} changes nothing"),
         }
     }
 
     fn decide(&self, actions: Vec<Action>, note: &str) -> Result<String> {
-        let (made, refused): (Vec<_>, Vec<_>) = actions.into_iter().map(|action| decide(&self.kb, action, note)).partition_result();
+        let (made, refused): (Vec<_>, Vec<_>) =
+            actions.into_iter().map(|action| decide(&self.kb, action, note)).partition_result();
         match (&made[..], &refused[..]) {
             ([only], []) => Ok(only.summary.clone()),
             (_, []) => Ok(format!("made {} decisions", made.len())),
@@ -109,7 +130,9 @@ impl Service {
             replies.send(match (runtime.add(found.files), found.errors.first()) {
                 (Err(cause), _) => Reply::Refused(cause.to_string()),
                 (_, Some(error)) => Reply::Refused(error.clone()),
-                _ if files == 0 => Reply::Refused(format!("found no documents in {}", path.display())),
+                _ if files == 0 => {
+                    Reply::Refused(format!("found no documents in {}", path.display()))
+                }
                 _ => Reply::Done(format!("found {}", count(files, "document", "documents"))),
             })
         });
@@ -119,11 +142,23 @@ impl Service {
     fn fetch(&self, fetch: Fetch) -> Result<Option<Reply>> {
         let catalog = &self.kb.catalog;
         Ok(match fetch {
-            Fetch::Family(id) => catalog.read(|tx| inspect::family(tx, &id))?.map(|detail| Reply::Family(detail.into())),
-            Fetch::Type(name) => catalog.read(|tx| inspect::object_type(tx, &name))?.map(Reply::Type),
+            Fetch::Family(id) => catalog
+                .read(|tx| inspect::family(tx, &id))?
+                .map(|detail| Reply::Family(detail.into())),
+            Fetch::Type(name) => {
+                catalog.read(|tx| inspect::object_type(tx, &name))?.map(Reply::Type)
+            }
             Fetch::Item(id) => catalog.read(|tx| inspect::item(tx, id))?.map(Reply::Item),
-            Fetch::Diff { from, to } => Some(Reply::Diff { from, to, changes: catalog.read(|tx| inspect::changes(tx, from, to))? }),
-            Fetch::Mapping { family, to } => Some(Reply::Mapping { mapping: suggest_mapping(&self.kb, &family, &to)?, family, to }),
+            Fetch::Diff { from, to } => Some(Reply::Diff {
+                from,
+                to,
+                changes: catalog.read(|tx| inspect::changes(tx, from, to))?,
+            }),
+            Fetch::Mapping { family, to } => Some(Reply::Mapping {
+                mapping: suggest_mapping(&self.kb, &family, &to)?,
+                family,
+                to,
+            }),
             Fetch::History => Some(Reply::History(catalog.read(|tx| tx.statements())?)),
         })
     }

@@ -203,12 +203,7 @@ fn endpoint(
     };
     let model = model
         .ok_or_else(|| source.invalid(&model_key, "the name of the server's model".to_owned()))?;
-    Ok(Some(Endpoint {
-        url,
-        model,
-        api_key,
-        timeout,
-    }))
+    Ok(Some(Endpoint { url, model, api_key, timeout }))
 }
 
 #[cfg(test)]

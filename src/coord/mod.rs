@@ -26,6 +26,9 @@ pub enum CoordError {
 
 impl CoordError {
     fn redis<E: std::fmt::Display>(url: &crate::config::Secret) -> impl Fn(E) -> Self {
-        |cause| Self::Redis { host: url.host(), cause: cause.to_string().replace(url.expose(), "its URL") }
+        |cause| Self::Redis {
+            host: url.host(),
+            cause: cause.to_string().replace(url.expose(), "its URL"),
+        }
     }
 }

@@ -24,10 +24,21 @@ impl PrivateRedis {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
         let password = format!("{:032x}", fastrand::u128(..));
         let settings = folder.join("redis.conf");
-        std::fs::write(&settings, format!("bind 127.0.0.1\nport {port}\nsave \"\"\nrequirepass {password}\n"))?;
+        std::fs::write(
+            &settings,
+            format!("bind 127.0.0.1\nport {port}\nsave \"\"\nrequirepass {password}\n"),
+        )?;
         let mut command = Command::new("redis-server");
-        command.arg(settings).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut server = Self { process: command.spawn()?, url: Secret::new(format!("redis://:{password}@127.0.0.1:{port}")) };
+        command
+            .arg(settings)
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut server = Self {
+            process: command.spawn()?,
+            url: Secret::new(format!("redis://:{password}@127.0.0.1:{port}")),
+        };
 
         let deadline = Instant::now() + START_LIMIT;
         while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err() {

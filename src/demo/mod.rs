@@ -55,9 +55,16 @@ pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
         };
         wave.iter().map(write).collect()
     };
-    let numbers: std::collections::BTreeMap<_, _> = first.iter().chain(&second).map(|agreement| (&agreement.file_name, &agreement.numbers)).collect();
+    let numbers: std::collections::BTreeMap<_, _> = first
+        .iter()
+        .chain(&second)
+        .map(|agreement| (&agreement.file_name, &agreement.numbers))
+        .collect();
     let write_all = || {
-        let corpus = Corpus { first: write_wave("agreements", &first)?, second: write_wave("drift", &second)? };
+        let corpus = Corpus {
+            first: write_wave("agreements", &first)?,
+            second: write_wave("drift", &second)?,
+        };
         std::fs::write(folder.join("numbers.json"), serde_json::to_vec(&numbers)?).map(|()| corpus)
     };
     write_all().wrap_err_with(|| format!("cannot write the corpus under {}", folder.display()))
@@ -79,7 +86,8 @@ impl Demo {
     pub fn prepare(scenario: Scenario, speed: f64, seed: u64, user: &str) -> Result<Self> {
         let home = tempfile::Builder::new().prefix("strata-demo-").tempdir()?;
         let corpus = write_corpus(&home.path().join("corpus"), seed)?;
-        let redis = (scenario == Scenario::Storm).then(|| PrivateRedis::start(home.path()).ok()).flatten();
+        let redis =
+            (scenario == Scenario::Storm).then(|| PrivateRedis::start(home.path()).ok()).flatten();
         let config = Config {
             kb: "demo".to_owned(),
             redis_url: redis.as_ref().map(|redis| redis.url().clone()),
@@ -94,7 +102,11 @@ impl Demo {
         let slowed = |seconds: f64| Duration::from_secs_f64(seconds / speed);
         let pace = Pace { per_document: slowed(per_document), per_phase: slowed(per_phase) };
         let runtime = Runtime::start(Kb::open(&config, true)?, Options { workers: WORKERS, pace })?;
-        let pacing = if scenario == Scenario::Drift { "full speed".to_owned() } else { format!("paced {speed}×") };
+        let pacing = if scenario == Scenario::Drift {
+            "full speed".to_owned()
+        } else {
+            format!("paced {speed}×")
+        };
         let narration = watch::Sender::new(Narration { pacing, ..Narration::default() });
         Ok(Self { scenario, speed, corpus, runtime, narration, _redis: redis, _home: home })
     }
@@ -109,7 +121,12 @@ impl Demo {
 
     /// Plays the scenario. If it cannot go on, the caption says why.
     pub fn tell(&self, states: watch::Receiver<Arc<State>>) -> impl Future<Output = ()> + use<> {
-        let mut stage = Stage { runtime: self.runtime.clone(), narration: self.narration.clone(), states, speed: self.speed };
+        let mut stage = Stage {
+            runtime: self.runtime.clone(),
+            narration: self.narration.clone(),
+            states,
+            speed: self.speed,
+        };
         let (scenario, corpus) = (self.scenario, self.corpus.clone());
         async move {
             let told = match scenario {

@@ -32,7 +32,8 @@ impl Stage {
 
     pub fn show(&self, cue: Cue, caption: impl Into<String>) {
         self.narration.send_modify(|narration| {
-            (narration.caption, narration.cue, narration.step) = (caption.into(), Some(cue), narration.step + 1);
+            (narration.caption, narration.cue, narration.step) =
+                (caption.into(), Some(cue), narration.step + 1);
         });
     }
 

@@ -28,7 +28,10 @@ const EXTRA_ROUNDS: usize = 3;
 pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     let kb = std::sync::Arc::clone(stage.runtime.kb());
     let (calm, later) = corpus.first.split_at(NOVEL_AGREEMENTS);
-    let backend = kb.config.redis_url.as_ref().map_or("redis-server is not installed, so the local backend has the lease", |_| "a private Redis has the lease");
+    let backend = kb.config.redis_url.as_ref().map_or(
+        "redis-server is not installed, so the local backend has the lease",
+        |_| "a private Redis has the lease",
+    );
     stage.show(OVERVIEW, format!("First, a calm ingest; {backend}."));
     stage.ingest(calm).await?;
     stage.show(LOCKS, "Holds are short, and nobody waits for long.");
@@ -37,14 +40,20 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     // The intruder takes its turn between this load and the publish that follows it.
     let mut intruder = Child::spawn(INTRUDER)?;
     stage.runtime.add(later[..1].to_vec())?;
-    stage.until(|state| state.documents.len() > calm.len() && state.documents.iter().all(|document| !document.stage.is_pending())).await?;
+    stage
+        .until(|state| {
+            state.documents.len() > calm.len()
+                && state.documents.iter().all(|document| !document.stage.is_pending())
+        })
+        .await?;
     intruder.call(kb.gatekeeper.file().as_os_str().as_bytes(), INTRUDER_PATIENCE, drop).await?;
     stage.say("Another program opens the warehouse read-only, and keeps it open.");
     stage.linger(4.0).await?;
 
     stage.say("Two more processes ingest. Their writers queue behind the reader.");
     let start_ingest = |file| strata(&kb.config)?.arg("ingest").arg(file).spawn();
-    let mut writers: Vec<_> = later[1..=WRITERS].iter().map(start_ingest).collect::<Result<_, _>>()?;
+    let mut writers: Vec<_> =
+        later[1..=WRITERS].iter().map(start_ingest).collect::<Result<_, _>>()?;
     stage.until(|state| state.alerts.iter().any(|alert| alert.name == "writer_starved")).await?;
     stage.say("The alert names the reader by its PID and command line.");
     stage.linger(6.0).await?;
@@ -62,18 +71,24 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
         writer.wait().await?;
     }
     let now = chrono::Utc::now();
-    let state = stage.until(|state| state.now > now && state.rounds.lease == Default::default()).await?;
+    let state =
+        stage.until(|state| state.now > now && state.rounds.lease == Default::default()).await?;
     let rounds = &state.rounds.recent;
-    let skipped = rounds.iter().filter(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning)).count();
+    let skipped =
+        rounds.iter().filter(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning)).count();
     let trailing = rounds.iter().filter(|round| round.trailing).count();
-    stage.say(format!("Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.", state.ingest.failed));
+    stage.say(format!(
+        "Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.",
+        state.ingest.failed
+    ));
     Ok(())
 }
 
 /// This binary on the demo's knowledgebase, with none of the user's settings.
 fn strata(config: &Config) -> std::io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"STRATA_")) {
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"STRATA_"))
+    {
         command.env_remove(name);
     }
     command.env("STRATA_HOME", &config.home).env("STRATA_KB", &config.kb);

@@ -16,35 +16,81 @@ GROUP BY ALL ORDER BY highest DESC";
 
 pub async fn whole(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     let (novel, known) = corpus.first.split_at(NOVEL_AGREEMENTS);
-    stage.show(OVERVIEW, format!("{} PDF agreements go in. Tables with the same column names form a family.", novel.len()));
+    stage.show(
+        OVERVIEW,
+        format!(
+            "{} PDF agreements go in. Tables with the same column names form a family.",
+            novel.len()
+        ),
+    );
     let state = stage.ingest(novel).await?;
     let model = &state.model;
 
-    stage.show(FAMILIES, format!("{} tables have only {} shapes. Each is described once.", model.tables, model.families.len()));
+    stage.show(
+        FAMILIES,
+        format!(
+            "{} tables have only {} shapes. Each is described once.",
+            model.tables,
+            model.families.len()
+        ),
+    );
     stage.linger(7.0).await?;
-    let budget = state.rounds.recent.iter().find_map(|round| round.budget.as_ref()).ok_or_eyre("no round synthesised")?;
+    let budget = state
+        .rounds
+        .recent
+        .iter()
+        .find_map(|round| round.budget.as_ref())
+        .ok_or_eyre("no round synthesised")?;
     let (needed, listing) = (budget.largest(), budget.per_table_tokens);
-    stage.show(BUDGET, format!("An LLM would be sent {needed} tokens, a line per family. A line per table: {listing}."));
+    stage.show(
+        BUDGET,
+        format!(
+            "An LLM would be sent {needed} tokens, a line per family. A line per table: {listing}."
+        ),
+    );
     stage.linger(8.0).await?;
-    stage.show(MODEL, format!("The families became {} ObjectTypes, each with a governed SQL view.", model.types.len()));
+    stage.show(
+        MODEL,
+        format!(
+            "The families became {} ObjectTypes, each with a governed SQL view.",
+            model.types.len()
+        ),
+    );
     stage.linger(7.0).await?;
 
-    stage.show(OVERVIEW, format!("{} more agreements arrive, in shapes that the model knows.", known.len()));
+    stage.show(
+        OVERVIEW,
+        format!("{} more agreements arrive, in shapes that the model knows.", known.len()),
+    );
     let after = stage.ingest(known).await?;
-    let asked = after.rounds.recent.first().and_then(|round| round.matching).map_or(0, |tally| tally.calls);
-    stage.say(format!("{} tables attached in version {}, with {asked} advisor calls.", after.model.tables - model.tables, after.kb.version));
+    let asked =
+        after.rounds.recent.first().and_then(|round| round.matching).map_or(0, |tally| tally.calls);
+    stage.say(format!(
+        "{} tables attached in version {}, with {asked} advisor calls.",
+        after.model.tables - model.tables,
+        after.kb.version
+    ));
     stage.linger(5.0).await?;
 
     stage.say("A second wave has drifted: columns are renamed, missing, retyped and added.");
     let drifted = stage.ingest(&corpus.second).await?;
     invite_review(stage, &drifted);
     stage.linger(14.0).await?;
-    stage.show(Cue::Query(SALARY_QUERY.to_owned()), "One query compares every employer's pay, with its page. The queue is on 5; q quits.");
+    stage.show(
+        Cue::Query(SALARY_QUERY.to_owned()),
+        "One query compares every employer's pay, with its page. The queue is on 5; q quits.",
+    );
     Ok(())
 }
 
 pub async fn drift(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
-    stage.show(OVERVIEW, format!("Modelling {} agreements, then adding a wave that has drifted.", corpus.first.len()));
+    stage.show(
+        OVERVIEW,
+        format!(
+            "Modelling {} agreements, then adding a wave that has drifted.",
+            corpus.first.len()
+        ),
+    );
     stage.ingest(&corpus.first).await?;
     let drifted = stage.ingest(&corpus.second).await?;
     invite_review(stage, &drifted);
@@ -55,5 +101,8 @@ pub async fn drift(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
 
 fn invite_review(stage: &Stage, state: &State) {
     let parked = state.model.review.len();
-    stage.show(REVIEW, format!("The gate parked {parked} changes. You decide: a accepts, r retires, x keeps."));
+    stage.show(
+        REVIEW,
+        format!("The gate parked {parked} changes. You decide: a accepts, r retires, x keeps."),
+    );
 }

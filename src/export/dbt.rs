@@ -12,22 +12,37 @@ const PROJECT: &str = "name: strata\nversion: \"1.0.0\"\nprofile: strata\nmodel-
 
 /// Each file's path and text.
 pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(PathBuf, String)> {
-    let views = ontology.object_types.iter().map(|(name, object_type)| (view_name(name), object_type)).collect_vec();
-    let sources = views.iter().map(|(view, object_type)| entry(view, object_type, "      ")).join("");
-    let models = views.iter().map(|(view, object_type)| entry(&format!("stg_{view}"), object_type, "  ")).join("");
+    let views = ontology
+        .object_types
+        .iter()
+        .map(|(name, object_type)| (view_name(name), object_type))
+        .collect_vec();
+    let sources =
+        views.iter().map(|(view, object_type)| entry(view, object_type, "      ")).join("");
+    let models = views
+        .iter()
+        .map(|(view, object_type)| entry(&format!("stg_{view}"), object_type, "  "))
+        .join("");
     let mut files = vec![
         ("dbt_project.yml".into(), PROJECT.to_owned()),
         ("profiles.yml".into(), profile(warehouse)),
         (
             "models/sources.yml".into(),
-            format!("version: 2\nsources:\n  - name: strata\n    database: warehouse\n    schema: main\n    tables:\n{sources}"),
+            format!(
+                "version: 2\nsources:\n  - name: strata\n    database: warehouse\n    schema: main\n    tables:\n{sources}"
+            ),
         ),
         ("models/models.yml".into(), format!("version: 2\nmodels:\n{models}")),
     ];
     for (view, object_type) in &views {
-        let properties = object_type.properties.iter().map(|property| quote_if_needed(&property.name));
-        let columns = properties.chain(PROVENANCE.iter().map(|(name, _)| (*name).to_owned())).join(",\n    ");
-        files.push((format!("models/stg_{view}.sql").into(), format!("select\n    {columns}\nfrom {{{{ source('strata', '{view}') }}}}\n")));
+        let properties =
+            object_type.properties.iter().map(|property| quote_if_needed(&property.name));
+        let columns =
+            properties.chain(PROVENANCE.iter().map(|(name, _)| (*name).to_owned())).join(",\n    ");
+        files.push((
+            format!("models/stg_{view}.sql").into(),
+            format!("select\n    {columns}\nfrom {{{{ source('strata', '{view}') }}}}\n"),
+        ));
     }
     files
 }
@@ -42,9 +57,16 @@ fn profile(warehouse: &Path) -> String {
 }
 
 fn entry(name: &str, object_type: &ObjectType, indent: &str) -> String {
-    let head = [format!("- name: {}", scalar(name)), format!("  description: {}", scalar(&object_type.description)), "  columns:".to_owned()];
+    let head = [
+        format!("- name: {}", scalar(name)),
+        format!("  description: {}", scalar(&object_type.description)),
+        "  columns:".to_owned(),
+    ];
     let columns = object_type.properties.iter().flat_map(|property| {
-        [format!("    - name: {}", scalar(&property.name)), format!("      description: {}", scalar(&property.description))]
+        [
+            format!("    - name: {}", scalar(&property.name)),
+            format!("      description: {}", scalar(&property.description)),
+        ]
     });
     head.into_iter().chain(columns).map(|line| format!("{indent}{line}\n")).collect()
 }

@@ -27,9 +27,16 @@ pub enum Format {
 }
 
 /// Returns the files that it wrote.
-pub fn export(format: Format, ontology: &Ontology, gatekeeper: &Gatekeeper, folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn export(
+    format: Format,
+    ontology: &Ontology,
+    gatekeeper: &Gatekeeper,
+    folder: &Path,
+) -> Result<Vec<PathBuf>> {
     if ontology.object_types.is_empty() {
-        bail!("there is no ObjectType to export yet; `strata families` says where each family stands");
+        bail!(
+            "there is no ObjectType to export yet; `strata families` says where each family stands"
+        );
     }
     let texts = match format {
         Format::Parquet | Format::Csv => return copy_views(format, gatekeeper, folder),
@@ -53,13 +60,23 @@ fn copy_views(format: Format, gatekeeper: &Gatekeeper, folder: &Path) -> Result<
     let purpose = Purpose::new("export", folder.to_string_lossy(), &CancellationToken::new());
     Ok(gatekeeper.hold(Mode::Read, &purpose, |warehouse| {
         let copy = |view: String| {
-            let file = folder.join(&view).with_extension(if format == Format::Csv { "csv" } else { "parquet" });
-            if format == Format::Csv { warehouse.copy_to_csv(&view, &file) } else { warehouse.copy_to_parquet(&view, &file) }.map(|()| file)
+            let file = folder.join(&view).with_extension(if format == Format::Csv {
+                "csv"
+            } else {
+                "parquet"
+            });
+            if format == Format::Csv {
+                warehouse.copy_to_csv(&view, &file)
+            } else {
+                warehouse.copy_to_parquet(&view, &file)
+            }
+            .map(|()| file)
         };
         warehouse.views()?.into_iter().map(copy).collect()
     })?)
 }
 
 pub fn create_folder(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder).wrap_err_with(|| format!("cannot create the folder {}", folder.display()))
+    fs::create_dir_all(folder)
+        .wrap_err_with(|| format!("cannot create the folder {}", folder.display()))
 }

@@ -10,41 +10,60 @@ use crate::model::value::Literal;
 
 pub fn write_csv(rows: &Rows, out: impl Write) -> io::Result<()> {
     let header = rows.columns.iter().map(|column| column.name.as_str()).collect();
-    let body = rows.rows.iter().map(|row| row.iter().map(|cell| cell.as_deref().unwrap_or_default()).collect());
+    let body = rows
+        .rows
+        .iter()
+        .map(|row| row.iter().map(|cell| cell.as_deref().unwrap_or_default()).collect());
     write_records(std::iter::once(header).chain(body), out)
 }
 
 /// Text that a spreadsheet would run as a formula gets a `'` before it.
-pub fn write_records<'a>(records: impl IntoIterator<Item = Vec<&'a str>>, out: impl Write) -> io::Result<()> {
+pub fn write_records<'a>(
+    records: impl IntoIterator<Item = Vec<&'a str>>,
+    out: impl Write,
+) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     for record in records {
         let cells: Vec<Cow<'_, str>> = record.into_iter().map(defuse).collect();
-        writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(cause) => cause,
-            other => io::Error::other(format!("{other:?}")),
-        })?;
+        writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(
+            |error| match error.into_kind() {
+                csv::ErrorKind::Io(cause) => cause,
+                other => io::Error::other(format!("{other:?}")),
+            },
+        )?;
     }
     writer.flush()
 }
 
 fn defuse(text: &str) -> Cow<'_, str> {
-    let negative_number = || text.starts_with('-') && (matches!(Literal::of(text), Literal::Number { .. }) || text.parse::<f64>().is_ok());
-    if text.starts_with(FORMULA_STARTS) && !negative_number() { format!("'{text}").into() } else { text.into() }
+    let negative_number = || {
+        text.starts_with('-')
+            && (matches!(Literal::of(text), Literal::Number { .. }) || text.parse::<f64>().is_ok())
+    };
+    if text.starts_with(FORMULA_STARTS) && !negative_number() {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// An array of objects. Numbers keep every digit, and a repeated column name gets a suffix.
 pub fn write_json(rows: &Rows, mut out: impl Write) -> io::Result<()> {
     let mut taken = HashSet::new();
-    let keys = rows.columns.iter().map(|column| serde_json::to_string(&claim(&column.name, &mut taken)));
+    let keys =
+        rows.columns.iter().map(|column| serde_json::to_string(&claim(&column.name, &mut taken)));
     let keys: Vec<String> = keys.collect::<Result<_, _>>()?;
     out.write_all(b"[")?;
     for (index, row) in rows.rows.iter().enumerate() {
         out.write_all(if index == 0 { b"\n  {" } else { b",\n  {" })?;
-        for (position, ((key, column), cell)) in keys.iter().zip(&rows.columns).zip(row).enumerate() {
+        for (position, ((key, column), cell)) in keys.iter().zip(&rows.columns).zip(row).enumerate()
+        {
             write!(out, "{}{key}: ", if position == 0 { "" } else { ", " })?;
             match (cell, column.kind) {
                 // JSON has no infinity or NaN, so those stay text.
-                (Some(text), CellKind::Number) if text.parse().is_ok_and(f64::is_finite) => out.write_all(text.as_bytes())?,
+                (Some(text), CellKind::Number) if text.parse().is_ok_and(f64::is_finite) => {
+                    out.write_all(text.as_bytes())?
+                }
                 (Some(text), CellKind::Boolean) => out.write_all(text.as_bytes())?,
                 (text, _) => serde_json::to_writer(&mut out, text)?,
             }
@@ -61,7 +80,11 @@ mod tests {
 
     fn rows(kind: CellKind, cells: [&str; 2]) -> Rows {
         let columns = vec![Heading { name: "v".into(), kind }; 2];
-        Rows { columns, rows: vec![cells.map(|cell| Some(cell.to_owned())).into()], truncated: false }
+        Rows {
+            columns,
+            rows: vec![cells.map(|cell| Some(cell.to_owned())).into()],
+            truncated: false,
+        }
     }
 
     #[test]
@@ -75,6 +98,9 @@ mod tests {
     fn json_keeps_every_digit_and_every_column() {
         let mut json = Vec::new();
         write_json(&rows(CellKind::Number, ["12345678901234567890.10", "NaN"]), &mut json).unwrap();
-        assert_eq!(String::from_utf8(json).unwrap(), "[\n  {\"v\": 12345678901234567890.10, \"v_2\": \"NaN\"}\n]\n");
+        assert_eq!(
+            String::from_utf8(json).unwrap(),
+            "[\n  {\"v\": 12345678901234567890.10, \"v_2\": \"NaN\"}\n]\n"
+        );
     }
 }

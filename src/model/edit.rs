@@ -31,7 +31,9 @@ pub enum EditError {
 
 /// Free text as a property's name.
 pub fn property_name(text: &str) -> Result<String, EditError> {
-    Some(normalise(text)).filter(|name| !name.is_empty()).ok_or_else(|| EditError::BadName(text.to_owned()))
+    Some(normalise(text))
+        .filter(|name| !name.is_empty())
+        .ok_or_else(|| EditError::BadName(text.to_owned()))
 }
 
 impl Ontology {
@@ -55,13 +57,20 @@ impl Ontology {
             let described = family.profile.as_ref().map(|profile| &profile.description);
             let object_type = self.object_types.entry(name.to_owned()).or_default();
             if object_type.properties.is_empty() {
-                object_type.description = described.map(|said| said.meaning.clone()).unwrap_or_default();
+                object_type.description =
+                    described.map(|said| said.meaning.clone()).unwrap_or_default();
             }
-            for (column, property) in family.names().filter_map(|column| mapping.get_key_value(column)) {
+            for (column, property) in
+                family.names().filter_map(|column| mapping.get_key_value(column))
+            {
                 if object_type.property(property).is_none() {
                     let note = described.and_then(|said| said.columns.get(column));
                     let description = note.map(|note| note.meaning.clone()).unwrap_or_default();
-                    object_type.properties.push(Property { name: property.clone(), description, ..Property::default() });
+                    object_type.properties.push(Property {
+                        name: property.clone(),
+                        description,
+                        ..Property::default()
+                    });
                 }
             }
         }
@@ -83,13 +92,18 @@ impl Ontology {
         self.object_types.retain(|name, object_type| {
             let Some(supplied) = supplied.get(name.as_str()) else { return false };
             object_type.properties.retain_mut(|property| {
-                supplied.get(property.name.as_str()).map(|stats| property.widen_for(stats)).is_some()
+                supplied
+                    .get(property.name.as_str())
+                    .map(|stats| property.widen_for(stats))
+                    .is_some()
             });
             true
         });
 
         let exists = |object_type: &str, property: &str| {
-            self.object_types.get(object_type).is_some_and(|found| found.property(property).is_some())
+            self.object_types
+                .get(object_type)
+                .is_some_and(|found| found.property(property).is_some())
         };
         self.links.retain(|link| {
             link.from_type != link.to_type
@@ -102,7 +116,8 @@ impl Ontology {
 
     /// Returns the new name.
     pub fn rename_type(&mut self, from: &str, to: &str) -> Result<String, EditError> {
-        let object_type = self.object_types.remove(from).ok_or_else(|| EditError::NoType(from.to_owned()))?;
+        let object_type =
+            self.object_types.remove(from).ok_or_else(|| EditError::NoType(from.to_owned()))?;
         let to = self.resolve(to)?;
         if self.object_types.keys().any(|other| view_name(other) == view_name(&to)) {
             return Err(EditError::Taken(to));
@@ -115,15 +130,24 @@ impl Ontology {
     }
 
     /// Returns the new name.
-    pub fn rename_property(&mut self, object_type: &str, from: &str, to: &str) -> Result<String, EditError> {
+    pub fn rename_property(
+        &mut self,
+        object_type: &str,
+        from: &str,
+        to: &str,
+    ) -> Result<String, EditError> {
         let to = property_name(to)?;
         if self.property_mut(object_type, &to).is_ok() {
             return Err(EditError::Taken(to));
         }
         self.property_mut(object_type, from)?.name.clone_from(&to);
-        self.placements.values_mut().for_each(|placement| placement.rename_property(object_type, from, &to));
+        self.placements
+            .values_mut()
+            .for_each(|placement| placement.rename_property(object_type, from, &to));
         for link in &mut self.links {
-            for (owner, end) in [(&link.from_type, &mut link.from_property), (&link.to_type, &mut link.to_property)] {
+            for (owner, end) in
+                [(&link.from_type, &mut link.from_property), (&link.to_type, &mut link.to_property)]
+            {
                 if owner == object_type && end == from {
                     end.clone_from(&to);
                 }
@@ -133,7 +157,13 @@ impl Ontology {
     }
 
     /// An empty `to` removes the alias.
-    pub fn alias(&mut self, object_type: &str, property: &str, from: &str, to: &str) -> Result<(), EditError> {
+    pub fn alias(
+        &mut self,
+        object_type: &str,
+        property: &str,
+        from: &str,
+        to: &str,
+    ) -> Result<(), EditError> {
         let property = self.property_mut(object_type, property)?;
         if property.value_type != ValueType::Text {
             return Err(EditError::NotText(property.name.clone()));
@@ -147,7 +177,10 @@ impl Ontology {
     }
 
     fn property_mut(&mut self, object_type: &str, name: &str) -> Result<&mut Property, EditError> {
-        let found = self.object_types.get_mut(object_type).ok_or_else(|| EditError::NoType(object_type.to_owned()))?;
+        let found = self
+            .object_types
+            .get_mut(object_type)
+            .ok_or_else(|| EditError::NoType(object_type.to_owned()))?;
         let property = found.properties.iter_mut().find(|property| property.name == name);
         property.ok_or_else(|| EditError::NoProperty(object_type.to_owned(), name.to_owned()))
     }
@@ -168,7 +201,10 @@ impl Placement {
             && object_type == owner
             && !mapping.values().any(|property| property == to)
         {
-            mapping.values_mut().filter(|property| *property == from).for_each(|property| to.clone_into(property));
+            mapping
+                .values_mut()
+                .filter(|property| *property == from)
+                .for_each(|property| to.clone_into(property));
         }
     }
 }
@@ -180,7 +216,9 @@ impl Property {
             current if current.is_numeric() => stats.number_type(),
             ValueType::Date if stats.timestamps > 0 => ValueType::Timestamp,
             // Queries compare these two even where no table has filled them yet.
-            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_MONTHS => ValueType::Integer,
+            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_MONTHS => {
+                ValueType::Integer
+            }
             ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_DATE => ValueType::Date,
             ValueType::Empty => stats.value_type(),
             current => current,
@@ -215,8 +253,14 @@ mod tests {
     fn a_rename_carries_the_mappings_and_refuses_a_taken_name() {
         let (pay, leave) = (family(&[("rate", "1"), ("grade", "A")]), family(&[("days", "2")]));
         let mut ontology = modelled(&[("Pay", &pay), ("Leave", &leave)]);
-        assert_eq!(ontology.clone().rename_type("Pay", "leave"), Err(EditError::Taken("Leave".into())));
-        assert_eq!(ontology.rename_property("Pay", "rate", "Grade"), Err(EditError::Taken("grade".into())));
+        assert_eq!(
+            ontology.clone().rename_type("Pay", "leave"),
+            Err(EditError::Taken("Leave".into()))
+        );
+        assert_eq!(
+            ontology.rename_property("Pay", "rate", "Grade"),
+            Err(EditError::Taken("grade".into()))
+        );
         ontology.rename_type("Pay", "pay rate").unwrap();
         ontology.rename_property("PayRate", "rate", "Hourly rate").unwrap();
         let (name, mapping) = ontology.placements[&pay.id].backing().unwrap();

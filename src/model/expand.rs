@@ -12,12 +12,20 @@ use super::ontology::{Mapping, Ontology, Placement, RawReason};
 use super::proposal::{Brief, Proposal, ProposedType};
 
 /// The placements that a proposal asks for, where they differ from the ontology's.
-pub fn expand(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match]) -> BTreeMap<FamilyId, Placement> {
+pub fn expand(
+    brief: Brief<'_>,
+    proposal: &Proposal,
+    earlier_matches: &[Match],
+) -> BTreeMap<FamilyId, Placement> {
     let ontology = brief.ontology;
     let novel: HashSet<&FamilyId> = brief.novel.iter().map(|family| &family.id).collect();
     let movable = |id: &FamilyId| {
-        let backing = ontology.placements.get(id).is_some_and(|placement| placement.backing().is_some());
-        brief.families.get(id).filter(|_| !ontology.pinned.contains(id) && (backing || novel.contains(id)))
+        let backing =
+            ontology.placements.get(id).is_some_and(|placement| placement.backing().is_some());
+        brief
+            .families
+            .get(id)
+            .filter(|_| !ontology.pinned.contains(id) && (backing || novel.contains(id)))
     };
     let index = MatchIndex::new(brief.matches);
     let mut wanted = BTreeMap::new();
@@ -26,7 +34,8 @@ pub fn expand(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match]) 
         let mut mapper = Mapper::new(ontology, &name, &index);
         let listed = listed_columns(&parts);
         let ids = parts.iter().flat_map(|part| &part.backing_families);
-        let mut members: Vec<&Family> = ids.filter(|id| !wanted.contains_key(*id)).filter_map(movable).collect();
+        let mut members: Vec<&Family> =
+            ids.filter(|id| !wanted.contains_key(*id)).filter_map(movable).collect();
         members.sort_by_key(|family| &family.id);
         members.dedup_by_key(|family| &family.id);
         for family in &members {
@@ -34,10 +43,14 @@ pub fn expand(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match]) 
         }
         for family in members {
             let current = ontology.placements.get(&family.id).and_then(Placement::backing);
-            let current = current.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
+            let current =
+                current.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
             let mapping = mapper.map(family, listed.get(&family.id).into_iter().chain(current));
             mapper.learn(&family.id, &mapping);
-            wanted.insert(family.id.clone(), Placement::Backing { object_type: name.clone(), mapping });
+            wanted.insert(
+                family.id.clone(),
+                Placement::Backing { object_type: name.clone(), mapping },
+            );
         }
     }
     for (id, reason) in proposal.raw_only.iter().filter(|(id, _)| movable(id).is_some()) {
@@ -65,22 +78,33 @@ pub fn reassign(
     let name = ontology.resolve(to)?;
     let mut explicit = Mapping::new();
     for (column, property) in chosen {
-        let column = family.column(column).or_else(|| family.column(&property_name(column).ok()?)).ok_or_else(|| EditError::NoColumn(column.clone()))?;
+        let column = family
+            .column(column)
+            .or_else(|| family.column(&property_name(column).ok()?))
+            .ok_or_else(|| EditError::NoColumn(column.clone()))?;
         let property = property_name(property)?;
         if explicit.values().any(|other| *other == property) {
             return Err(EditError::SharedProperty(property));
         }
         explicit.insert(column.name.clone(), property);
     }
-    let earlier = suggested.into_iter().chain(ontology.placements.get(&family.id)).filter_map(Placement::backing);
-    let earlier = earlier.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
+    let earlier = suggested
+        .into_iter()
+        .chain(ontology.placements.get(&family.id))
+        .filter_map(Placement::backing);
+    let earlier =
+        earlier.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
     let index = MatchIndex::new(matches);
-    let mapping = Mapper::new(ontology, &name, &index).map(family, std::iter::once(&explicit).chain(earlier));
+    let mapping =
+        Mapper::new(ontology, &name, &index).map(family, std::iter::once(&explicit).chain(earlier));
     Ok(Placement::Backing { object_type: name, mapping })
 }
 
 /// A proposal's ObjectTypes under their final names. It may name one several times.
-pub(super) fn by_name<'a>(ontology: &Ontology, proposal: &'a Proposal) -> Vec<(String, Vec<&'a ProposedType>)> {
+pub(super) fn by_name<'a>(
+    ontology: &Ontology,
+    proposal: &'a Proposal,
+) -> Vec<(String, Vec<&'a ProposedType>)> {
     let mut named: Vec<(String, Vec<&ProposedType>)> = Vec::new();
     let mut positions: HashMap<String, usize> = HashMap::new();
     for proposed in &proposal.object_types {
@@ -114,19 +138,30 @@ fn remapped(brief: Brief<'_>, earlier_matches: &[Match]) -> BTreeMap<FamilyId, P
     for found in brief.matches {
         let mut placed: Vec<(&ColumnRef, &str, &String)> = (found.members.iter())
             .filter_map(|member| {
-                let (object_type, mapping) = brief.ontology.placements.get(&member.family)?.backing()?;
+                let (object_type, mapping) =
+                    brief.ontology.placements.get(&member.family)?.backing()?;
                 Some((member, object_type, mapping.get(&member.column)?))
             })
             .collect();
-        placed.sort_by_key(|(member, ..)| std::cmp::Reverse(brief.families.get(&member.family).map(|f| f.rows)));
+        placed.sort_by_key(|(member, ..)| {
+            std::cmp::Reverse(brief.families.get(&member.family).map(|f| f.rows))
+        });
         let mut leaders: HashMap<&str, (&ColumnRef, &String)> = HashMap::new();
         for (member, object_type, property) in placed {
             let (leader, target) = *leaders.entry(object_type).or_insert((member, property));
             let known = earlier.of(&member.family, &member.column);
-            let already_matched = known.is_some() && known == earlier.of(&leader.family, &leader.column);
-            if property != target && !already_matched && !brief.ontology.pinned.contains(&member.family) {
+            let already_matched =
+                known.is_some() && known == earlier.of(&leader.family, &leader.column);
+            if property != target
+                && !already_matched
+                && !brief.ontology.pinned.contains(&member.family)
+            {
                 let current = || brief.ontology.placements[&member.family].clone();
-                changed.entry(member.family.clone()).or_insert_with(current).rename_property(object_type, property, target);
+                changed.entry(member.family.clone()).or_insert_with(current).rename_property(
+                    object_type,
+                    property,
+                    target,
+                );
             }
         }
     }
@@ -140,7 +175,10 @@ struct MatchIndex<'a>(HashMap<(&'a FamilyId, &'a str), usize>);
 impl<'a> MatchIndex<'a> {
     fn new(matches: &'a [Match]) -> Self {
         let members = matches.iter().enumerate().flat_map(|(position, found)| {
-            found.members.iter().map(move |member| ((&member.family, member.column.as_str()), position))
+            found
+                .members
+                .iter()
+                .map(move |member| ((&member.family, member.column.as_str()), position))
         });
         Self(members.collect())
     }
@@ -160,7 +198,12 @@ struct Mapper<'a> {
 
 impl<'a> Mapper<'a> {
     fn new(ontology: &Ontology, object_type: &str, index: &'a MatchIndex<'a>) -> Self {
-        let mut mapper = Self { index, by_name: HashMap::new(), by_match: HashMap::new(), properties: HashSet::new() };
+        let mut mapper = Self {
+            index,
+            by_name: HashMap::new(),
+            by_match: HashMap::new(),
+            properties: HashSet::new(),
+        };
         ontology.backing(object_type).for_each(|(family, mapping)| mapper.learn(family, mapping));
         mapper
     }

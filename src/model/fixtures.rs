@@ -13,7 +13,14 @@ pub fn family(columns: &[(&str, &str)]) -> Family {
         stats: ColumnStats::of(values.split(' ')),
     };
     let id = FamilyId::of(columns.iter().map(|(name, _)| *name));
-    Family { id, columns: columns.iter().map(column).collect(), tables: 1, documents: 1, rows: 1, ..Family::default() }
+    Family {
+        id,
+        columns: columns.iter().map(column).collect(),
+        tables: 1,
+        documents: 1,
+        rows: 1,
+        ..Family::default()
+    }
 }
 
 pub fn families(all: impl IntoIterator<Item = Family>) -> Families {

@@ -21,7 +21,12 @@ pub struct Gated {
 }
 
 /// Applies the safe part of a proposal to `brief.ontology`. A draft has no gate.
-pub fn apply(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match], draft: bool) -> Gated {
+pub fn apply(
+    brief: Brief<'_>,
+    proposal: &Proposal,
+    earlier_matches: &[Match],
+    draft: bool,
+) -> Gated {
     let (active, families) = (brief.ontology, brief.families);
     let mut next = Gated { ontology: active.clone(), parked: Vec::new() };
     for (id, proposed) in expand(brief, proposal, earlier_matches) {
@@ -37,7 +42,10 @@ pub fn apply(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match], d
         }
     }
     for family in families.values().filter(|family| family.headerless) {
-        next.ontology.placements.entry(family.id.clone()).or_insert(Placement::RawOnly(RawReason::Headerless));
+        next.ontology
+            .placements
+            .entry(family.id.clone())
+            .or_insert(Placement::RawOnly(RawReason::Headerless));
     }
     describe(&mut next.ontology, active, proposal);
     next.ontology.settle(families);
@@ -45,22 +53,40 @@ pub fn apply(brief: Brief<'_>, proposal: &Proposal, earlier_matches: &[Match], d
 }
 
 /// Why moving `family` to `proposed` needs a steward, if it does.
-pub fn judge(active: &Ontology, families: &Families, family: &Family, proposed: &Placement) -> Option<Drift> {
+pub fn judge(
+    active: &Ontology,
+    families: &Families,
+    family: &Family,
+    proposed: &Placement,
+) -> Option<Drift> {
     let current = active.placements.get(&family.id).and_then(Placement::backing);
     let (kind, reason) = match (current, proposed.backing()) {
         (None, None) => return None,
         (None, Some((name, mapping))) => {
-            let joining = Joining { name, object_type: active.object_types.get(name)?, active, families, family, mapping };
+            let joining = Joining {
+                name,
+                object_type: active.object_types.get(name)?,
+                active,
+                families,
+                family,
+                mapping,
+            };
             let found = [
                 (DriftKind::Renamed, joining.renamed()),
                 (DriftKind::Retyped, joining.retyped()),
                 (DriftKind::Missing, joining.missing()),
             ];
-            let found: Vec<_> = found.into_iter().filter_map(|(kind, what)| Some((kind, what?))).collect();
-            (found.first()?.0, format!("joins {name} but {}", found.iter().map(|(_, what)| what).join("; ")))
+            let found: Vec<_> =
+                found.into_iter().filter_map(|(kind, what)| Some((kind, what?))).collect();
+            (
+                found.first()?.0,
+                format!("joins {name} but {}", found.iter().map(|(_, what)| what).join("; ")),
+            )
         }
         (Some((from, _)), None) => (DriftKind::Retired, format!("would leave {from}")),
-        (Some((from, _)), Some((to, _))) if from != to => (DriftKind::Moved, format!("would move from {from} to {to}")),
+        (Some((from, _)), Some((to, _))) if from != to => {
+            (DriftKind::Moved, format!("would move from {from} to {to}"))
+        }
         (Some((_, before)), Some((_, after))) if before == after => return None,
         (Some((name, before)), Some((_, after))) => {
             (DriftKind::Remapped, format!("would remap {} in {name}", arrows(after, before)))
@@ -90,20 +116,27 @@ impl Joining<'_> {
     /// Whether the column holds a kind of value that neither its property nor any supplier has.
     pub fn is_retyped(&self, column: &str) -> bool {
         let property = self.mapping.get(column).and_then(|name| self.object_type.property(name));
-        let (Some(property), Some(column)) = (property, self.family.column(column)) else { return false };
+        let (Some(property), Some(column)) = (property, self.family.column(column)) else {
+            return false;
+        };
         let kind = column.stats.value_type();
         let mut suppliers = self.active.backing(self.name).filter_map(|(id, other)| {
             let (theirs, _) = other.iter().find(|(_, fed)| **fed == property.name)?;
             Some(&self.families.get(id)?.column(theirs)?.stats).filter(|stats| stats.filled() > 0)
         });
-        kind.widen(property.value_type).is_none() && suppliers.all(|stats| kind.widen(stats.value_type()).is_none())
+        kind.widen(property.value_type).is_none()
+            && suppliers.all(|stats| kind.widen(stats.value_type()).is_none())
     }
 
     /// The properties that it lacks, of the existing family that it comes closest to covering.
     pub fn lacking(&self) -> Vec<&str> {
         let supplied: BTreeSet<&String> = self.mapping.values().collect();
         let lacking = self.active.backing(self.name).map(|(_, other)| {
-            other.values().filter(|property| !supplied.contains(property)).map(String::as_str).collect::<Vec<_>>()
+            other
+                .values()
+                .filter(|property| !supplied.contains(property))
+                .map(String::as_str)
+                .collect::<Vec<_>>()
         });
         lacking.min_by_key(Vec::len).unwrap_or_default()
     }
@@ -115,7 +148,10 @@ impl Joining<'_> {
 
     fn retyped(&self) -> Option<String> {
         let retyped = self.family.columns.iter().filter(|column| self.is_retyped(&column.name));
-        listing("retypes", retyped.map(|column| format!("{} as {}", column.name, column.stats.value_type())))
+        listing(
+            "retypes",
+            retyped.map(|column| format!("{} as {}", column.name, column.stats.value_type())),
+        )
     }
 
     fn missing(&self) -> Option<String> {
@@ -132,16 +168,25 @@ fn describe(next: &mut Ontology, active: &Ontology, proposal: &Proposal) {
     for (name, parts) in by_name(active, proposal) {
         let Some(object_type) = next.object_types.get_mut(&name) else { continue };
         let before = active.object_types.get(&name);
-        if let (None, Some(part)) = (before, parts.iter().find(|part| !part.description.is_empty())) {
+        if let (None, Some(part)) = (before, parts.iter().find(|part| !part.description.is_empty()))
+        {
             object_type.description.clone_from(&part.description);
         }
         let proposed = parts.iter().flat_map(|part| &part.properties).enumerate();
-        let proposed: BTreeMap<String, _> =
-            proposed.filter_map(|(rank, said)| Some((property_name(&said.name).ok()?, (rank, &said.description)))).collect();
-        let added = &mut object_type.properties[before.map_or(0, |before| before.properties.len())..];
-        added.sort_by_key(|property| proposed.get(&property.name).map_or(usize::MAX, |(rank, _)| *rank));
+        let proposed: BTreeMap<String, _> = proposed
+            .filter_map(|(rank, said)| {
+                Some((property_name(&said.name).ok()?, (rank, &said.description)))
+            })
+            .collect();
+        let added =
+            &mut object_type.properties[before.map_or(0, |before| before.properties.len())..];
+        added.sort_by_key(|property| {
+            proposed.get(&property.name).map_or(usize::MAX, |(rank, _)| *rank)
+        });
         for property in added {
-            if let Some((_, description)) = proposed.get(&property.name).filter(|(_, said)| !said.is_empty()) {
+            if let Some((_, description)) =
+                proposed.get(&property.name).filter(|(_, said)| !said.is_empty())
+            {
                 property.description.clone_from(description);
             }
         }

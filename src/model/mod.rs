@@ -3,7 +3,13 @@
 pub mod activity;
 pub mod budget;
 pub mod diff;
+pub mod edit;
+pub mod expand;
 pub mod family;
+#[cfg(test)]
+pub mod fixtures;
+pub mod forecast;
+pub mod gate;
 pub mod grid;
 pub mod ids;
 pub mod listing;
@@ -17,11 +23,5 @@ pub mod rows;
 pub mod stats;
 pub mod table;
 pub mod texts;
-pub mod value;
-pub mod edit;
-pub mod expand;
-#[cfg(test)]
-pub mod fixtures;
-pub mod forecast;
-pub mod gate;
 pub mod undo;
+pub mod value;

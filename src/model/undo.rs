@@ -9,7 +9,9 @@ use super::review::{Action, Decision};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UndoError {
-    #[error("a later round put “{dependant}” into {object_type} on the strength of it; reassign that family instead")]
+    #[error(
+        "a later round put “{dependant}” into {object_type} on the strength of it; reassign that family instead"
+    )]
     Depended { dependant: String, object_type: String },
     #[error(transparent)]
     Edit(#[from] EditError),
@@ -23,14 +25,30 @@ pub struct Around<'a> {
 }
 
 /// `active` without the decision.
-pub fn revert(active: &Ontology, families: &Families, decision: &Decision, around: Around<'_>) -> Result<Ontology, UndoError> {
+pub fn revert(
+    active: &Ontology,
+    families: &Families,
+    decision: &Decision,
+    around: Around<'_>,
+) -> Result<Ontology, UndoError> {
     let mut next = active.clone();
     match &decision.action {
         Action::RenameType { from, to } => drop(next.rename_type(to, from)?),
-        Action::RenameProperty { object_type, from, to } => drop(next.rename_property(object_type, to, from)?),
+        Action::RenameProperty { object_type, from, to } => {
+            drop(next.rename_property(object_type, to, from)?)
+        }
         Action::Alias { object_type, property, from, .. } => {
-            let was = around.before.object_types.get(object_type).and_then(|found| found.property(property));
-            next.alias(object_type, property, from, was.and_then(|was| was.aliases.get(from)).map_or("", String::as_str))?;
+            let was = around
+                .before
+                .object_types
+                .get(object_type)
+                .and_then(|found| found.property(property));
+            next.alias(
+                object_type,
+                property,
+                from,
+                was.and_then(|was| was.aliases.get(from)).map_or("", String::as_str),
+            )?;
         }
         Action::Settle { .. } | Action::Retire { .. } | Action::Reassign { .. } => {
             if let Some(family) = &decision.family {
@@ -39,15 +57,24 @@ pub fn revert(active: &Ontology, families: &Families, decision: &Decision, aroun
             }
         }
     }
-    next.pinned.retain(|family| around.before.pinned.contains(family) || !around.after.pinned.contains(family));
+    next.pinned.retain(|family| {
+        around.before.pinned.contains(family) || !around.after.pinned.contains(family)
+    });
     next.settle(families);
     Ok(next)
 }
 
 /// A family that joined the same ObjectType later depends on the decision if the gate would have
 /// stopped it, or it would have had nothing to join, without the decision.
-fn check_dependants(active: &Ontology, families: &Families, decided: &FamilyId, around: Around<'_>) -> Result<(), UndoError> {
-    let Some((name, _)) = around.after.placements.get(decided).and_then(|placement| placement.backing()) else {
+fn check_dependants(
+    active: &Ontology,
+    families: &Families,
+    decided: &FamilyId,
+    around: Around<'_>,
+) -> Result<(), UndoError> {
+    let Some((name, _)) =
+        around.after.placements.get(decided).and_then(|placement| placement.backing())
+    else {
         return Ok(());
     };
     let mut later = (active.backing(name))
@@ -57,7 +84,9 @@ fn check_dependants(active: &Ontology, families: &Families, decided: &FamilyId, 
         !around.before.object_types.contains_key(name)
             || judge(around.before, families, family, &active.placements[&family.id]).is_some()
     });
-    dependant.map_or(Ok(()), |family| Err(UndoError::Depended { dependant: family.label(), object_type: name.to_owned() }))
+    dependant.map_or(Ok(()), |family| {
+        Err(UndoError::Depended { dependant: family.label(), object_type: name.to_owned() })
+    })
 }
 
 fn restore(next: &mut Ontology, families: &Families, id: &FamilyId, before: &Ontology) {
@@ -66,14 +95,24 @@ fn restore(next: &mut Ontology, families: &Families, id: &FamilyId, before: &Ont
         return;
     };
     // What left with the family returns with the descriptions, aliases, order and links that it had.
-    if let Some((name, was)) = placement.backing().and_then(|(name, _)| before.object_types.get_key_value(name)) {
+    if let Some((name, was)) =
+        placement.backing().and_then(|(name, _)| before.object_types.get_key_value(name))
+    {
         let object_type = next.object_types.entry(name.clone()).or_insert_with(|| was.clone());
         for (position, property) in was.properties.iter().enumerate() {
             if object_type.property(&property.name).is_none() {
-                object_type.properties.insert(position.min(object_type.properties.len()), property.clone());
+                object_type
+                    .properties
+                    .insert(position.min(object_type.properties.len()), property.clone());
             }
         }
-        next.links.extend(before.links.iter().filter(|link| link.from_type == *name || link.to_type == *name).cloned());
+        next.links.extend(
+            before
+                .links
+                .iter()
+                .filter(|link| link.from_type == *name || link.to_type == *name)
+                .cloned(),
+        );
     }
     next.place(family, placement.clone());
 }
@@ -106,7 +145,8 @@ mod tests {
         let (before, after) = (modelled(&[("Pay", &pay)]), modelled(&[("Wage", &pay)]));
         let active = modelled(&[("Wage", &pay), ("Leave", &leave)]);
         let all = families([pay.clone(), leave.clone()]);
-        let reverted = revert(&active, &all, &decision_on(&pay), Around { before: &before, after: &after });
+        let reverted =
+            revert(&active, &all, &decision_on(&pay), Around { before: &before, after: &after });
         assert_eq!(reverted, Ok(modelled(&[("Pay", &pay), ("Leave", &leave)])));
     }
 
@@ -116,7 +156,14 @@ mod tests {
         let (before, after) = (modelled(&[("Pay", &pay)]), modelled(&[("Wage", &pay)]));
         let active = modelled(&[("Wage", &pay), ("Wage", &wider)]);
         let all = families([pay.clone(), wider]);
-        let refusal = revert(&active, &all, &decision_on(&pay), Around { before: &before, after: &after });
-        assert_eq!(refusal, Err(UndoError::Depended { dependant: "rate, grade".into(), object_type: "Wage".into() }));
+        let refusal =
+            revert(&active, &all, &decision_on(&pay), Around { before: &before, after: &after });
+        assert_eq!(
+            refusal,
+            Err(UndoError::Depended {
+                dependant: "rate, grade".into(),
+                object_type: "Wage".into()
+            })
+        );
     }
 }

@@ -30,21 +30,96 @@ type Finding = (String, Option<DateTime<Utc>>);
 
 /// Gravest first. The runbook has an entry for each.
 const RULES: [Rule; 15] = [
-    Rule { name: "model_stalled", level: Level::Error, check: model_stalled, action: "fix the cause, then run a round: `strata model`" },
-    Rule { name: "writer_starved", level: Level::Error, check: writer_starved, action: "close that reader's connection; nothing is lost meanwhile" },
-    Rule { name: "warehouse_blocked", level: Level::Error, check: warehouse_blocked, action: "close that program's connection; nothing is lost meanwhile" },
-    Rule { name: "store_failing", level: Level::Error, check: |state| fault(state, FaultSource::Warehouse), action: "free disk space or fix permissions; the work resumes" },
-    Rule { name: "redis_unreachable", level: Level::Error, check: |state| Some((state.rounds.unreachable.clone()?, None)), action: "start Redis, or correct STRATA_REDIS_URL; the work resumes" },
-    Rule { name: "llm_unreachable", level: Level::Error, check: |state| fault(state, FaultSource::Llm), action: "run `strata doctor`, then `strata model`" },
-    Rule { name: "worker_refused", level: Level::Warning, check: worker_refused, action: "give every worker the same release and LLM settings" },
-    Rule { name: "no_workers", level: Level::Warning, check: no_workers, action: "start one: `strata worker`" },
-    Rule { name: "ingest_abandoned", level: Level::Warning, check: ingest_abandoned, action: "run the ingest again, or open the console; either resumes it" },
-    Rule { name: "lease_without_heartbeat", level: Level::Warning, check: lease_without_heartbeat, action: "run a round, which takes the lease over" },
-    Rule { name: "lease_near_expiry", level: Level::Warning, check: lease_near_expiry, action: "cancel the round if its phase is stuck" },
-    Rule { name: "rerun_without_holder", level: Level::Warning, check: rerun_without_holder, action: "run a round: `strata model`" },
-    Rule { name: "long_hold", level: Level::Warning, check: long_hold, action: "ask its owner to close the warehouse between queries" },
-    Rule { name: "views_behind", level: Level::Warning, check: views_behind, action: "run `strata model`, which publishes it" },
-    Rule { name: "prompt_over_budget", level: Level::Warning, check: prompt_over_budget, action: "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling" },
+    Rule {
+        name: "model_stalled",
+        level: Level::Error,
+        check: model_stalled,
+        action: "fix the cause, then run a round: `strata model`",
+    },
+    Rule {
+        name: "writer_starved",
+        level: Level::Error,
+        check: writer_starved,
+        action: "close that reader's connection; nothing is lost meanwhile",
+    },
+    Rule {
+        name: "warehouse_blocked",
+        level: Level::Error,
+        check: warehouse_blocked,
+        action: "close that program's connection; nothing is lost meanwhile",
+    },
+    Rule {
+        name: "store_failing",
+        level: Level::Error,
+        check: |state| fault(state, FaultSource::Warehouse),
+        action: "free disk space or fix permissions; the work resumes",
+    },
+    Rule {
+        name: "redis_unreachable",
+        level: Level::Error,
+        check: |state| Some((state.rounds.unreachable.clone()?, None)),
+        action: "start Redis, or correct STRATA_REDIS_URL; the work resumes",
+    },
+    Rule {
+        name: "llm_unreachable",
+        level: Level::Error,
+        check: |state| fault(state, FaultSource::Llm),
+        action: "run `strata doctor`, then `strata model`",
+    },
+    Rule {
+        name: "worker_refused",
+        level: Level::Warning,
+        check: worker_refused,
+        action: "give every worker the same release and LLM settings",
+    },
+    Rule {
+        name: "no_workers",
+        level: Level::Warning,
+        check: no_workers,
+        action: "start one: `strata worker`",
+    },
+    Rule {
+        name: "ingest_abandoned",
+        level: Level::Warning,
+        check: ingest_abandoned,
+        action: "run the ingest again, or open the console; either resumes it",
+    },
+    Rule {
+        name: "lease_without_heartbeat",
+        level: Level::Warning,
+        check: lease_without_heartbeat,
+        action: "run a round, which takes the lease over",
+    },
+    Rule {
+        name: "lease_near_expiry",
+        level: Level::Warning,
+        check: lease_near_expiry,
+        action: "cancel the round if its phase is stuck",
+    },
+    Rule {
+        name: "rerun_without_holder",
+        level: Level::Warning,
+        check: rerun_without_holder,
+        action: "run a round: `strata model`",
+    },
+    Rule {
+        name: "long_hold",
+        level: Level::Warning,
+        check: long_hold,
+        action: "ask its owner to close the warehouse between queries",
+    },
+    Rule {
+        name: "views_behind",
+        level: Level::Warning,
+        check: views_behind,
+        action: "run `strata model`, which publishes it",
+    },
+    Rule {
+        name: "prompt_over_budget",
+        level: Level::Warning,
+        check: prompt_over_budget,
+        action: "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
+    },
 ];
 
 pub fn evaluate(state: &State) -> Vec<Alert> {
@@ -57,15 +132,25 @@ pub fn evaluate(state: &State) -> Vec<Alert> {
 
 fn model_stalled(state: &State) -> Option<Finding> {
     let since = state.kb.behind_since?;
-    let last = state.rounds.recent.iter().find(|round| round.outcome != Some(Outcome::SkippedAlreadyRunning));
-    let failure = last.filter(|round| round.outcome == Some(Outcome::Failed) && round.ended_at >= Some(since));
-    let why = match (failure, last.filter(|round| round.outcome.is_none()), &state.rounds.lease.holder) {
-        (Some(failed), ..) => format!("the last round failed: {}", failed.error.as_deref().unwrap_or_default()),
-        _ if elapsed(since, state.now) < MODEL_LAG => return None,
-        (_, Some(running), Some(_)) => format!("the round in PID {} is still in {}", running.pid, running.phase.word()),
-        (.., Some(holder)) => format!("the lease is held by {}", holder.token),
-        (.., None) => "no round is running".to_owned(),
-    };
+    let last = state
+        .rounds
+        .recent
+        .iter()
+        .find(|round| round.outcome != Some(Outcome::SkippedAlreadyRunning));
+    let failure = last
+        .filter(|round| round.outcome == Some(Outcome::Failed) && round.ended_at >= Some(since));
+    let why =
+        match (failure, last.filter(|round| round.outcome.is_none()), &state.rounds.lease.holder) {
+            (Some(failed), ..) => {
+                format!("the last round failed: {}", failed.error.as_deref().unwrap_or_default())
+            }
+            _ if elapsed(since, state.now) < MODEL_LAG => return None,
+            (_, Some(running), Some(_)) => {
+                format!("the round in PID {} is still in {}", running.pid, running.phase.word())
+            }
+            (.., Some(holder)) => format!("the lease is held by {}", holder.token),
+            (.., None) => "no round is running".to_owned(),
+        };
     Some((format!("documents are landing but the model is not advancing: {why}"), Some(since)))
 }
 
@@ -81,19 +166,27 @@ fn warehouse_blocked(state: &State) -> Option<Finding> {
 fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
     let older = |party: &&Party, age| elapsed(party.since, state.now) >= age;
     let blocked = |party: &&Party| mode == Mode::Write || party.mode == Mode::Write;
-    let longest = state.locks.waiters.iter().filter(blocked).find(|waiter| older(waiter, LONG_WAIT))?;
-    let holder = state.locks.holders.iter().find(|holder| holder.mode == mode && (holder.foreign || older(holder, LONG_WAIT / 2)))?;
+    let longest =
+        state.locks.waiters.iter().filter(blocked).find(|waiter| older(waiter, LONG_WAIT))?;
+    let holder =
+        state.locks.holders.iter().find(|holder| {
+            holder.mode == mode && (holder.foreign || older(holder, LONG_WAIT / 2))
+        })?;
     let waiting = match (state.locks.waiters.iter().filter(blocked).count(), mode) {
         (1, Mode::Read) => "1 writer waits".to_owned(),
         (count, Mode::Read) => format!("{count} writers wait"),
         (1, Mode::Write) => "1 job waits".to_owned(),
         (count, Mode::Write) => format!("{count} jobs wait"),
     };
-    Some((format!("{waiting} behind the {} hold of {}", mode.word(), name(holder)), Some(longest.since)))
+    Some((
+        format!("{waiting} behind the {} hold of {}", mode.word(), name(holder)),
+        Some(longest.since),
+    ))
 }
 
 fn long_hold(state: &State) -> Option<Finding> {
-    let holder = state.locks.holders.iter().find(|holder| elapsed(holder.since, state.now) >= LONG_HOLD)?;
+    let holder =
+        state.locks.holders.iter().find(|holder| elapsed(holder.since, state.now) >= LONG_HOLD)?;
     let age = brief(elapsed(holder.since, state.now));
     Some((format!("{} has had the warehouse open for {age}", name(holder)), Some(holder.since)))
 }
@@ -111,34 +204,65 @@ fn lease_near_expiry(state: &State) -> Option<Finding> {
 
 fn rerun_without_holder(state: &State) -> Option<Finding> {
     let lease = &state.rounds.lease;
-    (lease.rerun && lease.holder.is_none()).then(|| ("a rerun is flagged, and no holder is left to run it".to_owned(), None))
+    (lease.rerun && lease.holder.is_none())
+        .then(|| ("a rerun is flagged, and no holder is left to run it".to_owned(), None))
 }
 
 fn prompt_over_budget(state: &State) -> Option<Finding> {
-    let (round, report) = state.rounds.recent.iter().find_map(|round| Some((round, round.budget.as_ref()?)))?;
+    let (round, report) =
+        state.rounds.recent.iter().find_map(|round| Some((round, round.budget.as_ref()?)))?;
     let over = report.sent && report.largest() > report.budget.max(state.kb.token_budget);
-    over.then(|| (format!("a synthesis prompt took {} tokens of a budget of {}", report.largest(), report.budget), Some(round.started_at)))
+    over.then(|| {
+        (
+            format!(
+                "a synthesis prompt took {} tokens of a budget of {}",
+                report.largest(),
+                report.budget
+            ),
+            Some(round.started_at),
+        )
+    })
 }
 
 fn views_behind(state: &State) -> Option<Finding> {
-    let unpublished = state.model.versions.iter().take_while(|row| row.version > state.kb.published).last()?;
-    let unattended = state.locks.waiters.is_empty() && state.locks.holders.iter().all(|holder| holder.foreign);
+    let unpublished =
+        state.model.versions.iter().take_while(|row| row.version > state.kb.published).last()?;
+    let unattended =
+        state.locks.waiters.is_empty() && state.locks.holders.iter().all(|holder| holder.foreign);
     (unattended && elapsed(unpublished.created_at, state.now) >= PUBLISH_LAG).then(|| {
-        (format!("version {} is active, but the views show version {}", state.kb.version, state.kb.published), Some(unpublished.created_at))
+        (
+            format!(
+                "version {} is active, but the views show version {}",
+                state.kb.version, state.kb.published
+            ),
+            Some(unpublished.created_at),
+        )
     })
 }
 
 fn ingest_abandoned(state: &State) -> Option<Finding> {
     let pending = state.ingest.queued + state.ingest.reading + state.ingest.loading;
-    (pending > 0 && !state.ingest.attended).then(|| (format!("no live process is working on {pending} unfinished documents"), None))
+    (pending > 0 && !state.ingest.attended)
+        .then(|| (format!("no live process is working on {pending} unfinished documents"), None))
 }
 
 fn no_workers(state: &State) -> Option<Finding> {
     let rounds = &state.rounds;
-    let idle = rounds.redis.is_some() && rounds.unreachable.is_none() && rounds.workers + rounds.jobs_active == 0;
-    let since = state.documents.iter().filter(|document| !document.stage.is_finished()).map(|document| document.added_at).min()?;
-    (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT)
-        .then(|| (format!("{} jobs wait on Redis, and no worker takes them", rounds.jobs_waiting), Some(since)))
+    let idle = rounds.redis.is_some()
+        && rounds.unreachable.is_none()
+        && rounds.workers + rounds.jobs_active == 0;
+    let since = state
+        .documents
+        .iter()
+        .filter(|document| !document.stage.is_finished())
+        .map(|document| document.added_at)
+        .min()?;
+    (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT).then(|| {
+        (
+            format!("{} jobs wait on Redis, and no worker takes them", rounds.jobs_waiting),
+            Some(since),
+        )
+    })
 }
 
 fn worker_refused(state: &State) -> Option<Finding> {
@@ -146,11 +270,20 @@ fn worker_refused(state: &State) -> Option<Finding> {
 }
 
 fn fault(state: &State, source: FaultSource) -> Option<Finding> {
-    state.faults.iter().find(|fault| fault.source == source).map(|fault| (fault.message.clone(), Some(fault.since)))
+    state
+        .faults
+        .iter()
+        .find(|fault| fault.source == source)
+        .map(|fault| (fault.message.clone(), Some(fault.since)))
 }
 
 fn name(party: &Party) -> String {
-    crate::model::activity::Foreigner { pid: party.pid, mode: party.mode, command: party.command.clone() }.to_string()
+    crate::model::activity::Foreigner {
+        pid: party.pid,
+        mode: party.mode,
+        command: party.command.clone(),
+    }
+    .to_string()
 }
 
 #[cfg(test)]

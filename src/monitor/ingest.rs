@@ -9,9 +9,16 @@ use crate::model::activity::elapsed;
 use crate::model::listing::{DocumentRow, Stage};
 use crate::store::catalog::Counters;
 
-pub fn progress(documents: &[DocumentRow], counters: &Counters, attended: bool, now: DateTime<Utc>) -> Ingest {
+pub fn progress(
+    documents: &[DocumentRow],
+    counters: &Counters,
+    attended: bool,
+    now: DateTime<Utc>,
+) -> Ingest {
     let mut ingest = Ingest { paused: counters.paused, attended, ..Ingest::default() };
-    let wave = documents.iter().filter(|document| document.added_at >= counters.wave_since || !document.stage.is_finished());
+    let wave = documents.iter().filter(|document| {
+        document.added_at >= counters.wave_since || !document.stage.is_finished()
+    });
     for document in wave {
         ingest.total += 1;
         ingest.pages += u64::from(match document.stage {
@@ -29,10 +36,12 @@ pub fn progress(documents: &[DocumentRow], counters: &Counters, attended: bool, 
             Stage::Failed => &mut ingest.failed,
         } += 1;
     }
-    let (unread, seconds) = (ingest.queued + ingest.reading, elapsed(counters.wave_since, now).as_secs_f64());
+    let (unread, seconds) =
+        (ingest.queued + ingest.reading, elapsed(counters.wave_since, now).as_secs_f64());
     if attended && !ingest.paused && unread > 0 && unread < ingest.total && seconds > 0.0 {
         let rate = (ingest.total - unread) as f64 / seconds;
-        (ingest.rate, ingest.time_left) = (Some(rate), Duration::try_from_secs_f64(unread as f64 / rate).ok());
+        (ingest.rate, ingest.time_left) =
+            (Some(rate), Duration::try_from_secs_f64(unread as f64 / rate).ok());
     }
     ingest
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::detail::{FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side, TypeDetail, ViewEffect};
+use super::detail::{
+    FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side, TypeDetail, ViewEffect,
+};
 use crate::model::diff::{Change, diff};
 use crate::model::family::{Families, Family};
 use crate::model::gate::Joining;
@@ -45,11 +47,22 @@ pub fn changes(tx: &Tx<'_>, from: Version, to: Version) -> Result<Vec<Change>> {
 }
 
 pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
-    let Some(item) = tx.open_items()?.into_iter().find(|item| item.id == id) else { return Ok(None) };
+    let Some(item) = tx.open_items()?.into_iter().find(|item| item.id == id) else {
+        return Ok(None);
+    };
     let (active, drift) = (tx.active()?.ontology, item.drift);
     let placements = [active.placements.get(&drift.family), Some(&drift.proposed)];
-    let touched: BTreeSet<&str> = placements.into_iter().flatten().filter_map(Placement::backing).map(|(name, _)| name).collect();
-    let involved = touched.iter().flat_map(|name| active.backing(name)).map(|(id, _)| id).chain([&drift.family]);
+    let touched: BTreeSet<&str> = placements
+        .into_iter()
+        .flatten()
+        .filter_map(Placement::backing)
+        .map(|(name, _)| name)
+        .collect();
+    let involved = touched
+        .iter()
+        .flat_map(|name| active.backing(name))
+        .map(|(id, _)| id)
+        .chain([&drift.family]);
     let families = tx.families_among(involved)?;
     let Some(family) = families.get(&drift.family) else { return Ok(None) };
 
@@ -65,15 +78,31 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     }))
 }
 
-fn mapping_lines(active: &Ontology, families: &Families, family: &Family, proposed: &Placement) -> Vec<MappingLine> {
+fn mapping_lines(
+    active: &Ontology,
+    families: &Families,
+    family: &Family,
+    proposed: &Placement,
+) -> Vec<MappingLine> {
     let current = active.placements.get(&family.id).and_then(Placement::backing);
     let joining = proposed.backing().and_then(|(name, mapping)| {
-        Some(Joining { name, object_type: active.object_types.get(name)?, active, families, family, mapping })
+        Some(Joining {
+            name,
+            object_type: active.object_types.get(name)?,
+            active,
+            families,
+            family,
+            mapping,
+        })
     });
     let existing = |property: &str| {
         let (joining, name) = (joining.as_ref()?, property.to_owned());
         let value_type = joining.object_type.property(property)?.value_type;
-        Some(Side { name, value_type, samples: samples(&supply(active, families, joining.name, property).1) })
+        Some(Side {
+            name,
+            value_type,
+            samples: samples(&supply(active, families, joining.name, property).1),
+        })
     };
 
     let columns = family.columns.iter().map(|column| {
@@ -88,21 +117,41 @@ fn mapping_lines(active: &Ontology, families: &Families, family: &Family, propos
             (.., None) => LineMark::Added,
         };
         MappingLine {
-            column: Some(Side { name: name.to_owned(), value_type, samples: samples(&column.stats) }),
+            column: Some(Side {
+                name: name.to_owned(),
+                value_type,
+                samples: samples(&column.stats),
+            }),
             before: current.and_then(|(_, mapping)| mapping.get(name).cloned()),
-            after: known.or_else(|| Some(Side { name: target?.clone(), value_type, samples: Vec::new() })),
+            after: known
+                .or_else(|| Some(Side { name: target?.clone(), value_type, samples: Vec::new() })),
             mark,
         }
     });
     let lacking = joining.iter().flat_map(Joining::lacking);
-    columns.chain(lacking.map(|property| MappingLine { after: existing(property), mark: LineMark::Missing, ..Default::default() })).collect()
+    columns
+        .chain(lacking.map(|property| MappingLine {
+            after: existing(property),
+            mark: LineMark::Missing,
+            ..Default::default()
+        }))
+        .collect()
 }
 
 fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) -> ViewEffect {
-    let rows = |ontology: &Ontology| ontology.backing(name).filter_map(|(id, _)| families.get(id)).map(|family| family.rows).sum();
+    let rows = |ontology: &Ontology| {
+        ontology
+            .backing(name)
+            .filter_map(|(id, _)| families.get(id))
+            .map(|family| family.rows)
+            .sum()
+    };
     let only_in = |this: &Ontology, that: &Ontology| {
-        let properties = this.object_types.get(name).into_iter().flat_map(|object_type| &object_type.properties);
-        let absent = |property: &String| that.object_types.get(name).is_none_or(|other| other.property(property).is_none());
+        let properties =
+            this.object_types.get(name).into_iter().flat_map(|object_type| &object_type.properties);
+        let absent = |property: &String| {
+            that.object_types.get(name).is_none_or(|other| other.property(property).is_none())
+        };
         properties.map(|property| property.name.clone()).filter(absent).collect()
     };
     ViewEffect {
@@ -115,7 +164,12 @@ fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) 
 }
 
 /// The names of the columns that feed a property, and their statistics together.
-fn supply(ontology: &Ontology, families: &Families, object_type: &str, property: &str) -> (BTreeSet<String>, ColumnStats) {
+fn supply(
+    ontology: &Ontology,
+    families: &Families,
+    object_type: &str,
+    property: &str,
+) -> (BTreeSet<String>, ColumnStats) {
     let (mut names, mut stats) = (BTreeSet::new(), ColumnStats::default());
     for (id, mapping) in ontology.backing(object_type) {
         let feeding = mapping.iter().find(|(_, fed)| *fed == property);

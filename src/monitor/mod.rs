@@ -70,7 +70,14 @@ impl Monitor {
         let catalog = Arc::new(Catalog::open(&config.kb_folder().join(CATALOG_FILE))?);
         let leases = lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?;
         let probe = Probe { leases, queue: config.redis_url.as_ref().map(Queue::redis) };
-        Ok(Self { config: config.clone(), catalog, probe, state: State::default(), seen: None, foreigners: locks::Noticed::default() })
+        Ok(Self {
+            config: config.clone(),
+            catalog,
+            probe,
+            state: State::default(),
+            seen: None,
+            foreigners: locks::Noticed::default(),
+        })
     }
 
     pub async fn look(&mut self) -> Result<&State> {
@@ -129,10 +136,13 @@ impl Monitor {
             draft: counters.draft,
             behind_since: counters.behind_since,
         };
-        let attended = pending.iter().any(|(_, claim)| claim.as_ref().is_some_and(|process| census.has(process)));
+        let attended = pending
+            .iter()
+            .any(|(_, claim)| claim.as_ref().is_some_and(|process| census.has(process)));
         state.ingest = ingest::progress(&state.documents, &counters, attended, state.now);
         let before = (state.locks.holders.len(), state.rounds.lease.clone());
-        (state.locks.holders, state.locks.waiters) = self.foreigners.parties(&state.kb.warehouse, open_holds, &census, state.now);
+        (state.locks.holders, state.locks.waiters) =
+            self.foreigners.parties(&state.kb.warehouse, open_holds, &census, state.now);
 
         let (lease, depth) = coordination.clone().unwrap_or_default();
         let depth = depth.unwrap_or(Depth {
@@ -143,7 +153,8 @@ impl Monitor {
         let rounds = &mut state.rounds;
         rounds.redis = config.redis_url.as_ref().map(crate::config::Secret::host);
         rounds.unreachable = coordination.clone().err();
-        (rounds.lease, rounds.workers, rounds.jobs_waiting, rounds.jobs_active) = (lease, depth.workers, depth.waiting, depth.active);
+        (rounds.lease, rounds.workers, rounds.jobs_waiting, rounds.jobs_active) =
+            (lease, depth.workers, depth.waiting, depth.active);
         state.alerts = alerts::evaluate(state);
         Ok(written || !state.locks.holders.is_empty() || before != (0, state.rounds.lease.clone()))
     }
@@ -170,7 +181,11 @@ impl Monitor {
     /// The panes keep their last state, under an alert that says why.
     fn show_failure(&mut self, cause: &store::StoreError) -> bool {
         self.seen = None;
-        self.state.faults = vec![Fault { source: FaultSource::Warehouse, message: cause.to_string(), since: self.state.now }];
+        self.state.faults = vec![Fault {
+            source: FaultSource::Warehouse,
+            message: cause.to_string(),
+            since: self.state.now,
+        }];
         self.state.alerts = alerts::evaluate(&self.state);
         false
     }
@@ -190,7 +205,8 @@ fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
     for family in &families {
         let Some(name) = &family.object_type else { continue };
         let total = totals.entry(name).or_default();
-        (total.families, total.tables, total.rows) = (total.families + 1, total.tables + family.tables, total.rows + family.rows);
+        (total.families, total.tables, total.rows) =
+            (total.families + 1, total.tables + family.tables, total.rows + family.rows);
         modelled.push(&family.id);
     }
     let types = active.ontology.object_types.keys().map(|name| TypeRow {

@@ -13,6 +13,7 @@ use crate::store::catalog::Catalog;
 
 pub struct Advisors {
     pub advisor: Arc<dyn Advisor>,
+    llm: Option<Arc<Llm>>,
     embedder: Option<Embedder>,
     /// Names what gives verdicts. Those of another are not reused.
     pub matcher: String,
@@ -26,14 +27,35 @@ impl Advisors {
             Some(catalog) => Arc::new(Kept(Arc::clone(catalog))),
             None => Arc::new(Remembered::default()),
         };
-        let advisor: Arc<dyn Advisor> = match &config.llm {
-            Some(endpoint) => Arc::new(Llm::new(endpoint.clone(), config.tokens, Arc::clone(&replies))?),
+        let llm = config
+            .llm
+            .clone()
+            .map(|endpoint| Llm::new(endpoint, config.tokens, Arc::clone(&replies)));
+        let llm = llm.transpose()?.map(Arc::new);
+        let advisor: Arc<dyn Advisor> = match &llm {
+            Some(llm) => llm.clone(),
             None => Arc::new(Rules::new(config.tokens)),
         };
-        let embedder = config.embed.clone().map(|endpoint| Embedder::new(endpoint, replies)).transpose()?;
+        let embedder =
+            config.embed.clone().map(|endpoint| Embedder::new(endpoint, replies)).transpose()?;
         let embedding = config.embed.as_ref().map(|endpoint| format!(" with {}", endpoint.model));
         let matcher = advisor.name() + &embedding.unwrap_or_default();
-        Ok(Self { advisor, embedder, matcher, settings: config.matching })
+        Ok(Self { advisor, llm, embedder, matcher, settings: config.matching })
+    }
+
+    /// Sends the LLM a trivial request, and says what came of it.
+    pub async fn probe_llm(&self) -> Result<String> {
+        let Some(llm) = &self.llm else {
+            return Ok("not configured; rules advise, and nothing is sent".to_owned());
+        };
+        Ok(llm.probe().await.map(|()| format!("{} answers", llm.name()))?)
+    }
+
+    pub async fn probe_embedder(&self) -> Result<String> {
+        let Some(embedder) = &self.embedder else {
+            return Ok("not configured; matching uses names and values".to_owned());
+        };
+        Ok(embedder.probe().await.map(|()| "the endpoint answers".to_owned())?)
     }
 
     /// Both phases of matching.
@@ -42,7 +64,14 @@ impl Advisors {
             Some(embedder) => Some(embedder.embed(families).await?),
             None => None,
         };
-        Ok(advisor::match_columns(self.advisor.as_ref(), families, embeddings.as_ref(), cached, self.settings).await?)
+        Ok(advisor::match_columns(
+            self.advisor.as_ref(),
+            families,
+            embeddings.as_ref(),
+            cached,
+            self.settings,
+        )
+        .await?)
     }
 }
 

@@ -22,18 +22,26 @@ pub struct Pair {
 /// In the order of the source's columns.
 pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Vec<Pair>> {
     let readers = Readers::new(config.page_timeout);
-    let both = tokio::try_join!(only_family(&readers, source, "a"), only_family(&readers, target, "b"));
+    let both =
+        tokio::try_join!(only_family(&readers, source, "a"), only_family(&readers, target, "b"));
     readers.close().await;
     let (source, target) = both?;
-    let families: Families = [&source, &target].map(|family| (family.id.clone(), family.clone())).into();
+    let families: Families =
+        [&source, &target].map(|family| (family.id.clone(), family.clone())).into();
     let matching = Advisors::new(config, None)?.match_columns(&families, &[]).await?;
 
     let matches: Vec<_> = matching.verdicts.iter().flat_map(|verdict| &verdict.matches).collect();
     let pairs = source.columns.iter().filter_map(|column| {
-        let is_it = |member: &crate::model::family::ColumnRef| member.family == source.id && member.column == column.name;
+        let is_it = |member: &crate::model::family::ColumnRef| {
+            member.family == source.id && member.column == column.name
+        };
         let found = matches.iter().find(|found| found.members.iter().any(is_it))?;
         let other = found.members.iter().find(|member| member.family == target.id)?;
-        Some(Pair { source: column.header.clone(), target: target.column(&other.column)?.header.clone(), score: found.score })
+        Some(Pair {
+            source: column.header.clone(),
+            target: target.column(&other.column)?.header.clone(),
+            score: found.score,
+        })
     });
     Ok(pairs.collect())
 }
@@ -42,8 +50,14 @@ pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Ve
 async fn only_family(readers: &Readers, file: &Path, id: &str) -> Result<Family> {
     let reading = readers.read(file).await.map_err(|cause| eyre!("{}: {cause}", file.display()))?;
     match <[Family; 1]>::try_from(Family::of_document(&reading.tables, reading.kind)) {
-        Ok([family]) if family.headerless => bail!("{}: its table has no header to name the columns by", file.display()),
+        Ok([family]) if family.headerless => {
+            bail!("{}: its table has no header to name the columns by", file.display())
+        }
         Ok([family]) => Ok(Family { id: FamilyId(id.to_owned()), ..family }),
-        Err(found) => bail!("{}: it should hold one table, and holds {} of different shapes", file.display(), found.len()),
+        Err(found) => bail!(
+            "{}: it should hold one table, and holds {} of different shapes",
+            file.display(),
+            found.len()
+        ),
     }
 }

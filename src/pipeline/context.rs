@@ -16,7 +16,7 @@ use super::jobs::{self, Worker};
 use super::{Advisors, Kb, Options, sources};
 use crate::coord::CoordError;
 use crate::coord::queue::{Lane, Progress, Queue};
-use crate::model::activity::{FaultSource, Level, Outcome};
+use crate::model::activity::{FaultSource, Level};
 use crate::model::ids::DocumentId;
 use crate::store;
 use crate::store::catalog::Tx;
@@ -71,14 +71,20 @@ impl Context {
     }
 
     pub fn register(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
-        let sources: Vec<_> = tokio::task::block_in_place(|| files.into_iter().map(sources::identify).collect());
+        let sources: Vec<_> =
+            tokio::task::block_in_place(|| files.into_iter().map(sources::identify).collect());
         self.kb.catalog.write(|tx| tx.register(&sources, self.kb.presence.token()))?;
         self.bell.ring();
         Ok(sources.into_iter().map(|source| source.document).collect())
     }
 
     /// Runs a job until some worker answers it. The inner error is a panic in the job.
-    pub async fn submit(&self, lane: Lane, job: &[u8], progress: &Progress) -> Result<Result<Vec<u8>, String>> {
+    pub async fn submit(
+        &self,
+        lane: Lane,
+        job: &[u8],
+        progress: &Progress,
+    ) -> Result<Result<Vec<u8>, String>> {
         let mut refused = false;
         loop {
             match self.queue.run(lane, job, progress).await.map(jobs::open) {
@@ -93,7 +99,12 @@ impl Context {
                 }
                 Ok(Err(reason)) => {
                     refused = true;
-                    self.kb.catalog.write(|tx| tx.raise_fault(FaultSource::Worker, &format!("a worker refused a job: {reason}")))?;
+                    self.kb.catalog.write(|tx| {
+                        tx.raise_fault(
+                            FaultSource::Worker,
+                            &format!("a worker refused a job: {reason}"),
+                        )
+                    })?;
                 }
                 Err(panic @ CoordError::Panicked(_)) => return Ok(Err(panic.to_string())),
                 Err(error) => self.report(&error.into()),
@@ -115,23 +126,39 @@ impl Context {
         let me = Some(self.kb.presence.token());
         self.until(|tx| {
             let counters = tx.counters()?;
-            let pending = tx.pending_documents()?.iter().any(|(id, claim)| documents.contains(id) || claim.as_deref() == me);
-            Ok(!pending && counters.chores == counters.chores_done && !self.awaits_description(tx, documents)?)
+            let pending = tx
+                .pending_documents()?
+                .iter()
+                .any(|(id, claim)| documents.contains(id) || claim.as_deref() == me);
+            Ok(!pending
+                && counters.chores == counters.chores_done
+                && !self.awaits_description(tx, documents)?)
         })
         .await?;
 
         let target = self.kb.catalog.read(|tx| tx.counters())?.input;
-        self.until(|tx| tx.counters().map(|now| now.modelled >= target || now.failed_input >= Some(target))).await?;
+        self.until(|tx| {
+            tx.counters().map(|now| now.modelled >= target || now.failed_input >= Some(target))
+        })
+        .await?;
         self.rounds.none().await;
-        let (counters, cause) = self.kb.catalog.read(|tx| Ok((tx.counters()?, tx.last_round_error()?)))?;
+        let (counters, cause) =
+            self.kb.catalog.read(|tx| Ok((tx.counters()?, tx.last_round_error()?)))?;
         if counters.modelled < target {
-            bail!("the documents are loaded, but not modelled: {cause}. Run the command again to resume");
+            bail!(
+                "the documents are loaded, but not modelled: {cause}. Run the command again to resume"
+            );
         }
-        self.until(|tx| Ok(tx.counters()?.published >= counters.version && !tx.has_unannotated()?)).await
+        self.until(|tx| Ok(tx.counters()?.published >= counters.version && !tx.has_unannotated()?))
+            .await
     }
 
     /// Whether a family of these documents, or one that falls to this process, is still to be described.
-    pub fn awaits_description(&self, tx: &Tx<'_>, documents: &HashSet<DocumentId>) -> store::Result<bool> {
+    pub fn awaits_description(
+        &self,
+        tx: &Tx<'_>,
+        documents: &HashSet<DocumentId>,
+    ) -> store::Result<bool> {
         Ok(tx.undescribed()?.iter().any(|family| {
             let mine = family.claim.as_ref().is_none_or(|claim| claim == self.kb.presence.token());
             family.error.is_none() && (mine || documents.contains(&family.document))
@@ -145,8 +172,12 @@ impl Context {
         let _ = match error.downcast_ref() {
             _ if self.shutdown.is_cancelled() => return,
             Some(CoordError::Lost) => return,
-            Some(CoordError::Redis { .. }) if self.redis_is_down.swap(true, Ordering::SeqCst) => return,
-            Some(CoordError::Redis { .. }) => self.kb.catalog.write(|tx| tx.log(Level::Error, "redis", &message)),
+            Some(CoordError::Redis { .. }) if self.redis_is_down.swap(true, Ordering::SeqCst) => {
+                return;
+            }
+            Some(CoordError::Redis { .. }) => {
+                self.kb.catalog.write(|tx| tx.log(Level::Error, "redis", &message))
+            }
             _ => {
                 self.trouble.send_replace(Some(message.clone()));
                 self.kb.catalog.write(|tx| tx.raise_fault(FaultSource::Warehouse, &message))

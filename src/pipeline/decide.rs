@@ -19,16 +19,41 @@ use crate::store::catalog::Tx;
 pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
     kb.catalog.write_durably(|tx| {
         let (base, families) = (tx.active()?, tx.families()?);
-        let mut edit = Edit { tx, families: &families, items: tx.open_items()?, ontology: base.ontology.clone(), family: None, item: None };
+        let mut edit = Edit {
+            tx,
+            families: &families,
+            items: tx.open_items()?,
+            ontology: base.ontology.clone(),
+            family: None,
+            item: None,
+        };
         let (action, summary) = edit.apply(action)?;
         edit.ontology.settle(&families);
 
         let who = &kb.config.user;
-        let next = Next { cause: "review", author: who, summary: Some(&summary), ontology: &edit.ontology, watermark: base.watermark, epoch: None };
+        let next = Next {
+            cause: "review",
+            author: who,
+            summary: Some(&summary),
+            ontology: &edit.ontology,
+            watermark: base.watermark,
+            epoch: None,
+        };
         let version = mint(tx, &base, &families, &next)?;
         tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
         let (family, item, note) = (edit.family, edit.item, note.trim().to_owned());
-        let decision = Decision { id: 0, action, family, item, summary, who: who.clone(), at: Utc::now(), note, version, undone: false };
+        let decision = Decision {
+            id: 0,
+            action,
+            family,
+            item,
+            summary,
+            who: who.clone(),
+            at: Utc::now(),
+            note,
+            version,
+            undone: false,
+        };
         Ok(Decision { id: tx.log_decision(&decision)?, ..decision })
     })
 }
@@ -43,17 +68,27 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         }
         let (base, families) = (tx.active()?, tx.families()?);
         let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
-        let around = Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
-        let ontology = revert(&base.ontology, &families, &decision, around).map_err(|cause| eyre!("that cannot be undone: {cause}"))?;
+        let around =
+            Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
+        let ontology = revert(&base.ontology, &families, &decision, around)
+            .map_err(|cause| eyre!("that cannot be undone: {cause}"))?;
 
         follow_rename(tx, &tx.open_items()?, &decision.action, true)?;
         decision.item.map(|item| tx.reopen_item(item)).transpose()?;
-        if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family)) {
+        if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family))
+        {
             tx.add_input()?;
         }
         tx.mark_undone(decision.id)?;
         let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
-        let next = Next { cause: "undo", author: who, summary: Some(&summary), ontology: &ontology, watermark: base.watermark, epoch: None };
+        let next = Next {
+            cause: "undo",
+            author: who,
+            summary: Some(&summary),
+            ontology: &ontology,
+            watermark: base.watermark,
+            epoch: None,
+        };
         let version = mint(tx, &base, &families, &next)?;
         tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
         Ok((summary, version))
@@ -62,9 +97,17 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
 
 /// Where a family's columns would go in an ObjectType, if a steward changed nothing.
 pub fn suggest_mapping(kb: &Kb, family: &FamilyId, to: &str) -> Result<Mapping> {
-    let (active, families, items, matches) =
-        kb.catalog.read(|tx| Ok((tx.active()?, tx.families_among([family])?, tx.open_items()?, matches(tx)?)))?;
-    let placement = expand::reassign(&active.ontology, &matches, find(&families, family)?, to, &Mapping::new(), proposed_for(&items, family))?;
+    let (active, families, items, matches) = kb.catalog.read(|tx| {
+        Ok((tx.active()?, tx.families_among([family])?, tx.open_items()?, matches(tx)?))
+    })?;
+    let placement = expand::reassign(
+        &active.ontology,
+        &matches,
+        find(&families, family)?,
+        to,
+        &Mapping::new(),
+        proposed_for(&items, family),
+    )?;
     Ok(placement.backing().map(|(_, mapping)| mapping.clone()).unwrap_or_default())
 }
 
@@ -88,9 +131,21 @@ impl Edit<'_> {
                 (action, format!("retired “{label}”"))
             }
             Action::Reassign { ref family, ref to, ref mapping } => {
-                let (found, suggested) = (find(self.families, family)?, proposed_for(&self.items, family));
-                let placement = expand::reassign(&self.ontology, &matches(self.tx)?, found, to, mapping, suggested)?;
-                let summary = format!("reassigned “{}” to {}", self.place(family, placement)?, self.ontology.resolve(to)?);
+                let (found, suggested) =
+                    (find(self.families, family)?, proposed_for(&self.items, family));
+                let placement = expand::reassign(
+                    &self.ontology,
+                    &matches(self.tx)?,
+                    found,
+                    to,
+                    mapping,
+                    suggested,
+                )?;
+                let summary = format!(
+                    "reassigned “{}” to {}",
+                    self.place(family, placement)?,
+                    self.ontology.resolve(to)?
+                );
                 (action, summary)
             }
             Action::RenameType { from, to } => {
@@ -108,7 +163,10 @@ impl Edit<'_> {
             Action::Alias { object_type, property, from, to } => {
                 let object_type = self.adopt_type(&object_type)?;
                 self.ontology.alias(&object_type, &property, &from, &to)?;
-                let summary = format!("aliased “{from}” as “{}” in {object_type}.{property}", if to.is_empty() { &from } else { &to });
+                let summary = format!(
+                    "aliased “{from}” as “{}” in {object_type}.{property}",
+                    if to.is_empty() { &from } else { &to }
+                );
                 (Action::Alias { object_type, property, from, to }, summary)
             }
         };
@@ -117,19 +175,31 @@ impl Edit<'_> {
     }
 
     fn settle(&mut self, id: ItemId, verdict: Settlement) -> Result<String> {
-        let Some(drift) = self.items.iter().find(|item| item.id == id).map(|item| item.drift.clone()) else {
+        let Some(drift) =
+            self.items.iter().find(|item| item.id == id).map(|item| item.drift.clone())
+        else {
             match self.tx.decision_on(id)? {
-                Some(earlier) => bail!("item {id} is already settled: {} {}", earlier.who, earlier.summary),
+                Some(earlier) => {
+                    bail!("item {id} is already settled: {} {}", earlier.who, earlier.summary)
+                }
                 None => bail!("there is no open item {id}; `strata review list` shows them"),
             }
         };
-        let current = self.ontology.placements.get(&drift.family).filter(|placement| placement.backing().is_some());
+        let current = self
+            .ontology
+            .placements
+            .get(&drift.family)
+            .filter(|placement| placement.backing().is_some());
         let placement = match (verdict, drift.proposed) {
             (Settlement::Accept, proposed) => proposed,
             (Settlement::Retire, _) => Placement::RawOnly(RawReason::Retired),
-            (Settlement::Keep, _) => current.cloned().unwrap_or(Placement::RawOnly(RawReason::Kept)),
+            (Settlement::Keep, _) => {
+                current.cloned().unwrap_or(Placement::RawOnly(RawReason::Kept))
+            }
         };
-        let place = placement.backing().map_or_else(|| "raw-only".to_owned(), |(name, _)| format!("in {name}"));
+        let place = placement
+            .backing()
+            .map_or_else(|| "raw-only".to_owned(), |(name, _)| format!("in {name}"));
         let label = self.place(&drift.family, placement)?;
         Ok(match verdict {
             Settlement::Accept => format!("accepted “{label}” {place}"),
@@ -154,7 +224,8 @@ impl Edit<'_> {
     fn adopt_type(&mut self, text: &str) -> Result<String> {
         let name = self.ontology.resolve(text)?;
         if self.tx.counters()?.draft {
-            let backing: Vec<FamilyId> = self.ontology.backing(&name).map(|(family, _)| family.clone()).collect();
+            let backing: Vec<FamilyId> =
+                self.ontology.backing(&name).map(|(family, _)| family.clone()).collect();
             self.ontology.pinned.extend(backing);
         }
         Ok(name)
@@ -163,12 +234,16 @@ impl Edit<'_> {
 
 /// Open items keep pointing at an ObjectType or property when its name changes, or changes back.
 fn follow_rename(tx: &Tx<'_>, items: &[Item], action: &Action, backwards: bool) -> Result<()> {
-    let (Action::RenameType { from, to } | Action::RenameProperty { from, to, .. }) = action else { return Ok(()) };
+    let (Action::RenameType { from, to } | Action::RenameProperty { from, to, .. }) = action else {
+        return Ok(());
+    };
     let (from, to) = if backwards { (to, from) } else { (from, to) };
     for item in items {
         let mut drift = item.drift.clone();
         match action {
-            Action::RenameProperty { object_type, .. } => drift.proposed.rename_property(object_type, from, to),
+            Action::RenameProperty { object_type, .. } => {
+                drift.proposed.rename_property(object_type, from, to)
+            }
             _ => drift.proposed.rename_type(from, to),
         }
         tx.update_item(item.id, &drift)?;

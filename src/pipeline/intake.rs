@@ -8,9 +8,9 @@ use color_eyre::eyre::Result;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::JoinSet;
 
+use super::context::Context;
 use super::jobs::{self, Kind};
 use super::reader::{self, Step, decode};
-use super::context::Context;
 use super::sources;
 use super::writer::Ready;
 use crate::coord::queue::{Lane, Progress};
@@ -38,8 +38,17 @@ struct Intake {
 
 pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
     let remote = context.kb.config.redis_url.is_some();
-    let reading = Semaphore::new(if remote { REMOTE_JOBS.max(context.options.workers) } else { context.options.workers });
-    let intake = Arc::new(Intake { context, writer, reading, memory: Semaphore::new(KIB_IN_FLIGHT as usize) });
+    let reading = Semaphore::new(if remote {
+        REMOTE_JOBS.max(context.options.workers)
+    } else {
+        context.options.workers
+    });
+    let intake = Arc::new(Intake {
+        context,
+        writer,
+        reading,
+        memory: Semaphore::new(KIB_IN_FLIGHT as usize),
+    });
     let (kb, mut bell) = (&intake.context.kb, intake.context.bell.listen());
     let (mut tasks, mut started) = (JoinSet::<Result<i64>>::new(), HashSet::new());
     loop {
@@ -71,7 +80,8 @@ impl Intake {
         match outcome {
             None => {}
             Some(Ok(reading)) => {
-                kb.catalog.write(|tx| tx.advance(claim, Stage::Load, reading.pages, reading.pages))?;
+                kb.catalog
+                    .write(|tx| tx.advance(claim, Stage::Load, reading.pages, reading.pages))?;
                 let (done, loaded) = oneshot::channel();
                 self.writer.send(Ready { claim: claim.clone(), reading, _done: done })?;
                 drop(counted);
@@ -98,11 +108,14 @@ impl Intake {
         job.extend(reader::request(&claim.name));
         let start = job.len();
         let read = tokio::task::block_in_place(|| {
-            sources::read_into(&claim.path, &mut job).map(|()| DocumentId::of(&blake3::hash(&job[start..])))
+            sources::read_into(&claim.path, &mut job)
+                .map(|()| DocumentId::of(&blake3::hash(&job[start..])))
         });
         match read {
             Err(cause) => return Ok(Some(Err(cause))),
-            Ok(document) if document != claim.document => return self.context.register(vec![claim.path.clone()]).map(|_| None),
+            Ok(document) if document != claim.document => {
+                return self.context.register(vec![claim.path.clone()]).map(|_| None);
+            }
             Ok(_) => {}
         }
 
@@ -123,8 +136,15 @@ impl Intake {
         let mut updates = progress.subscribe();
         loop {
             updates.changed().await?;
-            let step = decode(&updates.borrow_and_update()).unwrap_or(Step { stage: Stage::Extract, done: 0, total: 0 });
-            self.context.kb.catalog.write(|tx| tx.advance(claim, step.stage, step.done, step.total))?;
+            let step = decode(&updates.borrow_and_update()).unwrap_or(Step {
+                stage: Stage::Extract,
+                done: 0,
+                total: 0,
+            });
+            self.context
+                .kb
+                .catalog
+                .write(|tx| tx.advance(claim, step.stage, step.done, step.total))?;
             tokio::time::sleep(PROGRESS_EVERY).await;
         }
     }

@@ -87,7 +87,11 @@ impl Worker {
     }
 
     /// Serves every knowledgebase on a Redis, until the result is closed or dropped.
-    pub async fn serve(config: &Config, url: &crate::config::Secret, workers: usize) -> Result<Workers> {
+    pub async fn serve(
+        config: &Config,
+        url: &crate::config::Secret,
+        workers: usize,
+    ) -> Result<Workers> {
         let handler: Arc<dyn Handler> = Self::new(config, &Advisors::new(config, None)?);
         Ok(Queue::redis(url).serve(&handler, slots(workers)).await?)
     }
@@ -96,17 +100,27 @@ impl Worker {
         self.readers.close().await;
     }
 
-    async fn answer(&self, job: &[u8], progress: &Progress, queue: &Queue) -> Result<Vec<u8>, String> {
+    async fn answer(
+        &self,
+        job: &[u8],
+        progress: &Progress,
+        queue: &Queue,
+    ) -> Result<Vec<u8>, String> {
         let (format, advisor): (&str, &str) = postcard::from_bytes(job).unwrap_or_default();
         let mine = self.advisor.name();
         if (format, advisor) != (FORMAT, &mine) {
-            return Err(format!("the job is in format {format} for {advisor}, and the worker has format {FORMAT} and {mine}"));
+            return Err(format!(
+                "the job is in format {format} for {advisor}, and the worker has format {FORMAT} and {mine}"
+            ));
         }
-        let (Header { kind, .. }, body) = postcard::take_from_bytes(job).map_err(|cause| cause.to_string())?;
+        let (Header { kind, .. }, body) =
+            postcard::take_from_bytes(job).map_err(|cause| cause.to_string())?;
         progress.send_replace(Vec::new());
         failpoint::reach("job", "");
         Ok(match kind {
-            Kind::Extract => self.readers.answer(body, |step| drop(progress.send_replace(step))).await,
+            Kind::Extract => {
+                self.readers.answer(body, |step| drop(progress.send_replace(step))).await
+            }
             Kind::Think => encode(&self.think(decode(body)?, queue).await),
         })
     }
@@ -119,7 +133,11 @@ impl Worker {
                 None => self.advisor.describe(&snapshot).await.map_err(|cause| cause.to_string()),
             }
         };
-        stream::iter(snapshots).map(describe).buffered(if fanout > 0 { fanout } else { CALLS_PER_DOCUMENT }).collect().await
+        stream::iter(snapshots)
+            .map(describe)
+            .buffered(if fanout > 0 { fanout } else { CALLS_PER_DOCUMENT })
+            .collect()
+            .await
     }
 
     /// Offers one family to the queue. `None` means that this job should do it after all.
@@ -145,7 +163,12 @@ pub(super) fn slots(workers: usize) -> Slots {
 }
 
 impl Handler for Worker {
-    fn handle<'a>(&'a self, job: &'a [u8], progress: &'a Progress, queue: &'a Queue) -> BoxFuture<'a, Vec<u8>> {
+    fn handle<'a>(
+        &'a self,
+        job: &'a [u8],
+        progress: &'a Progress,
+        queue: &'a Queue,
+    ) -> BoxFuture<'a, Vec<u8>> {
         Box::pin(async move {
             let (mut answer, verdict) = match self.answer(job, progress, queue).await {
                 Ok(answer) => (answer, ANSWERED),

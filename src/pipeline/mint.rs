@@ -36,7 +36,12 @@ pub enum MintError {
 }
 
 /// Adds the version after `base`, within the caller's immediate transaction.
-pub fn mint(tx: &Tx<'_>, base: &Active, families: &Families, next: &Next<'_>) -> Result<Version, MintError> {
+pub fn mint(
+    tx: &Tx<'_>,
+    base: &Active,
+    families: &Families,
+    next: &Next<'_>,
+) -> Result<Version, MintError> {
     check(tx, base, next.epoch)?;
     let changes = diff(&base.ontology, next.ontology);
     let counted = summarise(tx.tables_between(base.watermark, next.watermark)?, &changes);
@@ -66,16 +71,27 @@ pub fn check(tx: &Tx<'_>, base: &Active, epoch: Option<i64>) -> Result<(), MintE
 }
 
 /// An open item always says what accepting it would do to the model as it now stands.
-fn reevaluate_items(tx: &Tx<'_>, ontology: &Ontology, families: &Families) -> Result<(), StoreError> {
+fn reevaluate_items(
+    tx: &Tx<'_>,
+    ontology: &Ontology,
+    families: &Families,
+) -> Result<(), StoreError> {
     for item in tx.open_items()? {
         let Some(family) = families.get(&item.drift.family) else { continue };
-        if ontology.placements.get(&family.id).is_none_or(|placement| *placement == item.drift.proposed) {
+        if ontology
+            .placements
+            .get(&family.id)
+            .is_none_or(|placement| *placement == item.drift.proposed)
+        {
             tx.close_item(item.id)?;
             continue;
         }
         let now = judge(ontology, families, family, &item.drift.proposed).unwrap_or_else(|| {
             let target = item.drift.proposed.backing().map_or("nothing", |(name, _)| name);
-            Drift { reason: format!("joins {target}; since a later change, that disturbs no view"), ..item.drift.clone() }
+            Drift {
+                reason: format!("joins {target}; since a later change, that disturbs no view"),
+                ..item.drift.clone()
+            }
         });
         if now != item.drift {
             tx.update_item(item.id, &now)?;
@@ -85,14 +101,31 @@ fn reevaluate_items(tx: &Tx<'_>, ontology: &Ontology, families: &Families) -> Re
 }
 
 fn summarise(tables: u64, changes: &[Change]) -> String {
-    let count = |wanted: fn(&Change) -> bool| changes.iter().filter(|change| wanted(change)).count() as u64;
+    let count =
+        |wanted: fn(&Change) -> bool| changes.iter().filter(|change| wanted(change)).count() as u64;
     let parts = [
         (tables, "table attached", "tables attached"),
-        (count(|change| change.family.is_some() && change.sign == Sign::Added), "family modelled", "families modelled"),
-        (count(|change| change.family.is_some() && change.sign != Sign::Added), "family set aside", "families set aside"),
-        (count(|change| change.family.is_none()), "change to ObjectTypes", "changes to ObjectTypes"),
+        (
+            count(|change| change.family.is_some() && change.sign == Sign::Added),
+            "family modelled",
+            "families modelled",
+        ),
+        (
+            count(|change| change.family.is_some() && change.sign != Sign::Added),
+            "family set aside",
+            "families set aside",
+        ),
+        (
+            count(|change| change.family.is_none()),
+            "change to ObjectTypes",
+            "changes to ObjectTypes",
+        ),
     ];
-    let said = parts.iter().filter(|(n, ..)| *n > 0).map(|(n, one, many)| format!("{n} {}", if *n == 1 { one } else { many })).join(", ");
+    let said = parts
+        .iter()
+        .filter(|(n, ..)| *n > 0)
+        .map(|(n, one, many)| format!("{n} {}", if *n == 1 { one } else { many }))
+        .join(", ");
     if said.is_empty() { "no change to the views".to_owned() } else { said }
 }
 
@@ -102,7 +135,14 @@ mod tests {
     use crate::store::catalog::Catalog;
 
     fn attach(catalog: &Catalog, base: &Active, epoch: Option<i64>) -> Result<Version, MintError> {
-        let next = Next { cause: "attach", author: "test", summary: None, ontology: &base.ontology, watermark: LoadSeq(1), epoch };
+        let next = Next {
+            cause: "attach",
+            author: "test",
+            summary: None,
+            ontology: &base.ontology,
+            watermark: LoadSeq(1),
+            epoch,
+        };
         catalog.write_durably(|tx| mint(tx, base, &Families::new(), &next))
     }
 
@@ -110,7 +150,8 @@ mod tests {
     fn neither_a_stale_base_nor_a_lost_lease_can_mint() {
         let folder = tempfile::tempdir().unwrap();
         let catalog = Catalog::open(&folder.path().join("catalog")).unwrap();
-        let (stalled, successor) = catalog.write(|tx| Ok((tx.raise_epoch()?, tx.raise_epoch()?))).unwrap();
+        let (stalled, successor) =
+            catalog.write(|tx| Ok((tx.raise_epoch()?, tx.raise_epoch()?))).unwrap();
         let base = Active::default();
         assert!(matches!(attach(&catalog, &base, Some(stalled)), Err(MintError::Fenced)));
         assert_eq!(attach(&catalog, &base, Some(successor)).unwrap(), Version(1));

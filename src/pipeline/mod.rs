@@ -55,7 +55,11 @@ impl Kb {
         let presence = Arc::new(Presence::announce(&folder, takes_jobs)?);
         Ok(Arc::new(Self {
             config: config.clone(),
-            gatekeeper: Gatekeeper::new(&folder.join(WAREHOUSE_FILE), Arc::clone(&catalog), Arc::clone(&presence))?,
+            gatekeeper: Gatekeeper::new(
+                &folder.join(WAREHOUSE_FILE),
+                Arc::clone(&catalog),
+                Arc::clone(&presence),
+            )?,
             leases: lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?,
             catalog,
             presence,
@@ -95,9 +99,13 @@ impl Kb {
         }
         match ontology.placements.get(family) {
             Some(Placement::RawOnly(RawReason::Headerless)) => {
-                bail!("this family has no header for the advisor to go by; reassign it and name its columns")
+                bail!(
+                    "this family has no header for the advisor to go by; reassign it and name its columns"
+                )
             }
-            Some(Placement::RawOnly(_)) => Ok(self.catalog.write(|tx| tx.ask_to_reconsider(family))?),
+            Some(Placement::RawOnly(_)) => {
+                Ok(self.catalog.write(|tx| tx.ask_to_reconsider(family))?)
+            }
             _ => bail!("only a raw-only family can be put to the advisor again"),
         }
     }
@@ -126,7 +134,11 @@ impl Kb {
         }
         self.catalog.write(|tx| tx.raise_epoch())?;
         self.leases.release(&holder.token)?;
-        self.log(Level::Warning, "on-call", &format!("{} released the lease of {}", self.config.user, holder.token))
+        self.log(
+            Level::Warning,
+            "on-call",
+            &format!("{} released the lease of {}", self.config.user, holder.token),
+        )
     }
 
     /// Clears up after dead processes and, if asked, takes over their documents.
@@ -134,12 +146,20 @@ impl Kb {
         // In this order: whoever is busy here and absent from the census has truly died.
         let busy = self.catalog.read(|tx| tx.busy_processes())?;
         let census = Census::take(&self.config.kb_folder())?;
-        for dead in busy.iter().map(Option::as_deref).filter(|process| !process.is_some_and(|token| census.has(token))) {
+        for dead in busy
+            .iter()
+            .map(Option::as_deref)
+            .filter(|process| !process.is_some_and(|token| census.has(token)))
+        {
             self.catalog.write(|tx| {
                 dead.map(|process| tx.bury(process)).transpose()?;
                 match if adopt { tx.adopt(dead, self.presence.token())? } else { 0 } {
                     0 => Ok(()),
-                    adopted => tx.log(Level::Info, "recovery", &format!("took over {adopted} unfinished documents")),
+                    adopted => tx.log(
+                        Level::Info,
+                        "recovery",
+                        &format!("took over {adopted} unfinished documents"),
+                    ),
                 }
             })?;
         }

@@ -8,9 +8,9 @@ use color_eyre::eyre::Result;
 use itertools::Itertools;
 use tokio::task::JoinSet;
 
+use super::context::Context;
 use super::jobs::{self, Described, Kind, Think};
 use super::reader::{decode, encode};
-use super::context::Context;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::activity::{FaultSource, Mode};
 use crate::model::forecast;
@@ -26,7 +26,8 @@ const FAMILIES_PER_HOLD: usize = 200;
 
 pub async fn run(context: &Arc<Context>) -> Result<()> {
     let Context { kb, bell, .. } = &**context;
-    let (mut bell, mut thinking, mut last) = (bell.listen(), JoinSet::<Result<()>>::new(), Instant::now());
+    let (mut bell, mut thinking, mut last) =
+        (bell.listen(), JoinSet::<Result<()>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
     kb.catalog.write(|tx| tx.release_families(kb.presence.token()))?;
     loop {
@@ -34,11 +35,18 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
             finished??;
         }
         let (free, landing) = kb.catalog.read(|tx| {
-            let free = tx.undescribed()?.iter().any(|family| family.claim.is_none() && family.error.is_none());
+            let free = tx
+                .undescribed()?
+                .iter()
+                .any(|family| family.claim.is_none() && family.error.is_none());
             Ok((free, free && !tx.claims(kb.presence.token(), 1)?.is_empty()))
         })?;
         if free && (!landing || last.elapsed() >= GATHER) {
-            for claimed in kb.catalog.write(|tx| tx.claim_families(kb.presence.token()))?.chunks(FAMILIES_PER_HOLD) {
+            for claimed in kb
+                .catalog
+                .write(|tx| tx.claim_families(kb.presence.token()))?
+                .chunks(FAMILIES_PER_HOLD)
+            {
                 let documents = claimed.iter().map(|family| &family.document);
                 for (_, snapshots) in documents.zip(snapshot(context, claimed)?).into_group_map() {
                     thinking.spawn(think(Arc::clone(context), snapshots));
@@ -53,11 +61,15 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
 /// One snapshot for each family, in order.
 fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> {
     let kb = &context.kb;
-    let families = kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
-    let purpose = Purpose::new("snapshot", format!("{} novel families", claimed.len()), &context.shutdown);
+    let families =
+        kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
+    let purpose =
+        Purpose::new("snapshot", format!("{} novel families", claimed.len()), &context.shutdown);
     loop {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
-        match kb.gatekeeper.hold(Mode::Read, &purpose, |warehouse| in_order.map(|family| warehouse.snapshot(family.clone())).collect()) {
+        match kb.gatekeeper.hold(Mode::Read, &purpose, |warehouse| {
+            in_order.map(|family| warehouse.snapshot(family.clone())).collect()
+        }) {
             Err(StoreError::Busy { .. }) => {}
             snapshots => return Ok(snapshots?),
         }
@@ -71,13 +83,19 @@ async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<()> {
     let mut job = jobs::header(Kind::Think, &advisor);
     job.extend(encode(&think));
     let answer = context.submit(Lane::Think, &job, &Progress::default()).await?;
-    let answers: Vec<Described> = answer.and_then(|answer| decode(&answer)).unwrap_or_else(|cause| vec![Err(cause); think.snapshots.len()]);
+    let answers: Vec<Described> = answer
+        .and_then(|answer| decode(&answer))
+        .unwrap_or_else(|cause| vec![Err(cause); think.snapshots.len()]);
 
     context.kb.catalog.write(|tx| {
         for (snapshot, described) in think.snapshots.iter().zip(answers) {
             match described {
                 Ok(description) => {
-                    let profile = Profile { forecast: forecast::assess(snapshot, &description), description, advisor: advisor.clone() };
+                    let profile = Profile {
+                        forecast: forecast::assess(snapshot, &description),
+                        description,
+                        advisor: advisor.clone(),
+                    };
                     tx.save_profile(&snapshot.family.id, &profile, &snapshot.rows)?;
                 }
                 Err(cause) => {

@@ -40,7 +40,8 @@ pub async fn run(config: &Config, sql: &str, rows: usize) -> Result<Rows, String
         return Err("there is no SQL to run".to_owned());
     }
     let limits = QueryLimits { rows, time: config.query_timeout };
-    let request = encode(&Request { folder: config.kb_folder().into(), sql: sql.to_owned(), limits });
+    let request =
+        encode(&Request { folder: config.kb_folder().into(), sql: sql.to_owned(), limits });
     let failed = |cause| format!("the query {cause}");
     let mut child = Child::spawn(ROLE).map_err(failed)?;
     let answer = child.call(&request, limits.time + OVERHEAD, drop).await.map_err(failed)?;
@@ -51,14 +52,21 @@ pub async fn run(config: &Config, sql: &str, rows: usize) -> Result<Rows, String
 /// The child's whole life.
 pub fn serve() {
     child::serve(MEMORY_LIMIT, |request, _| {
-        encode(&decode(&request).and_then(|request| answer(request).unwrap_or_else(|cause| Err(cause.to_string()))))
+        encode(
+            &decode(&request)
+                .and_then(|request| answer(request).unwrap_or_else(|cause| Err(cause.to_string()))),
+        )
     });
 }
 
 fn answer(Request { folder, sql, limits }: Request) -> store::Result<Result<Rows, String>> {
     let folder = PathBuf::from(folder);
     let catalog = Arc::new(Catalog::open(&folder.join(CATALOG_FILE))?);
-    let gatekeeper = Gatekeeper::new(&folder.join(WAREHOUSE_FILE), catalog, Arc::new(Presence::announce(&folder, false)?))?;
+    let gatekeeper = Gatekeeper::new(
+        &folder.join(WAREHOUSE_FILE),
+        catalog,
+        Arc::new(Presence::announce(&folder, false)?),
+    )?;
     let subject: String = sql.split_whitespace().join(" ").chars().take(SUBJECT_CHARS).collect();
     let purpose = Purpose::new("query", subject, &CancellationToken::new());
     gatekeeper.hold(Mode::Read, &purpose, |warehouse| warehouse.query(&sql, limits))

@@ -78,7 +78,8 @@ pub(super) fn request(name: &str) -> Vec<u8> {
 /// The child's whole life.
 pub fn serve() {
     child::serve(MEMORY_LIMIT, |mut bytes, report| {
-        let Ok((Request { name, tidy: wants_tables }, file)) = postcard::take_from_bytes(&bytes) else {
+        let Ok((Request { name, tidy: wants_tables }, file)) = postcard::take_from_bytes(&bytes)
+        else {
             return encode(&Err::<(), _>("the request was garbled"));
         };
         let (name, header) = (name.to_owned(), bytes.len() - file.len());
@@ -86,14 +87,22 @@ pub fn serve() {
         failpoint::reach("parse", &name);
 
         let progress = |Progress { done, total, ocr }| {
-            report(&encode(&Step { stage: if ocr { Stage::Ocr } else { Stage::Extract }, done, total }));
+            report(&encode(&Step {
+                stage: if ocr { Stage::Ocr } else { Stage::Extract },
+                done,
+                total,
+            }));
         };
         let extraction = extract::read(&name, bytes, &progress).map_err(|cause| cause.to_string());
         if !wants_tables {
             return encode(&extraction);
         }
         encode(&extraction.map(|extraction| {
-            report(&encode(&Step { stage: Stage::Tidy, done: extraction.pages, total: extraction.pages }));
+            report(&encode(&Step {
+                stage: Stage::Tidy,
+                done: extraction.pages,
+                total: extraction.pages,
+            }));
             tidy(extraction)
         }))
     });
@@ -104,5 +113,6 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    postcard::from_bytes(bytes).map_err(|cause| format!("another Strata process sent a garbled answer ({cause})"))
+    postcard::from_bytes(bytes)
+        .map_err(|cause| format!("another Strata process sent a garbled answer ({cause})"))
 }

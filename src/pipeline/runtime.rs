@@ -121,14 +121,18 @@ impl Runtime {
 }
 
 /// Keeps a stage running until shutdown, through errors and panics.
-fn supervise<F>(context: &Arc<Context>, stage: impl Fn(Arc<Context>) -> F + Send + 'static) -> impl Future<Output = ()> + Send + 'static
+fn supervise<F>(
+    context: &Arc<Context>,
+    stage: impl Fn(Arc<Context>) -> F + Send + 'static,
+) -> impl Future<Output = ()> + Send + 'static
 where
     F: Future<Output = Result<()>> + Send + 'static,
 {
     let context = Arc::clone(context);
     async move {
         while !context.shutdown.is_cancelled() {
-            let running = context.shutdown.clone().run_until_cancelled_owned(stage(Arc::clone(&context)));
+            let running =
+                context.shutdown.clone().run_until_cancelled_owned(stage(Arc::clone(&context)));
             match tokio::spawn(running).await {
                 Ok(Some(Err(error))) => context.report(&error),
                 Err(panic) => context.report(&panic.into()),
@@ -151,4 +155,3 @@ async fn serve_and_recover(context: Arc<Context>) -> Result<()> {
         context.kb.recover(true)?;
     }
 }
-

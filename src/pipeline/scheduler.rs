@@ -47,7 +47,10 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
         }
         let finished = round::run(context, scheduler.trailing).await?;
         scheduler.trailing = finished.rerun;
-        scheduler.spell = Spell { flagged: finished.end.outcome == Outcome::SkippedAlreadyRunning, ..Spell::default() };
+        scheduler.spell = Spell {
+            flagged: finished.end.outcome == Outcome::SkippedAlreadyRunning,
+            ..Spell::default()
+        };
     }
 }
 
@@ -57,7 +60,8 @@ impl Scheduler {
         let (counters, running, idle) = kb.catalog.read(|tx| {
             let counters = tx.counters()?;
             let thinking = tx.undescribed()?.iter().any(|family| family.error.is_none());
-            let landing = !tx.pending_documents()?.is_empty() || counters.chores > counters.chores_done;
+            let landing =
+                !tx.pending_documents()?.is_empty() || counters.chores > counters.chores_done;
             Ok((counters, tx.running_round_input()?, !thinking && !landing))
         })?;
         let failed = counters.failed_input == Some(counters.input);
@@ -77,7 +81,8 @@ impl Scheduler {
             kb.leases.debounce()?;
             return Ok(false);
         }
-        let in_hand = (spell.flagged || running >= Some(counters.input)) && is_held(context, &lease)?;
+        let in_hand =
+            (spell.flagged || running >= Some(counters.input)) && is_held(context, &lease)?;
         if in_hand || !idle && lease.debounce.is_some() {
             spell.ready_since = None;
             return Ok(false);
@@ -91,7 +96,9 @@ impl Scheduler {
 fn is_held(context: &Context, lease: &LeaseState) -> Result<bool> {
     let Some(holder) = &lease.holder else { return Ok(false) };
     Ok(match lease::process_of(&holder.token) {
-        Some(process) => holder.heartbeat && Census::take(&context.kb.config.kb_folder())?.has(process),
+        Some(process) => {
+            holder.heartbeat && Census::take(&context.kb.config.kb_folder())?.has(process)
+        }
         None => true,
     })
 }

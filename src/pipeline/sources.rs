@@ -29,9 +29,15 @@ pub struct Found {
 
 /// Named files are taken as they are; folders give their documents, in name order.
 pub fn find(paths: &[PathBuf], warehouse: &Path) -> Found {
-    let identity = |path: &Path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
+    let identity =
+        |path: &Path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
     // Closing any descriptor of a store's file would drop this process's lock on it.
-    let own_files = warehouse.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let own_files = warehouse
+        .parent()
+        .and_then(|folder| fs::read_dir(folder).ok())
+        .into_iter()
+        .flatten()
+        .flatten();
     let own_files = own_files.filter_map(|entry| identity(&entry.path())).collect_vec();
     let own_folder = warehouse.parent().and_then(identity);
 
@@ -39,18 +45,35 @@ pub fn find(paths: &[PathBuf], warehouse: &Path) -> Found {
     for root in paths {
         let wanted = |entry: &DirEntry| {
             let hidden = entry.file_name().to_string_lossy().starts_with(['.', '~']);
-            entry.depth() == 0 || !(hidden || entry.file_type().is_dir() && identity(entry.path()) == own_folder)
+            entry.depth() == 0
+                || !(hidden || entry.file_type().is_dir() && identity(entry.path()) == own_folder)
         };
-        for entry in WalkDir::new(locate(root)).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {
+        for entry in WalkDir::new(locate(root))
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+        {
             match entry {
                 Err(error) => {
                     let path = error.path().filter(|_| error.depth() > 0).unwrap_or(root);
-                    found.errors.push(format!("{}: {}", path.display(), error.io_error().map_or_else(|| error.to_string(), plain)));
+                    found.errors.push(format!(
+                        "{}: {}",
+                        path.display(),
+                        error.io_error().map_or_else(|| error.to_string(), plain)
+                    ));
                 }
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.depth() > 0 && !has_known_ending(entry.path()) => found.passed_over.push(entry.into_path()),
-                Ok(entry) if identity(entry.path()).is_some_and(|file| own_files.contains(&file)) => {
-                    found.errors.push(format!("{}: it is one of the knowledgebase's own files", entry.path().display()));
+                Ok(entry) if entry.depth() > 0 && !has_known_ending(entry.path()) => {
+                    found.passed_over.push(entry.into_path())
+                }
+                Ok(entry)
+                    if identity(entry.path()).is_some_and(|file| own_files.contains(&file)) =>
+                {
+                    found.errors.push(format!(
+                        "{}: it is one of the knowledgebase's own files",
+                        entry.path().display()
+                    ));
                 }
                 Ok(entry) => found.files.push(entry.into_path()),
             }
@@ -64,20 +87,25 @@ pub fn find(paths: &[PathBuf], warehouse: &Path) -> Found {
 pub fn locate(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = match (absolute.is_dir(), absolute.parent(), absolute.file_name()) {
-        (false, Some(folder), Some(name)) => fs::canonicalize(folder).map(|folder| folder.join(name)),
+        (false, Some(folder), Some(name)) => {
+            fs::canonicalize(folder).map(|folder| folder.join(name))
+        }
         _ => fs::canonicalize(&absolute),
     };
     resolved.unwrap_or(absolute)
 }
 
 fn has_known_ending(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    path.extension()
+        .is_some_and(|ending| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
 /// Hashes a file. One that cannot be opened is identified by its path, and carries the cause.
 pub fn identify(path: PathBuf) -> Source {
     let mut hasher = blake3::Hasher::new();
-    let error = open(&path).and_then(|file| hasher.update_reader(file).map(drop).map_err(|cause| plain(&cause))).err();
+    let error = open(&path)
+        .and_then(|file| hasher.update_reader(file).map(drop).map_err(|cause| plain(&cause)))
+        .err();
     if error.is_some() {
         hasher.reset().update(b"unreadable ").update(path.as_os_str().as_encoded_bytes());
     }
@@ -126,7 +154,11 @@ impl Watch {
         let mut earlier = std::mem::take(&mut self.0);
         let mut settled = Vec::new();
         for file in files {
-            let Ok(shape) = fs::metadata(&file).and_then(|metadata| Ok((metadata.len(), metadata.modified()?))) else { continue };
+            let Ok(shape) =
+                fs::metadata(&file).and_then(|metadata| Ok((metadata.len(), metadata.modified()?)))
+            else {
+                continue;
+            };
             let same = earlier.remove(&file).filter(|sighting| sighting.shape == shape);
             let mut sighting = same.unwrap_or(Sighting { shape, since: now, reported: false });
             if !sighting.reported && now - sighting.since >= SETTLE_TIME {
@@ -146,8 +178,10 @@ mod tests {
     #[test]
     fn a_file_is_taken_once_and_only_after_it_stops_growing() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, start, mut watch) = (folder.path().join("a.csv"), Instant::now(), Watch::default());
-        let mut look = |step: u32| watch.settled(vec![file.clone()], start + SETTLE_TIME * step).len();
+        let (file, start, mut watch) =
+            (folder.path().join("a.csv"), Instant::now(), Watch::default());
+        let mut look =
+            |step: u32| watch.settled(vec![file.clone()], start + SETTLE_TIME * step).len();
         fs::write(&file, "a,b").unwrap();
         assert_eq!(look(0), 0);
         fs::write(&file, "a,b\n1,2").unwrap();

@@ -22,7 +22,8 @@ use crate::store::{self, StoreError};
 /// Opening the file costs far more than a document's rows, so a hold waits for company. It waits
 /// this many times as long as the last hold took, which keeps the warehouse mostly free.
 const LINGER_FACTOR: u32 = 4;
-const LINGER: std::ops::RangeInclusive<Duration> = Duration::from_millis(200)..=Duration::from_secs(2);
+const LINGER: std::ops::RangeInclusive<Duration> =
+    Duration::from_millis(200)..=Duration::from_secs(2);
 /// The pause after 30 s of waiting, which lets readers through the turnstile.
 const BACK_OFF: Duration = Duration::from_millis(250);
 
@@ -58,10 +59,12 @@ pub async fn run(context: &Arc<Context>, inbox: &mut mpsc::UnboundedReceiver<Rea
 fn upkeep_is_due(kb: &Kb) -> store::Result<bool> {
     kb.catalog.read(|tx| {
         let counters = tx.counters()?;
-        let round_to_come = counters.input > counters.modelled && counters.failed_input != Some(counters.input);
+        let round_to_come =
+            counters.input > counters.modelled && counters.failed_input != Some(counters.input);
         let publishing = tx.running_round_input()?.is_some();
         Ok(counters.chores > counters.chores_done
-            || !publishing && (tx.warehouse_is_behind()? || !round_to_come && tx.has_unannotated()?))
+            || !publishing
+                && (tx.warehouse_is_behind()? || !round_to_come && tx.has_unannotated()?))
     })
 }
 
@@ -70,7 +73,11 @@ async fn load(context: &Context, batch: &mut Vec<Ready>) -> Result<()> {
     let purpose = match batch.as_slice() {
         [] => Purpose::new("reconcile", "comments, views and removals", &context.shutdown),
         [only] => Purpose::new("load", &only.claim.name, &context.shutdown),
-        [first, rest @ ..] => Purpose::new("load", format!("{} and {} more", first.claim.name, rest.len()), &context.shutdown),
+        [first, rest @ ..] => Purpose::new(
+            "load",
+            format!("{} and {} more", first.claim.name, rest.len()),
+            &context.shutdown,
+        ),
     };
     loop {
         match write(&context.kb, &purpose, batch) {
@@ -89,8 +96,13 @@ async fn load(context: &Context, batch: &mut Vec<Ready>) -> Result<()> {
 
 /// One write hold.
 pub fn write(kb: &Kb, purpose: &Purpose, batch: &[Ready]) -> store::Result<()> {
-    let contributions: Vec<Vec<Family>> = batch.iter().map(|ready| Family::of_document(&ready.reading.tables, ready.reading.kind)).collect();
-    let written = kb.gatekeeper.hold(Mode::Write, purpose, |warehouse| in_hold(kb, warehouse, batch, &contributions))?;
+    let contributions: Vec<Vec<Family>> = batch
+        .iter()
+        .map(|ready| Family::of_document(&ready.reading.tables, ready.reading.kind))
+        .collect();
+    let written = kb
+        .gatekeeper
+        .hold(Mode::Write, purpose, |warehouse| in_hold(kb, warehouse, batch, &contributions))?;
     kb.catalog.write(|tx| {
         written.intent.iter().try_for_each(|(id, intent)| tx.complete(*id, intent))?;
         written.annotated.iter().try_for_each(|family| tx.mark_annotated(family))?;
@@ -107,7 +119,12 @@ struct Written {
     published: Version,
 }
 
-fn in_hold(kb: &Kb, warehouse: &Warehouse, batch: &[Ready], contributions: &[Vec<Family>]) -> store::Result<Written> {
+fn in_hold(
+    kb: &Kb,
+    warehouse: &Warehouse,
+    batch: &[Ready],
+    contributions: &[Vec<Family>],
+) -> store::Result<Written> {
     let stamp = warehouse.stamp()?;
     let (counters, stale) = kb.catalog.write(|tx| {
         if stamp.kb_id != tx.counters()?.id || !tx.intent_range()?.contains(&stamp.applied) {
@@ -126,8 +143,15 @@ fn in_hold(kb: &Kb, warehouse: &Warehouse, batch: &[Ready], contributions: &[Vec
         for (position, ready) in batch.iter().enumerate() {
             standing.extend(tx.holds(&ready.claim)?.then_some(position));
         }
-        let ready: Vec<_> = standing.iter().map(|&position| (&batch[position].claim, &batch[position].reading)).collect();
-        let families = merge(standing.iter().map(|&position| (&batch[position].claim.document, &contributions[position])));
+        let ready: Vec<_> = standing
+            .iter()
+            .map(|&position| (&batch[position].claim, &batch[position].reading))
+            .collect();
+        let families = merge(
+            standing
+                .iter()
+                .map(|&position| (&batch[position].claim.document, &contributions[position])),
+        );
         let intent = Intent { families, ..tx.plan(&ready)? };
         let id = if intent.is_empty() { None } else { Some(tx.intend(&intent)?) };
         Ok((standing, id.map(|id| (id, intent))))
@@ -140,9 +164,12 @@ fn in_hold(kb: &Kb, warehouse: &Warehouse, batch: &[Ready], contributions: &[Vec
     })?;
     warehouse.transaction(|| {
         if let Some((id, intent)) = &intent {
-            let readings: Vec<&Reading> = standing.iter().map(|&position| &batch[position].reading).collect();
+            let readings: Vec<&Reading> =
+                standing.iter().map(|&position| &batch[position].reading).collect();
             warehouse.apply(*id, intent, &readings).map_err(|error| match error {
-                StoreError::Rejected { position, cause } => StoreError::Rejected { position: standing[position], cause },
+                StoreError::Rejected { position, cause } => {
+                    StoreError::Rejected { position: standing[position], cause }
+                }
                 other => other,
             })?;
             failpoint::reach("append", "");
@@ -163,11 +190,16 @@ fn in_hold(kb: &Kb, warehouse: &Warehouse, batch: &[Ready], contributions: &[Vec
 }
 
 /// What a batch adds to each family, and the first of its documents to bring each.
-fn merge<'a>(documents: impl Iterator<Item = (&'a DocumentId, &'a Vec<Family>)>) -> Vec<(Family, DocumentId)> {
+fn merge<'a>(
+    documents: impl Iterator<Item = (&'a DocumentId, &'a Vec<Family>)>,
+) -> Vec<(Family, DocumentId)> {
     let mut merged: BTreeMap<&FamilyId, (Family, DocumentId)> = BTreeMap::new();
     for (document, families) in documents {
         for family in families {
-            merged.entry(&family.id).and_modify(|(sum, _)| sum.merge(family)).or_insert_with(|| (family.clone(), document.clone()));
+            merged
+                .entry(&family.id)
+                .and_modify(|(sum, _)| sum.merge(family))
+                .or_insert_with(|| (family.clone(), document.clone()));
         }
     }
     merged.into_values().collect()

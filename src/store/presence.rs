@@ -63,12 +63,15 @@ impl Census {
         fs::create_dir_all(&folder).map_err(StoreError::at(&folder))?;
         for entry in fs::read_dir(&folder).map_err(StoreError::at(&folder))?.flatten() {
             let token = entry.file_name().to_string_lossy().into_owned();
-            let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else { continue };
+            let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else {
+                continue;
+            };
             if file.try_lock_shared().is_ok() {
                 let _ = fs::remove_file(entry.path());
             } else {
                 let mut role = String::new();
-                census.workers += usize::from(file.read_to_string(&mut role).is_ok() && role == WORKER);
+                census.workers +=
+                    usize::from(file.read_to_string(&mut role).is_ok() && role == WORKER);
                 census.tokens.push(token);
             }
         }

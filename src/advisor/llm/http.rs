@@ -106,7 +106,9 @@ impl Route {
                 Ok(Err(rejection)) => self.wait_for(rejection, retries)?,
                 Err(_) if retries < CONNECT_RETRIES => None,
                 Err(error) => {
-                    return Err(Failure::Final(self.unreachable(&root_cause(&error.without_url()))));
+                    return Err(Failure::Final(
+                        self.unreachable(&root_cause(&error.without_url())),
+                    ));
                 }
             };
             // Jitter keeps concurrent requests from returning all at once.

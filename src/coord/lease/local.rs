@@ -33,7 +33,10 @@ impl Leases for LocalLeases {
         let Self { keys, lifetimes, .. } = self;
         Ok(self.catalog.write(|tx| {
             let beating = tx.key(&keys.heartbeat)?.is_some();
-            if tx.key(&keys.lease)?.is_some_and(|(held, _)| beating || !held.starts_with(TOKEN_PREFIX)) {
+            if tx
+                .key(&keys.lease)?
+                .is_some_and(|(held, _)| beating || !held.starts_with(TOKEN_PREFIX))
+            {
                 return tx.set_key(&keys.rerun, "1", lifetimes.lease).map(|()| false);
             }
             tx.set_key(&keys.lease, token, lifetimes.lease)?;

@@ -52,12 +52,20 @@ pub struct Lifetimes {
 
 impl Default for Lifetimes {
     fn default() -> Self {
-        Self { lease: Duration::from_secs(7200), heartbeat: Duration::from_secs(10), debounce: Duration::from_secs(30) }
+        Self {
+            lease: Duration::from_secs(7200),
+            heartbeat: Duration::from_secs(10),
+            debounce: Duration::from_secs(30),
+        }
     }
 }
 
 /// The backend for one knowledgebase. It does not connect until it is used.
-pub fn open(redis_url: Option<&Secret>, catalog: &Arc<Catalog>, lifetimes: Lifetimes) -> Result<Arc<dyn Leases>> {
+pub fn open(
+    redis_url: Option<&Secret>,
+    catalog: &Arc<Catalog>,
+    lifetimes: Lifetimes,
+) -> Result<Arc<dyn Leases>> {
     let keys = Keys::new(&catalog.read(|tx| tx.counters())?.id);
     Ok(match redis_url {
         Some(url) => Arc::new(RedisLeases::new(url.clone(), keys, lifetimes)),
@@ -76,7 +84,12 @@ struct Keys {
 impl Keys {
     fn new(kb_id: &str) -> Self {
         let key = |name| format!("strata_match_{name}:{kb_id}");
-        Self { lease: key("running"), heartbeat: key("heartbeat"), rerun: key("rerun"), debounce: key("debounce") }
+        Self {
+            lease: key("running"),
+            heartbeat: key("heartbeat"),
+            rerun: key("rerun"),
+            debounce: key("debounce"),
+        }
     }
 }
 
@@ -110,7 +123,9 @@ impl Lease {
         let thread = std::thread::spawn(move || {
             let pause = beating.lifetimes().heartbeat / BEATS;
             // An unreachable backend may come back; a lost lease does not.
-            while stopped.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) && beating.renew(&beat, false).unwrap_or(true) {}
+            while stopped.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout)
+                && beating.renew(&beat, false).unwrap_or(true)
+            {}
         });
         Ok(Some(Self { backend: Arc::clone(backend), token, heart: Some((stop, thread)) }))
     }

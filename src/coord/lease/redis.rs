@@ -70,13 +70,20 @@ impl RedisLeases {
     fn run<T: FromRedisValue>(&self, script: &str, token: &str) -> Result<T> {
         let (Keys { lease, heartbeat, rerun, debounce }, times) = (&self.keys, self.lifetimes);
         let mut command = redis::cmd("EVAL");
-        command.arg(format!("{PRELUDE}\n{script}")).arg(4).arg(&[lease, heartbeat, rerun, debounce]);
-        command.arg(token).arg(TOKEN_PREFIX).arg(&[times.lease, times.heartbeat, times.debounce].map(|time| time.as_millis() as u64));
+        command
+            .arg(format!("{PRELUDE}\n{script}"))
+            .arg(4)
+            .arg(&[lease, heartbeat, rerun, debounce]);
+        command.arg(token).arg(TOKEN_PREFIX).arg(
+            &[times.lease, times.heartbeat, times.debounce].map(|time| time.as_millis() as u64),
+        );
 
         tokio::task::block_in_place(|| {
             let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
             // A kept connection may be to a server that has since restarted.
-            let alive = slot.take().and_then(|mut kept| redis::cmd("PING").exec(&mut kept).is_ok().then_some(kept));
+            let alive = slot
+                .take()
+                .and_then(|mut kept| redis::cmd("PING").exec(&mut kept).is_ok().then_some(kept));
             let mut connection = alive.map_or_else(|| self.connect(), Ok)?;
             let reply = command.query(&mut connection)?;
             *slot = Some(connection);
@@ -111,9 +118,14 @@ impl Leases for RedisLeases {
     }
 
     fn state(&self) -> Result<LeaseState> {
-        let (token, ttl, heartbeat, rerun, debounce): (Option<String>, i64, bool, bool, i64) = self.run(STATE, "")?;
+        let (token, ttl, heartbeat, rerun, debounce): (Option<String>, i64, bool, bool, i64) =
+            self.run(STATE, "")?;
         let left = |millis: i64| u64::try_from(millis).ok().map(Duration::from_millis);
-        Ok(LeaseState { holder: token.map(|token| holder(token, left(ttl), heartbeat)), rerun, debounce: left(debounce) })
+        Ok(LeaseState {
+            holder: token.map(|token| holder(token, left(ttl), heartbeat)),
+            rerun,
+            debounce: left(debounce),
+        })
     }
 
     fn lifetimes(&self) -> Lifetimes {

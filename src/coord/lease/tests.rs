@@ -64,12 +64,15 @@ fn a_lease_that_strata_did_not_write_needs_no_heartbeat() {
 
 #[test]
 fn the_heartbeat_goes_on_while_the_holder_is_busy() {
-    on_both_backends(Lifetimes { heartbeat: 3 * QUICK_HEARTBEAT, ..Lifetimes::default() }, |leases| {
-        let lease = Lease::acquire(leases, "1-a").unwrap().unwrap();
-        std::thread::sleep(4 * QUICK_HEARTBEAT);
-        assert!(Lease::acquire(leases, "2-b").unwrap().is_none());
-        assert!(lease.renew().unwrap());
-    });
+    on_both_backends(
+        Lifetimes { heartbeat: 3 * QUICK_HEARTBEAT, ..Lifetimes::default() },
+        |leases| {
+            let lease = Lease::acquire(leases, "1-a").unwrap().unwrap();
+            std::thread::sleep(4 * QUICK_HEARTBEAT);
+            assert!(Lease::acquire(leases, "2-b").unwrap().is_none());
+            assert!(lease.renew().unwrap());
+        },
+    );
 }
 
 #[test]

@@ -66,12 +66,24 @@ struct Clients<'a> {
 impl Clients<'_> {
     async fn queue(&self) -> Result<bullmq::Queue> {
         let done = Some(RemoveOnFinish::Bool(true));
-        let default_job_options = JobOptions { remove_on_complete: done.clone(), remove_on_fail: done, ..JobOptions::default() };
-        let options = QueueOptions { connection: self.connection(), default_job_options, ..QueueOptions::default() };
+        let default_job_options = JobOptions {
+            remove_on_complete: done.clone(),
+            remove_on_fail: done,
+            ..JobOptions::default()
+        };
+        let options = QueueOptions {
+            connection: self.connection(),
+            default_job_options,
+            ..QueueOptions::default()
+        };
         self.connect(bullmq::Queue::with_options(self.name(), options)).await
     }
 
-    async fn worker(&self, concurrency: usize, processor: impl bullmq::IntoProcessor) -> Result<bullmq::Worker> {
+    async fn worker(
+        &self,
+        concurrency: usize,
+        processor: impl bullmq::IntoProcessor,
+    ) -> Result<bullmq::Worker> {
         let options = WorkerOptions {
             connection: self.connection(),
             concurrency,
@@ -92,22 +104,35 @@ impl Clients<'_> {
     }
 
     fn connection(&self) -> RedisConnectionOptions {
-        RedisConnectionOptions { url: self.bull.url.expose().to_owned(), ..RedisConnectionOptions::default() }
+        RedisConnectionOptions {
+            url: self.bull.url.expose().to_owned(),
+            ..RedisConnectionOptions::default()
+        }
     }
 
     async fn connect<T>(&self, connecting: impl Future<Output = bullmq::Result<T>>) -> Result<T> {
         let url = &self.bull.url;
-        timeout(CONNECT_LIMIT, connecting).await.map_err(|_| CoordError::redis(url)("no connection"))?.map_err(CoordError::redis(url))
+        timeout(CONNECT_LIMIT, connecting)
+            .await
+            .map_err(|_| CoordError::redis(url)("no connection"))?
+            .map_err(CoordError::redis(url))
     }
 }
 
 impl Bull {
     pub fn new(url: Secret, job_lock: Duration) -> Self {
-        Self { url, job_lock, queues: Default::default(), in_flight: Semaphore::new(KIB_IN_FLIGHT as usize) }
+        Self {
+            url,
+            job_lock,
+            queues: Default::default(),
+            in_flight: Semaphore::new(KIB_IN_FLIGHT as usize),
+        }
     }
 
     async fn queue(&self, lane: Lane) -> Result<&bullmq::Queue> {
-        self.queues[lane as usize].get_or_try_init(|| async { Clients { bull: self, lane }.queue().await }).await
+        self.queues[lane as usize]
+            .get_or_try_init(|| async { Clients { bull: self, lane }.queue().await })
+            .await
     }
 
     pub async fn run(&self, lane: Lane, job: &[u8], progress: &Progress) -> Result<Vec<u8>> {
@@ -124,13 +149,21 @@ impl Bull {
         submit.await.map_err(CoordError::redis(&self.url))?
     }
 
-    pub async fn serve(&self, queue: &Queue, handler: &Arc<dyn Handler>, slots: Slots) -> Result<Workers> {
+    pub async fn serve(
+        &self,
+        queue: &Queue,
+        handler: &Arc<dyn Handler>,
+        slots: Slots,
+    ) -> Result<Workers> {
         let (mut workers, mut event_readers) = (Vec::new(), JoinSet::new());
         for (lane, concurrency) in [(Lane::Extract, slots.extract), (Lane::Think, slots.think)] {
             let redis = self.queue(lane).await?.connection().clone();
             let (queue, handler) = (queue.clone(), Arc::clone(handler));
-            let processor = move |job: Job, _| work(Parcel::new(&redis, job.id()), queue.clone(), Arc::clone(&handler));
-            let worker = Arc::new(Clients { bull: self, lane }.worker(concurrency, processor).await?);
+            let processor = move |job: Job, _| {
+                work(Parcel::new(&redis, job.id()), queue.clone(), Arc::clone(&handler))
+            };
+            let worker =
+                Arc::new(Clients { bull: self, lane }.worker(concurrency, processor).await?);
             // Its events queue up without limit unless they are read.
             let source = Arc::clone(&worker);
             event_readers.spawn(async move { while source.next_event().await.is_some() {} });
@@ -153,7 +186,12 @@ impl Bull {
     }
 }
 
-async fn await_result(queue: &bullmq::Queue, id: &str, parcel: &Parcel, progress: &Progress) -> bullmq::Result<Result<Vec<u8>>> {
+async fn await_result(
+    queue: &bullmq::Queue,
+    id: &str,
+    parcel: &Parcel,
+    progress: &Progress,
+) -> bullmq::Result<Result<Vec<u8>>> {
     let (mut pause, mut checked, mut forgotten) = (FIRST_POLL, Instant::now(), false);
     loop {
         sleep(pause).await;
@@ -161,7 +199,9 @@ async fn await_result(queue: &bullmq::Queue, id: &str, parcel: &Parcel, progress
         match parcel.status().await? {
             Status::Done => return Ok(parcel.result().await?.ok_or(CoordError::Lost)),
             Status::Panicked(cause) => return Ok(Err(CoordError::Panicked(cause))),
-            Status::Open { progress: Some(latest) } if !forgotten => drop(progress.send_replace(latest)),
+            Status::Open { progress: Some(latest) } if !forgotten => {
+                drop(progress.send_replace(latest))
+            }
             Status::Open { progress: None } if !forgotten => {}
             Status::Open { .. } | Status::Gone => return Ok(Err(CoordError::Lost)),
         }
@@ -175,7 +215,11 @@ async fn await_result(queue: &bullmq::Queue, id: &str, parcel: &Parcel, progress
 }
 
 /// Runs one delivery of a job, unless the job has been withdrawn or answered.
-async fn work(parcel: Parcel, queue: Queue, handler: Arc<dyn Handler>) -> bullmq::Result<serde_json::Value> {
+async fn work(
+    parcel: Parcel,
+    queue: Queue,
+    handler: Arc<dyn Handler>,
+) -> bullmq::Result<serde_json::Value> {
     if let (Status::Open { .. }, Some(input)) = (parcel.status().await?, parcel.input().await?) {
         let (progress, mut updates) = watch::channel(Vec::new());
         let relay = async {

@@ -37,7 +37,12 @@ pub struct Slots {
 
 pub trait Handler: Send + Sync + 'static {
     /// `queue` is where the job may put subtasks.
-    fn handle<'a>(&'a self, job: &'a [u8], progress: &'a Progress, queue: &'a Queue) -> BoxFuture<'a, Vec<u8>>;
+    fn handle<'a>(
+        &'a self,
+        job: &'a [u8],
+        progress: &'a Progress,
+        queue: &'a Queue,
+    ) -> BoxFuture<'a, Vec<u8>>;
 }
 
 #[derive(Clone)]
@@ -52,7 +57,10 @@ enum Backend {
 impl Queue {
     /// Jobs run on this process's runtime.
     pub fn local(handler: Arc<dyn Handler>, slots: Slots) -> Self {
-        Self(Backend::Local { handler, slots: Arc::new([slots.extract, slots.think].map(Semaphore::new)) })
+        Self(Backend::Local {
+            handler,
+            slots: Arc::new([slots.extract, slots.think].map(Semaphore::new)),
+        })
     }
 
     /// Jobs run on whichever process [serves](Self::serve) this Redis. It connects on first use.
@@ -87,10 +95,21 @@ impl Queue {
     }
 
     /// A panic fails the one job. Under BullMQ it would otherwise stay active for ever.
-    async fn handle(&self, handler: &dyn Handler, job: &[u8], progress: &Progress) -> Result<Vec<u8>, String> {
-        AssertUnwindSafe(async { handler.handle(job, progress, self).await }).catch_unwind().await.map_err(|panic| {
-            let text = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-            text.unwrap_or("a panic").to_owned()
-        })
+    async fn handle(
+        &self,
+        handler: &dyn Handler,
+        job: &[u8],
+        progress: &Progress,
+    ) -> Result<Vec<u8>, String> {
+        AssertUnwindSafe(async { handler.handle(job, progress, self).await })
+            .catch_unwind()
+            .await
+            .map_err(|panic| {
+                let text = panic
+                    .downcast_ref::<&str>()
+                    .copied()
+                    .or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+                text.unwrap_or("a panic").to_owned()
+            })
     }
 }

@@ -14,7 +14,8 @@ const INPUT: &str = "input";
 const RESULT: &str = "result";
 
 /// Sets a field, unless the parcel has been withdrawn.
-const SET_IF_PRESENT: &str = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) end";
+const SET_IF_PRESENT: &str =
+    "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) end";
 
 #[derive(Clone)]
 pub struct Parcel {
@@ -26,7 +27,9 @@ pub struct Parcel {
 pub enum Status {
     /// Withdrawn, expired, or lost with the server's data.
     Gone,
-    Open { progress: Option<Vec<u8>> },
+    Open {
+        progress: Option<Vec<u8>>,
+    },
     Done,
     Panicked(String),
 }
@@ -38,7 +41,14 @@ impl Parcel {
 
     pub async fn put_input(&self, bytes: &[u8]) -> bullmq::Result<()> {
         let manifest = self.put_chunks(bytes).await?;
-        self.redis.pipe(pipe().atomic().hset(&self.key, INPUT, manifest).expire(&self.key, LIFETIME_SECONDS)).await
+        self.redis
+            .pipe(
+                pipe()
+                    .atomic()
+                    .hset(&self.key, INPUT, manifest)
+                    .expire(&self.key, LIFETIME_SECONDS),
+            )
+            .await
     }
 
     pub async fn put_result(&self, result: Result<Vec<u8>, String>) -> bullmq::Result<()> {
@@ -61,8 +71,10 @@ impl Parcel {
     }
 
     pub async fn status(&self) -> bullmq::Result<Status> {
-        let fields: (Option<String>, Option<String>, Option<String>, Option<Vec<u8>>) =
-            self.redis.cmd(cmd("HMGET").arg(&self.key).arg(&[INPUT, RESULT, "panic", "progress"])).await?;
+        let fields: (Option<String>, Option<String>, Option<String>, Option<Vec<u8>>) = self
+            .redis
+            .cmd(cmd("HMGET").arg(&self.key).arg(&[INPUT, RESULT, "panic", "progress"]))
+            .await?;
         Ok(match fields {
             (None, ..) => Status::Gone,
             (_, Some(_), ..) => Status::Done,
@@ -79,7 +91,10 @@ impl Parcel {
         self.for_each_key(|pipeline, key| pipeline.del(key)).await
     }
 
-    async fn for_each_key(&self, add: impl Fn(&mut Pipeline, String) -> &mut Pipeline) -> bullmq::Result<()> {
+    async fn for_each_key(
+        &self,
+        add: impl Fn(&mut Pipeline, String) -> &mut Pipeline,
+    ) -> bullmq::Result<()> {
         let mut pipeline = pipe();
         add(&mut pipeline, self.key.clone());
         for payload in [INPUT, RESULT] {
@@ -91,7 +106,9 @@ impl Parcel {
     }
 
     async fn set(&self, field: &str, value: &[u8]) -> bullmq::Result<()> {
-        self.redis.cmd(cmd("EVAL").arg(SET_IF_PRESENT).arg(1).arg(&self.key).arg(field).arg(value)).await
+        self.redis
+            .cmd(cmd("EVAL").arg(SET_IF_PRESENT).arg(1).arg(&self.key).arg(field).arg(value))
+            .await
     }
 
     async fn manifest(&self, payload: &str) -> bullmq::Result<Option<String>> {
@@ -103,7 +120,9 @@ impl Parcel {
     async fn put_chunks(&self, bytes: &[u8]) -> bullmq::Result<String> {
         let manifest = format!("{:08x}/{}", fastrand::u32(..), bytes.len().div_ceil(CHUNK_BYTES));
         for (key, chunk) in self.chunk_keys(&manifest).into_iter().zip(bytes.chunks(CHUNK_BYTES)) {
-            self.redis.cmd::<()>(cmd("SET").arg(key).arg(chunk).arg("EX").arg(LIFETIME_SECONDS)).await?;
+            self.redis
+                .cmd::<()>(cmd("SET").arg(key).arg(chunk).arg("EX").arg(LIFETIME_SECONDS))
+                .await?;
         }
         Ok(manifest)
     }
@@ -112,7 +131,9 @@ impl Parcel {
         let Some(manifest) = self.manifest(payload).await? else { return Ok(None) };
         let mut bytes = Vec::new();
         for key in self.chunk_keys(&manifest) {
-            let Some(chunk): Option<Vec<u8>> = self.redis.cmd(cmd("GET").arg(key)).await? else { return Ok(None) };
+            let Some(chunk): Option<Vec<u8>> = self.redis.cmd(cmd("GET").arg(key)).await? else {
+                return Ok(None);
+            };
             bytes.extend(chunk);
         }
         Ok(Some(bytes))
@@ -120,6 +141,8 @@ impl Parcel {
 
     fn chunk_keys(&self, manifest: &str) -> Vec<String> {
         let (writing, chunks) = manifest.split_once('/').unwrap_or_default();
-        (0..chunks.parse().unwrap_or(0)).map(|index: usize| format!("{}:{writing}:{index}", self.key)).collect()
+        (0..chunks.parse().unwrap_or(0))
+            .map(|index: usize| format!("{}:{writing}:{index}", self.key))
+            .collect()
     }
 }

@@ -15,7 +15,12 @@ struct Reverser {
 }
 
 impl Handler for Reverser {
-    fn handle<'a>(&'a self, job: &'a [u8], progress: &'a Progress, _: &'a Queue) -> BoxFuture<'a, Vec<u8>> {
+    fn handle<'a>(
+        &'a self,
+        job: &'a [u8],
+        progress: &'a Progress,
+        _: &'a Queue,
+    ) -> BoxFuture<'a, Vec<u8>> {
         Box::pin(async move {
             assert!(job != b"panic", "asked to");
             self.runs.fetch_add(1, Ordering::SeqCst);
@@ -54,7 +59,10 @@ async fn a_job_that_outlasts_its_lock_runs_once_and_reports_progress() {
     on_both_backends(SHORT_LOCK * 2, async |queue, reverser| {
         let progress = Progress::default();
         assert_eq!(queue.run(Lane::Think, b"ab", &progress).await.unwrap(), b"ba");
-        assert_eq!((reverser.runs.load(Ordering::SeqCst), progress.borrow().as_slice()), (1, &b"started"[..]));
+        assert_eq!(
+            (reverser.runs.load(Ordering::SeqCst), progress.borrow().as_slice()),
+            (1, &b"started"[..])
+        );
     })
     .await;
 }

@@ -18,7 +18,7 @@ use self::typeset::{Colour, Cover, Section};
 
 const AGREEMENTS: usize = 40;
 /// The first this many bring every shape, so that the rest attach with no advisor call.
-const NOVEL_AGREEMENTS: usize = 28;
+pub const NOVEL_AGREEMENTS: usize = 28;
 /// An agreement's tables besides its salary scale.
 const TOPICS: usize = 7;
 const ACCENTS: [Colour; 5] = [
@@ -34,7 +34,6 @@ pub struct Agreement {
     pub file_name: String,
     pub pdf: Vec<u8>,
     /// The number in each cell that has one. `12.5%` is 12.5.
-    #[cfg(test)]
     pub numbers: Vec<f64>,
 }
 
@@ -109,7 +108,6 @@ impl<'a> Author<'a> {
         Agreement {
             file_name: format!("{}.pdf", employer.name.to_kebab_case()),
             pdf: typeset::typeset(&cover(employer), &sections, ACCENTS[rng.usize(..ACCENTS.len())]),
-            #[cfg(test)]
             numbers: (sections.iter().flat_map(|section| &section.table))
                 .flat_map(|table| table.rows.iter().flatten())
                 .filter_map(|cell| employer::number(cell))

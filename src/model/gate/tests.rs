@@ -42,7 +42,14 @@ struct Case {
 impl Case {
     fn new(novel: &[&Family]) -> Self {
         let novel = novel.iter().copied().cloned().collect();
-        Self { active: modelled(&[("Pay", &pay())]), novel, known: vec![pay()], matches: vec![], earlier: vec![], draft: false }
+        Self {
+            active: modelled(&[("Pay", &pay())]),
+            novel,
+            known: vec![pay()],
+            matches: vec![],
+            earlier: vec![],
+            draft: false,
+        }
     }
 
     fn propose(&self, object_types: Vec<ProposedType>) -> Gated {
@@ -52,7 +59,8 @@ impl Case {
     fn run(&self, proposal: &Proposal) -> Gated {
         let all = families(self.known.iter().chain(&self.novel).cloned());
         let novel: Vec<&Family> = self.novel.iter().collect();
-        let brief = Brief { novel: &novel, families: &all, matches: &self.matches, ontology: &self.active };
+        let brief =
+            Brief { novel: &novel, families: &all, matches: &self.matches, ontology: &self.active };
         apply(brief, proposal, &self.earlier, self.draft)
     }
 
@@ -77,15 +85,26 @@ fn a_family_stays_where_it_is_when_the_proposal_is_silent() {
 #[test]
 fn a_new_family_becomes_a_new_object_type_with_all_its_columns() {
     let leave = family(&[("kind", "sick"), ("days", "3")]);
-    let gated = Case::new(&[&leave]).propose(vec![backing("leave rule", &leave, &[("days", "Days a year")])]);
-    assert_eq!((properties(&gated, "LeaveRule").as_str(), gated.parked.len()), ("days_a_year kind", 0));
+    let gated = Case::new(&[&leave]).propose(vec![backing(
+        "leave rule",
+        &leave,
+        &[("days", "Days a year")],
+    )]);
+    assert_eq!(
+        (properties(&gated, "LeaveRule").as_str(), gated.parked.len()),
+        ("days_a_year kind", 0)
+    );
 }
 
 #[test]
 fn added_columns_widened_types_and_filled_columns_are_minted() {
-    let wider = family(&[("grade", "C"), ("rate", "10.5"), ("note", "2020-01-01"), ("region", "North")]);
+    let wider =
+        family(&[("grade", "C"), ("rate", "10.5"), ("note", "2020-01-01"), ("region", "North")]);
     let gated = Case::new(&[&wider]).propose(vec![backing("Pay", &wider, &[])]);
-    assert_eq!((properties(&gated, "Pay").as_str(), gated.parked.len()), ("grade rate note region", 0));
+    assert_eq!(
+        (properties(&gated, "Pay").as_str(), gated.parked.len()),
+        ("grade rate note region", 0)
+    );
 }
 
 #[test]
@@ -104,7 +123,8 @@ fn a_renamed_column_parks_whether_the_advisor_or_a_match_maps_it() {
 #[test]
 fn a_missing_or_retyped_column_parks() {
     let missing = family(&[("grade", "C"), ("note", "")]);
-    let retyped = family(&[("grade", "C"), ("rate", "high low"), ("note", ""), ("region", "North")]);
+    let retyped =
+        family(&[("grade", "C"), ("rate", "high low"), ("note", ""), ("region", "North")]);
     for (family, kind) in [(missing, DriftKind::Missing), (retyped, DriftKind::Retyped)] {
         let case = Case::new(&[&family]);
         assert_eq!(case.parked(&case.propose(vec![backing("Pay", &family, &[])])), kind);
@@ -115,22 +135,30 @@ fn a_missing_or_retyped_column_parks() {
 fn moving_retiring_and_renaming_what_exists_all_park() {
     let case = Case::new(&[]);
     assert_eq!(case.parked(&case.propose(vec![backing("Wage", &pay(), &[])])), DriftKind::Moved);
-    assert_eq!(case.parked(&case.propose(vec![backing("Pay", &pay(), &[("rate", "wage")])])), DriftKind::Remapped);
-    let retire = Proposal { raw_only: vec![(pay().id, RawReason::Advised("noise".into()))], ..Default::default() };
+    assert_eq!(
+        case.parked(&case.propose(vec![backing("Pay", &pay(), &[("rate", "wage")])])),
+        DriftKind::Remapped
+    );
+    let retire = Proposal {
+        raw_only: vec![(pay().id, RawReason::Advised("noise".into()))],
+        ..Default::default()
+    };
     assert_eq!(case.parked(&case.run(&retire)), DriftKind::Retired);
 }
 
 #[test]
 fn safe_changes_are_minted_beside_parked_ones() {
     let (missing, leave) = (family(&[("grade", "C")]), family(&[("days", "3")]));
-    let gated = Case::new(&[&missing, &leave]).propose(vec![backing("Pay", &missing, &[]), backing("Leave", &leave, &[])]);
+    let gated = Case::new(&[&missing, &leave])
+        .propose(vec![backing("Pay", &missing, &[]), backing("Leave", &leave, &[])]);
     assert_eq!((properties(&gated, "Leave").as_str(), gated.parked.len()), ("days", 1));
 }
 
 #[test]
 fn a_draft_parks_nothing() {
     let missing = family(&[("grade", "C")]);
-    let gated = Case { draft: true, ..Case::new(&[&missing]) }.propose(vec![backing("Pay", &missing, &[])]);
+    let gated =
+        Case { draft: true, ..Case::new(&[&missing]) }.propose(vec![backing("Pay", &missing, &[])]);
     assert_eq!((gated.ontology.backing("Pay").count(), gated.parked.len()), (2, 0));
 }
 
@@ -138,7 +166,10 @@ fn a_draft_parks_nothing() {
 fn a_steward_outranks_the_advisor() {
     let mut case = Case::new(&[]);
     case.active.pinned.insert(pay().id);
-    assert_eq!(case.propose(vec![backing("Wage", &pay(), &[])]), Gated { ontology: case.active.clone(), parked: vec![] });
+    assert_eq!(
+        case.propose(vec![backing("Wage", &pay(), &[])]),
+        Gated { ontology: case.active.clone(), parked: vec![] }
+    );
 }
 
 #[test]
@@ -159,7 +190,9 @@ fn eighteen_new_matches_that_change_mappings_are_not_a_no_op() {
     case.known = others.iter().chain([&first]).cloned().collect();
     case.active = modelled(&case.known.iter().map(|family| ("Pay", family)).collect_vec());
     let pairs = names.iter().zip(&others);
-    case.matches = pairs.map(|((old, new), other)| matched(&[column(&first, old), column(other, new)])).collect();
+    case.matches = pairs
+        .map(|((old, new), other)| matched(&[column(&first, old), column(other, new)]))
+        .collect();
 
     let parked = case.propose(vec![]).parked;
     assert_eq!(parked.iter().filter(|drift| drift.kind == DriftKind::Remapped).count(), 18);

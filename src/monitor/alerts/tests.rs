@@ -15,17 +15,44 @@ fn ago(seconds: i64) -> DateTime<Utc> {
 
 fn party(mode: Mode, seconds: i64) -> Party {
     let text = String::new;
-    Party { pid: Some(77), mode, since: ago(seconds), foreign: true, command: "bi".into(), stage: text(), subject: text() }
+    Party {
+        pid: Some(77),
+        mode,
+        since: ago(seconds),
+        foreign: true,
+        command: "bi".into(),
+        stage: text(),
+        subject: text(),
+    }
 }
 
 fn holder(seconds_left: u64, heartbeat: bool) -> Option<LeaseHolder> {
-    Some(LeaseHolder { token: "t".into(), pid: Some(5), ttl: Some(Duration::from_secs(seconds_left)), heartbeat })
+    Some(LeaseHolder {
+        token: "t".into(),
+        pid: Some(5),
+        ttl: Some(Duration::from_secs(seconds_left)),
+        heartbeat,
+    })
 }
 
 fn round(outcome: Outcome, budget: Option<BudgetReport>) -> Arc<Vec<Round>> {
-    let (advisor, started_at, ended_at, error) = ("llm".into(), ago(2), Some(ago(1)), Some("no key".into()));
+    let (advisor, started_at, ended_at, error) =
+        ("llm".into(), ago(2), Some(ago(1)), Some("no key".into()));
     let (phase, outcome) = (Phase::Synthesise, Some(outcome));
-    Arc::new(vec![Round { id: 1, pid: 5, advisor, trailing: false, started_at, ended_at, phase, outcome, version: None, error, matching: None, budget }])
+    Arc::new(vec![Round {
+        id: 1,
+        pid: 5,
+        advisor,
+        trailing: false,
+        started_at,
+        ended_at,
+        phase,
+        outcome,
+        version: None,
+        error,
+        matching: None,
+        budget,
+    }])
 }
 
 /// `arrange` is told whether to go past the threshold. Returns the alert's message.
@@ -43,7 +70,9 @@ fn check(name: &str, arrange: impl Fn(&mut State, bool)) -> String {
 
 #[test]
 fn the_model_is_stalled_after_two_minutes_or_a_failed_round() {
-    check("model_stalled", |state, past| state.kb.behind_since = Some(ago(if past { 121 } else { 119 })));
+    check("model_stalled", |state, past| {
+        state.kb.behind_since = Some(ago(if past { 121 } else { 119 }))
+    });
     let message = check("model_stalled", |state, past| {
         state.kb.behind_since = Some(ago(5));
         state.rounds.recent = round(if past { Outcome::Failed } else { Outcome::Minted }, None);
@@ -53,7 +82,10 @@ fn the_model_is_stalled_after_two_minutes_or_a_failed_round() {
 
 #[test]
 fn a_long_wait_names_the_holder() {
-    for (name, mode, said) in [("writer_starved", Mode::Read, "1 writer waits"), ("warehouse_blocked", Mode::Write, "1 job waits")] {
+    for (name, mode, said) in [
+        ("writer_starved", Mode::Read, "1 writer waits"),
+        ("warehouse_blocked", Mode::Write, "1 job waits"),
+    ] {
         let message = check(name, |state, past| {
             state.locks.holders = vec![party(mode, 7)];
             state.locks.waiters = vec![party(Mode::Write, if past { 6 } else { 4 })];
@@ -64,12 +96,16 @@ fn a_long_wait_names_the_holder() {
 
 #[test]
 fn a_long_hold_needs_no_waiter() {
-    check("long_hold", |state, past| state.locks.holders = vec![party(Mode::Read, if past { 16 } else { 14 })]);
+    check("long_hold", |state, past| {
+        state.locks.holders = vec![party(Mode::Read, if past { 16 } else { 14 })]
+    });
 }
 
 #[test]
 fn the_lease_is_watched_for_expiry_silence_and_an_orphaned_flag() {
-    check("lease_near_expiry", |state, past| state.rounds.lease.holder = holder(if past { 599 } else { 601 }, true));
+    check("lease_near_expiry", |state, past| {
+        state.rounds.lease.holder = holder(if past { 599 } else { 601 }, true)
+    });
     check("lease_without_heartbeat", |state, past| state.rounds.lease.holder = holder(7000, !past));
     check("rerun_without_holder", |state, past| {
         state.rounds.lease.rerun = true;
@@ -83,40 +119,78 @@ fn only_a_prompt_that_was_sent_can_be_over_budget() {
         let prompts = vec![PromptSize { families, ..Default::default() }];
         Some(BudgetReport { budget: 100_000, sent, prompts, ..Default::default() })
     };
-    check("prompt_over_budget", |state, past| state.rounds.recent = round(Outcome::Minted, report(past, 149_729)));
-    check("prompt_over_budget", |state, past| state.rounds.recent = round(Outcome::Minted, report(true, 100_000 + u64::from(past))));
+    check("prompt_over_budget", |state, past| {
+        state.rounds.recent = round(Outcome::Minted, report(past, 149_729))
+    });
+    check("prompt_over_budget", |state, past| {
+        state.rounds.recent = round(Outcome::Minted, report(true, 100_000 + u64::from(past)))
+    });
 }
 
 #[test]
 fn faults_are_alerts_while_they_last() {
-    for (name, source) in [("llm_unreachable", FaultSource::Llm), ("store_failing", FaultSource::Warehouse), ("worker_refused", FaultSource::Worker)] {
+    for (name, source) in [
+        ("llm_unreachable", FaultSource::Llm),
+        ("store_failing", FaultSource::Warehouse),
+        ("worker_refused", FaultSource::Worker),
+    ] {
         check(name, |state, past| {
             (state.ingest.queued, state.ingest.attended) = (1, true);
-            state.faults.extend(past.then(|| Fault { source, message: "down".into(), since: ago(1) }));
+            state.faults.extend(past.then(|| Fault {
+                source,
+                message: "down".into(),
+                since: ago(1),
+            }));
         });
     }
-    check("redis_unreachable", |state, past| state.rounds.unreachable = past.then(|| "refused".into()));
+    check("redis_unreachable", |state, past| {
+        state.rounds.unreachable = past.then(|| "refused".into())
+    });
 }
 
 #[test]
 fn work_that_nobody_will_do_is_flagged() {
-    check("ingest_abandoned", |state, past| (state.ingest.queued, state.ingest.attended) = (3, !past));
+    check("ingest_abandoned", |state, past| {
+        (state.ingest.queued, state.ingest.attended) = (3, !past)
+    });
     check("no_workers", |state, past| {
         let (name, path, stage, warnings) = (String::new(), String::new(), Stage::Queued, vec![]);
-        let waiting = DocumentRow { name, path, title: None, stage, pages: 0, pages_done: 0, tables: 0, rows: 0, warnings, error: None, added_at: ago(6) };
+        let waiting = DocumentRow {
+            name,
+            path,
+            title: None,
+            stage,
+            pages: 0,
+            pages_done: 0,
+            tables: 0,
+            rows: 0,
+            warnings,
+            error: None,
+            added_at: ago(6),
+        };
         state.documents = Arc::new(vec![waiting]);
-        (state.rounds.redis, state.rounds.jobs_waiting, state.rounds.workers) = (Some("r".into()), 1, usize::from(!past));
+        (state.rounds.redis, state.rounds.jobs_waiting, state.rounds.workers) =
+            (Some("r".into()), 1, usize::from(!past));
     });
     check("views_behind", |state, past| {
         let (cause, author, summary) = Default::default();
-        let minted = VersionRow { version: Version(1), created_at: ago(if past { 11 } else { 9 }), cause, author, summary, watermark: LoadSeq(0) };
+        let minted = VersionRow {
+            version: Version(1),
+            created_at: ago(if past { 11 } else { 9 }),
+            cause,
+            author,
+            summary,
+            watermark: LoadSeq(0),
+        };
         state.model = Arc::new(Model { versions: vec![minted], ..Default::default() });
     });
 }
 
 #[test]
 fn the_runbook_has_every_rule() {
-    let runbook = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/operations.md")).unwrap();
+    let runbook =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/operations.md"))
+            .unwrap();
     for rule in &RULES {
         assert!(runbook.contains(&format!("| `{}` |", rule.name)), "{} is missing", rule.name);
     }

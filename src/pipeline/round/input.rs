@@ -48,7 +48,8 @@ impl Input {
             Some(Placement::RawOnly(_)) => reconsider.contains(&family.id),
             Some(Placement::Backing { .. } | Placement::Parked) => false,
         };
-        let novel: BTreeSet<FamilyId> = families.values().filter(is_novel).map(|family| family.id.clone()).collect();
+        let novel: BTreeSet<FamilyId> =
+            families.values().filter(is_novel).map(|family| family.id.clone()).collect();
 
         let same_matcher = [matcher, ""].contains(&tx.matcher()?.as_str());
         let matching = !novel.is_empty() || !same_matcher;
@@ -79,7 +80,10 @@ impl Input {
             let basis = self.bases.get(&family.id).filter(|_| !self.novel.contains(&family.id));
             (family.id.clone(), basis.unwrap_or(family).clone())
         };
-        Some((self.families.values().map(as_first_matched).collect(), if self.same_matcher { &self.verdicts } else { &[] }))
+        Some((
+            self.families.values().map(as_first_matched).collect(),
+            if self.same_matcher { &self.verdicts } else { &[] },
+        ))
     }
 
     pub fn matches_of(verdicts: &[Verdict]) -> Vec<Match> {
@@ -90,10 +94,13 @@ impl Input {
     /// it could refer to still exists, and it accounts for every novel family.
     pub fn suits(&self, then: &Ontology, proposal: &Proposal) -> bool {
         let backing = proposal.object_types.iter().flat_map(|proposed| &proposed.backing_families);
-        let named: HashSet<&FamilyId> = backing.chain(proposal.raw_only.iter().map(|(family, _)| family)).collect();
+        let named: HashSet<&FamilyId> =
+            backing.chain(proposal.raw_only.iter().map(|(family, _)| family)).collect();
         let names_stand = then.object_types.iter().all(|(name, was)| {
             let now = self.base.object_types.get(name);
-            now.is_some_and(|now| was.properties.iter().all(|property| now.property(&property.name).is_some()))
+            now.is_some_and(|now| {
+                was.properties.iter().all(|property| now.property(&property.name).is_some())
+            })
         });
         names_stand && self.novel.iter().all(|family| named.contains(family))
     }

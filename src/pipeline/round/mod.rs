@@ -10,8 +10,8 @@ use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use self::input::Input;
-use super::mint::{self, MintError, Next, mint};
 use super::context::Context;
+use super::mint::{self, MintError, Next, mint};
 use super::writer;
 use crate::advisor::AdvisorError;
 use crate::child::failpoint;
@@ -66,14 +66,21 @@ async fn under_lease(context: &Arc<Context>, trailing: bool) -> Result<Finished>
         return Ok(Finished { end, rerun: false });
     };
     let (id, epoch, input) = kb.catalog.write(|tx| {
-        Ok((tx.start_round(kb.presence.token(), &advisor, trailing)?, tx.raise_epoch()?, tx.counters()?.input))
+        Ok((
+            tx.start_round(kb.presence.token(), &advisor, trailing)?,
+            tx.raise_epoch()?,
+            tx.counters()?.input,
+        ))
     })?;
 
     let cancel = context.shutdown.child_token();
     let _stop_watching = cancel.clone().drop_guard();
     tokio::spawn(watch_for_cancel(Arc::clone(context), id, cancel.clone()));
     let round = Round { context, id, epoch, lease: &lease, cancel: &cancel };
-    let result = cancel.run_until_cancelled(round.phases()).await.unwrap_or_else(|| Err(Stopped::Cancelled.into()));
+    let result = cancel
+        .run_until_cancelled(round.phases())
+        .await
+        .unwrap_or_else(|| Err(Stopped::Cancelled.into()));
 
     let end = kb.catalog.write(|tx| match &result {
         Ok(outcome) => finish(tx, id, *outcome, None),
@@ -93,7 +100,11 @@ fn evict_dead_holder(context: &Context) -> Result<()> {
         && !Census::take(&kb.config.kb_folder())?.has(process)
     {
         kb.leases.release(&holder.token)?;
-        kb.log(Level::Warning, "recovery", &format!("took the lease from the dead process {process}"))?;
+        kb.log(
+            Level::Warning,
+            "recovery",
+            &format!("took the lease from the dead process {process}"),
+        )?;
     }
     Ok(())
 }
@@ -106,8 +117,15 @@ async fn watch_for_cancel(context: Arc<Context>, round: i64, cancel: Cancellatio
     }
 }
 
-fn record_failure(tx: &Tx<'_>, id: i64, input: i64, error: &Report, shutting_down: bool) -> Result<RoundEnd, StoreError> {
-    let cancelled = matches!(error.downcast_ref(), Some(Stopped::Cancelled)) || matches!(error.downcast_ref(), Some(StoreError::Cancelled));
+fn record_failure(
+    tx: &Tx<'_>,
+    id: i64,
+    input: i64,
+    error: &Report,
+    shutting_down: bool,
+) -> Result<RoundEnd, StoreError> {
+    let cancelled = matches!(error.downcast_ref(), Some(Stopped::Cancelled))
+        || matches!(error.downcast_ref(), Some(StoreError::Cancelled));
     // Whoever has the lease now, or the next process, takes up the input at once.
     let passes_on = shutting_down
         || matches!(error.downcast_ref(), Some(Stopped::LeaseLost))
@@ -119,14 +137,26 @@ fn record_failure(tx: &Tx<'_>, id: i64, input: i64, error: &Report, shutting_dow
     if error.is::<AdvisorError>() {
         tx.raise_fault(FaultSource::Llm, &error.to_string())?;
     }
-    finish(tx, id, if cancelled { Outcome::Cancelled } else { Outcome::Failed }, Some(error.to_string()))
+    finish(
+        tx,
+        id,
+        if cancelled { Outcome::Cancelled } else { Outcome::Failed },
+        Some(error.to_string()),
+    )
 }
 
-fn finish(tx: &Tx<'_>, id: i64, outcome: Outcome, error: Option<String>) -> Result<RoundEnd, StoreError> {
+fn finish(
+    tx: &Tx<'_>,
+    id: i64,
+    outcome: Outcome,
+    error: Option<String>,
+) -> Result<RoundEnd, StoreError> {
     let version = tx.counters()?.version;
     let (level, said) = match (outcome, &error) {
         (Outcome::Minted, _) => (Level::Info, format!("minted version {version}")),
-        (Outcome::SkippedAlreadyRunning, _) => (Level::Warning, "skipped: one is running; rerun flagged".to_owned()),
+        (Outcome::SkippedAlreadyRunning, _) => {
+            (Level::Warning, "skipped: one is running; rerun flagged".to_owned())
+        }
         (Outcome::Failed, Some(error)) => (Level::Error, format!("failed: {error}")),
         (outcome, _) => (Level::Info, outcome.word().to_owned()),
     };
@@ -154,8 +184,14 @@ impl Round<'_> {
                 bail!("{cause}");
             }
             let verdicts = self.match_columns(&input).await?;
-            let (novel, matches) = (input.novel(), Input::matches_of(verdicts.as_deref().unwrap_or_default()));
-            let brief = Brief { novel: &novel, families: &input.families, matches: &matches, ontology: &input.base };
+            let (novel, matches) =
+                (input.novel(), Input::matches_of(verdicts.as_deref().unwrap_or_default()));
+            let brief = Brief {
+                novel: &novel,
+                families: &input.families,
+                matches: &matches,
+                ontology: &input.base,
+            };
 
             self.enter(Phase::Synthesise).await?;
             // After a steward's mint, the advice stands if it still covers the same ground.
@@ -165,10 +201,18 @@ impl Round<'_> {
             };
 
             self.enter(Phase::Gate).await?;
-            let gated = gate::apply(brief, &proposal, &Input::matches_of(&input.verdicts), input.counters.draft);
+            let gated = gate::apply(
+                brief,
+                &proposal,
+                &Input::matches_of(&input.verdicts),
+                input.counters.draft,
+            );
 
             self.enter(Phase::Mint).await?;
-            match kb.catalog.write_durably(|tx| self.commit(tx, &input, verdicts.as_deref(), &gated)) {
+            match kb
+                .catalog
+                .write_durably(|tx| self.commit(tx, &input, verdicts.as_deref(), &gated))
+            {
                 Err(MintError::Conflict) => advised = Some((input.base.clone(), proposal)),
                 outcome => break outcome?,
             }
@@ -212,14 +256,25 @@ impl Round<'_> {
         Ok(synthesis.proposal)
     }
 
-    fn commit(&self, tx: &Tx<'_>, input: &Input, verdicts: Option<&[Verdict]>, gated: &Gated) -> Result<Outcome, MintError> {
+    fn commit(
+        &self,
+        tx: &Tx<'_>,
+        input: &Input,
+        verdicts: Option<&[Verdict]>,
+        gated: &Gated,
+    ) -> Result<Outcome, MintError> {
         let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
         mint::check(tx, active, Some(self.epoch))?;
-        let mut news = gated.ontology != active.ontology || input.counters.last_load > active.watermark;
+        let mut news =
+            gated.ontology != active.ontology || input.counters.last_load > active.watermark;
         for drift in &gated.parked {
             if tx.park(drift)? {
                 news = true;
-                let name = input.families.get(&drift.family).map(|family| family.label()).unwrap_or_default();
+                let name = input
+                    .families
+                    .get(&drift.family)
+                    .map(|family| family.label())
+                    .unwrap_or_default();
                 tx.log(Level::Warning, "review", &format!("parked “{name}”: it {}", drift.reason))?;
             }
         }
@@ -239,8 +294,12 @@ impl Round<'_> {
         }
         novel.iter().try_for_each(|family| tx.considered(family))?;
 
-        let nothing_pending = tx.pending_documents()?.is_empty() && tx.counters()?.input == input.counters.input;
-        tx.cover(input.counters.input, nothing_pending && input.families.values().any(|family| family.rows > 0))?;
+        let nothing_pending =
+            tx.pending_documents()?.is_empty() && tx.counters()?.input == input.counters.input;
+        tx.cover(
+            input.counters.input,
+            nothing_pending && input.families.values().any(|family| family.rows > 0),
+        )?;
         tx.clear_fault(FaultSource::Llm)?;
         Ok(if news { Outcome::Minted } else { Outcome::Unchanged })
     }
@@ -248,7 +307,11 @@ impl Round<'_> {
     async fn publish(&self) -> Result<()> {
         let kb = &self.context.kb;
         self.enter(Phase::Publish).await?;
-        let purpose = Purpose::new("publish", format!("version {}", kb.catalog.read(|tx| tx.counters())?.version), self.cancel);
+        let purpose = Purpose::new(
+            "publish",
+            format!("version {}", kb.catalog.read(|tx| tx.counters())?.version),
+            self.cancel,
+        );
         while kb.catalog.read(|tx| Ok(tx.warehouse_is_behind()? || tx.has_unannotated()?))? {
             match writer::write(kb, &purpose, &[]) {
                 Err(StoreError::Busy { .. }) => {}

@@ -16,13 +16,21 @@ const STATEMENTS_KEPT: i64 = 200;
 
 impl Tx<'_> {
     /// Records a wait for the warehouse, and returns its id.
-    pub fn ask_hold(&self, process: &str, mode: Mode, stage: &str, subject: &str, since: DateTime<Utc>) -> Result<i64> {
+    pub fn ask_hold(
+        &self,
+        process: &str,
+        mode: Mode,
+        stage: &str,
+        subject: &str,
+        since: DateTime<Utc>,
+    ) -> Result<i64> {
         let sql = "INSERT INTO holds (process, pid, mode, stage, subject, asked_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING id";
         self.value(sql, params![process, std::process::id(), mode, stage, subject, Millis(since)])
     }
 
     pub fn blame(&self, hold: i64, blocker: &Foreigner) -> Result<()> {
-        self.run("UPDATE holds SET blocker = ? WHERE id = ?", params![Json(blocker), hold]).map(drop)
+        self.run("UPDATE holds SET blocker = ? WHERE id = ?", params![Json(blocker), hold])
+            .map(drop)
     }
 
     pub fn open_hold(&self, hold: i64, at: DateTime<Utc>) -> Result<()> {
@@ -30,11 +38,23 @@ impl Tx<'_> {
     }
 
     pub fn close_hold(&self, hold: i64, at: DateTime<Utc>) -> Result<()> {
-        let hold = self.one("UPDATE holds SET closed_at = ? WHERE id = ? RETURNING *", params![Millis(at), hold], read_hold)?;
+        let hold = self.one(
+            "UPDATE holds SET closed_at = ? WHERE id = ? RETURNING *",
+            params![Millis(at), hold],
+            read_hold,
+        )?;
         let (mode, waited) = (hold.mode.word(), hold.waited(at));
-        let behind = hold.blocker.as_ref().map(|blocker| format!(" behind {blocker}")).unwrap_or_default();
-        let outcome = hold.held(at).map_or_else(|| "did not get it".to_owned(), |held| format!("held it {}", brief(held)));
-        let message = format!("{} {}: waited {} to {mode}{behind}, {outcome}", hold.stage, hold.subject, brief(waited));
+        let behind =
+            hold.blocker.as_ref().map(|blocker| format!(" behind {blocker}")).unwrap_or_default();
+        let outcome = hold
+            .held(at)
+            .map_or_else(|| "did not get it".to_owned(), |held| format!("held it {}", brief(held)));
+        let message = format!(
+            "{} {}: waited {} to {mode}{behind}, {outcome}",
+            hold.stage,
+            hold.subject,
+            brief(waited)
+        );
         self.run("DELETE FROM holds WHERE id <= ?", [hold.id - LOG_LENGTH])?;
         self.log(if waited > NOTABLE_WAIT { Level::Warning } else { Level::Info }, "hold", &message)
     }
@@ -75,18 +95,27 @@ impl Tx<'_> {
             Level::Error => tracing::error!(kind, text = message),
         }
         let sql = "INSERT INTO events (at, pid, level, kind, message) VALUES (?, ?, ?, ?, ?) RETURNING id";
-        let id: i64 = self.value(sql, params![Millis::now(), std::process::id(), level, kind, message])?;
+        let id: i64 =
+            self.value(sql, params![Millis::now(), std::process::id(), level, kind, message])?;
         self.run("DELETE FROM events WHERE id <= ?", [id - LOG_LENGTH]).map(drop)
     }
 
     /// Oldest first.
     pub fn events_after(&self, id: i64, since: DateTime<Utc>) -> Result<Vec<Event>> {
-        self.all("SELECT * FROM events WHERE id > ? AND at >= ? ORDER BY id", params![id, Millis(since)], read_event)
+        self.all(
+            "SELECT * FROM events WHERE id > ? AND at >= ? ORDER BY id",
+            params![id, Millis(since)],
+            read_event,
+        )
     }
 
     /// Newest first, without the holds that went smoothly.
     pub fn notable_events(&self, limit: usize) -> Result<Vec<Event>> {
-        self.all("SELECT * FROM events WHERE kind != 'hold' OR level != 'info' ORDER BY id DESC LIMIT ?", [limit], read_event)
+        self.all(
+            "SELECT * FROM events WHERE kind != 'hold' OR level != 'info' ORDER BY id DESC LIMIT ?",
+            [limit],
+            read_event,
+        )
     }
 
     /// Logs the fault unless it is already known.
@@ -99,18 +128,29 @@ impl Tx<'_> {
     }
 
     pub fn clear_fault(&self, source: FaultSource) -> Result<()> {
-        let cleared: Option<String> = self.optional("DELETE FROM faults WHERE source = ? RETURNING message", [source], |row| row.get(0))?;
-        cleared.map_or(Ok(()), |message| self.log(Level::Info, "fault", &format!("no longer: {message}")))
+        let cleared: Option<String> = self.optional(
+            "DELETE FROM faults WHERE source = ? RETURNING message",
+            [source],
+            |row| row.get(0),
+        )?;
+        cleared.map_or(Ok(()), |message| {
+            self.log(Level::Info, "fault", &format!("no longer: {message}"))
+        })
     }
 
     pub fn faults(&self) -> Result<Vec<Fault>> {
         self.all("SELECT * FROM faults", [], |row| {
-            Ok(Fault { source: row.get("source")?, message: row.get("message")?, since: Millis::get(row, "since")? })
+            Ok(Fault {
+                source: row.get("source")?,
+                message: row.get("message")?,
+                since: Millis::get(row, "since")?,
+            })
         })
     }
 
     pub fn remember_statement(&self, sql: &str) -> Result<()> {
-        let id: i64 = self.value("INSERT OR REPLACE INTO statements (sql) VALUES (?) RETURNING id", [sql])?;
+        let id: i64 =
+            self.value("INSERT OR REPLACE INTO statements (sql) VALUES (?) RETURNING id", [sql])?;
         self.run("DELETE FROM statements WHERE id <= ?", [id - STATEMENTS_KEPT]).map(drop)
     }
 

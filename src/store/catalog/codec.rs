@@ -23,7 +23,8 @@ impl<T: DeserializeOwned> Json<T> {
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
+    serde_json::to_string(value)
+        .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
 }
 
 impl<T: Serialize> ToSql for Json<T> {

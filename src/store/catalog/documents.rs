@@ -40,15 +40,23 @@ impl Tx<'_> {
     /// Records files, and queues under `process` those whose content is new or failed before.
     pub fn register(&self, sources: &[Source], process: &str) -> Result<()> {
         let counters = self.counters()?;
-        let (idle, now) = (self.pending_documents()?.is_empty() && counters.input == counters.modelled, Millis::now());
+        let (idle, now) = (
+            self.pending_documents()?.is_empty() && counters.input == counters.modelled,
+            Millis::now(),
+        );
         let mut endings: HashMap<&Path, usize> = HashMap::new();
-        sources.iter().flat_map(|source| endings_of(&source.path)).for_each(|end| *endings.entry(end).or_default() += 1);
+        sources
+            .iter()
+            .flat_map(|source| endings_of(&source.path))
+            .for_each(|end| *endings.entry(end).or_default() += 1);
 
         let mut changed = false;
         for source in sources {
             let (path, id) = (source.path.as_os_str().as_bytes(), &source.document);
-            let stage = self.optional("SELECT stage FROM documents WHERE id = ?", [id], |row| row.get(0))?;
-            let before: Option<DocumentId> = self.optional("SELECT wanted FROM paths WHERE path = ?", [path], |row| row.get(0))?;
+            let stage =
+                self.optional("SELECT stage FROM documents WHERE id = ?", [id], |row| row.get(0))?;
+            let before: Option<DocumentId> =
+                self.optional("SELECT wanted FROM paths WHERE path = ?", [path], |row| row.get(0))?;
             let queue = matches!(stage, None | Some(Stage::Failed));
             if !queue && before.as_ref() == Some(id) {
                 continue;
@@ -57,7 +65,11 @@ impl Tx<'_> {
             if queue {
                 self.queue(id, Some(process), source.error.as_deref())?;
             }
-            let name = if before.is_none() { self.free_name(&source.path, &endings)? } else { String::new() };
+            let name = if before.is_none() {
+                self.free_name(&source.path, &endings)?
+            } else {
+                String::new()
+            };
             self.run(
                 "INSERT INTO paths (path, name, wanted, shown, added_at) VALUES (?1, ?2, ?3, ?4, ?5)
                  ON CONFLICT (path) DO UPDATE SET wanted = ?3, shown = coalesce(?4, shown), added_at = ?5",
@@ -73,8 +85,14 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub(super) fn queue(&self, id: &DocumentId, process: Option<&str>, error: Option<&str>) -> Result<()> {
-        let generation: i64 = self.value("UPDATE kb SET generation = generation + 1 RETURNING generation", [])?;
+    pub(super) fn queue(
+        &self,
+        id: &DocumentId,
+        process: Option<&str>,
+        error: Option<&str>,
+    ) -> Result<()> {
+        let generation: i64 =
+            self.value("UPDATE kb SET generation = generation + 1 RETURNING generation", [])?;
         let stage = if error.is_some() { Stage::Failed } else { Stage::Queued };
         let sql = "INSERT OR REPLACE INTO documents (id, stage, claim, generation, error) VALUES (?, ?, ?, ?, ?)";
         self.run(sql, params![id, stage, process, generation, error]).map(drop)
@@ -125,7 +143,12 @@ impl Tx<'_> {
                    FROM documents d JOIN paths p ON p.id = (SELECT min(id) FROM paths WHERE wanted = d.id)
                    WHERE d.stage NOT IN ('done', 'failed') AND d.claim = ? ORDER BY d.generation LIMIT ?";
         self.all(sql, params![process, limit], |row| {
-            Ok(Claim { document: row.get(0)?, generation: row.get(1)?, name: row.get(2)?, path: path_of(row)? })
+            Ok(Claim {
+                document: row.get(0)?,
+                generation: row.get(1)?,
+                name: row.get(2)?,
+                path: path_of(row)?,
+            })
         })
     }
 
@@ -189,7 +212,11 @@ impl Tx<'_> {
     }
 
     pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
-        self.all(&format!("{TABLES} WHERE t.family = ? ORDER BY d.load, t.rowid"), [family], table_row)
+        self.all(
+            &format!("{TABLES} WHERE t.family = ? ORDER BY d.load, t.rowid"),
+            [family],
+            table_row,
+        )
     }
 
     /// Loaded documents with no table in any of these families.
@@ -201,7 +228,8 @@ impl Tx<'_> {
     }
 }
 
-const TABLES: &str = "SELECT t.id, d.name, t.pages, t.family, t.rows, t.caption, t.set_apart, d.load
+const TABLES: &str =
+    "SELECT t.id, d.name, t.pages, t.family, t.rows, t.caption, t.set_apart, d.load
                       FROM tables t JOIN documents d ON d.id = t.document";
 
 fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {

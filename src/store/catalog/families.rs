@@ -40,7 +40,10 @@ impl Tx<'_> {
         self.all(FAMILIES, [], |row| family(row).map(|family| (family.id.clone(), family)))
     }
 
-    pub fn families_among<'a>(&self, ids: impl IntoIterator<Item = &'a FamilyId>) -> Result<Families> {
+    pub fn families_among<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a FamilyId>,
+    ) -> Result<Families> {
         let sql = format!("{FAMILIES} WHERE id IN (SELECT value FROM json_each(?))");
         let ids: Vec<&FamilyId> = ids.into_iter().collect();
         self.all(&sql, [Json(ids)], |row| family(row).map(|family| (family.id.clone(), family)))
@@ -50,7 +53,8 @@ impl Tx<'_> {
     pub(super) fn bare_family_rows(&self) -> Result<Vec<FamilyRow>> {
         let sql = "SELECT id, label, columns, tables, documents, rows, headerless FROM families ORDER BY id";
         self.all(sql, [], |row| {
-            let (id, label, columns): (FamilyId, String, Vec<String>) = (row.get(0)?, row.get(1)?, Json::get(row, 2)?);
+            let (id, label, columns): (FamilyId, String, Vec<String>) =
+                (row.get(0)?, row.get(1)?, Json::get(row, 2)?);
             Ok(FamilyRow {
                 relation: raw_relation(&id),
                 id,
@@ -68,7 +72,9 @@ impl Tx<'_> {
     }
 
     pub(super) fn merge_family(&self, addition: &Family, document: &DocumentId) -> Result<()> {
-        let Some(mut family) = self.family(&addition.id)? else { return self.save_family(addition.clone(), document) };
+        let Some(mut family) = self.family(&addition.id)? else {
+            return self.save_family(addition.clone(), document);
+        };
         family.merge(addition);
         self.save_family(family, document)
     }
@@ -94,9 +100,12 @@ impl Tx<'_> {
     pub fn refresh_family(&self, mut family: Family, sample_rows: &[Vec<String>]) -> Result<()> {
         let sql = "SELECT document, rows, caption, section FROM tables WHERE family = ?";
         let tables: Vec<(DocumentId, u64, Option<String>, Option<String>)> =
-            self.all(sql, [&family.id], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))?;
+            self.all(sql, [&family.id], |row| {
+                Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
+            })?;
         family.tables = tables.len() as u64;
-        family.documents = tables.iter().map(|table| &table.0).collect::<BTreeSet<_>>().len() as u64;
+        family.documents =
+            tables.iter().map(|table| &table.0).collect::<BTreeSet<_>>().len() as u64;
         family.rows = tables.iter().map(|table| table.1).sum();
         (family.captions, family.sections) = (Sample::default(), Sample::default());
         for (.., caption, section) in &tables {
@@ -104,7 +113,10 @@ impl Tx<'_> {
             section.iter().for_each(|section| family.sections.add(section));
         }
         // The basis goes too, since it holds values of the removed rows.
-        self.run("UPDATE family_facts SET sample_rows = ?, basis = NULL WHERE id = ?", params![Json(sample_rows), family.id])?;
+        self.run(
+            "UPDATE family_facts SET sample_rows = ?, basis = NULL WHERE id = ?",
+            params![Json(sample_rows), family.id],
+        )?;
         self.run("UPDATE families SET stale = 0 WHERE id = ?", [&family.id])?;
         self.save_family(family, &DocumentId::default())?;
         self.revise()
@@ -117,7 +129,12 @@ impl Tx<'_> {
     pub fn undescribed(&self) -> Result<Vec<Undescribed>> {
         let sql = "SELECT id, document, claim, think_error FROM families WHERE profile IS NULL AND rows > 0";
         self.all(sql, [], |row| {
-            Ok(Undescribed { family: row.get(0)?, document: row.get(1)?, claim: row.get(2)?, error: row.get(3)? })
+            Ok(Undescribed {
+                family: row.get(0)?,
+                document: row.get(1)?,
+                claim: row.get(2)?,
+                error: row.get(3)?,
+            })
         })
     }
 
@@ -126,25 +143,41 @@ impl Tx<'_> {
         let mut free = self.undescribed()?;
         free.retain(|family| family.claim.is_none() && family.error.is_none());
         for family in &free {
-            self.run("UPDATE families SET claim = ? WHERE id = ?", params![process, family.family])?;
+            self.run(
+                "UPDATE families SET claim = ? WHERE id = ?",
+                params![process, family.family],
+            )?;
         }
         Ok(free)
     }
 
     pub fn release_families(&self, process: &str) -> Result<()> {
-        self.run("UPDATE families SET claim = NULL WHERE profile IS NULL AND claim = ?", [process]).map(drop)
+        self.run("UPDATE families SET claim = NULL WHERE profile IS NULL AND claim = ?", [process])
+            .map(drop)
     }
 
-    pub fn save_profile(&self, id: &FamilyId, profile: &Profile, sample_rows: &[Vec<String>]) -> Result<()> {
-        let sql = "UPDATE families SET profile = ?, label = ?, claim = NULL, annotated = 0 WHERE id = ?";
+    pub fn save_profile(
+        &self,
+        id: &FamilyId,
+        profile: &Profile,
+        sample_rows: &[Vec<String>],
+    ) -> Result<()> {
+        let sql =
+            "UPDATE families SET profile = ?, label = ?, claim = NULL, annotated = 0 WHERE id = ?";
         self.run(sql, params![Json(profile), profile.description.label, id])?;
-        self.run("UPDATE family_facts SET sample_rows = ? WHERE id = ?", params![Json(sample_rows), id])?;
+        self.run(
+            "UPDATE family_facts SET sample_rows = ? WHERE id = ?",
+            params![Json(sample_rows), id],
+        )?;
         self.revise()
     }
 
     /// The next round fails with this error, until [`Self::resume`].
     pub fn fail_profile(&self, id: &FamilyId, error: &str) -> Result<()> {
-        self.run("UPDATE families SET think_error = ?, claim = NULL WHERE id = ?", params![error, id])?;
+        self.run(
+            "UPDATE families SET think_error = ?, claim = NULL WHERE id = ?",
+            params![error, id],
+        )?;
         self.add_input().map(drop)
     }
 
@@ -160,7 +193,10 @@ impl Tx<'_> {
     }
 
     pub fn has_unannotated(&self) -> Result<bool> {
-        self.value("SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND NOT annotated)", [])
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND NOT annotated)",
+            [],
+        )
     }
 
     pub fn mark_annotated(&self, id: &FamilyId) -> Result<()> {
@@ -179,13 +215,16 @@ impl Tx<'_> {
     /// Each family as it was when first matched. Matching uses these, so that another table in a
     /// known family changes no match.
     pub fn match_bases(&self) -> Result<Families> {
-        self.all("SELECT id, basis FROM family_facts WHERE basis IS NOT NULL", [], |row| Ok((row.get(0)?, Json::get(row, 1)?)))
+        self.all("SELECT id, basis FROM family_facts WHERE basis IS NOT NULL", [], |row| {
+            Ok((row.get(0)?, Json::get(row, 1)?))
+        })
     }
 
     /// Records that a round has considered the family as it is here.
     pub fn considered(&self, family: &Family) -> Result<()> {
         self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [&family.id])?;
-        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![Json(family), family.id]).map(drop)
+        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![Json(family), family.id])
+            .map(drop)
     }
 
     /// Who gave the cached verdicts.
@@ -199,7 +238,8 @@ impl Tx<'_> {
 
     pub fn replace_verdicts(&self, matcher: &str, verdicts: &[Verdict]) -> Result<()> {
         self.run("DELETE FROM verdicts", [])?;
-        let by_id: BTreeMap<MatchId, &Verdict> = verdicts.iter().map(|verdict| (MatchId::of(&verdict.group), verdict)).collect();
+        let by_id: BTreeMap<MatchId, &Verdict> =
+            verdicts.iter().map(|verdict| (MatchId::of(&verdict.group), verdict)).collect();
         for (id, verdict) in by_id {
             self.run("INSERT INTO verdicts VALUES (?, ?)", params![id, Json(verdict)])?;
         }

@@ -94,14 +94,24 @@ impl Tx<'_> {
         for (claim, reading) in ready {
             let sql = "SELECT name, path, shown FROM paths WHERE wanted = ? ORDER BY id LIMIT 1";
             let (name, path, replaces): (String, _, Option<DocumentId>) =
-                self.one(sql, [&claim.document], |row| Ok((row.get(0)?, path_of(row)?, row.get(2)?)))?;
+                self.one(sql, [&claim.document], |row| {
+                    Ok((row.get(0)?, path_of(row)?, row.get(2)?))
+                })?;
             // A replacement takes over the old number, so the views swap its rows in at once.
-            let inherited = vacant.iter().position(|dropped| Some(&dropped.document) == replaces.as_ref());
-            let load = inherited.map(|position| vacant.swap_remove(position).load).unwrap_or_else(|| {
-                last_load.0 += 1;
-                last_load
-            });
-            intent.loaded.push(Loaded::new(claim, reading, load, name, path.to_string_lossy().into_owned()));
+            let inherited =
+                vacant.iter().position(|dropped| Some(&dropped.document) == replaces.as_ref());
+            let load =
+                inherited.map(|position| vacant.swap_remove(position).load).unwrap_or_else(|| {
+                    last_load.0 += 1;
+                    last_load
+                });
+            intent.loaded.push(Loaded::new(
+                claim,
+                reading,
+                load,
+                name,
+                path.to_string_lossy().into_owned(),
+            ));
         }
         Ok(intent)
     }
@@ -114,9 +124,15 @@ impl Tx<'_> {
                        WHERE shown = d.id AND wanted NOT IN (SELECT value FROM json_each(?)))
                    WHERE d.stage = 'done' AND p.name IS NOT d.name";
         let changed: Vec<(DocumentId, LoadSeq, Option<String>, _)> =
-            self.all(sql, [Json(arriving)], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, path_of(row)?)))?;
+            self.all(sql, [Json(arriving)], |row| {
+                Ok((row.get(0)?, row.get(1)?, row.get(2)?, path_of(row)?))
+            })?;
         for (document, load, name, path) in changed {
-            let families = self.all("SELECT DISTINCT family FROM tables WHERE document = ?", [&document], |row| row.get(0))?;
+            let families = self.all(
+                "SELECT DISTINCT family FROM tables WHERE document = ?",
+                [&document],
+                |row| row.get(0),
+            )?;
             let path = path.to_string_lossy().into_owned();
             match name {
                 None => intent.dropped.push(Dropped { document, load, families }),
@@ -136,7 +152,9 @@ impl Tx<'_> {
     pub fn resolve_intents(&self, applied: i64) -> Result<()> {
         self.run("DELETE FROM intents WHERE id > ?", [applied])?;
         let open: Vec<(i64, Intent)> =
-            self.all("SELECT id, body FROM intents ORDER BY id", [], |row| Ok((row.get(0)?, Json::get(row, 1)?)))?;
+            self.all("SELECT id, body FROM intents ORDER BY id", [], |row| {
+                Ok((row.get(0)?, Json::get(row, 1)?))
+            })?;
         open.iter().try_for_each(|(id, intent)| self.complete(*id, intent))
     }
 
@@ -150,7 +168,10 @@ impl Tx<'_> {
             self.merge_family(family, document)?;
         }
         for renamed in &intent.renamed {
-            self.run("UPDATE documents SET name = ? WHERE id = ?", params![renamed.name, renamed.document])?;
+            self.run(
+                "UPDATE documents SET name = ? WHERE id = ?",
+                params![renamed.name, renamed.document],
+            )?;
         }
         intent.dropped.iter().try_for_each(|dropped| self.complete_drop(dropped))?;
         intent.loaded.iter().try_for_each(|loaded| self.complete_load(loaded, input))?;
@@ -162,7 +183,10 @@ impl Tx<'_> {
         self.run("DELETE FROM tables WHERE document = ?", [document])?;
         self.run("DELETE FROM documents WHERE id = ?", [document])?;
         self.run("UPDATE paths SET shown = NULL WHERE shown = ?", [document])?;
-        self.run("UPDATE families SET stale = 1 WHERE id IN (SELECT value FROM json_each(?))", [Json(families)])?;
+        self.run(
+            "UPDATE families SET stale = 1 WHERE id IN (SELECT value FROM json_each(?))",
+            [Json(families)],
+        )?;
         // The same content may have been added again while its rows were going.
         if self.value("SELECT EXISTS (SELECT 1 FROM paths WHERE wanted = ?)", [document])? {
             self.queue(document, None, None)?;
@@ -187,14 +211,23 @@ impl Tx<'_> {
             )?;
         }
         // Its paths may have changed since the intent was recorded; upkeep then puts that right.
-        let names: BTreeSet<(i64, String)> =
-            self.all("UPDATE paths SET shown = ?1 WHERE wanted = ?1 RETURNING id, name", [document], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let names: BTreeSet<(i64, String)> = self.all(
+            "UPDATE paths SET shown = ?1 WHERE wanted = ?1 RETURNING id, name",
+            [document],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
         if names.first().is_none_or(|(_, first)| first != name) {
             self.add_chore()?;
         }
         self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
-        self.log(Level::Info, "document", &format!("loaded {name}: {} tables, {rows} rows", tables.len()))?;
-        warnings.iter().try_for_each(|warning| self.log(Level::Warning, "document", &format!("{name}: {warning}")))
+        self.log(
+            Level::Info,
+            "document",
+            &format!("loaded {name}: {} tables, {rows} rows", tables.len()),
+        )?;
+        warnings.iter().try_for_each(|warning| {
+            self.log(Level::Warning, "document", &format!("{name}: {warning}"))
+        })
     }
 
     /// The numbers of the last intent that was taken on, and the last that was recorded. The

@@ -69,7 +69,9 @@ impl Catalog {
             std::fs::create_dir_all(folder).map_err(StoreError::at(folder))?;
         }
         Self::connect(file).map_err(|error| match error {
-            StoreError::Catalog(cause) => StoreError::File { file: file.to_owned(), cause: cause.to_string() },
+            StoreError::Catalog(cause) => {
+                StoreError::File { file: file.to_owned(), cause: cause.to_string() }
+            }
             other => other,
         })
     }
@@ -98,7 +100,10 @@ impl Catalog {
     }
 
     /// As [`Self::write`], and on disk before it returns, for what must outlast a power cut.
-    pub fn write_durably<T, E: From<StoreError>>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T, E>) -> Result<T, E> {
+    pub fn write_durably<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce(&Tx<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.with(|connection| {
             connection.pragma_update(None, "synchronous", "FULL").map_err(StoreError::from)?;
             let result = transact(connection, TransactionBehavior::Immediate, work);
@@ -109,7 +114,9 @@ impl Catalog {
 
     /// Callers may be async tasks, whose neighbours must not stall behind a busy catalog.
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> T) -> T {
-        tokio::task::block_in_place(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        tokio::task::block_in_place(|| {
+            work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        })
     }
 }
 
@@ -127,7 +134,11 @@ fn transact<T, E: From<StoreError>>(
 fn format_of(connection: &Connection, file: &Path) -> Result<usize> {
     let found: usize = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if found > MIGRATIONS.len() {
-        return Err(StoreError::NewerFormat { file: file.to_owned(), found: found as i64, known: MIGRATIONS.len() as i64 });
+        return Err(StoreError::NewerFormat {
+            file: file.to_owned(),
+            found: found as i64,
+            known: MIGRATIONS.len() as i64,
+        });
     }
     Ok(found)
 }
@@ -137,7 +148,10 @@ fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
     let deadline = Instant::now() + BUSY_TIMEOUT;
     loop {
         match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && Instant::now() < deadline => {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && Instant::now() < deadline =>
+            {
                 std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));
             }
             result => return result,
@@ -211,7 +225,12 @@ impl Tx<'_> {
         self.one(sql, params, |row| row.get(0))
     }
 
-    fn one<T>(&self, sql: &str, params: impl Params, read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>) -> Result<T> {
+    fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
         Ok(self.0.prepare_cached(sql)?.query_row(params, read)?)
     }
 

@@ -15,7 +15,12 @@ impl Tx<'_> {
                    LEFT JOIN documents d ON d.id = (SELECT document FROM tables WHERE family = i.family ORDER BY rowid LIMIT 1)
                    WHERE i.open ORDER BY min(i.id) OVER (PARTITION BY d.id), i.id";
         self.all(sql, [], |row| {
-            Ok(Item { id: row.get(0)?, drift: Json::get(row, 1)?, opened_at: row.get::<_, Millis>(2)?.0, document: row.get(3)? })
+            Ok(Item {
+                id: row.get(0)?,
+                drift: Json::get(row, 1)?,
+                opened_at: row.get::<_, Millis>(2)?.0,
+                document: row.get(3)?,
+            })
         })
     }
 
@@ -23,7 +28,9 @@ impl Tx<'_> {
     /// open already.
     pub fn park(&self, drift: &Drift) -> Result<bool> {
         let sql = "SELECT id, drift FROM items WHERE open AND family = ?";
-        match self.optional(sql, [&drift.family], |row| Ok((row.get(0)?, Json::<Drift>::get(row, 1)?)))? {
+        match self
+            .optional(sql, [&drift.family], |row| Ok((row.get(0)?, Json::<Drift>::get(row, 1)?)))?
+        {
             Some((_, open)) if open.proposed == drift.proposed => return Ok(false),
             Some((superseded, _)) => self.close_item(superseded)?,
             None => {}

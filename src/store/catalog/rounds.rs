@@ -28,7 +28,10 @@ impl Tx<'_> {
     pub fn start_round(&self, process: &str, advisor: &str, trailing: bool) -> Result<i64> {
         let sql = "INSERT INTO rounds (process, pid, advisor, trailing, started_at, phase, input)
                    SELECT ?, ?, ?, ?, ?, ?, input FROM kb RETURNING id";
-        self.value(sql, params![process, std::process::id(), advisor, trailing, Millis::now(), Phase::Match])
+        self.value(
+            sql,
+            params![process, std::process::id(), advisor, trailing, Millis::now(), Phase::Match],
+        )
     }
 
     pub fn enter_phase(&self, round: i64, phase: Phase) -> Result<()> {
@@ -36,15 +39,18 @@ impl Tx<'_> {
     }
 
     pub fn record_matching(&self, round: i64, tally: MatchTally) -> Result<()> {
-        self.run("UPDATE rounds SET matching = ? WHERE id = ?", params![Json(tally), round]).map(drop)
+        self.run("UPDATE rounds SET matching = ? WHERE id = ?", params![Json(tally), round])
+            .map(drop)
     }
 
     pub fn record_budget(&self, round: i64, budget: &BudgetReport) -> Result<()> {
-        self.run("UPDATE rounds SET budget = ? WHERE id = ?", params![Json(budget), round]).map(drop)
+        self.run("UPDATE rounds SET budget = ? WHERE id = ?", params![Json(budget), round])
+            .map(drop)
     }
 
     pub fn end_round(&self, round: i64, end: &RoundEnd) -> Result<()> {
-        let sql = "UPDATE rounds SET ended_at = ?, outcome = ?, version = ?, error = ? WHERE id = ?";
+        let sql =
+            "UPDATE rounds SET ended_at = ?, outcome = ?, version = ?, error = ? WHERE id = ?";
         self.run(sql, params![Millis::now(), end.outcome, end.version, end.error, round]).map(drop)
     }
 

@@ -41,7 +41,12 @@ impl Tx<'_> {
     pub fn version(&self, version: Version) -> Result<Option<Active>> {
         let sql = "SELECT watermark, digest, body FROM versions JOIN ontologies ON digest = ontology WHERE version = ?";
         self.optional(sql, [version], |row| {
-            Ok(Active { version, watermark: row.get(0)?, digest: row.get(1)?, ontology: Json::get(row, 2)? })
+            Ok(Active {
+                version,
+                watermark: row.get(0)?,
+                digest: row.get(1)?,
+                ontology: Json::get(row, 2)?,
+            })
         })
     }
 
@@ -56,7 +61,16 @@ impl Tx<'_> {
         self.run("INSERT OR IGNORE INTO ontologies VALUES (?, ?)", [&digest, &body])?;
         self.run(
             "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            params![version, Millis::now(), new.cause, new.author, new.summary, new.watermark, digest, Json(new.changes)],
+            params![
+                version,
+                Millis::now(),
+                new.cause,
+                new.author,
+                new.summary,
+                new.watermark,
+                digest,
+                Json(new.changes)
+            ],
         )?;
         self.revise()?;
         Ok(Some(version))
@@ -78,26 +92,39 @@ impl Tx<'_> {
 
     /// How many tables were loaded after one watermark, up to another.
     pub fn tables_between(&self, after: LoadSeq, up_to: LoadSeq) -> Result<u64> {
-        self.value("SELECT coalesce(sum(tables), 0) FROM documents WHERE load > ? AND load <= ?", [after, up_to])
+        self.value(
+            "SELECT coalesce(sum(tables), 0) FROM documents WHERE load > ? AND load <= ?",
+            [after, up_to],
+        )
     }
 
     /// Every family, in fingerprint order, as it stands in the active version.
     pub fn family_rows(&self, active: &Active, open: &[Item]) -> Result<Vec<FamilyRow>> {
-        let changes: Option<Vec<Change>> =
-            self.optional("SELECT changes FROM versions WHERE version = ?", [active.version], |row| Json::get(row, 0))?;
-        let changed: BTreeSet<FamilyId> = changes.into_iter().flatten().filter_map(|change| change.family).collect();
-        let parked: BTreeMap<&FamilyId, &str> = open.iter().map(|item| (&item.drift.family, item.drift.reason.as_str())).collect();
+        let changes: Option<Vec<Change>> = self.optional(
+            "SELECT changes FROM versions WHERE version = ?",
+            [active.version],
+            |row| Json::get(row, 0),
+        )?;
+        let changed: BTreeSet<FamilyId> =
+            changes.into_iter().flatten().filter_map(|change| change.family).collect();
+        let parked: BTreeMap<&FamilyId, &str> =
+            open.iter().map(|item| (&item.drift.family, item.drift.reason.as_str())).collect();
 
         let mut rows = self.bare_family_rows()?;
         for row in &mut rows {
             let placement = active.ontology.placements.get(&row.id);
-            row.object_type = placement.and_then(Placement::backing).map(|(name, _)| name.to_owned());
+            row.object_type =
+                placement.and_then(Placement::backing).map(|(name, _)| name.to_owned());
             let (state, reason) = match (parked.get(&row.id), placement) {
                 (Some(reason), _) => (FamilyState::Parked, Some(*reason)),
                 (None, None) => (FamilyState::Pending, None),
                 (None, Some(Placement::Parked)) => (FamilyState::Parked, None),
-                (None, Some(Placement::RawOnly(reason))) => (FamilyState::RawOnly, Some(reason.explain())),
-                (None, Some(Placement::Backing { .. })) if changed.contains(&row.id) => (FamilyState::Assigned, None),
+                (None, Some(Placement::RawOnly(reason))) => {
+                    (FamilyState::RawOnly, Some(reason.explain()))
+                }
+                (None, Some(Placement::Backing { .. })) if changed.contains(&row.id) => {
+                    (FamilyState::Assigned, None)
+                }
                 (None, Some(Placement::Backing { .. })) => (FamilyState::Retained, None),
             };
             (row.state, row.reason) = (state, reason.map(str::to_owned));

@@ -23,14 +23,19 @@ impl Warehouse {
     /// Text that a spreadsheet would run as a formula gets a `'` before it.
     pub fn copy_to_csv(&self, view: &str, file: &Path) -> Result<()> {
         let view = identifier(view);
-        let mut statement = self.0.prepare(&format!("SELECT column_name, column_type = 'VARCHAR' FROM (DESCRIBE {view})"))?;
-        let columns = statement.query_map([], |row| Ok((identifier(&row.get::<_, String>(0)?), row.get(1)?)))?;
+        let mut statement = self.0.prepare(&format!(
+            "SELECT column_name, column_type = 'VARCHAR' FROM (DESCRIBE {view})"
+        ))?;
+        let columns = statement
+            .query_map([], |row| Ok((identifier(&row.get::<_, String>(0)?), row.get(1)?)))?;
         let starts = FORMULA_STARTS.iter().map(|start| literal(&start.to_string())).join(", ");
         let guarded = columns.map_ok(|(column, is_text): (String, bool)| {
             if !is_text {
                 return column;
             }
-            let formula = format!(r"{column}[1] IN ({starts}) AND NOT regexp_full_match({column}, '-\d+(\.\d+)?')");
+            let formula = format!(
+                r"{column}[1] IN ({starts}) AND NOT regexp_full_match({column}, '-\d+(\.\d+)?')"
+            );
             format!("CASE WHEN {formula} THEN '''' || {column} ELSE {column} END AS {column}")
         });
         let guarded: Vec<String> = guarded.collect::<duckdb::Result<_>>()?;
@@ -38,6 +43,9 @@ impl Warehouse {
     }
 
     fn copy(&self, select: &str, file: &Path, options: &str) -> Result<()> {
-        Ok(self.0.execute_batch(&format!("COPY ({select}) TO {} ({options})", literal(&file.to_string_lossy())))?)
+        Ok(self.0.execute_batch(&format!(
+            "COPY ({select}) TO {} ({options})",
+            literal(&file.to_string_lossy())
+        ))?)
     }
 }

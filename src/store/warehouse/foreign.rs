@@ -13,8 +13,14 @@ use crate::model::activity::{Foreigner, Mode};
 
 /// Every process with a POSIX lock on the file, but for those that `is_strata` claims.
 pub fn foreign_holders(file: &Path, is_strata: impl Fn(u32) -> bool) -> Vec<Foreigner> {
-    let (Ok(metadata), Ok(locks)) = (fs::metadata(file), fs::read_to_string("/proc/locks")) else { return Vec::new() };
-    let device = format!("{:02x}:{:02x}", rustix::fs::major(metadata.dev()), rustix::fs::minor(metadata.dev()));
+    let (Ok(metadata), Ok(locks)) = (fs::metadata(file), fs::read_to_string("/proc/locks")) else {
+        return Vec::new();
+    };
+    let device = format!(
+        "{:02x}:{:02x}",
+        rustix::fs::major(metadata.dev()),
+        rustix::fs::minor(metadata.dev())
+    );
     let mut holders: Vec<Foreigner> = (locks.lines().filter_map(Lock::parse))
         .filter(|lock| lock.inode == metadata.ino() && !lock.pid.is_some_and(&is_strata))
         // Overlay and btrfs mounts report one device to `stat` and another here.
@@ -30,7 +36,8 @@ pub(super) fn from_error(message: &str, wanted: Mode) -> Option<Foreigner> {
     if !message.contains("Could not set lock on file") {
         return None;
     }
-    let pid = message.split_once("(PID ").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
+    let pid =
+        message.split_once("(PID ").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
     // DuckDB suggests read-only mode exactly when the holder is a reader.
     let reader = wanted == Mode::Write && message.contains("read-only mode");
     Some(foreigner(pid.filter(|pid| *pid > 0), if reader { Mode::Read } else { Mode::Write }))
@@ -77,7 +84,12 @@ impl<'a> Lock<'a> {
         let [_, "POSIX" | "OFDLCK", _, mode, pid, place, ..] = fields[..] else { return None };
         let (device, inode) = place.rsplit_once(':')?;
         let mode = if mode == "READ" { Mode::Read } else { Mode::Write };
-        Some(Self { mode, pid: pid.parse().ok().filter(|pid| *pid > 0), device, inode: inode.parse().ok()? })
+        Some(Self {
+            mode,
+            pid: pid.parse().ok().filter(|pid| *pid > 0),
+            device,
+            inode: inode.parse().ok()?,
+        })
     }
 }
 

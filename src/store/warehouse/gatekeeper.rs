@@ -54,7 +54,11 @@ pub struct Purpose {
 }
 
 impl Purpose {
-    pub fn new(stage: &'static str, subject: impl Into<String>, cancel: &CancellationToken) -> Self {
+    pub fn new(
+        stage: &'static str,
+        subject: impl Into<String>,
+        cancel: &CancellationToken,
+    ) -> Self {
         Self { stage, subject: subject.into(), since: Utc::now(), cancel: cancel.clone() }
     }
 }
@@ -63,10 +67,12 @@ impl Gatekeeper {
     pub fn new(file: &Path, catalog: Arc<Catalog>, presence: Arc<Presence>) -> Result<Self> {
         let kb_id = catalog.read(|tx| tx.counters())?.id;
         // Two spellings of one path must share a seat and a turnstile.
-        let file = fs::canonicalize(file).or_else(|_| {
-            let folder = fs::canonicalize(file.parent().unwrap_or(file))?;
-            Ok(folder.join(file.file_name().unwrap_or_default()))
-        }).map_err(StoreError::at(file))?;
+        let file = fs::canonicalize(file)
+            .or_else(|_| {
+                let folder = fs::canonicalize(file.parent().unwrap_or(file))?;
+                Ok(folder.join(file.file_name().unwrap_or_default()))
+            })
+            .map_err(StoreError::at(file))?;
         Ok(Self { file, kb_id, catalog, presence })
     }
 
@@ -75,10 +81,17 @@ impl Gatekeeper {
     }
 
     /// Blocks until `work` has run, or for 30 s. A write hold creates the file if there is none.
-    pub fn hold<T>(&self, mode: Mode, purpose: &Purpose, work: impl FnOnce(&Warehouse) -> Result<T>) -> Result<T> {
+    pub fn hold<T>(
+        &self,
+        mode: Mode,
+        purpose: &Purpose,
+        work: impl FnOnce(&Warehouse) -> Result<T>,
+    ) -> Result<T> {
         tokio::task::block_in_place(|| {
             let Purpose { stage, subject, since, .. } = purpose;
-            let id = self.catalog.write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
+            let id = self
+                .catalog
+                .write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
             let result = self.enter(id, mode, purpose).and_then(|entry| {
                 self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
                 entry.warehouse.check_format(&self.file)?;
@@ -91,7 +104,13 @@ impl Gatekeeper {
     }
 
     fn enter(&self, hold: i64, mode: Mode, purpose: &Purpose) -> Result<Entry> {
-        let mut wait = Wait { gatekeeper: self, hold, purpose, deadline: Instant::now() + PATIENCE, blocker: None };
+        let mut wait = Wait {
+            gatekeeper: self,
+            hold,
+            purpose,
+            deadline: Instant::now() + PATIENCE,
+            blocker: None,
+        };
         let seat = wait.until(|| Ok(Seat::take(&self.file).ok_or(None)))?;
 
         let turnstile_file = self.file.with_extension("turnstile");
@@ -102,7 +121,9 @@ impl Gatekeeper {
             let opened_at = Utc::now();
             match self.open(mode) {
                 Ok(warehouse) => Ok(Ok((opened_at, warehouse))),
-                Err(error) => foreign::from_error(&error.to_string(), mode).map(|holder| Err(Some(holder))).ok_or(error),
+                Err(error) => foreign::from_error(&error.to_string(), mode)
+                    .map(|holder| Err(Some(holder)))
+                    .ok_or(error),
             }
         })?;
         Ok(Entry { warehouse, opened_at, _seat: seat })
@@ -111,7 +132,8 @@ impl Gatekeeper {
     fn open(&self, mode: Mode) -> Result<Warehouse> {
         if !self.file.exists() {
             if mode == Mode::Read {
-                let empty = Warehouse(Connection::open_in_memory_with_flags(settings(Mode::Write)?)?);
+                let empty =
+                    Warehouse(Connection::open_in_memory_with_flags(settings(Mode::Write)?)?);
                 return empty.initialise(&self.kb_id).map(|()| empty);
             }
             self.create()?;
@@ -160,7 +182,11 @@ struct Seat(PathBuf);
 
 impl Seat {
     fn take(file: &Path) -> Option<Self> {
-        SEATS.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned()).then(|| Self(file.to_owned()))
+        SEATS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(file.to_owned())
+            .then(|| Self(file.to_owned()))
     }
 }
 
@@ -194,7 +220,10 @@ impl Wait<'_> {
                 return Err(StoreError::Cancelled);
             }
             if Instant::now() >= self.deadline {
-                let holder = self.blocker.as_ref().map_or_else(|| "another Strata process".to_owned(), Foreigner::to_string);
+                let holder = self
+                    .blocker
+                    .as_ref()
+                    .map_or_else(|| "another Strata process".to_owned(), Foreigner::to_string);
                 return Err(StoreError::Busy { holder });
             }
             if pause == SLOWEST_POLL && self.blocker.is_none() {
@@ -241,7 +270,9 @@ mod tests {
         let inside = AtomicBool::new(false);
         let write = |warehouse: &Warehouse| {
             assert!(!inside.swap(true, Ordering::SeqCst), "two holds overlap");
-            warehouse.0.execute_batch("CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)")?;
+            warehouse
+                .0
+                .execute_batch("CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1)")?;
             inside.store(false, Ordering::SeqCst);
             Ok(())
         };
@@ -250,7 +281,9 @@ mod tests {
                 scope.spawn(|| gatekeeper(folder).hold(Mode::Write, &purpose(), write).unwrap());
             }
         });
-        let count = |warehouse: &Warehouse| Ok(warehouse.0.query_row("SELECT count(*) FROM t", [], |row| row.get::<_, i64>(0))?);
+        let count = |warehouse: &Warehouse| {
+            Ok(warehouse.0.query_row("SELECT count(*) FROM t", [], |row| row.get::<_, i64>(0))?)
+        };
         assert_eq!(first.hold(Mode::Read, &purpose(), count).unwrap(), 8);
     }
 
@@ -258,7 +291,9 @@ mod tests {
     fn a_newer_format_is_refused_untouched() {
         let home = tempfile::tempdir().unwrap();
         let gatekeeper = gatekeeper(home.path());
-        let upgrade = |warehouse: &Warehouse| Ok(warehouse.0.execute_batch("UPDATE _strata SET format = 99")?);
+        let upgrade = |warehouse: &Warehouse| {
+            Ok(warehouse.0.execute_batch("UPDATE _strata SET format = 99")?)
+        };
         gatekeeper.hold(Mode::Write, &purpose(), upgrade).unwrap();
         let before = fs::read(gatekeeper.file()).unwrap();
         let refused = gatekeeper.hold(Mode::Write, &purpose(), upgrade);

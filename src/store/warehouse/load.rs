@@ -32,18 +32,34 @@ impl Warehouse {
         }
         for Renamed { load, families, name, path, .. } in &intent.renamed {
             for relation in relations(families) {
-                self.0.execute(&format!("UPDATE {relation} SET _document = ? WHERE _load = ?"), params![name, load.0])?;
+                self.0.execute(
+                    &format!("UPDATE {relation} SET _document = ? WHERE _load = ?"),
+                    params![name, load.0],
+                )?;
             }
-            self.0.execute("UPDATE _documents SET path = ? WHERE _load = ?", params![path, load.0])?;
+            self.0
+                .execute("UPDATE _documents SET path = ? WHERE _load = ?", params![path, load.0])?;
         }
 
         let mut by_family: BTreeMap<FamilyId, Vec<Arrival<'_>>> = BTreeMap::new();
         let mut documents = self.0.appender("_documents")?;
         for (position, (loaded, reading)) in intent.loaded.iter().zip(readings).enumerate() {
-            documents.append_row(params![loaded.name, loaded.title, loaded.path, loaded.pages, loaded.document.0, loaded.load.0])?;
+            documents.append_row(params![
+                loaded.name,
+                loaded.title,
+                loaded.path,
+                loaded.pages,
+                loaded.document.0,
+                loaded.load.0
+            ])?;
             for (index, table) in reading.tables.iter().enumerate() {
                 let id = TableId::of(&loaded.document, index);
-                by_family.entry(table.family()).or_default().push(Arrival { position, loaded, id, table });
+                by_family.entry(table.family()).or_default().push(Arrival {
+                    position,
+                    loaded,
+                    id,
+                    table,
+                });
             }
         }
         documents.flush()?;
@@ -55,28 +71,49 @@ impl Warehouse {
     }
 
     fn append(&self, family: &FamilyId, arrivals: &[Arrival<'_>]) -> duckdb::Result<()> {
-        let names = arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
+        let names =
+            arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
         let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
         let provenance = PROVENANCE.iter().map(|(name, sql_type)| ((*name).to_owned(), *sql_type));
         let as_printed = names.iter().map(|name| (printed(name), "VARCHAR"));
-        let columns = own.chain(provenance).chain([("_load".to_owned(), "BIGINT")]).chain(as_printed).collect_vec();
+        let columns = own
+            .chain(provenance)
+            .chain([("_load".to_owned(), "BIGINT")])
+            .chain(as_printed)
+            .collect_vec();
 
-        let definitions = columns.iter().map(|(name, sql_type)| format!("{} {sql_type}", identifier(name))).join(", ");
-        self.0.execute_batch(&format!("CREATE TABLE IF NOT EXISTS {} ({definitions})", raw_relation(family)))?;
+        let definitions = columns
+            .iter()
+            .map(|(name, sql_type)| format!("{} {sql_type}", identifier(name)))
+            .join(", ");
+        self.0.execute_batch(&format!(
+            "CREATE TABLE IF NOT EXISTS {} ({definitions})",
+            raw_relation(family)
+        ))?;
         // Named, since the table that created it may have had its columns in another order.
         let column_names = columns.iter().map(|(name, _)| name.as_str()).collect_vec();
-        let mut appender = self.0.appender_with_columns_to_db(&raw_table(family), "raw", &column_names)?;
+        let mut appender =
+            self.0.appender_with_columns_to_db(&raw_table(family), "raw", &column_names)?;
         arrivals.iter().try_for_each(|arrival| append_rows(&mut appender, &names, arrival))?;
         appender.flush()
     }
 }
 
-fn append_rows(appender: &mut Appender<'_>, names: &[&str], arrival: &Arrival<'_>) -> duckdb::Result<()> {
+fn append_rows(
+    appender: &mut Appender<'_>,
+    names: &[&str],
+    arrival: &Arrival<'_>,
+) -> duckdb::Result<()> {
     let Arrival { loaded, id, table, .. } = arrival;
-    let columns = names.iter().filter_map(|name| table.columns.iter().find(|column| column.name == *name)).collect_vec();
+    let columns = names
+        .iter()
+        .filter_map(|name| table.columns.iter().find(|column| column.name == *name))
+        .collect_vec();
     let doubts = table.doubts.iter().into_group_map_by(|doubt| doubt.row);
     for (row, page) in table.row_pages.iter().enumerate() {
-        let doubtful = doubts.get(&row).map(|doubts| doubts.iter().map(|doubt| &table.columns[doubt.column].name).join(", "));
+        let doubtful = doubts
+            .get(&row)
+            .map(|doubts| doubts.iter().map(|doubt| &table.columns[doubt.column].name).join(", "));
         let provenance = [
             Cell::text(&loaded.name),
             Cell(ValueRef::Int(*page as i32)),
@@ -89,7 +126,8 @@ fn append_rows(appender: &mut Appender<'_>, names: &[&str], arrival: &Arrival<'_
         ];
         let values = columns.iter().map(|column| Cell::text(&column.values[row]));
         let as_printed = columns.iter().map(|column| Cell::text(&column.printed[row]));
-        appender.append_row(appender_params_from_iter(values.chain(provenance).chain(as_printed)))?;
+        appender
+            .append_row(appender_params_from_iter(values.chain(provenance).chain(as_printed)))?;
     }
     Ok(())
 }

@@ -57,22 +57,36 @@ impl Warehouse {
     fn initialise(&self, kb_id: &str) -> Result<()> {
         self.transaction(|| {
             self.0.execute_batch(SCHEMA)?;
-            self.0.execute("INSERT INTO _strata VALUES (?, ?, 0, 0, 0, '')", params![FORMAT, kb_id])?;
+            self.0.execute(
+                "INSERT INTO _strata VALUES (?, ?, 0, 0, 0, '')",
+                params![FORMAT, kb_id],
+            )?;
             Ok(())
         })
     }
 
     fn check_format(&self, file: &Path) -> Result<()> {
         match self.0.query_row("SELECT format FROM _strata", [], |row| row.get(0))? {
-            found if found > FORMAT => Err(StoreError::NewerFormat { file: file.to_owned(), found, known: FORMAT }),
+            found if found > FORMAT => {
+                Err(StoreError::NewerFormat { file: file.to_owned(), found, known: FORMAT })
+            }
             _ => Ok(()),
         }
     }
 
     pub fn stamp(&self) -> Result<Stamp> {
-        Ok(self.0.query_row("SELECT kb_id, applied, version, ontology FROM _strata", [], |row| {
-            Ok(Stamp { kb_id: row.get(0)?, applied: row.get(1)?, version: Version(row.get(2)?), ontology: row.get(3)? })
-        })?)
+        Ok(self.0.query_row(
+            "SELECT kb_id, applied, version, ontology FROM _strata",
+            [],
+            |row| {
+                Ok(Stamp {
+                    kb_id: row.get(0)?,
+                    applied: row.get(1)?,
+                    version: Version(row.get(2)?),
+                    ontology: row.get(3)?,
+                })
+            },
+        )?)
     }
 
     /// Commits all of `work`, or none of it.

@@ -39,7 +39,8 @@ impl Warehouse {
         let mut digests = BTreeMap::new();
         for (name, object_type) in &ontology.object_types {
             let view = view_name(name);
-            let sql = view_sql(&view, object_type, backing.get(name.as_str()).map_or(&[], Vec::as_slice));
+            let sql =
+                view_sql(&view, object_type, backing.get(name.as_str()).map_or(&[], Vec::as_slice));
             let digest = digest([&sql]);
             if existing.remove(&view).as_ref() != Some(&digest) {
                 self.0.execute_batch(&sql)?;
@@ -63,14 +64,28 @@ impl Warehouse {
         let ids = families.iter().map(|family| literal(&family.id.0)).join(", ");
         let mut sql = format!("DELETE FROM _dictionary WHERE family IN ({ids});");
         let mut entries = Vec::new();
-        for (family, profile) in families.iter().filter_map(|family| Some((family, family.profile.as_ref()?))) {
+        for (family, profile) in
+            families.iter().filter_map(|family| Some((family, family.profile.as_ref()?)))
+        {
             let relation = raw_relation(&family.id);
             comment(&mut sql, &format!("TABLE {relation}"), &profile.description.meaning);
             for column in &family.columns {
                 let note = profile.description.columns.get(&column.name);
-                let (role, meaning) = note.map(|note| (note.role.word(), note.meaning.as_str())).unzip();
-                comment(&mut sql, &format!("COLUMN {relation}.{}", identifier(&column.name)), meaning.unwrap_or_default());
-                entries.push([Some(family.id.0.as_str()), Some(&column.name), Some(&column.header), role, meaning, Some(&profile.advisor)]);
+                let (role, meaning) =
+                    note.map(|note| (note.role.word(), note.meaning.as_str())).unzip();
+                comment(
+                    &mut sql,
+                    &format!("COLUMN {relation}.{}", identifier(&column.name)),
+                    meaning.unwrap_or_default(),
+                );
+                entries.push([
+                    Some(family.id.0.as_str()),
+                    Some(&column.name),
+                    Some(&column.header),
+                    role,
+                    meaning,
+                    Some(&profile.advisor),
+                ]);
             }
         }
         self.0.execute_batch(&sql)?;
@@ -84,14 +99,20 @@ impl Warehouse {
 fn view_sql(view: &str, object_type: &ObjectType, backing: &[(&FamilyId, &Mapping)]) -> String {
     let provenance = PROVENANCE.iter().map(|(name, _)| name).join(", ");
     let mut branches = backing.iter().map(|(family, mapping)| {
-        let source: HashMap<&String, &String> = mapping.iter().map(|(column, property)| (property, column)).collect();
+        let source: HashMap<&String, &String> =
+            mapping.iter().map(|(column, property)| (property, column)).collect();
         let mut columns = object_type.properties.iter().map(|property| {
-            let column = source.get(&property.name).map_or_else(|| "NULL::VARCHAR".to_owned(), |column| identifier(column));
+            let column = source
+                .get(&property.name)
+                .map_or_else(|| "NULL::VARCHAR".to_owned(), |column| identifier(column));
             format!("{column} AS {}", identifier(&property.name))
         });
         format!("SELECT {}, {provenance}, _load FROM {}", columns.join(", "), raw_relation(family))
     });
-    let mut typed = object_type.properties.iter().map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
+    let mut typed = object_type
+        .properties
+        .iter()
+        .map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
 
     let view = identifier(view);
     let mut sql = format!(
@@ -101,7 +122,11 @@ fn view_sql(view: &str, object_type: &ObjectType, backing: &[(&FamilyId, &Mappin
     );
     comment(&mut sql, &format!("VIEW {view}"), &object_type.description);
     for property in &object_type.properties {
-        comment(&mut sql, &format!("COLUMN {view}.{}", identifier(&property.name)), &property.description);
+        comment(
+            &mut sql,
+            &format!("COLUMN {view}.{}", identifier(&property.name)),
+            &property.description,
+        );
     }
     sql
 }
@@ -110,20 +135,26 @@ fn view_sql(view: &str, object_type: &ObjectType, backing: &[(&FamilyId, &Mappin
 fn convert(property: &Property) -> String {
     let column = identifier(&property.name);
     let guarded = |pattern: &str, sql_type: &str| {
-        format!("CASE WHEN regexp_full_match({column}, '{pattern}') THEN TRY_CAST({column} AS {sql_type}) END")
+        format!(
+            "CASE WHEN regexp_full_match({column}, '{pattern}') THEN TRY_CAST({column} AS {sql_type}) END"
+        )
     };
     const WHOLE: &str = r"-?(0|[1-9]\d*)";
     const DAY: &str = r"\d{4}-\d\d-\d\d";
     match property.value_type {
         ValueType::Integer => guarded(WHOLE, "BIGINT"),
-        ValueType::Decimal { precision, scale } => {
-            guarded(&format!(r"{WHOLE}(\.\d{{0,{scale}}}0*)?"), &format!("DECIMAL({precision}, {scale})"))
-        }
+        ValueType::Decimal { precision, scale } => guarded(
+            &format!(r"{WHOLE}(\.\d{{0,{scale}}}0*)?"),
+            &format!("DECIMAL({precision}, {scale})"),
+        ),
         ValueType::Date => guarded(DAY, "DATE"),
         ValueType::Timestamp => guarded(&format!(r"{DAY}( \d\d:\d\d:\d\d)?"), "TIMESTAMP"),
         ValueType::Empty | ValueType::Text if property.aliases.is_empty() => column,
         ValueType::Empty | ValueType::Text => {
-            let mut arms = property.aliases.iter().map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
+            let mut arms = property
+                .aliases
+                .iter()
+                .map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
             format!("CASE {column} {} ELSE {column} END", arms.join(" "))
         }
     }
@@ -143,7 +174,10 @@ mod tests {
     fn converted(value_type: ValueType, text: &str) -> Option<String> {
         let property = Property { name: "v".into(), value_type, ..Property::default() };
         let sql = format!("SELECT ({})::VARCHAR FROM (SELECT ?::VARCHAR AS v)", convert(&property));
-        duckdb::Connection::open_in_memory().unwrap().query_row(&sql, [text], |row| row.get(0)).unwrap()
+        duckdb::Connection::open_in_memory()
+            .unwrap()
+            .query_row(&sql, [text], |row| row.get(0))
+            .unwrap()
     }
 
     #[test]

@@ -16,7 +16,8 @@ use crate::model::rows::{CellKind, Heading, Rows};
 use crate::store::Result;
 
 /// The temporary folder goes first, since `COPY` could still write there.
-const SANDBOX: &str = "SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true;";
+const SANDBOX: &str =
+    "SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true;";
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct QueryLimits {
@@ -34,7 +35,9 @@ impl Warehouse {
             let timer = scope.spawn(move || {
                 let late = watch.recv_timeout(limits.time) == Err(mpsc::RecvTimeoutError::Timeout);
                 // An interrupt that falls between two statements is lost, so it is repeated.
-                while watch.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                while watch.recv_timeout(Duration::from_millis(20))
+                    == Err(mpsc::RecvTimeoutError::Timeout)
+                {
                     interrupt.interrupt();
                 }
                 late
@@ -42,7 +45,10 @@ impl Warehouse {
             let rows = self.rows(sql, limits.rows);
             drop(finished);
             match (rows, timer.join()) {
-                (Err(_), Ok(true)) => Err(format!("the query was stopped after {}; STRATA_QUERY_TIMEOUT sets the limit", brief(limits.time))),
+                (Err(_), Ok(true)) => Err(format!(
+                    "the query was stopped after {}; STRATA_QUERY_TIMEOUT sets the limit",
+                    brief(limits.time)
+                )),
                 (rows, _) => rows.map_err(|cause| cause.to_string()),
             }
         }))
@@ -52,7 +58,10 @@ impl Warehouse {
         let mut statement = self.0.prepare(sql)?;
         let batches = statement.stream_arrow([])?;
         let schema = batches.get_schema();
-        let columns = schema.fields().iter().map(|field| Heading { name: field.name().clone(), kind: kind_of(field.data_type()) });
+        let columns = schema
+            .fields()
+            .iter()
+            .map(|field| Heading { name: field.name().clone(), kind: kind_of(field.data_type()) });
         let mut rows = Rows { columns: columns.collect(), ..Rows::default() };
         for batch in batches {
             append(&batch?, &mut rows.rows)?;
@@ -81,12 +90,17 @@ fn append(batch: &RecordBatch, rows: &mut Vec<Vec<Option<String>>>) -> Result<()
     for array in batch.columns() {
         // A zoned time is an instant in UTC; without a zone it needs no time zone database.
         let array = match array.data_type() {
-            DataType::Timestamp(unit, Some(_)) => {
-                duckdb::arrow::array::make_array(array.to_data().into_builder().data_type(DataType::Timestamp(*unit, None)).build()?)
-            }
+            DataType::Timestamp(unit, Some(_)) => duckdb::arrow::array::make_array(
+                array
+                    .to_data()
+                    .into_builder()
+                    .data_type(DataType::Timestamp(*unit, None))
+                    .build()?,
+            ),
             _ => array.clone(),
         };
-        let (formatter, nulls) = (ArrayFormatter::try_new(&array, &options)?, array.logical_nulls());
+        let (formatter, nulls) =
+            (ArrayFormatter::try_new(&array, &options)?, array.logical_nulls());
         for (index, row) in rows[first..].iter_mut().enumerate() {
             let null = nulls.as_ref().is_some_and(|nulls| nulls.is_null(index));
             row.push(if null { None } else { Some(formatter.value(index).try_to_string()?) });

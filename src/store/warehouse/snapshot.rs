@@ -24,14 +24,18 @@ impl Warehouse {
     /// The advisor decides later which columns are temporal, so any that could be gets a series.
     pub fn snapshot(&self, family: Family) -> Result<Snapshot> {
         let small = family.rows <= SMALL_FAMILY_ROWS;
-        let mut rows = self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;
+        let mut rows =
+            self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;
         let mut series = BTreeMap::new();
         for (index, column) in family.columns.iter().enumerate() {
             if matches!(column.stats.value_type(), ValueType::Empty | ValueType::Decimal { .. }) {
                 continue;
             }
             let values = if small {
-                let fitting = rows.iter().map(|row| &row[index]).filter(|value| (1..=SERIES_CHARS).contains(&value.len()));
+                let fitting = rows
+                    .iter()
+                    .map(|row| &row[index])
+                    .filter(|value| (1..=SERIES_CHARS).contains(&value.len()));
                 fitting.collect::<BTreeSet<_>>().into_iter().take(SERIES_LENGTH).cloned().collect()
             } else {
                 self.series(&family, &column.name)?
@@ -60,7 +64,9 @@ impl Warehouse {
     fn first_rows(&self, family: &Family, limit: usize) -> Result<Vec<Vec<String>>> {
         let mut statement = self.0.prepare(&format!("{} LIMIT {limit}", select_all(family)))?;
         let rows = statement.query_map([], |row| {
-            (0..family.columns.len()).map(|index| row.get::<_, Option<String>>(index).map(Option::unwrap_or_default)).collect()
+            (0..family.columns.len())
+                .map(|index| row.get::<_, Option<String>>(index).map(Option::unwrap_or_default))
+                .collect()
         })?;
         Ok(rows.collect::<duckdb::Result<_>>()?)
     }
@@ -76,5 +82,9 @@ impl Warehouse {
 }
 
 fn select_all(family: &Family) -> String {
-    format!("SELECT {} FROM {}", family.names().map(identifier).join(", "), raw_relation(&family.id))
+    format!(
+        "SELECT {} FROM {}",
+        family.names().map(identifier).join(", "),
+        raw_relation(&family.id)
+    )
 }

@@ -35,7 +35,11 @@ pub fn literal(text: &str) -> String {
 pub fn quote_if_needed(name: &str) -> String {
     let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-    if plain && !RESERVED.split(' ').any(|word| word == name) { name.to_owned() } else { identifier(name) }
+    if plain && !RESERVED.split(' ').any(|word| word == name) {
+        name.to_owned()
+    } else {
+        identifier(name)
+    }
 }
 
 pub fn view_sql_name(object_type: &str) -> String {
@@ -63,9 +67,14 @@ mod tests {
     fn every_keyword_of_the_linked_duckdb_works_as_a_view_name() {
         let db = duckdb::Connection::open_in_memory().unwrap();
         let mut keywords = db.prepare("SELECT keyword_name FROM duckdb_keywords()").unwrap();
-        let keywords: Vec<String> = keywords.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+        let keywords: Vec<String> =
+            keywords.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
         let unusable = keywords.iter().filter(|word| {
-            let sql = format!("WITH {} AS (SELECT 1) SELECT * FROM {}", identifier(word), quote_if_needed(word));
+            let sql = format!(
+                "WITH {} AS (SELECT 1) SELECT * FROM {}",
+                identifier(word),
+                quote_if_needed(word)
+            );
             db.execute_batch(&sql).is_err()
         });
         assert_eq!(unusable.collect::<Vec<_>>(), [] as [&String; 0]);
