@@ -42,7 +42,7 @@ impl Terminal {
     pub fn open() -> io::Result<Self> {
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
             return Err(io::Error::other(
-                "the console needs a terminal; a script can use `strata ingest` and `strata status`",
+                "the console needs a terminal; scripts can use `strata ingest` and `strata status`",
             ));
         }
         let endings = [

@@ -75,9 +75,9 @@ impl App {
         }
     }
 
-    /// No statement starts with a digit, `?` or `q`, so passing through the SQL screen traps no one.
+    /// No statement starts with a digit, `?` or `q`, so those keep their usual meaning.
     fn way_out_of_empty_editor(&self, key: KeyEvent, places: &[Place]) -> Option<&'static Binding> {
-        let empty = places[0] == Place::Editor && self.screens.sql.landing() == Pane::Editor;
+        let empty = places[0] == Place::Editor && self.screens.sql.is_blank();
         keys::find(key, &[Place::Browsing], Pane::Editor).filter(|binding| {
             empty
                 && matches!(

@@ -132,7 +132,8 @@ impl App {
 
     pub fn narrate(&mut self, narration: Narration) {
         let is_new = self.narration.as_ref().is_none_or(|last| last.step != narration.step);
-        let busy = !self.dialogs.is_empty() || self.filter.is_some();
+        let writing = self.pane() == Pane::Editor && !self.screens.sql.is_blank();
+        let busy = writing || !self.dialogs.is_empty() || self.filter.is_some();
         match narration.cue.clone().filter(|_| is_new && !busy) {
             Some(Cue::Screen(key)) => {
                 ScreenId::by_key(key).into_iter().for_each(|id| self.show(id))
@@ -186,7 +187,8 @@ impl App {
     fn show(&mut self, screen: ScreenId) {
         (self.screen, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
         if screen == ScreenId::Sql {
-            self.focus_on(self.screens.sql.landing());
+            // An empty editor is ready for typing; one with a statement would swallow the next digit.
+            self.focus_on(if self.screens.sql.is_blank() { Pane::Editor } else { Pane::Results });
         }
     }
 

@@ -16,6 +16,7 @@ use crate::console::parts::{List, Listing, Part, Rank};
 use crate::model::activity::{Event, Level};
 use crate::model::listing::{DocumentRow, Stage};
 
+const NONE_YET: &str = "There are none yet. Press a to add some, or run `strata ingest PATH`.";
 const NO_DOCUMENT: &str = "No document is selected.";
 
 #[derive(Default)]
@@ -45,8 +46,7 @@ impl Screen for Documents {
         let look = canvas.look;
         match (pane, self.list.selected()) {
             (Pane::Documents, _) => {
-                let empty = "There are none yet. Press a to add a file or folder, or run `strata ingest PATH`.";
-                self.list.draw(canvas, empty);
+                self.list.draw(canvas, NONE_YET);
                 return tally(look);
             }
             (Pane::Document, Some(document)) => {

@@ -39,6 +39,7 @@ fn a_pasted_statement_keeps_its_lines_and_does_not_run() {
 fn history_is_recalled_without_losing_the_draft() {
     assert_eq!(queries("7 Up Up Up Enter"), ["SELECT 1"]);
     assert_eq!(queries("7 draft Up Up Down Down Enter"), ["draft"]);
+    assert_eq!(queries("7 draft Ctrl-L Up Enter"), ["draft"]);
     assert_eq!(queries("7 new Enter e Ctrl-P Enter"), ["new", "SELECT 2"]);
     assert_eq!(queries("7 Esc Tab j Enter"), ["SELECT 1"]);
     assert_eq!(queries("7 draft Esc 3 Enter e Up Enter")[1], "draft");
@@ -77,7 +78,6 @@ fn a_result_is_saved_under_the_name_given() {
     let mut driver = Driver::new(world::busy());
     driver.press("7 Esc w").shows("There is no result to save.");
     let sent = driver.press("e select Enter w Ctrl-A pay- Enter").sent();
-    assert!(
-        matches!(&sent[1], Command::Save { rows, path } if rows.rows.len() == 30 && path == "pay-result.csv")
-    );
+    let Command::Save { rows, path } = &sent[1] else { panic!("sent {sent:?}") };
+    assert_eq!((rows.rows.len(), path.to_str()), (30, Some("pay-result.csv")));
 }

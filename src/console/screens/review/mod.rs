@@ -95,17 +95,12 @@ impl Review {
             ),
         };
         let actions = items.iter().map(|item| Action::Settle { item: item.id, verdict });
-        let question = Question::decision(title, actions.collect(), &self.note(&items))
-            .about(items.iter().map(|item| {
-                format!(
-                    "{} → {}, from {}",
-                    look.family_name(&item.drift.family),
-                    lists::target(item),
-                    item.document
-                )
-            }))
-            .means(consequence);
-        Ok(Effect::open(question))
+        let subjects = items.iter().map(|item| {
+            let (family, target) = (look.family_name(&item.drift.family), lists::target(item));
+            format!("{family} → {target}, from {}", item.document)
+        });
+        let question = Question::decision(title, actions.collect(), &self.note(&items));
+        Ok(Effect::open(question.about(subjects).means(consequence)))
     }
 
     fn reassign(&self, look: Look) -> Plan {
@@ -135,14 +130,7 @@ impl Screen for Review {
         let model = &look.state.model;
         self.queue.update(model, look);
         self.decisions.update(model, look);
-        if !self.marks.is_empty() {
-            self.marks = model
-                .review
-                .iter()
-                .map(|item| item.id)
-                .filter(|id| self.marks.contains(id))
-                .collect();
-        }
+        self.marks.retain(|id| model.review.iter().any(|item| item.id == *id));
         let fetch = self.detail.want(self.queue.selected().map(|item| Fetch::Item(item.id)), model);
         if self.detail.get().is_none() {
             self.why = Scroll::default();

@@ -1,5 +1,7 @@
 //! SQL: an editor, its history, and the result of the last statement.
 
+mod editor;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,8 +10,9 @@ use itertools::Itertools;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use strata_widgets::{Column, Motion, Prose, Scroll};
+use strata_widgets::{Column, Prose, Scroll};
 
+use self::editor::Editor;
 use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::dialog::Prompt;
 use crate::console::effect::{Effect, Plan};
@@ -20,6 +23,7 @@ use crate::console::operations;
 use crate::console::parts::{Field, List, Listing, Part, Sheet};
 use crate::model::activity::brief;
 use crate::model::rows::Rows;
+use crate::monitor::state::Party;
 
 /// The guide names this many views; the Model screen has them all.
 const GUIDE_VIEWS: usize = 50;
@@ -37,53 +41,6 @@ enum Run {
     Cancelled,
 }
 
-/// The statement being written, and the earlier ones that can be recalled into it.
-struct Editor {
-    field: Field,
-    /// Newest first, and distinct.
-    history: Arc<Vec<String>>,
-    /// While an earlier statement is shown: its place in the history, and the text set aside.
-    recalled: Option<(usize, String)>,
-}
-
-impl Default for Editor {
-    fn default() -> Self {
-        Self { field: Field::editor(""), history: Arc::default(), recalled: None }
-    }
-}
-
-impl Editor {
-    fn set(&mut self, text: &str) {
-        (self.field, self.recalled) = (Field::editor(text), None);
-    }
-
-    fn recall(&mut self, earlier: bool) {
-        let text = self.field.text();
-        // Just after a run the editor holds the newest statement, so the one before it is next.
-        let shown = self.recalled.as_ref().map(|(place, _)| *place);
-        let shown = shown.or((self.history.first() == Some(&text)).then_some(0));
-        let place = if earlier {
-            Some(shown.map_or(0, |at| at + 1))
-        } else {
-            shown.and_then(|at| at.checked_sub(1))
-        };
-        if place.is_some_and(|place| place >= self.history.len()) {
-            return;
-        }
-        let draft = self.recalled.take().map_or(text, |(_, draft)| draft);
-        self.field = Field::editor(place.map_or(&draft, |place| &self.history[place]));
-        self.recalled = place.map(|place| (place, draft));
-    }
-}
-
-impl Part for Editor {
-    fn step(&mut self, motion: Motion) {
-        if !self.field.climb(motion == Motion::Up) {
-            self.recall(motion == Motion::Up);
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Sql {
     editor: Editor,
@@ -95,9 +52,8 @@ pub struct Sql {
 }
 
 impl Sql {
-    /// Where the focus goes on arrival: an empty editor is ready for typing.
-    pub fn landing(&self) -> Pane {
-        if self.editor.field.is_blank() { Pane::Editor } else { Pane::Results }
+    pub fn is_blank(&self) -> bool {
+        self.editor.field.is_blank()
     }
 
     pub fn field(&mut self) -> &mut Field {
@@ -105,12 +61,7 @@ impl Sql {
     }
 
     pub fn run(&mut self, sql: String, now: DateTime<Utc>) -> Command {
-        // A statement that was being written is kept in the history, not lost.
-        let draft =
-            Some(self.editor.field.text().trim().to_owned()).filter(|text| !text.is_empty());
-        let earlier = draft.into_iter().chain(self.editor.history.iter().cloned());
-        self.editor.history = Arc::new([sql.clone()].into_iter().chain(earlier).unique().collect());
-        self.editor.set(&sql);
+        self.editor.replace(&sql);
         (self.sheet, self.message) = Default::default();
         self.run = Run::Running { sql: sql.clone(), since: now };
         Command::Query(sql)
@@ -126,66 +77,65 @@ impl Sql {
     }
 
     pub fn receive_history(&mut self, oldest_first: Vec<String>) {
-        let all = self.editor.history.iter().cloned().chain(oldest_first.into_iter().rev());
-        self.editor.history = Arc::new(all.unique().collect());
+        self.editor.remember(oldest_first);
     }
 
-    fn draw_results(&mut self, canvas: &mut Canvas) -> Line<'static> {
+    fn draw_results(&mut self, canvas: &mut Canvas) -> Span<'static> {
         let (look, theme) = (canvas.look, canvas.look.theme);
         let mut prose = Prose::default();
         let note = match &self.run {
             Run::Done(took) => {
                 self.sheet.draw(canvas);
-                let (rows, took) = (self.sheet.rows(), brief(*took));
-                let size = count(rows.rows.len(), "row");
-                return match rows.truncated {
-                    true => theme.warning(format!("the first {size}, in {took}")).into(),
-                    false => theme.good(format!("{size} in {took}")).into(),
-                };
+                let (size, took) = (count(self.sheet.rows().rows.len(), "row"), brief(*took));
+                if self.sheet.rows().truncated {
+                    return theme.warning(format!("only the first {size}, in {took}"));
+                }
+                return theme.good(format!("{size} in {took}"));
             }
             Run::Running { since, .. } => {
-                let blocker = look.state.locks.holders.iter().find(|party| party.foreign);
-                let pid = blocker.map(|party| {
-                    party.pid.map_or("Another program".into(), |pid| format!("PID {pid}"))
-                });
-                let wait =
-                    pid.map(|who| format!("{who} has the warehouse open. ")).unwrap_or_default();
-                prose.line(vec![
-                    theme.text("Running. "),
-                    theme.warning(wait),
-                    theme.key("x"),
-                    theme.text(" cancels."),
-                ]);
+                prose.line(waiting(look));
                 theme.accent(format!("● {}", look.age(*since)))
             }
             Run::Failed(error) => {
-                prose.line(theme.bad(error)).blank();
-                guide(&mut prose, look);
+                guide(prose.line(theme.bad(error)).blank(), look);
                 theme.bad("✗ failed; e edits")
             }
-            Run::Cancelled | Run::None => {
+            Run::Cancelled => {
                 guide(&mut prose, look);
-                theme.warning(if matches!(self.run, Run::Cancelled) { "cancelled" } else { "" })
+                theme.warning("cancelled")
+            }
+            Run::None => {
+                guide(&mut prose, look);
+                Span::default()
             }
         };
         canvas.prose(&prose, &mut self.message);
-        note.into()
+        note
     }
 
     fn save(&self) -> Plan {
         let Run::Done(_) = self.run else { return Err("There is no result to save.") };
         let rows = self.sheet.rows().clone();
-        let guidance = match rows.truncated {
-            true => {
-                "A new file for the rows fetched. For all of them, use `strata query --format csv`."
-            }
-            false => "The path of a new file.",
+        let guidance = if rows.truncated {
+            "A new file for the rows fetched. For all of them, use `strata query --format csv`."
+        } else {
+            "The path of a new file."
         };
         let sequel = move |typed: String, _: Look| {
             Effect::send(Command::Save { rows: rows.clone(), path: operations::path(&typed) })
         };
         Ok(Effect::open(Prompt::new("Save as CSV", guidance, "result.csv", sequel)))
     }
+}
+
+fn waiting(look: Look) -> Vec<Span<'static>> {
+    let theme = look.theme;
+    let blocker = match look.state.locks.holders.iter().find(|party| party.foreign) {
+        Some(Party { pid: Some(pid), .. }) => format!("PID {pid} has the warehouse open. "),
+        Some(_) => "Another program has the warehouse open. ".to_owned(),
+        None => String::new(),
+    };
+    vec![theme.text("Running. "), theme.warning(blocker), theme.key("x"), theme.text(" cancels.")]
 }
 
 /// What there is to query.
@@ -212,7 +162,7 @@ fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
 
 impl Screen for Sql {
     fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.statements.update(&self.editor.history, look);
+        self.statements.update(self.editor.history(), look);
         self.sheet.update();
         let asked = std::mem::replace(&mut self.history_asked, true);
         if asked { Vec::new() } else { vec![Fetch::History] }
@@ -249,7 +199,7 @@ impl Screen for Sql {
                     canvas.buf,
                 );
             }
-            Pane::Results => return self.draw_results(canvas),
+            Pane::Results => return self.draw_results(canvas).into(),
             _ => self.statements.draw(canvas, "Statements that you run are kept here."),
         }
         Line::default()
@@ -266,8 +216,9 @@ impl Screen for Sql {
 
     fn plan(&self, verb: ScreenVerb, _pane: Pane, _look: Look) -> Plan {
         match verb {
-            ScreenVerb::Run if self.editor.field.is_blank() => Err("There is no statement to run."),
-            ScreenVerb::Run => Ok(Effect::Query(self.editor.field.text().trim().to_owned())),
+            ScreenVerb::Run => {
+                self.editor.statement().map(Effect::Query).ok_or("There is no statement to run.")
+            }
             ScreenVerb::Open => self
                 .statements
                 .selected()
@@ -290,7 +241,7 @@ impl Screen for Sql {
                 self.run = Run::Cancelled;
                 return Some(Effect::send(Command::CancelQuery));
             }
-            ScreenVerb::New => self.editor.set(""),
+            ScreenVerb::New => self.editor.replace(""),
             ScreenVerb::NewLine => self.editor.field.paste("\n"),
             _ => self.editor.recall(verb == ScreenVerb::Earlier),
         }
