@@ -21,7 +21,7 @@ const DOUBT: f64 = 1.0;
 /// Shared words are weaker evidence than shared values.
 const WORD_DISCOUNT: f64 = 0.85;
 /// Fewer rows than this can be the same by chance.
-const FEWEST_TWIN_ROWS: u64 = 8;
+const FEWEST_TWIN_ROWS: u64 = 5;
 /// A value's pattern is cut here, so that all prose has the same one.
 const PATTERN_LENGTH: usize = 6;
 /// The form of a column with no values neither fits nor conflicts with another's.
@@ -134,12 +134,19 @@ impl Content {
         self.unit.zip(other.unit).is_some_and(|(mine, theirs)| mine != theirs)
     }
 
-    /// Whether one looks like a copy of the other: as many cells, with the same values.
+    /// Whether one looks like a copy of the other: as many cells, with the same values about as
+    /// often.
     pub fn is_twin(&self, other: &Self) -> bool {
+        let as_often = match (self.kind, other.kind) {
+            (Kind::Text, Kind::Text) => self.length == other.length,
+            (Kind::Number, Kind::Number) => self.magnitudes.entries == other.magnitudes.entries,
+            _ => true,
+        };
         self.filled == other.filled
             && self.filled >= FEWEST_TWIN_ROWS
             && self.values.entries.len() > 1
             && self.values.entries == other.values.entries
+            && as_often
     }
 
     /// Index keys for its values, its words and its form.
@@ -255,6 +262,13 @@ mod tests {
     fn flags_and_small_counts_are_weak_evidence() {
         assert_eq!(content("Yes|No|N/A").overlap(&content("yes|no|n/a")), 0.0);
         assert!(content("1|2|3|4").overlap(&content("1|2|3|4")) < 0.4);
+    }
+
+    #[test]
+    fn a_twin_has_the_same_values_as_often() {
+        let flags = content("yes|no|no|no|no|no");
+        assert!(flags.is_twin(&content("no|no|no|no|no|yes")));
+        assert!(!flags.is_twin(&content("yes|yes|yes|yes|no|no")));
     }
 
     #[test]

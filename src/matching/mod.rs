@@ -15,9 +15,9 @@ mod signature;
 pub(crate) mod testing;
 
 pub use cache::{Cache, Standing};
-pub use candidates::{Group, candidates};
+pub use candidates::candidates;
 pub use content::{Content, Kind};
-pub use index::{Index, Key, key};
+pub use index::{Index, Key};
 pub use inquiry::Inquiry;
 pub use name::{Name, is_filler, singular, words};
 pub use signature::{Evidence, Signature};

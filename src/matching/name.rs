@@ -27,14 +27,14 @@ const CONTRADICTED: f64 = 0.4;
 const MOST_TERMS: usize = 12;
 
 /// A column name, ready to compare.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     /// The terms with nothing between them, so that `postalcode` equals `postal_code`.
     joined: String,
     terms: Vec<Term>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Term {
     text: String,
     weight: f64,

@@ -34,6 +34,16 @@ impl Signature {
         Self { names, content: Content::new(stats) }
     }
 
+    /// Becomes the signature of itself and `other` together, whose statistics are `pooled`.
+    pub fn absorb(&mut self, other: Self, pooled: &ColumnStats) {
+        for name in other.names {
+            if self.names.len() < MOST_NAMES && !self.names.contains(&name) {
+                self.names.push(name);
+            }
+        }
+        self.content = Content::new(pooled);
+    }
+
     pub fn compare(&self, other: &Self) -> Evidence {
         let (mine, theirs) = (&self.content, &other.content);
         let names = self.names.iter().flat_map(|a| other.names.iter().map(|b| a.likeness(b)));

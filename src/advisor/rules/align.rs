@@ -8,7 +8,7 @@ use itertools::Itertools;
 use crate::matching::{Evidence, Signature};
 
 /// The score at which a pair needs no support from the rest of its tables.
-const CONVINCING: f64 = 0.62;
+const CONVINCING: f64 = 0.58;
 /// Lifts equal names above the best score that different names can reach in practice.
 const NAMESAKE_BONUS: f64 = 0.5;
 /// The score that is enough between tables of one kind.

@@ -13,8 +13,7 @@ use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::profile::Role;
 use crate::model::stats::{ColumnStats, Unit};
 
-/// The most printed columns of a table that reports one measure by some labels. A wider one is
-/// a record with many fields.
+/// A table with more printed columns is a record with many fields.
 const WIDEST_NARROW: f64 = 6.0;
 /// A document that calls a measure `fare` outvotes this many that call it `amount`.
 const TELLING_VOTES: u64 = 4;
@@ -111,8 +110,15 @@ impl<'a> Concept<'a> {
         columns as f64 / self.families.len().max(1) as f64
     }
 
+    /// Whether its tables report a measure or two by some labels, rather than whole records.
     pub fn is_narrow(&self) -> bool {
-        self.width() <= WIDEST_NARROW
+        self.width() <= WIDEST_NARROW || (self.is_long_form() && self.has_one_measure())
+    }
+
+    /// Whether its usual table has no second measure.
+    pub fn has_one_measure(&self) -> bool {
+        let measures = self.printed().filter(|(_, slot)| slot.role == Role::Measure);
+        measures.map(|(_, slot)| slot.columns.len()).sum::<usize>() < 2 * self.families.len()
     }
 
     pub fn is_long_form(&self) -> bool {
@@ -124,7 +130,9 @@ impl<'a> Concept<'a> {
         let measures = self.printed().filter(|(_, slot)| slot.role == Role::Measure);
         let rank = |slot: &Slot| {
             let says_amount = slot.signature.names.iter().any(|name| name.mentions("amount"));
-            (slot.columns.len(), slot.stats.unit == Some(Unit::Money), says_amount)
+            let is_money = slot.stats.unit == Some(Unit::Money);
+            // Small numbers beside large ones tend to be steps and increases.
+            (slot.columns.len(), is_money, says_amount, slot.stats.digits)
         };
         measures.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
     }
@@ -160,7 +168,8 @@ impl<'a> Slot<'a> {
         let role = role(fullest, family);
         let mut stats = ColumnStats::default();
         columns.iter().for_each(|(_, column)| stats.merge(&column.stats));
-        let signature = Self::signature(&columns, &stats);
+        let signature =
+            Signature::new(columns.iter().map(|(_, of)| of.name.as_str()).unique(), &stats);
         Some(Self { settled: None, columns, pooled: false, part, role, stats, signature })
     }
 
@@ -176,11 +185,7 @@ impl<'a> Slot<'a> {
         self.part = self.part.max(other.part);
         self.columns.extend(other.columns);
         self.stats.merge(&other.stats);
-        self.signature = Self::signature(&self.columns, &self.stats);
-    }
-
-    fn signature(columns: &[(&Family, &FamilyColumn)], stats: &ColumnStats) -> Signature {
-        Signature::new(columns.iter().map(|(_, column)| column.name.as_str()).unique(), stats)
+        self.signature.absorb(other.signature, &self.stats);
     }
 
     /// Its settled name, or else the one that the most documents use, favouring those that say

@@ -3,6 +3,7 @@
 use crate::matching::{Content, Kind, Name};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::profile::Role;
+use crate::model::stats::ColumnStats;
 use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 
 /// The endings of the columns that tidying derives from a table's main label.
@@ -65,8 +66,20 @@ pub fn role(column: &FamilyColumn, family: &Family) -> Role {
     match Part::of(&column.name, family) {
         Part::Period | Part::PeriodDate | Part::PeriodMonths => Role::Temporal,
         Part::Label | Part::Key | Part::Step => Role::Label,
+        Part::Plain if is_unnamed_rank(column, family) => Role::Label,
         Part::Plain => plain_role(column),
     }
+}
+
+/// Long form names its measures, so small numbers that it leaves unnamed are steps or the like.
+fn is_unnamed_rank(column: &FamilyColumn, family: &Family) -> bool {
+    is_placeholder(&column.name)
+        && is_small(&column.stats)
+        && family.column(PERIOD_MONTHS).is_some()
+}
+
+fn is_small(stats: &ColumnStats) -> bool {
+    stats.range.is_some_and(|(_, most)| most < LARGEST_ORDINAL)
 }
 
 fn plain_role(column: &FamilyColumn) -> Role {
@@ -75,7 +88,6 @@ fn plain_role(column: &FamilyColumn) -> Role {
         name.terms().next_back().is_some_and(|last| words.split(' ').any(|word| word == last))
     };
     let stats = &column.stats;
-    let small = stats.range.is_some_and(|(_, most)| most < LARGEST_ORDINAL);
     match content.kind {
         Kind::Time => Role::Temporal,
         Kind::Number if stats.unit.is_some() => Role::Measure,
@@ -83,7 +95,7 @@ fn plain_role(column: &FamilyColumn) -> Role {
         Kind::Number if stats.scale == 0 && ends_in(NUMBERED_WORDS) && !is_count(&column.name) => {
             Role::Identifier
         }
-        Kind::Number if small && ends_in(ORDINAL_WORDS) => Role::Label,
+        Kind::Number if is_small(stats) && ends_in(ORDINAL_WORDS) => Role::Label,
         Kind::Number if stats.scale > 0 || is_count(&column.name) => Role::Measure,
         _ if ends_in(TIME_WORDS) && content.length <= LONGEST_LABEL => Role::Temporal,
         Kind::Number => Role::Measure,

@@ -35,7 +35,8 @@ const LONGEST_SUBJECT: usize = 4;
 pub fn subjects(concept: &Concept) -> Vec<String> {
     let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
     let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
-    let telling = measure.filter(|of| !of.is_vague() && has_one_measure(concept));
+    let is_about_it = concept.is_narrow() && concept.has_one_measure();
+    let telling = measure.filter(|of| is_about_it && !of.is_vague());
     // `Fare` is a subject; `days_per_year` is one only for want of a heading.
     let plain = telling.filter(|of| !names_a_unit(&Name::new(&of.name())));
     let (measure, label) = (measure.and_then(called), label.and_then(called));
@@ -51,13 +52,6 @@ pub fn subjects(concept: &Concept) -> Vec<String> {
         Some(if both.is_empty() { "record".to_owned() } else { both }),
     ];
     phrases.into_iter().flatten().unique().collect()
-}
-
-/// Whether most of its tables report one measure by some labels.
-fn has_one_measure(concept: &Concept) -> bool {
-    let measures = concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
-    let columns: usize = measures.map(|(_, slot)| slot.columns.len()).sum();
-    concept.is_narrow() && columns < 2 * concept.families.len()
 }
 
 fn kind_of_record(concept: &Concept) -> Option<String> {

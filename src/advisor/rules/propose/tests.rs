@@ -180,3 +180,11 @@ fn lists_with_the_same_fields_but_different_identifiers_stay_apart() {
     let names = proposal.object_types.iter().map(|of| of.name.as_str()).sorted().collect_vec();
     assert_eq!(names, ["Passenger", "Pilot"]);
 }
+
+#[test]
+fn small_numbers_beside_the_amount_are_not_taken_for_it() {
+    let mut stepped = long_form(("post", RANKS), ("amount", WAGES));
+    stepped.columns.splice(..0, family(&[("column_2", "1|2|3|4"), ("rise", "2|2|3|3")]).columns);
+    let proposal = first_ingest(&[long_form(("rank", RANKS), ("wage", WAGES)), stepped]);
+    assert!(properties(&proposal.object_types[0]).contains(&"wage: amount wage".to_owned()));
+}
