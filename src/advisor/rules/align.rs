@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn a_doubtful_rename_needs_the_rest_of_the_table_to_agree() {
         let left = [("ship", "Tern"), ("ticket_ref", "50411|50973"), ("fare", "12.5")];
-        let right = [("ship", "Skua"), ("ticket_stub", "51002|51377"), ("fare", "14.5")];
+        let right = [("ship", "Skua"), ("paper_ticket_stub", "51002|51377"), ("fare", "14.5")];
         assert_eq!(aligned(&left, &right).len(), 3);
         assert_eq!(aligned(&left[1..2], &right[1..2]), []);
     }

@@ -61,7 +61,7 @@ fn another_size_vocabulary_or_subject_keeps_tables_apart() {
     for other in [
         long_form(("rank", RANKS), ("amount", "12.5|14|19.25|22")),
         long_form(("port", "Oslo|Cork|Riga|Bari"), ("amount", WAGES)),
-        long_form(("rank", RANKS), ("insurance", WAGES)),
+        long_form(("rank", RANKS), ("insurance", "50500|57500|65000|73500")),
     ] {
         let proposal = first_ingest(&[wages.clone(), other]);
         assert_eq!(proposal.object_types.len(), 2, "{proposal:?}");
