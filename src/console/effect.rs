@@ -1,9 +1,12 @@
 //! What a key leads to. Screens only plan effects, so the footer can ask what a key would do.
 
+use strata_widgets::text;
+
 use super::dialog::Dialog;
 use super::link::Command;
 use super::screens::{Pane, ScreenId};
 use crate::model::ids::{FamilyId, ItemId};
+use crate::model::listing::FamilyRow;
 
 pub enum Effect {
     Send(Vec<Command>),
@@ -31,8 +34,10 @@ impl Effect {
         Self::Open(Box::new(dialog))
     }
 
-    /// Opens the rows of a view or raw relation.
-    pub fn rows_of(relation: &str) -> Self {
-        Self::Query(format!("SELECT * FROM {relation}"))
+    /// A raw relation is named by its fingerprint, so a comment says whose it is. The label comes
+    /// from documents, and cleaning it leaves no line break that could end the comment.
+    pub fn raw_rows(family: &FamilyRow) -> Self {
+        let label = text::clean(&family.label);
+        Self::Query(format!("-- {label}\nSELECT * FROM {}", family.relation))
     }
 }

@@ -73,9 +73,10 @@ impl<'a> Gauge<'a> {
         let mut used = 0;
         let under_marks = self.limits.iter().map(|(limit, name)| {
             let room = self.reach(*limit, width.into()) - used;
+            let gap = usize::from(used > 0);
             used += room;
             let labels = [format!("{name} {} ┘", text::grouped(*limit)), format!("{name} ┘")];
-            let label = labels.into_iter().find(|label| text::width(label) <= room)?;
+            let label = labels.into_iter().find(|label| text::width(label) + gap <= room)?;
             Some(format!("{label:>room$}"))
         });
         let listed = || {

@@ -11,8 +11,13 @@ use ratatui::widgets::StatefulWidget;
 use crate::{Cursor, Motion, Theme, text};
 
 const GAP: u16 = 2;
-/// One long value must not push every other column out of view.
+/// A column of text is no wider than this, so that it cannot push every other out of view.
 const WIDEST: usize = 40;
+/// Text up to this wide is never cut.
+const ALWAYS_WHOLE: usize = 16;
+/// The share of values, in percent, that a column of text shows whole. A few long notes among
+/// short labels are cut instead of leaving every row mostly blank.
+const WHOLE_PERCENT: usize = 90;
 
 #[derive(Clone, Debug)]
 pub struct GridColumn {
@@ -22,11 +27,19 @@ pub struct GridColumn {
 }
 
 impl GridColumn {
-    /// A column wide enough for its title and `values`.
+    /// A column wide enough for its title, and for every number or most of the text in `values`.
     pub fn new<'v>(title: &str, numeric: bool, values: impl Iterator<Item = &'v str>) -> Self {
-        let widest = values.map(text::width).fold(text::width(title), usize::max);
-        let align = if numeric { Alignment::Right } else { Alignment::Left };
-        Self { title: title.to_owned(), width: text::cells(widest.clamp(1, WIDEST)), align }
+        let mut widths: Vec<usize> = values.map(text::width).collect();
+        widths.sort_unstable();
+        let widest = widths.last().copied().unwrap_or(0);
+        let usual = widths.get(widths.len() * WHOLE_PERCENT / 100).copied().unwrap_or(0);
+        let (width, align) = if numeric {
+            (widest, Alignment::Right)
+        } else {
+            (widest.min(usual.clamp(ALWAYS_WHOLE, WIDEST)), Alignment::Left)
+        };
+        let width = width.max(text::width(title).clamp(1, WIDEST));
+        Self { title: title.to_owned(), width: text::cells(width), align }
     }
 }
 
@@ -178,6 +191,14 @@ mod tests {
             rows(16, 3, draw(&[])),
             [" role      pay →", "›Clerk     950", " Fitter  61000"]
         );
+    }
+
+    #[test]
+    fn one_long_note_does_not_widen_a_column_but_one_long_number_does() {
+        let long = "9".repeat(30);
+        let width =
+            |numeric| GridColumn::new("a", numeric, ["1"; 20].into_iter().chain([&*long])).width;
+        assert_eq!((width(false), width(true)), (16, 30));
     }
 
     #[test]

@@ -150,7 +150,7 @@ impl Dialog for MappingEditor {
             }
             Reply::Family(detail) if detail.family.id == self.family.id => {
                 for column in &detail.family.columns {
-                    let values = column.stats.sample.values().take(SAMPLES).join(", ");
+                    let values = column.stats.sample.values().take(SAMPLES).join("; ");
                     self.samples.insert(column.name.clone(), values);
                 }
             }

@@ -104,8 +104,11 @@ pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
     }
     prose.line(figures).line(gauge.bar(width));
     if canvas.area.height > 2 {
-        let alternative =
-            format!("Listing every table would take {}.", grouped(report.per_table_tokens));
+        let by_table = grouped(report.per_table_tokens);
+        let alternative = match report.prompts.len() {
+            1 => format!("Listing every table would take {by_table}."),
+            prompts => format!("Largest of {prompts} prompts. By table: {by_table}."),
+        };
         prose.line(gauge.ruler(width)).line(theme.muted(alternative));
     }
     canvas.prose(&prose, scroll);

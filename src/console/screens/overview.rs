@@ -65,7 +65,7 @@ impl Screen for Overview {
         let alerts = alerts.min(area.height.saturating_sub(ingest + locks + budget + 3).max(3));
         let [ingest, alerts, locks, rest] =
             Layout::vertical([Length(ingest), Length(alerts), Length(locks), Fill(1)]).areas(area);
-        let halves = Layout::horizontal([Fill(1), Fill(1)]);
+        let halves = Layout::horizontal([Fill(if is_roomy(area) { 6 } else { 5 }), Fill(5)]);
         let ([holders, lease], [families, right]) = (halves.areas(locks), halves.areas(rest));
         let [budget, queue] = Layout::vertical([Length(budget), Fill(1)]).areas(right);
         let mut slots = slots(
@@ -100,7 +100,7 @@ impl Screen for Overview {
             Pane::Families => families::draw_list(&mut self.families, canvas),
             Pane::Prompts => budget::draw_brief(&mut self.budget, canvas),
             _ => {
-                self.queue.draw(canvas, review::NOTHING_PARKED);
+                self.queue.draw(canvas, "Nothing is parked.");
                 review::tally(look, 0)
             }
         }
@@ -230,7 +230,7 @@ fn alerts(look: Look<'_>) -> Prose<'_> {
         let sign = look.leveled(alert.level, "");
         let since = alert.since.map(|since| format!(" (since {})", look.clock(since)));
         let line = vec![
-            Span::styled(&alert.message, sign.style),
+            Span::styled(text::clean(&alert.message), sign.style),
             look.theme.muted(since.unwrap_or_default() + " → "),
             look.theme.text(alert.action),
         ];

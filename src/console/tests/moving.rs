@@ -42,7 +42,7 @@ fn the_selection_follows_its_row_through_arrivals_sorts_and_filters() {
         Arc::make_mut(&mut state.model).families.insert(0, larger);
     });
     driver.shows("›Allowances").shows("3 of 9");
-    driver.press("S").shows("›Allowances").shows("Tables▲").shows("7 of 9");
+    driver.press("S").shows("›Allowances").shows("Rows▲").shows("7 of 9");
     driver.press("/ RETAINED Space amount Enter").shows("›Allowances").shows("1 of 1");
     driver.press("Esc s").shows("›Allowances").shows("by Docs");
     driver.press("/ zzz").shows("No row matches");

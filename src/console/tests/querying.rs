@@ -1,5 +1,7 @@
 //! The SQL screen.
 
+use std::sync::Arc;
+
 use crossterm::event::Event;
 
 use super::{Driver, answers, world};
@@ -42,16 +44,27 @@ fn history_is_recalled_without_losing_the_draft() {
     assert_eq!(queries("7 draft Ctrl-L Up Enter"), ["draft"]);
     assert_eq!(queries("7 new Enter e Ctrl-P Enter"), ["new", "SELECT 2"]);
     assert_eq!(queries("7 Esc Tab j Enter"), ["SELECT 1"]);
-    assert_eq!(queries("7 draft Esc 3 Enter e Up Enter")[1], "draft");
+    assert_eq!(queries("7 draft Esc 3 Enter e Ctrl-P Enter")[1], "draft");
 }
 
 #[test]
 fn enter_opens_the_rows_of_a_family_or_object_type_and_esc_returns() {
     assert_eq!(
         queries("3 Enter Esc j Enter"),
-        ["SELECT * FROM raw.family_f1", "SELECT * FROM raw.family_f2"]
+        [
+            "-- Salary by grade\nSELECT * FROM raw.family_f1",
+            "-- Allowances\nSELECT * FROM raw.family_f2"
+        ]
     );
     assert_eq!(queries("6 Enter"), ["SELECT * FROM salary"]);
+}
+
+#[test]
+fn a_label_cannot_break_out_of_its_comment() {
+    let mut driver = Driver::new(world::busy());
+    driver.change(|state| Arc::make_mut(&mut state.model).families[0].label = "a\r\nb; --".into());
+    let expected = Command::Query("-- a  b; --\nSELECT * FROM raw.family_f1".into());
+    assert_eq!(driver.press("3 Enter").sent(), [expected]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ impl Listing for ColumnList {
     type Key = String;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text("Column").shrinks_to(14),
+        Column::text("Column").shrinks_to(22),
         Column::text("Type"),
         Column::text("Role").optional(),
         Column::text("Feeds").shrinks_to(14).optional(),
@@ -130,7 +130,7 @@ impl Listing for ColumnList {
         };
         let values = match stats.range.filter(|_| value_type.is_numeric()) {
             Some((least, greatest)) => format!("{least} to {greatest}"),
-            None => stats.sample.values().take(SAMPLE_VALUES).sorted().join(", "),
+            None => stats.sample.values().take(SAMPLE_VALUES).sorted().join("; "),
         };
         vec![
             theme.text(&column.name),

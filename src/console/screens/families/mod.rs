@@ -24,7 +24,7 @@ use crate::monitor::detail::FamilyDetail;
 use crate::monitor::state::Model;
 
 const NO_FAMILY: &str = "No family is selected.";
-const TABLES_COLUMN: usize = 3;
+const ROWS_COLUMN: usize = 4;
 
 pub struct FamilyList;
 
@@ -34,23 +34,23 @@ impl Listing for FamilyList {
     type Key = FamilyId;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text("Family").shrinks_to(22),
+        Column::text("Family").shrinks_to(20),
         Column::text("State"),
-        Column::text("ObjectType").shrinks_to(14).optional(),
+        Column::text("ObjectType").shrinks_to(12).optional(),
         Column::number("Tables"),
-        Column::number("Docs").optional(),
         Column::number("Rows").optional(),
+        Column::number("Docs").optional(),
         Column::text("Columns").shrinks_to(20).optional(),
     ];
     const LEADS: bool = true;
-    const SORTED_BY: Option<usize> = Some(TABLES_COLUMN);
+    const SORTED_BY: Option<usize> = Some(ROWS_COLUMN);
     const RANK: Option<fn(&FamilyRow, usize) -> Rank<'_>> = Some(|family, column| match column {
         0 => Rank::Text(&family.label),
         1 => Rank::Order(family.state as u64),
         2 => Rank::Text(family.object_type.as_deref().unwrap_or_default()),
-        TABLES_COLUMN => Rank::size(family.tables),
-        4 => Rank::size(family.documents),
-        5 => Rank::size(family.rows),
+        3 => Rank::size(family.tables),
+        ROWS_COLUMN => Rank::size(family.rows),
+        5 => Rank::size(family.documents),
         _ => Rank::size(family.columns.len() as u64),
     });
 
@@ -68,8 +68,8 @@ impl Listing for FamilyList {
             look.family_state(family.state),
             look.theme.accent(family.object_type.as_deref().unwrap_or_default()),
             look.number(family.tables),
-            look.number(family.documents),
             look.number(family.rows),
+            look.number(family.documents),
             look.theme.muted(family.columns.join(", ")),
         ]
     }
@@ -165,7 +165,7 @@ impl Screen for Families {
     fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
         let family = self.list.selected().ok_or(NO_FAMILY);
         match verb {
-            ScreenVerb::Open => Ok(Effect::rows_of(&family?.relation)),
+            ScreenVerb::Open => Ok(Effect::raw_rows(family?)),
             ScreenVerb::Reassign => {
                 let likely = family?.object_type.as_deref();
                 operations::reassign(&[family?], likely, String::new(), look.state)

@@ -70,8 +70,8 @@ impl Listing for Seats {
         Column::text(""),
         Column::number("PID"),
         Column::text("Mode"),
-        Column::number("Age"),
-        Column::text("Stage").optional(),
+        Column::number("Time"),
+        Column::text("Stage").shrinks_to(7).optional(),
         Column::text("Working on").shrinks_to(10).optional(),
     ];
     const LOG: bool = true;

@@ -74,7 +74,7 @@ fn jobs(look: Look) -> Span<'static> {
     let rounds = &look.state.rounds;
     let (workers, active, queued) =
         (count(rounds.workers, "worker"), rounds.jobs_active, rounds.jobs_waiting);
-    look.theme.text(format!("{workers} · {active} active · {queued} queued"))
+    look.theme.text(format!("{workers}, {active} active, {queued} queued"))
 }
 
 fn next(look: Look<'_>) -> Vec<Span<'_>> {

@@ -59,11 +59,11 @@ impl Listing for PropertyList {
     type Key = String;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text("Property").shrinks_to(16),
+        Column::text("Property").shrinks_to(22),
         Column::text("Type"),
-        Column::text("Fed by").shrinks_to(12).optional(),
-        Column::text("Values").shrinks_to(14).optional(),
-        Column::text("Aliases").shrinks_to(10).optional(),
+        Column::text("Aliases").shrinks_to(12).optional(),
+        Column::text("Values").shrinks_to(16).optional(),
+        Column::text("Fed by").shrinks_to(14).optional(),
         Column::text("Description").shrinks_to(24).optional(),
     ];
 
@@ -89,9 +89,9 @@ impl Listing for PropertyList {
         vec![
             theme.text(&row.name),
             kind,
-            theme.text(row.columns.join(", ")),
-            theme.muted(row.samples.join(", ")),
             theme.accent(aliases.map(|all| arrows(all, &Default::default())).unwrap_or_default()),
+            theme.muted(row.samples.join("; ")),
+            theme.text(row.columns.join(", ")),
             theme.muted(property.map_or("", |property| &property.description)),
         ]
     }

@@ -159,7 +159,7 @@ impl Screen for ModelScreen {
         let row = self.types.selected().ok_or(NO_TYPE);
         let property = self.properties.selected().ok_or("No property is selected.");
         match verb {
-            ScreenVerb::Open => Ok(Effect::rows_of(&row?.view)),
+            ScreenVerb::Open => Ok(Effect::Query(format!("SELECT * FROM {}", row?.view))),
             ScreenVerb::Rename if pane == Pane::Types => Ok(edits::rename_type(&row?.name)),
             ScreenVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
             ScreenVerb::Alias => edits::alias(&row?.name, property?, look),

@@ -98,7 +98,7 @@ impl Listing for MappingList {
             LineMark::Retyped => format!("{} ({})", side.name, side.value_type),
             _ => side.name.clone(),
         };
-        let values = |side: &Option<Side>| side.iter().flat_map(|side| &side.samples).join(", ");
+        let values = |side: &Option<Side>| side.iter().flat_map(|side| &side.samples).join("; ");
         let style = if line.mark == LineMark::Same { theme.text } else { theme.strong };
         let none = || theme.muted("–");
         vec![

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
-use strata_widgets::{Motion, Scroll};
+use strata_widgets::{Motion, Scroll, text};
 
 use self::evidence::MappingList;
 use self::lists::DecisionList;
@@ -26,8 +26,9 @@ use crate::model::ids::{FamilyId, ItemId};
 use crate::model::review::{Action, Item, Settlement};
 use crate::monitor::detail::{ItemDetail, LineMark};
 
-pub const NOTHING_PARKED: &str =
-    "Nothing is parked. A change that would disturb a view waits here.";
+const NOTHING_PARKED: &str = "Nothing is parked. A change that would disturb a view waits here.";
+/// The rows that the queue's border and headings take.
+const QUEUE_FRAME: u16 = 3;
 const NO_ITEM: &str = "No item is selected.";
 
 /// How many items are open, for a pane's border.
@@ -53,8 +54,10 @@ pub struct Review {
 
 impl Review {
     pub fn receive(&mut self, mut detail: ItemDetail) {
-        // What differs comes first, since a wide table's other columns would push it out of view.
-        detail.lines.sort_by_key(|line| line.mark == LineMark::Same);
+        // What parked it comes first, since a wide table's other columns would push it out of view.
+        detail
+            .lines
+            .sort_by_key(|line| (line.mark == LineMark::Same, line.mark == LineMark::Added));
         self.detail.offer(&Fetch::Item(detail.item), detail);
     }
 
@@ -140,18 +143,23 @@ impl Screen for Review {
     }
 
     fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
-        if !is_roomy(area) {
-            let queue = 3 + look.state.model.review.len().clamp(1, 3) as u16;
-            let lower: &[Pane] = if look.state.model.review.is_empty() {
-                &[Pane::Decisions]
-            } else {
-                &[Pane::Mapping, Pane::Decisions]
-            };
-            let areas = Layout::vertical([Length(queue), Length(7), Fill(1)]).areas(area);
-            return slots([&[Pane::Queue], &[Pane::Item], lower], areas);
+        let items = text::cells(look.state.model.review.len());
+        if items == 0 {
+            let areas = Layout::vertical([Length(QUEUE_FRAME + 1), Fill(1)]).areas(area);
+            return slots([&[Pane::Queue], &[Pane::Decisions]], areas);
         }
+        if !is_roomy(area) {
+            let areas = Layout::vertical([Length(QUEUE_FRAME + items.min(3)), Length(7), Fill(1)])
+                .areas(area);
+            return slots(
+                [&[Pane::Queue], &[Pane::Item], &[Pane::Mapping, Pane::Decisions]],
+                areas,
+            );
+        }
+        // At least as tall as a usual reason beside it, and never so tall as to crowd the mapping.
+        let queue = QUEUE_FRAME + items.clamp(9, (area.height / 3).max(9));
         let [top, mapping, log] =
-            Layout::vertical([Percentage(42), Fill(1), Percentage(22)]).areas(area);
+            Layout::vertical([Length(queue), Fill(1), Percentage(20)]).areas(area);
         let [queue, item] = Layout::horizontal([Percentage(56), Fill(1)]).areas(top);
         slots(
             [&[Pane::Queue], &[Pane::Item], &[Pane::Mapping], &[Pane::Decisions]],
@@ -199,7 +207,7 @@ impl Screen for Review {
             ScreenVerb::Open => {
                 let family =
                     look.family(&selected?.drift.family).ok_or("Its family has no rows.")?;
-                Ok(Effect::rows_of(&family.relation))
+                Ok(Effect::raw_rows(family))
             }
             ScreenVerb::Undo if pane == Pane::Decisions => match self.decisions.selected() {
                 Some(decision) if decision.undone => Err("That decision has been undone already."),
