@@ -94,8 +94,8 @@ impl Body {
     }
 }
 
-/// A cell's text or, if the column `fills`, that of the label merged down over it. Notes and amounts
-/// are not repeated.
+/// A cell's text or, if the column `fills`, that of the label merged down over it. Notes and
+/// amounts are not repeated.
 fn cell<'g>(frame: &Frame<'g>, row: usize, col: usize, fills: bool) -> &'g str {
     let own = frame.text(row, col);
     if !own.is_empty() || !fills {

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::draft::{Draft, Field};
-use super::values::Kind;
 use super::values::number::Amount;
+use super::values::{Kind, Look};
 use crate::model::table::{Doubt, Table};
 use crate::model::value::parse_date;
 
@@ -42,9 +42,12 @@ fn misread(field: &Field) -> Vec<usize> {
     }
     let (numbers, mut doubts): (Vec<_>, Vec<_>) =
         filled.partition(|&row| field.number(row).is_some());
+    let printed = |row: usize| &field.printed[row];
+    let mended = |&&row: &&usize| Look::of(printed(row)) == Look::Text;
+    doubts.extend(numbers.iter().filter(mended));
     doubts.extend(dissenters(&numbers, |row| {
         let decimals = field.values[row].split_once('.').map(|(_, fraction)| fraction.len());
-        (decimals, field.printed[row].contains('.'))
+        (decimals, printed(row).contains('.'))
     }));
     if let Some(usual) = field.size().filter(|_| field.is_measure()) {
         let sizes = usual / SIZE_FACTOR..=usual * SIZE_FACTOR;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::draft::{Draft, Field, Origin};
 use super::grade::{Grade, is_qualifier};
 use super::text::{append_line, is_sentence, opens_note};
-use super::values::Kind;
+
 use crate::model::grid::SourceKind;
 use crate::model::texts::Texts;
 
@@ -35,13 +35,14 @@ pub fn fill_labels(draft: &mut Draft, breaks: &[usize], kind: SourceKind) {
         let blanks = field.printed.iter().filter(|text| text.is_empty()).count();
         let sparse = kind.is_prose() && blanks * ROWS_PER_BLANK >= draft.rows();
         let groups_rows = sparse && (outermost || index + 1 < amounts) || is_graded(field);
-        if field.origin != Origin::Column || field.kind != Kind::Text || !groups_rows {
+        if field.origin != Origin::Column || !groups_rows {
             continue;
         }
         let starts = restarts(&draft.fields[index + 1..=amounts], draft.rows());
-        let filled = fill(&field.printed, &starts, breaks, &draft.pages);
-        draft.fields[index].values = filled.clone();
-        draft.fields[index].printed = filled;
+        let Field { printed, values, .. } = &mut draft.fields[index];
+        for cells in [printed, values] {
+            *cells = fill(cells, &starts, breaks, &draft.pages);
+        }
     }
 }
 
@@ -55,12 +56,13 @@ fn fill(cells: &Texts, starts: &[usize], breaks: &[usize], pages: &[u32]) -> Tex
     let groups = match Alignment::of(&labels, starts, cells.len()) {
         Alignment::Top => groups_below(&labels, breaks, pages),
         alignment => {
-            let evident = starts.iter().chain(breaks).copied().collect_vec();
+            let evident = starts.iter().merge(breaks).copied().collect_vec();
             groups_around(&labels, alignment, &evident, cells.len())
         }
     };
     let mut filled = cells.iter().collect_vec();
-    for (label, group) in labels.iter().zip(groups) {
+    for (label, group) in labels.iter().zip(groups).chain(sole_labels(&labels, starts, cells.len()))
+    {
         if !is_sentence(&label.text) && !opens_note(&label.text) {
             filled[group].fill(&label.text);
         }
@@ -145,7 +147,7 @@ fn groups_below(labels: &[Label], breaks: &[usize], pages: &[u32]) -> Vec<Range<
             return start..next;
         }
         let cut = pages.get(end).is_some_and(|&page| page > pages[end - 1]);
-        let barrier = breaks.iter().copied().find(|&row| row >= end).unwrap_or(next);
+        let barrier = from(breaks, end).first().copied().unwrap_or(next);
         start..if cut { barrier.min(next) } else { end }
     };
     labels.iter().zip(nexts).map(group).collect()
@@ -164,10 +166,29 @@ fn groups_around(
             let below = if alignment == Alignment::Middle { label.rows.start - start } else { 0 };
             let expected = (label.rows.end + below).min(next.rows.start);
             let possible =
-                evident.iter().filter(|row| (label.rows.end..=next.rows.start).contains(row));
+                from(evident, label.rows.end).iter().take_while(|&&row| row <= next.rows.start);
             possible.copied().min_by_key(|row| row.abs_diff(expected)).unwrap_or(expected)
         });
         std::mem::replace(&mut start, end)..end
     };
     labels.iter().enumerate().map(group).collect()
+}
+
+/// A label that is alone between two restarts stands for all those rows, wherever it is printed.
+fn sole_labels<'l>(
+    labels: &'l [Label],
+    starts: &[usize],
+    rows: usize,
+) -> Vec<(&'l Label, Range<usize>)> {
+    let sole = |(start, end): (usize, usize)| {
+        let later = &labels[labels.partition_point(|label| label.rows.end <= start)..];
+        let within = later.iter().take_while(|label| label.rows.start < end);
+        Some((within.exactly_one().ok().filter(|_| end - start < rows)?, start..end))
+    };
+    [0].iter().chain(starts).chain([&rows]).copied().tuple_windows().filter_map(sole).collect()
+}
+
+/// Those of the ascending `rows` that are at or below `first`.
+fn from(rows: &[usize], first: usize) -> &[usize] {
+    &rows[rows.partition_point(|&row| row < first)..]
 }

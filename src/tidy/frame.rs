@@ -7,6 +7,9 @@ use itertools::{Itertools, iproduct};
 use super::text::unwrap;
 use crate::model::grid::{Grid, Span};
 
+/// A title, a source and a date.
+const FEW_LINES: usize = 3;
+
 pub struct Frame<'g> {
     pub grid: &'g Grid,
     /// The grid's rows that hold any text.
@@ -32,6 +35,11 @@ impl<'g> Frame<'g> {
             }
         }
         Self { grid, rows, columns, merges }
+    }
+
+    /// Whether it is one column of so few rows that it is more likely a remark than a list.
+    pub fn is_few_lines(&self) -> bool {
+        self.columns.len() == 1 && self.rows.len() <= FEW_LINES
     }
 
     /// The cell's own text.

@@ -96,7 +96,10 @@ impl Grade {
         let letters = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
 
         let is_amount = name.contains(['$', '£', '€', '+']) || after.starts_with([',', '%']);
-        let too_long = digits.len() > LEVEL_DIGITS || words(name).count() > STEM_WORDS;
+        let is_long = |word: &str| word.len() > LEVEL_DIGITS && word.chars().all(char::is_numeric);
+        let too_long = is_long(digits)
+            || words(after).next().is_some_and(is_long)
+            || words(name).count() > STEM_WORDS;
         if is_amount || too_long || is_one_of(letters, ORDINALS) {
             return None;
         }
@@ -136,7 +139,8 @@ impl Grade {
         Self { stem: above.stem.clone(), ..self }
     }
 
-    /// `Field Service Officer Level 2` as `FSO 2` and, with `short_names`, `Senior Level 2` as `SL 2`.
+    /// `Field Service Officer Level 2` as `FSO 2` and, with `short_names`, `Senior Level 2` as `SL
+    /// 2`.
     pub fn abbreviate(&mut self, short_names: bool) {
         let words = match &self.stem[..] {
             [_, level] if level == "Level" && short_names => &self.stem[..],

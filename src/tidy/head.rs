@@ -1,4 +1,5 @@
-//! Where a grid's titles end and its header ends, judged by how its first rows differ from the rest.
+//! Where a grid's titles end and its header ends, judged by how its first rows differ from the
+//! rest.
 
 use itertools::Itertools;
 
@@ -6,8 +7,8 @@ use super::Style;
 use super::frame::Frame;
 use super::grade::Grade;
 use super::text::same_wording;
-use super::values::Look;
-use super::values::number::Amount;
+use super::values::number::{Amount, opens_with_money};
+use super::values::{Look, is_dash};
 
 /// More rows than this above the header are not titles but a list with few cells filled.
 const MAX_TITLES: usize = 12;
@@ -188,7 +189,12 @@ impl<'f> Sample<'f> {
             (Look::Year, Look::Number) => years == 1 && index > 0,
             (look, usual) => look == usual,
         };
-        let agreeing = self.value_columns.iter().filter(agrees).count();
+        // Whatever else it says, a dash or a sum of money is no header.
+        let is_entry =
+            |text: &str| is_dash(text) || Look::of(text) == Look::Text && opens_with_money(text);
+        let entries = self.frame.filled(row).skip(1).filter(|(_, text)| is_entry(text)).count();
+        let agreeing = self.value_columns.iter().filter(agrees).count()
+            + entries.min(self.value_columns.len());
         agreeing > 0 && agreeing >= self.words_over_values(row) && !self.numbers_columns(index)
     }
 
@@ -212,17 +218,14 @@ impl<'f> Sample<'f> {
         })
     }
 
-    /// In a data file a header goes on only into a row that names what is still unnamed, or
-    /// that gives units.
+    /// In a data file a header goes on only into a row that names what is still unnamed.
     fn completes(&self, index: usize) -> bool {
         let (above, row) = (self.rows[index - 1], self.rows[index]);
         let unnamed = |&(col, _): &(usize, Look)| {
             let open = self.frame.text(above, col).is_empty() || self.frame.reach(above, col) > 1;
             open && !self.frame.text(row, col).is_empty()
         };
-        let is_unit = |text: &str| text.starts_with(['(', '[', '$', '£', '€', '%']);
         self.value_columns.iter().any(unnamed)
-            || self.frame.filled(row).all(|(_, text)| is_unit(text))
     }
 
     /// Whether the last row above the data is part of the header, and not the first heading.

@@ -1,9 +1,9 @@
 //! Grids as printed become tables of named, typed columns. Pure: no I/O.
 //!
 //! Grids are first cut and joined into tables (`frame`, `head`, `header`, `parts`), whose rows are
-//! gathered into drafts (`roles`, `body`, `columns`). Once the whole document has shown how it writes numbers and
-//! dates (`values`), each draft loses its totals (`totals`), has its labels filled (`fill`) and is
-//! reshaped (`long`, `ranges`).
+//! gathered into drafts (`roles`, `body`, `columns`). Once the whole document has shown how it
+//! writes numbers and dates (`values`), each draft loses its totals (`totals`), has its labels
+//! filled (`fill`) and is reshaped (`long`, `ranges`).
 
 mod body;
 mod columns;
@@ -90,8 +90,12 @@ fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
     let frames = grids.iter().map(Frame::new).collect_vec();
     let mut bodies = Vec::new();
     for mut parts in parts::tables(&frames, context.style) {
-        // A box on a page with a single row has no header.
-        if context.kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty()) {
+        // Neither a box with a single row nor the few lines of a cover sheet have a header.
+        let is_box = context.kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
+        let is_cover = context.kind == SourceKind::Sheet
+            && frames.len() > 1
+            && parts.iter().all(|part| part.frame.is_few_lines());
+        if is_box || is_cover {
             parts.iter_mut().for_each(parts::Part::drop_header);
         }
         match (Body::gather(&parts, context.style), parts.first()) {

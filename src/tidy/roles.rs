@@ -14,6 +14,8 @@ const BARRIER_WORDS: &[&str] =
     &["barrier", "bar", "advancement", "transition", "progression", "gateway", "attainment"];
 /// Directly above the notes, a lone cell of this many words is the first of them.
 const NOTE_WORDS: usize = 5;
+/// `per 1,000 people` is about the longest of units.
+const UNIT_WORDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -36,6 +38,11 @@ pub fn roles(part: &Part<'_>, ends_table: bool, style: Style) -> Vec<Role> {
         }
     };
     let mut roles = rows.iter().map(role).collect_vec();
+    if let Some((first, &row)) = roles.first_mut().zip(rows.first())
+        && judge.gives_units(row)
+    {
+        *first = Role::Note;
+    }
     let last_wide = rows.iter().rposition(|&row| judge.banner(row).is_none());
     let Some(tail) = last_wide.map(|index| index + 1) else { return vec![Role::Data; rows.len()] };
     // Once the notes at the foot begin they run to the end, and a heading there heads nothing.
@@ -105,13 +112,26 @@ impl<'f> Judge<'f> {
         (alone && Look::of(text) == Look::Text).then_some((col, text))
     }
 
+    /// Whether a data file's row only says what its numbers count, as `,,hours,$` does. Taken into
+    /// the header, it would put the file in another family than its plainer copies.
+    fn gives_units(&self, row: usize) -> bool {
+        let is_unit = |(col, text): (usize, &str)| {
+            self.value_columns.contains(&col)
+                && Look::of(text) == Look::Text
+                && text.split_whitespace().count() <= UNIT_WORDS
+        };
+        self.style == Style::Data && self.frame.filled(row).all(is_unit)
+    }
+
     fn role(&self, row: usize, col: usize, text: &str) -> Role {
         let peers = self.full_rows.iter().map(|&peer| self.frame.text(peer, col));
         let spans = self.frame.reach(row, col) > 1;
         let wordy = is_sentence(text) && (spans || !peers.clone().any(is_sentence));
         let barrier = self.style == Style::Page && mentions(text, BARRIER_WORDS);
         // A label like its neighbours, whose amounts were left blank.
-        let sibling = !spans && peers.clone().any(|peer| same_pattern(peer, text));
+        let sibling = !spans
+            && self.frame.lone(row).is_some()
+            && peers.clone().any(|peer| same_pattern(peer, text));
         let merged_down = !spans && self.frame.merge(row, col).is_some();
         let footnote = opens_note(text) && text.contains([' ', ':']) || text.chars().all(is_mark);
         let stands_out = spans || !self.value_columns.is_empty();

@@ -95,6 +95,7 @@ pub fn is_sentence(text: &str) -> bool {
 /// A sign that refers to a footnote.
 pub fn is_mark(c: char) -> bool {
     matches!(c, '*' | '#' | '^' | '†' | '‡' | '§' | '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ᵃ'..='ᵛ')
+        || "ᶜᶠʰʲˡʳˢʷˣʸᶻ".contains(c)
 }
 
 /// `text` without the footnote marks that follow it: `*`, `²`, `(a)`, `[1]`.

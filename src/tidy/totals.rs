@@ -99,6 +99,8 @@ fn claim(draft: &Draft, row: usize, style: Style) -> Claim {
         },
         // On a page, a subtotal may stand beside the name of its group.
         (Some(second), Style::Page) if labels.next().is_none() => claim_of(second),
+        // A data file's last row may have a currency or a date beside the word.
+        _ if row + 1 == draft.rows() && claim_of(first) == Claim::Stated => Claim::Possible,
         _ => Claim::None,
     }
 }

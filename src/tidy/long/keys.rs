@@ -9,10 +9,12 @@ use super::places::{self, Place};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::grade::{self, Grade, RANK_WORDS, STEP_WORDS};
 use crate::tidy::text::{is_one_of, mentions, strip_marks, words};
-use crate::tidy::values::Kind;
+use crate::tidy::values::{Kind, Look};
 
 /// The share of a column's rows that must name a grade, unless its header says that it classifies.
 const MIN_GRADED: f64 = 0.3;
+/// This many numbered names make a scale, whatever the name.
+const MIN_RUNGS: usize = 3;
 /// A step is named in no more words than this.
 const STEP_LENGTH: usize = 4;
 /// Rows enough to show which scales a table uses.
@@ -98,7 +100,12 @@ fn score(field: &Field, places: &[Place], scales: &Scales) -> Option<f64> {
     let header = field.header();
     let grades = places.iter().filter_map(|place| place.grade.as_ref());
     let share = |count: usize| count as f64 / places.len() as f64;
-    let graded = share(grades.clone().filter(|grade| grade.is_on_a_scale()).count());
+    let keys = grades.clone().map(Grade::key).unique().count();
+    let is_rung = |grade: &Grade| {
+        keys >= MIN_RUNGS && grade.step().is_none_or(|step| step.parse::<u8>().is_ok())
+    };
+    let graded =
+        share(grades.clone().filter(|grade| grade.is_on_a_scale() || is_rung(grade)).count());
     let classifies = field.kind == Kind::Text
         && words(&header).next_back().is_some_and(|word| is_one_of(word, RANK_WORDS))
         && !mentions(&header, &["range", "group", "scale"]);
@@ -109,7 +116,7 @@ fn score(field: &Field, places: &[Place], scales: &Scales) -> Option<f64> {
     let abbreviated = share(acronyms.clone().count());
     let inferred = share(places.iter().filter(|place| place.inferred).count());
     let reach = acronyms.clone().unique().map(|acronym| scales.reach(acronym)).fold(0.0, f64::max);
-    let variety = 1.0 - 1.0 / grades.map(Grade::key).unique().count().max(1) as f64;
+    let variety = 1.0 - 1.0 / keys.max(1) as f64;
     let says = |vocabulary: &[&str]| f64::from(u8::from(mentions(&header, vocabulary)));
     let wording = says(&acronyms.unique().collect_vec())
         + says(&["classification", "classifications"])
@@ -122,7 +129,12 @@ fn score(field: &Field, places: &[Place], scales: &Scales) -> Option<f64> {
 /// The column that tells apart the rows of one label: one headed as steps, or else the next one.
 fn step_field(draft: &Draft, main: usize) -> Option<&Field> {
     let label = &draft.fields[main];
-    let is_short = |field: &Field| field.values.iter().all(|v| v.split(' ').count() <= STEP_LENGTH);
+    let is_short = |field: &Field| {
+        field
+            .values
+            .iter()
+            .all(|v| v.split(' ').count() <= STEP_LENGTH && Look::of(v) != Look::Year)
+    };
     let mut others = draft.fields.iter().enumerate().filter(|&(index, field)| {
         index != main && field.origin == Origin::Column && is_label(field) && is_short(field)
     });

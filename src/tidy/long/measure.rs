@@ -12,6 +12,7 @@ const AMOUNT: &str = "amount";
 /// Nouns that say what amounts are, each with its other spellings.
 const NOUNS: &[&[&str]] = &[
     &["salary", "salaries"],
+    &["remuneration"],
     &["wage", "wages"],
     &["allowance", "allowances"],
     &["stipend", "stipends"],
@@ -19,7 +20,7 @@ const NOUNS: &[&[&str]] = &[
     &["price", "prices"],
 ];
 /// As in `pay point` and `pay period`, this noun often belongs to another, so it comes last.
-const PAY: &[&str] = &["pay", "remuneration"];
+const PAY: &[&str] = &["pay"];
 /// Words that headers share because they word a period, not because they name a measure.
 const PERIOD_WORDS: &[&str] = &[
     "a",
@@ -49,7 +50,8 @@ const PERIOD_WORDS: &[&str] = &[
 ];
 
 /// What the `headers` say that the amounts are, or else the caption, or else the section. Headers
-/// that are periods may also name them in the words they share, as `Sales 2019` and `Sales 2020` do.
+/// that are periods may also name them in the words they share, as `Sales 2019` and `Sales 2020`
+/// do.
 pub fn name(headers: &[String], are_periods: bool, draft: &Draft) -> String {
     let joined = headers.join(" ");
     let texts = [Some(&joined), draft.caption.as_ref(), draft.section.as_ref()];

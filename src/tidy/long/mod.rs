@@ -24,7 +24,7 @@ pub fn reshape(draft: &mut Draft, context: &mut Context) {
     if draft.headerless {
         return;
     }
-    let order = context.habits.order().unwrap_or(Order::DayFirst);
+    let order = context.habits.period_order();
     let facets = plan::facets(draft, context.style, order);
     let group = shared_tier(draft);
     let long = !facets.is_empty() && unpivot::unpivot(draft, &facets, context);

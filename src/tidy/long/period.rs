@@ -16,6 +16,9 @@ const START_PHRASES: &[[&str; 2]] = &[
     ["agreement", "start"],
     ["of", "effect"],
     ["takes", "effect"],
+    ["into", "effect"],
+    ["into", "operation"],
+    ["effective", "date"],
     ["of", "operation"],
     ["operative", "date"],
 ];
@@ -96,8 +99,10 @@ impl Period {
                     .any(|[x, y]| a.eq_ignore_ascii_case(x) && b.eq_ignore_ascii_case(y))
             });
         let offset = offset(text, &words, anchored);
-        let event = anchored || mentions(text, &["anniversary", "lodgement", "lodgment"]);
-        (date.is_some() || offset.is_some()).then(|| Self {
+        let event = anchored
+            || numbered(&words, "increase").is_some()
+            || mentions(text, &["anniversary", "lodgement", "lodgment"]);
+        (date.is_some() || offset.is_some() || event).then(|| Self {
             date,
             offset,
             firm: day.is_some() || event || mentions(text, STANDING) && mentions(text, PAY),
@@ -113,7 +118,9 @@ impl Period {
     }
 
     pub fn same_time(&self, other: &Self) -> bool {
-        (self.date, self.offset) == (other.date, other.offset)
+        // All that is known of `2nd increase` is that it is a period.
+        let placed = self.date.is_some() || self.offset.is_some();
+        placed && (self.date, self.offset) == (other.date, other.offset)
     }
 }
 
@@ -210,7 +217,9 @@ fn moments(text: &str) -> impl Iterator<Item = (Moment, Option<Order>)> {
 /// What the dates in a header or caption show of the order of day and month.
 pub fn habits(text: &str) -> Habits {
     let mut habits = Habits::default();
-    moments(text).filter_map(|(_, order)| order).for_each(|order| habits.note_order(order));
+    for (moment, order) in moments(text) {
+        habits.note_period(moment, order);
+    }
     habits
 }
 

@@ -9,6 +9,9 @@ use crate::tidy::text::{is_one_of, words};
 /// `ID` and `NO` head columns of numbers too, so a header alone needs more letters to name a scale.
 const SCALE_LETTERS: usize = 3;
 
+/// A bare number from this one up is a quantity rather than a level.
+const MAX_LEVEL: f64 = 30.0;
+
 /// What one label names.
 #[derive(Clone, Default)]
 pub struct Place {
@@ -58,7 +61,8 @@ impl Place {
 }
 
 fn own_grades(field: &Field) -> Vec<Option<Grade>> {
-    let grades = field.printed.iter().map(Grade::parse).collect_vec();
+    let mut grades = field.printed.iter().map(Grade::parse).collect_vec();
+    grades.iter_mut().flatten().for_each(|grade| grade.abbreviate(false));
     let acronyms = grades.iter().flatten().filter_map(Grade::acronym);
     let acronyms = acronyms.unique().map(str::to_owned).collect_vec();
     let labelled = grades.into_iter().zip(field.printed.iter());
@@ -94,6 +98,7 @@ fn is_rank(word: &str) -> bool {
 /// bare number counts on the `scale` named beside or over it, and `Max` narrows the grade above.
 fn leaning(label: &str, above: &Place, scale: Option<&str>, from_top: bool) -> Place {
     let bare = Grade::parse_bare(label).filter(|_| !label.contains(char::is_alphabetic));
+    let bare = bare.filter(|_| label.parse::<f64>().ok().is_none_or(|number| number < MAX_LEVEL));
     let named_above = above.grade.as_ref().filter(|_| !above.inferred);
     match (bare, named_above, scale) {
         (Some(bare), Some(named), _) if bare.step().is_some() => Place::at(bare.continuing(named)),

@@ -14,6 +14,8 @@ use crate::tidy::text::{mentions, words};
 use crate::tidy::values::Kind;
 use crate::tidy::values::date::Order;
 
+/// The measure that a period's own column of steps gives.
+const STEP: &str = "step";
 /// Amounts of one measure in neighbouring periods are within this factor of each other.
 const SIBLING_FACTOR: f64 = 3.0;
 /// Fewer headers that look like labels are too likely to be names of fields.
@@ -49,7 +51,7 @@ struct Amounts<'d> {
     size: Option<f64>,
 }
 
-/// The columns to unpivot, in printed order. None, if the table is to stay wide.
+/// The columns to unpivot, if any.
 pub fn facets(draft: &Draft, style: Style, order: Order) -> Vec<Facet> {
     let fields = draft.fields.iter().enumerate();
     let numeric = fields.filter(|(_, f)| f.kind == Kind::Number && f.origin == Origin::Column);
@@ -57,10 +59,20 @@ pub fn facets(draft: &Draft, style: Style, order: Order) -> Vec<Facet> {
     if columns.len() > MAX_COLUMNS {
         return Vec::new();
     }
+    let as_label = |field, label| Facet { field, label, ..Facet::default() };
+    let as_point = |field, point| Facet { field, point, ..Facet::default() };
     let is_label = |text: &str| is_label(text, style);
-    let points = || by_header(&columns, is_point, MIN_POINTS).filter(|_| style == Style::Page);
+    let numbered = columns
+        .iter()
+        .filter(|c| c.size.is_some())
+        .zip(1..)
+        .all(|(c, n)| c.header.parse() == Ok(n));
+    let is_point = |text: &str| numbered || is_point(text);
+    let points =
+        || by_header(&columns, is_point, MIN_POINTS, as_point).filter(|_| style == Style::Page);
     by_period(&columns, style, order)
-        .or_else(|| by_header(&columns, is_label, MIN_LABELS))
+        .map(|facets| with_steps(facets, &columns, draft))
+        .or_else(|| by_header(&columns, is_label, MIN_LABELS, as_label))
         .or_else(points)
         .unwrap_or_default()
 }
@@ -86,6 +98,17 @@ impl<'d> Amounts<'d> {
         !mentions(&self.header, SUMMARY_WORDS) && others.any(|other| self.is_like(other))
     }
 
+    /// Whether `field` stands under the same period's header and gives the step of each amount.
+    fn has_steps_in(&self, field: &Field) -> bool {
+        let (own, other) = (&self.field.tiers, &field.tiers);
+        let named = || {
+            own.len() > 1
+                && own.first() == other.first()
+                && other.last().is_some_and(|tier| mentions(tier, STEP_WORDS))
+        };
+        self.size.is_some() && (own == other || named()) && !field.is_measure()
+    }
+
     /// The period of its header. A tier that stands over several periods is not itself one.
     fn period(&self, columns: &[Self], order: Order) -> Option<Period> {
         let whole = Period::parse(&self.header, order)?;
@@ -100,12 +123,8 @@ impl<'d> Amounts<'d> {
 
 fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<Facet>> {
     let mut periods = columns.iter().map(|column| column.period(columns, order)).collect_vec();
-    // A column of step numbers may stand under a period's header, beside its amounts.
-    let measured = columns.iter().zip(&periods).filter(|(column, _)| column.size.is_some());
-    let measured = measured.filter_map(|(_, period)| *period).collect_vec();
     for (column, period) in columns.iter().zip(&mut periods) {
-        let is_steps = column.size.is_none() && mentions(&column.header, STEP_WORDS);
-        period.take_if(|period| is_steps && measured.iter().any(|other| other.same_time(period)));
+        period.take_if(|_| columns.iter().any(|host| host.has_steps_in(column.field)));
     }
     if !is_timeline(&periods, style) {
         return None;
@@ -121,11 +140,27 @@ fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<
             (column, Facet { field: column.index, period_text, period, ..Facet::default() })
         })
         .unzip();
+    date_by_rises(&mut facets, &members);
     match split_headers(&facets) {
         Some(split) => facets = split,
         None => name_minor_measures(&mut facets, &members),
     }
     Some(facets)
+}
+
+/// Where each period has a column of steps beside its amounts, those move with the amounts.
+fn with_steps(mut facets: Vec<Facet>, columns: &[Amounts<'_>], draft: &Draft) -> Vec<Facet> {
+    let beside = |facet: &Facet| {
+        let host = columns.iter().find(|column| column.index == facet.field)?;
+        let field =
+            facet.field.checked_sub(1).filter(|&left| host.has_steps_in(&draft.fields[left]))?;
+        Some(Facet { field, measure: STEP.to_owned(), ..facet.clone() })
+    };
+    let steps = facets.iter().filter_map(beside).collect_vec();
+    if steps.len() > 1 {
+        facets.extend(steps);
+    }
+    facets
 }
 
 /// Whether headers with these periods put time across the table. A data file must leave no doubt,
@@ -140,6 +175,20 @@ fn is_timeline(periods: &[Option<Period>], style: Style) -> bool {
         Style::Data => {
             let prevail = named.clone().count() * 2 >= periods.len();
             several(|period| period.firm) || prevail && several(|period| period.date.is_some())
+        }
+    }
+}
+
+/// In `Rise on commencement`, `New salary`, the percentage names the period of the amount after it.
+fn date_by_rises(facets: &mut [Facet], columns: &[&Amounts<'_>]) {
+    for (index, [rise, amount]) in columns.array_windows().enumerate() {
+        let is_dated = |facet: &Facet| facet.period.is_some_and(|period| period.is_definite());
+        if rise.is_percent()
+            && !amount.is_percent()
+            && is_dated(&facets[index])
+            && !is_dated(&facets[index + 1])
+        {
+            facets[index + 1] = Facet { field: amount.index, ..facets[index].clone() };
         }
     }
 }
@@ -206,6 +255,7 @@ fn by_header(
     columns: &[Amounts<'_>],
     fits: impl Fn(&str) -> bool,
     least: usize,
+    facet: fn(usize, String) -> Facet,
 ) -> Option<Vec<Facet>> {
     let measures = columns.iter().filter(|column| column.size.is_some());
     let text = |column: &Amounts<'_>| {
@@ -218,18 +268,11 @@ fn by_header(
     {
         return None;
     }
-    let are_points = named.iter().filter_map(|column| text(column)).all(|text| is_point(&text));
-    let facet = |column: &Amounts<'_>| {
+    let member = |column: &Amounts<'_>| {
         let sibling = || column.is_sibling(named.iter().copied()).then(|| column.header.clone());
-        let (text, facet) =
-            (text(column).or_else(sibling)?, Facet { field: column.index, ..Facet::default() });
-        Some(if are_points {
-            Facet { point: text, ..facet }
-        } else {
-            Facet { label: text, ..facet }
-        })
+        Some(facet(column.index, text(column).or_else(sibling)?))
     };
-    Some(measures.filter_map(facet).collect())
+    Some(measures.filter_map(member).collect())
 }
 
 fn is_label(header: &str, style: Style) -> bool {

@@ -63,7 +63,11 @@ impl<'t> Timeline<'t> {
         }
         let open = self.periods.iter().position(|period| period.is_some_and(|p| p.ambiguous));
         if let Some(index) = open.filter(|_| context.habits.order().is_none()) {
-            context.warn(format!("period {:?} {}", self.texts[index], Order::ASSUMED));
+            context.warn(format!(
+                "period {:?} {}",
+                self.texts[index],
+                context.habits.period_order().assumption()
+            ));
         }
         fields
     }
@@ -72,6 +76,7 @@ impl<'t> Timeline<'t> {
 /// Months from commencement. A period that cannot be placed gets none, and only one gets 0, since
 /// a wrong answer is worse than a missing one.
 fn months(periods: &[Option<Period>]) -> Vec<Option<i32>> {
+    let periods = &without_rival_starts(periods)[..];
     let offsets = periods.iter().map(|period| period.and_then(|p| p.offset)).collect_vec();
     // Of two columns for that day, the later has the rise applied.
     let stated = offsets.iter().rposition(|&offset| offset == Some(Offset::Months(0)));
@@ -95,6 +100,16 @@ fn months(periods: &[Option<Period>]) -> Vec<Option<i32>> {
         months.filter(|&months| months != 0)
     };
     periods.iter().enumerate().map(place).collect()
+}
+
+/// If several columns each give their own `Date of effect`, those words only introduce a date.
+fn without_rival_starts(periods: &[Option<Period>]) -> Vec<Option<Period>> {
+    let is_dated_start = |p: &Period| p.offset == Some(Offset::Months(0)) && p.date.is_some();
+    let rivals =
+        !periods.iter().flatten().filter(|p| is_dated_start(p)).map(|p| p.date).all_equal();
+    let plain =
+        |p: Period| if rivals && is_dated_start(&p) { Period { offset: None, ..p } } else { p };
+    periods.iter().map(|period| period.map(plain)).collect()
 }
 
 /// In `Current`, `1 July 2019`, `1 July 2020`, the first date is when the new rates commence.
@@ -152,7 +167,10 @@ mod tests {
     fn dates_are_placed_only_when_commencement_is_known() {
         assert_eq!(placed(&["Current", "2/4/2012", "1 July 2013"]), [Some(-1), Some(0), Some(15)]);
         assert_eq!(placed(&["1/7/13", "Commencement", "July 2017"]), [Some(-1), Some(0), None]);
-        assert_eq!(placed(&["1 July 2012", "1 July 2013"]), [None, None]);
+        assert_eq!(
+            placed(&["Date of effect 1 July 2012", "Date of effect 1 July 2013"]),
+            [None, None]
+        );
     }
 
     #[test]

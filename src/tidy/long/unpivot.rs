@@ -68,7 +68,9 @@ pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bo
         let headers = sources.clone().map(Field::header).collect_vec();
         let name = if name.is_empty() { &measure::name(&headers, timed, draft) } else { name };
         let mut field = Field::derived(name, &headers.join("; "), Origin::Derived);
-        (field.kind, field.unit) = (Kind::Number, sources.filter_map(|source| source.unit).min());
+        field.kind =
+            if sources.clone().all(|f| f.kind == Kind::Number) { Kind::Number } else { Kind::Text };
+        field.unit = sources.filter_map(|source| source.unit).min();
         for (printed, value) in rows.iter().map(|row| row.cell(index, draft, &highs)) {
             field.push(printed, value);
         }

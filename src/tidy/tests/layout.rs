@@ -167,6 +167,29 @@ fn a_merged_label_goes_on_over_a_page_break_but_not_into_a_real_blank() {
 }
 
 #[test]
+fn the_steps_show_the_group_of_a_label_whose_merge_was_missed() {
+    let rows = grid(&["Job|Step|Pay", "TO 1|1|$10", "|2|$11", "|1|$8", "TO 2|2|$9"]);
+    assert_eq!(
+        select(&pdf(merged(rows, &[[1, 0, 2, 1]])), "job"),
+        ["TO 1", "TO 1", "TO 2", "TO 2"]
+    );
+}
+
+#[test]
+fn a_row_of_units_is_set_apart_and_changes_no_name() {
+    let table = csv(&["name|time|cost", "|hours|$", "Ann|2|30", "Bo|3|45"]);
+    assert_eq!(lines(&table), ["name|time|cost", "Ann|2|30", "Bo|3|45"]);
+    assert_eq!(set_apart(&table), ["Note: hours | $"]);
+}
+
+#[test]
+fn a_cover_sheet_has_no_header() {
+    let sheets = vec![grid(&["Exported from the ledger", "2020-03-01"]), grid(&["a|b", "1|2"])];
+    let tables = read(SourceKind::Sheet, sheets).tables;
+    assert_eq!(tables.iter().map(|table| table.headerless).collect_vec(), [true, false]);
+}
+
+#[test]
 fn blocks_side_by_side_are_stacked() {
     let table = pdf(grid(&["Item|Cost|Item|Cost", "Pen|2|Nib|4", "Ink|3||"]));
     assert_eq!(lines(&table), ["item|cost", "Pen|2", "Ink|3", "Nib|4"]);

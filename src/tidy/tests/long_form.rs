@@ -168,3 +168,35 @@ fn a_header_over_several_periods_is_not_taken_for_one() {
     let table = pdf(merged(rows, &[[0, 1, 1, 2]]));
     assert_eq!(select(&table, "period_date|period_months"), ["2020-07-01|", "|12"]);
 }
+
+#[test]
+fn an_ambiguous_period_is_taken_to_begin_a_month_and_a_warning_says_so() {
+    let reading = read(SourceKind::Pdf, vec![grid(&["Job|From 9/1/08", "Cook|$10"])]);
+    assert_eq!(select(&reading.tables[0], "period_date"), ["2008-09-01"]);
+    assert!(reading.warnings[0].ends_with("month first was assumed"));
+}
+
+#[test]
+fn a_step_printed_under_each_period_moves_with_its_amount() {
+    let rows = grid(&["Job|June 2010||June 2011|", "Cook|1|40,000|2|42,000"]);
+    let table = pdf(merged(rows, &[[0, 1, 1, 2], [0, 3, 1, 2]]));
+    assert_eq!(select(&table, "period|step|amount"), ["June 2010|1|40000", "June 2011|2|42000"]);
+}
+
+#[test]
+fn a_rise_names_the_period_of_the_amount_after_it() {
+    let table =
+        pdf(grid(&["Grade|Current|Rise on commencement|New salary", "TO 1|50,000|2%|51,000"]));
+    assert_eq!(select(&table, "period_months|salary|pct"), ["-1|50000|", "0|51000|2"]);
+}
+
+#[test]
+fn columns_numbered_from_one_are_steps() {
+    let table = pdf(grid(&["Grade|1|2|3", "TO 1|50,000|51,000|52,000"]));
+    assert_eq!(select(&table, "grade_step|amount"), ["1|50000", "2|51000", "3|52000"]);
+}
+
+#[test]
+fn any_name_that_is_numbered_often_enough_is_a_scale() {
+    assert_eq!(keys("Post", &["Cook 1", "Cook 2.1", "Cook 3"]), ["Cook 1|", "Cook 2|1", "Cook 3|"]);
+}

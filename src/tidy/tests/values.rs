@@ -86,3 +86,10 @@ fn a_rate_keeps_what_it_is_paid_for() {
     let table = pdf(grid(&["Duty|Rate", "Diving|$22 per day", "First aid|$900 p.a."]));
     assert_eq!(lines(&table), ["duty|rate|rate_per", "Diving|22|day", "First aid|900|annum"]);
 }
+
+#[test]
+fn a_speck_beside_a_scanned_amount_is_dropped_and_flagged() {
+    let table = pdf(Grid { scanned: true, ..grid(&["Job|Pay", "A|900.00", "B|923.00."]) });
+    assert_eq!(select(&table, "pay"), ["900.00", "923.00"]);
+    assert_eq!(table.doubts, [Doubt { row: 1, column: 1 }]);
+}

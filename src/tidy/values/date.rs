@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
+use itertools::Itertools;
 
 use crate::tidy::text::is_one_of;
 
@@ -36,7 +37,10 @@ pub enum Order {
 
 impl Order {
     /// What a warning says when nothing in a document shows the order.
-    pub const ASSUMED: &str = "could have the day or the month first; day first was assumed";
+    pub fn assumption(self) -> String {
+        let first = if self == Self::DayFirst { "day" } else { "month" };
+        format!("could have the day or the month first; {first} first was assumed")
+    }
 }
 
 /// A printed date, with the day that it names under each order. At least one is valid.
@@ -79,6 +83,12 @@ impl Moment {
         }
     }
 
+    /// The only order under which this is the first of a month.
+    pub fn first_of_month(&self) -> Option<Order> {
+        let is_first = |&order: &Order| self.day(order).is_some_and(|day| day.day() == 1);
+        [Order::DayFirst, Order::MonthFirst].into_iter().filter(is_first).exactly_one().ok()
+    }
+
     pub fn is_ambiguous(&self) -> bool {
         self.requires().is_none() && self.day_first != self.month_first
     }
@@ -111,7 +121,10 @@ pub fn year(text: &str) -> Option<i32> {
 
 fn position(word: &str, names: &[&str]) -> Option<u32> {
     let starts = |name: &str| name.get(..word.len()).is_some_and(|s| s.eq_ignore_ascii_case(word));
-    (1..).zip(names).find(|(_, name)| word.len() >= 3 && starts(name)).map(|(number, _)| number)
+    if word.len() < "may".len() {
+        return None;
+    }
+    (1..).zip(names).find(|(_, name)| starts(name)).map(|(number, _)| number)
 }
 
 fn digits(text: &str) -> Option<u32> {

@@ -2,14 +2,16 @@
 //! read, because the decimal mark and the order of day and month belong to the column.
 
 pub mod date;
+mod habits;
 pub mod number;
 mod survey;
 
 use std::ops::RangeInclusive;
 
 use self::date::Moment;
+pub use self::habits::Habits;
 use self::number::Amount;
-pub use self::survey::{Habits, Kind, Survey};
+pub use self::survey::{Kind, Survey};
 use super::text::is_one_of;
 use crate::model::stats::Unit;
 

@@ -1,7 +1,7 @@
 //! Amounts as people print them: `$ 62,100**`, `(1,200)`, `1.234,50 €`, `91 ,3 42`.
 
 use crate::model::stats::Unit;
-use crate::tidy::text::{is_mark, strip_marks};
+use crate::tidy::text::{is_mark, is_one_of, strip_marks};
 
 const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
 const CURRENCY_CODES: &[&str] =
@@ -62,6 +62,9 @@ impl<'a> Amount<'a> {
             negative: false,
             exponent: 0,
         };
+        if amount.is_plain() {
+            return (!text.is_empty()).then_some(amount);
+        }
         if !is_figures(text) {
             amount.strip_signs()?;
         }
@@ -80,7 +83,7 @@ impl<'a> Amount<'a> {
         if before == "+" && self.is_plain() && self.figures.len() >= PHONE_DIGITS {
             return None;
         }
-        if let Some(exponent) = self.exponent_in(after) {
+        if let Some(exponent) = self.exponent_in(after).or_else(|| multiplier(before, after)) {
             (self.exponent, after) = (exponent, "");
         }
         (after, self.per) = split_basis(after);
@@ -165,12 +168,29 @@ impl<'a> Amount<'a> {
 /// The two ends of a range of amounts, such as `$95,881 - $105,030`. Without a currency, both ends
 /// need separators: `2019-20` and `10-12` are names.
 pub fn range(text: &str) -> Option<(&str, &str)> {
+    if text.starts_with(char::is_alphabetic) {
+        return None;
+    }
     let (low, high) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(" to "))?;
     let (low, high) = (low.trim(), high.trim());
     let (from, to) = (Amount::parse(low)?, Amount::parse(high)?);
     let grouped = |end: Amount<'_>| !end.is_plain() && end.figures.len() >= "1,000".len();
     let money = from.unit.or(to.unit) == Some(Unit::Money);
     (money || grouped(from) && grouped(to)).then_some((low, high))
+}
+
+/// Whether `text` starts as `$9,594 or less` does, and not as the unit `$000`.
+pub fn opens_with_money(text: &str) -> bool {
+    text.strip_prefix(CURRENCY_SIGNS)
+        .is_some_and(|rest| rest.starts_with(|c| matches!(c, '1'..='9')))
+}
+
+/// The power of ten in `$8.6M`. Without a currency, `M` is as likely to be metres.
+fn multiplier(prefix: &str, suffix: &str) -> Option<i8> {
+    const POWERS: [(i8, &[&str]); 3] =
+        [(3, &["k"]), (6, &["m", "million"]), (9, &["bn", "billion"])];
+    let (power, _) = POWERS.into_iter().find(|(_, names)| is_one_of(suffix, names))?;
+    prefix.contains(CURRENCY_SIGNS).then_some(power)
 }
 
 /// Splits what an amount is paid for from the rest of its suffix.
@@ -257,6 +277,7 @@ mod tests {
             (".5", "0.5"),
             ("1.5E-3", "0.0015"),
             ("AUD 900 p.a.", "900"),
+            ("$8.6M", "8600000"),
             ("007", "007"),
         ] {
             assert_eq!(read(printed, Mark::Point).as_deref(), Some(value), "{printed}");
@@ -280,33 +301,34 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(seeded())]
+        #![proptest_config(seeded())]
 
-            #[test]
-            fn a_printed_amount_reads_back(
-                whole in 1u64..10_000_000_000,
-                cents in 0u8..100,
-                (separator, mark) in prop::sample::select(vec![
-                    ("", Mark::Point), (",", Mark::Point), ("'", Mark::Point),
-                    (".", Mark::Comma), ("\u{a0}", Mark::Comma),
-                ]),
-                (before, after, sign) in prop::sample::select(vec![
-                    ("", "", ""), ("$ ", "*", ""), ("(", ")", "-"), ("−", " €", "-"),
-                ]),
-            ) {
-                let digits = whole.to_string();
-                let groups = digits.as_bytes().rchunks(3).rev().map(|g| str::from_utf8(g).unwrap());
-                let grouped = groups.collect::<Vec<_>>().join(separator);
-                let printed = format!("{before}{grouped}{}{cents:02}{after}", mark.sign());
-                prop_assert_eq!(read(&printed, mark), Some(format!("{sign}{whole}.{cents:02}")));
-            }
+        #[test]
+        fn a_printed_amount_reads_back(
+            whole in 1u64..10_000_000_000,
+            cents in 0u8..100,
+            (separator, mark) in prop::sample::select(vec![
+                ("", Mark::Point), (",", Mark::Point), ("'", Mark::Point),
+                (".", Mark::Comma), ("\u{a0}", Mark::Comma),
+            ]),
+            (before, after, sign) in prop::sample::select(vec![
+                ("", "", ""), ("$ ", "*", ""), ("(", ")", "-"), ("−", " €", "-"),
+            ]),
+        ) {
+            let digits = whole.to_string();
+            let groups = digits.as_bytes().rchunks(3).rev().map(|g| str::from_utf8(g).unwrap());
+            let grouped = groups.collect::<Vec<_>>().join(separator);
+            let printed = format!("{before}{grouped}{}{cents:02}{after}", mark.sign());
+            prop_assert_eq!(read(&printed, mark), Some(format!("{sign}{whole}.{cents:02}")));
+        }
 
-            #[test]
-            fn whatever_is_read_is_canonical(text in "[-+$€(.,²*]{0,2}[0-9 .,']{1,8}[-)%²*a]{0,2}") {
-                for value in [Mark::Point, Mark::Comma].into_iter().filter_map(|m| read(&text, m)) {
-                    let canonical = matches!(Literal::of(&value), Literal::Number { .. } | Literal::Code);
-    prop_assert!(canonical, "{value}");
-                }
+        #[test]
+        fn whatever_is_read_is_canonical(
+        text in "[-+$€(.,²*]{0,2}[0-9 .,']{1,8}[-)%²*a]{0,2}",
+    ) {
+            for value in [Mark::Point, Mark::Comma].into_iter().filter_map(|m| read(&text, m)) {
+                prop_assert_ne!(Literal::of(&value), Literal::Text);
             }
         }
+    }
 }

@@ -3,6 +3,7 @@
 use chrono::NaiveTime;
 
 use super::date::{self, Moment, Order};
+use super::habits::{Habits, Votes};
 use super::is_missing;
 use super::number::{self, Amount, Mark};
 use crate::model::stats::Unit;
@@ -23,44 +24,6 @@ pub enum Kind {
     Date,
 }
 
-/// Counts of the cells that can be read in only one way.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Habits {
-    point: usize,
-    comma: usize,
-    day_first: usize,
-    month_first: usize,
-}
-
-impl Habits {
-    pub fn add(&mut self, other: Self) {
-        self.point += other.point;
-        self.comma += other.comma;
-        self.day_first += other.day_first;
-        self.month_first += other.month_first;
-    }
-
-    pub fn note_order(&mut self, order: Order) {
-        match order {
-            Order::DayFirst => self.day_first += 1,
-            Order::MonthFirst => self.month_first += 1,
-        }
-    }
-
-    pub fn order(&self) -> Option<Order> {
-        majority((self.day_first, Order::DayFirst), (self.month_first, Order::MonthFirst))
-    }
-
-    fn mark(&self) -> Option<Mark> {
-        majority((self.point, Mark::Point), (self.comma, Mark::Comma))
-    }
-}
-
-/// The choice with more votes, or the first on a tie. Without votes there is none.
-fn majority<T>(first: (usize, T), second: (usize, T)) -> Option<T> {
-    (first.0 + second.0 > 0).then_some(if first.0 >= second.0 { first.1 } else { second.1 })
-}
-
 /// One pass over a column.
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -68,8 +31,8 @@ pub struct Survey {
     numbers: usize,
     dates: usize,
     texts: usize,
-    money: usize,
-    percents: usize,
+    /// For money, and for percentages.
+    units: Votes,
     /// Small numbers in brackets, which are clause numbers if there are no others.
     bracketed: usize,
     /// Amounts such as `1,200` and `1.200`, which either mark can read.
@@ -104,19 +67,22 @@ impl Survey {
 
     fn count_amount(&mut self, amount: Amount<'_>) {
         self.numbers += 1;
-        self.money += usize::from(amount.unit == Some(Unit::Money));
-        self.percents += usize::from(amount.unit == Some(Unit::Percent));
+        if let Some(unit) = amount.unit {
+            self.units.cast(unit == Unit::Money);
+        }
         let (comma, point) = (amount.figures.contains(','), amount.figures.contains('.'));
         if !comma && !point {
             return;
         }
         if !amount.fits(Mark::Comma) {
-            self.habits.point += 1;
+            self.habits.note_mark(Mark::Point);
             self.fractions += usize::from(point);
         } else if !amount.fits(Mark::Point) {
-            self.habits.comma += 1;
+            self.habits.note_mark(Mark::Comma);
         } else {
-            self.habits.point += usize::from(amount.implies_point);
+            if amount.implies_point {
+                self.habits.note_mark(Mark::Point);
+            }
             self.open_commas += usize::from(comma);
             self.open_points += usize::from(point);
         }
@@ -147,7 +113,8 @@ impl Survey {
     }
 
     /// Fills in the field's values. Where its own cells leave a choice open, the habits of its
-    /// `table` decide, then those of the document, and failing both a warning says what was assumed.
+    /// `table` decide, then those of the document, and failing both a warning says what was
+    /// assumed.
     pub fn read(&self, field: &mut Field, table: Habits, scanned: bool, context: &mut Context) {
         let kind = self.kind();
         let evidence = [self.habits, table, context.habits];
@@ -159,7 +126,7 @@ impl Survey {
             context.assume(field, "could have either decimal mark; a decimal point was assumed");
         }
         if kind == Kind::Date && order.is_none() && self.open_dates > 0 {
-            context.assume(field, Order::ASSUMED);
+            context.assume(field, &Order::DayFirst.assumption());
         }
         let grouped = self.open_commas >= FORMAT_QUORUM * self.open_points.max(1);
         let stray_points = if context.style == Style::Data || !grouped || self.fractions > 0 {
@@ -176,6 +143,7 @@ impl Survey {
             has_time: self.has_time,
             stray_points,
             money_in_text: context.style == Style::Page,
+            scanned,
         };
         field.values = reader.read_all(&field.printed);
         field.kind = kind;
@@ -187,7 +155,8 @@ impl Survey {
         let percent_sign = header
             .match_indices('%')
             .any(|(at, _)| !header[..at].trim_end().ends_with(|c: char| c.is_ascii_digit()));
-        majority((self.money, Unit::Money), (self.percents, Unit::Percent))
+        self.units
+            .winner(Unit::Money, Unit::Percent)
             .or_else(|| header.contains(['$', '£', '€', '¥']).then_some(Unit::Money))
             .or_else(|| percent_sign.then_some(Unit::Percent))
     }
@@ -211,6 +180,7 @@ struct Reader {
     stray_points: StrayPoints,
     /// Whether to read sums of money even where most of the column is words.
     money_in_text: bool,
+    scanned: bool,
 }
 
 impl Reader {
@@ -230,7 +200,11 @@ impl Reader {
 
     fn read(&self, cell: &str, out: &mut String) -> Option<()> {
         match self.kind {
-            Kind::Number => self.read_amount(Amount::parse(cell)?, out),
+            Kind::Number => {
+                let despeckled =
+                    || Amount::parse(cell.trim_matches(is_speck)).filter(|_| self.scanned);
+                self.read_amount(Amount::parse(cell).or_else(despeckled)?, out)
+            }
             Kind::Text if self.money_in_text => {
                 self.read_amount(Amount::parse(cell).filter(|a| a.unit == Some(Unit::Money))?, out)
             }
@@ -252,4 +226,9 @@ impl Reader {
         };
         amount.fits(mark).then(|| amount.write(mark, out))
     }
+}
+
+/// What OCR makes of dirt and of the remains of ruling lines.
+fn is_speck(c: char) -> bool {
+    matches!(c, '.' | ',' | ':' | ';' | '|' | '/' | '_' | '—' | '~' | '°' | '\'' | '‘' | '’' | ' ')
 }
