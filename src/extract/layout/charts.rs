@@ -27,7 +27,7 @@ impl Tick {
 }
 
 /// The areas of the charts that have an upright axis.
-pub(super) fn plots(lines: &[Line<'_>], rules: &Rules) -> Vec<Rect> {
+pub(super) fn plots(lines: &[Line<'_>], rules: &Rules, drawings: &[Rect]) -> Vec<Rect> {
     let mut stacks: Vec<Vec<Tick>> = Vec::new();
     let numbers =
         lines.iter().flat_map(|line| &line.phrases).filter(|phrase| phrase.kind.is_number());
@@ -38,7 +38,10 @@ pub(super) fn plots(lines: &[Line<'_>], rules: &Rules) -> Vec<Rect> {
         }
     }
     let falling = stacks.iter().flat_map(|stack| stack.chunk_by(|a, b| a.value > b.value));
-    falling.filter(|ticks| is_scale(ticks)).filter_map(|ticks| plot(ticks, rules)).collect()
+    falling
+        .filter(|ticks| is_scale(ticks))
+        .filter_map(|ticks| plot(ticks, rules, drawings))
+        .collect()
 }
 
 /// Whether both the values and the places go down in even steps.
@@ -51,14 +54,22 @@ fn is_scale(ticks: &[Tick]) -> bool {
     steps.count() + 2 >= FEWEST_TICKS
 }
 
-/// The plot to the right of a scale. A table's lines run between its numbers; a plot's point at them.
-fn plot(ticks: &[Tick], rules: &Rules) -> Option<Rect> {
+/// The plot to the right of a scale: a curve, or lines that point at the numbers. A table's lines
+/// run between them.
+fn plot(ticks: &[Tick], rules: &Rules, drawings: &[Rect]) -> Option<Rect> {
     let (scale, em) = (Rect::around(ticks.iter().map(|tick| tick.rect)), ticks[0].rect.height());
-    let near = ticks.iter().flat_map(|tick| {
+    let level_with = |tick: &Tick| {
         rules.level_between(tick.rect.mid_y() - em / 4.0, tick.rect.mid_y() + em / 4.0)
-    });
-    let grid = near.filter(|rule| (-em / 2.0..MARGIN * em).contains(&(rule.from - scale.right)));
-    let right = grid.map(|rule| rule.to).reduce(f32::max)?;
+    };
+    let grid = ticks.iter().flat_map(level_with).map(|rule| (rule.from, rule.to));
+    let curves = drawings
+        .iter()
+        .filter(|curve| curve.overlap_y(&scale) > 2.0 * em)
+        .map(|curve| (curve.left, curve.right));
+    let beside = grid
+        .chain(curves)
+        .filter(|(left, _)| (-em / 2.0..MARGIN * em).contains(&(left - scale.right)));
+    let right = beside.map(|(_, right)| right).reduce(f32::max)?;
     Some(Rect { right: right + MARGIN * em, bottom: scale.bottom + MARGIN * em, ..scale })
 }
 
@@ -85,4 +96,22 @@ pub(super) fn has_axis(table: &Table, drawings: &[Rect]) -> bool {
             ticks.iter().any(|tick| tick.value == 0.0) && table.filled() < MOSTLY_FILLED;
         is_scale(&ticks) && !ranks && (drawn || from_zero)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::grids;
+
+    #[test]
+    fn an_axis_and_its_labels_are_no_table() {
+        let drawing = "
+            30               28
+
+            20         19
+
+            10                     12
+
+            0          1     2     3";
+        assert_eq!(grids(drawing), []);
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::lexicon::Kind;
+use super::lexicon::{Kind, is_marker};
 use super::page::{Rect, Word};
 use super::region::Region;
 use super::text::{Line, Phrase, gap, one_typed_space};
@@ -15,6 +15,8 @@ const OPEN_PER_CROSSING: usize = 3;
 const GUTTER_GAP: f32 = 0.38;
 /// Text may overhang a ruling line by this many points.
 const OVERHANG: f32 = 1.5;
+/// Text with more words may be justified, with gaps that are no gutter.
+const LABEL_WORDS: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Column {
@@ -214,20 +216,26 @@ impl<'r> Strip<'r> {
     /// Whether gutters inside a ruled column are real, given how many `walls` the table has.
     fn is_divided(&self, columns: &[Column], walls: usize) -> bool {
         let divided = self.body.iter().filter(|row| row.len() > 1).collect_vec();
-        let numeric =
-            divided.iter().filter(|row| row[1..].iter().any(|p| p.kind.is_number())).count();
-        let headed = columns
-            .iter()
-            .tuple_windows()
-            .any(|(&a, &b)| self.header.iter().any(|row| straddles(row, a, b)));
-        columns.len() > 1
-            && divided.len() > 1
-            && 2 * divided.len() >= self.body.len()
-            && if 2 * numeric >= divided.len() {
-                headed || walls < 2 || columns.len() > 2
-            } else {
-                headed && divided.len() == self.body.len()
-            }
+        let numeric = divided.iter().filter(|row| row[1..].iter().any(|p| p.kind.is_number()));
+        let is_headed = |(&a, &b)| self.header.iter().any(|row| straddles(row, a, b));
+        let headed = columns.iter().tuple_windows().any(is_headed);
+        let few_walls = walls < 2;
+        if columns.len() < 2 || divided.len() < 2 {
+            false
+        } else if 2 * numeric.count() >= divided.len() {
+            2 * divided.len() >= self.body.len() && (headed || few_walls || columns.len() > 2)
+        } else {
+            (headed && divided.len() == self.body.len())
+                || (few_walls && self.is_short_labels(columns))
+        }
+    }
+
+    /// Whether every phrase is a short label that keeps to one column, and none opens a list's item.
+    fn is_short_labels(&self, columns: &[Column]) -> bool {
+        self.body.iter().flatten().all(|phrase| {
+            let under = columns.iter().filter(|column| column.overlap(&phrase.rect) > 0.0);
+            under.count() == 1 && phrase.words.len() <= LABEL_WORDS && !is_marker(&phrase.text)
+        })
     }
 }
 
@@ -246,4 +254,34 @@ fn merged(stretches: impl Iterator<Item = Column>) -> Vec<Column> {
             }
         })
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn an_accounting_sign_stays_with_its_number() {
+        let drawing = "
+            Step    Now             Later
+            1       $      950      $    1,000
+            2       $    1,050      $   11,100
+            3       $   12,000      $   12,500";
+        assert_eq!(
+            table(drawing),
+            ["Step|Now|Later", "1|$ 950|$ 1,000", "2|$ 1,050|$ 11,100", "3|$ 12,000|$ 12,500"]
+        );
+    }
+
+    #[test]
+    fn a_named_column_with_nothing_in_it_is_kept() {
+        let drawing = "
+            Grade      Now       Bonus     Later
+            Clerk      40,000              41,000
+            Manager    60,000              61,000";
+        assert_eq!(
+            table(drawing),
+            ["Grade|Now|Bonus|Later", "Clerk|40,000||41,000", "Manager|60,000||61,000"]
+        );
+    }
 }

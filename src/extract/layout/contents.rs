@@ -76,3 +76,39 @@ fn ascends<T: Ord>(items: &[T], fewest: usize) -> bool {
     let falls = items.iter().tuple_windows().filter(|(a, b)| a > b).count();
     items.len() >= fewest && 8 * falls < items.len()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::{grids, table};
+
+    #[test]
+    fn a_contents_list_is_no_table() {
+        let drawing = "
+            1    Scope ..................... 3
+            2    Hours of work ............. 5
+            3    Leave ..................... 11
+            4    Disputes .................. 20";
+        assert_eq!(grids(drawing), []);
+    }
+
+    #[test]
+    fn an_index_is_no_table() {
+        let drawing = "
+            Absence         20, 41
+            Bonus           7
+            Casual work     12-14
+            Dismissal       33
+            Fares           9
+            Holidays        18";
+        assert_eq!(grids(drawing), []);
+    }
+
+    #[test]
+    fn a_rising_scale_is_still_a_table() {
+        let drawing = "
+            After 1 year       10
+            After 5 years      15
+            After 10 years     20";
+        assert_eq!(table(drawing), ["After 1 year|10", "After 5 years|15", "After 10 years|20"]);
+    }
+}

@@ -255,3 +255,47 @@ fn caption(lines: &[Aside]) -> Option<String> {
     let is_title = nearest.iter().all(Aside::is_short);
     ((introduces || is_title) && !text.starts_with(char::is_lowercase)).then_some(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::find_tables;
+    use crate::extract::layout::fixtures::{grids, page};
+
+    const PAY: &str = "
+            Grade      Now       Later
+            Clerk      40,000    41,000
+            Manager    60,000    61,000";
+
+    #[test]
+    fn only_running_text_lets_a_table_follow_another() {
+        let footed = |number, top: &str| {
+            let gap = "\n".repeat(46);
+            page(number, &format!("{top}{PAY}{gap}            Mill agreement, page {number}"))
+        };
+        let grids = find_tables(&[
+            footed(1, "\n            Salaries!\n"),
+            footed(2, ""),
+            footed(3, "\n            Casuals earn more than this.\n"),
+        ]);
+        assert_eq!(grids.iter().map(|grid| grid.follows).collect::<Vec<_>>(), [false, true, false]);
+        assert!(grids.iter().all(|grid| grid.section.as_deref() == Some("Salaries")));
+    }
+
+    #[test]
+    fn a_caption_is_a_title_or_an_introduction_and_not_any_sentence() {
+        let caption =
+            |above: &str| grids(&format!("\n            {above}\n{PAY}")).remove(0).caption;
+        assert_eq!(caption("Table 3: Pay from July").as_deref(), Some("Table 3: Pay from July"));
+        assert_eq!(
+            caption("4.2   From July the rates are:").as_deref(),
+            Some("From July the rates are:")
+        );
+        assert_eq!(caption("Pay is reviewed every year."), None);
+    }
+
+    #[test]
+    fn a_caption_at_the_foot_of_a_page_belongs_to_the_next_pages_table() {
+        let grids = find_tables(&[page(1, "\n   Table 3: Pay from July"), page(2, PAY)]);
+        assert_eq!(grids[0].caption.as_deref(), Some("Table 3: Pay from July"));
+    }
+}

@@ -113,3 +113,23 @@ fn carries_on(above: Rect, below: Rect, lines: &[Line<'_>]) -> bool {
                 && below.top - above.bottom < BOX_GAP * first.em()
         })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn boxes_under_one_header_are_one_table() {
+        let drawing = "
+            +---------+----------+
+            | Grade   | Pay      |
+            +---------+----------+
+            | Clerk   | 40,000   |
+            +---------+----------+
+
+            +---------+----------+
+            | Manager | 60,000   |
+            +---------+----------+";
+        assert_eq!(table(drawing), ["Grade|Pay", "Clerk|40,000", "Manager|60,000"]);
+    }
+}

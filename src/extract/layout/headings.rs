@@ -98,3 +98,47 @@ pub(super) fn repeated_groups(line: &Line<'_>, columns: &Columns) -> Option<Vec<
         .collect_vec();
     (period > 1 && groups.len() > 1).then_some(groups)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn an_underline_shows_a_headings_columns() {
+        let drawing = "
+                      Staff
+                      -----------------
+            Office    Men       Women       Cost
+            North     12        14          1,200
+            South     9         11          1,050
+            West      7         8           1,010";
+        assert_eq!(
+            table(drawing),
+            [
+                "Office<2x1>|Staff<1x2>||Cost<2x1>",
+                "|Men|Women|",
+                "North|12|14|1,200",
+                "South|9|11|1,050",
+                "West|7|8|1,010"
+            ]
+        );
+    }
+
+    #[test]
+    fn repeated_names_show_their_headings_columns() {
+        let drawing = "
+                      Now                   Later
+            Grade     Lowest     Highest    Lowest     Highest
+            Clerk     40,000     44,000     41,000     45,000
+            Manager   60,000     66,000     61,000     67,000";
+        assert_eq!(
+            table(drawing),
+            [
+                "Grade<2x1>|Now<1x2>||Later<1x2>|",
+                "|Lowest|Highest|Lowest|Highest",
+                "Clerk|40,000|44,000|41,000|45,000",
+                "Manager|60,000|66,000|61,000|67,000"
+            ]
+        );
+    }
+}

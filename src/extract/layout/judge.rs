@@ -26,7 +26,10 @@ pub(super) enum Verdict {
 }
 
 pub(super) fn judge(table: &Table, rules: &Rules, drawings: &[Rect]) -> Verdict {
-    if table.width < 2 || table.height < 2 || is_list(table) {
+    // A lone row of amounts in a frame is the end of a table that began on the page before.
+    let is_tail = table.ruling == Ruling::Frame
+        && table.entries.iter().any(|entry| entry.kind == Kind::Amount && entry.cols.start > 0);
+    if table.width < 2 || (table.height < 2 && !is_tail) || is_list(table) {
         return Verdict::Unproven;
     }
     if is_diagram(table, drawings) || has_axis(table, drawings) || is_contents(table) {
@@ -58,7 +61,7 @@ fn has_numbers(table: &Table) -> bool {
     let headed = rows.first().is_some_and(|row| names_columns(row));
     2 * numeric >= rows.len()
         && match numeric {
-            0 | 1 => headed && amounts > 2,
+            0 | 1 => headed && (amounts > 1 || (table.ruling == Ruling::Ladder && table.width > 2)),
             2 => headed || amounts > 3,
             _ => true,
         }
@@ -95,4 +98,41 @@ fn is_list(table: &Table) -> bool {
         [] => false,
     };
     table.rows().all(is_item)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::grids;
+
+    #[test]
+    fn numbered_clauses_are_no_table() {
+        let drawing = "
+            12.1    Leave is earned daily.
+            12.2    It may be taken in:
+                    (a)    whole days; or
+                    (b)    half days.
+            12.3    It is paid out on leaving.";
+        assert_eq!(grids(drawing), []);
+    }
+
+    #[test]
+    fn a_boxed_paragraph_is_no_table() {
+        let drawing = "
+            +------------------------------+
+            | Take care                    |
+            +------------------------------+
+            | Rates change every year.     |
+            +------------------------------+";
+        assert_eq!(grids(drawing), []);
+    }
+
+    #[test]
+    fn two_columns_of_prose_are_no_table() {
+        let drawing = "
+            The board met twice in the year and      Members asked about the cost of the
+            agreed that all of the rates should      change and were told that it can be
+            rise in line with the prices of the      met from the savings that were made
+            goods that its employees most often      when the two offices moved into one";
+        assert_eq!(grids(drawing), []);
+    }
 }

@@ -11,6 +11,8 @@ use super::text::Line;
 const ACROSS: f32 = 0.8;
 /// A rung is at most this many ems from the text beside it.
 const MOST_PADDING: f32 = 3.0;
+/// A title has at least this many ems of space above it.
+const TITLE_GAP: f32 = 1.2;
 
 /// What stands between two rungs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,31 +59,70 @@ fn step(gap: Rect, lines: &[Line<'_>]) -> Step {
     let inside =
         between.filter_map(|line| line.filtered(|p| p.rect.overlap_x(&gap) > 0.0)).collect_vec();
     let (Some(first), Some(last)) = (inside.first(), inside.last()) else { return Step::Plain };
-    let padding = (first.rect.top - gap.top).max(gap.bottom - last.rect.bottom);
-    let is_foreign = |line: &Line<'_>| {
-        let text = &line.phrases[0].text;
-        let overhangs =
-            line.rect.left < gap.left - line.em() || line.rect.right > gap.right + line.em();
-        overhangs
-            || is_caption(text)
-            || (is_note(text) && !line.is_divided())
-            || line.phrases.iter().any(|p| p.rect.width() > ACROSS * gap.width())
-    };
-    // The title of another table stands well clear of the last one, or over a new header.
-    let is_names = |line: &Line<'_>| {
-        line.phrases.len() > 2 && line.phrases.iter().all(|p| p.kind != Kind::Amount)
-    };
-    let is_title = !first.is_divided()
-        && (first.rect.top - gap.top > 1.2 * first.em()
-            || (first.is_bold()
-                && last.is_bold()
-                && is_names(last)
-                && first.rect.left < gap.left + first.em()));
-    if padding > MOST_PADDING * first.em() || is_title || inside.iter().any(is_foreign) {
+    let (above, below) = (first.rect.top - gap.top, gap.bottom - last.rect.bottom);
+    if above.max(below) > MOST_PADDING * first.em()
+        || inside.iter().any(|line| is_foreign(line, gap))
+        || has_title(&inside, gap)
+    {
         Step::Foreign
     } else if inside.iter().any(Line::is_divided) {
         Step::Cells
     } else {
         Step::Plain
+    }
+}
+
+/// Whether the line is a caption, a note or a sentence, or sticks out beyond the rungs.
+fn is_foreign(line: &Line<'_>, gap: Rect) -> bool {
+    let first = &line.phrases[0].text;
+    line.rect.left < gap.left - line.em()
+        || line.rect.right > gap.right + line.em()
+        || is_caption(first)
+        || (is_note(first) && !line.is_divided())
+        || line.phrases.iter().any(|phrase| phrase.rect.width() > ACROSS * gap.width())
+}
+
+/// Whether the lines hold another table's title: one that stands clear, or over a new header.
+fn has_title(lines: &[Line<'_>], gap: Rect) -> bool {
+    let tops = [gap.top].into_iter().chain(lines.iter().map(|line| line.rect.bottom));
+    let mut leading = lines.iter().zip(tops).take_while(|(line, _)| !line.is_divided());
+    let is_title = |line: &Line<'_>| {
+        !line.is_divided() && line.is_bold() && line.rect.left < gap.left + line.em()
+    };
+    let is_header = |line: &Line<'_>| {
+        line.is_bold()
+            && line.phrases.len() > 2
+            && line.phrases.iter().all(|p| p.kind != Kind::Amount)
+    };
+    leading.any(|(line, top)| line.rect.top - top > TITLE_GAP * line.em())
+        || (lines.iter().any(is_title) && lines.last().is_some_and(is_header))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn level_rules_alone_divide_a_table_of_text() {
+        let drawing = "
+            ------------------------------------------
+            Term       Meaning
+            ------------------------------------------
+            Shift      Work that starts before dawn
+                       Any roster counts
+            ------------------------------------------
+            Day off    A day with no work
+            ------------------------------------------
+            Week       Seven days
+            ------------------------------------------";
+        assert_eq!(
+            table(drawing),
+            [
+                "Term|Meaning",
+                "Shift|Work that starts before dawn/Any roster counts",
+                "Day off|A day with no work",
+                "Week|Seven days"
+            ]
+        );
     }
 }

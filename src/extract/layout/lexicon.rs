@@ -74,7 +74,7 @@ fn without_unit(text: &str) -> &str {
 
 /// Whether it is the first half of a range, such as `$100 -`.
 pub(super) fn opens_range(text: &str) -> bool {
-    text.ends_with(['-', '–']) && text.contains(|c: char| c.is_ascii_digit())
+    text.ends_with(['-', '–']) && text.bytes().filter(u8::is_ascii_digit).count() > 2
 }
 
 pub(super) fn is_currency(letter: char) -> bool {
@@ -148,4 +148,25 @@ pub(super) fn is_reference(text: &str) -> bool {
         pattern(&format!(r"^{one}((,[ \n]| ?[-–] ?|\n){one})*,?$"))
     });
     REFERENCE.is_match(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_told_from_the_kinds_of_number() {
+        for (kind, texts) in [
+            (
+                Kind::Amount,
+                &["$ 62,100**", "(1,200)", "44830", "12.5¹", "$30 per day", "$1.1M"][..],
+            ),
+            (Kind::Count, &["7", "250", "2.5%"]),
+            (Kind::Year, &["2016", "2016–17"]),
+            (Kind::Blank, &["-", "N/A", "†"]),
+            (Kind::Text, &["Level 4", "1/7/2013", "$30 for each day", "20é"]),
+        ] {
+            texts.iter().for_each(|text| assert_eq!(Kind::of(text), kind, "{text}"));
+        }
+    }
 }

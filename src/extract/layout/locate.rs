@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::frames::frames;
 use super::judge::{Verdict, judge};
 use super::ladders::ladders;
-use super::lexicon::Kind;
+use super::overhang::extended;
 use super::page::{Rect, Word};
 use super::prose::paragraphs;
 use super::region::{Region, Ruling};
 use super::rules::Rules;
 use super::runs::Field;
 use super::table::Table;
-use super::text::{Line, Phrase, median};
+use super::text::{Line, Phrase};
 
 /// What is printed on one page.
 pub(super) struct Print<'p> {
@@ -40,9 +40,8 @@ impl Print<'_> {
     }
 
     fn read(&self, bounds: Rect, ruling: Ruling) -> Result<Table, Verdict> {
-        let table = Table::read(
-            Region::new(bounds, self.words, self.rules, ruling).ok_or(Verdict::Unproven)?,
-        );
+        let region = Region::new(bounds, self.words, self.rules, ruling);
+        let table = Table::read(region.ok_or(Verdict::Unproven)?);
         match judge(&table, self.rules, self.drawings) {
             Verdict::Table => Ok(table),
             verdict => Err(verdict),
@@ -63,7 +62,7 @@ impl Print<'_> {
         }
     }
 
-    /// Grows a run from each line that passes `is_seed` and lies outside the tables found so far.
+    /// Grows runs from the lines that pass `is_seed`, down the page.
     fn add_runs<'f>(
         &self,
         field: &Field<'f>,
@@ -87,7 +86,7 @@ impl Print<'_> {
     /// Adds the run as a table, in place of any that are only parts of it. Says whether its lines
     /// are now accounted for.
     fn claim(&self, lines: &[Line<'_>], tables: &mut Vec<Table>) -> bool {
-        let run = bounds(lines);
+        let run = Line::around(lines);
         let met = || tables.iter().filter(|table| table.area.meets(&run));
         let parts = met().map(|table| table.area).collect_vec();
         let (area, ruling) = match met().map(|table| table.ruling).max() {
@@ -106,50 +105,4 @@ impl Print<'_> {
             Err(verdict) => verdict == Verdict::Other,
         }
     }
-}
-
-fn bounds<'l>(lines: impl IntoIterator<Item = &'l Line<'l>>) -> Rect {
-    Rect::around(lines.into_iter().map(|line| line.rect))
-}
-
-/// The area of the tables at `parts`, with the rows, the columns and the missing header that a run
-/// of `lines` adds to them; `None` if it adds nothing.
-fn extended(lines: &[Line<'_>], parts: &[Rect], ruling: Ruling) -> Option<Rect> {
-    let whole = Rect::around(parts.iter().copied());
-    let inside = |phrase: &Phrase<'_>| parts.iter().any(|part| part.holds(&phrase.rect));
-    let (within, without): (Vec<_>, Vec<_>) =
-        lines.iter().partition(|line| line.phrases.iter().any(inside));
-    let within: Vec<_> = within.into_iter().filter(|line| line.is_divided()).collect();
-    let mut area = whole;
-
-    let overhanging = within.iter().filter(|line| !line.phrases.iter().all(inside)).count();
-    if 3 * overhanging > 2 * within.len() {
-        let beside = lines.iter().filter(|line| line.rect.overlap_y(&whole) > 0.0);
-        area = area.union(bounds(beside));
-    }
-    let cells = median(within.iter().map(|line| line.phrases.len() as f32))?;
-    let in_width =
-        |line: &Line<'_>| line.phrases[1..].iter().all(|p| p.rect.overlap_x(&area) > 0.0);
-    let is_full = |line: &Line<'_>| {
-        line.is_divided() && line.phrases.len() as f32 >= 0.6 * cells && in_width(line)
-    };
-    let (above, below): (Vec<&Line<'_>>, Vec<_>) =
-        without.into_iter().partition(|line| line.rect.top < whole.top);
-    let has_amounts = |line: &Line<'_>| line.phrases[1..].iter().any(|p| p.kind == Kind::Amount);
-    let headless = within.iter().take(2).any(|line| has_amounts(line))
-        && within.first().is_some_and(|first| {
-            has_amounts(first) || first.phrases.iter().map(|p| &p.text).all_equal()
-        });
-    // A frame closes its table. A ladder may lack its top and bottom rungs.
-    let open = ruling == Ruling::Ladder;
-    let header = above
-        .iter()
-        .any(|line| line.is_divided() && in_width(line) && (open || headless || has_amounts(line)));
-    let rows = below.iter().filter(|line| is_full(line) && line.has_numbers()).count();
-    for (lines, belong) in [(above, header), (below, rows > usize::from(!open))] {
-        if belong {
-            area = area.union(bounds(lines));
-        }
-    }
-    (area != whole).then_some(area)
 }

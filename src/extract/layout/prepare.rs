@@ -7,6 +7,8 @@ use super::text::median;
 
 /// Fewer dashes are a missing value.
 const SHORTEST_RULE: usize = 4;
+/// The narrowest space between two words, in ems.
+const LEAST_SPACE: f32 = 0.1;
 /// A smaller slope moves no word out of its line.
 const LEAST_SKEW: f32 = 0.002;
 /// Skew is measured between words this many apart, and on at least `SKEW_SAMPLES` such pairs.
@@ -15,6 +17,7 @@ const SKEW_SAMPLES: usize = 12;
 
 pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>) {
     let (mut words, mut rules) = (Vec::with_capacity(page.words.len()), page.rules.clone());
+    rules.retain(|rule| (rule.width() + rule.height()).is_finite());
     for run in page.words.chunk_by(is_spaced_leader) {
         let word = &run[0];
         if !is_placed(&word.rect) || word.text.is_empty() {
@@ -32,6 +35,9 @@ pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>) {
         } else {
             words.extend(run.iter().filter(|word| is_placed(&word.rect)).map(Cow::Borrowed));
         }
+    }
+    if page.scanned {
+        space_out(&mut words);
     }
     if page.scanned && page.rules.is_empty() {
         level(&mut words);
@@ -69,6 +75,17 @@ fn around_leader(word: &Word) -> impl Iterator<Item = Word> {
     parts.map(move |(text, rect)| Word { text: text.to_owned(), rect, bold })
 }
 
+/// Recognised words are whole, however close their boxes, and must not be taken for pieces of one.
+fn space_out(words: &mut [Cow<'_, Word>]) {
+    for index in 1..words.len() {
+        let (before, next) = (words[index - 1].rect, words[index].rect);
+        let right = next.left - LEAST_SPACE * before.height().max(next.height());
+        if (before.mid_x()..before.right).contains(&right) && before.overlap_y(&next) > 0.0 {
+            words[index - 1].to_mut().rect.right = right;
+        }
+    }
+}
+
 /// Turns the words back by the usual slope between those that were read as one line.
 fn level(words: &mut [Cow<'_, Word>]) {
     let slope = |pair: &[Cow<'_, Word>]| {
@@ -84,5 +101,39 @@ fn level(words: &mut [Cow<'_, Word>]) {
         let (x, y) = (skew * word.rect.mid_y(), -skew * word.rect.mid_x());
         word.to_mut().rect =
             Rect { left: left + x, top: top + y, right: right + x, bottom: bottom + y };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::extract::layout::find_tables;
+    use crate::extract::layout::fixtures::{page, rows, table};
+
+    #[test]
+    fn leaders_are_dropped_and_typed_rules_are_not_text() {
+        let drawing = "
+            Grade                Pay
+            ===========================
+            Clerk............    40,000
+            Manager . . . . .    60,000";
+        assert_eq!(table(drawing), ["Grade|Pay", "Clerk|40,000", "Manager|60,000"]);
+    }
+
+    #[test]
+    fn a_skewed_and_shaky_scan_reads_like_the_clean_page() {
+        let row = |step| format!("\nStep {step}{}", format!("{:30}4{step},000", "").repeat(5));
+        let clean = page(1, &(1..9).map(row).collect::<String>());
+        let mut scan = Page { scanned: true, ..clean.clone() };
+        let mut random = fastrand::Rng::with_seed(1);
+        for word in &mut scan.words {
+            let drop = 0.012 * word.rect.left + random.f32() - 0.5;
+            word.rect =
+                Rect { top: word.rect.top + drop, bottom: word.rect.bottom + drop, ..word.rect };
+        }
+        let grids = find_tables(&[clean, scan]);
+        assert_eq!((grids[0].height(), grids[0].width), (8, 6));
+        assert_eq!(rows(&grids[1]), rows(&grids[0]));
+        assert!(grids[1].scanned && !grids[0].scanned);
     }
 }

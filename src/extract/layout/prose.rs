@@ -58,3 +58,22 @@ fn lane(mut area: Rect, lines: &[Line<'_>]) -> Rect {
     }
     area
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn a_table_beside_a_paragraph_stands_alone() {
+        let drawing = "
+            the board met twice in the year and      Grade      Pay
+            agreed that all of the rates should      Clerk      40,000
+            rise in line with the prices of the      Typist     38,000
+            goods that its employees most often      Manager    60,000
+            buy in the towns in which they live";
+        assert_eq!(
+            table(drawing),
+            ["Grade|Pay", "Clerk|40,000", "Typist|38,000", "Manager|60,000"]
+        );
+    }
+}

@@ -19,6 +19,8 @@ const INTERLEAVED: f32 = 0.2;
 const TIGHTER: f32 = 0.12;
 /// A body in this many ruled bands has a line under every row, except where numbers are stacked.
 const RULED_BANDS: usize = 3;
+/// Few rows have several cells that wrap to more lines than this.
+const WRAPPED_LINES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub(super) struct Row {
@@ -33,18 +35,23 @@ pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
         let (above, below) = (lines[index - 1].rect.mid_y(), lines[index].rect.mid_y());
         index == region.header || !region.rules.level_between(above, below).is_empty()
     };
-    let bands = divide(0..lines.len(), (1..lines.len()).filter(is_cut));
-    let ruled = bands.iter().filter(|band| band.start >= region.header).count() >= RULED_BANDS;
+    let ranges = divide(0..lines.len(), (1..lines.len()).filter(is_cut));
     let pairs = lines[region.header..].iter().tuple_windows();
     let row_gap =
         median(pairs.filter(|(a, b)| a.has_numbers() && b.has_numbers()).map(|(a, b)| a.gap_to(b)));
+    let band =
+        |range: &Range<usize>| Band::new(&lines[range.clone()], columns, &region.rules, row_gap);
+    let bands = ranges.iter().map(band).collect_vec();
+    let body = &bands[ranges.partition_point(|range| range.start < region.header)..];
+    let ruled = body.len() >= RULED_BANDS
+        && (region.is_framed()
+            || 3 * body.iter().filter(|band| band.is_stacked()).count() < body.len());
 
     let mut rows = Vec::new();
-    for (index, range) in bands.into_iter().enumerate() {
-        let band = Band::new(&lines[range.clone()], columns, &region.rules, row_gap);
+    for (index, (band, range)) in bands.iter().zip(ranges).enumerate() {
         let starts = if range.start < region.header {
             band.starts(Band::starts_header_row)
-        } else if band.holds_several_rows(ruled, region.is_framed()) {
+        } else if band.is_stacked() || !(ruled || (region.is_framed() && band.is_one_row())) {
             band.starts(Band::starts_row)
         } else {
             Vec::new()
@@ -114,18 +121,24 @@ impl<'r> Band<'r> {
         self.value_columns(line).any(|column| column > 0)
     }
 
-    fn holds_several_rows(&self, ruled: bool, framed: bool) -> bool {
-        let divided = self.lines.iter().filter(|line| line.phrases.len() > 1);
+    /// How many lines have values beside something else. A line in brackets qualifies the one above.
+    fn records(&self) -> usize {
         let is_aside = |line: &Line<'_>| line.phrases.iter().all(|p| p.text.starts_with('('));
-        let records =
-            divided.clone().filter(|line| self.has_values(line) && !is_aside(line)).count();
-        let stacked = records > 1 && self.values[1..].iter().any(|&count| count > 1);
-        match (framed, ruled) {
-            (true, true) => stacked,
-            (true, false) => stacked || (records == 0 && divided.count() > 3),
-            (false, true) => records > 0,
-            (false, false) => true,
-        }
+        self.lines
+            .iter()
+            .filter(|line| line.phrases.len() > 1 && self.has_values(line) && !is_aside(line))
+            .count()
+    }
+
+    /// Whether values stand one above another, which no single row has.
+    fn is_stacked(&self) -> bool {
+        self.records() > 1 && self.values[1..].iter().any(|&count| count > 1)
+    }
+
+    /// Whether it could be one row of wrapped cells.
+    fn is_one_row(&self) -> bool {
+        self.records() > 0
+            || self.lines.iter().filter(|line| line.phrases.len() > 1).count() <= WRAPPED_LINES
     }
 
     /// The lines, after the first, that start a row.
@@ -160,10 +173,15 @@ impl<'r> Band<'r> {
             })
     }
 
-    /// Whether `line` has a value in a column in which `row` already has one.
+    /// Whether `line` and `row` want the same column, one of them for a value.
     fn clashes(&self, row: &'r [Line<'r>], line: &'r Line<'r>) -> bool {
-        let new = self.value_columns(line).collect_vec();
-        row.iter().flat_map(|line| self.value_columns(line)).any(|column| new.contains(&column))
+        let takes = |line: &'r Line<'r>, column| {
+            let covers = |phrase: &Phrase<'_>| self.columns.under(&phrase.rect).contains(&column);
+            self.value_columns(line).contains(&column)
+                || line.phrases.iter().any(|p| self.spans(p) && covers(p))
+        };
+        let displaces = |a: &'r Line<'r>, b| self.value_columns(a).any(|column| takes(b, column));
+        row.iter().any(|earlier| displaces(earlier, line) || displaces(line, earlier))
     }
 
     /// Whether the line after `row` starts another.
@@ -271,5 +289,77 @@ impl<'r> Band<'r> {
         pairs.peek().is_some()
             && pairs
                 .all(|(above, below)| above.words.len() > 2 && runs_on(&above.text, &below.text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::table;
+
+    #[test]
+    fn a_ruled_cell_that_wraps_is_one_row_even_with_numbers_in_it() {
+        let drawing = "
+            +---------+-----------+----------+
+            | Age     | Band      | Pay      |
+            +---------+-----------+----------+
+            | Under   | Junior    | 26,800   |
+            | 18      | 1         |          |
+            +---------+-----------+----------+";
+        assert_eq!(table(drawing), ["Age|Band|Pay", "Under/18|Junior/1|26,800"]);
+    }
+
+    #[test]
+    fn amounts_stacked_in_one_box_are_rows() {
+        let drawing = "
+            +-----------+----------+
+            | Step      | Pay      |
+            +-----------+----------+
+            | First     | 40,000   |
+            | Second    | 41,000   |
+            +-----------+----------+
+            | Third     | 42,000   |
+            +-----------+----------+";
+        assert_eq!(table(drawing), ["Step|Pay", "First|40,000", "Second|41,000", "Third|42,000"]);
+    }
+
+    #[test]
+    fn unruled_labels_wrap_and_headings_stand_alone() {
+        let drawing = "
+            Allowance             Now       Later!
+            Travel!
+            Meals taken away      12.50     13.00
+            from home
+            Lodging in a town or
+            remote place          80.00     82.00
+            Fares                 4.00      4.10";
+        assert_eq!(
+            table(drawing),
+            [
+                "Allowance|Now|Later",
+                "Travel||",
+                "Meals taken away/from home|12.50|13.00",
+                "Lodging in a town or/remote place|80.00|82.00",
+                "Fares|4.00|4.10"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_range_over_two_lines_is_one_cell() {
+        let drawing = "
+            Point     Clerk        Manager
+            First     $40,000      $60,000
+            Second    $41,000      $61,000
+            Top       $42,000 -    $62,000 -
+                      $45,000      $66,000";
+        assert_eq!(
+            table(drawing),
+            [
+                "Point|Clerk|Manager",
+                "First|$40,000|$60,000",
+                "Second|$41,000|$61,000",
+                "Top|$42,000 -/$45,000|$62,000 -/$66,000"
+            ]
+        );
     }
 }

@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::lexicon::{Kind, is_caption, is_note, runs_on};
 use super::page::Rect;
 use super::rules::Rules;
@@ -14,6 +12,8 @@ use super::text::{Line, Phrase};
 
 /// Rows stand at most this many ems apart.
 const ROW_GAP: f32 = 3.6;
+/// A full row of numbers may be this many ems down, after an empty row.
+const GROUP_GAP: f32 = 6.0;
 /// A header's lines stand at most this many ems apart, and from the first row.
 const HEADER_GAP: f32 = 2.2;
 /// The lines of one cell stand at most this many ems apart.
@@ -27,6 +27,8 @@ const MOST_HEADER_LINES: usize = 9;
 const FULL_RULE: f32 = 0.9;
 /// A phrase with so many words, across columns, is a sentence.
 const SENTENCE: usize = 10;
+/// More words than this, across columns above the first row, are a title and not a label.
+const LABEL_WORDS: usize = 4;
 
 /// The lines of one page that tables may be made of, and what stands in their way.
 pub(super) struct Field<'p> {
@@ -34,6 +36,15 @@ pub(super) struct Field<'p> {
     pub rules: &'p Rules,
     /// Paragraphs and charts, whose text is not among the lines.
     pub obstacles: &'p [Rect],
+}
+
+/// What a run has taken in so far, on its way up from its first row.
+struct Header {
+    start: usize,
+    /// It has reached a line of column names.
+    named: bool,
+    /// The size of the rows' type.
+    em: f32,
 }
 
 /// The stretches of a run's width that hold text, from left to right.
@@ -51,6 +62,11 @@ impl Lanes {
 
     fn bridges(&self, phrase: &Phrase<'_>) -> bool {
         self.under(phrase).len() > 1
+    }
+
+    /// Whether the line starts in the first lane, where the labels are.
+    fn in_stub(&self, line: &Line<'_>) -> bool {
+        line.rect.left < self.0[0].right
     }
 
     /// Whether the line is a row of these columns.
@@ -100,15 +116,19 @@ impl Field<'_> {
         let mut lanes = Lanes(self.lines[seed].phrases.iter().map(|phrase| phrase.rect).collect());
         let (mut last, mut numeric) = (seed, usize::from(self.lines[seed].has_numbers()));
         for (index, line) in self.lines.iter().enumerate().skip(seed + 1) {
+            let fits = lanes.fit(line);
+            let is_sure = fits && line.has_numbers() && line.phrases.len() > 2;
+            let is_title = line.em() > TITLE_SIZE * self.lines[last].em()
+                && self.lines[index - 1].gap_to(line) > line.em();
             if index - last > MOST_BETWEEN + 1
-                || self.is_cut(index, ROW_GAP, &lanes)
+                || self.is_cut(index, if is_sure { GROUP_GAP } else { ROW_GAP }, &lanes)
                 || ends_table(line, &lanes)
-                || (!line.is_divided() && line.em() > TITLE_SIZE * self.lines[last].em())
+                || (is_title && !fits)
                 || (numeric > 1 && self.opens_header(index, last, &lanes))
             {
                 break;
             }
-            if lanes.fit(line) {
+            if fits {
                 lanes.add(line);
                 numeric += usize::from(line.has_numbers());
                 last = index;
@@ -127,10 +147,8 @@ impl Field<'_> {
                 .any(|p| p.kind.is_number() && p.rect.overlap_x(&name.rect) > 0.0)
         });
         let set_off = (last..index).any(|i| self.lines[i].gap_to(&self.lines[i + 1]) > line.em());
-        // One word over every column heads a group of rows.
-        let is_group = line.phrases.len() > 2 && line.phrases.iter().map(|p| &p.text).all_equal();
         set_off
-            && !is_group
+            && !line.is_refrain()
             && !line.has_numbers()
             && over_numbers.count() >= (lanes.0.len() - 1).clamp(1, 2)
     }
@@ -168,46 +186,55 @@ impl Field<'_> {
 
     /// Where the run starts, above its header.
     fn start(&self, seed: usize, floor: usize, lanes: &Lanes) -> usize {
-        let (area, mut start, mut named) = (lanes.area(), seed, false);
+        let mut header = Header { start: seed, named: false, em: self.lines[seed].em() };
         for index in (floor.max(seed.saturating_sub(MOST_HEADER_LINES))..seed).rev() {
-            let (line, first) = (&self.lines[index], &self.lines[index].phrases[0]);
-            let in_stub = first.rect.left < lanes.0[0].right;
-            let reach = if named { HEADER_GAP } else { ROW_GAP };
-            let across = in_stub && lanes.bridges(first);
-            let ruled = self.is_ruled_above(index, area);
-            let topped = named && start == index + 1 && self.is_ruled_above(start, area);
-            if self.is_cut(index + 1, reach, lanes)
-                || ends_table(line, lanes)
-                || (across && (named || first.words.len() > 4))
-            {
+            let line = &self.lines[index];
+            if self.is_beyond(index, &header, lanes) {
                 break;
             }
-            if topped && !(line.is_divided() || (ruled && !in_stub)) {
-                break;
-            }
-            let tight =
-                start == index + 1 && line.gap_to(&self.lines[start]) < WRAP_GAP * line.em();
-            let underlined = !self
-                .rules
-                .level_between(line.rect.mid_y(), self.lines[index + 1].rect.mid_y())
-                .is_empty();
-            if line.is_divided() {
-                if line
-                    .phrases
-                    .iter()
-                    .any(|p| p.rect.overlap_x(&area) < -4.0 * line.em() && p.words.len() > 4)
-                {
-                    break;
-                }
-                named |= !line.has_numbers();
-                start = index;
-            } else if (ruled && (named || !in_stub))
-                || (!in_stub && (underlined || (tight && !lanes.bridges(first))))
-            {
-                start = index;
+            if line.is_divided() || self.tops_header(index, &header, lanes) {
+                header.start = index;
+                header.named |= line.is_divided() && !line.has_numbers();
             }
         }
-        start
+        header.start
+    }
+
+    /// Whether the line, and all above it, are no part of the table.
+    fn is_beyond(&self, index: usize, header: &Header, lanes: &Lanes) -> bool {
+        let (line, area) = (&self.lines[index], lanes.area());
+        let (first, ruled) = (&line.phrases[0], self.is_ruled_above(index, area));
+        // Far above the rows, only a line that names most of the columns is their header.
+        let names_most = lanes.fit(line) && line.phrases.len() + 1 >= lanes.0.len();
+        let reach = match (header.named, names_most) {
+            (true, _) => HEADER_GAP,
+            (false, true) => GROUP_GAP,
+            (false, false) => ROW_GAP,
+        };
+        let runs_across =
+            lanes.in_stub(line) && lanes.bridges(first) && !(ruled && line.is_divided());
+        let is_title = line.em() > TITLE_SIZE * header.em
+            || (runs_across && (header.named || first.words.len() > LABEL_WORDS));
+        let is_topped =
+            header.named && header.start == index + 1 && self.is_ruled_above(header.start, area);
+        let is_heading = line.is_divided() || (ruled && !lanes.in_stub(line));
+        self.is_cut(index + 1, reach, lanes)
+            || ends_table(line, lanes)
+            || is_title
+            || (is_topped && !is_heading)
+    }
+
+    /// Whether a line of one phrase is a heading over some columns, or the top of a wrapped name.
+    fn tops_header(&self, index: usize, header: &Header, lanes: &Lanes) -> bool {
+        let (line, below) = (&self.lines[index], &self.lines[index + 1]);
+        let ruled = self.is_ruled_above(index, lanes.area());
+        if lanes.in_stub(line) {
+            return ruled && header.named;
+        }
+        let tight = header.start == index + 1 && line.gap_to(below) < WRAP_GAP * line.em();
+        let underlined =
+            !self.rules.level_between(line.rect.mid_y(), below.rect.mid_y()).is_empty();
+        ruled || underlined || (tight && !lanes.bridges(&line.phrases[0]))
     }
 }
 
@@ -221,4 +248,43 @@ fn ends_table(line: &Line<'_>, lanes: &Lanes) -> bool {
     };
     is_caption(first)
         || (!line.has_numbers() && (is_note(first) || line.phrases.iter().any(is_sentence)))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::{grids, rows, table};
+
+    #[test]
+    fn a_wrapped_header_is_one_row_and_the_prose_around_is_left_out() {
+        let drawing = "
+            Each employee is paid at the rate that is set out in this table.
+
+                       On            After twelve
+            Grade      starting      months
+            Clerk      40,000        41,000
+            Manager    60,000        61,000
+            These rates are reviewed by the board at the end of every year.";
+        assert_eq!(
+            table(drawing),
+            [
+                "Grade|On/starting|After twelve/months",
+                "Clerk|40,000|41,000",
+                "Manager|60,000|61,000"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_new_header_starts_a_new_table() {
+        let drawing = "
+            Grade      Now       Later
+            Clerk      40,000    41,000
+            Manager    60,000    61,000
+
+            Duty       Day       Night
+            Driving    10.50     12.50
+            Cooking    11.50     13.50";
+        let headers: Vec<_> = grids(drawing).iter().map(|grid| rows(grid).remove(0)).collect();
+        assert_eq!(headers, ["Grade|Now|Later", "Duty|Day|Night"]);
+    }
 }

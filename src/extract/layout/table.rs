@@ -4,23 +4,17 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::cells::{self, Cell};
 use super::columns::Columns;
+use super::lattice::Lattice;
 use super::lexicon::{Kind, is_caption, is_note};
 use super::page::Rect;
 use super::region::{Region, Ruling};
-use super::text::Phrase;
-use super::{cells, rows};
+use super::rows;
 use crate::model::grid::{Grid, Span};
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
 const TITLE_WORDS: usize = 5;
-
-pub(super) struct Cell<'r> {
-    pub rows: Range<usize>,
-    pub cols: Range<usize>,
-    /// In reading order.
-    pub phrases: Vec<&'r Phrase<'r>>,
-}
 
 /// A cell that holds text.
 #[derive(Clone, Debug)]
@@ -71,7 +65,9 @@ impl Table {
         let columns = Columns::find(&region);
         region.lines.iter_mut().for_each(|line| columns.split(line));
         let rows = rows::find(&region, &columns);
-        let entries = cells::build(&region, &columns, &rows).into_iter().filter_map(Entry::new);
+        let entries = cells::build(&Lattice::new(&region, &columns, &rows))
+            .into_iter()
+            .filter_map(Entry::new);
         let mut table = Self::new(entries.collect(), region.area, region.ruling);
         table.lift_title_and_notes();
         table
@@ -205,19 +201,49 @@ impl Table {
 /// Renumbers rows or columns, keeping only the divisions that part two entries, and says how many
 /// are left.
 fn close_up(entries: &mut [Entry], axis: fn(&mut Entry) -> &mut Range<usize>) -> usize {
-    let ranges =
-        entries.iter_mut().map(|entry| axis(entry).clone()).sorted_by_key(|range| range.start);
-    let (mut starts, mut first_end) = (Vec::new(), 0);
-    for range in ranges {
-        if range.start >= first_end {
-            starts.push(range.start);
-            first_end = range.end;
-        }
-        first_end = first_end.min(range.end);
-    }
+    let ranges = entries.iter_mut().map(|entry| axis(entry).clone()).collect_vec();
+    let ends = ranges.iter().map(|range| range.end).sorted_unstable().collect_vec();
+    let ended_by = |&start: &usize| ends.partition_point(|&end| end <= start);
+    let starts = ranges.iter().map(|range| range.start).sorted_unstable();
+    let starts = starts.dedup_by(|a, b| ended_by(a) == ended_by(b)).collect_vec();
+    let before = |end: usize| starts.partition_point(|&start| start < end);
     for range in entries.iter_mut().map(axis) {
-        let before = |end: usize| starts.partition_point(|&start| start < end);
         *range = before(range.start + 1) - 1..before(range.end);
     }
     starts.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::{grids, rows};
+
+    #[test]
+    fn a_title_and_a_note_inside_the_frame_are_not_rows() {
+        let drawing = "
+            +------------------------+
+            | Table 2 Pay by grade   |
+            +-----------+------------+
+            | Grade     | Pay        |!
+            +-----------+------------+
+            | Clerk     | 40,000     |
+            +-----------+------------+
+            | Source: the payroll    |
+            +------------------------+";
+        let grid = &grids(drawing)[0];
+        assert_eq!(rows(grid), ["Grade|Pay", "Clerk|40,000"]);
+        assert_eq!(grid.caption.as_deref(), Some("Table 2 Pay by grade"));
+        assert_eq!(grid.header_rows, Some(1));
+    }
+
+    #[test]
+    fn a_table_folded_into_columns_is_read_down_each() {
+        let drawing = "
+            Step    Pay          Step    Pay
+            1       40,000       3       42,000
+            2       41,000       4       43,000";
+        let grids = grids(drawing);
+        assert_eq!(rows(&grids[0]), ["Step|Pay", "1|40,000", "2|41,000"]);
+        assert_eq!(rows(&grids[1]), ["Step|Pay", "3|42,000", "4|43,000"]);
+        assert!(grids[1].follows);
+    }
 }

@@ -56,6 +56,14 @@ impl<'a> Line<'a> {
         Some(Self { phrases, rect })
     }
 
+    /// The smallest rectangle around some lines.
+    pub fn around<'l>(lines: impl IntoIterator<Item = &'l Self>) -> Rect
+    where
+        'a: 'l,
+    {
+        Rect::around(lines.into_iter().map(|line| line.rect))
+    }
+
     /// The line with only the phrases that pass `keep`.
     pub fn filtered(&self, keep: impl Fn(&Phrase<'a>) -> bool) -> Option<Self> {
         Self::new(self.phrases.iter().filter(|phrase| keep(phrase)).cloned().collect())
@@ -95,6 +103,16 @@ impl<'a> Line<'a> {
             [first, second] => second.kind.is_value() || !is_marker(&first.text),
             _ => true,
         }
+    }
+
+    /// Whether an amount follows its first cell.
+    pub fn has_amounts(&self) -> bool {
+        self.phrases[1..].iter().any(|phrase| phrase.kind == Kind::Amount)
+    }
+
+    /// Whether it has the same words over every column, as the heading of a group of rows may.
+    pub fn is_refrain(&self) -> bool {
+        self.phrases.len() > 2 && self.phrases.iter().map(|phrase| &phrase.text).all_equal()
     }
 
     /// Whether a number follows its first cell.

@@ -1,6 +1,8 @@
 //! Reads a PDF: each page becomes words and ruling lines, in which `layout` finds the tables.
 
 mod canvas;
+#[cfg(test)]
+mod fixtures;
 mod shapes;
 mod title;
 mod weight;
@@ -21,6 +23,10 @@ use crate::model::grid::{Extraction, SourceKind};
 
 /// A scan may carry this many real letters: a stamp, a page number or a running head.
 const MOST_LETTERS_ON_SCAN: usize = 150;
+/// A pasted picture of a table may have a heading and a paragraph beside it.
+const MOST_LETTERS_BY_PASTED_TABLE: usize = 600;
+/// With more digits than this, the page's own text may be the table, which OCR would only spoil.
+const MOST_DIGITS_BY_PASTED_TABLE: usize = 40;
 /// The share of a page that images cover when they might be a scan or a pasted table.
 const SCAN_COVER: f64 = 0.2;
 /// A page with no text and this many curved shapes has had its letters turned into outlines.
@@ -37,7 +43,7 @@ pub fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> 
         if needs_ocr(&canvas, bounds(source)) {
             scanned.push(pages.len());
         }
-        pages.push(geometry(&canvas, bounds(source), number));
+        pages.push(geometry(canvas, bounds(source), number));
         report(Progress { done: number, total, ocr: false });
     }
 
@@ -97,17 +103,28 @@ fn draw<'a, 'w>(
     canvas
 }
 
+/// Whether the page's content is in a picture, in outlines, or in fonts that hide their letters.
 fn needs_ocr(canvas: &Canvas<'_>, bounds: kurbo::Rect) -> bool {
-    let letters = || canvas.glyphs.iter().map(|glyph| glyph.letter);
-    let legible = letters().filter(|letter| letter.is_alphanumeric()).count();
-    let unmapped = letters().filter(|&letter| letter == char::REPLACEMENT_CHARACTER).count();
-    let drawn = canvas.pictured >= SCAN_COVER * bounds.area()
-        || canvas.shapes.drawings.len() >= OUTLINED_LETTERS;
-    (drawn && legible <= MOST_LETTERS_ON_SCAN) || unmapped > legible.max(MOST_LETTERS_ON_SCAN)
+    let count =
+        |wanted: fn(char) -> bool| canvas.glyphs.iter().filter(|g| wanted(g.letter)).count();
+    let legible = count(char::is_alphanumeric);
+    if count(|letter| letter == char::REPLACEMENT_CHARACTER) > legible.max(MOST_LETTERS_ON_SCAN) {
+        return true;
+    }
+    let pictured = canvas.pictured >= SCAN_COVER * bounds.area();
+    if legible <= MOST_LETTERS_ON_SCAN {
+        return pictured || canvas.shapes.drawings.len() >= OUTLINED_LETTERS;
+    }
+    let text = || canvas.glyphs.iter().map(|glyph| glyph.letter).collect::<String>();
+    pictured
+        && legible <= MOST_LETTERS_BY_PASTED_TABLE
+        && count(|letter| letter.is_ascii_digit()) <= MOST_DIGITS_BY_PASTED_TABLE
+        && !canvas.glyphs.iter().any(|glyph| glyph.hidden)
+        && !text().to_lowercase().contains("figure")
 }
 
 /// What was drawn, turned so that most of the text is upright.
-fn geometry(canvas: &Canvas<'_>, bounds: kurbo::Rect, number: u32) -> Page {
+fn geometry(canvas: Canvas<'_>, bounds: kurbo::Rect, number: u32) -> Page {
     let turn = Turn::commonest(&canvas.glyphs);
     let turned = turn.upright().transform_rect_bbox(bounds);
     let view = Affine::translate(-turned.origin().to_vec2()) * turn.upright();
@@ -119,8 +136,8 @@ fn geometry(canvas: &Canvas<'_>, bounds: kurbo::Rect, number: u32) -> Page {
         width: turned.width() as f32,
         height: turned.height() as f32,
         words: words::words(&canvas.glyphs, turn, view),
-        rules: place(&canvas.shapes.rules()),
         drawings: place(&canvas.shapes.drawings),
+        rules: place(&canvas.shapes.rules()),
         scanned: 2 * canvas.glyphs.iter().filter(|glyph| glyph.hidden).count()
             > canvas.glyphs.len(),
     }
@@ -132,5 +149,117 @@ fn to_rect(rect: kurbo::Rect) -> Rect {
         top: rect.y0 as f32,
         right: rect.x1 as f32,
         bottom: rect.y1 as f32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fixtures::{BOLD, REGULAR, document, write, write_rows};
+    use super::*;
+    use crate::extract::fixtures::rows;
+    use pdf_writer::Content;
+    use pdf_writer::types::TextRenderingMode;
+
+    const PAY: [&str; 3] =
+        ["Grade|Pay now|Pay later", "Head clerk|40,000|41,000", "Manager|60,000|61,000"];
+
+    fn pay_table(prepare: impl FnOnce(&mut Content)) -> Content {
+        let mut content = Content::new();
+        prepare(&mut content);
+        write_rows(&mut content, &PAY);
+        content
+    }
+
+    fn extract(content: Content) -> Extraction {
+        read(document(content, 0, ""), &|_| {}).unwrap()
+    }
+
+    #[test]
+    fn a_table_reads_the_same_however_the_page_is_turned() {
+        for rotation in [0, 90, 180, 270] {
+            let grids = read(document(pay_table(|_| {}), rotation, ""), &|_| {}).unwrap().grids;
+            assert_eq!(rows(&grids[0]), PAY, "turned by {rotation}");
+            assert_eq!(grids[0].header_rows, Some(1));
+        }
+    }
+
+    #[test]
+    fn a_sideways_heading_falls_into_its_column() {
+        let mut content = Content::new();
+        write_rows(&mut content, &["Grade|Pay now", PAY[1], PAY[2]]);
+        content.transform([0.0, 1.0, -1.0, 0.0, 322.0, 478.0]);
+        write(&mut content, BOLD, 6.0, (0.0, 0.0), "Pay later");
+        assert_eq!(rows(&extract(content).grids[0]), PAY);
+    }
+
+    #[test]
+    fn invisible_text_is_read_and_marked_as_scanned() {
+        let grids = extract(pay_table(|content| {
+            content.set_text_rendering_mode(TextRenderingMode::Invisible);
+        }))
+        .grids;
+        assert_eq!(rows(&grids[0]), PAY);
+        assert!(grids[0].scanned);
+    }
+
+    #[test]
+    fn a_footnote_mark_does_not_become_a_digit_of_its_number() {
+        let mut content = pay_table(|_| {});
+        write(&mut content, REGULAR, 6.0, (334.6, 450.0), "2");
+        assert_eq!(extract(content).grids[0].cell(2, 2), "61,000²");
+    }
+
+    #[test]
+    fn text_drawn_twice_is_read_once() {
+        let content = pay_table(|content| {
+            write_rows(content, &PAY);
+            content.transform([1.0, 0.0, 0.0, 1.0, 0.3, 0.0]);
+        });
+        assert_eq!(rows(&extract(content).grids[0]), PAY);
+    }
+
+    #[test]
+    fn shaded_cells_make_a_table_without_any_line() {
+        let terms = ["Term|Meaning", "Week|Seven days"];
+        let mut content = Content::new();
+        for (x, y, grey) in
+            [(100.0, 480.0, 0.6), (200.0, 480.0, 0.7), (100.0, 460.0, 0.8), (200.0, 460.0, 0.9)]
+        {
+            content.set_fill_gray(grey).rect(x, y, 100.0, 20.0).fill_nonzero();
+        }
+        write_rows(content.set_fill_gray(0.0), &terms);
+        assert_eq!(rows(&extract(content).grids[0]), terms);
+    }
+
+    #[test]
+    fn the_printed_title_stands_in_for_a_file_name() {
+        let title = |stated| {
+            let content =
+                pay_table(|content| write(content, BOLD, 20.0, (100.0, 560.0), "Mill Agreement"));
+            read(document(content, 0, stated), &|_| {}).unwrap().title.unwrap()
+        };
+        assert_eq!(title("Café staff rates"), "Café staff rates");
+        assert_eq!(title("Microsoft Word - final draft.docx"), "Mill Agreement");
+    }
+
+    #[test]
+    fn half_a_file_is_refused_though_its_page_could_be_read() {
+        let mut bytes = document(pay_table(|_| {}), 0, "");
+        bytes.truncate(bytes.len() - 200);
+        assert!(matches!(read(bytes, &|_| {}), Err(ExtractError::Truncated(_))));
+        let stub = b"%PDF-1.7\n%%EOF".to_vec();
+        assert!(matches!(read(stub, &|_| {}), Err(ExtractError::Corrupt { .. })));
+    }
+
+    #[test]
+    fn a_file_that_needs_a_password_says_so() {
+        let key = "00".repeat(32);
+        let locked = format!(
+            "trailer\n<< /ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"
+        );
+        let mut bytes = document(pay_table(|_| {}), 0, "");
+        let trailer = bytes.windows(10).position(|window| window == b"trailer\n<<").unwrap();
+        bytes.splice(trailer..trailer + 10, locked.bytes());
+        assert_eq!(read(bytes, &|_| {}), Err(ExtractError::Encrypted));
     }
 }

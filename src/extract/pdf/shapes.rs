@@ -15,6 +15,8 @@ const SEAM: f64 = 0.35;
 const MOST_SHADES: usize = 6000;
 /// White that has been through a colour profile comes out no darker than this.
 const WHITE: u8 = 252;
+/// Colours whose levels differ by no more than this look alike.
+const SAME_SHADE: u8 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Colour([u8; 3]);
@@ -31,6 +33,14 @@ impl Colour {
         } else {
             Self(colour)
         }
+    }
+
+    fn looks_like(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).all(|(&a, b)| a.abs_diff(b) <= SAME_SHADE)
+    }
+
+    fn is_tint(self) -> bool {
+        self != Self::PAPER && self.0.iter().all(|&level| level > u8::MAX / 2)
     }
 }
 
@@ -56,14 +66,18 @@ impl Shapes {
     }
 
     pub fn fill(&mut self, path: &BezPath, colour: Colour, clip: Rect) {
-        for figure in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
-            if !matches!(figure, [PathEl::MoveTo(_), _, ..]) {
-                continue;
-            }
+        let figures = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+        let mut figures =
+            figures.filter(|figure| matches!(figure, [PathEl::MoveTo(_), _, ..])).peekable();
+        while let Some(figure) = figures.next() {
             let bounds = figure.bounding_box();
             let Some(shown) = clipped(bounds, clip) else { continue };
             if shown.size().min_side() <= THICKEST_RULE {
                 self.lines.push((shown, colour));
+            } else if figure.path_segments(0.0).all(is_square)
+                && figures.next_if(|hole| is_border(bounds, hole.bounding_box())).is_some()
+            {
+                self.lines.extend(edges(shown).map(|edge| (edge, colour)));
             } else if !figure.path_segments(0.0).all(is_square) {
                 self.drawings.push(shown);
             } else if self.shades.len() < MOST_SHADES {
@@ -80,23 +94,33 @@ impl Shapes {
     }
 
     /// Every line and edge that a reader would see.
-    pub fn rules(&self) -> Vec<Rect> {
-        let on_shade = |line: &Rect| {
-            let near = line.inflate(MOST_DRIFT, MOST_DRIFT);
-            self.shades
-                .iter()
-                .any(|(shade, colour)| *colour != Colour::PAPER && shade.overlaps(near))
+    pub fn rules(mut self) -> Vec<Rect> {
+        // Word processors pad a shaded cell with thin strips of its own colour.
+        let is_padding = |&(line, colour): &(Rect, Colour)| {
+            let reach = (0.0, line.height() / 2.0 + SEAM);
+            let beside = [line.center() - reach, line.center() + reach];
+            line.width() > line.height()
+                && colour.is_tint()
+                && beside.into_iter().any(|point| self.colour_at(point).looks_like(colour))
         };
-        let lines =
-            self.lines.iter().filter(|(line, colour)| *colour != Colour::PAPER || on_shade(line));
+        let (padding, mut lines): (Vec<_>, Vec<_>) =
+            self.lines.iter().copied().partition(is_padding);
+        self.shades.extend(padding.into_iter().take(MOST_SHADES));
+
+        lines.retain(|&(line, colour)| colour != Colour::PAPER || self.is_on_shade(line));
         let edges = self.shades.iter().flat_map(|&(shade, _)| edges(shade));
         let visible = edges.filter(|&edge| self.parts_colours(edge));
-        lines.map(|&(line, _)| line).chain(visible).collect()
+        lines.into_iter().map(|(line, _)| line).chain(visible).collect()
+    }
+
+    fn is_on_shade(&self, line: Rect) -> bool {
+        let near = line.inflate(MOST_DRIFT, MOST_DRIFT);
+        self.shades.iter().any(|&(shade, colour)| colour != Colour::PAPER && shade.overlaps(near))
     }
 
     fn parts_colours(&self, edge: Rect) -> bool {
         let across = if edge.width() > edge.height() { (0.0, SEAM) } else { (SEAM, 0.0) };
-        self.colour_at(edge.center() - across) != self.colour_at(edge.center() + across)
+        !self.colour_at(edge.center() - across).looks_like(self.colour_at(edge.center() + across))
     }
 
     fn colour_at(&self, point: Point) -> Colour {
@@ -108,6 +132,13 @@ impl Shapes {
 fn clipped(bounds: Rect, clip: Rect) -> Option<Rect> {
     let clip = clip.inflate(SEAM / 2.0, SEAM / 2.0);
     (bounds.is_finite() && bounds.overlaps(clip)).then(|| bounds.intersect(clip))
+}
+
+/// Whether two outlines of one path are the outside and the inside of a thin border.
+fn is_border(a: Rect, b: Rect) -> bool {
+    [a.x0 - b.x0, a.y0 - b.y0, a.x1 - b.x1, a.y1 - b.y1]
+        .iter()
+        .all(|gap| gap.abs() <= THICKEST_RULE)
 }
 
 fn is_square(segment: PathSeg) -> bool {

@@ -22,7 +22,10 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn title(metadata: Option<&[u8]>, first: Option<&Page>) -> Option<String> {
     let stated = metadata.map(|bytes| WINDOWS_1252.decode(bytes).0.replace(char::is_control, " "));
     let stated = stated.map(|title| title.split_whitespace().join(" "));
-    let sensible = |title: &String| TITLE_WORDS.contains(&title.split(' ').count());
+    let is_word = |word: &&str| word.chars().filter(|letter| letter.is_alphabetic()).count() > 2;
+    let sensible = |title: &String| {
+        TITLE_WORDS.contains(&title.split(' ').filter(is_word).count()) && !title.contains('_')
+    };
     stated
         .filter(|title| sensible(title) && !PLACEHOLDER.is_match(title))
         .or_else(|| printed(&first?.words).filter(sensible))

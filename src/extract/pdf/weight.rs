@@ -9,7 +9,7 @@ use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::kurbo::Line;
 
 /// Letters that have only stems and bowls at `PROBE`'s height.
-const STEMMED: &str = "bdhilmnopqrtuDFHILOPTU016";
+const STEMMED: &str = "bdhilmnopqrtuDFHILOPTU013568";
 
 /// A level line through the lower half of a letter, in thousandths of an em.
 const PROBE: ((f64, f64), (f64, f64)) = ((-500.0, 231.0), (2000.0, 231.0));
