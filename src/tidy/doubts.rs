@@ -36,12 +36,15 @@ fn misprinted(field: &Field) -> Vec<usize> {
 
 fn misread(field: &Field) -> Vec<usize> {
     let filled = (0..field.values.len()).filter(|&row| !field.values[row].is_empty());
+    // Among a handful of cells, as in a signature block, words are as much at home as figures.
+    let has_format = filled.clone().count() >= MIN_CELLS;
     if field.kind == Kind::Date {
         let is_date = |row: usize| parse_date(&field.values[row]).is_some();
-        return filled.filter(|&row| !is_date(row)).collect();
+        return filled.filter(|&row| has_format && !is_date(row)).collect();
     }
     let (numbers, mut doubts): (Vec<_>, Vec<_>) =
         filled.partition(|&row| field.number(row).is_some());
+    doubts.retain(|_| has_format);
     let printed = |row: usize| &field.printed[row];
     let mended = |&&row: &&usize| Look::of(printed(row)) == Look::Text;
     doubts.extend(numbers.iter().filter(mended));

@@ -14,6 +14,8 @@ use crate::model::texts::Texts;
 
 /// A column that labels groups has a blank at least this often.
 const ROWS_PER_BLANK: usize = 3;
+/// One label may wrap over this many rows.
+const WRAPPED_ROWS: usize = 2;
 
 /// A label and the rows that it is printed on.
 struct Label {
@@ -33,7 +35,8 @@ pub fn fill_labels(draft: &mut Draft, breaks: &[usize], kind: SourceKind) {
         // The innermost of several label columns names single rows, so its blanks are real. So
         // are a few blanks among many labels, and those of a web page, which is often a data file.
         let blanks = field.printed.iter().filter(|text| text.is_empty()).count();
-        let sparse = kind.is_prose() && blanks * ROWS_PER_BLANK >= draft.rows();
+        let sparse =
+            kind.is_prose() && !is_one_run(field) && blanks * ROWS_PER_BLANK >= draft.rows();
         let groups_rows = sparse && (outermost || index + 1 < amounts) || is_graded(field);
         if field.origin != Origin::Column || !groups_rows {
             continue;
@@ -44,6 +47,13 @@ pub fn fill_labels(draft: &mut Draft, breaks: &[usize], kind: SourceKind) {
             *cells = fill(cells, &starts, breaks, &draft.pages);
         }
     }
+}
+
+/// Whether different labels follow one another with no blank between, as those of single rows do.
+fn is_one_run(field: &Field) -> bool {
+    let runs = field.printed.iter().map(str::is_empty).dedup().filter(|blank| !blank).count();
+    runs == 1
+        && field.printed.iter().filter(|text| !text.is_empty()).unique().count() > WRAPPED_ROWS
 }
 
 fn is_graded(field: &Field) -> bool {
@@ -90,7 +100,10 @@ fn labels(cells: &Texts, starts: &[usize]) -> Vec<Label> {
 
 /// Whether `next` is the second line of a label: `Senior` and `Level 2`, or a name in brackets.
 fn wraps(label: &Label, next: &str) -> bool {
-    let unfinished = label.text.ends_with(['/', '-', '&', ','])
+    let broken =
+        label.text.strip_suffix('-').is_some_and(|stem| stem.ends_with(char::is_alphabetic));
+    let unfinished = broken
+        || label.text.ends_with(['/', '&', ','])
         || !label.text.contains(char::is_numeric)
             && Grade::parse(next).is_some_and(|g| g.is_bare_rank());
     label.rows.len() == 1 && (unfinished || next.starts_with('(') && !is_qualifier(next))

@@ -190,6 +190,12 @@ fn a_cover_sheet_has_no_header() {
 }
 
 #[test]
+fn labels_of_single_rows_are_neither_joined_nor_spread() {
+    let rows = ["Step|Pay", "|$10", "|$11", "1-|$12", "2-|$13", "3-|$14"];
+    assert_eq!(select(&pdf(grid(&rows)), "step"), ["", "", "1-", "2-", "3-"]);
+}
+
+#[test]
 fn blocks_side_by_side_are_stacked() {
     let table = pdf(grid(&["Item|Cost|Item|Cost", "Pen|2|Nib|4", "Ink|3||"]));
     assert_eq!(lines(&table), ["item|cost", "Pen|2", "Ink|3", "Nib|4"]);

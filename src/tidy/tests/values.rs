@@ -93,3 +93,9 @@ fn a_speck_beside_a_scanned_amount_is_dropped_and_flagged() {
     assert_eq!(select(&table, "pay"), ["900.00", "923.00"]);
     assert_eq!(table.doubts, [Doubt { row: 1, column: 1 }]);
 }
+
+#[test]
+fn a_name_in_a_scanned_signature_block_is_not_flagged() {
+    let table = pdf(Grid { scanned: true, ..grid(&["Name:|Ann Lee", "Date:|21 May 2020"]) });
+    assert_eq!(table.doubts, []);
+}
