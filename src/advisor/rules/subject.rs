@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::{is_placeholder, names_a_unit};
+use super::roles::{is_placeholder, is_vague, names_a_unit};
 use crate::matching::{Name, is_filler, singular, words};
 use crate::model::family::Family;
-use crate::model::profile::Role;
 use crate::model::stats::Sample;
+use crate::model::table::PERIOD;
 
 /// Common kinds of record whose columns never name them. A table is one when, for each of the
 /// two lists, some column mentions one of its words.
@@ -30,6 +30,8 @@ const VERBS: &str = "is are be will shall may must apply applies following below
 /// So is a heading with more words.
 const LONGEST_HEADING: usize = 10;
 const LONGEST_SUBJECT: usize = 4;
+/// Words that average fewer letters are the symbols of a formula.
+const LEAST_LETTERS: usize = 3;
 
 /// Lower-case phrases for the concept, the best first. There is always one.
 pub fn subjects(concept: &Concept) -> Vec<String> {
@@ -48,10 +50,22 @@ pub fn subjects(concept: &Concept) -> Vec<String> {
         heading(concept, |family| &family.sections),
         telling.and_then(called),
         identified(concept),
-        recurring_word(concept),
-        Some(if both.is_empty() { "record".to_owned() } else { both }),
     ];
-    phrases.into_iter().flatten().unique().collect()
+    let stated = phrases.into_iter().flatten().filter(|phrase| is_telling(phrase)).unique();
+    let mut subjects = stated.collect_vec();
+    if subjects.is_empty() {
+        // A guess is a worse name than a stated subject with a number, so it is never a second choice.
+        let mut guesses = recurring_word(concept).into_iter().chain([both]);
+        let guess = guesses.find(|phrase| is_telling(phrase));
+        subjects.push(guess.unwrap_or_else(|| "record".to_owned()));
+    }
+    subjects
+}
+
+/// Not a formula, and not a heading such as `Rates` that any table could have.
+fn is_telling(phrase: &str) -> bool {
+    let (letters, words) = (phrase.replace(' ', "").len(), phrase.split(' ').count());
+    letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(phrase))
 }
 
 fn kind_of_record(concept: &Concept) -> Option<String> {
@@ -72,7 +86,10 @@ fn subject_of_heading(heading: &str) -> Option<String> {
     let is_in = |list: &str, word: &str| list.split(' ').contains(word);
     let clauses = heading.split([':', '–', '—', '(', ',', '.']).flat_map(|part| part.split(" - "));
     let mut subjects = clauses.filter_map(|clause| {
-        let words = words(clause).filter(|word| is_word(word));
+        // Capitals among ordinary words tend to be the publisher's initials.
+        let is_cased = |text: &str| text.contains(char::is_lowercase);
+        let own = clause.split_whitespace().filter(|word| is_cased(word) || !is_cased(clause));
+        let words = own.flat_map(words).filter(|word| is_word(word));
         let words = words.skip_while(|word| is_in(NUMBERING, word) || is_filler(word));
         phrase(words.take_while(|word| !is_in(QUALIFIERS, word)))
     });
@@ -132,6 +149,8 @@ mod tests {
         for (heading, subject) in [
             ("Table 3: Meal allowances for night work", Some("meal allowance")),
             ("APPENDIX B – Berth fees (2024)", Some("berth fee")),
+            ("NSF junior rates", Some("junior rate")),
+            ("HARBOUR DUES", Some("harbour due")),
             ("Schedule 12", None),
             ("The rates below apply to every member of the crew while at sea", None),
         ] {
