@@ -55,7 +55,11 @@ fn library_folder() -> Result<PathBuf> {
         // Builds may run side by side, so each fetches apart and renames into place.
         let staging = folder.join(format!("fetch-{}", process::id()));
         fs::create_dir_all(&staging)?;
-        let fetched = fetch(&prebuilt, &staging).and_then(|file| Ok(fs::rename(file, &library)?));
+        let fetched = fetch(&prebuilt, &staging).and_then(|file| {
+            // Whoever passes the library on must pass on its licence.
+            fs::rename(file.with_file_name("LICENSE"), folder.join("LICENSE"))?;
+            Ok(fs::rename(file, &library)?)
+        });
         fs::remove_dir_all(&staging)?;
         fetched?;
     }

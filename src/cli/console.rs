@@ -7,9 +7,10 @@ use color_eyre::eyre::{Result, bail};
 use tokio::sync::{Notify, mpsc, watch};
 
 use super::args::{ConsoleArgs, DemoArgs, Look};
-use super::output::{count, note};
+use super::output::{note};
 use super::service::Service;
 use super::{Exit, Usage, cores};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::console::link::{Command, Link, Narration};
 use crate::console::{self, load_theme};

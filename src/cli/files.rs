@@ -12,8 +12,9 @@ use serde::{Serialize, Serializer};
 
 use super::args::GridFormat;
 use super::output::Column::{Number, Text};
-use super::output::{Output, count, note, table};
+use super::output::{Output, note, table};
 use super::{Exit, cores};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::export::create_folder;
 use crate::export::rows::write_records;

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 
 use super::args::ControlCommand;
 use super::output::Column::{Number, Text};
-use super::output::{Output, count, escape, table};
+use super::output::{Output, escape, table};
 use super::{Exit, listings};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::model::activity::{Event, Level, brief, elapsed};
 use crate::monitor::Monitor;

@@ -10,9 +10,10 @@ use serde_json::json;
 
 use super::args::IngestArgs;
 use super::listings::document_json;
-use super::output::{Output, count, note};
+use super::output::{Output, note};
 use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::model::activity::Outcome;
 use crate::model::listing::{DocumentRow, Stage};

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::Exit;
 use super::output::Column::{Number, Text};
-use super::output::{Output, count, table};
+use super::output::{Output, table};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::model::ids::{FamilyId, Version};
 use crate::model::listing::{DocumentRow, Stage, TableRow};

@@ -60,13 +60,6 @@ pub fn escape(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
-    match n.try_into().unwrap_or(0) {
-        1 => format!("1 {one}"),
-        n => format!("{n} {many}"),
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column<'a> {
     Text(&'a str),

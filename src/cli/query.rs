@@ -7,8 +7,9 @@ use color_eyre::eyre::{Result, eyre};
 use itertools::Itertools;
 
 use super::args::RowFormat;
-use super::output::{Column, Output, count, escape, note, table};
+use super::output::{Column, Output, escape, note, table};
 use super::{Exit, listings};
+use crate::model::words::count;
 use crate::config::Config;
 use crate::export::rows::{write_csv, write_json};
 use crate::export::{self, Format};

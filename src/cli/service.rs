@@ -10,7 +10,7 @@ use itertools::Itertools;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::{AbortHandle, block_in_place};
 
-use super::output::count;
+use crate::model::words::count;
 use crate::console::link::{Command, Fetch, Narration, Reply};
 use crate::export::rows::write_csv;
 use crate::model::review::Action;

@@ -151,10 +151,7 @@ impl Config {
             query_timeout: seconds(&mut source, "query_timeout", QUERY_TIMEOUT_SECONDS)?,
             theme: source.text("theme"),
             ascii: source.parse("ascii", "true or false")?.unwrap_or(false),
-            user: source
-                .text("user")
-                .or_else(|| std::env::var("USER").ok())
-                .unwrap_or_else(|| "unknown".to_owned()),
+            user: source.text("user").unwrap_or_else(login_name),
             log_level: source
                 .parse("log", "error, warn, info, debug or trace")?
                 .unwrap_or(tracing::Level::INFO),
@@ -167,6 +164,17 @@ impl Config {
 fn default_home() -> Option<PathBuf> {
     let data = std::env::var_os("XDG_DATA_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
     Some(data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("strata"))
+}
+
+/// Containers and cron jobs often have no `USER`.
+fn login_name() -> String {
+    let uid = rustix::process::getuid().as_raw().to_string();
+    let listed = || {
+        let accounts = std::fs::read_to_string("/etc/passwd").ok()?;
+        let account = accounts.lines().find(|line| line.split(':').nth(2) == Some(&uid))?;
+        account.split(':').next().map(str::to_owned)
+    };
+    std::env::var("USER").ok().or_else(listed).unwrap_or_else(|| format!("uid {uid}"))
 }
 
 fn positive(source: &mut Source, key: &str, default: usize) -> Result<usize, ConfigError> {

@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::budget::BudgetReport;
 use super::ids::Version;
 use super::matches::MatchTally;
+use super::words::gist;
+
+/// How much of a command line a message quotes. The Locks screen has all of it.
+const COMMAND_CHARS: usize = 40;
 
 /// The time from `earlier` to `later`, or none if the clock went backwards.
 pub fn elapsed(earlier: DateTime<Utc>, later: DateTime<Utc>) -> Duration {
@@ -56,7 +60,7 @@ impl fmt::Display for Foreigner {
         match self.pid {
             None => f.write_str("an unknown process"),
             Some(pid) if self.command.is_empty() => write!(f, "PID {pid}"),
-            Some(pid) => write!(f, "PID {pid} ({})", self.command),
+            Some(pid) => write!(f, "PID {pid} ({})", gist(&self.command, COMMAND_CHARS)),
         }
     }
 }

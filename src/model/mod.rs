@@ -25,3 +25,4 @@ pub mod table;
 pub mod texts;
 pub mod undo;
 pub mod value;
+pub mod words;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 
 use super::state::{Alert, Party, State};
-use crate::model::activity::{FaultSource, Level, Mode, Outcome, brief, elapsed};
+use crate::model::activity::{FaultSource, Foreigner, Level, Mode, Outcome, brief, elapsed};
+use crate::model::words::count;
 
 /// Strata's own holds take well under a second.
 const LONG_HOLD: Duration = Duration::from_secs(15);
@@ -172,19 +173,19 @@ fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
         state.locks.holders.iter().find(|holder| {
             holder.mode == mode && (holder.foreign || older(holder, LONG_WAIT / 2))
         })?;
-    let waiting = match (state.locks.waiters.iter().filter(blocked).count(), mode) {
-        (1, Mode::Read) => "1 writer waits".to_owned(),
-        (count, Mode::Read) => format!("{count} writers wait"),
-        (1, Mode::Write) => "1 job waits".to_owned(),
-        (count, Mode::Write) => format!("{count} jobs wait"),
-    };
+    let (one, many) = if mode == Mode::Read { ("writer waits", "writers wait") } else { ("job waits", "jobs wait") };
+    let waiting = count(state.locks.waiters.iter().filter(blocked).count(), one, many);
     Some((
         format!("{waiting} behind the {} hold of {}", mode.word(), name(holder)),
         Some(longest.since),
     ))
 }
 
+/// Quiet while a graver alert already names the holder.
 fn long_hold(state: &State) -> Option<Finding> {
+    if writer_starved(state).or_else(|| warehouse_blocked(state)).is_some() {
+        return None;
+    }
     let holder =
         state.locks.holders.iter().find(|holder| elapsed(holder.since, state.now) >= LONG_HOLD)?;
     let age = brief(elapsed(holder.since, state.now));
@@ -243,7 +244,7 @@ fn views_behind(state: &State) -> Option<Finding> {
 fn ingest_abandoned(state: &State) -> Option<Finding> {
     let pending = state.ingest.queued + state.ingest.reading + state.ingest.loading;
     (pending > 0 && !state.ingest.attended)
-        .then(|| (format!("no live process is working on {pending} unfinished documents"), None))
+        .then(|| (format!("no live process is working on {}", count(pending, "unfinished document", "unfinished documents")), None))
 }
 
 fn no_workers(state: &State) -> Option<Finding> {
@@ -259,7 +260,7 @@ fn no_workers(state: &State) -> Option<Finding> {
         .min()?;
     (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT).then(|| {
         (
-            format!("{} jobs wait on Redis, and no worker takes them", rounds.jobs_waiting),
+            format!("{} on Redis, and there is no worker", count(rounds.jobs_waiting, "job waits", "jobs wait")),
             Some(since),
         )
     })
@@ -278,7 +279,7 @@ fn fault(state: &State, source: FaultSource) -> Option<Finding> {
 }
 
 fn name(party: &Party) -> String {
-    crate::model::activity::Foreigner {
+    Foreigner {
         pid: party.pid,
         mode: party.mode,
         command: party.command.clone(),

@@ -22,7 +22,7 @@ pub fn progress(
     for document in wave {
         ingest.total += 1;
         ingest.pages += u64::from(match document.stage {
-            Stage::Extract => document.pages_done,
+            Stage::Extract | Stage::Ocr => document.pages_done,
             Stage::Queued | Stage::Duplicate | Stage::Failed => 0,
             _ => document.pages,
         });

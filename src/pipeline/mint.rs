@@ -8,6 +8,7 @@ use crate::model::gate::judge;
 use crate::model::ids::{LoadSeq, Version};
 use crate::model::ontology::Ontology;
 use crate::model::review::Drift;
+use crate::model::words::count;
 use crate::store::StoreError;
 use crate::store::catalog::{Active, NewVersion, Tx};
 
@@ -106,17 +107,17 @@ fn summarise(tables: u64, changes: &[Change]) -> String {
     let parts = [
         (tables, "table attached", "tables attached"),
         (
-            count(|change| change.family.is_some() && change.sign == Sign::Added),
+            tally(|change| change.family.is_some() && change.sign == Sign::Added),
             "family modelled",
             "families modelled",
         ),
         (
-            count(|change| change.family.is_some() && change.sign != Sign::Added),
+            tally(|change| change.family.is_some() && change.sign != Sign::Added),
             "family set aside",
             "families set aside",
         ),
         (
-            count(|change| change.family.is_none()),
+            tally(|change| change.family.is_none()),
             "change to ObjectTypes",
             "changes to ObjectTypes",
         ),
@@ -124,7 +125,7 @@ fn summarise(tables: u64, changes: &[Change]) -> String {
     let said = parts
         .iter()
         .filter(|(n, ..)| *n > 0)
-        .map(|(n, one, many)| format!("{n} {}", if *n == 1 { one } else { many }))
+        .map(|(n, one, many)| count(*n, one, many))
         .join(", ");
     if said.is_empty() { "no change to the views".to_owned() } else { said }
 }

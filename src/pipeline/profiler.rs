@@ -15,6 +15,7 @@ use crate::coord::queue::{Lane, Progress};
 use crate::model::activity::{FaultSource, Mode};
 use crate::model::forecast;
 use crate::model::profile::{Profile, Snapshot};
+use crate::model::words::count;
 use crate::store::StoreError;
 use crate::store::catalog::Undescribed;
 use crate::store::warehouse::Purpose;
@@ -64,7 +65,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     let families =
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
     let purpose =
-        Purpose::new("snapshot", format!("{} novel families", claimed.len()), &context.shutdown);
+        Purpose::new("snapshot", count(claimed.len(), "novel family", "novel families"), &context.shutdown);
     loop {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
         match kb.gatekeeper.hold(Mode::Read, &purpose, |warehouse| {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
@@ -14,6 +13,7 @@ use crate::child::{self, Child};
 use crate::config::Config;
 use crate::model::activity::Mode;
 use crate::model::rows::Rows;
+use crate::model::words::gist;
 use crate::store::catalog::Catalog;
 use crate::store::presence::Presence;
 use crate::store::warehouse::{Gatekeeper, Purpose, QueryLimits};
@@ -67,7 +67,6 @@ fn answer(Request { folder, sql, limits }: Request) -> store::Result<Result<Rows
         catalog,
         Arc::new(Presence::announce(&folder, false)?),
     )?;
-    let subject: String = sql.split_whitespace().join(" ").chars().take(SUBJECT_CHARS).collect();
-    let purpose = Purpose::new("query", subject, &CancellationToken::new());
+    let purpose = Purpose::new("query", gist(&sql, SUBJECT_CHARS), &CancellationToken::new());
     gatekeeper.hold(Mode::Read, &purpose, |warehouse| warehouse.query(&sql, limits))
 }

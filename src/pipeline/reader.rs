@@ -1,6 +1,7 @@
 //! Reads files in child processes: a small PDF can hang a parser or overflow its stack.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -86,12 +87,12 @@ pub fn serve() {
         bytes.drain(..header);
         failpoint::reach("parse", &name);
 
+        let pages = AtomicU32::new(0);
         let progress = |Progress { done, total, ocr }| {
-            report(&encode(&Step {
-                stage: if ocr { Stage::Ocr } else { Stage::Extract },
-                done,
-                total,
-            }));
+            // OCR counts only the scanned pages, and comes after all the others.
+            let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
+            let stage = if ocr { Stage::Ocr } else { Stage::Extract };
+            report(&encode(&Step { stage, done: if ocr { pages - total + done } else { done }, total: pages }));
         };
         let extraction = extract::read(&name, bytes, &progress).map_err(|cause| cause.to_string());
         if !wants_tables {

@@ -12,8 +12,9 @@ use super::codec::Json;
 use super::documents::{Claim, path_of};
 use crate::model::activity::Level;
 use crate::model::family::Family;
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
 use crate::model::table::{Reading, SetApart};
+use crate::model::words::count;
 use crate::store::Result;
 
 /// One warehouse transaction: it drops, then renames, then loads.
@@ -220,11 +221,8 @@ impl Tx<'_> {
             self.add_chore()?;
         }
         self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
-        self.log(
-            Level::Info,
-            "document",
-            &format!("loaded {name}: {} tables, {rows} rows", tables.len()),
-        )?;
+        let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
+self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {
             self.log(Level::Warning, "document", &format!("{name}: {warning}"))
         })
@@ -243,7 +241,7 @@ impl Tx<'_> {
     }
 
     /// Records what a write hold brought the warehouse up to.
-    pub fn caught_up(&self, chores: i64, published: crate::model::ids::Version) -> Result<()> {
+    pub fn caught_up(&self, chores: i64, published: Version) -> Result<()> {
         let sql = "UPDATE kb SET chores_done = max(chores_done, ?), published = max(published, ?)";
         self.run(sql, params![chores, published]).map(drop)
     }

@@ -1,0 +1,48 @@
+//! The console in a real terminal. Each time includes a round trip or two to tmux.
+
+use std::time::Instant;
+
+use crate::measure::{holds as hold_times, percentile, report, spread};
+use crate::support::documents::reports;
+use crate::support::terminal::Terminal;
+use crate::support::Kb;
+
+/// Milliseconds from pressing keys until the screen shows, or stops showing, the text.
+fn answer_time(terminal: &Terminal<'_>, keys: &[&str], text: &str, shown: bool) -> f64 {
+    let start = Instant::now();
+    terminal.press(keys);
+    while terminal.tmux(&["capture-pane", "-p"]).contains(text) != shown {}
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+pub fn first_frame(kb: &Kb) {
+    let terminal = Terminal::open(kb, "while clear; echo ready; read line; do $STRATA; done");
+    let times = (0..7).map(|_| {
+        terminal.shows("ready");
+        let time = answer_time(&terminal, &["Enter"], "Review queue", true);
+        terminal.press(&["q"]);
+        time
+    });
+    report("the console's first frame", format!("{:.0} ms", percentile(times.collect(), 50)));
+}
+
+pub fn keys() {
+    let kb = Kb::new();
+    let terminal = Terminal::open(&kb, &format!("exec $STRATA {}", reports(&kb, 0..2500, 8, 23)));
+    terminal.shows("Token budget");
+    let mut times = Vec::new();
+    while kb.json(&["status"])["published"] == 0 {
+        times.extend([("3", false), ("1", true)].map(|(key, shown)| answer_time(&terminal, &[key], "Token budget", shown)));
+    }
+    report("a key during a full-speed ingest", spread(times));
+}
+
+pub fn holds() {
+    let kb = Kb::new();
+    let terminal = Terminal::open(&kb, "exec $STRATA demo");
+    terminal.shows("tables attached");
+    let mut folders = std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().path());
+    let home = folders.find(|folder| folder.join("demo").is_dir()).unwrap();
+    let locks = kb.json(&["locks", "--kb", "demo", "--home", home.to_str().unwrap()]);
+    report("write holds in the demo's 40 documents", spread(hold_times(&locks, "mode", "write")));
+}

@@ -1,0 +1,122 @@
+//! Queries, exports, settings and the stored format.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::support::documents::{STOCK_HEADER, STOCK_ROWS, stock};
+use crate::support::{Kb, stderr_of, text};
+
+fn stocked() -> (Kb, String) {
+    let kb = Kb::new();
+    kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1).replace("Bolts", "=1+1").replace("Hinges", "\x1b[2Jx"))]);
+    let view = kb.views().remove(0);
+    (kb, view)
+}
+
+#[test]
+fn a_query_can_neither_write_nor_touch_files() {
+    let (kb, view) = stocked();
+    let relation = kb.each(&["families"], "relation").remove(0);
+    for sql in [
+        &format!("DELETE FROM {relation}"),
+        &format!("DROP VIEW {view}"),
+        "FROM read_csv('stock.csv')",
+        "COPY (SELECT 1) TO 'out.csv'",
+        "ATTACH 'other.duckdb'",
+        "SET enable_external_access = true",
+    ] {
+        kb.fail(1, &["query", sql]);
+    }
+    kb.assert_whole(STOCK_ROWS);
+}
+
+#[test]
+fn an_endless_query_is_stopped_and_frees_the_warehouse() {
+    let kb = stocked().0.with("QUERY_TIMEOUT", 1);
+    assert!(kb.fail(1, &["query", "SELECT sum(range) FROM range(1000000000000000)"]).contains("stopped after 1.0s"));
+    assert_eq!(kb.json(&["locks"])["holders"], json!([]));
+}
+
+#[test]
+fn results_keep_their_types_and_cannot_disturb_a_terminal_or_a_pipe() {
+    let (kb, view) = stocked();
+    let sql = "SELECT 2.50 AS n, true AS b, NULL AS z, DATE '2020-03-01' AS d, [1, 2] AS l, TIMESTAMPTZ '2020-03-01 10:00:00+00' AS t";
+    assert_eq!(kb.json(&["query", sql]), json!([{"n": 2.5, "b": true, "z": null, "d": "2020-03-01", "l": "[1, 2]", "t": "2020-03-01 10:00:00"}]));
+    let shown = kb.run(&["query", &format!("FROM {view}")]);
+    assert!(shown.contains("[2Jx") && !shown.contains('\x1b'));
+    let piped = "$STRATA query 'FROM range(100000)' | head -1";
+    assert_eq!(stderr_of(0, kb.program("sh").args(["-c", piped])), "");
+}
+
+#[test]
+fn every_export_holds_the_view_and_csv_runs_no_formula() {
+    let (kb, view) = stocked();
+    for format in ["csv", "parquet", "dbt", "mermaid"] {
+        kb.run(&["export", "--out", "out", "--format", format]);
+    }
+    let read = |name: &str| std::fs::read_to_string(kb.path(&format!("out/{name}"))).unwrap();
+    assert!(read(&format!("{view}.csv")).contains(",'=1+1,"));
+    assert!(read("ontology.mmd").contains("integer quantity"));
+    assert!(read(&format!("models/stg_{view}.sql")).contains(&format!("source('strata', '{view}')")));
+    let parquet = format!("SELECT count(*) FROM '{}'", kb.path(&format!("out/{view}.parquet")));
+    let rows: u64 = duckdb::Connection::open_in_memory().unwrap().query_row(&parquet, [], |row| row.get(0)).unwrap();
+    assert_eq!(rows, STOCK_ROWS);
+}
+
+#[test]
+fn comments_and_the_dictionary_are_in_the_warehouse() {
+    let (kb, view) = stocked();
+    let sql = format!(
+        "SELECT (SELECT comment FROM duckdb_views() WHERE view_name = '{view}') IS NOT NULL AS view,
+                (SELECT count(comment) FROM duckdb_columns() WHERE column_name = 'quantity') AS columns,
+                (SELECT role FROM _dictionary WHERE column_name = 'unit_price') AS role"
+    );
+    assert_eq!(kb.json(&["query", &sql]), json!([{"view": true, "columns": 2, "role": "measure"}]));
+}
+
+#[test]
+fn extract_and_match_need_no_knowledgebase() {
+    let kb = Kb::new();
+    let (a, b) = (kb.file("a.csv", stock(STOCK_HEADER, 1)), kb.file("b.csv", stock("Site,Product,Qty,Unit price", 1)));
+    kb.run(&["extract", &a, "--out", "grids"]);
+    let grids: serde_json::Value = serde_json::from_slice(&std::fs::read(kb.path("grids/a.json")).unwrap()).unwrap();
+    assert_eq!(grids["tables"][0]["cells"][5], json!({"row": 1, "col": 1, "row_span": 1, "col_span": 1, "text": "Bolts"}));
+    assert_eq!(kb.each(&["match", &a, &b], "target"), ["Site", "Product", "Qty", "Unit price"]);
+    assert!(!Path::new(&kb.path("home")).exists());
+}
+
+#[test]
+fn wrong_usage_and_settings_exit_2_and_name_the_mistake() {
+    let kb = Kb::new();
+    assert!(kb.fail(2, &["staus"]).contains("staus is neither a command nor a file"));
+    assert!(kb.fail(2, &["console"]).contains("needs a terminal"));
+    assert!(kb.fail(2, &["ingest", ".", "--workers", "0"]).contains("STRATA_REDIS_URL"));
+    assert!(kb.fail(2, &["status", "--kb", "../up"]).contains("cannot name a knowledgebase"));
+    kb.file("home/strata.toml", "llm_modle = 'x'");
+    assert!(kb.fail(2, &["status"]).contains("`llm_modle`"));
+    assert!(kb.run(&["completions", "bash"]).contains("reassign") && kb.run(&["man"]).contains(".TH strata"));
+}
+
+#[test]
+fn a_knowledgebase_of_format_1_opens_whole() {
+    let kb = Kb::new();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    std::fs::create_dir(kb.path("home")).unwrap();
+    stderr_of(0, kb.program("tar").arg("xzf").arg(fixture.join("format-1.tar.gz")).args(["-C", "home"]));
+    let expected: serde_json::Value = serde_json::from_slice(&std::fs::read(fixture.join("format-1.json")).unwrap()).unwrap();
+    let status = kb.json(&["status"]);
+    for (field, value) in expected["status"].as_object().unwrap() {
+        assert_eq!(&status[field], value, "{field}");
+    }
+    assert_eq!(json!(kb.raw_rows()), status["rows"]);
+    assert_eq!(kb.json(&["query", &text(&expected["sql"])]), expected["answer"]);
+    assert_eq!(kb.json(&["model"])["outcome"], "unchanged");
+
+    // Its stored decisions, items, statistics and verdicts all still work.
+    kb.run(&["review", "undo"]);
+    kb.run(&["review", "accept", "--all"]);
+    kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1))]);
+    kb.run(&["review", "accept", "--all"]);
+    kb.assert_whole(status["rows"].as_u64().unwrap() + STOCK_ROWS);
+}

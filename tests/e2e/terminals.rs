@@ -1,0 +1,76 @@
+//! The console and the demos in a real pseudo-terminal.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::fs::FlockOperation::LockExclusive;
+
+use crate::support::documents::{ROWS_PER_TABLE, STOCK_ROWS, park_a_rename, reports};
+use crate::support::llm::Llm;
+use crate::support::terminal::Terminal;
+use crate::support::{Kb, eventually};
+
+#[test]
+fn a_steward_decides_while_the_warehouse_is_locked() {
+    let kb = Kb::new();
+    park_a_rename(&kb);
+    let terminal = Terminal::open(&kb, "exec $STRATA");
+    let hold = kb.foreign_hold(LockExclusive);
+    terminal.shows(&std::process::id().to_string());
+    terminal.press(&["5", "a", "y"]);
+    terminal.shows("waiting");
+    drop(hold);
+    eventually("it is published", || kb.json(&["status"])["published"] == 3);
+    kb.assert_whole(2 * STOCK_ROWS);
+}
+
+#[test]
+fn a_read_only_console_queries_but_changes_nothing() {
+    let kb = Kb::new();
+    park_a_rename(&kb);
+    let terminal = Terminal::open(&kb, "exec $STRATA --read-only");
+    terminal.shows("read-only");
+    terminal.press(&["5", "a", "y", "7", "SELECT 6 * 70007", "Enter"]);
+    terminal.shows("420042");
+    assert_eq!((kb.list(&["review", "list"]).len(), kb.list(&["versions"]).len()), (1, 2));
+}
+
+#[test]
+fn a_terminal_that_closes_in_mid_round_frees_the_lease_and_a_restart_resumes() {
+    let llm = Llm::start(Duration::from_secs(3));
+    let kb = llm.advise(Kb::new());
+    let terminal = Terminal::open(&kb, &format!("exec $STRATA {}", reports(&kb, 0..1, 1, 1)));
+    let pid = terminal.tmux(&["display-message", "-p", "#{pane_pid}"]);
+    eventually("a round runs", || kb.json(&["locks"])["round"]["running"] == true);
+    drop(terminal);
+    eventually("the console ends", || !Path::new("/proc").join(pid.trim()).join("fd/0").exists());
+    assert_eq!(kb.json(&["locks"])["round"]["running"], false);
+
+    let _restarted = Terminal::open(&kb, "exec $STRATA");
+    eventually("the round is run again", || kb.json(&["status"])["published"] == 1);
+    assert_eq!(kb.raw_rows(), ROWS_PER_TABLE);
+}
+
+#[test]
+fn the_demo_tells_its_story_up_to_the_salary_query_and_leaves_nothing_behind() {
+    let kb = Kb::new();
+    let terminal = Terminal::open(&kb, "$STRATA demo --speed 20; echo status $?; sleep 600");
+    terminal.shows("paced 20×");
+    terminal.shows("One query compares");
+    terminal.shows(".pdf");
+    terminal.press(&["5"]);
+    terminal.shows("renamed");
+    terminal.press(&["q"]);
+    terminal.shows("status 0");
+    let left = std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(left.collect::<Vec<_>>(), ["tmux"]);
+}
+
+#[test]
+fn the_storm_demo_ends_with_exactly_one_trailing_round() {
+    let kb = Kb::new();
+    let terminal = Terminal::open(&kb, "exec $STRATA demo --scenario storm --speed 2");
+    terminal.shows("long-reader");
+    let screen = terminal.shows("Trailing rounds");
+    assert!(screen.contains("Trailing rounds: 1. Failed documents: 0."), "{screen}");
+}

@@ -1,0 +1,53 @@
+//! Generated documents.
+
+use std::ops::Range;
+
+use super::Kb;
+
+pub const ROWS_PER_TABLE: u64 = 12;
+
+/// A made-up word that differs for each number.
+pub fn word(number: usize) -> String {
+    let mut rng = fastrand::Rng::with_seed(number as u64);
+    (0..5).flat_map(|_| [rng.choice(b"bcdfhlmnprstw"), rng.choice(b"aeiou")]).map(|letter| char::from(*letter.unwrap())).collect()
+}
+
+/// Writes a folder of HTML documents, one per id, whose tables cycle through `shapes` shapes.
+pub fn reports(kb: &Kb, ids: Range<usize>, tables: usize, shapes: usize) -> String {
+    let folder = format!("reports-{}-{}", ids.start, ids.end);
+    for id in ids {
+        let mut rng = fastrand::Rng::with_seed(id as u64);
+        let mut html = String::from("<html><body>");
+        for shape in (0..tables).map(|table| (id * tables + table) % shapes) {
+            let [kind, count, cost] = [0, 1, 2].map(|n| word(shape * 3 + n));
+            html += &format!("<h2>Depot {kind}</h2><table><tr><th>Branch</th><th>{kind} kind</th><th>{count} count</th><th>{cost} cost</th></tr>");
+            for row in 0..ROWS_PER_TABLE {
+                let (label, count, cost) = (word(shape * 100 + 10_000 + row as usize), rng.u32(1..900), rng.u32(100..99_999));
+                html += &format!("<tr><td>Branch {id}</td><td>{label}</td><td>{count}</td><td>{}.{:02}</td></tr>", cost / 100, cost % 100);
+            }
+            html += "</table>";
+        }
+        kb.file(&format!("{folder}/report-{id:05}.html"), html + "</body></html>");
+    }
+    kb.path(&folder)
+}
+
+pub const STOCK_HEADER: &str = "Warehouse,Product,Quantity,Unit price";
+pub const STOCK_ROWS: u64 = 6;
+
+/// A stock list under the given four headers. The same `day` gives the same values.
+pub fn stock(header: &str, day: u32) -> String {
+    let products = ["Bolts", "Hinges", "Washers", "Rivets", "Brackets", "Springs"];
+    let rows = (0..).zip(products).map(|(n, product): (u32, _)| {
+        format!("{},{product},{},{}.25\n", ["Leeds", "Derby"][n as usize % 2], 100 + 37 * n + day, 3 + n)
+    });
+    format!("{header}\n{}", rows.collect::<String>())
+}
+
+/// Models one stock list, then parks another that renames a column. Returns the parked item's id.
+pub fn park_a_rename(kb: &Kb) -> String {
+    kb.run(&["ingest", &kb.file("monday.csv", stock(STOCK_HEADER, 1))]);
+    kb.run(&["ingest", &kb.file("tuesday.csv", stock("Warehouse,Product,Qty,Unit price", 2))]);
+    let [item] = kb.each(&["review", "list"], "id").try_into().unwrap();
+    item
+}

@@ -1,0 +1,200 @@
+//! Drives the built `strata` from outside, for the end-to-end tests and the benchmarks.
+
+pub mod documents;
+pub mod llm;
+pub mod redis;
+pub mod terminal;
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Only a guard against hanging: no test passes or fails by how long something took.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// The program under test. The benchmarks name a release build.
+pub fn strata() -> String {
+    std::env::var("STRATA").unwrap_or_else(|_| env!("CARGO_BIN_EXE_strata").to_owned())
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// An empty knowledgebase in a scratch home, with only the settings that it is given.
+pub struct Kb {
+    pub scratch: TempDir,
+    settings: Vec<(String, String)>,
+}
+
+impl Kb {
+    pub fn new() -> Self {
+        Self { scratch: tempfile::tempdir().unwrap(), settings: Vec::new() }
+    }
+
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.settings.push((format!("STRATA_{name}"), value.to_string()));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.scratch.path().join(name).to_str().unwrap().to_owned()
+    }
+
+    /// Writes a scratch file, and returns its path.
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.path(name);
+        std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Any program, in this knowledgebase's environment.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("STRATA_")) {
+            command.env_remove(name);
+        }
+        command.env("STRATA", strata()).env("STRATA_HOME", self.path("home")).env("STRATA_USER", "tester").envs(self.settings.iter().cloned());
+        command.current_dir(self.scratch.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(strata());
+        command.args(args);
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> String {
+        let Output { status, stdout, stderr } = self.command(args).output().unwrap();
+        assert!(status.success(), "strata {args:?} ended with {status}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    /// Returns standard error, having checked the exit status.
+    #[track_caller]
+    pub fn fail(&self, status: i32, args: &[&str]) -> String {
+        stderr_of(status, &mut self.command(args))
+    }
+
+    pub fn start(&self, args: &[&str]) -> Running {
+        Running::spawn(&mut self.command(args))
+    }
+
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&self.run(&[args, &["--json"]].concat())).unwrap()
+    }
+
+    #[track_caller]
+    pub fn list(&self, args: &[&str]) -> Vec<Value> {
+        items(&self.json(args)).to_vec()
+    }
+
+    /// One field of everything that a command lists.
+    #[track_caller]
+    pub fn each(&self, args: &[&str], field: &str) -> Vec<String> {
+        self.list(args).iter().map(|entry| text(&entry[field])).collect()
+    }
+
+    pub fn views(&self) -> Vec<String> {
+        items(&self.json(&["ontology"])["object_types"]).iter().map(|found| text(&found["view"])).collect()
+    }
+
+    pub fn alerts(&self) -> Vec<String> {
+        items(&self.json(&["status"])["alerts"]).iter().map(|alert| text(&alert["name"])).collect()
+    }
+
+    /// Oldest first.
+    pub fn rounds(&self) -> Vec<Value> {
+        items(&self.json(&["locks"])["recent"]["rounds"]).iter().rev().cloned().collect()
+    }
+
+    pub fn count(&self, relations: &[String]) -> u64 {
+        let each = relations.iter().map(|relation| format!(" + (SELECT count(*) FROM {relation})"));
+        self.json(&["query", &format!("SELECT 0{} AS n", each.collect::<String>())])[0]["n"].as_u64().unwrap()
+    }
+
+    pub fn raw_rows(&self) -> u64 {
+        self.count(&self.each(&["families"], "relation"))
+    }
+
+    /// Exactly `rows` are stored, listed and governed, and the versions have no gap.
+    #[track_caller]
+    pub fn assert_whole(&self, rows: u64) {
+        let listed: u64 = self.list(&["tables"]).iter().map(|table| table["rows"].as_u64().unwrap()).sum();
+        assert_eq!([self.raw_rows(), listed, self.count(&self.views())], [rows; 3], "raw, listed and governed rows");
+        let versions = self.each(&["versions"], "version");
+        assert_eq!(versions, (1..=versions.len()).map(|n| n.to_string()).collect::<Vec<_>>());
+    }
+
+    /// Locks the warehouse as another program's DuckDB would, until the result is dropped.
+    pub fn foreign_hold(&self, lock: FlockOperation) -> File {
+        let path = PathBuf::from(text(&self.json(&["status"])["warehouse"]));
+        let file = File::options().read(true).write(true).open(path).unwrap();
+        fcntl_lock(&file, lock).unwrap();
+        file
+    }
+}
+
+#[track_caller]
+pub fn stderr_of(status: i32, command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!(output.status.code(), Some(status), "{command:?}: {stderr}");
+    stderr
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+#[track_caller]
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// A process that ends with its test at the latest.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn spawn(command: &mut Command) -> Self {
+        Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    #[track_caller]
+    pub fn exit_code(mut self) -> Option<i32> {
+        eventually("the process ends", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap().code()
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) {
+        assert_eq!(self.exit_code(), Some(0));
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
