@@ -44,7 +44,7 @@ test:
 # ONLY="csv scale" picks benchmarks. The driver needs no optimising; the program that it times does.
 bench: build
 	$(call install_missing,$(TEST_NEEDS) $(BENCH_NEEDS))
-	STRATA=$(STRATA) cargo bench --profile dev --locked --bench pipeline -- $(ONLY)
+	STRATA=$(STRATA) cargo bench --profile dev --locked --bench bench -- $(ONLY)
 	$(if $(ONLY),,cargo test --release --locked --lib frame_time -- --ignored --nocapture)
 
 screenshots: build

@@ -7,14 +7,14 @@ use color_eyre::eyre::{Result, bail};
 use tokio::sync::{Notify, mpsc, watch};
 
 use super::args::{ConsoleArgs, DemoArgs, Look};
-use super::output::{note};
+use super::output::note;
 use super::service::Service;
 use super::{Exit, Usage, cores};
-use crate::model::words::count;
 use crate::config::Config;
 use crate::console::link::{Command, Link, Narration};
 use crate::console::{self, load_theme};
 use crate::demo::{self, Demo};
+use crate::model::words::count;
 use crate::monitor::Monitor;
 use crate::pipeline::{Kb, Options, Runtime};
 

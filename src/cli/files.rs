@@ -14,12 +14,12 @@ use super::args::GridFormat;
 use super::output::Column::{Number, Text};
 use super::output::{Output, note, table};
 use super::{Exit, cores};
-use crate::model::words::count;
 use crate::config::Config;
 use crate::export::create_folder;
 use crate::export::rows::write_records;
 use crate::model::grid::{Extraction, Grid};
 use crate::model::names::claim;
+use crate::model::words::count;
 use crate::pipeline::compare;
 use crate::pipeline::reader::Readers;
 

@@ -13,10 +13,10 @@ use super::listings::document_json;
 use super::output::{Output, note};
 use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
-use crate::model::words::count;
 use crate::config::Config;
 use crate::model::activity::Outcome;
 use crate::model::listing::{DocumentRow, Stage};
+use crate::model::words::count;
 use crate::pipeline::sources::{self, Found, Watch};
 use crate::pipeline::{Kb, Options, Runtime, Worker};
 

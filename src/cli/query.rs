@@ -9,11 +9,11 @@ use itertools::Itertools;
 use super::args::RowFormat;
 use super::output::{Column, Output, escape, note, table};
 use super::{Exit, listings};
-use crate::model::words::count;
 use crate::config::Config;
 use crate::export::rows::{write_csv, write_json};
 use crate::export::{self, Format};
 use crate::model::rows::{CellKind, Rows};
+use crate::model::words::count;
 use crate::pipeline::{self, Kb};
 
 pub async fn query(config: &Config, sql: &str, format: RowFormat, out: Output) -> Result<Exit> {

@@ -10,10 +10,10 @@ use itertools::Itertools;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::{AbortHandle, block_in_place};
 
-use crate::model::words::count;
 use crate::console::link::{Command, Fetch, Narration, Reply};
 use crate::export::rows::write_csv;
 use crate::model::review::Action;
+use crate::model::words::count;
 use crate::monitor::inspect;
 use crate::pipeline::decide::{decide, suggest_mapping, undo};
 use crate::pipeline::{Kb, Runtime, query, sources};

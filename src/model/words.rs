@@ -11,5 +11,7 @@ pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
 /// The text on one line, cut to about `most` characters.
 pub fn gist(text: &str, most: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.char_indices().nth(most).map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
+    line.char_indices()
+        .nth(most)
+        .map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
 }

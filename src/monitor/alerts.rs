@@ -173,7 +173,11 @@ fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
         state.locks.holders.iter().find(|holder| {
             holder.mode == mode && (holder.foreign || older(holder, LONG_WAIT / 2))
         })?;
-    let (one, many) = if mode == Mode::Read { ("writer waits", "writers wait") } else { ("job waits", "jobs wait") };
+    let (one, many) = if mode == Mode::Read {
+        ("writer waits", "writers wait")
+    } else {
+        ("job waits", "jobs wait")
+    };
     let waiting = count(state.locks.waiters.iter().filter(blocked).count(), one, many);
     Some((
         format!("{waiting} behind the {} hold of {}", mode.word(), name(holder)),
@@ -243,8 +247,15 @@ fn views_behind(state: &State) -> Option<Finding> {
 
 fn ingest_abandoned(state: &State) -> Option<Finding> {
     let pending = state.ingest.queued + state.ingest.reading + state.ingest.loading;
-    (pending > 0 && !state.ingest.attended)
-        .then(|| (format!("no live process is working on {}", count(pending, "unfinished document", "unfinished documents")), None))
+    (pending > 0 && !state.ingest.attended).then(|| {
+        (
+            format!(
+                "no live process is working on {}",
+                count(pending, "unfinished document", "unfinished documents")
+            ),
+            None,
+        )
+    })
 }
 
 fn no_workers(state: &State) -> Option<Finding> {
@@ -260,7 +271,10 @@ fn no_workers(state: &State) -> Option<Finding> {
         .min()?;
     (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT).then(|| {
         (
-            format!("{} on Redis, and there is no worker", count(rounds.jobs_waiting, "job waits", "jobs wait")),
+            format!(
+                "{} on Redis, and there is no worker",
+                count(rounds.jobs_waiting, "job waits", "jobs wait")
+            ),
             Some(since),
         )
     })
@@ -279,12 +293,7 @@ fn fault(state: &State, source: FaultSource) -> Option<Finding> {
 }
 
 fn name(party: &Party) -> String {
-    Foreigner {
-        pid: party.pid,
-        mode: party.mode,
-        command: party.command.clone(),
-    }
-    .to_string()
+    Foreigner { pid: party.pid, mode: party.mode, command: party.command.clone() }.to_string()
 }
 
 #[cfg(test)]

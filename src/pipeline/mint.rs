@@ -102,7 +102,7 @@ fn reevaluate_items(
 }
 
 fn summarise(tables: u64, changes: &[Change]) -> String {
-    let count =
+    let tally =
         |wanted: fn(&Change) -> bool| changes.iter().filter(|change| wanted(change)).count() as u64;
     let parts = [
         (tables, "table attached", "tables attached"),
@@ -122,11 +122,8 @@ fn summarise(tables: u64, changes: &[Change]) -> String {
             "changes to ObjectTypes",
         ),
     ];
-    let said = parts
-        .iter()
-        .filter(|(n, ..)| *n > 0)
-        .map(|(n, one, many)| count(*n, one, many))
-        .join(", ");
+    let said =
+        parts.iter().filter(|(n, ..)| *n > 0).map(|(n, one, many)| count(*n, one, many)).join(", ");
     if said.is_empty() { "no change to the views".to_owned() } else { said }
 }
 

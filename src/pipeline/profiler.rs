@@ -64,8 +64,11 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     let kb = &context.kb;
     let families =
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
-    let purpose =
-        Purpose::new("snapshot", count(claimed.len(), "novel family", "novel families"), &context.shutdown);
+    let purpose = Purpose::new(
+        "snapshot",
+        count(claimed.len(), "novel family", "novel families"),
+        &context.shutdown,
+    );
     loop {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
         match kb.gatekeeper.hold(Mode::Read, &purpose, |warehouse| {

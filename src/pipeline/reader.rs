@@ -92,7 +92,11 @@ pub fn serve() {
             // OCR counts only the scanned pages, and comes after all the others.
             let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
             let stage = if ocr { Stage::Ocr } else { Stage::Extract };
-            report(&encode(&Step { stage, done: if ocr { pages - total + done } else { done }, total: pages }));
+            report(&encode(&Step {
+                stage,
+                done: if ocr { pages - total + done } else { done },
+                total: pages,
+            }));
         };
         let extraction = extract::read(&name, bytes, &progress).map_err(|cause| cause.to_string());
         if !wants_tables {

@@ -19,15 +19,29 @@ pub fn confirm() {
         // Each pair of files shares one column and nothing else.
         for (group, side) in (0..GROUPS).flat_map(|group| [(group, 0), (group, 1)]) {
             let own = |salt| word(group * 100 + salt);
-            let rows: String = (10..16).map(|row| format!("{},{}\n", own(row), own(row + 20 + 20 * side))).collect();
-            kb.file(&format!("pairs/{group}-{side}.csv"), format!("{},{}\n{rows}", own(0), own(1 + side)));
+            let rows: String = (10..16)
+                .map(|row| format!("{},{}\n", own(row), own(row + 20 + 20 * side)))
+                .collect();
+            kb.file(
+                &format!("pairs/{group}-{side}.csv"),
+                format!("{},{}\n{rows}", own(0), own(1 + side)),
+            );
         }
         kb.run(&["ingest", "pairs"]);
-        let kb = llm.advise(kb).with("MATCH_CONFIRM_CONCURRENCY", concurrency).with("MATCH_CONFIRM_BATCH", batch);
+        let kb = llm
+            .advise(kb)
+            .with("MATCH_CONFIRM_CONCURRENCY", concurrency)
+            .with("MATCH_CONFIRM_BATCH", batch);
         kb.run(&["model"]);
         let (round, calls) = (kb.rounds().pop().unwrap(), llm.take_calls().len());
         let seconds = milliseconds(&round["started_at"], &round["ended_at"]) / 1000.0;
-        report(&format!("{} groups, {concurrency} calls of {batch} at once", text(&round["matching"]["groups"])), format!("{seconds:.2} s, {calls} calls"));
+        report(
+            &format!(
+                "{} groups, {concurrency} calls of {batch} at once",
+                text(&round["matching"]["groups"])
+            ),
+            format!("{seconds:.2} s, {calls} calls"),
+        );
         kb.run(&["model"]);
         report("a round with nothing new", format!("{} calls", llm.take_calls().len()));
         seconds
@@ -41,8 +55,12 @@ pub fn workers() {
     for count in [1, 2] {
         let redis = Redis::start();
         let kb = llm.advise(redis.kb());
-        let _workers: Vec<_> = (0..count).map(|_| kb.start(&["worker", "--workers", "1"])).collect();
+        let _workers: Vec<_> =
+            (0..count).map(|_| kb.start(&["worker", "--workers", "1"])).collect();
         let seconds = cost(&kb, &["ingest", "--workers", "0", &reports(&kb, 0..96, 1, 96)]).wall;
-        report(&format!("96 novel documents, {count} Redis workers"), format!("{seconds:.1} s, {:.1} a second", 96.0 / seconds));
+        report(
+            &format!("96 novel documents, {count} Redis workers"),
+            format!("{seconds:.1} s, {:.1} a second", 96.0 / seconds),
+        );
     }
 }

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use crate::measure::{holds as hold_times, percentile, report, spread};
+use crate::support::Kb;
 use crate::support::documents::reports;
 use crate::support::terminal::Terminal;
-use crate::support::Kb;
 
 /// Milliseconds from pressing keys until the screen shows, or stops showing, the text.
 fn answer_time(terminal: &Terminal<'_>, keys: &[&str], text: &str, shown: bool) -> f64 {
@@ -32,7 +32,10 @@ pub fn keys() {
     terminal.shows("Token budget");
     let mut times = Vec::new();
     while kb.json(&["status"])["published"] == 0 {
-        times.extend([("3", false), ("1", true)].map(|(key, shown)| answer_time(&terminal, &[key], "Token budget", shown)));
+        times.extend(
+            [("3", false), ("1", true)]
+                .map(|(key, shown)| answer_time(&terminal, &[key], "Token budget", shown)),
+        );
     }
     report("a key during a full-speed ingest", spread(times));
 }
@@ -41,7 +44,8 @@ pub fn holds() {
     let kb = Kb::new();
     let terminal = Terminal::open(&kb, "exec $STRATA demo");
     terminal.shows("tables attached");
-    let mut folders = std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().path());
+    let mut folders =
+        std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().path());
     let home = folders.find(|folder| folder.join("demo").is_dir()).unwrap();
     let locks = kb.json(&["locks", "--kb", "demo", "--home", home.to_str().unwrap()]);
     report("write holds in the demo's 40 documents", spread(hold_times(&locks, "mode", "write")));

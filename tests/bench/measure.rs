@@ -26,8 +26,16 @@ pub fn cost(kb: &Kb, args: &[&str]) -> Cost {
 
 /// `wrapper` is a command, such as `taskset`, that runs Strata.
 pub fn cost_under(kb: &Kb, wrapper: &[&str], args: &[&str]) -> Cost {
-    let said = stderr_of(0, kb.program("/usr/bin/time").args(["-f", "%e %U %S %M"]).args(wrapper).arg(strata()).args(args));
-    let figures: Vec<f64> = said.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect();
+    let said = stderr_of(
+        0,
+        kb.program("/usr/bin/time")
+            .args(["-f", "%e %U %S %M"])
+            .args(wrapper)
+            .arg(strata())
+            .args(args),
+    );
+    let figures: Vec<f64> =
+        said.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect();
     Cost { wall: figures[0], cpu: figures[1] + figures[2], megabytes: figures[3] / 1024.0 }
 }
 
@@ -52,8 +60,13 @@ pub fn milliseconds(from: &Value, to: &Value) -> f64 {
 
 /// The lengths of the finished holds in the output of `locks` whose `field` is `value`.
 pub fn holds(locks: &Value, field: &str, value: &str) -> Vec<f64> {
-    let finished = items(&locks["recent"]["holds"]).iter().filter(|hold| !hold["opened_at"].is_null() && !hold["closed_at"].is_null());
-    finished.filter(|hold| hold[field] == value).map(|hold| milliseconds(&hold["opened_at"], &hold["closed_at"])).collect()
+    let finished = items(&locks["recent"]["holds"])
+        .iter()
+        .filter(|hold| !hold["opened_at"].is_null() && !hold["closed_at"].is_null());
+    finished
+        .filter(|hold| hold[field] == value)
+        .map(|hold| milliseconds(&hold["opened_at"], &hold["closed_at"]))
+        .collect()
 }
 
 /// Where the warehouse's and the rounds' time went.
@@ -65,6 +78,7 @@ pub fn report_stages(kb: &Kb) {
     });
     report("holds, in all", held.join(", "));
     let rounds = kb.rounds();
-    let in_rounds: f64 = rounds.iter().map(|round| milliseconds(&round["started_at"], &round["ended_at"])).sum();
+    let in_rounds: f64 =
+        rounds.iter().map(|round| milliseconds(&round["started_at"], &round["ended_at"])).sum();
     report("rounds, with their publishing", format!("{}× {in_rounds:.0} ms", rounds.len()));
 }

@@ -14,20 +14,27 @@ fn a_careless_model_loses_no_table_and_the_next_round_is_unchanged() {
     // Each time it echoes one family, invents another, and names a property as no match does.
     llm.script(|schema| {
         let property = json!({"name": "Office", "columns": ["branch", "no such column"]});
-        let depot = json!({"name": "Depot", "backing_families": ["f1", "f99"], "properties": [property]});
+        let depot =
+            json!({"name": "Depot", "backing_families": ["f1", "f99"], "properties": [property]});
         Ok((schema == "propose").then(|| json!({"object_types": [depot]})))
     });
     let kb = llm.advise(Kb::new());
     kb.run(&["ingest", &reports(&kb, 0..7, 2, 2)]);
     let depot = &kb.json(&["ontology"])["object_types"][0];
-    assert_eq!((items(&depot["backing_tables"]).len(), &depot["properties"][0]["name"]), (14, &json!("office")));
+    assert_eq!(
+        (items(&depot["backing_tables"]).len(), &depot["properties"][0]["name"]),
+        (14, &json!("office"))
+    );
     kb.assert_whole(14 * ROWS_PER_TABLE);
     assert_eq!(llm.take_calls().iter().filter(|call| *call == "describe").count(), 2);
 
     assert_eq!(kb.json(&["model"])["outcome"], "unchanged");
     kb.run(&["ingest", &reports(&kb, 7..8, 2, 2)]);
     kb.assert_whole(16 * ROWS_PER_TABLE);
-    assert_eq!((llm.take_calls(), kb.each(&["versions"], "cause").pop().unwrap()), (vec![], "attach".to_owned()));
+    assert_eq!(
+        (llm.take_calls(), kb.each(&["versions"], "cause").pop().unwrap()),
+        (vec![], "attach".to_owned())
+    );
 }
 
 #[test]
@@ -52,7 +59,10 @@ fn an_omitted_family_is_asked_about_again_only_when_a_steward_says_so() {
     let llm = Llm::start(Duration::ZERO);
     let kb = llm.advise(Kb::new());
     kb.run(&["ingest", &reports(&kb, 0..1, 1, 1)]);
-    llm.script(|schema| Ok((schema == "propose").then(|| json!({"object_types": [{"name": "Depot", "backing_families": ["f1"]}]}))));
+    llm.script(|schema| {
+        Ok((schema == "propose")
+            .then(|| json!({"object_types": [{"name": "Depot", "backing_families": ["f1"]}]})))
+    });
     assert_eq!(kb.json(&["model"])["outcome"], "unchanged");
     kb.run(&["review", "reconsider", &kb.each(&["families"], "id")[0]]);
     kb.assert_whole(ROWS_PER_TABLE);

@@ -9,7 +9,13 @@ use crate::support::{Kb, stderr_of, text};
 
 fn stocked() -> (Kb, String) {
     let kb = Kb::new();
-    kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1).replace("Bolts", "=1+1").replace("Hinges", "\x1b[2Jx"))]);
+    kb.run(&[
+        "ingest",
+        &kb.file(
+            "stock.csv",
+            stock(STOCK_HEADER, 1).replace("Bolts", "=1+1").replace("Hinges", "\x1b[2Jx"),
+        ),
+    ]);
     let view = kb.views().remove(0);
     (kb, view)
 }
@@ -34,7 +40,10 @@ fn a_query_can_neither_write_nor_touch_files() {
 #[test]
 fn an_endless_query_is_stopped_and_frees_the_warehouse() {
     let kb = stocked().0.with("QUERY_TIMEOUT", 1);
-    assert!(kb.fail(1, &["query", "SELECT sum(range) FROM range(1000000000000000)"]).contains("stopped after 1.0s"));
+    assert!(
+        kb.fail(1, &["query", "SELECT sum(range) FROM range(1000000000000000)"])
+            .contains("stopped after 1.0s")
+    );
     assert_eq!(kb.json(&["locks"])["holders"], json!([]));
 }
 
@@ -42,7 +51,10 @@ fn an_endless_query_is_stopped_and_frees_the_warehouse() {
 fn results_keep_their_types_and_cannot_disturb_a_terminal_or_a_pipe() {
     let (kb, view) = stocked();
     let sql = "SELECT 2.50 AS n, true AS b, NULL AS z, DATE '2020-03-01' AS d, [1, 2] AS l, TIMESTAMPTZ '2020-03-01 10:00:00+00' AS t";
-    assert_eq!(kb.json(&["query", sql]), json!([{"n": 2.5, "b": true, "z": null, "d": "2020-03-01", "l": "[1, 2]", "t": "2020-03-01 10:00:00"}]));
+    assert_eq!(
+        kb.json(&["query", sql]),
+        json!([{"n": 2.5, "b": true, "z": null, "d": "2020-03-01", "l": "[1, 2]", "t": "2020-03-01 10:00:00"}])
+    );
     let shown = kb.run(&["query", &format!("FROM {view}")]);
     assert!(shown.contains("[2Jx") && !shown.contains('\x1b'));
     let piped = "$STRATA query 'FROM range(100000)' | head -1";
@@ -58,9 +70,14 @@ fn every_export_holds_the_view_and_csv_runs_no_formula() {
     let read = |name: &str| std::fs::read_to_string(kb.path(&format!("out/{name}"))).unwrap();
     assert!(read(&format!("{view}.csv")).contains(",'=1+1,"));
     assert!(read("ontology.mmd").contains("integer quantity"));
-    assert!(read(&format!("models/stg_{view}.sql")).contains(&format!("source('strata', '{view}')")));
+    assert!(
+        read(&format!("models/stg_{view}.sql")).contains(&format!("source('strata', '{view}')"))
+    );
     let parquet = format!("SELECT count(*) FROM '{}'", kb.path(&format!("out/{view}.parquet")));
-    let rows: u64 = duckdb::Connection::open_in_memory().unwrap().query_row(&parquet, [], |row| row.get(0)).unwrap();
+    let rows: u64 = duckdb::Connection::open_in_memory()
+        .unwrap()
+        .query_row(&parquet, [], |row| row.get(0))
+        .unwrap();
     assert_eq!(rows, STOCK_ROWS);
 }
 
@@ -78,10 +95,17 @@ fn comments_and_the_dictionary_are_in_the_warehouse() {
 #[test]
 fn extract_and_match_need_no_knowledgebase() {
     let kb = Kb::new();
-    let (a, b) = (kb.file("a.csv", stock(STOCK_HEADER, 1)), kb.file("b.csv", stock("Site,Product,Qty,Unit price", 1)));
+    let (a, b) = (
+        kb.file("a.csv", stock(STOCK_HEADER, 1)),
+        kb.file("b.csv", stock("Site,Product,Qty,Unit price", 1)),
+    );
     kb.run(&["extract", &a, "--out", "grids"]);
-    let grids: serde_json::Value = serde_json::from_slice(&std::fs::read(kb.path("grids/a.json")).unwrap()).unwrap();
-    assert_eq!(grids["tables"][0]["cells"][5], json!({"row": 1, "col": 1, "row_span": 1, "col_span": 1, "text": "Bolts"}));
+    let grids: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(kb.path("grids/a.json")).unwrap()).unwrap();
+    assert_eq!(
+        grids["tables"][0]["cells"][5],
+        json!({"row": 1, "col": 1, "row_span": 1, "col_span": 1, "text": "Bolts"})
+    );
     assert_eq!(kb.each(&["match", &a, &b], "target"), ["Site", "Product", "Qty", "Unit price"]);
     assert!(!Path::new(&kb.path("home")).exists());
 }
@@ -95,7 +119,10 @@ fn wrong_usage_and_settings_exit_2_and_name_the_mistake() {
     assert!(kb.fail(2, &["status", "--kb", "../up"]).contains("cannot name a knowledgebase"));
     kb.file("home/strata.toml", "llm_modle = 'x'");
     assert!(kb.fail(2, &["status"]).contains("`llm_modle`"));
-    assert!(kb.run(&["completions", "bash"]).contains("reassign") && kb.run(&["man"]).contains(".TH strata"));
+    assert!(
+        kb.run(&["completions", "bash"]).contains("reassign")
+            && kb.run(&["man"]).contains(".TH strata")
+    );
 }
 
 #[test]
@@ -103,8 +130,12 @@ fn a_knowledgebase_of_format_1_opens_whole() {
     let kb = Kb::new();
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     std::fs::create_dir(kb.path("home")).unwrap();
-    stderr_of(0, kb.program("tar").arg("xzf").arg(fixture.join("format-1.tar.gz")).args(["-C", "home"]));
-    let expected: serde_json::Value = serde_json::from_slice(&std::fs::read(fixture.join("format-1.json")).unwrap()).unwrap();
+    stderr_of(
+        0,
+        kb.program("tar").arg("xzf").arg(fixture.join("format-1.tar.gz")).args(["-C", "home"]),
+    );
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(fixture.join("format-1.json")).unwrap()).unwrap();
     let status = kb.json(&["status"]);
     for (field, value) in expected["status"].as_object().unwrap() {
         assert_eq!(&status[field], value, "{field}");

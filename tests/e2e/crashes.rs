@@ -1,12 +1,15 @@
 //! A crash at each step between the two stores, and parsers that misbehave.
 
-use crate::support::documents::{ROWS_PER_TABLE, STOCK_HEADER, STOCK_ROWS, park_a_rename, reports, stock};
+use crate::support::documents::{
+    ROWS_PER_TABLE, STOCK_HEADER, STOCK_ROWS, park_a_rename, reports, stock,
+};
 use crate::support::terminal::Terminal;
 use crate::support::{Kb, Running, eventually, stderr_of};
 
 #[track_caller]
 fn crash_at(kb: &Kb, step: &str, args: &[&str]) {
-    let crashing = Running::spawn(kb.command(args).env("STRATA_FAILPOINT", format!("{step}=abort")));
+    let crashing =
+        Running::spawn(kb.command(args).env("STRATA_FAILPOINT", format!("{step}=abort")));
     assert_eq!(crashing.exit_code(), None, "{step} was never reached");
 }
 
@@ -27,7 +30,12 @@ fn a_crash_in_a_replacement_leaves_the_old_rows_or_the_new() {
     for (step, least) in [("append", 101), ("commit", 105)] {
         let kb = Kb::new();
         kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1))]);
-        let summary = || kb.json(&["query", &format!("SELECT min(quantity) AS least, count(*) AS n FROM {}", kb.views()[0])]);
+        let summary = || {
+            kb.json(&[
+                "query",
+                &format!("SELECT min(quantity) AS least, count(*) AS n FROM {}", kb.views()[0]),
+            ])
+        };
         crash_at(&kb, step, &["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 5))]);
         assert_eq!(summary(), serde_json::json!([{"least": least, "n": STOCK_ROWS}]));
         kb.run(&["ingest", "stock.csv"]);
@@ -40,7 +48,11 @@ fn a_crash_in_a_replacement_leaves_the_old_rows_or_the_new() {
 fn a_crash_in_a_removal_is_finished_by_the_next_writer() {
     for step in ["intent", "commit"] {
         let kb = Kb::new();
-        kb.run(&["ingest", &kb.file("a.csv", stock(STOCK_HEADER, 1)), &kb.file("b.csv", stock(STOCK_HEADER, 2))]);
+        kb.run(&[
+            "ingest",
+            &kb.file("a.csv", stock(STOCK_HEADER, 1)),
+            &kb.file("b.csv", stock(STOCK_HEADER, 2)),
+        ]);
         crash_at(&kb, step, &["remove", "a.csv"]);
         kb.run(&["ingest", "b.csv"]);
         kb.assert_whole(STOCK_ROWS);
@@ -51,16 +63,31 @@ fn a_crash_in_a_removal_is_finished_by_the_next_writer() {
 fn a_decision_survives_a_crash_before_it_is_published() {
     let kb = Kb::new();
     crash_at(&kb, "intent", &["review", "accept", &park_a_rename(&kb)]);
-    assert!(stderr_of(0, &mut kb.command(&["query", "SELECT 1"])).contains("may still show version 2, not 3"));
+    assert!(
+        stderr_of(0, &mut kb.command(&["query", "SELECT 1"]))
+            .contains("may still show version 2, not 3")
+    );
     kb.run(&["model"]);
     kb.assert_whole(2 * STOCK_ROWS);
 }
 
 #[test]
 fn a_parser_that_hangs_aborts_or_panics_fails_one_document() {
-    for (action, cause) in [("hang", "made no progress for 3 s"), ("abort", "crashed (signal: 6"), ("panic", "crashed (failpoint parse)")] {
-        let kb = Kb::new().with("FAILPOINT", format!("parse:bad.csv={action}")).with("PAGE_TIMEOUT", 3);
-        let said = kb.fail(1, &["ingest", &kb.file("bad.csv", stock(STOCK_HEADER, 1)), &kb.file("good.csv", stock(STOCK_HEADER, 2))]);
+    for (action, cause) in [
+        ("hang", "made no progress for 3 s"),
+        ("abort", "crashed (signal: 6"),
+        ("panic", "crashed (failpoint parse)"),
+    ] {
+        let kb =
+            Kb::new().with("FAILPOINT", format!("parse:bad.csv={action}")).with("PAGE_TIMEOUT", 3);
+        let said = kb.fail(
+            1,
+            &[
+                "ingest",
+                &kb.file("bad.csv", stock(STOCK_HEADER, 1)),
+                &kb.file("good.csv", stock(STOCK_HEADER, 2)),
+            ],
+        );
         assert!(said.contains(&format!("bad.csv: its reader {cause}")), "{said}");
         kb.assert_whole(STOCK_ROWS);
     }
@@ -92,8 +119,12 @@ fn a_panic_in_a_job_fails_one_document_and_the_console_carries_on() {
 #[test]
 fn a_panic_in_the_console_gives_the_terminal_back() {
     let kb = Kb::new().with("FAILPOINT", "draw=panic");
-    let terminal = Terminal::open(&kb, "$STRATA; stty -a | grep -o ' icanon'; echo ended; sleep 600");
+    let terminal =
+        Terminal::open(&kb, "$STRATA; stty -a | grep -o ' icanon'; echo ended; sleep 600");
     let screen = terminal.shows("ended");
     assert!(screen.contains("failpoint draw") && screen.contains(" icanon"), "{screen}");
-    assert_eq!(terminal.tmux(&["display-message", "-p", "#{alternate_on}#{mouse_any_flag}"]).trim(), "00");
+    assert_eq!(
+        terminal.tmux(&["display-message", "-p", "#{alternate_on}#{mouse_any_flag}"]).trim(),
+        "00"
+    );
 }

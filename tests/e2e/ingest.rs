@@ -13,19 +13,28 @@ fn the_demo_corpus_gives_320_tables_in_23_families_with_every_number_governed() 
     kb.run(&["demo", "--write", "corpus"]);
     kb.run(&["ingest", "corpus/agreements"]);
     let status = kb.json(&["status"]);
-    assert_eq!([&status["documents"], &status["tables"], &status["families"], &status["parked"]], [40, 320, 23, 0]);
+    assert_eq!(
+        [&status["documents"], &status["tables"], &status["families"], &status["parked"]],
+        [40, 320, 23, 0]
+    );
 
     let mut governed: HashMap<String, Vec<f64>> = HashMap::new();
     for row in kb.views().iter().flat_map(|view| kb.list(&["query", &format!("FROM {view}")])) {
         let cells = row.as_object().unwrap().iter().filter(|(name, _)| !name.starts_with('_'));
-        governed.entry(text(&row["_document"])).or_default().extend(cells.filter_map(|(_, cell)| cell.as_f64()));
+        governed
+            .entry(text(&row["_document"]))
+            .or_default()
+            .extend(cells.filter_map(|(_, cell)| cell.as_f64()));
     }
-    let generated: HashMap<String, Vec<f64>> = serde_json::from_slice(&std::fs::read(kb.path("corpus/numbers.json")).unwrap()).unwrap();
+    let generated: HashMap<String, Vec<f64>> =
+        serde_json::from_slice(&std::fs::read(kb.path("corpus/numbers.json")).unwrap()).unwrap();
     assert_eq!(governed.len(), 40);
     for (document, mut found) in governed {
         for number in &generated[&document] {
             let position = found.iter().position(|value| value == number);
-            found.swap_remove(position.unwrap_or_else(|| panic!("{number} of {document} is in no view")));
+            found.swap_remove(
+                position.unwrap_or_else(|| panic!("{number} of {document} is in no view")),
+            );
         }
     }
 }
@@ -36,7 +45,11 @@ fn a_bad_file_fails_alone_with_its_name_and_cause() {
     kb.file("in/good.csv", stock(STOCK_HEADER, 1));
     kb.file("in/empty.pdf", "");
     let said = kb.fail(1, &["ingest", "in", "missing.csv"]);
-    assert!(said.contains("empty.pdf: it is empty") && said.contains("missing.csv: there is no such file"), "{said}");
+    assert!(
+        said.contains("empty.pdf: it is empty")
+            && said.contains("missing.csv: there is no such file"),
+        "{said}"
+    );
     assert_eq!(kb.each(&["documents"], "state"), ["failed", "done"]);
     kb.assert_whole(STOCK_ROWS);
 }
@@ -50,7 +63,10 @@ fn a_first_model_does_not_depend_on_order_or_worker_count() {
         kb.run(&["ingest", "--workers", workers, &folders[0], &folders[1]]);
         kb.assert_whole(24 * ROWS_PER_TABLE);
         let types = kb.json(&["ontology"])["object_types"].clone();
-        items(&types).iter().map(|found| json!([found["name"], found["properties"], found["backing_families"]])).collect::<Vec<Value>>()
+        items(&types)
+            .iter()
+            .map(|found| json!([found["name"], found["properties"], found["backing_families"]]))
+            .collect::<Vec<Value>>()
     };
     assert_eq!(model("1", false), model("4", true));
 }
@@ -68,10 +84,17 @@ fn a_repeat_changes_nothing_and_a_copy_adds_no_rows() {
 #[test]
 fn rows_go_with_the_last_path_and_the_family_keeps_its_place() {
     let kb = Kb::new();
-    kb.run(&["ingest", &kb.file("first.csv", stock(STOCK_HEADER, 1)), &kb.file("second.csv", stock(STOCK_HEADER, 1))]);
+    kb.run(&[
+        "ingest",
+        &kb.file("first.csv", stock(STOCK_HEADER, 1)),
+        &kb.file("second.csv", stock(STOCK_HEADER, 1)),
+    ]);
     let view = kb.views().remove(0);
     kb.run(&["remove", "first.csv"]);
-    assert_eq!(kb.each(&["query", &format!("SELECT DISTINCT _document FROM {view}")], "_document"), ["second.csv"]);
+    assert_eq!(
+        kb.each(&["query", &format!("SELECT DISTINCT _document FROM {view}")], "_document"),
+        ["second.csv"]
+    );
     kb.assert_whole(STOCK_ROWS);
 
     kb.run(&["remove", "second.csv"]);
@@ -86,7 +109,10 @@ fn rows_go_with_the_last_path_and_the_family_keeps_its_place() {
 fn a_changed_file_replaces_its_rows_but_only_once_it_has_been_read() {
     let kb = Kb::new();
     kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1))]);
-    let least = || kb.json(&["query", &format!("SELECT min(quantity) AS n FROM {}", kb.views()[0])])[0]["n"].clone();
+    let least = || {
+        kb.json(&["query", &format!("SELECT min(quantity) AS n FROM {}", kb.views()[0])])[0]["n"]
+            .clone()
+    };
 
     kb.fail(1, &["ingest", &kb.file("stock.csv", "")]);
     assert_eq!(least(), 101);
@@ -98,14 +124,21 @@ fn a_changed_file_replaces_its_rows_but_only_once_it_has_been_read() {
 #[test]
 fn a_misfit_is_null_in_the_view_and_traceable_raw() {
     let kb = Kb::new();
-    kb.run(&["ingest", &kb.file("a/stock.csv", stock(STOCK_HEADER, 1)), &kb.file("b/stock.csv", stock(STOCK_HEADER, 2).replace("102", "unknown"))]);
+    kb.run(&[
+        "ingest",
+        &kb.file("a/stock.csv", stock(STOCK_HEADER, 1)),
+        &kb.file("b/stock.csv", stock(STOCK_HEADER, 2).replace("102", "unknown")),
+    ]);
     let sql = format!(
         "SELECT _document, _page, _row, raw._printed_quantity AS printed FROM {} AS governed
          JOIN {} AS raw USING (_document, _page, _row) WHERE governed.quantity IS NULL",
         kb.views()[0],
         kb.each(&["families"], "relation")[0],
     );
-    assert_eq!(kb.json(&["query", &sql]), json!([{"_document": "b/stock.csv", "_page": 1, "_row": 1, "printed": "unknown"}]));
+    assert_eq!(
+        kb.json(&["query", &sql]),
+        json!([{"_document": "b/stock.csv", "_page": 1, "_row": 1, "printed": "unknown"}])
+    );
 }
 
 #[test]

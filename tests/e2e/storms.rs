@@ -12,7 +12,11 @@ use crate::support::llm::Llm;
 use crate::support::{Kb, Running, eventually, items, stderr_of, text};
 
 fn waiting_processes(kb: &Kb) -> usize {
-    items(&kb.json(&["locks"])["waiters"]).iter().map(|waiter| text(&waiter["pid"])).collect::<HashSet<_>>().len()
+    items(&kb.json(&["locks"])["waiters"])
+        .iter()
+        .map(|waiter| text(&waiter["pid"]))
+        .collect::<HashSet<_>>()
+        .len()
 }
 
 fn outcomes(kb: &Kb) -> Vec<String> {
@@ -21,7 +25,9 @@ fn outcomes(kb: &Kb) -> Vec<String> {
 
 #[test]
 fn three_ingests_name_a_foreign_holder_and_wait_it_out() {
-    for (lock, mode, alert) in [(LockShared, "read", "writer_starved"), (LockExclusive, "write", "warehouse_blocked")] {
+    for (lock, mode, alert) in
+        [(LockShared, "read", "writer_starved"), (LockExclusive, "write", "warehouse_blocked")]
+    {
         let kb = Kb::new();
         kb.run(&["ingest", &reports(&kb, 0..1, 20, 20)]);
         let hold = kb.foreign_hold(lock);
@@ -36,7 +42,10 @@ fn three_ingests_name_a_foreign_holder_and_wait_it_out() {
         ingests.into_iter().for_each(Running::succeeds);
         kb.assert_whole(80 * ROWS_PER_TABLE);
         kb.run(&["status", "--check"]);
-        assert!(kb.run(&["events", "--since", "10m"]).contains(&format!("behind PID {}", std::process::id())));
+        assert!(
+            kb.run(&["events", "--since", "10m"])
+                .contains(&format!("behind PID {}", std::process::id()))
+        );
     }
 }
 
@@ -47,7 +56,10 @@ fn a_hold_longer_than_the_wait_fails_a_query_but_no_document() {
     let hold = kb.foreign_hold(LockExclusive);
     let ingest = kb.start(&["ingest", &kb.file("b.csv", stock(STOCK_HEADER, 2))]);
     eventually("it waits", || waiting_processes(&kb) == 1);
-    assert!(kb.fail(1, &["query", "SELECT 1"]).contains(&format!("locked by PID {}", std::process::id())));
+    assert!(
+        kb.fail(1, &["query", "SELECT 1"])
+            .contains(&format!("locked by PID {}", std::process::id()))
+    );
     drop(hold);
     ingest.succeeds();
     kb.assert_whole(2 * STOCK_ROWS);
@@ -58,7 +70,14 @@ fn eight_processes_write_one_knowledgebase_one_through_a_symlink() {
     let kb = Kb::new();
     kb.run(&["status"]);
     std::os::unix::fs::symlink(kb.path("home"), kb.path("link")).unwrap();
-    let start = |id: usize| kb.start(&["ingest", &reports(&kb, id..id + 1, 3, 3), "--home", if id == 0 { "link" } else { "home" }]);
+    let start = |id: usize| {
+        kb.start(&[
+            "ingest",
+            &reports(&kb, id..id + 1, 3, 3),
+            "--home",
+            if id == 0 { "link" } else { "home" },
+        ])
+    };
     let ingests: Vec<_> = (0..8).map(start).collect();
     ingests.into_iter().for_each(Running::succeeds);
     kb.assert_whole(24 * ROWS_PER_TABLE);
@@ -97,7 +116,9 @@ fn a_holder_that_stalls_past_its_heartbeat_is_replaced_and_cannot_mint() {
     let llm = Llm::start(Duration::from_secs(1));
     let kb = llm.advise(Kb::new());
     let stalled = freeze_in_a_round(&kb, &llm);
-    eventually("the heartbeat lapses", || kb.alerts().contains(&"lease_without_heartbeat".to_owned()));
+    eventually("the heartbeat lapses", || {
+        kb.alerts().contains(&"lease_without_heartbeat".to_owned())
+    });
     assert_eq!(kb.json(&["model"])["outcome"], "minted");
     stalled.signal(Signal::CONT);
     stalled.succeeds();
@@ -115,9 +136,14 @@ fn on_call_can_pause_ingest_and_cancel_a_round() {
     assert_eq!(llm.take_calls(), [""; 0]);
     kb.run(&["control", "resume"]);
 
-    eventually("a round is cancelled", || kb.command(&["control", "cancel"]).output().unwrap().status.success());
+    eventually("a round is cancelled", || {
+        kb.command(&["control", "cancel"]).output().unwrap().status.success()
+    });
     assert_eq!(ingest.exit_code(), Some(1));
-    assert_eq!((outcomes(&kb), &kb.json(&["locks"])["round"]["running"]), (vec!["cancelled".to_owned()], &json!(false)));
+    assert_eq!(
+        (outcomes(&kb), &kb.json(&["locks"])["round"]["running"]),
+        (vec!["cancelled".to_owned()], &json!(false))
+    );
     assert_eq!(kb.json(&["model"])["outcome"], "minted");
 }
 

@@ -62,7 +62,8 @@ fn the_demo_tells_its_story_up_to_the_salary_query_and_leaves_nothing_behind() {
     terminal.shows("renamed");
     terminal.press(&["q"]);
     terminal.shows("status 0");
-    let left = std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    let left =
+        std::fs::read_dir(kb.scratch.path()).unwrap().map(|entry| entry.unwrap().file_name());
     assert_eq!(left.collect::<Vec<_>>(), ["tmux"]);
 }
 

@@ -20,8 +20,14 @@ fn the_jobs_of_a_worker_that_is_killed_go_to_another() {
     drop(doomed);
     let _successor = elsewhere.start(&["worker"]);
     ingest.succeeds();
-    assert_eq!((kb.raw_rows(), kb.each(&["families"], "label")), (8 * ROWS_PER_TABLE, vec!["Depot".to_owned(); 2]));
-    assert!(!std::path::Path::new(&elsewhere.path("home")).exists(), "a worker needs no knowledgebase");
+    assert_eq!(
+        (kb.raw_rows(), kb.each(&["families"], "label")),
+        (8 * ROWS_PER_TABLE, vec!["Depot".to_owned(); 2])
+    );
+    assert!(
+        !std::path::Path::new(&elsewhere.path("home")).exists(),
+        "a worker needs no knowledgebase"
+    );
     assert_eq!(redis.keys("strata_match_*"), [""; 0]);
 }
 
@@ -50,7 +56,9 @@ fn a_worker_with_another_advisor_refuses_visibly() {
     let (kb, stranger) = (redis.kb(), llm.advise(redis.kb()));
     let _stranger = stranger.start(&["worker"]);
     let ingest = kb.start(&["ingest", "--workers", "0", &reports(&kb, 0..1, 1, 1)]);
-    eventually("it refuses", || kb.run(&["status"]).contains("for rules, and the worker has format"));
+    eventually("it refuses", || {
+        kb.run(&["status"]).contains("for rules, and the worker has format")
+    });
     let _worker = kb.start(&["worker"]);
     ingest.succeeds();
     assert_eq!((kb.alerts(), llm.take_calls()), (vec![], vec![]));
@@ -62,22 +70,34 @@ fn twenty_one_orchestrators_on_eight_slots_do_not_livelock() {
     for kb in [Kb::new(), redis.kb()] {
         let kb = llm.advise(kb).with("PROFILE_FANOUT", 4);
         kb.run(&["ingest", "--workers", "8", &reports(&kb, 0..21, 3, 63)]);
-        assert_eq!((kb.raw_rows(), kb.each(&["families"], "label")), (63 * ROWS_PER_TABLE, vec!["Depot".to_owned(); 63]));
+        assert_eq!(
+            (kb.raw_rows(), kb.each(&["families"], "label")),
+            (63 * ROWS_PER_TABLE, vec!["Depot".to_owned(); 63])
+        );
     }
 }
 
 #[test]
 fn a_wrong_password_is_reported_and_never_printed() {
     let redis = Redis::start();
-    let kb = Kb::new().with("REDIS_URL", redis.url().replace(PASSWORD, "wrong-horse")).with("LOG", "trace");
+    let kb = Kb::new()
+        .with("REDIS_URL", redis.url().replace(PASSWORD, "wrong-horse"))
+        .with("LOG", "trace");
     let folder = reports(&kb, 0..1, 1, 1);
-    for args in [&["ingest", &folder][..], &["model"], &["worker"], &["doctor"], &["status", "--check"]] {
+    for args in
+        [&["ingest", &folder][..], &["model"], &["worker"], &["doctor"], &["status", "--check"]]
+    {
         let output = kb.command(args).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert_eq!(output.status.code(), Some(1), "{said}");
-        assert!(said.contains(&format!("Redis at 127.0.0.1:{}", redis.port)) && !said.contains("horse"), "{said}");
+        assert!(
+            said.contains(&format!("Redis at 127.0.0.1:{}", redis.port)) && !said.contains("horse"),
+            "{said}"
+        );
     }
-    assert!(!std::fs::read_to_string(kb.path("home/default/strata.log")).unwrap().contains("horse"));
+    assert!(
+        !std::fs::read_to_string(kb.path("home/default/strata.log")).unwrap().contains("horse")
+    );
 }
 
 #[test]
@@ -86,9 +106,19 @@ fn a_tls_url_works_with_a_trusted_certificate_and_only_then() {
     let (key, certificate) = (kb.path("key.pem"), kb.path("certificate.pem"));
     let request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test \
                    -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-    stderr_of(0, Command::new("openssl").args(request.split_whitespace()).args(["-keyout", &key, "-out", &certificate]));
+    stderr_of(
+        0,
+        Command::new("openssl").args(request.split_whitespace()).args([
+            "-keyout",
+            &key,
+            "-out",
+            &certificate,
+        ]),
+    );
     let redis = Redis::with_options(|port| {
-        format!("--port 0 --tls-port {port} --tls-cert-file {certificate} --tls-key-file {key} --tls-auth-clients no")
+        format!(
+            "--port 0 --tls-port {port} --tls-cert-file {certificate} --tls-key-file {key} --tls-auth-clients no"
+        )
     });
     let kb = kb.with("REDIS_URL", redis.url().replace("redis:", "rediss:"));
     let folder = reports(&kb, 0..1, 1, 1);

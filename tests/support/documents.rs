@@ -9,7 +9,10 @@ pub const ROWS_PER_TABLE: u64 = 12;
 /// A made-up word that differs for each number.
 pub fn word(number: usize) -> String {
     let mut rng = fastrand::Rng::with_seed(number as u64);
-    (0..5).flat_map(|_| [rng.choice(b"bcdfhlmnprstw"), rng.choice(b"aeiou")]).map(|letter| char::from(*letter.unwrap())).collect()
+    (0..5)
+        .flat_map(|_| [rng.choice(b"bcdfhlmnprstw"), rng.choice(b"aeiou")])
+        .map(|letter| char::from(*letter.unwrap()))
+        .collect()
 }
 
 /// Writes a folder of HTML documents, one per id, whose tables cycle through `shapes` shapes.
@@ -20,10 +23,20 @@ pub fn reports(kb: &Kb, ids: Range<usize>, tables: usize, shapes: usize) -> Stri
         let mut html = String::from("<html><body>");
         for shape in (0..tables).map(|table| (id * tables + table) % shapes) {
             let [kind, count, cost] = [0, 1, 2].map(|n| word(shape * 3 + n));
-            html += &format!("<h2>Depot {kind}</h2><table><tr><th>Branch</th><th>{kind} kind</th><th>{count} count</th><th>{cost} cost</th></tr>");
+            html += &format!(
+                "<h2>Depot {kind}</h2><table><tr><th>Branch</th><th>{kind} kind</th><th>{count} count</th><th>{cost} cost</th></tr>"
+            );
             for row in 0..ROWS_PER_TABLE {
-                let (label, count, cost) = (word(shape * 100 + 10_000 + row as usize), rng.u32(1..900), rng.u32(100..99_999));
-                html += &format!("<tr><td>Branch {id}</td><td>{label}</td><td>{count}</td><td>{}.{:02}</td></tr>", cost / 100, cost % 100);
+                let (label, count, cost) = (
+                    word(shape * 100 + 10_000 + row as usize),
+                    rng.u32(1..900),
+                    rng.u32(100..99_999),
+                );
+                html += &format!(
+                    "<tr><td>Branch {id}</td><td>{label}</td><td>{count}</td><td>{}.{:02}</td></tr>",
+                    cost / 100,
+                    cost % 100
+                );
             }
             html += "</table>";
         }
@@ -39,7 +52,12 @@ pub const STOCK_ROWS: u64 = 6;
 pub fn stock(header: &str, day: u32) -> String {
     let products = ["Bolts", "Hinges", "Washers", "Rivets", "Brackets", "Springs"];
     let rows = (0..).zip(products).map(|(n, product): (u32, _)| {
-        format!("{},{product},{},{}.25\n", ["Leeds", "Derby"][n as usize % 2], 100 + 37 * n + day, 3 + n)
+        format!(
+            "{},{product},{},{}.25\n",
+            ["Leeds", "Derby"][n as usize % 2],
+            100 + 37 * n + day,
+            3 + n
+        )
     });
     format!("{header}\n{}", rows.collect::<String>())
 }

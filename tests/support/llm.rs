@@ -25,15 +25,23 @@ impl Llm {
         let calls: Arc<Mutex<Vec<String>>> = Arc::default();
         let (answers, log) = (script.clone(), calls.clone());
         let respond = move |request: &Request| {
-            let schema = text(&request.body_json::<Value>().unwrap()["response_format"]["json_schema"]["name"]);
+            let schema = text(
+                &request.body_json::<Value>().unwrap()["response_format"]["json_schema"]["name"],
+            );
             let empty = json!({"label": "Depot", "columns": [], "matches": [], "object_types": [], "merges": []});
             let answer = answers.lock().unwrap()(&schema);
             log.lock().unwrap().push(schema);
             match answer {
-                Err(status) => ResponseTemplate::new(status).set_body_json(json!({"error": {"message": "invalid key"}})),
+                Err(status) => ResponseTemplate::new(status)
+                    .set_body_json(json!({"error": {"message": "invalid key"}})),
                 Ok(reply) => {
-                    let message = json!({"role": "assistant", "content": reply.unwrap_or(empty).to_string()});
-                    ResponseTemplate::new(200).set_body_json(json!({"choices": [{"message": message, "finish_reason": "stop"}]})).set_delay(delay)
+                    let message =
+                        json!({"role": "assistant", "content": reply.unwrap_or(empty).to_string()});
+                    ResponseTemplate::new(200)
+                        .set_body_json(
+                            json!({"choices": [{"message": message, "finish_reason": "stop"}]}),
+                        )
+                        .set_delay(delay)
                 }
             }
         };

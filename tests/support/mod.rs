@@ -67,7 +67,11 @@ impl Kb {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("STRATA_")) {
             command.env_remove(name);
         }
-        command.env("STRATA", strata()).env("STRATA_HOME", self.path("home")).env("STRATA_USER", "tester").envs(self.settings.iter().cloned());
+        command
+            .env("STRATA", strata())
+            .env("STRATA_HOME", self.path("home"))
+            .env("STRATA_USER", "tester")
+            .envs(self.settings.iter().cloned());
         command.current_dir(self.scratch.path()).stdin(Stdio::null());
         command
     }
@@ -81,7 +85,11 @@ impl Kb {
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> String {
         let Output { status, stdout, stderr } = self.command(args).output().unwrap();
-        assert!(status.success(), "strata {args:?} ended with {status}: {}", String::from_utf8_lossy(&stderr));
+        assert!(
+            status.success(),
+            "strata {args:?} ended with {status}: {}",
+            String::from_utf8_lossy(&stderr)
+        );
         String::from_utf8(stdout).unwrap()
     }
 
@@ -112,7 +120,10 @@ impl Kb {
     }
 
     pub fn views(&self) -> Vec<String> {
-        items(&self.json(&["ontology"])["object_types"]).iter().map(|found| text(&found["view"])).collect()
+        items(&self.json(&["ontology"])["object_types"])
+            .iter()
+            .map(|found| text(&found["view"]))
+            .collect()
     }
 
     pub fn alerts(&self) -> Vec<String> {
@@ -126,7 +137,9 @@ impl Kb {
 
     pub fn count(&self, relations: &[String]) -> u64 {
         let each = relations.iter().map(|relation| format!(" + (SELECT count(*) FROM {relation})"));
-        self.json(&["query", &format!("SELECT 0{} AS n", each.collect::<String>())])[0]["n"].as_u64().unwrap()
+        self.json(&["query", &format!("SELECT 0{} AS n", each.collect::<String>())])[0]["n"]
+            .as_u64()
+            .unwrap()
     }
 
     pub fn raw_rows(&self) -> u64 {
@@ -136,8 +149,13 @@ impl Kb {
     /// Exactly `rows` are stored, listed and governed, and the versions have no gap.
     #[track_caller]
     pub fn assert_whole(&self, rows: u64) {
-        let listed: u64 = self.list(&["tables"]).iter().map(|table| table["rows"].as_u64().unwrap()).sum();
-        assert_eq!([self.raw_rows(), listed, self.count(&self.views())], [rows; 3], "raw, listed and governed rows");
+        let listed: u64 =
+            self.list(&["tables"]).iter().map(|table| table["rows"].as_u64().unwrap()).sum();
+        assert_eq!(
+            [self.raw_rows(), listed, self.count(&self.views())],
+            [rows; 3],
+            "raw, listed and governed rows"
+        );
         let versions = self.each(&["versions"], "version");
         assert_eq!(versions, (1..=versions.len()).map(|n| n.to_string()).collect::<Vec<_>>());
     }

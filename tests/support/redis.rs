@@ -33,7 +33,9 @@ impl Redis {
     pub fn restart(&mut self) {
         self.stop();
         let mut command = Command::new("redis-server");
-        command.args(["--bind", "127.0.0.1", "--save", "", "--requirepass", PASSWORD]).args(&self.options);
+        command
+            .args(["--bind", "127.0.0.1", "--save", "", "--requirepass", PASSWORD])
+            .args(&self.options);
         self.server = Some(Running::spawn(command.current_dir(self.folder.path())));
         eventually("Redis listens", || TcpStream::connect(("127.0.0.1", self.port)).is_ok());
     }
@@ -51,6 +53,9 @@ impl Redis {
     }
 
     pub fn keys(&self, pattern: &str) -> Vec<String> {
-        redis::cmd("KEYS").arg(pattern).query(&mut redis::Client::open(self.url()).unwrap()).unwrap()
+        redis::cmd("KEYS")
+            .arg(pattern)
+            .query(&mut redis::Client::open(self.url()).unwrap())
+            .unwrap()
     }
 }

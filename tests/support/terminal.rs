@@ -21,7 +21,13 @@ impl<'a> Terminal<'a> {
 
     fn command(&self) -> Command {
         let mut tmux = self.0.program("tmux");
-        tmux.env("TMPDIR", self.0.scratch.path()).args(["-u", "-f", "/dev/null", "-S", &self.0.path("tmux")]);
+        tmux.env("TMPDIR", self.0.scratch.path()).args([
+            "-u",
+            "-f",
+            "/dev/null",
+            "-S",
+            &self.0.path("tmux"),
+        ]);
         tmux
     }
 
@@ -38,7 +44,10 @@ impl<'a> Terminal<'a> {
             if screen.contains(text) {
                 return screen;
             }
-            assert!(std::time::Instant::now() < deadline, "the screen never showed {text:?}:\n{screen}");
+            assert!(
+                std::time::Instant::now() < deadline,
+                "the screen never showed {text:?}:\n{screen}"
+            );
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
     }

@@ -222,7 +222,7 @@ impl Tx<'_> {
         }
         self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
         let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
-self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
+        self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {
             self.log(Level::Warning, "document", &format!("{name}: {warning}"))
         })
