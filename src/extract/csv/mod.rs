@@ -18,7 +18,8 @@ const RECORDS_PER_REPORT: usize = 100_000;
 const REGULAR_ROWS: usize = 3;
 
 pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
-    let (separator, body) = separator::find(text);
+    let (text, body) = unfence(text);
+    let (separator, body) = separator::find(body);
     let file = Delimited { text, start: text.len() - body.len(), separator, report };
     // Rows may be ragged, so one pass finds the width and a second fills the grid.
     let shape = file.measure()?;
@@ -38,6 +39,13 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
         extraction.warnings.extend(file.overflow_warning(&shape));
     }
     Ok(extraction)
+}
+
+/// Text pasted from a chat or a README comes between code fences. Gives it without the closing
+/// one, and without both.
+fn unfence(text: &str) -> (&str, &str) {
+    let open = text.trim_end().strip_suffix("```").filter(|open| open.starts_with("```"));
+    open.and_then(|open| Some((open, open.split_once('\n')?.1))).unwrap_or((text, text))
 }
 
 struct Delimited<'a> {
@@ -180,6 +188,11 @@ mod tests {
     fn a_single_column_stays_whole() {
         assert_eq!(table("name\nx\na;b\n"), ["name", "x", "a;b"]);
         assert_eq!(table("rate\n1,5\n2,25\n"), ["rate", "1,5", "2,25"]);
+    }
+
+    #[test]
+    fn code_fences_are_not_rows() {
+        assert_eq!(table("```csv\na,b\n1,2\n```\n"), ["a|b", "1|2"]);
     }
 
     #[test]
