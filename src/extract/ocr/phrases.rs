@@ -107,19 +107,23 @@ pub fn find(mut blobs: Vec<Blob>, rules: &[Rect]) -> Vec<Phrase> {
     let mut phrases = chain(letters.into_iter().map(alone).collect(), &walls);
     phrases.extend(marks.into_iter().map(alone));
     let mut phrases = chain(attach_marks(phrases, &walls), &walls);
-    let narrow = phrases.iter().map(|p| p.rect).filter(|r| r.width() < 2.0 * size).collect_vec();
-    phrases.retain(|phrase| !is_sideways(&phrase.rect, &narrow));
+    drop_sideways(&mut phrases, size);
     phrases
 }
 
-/// A letter of a running head on a turned page, which all but touches the next one down.
-fn is_sideways(rect: &Rect, narrow: &[Rect]) -> bool {
-    let is_stacked = |other: &Rect| {
-        other != rect
-            && other.overlap_x(rect) > 0.0
-            && -other.overlap_y(rect) < STACKED_GAP * rect.width().min(other.width())
+/// Drops the running head of a turned page, whose letters all but touch the next ones down.
+fn drop_sideways(phrases: &mut Vec<Phrase>, size: f32) {
+    let is_narrow = |rect: &Rect| rect.width() < 2.0 * size;
+    let is_within = |gap: f32, a: &Rect, b: &Rect| a.overlap_x(b) > 0.0 && -a.overlap_y(b) < gap;
+    let narrow = phrases.iter().map(|phrase| phrase.rect).filter(is_narrow).collect_vec();
+    let is_stacked = |a: &&Rect| {
+        narrow.iter().any(|b| *a != b && is_within(STACKED_GAP * a.width().min(b.width()), a, b))
     };
-    narrow.contains(rect) && narrow.iter().any(is_stacked)
+    let stacked = narrow.iter().filter(is_stacked).collect_vec();
+    // A word's space away from such letters stand others of the same line.
+    phrases.retain(|Phrase { rect, .. }| {
+        !is_narrow(rect) || !stacked.iter().any(|letter| is_within(size / 2.0, letter, rect))
+    });
 }
 
 /// An arrow, or what is left of a rule. A dash is too short for this, and a word too solid.

@@ -8,14 +8,22 @@ use super::blobs::{self, Blob};
 use super::image::{Image, is_ink, is_trace, runs};
 use crate::extract::layout::page::Rect;
 
-/// In pixels. No stroke of a letter in a table runs level for a third of an inch.
-const SHORTEST_LEVEL: usize = 100;
+/// What counts as a line in one direction, in pixels.
+#[derive(Clone, Copy)]
+struct Gauge {
+    shortest: usize,
+    /// The shortest stretch that counts even when it is lighter than ink.
+    shortest_faint: usize,
+    /// Scanning breaks thin lines.
+    longest_break: usize,
+}
 
-/// In pixels: the side of one row of small type.
-const SHORTEST_UPRIGHT: usize = 40;
+/// No stroke of a letter in a table runs level for a third of an inch.
+const LEVEL: Gauge = Gauge { shortest: 100, shortest_faint: 33, longest_break: 3 };
 
-/// In pixels. Scanning breaks thin lines.
-const LONGEST_BREAK: usize = 3;
+/// The side of a row is little taller than a letter, whose stem may run on into the grain of a
+/// shaded background.
+const UPRIGHT: Gauge = Gauge { shortest: 40, shortest_faint: 150, longest_break: 0 };
 
 /// In pixels. Anything thicker is a picture.
 const THICKEST: f32 = 16.0;
@@ -29,16 +37,16 @@ const CLEARANCE: usize = 6;
 
 /// Erases the ruling lines and returns them, in pixels.
 pub fn lift(page: &mut Image) -> Vec<Rect> {
-    let level = lines(page, SHORTEST_LEVEL, LONGEST_BREAK);
+    let level = lines(page, LEVEL);
     let mut sideways = page.transposed();
     let mut upright = Vec::new();
     // An upright line may be as short as the stem of a large letter, but then it joins two others.
-    for line in lines(&sideways, SHORTEST_UPRIGHT, 0) {
+    for line in lines(&sideways, UPRIGHT) {
         let Rect { left: top, top: left, right: bottom, bottom: right } = line.rect;
         let rect = Rect { left, top, right, bottom };
         let meets =
             |other: &&Blob| other.rect.overlap_x(&rect).min(other.rect.overlap_y(&rect)) > -SLACK;
-        if rect.height() >= SHORTEST_LEVEL as f32 || level.iter().filter(meets).count() > 1 {
+        if rect.height() >= LEVEL.shortest as f32 || level.iter().filter(meets).count() > 1 {
             line.erase_from(&mut sideways);
             upright.push(rect);
         }
@@ -50,14 +58,15 @@ pub fn lift(page: &mut Image) -> Vec<Rect> {
     level.iter().map(|line| line.rect).chain(upright).map(centre_line).collect()
 }
 
-/// The thin level lines of at least `shortest` pixels.
-fn lines(page: &Image, shortest: usize, longest_break: usize) -> Vec<Blob> {
+/// The thin level lines of `page`.
+fn lines(page: &Image, gauge: Gauge) -> Vec<Blob> {
+    let Gauge { shortest, shortest_faint, longest_break } = gauge;
     let rows = (0..page.height).map(|y| {
-        // A solid stretch is needed to begin with, or the feet of serif letters would join up.
         let faint = runs(page.row(y), is_trace)
-            .filter(move |xs| xs.len() >= shortest / 3 && is_clear(page, xs, y));
+            .filter(move |xs| xs.len() >= shortest_faint && is_clear(page, xs, y));
         let pieces = runs(page.row(y), is_ink).merge_by(faint, |a, b| a.start < b.start);
         let pieces = pieces.map(|xs| (xs.len(), xs));
+        // Only long pieces join across a break, or the feet of serif letters would.
         let joined = pieces.coalesce(move |(a, left), (b, right)| {
             let is_break = right.start <= left.end + longest_break && a.min(b) >= shortest / 3;
             if right.start < left.end || is_break {
