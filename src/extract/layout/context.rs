@@ -132,7 +132,7 @@ pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
     };
     let mut grids = Vec::new();
     for sheet in sheets {
-        let (page, blank) = (sheet.page, sheet.page.words.is_empty());
+        let (page, blank) = (sheet.page, sheet.tables.is_empty() && sheet.asides.is_empty());
         for (tables, asides) in sheet.lanes() {
             let mut rest = asides.as_slice();
             for table in tables {
@@ -155,9 +155,9 @@ pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
             }
             reading.pass(rest);
         }
-        // A page with nothing to read, such as a scan of prose, parts two tables too.
+        // A page with nothing to read may be a scan of prose, with headings of its own.
         if blank {
-            (reading.follows, reading.caption) = (false, None);
+            (reading.follows, reading.caption, reading.section) = (false, None, None);
         }
     }
     grids
@@ -291,6 +291,13 @@ mod tests {
             Some("From July the rates are:")
         );
         assert_eq!(caption("Pay is reviewed every year."), None);
+    }
+
+    #[test]
+    fn nothing_carries_across_a_page_that_could_not_be_read() {
+        let grids =
+            find_tables(&[page(1, &format!("\n   Salaries!\n{PAY}")), page(2, ""), page(3, PAY)]);
+        assert_eq!((grids[1].section.as_deref(), grids[1].follows), (None, false));
     }
 
     #[test]

@@ -29,7 +29,11 @@ pub(super) fn judge(table: &Table, rules: &Rules, drawings: &[Rect]) -> Verdict 
     // A lone row of amounts in a frame is the end of a table that began on the page before.
     let is_tail = table.ruling == Ruling::Frame
         && table.entries.iter().any(|entry| entry.kind == Kind::Amount && entry.cols.start > 0);
-    if table.width < 2 || (table.height < 2 && !is_tail) || is_list(table) {
+    // OCR finds specks and strokes in a crest or a signature.
+    let legible = table.entries.iter().filter(|entry| {
+        entry.text.contains(char::is_numeric) || entry.text.matches(char::is_alphabetic).count() > 1
+    });
+    if table.width < 2 || legible.count() < 2 || (table.height < 2 && !is_tail) || is_list(table) {
         return Verdict::Unproven;
     }
     if is_diagram(table, drawings) || has_axis(table, drawings) || is_contents(table) {

@@ -105,22 +105,23 @@ fn draw<'a, 'w>(
 
 /// Whether the page's content is in a picture, in outlines, or in fonts that hide their letters.
 fn needs_ocr(canvas: &Canvas<'_>, bounds: kurbo::Rect) -> bool {
-    let count =
-        |wanted: fn(char) -> bool| canvas.glyphs.iter().filter(|g| wanted(g.letter)).count();
-    let legible = count(char::is_alphanumeric);
-    if count(|letter| letter == char::REPLACEMENT_CHARACTER) > legible.max(MOST_LETTERS_ON_SCAN) {
+    let letters = || canvas.glyphs.iter().map(|glyph| glyph.letter);
+    let legible = letters().filter(|letter| letter.is_alphanumeric()).count();
+    let unmapped = letters().filter(|&letter| letter == char::REPLACEMENT_CHARACTER).count();
+    if unmapped > legible.max(MOST_LETTERS_ON_SCAN) {
         return true;
     }
     let pictured = canvas.pictured >= SCAN_COVER * bounds.area();
-    if legible <= MOST_LETTERS_ON_SCAN {
-        return pictured || canvas.shapes.drawings.len() >= OUTLINED_LETTERS;
-    }
-    let text = || canvas.glyphs.iter().map(|glyph| glyph.letter).collect::<String>();
-    pictured
-        && legible <= MOST_LETTERS_BY_PASTED_TABLE
-        && count(|letter| letter.is_ascii_digit()) <= MOST_DIGITS_BY_PASTED_TABLE
-        && !canvas.glyphs.iter().any(|glyph| glyph.hidden)
-        && !text().to_lowercase().contains("figure")
+    let is_drawn = if legible <= MOST_LETTERS_ON_SCAN {
+        pictured || canvas.shapes.drawings.len() >= OUTLINED_LETTERS
+    } else {
+        pictured
+            && legible <= MOST_LETTERS_BY_PASTED_TABLE
+            && letters().filter(char::is_ascii_digit).count() <= MOST_DIGITS_BY_PASTED_TABLE
+            && !canvas.glyphs.iter().any(|glyph| glyph.hidden)
+    };
+    // What its own caption calls a figure is no table.
+    is_drawn && !letters().flat_map(char::to_lowercase).collect::<String>().contains("figure")
 }
 
 /// What was drawn, turned so that most of the text is upright.
