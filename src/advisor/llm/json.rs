@@ -34,7 +34,7 @@ fn tighten(schema: &mut Value, bound: usize, inner: usize) {
     let Some(schema) = schema.as_object_mut() else { return };
     schema.retain(|key, _| !matches!(key.as_str(), "title" | "description" | "default" | "format"));
     if let Some(items) = schema.get_mut("items") {
-        tighten(items, inner, inner);
+        tighten(items, inner, bound);
         if bound <= MAX_BOUND {
             schema.entry("maxItems").or_insert(bound.max(1).into());
         }

@@ -67,9 +67,10 @@ pub struct Prompt {
 #[derive(Clone, Copy, Debug)]
 pub struct ReplySize {
     pub tokens: u64,
-    /// Entries in each of its top-level lists.
+    /// Entries in each of its top-level lists, and in those at the third level, such as a
+    /// property's columns, which have one entry at most for each thing asked about.
     pub outer: usize,
-    /// Entries in each list within those.
+    /// Entries in each list at the second level.
     pub inner: usize,
 }
 
