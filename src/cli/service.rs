@@ -10,7 +10,7 @@ use itertools::Itertools;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::{AbortHandle, block_in_place};
 
-use crate::console::link::{Command, Fetch, Narration, Reply};
+use crate::console::link::{Command, Fetch, Narration, Order, Reply};
 use crate::export::rows::write_csv;
 use crate::model::review::Action;
 use crate::model::words::count;
@@ -69,9 +69,9 @@ impl Service {
                     .send_modify(|narration| narration.paused = paused);
                 self.kb.pause_ingest(paused)?;
             }
-            change => {
+            Command::Order(order) => {
                 let runtime = self.runtime()?;
-                let done = self.change(runtime, change);
+                let done = self.obey(runtime, order);
                 runtime.wake();
                 return done.map(|said| Some(Reply::Done(said)));
             }
@@ -83,30 +83,29 @@ impl Service {
         self.runtime.as_ref().ok_or_eyre("this console is read-only")
     }
 
-    fn change(&self, runtime: &Runtime, command: Command) -> Result<String> {
+    fn obey(&self, runtime: &Runtime, order: Order) -> Result<String> {
         let kb = &self.kb;
-        match command {
-            Command::Decide { actions, note } => self.decide(actions, &note),
-            Command::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
-            Command::Reconsider(family) => {
+        match order {
+            Order::Decide { actions, note } => self.decide(actions, &note),
+            Order::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
+            Order::Reconsider(family) => {
                 kb.reconsider(&family).map(|()| "the next round asks about it again".to_owned())
             }
-            Command::Retry(name) => {
+            Order::Retry(name) => {
                 runtime.add(vec![kb.find(&name)?]).map(|_| format!("looking at {name} again"))
             }
-            Command::Remove(name) => kb.remove(&name).map(|()| format!("removed {name}")),
-            Command::PauseIngest(true) => {
+            Order::Remove(name) => kb.remove(&name).map(|()| format!("removed {name}")),
+            Order::PauseIngest(true) => {
                 kb.pause_ingest(true).map(|()| "ingest is paused".to_owned())
             }
-            Command::PauseIngest(false) => {
+            Order::PauseIngest(false) => {
                 kb.pause_ingest(false).map(|()| "ingest goes on".to_owned())
             }
-            Command::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
-            Command::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
-            Command::ReleaseLease { token } => {
+            Order::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
+            Order::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
+            Order::ReleaseLease { token } => {
                 kb.release_lease(Some(&token)).map(|()| "released the lease".to_owned())
             }
-            other => bail!("{other:?} changes nothing"),
         }
     }
 

@@ -26,6 +26,23 @@ pub struct Link {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
+    Order(Order),
+    Add(PathBuf),
+    /// Replaces any query that is still running.
+    Query(String),
+    CancelQuery,
+    /// Writes a result as CSV, to a file that does not exist yet.
+    Save {
+        rows: Arc<Rows>,
+        path: PathBuf,
+    },
+    Fetch(Fetch),
+    PauseDemo(bool),
+}
+
+/// A change to the knowledgebase, which is answered by one line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Order {
     /// Each action is decided on its own, in order.
     Decide {
         actions: Vec<Action>,
@@ -37,7 +54,6 @@ pub enum Command {
     },
     /// Puts a raw-only family to the advisor again.
     Reconsider(FamilyId),
-    Add(PathBuf),
     /// By the document's name, as is `Remove`.
     Retry(String),
     Remove(String),
@@ -48,16 +64,6 @@ pub enum Command {
     ReleaseLease {
         token: String,
     },
-    /// Replaces any query that is still running.
-    Query(String),
-    CancelQuery,
-    /// Writes a result as CSV, to a file that does not exist yet.
-    Save {
-        rows: Arc<Rows>,
-        path: PathBuf,
-    },
-    Fetch(Fetch),
-    PauseDemo(bool),
 }
 
 /// A request for detail. It changes nothing.

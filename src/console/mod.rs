@@ -27,6 +27,7 @@ use self::app::{App, Request};
 use self::link::{Link, Narration};
 use self::terminal::Terminal;
 pub use self::theme::{ThemeError, load_theme};
+use crate::child::failpoint;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -63,6 +64,7 @@ async fn converse(terminal: &mut Terminal, mut link: Link, options: Options) -> 
         }
         // A burst of keys is answered by one frame.
         if !terminal.has_input() {
+            failpoint::reach("draw", "");
             terminal.draw(|buf| app.draw(buf))?;
         }
         tokio::select! {

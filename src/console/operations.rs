@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::dialog::{Choice, MappingEditor, Picker, Prompt, Question};
 use super::effect::{Effect, Plan};
 use super::keys::ScreenVerb;
-use super::link::Command;
+use super::link::{Command, Order};
 use super::look::{Look, count};
 use crate::model::listing::FamilyRow;
 use crate::model::names::type_name;
@@ -19,8 +19,10 @@ use crate::monitor::state::State;
 pub fn plan(verb: ScreenVerb, state: &State) -> Plan {
     match verb {
         ScreenVerb::Add => Ok(add()),
-        ScreenVerb::PauseIngest => Ok(Effect::send(Command::PauseIngest(!state.ingest.paused))),
-        ScreenVerb::RunRound => Ok(Effect::send(Command::RunRound)),
+        ScreenVerb::PauseIngest => {
+            Ok(Effect::send(Command::Order(Order::PauseIngest(!state.ingest.paused))))
+        }
+        ScreenVerb::RunRound => Ok(Effect::send(Command::Order(Order::RunRound))),
         ScreenVerb::CancelRound => cancel_round(state),
         ScreenVerb::ReleaseLease => release_lease(state),
         ScreenVerb::Undo => undo(state, None),
@@ -47,7 +49,8 @@ fn add() -> Effect {
 fn cancel_round(state: &State) -> Plan {
     let running = state.rounds.recent.iter().find(|round| round.outcome.is_none());
     let round = running.ok_or("No round is running.")?;
-    let question = Question::command("Cancel the running round?", vec![Command::CancelRound]);
+    let question =
+        Question::command("Cancel the running round?", vec![Command::Order(Order::CancelRound)]);
     Ok(Effect::open(question.means(format!(
         "It is in its {} phase, in PID {}. No input is lost: the next round covers it.",
         round.phase.word(),
@@ -59,7 +62,7 @@ fn release_lease(state: &State) -> Plan {
     let holder = state.rounds.lease.holder.as_ref().ok_or("Nobody holds the lease.")?;
     let who =
         holder.pid.map_or("Something other than Strata".to_owned(), |pid| format!("PID {pid}"));
-    let command = Command::ReleaseLease { token: holder.token.clone() };
+    let command = Command::Order(Order::ReleaseLease { token: holder.token.clone() });
     Ok(Effect::open(Question::command("Release the lease?", vec![command]).means(format!(
         "{who} holds it. If its round is still running, it will not be able to mint, and \
          another may start. The release is logged."
@@ -78,7 +81,8 @@ pub fn undo(state: &State, through: Option<i64>) -> Plan {
         1 => "Undo this decision?".to_owned(),
         several => format!("Undo {several} decisions?"),
     };
-    let commands = decisions.iter().map(|decision| Command::Undo { decision: decision.id });
+    let commands =
+        decisions.iter().map(|decision| Command::Order(Order::Undo { decision: decision.id }));
     let question = Question::command(title, commands.collect())
         .about(decisions.iter().map(|decision| format!("{} ({})", decision.summary, decision.who)))
         .means("A new version puts back what was there, and any item that was settled reopens.");

@@ -69,6 +69,7 @@ pub struct Span {
 
 impl Grid {
     /// A grid on page 1. Short rows are padded with empty cells.
+    #[cfg(test)]
     pub fn from_rows<R: AsRef<[S]>, S: AsRef<str>>(rows: &[R]) -> Self {
         let width = rows.iter().map(|row| row.as_ref().len()).max().unwrap_or(0);
         let cells = rows

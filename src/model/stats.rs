@@ -150,17 +150,6 @@ impl ColumnStats {
             ValueType::Timestamp => self.filled() - self.dates - self.timestamps,
         }
     }
-
-    /// The approximate size below which `share` of the non-zero numbers lie.
-    pub fn magnitude(&self, share: f64) -> Option<f64> {
-        let wanted = self.magnitudes.values().sum::<u64>() as f64 * share;
-        let mut seen = 0;
-        let (bucket, _) = self.magnitudes.iter().find(|(_, count)| {
-            seen += **count;
-            seen as f64 >= wanted
-        })?;
-        Some(10f64.powf((f64::from(*bucket) + 0.5) / BUCKETS_PER_DECADE))
-    }
 }
 
 /// The distinct values with the smallest hashes. Two columns that share values keep the same ones.

@@ -6,7 +6,7 @@ use strata_widgets::{Prose, Scroll, Theme, text};
 use super::{Dialog, Step};
 use crate::console::effect::Effect;
 use crate::console::keys::{DialogVerb, Place};
-use crate::console::link::Command;
+use crate::console::link::{Command, Order};
 use crate::console::look::{Canvas, Look};
 use crate::console::parts::Field;
 use crate::model::review::Action;
@@ -73,7 +73,10 @@ impl Question {
         match &self.deed {
             Deed::Send(commands) => commands.clone(),
             Deed::Decide(actions, note) => {
-                vec![Command::Decide { actions: actions.clone(), note: note.text().trim().into() }]
+                vec![Command::Order(Order::Decide {
+                    actions: actions.clone(),
+                    note: note.text().trim().into(),
+                })]
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::dialog::Question;
 use crate::console::effect::{Effect, Plan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch};
+use crate::console::link::{Command, Fetch, Order};
 use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
 use crate::console::parts::{List, Listing, Part, Rank};
@@ -72,7 +72,9 @@ impl Screen for Documents {
             ScreenVerb::Retry if document?.stage != Stage::Failed => {
                 Err("Only a failed document can be retried.")
             }
-            ScreenVerb::Retry => Ok(Effect::send(Command::Retry(document?.name.clone()))),
+            ScreenVerb::Retry => {
+                Ok(Effect::send(Command::Order(Order::Retry(document?.name.clone()))))
+            }
             ScreenVerb::Remove => Ok(remove(document?)),
             _ => operations::plan(verb, look.state),
         }
@@ -80,7 +82,7 @@ impl Screen for Documents {
 }
 
 fn remove(document: &DocumentRow) -> Effect {
-    let command = Command::Remove(document.name.clone());
+    let command = Command::Order(Order::Remove(document.name.clone()));
     let question = Question::command("Remove this document?", vec![command])
         .about([document.name.clone()].into_iter())
         .means(format!(

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::{Driver, world};
 use crate::console::Options;
-use crate::console::link::{Command, Reply};
+use crate::console::link::{Command, Order, Reply};
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::listing::Stage;
 use crate::model::review::{Action, Settlement};
 
 fn decide(actions: impl IntoIterator<Item = Action>, note: &str) -> [Command; 1] {
-    [Command::Decide { actions: actions.into_iter().collect(), note: note.into() }]
+    [Command::Order(Order::Decide { actions: actions.into_iter().collect(), note: note.into() })]
 }
 
 fn settle(items: &[i64], verdict: Settlement, note: &str) -> [Command; 1] {
@@ -104,7 +104,7 @@ fn a_marked_set_is_reassigned_together() {
 
 #[test]
 fn undo_names_the_decisions_that_were_shown() {
-    let undo = |decision| Command::Undo { decision };
+    let undo = |decision| Command::Order(Order::Undo { decision });
     assert_eq!(sent("5 u y"), [undo(2)]);
     assert_eq!(sent("5 Shift-Tab j u y"), [undo(2), undo(1)]);
 }
@@ -122,7 +122,10 @@ fn families_are_retired_or_put_to_the_advisor_again() {
     let mut driver = Driver::new(world::busy());
     driver.press("3 / unnamed Enter A").shows("Press m to name its columns");
     driver.change(|state| Arc::make_mut(&mut state.model).families[5].headerless = false);
-    assert_eq!(driver.press("A").sent(), [Command::Reconsider(FamilyId("f6".into()))]);
+    assert_eq!(
+        driver.press("A").sent(),
+        [Command::Order(Order::Reconsider(FamilyId("f6".into())))]
+    );
 }
 
 #[test]
@@ -143,10 +146,17 @@ fn on_call_releases_only_the_lease_that_was_shown() {
     driver
         .press("2 L")
         .change(|state| state.rounds.lease.holder.as_mut().unwrap().token = "t2".into());
-    assert_eq!(driver.press("y").sent(), [Command::ReleaseLease { token: "t1".into() }]);
+    assert_eq!(
+        driver.press("y").sent(),
+        [Command::Order(Order::ReleaseLease { token: "t1".into() })]
+    );
     assert_eq!(
         sent("P R X y"),
-        [Command::PauseIngest(true), Command::RunRound, Command::CancelRound]
+        [
+            Command::Order(Order::PauseIngest(true)),
+            Command::Order(Order::RunRound),
+            Command::Order(Order::CancelRound)
+        ]
     );
     Driver::new(world::empty()).press("L").shows("Nobody holds the lease.");
 }
@@ -159,7 +169,10 @@ fn documents_are_added_retried_and_removed() {
     driver.press("8 r d").change(|state| {
         Arc::make_mut(&mut state.documents).insert(0, world::document("late.pdf", Stage::Queued));
     });
-    let expected = [Command::Retry("torn.pdf".into()), Command::Remove("torn.pdf".into())];
+    let expected = [
+        Command::Order(Order::Retry("torn.pdf".into())),
+        Command::Order(Order::Remove("torn.pdf".into())),
+    ];
     assert_eq!(driver.press("y").sent(), expected);
 }
 

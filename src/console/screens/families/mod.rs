@@ -13,7 +13,7 @@ use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::dialog::Question;
 use crate::console::effect::{Effect, Plan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch};
+use crate::console::link::{Command, Fetch, Order};
 use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
 use crate::console::parts::{Fetched, List, Listing, Part, Rank, Sheet};
@@ -200,7 +200,9 @@ fn retire(family: &FamilyRow) -> Plan {
 fn reconsider(family: &FamilyRow) -> Plan {
     match family.state {
         _ if family.headerless => Err("Its tables have no header. Press m to name its columns."),
-        FamilyState::RawOnly => Ok(Effect::send(Command::Reconsider(family.id.clone()))),
+        FamilyState::RawOnly => {
+            Ok(Effect::send(Command::Order(Order::Reconsider(family.id.clone()))))
+        }
         _ => Err("Only a raw-only family can be put to the advisor again."),
     }
 }
