@@ -19,7 +19,7 @@ use crate::export;
 )]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<AnyCommand>,
     #[command(flatten)]
     pub console: ConsoleArgs,
     /// The folder of knowledgebases and strata.toml [default: ~/.local/share/strata]
@@ -44,6 +44,14 @@ pub struct Cli {
     /// Print results as JSON
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum AnyCommand {
+    #[command(flatten)]
+    Configured(Command),
+    #[command(flatten)]
+    Bare(BareCommand),
 }
 
 #[derive(Debug, Subcommand)]
@@ -130,6 +138,11 @@ pub enum Command {
     },
     /// Check DuckDB, Redis, OCR and the LLM, and say how to fix each
     Doctor,
+}
+
+// The commands that read no settings, and so work even when those are wrong.
+#[derive(Debug, Subcommand)]
+pub enum BareCommand {
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the man page

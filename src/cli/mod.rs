@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser};
 use color_eyre::eyre::{Report, Result};
 use tokio::signal::unix::{SignalKind, signal};
 
-use self::args::{Cli, Command};
+use self::args::{AnyCommand, BareCommand, Cli, Command};
 use self::output::{Output, note};
 use crate::config::{Config, ConfigError};
 use crate::console::ThemeError;
@@ -66,10 +66,8 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<Exit> {
     let command = match cli.command {
-        Some(Command::Child { role }) => return child(&role),
-        Some(Command::Completions { shell }) => return files::completions(shell, Cli::command()),
-        Some(Command::Man { out }) => return files::man(Cli::command(), out.as_deref()),
-        Some(command) => command,
+        Some(AnyCommand::Bare(command)) => return run_bare(command),
+        Some(AnyCommand::Configured(command)) => command,
         None => Command::Console(cli.console),
     };
     // A panic is a bug, and gets a full report. Errors get one plain sentence.
@@ -122,9 +120,14 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         }
         Command::Match { a, b } => files::compare(config, &a, &b, out).await,
         Command::Doctor => doctor::run(config, out).await,
-        Command::Child { .. } | Command::Completions { .. } | Command::Man { .. } => {
-            unreachable!("these need no settings, and ran above")
-        }
+    }
+}
+
+fn run_bare(command: BareCommand) -> Result<Exit> {
+    match command {
+        BareCommand::Completions { shell } => files::completions(shell, Cli::command()),
+        BareCommand::Man { out } => files::man(Cli::command(), out.as_deref()),
+        BareCommand::Child { role } => child(&role),
     }
 }
 
