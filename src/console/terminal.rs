@@ -24,16 +24,13 @@ const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 /// Holds a whole frame, so that the terminal never shows half of one.
 const FRAME_BYTES: usize = 1 << 16;
-/// How soon the input thread notices that the console has closed.
-const INPUT_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
-/// The pause after input that made no event, which keeps the input thread from spinning.
-const INPUT_REST: Duration = Duration::from_millis(5);
+/// How soon the input thread notices that the console has closed or the terminal has hung up.
+const INPUT_WAIT: Duration = Duration::from_millis(200);
 
 pub struct Terminal {
     /// Never dropped: its destructor prints if the terminal is gone, and that print panics.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     events: mpsc::UnboundedReceiver<Event>,
-    resized: Signal,
     endings: [Signal; 3],
     _takeover: Takeover,
 }
@@ -50,13 +47,12 @@ impl Terminal {
             signal(SignalKind::hangup())?,
             signal(SignalKind::interrupt())?,
         ];
-        let resized = signal(SignalKind::window_change())?;
         let takeover = Takeover::begin()?;
         let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
         let screen = ManuallyDrop::new(ratatui::Terminal::new(backend)?);
         let (sender, events) = mpsc::unbounded_channel();
         thread::Builder::new().name("input".into()).spawn(move || read_input(&sender))?;
-        Ok(Self { screen, events, resized, endings, _takeover: takeover })
+        Ok(Self { screen, events, endings, _takeover: takeover })
     }
 
     /// None when it is time to end.
@@ -64,7 +60,6 @@ impl Terminal {
         let [terminate, hangup, interrupt] = &mut self.endings;
         tokio::select! {
             event = self.events.recv() => event,
-            _ = self.resized.recv() => terminal::size().ok().map(|(w, h)| Event::Resize(w, h)),
             _ = terminate.recv() => None,
             _ = hangup.recv() => None,
             _ = interrupt.recv() => None,
@@ -87,33 +82,20 @@ impl Terminal {
 
 /// Whether the terminal has hung up.
 pub fn is_gone() -> bool {
-    await_input(&Timespec::default()).is_none()
-}
-
-/// Whether input came in time, or None if the terminal has hung up.
-fn await_input(timeout: &Timespec) -> Option<bool> {
     let stdin = io::stdin();
-    let mut fds = [PollFd::new(&stdin, PollFlags::IN)];
-    // A wait that a signal interrupts reports no flags, as one that times out does.
-    let _ = poll(&mut fds, Some(timeout));
-    let flags = fds[0].revents();
-    let gone = flags.intersects(PollFlags::HUP | PollFlags::ERR | PollFlags::NVAL);
-    (!gone).then_some(flags.contains(PollFlags::IN))
+    let mut fds = [PollFd::new(&stdin, PollFlags::empty())];
+    let polled = poll(&mut fds, Some(&Timespec::default()));
+    polled.is_ok() && !fds[0].revents().is_empty()
 }
 
-/// Waits here and not in crossterm, which spins for ever on a terminal that has hung up.
+/// Waits in short spells, since crossterm does not notice a terminal that has hung up.
 fn read_input(sender: &mpsc::UnboundedSender<Event>) -> Option<()> {
-    loop {
-        let ready = await_input(&INPUT_WAIT).filter(|_| !sender.is_closed())?;
-        let mut stalled = ready;
-        while ready && !is_gone() && event::poll(Duration::ZERO).ok()? {
+    while !sender.is_closed() && !is_gone() {
+        if event::poll(INPUT_WAIT).ok()? {
             sender.send(event::read().ok()?).ok()?;
-            stalled = false;
-        }
-        if stalled {
-            thread::sleep(INPUT_REST);
         }
     }
+    None
 }
 
 /// Raw mode and the alternate screen, undone on drop or on a panic of the console's own thread.

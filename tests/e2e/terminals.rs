@@ -36,6 +36,15 @@ fn a_read_only_console_queries_but_changes_nothing() {
 }
 
 #[test]
+fn the_first_key_after_a_resize_is_answered() {
+    let kb = Kb::new();
+    let terminal = Terminal::open(&kb, "exec $STRATA");
+    terminal.shows("Lock holders");
+    terminal.tmux(&["resize-window", "-x", "100", "-y", "30", ";", "send-keys", "2"]);
+    terminal.shows("Timeline");
+}
+
+#[test]
 fn a_terminal_that_closes_in_mid_round_frees_the_lease_and_a_restart_resumes() {
     let llm = Llm::start(Duration::from_secs(3));
     let kb = llm.advise(Kb::new());
