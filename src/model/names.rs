@@ -23,6 +23,7 @@ pub fn normalise(header: &str) -> String {
             Some(word) => spelled.extend([" ", word, " "]),
             // Lower-casing letter by letter cannot tell which sigma ends a word.
             None if c == 'ς' => spelled.push('σ'),
+            None if in_word && is_possessive(c, chars.as_str()) => {}
             None if is_combining_mark(c) => spelled.extend(in_word.then_some(c)),
             None => spelled.push(if c.is_alphanumeric() { c } else { ' ' }),
         }
@@ -33,6 +34,12 @@ pub fn normalise(header: &str) -> String {
 /// Soft hyphens, zero-width characters and byte order marks.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
+/// The apostrophe of `employee's`, which parts no words.
+fn is_possessive(c: char, rest: &str) -> bool {
+    matches!(c, '\'' | '’')
+        && rest.strip_prefix('s').is_some_and(|after| !after.starts_with(char::is_alphanumeric))
 }
 
 /// The word for a sign. Angle brackets only compare when a number comes next.
@@ -96,6 +103,12 @@ mod tests {
         assert_eq!(normalise("급여"), normalise(&"급여".nfd().collect::<String>()));
         assert_eq!(normalise("ΜΙΣΘΟΣ"), normalise("μισθος"));
         assert_eq!(normalise("राज्य"), "राज्य");
+    }
+
+    #[test]
+    fn a_possessive_stays_one_word() {
+        assert_eq!(normalise("Driver’s licence"), "drivers_licence");
+        assert_eq!(normalise("Taux d'emploi"), "taux_d_emploi");
     }
 
     #[test]

@@ -200,7 +200,11 @@ impl<'a> Slot<'a> {
             _ => 1,
         };
         elect(self.columns.iter().map(|(family, column)| {
-            let name = if family.from_data { &column.name } else { shortened(&column.name) };
+            let name = if family.from_data {
+                &column.name
+            } else {
+                shortened(&column.name, &column.header)
+            };
             (name, weight(name) * family.documents)
         }))
     }

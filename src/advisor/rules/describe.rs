@@ -1,5 +1,7 @@
 //! Plain descriptions of families, ObjectTypes and their columns.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
@@ -26,7 +28,7 @@ pub fn describe(family: &Family) -> Description {
         _ => subject.clone(),
     };
     Description {
-        label: capitalised(&label),
+        label: capitalised(&with_initials(&label, &concept)),
         meaning: about_concept(&concept),
         tags: tags(&concept, subject),
         columns: notes.collect(),
@@ -47,7 +49,7 @@ pub fn about_concept(concept: &Concept) -> String {
         (None, None) => "a list of dates".to_owned(),
     };
     let when = if is_series(concept) { ", over time" } else { "" };
-    capitalised(&format!("{what}{when}."))
+    capitalised(&format!("{}{when}.", with_initials(&what, concept)))
 }
 
 /// One sentence on what a column holds. It quotes no value, so it stays true as rows come and go.
@@ -93,6 +95,17 @@ fn spoken(slot: &Slot) -> String {
     slot.name().replace('_', " ")
 }
 
+/// Puts back the capitals of words that a header has in capitals among ordinary words, as in `EU region`.
+fn with_initials(text: &str, concept: &Concept) -> String {
+    let headers = concept.families.iter().flat_map(|family| &family.columns).map(|of| &of.header);
+    let mixed = headers.filter(|header| header.contains(char::is_lowercase));
+    let words = mixed.flat_map(|header| header.split(|c: char| !c.is_alphabetic()));
+    let initials = words.filter(|word| word.len() > 1 && word.chars().all(char::is_uppercase));
+    let initials: HashMap<String, &str> =
+        initials.map(|word| (word.to_lowercase(), word)).collect();
+    text.split(' ').map(|word| initials.get(word).unwrap_or(&word).to_owned()).join(" ")
+}
+
 /// `a`, `a and b`, or `a, b, c and 2 more`.
 fn listed(mut items: Vec<String>) -> Option<String> {
     if items.len() > MOST_LISTED + 1 {
@@ -124,6 +137,13 @@ mod tests {
         assert_eq!(description.tags, ["fare", "money", "time series"]);
         let roles = description.columns.values().map(|note| note.role).collect_vec();
         assert_eq!(roles, [Role::Temporal, Role::Label, Role::Measure]);
+    }
+
+    #[test]
+    fn initials_keep_their_capitals() {
+        let mut fares = family(&[("eu_port", "Cork|Riga"), ("fare", "12.5|9")]);
+        fares.columns[0].header = "EU port".into();
+        assert_eq!(describe(&fares).label, "Fare by EU port");
     }
 
     #[test]

@@ -5,13 +5,19 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::concept::Concept;
 use super::roles::{KEY_SUFFIX, Part, STEP_SUFFIX};
-use super::subject::subjects;
+use super::subject::{distinction, subjects};
 use crate::matching::is_filler;
-use crate::model::names::{claim, type_name};
+use crate::model::names::{claim, normalise, type_name};
 use crate::model::ontology::{ObjectType, Ontology};
 
-/// Longer names are a chore to type in a query.
-const LONGEST_NAME: usize = 32;
+/// Longer names are a chore to type in a query, so they lose what their header has in brackets.
+const HANDY_NAME: usize = 32;
+/// A name that stops in mid-phrase is worse than a long one, so only longer names are cut.
+const LONGEST_NAME: usize = 48;
+/// A name that is cut ends before the first of these.
+const CLAUSE_WORDS: &str = "where when which who whom that with is are shall will";
+/// What a header of only a currency sign is normalised to.
+const CURRENCIES: [&str; 4] = ["dollars", "gbp", "eur", "yen"];
 
 /// The name with the most votes, and of equals the shortest.
 pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
@@ -21,23 +27,40 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
 }
 
-/// A header on a page can run to a sentence. This is its start, without any column number.
-pub fn shortened(name: &str) -> &str {
-    let numbered = name.strip_prefix("column_").and_then(|rest| rest.split_once('_'));
-    let name = match numbered {
+/// A header on a page can run to a sentence. This is its subject, without any column number.
+pub fn shortened<'a>(name: &'a str, header: &str) -> &'a str {
+    let name = unnumbered(name);
+    if CURRENCIES.contains(&name) {
+        return "amount";
+    }
+    if name.len() <= HANDY_NAME {
+        return name;
+    }
+    let before_aside = normalise(header.split('(').next().unwrap_or_default());
+    let name = match name.get(..before_aside.len()) {
+        Some(start) if !start.is_empty() && start == before_aside => start,
+        _ => name,
+    };
+    if name.len() <= LONGEST_NAME {
+        return name;
+    }
+    let opens_clause = |word: &str| CLAUSE_WORDS.split(' ').any(|opener| opener == word);
+    let starts = name.match_indices('_').map(|(end, _)| &name[..end]);
+    let last_word = |start: &&'a str| start.rsplit('_').next().unwrap_or(start);
+    let fitting =
+        starts.take_while(|start| start.len() <= LONGEST_NAME && !opens_clause(last_word(start)));
+    fitting.filter(|start| !is_filler(last_word(start))).last().unwrap_or(name)
+}
+
+fn unnumbered(name: &str) -> &str {
+    match name.strip_prefix("column_").and_then(|rest| rest.split_once('_')) {
         Some((number, rest))
             if number.parse::<u32>().is_ok() && rest.starts_with(char::is_alphabetic) =>
         {
             rest
         }
         _ => name,
-    };
-    if name.len() <= LONGEST_NAME {
-        return name;
     }
-    let starts = name.match_indices('_').map(|(end, _)| &name[..end]);
-    let fitting = starts.take_while(|start| start.len() <= LONGEST_NAME);
-    fitting.filter(|start| !start.rsplit('_').next().is_some_and(is_filler)).last().unwrap_or(name)
 }
 
 /// A distinct name for each slot. Those of the `active` ObjectType are kept.
@@ -69,11 +92,14 @@ pub fn type_names(concepts: &[Concept], ontology: &Ontology) -> Vec<String> {
     concepts.iter().map(name).collect()
 }
 
-/// The concept's subjects, and then the best of them with a number.
+/// The concept's subjects, and then the best of them with what sets it apart, or with a number.
 fn choices(concept: &Concept) -> impl Iterator<Item = String> {
-    let names: Vec<String> = subjects(concept).iter().map(|subject| type_name(subject)).collect();
-    let best = names.first().cloned().unwrap_or_default();
-    names.into_iter().chain((2..).map(move |number| format!("{best}{number}")))
+    let subjects = subjects(concept);
+    let best = subjects.first().cloned().unwrap_or_default();
+    let distinct = distinction(concept).filter(|by| !best.contains(by));
+    let phrases = subjects.into_iter().chain(distinct.map(|by| format!("{best} by {by}")));
+    let numbered = (2..).map(move |number| format!("{}{number}", type_name(&best)));
+    phrases.map(|phrase| type_name(&phrase)).chain(numbered)
 }
 
 #[cfg(test)]
@@ -81,9 +107,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_or_numbered_header_is_shortened_at_a_word() {
-        assert_eq!(shortened("column_2_berth"), "berth");
-        assert_eq!(shortened("column_2"), "column_2");
-        assert_eq!(shortened("nights_spent_aboard_in_the_previous_season"), "nights_spent_aboard");
+    fn a_header_is_shortened_to_its_subject() {
+        for (header, name) in [
+            ("Column 2 Berth", "berth"),
+            ("Column 2", "column_2"),
+            ("$", "amount"),
+            ("Fare (single)", "fare_single"),
+            ("Fare (those marked * are halved for children)", "fare"),
+            (
+                "Nights spent aboard in the previous season",
+                "nights_spent_aboard_in_the_previous_season",
+            ),
+            ("Nights per season in which the vessel lay at anchor", "nights_per_season"),
+        ] {
+            assert_eq!(shortened(&normalise(header), header), name);
+        }
     }
 }

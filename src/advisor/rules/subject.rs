@@ -62,6 +62,12 @@ pub fn subjects(concept: &Concept) -> Vec<String> {
     subjects
 }
 
+/// What the concept's amounts are listed by: its main label, or the word that its columns share.
+pub fn distinction(concept: &Concept) -> Option<String> {
+    let label = concept.main_label().and_then(|position| called(&concept.slots[position]));
+    label.or_else(|| recurring_word(concept))
+}
+
 /// Not a formula, and not a heading such as `Rates` that any table could have.
 fn is_telling(phrase: &str) -> bool {
     let (letters, words) = (phrase.replace(' ', "").len(), phrase.split(' ').count());
