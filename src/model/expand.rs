@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::edit::{EditError, property_name};
 use super::family::{ColumnRef, Family};
 use super::ids::FamilyId;
@@ -131,7 +133,7 @@ fn listed_columns<'a>(parts: &[&'a ProposedType]) -> HashMap<&'a FamilyId, Mappi
 }
 
 /// Where a new match joins columns that feed different properties of one ObjectType, the smaller
-/// families follow the largest.
+/// families follow the largest, unless that one feeds both and so shows them to be two things.
 fn remapped(brief: Brief<'_>, earlier_matches: &[Match]) -> BTreeMap<FamilyId, Placement> {
     let earlier = MatchIndex::new(earlier_matches);
     let mut changed: BTreeMap<FamilyId, Placement> = BTreeMap::new();
@@ -152,10 +154,9 @@ fn remapped(brief: Brief<'_>, earlier_matches: &[Match]) -> BTreeMap<FamilyId, P
             let known = earlier.of(&member.family, &member.column);
             let already_matched =
                 known.is_some() && known == earlier.of(&leader.family, &leader.column);
-            if property != target
-                && !already_matched
-                && !brief.ontology.pinned.contains(&member.family)
-            {
+            let feeds_both = (brief.ontology.placements[&leader.family].backing())
+                .is_some_and(|(_, mapping)| mapping.values().contains(property));
+            if !feeds_both && !already_matched && !brief.ontology.pinned.contains(&member.family) {
                 let current = || brief.ontology.placements[&member.family].clone();
                 changed.entry(member.family.clone()).or_insert_with(current).rename_property(
                     object_type,

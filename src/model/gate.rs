@@ -143,7 +143,15 @@ impl Joining<'_> {
 
     fn renamed(&self) -> Option<String> {
         let renamed = self.mapping.iter().filter(|(column, _)| self.is_renamed(column));
-        listing("renames", renamed.map(|(column, property)| format!("{property} to {column}")))
+        // `grade_key` is renamed along with `grade`, which is all that a steward needs to hear.
+        let follows = |(column, property): &(&String, &String)| {
+            renamed.clone().any(|(stem, fed)| {
+                let ending = column.strip_prefix(stem).filter(|ending| ending.starts_with('_'));
+                ending.is_some() && ending == property.strip_prefix(fed)
+            })
+        };
+        let leading = renamed.clone().filter(|pair| !follows(pair));
+        listing("renames", leading.map(|(column, property)| format!("{property} to {column}")))
     }
 
     fn retyped(&self) -> Option<String> {

@@ -199,3 +199,26 @@ fn eighteen_new_matches_that_change_mappings_are_not_a_no_op() {
     case.earlier = case.matches.clone();
     assert_eq!(case.propose(vec![]).parked, []);
 }
+
+#[test]
+fn a_match_does_not_merge_two_properties_that_one_family_has_both_of() {
+    let mut large = pay();
+    large.rows = 100;
+    let small = family(&[("note", "C")]);
+    let mut case = Case::new(&[]);
+    case.active = modelled(&[("Pay", &large), ("Pay", &small)]);
+    case.matches = vec![matched(&[column(&large, "grade"), column(&small, "note")])];
+    case.known = vec![large, small];
+    assert_eq!(case.propose(vec![]).parked, []);
+}
+
+#[test]
+fn a_reason_names_a_renamed_label_once() {
+    let keyed = family(&[("grade", "C"), ("grade_key", "C")]);
+    let renamed = family(&[("rank", "C"), ("rank_key", "C")]);
+    let case =
+        Case { active: modelled(&[("Pay", &keyed)]), known: vec![keyed], ..Case::new(&[&renamed]) };
+    let pairs = [("rank", "grade"), ("rank_key", "grade_key")];
+    let gated = case.propose(vec![backing("Pay", &renamed, &pairs)]);
+    assert_eq!(gated.parked[0].reason, "joins Pay but renames grade to rank");
+}

@@ -90,7 +90,7 @@ impl Listing for Seats {
             (Standing::Holds, None) => (theme.bad("● holds"), theme.bad),
             (Standing::Holds, _) => (theme.good("● holds"), theme.text),
             (Standing::Waits, _) => (theme.warning("└ waits"), theme.text),
-            (Standing::Held, _) => (theme.muted("  held"), theme.muted),
+            (Standing::Held, _) => (theme.muted("  ended"), theme.muted),
         };
         let subject = match seat.pid {
             None if seat.subject.is_empty() => "the system does not say who",

@@ -47,7 +47,12 @@ pub fn why<'a>(
 }
 
 fn effect<'a>(view: &'a ViewEffect, theme: &Theme) -> Vec<Span<'a>> {
-    let rows = format!(" {} → {}", grouped(view.rows_before), count(view.rows_after, "row"));
+    let after = count(view.rows_after, "row");
+    let rows = if view.rows_before == view.rows_after {
+        format!(" keeps its {after}")
+    } else {
+        format!(" {} → {after}", grouped(view.rows_before))
+    };
     let listed = |verb: &str, names: &[String]| match names {
         [] => String::new(),
         names => format!("; {verb} {}", names.join(", ")),
