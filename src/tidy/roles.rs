@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::head::Sample;
 use super::parts::{Part, repeats};
 use super::text::{is_mark, is_sentence, mentions, opens_note, same_wording};
-use super::values::Look;
+use super::values::{Look, is_dash};
 
 /// Words of a row that marks a condition on moving up a scale. It heads nothing.
 const BARRIER_WORDS: &[&str] =
@@ -120,7 +120,9 @@ impl<'f> Judge<'f> {
                 && Look::of(text) == Look::Text
                 && text.split_whitespace().count() <= UNIT_WORDS
         };
-        self.style == Style::Data && self.frame.filled(row).all(is_unit)
+        // A dash stands for no unit.
+        let mut cells = self.frame.filled(row).filter(|(_, text)| !is_dash(text)).peekable();
+        self.style == Style::Data && cells.peek().is_some() && cells.all(is_unit)
     }
 
     fn role(&self, row: usize, col: usize, text: &str) -> Role {

@@ -31,6 +31,19 @@ pub fn squeeze(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// `text` with the full-width forms that East Asian keyboards type, such as `１２．５`, as ASCII.
+pub fn narrow(text: &str) -> Cow<'_, str> {
+    const OFFSET: u32 = '！' as u32 - '!' as u32;
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    let narrowed = |c: char| match c {
+        '！'..='～' => char::from_u32(u32::from(c) - OFFSET).unwrap_or(c),
+        _ => c,
+    };
+    text.chars().map(narrowed).collect()
+}
+
 /// A wrapped cell on one line, with the words that the wrapping broke made whole.
 pub fn unwrap(text: &str) -> Cow<'_, str> {
     if !text.contains('\n') {

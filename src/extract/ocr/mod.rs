@@ -71,7 +71,9 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
         let mut note = |trouble| troubles.entry(trouble).or_default().push(index);
         match outcome {
             Ok(Some(Scan { page, legible })) => {
-                if !legible {
+                // The pictured cover of a text document is no scan, and has no table to lose.
+                let is_cover = index == 0 && pages.len() < pdf.pages().len() / 2;
+                if !legible && !is_cover {
                     note(
                         "the scan is barely legible; check its tables against the page".to_owned(),
                     );

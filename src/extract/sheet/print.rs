@@ -95,7 +95,7 @@ mod tests {
     fn numbers_lose_binary_noise_and_never_take_an_exponent() {
         for (real, format, printed) in [
             (0.1 + 0.2, "General", "0.3"),
-            (76_912.070_000_000_01, "#,##0", "76912.07"),
+            (76_912.07_f64.next_up(), "#,##0", "76912.07"),
             (1e21, "General", "1000000000000000000000"),
             (1.5e-7, "0.00E+00", "0.00000015"),
             (-0.0, "0", "0"),

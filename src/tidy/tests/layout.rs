@@ -180,6 +180,7 @@ fn a_row_of_units_is_set_apart_and_changes_no_name() {
     let table = csv(&["name|time|cost", "|hours|$", "Ann|2|30", "Bo|3|45"]);
     assert_eq!(lines(&table), ["name|time|cost", "Ann|2|30", "Bo|3|45"]);
     assert_eq!(set_apart(&table), ["Note: hours | $"]);
+    assert_eq!(csv(&["name|rank|cost", "|-|$", "Ann|2|30", "Bo|3|45"]).rows(), 2);
 }
 
 #[test]

@@ -99,3 +99,9 @@ fn a_name_in_a_scanned_signature_block_is_not_flagged() {
     let table = pdf(Grid { scanned: true, ..grid(&["Name:|Ann Lee", "Date:|21 May 2020"]) });
     assert_eq!(table.doubts, []);
 }
+
+#[test]
+fn full_width_figures_are_numbers_and_full_width_words_stay_as_typed() {
+    let table = csv(&["site|sum", "Ａ棟|１２３４．５", "B|7"]);
+    assert_eq!(lines(&table)[1..], ["Ａ棟|1234.5", "B|7"]);
+}

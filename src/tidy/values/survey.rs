@@ -9,7 +9,7 @@ use super::number::{self, Amount, Mark};
 use crate::model::stats::Unit;
 use crate::model::texts::Texts;
 use crate::tidy::draft::Field;
-use crate::tidy::text::squeeze;
+use crate::tidy::text::{narrow, squeeze};
 use crate::tidy::{Context, Style};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
@@ -48,6 +48,7 @@ impl Survey {
     pub fn of(cells: &Texts) -> Self {
         let mut survey = Self::default();
         for cell in cells.iter().filter(|cell| !cell.is_empty()) {
+            let cell = &*narrow(cell);
             if !cell.bytes().any(|b| b.is_ascii_digit()) {
                 survey.texts += usize::from(!is_missing(cell));
             } else if let Some(amount) = Amount::parse(cell) {
@@ -189,7 +190,7 @@ impl Reader {
         let (mut values, mut value) = (Texts::default(), String::new());
         for cell in cells.iter() {
             value.clear();
-            match self.read(cell, &mut value) {
+            match self.read(&narrow(cell), &mut value) {
                 Some(()) => values.push(&value),
                 None if self.kind != Kind::Text && is_missing(cell) => values.push(""),
                 None => values.push(&squeeze(cell)),
