@@ -4,6 +4,7 @@
 pub mod lease;
 pub mod queue;
 mod server;
+mod tls;
 
 pub use self::server::PrivateRedis;
 use crate::store::StoreError;

@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use redis::{Client, Connection, FromRedisValue, RedisResult};
+use redis::{Client, Connection, FromRedisValue, RedisResult, TlsCertificates};
 
 use super::{Keys, Leases, Lifetimes, TOKEN_PREFIX, holder};
 use crate::config::Secret;
+use crate::coord::tls::trusted_roots;
 use crate::coord::{CoordError, Result};
 use crate::model::activity::LeaseState;
 
@@ -93,7 +94,14 @@ impl RedisLeases {
     }
 
     fn connect(&self) -> RedisResult<Connection> {
-        let connection = Client::open(self.url.expose())?.get_connection_with_timeout(TIMEOUT)?;
+        let client = match trusted_roots(&self.url) {
+            None => Client::open(self.url.expose())?,
+            root_cert => Client::build_with_tls(
+                self.url.expose(),
+                TlsCertificates { root_cert, client_tls: None },
+            )?,
+        };
+        let connection = client.get_connection_with_timeout(TIMEOUT)?;
         connection.set_read_timeout(Some(TIMEOUT))?;
         connection.set_write_timeout(Some(TIMEOUT))?;
         Ok(connection)

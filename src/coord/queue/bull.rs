@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bullmq::options::RedisConnectionOptions;
+use bullmq::options::{RedisConnectionOptions, TlsCerts};
 use bullmq::types::RemoveOnFinish;
 use bullmq::{Job, JobOptions, JobState, QueueOptions, WorkerOptions};
 use tokio::sync::{OnceCell, Semaphore, watch};
@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::parcel::{Parcel, Status};
 use super::{Handler, Lane, Progress, Queue, Slots};
 use crate::config::Secret;
+use crate::coord::tls::trusted_roots;
 use crate::coord::{CoordError, Result};
 
 /// A running job renews its lock. With the check below, a dead worker's jobs move on in 10 s.
@@ -106,6 +107,8 @@ impl Clients<'_> {
     fn connection(&self) -> RedisConnectionOptions {
         RedisConnectionOptions {
             url: self.bull.url.expose().to_owned(),
+            tls_certs: trusted_roots(&self.bull.url)
+                .map(|roots| TlsCerts { root_cert: Some(roots), ..TlsCerts::default() }),
             ..RedisConnectionOptions::default()
         }
     }
