@@ -22,6 +22,9 @@ pub use confirm::{Matching, match_columns};
 pub use llm::{Embedder, Llm};
 pub use rules::Rules;
 
+/// How the key of every kept reply to a `propose` request starts.
+pub const PROPOSAL_KEYS: &str = prompt::Task::Propose.name();
+
 pub type Advice<'a, T> = BoxFuture<'a, Result<T, AdvisorError>>;
 
 pub trait Advisor: Send + Sync {

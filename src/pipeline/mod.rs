@@ -28,6 +28,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::advisors::Advisors;
 pub use self::jobs::Worker;
 pub use self::runtime::{Options, Pace, Runtime};
+use crate::advisor::PROPOSAL_KEYS;
 use crate::config::Config;
 use crate::coord::lease::{self, Leases, Lifetimes};
 use crate::model::activity::Level;
@@ -103,9 +104,11 @@ impl Kb {
                     "this family has no header for the advisor to go by; reassign it and name its columns"
                 )
             }
-            Some(Placement::RawOnly(_)) => {
-                Ok(self.catalog.write(|tx| tx.ask_to_reconsider(family))?)
-            }
+            Some(Placement::RawOnly(_)) => Ok(self.catalog.write(|tx| {
+                // Or else the kept reply that left it out would answer again.
+                tx.forget_replies(PROPOSAL_KEYS)?;
+                tx.ask_to_reconsider(family)
+            })?),
             _ => bail!("only a raw-only family can be put to the advisor again"),
         }
     }

@@ -91,7 +91,8 @@ impl Chat {
     where
         R: DeserializeOwned + JsonSchema,
     {
-        let key = self.route.key(&[prompt.task.instructions(), &prompt.data]);
+        let hash = self.route.key(&[prompt.task.instructions(), &prompt.data]);
+        let key = format!("{}:{hash}", prompt.task.name());
         if let Some(kept) = self.replies.get(&key).and_then(|kept| serde_json::from_str(&kept).ok())
         {
             return Ok(kept);

@@ -32,7 +32,7 @@ pub enum Task {
 
 impl Task {
     /// The name of its reply's schema.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Describe => "describe",
             Self::Confirm => "confirm",

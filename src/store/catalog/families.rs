@@ -250,6 +250,10 @@ impl Tx<'_> {
         self.optional("SELECT reply FROM replies WHERE key = ?", [key], |row| row.get(0))
     }
 
+    pub fn forget_replies(&self, key_prefix: &str) -> Result<()> {
+        self.run("DELETE FROM replies WHERE instr(key, ?) = 1", [key_prefix]).map(drop)
+    }
+
     pub fn keep_reply(&self, key: &str, reply: &str) -> Result<()> {
         self.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply]).map(drop)
     }
