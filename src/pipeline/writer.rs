@@ -177,7 +177,12 @@ fn in_hold(
         warehouse.annotate(&unannotated)?;
         active.iter().try_for_each(|active| warehouse.publish(&stamp, active))
     })?;
-    failpoint::reach(if active.is_some() { "publish" } else { "commit" }, "");
+    if intent.is_some() {
+        failpoint::reach("commit", "");
+    }
+    if active.is_some() {
+        failpoint::reach("publish", "");
+    }
     warehouse.checkpoint()?;
     failpoint::reach("checkpoint", "");
 

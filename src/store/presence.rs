@@ -2,7 +2,7 @@
 //! drops however the process ends, so a reused PID or a stopped clock cannot mislead.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Result, StoreError};
@@ -60,8 +60,11 @@ impl Census {
     pub fn take(kb_folder: &Path) -> Result<Self> {
         let folder = folder(kb_folder);
         let mut census = Self::default();
-        fs::create_dir_all(&folder).map_err(StoreError::at(&folder))?;
-        for entry in fs::read_dir(&folder).map_err(StoreError::at(&folder))?.flatten() {
+        let entries = match fs::read_dir(&folder) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(census),
+            entries => entries.map_err(StoreError::at(&folder))?,
+        };
+        for entry in entries.flatten() {
             let token = entry.file_name().to_string_lossy().into_owned();
             let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else {
                 continue;
