@@ -119,8 +119,9 @@ fn a_panic_in_a_job_fails_one_document_and_the_console_carries_on() {
 #[test]
 fn a_panic_in_the_console_gives_the_terminal_back() {
     let kb = Kb::new().with("FAILPOINT", "draw=panic");
-    let terminal =
-        Terminal::open(&kb, "$STRATA; stty -a | grep -o ' icanon'; echo ended; sleep 600");
+    // A backtrace would scroll the message off the screen.
+    let line = "RUST_BACKTRACE=0 $STRATA; stty -a | grep -o ' icanon'; echo ended; sleep 600";
+    let terminal = Terminal::open(&kb, line);
     let screen = terminal.shows("ended");
     assert!(screen.contains("failpoint draw") && screen.contains(" icanon"), "{screen}");
     assert_eq!(
