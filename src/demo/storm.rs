@@ -16,7 +16,7 @@ use super::stage::{LOCKS, OVERVIEW, Stage};
 use crate::child::{self, Child};
 use crate::config::Config;
 use crate::model::activity::Outcome;
-use crate::store::warehouse::open_as_foreigner;
+use crate::store::warehouse::open_read_only;
 
 /// The role of the child that stands for a dashboard with a connection left open.
 pub const INTRUDER: &str = "long-reader";
@@ -103,7 +103,7 @@ pub fn intrude() {
     child::serve(INTRUDER_MEMORY, |file, _| {
         let opened = std::iter::repeat_with(|| {
             std::thread::sleep(Duration::from_millis(5));
-            open_as_foreigner(Path::new(OsStr::from_bytes(&file))).ok()
+            open_read_only(Path::new(OsStr::from_bytes(&file))).ok()
         });
         open.extend(opened.flatten().next());
         Vec::new()

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tokio_util::sync::CancellationToken;
 
-use crate::model::activity::Mode;
 use crate::model::ontology::Ontology;
 use crate::store::warehouse::{Gatekeeper, Purpose};
 
@@ -58,7 +57,7 @@ fn copy_views(format: Format, gatekeeper: &Gatekeeper, folder: &Path) -> Result<
     // Absolute, or DuckDB would read `~` and URL schemes into it.
     let folder = std::path::absolute(folder)?;
     let purpose = Purpose::new("export", folder.to_string_lossy(), &CancellationToken::new());
-    Ok(gatekeeper.hold(Mode::Read, &purpose, |warehouse| {
+    Ok(gatekeeper.visit(&purpose, |warehouse| {
         let copy = |view: String| {
             let file = folder.join(&view).with_extension(if format == Format::Csv {
                 "csv"

@@ -11,7 +11,6 @@ use tokio_util::sync::CancellationToken;
 use super::reader::{decode, encode};
 use crate::child::{self, Child};
 use crate::config::Config;
-use crate::model::activity::Mode;
 use crate::model::rows::Rows;
 use crate::model::words::gist;
 use crate::store::catalog::Catalog;
@@ -68,5 +67,5 @@ fn answer(Request { folder, sql, limits }: Request) -> store::Result<Result<Rows
         Arc::new(Presence::announce(&folder, false)?),
     )?;
     let purpose = Purpose::new("query", gist(&sql, SUBJECT_CHARS), &CancellationToken::new());
-    gatekeeper.hold(Mode::Read, &purpose, |warehouse| warehouse.query(&sql, limits))
+    gatekeeper.visit(&purpose, |warehouse| warehouse.query(&sql, limits))
 }

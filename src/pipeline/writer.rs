@@ -36,6 +36,7 @@ pub struct Ready {
 }
 
 pub async fn run(context: &Arc<Context>, inbox: &mut mpsc::UnboundedReceiver<Ready>) -> Result<()> {
+    context.kb.gatekeeper.prepare()?;
     let (mut bell, mut linger) = (context.bell.listen(), *LINGER.start());
     loop {
         let mut batch = Vec::new();
@@ -166,7 +167,9 @@ fn in_hold(
         if let Some((id, intent)) = &intent {
             let readings: Vec<&Reading> =
                 standing.iter().map(|&position| &batch[position].reading).collect();
-            warehouse.apply(*id, intent, &readings).map_err(|error| match error {
+            let brought = intent.families.iter().map(|(family, _)| &family.id);
+            let known = kb.catalog.read(|tx| tx.known_among(brought))?;
+            warehouse.apply(*id, intent, &readings, &known).map_err(|error| match error {
                 StoreError::Rejected { position, cause } => {
                     StoreError::Rejected { position: standing[position], cause }
                 }

@@ -49,6 +49,15 @@ impl Tx<'_> {
         self.all(&sql, [Json(ids)], |row| family(row).map(|family| (family.id.clone(), family)))
     }
 
+    /// Those of `ids` that an earlier load has brought.
+    pub fn known_among<'a>(
+        &self,
+        ids: impl Iterator<Item = &'a FamilyId>,
+    ) -> Result<BTreeSet<FamilyId>> {
+        let sql = "SELECT id FROM families WHERE id IN (SELECT value FROM json_each(?))";
+        self.all(sql, [Json(ids.collect::<Vec<_>>())], |row| row.get(0))
+    }
+
     /// In fingerprint order, and all `Pending`: the ontology says where each stands.
     pub(super) fn bare_family_rows(&self) -> Result<Vec<FamilyRow>> {
         let sql = "SELECT id, label, columns, tables, documents, rows, headerless FROM families ORDER BY id";

@@ -1,7 +1,7 @@
 //! Puts rows into family tables and takes them out. Cells are text, canonical and as printed,
 //! because the tables of a family will disagree on types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use duckdb::types::{ToSqlOutput, ValueRef};
 use duckdb::{Appender, ToSql, appender_params_from_iter, params};
@@ -24,7 +24,15 @@ struct Arrival<'a> {
 
 impl Warehouse {
     /// Carries out an intent and marks it applied. `readings` are those of `intent.loaded`, in order.
-    pub fn apply(&self, id: i64, intent: &Intent, readings: &[&Reading]) -> Result<()> {
+    /// The `known` families have their tables already.
+    pub fn apply(
+        &self,
+        id: i64,
+        intent: &Intent,
+        readings: &[&Reading],
+        known: &BTreeSet<FamilyId>,
+    ) -> Result<()> {
+        self.expect_rows(intent.families.iter().map(|(family, _)| family.rows).max().unwrap_or(0))?;
         for Dropped { load, families, .. } in &intent.dropped {
             for relation in relations(families) {
                 self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
@@ -64,13 +72,19 @@ impl Warehouse {
         }
         documents.flush()?;
         for (family, arrivals) in &by_family {
-            self.append(family, arrivals).map_err(|cause| blame(cause, arrivals[0].position))?;
+            self.append(family, known.contains(family), arrivals)
+                .map_err(|cause| blame(cause, arrivals[0].position))?;
         }
         self.0.execute("UPDATE _strata SET applied = ?", [id])?;
         Ok(())
     }
 
-    fn append(&self, family: &FamilyId, arrivals: &[Arrival<'_>]) -> duckdb::Result<()> {
+    fn append(
+        &self,
+        family: &FamilyId,
+        known: bool,
+        arrivals: &[Arrival<'_>],
+    ) -> duckdb::Result<()> {
         let names =
             arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
         let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
@@ -82,14 +96,13 @@ impl Warehouse {
             .chain(as_printed)
             .collect_vec();
 
-        let definitions = columns
-            .iter()
-            .map(|(name, sql_type)| format!("{} {sql_type}", identifier(name)))
-            .join(", ");
-        self.0.execute_batch(&format!(
-            "CREATE TABLE IF NOT EXISTS {} ({definitions})",
-            raw_relation(family)
-        ))?;
+        if !known {
+            let define =
+                |(name, sql_type): &(String, &str)| format!("{} {sql_type}", identifier(name));
+            let definitions = columns.iter().map(define).join(", ");
+            self.0
+                .execute_batch(&format!("CREATE TABLE {} ({definitions})", raw_relation(family)))?;
+        }
         // Named, since the table that created it may have had its columns in another order.
         let column_names = columns.iter().map(|(name, _)| name.as_str()).collect_vec();
         let mut appender =

@@ -15,7 +15,7 @@ use std::path::Path;
 use duckdb::{Connection, params};
 
 pub use self::foreign::{command_line, foreign_holders};
-pub use self::gatekeeper::{Gatekeeper, Purpose, open_as_foreigner};
+pub use self::gatekeeper::{Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::sql::{PROVENANCE, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};

@@ -23,6 +23,7 @@ const SMALL_FAMILY_ROWS: u64 = 5_000;
 impl Warehouse {
     /// The advisor decides later which columns are temporal, so any that could be gets a series.
     pub fn snapshot(&self, family: Family) -> Result<Snapshot> {
+        self.expect_rows(family.rows)?;
         let small = family.rows <= SMALL_FAMILY_ROWS;
         let mut rows =
             self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;

@@ -7,6 +7,8 @@
 //! 2. The turnstile, held until the open succeeds, so that new readers cannot starve a writer.
 //! 3. DuckDB's own lock, which other programs may hold.
 
+mod engine;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,9 +16,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use duckdb::{AccessMode, Config, Connection};
 use tokio_util::sync::CancellationToken;
 
+use self::engine::Engine;
+pub use self::engine::open_read_only;
 use super::{Warehouse, foreign};
 use crate::model::activity::{Foreigner, Mode};
 use crate::store::catalog::Catalog;
@@ -29,8 +32,6 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const FIRST_POLL: Duration = Duration::from_millis(2);
 /// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
 const SLOWEST_POLL: Duration = Duration::from_millis(100);
-/// Beyond this, DuckDB spills a large load to disk. Its default is most of the machine.
-const MEMORY_LIMIT: &str = "2GB";
 
 /// The files that this process has open, or is opening.
 static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -39,6 +40,7 @@ static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 pub struct Gatekeeper {
     file: PathBuf,
     kb_id: String,
+    engine: Engine,
     catalog: Arc<Catalog>,
     presence: Arc<Presence>,
 }
@@ -73,11 +75,16 @@ impl Gatekeeper {
                 Ok(folder.join(file.file_name().unwrap_or_default()))
             })
             .map_err(StoreError::at(file))?;
-        Ok(Self { file, kb_id, catalog, presence })
+        Ok(Self { file, kb_id, engine: Engine::default(), catalog, presence })
     }
 
     pub fn file(&self) -> &Path {
         &self.file
+    }
+
+    /// Does ahead of time what the first hold would otherwise wait for. It opens no file.
+    pub fn prepare(&self) -> Result<()> {
+        tokio::task::block_in_place(|| self.engine.start(&self.file))
     }
 
     /// Blocks until `work` has run, or for 30 s. A write hold creates the file if there is none.
@@ -87,15 +94,49 @@ impl Gatekeeper {
         purpose: &Purpose,
         work: impl FnOnce(&Warehouse) -> Result<T>,
     ) -> Result<T> {
+        self.prepare()?;
+        let open = || {
+            if mode == Mode::Write && !self.file.exists() {
+                self.engine.create(&self.file, &self.kb_id)?;
+            }
+            self.engine.attach(&self.file, mode)
+        };
+        self.pass(mode, purpose, open, |warehouse| {
+            let value = work(&warehouse)?;
+            self.engine.detach(warehouse).map(|()| value)
+        })
+    }
+
+    /// A read hold for queries and exports, which get a DuckDB that can write no database.
+    pub fn visit<T>(
+        &self,
+        purpose: &Purpose,
+        work: impl FnOnce(&Warehouse) -> Result<T>,
+    ) -> Result<T> {
+        let open = || match self.file.exists() {
+            true => open_read_only(&self.file),
+            false => engine::open_empty(&self.kb_id),
+        };
+        self.pass(Mode::Read, purpose, open, |warehouse| work(&warehouse))
+    }
+
+    /// `work` owns the warehouse, so the file is closed before the seat is free.
+    fn pass<T>(
+        &self,
+        mode: Mode,
+        purpose: &Purpose,
+        open: impl Fn() -> Result<Warehouse>,
+        work: impl FnOnce(Warehouse) -> Result<T>,
+    ) -> Result<T> {
         tokio::task::block_in_place(|| {
             let Purpose { stage, subject, since, .. } = purpose;
             let id = self
                 .catalog
                 .write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
-            let result = self.enter(id, mode, purpose).and_then(|entry| {
+            let result = self.enter(id, mode, purpose, open).and_then(|entry| {
                 self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
                 entry.warehouse.check_format(&self.file)?;
-                work(&entry.warehouse)
+                work(entry.warehouse)
             });
             let closed_at = Utc::now();
             let recorded = self.catalog.write(|tx| tx.close_hold(id, closed_at));
@@ -103,7 +144,13 @@ impl Gatekeeper {
         })
     }
 
-    fn enter(&self, hold: i64, mode: Mode, purpose: &Purpose) -> Result<Entry> {
+    fn enter(
+        &self,
+        hold: i64,
+        mode: Mode,
+        purpose: &Purpose,
+        open: impl Fn() -> Result<Warehouse>,
+    ) -> Result<Entry> {
         let mut wait = Wait {
             gatekeeper: self,
             hold,
@@ -119,7 +166,7 @@ impl Gatekeeper {
 
         let (opened_at, warehouse) = wait.until(|| {
             let opened_at = Utc::now();
-            match self.open(mode) {
+            match open() {
                 Ok(warehouse) => Ok(Ok((opened_at, warehouse))),
                 Err(error) => foreign::from_error(&error.to_string(), mode)
                     .map(|holder| Err(Some(holder)))
@@ -128,47 +175,6 @@ impl Gatekeeper {
         })?;
         Ok(Entry { warehouse, opened_at, _seat: seat })
     }
-
-    fn open(&self, mode: Mode) -> Result<Warehouse> {
-        if !self.file.exists() {
-            if mode == Mode::Read {
-                let empty =
-                    Warehouse(Connection::open_in_memory_with_flags(settings(Mode::Write)?)?);
-                return empty.initialise(&self.kb_id).map(|()| empty);
-            }
-            self.create()?;
-        }
-        Ok(Warehouse(Connection::open_with_flags(&self.file, settings(mode)?)?))
-    }
-
-    /// Made under another name, so that a crash cannot leave half a database.
-    fn create(&self) -> Result<()> {
-        let unnamed = self.file.with_extension("new");
-        for leftover in [&unnamed, &unnamed.with_extension("new.wal")] {
-            let _ = fs::remove_file(leftover);
-        }
-        let warehouse = Warehouse(Connection::open_with_flags(&unnamed, settings(Mode::Write)?)?);
-        warehouse.initialise(&self.kb_id)?;
-        warehouse.checkpoint()?;
-        drop(warehouse);
-        fs::rename(&unnamed, &self.file).map_err(StoreError::at(&self.file))
-    }
-}
-
-/// Opens a warehouse read-only as another program would: with no turnstile and no record. The
-/// storm demo's intruder does this, in a process that does nothing else.
-pub fn open_as_foreigner(file: &Path) -> Result<Warehouse> {
-    Ok(Warehouse(Connection::open_with_flags(file, settings(Mode::Read)?)?))
-}
-
-fn settings(mode: Mode) -> duckdb::Result<Config> {
-    Config::default()
-        .access_mode(if mode == Mode::Read { AccessMode::ReadOnly } else { AccessMode::ReadWrite })?
-        .enable_autoload_extension(false)?
-        .max_memory(MEMORY_LIMIT)?
-        // DuckDB 1.4 clients can open the file, and small blocks keep many small tables small.
-        .with("storage_compatibility_version", "v1.4.0")?
-        .with("default_block_size", "16384")
 }
 
 /// An open warehouse. The fields drop in order: the file closes before the seat is free.
