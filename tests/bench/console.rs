@@ -3,20 +3,22 @@
 use std::time::Instant;
 
 use crate::measure::{holds as hold_times, percentile, report, spread};
-use crate::support::Kb;
 use crate::support::documents::reports;
 use crate::support::terminal::Terminal;
+use crate::support::{Kb, PATIENCE};
 
 /// Milliseconds from pressing keys until the screen shows, or stops showing, the text.
 fn answer_time(terminal: &Terminal<'_>, keys: &[&str], text: &str, shown: bool) -> f64 {
     let start = Instant::now();
     terminal.press(keys);
-    while terminal.tmux(&["capture-pane", "-p"]).contains(text) != shown {}
+    while terminal.tmux(&["capture-pane", "-p"]).contains(text) != shown {
+        assert!(start.elapsed() < PATIENCE, "the screen never answered {keys:?}");
+    }
     start.elapsed().as_secs_f64() * 1000.0
 }
 
 pub fn first_frame(kb: &Kb) {
-    let terminal = Terminal::open(kb, "while clear; echo ready; read line; do $STRATA; done");
+    let terminal = Terminal::open(kb, "while echo ready; read line; do clear; $STRATA; done");
     let times = (0..7).map(|_| {
         terminal.shows("ready");
         let time = answer_time(&terminal, &["Enter"], "Review queue", true);

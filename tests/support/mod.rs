@@ -17,7 +17,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Only a guard against hanging: no test passes or fails by how long something took.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 /// The program under test. The benchmarks name a release build.
 pub fn strata() -> String {
