@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use duckdb::{AccessMode, Config, Connection};
 
@@ -19,19 +20,25 @@ const FOR_SMALL_WORK: &str = "SET threads = 1; PRAGMA disable_optimizer;";
 const FOR_LARGE_WORK: &str = "RESET threads; PRAGMA enable_optimizer;";
 /// From this many rows on, the opposite holds.
 const MANY_ROWS: u64 = 50_000;
+/// DuckDB gives memory back only when it stops. After this much work, a new start costs about 1%.
+const WORKING_LIFE: Duration = Duration::from_secs(2);
 
 /// A DuckDB that outlives holds, and attaches the file for each. Starting and stopping one costs
 /// as much as loading a document, and would keep the file locked meanwhile.
 #[derive(Debug, Default)]
-pub struct Engine {
-    idle: Mutex<Option<Connection>>,
+pub struct Engine(Mutex<Idle>);
+
+#[derive(Debug, Default)]
+struct Idle {
+    connection: Option<Connection>,
+    worked: Duration,
 }
 
 impl Engine {
     /// Starts DuckDB, unless it is running.
     pub fn start(&self, file: &Path) -> Result<()> {
         let connection = self.take(file)?;
-        *self.idle() = Some(connection);
+        self.idle().connection = Some(connection);
         Ok(())
     }
 
@@ -42,15 +49,21 @@ impl Engine {
         let path = literal(&file.to_string_lossy());
         let sql = format!("ATTACH {path} AS warehouse (TYPE duckdb, {access}); USE warehouse;");
         if let Err(cause) = connection.execute_batch(&sql) {
-            *self.idle() = Some(connection);
+            self.idle().connection = Some(connection);
             return Err(cause.into());
         }
         Ok(Warehouse(connection))
     }
 
-    pub fn detach(&self, Warehouse(connection): Warehouse) -> Result<()> {
+    pub fn detach(&self, Warehouse(connection): Warehouse, worked: Duration) -> Result<()> {
         connection.execute_batch(&format!("USE memory; DETACH warehouse; {FOR_SMALL_WORK}"))?;
-        *self.idle() = Some(connection);
+        let mut idle = self.idle();
+        let worked = idle.worked + worked;
+        *idle = if worked < WORKING_LIFE {
+            Idle { connection: Some(connection), worked }
+        } else {
+            Idle::default()
+        };
         Ok(())
     }
 
@@ -63,12 +76,12 @@ impl Engine {
         let warehouse = self.attach(&unnamed, Mode::Write)?;
         warehouse.initialise(kb_id)?;
         warehouse.checkpoint()?;
-        self.detach(warehouse)?;
+        self.detach(warehouse, Duration::ZERO)?;
         fs::rename(&unnamed, file).map_err(StoreError::at(file))
     }
 
     fn take(&self, file: &Path) -> Result<Connection> {
-        if let Some(connection) = self.idle().take() {
+        if let Some(connection) = self.idle().connection.take() {
             return Ok(connection);
         }
         let spill = file.with_extension("duckdb.tmp");
@@ -78,8 +91,8 @@ impl Engine {
         Ok(connection)
     }
 
-    fn idle(&self) -> MutexGuard<'_, Option<Connection>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    fn idle(&self) -> MutexGuard<'_, Idle> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -102,8 +102,9 @@ impl Gatekeeper {
             self.engine.attach(&self.file, mode)
         };
         self.pass(mode, purpose, open, |warehouse| {
+            let started = Instant::now();
             let value = work(&warehouse)?;
-            self.engine.detach(warehouse).map(|()| value)
+            self.engine.detach(warehouse, started.elapsed()).map(|()| value)
         })
     }
 
