@@ -80,7 +80,7 @@ def story(strata: str) -> None:
         screens = terminal.watch("more agreements arrive", every=1)
         time.sleep(4)
         terminal.shoot("overview")
-        screens += terminal.watch("highest", every=1) + terminal.watch(".pdf")[-1:]
+        screens += terminal.watch("starts_at", every=1) + terminal.watch(".pdf")[-1:]
         terminal.shoot("sql")
         terminal.film("demo", screens)
 

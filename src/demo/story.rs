@@ -9,10 +9,10 @@ use crate::console::link::Cue;
 use crate::monitor::state::State;
 
 const SALARY_QUERY: &str = "\
-SELECT _document AS agreement, _page AS page, min(salary) AS lowest, max(salary) AS highest
-FROM salary
-WHERE classification_key = 'Officer 6' AND period_months = 0
-GROUP BY ALL ORDER BY highest DESC";
+SELECT _document AS agreement, _page AS page,
+       min(salary) AS starts_at, max(salary) AS rises_to
+FROM salary WHERE classification_key = 'Officer 6'
+GROUP BY ALL ORDER BY starts_at DESC";
 
 pub async fn whole(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     let (novel, known) = corpus.first.split_at(NOVEL_AGREEMENTS);
@@ -103,6 +103,6 @@ fn invite_review(stage: &Stage, state: &State) {
     let parked = state.model.review.len();
     stage.show(
         REVIEW,
-        format!("The gate parked {parked} changes. You decide: a accepts, r retires, x keeps."),
+        format!("The gate parked {parked} changes. On screen 5, a accepts, r retires and x keeps."),
     );
 }

@@ -108,11 +108,12 @@ impl Grade {
     }
 
     fn is_named(&self) -> bool {
-        let within = |word: &String| is_step_word(word) || is_one_of(word, STEP_FILLERS);
         let is_month = |word: &String| super::values::date::month(word).is_some();
         // In `Grade A 3.5`, the letter is the grade.
         let lettered = matches!(&self.stem[..], [.., _, last] if last.len() == 1);
-        !self.stem.iter().all(within) && !self.stem.last().is_some_and(is_month) && !lettered
+        !self.stem.iter().all(|word| is_within_grade(word))
+            && !self.stem.last().is_some_and(is_month)
+            && !lettered
     }
 
     /// Whether it is only `Level 2` or the like, and does not say of what.
@@ -173,8 +174,13 @@ impl Grade {
         last.level.parse().ok().filter(|_| last.rest.is_empty())
     }
 
+    /// `Officer Level 2` and `Officer 2` are one grade, but `Pay Level 2` needs its `Level`.
     pub fn key(&self) -> String {
-        self.stem.iter().chain([&self.level]).join(" ")
+        let stem = match self.stem.split_last() {
+            Some((rank, name @ [.., last])) if rank == "Level" && !is_within_grade(last) => name,
+            _ => &self.stem,
+        };
+        stem.iter().chain([&self.level]).join(" ")
     }
 
     /// What follows the level, if that names a step.
@@ -226,11 +232,14 @@ fn is_step_word(word: &str) -> bool {
     is_one_of(word, STEP_WORDS) || is_one_of(word, AGE_WORDS)
 }
 
+/// Whether the word speaks of a place or a payment within a grade, and so names none.
+fn is_within_grade(word: &str) -> bool {
+    is_step_word(word) || is_one_of(word, STEP_FILLERS)
+}
+
 /// Whether `label` only narrows the grade above it: `Step 2`, `Max`, `(at 19 years)`.
 pub fn is_qualifier(label: &str) -> bool {
-    let fits = |word: &str| {
-        is_step_word(word) || is_one_of(word, STEP_FILLERS) || word.starts_with(char::is_numeric)
-    };
+    let fits = |word: &str| is_within_grade(word) || word.starts_with(char::is_numeric);
     words(label).all(fits) && words(label).any(is_step_word)
 }
 
@@ -270,6 +279,13 @@ mod tests {
             let grade = Grade::parse(label).unwrap();
             assert_eq!((&*grade.key(), grade.step().as_deref()), ("TO 6", step), "{label}");
         }
+    }
+
+    #[test]
+    fn level_is_left_out_of_a_key_that_has_a_name_without_it() {
+        let keys = ["Officer Level 2", "Officer 2", "Pay Level 2", "Level 2"]
+            .map(|label| Grade::parse(label).unwrap().key());
+        assert_eq!(keys, ["Officer 2", "Officer 2", "Pay Level 2", "Level 2"]);
     }
 
     #[test]

@@ -66,7 +66,8 @@ fn the_demo_tells_its_story_up_to_the_salary_query_and_leaves_nothing_behind() {
     let terminal = Terminal::open(&kb, "$STRATA demo --speed 20; echo status $?; sleep 600");
     terminal.shows("paced 20×");
     terminal.shows("One query compares");
-    terminal.shows(".pdf");
+    // Every employer but the one whose salary table is parked.
+    terminal.shows("43 rows in");
     terminal.press(&["5"]);
     terminal.shows("renamed");
     terminal.press(&["q"]);
