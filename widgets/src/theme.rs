@@ -113,6 +113,12 @@ impl Theme {
         let shade = if self.series1 == self.series2 { index } else { 0 };
         Span::styled(["█", "▓", "▒", "░"][shade], styles[index])
     }
+
+    /// A section's mark in a legend. Unless shading must show, it is too small to run into a bar.
+    pub fn swatch(&self, index: usize) -> Span<'static> {
+        let fill = self.series(index);
+        if self.series1 == self.series2 { fill } else { fill.content("■") }
+    }
 }
 
 fn parse_style(words: &str) -> Result<Style, StyleError> {

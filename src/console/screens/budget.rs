@@ -190,7 +190,7 @@ fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
         let legend = SECTIONS.iter().zip(sections(prompt)).enumerate().flat_map(
             |(index, (name, tokens))| {
                 [
-                    theme.series(index),
+                    theme.swatch(index),
                     theme.muted(format!(" {name} ")),
                     theme.text(format!("{}  ", grouped(tokens))),
                 ]

@@ -10,8 +10,8 @@ use strata_widgets::{Lane, Motion, Timeline};
 use super::history::REAL_WAIT;
 use crate::console::look::{Canvas, Look};
 use crate::console::parts::Part;
-use crate::model::activity::{Hold, Mode, brief};
-use crate::monitor::state::{Spread, State};
+use crate::model::activity::{Hold, Mode, brief, elapsed};
+use crate::monitor::state::{Party, Spread, State};
 
 /// The lengths of time that it can show, in seconds and by name.
 const LENGTHS: [(i64, &str); 6] =
@@ -99,10 +99,14 @@ fn spreads(look: Look) -> Line<'static> {
     if locks.holds.count + locks.waits.count == 0 {
         return Line::default();
     }
-    let spread = |name: &str, spread: Spread| {
-        format!("{name} {} typical, {} worst", brief(spread.median), brief(spread.worst))
+    // In a storm, the worst hold and wait are those that have not ended.
+    let spread = |name: &str, ended: Spread, open: &[Party]| {
+        let ages = open.iter().map(|party| elapsed(party.since, look.state.now));
+        let worst = ages.fold(ended.worst, Ord::max);
+        format!("{name} {} typical, {} worst", brief(ended.median), brief(worst))
     };
-    look.theme.text([spread("hold", locks.holds), spread("wait", locks.waits)].join(" · ")).into()
+    let holds = spread("hold", locks.holds, &locks.holders);
+    look.theme.text(format!("{holds} · {}", spread("wait", locks.waits, &locks.waiters))).into()
 }
 
 fn interval(start: DateTime<Utc>, end: Option<DateTime<Utc>>, state: &State) -> Range<i64> {
