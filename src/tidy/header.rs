@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Style;
 use super::frame::Frame;
-use super::text::{append_line, unwrap};
+use super::text::{append_line, same_wording, unwrap};
 
 /// A column's header from the top down. Lines that only this column has are one tier; a cell that
 /// stands over several columns is a tier of its own.
@@ -24,6 +24,19 @@ pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> Vec<Tiers> {
         spread_groups(frame, &mut cells);
     }
     (0..frame.grid.width).map(|col| tiers(cells.iter().map(|row| row[col]))).collect()
+}
+
+/// Whether `header` is `whole` with some lower tiers left blank, so that it can no longer tell its
+/// columns apart.
+pub fn abridges(header: &[Tiers], whole: &[Tiers]) -> bool {
+    let begins = |(own, full): (&Tiers, &Tiers)| {
+        own.len() <= full.len() && own.iter().zip(full).all(|(a, b)| same_wording(a, b))
+    };
+    let is_distinct = |header: &[Tiers]| header.iter().filter(|own| !own.is_empty()).all_unique();
+    header.len() == whole.len()
+        && !is_distinct(header)
+        && is_distinct(whole)
+        && header.iter().zip(whole).all(begins)
 }
 
 fn header_row<'g>(frame: &Frame<'g>, row: usize) -> Vec<Cell<'g>> {

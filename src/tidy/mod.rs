@@ -88,7 +88,7 @@ pub fn tidy(extraction: Extraction) -> Reading {
 /// Takes the grids, so that their memory is free before the values are made.
 fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
     let frames = grids.iter().map(Frame::new).collect_vec();
-    let mut bodies = Vec::new();
+    let (mut bodies, mut header_before) = (Vec::new(), Vec::new());
     for mut parts in parts::tables(&frames, context.style) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.
         let is_box = context.kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
@@ -97,6 +97,14 @@ fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
             && parts.iter().all(|part| part.frame.is_few_lines());
         if is_box || is_cover {
             parts.iter_mut().for_each(parts::Part::drop_header);
+        }
+        if let Some(first) = parts.first_mut() {
+            if first.complete_header(&header_before) {
+                let page = first.frame.grid.page;
+                context
+                    .warn(format!("page {page}: blank headers were taken from the table before"));
+            }
+            header_before = first.headers().cloned().collect();
         }
         match (Body::gather(&parts, context.style), parts.first()) {
             (Some(body), _) => bodies.push(body),

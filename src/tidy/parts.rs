@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Style;
 use super::frame::Frame;
 use super::head::{Sample, Zones};
-use super::header::{Tiers, flatten};
+use super::header::{Tiers, abridges, flatten};
 use super::text::{is_one_of, opens_note, same_wording, squeeze, words};
 use super::values::Look;
 
@@ -94,6 +94,15 @@ impl<'f> Part<'f> {
     /// The header of each of the grid's columns. Those of a table's first part are the table's.
     pub fn headers(&self) -> impl Iterator<Item = &Tiers> + Clone {
         self.tiers.iter()
+    }
+
+    /// Takes the header of the table `before`, if its own abridges that. Returns whether it did.
+    pub fn complete_header(&mut self, before: &[Tiers]) -> bool {
+        let abridged = abridges(&self.tiers, before);
+        if abridged {
+            self.tiers = before.to_vec();
+        }
+        abridged
     }
 
     /// Takes every row for data.

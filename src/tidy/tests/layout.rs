@@ -60,6 +60,26 @@ fn spans_give_distinct_names_and_filled_labels_however_the_header_wraps() {
 }
 
 #[test]
+fn a_header_that_lost_its_lower_cells_takes_them_from_the_table_before() {
+    let month = |caption, lower| {
+        let rows = ["Port|Cars||Total", lower, "Eden|12|30|42", "Avoca|7|9|16"];
+        let grid = Grid { header_rows: Some(2), ..merged(grid(&rows), &[[0, 1, 1, 2]]) };
+        captioned(caption, grid)
+    };
+    let grids = vec![month("North", "|In|Out|"), month("South", "|||"), month("East", "|Up|Down|")];
+    let reading = read(SourceKind::Pdf, grids);
+    assert_eq!(
+        reading.tables.iter().map(names).collect_vec(),
+        [
+            "port|cars_in|cars_out|total",
+            "port|cars_in|cars_out|total",
+            "port|cars_up|cars_down|total"
+        ]
+    );
+    assert_eq!(reading.warnings, ["page 1: blank headers were taken from the table before"]);
+}
+
+#[test]
 fn a_group_name_without_a_span_covers_the_columns_to_its_right() {
     let table = csv(&["|Yes||No|", "Town|n|%|n|%", "Ayr|10|25.0|30|75.0"]);
     assert_eq!(names(&table), "town|yes_n|yes_pct|no_n|no_pct");
