@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use chrono::Month;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
@@ -95,7 +96,9 @@ fn subject_of_heading(heading: &str) -> Option<String> {
         // Capitals among ordinary words tend to be the publisher's initials.
         let is_cased = |text: &str| text.contains(char::is_lowercase);
         let own = clause.split_whitespace().filter(|word| is_cased(word) || !is_cased(clause));
-        let words = own.flat_map(words).filter(|word| is_word(word));
+        // A month dates one table of a series, and the subject is what they share.
+        let words =
+            own.flat_map(words).filter(|word| is_word(word) && word.parse::<Month>().is_err());
         let words = words.skip_while(|word| is_in(NUMBERING, word) || is_filler(word));
         phrase(words.take_while(|word| !is_in(QUALIFIERS, word)))
     });
@@ -157,6 +160,7 @@ mod tests {
             ("APPENDIX B – Berth fees (2024)", Some("berth fee")),
             ("NSF junior rates", Some("junior rate")),
             ("HARBOUR DUES", Some("harbour due")),
+            ("Ferry crossings January - 2024", Some("ferry crossing")),
             ("Schedule 12", None),
             ("The rates below apply to every member of the crew while at sea", None),
         ] {
