@@ -35,7 +35,7 @@ const RULES: [Rule; 15] = [
         name: "model_stalled",
         level: Level::Error,
         check: model_stalled,
-        action: "fix the cause, then run a round: `strata model`",
+        action: "let a slow round finish, or clear the cause and run `strata model`",
     },
     Rule {
         name: "writer_starved",

@@ -243,7 +243,13 @@ impl Round<'_> {
     async fn match_columns(&self, input: &Input) -> Result<Option<Vec<Verdict>>> {
         let Some((families, cached)) = input.to_match() else { return Ok(None) };
         let matching = self.context.advisors.match_columns(&families, cached).await?;
-        self.context.kb.catalog.write(|tx| tx.record_matching(self.id, matching.tally))?;
+        self.context.kb.catalog.write(|tx| {
+            // The advisor answers again, and a slow one's mint may be a long way off.
+            if matching.tally.calls > 0 {
+                tx.clear_fault(FaultSource::Llm)?;
+            }
+            tx.record_matching(self.id, matching.tally)
+        })?;
         Ok(Some(matching.verdicts))
     }
 
