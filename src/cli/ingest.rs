@@ -23,6 +23,8 @@ use crate::pipeline::{Kb, Options, Runtime, Worker};
 const WATCH_POLL: Duration = Duration::from_millis(500);
 /// How long a worker that is told to stop lets its jobs finish. The rest are redelivered.
 const WORKER_GRACE: Duration = Duration::from_secs(10);
+/// For one document. A long scan has hundreds, which would bury what is said of the others.
+const SHOWN_WARNINGS: usize = 10;
 
 pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Exit> {
     let workers = args.workers.unwrap_or_else(cores);
@@ -91,10 +93,7 @@ async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<
         .iter()
         .filter(|document| document.added_at >= started && document.stage != Stage::Duplicate)
     {
-        let tableless = (document.tables == 0 && document.stage == Stage::Done)
-            .then(|| "no table was found in it".to_owned());
-        let remarks = document.error.iter().chain(&document.warnings).chain(&tableless);
-        remarks.for_each(|remark| note(&format!("{}: {remark}", document.name)));
+        remarks(document).for_each(|remark| note(&format!("{}: {remark}", document.name)));
     }
     covered?;
     let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
@@ -110,6 +109,18 @@ async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<
         summary.into_iter().chain(review).collect()
     })?;
     Ok(Exit::failed_if(documents.iter().any(|document| document.stage == Stage::Failed)))
+}
+
+fn remarks(document: &DocumentRow) -> impl Iterator<Item = String> {
+    let unshown = document.warnings.len().saturating_sub(SHOWN_WARNINGS);
+    let more = (unshown > 0).then(|| {
+        let warnings = count(unshown, "more warning", "more warnings");
+        format!("{warnings}; `strata documents --json` has them all")
+    });
+    let tableless = (document.tables == 0 && document.stage == Stage::Done)
+        .then(|| "no table was found in it".to_owned());
+    let shown = document.warnings.iter().take(SHOWN_WARNINGS);
+    document.error.iter().chain(shown).cloned().chain(more).chain(tableless)
 }
 
 fn summary(documents: &[DocumentRow]) -> String {
