@@ -185,8 +185,12 @@ pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Ex
 
     let value = json!({"version": version, "object_types": types.iter().map(Backed::json).collect_vec(), "links": ontology.links});
     out.show(&value, || {
-        if types.is_empty() {
+        if tables.is_empty() && types.is_empty() {
             return vec![NOTHING_YET.to_owned()];
+        } else if types.is_empty() {
+            return vec![format!(
+                "Version {version} has no ObjectType. `strata families` says why."
+            )];
         }
         let links = ontology.links.iter().map(|link| format!("link  {link}"));
         [format!("Version {version}"), String::new()]

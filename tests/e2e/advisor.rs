@@ -52,6 +52,7 @@ fn a_failing_llm_fails_the_round_visibly_and_resuming_pays_for_nothing_twice() {
     kb.run(&["ingest", &folder]);
     assert_eq!((llm.take_calls(), kb.alerts()), (vec!["propose".to_owned(); 2], vec![]));
     assert_eq!(kb.each(&["families"], "state"), ["raw_only"; 3]);
+    assert!(kb.run(&["ontology"]).contains("no ObjectType. `strata families` says why"));
 }
 
 #[test]
