@@ -24,17 +24,27 @@ fn stocked() -> (Kb, String) {
 fn a_query_can_neither_write_nor_touch_files() {
     let (kb, view) = stocked();
     let relation = kb.each(&["families"], "relation").remove(0);
-    for sql in [
-        &format!("DELETE FROM {relation}"),
-        &format!("DROP VIEW {view}"),
-        "FROM read_csv('stock.csv')",
-        "COPY (SELECT 1) TO 'out.csv'",
-        "ATTACH 'other.duckdb'",
-        "SET enable_external_access = true",
+    let file = text(&kb.json(&["status"])["warehouse"]);
+    let before = std::fs::read(&file).unwrap();
+    for (sql, reason) in [
+        (format!("DELETE FROM {relation}"), "not DELETE"),
+        (format!("DROP VIEW {view}"), "not DROP"),
+        (format!("COPY (SELECT 1) TO '{file}' (FORMAT csv, USE_TMP_FILE false)"), "not COPY"),
+        (format!("FROM {view}; DETACH warehouse; ATTACH '{file}' (READ_WRITE)"), "not DETACH"),
+        ("SET enable_external_access = true".to_owned(), "not SET"),
+        (format!("WITH a AS (SELECT 1) DELETE FROM {relation}"), "read-only mode"),
+        ("FROM read_csv('stock.csv')".to_owned(), "disabled by configuration"),
+        (format!("FROM read_blob('{file}')"), "disabled by configuration"),
     ] {
-        kb.fail(1, &["query", sql]);
+        let said = kb.fail(1, &["query", &sql]);
+        assert!(said.contains(reason), "{sql}: {said}");
     }
-    kb.assert_whole(STOCK_ROWS);
+    assert!(std::fs::read(&file).unwrap() == before);
+    for verb in ["DESCRIBE", "SUMMARIZE", "EXPLAIN FROM"] {
+        assert!(!kb.list(&["query", &format!("{verb} {view}")]).is_empty());
+    }
+    let pivot = format!("PIVOT (SELECT warehouse FROM {view}) ON warehouse USING count(*)");
+    assert_eq!(kb.json(&["query", &pivot]), json!([{"Derby": 3, "Leeds": 3}]));
 }
 
 #[test]

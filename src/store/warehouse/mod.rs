@@ -9,6 +9,7 @@ mod publish;
 mod query;
 mod snapshot;
 mod sql;
+mod statements;
 
 use std::path::Path;
 

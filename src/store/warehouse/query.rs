@@ -1,5 +1,4 @@
-//! Runs users' SQL. Call it only in a process of their own: a statement
-//! can read the warehouse's own file, which drops the process's lock on it.
+//! Runs users' SQL. Call it only in a process of its own, which a statement may exhaust or crash.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -10,14 +9,15 @@ use duckdb::arrow::error::ArrowError;
 use duckdb::arrow::util::display::{ArrayFormatter, FormatOptions};
 use serde::{Deserialize, Serialize};
 
-use super::Warehouse;
+use super::{Warehouse, statements};
 use crate::model::activity::brief;
 use crate::model::rows::{CellKind, Heading, Rows};
 use crate::store::Result;
 
-/// The temporary folder goes first, since `COPY` could still write there.
-const SANDBOX: &str =
-    "SET temp_directory = ''; SET enable_external_access = false; SET lock_configuration = true;";
+/// Stands behind the check of each statement. Without external access, `COPY` could still write to
+/// the temporary folder and over the warehouse itself, so both are shut off apart.
+const SANDBOX: &str = "SET temp_directory = ''; SET enable_external_access = false;
+    SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true;";
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct QueryLimits {
@@ -28,6 +28,9 @@ pub struct QueryLimits {
 impl Warehouse {
     /// Runs SQL that can neither write nor touch files. The inner error is the statement's.
     pub fn query(&self, sql: &str, limits: QueryLimits) -> Result<Result<Rows, String>> {
+        if let Err(refusal) = statements::check(sql) {
+            return Ok(Err(refusal.to_string()));
+        }
         self.0.execute_batch(SANDBOX)?;
         let interrupt = self.0.interrupt_handle();
         let (finished, watch) = mpsc::channel::<()>();
@@ -107,4 +110,32 @@ fn append(batch: &RecordBatch, rows: &mut Vec<Vec<Option<String>>>) -> Result<()
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::activity::Mode;
+    use crate::store::warehouse::gatekeeper::tests::{gatekeeper, purpose};
+
+    #[test]
+    fn the_sandbox_protects_the_file_from_a_statement_that_was_let_through() {
+        let home = tempfile::tempdir().unwrap();
+        let gatekeeper = gatekeeper(home.path());
+        gatekeeper.hold(Mode::Write, &purpose(), |_| Ok(())).unwrap();
+        let (file, before) =
+            (gatekeeper.file().display(), std::fs::read(gatekeeper.file()).unwrap());
+        for sql in [
+            format!("COPY (SELECT 1) TO '{file}' (FORMAT csv, USE_TMP_FILE false)"),
+            format!("USE memory; DETACH warehouse; ATTACH '{file}' AS w (READ_WRITE)"),
+        ] {
+            let run = |warehouse: &Warehouse| {
+                warehouse.0.execute_batch(SANDBOX)?;
+                Ok(warehouse.0.execute_batch(&sql).unwrap_err().to_string())
+            };
+            let refusal = gatekeeper.visit(&purpose(), run).unwrap();
+            assert!(refusal.contains("disabled by configuration"), "{refusal}");
+        }
+        assert!(std::fs::read(gatekeeper.file()).unwrap() == before);
+    }
 }

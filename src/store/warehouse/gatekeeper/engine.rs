@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use duckdb::{AccessMode, Config, Connection};
+use duckdb::{Config, Connection};
 
 use crate::model::activity::Mode;
 use crate::store::warehouse::Warehouse;
@@ -45,10 +45,7 @@ impl Engine {
     /// Dropping the result closes the file too, but stops DuckDB, which a failure may have spoilt.
     pub fn attach(&self, file: &Path, mode: Mode) -> Result<Warehouse> {
         let connection = self.take(file)?;
-        let access = if mode == Mode::Read { "READ_ONLY" } else { "READ_WRITE" };
-        let path = literal(&file.to_string_lossy());
-        let sql = format!("ATTACH {path} AS warehouse (TYPE duckdb, {access}); USE warehouse;");
-        if let Err(cause) = connection.execute_batch(&sql) {
+        if let Err(cause) = connection.execute_batch(&attaching(file, mode)) {
             self.idle().connection = Some(connection);
             return Err(cause.into());
         }
@@ -106,11 +103,20 @@ impl Warehouse {
     }
 }
 
-/// Opens the file in a DuckDB of its own, in which nothing can be written. It passes no turnstile
-/// and leaves no record: outside the gatekeeper, only the storm demo's intruder may do this.
+/// Opens the file read-only in a DuckDB of its own. It passes no turnstile and leaves no record:
+/// outside the gatekeeper, only the storm demo's intruder may do this.
 pub fn open_read_only(file: &Path) -> Result<Warehouse> {
-    let settings = settings()?.access_mode(AccessMode::ReadOnly)?;
-    Ok(Warehouse(Connection::open_with_flags(file, settings)?))
+    let connection = Connection::open_in_memory_with_flags(settings()?)?;
+    connection.execute_batch(&attaching(file, Mode::Read))?;
+    Ok(Warehouse(connection))
+}
+
+/// Opening by path reads the file's header before it takes the lock, and a commit may fall between
+/// the two. Attaching with the type stated locks first.
+fn attaching(file: &Path, mode: Mode) -> String {
+    let access = if mode == Mode::Read { "READ_ONLY" } else { "READ_WRITE" };
+    let path = literal(&file.to_string_lossy());
+    format!("ATTACH {path} AS warehouse (TYPE duckdb, {access}); USE warehouse;")
 }
 
 /// Stands for a warehouse that nothing has been written to yet.

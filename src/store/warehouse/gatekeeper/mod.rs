@@ -108,7 +108,7 @@ impl Gatekeeper {
         })
     }
 
-    /// A read hold for queries and exports, which get a DuckDB that can write no database.
+    /// A read hold for queries and exports, which get a DuckDB of their own.
     pub fn visit<T>(
         &self,
         purpose: &Purpose,
@@ -253,18 +253,18 @@ impl Wait<'_> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use super::*;
 
-    fn gatekeeper(folder: &Path) -> Gatekeeper {
+    pub fn gatekeeper(folder: &Path) -> Gatekeeper {
         let catalog = Catalog::open(&folder.join("catalog.sqlite")).unwrap();
         let presence = Presence::announce(folder, false).unwrap();
         Gatekeeper::new(&folder.join("warehouse.duckdb"), catalog.into(), presence.into()).unwrap()
     }
 
-    fn purpose() -> Purpose {
+    pub fn purpose() -> Purpose {
         Purpose::new("test", "", &CancellationToken::new())
     }
 
