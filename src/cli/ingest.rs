@@ -14,7 +14,7 @@ use super::output::{Output, note};
 use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
 use crate::config::Config;
-use crate::model::activity::Outcome;
+use crate::model::activity::{FaultSource, Outcome};
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
 use crate::pipeline::sources::{self, Found, Watch};
@@ -69,6 +69,14 @@ fn tell_of(found: &Found, watching: bool) {
     }
 }
 
+/// A view that cannot be made fails no command, but each that writes says so.
+pub fn tell_of_views(kb: &Kb) -> Result<()> {
+    let faults = kb.catalog.read(|tx| tx.faults())?;
+    let views = faults.iter().filter(|fault| fault.source == FaultSource::View);
+    views.for_each(|fault| note(&format!("{}; `strata status` says what to do", fault.message)));
+    Ok(())
+}
+
 async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::select! {
         result = work => result,
@@ -96,6 +104,7 @@ async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<
         remarks(document).for_each(|remark| note(&format!("{}: {remark}", document.name)));
     }
     covered?;
+    tell_of_views(kb)?;
     let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
     out.show(&value, || {
         let review = (parked > 0).then(|| {

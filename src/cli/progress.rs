@@ -20,8 +20,14 @@ const REDRAW: Duration = Duration::from_millis(200);
 /// Without a terminal there are no bars, and only alerts to look out for.
 const ALERT_POLL: Duration = Duration::from_secs(2);
 /// Left by an earlier run, and what this one is about to put right.
-const BEING_FIXED: [&str; 5] =
-    ["model_stalled", "llm_unreachable", "store_failing", "views_behind", "rerun_without_holder"];
+const BEING_FIXED: [&str; 6] = [
+    "model_stalled",
+    "view_failing",
+    "llm_unreachable",
+    "store_failing",
+    "views_behind",
+    "rerun_without_holder",
+];
 
 /// Runs `work` under progress bars, and prints each alert once as it appears.
 pub async fn while_showing<T>(config: &Config, work: impl Future<Output = Result<T>>) -> Result<T> {

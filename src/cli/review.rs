@@ -164,5 +164,6 @@ fn publish(kb: &Kb) -> Result<Exit> {
         )),
         published => published?,
     }
+    ingest::tell_of_views(kb)?;
     Ok(Exit::Done)
 }

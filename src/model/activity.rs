@@ -213,4 +213,5 @@ pub enum FaultSource {
     Llm,
     Worker,
     Warehouse,
+    View,
 }

@@ -30,7 +30,7 @@ struct Rule {
 type Finding = (String, Option<DateTime<Utc>>);
 
 /// Gravest first. The runbook has an entry for each.
-const RULES: [Rule; 15] = [
+const RULES: [Rule; 16] = [
     Rule {
         name: "model_stalled",
         level: Level::Error,
@@ -54,6 +54,12 @@ const RULES: [Rule; 15] = [
         level: Level::Error,
         check: |state| fault(state, FaultSource::Warehouse),
         action: "free disk space or fix permissions; the work resumes",
+    },
+    Rule {
+        name: "view_failing",
+        level: Level::Error,
+        check: |state| fault(state, FaultSource::View),
+        action: "rename the ObjectType, or drop what has its view's name and run `strata model`",
     },
     Rule {
         name: "redis_unreachable",

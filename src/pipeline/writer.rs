@@ -159,32 +159,38 @@ fn in_hold(
     })?;
     failpoint::reach("intent", "");
 
-    let (unannotated, active) = kb.catalog.read(|tx| {
-        let outdated = tx.counters()?.version != stamp.version;
-        Ok((tx.unannotated()?, if outdated { Some(tx.active()?) } else { None }))
-    })?;
-    warehouse.transaction(|| {
-        if let Some((id, intent)) = &intent {
-            let readings: Vec<&Reading> =
-                standing.iter().map(|&position| &batch[position].reading).collect();
-            let brought = intent.families.iter().map(|(family, _)| &family.id);
-            let known = kb.catalog.read(|tx| tx.known_among(brought))?;
-            warehouse.apply(*id, intent, &readings, &known).map_err(|error| match error {
-                StoreError::Rejected { position, cause } => {
-                    StoreError::Rejected { position: standing[position], cause }
-                }
-                other => other,
-            })?;
-            failpoint::reach("append", "");
-        }
-        warehouse.annotate(&unannotated)?;
-        active.iter().try_for_each(|active| warehouse.publish(&stamp, active))
-    })?;
-    if intent.is_some() {
+    if let Some((id, intent)) = &intent {
+        let readings: Vec<&Reading> =
+            standing.iter().map(|&position| &batch[position].reading).collect();
+        let brought = intent.families.iter().map(|(family, _)| &family.id);
+        let known = kb.catalog.read(|tx| tx.known_among(brought))?;
+        warehouse.apply(*id, intent, &readings, &known).map_err(|error| match error {
+            StoreError::Rejected { position, cause } => {
+                StoreError::Rejected { position: standing[position], cause }
+            }
+            other => other,
+        })?;
         failpoint::reach("commit", "");
     }
-    if active.is_some() {
+
+    let (unannotated, active) = kb.catalog.read(|tx| {
+        let outdated = tx.counters()?.version != stamp.version.min(counters.published)
+            || stamp.ontology.is_empty() && stamp.version.0 > 0;
+        Ok((tx.unannotated()?, if outdated { Some(tx.active()?) } else { None }))
+    })?;
+    let mut uncommented = warehouse.annotate(&unannotated)?;
+    if let Some(active) = &active {
+        let troubles = warehouse.publish(active, || Ok(()))?;
         failpoint::reach("publish", "");
+        kb.catalog.write(|tx| match troubles.is_empty() {
+            true => tx.clear_fault(FaultSource::View),
+            false => tx.raise_fault(FaultSource::View, &troubles.join("; ")),
+        })?;
+        uncommented = warehouse.annotate_views(&active.ontology)?.or(uncommented);
+    }
+    if let Some(cause) = uncommented {
+        let message = format!("some comments were left out: {cause}");
+        kb.catalog.write(|tx| tx.log(Level::Warning, "comments", &message))?;
     }
     warehouse.checkpoint()?;
     failpoint::reach("checkpoint", "");

@@ -29,6 +29,8 @@ pub enum StoreError {
     /// The warehouse refused one document of a batch, by its position. The others can be retried.
     #[error("the warehouse cannot hold it: {cause}")]
     Rejected { position: usize, cause: String },
+    #[error("the view {view} cannot be made: {cause}")]
+    View { view: String, cause: String },
     #[error("the catalog failed: {0}")]
     Catalog(rusqlite::Error),
     #[error("the warehouse failed: {0}")]

@@ -13,6 +13,7 @@ mod commands;
 mod crashes;
 mod ingest;
 mod review;
+mod stores;
 mod storms;
 mod terminals;
 mod workers;

@@ -160,6 +160,13 @@ impl Kb {
         assert_eq!(versions, (1..=versions.len()).map(|n| n.to_string()).collect::<Vec<_>>());
     }
 
+    /// Changes the warehouse as a user's own DuckDB would.
+    #[track_caller]
+    pub fn tamper(&self, sql: &str) {
+        let file = text(&self.json(&["status"])["warehouse"]);
+        duckdb::Connection::open(file).unwrap().execute_batch(sql).unwrap();
+    }
+
     /// Locks the warehouse as another program's DuckDB would, until the result is dropped.
     pub fn foreign_hold(&self, lock: FlockOperation) -> File {
         let path = PathBuf::from(text(&self.json(&["status"])["warehouse"]));

@@ -190,8 +190,11 @@ impl Tx<'_> {
         self.add_input().map(drop)
     }
 
-    /// Forgets failed descriptions and rounds, so that they are tried again.
+    /// Forgets failed descriptions, views and rounds, so that they are tried again.
     pub fn resume(&self) -> Result<()> {
+        if self.value("SELECT EXISTS (SELECT 1 FROM faults WHERE source = 'view')", [])? {
+            self.add_chore()?;
+        }
         self.run("UPDATE families SET think_error = NULL WHERE profile IS NULL", [])?;
         self.run("UPDATE kb SET failed_input = NULL", []).map(drop)
     }

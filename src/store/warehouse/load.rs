@@ -7,8 +7,8 @@ use duckdb::types::{ToSqlOutput, ValueRef};
 use duckdb::{Appender, ToSql, appender_params_from_iter, params};
 use itertools::Itertools;
 
-use super::Warehouse;
 use super::sql::{PROVENANCE, identifier, printed, raw_relation, raw_table};
+use super::{Warehouse, is_general};
 use crate::model::ids::{FamilyId, TableId};
 use crate::model::table::{Reading, Table};
 use crate::store::catalog::{Dropped, Intent, Loaded, Renamed};
@@ -26,6 +26,16 @@ impl Warehouse {
     /// Carries out an intent and marks it applied. `readings` are those of `intent.loaded`, in order.
     /// The `known` families have their tables already.
     pub fn apply(
+        &self,
+        id: i64,
+        intent: &Intent,
+        readings: &[&Reading],
+        known: &BTreeSet<FamilyId>,
+    ) -> Result<()> {
+        self.transaction(|| self.carry_out(id, intent, readings, known))
+    }
+
+    fn carry_out(
         &self,
         id: i64,
         intent: &Intent,
@@ -76,6 +86,7 @@ impl Warehouse {
                 .map_err(|cause| blame(cause, arrivals[0].position))?;
         }
         self.0.execute("UPDATE _strata SET applied = ?", [id])?;
+        crate::child::failpoint::reach("append", "");
         Ok(())
     }
 
@@ -151,11 +162,10 @@ fn relations(families: &[FamilyId]) -> impl Iterator<Item = String> {
 
 /// Trouble with the disk is nobody's fault, and passes. Anything else is the document's.
 fn blame(cause: duckdb::Error, position: usize) -> StoreError {
-    let message = cause.to_string();
-    if ["IO Error", "FATAL"].iter().any(|kind| message.contains(kind)) {
+    if is_general(&cause) {
         cause.into()
     } else {
-        StoreError::Rejected { position, cause: message }
+        StoreError::Rejected { position, cause: cause.to_string() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The warehouse: one DuckDB file with a table per family in the schema `raw`, and the governed
 //! views in `main`. Only the [`Gatekeeper`] opens it.
 
+mod comments;
 mod copy;
 mod foreign;
 mod gatekeeper;
@@ -20,11 +21,14 @@ pub use self::gatekeeper::{Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::sql::{PROVENANCE, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
+use crate::child::failpoint;
 use crate::model::ids::Version;
 
-const FORMAT: i64 = 1;
+/// Each entry takes the warehouse from the format before it. The format version is their count.
+const MIGRATIONS: [&str; 2] = [FORMAT_1, FORMAT_2];
+const FORMAT: i64 = MIGRATIONS.len() as i64;
 
-const SCHEMA: &str = "
+const FORMAT_1: &str = "
     CREATE SCHEMA raw;
     CREATE TABLE _strata (
         format BIGINT, kb_id VARCHAR, applied BIGINT, version BIGINT, watermark BIGINT, ontology VARCHAR);
@@ -37,6 +41,10 @@ const SCHEMA: &str = "
     CREATE TABLE _dictionary (
         family VARCHAR, column_name VARCHAR, header VARCHAR, role VARCHAR, meaning VARCHAR, advisor VARCHAR);
     COMMENT ON TABLE _dictionary IS 'What each column of each raw family table means';
+";
+
+const FORMAT_2: &str = "
+    ALTER TABLE _views ADD COLUMN commented BOOLEAN DEFAULT true;
 ";
 
 /// The open warehouse, as the gatekeeper lends it for one hold.
@@ -57,7 +65,7 @@ pub struct Stamp {
 impl Warehouse {
     fn initialise(&self, kb_id: &str) -> Result<()> {
         self.transaction(|| {
-            self.0.execute_batch(SCHEMA)?;
+            self.0.execute_batch(&MIGRATIONS.concat())?;
             self.0.execute(
                 "INSERT INTO _strata VALUES (?, ?, 0, 0, 0, '')",
                 params![FORMAT, kb_id],
@@ -66,13 +74,26 @@ impl Warehouse {
         })
     }
 
-    fn check_format(&self, file: &Path) -> Result<()> {
+    /// A newer format is refused.
+    fn format(&self, file: &Path) -> Result<i64> {
         match self.0.query_row("SELECT format FROM _strata", [], |row| row.get(0))? {
             found if found > FORMAT => {
                 Err(StoreError::NewerFormat { file: file.to_owned(), found, known: FORMAT })
             }
-            _ => Ok(()),
+            found => Ok(found),
         }
+    }
+
+    /// Takes the file from format `found` to the latest, in one commit.
+    fn migrate(&self, found: i64) -> Result<()> {
+        self.transaction(|| {
+            self.0.execute_batch(
+                &MIGRATIONS.iter().skip(found as usize).copied().collect::<String>(),
+            )?;
+            self.0.execute("UPDATE _strata SET format = ?", [FORMAT])?;
+            failpoint::reach("migrate", "warehouse");
+            Ok(())
+        })
     }
 
     pub fn stamp(&self) -> Result<Stamp> {
@@ -91,7 +112,7 @@ impl Warehouse {
     }
 
     /// Commits all of `work`, or none of it.
-    pub fn transaction(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    fn transaction(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let transaction = self.0.unchecked_transaction()?;
         work()?;
         Ok(transaction.commit()?)
@@ -101,6 +122,12 @@ impl Warehouse {
     pub fn checkpoint(&self) -> Result<()> {
         Ok(self.0.execute_batch("CHECKPOINT")?)
     }
+}
+
+/// Whether an error is the disk's or DuckDB's own, and so no fault of the statement that met it.
+fn is_general(cause: &duckdb::Error) -> bool {
+    let message = cause.to_string();
+    ["IO Error", "FATAL", "Failed to commit"].iter().any(|kind| message.contains(kind))
 }
 
 /// The version of the DuckDB library in use. It opens no file.

@@ -1,33 +1,72 @@
-//! Governed views, comments and the dictionary.
+//! Governed views.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Write;
 
 use duckdb::params;
 use itertools::Itertools;
 
 use super::sql::{PROVENANCE, identifier, literal, raw_relation};
-use super::{Stamp, Warehouse};
-use crate::model::family::Family;
+use super::{Warehouse, is_general};
 use crate::model::ids::{FamilyId, digest};
 use crate::model::names::view_name;
 use crate::model::ontology::{Mapping, ObjectType, Ontology, Property};
 use crate::model::value::ValueType;
-use crate::store::Result;
 use crate::store::catalog::Active;
+use crate::store::{Result, StoreError};
+
+/// The statement that one view needs.
+struct Change {
+    view: String,
+    sql: String,
+    /// Of what the view will be. None if it goes.
+    digest: Option<String>,
+    /// Strata made the view that stands there now.
+    own: bool,
+}
+
+impl Change {
+    fn dropping(view: String) -> Self {
+        let sql = format!("DROP VIEW IF EXISTS {}", identifier(&view));
+        Self { view, sql, digest: None, own: true }
+    }
+}
 
 impl Warehouse {
-    /// Makes the views those of `active`, touching only the ones that differ.
-    pub fn publish(&self, stamp: &Stamp, active: &Active) -> Result<()> {
-        if stamp.ontology != active.digest {
-            self.replace_views(&active.ontology)?;
+    /// Makes the views those of `active`, in one commit with the work `alongside`. A view that
+    /// cannot be made is left out, since an old one would mislead. Returns a sentence on each such.
+    pub fn publish(
+        &self,
+        active: &Active,
+        alongside: impl Fn() -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let outdated = self.stamp()?.ontology != active.digest;
+        let mut changes = if outdated { self.changes(&active.ontology)? } else { BTreeMap::new() };
+        let mut troubles = Vec::new();
+        loop {
+            let attempt = self.transaction(|| {
+                changes.values().try_for_each(|change| self.make(change))?;
+                alongside()?;
+                // Without its digest, the next write tries the missing views again.
+                let digest = if troubles.is_empty() { active.digest.as_str() } else { "" };
+                let sql = "UPDATE _strata SET version = ?, watermark = ?, ontology = ?";
+                self.0.execute(sql, params![active.version.0, active.watermark.0, digest])?;
+                Ok(())
+            });
+            let Err(StoreError::View { view, cause }) = attempt else {
+                return attempt.map(|()| troubles);
+            };
+            let Some(failed) = changes.remove(&view) else { continue };
+            if failed.digest.is_none() {
+                self.0.execute("DELETE FROM _views WHERE name = ?", [&view])?;
+                continue;
+            }
+            changes.extend(failed.own.then(|| (view.clone(), Change::dropping(view.clone()))));
+            troubles.push(StoreError::View { view, cause }.to_string());
         }
-        let sql = "UPDATE _strata SET version = ?, watermark = ?, ontology = ?";
-        self.0.execute(sql, params![active.version.0, active.watermark.0, active.digest])?;
-        Ok(())
     }
 
-    fn replace_views(&self, ontology: &Ontology) -> Result<()> {
+    /// By view, for those that differ from the ontology's.
+    fn changes(&self, ontology: &Ontology) -> Result<BTreeMap<String, Change>> {
         let mut statement = self.0.prepare("SELECT name, digest FROM _views")?;
         let existing = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let mut existing: HashMap<String, String> = existing.collect::<duckdb::Result<_>>()?;
@@ -36,67 +75,41 @@ impl Warehouse {
         });
         let backing = backing.into_group_map();
 
-        let mut digests = BTreeMap::new();
+        let mut changes = Vec::new();
         for (name, object_type) in &ontology.object_types {
             let view = view_name(name);
-            let sql =
-                view_sql(&view, object_type, backing.get(name.as_str()).map_or(&[], Vec::as_slice));
-            let digest = digest([&sql]);
-            if existing.remove(&view).as_ref() != Some(&digest) {
-                self.0.execute_batch(&sql)?;
+            let select = select(object_type, backing.get(name.as_str()).map_or(&[], Vec::as_slice));
+            let comments = object_type.properties.iter().map(|property| &property.description);
+            let digest = digest([&select, &object_type.description].into_iter().chain(comments));
+            let before = existing.remove(&view);
+            if before.as_ref() != Some(&digest) {
+                // Whatever a user has made under the name is never replaced.
+                let create = if before.is_some() { "CREATE OR REPLACE" } else { "CREATE" };
+                let sql = format!("{create} VIEW {} AS {select}", identifier(&view));
+                changes.push(Change { view, sql, digest: Some(digest), own: before.is_some() });
             }
-            digests.insert(view, digest);
         }
-        for view in existing.keys() {
-            self.0.execute_batch(&format!("DROP VIEW IF EXISTS {}", identifier(view)))?;
-        }
-        self.0.execute_batch("DELETE FROM _views")?;
-        let mut appender = self.0.appender("_views")?;
-        appender.append_rows(digests.iter().map(|(view, digest)| [view, digest]))?;
-        Ok(appender.flush()?)
+        changes.extend(existing.into_keys().map(Change::dropping));
+        Ok(changes.into_iter().map(|change| (change.view.clone(), change)).collect())
     }
 
-    /// Applies the families' comments and merges them into the dictionary.
-    pub fn annotate(&self, families: &[Family]) -> Result<()> {
-        if families.is_empty() {
-            return Ok(());
+    fn make(&self, Change { view, sql, digest, own }: &Change) -> Result<()> {
+        self.0.execute_batch(sql).map_err(|cause| match is_general(&cause) {
+            true => cause.into(),
+            false => StoreError::View { view: view.clone(), cause: cause.to_string() },
+        })?;
+        if *own {
+            self.0.execute("DELETE FROM _views WHERE name = ?", [view])?;
         }
-        let ids = families.iter().map(|family| literal(&family.id.0)).join(", ");
-        let mut sql = format!("DELETE FROM _dictionary WHERE family IN ({ids});");
-        let mut entries = Vec::new();
-        for (family, profile) in
-            families.iter().filter_map(|family| Some((family, family.profile.as_ref()?)))
-        {
-            let relation = raw_relation(&family.id);
-            comment(&mut sql, &format!("TABLE {relation}"), &profile.description.meaning);
-            for column in &family.columns {
-                let note = profile.description.columns.get(&column.name);
-                let (role, meaning) =
-                    note.map(|note| (note.role.word(), note.meaning.as_str())).unzip();
-                comment(
-                    &mut sql,
-                    &format!("COLUMN {relation}.{}", identifier(&column.name)),
-                    meaning.unwrap_or_default(),
-                );
-                entries.push([
-                    Some(family.id.0.as_str()),
-                    Some(&column.name),
-                    Some(&column.header),
-                    role,
-                    meaning,
-                    Some(&profile.advisor),
-                ]);
-            }
+        if let Some(digest) = digest {
+            self.0.execute("INSERT INTO _views VALUES (?, ?, false)", [view, digest])?;
         }
-        self.0.execute_batch(&sql)?;
-        let mut appender = self.0.appender("_dictionary")?;
-        appender.append_rows(entries)?;
-        Ok(appender.flush()?)
+        Ok(())
     }
 }
 
-/// The statements that create one view and comment on it.
-fn view_sql(view: &str, object_type: &ObjectType, backing: &[(&FamilyId, &Mapping)]) -> String {
+/// The query behind one view.
+fn select(object_type: &ObjectType, backing: &[(&FamilyId, &Mapping)]) -> String {
     let provenance = PROVENANCE.iter().map(|(name, _)| name).join(", ");
     let mut branches = backing.iter().map(|(family, mapping)| {
         let source: HashMap<&String, &String> =
@@ -114,21 +127,11 @@ fn view_sql(view: &str, object_type: &ObjectType, backing: &[(&FamilyId, &Mappin
         .iter()
         .map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
 
-    let view = identifier(view);
-    let mut sql = format!(
-        "CREATE OR REPLACE VIEW {view} AS SELECT {}, {provenance} FROM ({}) WHERE _load <= (SELECT watermark FROM _strata);",
+    format!(
+        "SELECT {}, {provenance} FROM ({}) WHERE _load <= (SELECT watermark FROM _strata)",
         typed.join(", "),
         branches.join(" UNION ALL "),
-    );
-    comment(&mut sql, &format!("VIEW {view}"), &object_type.description);
-    for property in &object_type.properties {
-        comment(
-            &mut sql,
-            &format!("COLUMN {view}.{}", identifier(&property.name)),
-            &property.description,
-        );
-    }
-    sql
+    )
 }
 
 /// Converts only what converts without loss: DuckDB's own casts round `25.75` and read `007` as 7.
@@ -157,13 +160,6 @@ fn convert(property: &Property) -> String {
                 .map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
             format!("CASE {column} {} ELSE {column} END", arms.join(" "))
         }
-    }
-}
-
-fn comment(sql: &mut String, target: &str, text: &str) {
-    if !text.is_empty() {
-        // Writing to a string cannot fail.
-        let _ = write!(sql, "COMMENT ON {target} IS {};", literal(text));
     }
 }
 

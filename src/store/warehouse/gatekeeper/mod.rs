@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::engine::Engine;
 pub use self::engine::open_read_only;
-use super::{Warehouse, foreign};
+use super::{FORMAT, Warehouse, foreign};
 use crate::model::activity::{Foreigner, Mode};
 use crate::store::catalog::Catalog;
 use crate::store::presence::Presence;
@@ -136,7 +136,10 @@ impl Gatekeeper {
                 .write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
             let result = self.enter(id, mode, purpose, open).and_then(|entry| {
                 self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
-                entry.warehouse.check_format(&self.file)?;
+                let format = entry.warehouse.format(&self.file)?;
+                if mode == Mode::Write && format < FORMAT {
+                    entry.warehouse.migrate(format)?;
+                }
                 work(entry.warehouse)
             });
             let closed_at = Utc::now();
