@@ -2,6 +2,8 @@
 //!
 //! The library comes from `DUCKDB_LIB_DIR`, or else is fetched once into a per-user folder that
 //! outlives the checkout, so a binary from `cargo install` still finds it.
+//!
+//! It also hashes the source, by which workers tell jobs of another build.
 
 use std::env;
 use std::error::Error;
@@ -26,6 +28,12 @@ struct Prebuilt {
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=DUCKDB_LIB_DIR");
+    println!("cargo::rerun-if-changed=src");
+    let mut hasher = Sha256::new();
+    match hash_tree(Path::new("src"), &mut hasher) {
+        Ok(()) => println!("cargo::rustc-env=STRATA_SOURCE={:.12x}", hasher.finalize()),
+        Err(cause) => println!("cargo::error=cannot read the source: {cause}"),
+    }
     if env::var_os("CARGO_FEATURE_BUNDLED").is_some() {
         return;
     }
@@ -42,6 +50,20 @@ fn main() {
              folder with DuckDB 2.0's libduckdb.so, or compile it with `--features bundled`."
         ),
     }
+}
+
+fn hash_tree(path: &Path, hasher: &mut Sha256) -> io::Result<()> {
+    if path.is_file() {
+        return io::copy(&mut File::open(path)?, hasher).map(drop);
+    }
+    let mut entries =
+        fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    // An editor's hidden files are no part of the source.
+    entries.retain(|entry| {
+        !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    });
+    entries.sort();
+    entries.iter().try_for_each(|entry| hash_tree(entry, hasher))
 }
 
 fn library_folder() -> Result<PathBuf> {

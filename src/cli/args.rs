@@ -67,6 +67,12 @@ pub enum Command {
         /// Its name in `strata documents`, or its path
         document: String,
     },
+    /// Read stored documents again; what comes out differently takes over through the gate
+    Reread {
+        /// Their names in `strata documents`, or their paths [default: all]
+        #[arg(value_name = "DOCUMENT")]
+        documents: Vec<String>,
+    },
     /// Run one round now
     Model,
     /// Show health at a glance
@@ -92,11 +98,23 @@ pub enum Command {
     /// See and decide parked changes, and edit the model
     #[command(subcommand)]
     Review(ReviewCommand),
-    /// Run SQL that can neither write nor read files
+    /// Run SQL statements that read; none can write, or touch a file
     Query {
         sql: String,
         #[arg(long, value_enum, default_value_t)]
         format: RowFormat,
+    },
+    /// Show where a cell is printed
+    Source {
+        /// The row's _table, which is an id in `strata tables`
+        table: String,
+        /// The row's _row
+        row: u64,
+        /// A raw column, or the property that it feeds
+        column: String,
+        /// Also draw a PDF's page, with the cell in a box
+        #[arg(long, value_name = "FILE")]
+        png: Option<PathBuf>,
     },
     /// Show the event log, with past holds and waits
     Events {
@@ -135,6 +153,20 @@ pub enum Command {
         /// Documents to read at once [default: one per core]
         #[arg(long, value_name = "N")]
         workers: Option<NonZeroUsize>,
+    },
+    /// Check the catalog, the warehouse and the kept documents against each other
+    Verify,
+    /// Make the warehouse again from the catalog and the kept documents, and keep the old file
+    Rebuild {
+        /// Go on without rows that can be neither made again nor carried over
+        #[arg(long)]
+        without_lost: bool,
+    },
+    /// Copy the knowledgebase while others work
+    Backup {
+        /// Becomes a home that holds the copy
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
     },
     /// Check DuckDB, Redis, OCR and the LLM, and say how to fix each
     Doctor,

@@ -1,7 +1,8 @@
 //! `console` and `demo`: puts the monitor, the runtime and the console together.
 
 use std::io::{self, IsTerminal};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use color_eyre::eyre::{Result, bail};
 use tokio::sync::{Notify, mpsc, watch};
@@ -16,7 +17,9 @@ use crate::console::{self, load_theme};
 use crate::demo::{self, Demo};
 use crate::model::words::count;
 use crate::monitor::Monitor;
-use crate::pipeline::{Kb, Options, Runtime};
+use crate::pipeline::{Kb, Options, Runtime, verify};
+
+const GLANCE_EVERY: Duration = Duration::from_secs(10);
 
 pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     if let Some(missing) = args.paths.iter().find(|path| !path.exists()) {
@@ -26,7 +29,7 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
         )));
     }
     let options = console_options(config, &args.look, args.read_only)?;
-    let kb = Kb::open(config, !args.read_only)?;
+    let kb = if args.read_only { Kb::look(config) } else { Kb::open(config, true) }?;
     let start =
         || Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() });
     let runtime = (!args.read_only).then(start).transpose()?;
@@ -100,6 +103,7 @@ fn connect(
     let states = Monitor::open(&kb.config)?.follow(Arc::clone(&nudge))?;
     let ((commands, inbox), (outbox, replies)) =
         (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+    tokio::spawn(watch_for_damage(Arc::downgrade(kb)));
     let link = Link {
         states,
         commands,
@@ -111,4 +115,14 @@ fn connect(
             .serve(inbox),
     );
     Ok(link)
+}
+
+/// The monitor never opens the warehouse, so it learns from this that another program has spoilt it.
+async fn watch_for_damage(kb: Weak<Kb>) {
+    while let Some(checked) = kb.upgrade().map(|kb| verify::glance(&kb)) {
+        if let Err(cause) = checked {
+            tracing::warn!(%cause, "the warehouse could not be checked");
+        }
+        tokio::time::sleep(GLANCE_EVERY).await;
+    }
 }

@@ -9,7 +9,8 @@ use tokio::process::Command;
 use super::Exit;
 use super::output::Output;
 use crate::config::Config;
-use crate::pipeline::{Advisors, Kb};
+use crate::model::activity::FaultSource;
+use crate::pipeline::{Advisors, Kb, verify};
 use crate::store::warehouse::library_version;
 
 #[derive(Serialize)]
@@ -50,6 +51,10 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
         }
         (Some(_), Err(_)) => Ok("not tried, since the knowledgebase does not open".to_owned()),
     };
+    let warehouse = match &kb {
+        Ok(kb) => warehouse(kb),
+        Err(_) => Ok("not tried, since the knowledgebase does not open".to_owned()),
+    };
     let advisors = Advisors::new(config, None)?;
     let checks = [
         check(
@@ -64,6 +69,7 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
             Health::Failed,
             "choose a writable folder with --home",
         ),
+        check("Warehouse", warehouse, Health::Failed, "run `strata rebuild`, or restore a backup"),
         check(
             "Redis",
             redis,
@@ -104,6 +110,17 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
         lines.flatten().collect()
     })?;
     Ok(Exit::failed_if(checks.iter().any(|check| check.state == Health::Failed)))
+}
+
+fn warehouse(kb: &Kb) -> Result<String> {
+    verify::glance(kb)?;
+    let faults = kb.catalog.read(|tx| tx.faults())?;
+    if let Some(fault) =
+        faults.iter().find(|fault| matches!(fault.source, FaultSource::File | FaultSource::Rows))
+    {
+        bail!("{}", fault.message);
+    }
+    Ok("no damage is known; `strata verify` checks every row".to_owned())
 }
 
 async fn tesseract() -> Result<String> {

@@ -1,6 +1,7 @@
 //! On-call's commands: `status`, `locks`, `events` and `control`. None waits for the warehouse.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -14,24 +15,31 @@ use super::output::{Output, escape, table};
 use super::{Exit, listings};
 use crate::config::Config;
 use crate::model::activity::{Event, Level, brief, elapsed};
+use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
 use crate::monitor::Monitor;
 use crate::monitor::state::{Alert, Party, Spread, State};
-use crate::pipeline::Kb;
+use crate::pipeline::{Kb, verify};
 
 const FOLLOW_POLL: Duration = Duration::from_millis(250);
 
 pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
-    let mut monitor = Monitor::open(config)?;
+    let opened = Kb::look(config)?;
+    verify::glance(&opened)?;
+    let mut monitor = Monitor::of(config, Arc::clone(&opened.catalog))?;
     let state = monitor.look().await?;
     let State { kb, model, ingest, alerts, .. } = state;
-    let pending = state.documents.iter().filter(|document| document.stage.is_pending()).count();
-    let failed = state.documents.iter().filter(|document| document.error.is_some()).count();
+    let tally =
+        |is_one: fn(&DocumentRow) -> bool| state.documents.iter().filter(|row| is_one(row)).count();
+    let (pending, failed) =
+        (tally(|row| row.stage.is_pending()), tally(|row| row.stage == Stage::Failed));
+    let (waiting, older) = (tally(|row| row.waiting.is_some()), tally(|row| row.older_reader));
     let value = json!({
         "kb_id": kb.id, "warehouse": kb.warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
         "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,
         "paused": ingest.paused, "tables": model.tables, "rows": model.rows, "families": model.families.len(),
         "object_types": model.types.len(), "parked": model.review.len(), "alerts": alerts,
+        "waiting": waiting, "older_reader": older, "keys": opened.catalog.key_name()?,
     });
     out.show(&value, || {
         let paused = if ingest.paused { "; ingest is paused" } else { "" };
@@ -63,6 +71,16 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
             ),
         ];
         lines.extend(alerts.iter().map(|alert| format!("  {}", alert_line(alert, state.now))));
+        if waiting > 0 {
+            let documents = count(waiting, "document still shows", "documents still show");
+            lines.push(format!("{documents} an earlier reading; `strata documents` says why."));
+        }
+        if older > 0 {
+            let documents = count(older, "document was", "documents were");
+            lines.push(format!(
+                "{documents} read by an older reader; `strata reread` tries this one."
+            ));
+        }
         if state.documents.is_empty() {
             lines.extend([
                 String::new(),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, bail};
@@ -15,6 +16,7 @@ use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
 use crate::config::Config;
 use crate::model::activity::{FaultSource, Outcome};
+use crate::model::ids::DocumentId;
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
 use crate::pipeline::sources::{self, Found, Watch};
@@ -77,7 +79,7 @@ pub fn tell_of_views(kb: &Kb) -> Result<()> {
     Ok(())
 }
 
-async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+pub async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::select! {
         result = work => result,
         _ = interrupted() => bail!("interrupted; nothing is lost, and the next run resumes"),
@@ -97,27 +99,27 @@ async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<
         .catalog
         .read(|tx| Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len())))?;
     documents.retain(|document| paths.contains(&document.path));
-    for document in documents
-        .iter()
-        .filter(|document| document.added_at >= started && document.stage != Stage::Duplicate)
-    {
+    let is_news = |document: &&DocumentRow| {
+        document.waiting.is_some()
+            || document.added_at >= started && document.stage != Stage::Duplicate
+    };
+    for document in documents.iter().filter(is_news) {
         remarks(document).for_each(|remark| note(&format!("{}: {remark}", document.name)));
     }
     covered?;
     tell_of_views(kb)?;
     let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
     out.show(&value, || {
-        let review = (parked > 0).then(|| {
-            format!(
-                "{} for review: `strata review list`",
-                count(parked, "change is parked", "changes are parked")
-            )
-        });
         let summary = (!documents.is_empty())
             .then(|| format!("{}. The model is at version {version}.", summary(&documents)));
-        summary.into_iter().chain(review).collect()
+        summary.into_iter().chain(parked_line(parked)).collect()
     })?;
     Ok(Exit::failed_if(documents.iter().any(|document| document.stage == Stage::Failed)))
+}
+
+pub fn parked_line(parked: usize) -> Option<String> {
+    let changes = count(parked, "change is parked", "changes are parked");
+    (parked > 0).then(|| format!("{changes} for review: `strata review list`"))
 }
 
 fn remarks(document: &DocumentRow) -> impl Iterator<Item = String> {
@@ -129,7 +131,14 @@ fn remarks(document: &DocumentRow) -> impl Iterator<Item = String> {
     let tableless = (document.tables == 0 && document.stage == Stage::Done)
         .then(|| "no table was found in it".to_owned());
     let shown = document.warnings.iter().take(SHOWN_WARNINGS);
-    document.error.iter().chain(shown).cloned().chain(more).chain(tableless)
+    document
+        .error
+        .iter()
+        .chain(&document.waiting)
+        .chain(shown)
+        .cloned()
+        .chain(more)
+        .chain(tableless)
 }
 
 fn summary(documents: &[DocumentRow]) -> String {
@@ -151,17 +160,25 @@ fn summary(documents: &[DocumentRow]) -> String {
         .join("; ")
 }
 
-/// A batch that fails is reported, and the watch goes on.
+/// A batch that fails is reported once, and tried again until it is in.
 async fn watch(runtime: &Runtime, paths: &[PathBuf], out: Output) -> Result<Exit> {
     note("watching for new and changed files; Ctrl-C stops");
-    let mut watch = Watch::default();
+    let (mut watch, mut trouble) = (Watch::default(), None);
     loop {
         let settled = watch
             .settled(sources::find(paths, runtime.kb().gatekeeper.file()).files, Instant::now());
-        if !settled.is_empty()
-            && let Err(error) = take_in(runtime, settled, out).await
-        {
-            note(&error.to_string());
+        if !settled.is_empty() {
+            let failure =
+                take_in(runtime, settled.clone(), out).await.err().map(|error| error.to_string());
+            match &failure {
+                Some(failure) if trouble.as_ref() != Some(failure) => note(failure),
+                None if trouble.is_some() => note("the trouble is over"),
+                _ => {}
+            }
+            if failure.is_some() {
+                watch.forget(&settled);
+            }
+            trouble = failure;
         }
         tokio::time::sleep(WATCH_POLL).await;
     }
@@ -171,11 +188,21 @@ pub async fn remove(config: &Config, document: &str, out: Output) -> Result<Exit
     let kb = Kb::open(config, true)?;
     kb.check_coordination()?;
     kb.remove(document)?;
-    let runtime = Runtime::start(kb, Options { workers: cores(), ..Options::default() })?;
-    let removed = until_interrupted(while_showing(config, runtime.covered(&HashSet::new()))).await;
-    runtime.stop().await;
-    removed?;
+    run_through(kb, HashSet::new()).await?;
     out.show(&json!({"removed": document}), || vec![format!("Removed {document}.")])
+}
+
+/// Reads `documents` again, and runs the pipeline until it has nothing left to do.
+pub async fn run_through(kb: Arc<Kb>, documents: HashSet<DocumentId>) -> Result<()> {
+    let runtime =
+        Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() })?;
+    let work = async {
+        runtime.reread(&documents)?;
+        runtime.covered(&documents).await
+    };
+    let covered = until_interrupted(while_showing(&kb.config, work)).await;
+    runtime.stop().await;
+    covered.and_then(|()| tell_of_views(&kb))
 }
 
 pub async fn model(config: &Config, out: Output) -> Result<Exit> {

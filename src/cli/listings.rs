@@ -22,7 +22,7 @@ use crate::store::{self, CATALOG_FILE};
 const NOTHING_YET: &str = "Nothing here yet. Add documents with `strata ingest PATH`.";
 
 pub fn open(config: &Config) -> Result<Catalog> {
-    Ok(Catalog::open(&config.kb_folder().join(CATALOG_FILE))?)
+    Ok(Catalog::look(&config.kb_folder().join(CATALOG_FILE))?)
 }
 
 pub fn read<T>(config: &Config, work: impl FnOnce(&Tx<'_>) -> store::Result<T>) -> Result<T> {
@@ -44,11 +44,24 @@ pub fn state(document: &DocumentRow) -> &'static str {
 }
 
 pub fn document_json(document: &DocumentRow) -> Value {
-    let DocumentRow { name, path, title, stage, pages, tables, rows, warnings, error, .. } =
-        document;
+    let DocumentRow {
+        name,
+        path,
+        title,
+        stage,
+        pages,
+        tables,
+        rows,
+        warnings,
+        error,
+        waiting,
+        older_reader,
+        ..
+    } = document;
     json!({
         "name": name, "state": state(document), "tables": tables, "error": error, "stage": stage,
         "path": path, "title": title, "pages": pages, "rows": rows, "warnings": warnings,
+        "waiting": waiting, "older_reader": older_reader,
     })
 }
 
@@ -56,7 +69,8 @@ pub fn documents(config: &Config, out: Output) -> Result<Exit> {
     let documents = read(config, |tx| tx.documents())?;
     out.show(&documents.iter().map(document_json).collect_vec(), || {
         let rows = documents.iter().map(|document| {
-            let remark = document.error.clone().unwrap_or_else(|| document.warnings.join("; "));
+            let remark =
+                document.error.iter().chain(&document.waiting).chain(&document.warnings).join("; ");
             let counts =
                 [document.pages.into(), document.tables, document.rows].map(|n| n.to_string());
             [document.name.clone(), document.stage.word().to_owned()]

@@ -10,8 +10,11 @@ mod listings;
 mod output;
 mod progress;
 mod query;
+mod reread;
 mod review;
 mod service;
+mod source;
+mod stores;
 
 use std::fs::{self, OpenOptions};
 use std::io;
@@ -23,7 +26,7 @@ use clap::{CommandFactory, Parser};
 use color_eyre::eyre::{Report, Result};
 use tokio::signal::unix::{SignalKind, signal};
 
-use self::args::{AnyCommand, BareCommand, Cli, Command};
+use self::args::{AnyCommand, BareCommand, Cli, Command, ReviewCommand};
 use self::output::{Output, note};
 use crate::config::{Config, ConfigError};
 use crate::console::ThemeError;
@@ -84,14 +87,19 @@ fn run(cli: Cli) -> Result<Exit> {
 }
 
 async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit> {
-    if matches!(
-        command,
-        Command::Console(_)
-            | Command::Ingest(_)
-            | Command::Remove { .. }
-            | Command::Model
-            | Command::Review(_)
-    ) {
+    let writes = match &command {
+        Command::Console(args) => !args.read_only,
+        Command::Review(command) => !matches!(command, ReviewCommand::List | ReviewCommand::Log),
+        other => matches!(
+            other,
+            Command::Ingest(_)
+                | Command::Remove { .. }
+                | Command::Reread { .. }
+                | Command::Rebuild { .. }
+                | Command::Model
+        ),
+    };
+    if writes {
         log_to_file(config);
     }
     match command {
@@ -99,6 +107,7 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Demo(args) => console::demo(config, args).await,
         Command::Ingest(args) => ingest::ingest(config, args, out).await,
         Command::Remove { document } => ingest::remove(config, &document, out).await,
+        Command::Reread { documents } => reread::reread(config, &documents, out).await,
         Command::Model => ingest::model(config, out).await,
         Command::Worker { workers } => {
             ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await
@@ -119,6 +128,12 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
             files::extract(config, &files, &folder, format, out).await
         }
         Command::Match { a, b } => files::compare(config, &a, &b, out).await,
+        Command::Source { table, row, column, png } => {
+            source::source(config, table, row, &column, png.as_deref(), out).await
+        }
+        Command::Verify => stores::verify(config, out),
+        Command::Rebuild { without_lost } => stores::rebuild(config, without_lost, out).await,
+        Command::Backup { out: home } => stores::backup(config, &home, out),
         Command::Doctor => doctor::run(config, out).await,
     }
 }

@@ -20,9 +20,10 @@ const REDRAW: Duration = Duration::from_millis(200);
 /// Without a terminal there are no bars, and only alerts to look out for.
 const ALERT_POLL: Duration = Duration::from_secs(2);
 /// Left by an earlier run, and what this one is about to put right.
-const BEING_FIXED: [&str; 6] = [
+const BEING_FIXED: [&str; 7] = [
     "model_stalled",
     "view_failing",
+    "warehouse_damaged",
     "llm_unreachable",
     "store_failing",
     "views_behind",

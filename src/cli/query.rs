@@ -56,7 +56,7 @@ fn lines(Rows { columns, rows, .. }: Rows) -> Vec<String> {
 
 pub fn export(config: &Config, folder: &Path, format: Format, out: Output) -> Result<Exit> {
     warn_if_behind(config)?;
-    let kb = Kb::open(config, false)?;
+    let kb = Kb::look(config)?;
     let ontology = kb.catalog.read(|tx| tx.active())?.ontology;
     let files = export::export(format, &ontology, &kb.gatekeeper, folder)?;
     let files = files.iter().map(|file| file.to_string_lossy()).collect_vec();

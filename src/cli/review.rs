@@ -13,8 +13,8 @@ use super::{Exit, ingest};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::review::{Action, Settlement};
-use crate::pipeline::Kb;
 use crate::pipeline::decide::{decide, undo};
+use crate::pipeline::{Kb, Runtime};
 use crate::store::StoreError;
 
 /// Family ids are longer than this, and item numbers never get so long.
@@ -34,11 +34,18 @@ pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result
         }
         ReviewCommand::Undo => {
             let kb = open()?;
+            let input = kb.catalog.read(|tx| tx.counters())?.input;
             let (summary, version) = undo(&kb, None)?;
             out.show(&json!({"summary": summary, "version": version}), || {
                 vec![format!("Version {version}: {summary}")]
             })?;
-            return publish(&kb);
+            publish(&kb)?;
+            // What it brought back may be in no view yet.
+            let now = kb.catalog.read(|tx| tx.counters())?;
+            if now.input > input.max(now.modelled) && now.published >= version {
+                Runtime::model(kb).await?;
+            }
+            return Ok(Exit::Done);
         }
         ReviewCommand::Reassign { family, to, map, note } => (
             Action::Reassign { family: FamilyId(family), to, mapping: map.into_iter().collect() },

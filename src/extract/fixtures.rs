@@ -8,7 +8,7 @@ use super::ExtractError;
 use crate::model::grid::{Extraction, Grid};
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Extraction, ExtractError> {
-    super::read(name, bytes.as_ref().to_vec(), &|_| {})
+    super::read(name, bytes.as_ref().to_vec(), true, &|_| {})
 }
 
 /// Each row, with `|` between its cells.

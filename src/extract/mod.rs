@@ -15,8 +15,11 @@ mod sheet;
 mod sniff;
 mod sparse;
 
+pub use self::ocr::has_tesseract;
+pub use self::pdf::picture;
 use self::sniff::{Format, Promise};
 use crate::model::grid::{Extraction, Grid, SourceKind};
+use crate::model::recipe::Ocr;
 
 /// The lower-case endings of the files that a walk through a folder picks up.
 pub const EXTENSIONS: &[&str] =
@@ -69,12 +72,17 @@ impl ExtractError {
 }
 
 /// Reads a file by its content. `name` serves only to recognise a failed download, such as an
-/// error page saved in place of a PDF.
-pub fn read(name: &str, bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
+/// error page saved in place of a PDF. Without `ocr`, it reads as if there were no tesseract.
+pub fn read(
+    name: &str,
+    bytes: Vec<u8>,
+    ocr: bool,
+    report: Report,
+) -> Result<Extraction, ExtractError> {
     limits::check(bytes.len(), limits::MAX_FILE_BYTES, "bytes")?;
     report(Progress::BUSY);
     match sniff::format(&bytes)? {
-        Format::Pdf => pdf::read(bytes, report),
+        Format::Pdf => pdf::read(bytes, ocr, report),
         Format::Docx => markup::docx::read(&bytes, report),
         Format::Workbook(format) => sheet::read(format, &bytes, report),
         Format::Text => read_text(Promise::of(name), &bytes, report),
@@ -101,7 +109,7 @@ fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extractio
 
 /// The extraction of a file that has no pages.
 fn unpaged(kind: SourceKind, title: Option<String>, grids: Vec<Grid>) -> Extraction {
-    Extraction { kind, title, pages: 1, grids, warnings: Vec::new() }
+    Extraction { kind, title, pages: 1, grids, warnings: Vec::new(), ocr: Ocr::Unneeded }
 }
 
 #[cfg(test)]

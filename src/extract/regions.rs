@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
 
 /// The most rows that a header takes before its figures begin.
@@ -238,6 +239,11 @@ impl<'a> Region<'a> {
             cells: rows.clone().flat_map(|row| self.cells(row)).collect(),
             spans: spans.collect(),
             follows: self.follows,
+            places: Places {
+                rows: rows.clone().map(|row| self.grid.places.rows.get(row)).collect(),
+                cols: cols.clone().map(|col| self.grid.places.cols.get(col)).collect(),
+                ..Places::default()
+            },
             ..Grid::default()
         }
     }

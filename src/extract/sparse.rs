@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{ExtractError, limits};
+use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
 use crate::model::texts::Texts;
 
@@ -61,6 +62,11 @@ impl Sparse {
             width: cols.0.len(),
             cells: cells.collect(),
             spans: spans.collect(),
+            places: Places {
+                rows: rows.0.iter().copied().collect(),
+                cols: cols.0.iter().copied().collect(),
+                ..Places::default()
+            },
             ..Grid::default()
         })
     }
@@ -100,6 +106,10 @@ mod tests {
         let grid = cells.into_grid().unwrap();
         assert_eq!(rows(&grid), ["a|||", "|||", "|||", "|||z"]);
         assert_eq!(grid.spans, [Span { row: 0, col: 0, rows: 1, cols: 3 }]);
+        assert_eq!(
+            (grid.places.column_letters(0), grid.places.row_number(3)),
+            ("C".into(), 1_000_001)
+        );
     }
 
     #[test]

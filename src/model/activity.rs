@@ -214,4 +214,8 @@ pub enum FaultSource {
     Worker,
     Warehouse,
     View,
+    /// The warehouse's file does not open, or is not the catalog's.
+    File,
+    /// It opens, and its rows are not those that were loaded.
+    Rows,
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::address::Places;
+use super::recipe::Ocr;
 use super::texts::Texts;
 
 /// The kind of a file, judged by its content.
@@ -32,6 +34,7 @@ pub struct Extraction {
     /// In reading order.
     pub grids: Vec<Grid>,
     pub warnings: Vec<String>,
+    pub ocr: Ocr,
 }
 
 /// One rectangle of cells on one page.
@@ -56,6 +59,7 @@ pub struct Grid {
     pub follows: bool,
     /// The text was recognised from a scan, and may be misread.
     pub scanned: bool,
+    pub places: Places,
 }
 
 /// The extent of a merged cell.

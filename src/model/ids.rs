@@ -84,6 +84,21 @@ pub fn digest<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
 mod tests {
     use super::*;
 
+    /// Stewards' decisions hang on these. If one changes, every stored decision is orphaned.
+    #[test]
+    fn ids_are_those_that_released_knowledgebases_hold() {
+        let family = |headers: &str| {
+            let names: Vec<String> =
+                headers.split(',').map(crate::model::names::normalise).collect();
+            FamilyId::of(names.iter().map(String::as_str)).0
+        };
+        assert_eq!(family("Warehouse,Product,Quantity,Unit price"), "48db59177f34");
+        assert_eq!(family("Année,Rate %,Driver’s pay $,급여"), "7ed62e2201a7");
+        let document = DocumentId::of(&blake3::hash(b""));
+        assert_eq!(document.0, "af1349b9f5f9a1a6a0404dea36dcc949");
+        assert_eq!(TableId::of(&document, 0).0, "af1349b9f5f9-1");
+    }
+
     #[test]
     fn a_fingerprint_ignores_order_but_not_boundaries() {
         assert_eq!(FamilyId::of(["a", "bc"]), FamilyId::of(["bc", "a"]));

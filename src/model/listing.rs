@@ -64,6 +64,10 @@ pub struct DocumentRow {
     pub rows: u64,
     pub warnings: Vec<String>,
     pub error: Option<String>,
+    /// Why an earlier reading is still the one in the views.
+    pub waiting: Option<String>,
+    /// `strata reread` may make more of it.
+    pub older_reader: bool,
     pub added_at: DateTime<Utc>,
 }
 
@@ -126,7 +130,7 @@ pub struct FamilyRow {
 pub struct VersionRow {
     pub version: Version,
     pub created_at: DateTime<Utc>,
-    /// `attach`, `synthesis`, `review` or `undo`.
+    /// `attach`, `synthesis`, `review`, `undo`, `remove`, `move` or `rebuild`.
     pub cause: String,
     /// The advisor or steward who decided.
     pub author: String,

@@ -1,6 +1,7 @@
 //! The vocabulary of Strata and the rules that need no I/O.
 
 pub mod activity;
+pub mod address;
 pub mod budget;
 pub mod diff;
 pub mod edit;
@@ -18,9 +19,12 @@ pub mod names;
 pub mod ontology;
 pub mod profile;
 pub mod proposal;
+pub mod recipe;
 pub mod review;
 pub mod rows;
+pub mod source;
 pub mod stats;
+pub mod succession;
 pub mod table;
 pub mod texts;
 pub mod undo;

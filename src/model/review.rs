@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::ids::{FamilyId, ItemId, Version};
+use super::ids::{FamilyId, ItemId, LoadSeq, Version};
 use super::ontology::{Mapping, Placement};
 
 /// The kind of change that the gate held back.
@@ -22,6 +22,8 @@ pub enum DriftKind {
     Retired,
     /// A column of a modelled family would feed another property.
     Remapped,
+    /// Another reading of a document would take rows from the views, or change their values.
+    Reread,
 }
 
 impl DriftKind {
@@ -33,6 +35,7 @@ impl DriftKind {
             Self::Moved => "moved",
             Self::Retired => "retired",
             Self::Remapped => "remapped",
+            Self::Reread => "reread",
         }
     }
 }
@@ -55,6 +58,8 @@ pub struct Item {
     /// The first document that brought the family. The queue is grouped by it.
     pub document: String,
     pub opened_at: DateTime<Utc>,
+    /// The reading that it holds back, if it is about that and not about its family's placement.
+    pub reading: Option<LoadSeq>,
 }
 
 /// What a steward can do. Each is logged, mints a version, and can be undone.

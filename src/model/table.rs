@@ -1,9 +1,12 @@
 //! Tables after tidying: named columns of canonical values, beside the text as printed.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::address::Addresses;
 use super::grid::SourceKind;
 use super::ids::FamilyId;
+use super::recipe::Recipe;
 use super::stats::ColumnStats;
 use super::texts::Texts;
 
@@ -20,6 +23,7 @@ pub struct Reading {
     pub pages: u32,
     pub tables: Vec<Table>,
     pub warnings: Vec<String>,
+    pub recipe: Recipe,
 }
 
 /// One logical table. It has at least one column and one row.
@@ -48,6 +52,9 @@ pub struct Column {
     pub values: Texts,
     pub printed: Texts,
     pub stats: ColumnStats,
+    /// They stay in the reader, which makes a [`super::source::SourceMap`] of them.
+    #[serde(skip)]
+    pub addresses: Addresses,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +88,25 @@ impl Table {
 
     pub fn family(&self) -> FamilyId {
         FamilyId::of(self.columns.iter().map(|column| column.name.as_str()))
+    }
+
+    /// A hash of all that the warehouse stores of it, whatever the order of its columns. Digests
+    /// are stored, so this must never change.
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        let titles = [&self.caption, &self.section].map(|text| text.as_deref().unwrap_or_default());
+        Texts::from_iter(titles).hash_into(&mut hasher);
+        hasher.update(&self.row_pages.iter().flat_map(|page| page.to_le_bytes()).collect_vec());
+        let doubted = self.doubts.iter().map(|doubt| (doubt.column, doubt.row)).into_group_map();
+        for (index, column) in self.columns.iter().enumerate().sorted_by_key(|(_, c)| &c.name) {
+            let doubted = doubted.get(&index).into_iter().flatten().join(" ");
+            for texts in
+                [&Texts::from_iter([&column.name, &doubted]), &column.values, &column.printed]
+            {
+                texts.hash_into(&mut hasher);
+            }
+        }
+        hasher.finalize().to_hex()[..16].to_owned()
     }
 
     /// The distinct pages that hold its rows, in order.

@@ -25,6 +25,15 @@ impl Texts {
         self.ends.len()
     }
 
+    /// Feeds a hasher so that the boundaries between the texts count.
+    pub fn hash_into(&self, hasher: &mut blake3::Hasher) {
+        let ends: Vec<u8> = self.ends.iter().flat_map(|end| end.to_le_bytes()).collect();
+        hasher
+            .update(&(self.len() as u64).to_le_bytes())
+            .update(&ends)
+            .update(self.joined.as_bytes());
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
         (0..self.len()).map(|index| &self[index])
     }

@@ -22,7 +22,8 @@ const PUBLISH_LAG: Duration = Duration::from_secs(10);
 struct Rule {
     name: &'static str,
     level: Level,
-    action: &'static str,
+    /// What to do, given what is wrong.
+    action: fn(&str) -> &'static str,
     check: fn(&State) -> Option<Finding>,
 }
 
@@ -30,111 +31,143 @@ struct Rule {
 type Finding = (String, Option<DateTime<Utc>>);
 
 /// Gravest first. The runbook has an entry for each.
-const RULES: [Rule; 16] = [
+const RULES: [Rule; 17] = [
+    Rule {
+        name: "warehouse_damaged",
+        level: Level::Error,
+        check: |state| fault(state, FaultSource::File).or_else(|| fault(state, FaultSource::Rows)),
+        action: |_| "run `strata rebuild`, or restore a backup",
+    },
     Rule {
         name: "model_stalled",
         level: Level::Error,
         check: model_stalled,
-        action: "let a slow round finish, or clear the cause and run `strata model`",
+        action: |_| "let a slow round finish, or clear the cause and run `strata model`",
     },
     Rule {
         name: "writer_starved",
         level: Level::Error,
         check: writer_starved,
-        action: "close that reader's connection; nothing is lost meanwhile",
+        action: |_| "close that reader's connection; nothing is lost meanwhile",
     },
     Rule {
         name: "warehouse_blocked",
         level: Level::Error,
         check: warehouse_blocked,
-        action: "close that program's connection; nothing is lost meanwhile",
+        action: |_| "close that program's connection; nothing is lost meanwhile",
     },
     Rule {
         name: "store_failing",
         level: Level::Error,
         check: |state| fault(state, FaultSource::Warehouse),
-        action: "free disk space or fix permissions; the work resumes",
+        action: remedy,
     },
     Rule {
         name: "view_failing",
         level: Level::Error,
         check: |state| fault(state, FaultSource::View),
-        action: "rename the ObjectType, or drop what has its view's name and run `strata model`",
+        action: |_| "rename the ObjectType, or drop what has its view's name and run `strata model`",
     },
     Rule {
         name: "redis_unreachable",
         level: Level::Error,
         check: |state| Some((state.rounds.unreachable.clone()?, None)),
-        action: "start Redis, or correct STRATA_REDIS_URL; the work resumes",
+        action: |_| "start Redis, or correct STRATA_REDIS_URL; the work resumes",
     },
     Rule {
         name: "llm_unreachable",
         level: Level::Error,
         check: |state| fault(state, FaultSource::Llm),
-        action: "run `strata doctor`, then `strata model`",
+        action: |_| "run `strata doctor`, then `strata model`",
     },
     Rule {
         name: "worker_refused",
         level: Level::Warning,
         check: worker_refused,
-        action: "give every worker the same release and LLM settings",
+        action: |_| "give every worker the same build and LLM settings",
     },
     Rule {
         name: "no_workers",
         level: Level::Warning,
         check: no_workers,
-        action: "start one: `strata worker`",
+        action: |_| "start one: `strata worker`",
     },
     Rule {
         name: "ingest_abandoned",
         level: Level::Warning,
         check: ingest_abandoned,
-        action: "run the ingest again, or open the console; either resumes it",
+        action: |_| "run the ingest again, or open the console; either resumes it",
     },
     Rule {
         name: "lease_without_heartbeat",
         level: Level::Warning,
         check: lease_without_heartbeat,
-        action: "run a round, which takes the lease over",
+        action: |_| "run a round, which takes the lease over",
     },
     Rule {
         name: "lease_near_expiry",
         level: Level::Warning,
         check: lease_near_expiry,
-        action: "cancel the round if its phase is stuck",
+        action: |_| "cancel the round if its phase is stuck",
     },
     Rule {
         name: "rerun_without_holder",
         level: Level::Warning,
         check: rerun_without_holder,
-        action: "run a round: `strata model`",
+        action: |_| "run a round: `strata model`",
     },
     Rule {
         name: "long_hold",
         level: Level::Warning,
         check: long_hold,
-        action: "ask its owner to close the warehouse between queries",
+        action: |_| "ask its owner to close the warehouse between queries",
     },
     Rule {
         name: "views_behind",
         level: Level::Warning,
         check: views_behind,
-        action: "run `strata model`, which publishes it",
+        action: |_| "run `strata model`, which publishes it",
     },
     Rule {
         name: "prompt_over_budget",
         level: Level::Warning,
         check: prompt_over_budget,
-        action: "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
+        action: |_| "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
     },
 ];
 
 pub fn evaluate(state: &State) -> Vec<Alert> {
     let fire = |rule: &Rule| {
         let (message, since) = (rule.check)(state)?;
-        Some(Alert { name: rule.name, level: rule.level, message, since, action: rule.action })
+        Some(Alert {
+            name: rule.name,
+            level: rule.level,
+            action: (rule.action)(&message),
+            message,
+            since,
+        })
     };
     RULES.iter().filter_map(fire).collect()
+}
+
+/// DuckDB gives its causes only as text, so all three stores' failures are told by their words.
+fn remedy(failure: &str) -> &'static str {
+    const REMEDIES: [(&[&str], &str); 5] = [
+        (
+            &["no space left", "disk is full", "quota", "file too large"],
+            "free disk space; the work resumes",
+        ),
+        (
+            &["permission denied", "readonly", "read-only file"],
+            "let this user write the knowledgebase's folder; the work resumes",
+        ),
+        (&["out of memory", "failed to allocate"], "give Strata more memory; the work resumes"),
+        (&["upgrade strata"], "upgrade Strata"),
+        (&["malformed", "not a database"], "restore the knowledgebase from a backup"),
+    ];
+    let failure = failure.to_lowercase();
+    let known = REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| failure.contains(sign)));
+    known.map_or("run `strata verify`, which names any damage and its remedy", |(_, remedy)| remedy)
 }
 
 fn model_stalled(state: &State) -> Option<Finding> {

@@ -52,7 +52,7 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     };
     let (active, drift) = (tx.active()?.ontology, item.drift);
     let placements = [active.placements.get(&drift.family), Some(&drift.proposed)];
-    let touched: BTreeSet<&str> = placements
+    let mut touched: BTreeSet<&str> = placements
         .into_iter()
         .flatten()
         .filter_map(Placement::backing)
@@ -66,6 +66,13 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     let families = tx.families_among(involved)?;
     let Some(family) = families.get(&drift.family) else { return Ok(None) };
 
+    let mut tables = tx.tables_of(&family.id)?;
+    if item.reading.is_some() {
+        // No placement would change, and the reason says what the rows would do.
+        tables.retain(|table| table.document == item.document);
+        touched.clear();
+    }
+
     let mut accepted = active.clone();
     accepted.place(family, drift.proposed.clone());
     accepted.settle(&families);
@@ -73,7 +80,7 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
         item: id,
         lines: mapping_lines(&active, &families, family, &drift.proposed),
         effects: touched.iter().map(|name| effect(name, &active, &accepted, &families)).collect(),
-        tables: tx.tables_of(&family.id)?,
+        tables,
         family: family.id.clone(),
     }))
 }

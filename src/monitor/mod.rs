@@ -67,7 +67,11 @@ impl Probe {
 
 impl Monitor {
     pub fn open(config: &Config) -> Result<Self> {
-        let catalog = Arc::new(Catalog::open(&config.kb_folder().join(CATALOG_FILE))?);
+        Self::of(config, Arc::new(Catalog::look(&config.kb_folder().join(CATALOG_FILE))?))
+    }
+
+    /// A monitor that shares a connection does not notice what is written through it afterwards.
+    pub fn of(config: &Config, catalog: Arc<Catalog>) -> Result<Self> {
         let leases = lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?;
         let probe = Probe { leases, queue: config.redis_url.as_ref().map(Queue::redis) };
         Ok(Self {

@@ -7,19 +7,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use color_eyre::eyre::{Report, Result, bail};
+use itertools::Itertools;
 use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::bell::Bell;
 use super::jobs::{self, Worker};
-use super::{Advisors, Kb, Options, sources};
+use super::{Advisors, Kb, Options, originals, sources, takeover};
 use crate::coord::CoordError;
 use crate::coord::queue::{Lane, Progress, Queue};
 use crate::model::activity::{FaultSource, Level};
 use crate::model::ids::DocumentId;
-use crate::store;
+use crate::model::words::count;
+use crate::store::StoreError;
 use crate::store::catalog::Tx;
+use crate::{extract, store};
 
 /// The pause before a stage that failed, or a job that was lost or refused, is tried again.
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -48,6 +51,7 @@ impl Context {
     pub fn new(kb: Arc<Kb>, options: Options, reads: bool) -> Result<Arc<Self>> {
         kb.recover(reads)?;
         kb.catalog.write(|tx| tx.resume())?;
+        originals::try_to_secure(&kb, &kb.catalog.read(|tx| tx.unsought_originals())?)?;
         let advisors = Advisors::new(&kb.config, Some(&kb.catalog))?;
         let worker = Worker::new(&kb.config, &advisors);
         let queue = match kb.config.redis_url.as_ref().filter(|_| reads) {
@@ -73,9 +77,50 @@ impl Context {
     pub fn register(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
         let sources: Vec<_> =
             tokio::task::block_in_place(|| files.into_iter().map(sources::identify).collect());
-        self.kb.catalog.write(|tx| tx.register(&sources, self.kb.presence.token()))?;
+        let (kb, me) = (&self.kb, self.kb.presence.token());
+        let documents: HashSet<DocumentId> =
+            sources.iter().map(|source| source.document.clone()).collect();
+        kb.catalog.write_durably(|tx| match tx.register(&sources, me, sources::is_gone)? {
+            0 => Ok(()),
+            renamed => {
+                let summary = count(renamed, "document renamed", "documents renamed");
+                takeover::mint_rows(tx, "move", &kb.config.user, &summary)
+            }
+        })?;
+        let stored: Vec<_> = kb
+            .catalog
+            .read(|tx| documents.iter().map(|id| tx.original(id)).flatten_ok().collect())?;
+        originals::try_to_secure(kb, &stored)?;
+        self.retry_scans(&documents)?;
         self.bell.ring();
-        Ok(sources.into_iter().map(|source| source.document).collect())
+        Ok(documents)
+    }
+
+    /// Queues the scans that went unread, if they can be read now. Workers on Redis may have
+    /// tesseract where this machine has none, so they are offered those that were `named`.
+    fn retry_scans(&self, named: &HashSet<DocumentId>) -> Result<()> {
+        let kb = &self.kb;
+        let mut unread = kb.catalog.read(|tx| tx.unread_scans(named.iter()))?;
+        if !unread.is_empty() && !tokio::task::block_in_place(extract::has_tesseract) {
+            unread.retain(|id| kb.config.redis_url.is_some() && named.contains(id));
+        }
+        Ok(kb.catalog.write(|tx| tx.requeue(&unread, Some(kb.presence.token())))?)
+    }
+
+    /// Queues the documents that could not be kept, where the disk now has room for them.
+    pub fn retry_unkept(&self) -> Result<()> {
+        let kb = &self.kb;
+        let mut failed = kb.catalog.read(|tx| tx.to_retry())?;
+        failed.retain(|(_, path)| {
+            kb.kept.has_room(std::fs::metadata(path).map_or(0, |file| file.len()))
+        });
+        if !failed.is_empty() {
+            kb.catalog.write(|tx| {
+                tx.requeue(failed.iter().map(|(id, _)| id), Some(kb.presence.token()))
+            })?;
+            self.bell.ring();
+        }
+        Ok(())
     }
 
     /// Runs a job until some worker answers it. The inner error is a panic in the job.
@@ -136,6 +181,20 @@ impl Context {
         })
         .await?;
 
+        self.modelled().await?;
+        // A swap may bring into sight a family that then needs a round of its own.
+        let owed = |tx: &Tx<'_>| {
+            let now = tx.counters()?;
+            Ok(now.input > now.modelled && tx.pending_documents()?.is_empty())
+        };
+        if self.kb.catalog.read(owed)? {
+            self.modelled().await?;
+        }
+        Ok(())
+    }
+
+    /// Waits until the input so far is modelled and published.
+    async fn modelled(&self) -> Result<()> {
         let target = self.kb.catalog.read(|tx| tx.counters())?.input;
         self.until(|tx| {
             tx.counters().map(|now| now.modelled >= target || now.failed_input >= Some(target))
@@ -149,8 +208,13 @@ impl Context {
                 "the documents are loaded, but not modelled: {cause}. Run the command again to resume"
             );
         }
-        self.until(|tx| Ok(tx.counters()?.published >= counters.version && !tx.has_unannotated()?))
-            .await
+        self.until(|tx| {
+            let now = tx.counters()?;
+            Ok(now.published >= counters.version
+                && now.chores_done >= counters.chores
+                && !tx.has_unannotated()?)
+        })
+        .await
     }
 
     /// Whether a family of these documents, or one that falls to this process, is still to be described.
@@ -180,7 +244,9 @@ impl Context {
             }
             _ => {
                 self.trouble.send_replace(Some(message.clone()));
-                self.kb.catalog.write(|tx| tx.raise_fault(FaultSource::Warehouse, &message))
+                let damaged = matches!(error.downcast_ref(), Some(StoreError::Damaged { .. }));
+                let source = if damaged { FaultSource::File } else { FaultSource::Warehouse };
+                self.kb.catalog.write(|tx| tx.raise_fault(source, &message))
             }
         };
     }

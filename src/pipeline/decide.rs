@@ -4,15 +4,16 @@
 use chrono::Utc;
 use color_eyre::eyre::{Result, bail, eyre};
 
-use super::Kb;
-use super::mint::{Next, mint};
+use super::mint::{Next, Summary, mint};
+use super::{Kb, takeover};
 use crate::model::activity::Level;
 use crate::model::expand;
 use crate::model::family::{Families, Family};
-use crate::model::ids::{FamilyId, ItemId, Version};
+use crate::model::ids::{FamilyId, ItemId, LoadSeq, Version};
 use crate::model::matches::Match;
 use crate::model::ontology::{Mapping, Ontology, Placement, RawReason};
 use crate::model::review::{Action, Decision, Item, Settlement};
+use crate::model::succession::Ruling;
 use crate::model::undo::{Around, revert};
 use crate::store::catalog::Tx;
 
@@ -29,12 +30,13 @@ pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
         };
         let (action, summary) = edit.apply(action)?;
         edit.ontology.settle(&families);
+        let takeover = takeover::advance(tx, &mut edit.ontology, base.watermark)?;
 
         let who = &kb.config.user;
         let next = Next {
             cause: "review",
             author: who,
-            summary: Some(&summary),
+            summary: Summary::Said(&summary),
             ontology: &edit.ontology,
             watermark: base.watermark,
             epoch: None,
@@ -54,12 +56,14 @@ pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
             version,
             undone: false,
         };
-        Ok(Decision { id: tx.log_decision(&decision)?, ..decision })
+        let id = tx.log_decision(&decision)?;
+        tx.remember_swaps(&takeover.swaps)?;
+        Ok(Decision { id, ..decision })
     })
 }
 
-/// Reverts the latest decision, which must be `expected` if that is given, and reopens its item.
-/// Returns what it did, and the version that it minted.
+/// Reverts the latest decision, which must be `expected` if that is given, reopens its item, and
+/// brings back the readings that it let others replace. Returns what it did, and the version that it minted.
 pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
     kb.catalog.write_durably(|tx| {
         let Some(decision) = tx.latest_decision()? else { bail!("there is no decision to undo") };
@@ -70,21 +74,25 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
         let around =
             Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
-        let ontology = revert(&base.ontology, &families, &decision, around)
+        let mut ontology = revert(&base.ontology, &families, &decision, around)
             .map_err(|cause| eyre!("that cannot be undone: {cause}"))?;
 
         follow_rename(tx, &tx.open_items()?, &decision.action, true)?;
-        decision.item.map(|item| tx.reopen_item(item)).transpose()?;
+        if let Err(name) = tx.unswap(decision.id)? {
+            bail!("that cannot be undone: the earlier reading of {name} was lost in a rebuild");
+        }
+        decision.item.map(|item| reopen(tx, item)).transpose()?;
         if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family))
         {
             tx.add_input()?;
         }
         tx.mark_undone(decision.id)?;
+        tx.remember_swaps(&takeover::advance(tx, &mut ontology, base.watermark)?.swaps)?;
         let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
         let next = Next {
             cause: "undo",
             author: who,
-            summary: Some(&summary),
+            summary: Summary::Said(&summary),
             ontology: &ontology,
             watermark: base.watermark,
             epoch: None,
@@ -93,6 +101,18 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
         Ok((summary, version))
     })
+}
+
+/// An item about a reading stays closed once that reading is gone.
+fn reopen(tx: &Tx<'_>, item: ItemId) -> Result<()> {
+    if let Some(load) = tx.reading_of(item)? {
+        let Some(reading) = tx.reading(load)? else { return Ok(()) };
+        if !tx.waiting_readings()?.contains(&reading) {
+            return Ok(());
+        }
+        tx.rule(load, Ruling::Parked)?;
+    }
+    Ok(tx.reopen_item(item)?)
 }
 
 /// Where a family's columns would go in an ObjectType, if a steward changed nothing.
@@ -175,9 +195,7 @@ impl Edit<'_> {
     }
 
     fn settle(&mut self, id: ItemId, verdict: Settlement) -> Result<String> {
-        let Some(drift) =
-            self.items.iter().find(|item| item.id == id).map(|item| item.drift.clone())
-        else {
+        let Some(item) = self.items.iter().find(|item| item.id == id).cloned() else {
             match self.tx.decision_on(id)? {
                 Some(earlier) => {
                     bail!("item {id} is already settled: {} {}", earlier.who, earlier.summary)
@@ -185,6 +203,10 @@ impl Edit<'_> {
                 None => bail!("there is no open item {id}; `strata review list` shows them"),
             }
         };
+        if let Some(reading) = item.reading {
+            return self.settle_reading(&item, reading, verdict);
+        }
+        let drift = item.drift;
         let current = self
             .ontology
             .placements
@@ -208,13 +230,39 @@ impl Edit<'_> {
         })
     }
 
+    fn settle_reading(
+        &mut self,
+        item: &Item,
+        reading: LoadSeq,
+        verdict: Settlement,
+    ) -> Result<String> {
+        let (family, document) = (&item.drift.family, &item.document);
+        let (ruling, summary) = match verdict {
+            Settlement::Accept => {
+                (Ruling::Admitted, format!("accepted the new reading of {document}"))
+            }
+            Settlement::Keep => (Ruling::Kept, format!("kept the earlier reading of {document}")),
+            Settlement::Retire => {
+                if let Some(own) = item_about(&self.items, family) {
+                    bail!("item {} is about the same family; settle that first", own.id);
+                }
+                let label = self.place(family, Placement::RawOnly(RawReason::Retired))?;
+                (Ruling::Admitted, format!("retired “{label}”"))
+            }
+        };
+        self.item = Some(item.id);
+        self.tx.close_item(item.id)?;
+        self.tx.rule(reading, ruling)?;
+        Ok(summary)
+    }
+
     /// Places and pins a family, which settles any item about it. Returns its label.
     fn place(&mut self, id: &FamilyId, placement: Placement) -> Result<String> {
         let family = find(self.families, id)?;
         self.ontology.place(family, placement);
         self.ontology.pinned.insert(id.clone());
         self.family = Some(id.clone());
-        self.item = self.items.iter().find(|item| item.drift.family == *id).map(|item| item.id);
+        self.item = item_about(&self.items, id).map(|item| item.id);
         self.item.map(|item| self.tx.close_item(item)).transpose()?;
         Ok(family.label())
     }
@@ -256,7 +304,12 @@ fn find<'a>(families: &'a Families, id: &FamilyId) -> Result<&'a Family> {
 }
 
 fn proposed_for<'a>(items: &'a [Item], family: &FamilyId) -> Option<&'a Placement> {
-    items.iter().find(|item| item.drift.family == *family).map(|item| &item.drift.proposed)
+    item_about(items, family).map(|item| &item.drift.proposed)
+}
+
+/// The item that is about a family's placement.
+fn item_about<'a>(items: &'a [Item], family: &FamilyId) -> Option<&'a Item> {
+    items.iter().find(|item| item.drift.family == *family && item.reading.is_none())
 }
 
 fn matches(tx: &Tx<'_>) -> crate::store::Result<Vec<Match>> {

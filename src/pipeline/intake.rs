@@ -1,4 +1,5 @@
-//! Takes this process's claimed documents through extract and tidy, and hands them to the writer.
+//! Keeps the bytes of this process's claimed documents, takes them through extract and tidy, and
+//! hands them to the writer.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,19 +7,18 @@ use std::time::Duration;
 
 use color_eyre::eyre::Result;
 use tokio::sync::{Semaphore, mpsc, oneshot};
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, block_in_place};
 
 use super::context::Context;
 use super::jobs::{self, Kind};
-use super::reader::{self, Step, decode};
-use super::sources;
+use super::reader::{self, Read, Step, Task, decode};
+use super::reread::{self, Compared};
 use super::writer::Ready;
+use super::{originals, sources};
 use crate::coord::queue::{Lane, Progress};
-use crate::model::activity::Level;
 use crate::model::ids::DocumentId;
 use crate::model::listing::Stage;
-use crate::model::table::Reading;
-use crate::store::catalog::Claim;
+use crate::store::catalog::{Claim, NewReading};
 
 /// The most documents between the queue and the warehouse. It also bounds one hold's batch.
 const IN_FLIGHT: usize = 128;
@@ -34,6 +34,16 @@ struct Intake {
     writer: mpsc::UnboundedSender<Ready>,
     reading: Semaphore,
     memory: Semaphore,
+}
+
+/// What became of a claim before the writer.
+enum Outcome {
+    Read(Box<NewReading>),
+    /// There is nothing to load: the claim has lapsed, or the document came out as it is stored.
+    Done,
+    Failed(String),
+    /// Its bytes could not be kept, which is no fault of the document's.
+    Unkept(std::io::Error),
 }
 
 pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
@@ -69,7 +79,9 @@ impl Intake {
     /// Returns once the document is loaded or has failed, or its claim has lapsed.
     async fn take_in(&self, claim: &Claim) -> Result<()> {
         let Context { kb, bell, reading, .. } = &*self.context;
-        let size = std::fs::metadata(&claim.path).map_or(0, |metadata| metadata.len() / 1024);
+        let file = std::fs::metadata(kb.kept.file(&claim.document))
+            .or_else(|_| std::fs::metadata(&claim.path));
+        let size = file.map_or(0, |metadata| metadata.len() / 1024);
         let _memory = self.memory.acquire_many(size.min(KIB_IN_FLIGHT.into()) as u32).await?;
         let counted = reading.enter();
         let outcome = {
@@ -77,58 +89,88 @@ impl Intake {
             self.context.until(|tx| Ok(!tx.counters()?.paused)).await?;
             self.read(claim).await?
         };
-        match outcome {
-            None => {}
-            Some(Ok(reading)) => {
-                kb.catalog
-                    .write(|tx| tx.advance(claim, Stage::Load, reading.pages, reading.pages))?;
+        let (cause, retry) = match outcome {
+            Outcome::Read(new) => {
+                let pages = new.reading.pages;
+                kb.catalog.write(|tx| tx.advance(claim, Stage::Load, pages, pages))?;
                 let (done, loaded) = oneshot::channel();
-                self.writer.send(Ready { claim: claim.clone(), reading, _done: done })?;
+                self.writer.send(Ready { claim: claim.clone(), new: *new, _done: done })?;
                 drop(counted);
                 // The writer drops the sender when it is through with the document.
                 let _ = loaded.await;
                 return Ok(());
             }
-            Some(Err(cause)) => kb.catalog.write(|tx| {
-                tx.fail(claim, &cause)?;
-                tx.log(Level::Error, "document", &format!("{}: {cause}", claim.name))
-            })?,
-        }
+            Outcome::Done => (None, false),
+            Outcome::Failed(cause) => (Some(cause), false),
+            Outcome::Unkept(cause) => (
+                Some(format!(
+                    "it cannot be kept in the knowledgebase ({cause}); it loads once it can be"
+                )),
+                true,
+            ),
+        };
+        kb.catalog.write(|tx| {
+            cause.iter().try_for_each(|cause| tx.fail(claim, cause, retry))?;
+            originals::release(kb, tx, &claim.document)
+        })?;
         bell.ring();
         Ok(())
     }
 
-    /// `None` if the claim has lapsed, or the file has changed and been registered anew.
-    async fn read(&self, claim: &Claim) -> Result<Option<Result<Reading, String>>> {
+    async fn read(&self, claim: &Claim) -> Result<Outcome> {
         let kb = &self.context.kb;
         if !kb.catalog.read(|tx| tx.holds(claim))? {
-            return Ok(None);
+            return Ok(Outcome::Done);
         }
         let mut job = jobs::header(Kind::Extract, &self.context.advisors.advisor.name());
-        job.extend(reader::request(&claim.name));
-        let start = job.len();
-        let read = tokio::task::block_in_place(|| {
-            sources::read_into(&claim.path, &mut job)
-                .map(|()| DocumentId::of(&blake3::hash(&job[start..])))
-        });
-        match read {
-            Err(cause) => return Ok(Some(Err(cause))),
-            Ok(document) if document != claim.document => {
-                return self.context.register(vec![claim.path.clone()]).map(|_| None);
-            }
-            Ok(_) => {}
+        job.extend(reader::request(&claim.name, Task::Tables { ocr: true }));
+        if let Some(outcome) = block_in_place(|| self.fetch(claim, &mut job))? {
+            return Ok(outcome);
         }
 
         let progress = Progress::default();
         let work = async {
             let answer = self.context.submit(Lane::Extract, &job, &progress).await?;
             tokio::time::sleep(self.context.options.pace.per_document).await;
-            Ok(Some(answer.and_then(|answer| decode(&answer)?)))
+            color_eyre::eyre::Ok(answer.and_then(|answer| decode::<Result<Read, String>>(&answer)?))
         };
-        tokio::select! {
-            reading = work => reading,
-            failed = self.relay(claim, &progress) => failed.map(|()| None),
+        let read = tokio::select! {
+            read = work => read?,
+            failed = self.relay(claim, &progress) => return failed.map(|()| Outcome::Done),
+        };
+        drop(job);
+        let Read { reading, source_map } = match read {
+            Ok(read) => read,
+            Err(cause) => return Ok(Outcome::Failed(cause)),
+        };
+        block_in_place(|| {
+            let new = NewReading::new(reading, source_map.as_ref());
+            Ok(match reread::compare(&self.context, claim, &new)? {
+                Compared::First => Outcome::Read(new.into()),
+                Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
+                Compared::Same => Outcome::Done,
+                Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
+            })
+        })
+    }
+
+    /// Appends the document's bytes to `job`, and has them kept. Otherwise says how the claim ends.
+    fn fetch(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<Outcome>> {
+        let (kb, id, start) = (&self.context.kb, &claim.document, job.len());
+        if kb.kept.read_into(id, job).is_ok() {
+            return Ok(None);
         }
+        let read = match kb.catalog.read(|tx| tx.original(id))? {
+            Some(stored) => originals::read_into(kb, &stored, job),
+            None => sources::read_into(&claim.path, job),
+        };
+        if let Err(cause) = read {
+            return Ok(Some(Outcome::Failed(cause)));
+        }
+        if DocumentId::of(&blake3::hash(&job[start..])) != *id {
+            return self.context.register(vec![claim.path.clone()]).map(|_| Some(Outcome::Done));
+        }
+        Ok(kb.kept.keep(id, &job[start..]).err().map(Outcome::Unkept))
     }
 
     /// Shows the job's progress in the catalog, until that fails.

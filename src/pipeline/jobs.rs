@@ -17,8 +17,9 @@ use crate::config::Config;
 use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
 use crate::model::profile::{Description, Snapshot};
 
-/// Jobs are in a compact encoding with no field names, so only the same release can read them.
-const FORMAT: &str = concat!("1 (Strata ", env!("CARGO_PKG_VERSION"), ")");
+/// Jobs are in a compact encoding with no field names, and their answers depend on the reader, so
+/// only a build of the same source may do them.
+const FORMAT: &str = concat!(env!("STRATA_SOURCE"), " (Strata ", env!("CARGO_PKG_VERSION"), ")");
 /// Think jobs mostly wait on an advisor, so their slots do not follow the cores.
 const THINK_SLOTS: usize = 8;
 /// A document's advisor calls in flight, without fan-out.
@@ -36,7 +37,7 @@ struct Header<'a> {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Kind {
-    /// A reader's request, answered with a `Result<Reading, String>`.
+    /// A reader's request, answered with a `Result<Read, String>`.
     Extract,
     /// A [`Think`], answered with a [`Described`] for each snapshot.
     Think,

@@ -14,15 +14,23 @@ use crate::store::catalog::{Active, NewVersion, Tx};
 
 #[derive(Debug)]
 pub struct Next<'a> {
-    /// `attach`, `synthesis`, `review` or `undo`.
+    /// `attach`, `synthesis`, `review`, `undo`, `remove`, `move` or `rebuild`.
     pub cause: &'static str,
     pub author: &'a str,
-    /// By default, a count of the changes.
-    pub summary: Option<&'a str>,
+    pub summary: Summary<'a>,
     pub ontology: &'a Ontology,
     pub watermark: LoadSeq,
     /// The epoch under which a round took the lease. Stewards need none.
     pub epoch: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Summary<'a> {
+    Said(&'a str),
+    /// A count of the changes, among them so many readings that take over.
+    Counted {
+        replaced: u64,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,11 +53,16 @@ pub fn mint(
 ) -> Result<Version, MintError> {
     check(tx, base, next.epoch)?;
     let changes = diff(&base.ontology, next.ontology);
-    let counted = summarise(tx.tables_between(base.watermark, next.watermark)?, &changes);
+    let summary = match next.summary {
+        Summary::Said(summary) => summary.to_owned(),
+        Summary::Counted { replaced } => {
+            summarise(tx.tables_between(base.watermark, next.watermark)?, replaced, &changes)
+        }
+    };
     let new = NewVersion {
         cause: next.cause,
         author: next.author,
-        summary: next.summary.unwrap_or(&counted),
+        summary: &summary,
         watermark: next.watermark.max(base.watermark),
         ontology: next.ontology,
         changes: &changes,
@@ -77,7 +90,7 @@ fn reevaluate_items(
     ontology: &Ontology,
     families: &Families,
 ) -> Result<(), StoreError> {
-    for item in tx.open_items()? {
+    for item in tx.open_items()?.into_iter().filter(|item| item.reading.is_none()) {
         let Some(family) = families.get(&item.drift.family) else { continue };
         if ontology
             .placements
@@ -101,11 +114,12 @@ fn reevaluate_items(
     Ok(())
 }
 
-fn summarise(tables: u64, changes: &[Change]) -> String {
+fn summarise(tables: u64, replaced: u64, changes: &[Change]) -> String {
     let tally =
         |wanted: fn(&Change) -> bool| changes.iter().filter(|change| wanted(change)).count() as u64;
     let parts = [
         (tables, "table attached", "tables attached"),
+        (replaced, "document replaced", "documents replaced"),
         (
             tally(|change| change.family.is_some() && change.sign == Sign::Added),
             "family modelled",
@@ -136,7 +150,7 @@ mod tests {
         let next = Next {
             cause: "attach",
             author: "test",
-            summary: None,
+            summary: Summary::Counted { replaced: 0 },
             ontology: &base.ontology,
             watermark: LoadSeq(1),
             epoch,

@@ -4,6 +4,7 @@
 //! or a lost signal delays work and never loses it.
 
 mod advisors;
+pub mod backup;
 mod bell;
 pub mod compare;
 mod context;
@@ -11,13 +12,20 @@ pub mod decide;
 mod intake;
 mod jobs;
 mod mint;
+pub mod originals;
 mod profiler;
 pub mod query;
 pub mod reader;
+pub mod rebuild;
+mod reread;
 mod round;
 mod runtime;
 mod scheduler;
 pub mod sources;
+mod takeover;
+pub mod trace;
+mod upkeep;
+pub mod verify;
 mod writer;
 
 use std::sync::Arc;
@@ -35,6 +43,7 @@ use crate::model::activity::Level;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
 use crate::store::catalog::Catalog;
+use crate::store::kept::Kept;
 use crate::store::presence::{Census, Presence};
 use crate::store::warehouse::{Gatekeeper, Purpose};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
@@ -45,15 +54,25 @@ pub struct Kb {
     pub config: Config,
     pub catalog: Arc<Catalog>,
     pub gatekeeper: Gatekeeper,
+    kept: Kept,
     leases: Arc<dyn Leases>,
     presence: Arc<Presence>,
 }
 
 impl Kb {
     pub fn open(config: &Config, takes_jobs: bool) -> Result<Arc<Self>> {
+        Self::new(config, Catalog::open(&config.kb_folder().join(CATALOG_FILE))?, takes_jobs)
+    }
+
+    /// For commands that change nothing, and so need no write access.
+    pub fn look(config: &Config) -> Result<Arc<Self>> {
+        Self::new(config, Catalog::look(&config.kb_folder().join(CATALOG_FILE))?, false)
+    }
+
+    fn new(config: &Config, catalog: Catalog, takes_jobs: bool) -> Result<Arc<Self>> {
         let folder = config.kb_folder();
-        let catalog = Arc::new(Catalog::open(&folder.join(CATALOG_FILE))?);
-        let presence = Arc::new(Presence::announce(&folder, takes_jobs)?);
+        let presence = Arc::new(Presence::of(&catalog, &folder, takes_jobs)?);
+        let catalog = Arc::new(catalog);
         Ok(Arc::new(Self {
             config: config.clone(),
             gatekeeper: Gatekeeper::new(
@@ -61,6 +80,7 @@ impl Kb {
                 Arc::clone(&catalog),
                 Arc::clone(&presence),
             )?,
+            kept: Kept::of(&folder),
             leases: lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?,
             catalog,
             presence,
@@ -80,10 +100,15 @@ impl Kb {
     /// Takes a path out, by its name or path. Its rows go in the next write hold.
     pub fn remove(&self, document: &str) -> Result<()> {
         let path = self.find(document)?;
-        Ok(self.catalog.write(|tx| {
-            tx.remove_path(&path)?;
-            tx.log(Level::Info, "document", &format!("{} removed {document}", self.config.user))
-        })?)
+        self.catalog.write_durably(|tx| {
+            let (who, summary) = (&self.config.user, format!("removed {document}"));
+            if let Some(load) = tx.remove_path(&path)?
+                && load <= tx.active()?.watermark
+            {
+                takeover::mint_rows(tx, "remove", who, &summary)?;
+            }
+            Ok(tx.log(Level::Info, "document", &format!("{who} {summary}"))?)
+        })
     }
 
     pub fn find(&self, document: &str) -> Result<std::path::PathBuf> {

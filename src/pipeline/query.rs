@@ -2,7 +2,6 @@
 //! closed the warehouse before the first row is shown. Dropping the call kills the child.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -60,12 +59,10 @@ pub fn serve() {
 
 fn answer(Request { folder, sql, limits }: Request) -> store::Result<Result<Rows, String>> {
     let folder = PathBuf::from(folder);
-    let catalog = Arc::new(Catalog::open(&folder.join(CATALOG_FILE))?);
-    let gatekeeper = Gatekeeper::new(
-        &folder.join(WAREHOUSE_FILE),
-        catalog,
-        Arc::new(Presence::announce(&folder, false)?),
-    )?;
+    let catalog = Catalog::look(&folder.join(CATALOG_FILE))?;
+    let presence = Presence::of(&catalog, &folder, false)?;
+    let gatekeeper =
+        Gatekeeper::new(&folder.join(WAREHOUSE_FILE), catalog.into(), presence.into())?;
     let purpose = Purpose::new("query", gist(&sql, SUBJECT_CHARS), &CancellationToken::new());
     gatekeeper.visit(&purpose, |warehouse| warehouse.query(&sql, limits))
 }

@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::sources;
 use crate::child::{self, Pool, failpoint};
 use crate::extract::{self, Progress};
-use crate::model::grid::Extraction;
+use crate::model::address::Bounds;
+use crate::model::grid::{Extraction, SourceKind};
 use crate::model::listing::Stage;
+use crate::model::source::{CellKey, SourceMap};
 use crate::model::table::Reading;
 use crate::tidy::tidy;
 
@@ -23,7 +25,27 @@ const MEMORY_LIMIT: u64 = 6 << 30;
 #[derive(Serialize, Deserialize)]
 struct Request<'a> {
     name: &'a str,
-    tidy: bool,
+    task: Task,
+}
+
+/// What a reader is to make of the bytes. Each is answered with a `Result<_, String>`.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Task {
+    /// An [`Extraction`].
+    Grids,
+    /// A [`Read`]. Without `ocr`, scanned pages are left as if there were no tesseract.
+    Tables { ocr: bool },
+    /// An `Option<CellSource>`.
+    Locate { ocr: bool, key: CellKey },
+    /// A PNG file.
+    Picture { page: u32, marked: Option<Bounds> },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Read {
+    pub reading: Reading,
+    /// Only for a PDF, which is slow to read again and may need OCR.
+    pub source_map: Option<SourceMap>,
 }
 
 /// How far a child has come.
@@ -47,17 +69,21 @@ impl Readers {
 
     /// A file's grids, as printed. The error is the cause, without the file's name.
     pub async fn extract(&self, file: &Path) -> Result<Extraction, String> {
-        self.read_file(file, false).await
+        self.read_file(file, Task::Grids).await
     }
 
     pub async fn read(&self, file: &Path) -> Result<Reading, String> {
-        self.read_file(file, true).await
+        self.read_file(file, Task::Tables { ocr: true }).await.map(|read: Read| read.reading)
     }
 
-    async fn read_file<T: DeserializeOwned>(&self, file: &Path, tidy: bool) -> Result<T, String> {
-        let mut request = encode(&Request { name: &file.to_string_lossy(), tidy });
+    async fn read_file<T: DeserializeOwned>(&self, file: &Path, task: Task) -> Result<T, String> {
+        let mut request = request(&file.to_string_lossy(), task);
         sources::read_into(file, &mut request)?;
-        decode(&self.answer(&request, drop).await)?
+        self.ask(&request).await
+    }
+
+    pub(super) async fn ask<T: DeserializeOwned>(&self, request: &[u8]) -> Result<T, String> {
+        decode(&self.answer(request, drop).await)?
     }
 
     /// An encoded `Result<_, String>`, which can travel on as it is. Progress is an encoded [`Step`].
@@ -71,46 +97,66 @@ impl Readers {
     }
 }
 
-/// The start of a request for a [`Reading`]. The file's bytes follow it.
-pub(super) fn request(name: &str) -> Vec<u8> {
-    encode(&Request { name, tidy: true })
+/// The start of a request. The file's bytes follow it.
+pub(super) fn request(name: &str, task: Task) -> Vec<u8> {
+    encode(&Request { name, task })
 }
 
 /// The child's whole life.
 pub fn serve() {
     child::serve(MEMORY_LIMIT, |mut bytes, report| {
-        let Ok((Request { name, tidy: wants_tables }, file)) = postcard::take_from_bytes(&bytes)
-        else {
+        let Ok((Request { name, task }, file)) = postcard::take_from_bytes(&bytes) else {
             return encode(&Err::<(), _>("the request was garbled"));
         };
         let (name, header) = (name.to_owned(), bytes.len() - file.len());
         bytes.drain(..header);
         failpoint::reach("parse", &name);
+        let file = File { name, bytes, report };
+        match task {
+            Task::Grids => encode(&file.extract(true)),
+            Task::Tables { ocr } => encode(&file.read(ocr, |kind| kind == SourceKind::Pdf)),
+            Task::Locate { ocr, key } => {
+                encode(&file.read(ocr, |_| true).map(|read| read.source_map?.locate(&key)))
+            }
+            Task::Picture { page, marked } => encode(
+                &extract::picture(file.bytes, page, marked).map_err(|cause| cause.to_string()),
+            ),
+        }
+    });
+}
 
+/// One request's file, in the child.
+struct File<'a> {
+    name: String,
+    bytes: Vec<u8>,
+    report: &'a (dyn Fn(&[u8]) + Sync),
+}
+
+impl File<'_> {
+    fn extract(self, ocr: bool) -> Result<Extraction, String> {
         let pages = AtomicU32::new(0);
         let progress = |Progress { done, total, ocr }| {
             // OCR counts only the scanned pages, and comes after all the others.
             let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
-            let stage = if ocr { Stage::Ocr } else { Stage::Extract };
-            report(&encode(&Step {
-                stage,
-                done: if ocr { pages - total + done } else { done },
-                total: pages,
-            }));
+            let (stage, done) =
+                if ocr { (Stage::Ocr, pages - total + done) } else { (Stage::Extract, done) };
+            (self.report)(&encode(&Step { stage, done, total: pages }));
         };
-        let extraction = extract::read(&name, bytes, &progress).map_err(|cause| cause.to_string());
-        if !wants_tables {
-            return encode(&extraction);
-        }
-        encode(&extraction.map(|extraction| {
-            report(&encode(&Step {
-                stage: Stage::Tidy,
-                done: extraction.pages,
-                total: extraction.pages,
-            }));
-            tidy(extraction)
-        }))
-    });
+        extract::read(&self.name, self.bytes, ocr, &progress).map_err(|cause| cause.to_string())
+    }
+
+    fn read(self, ocr: bool, is_mapped: impl Fn(SourceKind) -> bool) -> Result<Read, String> {
+        let report = self.report;
+        let extraction = self.extract(ocr)?;
+        report(&encode(&Step {
+            stage: Stage::Tidy,
+            done: extraction.pages,
+            total: extraction.pages,
+        }));
+        let grids = is_mapped(extraction.kind).then(|| extraction.grids.clone());
+        let reading = tidy(extraction);
+        Ok(Read { source_map: grids.map(|grids| SourceMap::new(grids, &reading)), reading })
+    }
 }
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {

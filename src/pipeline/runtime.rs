@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, eyre};
+use itertools::Itertools;
 use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -19,6 +20,9 @@ use crate::store::catalog::{RoundEnd, Tx};
 
 /// How long running holds and rounds get to wind up. What is cut off is repaired like a crash.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
+
+/// How often a document that could not be kept is tried again.
+const UNKEPT_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -44,6 +48,7 @@ impl Runtime {
     /// Starts every stage, and resumes whatever earlier processes left unfinished.
     pub fn start(kb: Arc<Kb>, options: Options) -> Result<Self> {
         let context = Context::new(kb, options, true)?;
+        context.retry_unkept()?;
         let (to_writer, inbox) = mpsc::unbounded_channel();
         let inbox = Arc::new(Mutex::new(inbox));
         let mut stages = JoinSet::new();
@@ -55,6 +60,12 @@ impl Runtime {
         stages.spawn(supervise(&context, |context| async move { profiler::run(&context).await }));
         stages.spawn(supervise(&context, |context| async move { scheduler::run(&context).await }));
         stages.spawn(supervise(&context, serve_and_recover));
+        stages.spawn(supervise(&context, |context| async move {
+            loop {
+                sleep(UNKEPT_PAUSE).await;
+                context.retry_unkept()?;
+            }
+        }));
         Ok(Self { context, stages: Arc::new(Mutex::new(stages)) })
     }
 
@@ -80,7 +91,17 @@ impl Runtime {
 
     /// Queues files, and returns their documents.
     pub fn add(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
+        // Trouble that lasts is soon met again.
+        self.context.trouble.send_replace(None);
         self.context.register(files)
+    }
+
+    /// Queues stored documents to be read again.
+    pub fn reread(&self, documents: &HashSet<DocumentId>) -> Result<()> {
+        let kb = &self.context.kb;
+        kb.catalog.write(|tx| tx.requeue(documents.iter().sorted(), Some(kb.presence.token())))?;
+        self.wake();
+        Ok(())
     }
 
     /// Runs a round as soon as it can, whatever failed before.

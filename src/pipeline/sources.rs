@@ -112,12 +112,17 @@ pub fn identify(path: PathBuf) -> Source {
     Source { path, document: DocumentId::of(&hasher.finalize()), error }
 }
 
+/// Whether a path is known to name nothing. One that cannot be looked at may still be there.
+pub fn is_gone(path: &Path) -> bool {
+    path.try_exists().is_ok_and(|exists| !exists)
+}
+
 /// Appends a file's bytes. The error is the cause, without the file's name.
 pub fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Result<(), String> {
     open(path)?.read_to_end(bytes).map(drop).map_err(|cause| plain(&cause))
 }
 
-fn open(path: &Path) -> Result<File, String> {
+pub(super) fn open(path: &Path) -> Result<File, String> {
     let metadata = fs::metadata(path).map_err(|cause| plain(&cause))?;
     if !metadata.is_file() {
         return Err("it is not a regular file".to_owned());
@@ -168,6 +173,11 @@ impl Watch {
             self.0.insert(file, sighting);
         }
         settled
+    }
+
+    /// Has files that were not taken in given again, once they have settled anew.
+    pub fn forget(&mut self, files: &[PathBuf]) {
+        files.iter().for_each(|file| drop(self.0.remove(file)));
     }
 }
 

@@ -1,5 +1,4 @@
-//! Every write to the warehouse. Whatever a hold is for, it also repairs what a crash left, takes
-//! out removed documents, applies new comments and publishes the active version.
+//! Every write to the warehouse. Whatever a hold is for, it does the [`upkeep`] too.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,14 +7,13 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::Result;
 use tokio::sync::{mpsc, oneshot};
 
-use super::Kb;
 use super::context::Context;
+use super::{Kb, originals, upkeep};
 use crate::child::failpoint;
-use crate::model::activity::{FaultSource, Level, Mode};
+use crate::model::activity::{FaultSource, Mode};
 use crate::model::family::Family;
-use crate::model::ids::{DocumentId, FamilyId, Version};
-use crate::model::table::Reading;
-use crate::store::catalog::{Claim, Intent};
+use crate::model::ids::{DocumentId, FamilyId};
+use crate::store::catalog::{Claim, Intent, NewReading};
 use crate::store::warehouse::{Purpose, Warehouse};
 use crate::store::{self, StoreError};
 
@@ -31,7 +29,7 @@ const BACK_OFF: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub struct Ready {
     pub claim: Claim,
-    pub reading: Reading,
+    pub new: NewReading,
     pub _done: oneshot::Sender<()>,
 }
 
@@ -49,7 +47,7 @@ pub async fn run(context: &Arc<Context>, inbox: &mut mpsc::UnboundedReceiver<Rea
             () = bell.wait() => if !upkeep_is_due(&context.kb)? { continue },
         }
         let started = Instant::now();
-        load(context, &mut batch).await?;
+        load(context, &batch).await?;
         linger = (started.elapsed() * LINGER_FACTOR).clamp(*LINGER.start(), *LINGER.end());
         drop(batch);
         context.bell.ring();
@@ -69,138 +67,103 @@ fn upkeep_is_due(kb: &Kb) -> store::Result<bool> {
     })
 }
 
-/// A lock never fails a document, and a document that the warehouse refuses fails alone.
-async fn load(context: &Context, batch: &mut Vec<Ready>) -> Result<()> {
-    let purpose = match batch.as_slice() {
-        [] => Purpose::new("reconcile", "comments, views and removals", &context.shutdown),
-        [only] => Purpose::new("load", &only.claim.name, &context.shutdown),
-        [first, rest @ ..] => Purpose::new(
-            "load",
-            format!("{} and {} more", first.claim.name, rest.len()),
-            &context.shutdown,
-        ),
-    };
-    loop {
-        match write(&context.kb, &purpose, batch) {
-            Err(StoreError::Busy { .. }) => tokio::time::sleep(BACK_OFF).await,
-            Err(error @ StoreError::Rejected { position, .. }) => {
-                let Ready { claim, .. } = batch.remove(position);
-                context.kb.catalog.write(|tx| {
-                    tx.fail(&claim, &error.to_string())?;
-                    tx.log(Level::Error, "document", &format!("{}: {error}", claim.name))
-                })?;
+/// A lock never fails a document. A batch that the warehouse refuses is halved until the document
+/// at fault fails alone.
+async fn load(context: &Context, batch: &[Ready]) -> Result<()> {
+    let (kb, mut batches) = (&context.kb, vec![batch]);
+    while let Some(batch) = batches.pop() {
+        let (stage, subject) = match batch {
+            [] => ("reconcile", "comments, views and removals".to_owned()),
+            [only] => ("load", only.claim.name.clone()),
+            [first, rest @ ..] => ("load", format!("{} and {} more", first.claim.name, rest.len())),
+        };
+        let purpose = Purpose::new(stage, subject, &context.shutdown);
+        let written = loop {
+            match write(kb, &purpose, batch) {
+                Err(StoreError::Busy { .. }) => tokio::time::sleep(BACK_OFF).await,
+                written => break written,
             }
-            result => return Ok(result?),
+        };
+        match (written, batch) {
+            (Err(error @ StoreError::Rejected(_)), [Ready { claim, .. }]) => {
+                kb.catalog.write(|tx| {
+                    tx.fail(claim, &error.to_string(), false)?;
+                    originals::release(kb, tx, &claim.document)
+                })?
+            }
+            (Err(StoreError::Rejected(_)), [_, _, ..]) => {
+                batches.extend(batch.chunks(batch.len().div_ceil(2)).rev())
+            }
+            (written, _) => written?,
         }
     }
+    Ok(())
 }
 
 /// One write hold.
 pub fn write(kb: &Kb, purpose: &Purpose, batch: &[Ready]) -> store::Result<()> {
     let contributions: Vec<Vec<Family>> = batch
         .iter()
-        .map(|ready| Family::of_document(&ready.reading.tables, ready.reading.kind))
+        .map(|Ready { new, .. }| Family::of_document(&new.reading.tables, new.reading.kind))
         .collect();
-    let written = kb
-        .gatekeeper
-        .hold(Mode::Write, purpose, |warehouse| in_hold(kb, warehouse, batch, &contributions))?;
+    if !batch.is_empty() {
+        kb.kept.sync()?;
+    }
+    let (chores, intent, annotated) = kb.gatekeeper.hold(Mode::Write, purpose, |warehouse| {
+        let chores = upkeep::publish(kb, warehouse)?;
+        upkeep::recount(kb, warehouse)?;
+        let intent = append(kb, warehouse, batch, &contributions)?;
+        // While documents are landing, their families will only grow again.
+        if batch.is_empty() {
+            upkeep::follow_rows(kb, warehouse)?;
+        }
+        let annotated = upkeep::annotate(kb, warehouse)?;
+        warehouse.checkpoint()?;
+        failpoint::reach("checkpoint", "");
+        Ok((chores, intent, annotated))
+    })?;
     kb.catalog.write(|tx| {
-        written.intent.iter().try_for_each(|(id, intent)| tx.complete(*id, intent))?;
-        written.annotated.iter().try_for_each(|family| tx.mark_annotated(family))?;
-        tx.caught_up(written.chores, written.published)?;
+        intent.iter().try_for_each(|(id, intent)| tx.complete(*id, intent))?;
+        annotated.iter().try_for_each(|family| tx.mark_annotated(family))?;
+        tx.set_seal(&kb.gatekeeper.seal())?;
+        tx.clear_fault(FaultSource::File)?;
         tx.clear_fault(FaultSource::Warehouse)
+    })?;
+    chores.map_or(Ok(()), |chores| {
+        kb.catalog.write(|tx| originals::sweep(kb, tx).and_then(|()| tx.caught_up(chores)))
     })
 }
 
-/// What the catalog is told once the hold is over.
-struct Written {
-    intent: Option<(i64, Intent)>,
-    annotated: Vec<FamilyId>,
-    chores: i64,
-    published: Version,
-}
-
-fn in_hold(
+/// Loads the documents whose claims still stand. Returns the intent, for the catalog to take on
+/// once the hold is over.
+fn append(
     kb: &Kb,
     warehouse: &Warehouse,
     batch: &[Ready],
     contributions: &[Vec<Family>],
-) -> store::Result<Written> {
-    let stamp = warehouse.stamp()?;
-    let (counters, stale) = kb.catalog.write(|tx| {
-        if stamp.kb_id != tx.counters()?.id || !tx.intent_range()?.contains(&stamp.applied) {
-            return Err(StoreError::Mismatched(kb.gatekeeper.file().to_owned()));
-        }
-        tx.resolve_intents(stamp.applied)?;
-        Ok((tx.counters()?, tx.stale_families()?))
-    })?;
-    for mut family in stale {
-        let sample_rows = warehouse.recount(&mut family)?;
-        kb.catalog.write(|tx| tx.refresh_family(family, &sample_rows))?;
+) -> store::Result<Option<(i64, Intent)>> {
+    if batch.is_empty() {
+        return Ok(None);
     }
-
-    let (standing, intent) = kb.catalog.write_durably(|tx| -> store::Result<_> {
-        let mut standing = Vec::new();
-        for (position, ready) in batch.iter().enumerate() {
-            standing.extend(tx.holds(&ready.claim)?.then_some(position));
-        }
-        let ready: Vec<_> = standing
-            .iter()
-            .map(|&position| (&batch[position].claim, &batch[position].reading))
-            .collect();
-        let families = merge(
-            standing
-                .iter()
-                .map(|&position| (&batch[position].claim.document, &contributions[position])),
-        );
-        let intent = Intent { families, ..tx.plan(&ready)? };
-        let id = if intent.is_empty() { None } else { Some(tx.intend(&intent)?) };
-        Ok((standing, id.map(|id| (id, intent))))
-    })?;
-    failpoint::reach("intent", "");
-
-    if let Some((id, intent)) = &intent {
-        let readings: Vec<&Reading> =
-            standing.iter().map(|&position| &batch[position].reading).collect();
-        let brought = intent.families.iter().map(|(family, _)| &family.id);
-        let known = kb.catalog.read(|tx| tx.known_among(brought))?;
-        warehouse.apply(*id, intent, &readings, &known).map_err(|error| match error {
-            StoreError::Rejected { position, cause } => {
-                StoreError::Rejected { position: standing[position], cause }
+    let (readings, known, intent) = kb.catalog.write_durably(|tx| -> store::Result<_> {
+        let (mut ready, mut brought) = (Vec::new(), Vec::new());
+        for (Ready { claim, new, .. }, families) in batch.iter().zip(contributions) {
+            if tx.holds(claim)? {
+                ready.push((claim, new));
+                brought.push((&claim.document, families));
             }
-            other => other,
-        })?;
+        }
+        let intent = Intent { families: merge(brought.into_iter()), ..tx.plan_loads(&ready)? };
+        let known = tx.known_among(intent.families.iter().map(|(family, _)| &family.id))?;
+        let readings: Vec<_> = ready.iter().map(|(_, new)| &new.reading).collect();
+        Ok((readings, known, tx.intend(intent)?))
+    })?;
+    if let Some((id, intent)) = &intent {
+        failpoint::reach("intent", "load");
+        warehouse.load(*id, intent, &readings, &known)?;
         failpoint::reach("commit", "");
     }
-
-    let (unannotated, active) = kb.catalog.read(|tx| {
-        let outdated = tx.counters()?.version != stamp.version.min(counters.published)
-            || stamp.ontology.is_empty() && stamp.version.0 > 0;
-        Ok((tx.unannotated()?, if outdated { Some(tx.active()?) } else { None }))
-    })?;
-    let mut uncommented = warehouse.annotate(&unannotated)?;
-    if let Some(active) = &active {
-        let troubles = warehouse.publish(active, || Ok(()))?;
-        failpoint::reach("publish", "");
-        kb.catalog.write(|tx| match troubles.is_empty() {
-            true => tx.clear_fault(FaultSource::View),
-            false => tx.raise_fault(FaultSource::View, &troubles.join("; ")),
-        })?;
-        uncommented = warehouse.annotate_views(&active.ontology)?.or(uncommented);
-    }
-    if let Some(cause) = uncommented {
-        let message = format!("some comments were left out: {cause}");
-        kb.catalog.write(|tx| tx.log(Level::Warning, "comments", &message))?;
-    }
-    warehouse.checkpoint()?;
-    failpoint::reach("checkpoint", "");
-
-    Ok(Written {
-        intent,
-        annotated: unannotated.into_iter().map(|family| family.id).collect(),
-        chores: counters.chores,
-        published: active.map_or(stamp.version, |active| active.version),
-    })
+    Ok(intent)
 }
 
 /// What a batch adds to each family, and the first of its documents to bring each.

@@ -1,9 +1,12 @@
-//! The two stores of a knowledgebase. This is the only module that knows SQL.
+//! The stores of a knowledgebase. This is the only module that knows SQL.
 //!
 //! The catalog is the record, and is always readable. The warehouse holds the rows and views, and
-//! is opened only by its gatekeeper, for moments at a time.
+//! is opened only by its gatekeeper, for moments at a time. The kept files are the documents' bytes,
+//! from which the warehouse can be made again.
 
 pub mod catalog;
+pub mod files;
+pub mod kept;
 pub mod presence;
 pub mod warehouse;
 
@@ -24,11 +27,11 @@ pub enum StoreError {
     Cancelled,
     #[error("{} has format {found}, and this Strata reads up to {known}; upgrade Strata", file.display())]
     NewerFormat { file: PathBuf, found: i64, known: i64 },
-    #[error("{} does not belong with the catalog beside it; restore both from one backup", .0.display())]
-    Mismatched(PathBuf),
-    /// The warehouse refused one document of a batch, by its position. The others can be retried.
-    #[error("the warehouse cannot hold it: {cause}")]
-    Rejected { position: usize, cause: String },
+    #[error("{} {damage}; `strata rebuild` makes it again from the kept documents", file.display())]
+    Damaged { file: PathBuf, damage: Damage },
+    /// The warehouse refused a load, through the fault of one of its documents.
+    #[error("the warehouse cannot hold it: {0}")]
+    Rejected(String),
     #[error("the view {view} cannot be made: {cause}")]
     View { view: String, cause: String },
     #[error("the catalog failed: {0}")]
@@ -39,8 +42,25 @@ pub enum StoreError {
     File { file: PathBuf, cause: String },
 }
 
+/// What is wrong with the warehouse's file.
+#[derive(Debug, thiserror::Error)]
+pub enum Damage {
+    #[error("is missing")]
+    Missing,
+    #[error("is corrupt ({0})")]
+    Corrupt(String),
+    #[error("does not belong with the catalog beside it")]
+    Mismatched,
+}
+
 impl StoreError {
-    fn at(file: &Path) -> impl Fn(io::Error) -> Self {
+    /// Whether the warehouse lacks a table or column that a statement named.
+    pub fn is_about_a_relation(&self) -> bool {
+        let Self::Warehouse(cause) = self else { return false };
+        ["Catalog Error", "Binder Error"].iter().any(|kind| cause.to_string().contains(kind))
+    }
+
+    pub fn at(file: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::File { file: file.to_owned(), cause: cause.to_string() }
     }
 }

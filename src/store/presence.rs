@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use super::catalog::Catalog;
 use super::{Result, StoreError};
 
 const WORKER: &str = "worker";
@@ -13,8 +14,8 @@ const WORKER: &str = "worker";
 #[derive(Debug)]
 pub struct Presence {
     token: String,
-    path: PathBuf,
-    _lock: File,
+    /// Its file and the lock on it. None for a user who may only look.
+    file: Option<(PathBuf, File)>,
 }
 
 /// The live processes of a knowledgebase.
@@ -28,7 +29,7 @@ pub struct Census {
 impl Presence {
     pub fn announce(kb_folder: &Path, takes_jobs: bool) -> Result<Self> {
         let folder = folder(kb_folder);
-        let token = format!("{}-{:012x}", std::process::id(), fastrand::u64(..1 << 48));
+        let token = new_token();
         // Locked before it gets its name, so that no census finds it unlocked.
         let (unnamed, path) = (folder.join(format!(".{token}")), folder.join(&token));
         let announce = || {
@@ -39,7 +40,15 @@ impl Presence {
             fs::rename(&unnamed, &path).map(|()| lock)
         };
         let lock = announce().map_err(StoreError::at(&folder))?;
-        Ok(Self { token, path, _lock: lock })
+        Ok(Self { token, file: Some((path, lock)) })
+    }
+
+    /// A user who may not write the catalog is not announced, and looks like another program.
+    pub fn of(catalog: &Catalog, kb_folder: &Path, takes_jobs: bool) -> Result<Self> {
+        match catalog.is_writable() {
+            true => Self::announce(kb_folder, takes_jobs),
+            false => Ok(Self { token: new_token(), file: None }),
+        }
     }
 
     /// Starts with the PID, and is never used twice.
@@ -51,7 +60,9 @@ impl Presence {
 impl Drop for Presence {
     fn drop(&mut self) {
         // If this fails, the next census removes it.
-        let _ = fs::remove_file(&self.path);
+        if let Some((path, _)) = &self.file {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 
@@ -88,6 +99,10 @@ impl Census {
     pub fn has(&self, token: &str) -> bool {
         self.tokens.iter().any(|live| live == token)
     }
+}
+
+fn new_token() -> String {
+    format!("{}-{:012x}", std::process::id(), fastrand::u64(..1 << 48))
 }
 
 pub fn pid_of(token: &str) -> Option<u32> {

@@ -7,6 +7,7 @@ use super::roles::{Role, roles};
 use super::text::{is_sentence, mentions, opens_note, unwrap};
 use super::values::Look;
 use super::{Style, columns};
+use crate::model::address::Address;
 use crate::model::table::{SetApart, SetApartKind};
 
 /// The name of the column that carries the headings printed among the rows.
@@ -18,8 +19,14 @@ pub struct Body {
     pub draft: Draft,
     /// The rows that come directly after a heading or a note.
     pub breaks: Vec<usize>,
-    /// Each heading, with the first row below it.
-    headings: Vec<(usize, String)>,
+    headings: Vec<Heading>,
+}
+
+struct Heading {
+    /// The first row below it.
+    start: usize,
+    text: String,
+    address: Option<Address>,
 }
 
 impl Body {
@@ -29,7 +36,9 @@ impl Body {
         let draft = Draft {
             caption: first.caption.clone(),
             section: first.frame.grid.section.clone(),
-            fields: first.headers().cloned().map(Field::headed).collect(),
+            fields: (first.headers().zip(&first.header_cells))
+                .map(|(tiers, cells)| Field::headed(tiers.clone(), cells.clone()))
+                .collect(),
             headerless: first.zones.header.is_empty(),
             scanned: parts.iter().any(|part| part.frame.grid.scanned),
             ..Draft::default()
@@ -55,8 +64,12 @@ impl Body {
                 }
                 Role::Note => SetApartKind::Note,
                 Role::Heading => {
-                    let text = frame.filled(row).next().map(|(_, text)| unwrap(text).into_owned());
-                    self.headings.push((self.draft.rows(), text.unwrap_or_default()));
+                    let first = frame.filled(row).next();
+                    self.headings.push(Heading {
+                        start: self.draft.rows(),
+                        text: first.map(|(_, text)| unwrap(text).into_owned()).unwrap_or_default(),
+                        address: first.map(|(col, _)| frame.address(row, col)),
+                    });
                     SetApartKind::Heading
                 }
             };
@@ -66,7 +79,9 @@ impl Body {
         for (field, col) in self.draft.fields.iter_mut().zip(&part.columns) {
             let fills = !mentions(&field.header(), NOTE_HEADERS);
             for &row in &data {
-                let text = col.map_or("", |col| cell(frame, row, col, fills));
+                let cell = col.map(|col| (printed_row(frame, row, col, fills), col));
+                let text = cell.map_or("", |(row, col)| frame.text(row, col));
+                field.addresses.push(cell.map(|(row, col)| frame.address(row, col)));
                 field.printed.push(&if style == Style::Page { unwrap(text) } else { text.into() });
             }
         }
@@ -94,28 +109,28 @@ impl Body {
     }
 }
 
-/// A cell's text or, if the column `fills`, that of the label merged down over it. Notes and
+/// A cell's own row or, if the column `fills`, that of the label merged down over it. Notes and
 /// amounts are not repeated.
-fn cell<'g>(frame: &Frame<'g>, row: usize, col: usize, fills: bool) -> &'g str {
-    let own = frame.text(row, col);
-    if !own.is_empty() || !fills {
-        return own;
+fn printed_row(frame: &Frame<'_>, row: usize, col: usize, fills: bool) -> usize {
+    if !fills || !frame.text(row, col).is_empty() {
+        return row;
     }
-    let is_label = |text: &&str| {
+    let is_label = |&top: &usize| {
+        let text = frame.text(top, col);
         let is_amount =
             matches!(Look::of(text), Look::Number | Look::Percent) && text.len() > "9.9".len();
         !is_amount && !is_sentence(text) && !opens_note(text)
     };
     let span = frame.merge(row, col).filter(|span| span.col == col);
-    span.map(|span| frame.text(span.row, col)).filter(is_label).unwrap_or(own)
+    span.map(|span| span.row).filter(is_label).unwrap_or(row)
 }
 
 /// Of several headings one above another, the last counts.
-fn heading_field(headings: &[(usize, String)], rows: usize) -> Field {
-    let above =
-        |row: usize| headings[..headings.partition_point(|(start, _)| *start <= row)].last();
+fn heading_field(headings: &[Heading], rows: usize) -> Field {
+    let above = |row: usize| headings[..headings.partition_point(|h| h.start <= row)].last();
     Field {
-        printed: (0..rows).map(|row| above(row).map_or("", |(_, text)| text)).collect(),
+        printed: (0..rows).map(|row| above(row).map_or("", |heading| &heading.text)).collect(),
+        addresses: (0..rows).map(|row| above(row)?.address).collect(),
         ..Field::derived(HEADING, "Heading", Origin::Headings)
     }
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::draft::{Draft, Field};
 use super::text::same_wording;
+use crate::model::address::Addresses;
 use crate::model::texts::Texts;
 
 /// A header may be set one column to the side of its cells.
@@ -17,6 +18,7 @@ pub fn adopt_stray_headers(fields: &mut Vec<Field>) {
         };
         if cells.tiers.is_empty() || cells.tiers == header.tiers {
             (cells.name, cells.tiers) = (header.name.clone(), header.tiers.clone());
+            cells.header_cells.clone_from(&header.header_cells);
             fields.remove(spare);
         }
     }
@@ -35,9 +37,12 @@ pub fn merge_halves(fields: &mut Vec<Field>) {
             && left.printed.iter().all(|text| matches!(text, "" | "$" | "£" | "€"));
         if apart || signs {
             let joined = pairs.map(|(a, b)| [a, b].concat()).collect();
+            let half = |row: usize| if right.printed[row].is_empty() { &*left } else { &*right };
+            let addresses =
+                (0..left.printed.len()).map(|row| half(row).addresses.get(row)).collect();
             let unnamed = if left.tiers.is_empty() { index - 1 } else { index };
             fields.remove(unnamed);
-            fields[index - 1].printed = joined;
+            (fields[index - 1].printed, fields[index - 1].addresses) = (joined, addresses);
         }
     }
 }
@@ -51,18 +56,21 @@ pub fn stack_blocks(draft: &mut Draft) {
     };
     let named = headers.iter().all(|header| !header.is_empty()) && !headers.iter().all_equal();
     let Some(width) = (2..=headers.len() / 2).find(repeats).filter(|_| named) else { return };
-    let (mut stacked, mut pages) = (vec![Texts::default(); width], Vec::new());
+    let (mut stacked, mut pages) =
+        (vec![(Texts::default(), Addresses::default()); width], Vec::new());
     for block in draft.fields.chunks(width) {
         for row in (0..draft.rows()).filter(|&row| block.iter().any(|f| !f.printed[row].is_empty()))
         {
-            stacked
-                .iter_mut()
-                .zip(block)
-                .for_each(|(cells, field)| cells.push(&field.printed[row]));
+            for ((cells, addresses), field) in stacked.iter_mut().zip(block) {
+                cells.push(&field.printed[row]);
+                addresses.push(field.addresses.get(row));
+            }
             pages.push(draft.pages[row]);
         }
     }
     draft.fields.truncate(width);
-    draft.fields.iter_mut().zip(stacked).for_each(|(field, cells)| field.printed = cells);
+    for (field, column) in draft.fields.iter_mut().zip(stacked) {
+        (field.printed, field.addresses) = column;
+    }
     draft.pages = pages;
 }

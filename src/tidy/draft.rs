@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::header::Tiers;
+use super::header::{HeaderCells, Tiers};
 use super::text::{is_mark, words};
 use super::values::{Kind, YEARS};
+use crate::model::address::{Address, Addresses};
 use crate::model::names::{claim, normalise};
 use crate::model::stats::{ColumnStats, Unit};
 use crate::model::table::{Column, SetApart, Table};
@@ -51,8 +52,10 @@ pub struct Field {
     /// The name it asks for. Another field may have a better claim.
     pub name: String,
     pub tiers: Tiers,
+    pub header_cells: HeaderCells,
     pub origin: Origin,
     pub printed: Texts,
+    pub addresses: Addresses,
     /// Empty until the column has been surveyed and read.
     pub values: Texts,
     pub kind: Kind,
@@ -60,8 +63,8 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn headed(tiers: Tiers) -> Self {
-        Self { name: name_for(&tiers.join(" ")), tiers, ..Self::default() }
+    pub fn headed(tiers: Tiers, header_cells: HeaderCells) -> Self {
+        Self { name: name_for(&tiers.join(" ")), tiers, header_cells, ..Self::default() }
     }
 
     /// A field that is not printed as a column. `source` says what it was made from.
@@ -73,11 +76,20 @@ impl Field {
         self.tiers.join(" ")
     }
 
+    /// Where in its header `text` is printed: the cell that holds it, or else the one it starts in.
+    pub fn header_address(&self, text: &str) -> Option<Address> {
+        let cells = || self.header_cells.iter().filter(|_| !text.is_empty());
+        let holding = cells().find(|(_, cell)| cell.contains(text));
+        let found = holding.or_else(|| cells().find(|(_, cell)| text.contains(cell)));
+        found.or(cells().next_back()).map(|(address, _)| *address)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.printed.iter().chain(self.values.iter()).all(str::is_empty)
     }
 
-    pub fn push(&mut self, printed: &str, value: &str) {
+    pub fn push(&mut self, printed: &str, value: &str, address: Option<Address>) {
+        self.addresses.push(address);
         self.printed.push(printed);
         self.values.push(value);
     }
@@ -85,6 +97,7 @@ impl Field {
     /// Replaces the cells with those of `rows`.
     pub fn select(&mut self, rows: impl Iterator<Item = usize> + Clone) {
         self.printed = rows.clone().map(|row| &self.printed[row]).collect();
+        self.addresses = self.addresses.select(rows.clone());
         self.values = rows.map(|row| &self.values[row]).collect();
     }
 
@@ -150,6 +163,7 @@ impl Draft {
             stats: ColumnStats { unit: field.unit, ..ColumnStats::of(field.values.iter()) },
             values: field.values,
             printed: field.printed,
+            addresses: field.addresses,
         });
         Table {
             caption: self.caption,

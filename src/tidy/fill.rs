@@ -42,10 +42,11 @@ pub fn fill_labels(draft: &mut Draft, breaks: &[usize], kind: SourceKind) {
             continue;
         }
         let starts = restarts(&draft.fields[index + 1..=amounts], draft.rows());
-        let Field { printed, values, .. } = &mut draft.fields[index];
-        for cells in [printed, values] {
-            *cells = fill(cells, &starts, breaks, &draft.pages);
-        }
+        let Field { printed, values, addresses, .. } = &mut draft.fields[index];
+        let origins;
+        (*printed, origins) = fill(printed, &starts, breaks, &draft.pages);
+        (*values, _) = fill(values, &starts, breaks, &draft.pages);
+        *addresses = addresses.select(origins.into_iter());
     }
 }
 
@@ -61,7 +62,8 @@ fn is_graded(field: &Field) -> bool {
     labels.clone().filter(|text| Grade::parse(text).is_some()).count() * 2 > labels.count()
 }
 
-fn fill(cells: &Texts, starts: &[usize], breaks: &[usize], pages: &[u32]) -> Texts {
+/// The filled cells, and the row on which each is printed.
+fn fill(cells: &Texts, starts: &[usize], breaks: &[usize], pages: &[u32]) -> (Texts, Vec<usize>) {
     let labels = labels(cells, starts);
     let groups = match Alignment::of(&labels, starts, cells.len()) {
         Alignment::Top => groups_below(&labels, breaks, pages),
@@ -70,14 +72,17 @@ fn fill(cells: &Texts, starts: &[usize], breaks: &[usize], pages: &[u32]) -> Tex
             groups_around(&labels, alignment, &evident, cells.len())
         }
     };
-    let mut filled = cells.iter().collect_vec();
+    let mut filled = cells.iter().zip(0..).collect_vec();
     for (label, group) in labels.iter().zip(groups).chain(sole_labels(&labels, starts, cells.len()))
     {
         if !is_sentence(&label.text) && !opens_note(&label.text) {
-            filled[group].fill(&label.text);
+            for row in group {
+                let printed_on = if cells[row] == label.text { row } else { label.rows.start };
+                filled[row] = (&label.text, printed_on);
+            }
         }
     }
-    filled.into_iter().collect()
+    (filled.iter().map(|(text, _)| text).collect(), filled.iter().map(|(_, row)| *row).collect())
 }
 
 /// The labels of a column, with those that wrap onto the next row made whole.

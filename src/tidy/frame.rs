@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use itertools::{Itertools, iproduct};
 
 use super::text::unwrap;
+use crate::model::address::Address;
 use crate::model::grid::{Grid, Span};
 
 /// A title, a source and a date.
@@ -12,6 +13,8 @@ const FEW_LINES: usize = 3;
 
 pub struct Frame<'g> {
     pub grid: &'g Grid,
+    /// The grid's position among the document's.
+    index: u32,
     /// The grid's rows that hold any text.
     pub rows: Vec<usize>,
     /// The grid's columns that hold any text.
@@ -21,7 +24,7 @@ pub struct Frame<'g> {
 }
 
 impl<'g> Frame<'g> {
-    pub fn new(grid: &'g Grid) -> Self {
+    pub fn new(grid: &'g Grid, index: u32) -> Self {
         let (height, width) = (grid.height(), grid.width);
         let filled = |row, col| !grid.cell(row, col).trim().is_empty();
         let rows = (0..height).filter(|&row| (0..width).any(|col| filled(row, col))).collect_vec();
@@ -34,7 +37,11 @@ impl<'g> Frame<'g> {
                 merges.extend(iproduct!(down, across).map(|position| (position, *span)));
             }
         }
-        Self { grid, rows, columns, merges }
+        Self { grid, index, rows, columns, merges }
+    }
+
+    pub fn address(&self, row: usize, col: usize) -> Address {
+        Address { grid: self.index, row: row as u32, col: col as u32 }
     }
 
     /// Whether it is one column of so few rows that it is more likely a remark than a list.

@@ -5,25 +5,35 @@ use itertools::Itertools;
 use super::Style;
 use super::frame::Frame;
 use super::text::{append_line, same_wording, unwrap};
+use crate::model::address::Address;
 
 /// A column's header from the top down. Lines that only this column has are one tier; a cell that
 /// stands over several columns is a tier of its own.
 pub type Tiers = Vec<String>;
 
+/// The printed cells that make up a column's header, from the top down.
+pub type HeaderCells = Vec<(Address, String)>;
+
 #[derive(Clone, Copy, Default)]
 struct Cell<'g> {
     text: &'g str,
+    address: Option<Address>,
     shared: bool,
 }
 
-/// The tiers of every column of the grid, empty ones included.
-pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> Vec<Tiers> {
+/// The tiers of every column of the grid, empty ones included, and the cells that they are from.
+pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> (Vec<Tiers>, Vec<HeaderCells>) {
     let mut cells = rows.iter().map(|&row| header_row(frame, row)).collect_vec();
     let merged = cells.iter().flatten().any(|cell| cell.shared);
     if !merged && (style == Style::Data || has_twins(frame, &cells)) {
         spread_groups(frame, &mut cells);
     }
-    (0..frame.grid.width).map(|col| tiers(cells.iter().map(|row| row[col]))).collect()
+    let column = |col: usize| {
+        let cells = cells.iter().map(move |row| row[col]).filter(|cell| !cell.text.is_empty());
+        let printed = |cell: Cell<'_>| Some((cell.address?, unwrap(cell.text).into_owned()));
+        (tiers(cells.clone()), cells.filter_map(printed).collect())
+    };
+    (0..frame.grid.width).map(column).unzip()
 }
 
 /// Whether `header` is `whole` with some lower tiers left blank, so that it can no longer tell its
@@ -45,7 +55,8 @@ fn header_row<'g>(frame: &Frame<'g>, row: usize) -> Vec<Cell<'g>> {
         let origin = frame.merge(row, col).filter(|span| span.row == row).map_or(col, |s| s.col);
         let source = if frame.text(row, col).is_empty() { origin } else { col };
         let text = frame.text(row, source);
-        cells[col] = Cell { text, shared: !text.is_empty() && frame.reach(row, col) > 1 };
+        let address = Some(frame.address(row, source));
+        cells[col] = Cell { text, address, shared: !text.is_empty() && frame.reach(row, col) > 1 };
     }
     cells
 }
@@ -75,7 +86,7 @@ fn spread_groups(frame: &Frame<'_>, cells: &mut [Vec<Cell<'_>>]) {
 fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>) -> Tiers {
     let mut tiers = Tiers::new();
     let mut own_tier = false;
-    for cell in cells.filter(|cell| !cell.text.is_empty()).dedup_by(|a, b| a.text == b.text) {
+    for cell in cells.dedup_by(|a, b| a.text == b.text) {
         match tiers.last_mut().filter(|_| own_tier && !cell.shared) {
             Some(tier) => append_line(tier, &unwrap(cell.text)),
             None => tiers.push(unwrap(cell.text).into_owned()),

@@ -32,6 +32,7 @@ use self::frame::Frame;
 use self::long::Scales;
 use self::values::{Habits, Survey};
 use crate::model::grid::{Extraction, Grid, SourceKind};
+use crate::model::recipe::{READER, Recipe};
 use crate::model::table::{Reading, Table};
 
 /// Who a file was laid out for.
@@ -65,7 +66,7 @@ impl Context {
 
 /// Makes tables of a document's grids. Whatever had to be assumed is in the reading's warnings.
 pub fn tidy(extraction: Extraction) -> Reading {
-    let Extraction { kind, title, pages, grids, warnings } = extraction;
+    let Extraction { kind, title, pages, grids, warnings, ocr } = extraction;
     let style = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
         SourceKind::Sheet | SourceKind::Csv => Style::Data,
@@ -82,12 +83,13 @@ pub fn tidy(extraction: Extraction) -> Reading {
         pages,
         tables,
         warnings: context.warnings.into_iter().unique().collect(),
+        recipe: Recipe { reader: READER, ocr },
     }
 }
 
 /// Takes the grids, so that their memory is free before the values are made.
 fn gather(grids: Vec<Grid>, context: &mut Context) -> Vec<Body> {
-    let frames = grids.iter().map(Frame::new).collect_vec();
+    let frames = grids.iter().zip(0..).map(|(grid, index)| Frame::new(grid, index)).collect_vec();
     let (mut bodies, mut header_before) = (Vec::new(), Vec::new());
     for mut parts in parts::tables(&frames, context.style) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.

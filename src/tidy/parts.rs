@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Style;
 use super::frame::Frame;
 use super::head::{Sample, Zones};
-use super::header::{Tiers, abridges, flatten};
+use super::header::{HeaderCells, Tiers, abridges, flatten};
 use super::text::{is_one_of, opens_note, same_wording, squeeze, words};
 use super::values::Look;
 
@@ -19,6 +19,7 @@ pub struct Part<'f> {
     pub columns: Vec<Option<usize>>,
     /// For each of the grid's columns, its header.
     tiers: Vec<Tiers>,
+    pub header_cells: Vec<HeaderCells>,
     /// All its rows, whatever their zone.
     rows: &'f [usize],
     follows: bool,
@@ -80,12 +81,14 @@ impl<'f> Part<'f> {
         let above = frame.grid.caption.iter().filter(|_| opens_grid);
         let titles = zones.titles.iter().map(|&row| frame.line(row, " "));
         let caption = above.map(|text| squeeze(text).into_owned()).chain(titles).dedup().join(" ");
+        let (tiers, header_cells) = flatten(frame, zones.header, style);
         Self {
             frame,
             zones,
             caption: Some(caption).filter(|caption| !caption.is_empty()),
             columns: (0..frame.grid.width).map(Some).collect(),
-            tiers: flatten(frame, zones.header, style),
+            tiers,
+            header_cells,
             rows,
             follows: frame.grid.follows || !opens_grid,
         }
@@ -109,6 +112,7 @@ impl<'f> Part<'f> {
     pub fn drop_header(&mut self) {
         self.zones = Zones::split(self.rows, 0, 0);
         self.tiers.iter_mut().for_each(Vec::clear);
+        self.header_cells.iter_mut().for_each(Vec::clear);
     }
 
     /// Whether this part continues `table`. If so, its columns are lined up with the table's.

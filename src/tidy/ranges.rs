@@ -53,7 +53,9 @@ pub fn add_bases(draft: &mut Draft) {
         if bases.clone().flatten().any(|per| per != ANNUM) {
             let name = format!("{}_per", field.name);
             let mut beside = Field::derived(&name, &field.header(), Origin::Derived);
-            bases.map(Option::unwrap_or_default).for_each(|per| beside.push(per, per));
+            for (row, per) in bases.map(Option::unwrap_or_default).enumerate() {
+                beside.push(per, per, field.addresses.get(row));
+            }
             draft.fields.insert(index + 1, beside);
         }
     }

@@ -33,6 +33,13 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub const NAME: &str = "rules";
+
+    /// Costs nothing, and so can be asked again whenever the family's rows change.
+    pub fn description(family: &Family) -> Description {
+        describe::describe(family)
+    }
+
     pub fn new(limits: TokenLimits) -> Self {
         Self { limits }
     }
@@ -40,7 +47,7 @@ impl Rules {
 
 impl Advisor for Rules {
     fn name(&self) -> String {
-        "rules".to_owned()
+        Self::NAME.to_owned()
     }
 
     fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {

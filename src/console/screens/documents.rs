@@ -100,6 +100,7 @@ fn tally(look: Look) -> Line<'static> {
     let counts = [
         (with(|document| !document.stage.is_finished()), "under way", look.theme.accent),
         (with(|document| !document.warnings.is_empty()), "with warnings", look.theme.warning),
+        (with(|document| document.waiting.is_some()), "waiting", look.theme.warning),
         (with(|document| document.stage == Stage::Failed), "failed", look.theme.bad),
     ];
     let spans = counts.into_iter().filter(|(documents, ..)| *documents > 0).flat_map(
@@ -131,7 +132,7 @@ fn detail<'a>(document: &'a DocumentRow, look: Look<'a>) -> Prose<'a> {
     if let Some(error) = &document.error {
         prose.bullet(look.leveled(Level::Error, ""), theme.bad(error));
     }
-    for warning in &document.warnings {
+    for warning in document.waiting.iter().chain(&document.warnings) {
         prose.bullet(look.leveled(Level::Warning, ""), theme.warning(warning));
     }
     prose.field(theme.muted("Path"), theme.text(&document.path));
@@ -180,10 +181,11 @@ impl Listing for DocumentList {
 
     fn cells<'a>(document: &'a DocumentRow, _: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>> {
         let theme = look.theme;
-        let remark = match (&document.error, document.warnings.as_slice()) {
-            (Some(error), _) => theme.bad(error),
-            (None, []) => theme.muted(document.title.as_deref().unwrap_or_default()),
-            (None, warnings) => look.leveled(Level::Warning, &warnings.join("\n")),
+        let remark = match (&document.error, &document.waiting, document.warnings.as_slice()) {
+            (Some(error), ..) => theme.bad(error),
+            (_, Some(waiting), _) => look.leveled(Level::Warning, waiting),
+            (.., []) => theme.muted(document.title.as_deref().unwrap_or_default()),
+            (.., warnings) => look.leveled(Level::Warning, &warnings.join("\n")),
         };
         let known = |number: u64| {
             if number > 0 || document.stage == Stage::Done {

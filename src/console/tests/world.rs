@@ -163,6 +163,8 @@ fn model() -> Model {
 pub fn document(name: &str, stage: Stage) -> DocumentRow {
     let tables = if stage.is_pending() || stage > Stage::Done { 0 } else { 11 };
     DocumentRow {
+        waiting: None,
+        older_reader: false,
         name: name.into(),
         path: format!("/data/agreements/{name}"),
         title: (tables > 0).then(|| "Staff Agreement 2024".into()),

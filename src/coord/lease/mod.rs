@@ -66,7 +66,7 @@ pub fn open(
     catalog: &Arc<Catalog>,
     lifetimes: Lifetimes,
 ) -> Result<Arc<dyn Leases>> {
-    let keys = Keys::new(&catalog.read(|tx| tx.counters())?.id);
+    let keys = Keys::new(&catalog.key_name()?);
     Ok(match redis_url {
         Some(url) => Arc::new(RedisLeases::new(url.clone(), keys, lifetimes)),
         None => Arc::new(LocalLeases { catalog: Arc::clone(catalog), keys, lifetimes }),
@@ -82,8 +82,8 @@ struct Keys {
 }
 
 impl Keys {
-    fn new(kb_id: &str) -> Self {
-        let key = |name| format!("strata_match_{name}:{kb_id}");
+    fn new(kb: &str) -> Self {
+        let key = |name| format!("strata_match_{name}:{kb}");
         Self {
             lease: key("running"),
             heartbeat: key("heartbeat"),

@@ -156,7 +156,8 @@ mod tests {
     use crate::{extract, tidy};
 
     fn read(agreements: &[Agreement]) -> Vec<Reading> {
-        let extract = |one: &Agreement| extract::read(&one.file_name, one.pdf.clone(), &|_| {});
+        let extract =
+            |one: &Agreement| extract::read(&one.file_name, one.pdf.clone(), true, &|_| {});
         agreements.iter().map(|one| tidy::tidy(extract(one).unwrap())).collect()
     }
 

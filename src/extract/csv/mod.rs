@@ -29,7 +29,13 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
         return Err(ExtractError::Empty);
     }
     let mut grid = Grid { page: 1, width: shape.width, ..Grid::default() };
+    let (mut row, mut line) = (0, file.line(0) - 1);
     file.each_record(|_, fields| {
+        grid.places.rows.set(row, line);
+        // A quoted field may run over several lines.
+        let breaks: usize =
+            fields.iter().map(|field| field.bytes().filter(|&b| b == b'\n').count()).sum();
+        (row, line) = (row + 1, line + 1 + breaks);
         (0..grid.width).for_each(|col| grid.cells.push(fields.get(col).map_or("", |f| f.trim())));
     })?;
     file.refuse_cut_row(&shape, &grid)?;
@@ -193,6 +199,12 @@ mod tests {
     #[test]
     fn code_fences_are_not_rows() {
         assert_eq!(table("```csv\na,b\n1,2\n```\n"), ["a|b", "1|2"]);
+    }
+
+    #[test]
+    fn rows_are_numbered_by_the_files_own_lines() {
+        let found = read("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2\r\n", &|_| {}).unwrap();
+        assert_eq!([0, 1, 2, 3].map(|row| found.grids[0].places.row_number(row)), [2, 3, 5, 6]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::lexicon::{is_caption, is_marker, is_note};
@@ -83,6 +84,7 @@ impl Aside {
 /// One page's tables, and its other lines from top to bottom.
 pub(super) struct Sheet<'p> {
     pub page: &'p Page,
+    pub to_viewer: Affine,
     pub tables: Vec<Table>,
     pub asides: Vec<Aside>,
 }
@@ -133,6 +135,7 @@ pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
     let mut grids = Vec::new();
     for sheet in sheets {
         let (page, blank) = (sheet.page, sheet.tables.is_empty() && sheet.asides.is_empty());
+        let to_viewer = sheet.to_viewer;
         for (tables, asides) in sheet.lanes() {
             let mut rest = asides.as_slice();
             for table in tables {
@@ -149,7 +152,7 @@ pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
                     section: reading.section.clone(),
                     follows: reading.follows,
                     scanned: page.scanned,
-                    ..table.to_grid()
+                    ..table.to_grid(to_viewer)
                 });
                 reading.follows = true;
             }

@@ -46,7 +46,7 @@ pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
 
 /// `in_listing` says whether the last page read was a contents page or an index.
 fn read_page<'p>(page: &'p Page, in_listing: &mut bool) -> Sheet<'p> {
-    let (words, rules) = prepare::words_and_rules(page);
+    let (words, rules, to_viewer) = prepare::words_and_rules(page);
     let words: Vec<&Word> = words.iter().map(AsRef::as_ref).collect();
     let rules = Rules::new(&rules, &words);
     let lines = text::lines(words.iter().copied(), &rules);
@@ -65,7 +65,7 @@ fn read_page<'p>(page: &'p Page, in_listing: &mut bool) -> Sheet<'p> {
     let is_outside =
         |phrase: &Phrase<'_>| !tables.iter().any(|table| table.area.holds(&phrase.rect));
     let asides = lines.into_iter().filter_map(|line| line.retained(is_outside));
-    Sheet { page, asides: asides.map(|line| Aside::new(&line)).collect(), tables }
+    Sheet { page, to_viewer, asides: asides.map(|line| Aside::new(&line)).collect(), tables }
 }
 
 #[cfg(test)]

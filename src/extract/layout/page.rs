@@ -2,6 +2,10 @@
 //!
 //! Coordinates are points from the top left of the page, once it has been turned upright.
 
+use hayro::kurbo::{self, Affine};
+
+use crate::model::address::Bounds;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Page {
     /// From 1.
@@ -15,6 +19,8 @@ pub struct Page {
     pub drawings: Vec<Rect>,
     /// The words were recognised from an image.
     pub scanned: bool,
+    /// Takes these coordinates to those of the page as a viewer shows it.
+    pub to_viewer: Affine,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +54,14 @@ impl Rect {
 
     pub fn mid_y(&self) -> f32 {
         self.top.midpoint(self.bottom)
+    }
+
+    /// Its bounds in a viewer's coordinates, to a tenth of a point.
+    pub fn seen_through(&self, to_viewer: Affine) -> Bounds {
+        let [left, top, right, bottom] =
+            [self.left, self.top, self.right, self.bottom].map(f64::from);
+        let seen = to_viewer.transform_rect_bbox(kurbo::Rect::new(left, top, right, bottom));
+        [seen.x0, seen.y0, seen.x1, seen.y1].map(|edge| ((edge * 10.0).round() / 10.0) as f32)
     }
 
     pub fn union(self, other: Self) -> Self {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use hayro::kurbo::Affine;
+
 use super::page::{Page, Rect, Word};
 use super::text::median;
 
@@ -15,7 +17,8 @@ const LEAST_SKEW: f32 = 0.002;
 const SKEW_STRIDE: usize = 3;
 const SKEW_SAMPLES: usize = 12;
 
-pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>) {
+/// The words, the rules, and what takes their coordinates to a viewer's.
+pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>, Affine) {
     let (mut words, mut rules) = (Vec::with_capacity(page.words.len()), page.rules.clone());
     rules.retain(|rule| (rule.width() + rule.height()).is_finite());
     for run in page.words.chunk_by(is_spaced_leader) {
@@ -39,10 +42,8 @@ pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>) {
     if page.scanned {
         space_out(&mut words);
     }
-    if page.scanned && page.rules.is_empty() {
-        level(&mut words);
-    }
-    (words, rules)
+    let skew = if page.scanned && page.rules.is_empty() { level(&mut words) } else { 0.0 };
+    (words, rules, page.to_viewer * Affine::rotate(skew.atan().into()))
 }
 
 fn is_placed(rect: &Rect) -> bool {
@@ -86,8 +87,8 @@ fn space_out(words: &mut [Cow<'_, Word>]) {
     }
 }
 
-/// Turns the words back by the usual slope between those that were read as one line.
-fn level(words: &mut [Cow<'_, Word>]) {
+/// Turns the words back by the usual slope between those that were read as one line, and gives it.
+fn level(words: &mut [Cow<'_, Word>]) -> f32 {
     let slope = |pair: &[Cow<'_, Word>]| {
         let (first, last) = (pair[0].rect, pair[SKEW_STRIDE].rect);
         let (run, rise) = (last.mid_x() - first.mid_x(), last.bottom - first.bottom);
@@ -95,13 +96,14 @@ fn level(words: &mut [Cow<'_, Word>]) {
     };
     let slopes: Vec<f32> = words.windows(SKEW_STRIDE + 1).filter_map(slope).collect();
     let skew = if slopes.len() < SKEW_SAMPLES { None } else { median(slopes) };
-    let Some(skew) = skew.filter(|skew| skew.abs() > LEAST_SKEW) else { return };
+    let Some(skew) = skew.filter(|skew| skew.abs() > LEAST_SKEW) else { return 0.0 };
     for word in words {
         let Rect { left, top, right, bottom } = word.rect;
         let (x, y) = (skew * word.rect.mid_y(), -skew * word.rect.mid_x());
         word.to_mut().rect =
             Rect { left: left + x, top: top + y, right: right + x, bottom: bottom + y };
     }
+    skew
 }
 
 #[cfg(test)]
@@ -131,7 +133,10 @@ mod tests {
             word.rect =
                 Rect { top: word.rect.top + drop, bottom: word.rect.bottom + drop, ..word.rect };
         }
+        let last = scan.words.last().unwrap().rect;
         let grids = find_tables(&[clean, scan]);
+        let [_, top, _, bottom] = *grids[1].places.boxes.last().unwrap();
+        assert!((top - last.top).abs() < 1.0 && (bottom - last.bottom).abs() < 1.0);
         assert_eq!((grids[0].height(), grids[0].width), (8, 6));
         assert_eq!(rows(&grids[1]), rows(&grids[0]));
         assert!(grids[1].scanned && !grids[0].scanned);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::cells::{self, Cell};
@@ -11,6 +12,7 @@ use super::lexicon::{Kind, is_caption, is_note};
 use super::page::Rect;
 use super::region::{Region, Ruling};
 use super::rows;
+use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
@@ -174,7 +176,29 @@ impl Table {
         (depth == count && next_has_numbers).then_some(count)
     }
 
-    pub fn to_grid(&self) -> Grid {
+    /// The rectangle of each cell, row by row. An empty cell's is where its row and column cross.
+    fn cell_rects(&self) -> Vec<Rect> {
+        let extents = |count: usize, axis: fn(&Entry) -> &Range<usize>| {
+            let starting = self.entries.iter().into_group_map_by(|entry| axis(entry).start);
+            let extent = |index| {
+                let entries = starting.get(&index).into_iter().flatten();
+                Rect::around(entries.min_set_by_key(|e| axis(e).len()).iter().map(|e| e.rect))
+            };
+            (0..count).map(extent).collect_vec()
+        };
+        let (rows, cols) = (extents(self.height, |e| &e.rows), extents(self.width, |e| &e.cols));
+        let crossings = rows.iter().cartesian_product(&cols);
+        let mut rects = crossings
+            .map(|(row, col)| Rect { top: row.top, bottom: row.bottom, ..*col })
+            .collect_vec();
+        for entry in &self.entries {
+            rects[entry.rows.start * self.width + entry.cols.start] = entry.rect;
+        }
+        rects
+    }
+
+    pub fn to_grid(&self, to_viewer: Affine) -> Grid {
+        let boxes = self.cell_rects().iter().map(|rect| rect.seen_through(to_viewer)).collect();
         let mut texts = vec![""; self.width * self.height];
         let mut spans = Vec::new();
         for Entry { rows, cols, text, .. } in &self.entries {
@@ -193,6 +217,7 @@ impl Table {
             cells: texts.into_iter().collect(),
             spans,
             header_rows: self.header_rows(),
+            places: Places { boxes, ..Places::default() },
             ..Grid::default()
         }
     }

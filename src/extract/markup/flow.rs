@@ -25,6 +25,8 @@ pub struct Flow {
     grids: Vec<Grid>,
     /// The tables that enclose the current position, outermost first.
     open: Vec<Open>,
+    /// How many tables have started.
+    started: u32,
     paragraph: String,
     context: Context,
 }
@@ -41,6 +43,8 @@ struct Context {
 #[derive(Debug)]
 struct Open {
     table: Table,
+    /// Which of the file's tables it is, from 1.
+    number: u32,
     /// As it was above the table.
     context: Context,
     /// How many grids came before the table.
@@ -95,8 +99,10 @@ impl Flow {
 
     pub fn start_table(&mut self) {
         self.end_paragraph(Role::Body);
+        self.started += 1;
         self.open.push(Open {
             table: Table::default(),
+            number: self.started,
             context: self.context.clone(),
             position: self.grids.len(),
             lines: Vec::new(),
@@ -126,7 +132,9 @@ impl Flow {
 
     /// Makes a grid of the table, unless it only lays out text or other tables.
     pub fn end_table(&mut self) -> Result<(), ExtractError> {
-        let Some(Open { table, context, position, .. }) = self.open.pop() else { return Ok(()) };
+        let Some(Open { table, number, context, position, .. }) = self.open.pop() else {
+            return Ok(());
+        };
         let nests = !self.open.is_empty() || self.grids.len() > position;
         let is_data = table.full_rows() > usize::from(nests) || table.header_rows().is_some();
         if !is_data {
@@ -137,7 +145,9 @@ impl Flow {
         }
         let Context { section, caption, after_grid: follows } = context;
         self.context = Context { section: section.clone(), caption: None, after_grid: true };
-        self.grids.insert(position, Grid { section, caption, follows, ..table.into_grid()? });
+        let mut grid = Grid { section, caption, follows, ..table.into_grid()? };
+        grid.places.table = Some(number);
+        self.grids.insert(position, grid);
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hayro::kurbo::Affine;
+
 pub const WHITE: u8 = 255;
 
 /// Once the paper has been made white, anything darker than this is ink.
@@ -51,12 +53,16 @@ impl Image {
         Self::from_fn(self.height, self.width, |x, y| self.at(y, x))
     }
 
-    pub fn turn_clockwise(&mut self) {
+    /// Returns what takes a point back to where it was.
+    pub fn turn_clockwise(&mut self) -> Affine {
         *self = Self::from_fn(self.height, self.width, |x, y| self.at(y, self.height - 1 - x));
+        Affine::new([0.0, -1.0, 1.0, 0.0, 0.0, self.width as f64])
     }
 
-    pub fn turn_over(&mut self) {
+    /// Returns what takes a point back to where it was.
+    pub fn turn_over(&mut self) -> Affine {
         self.pixels.reverse();
+        Affine::new([-1.0, 0.0, 0.0, -1.0, self.width as f64, self.height as f64])
     }
 
     /// Rotates about the centre so that lines which fall by `slope` become level.

@@ -29,6 +29,9 @@ use self::scan::Scan;
 use self::tesseract::Tesseract;
 use super::layout::page::Page;
 use super::{Progress, Report};
+use crate::model::recipe::Ocr;
+
+const PROGRAM: &str = "tesseract";
 
 /// Each page in progress holds about 100 MB, and other documents are being read meanwhile.
 const MOST_THREADS: usize = 4;
@@ -38,14 +41,16 @@ pub struct Scans {
     /// In order, without the pages that cannot hold a table or could not be read.
     pub pages: Vec<Page>,
     pub warnings: Vec<String>,
+    pub ocr: Ocr,
+}
+
+/// Whether this machine can read scans.
+pub fn has_tesseract() -> bool {
+    Tesseract::find(PROGRAM, &|| {}).is_some()
 }
 
 /// Reads the pages of `pdf` that have the indices `pages`, which ascend from 0.
-pub fn read_scans(pdf: &Pdf, pages: &[usize], report: Report) -> Scans {
-    read_with("tesseract", pdf, pages, report)
-}
-
-fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans {
+pub fn read_scans(pdf: &Pdf, pages: &[usize], allowed: bool, report: Report) -> Scans {
     let mut scans = Scans::default();
     if pages.is_empty() {
         return scans;
@@ -53,13 +58,15 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
     let done = AtomicU32::new(0);
     let beat =
         || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
-    let Some(tesseract) = Tesseract::find(program, &beat) else {
+    let Some(tesseract) = allowed.then(|| Tesseract::find(PROGRAM, &beat)).flatten() else {
+        scans.ocr = Ocr::Absent;
         let pages = name_pages(pages);
         scans
             .warnings
             .push(format!("{pages}: scanned, and not read; install tesseract-ocr and retry"));
         return scans;
     };
+    scans.ocr = Ocr::Ran;
     let mut troubles: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     let outcomes = in_parallel(pages, |index| {
         let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract);
@@ -81,7 +88,10 @@ fn read_with(program: &str, pdf: &Pdf, pages: &[usize], report: Report) -> Scans
                 scans.pages.push(page);
             }
             Ok(None) => {}
-            Err(failure) => note(format!("not read, because {failure}")),
+            Err(failure) => {
+                scans.ocr = Ocr::Failed;
+                note(format!("not read, because {failure}"));
+            }
         }
     }
     let warn =

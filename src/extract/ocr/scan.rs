@@ -1,6 +1,7 @@
 //! Reads one scanned page: cleans its image, and sends it to OCR if it may hold a table.
 
 use hayro::hayro_interpret::InterpreterSettings;
+use hayro::kurbo::Affine;
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings, hayro_syntax};
 use itertools::Itertools;
@@ -53,7 +54,7 @@ pub fn read(
     let (mut image, scale) = render(source);
     (tesseract.beat)();
     paper::whiten(&mut image);
-    upright::straighten(&mut image);
+    let mut back = upright::straighten(&mut image);
     (tesseract.beat)();
     let mut sheet = Sheet::of(image.clone());
     let outlines = sheet.phrases.iter().map(|phrase| phrase.rect).collect_vec();
@@ -64,16 +65,18 @@ pub fn read(
 
     let mut readings = Reader { page: &sheet.image, tesseract }.read(&sheet.phrases)?;
     if confidence(&readings) < UPRIGHT_CONFIDENCE {
-        image.turn_over();
+        let turn = image.turn_over();
         let turned = Sheet::of(image);
         let second = Reader { page: &turned.image, tesseract }.read(&turned.phrases)?;
         if confidence(&second) > confidence(&readings) {
-            (sheet, readings) = (turned, second);
+            (sheet, readings, back) = (turned, second, back * turn);
         }
     }
     Reader { page: &sheet.image, tesseract }.proofread(&sheet.phrases, &mut readings)?;
     let legible = !has_table || confidence(&readings) >= LEGIBLE_CONFIDENCE;
-    Ok(Some(Scan { page: sheet.into_page(readings, number, scale), legible }))
+    let to_pixels = Affine::scale(scale.into());
+    let to_viewer = to_pixels.inverse() * back * to_pixels;
+    Ok(Some(Scan { page: Page { to_viewer, ..sheet.into_page(readings, number, scale) }, legible }))
 }
 
 /// The mean over the phrases of several letters. Smudges and lone digits tell little.

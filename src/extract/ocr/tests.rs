@@ -6,6 +6,7 @@ use pdf_writer::{Content, Finish, Name, Ref, Str};
 use super::image::Image;
 use super::*;
 use crate::extract::{fixtures, layout};
+use crate::model::grid::Grid;
 
 /// In points. The page is square, so that it can be turned in place.
 const SIDE: f32 = 280.0;
@@ -89,13 +90,23 @@ fn scanned(pages: impl IntoIterator<Item = Content>) -> Pdf {
 
 #[test]
 fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
-    let scans = read_scans(&scanned([2.0, 90.0, 178.5, 270.0].map(table)), &[0, 1, 2, 3], &|_| {});
+    let scans =
+        read_scans(&scanned([2.0, 90.0, 178.5, 270.0].map(table)), &[0, 1, 2, 3], true, &|_| {});
     assert_eq!(scans.warnings, [""; 0]);
     assert_eq!(scans.pages.len(), 4);
-    for page in scans.pages.chunks(1) {
+    let printed = crate::extract::pdf::read(pdf(vec![(table(0.0), None)]), false, &|_| {}).unwrap();
+    let centre = |grid: &Grid| {
+        let [left, top, right, bottom] = grid.places.boxes[11].map(f64::from);
+        hayro::kurbo::Rect::new(left, top, right, bottom).center()
+    };
+    for (page, degrees) in scans.pages.chunks(1).zip([2.0, 90.0, 178.5, 270.0_f64]) {
         let grids = layout::find_tables(page);
         assert_eq!(grids.iter().map(fixtures::rows).collect_vec(), [TABLE], "{page:?}");
         assert!(grids[0].scanned);
+        let middle = f64::from(SIDE / 2.0);
+        let turn = Affine::rotate_about(-degrees.to_radians(), (middle, middle));
+        let (found, expected) = (centre(&grids[0]), turn * centre(&printed.grids[0]));
+        assert!(found.distance(expected) < 2.0, "at {degrees}°, {found:?} and not {expected:?}");
     }
 }
 
@@ -103,7 +114,7 @@ fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
 fn a_page_of_clauses_is_counted_but_not_read() {
     let most_done = AtomicU32::new(0);
     let report = |progress: Progress| _ = most_done.fetch_max(progress.done, Relaxed);
-    let scans = read_scans(&scanned([Content::new(), clauses()]), &[0, 1], &report);
+    let scans = read_scans(&scanned([Content::new(), clauses()]), &[0, 1], true, &report);
     assert_eq!((scans.pages, scans.warnings), (vec![], vec![]));
     assert_eq!(most_done.into_inner(), 2);
 }
@@ -111,7 +122,7 @@ fn a_page_of_clauses_is_counted_but_not_read() {
 #[test]
 fn without_tesseract_one_warning_names_the_pages_and_the_cure() {
     let blank = Pdf::new(pdf((0..5).map(|_| (Content::new(), None)).collect())).unwrap();
-    let scans = read_with("no-such-tesseract", &blank, &[0, 1, 2, 4], &|_| {});
+    let scans = read_scans(&blank, &[0, 1, 2, 4], false, &|_| {});
     assert_eq!(
         scans.warnings,
         ["pages 1-3, 5: scanned, and not read; install tesseract-ocr and retry"]

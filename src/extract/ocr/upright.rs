@@ -1,5 +1,6 @@
 //! Turns a page so that its lines of text run level.
 
+use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::blobs::{self, Blob};
@@ -14,11 +15,12 @@ const SLOPE_STEPS: i32 = 100;
 const LETTER_GAP: f32 = 0.4;
 
 /// Levels the text, and puts it the right way up as far as the shapes of letters show.
-pub fn straighten(page: &mut Image) {
-    let mut letters = letters(page);
+/// Returns what takes a point back to where it was.
+pub fn straighten(page: &mut Image) -> Affine {
+    let (mut letters, mut back) = (letters(page), Affine::IDENTITY);
     let transposed = |r: &Rect| Rect { left: r.top, top: r.left, right: r.bottom, bottom: r.right };
     if neighbours(letters.iter().map(transposed)) > neighbours(letters.iter().copied()) {
-        page.turn_clockwise();
+        back *= page.turn_clockwise();
         letters = self::letters(page);
     }
     // Letters share a baseline more than they share a top.
@@ -26,11 +28,14 @@ pub fn straighten(page: &mut Image) {
     let (slope_of_heads, heads) = best_slope(&letters, |letter| letter.top);
     let slope = if heads > feet { slope_of_heads } else { slope };
     if heads > feet {
-        page.turn_over();
+        back *= page.turn_over();
     }
     if slope.abs() > SLOPE_STEP {
         *page = page.levelled(slope);
+        let centre = (page.width as f64 / 2.0, page.height as f64 / 2.0);
+        back *= Affine::rotate_about(slope.atan().into(), centre);
     }
+    back
 }
 
 fn letters(page: &Image) -> Vec<Rect> {

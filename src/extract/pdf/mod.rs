@@ -3,6 +3,7 @@
 mod canvas;
 #[cfg(test)]
 mod fixtures;
+mod picture;
 mod shapes;
 mod title;
 mod weight;
@@ -15,6 +16,7 @@ use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError, Pdf};
 use hayro::kurbo::{self, Affine};
 
 use self::canvas::Canvas;
+pub use self::picture::picture;
 use self::weight::Weights;
 use self::words::Turn;
 use super::layout::page::{Page, Rect};
@@ -32,7 +34,7 @@ const SCAN_COVER: f64 = 0.2;
 /// A page with no text and this many curved shapes has had its letters turned into outlines.
 const OUTLINED_LETTERS: usize = 200;
 
-pub fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, ExtractError> {
     let pdf = open(bytes)?;
     limits::check(pdf.pages().len(), limits::MAX_PAGES, "pages")?;
     let total = pdf.pages().len() as u32;
@@ -47,7 +49,7 @@ pub fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> 
         report(Progress { done: number, total, ocr: false });
     }
 
-    let scans = ocr::read_scans(&pdf, &scanned, report);
+    let scans = ocr::read_scans(&pdf, &scanned, ocr, report);
     for page in scans.pages {
         let index = page.number as usize - 1;
         pages[index] = page;
@@ -58,6 +60,7 @@ pub fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> 
         pages: total,
         grids: layout::find_tables(&pages),
         warnings: scans.warnings,
+        ocr: scans.ocr,
     })
 }
 
@@ -141,6 +144,7 @@ fn geometry(canvas: Canvas<'_>, bounds: kurbo::Rect, number: u32) -> Page {
         rules: place(&canvas.shapes.rules()),
         scanned: 2 * canvas.glyphs.iter().filter(|glyph| glyph.hidden).count()
             > canvas.glyphs.len(),
+        to_viewer: view.inverse(),
     }
 }
 
@@ -164,6 +168,10 @@ mod tests {
     const PAY: [&str; 3] =
         ["Grade|Pay now|Pay later", "Head clerk|40,000|41,000", "Manager|60,000|61,000"];
 
+    fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
+        super::read(bytes, true, report)
+    }
+
     fn pay_table(prepare: impl FnOnce(&mut Content)) -> Content {
         let mut content = Content::new();
         prepare(&mut content);
@@ -182,6 +190,20 @@ mod tests {
             assert_eq!(rows(&grids[0]), PAY, "turned by {rotation}");
             assert_eq!(grids[0].header_rows, Some(1));
         }
+    }
+
+    #[test]
+    fn a_cells_box_turns_with_the_page() {
+        let turned = |rotation| {
+            let bytes = document(pay_table(|_| {}), rotation, "");
+            let size = bounds(&open(bytes.clone()).unwrap().pages()[0]).size();
+            (read(bytes, &|_| {}).unwrap().grids[0].places.boxes[4], size.width as f32)
+        };
+        let ([left, top, right, bottom], _) = turned(0);
+        assert!((199.0..201.0).contains(&left) && (25.0..40.0).contains(&(right - left)));
+        let (found, width) = turned(90);
+        let expected = [width - bottom, left, width - top, right];
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.2), "{found:?}");
     }
 
     #[test]

@@ -132,6 +132,9 @@ fn faults_are_alerts_while_they_last() {
     for (name, source) in [
         ("llm_unreachable", FaultSource::Llm),
         ("store_failing", FaultSource::Warehouse),
+        ("view_failing", FaultSource::View),
+        ("warehouse_damaged", FaultSource::File),
+        ("warehouse_damaged", FaultSource::Rows),
         ("worker_refused", FaultSource::Worker),
     ] {
         check(name, |state, past| {
@@ -156,6 +159,8 @@ fn work_that_nobody_will_do_is_flagged() {
     check("no_workers", |state, past| {
         let (name, path, stage, warnings) = (String::new(), String::new(), Stage::Queued, vec![]);
         let waiting = DocumentRow {
+            waiting: None,
+            older_reader: false,
             name,
             path,
             title: None,
@@ -193,5 +198,18 @@ fn the_runbook_has_every_rule() {
             .unwrap();
     for rule in &RULES {
         assert!(runbook.contains(&format!("| `{}` |", rule.name)), "{} is missing", rule.name);
+    }
+}
+
+#[test]
+fn a_failing_stores_advice_follows_the_cause() {
+    for (failure, advice) in [
+        ("IO Error: Could not write file \"w\": No space left on device", "free disk space"),
+        ("the catalog failed: database or disk is full", "free disk space"),
+        ("cannot use kept: Permission denied (os error 13)", "let this user write"),
+        ("Out of Memory Error: failed to pin block", "more memory"),
+        ("Catalog Error: Table with name f_1 does not exist", "strata verify"),
+    ] {
+        assert!(remedy(failure).contains(advice), "{failure}");
     }
 }

@@ -7,6 +7,7 @@ use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Verdict};
 use crate::model::ontology::{Ontology, Placement, RawReason};
 use crate::model::proposal::Proposal;
+use crate::model::succession::heirs::{self, Heir};
 use crate::store::Result;
 use crate::store::catalog::{Active, Counters, Tx};
 
@@ -16,6 +17,8 @@ pub struct Input {
     /// What the round builds on: the active ontology, or in a draft only what stewards have placed.
     pub base: Ontology,
     pub families: Families,
+    /// The families that have taken their places in `base` from others.
+    pub heirs: Vec<Heir>,
     pub verdicts: Vec<Verdict>,
     /// Why a family could not be described.
     pub think_error: Option<String>,
@@ -29,16 +32,16 @@ impl Input {
     pub fn read(tx: &Tx<'_>, matcher: &str) -> Result<Self> {
         let (counters, active, families) = (tx.counters()?, tx.active()?, tx.families()?);
         let mut base = active.ontology.clone();
-        let emptied = |id: &FamilyId| families.get(id).is_none_or(|family| family.rows == 0);
-        base.placements.retain(|id, placement| match placement {
-            _ if active.ontology.pinned.contains(id) => true,
-            _ if counters.draft => false,
-            Placement::Parked => !emptied(id),
-            Placement::Backing { .. } | Placement::RawOnly(_) => true,
-        });
         if counters.draft {
+            base.placements.retain(|id, _| active.ontology.pinned.contains(id));
             base.settle(&families);
         }
+        let mut successions = Vec::new();
+        for reading in tx.waiting_readings()? {
+            successions.extend(tx.contender(&reading)?.succession);
+        }
+        let mut heirs = heirs::find(&successions, &families, &tx.older_families()?);
+        heirs.retain(|heir| heir.inherit(&mut base, &families));
 
         let reconsider = tx.to_reconsider()?;
         let is_novel = |family: &&Family| match base.placements.get(&family.id) {
@@ -61,6 +64,7 @@ impl Input {
             active,
             base,
             families,
+            heirs,
             novel,
             same_matcher,
         })

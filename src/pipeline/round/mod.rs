@@ -11,8 +11,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::input::Input;
 use super::context::Context;
-use super::mint::{self, MintError, Next, mint};
-use super::writer;
+use super::mint::{self, MintError, Next, Summary, mint};
+use super::{takeover, writer};
 use crate::advisor::AdvisorError;
 use crate::child::failpoint;
 use crate::coord::lease::{self, Lease};
@@ -271,8 +271,7 @@ impl Round<'_> {
     ) -> Result<Outcome, MintError> {
         let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
         mint::check(tx, active, Some(self.epoch))?;
-        let mut news =
-            gated.ontology != active.ontology || input.counters.last_load > active.watermark;
+        let mut news = input.counters.last_load > active.watermark;
         for drift in &gated.parked {
             if tx.park(drift)? {
                 news = true;
@@ -284,12 +283,23 @@ impl Round<'_> {
                 tx.log(Level::Warning, "review", &format!("parked “{name}”: it {}", drift.reason))?;
             }
         }
+        for heir in &input.heirs {
+            tx.log(
+                Level::Info,
+                "round",
+                &format!("family {} takes the place of {}", heir.family, heir.of),
+            )?;
+        }
+        let mut ontology = gated.ontology.clone();
+        let takeover = takeover::advance(tx, &mut ontology, input.counters.last_load)?;
+        tx.remember_swaps(&takeover.swaps)?;
+        news |= ontology != active.ontology || takeover.admitted > 0;
         if news {
             let next = Next {
                 cause: if verdicts.is_some() { "synthesis" } else { "attach" },
                 author: &advisors.advisor.name(),
-                summary: None,
-                ontology: &gated.ontology,
+                summary: Summary::Counted { replaced: takeover.admitted },
+                ontology: &ontology,
                 watermark: input.counters.last_load,
                 epoch: Some(self.epoch),
             };

@@ -88,6 +88,13 @@ impl Tx<'_> {
         self.run(sql, [process]).map(drop)
     }
 
+    /// Makes a copy of the catalog forget the processes that were at work in the original.
+    pub fn forget_processes(&self) -> Result<()> {
+        self.busy_processes()?.iter().flatten().try_for_each(|process| self.bury(process))?;
+        self.run("DELETE FROM keys", [])?;
+        self.run("DELETE FROM faults WHERE source IN ('warehouse', 'worker', 'llm')", []).map(drop)
+    }
+
     pub fn log(&self, level: Level, kind: &str, message: &str) -> Result<()> {
         match level {
             Level::Info => tracing::info!(kind, text = message),

@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
 use crate::model::ids::{DocumentId, FamilyId, ItemId, LoadSeq, MatchId, TableId, Version};
 use crate::model::listing::Stage;
+use crate::model::succession::Ruling;
 
 pub struct Json<T>(pub T);
 
@@ -103,4 +104,4 @@ macro_rules! stored_as_word {
         }
     )*};
 }
-stored_as_word!(Stage, Mode, Phase, Outcome, Level, FaultSource);
+stored_as_word!(Stage, Ruling, Mode, Phase, Outcome, Level, FaultSource);

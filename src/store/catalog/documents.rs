@@ -1,27 +1,18 @@
-//! Paths, the documents that they refer to, and who has claimed each.
+//! Documents: how far each has come, who has claimed it, and whether its bytes are kept.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Row, params};
+use rusqlite::params;
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use crate::model::ids::{DocumentId, FamilyId};
-use crate::model::listing::{DocumentRow, Stage, TableRow};
-use crate::model::table::SetApart;
+use super::paths::path_of;
+use crate::model::activity::Level;
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
+use crate::model::listing::{DocumentRow, Stage};
+use crate::model::recipe::READER;
 use crate::store::Result;
-
-/// A file as it was found.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub path: PathBuf,
-    pub document: DocumentId,
-    /// Why it could not even be opened.
-    pub error: Option<String>,
-}
 
 /// The right to read and load a document. It lapses when the document is removed or queued anew.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,103 +23,93 @@ pub struct Claim {
     pub path: PathBuf,
 }
 
-pub(super) fn path_of(row: &Row<'_>) -> rusqlite::Result<PathBuf> {
-    Ok(OsString::from_vec(row.get("path")?).into())
+/// A document that has been read, and where its bytes may be had.
+#[derive(Clone, Debug)]
+pub struct Original {
+    pub document: DocumentId,
+    pub name: String,
+    /// Whether the knowledgebase took its bytes. None until its paths have been tried for them.
+    pub kept: Option<bool>,
+    pub paths: Vec<PathBuf>,
+    /// Some path wants it. Otherwise it has been replaced.
+    pub wanted: bool,
 }
 
 impl Tx<'_> {
-    /// Records files, and queues under `process` those whose content is new or failed before.
-    pub fn register(&self, sources: &[Source], process: &str) -> Result<()> {
+    pub(super) fn is_idle(&self) -> Result<bool> {
         let counters = self.counters()?;
-        let (idle, now) = (
-            self.pending_documents()?.is_empty() && counters.input == counters.modelled,
-            Millis::now(),
-        );
-        let mut endings: HashMap<&Path, usize> = HashMap::new();
-        sources
-            .iter()
-            .flat_map(|source| endings_of(&source.path))
-            .for_each(|end| *endings.entry(end).or_default() += 1);
-
-        let mut changed = false;
-        for source in sources {
-            let (path, id) = (source.path.as_os_str().as_bytes(), &source.document);
-            let stage =
-                self.optional("SELECT stage FROM documents WHERE id = ?", [id], |row| row.get(0))?;
-            let before: Option<DocumentId> =
-                self.optional("SELECT wanted FROM paths WHERE path = ?", [path], |row| row.get(0))?;
-            let queue = matches!(stage, None | Some(Stage::Failed));
-            if !queue && before.as_ref() == Some(id) {
-                continue;
-            }
-            changed = true;
-            if queue {
-                self.queue(id, Some(process), source.error.as_deref())?;
-            }
-            let name = if before.is_none() {
-                self.free_name(&source.path, &endings)?
-            } else {
-                String::new()
-            };
-            self.run(
-                "INSERT INTO paths (path, name, wanted, shown, added_at) VALUES (?1, ?2, ?3, ?4, ?5)
-                 ON CONFLICT (path) DO UPDATE SET wanted = ?3, shown = coalesce(?4, shown), added_at = ?5",
-                params![path, name, id, (stage == Some(Stage::Done)).then_some(id), now],
-            )?;
-            if let Some(before) = before {
-                self.forget_if_unwanted(&before)?;
-            }
-        }
-        if changed && idle {
-            self.run("UPDATE kb SET wave_since = ?", [now])?;
-        }
-        Ok(())
+        Ok(counters.input == counters.modelled && self.pending_documents()?.is_empty())
     }
 
+    pub(super) fn start_wave(&self) -> Result<()> {
+        self.run("UPDATE kb SET wave_since = ?", [Millis::now()]).map(drop)
+    }
+
+    /// Any reading that it has stays until another is loaded.
     pub(super) fn queue(
         &self,
         id: &DocumentId,
         process: Option<&str>,
         error: Option<&str>,
     ) -> Result<()> {
-        let generation: i64 =
-            self.value("UPDATE kb SET generation = generation + 1 RETURNING generation", [])?;
         let stage = if error.is_some() { Stage::Failed } else { Stage::Queued };
-        let sql = "INSERT OR REPLACE INTO documents (id, stage, claim, generation, error) VALUES (?, ?, ?, ?, ?)";
-        self.run(sql, params![id, stage, process, generation, error]).map(drop)
+        let sql = "INSERT INTO documents (id, stage, claim, generation, error, kept) VALUES (?1, ?2, ?3, ?4, ?5, 0)
+                   ON CONFLICT DO UPDATE SET stage = ?2, claim = ?3, generation = ?4, error = ?5, pages_done = 0, retry = 0";
+        self.run(sql, params![id, stage, process, self.next_generation()?, error]).map(drop)
     }
 
-    /// The shortest ending of the path that no other known or arriving path has as its name.
-    fn free_name(&self, path: &Path, arriving: &HashMap<&Path, usize>) -> Result<String> {
-        for ending in endings_of(path).filter(|ending| arriving.get(ending) == Some(&1)) {
-            let name = ending.to_string_lossy();
-            if !self.value("SELECT EXISTS (SELECT 1 FROM paths WHERE name = ?)", [&name])? {
-                return Ok(name.into_owned());
+    /// Has a pending document started afresh, by the process that claims it.
+    pub(super) fn renew_claim(&self, id: &DocumentId) -> Result<()> {
+        let sql =
+            "UPDATE documents SET generation = ? WHERE id = ? AND stage NOT IN ('done', 'failed')";
+        self.run(sql, params![self.next_generation()?, id]).map(drop)
+    }
+
+    fn next_generation(&self) -> Result<i64> {
+        self.value("UPDATE kb SET generation = generation + 1 RETURNING generation", [])
+    }
+
+    /// Queues documents to be read again, as if they had just been added.
+    pub fn requeue<'a>(
+        &self,
+        documents: impl IntoIterator<Item = &'a DocumentId>,
+        process: Option<&str>,
+    ) -> Result<()> {
+        let mut documents = documents.into_iter().peekable();
+        if documents.peek().is_some() && self.is_idle()? {
+            self.start_wave()?;
+        }
+        for id in documents {
+            if self
+                .run("UPDATE paths SET added_at = ? WHERE wanted = ?", params![Millis::now(), id])?
+                > 0
+            {
+                self.queue(id, process, None)?;
             }
         }
-        Ok(format!("{path:?}"))
+        Ok(())
     }
 
-    /// A loaded document is left for the next write hold, which deletes its rows.
-    fn forget_if_unwanted(&self, id: &DocumentId) -> Result<()> {
-        self.run(
-            "DELETE FROM documents
-             WHERE id = ?1 AND stage != 'done' AND NOT EXISTS (SELECT 1 FROM paths WHERE wanted = ?1)",
-            [id],
-        )?;
+    /// One that has a reading is left for the next write hold, which deletes its rows.
+    pub(super) fn forget_if_unwanted(&self, id: &DocumentId) -> Result<()> {
+        if !self.is_wanted(id)? {
+            self.run("DELETE FROM documents WHERE id = ? AND load IS NULL", [id])?;
+            self.run("UPDATE documents SET stage = 'done', claim = NULL WHERE id = ?", [id])?;
+        }
         self.add_chore()
     }
 
-    /// The path that has this name, or is this path.
-    pub fn find_path(&self, name: &str, path: &Path) -> Result<Option<PathBuf>> {
-        let sql = "SELECT path FROM paths WHERE name = ?1 OR path = ?2 ORDER BY name = ?1 DESC";
-        self.optional(sql, params![name, path.as_os_str().as_bytes()], path_of)
+    pub(super) fn is_wanted(&self, id: &DocumentId) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM paths WHERE wanted = ?)", [id])
     }
 
-    pub fn remove_path(&self, path: &Path) -> Result<()> {
-        let sql = "DELETE FROM paths WHERE path = ? RETURNING wanted";
-        let wanted = self.optional(sql, [path.as_os_str().as_bytes()], |row| row.get(0))?;
-        wanted.map_or(Ok(()), |wanted| self.forget_if_unwanted(&wanted))
+    pub fn latest_reading(&self, id: &DocumentId) -> Result<Option<LoadSeq>> {
+        self.value("SELECT (SELECT load FROM documents WHERE id = ?)", [id])
+    }
+
+    /// The document that a path wants.
+    pub fn document_at(&self, path: &Path) -> Result<DocumentId> {
+        self.value("SELECT wanted FROM paths WHERE path = ?", [path.as_os_str().as_encoded_bytes()])
     }
 
     /// Each document that is neither loaded nor failed, with the process that claims it.
@@ -167,21 +148,89 @@ impl Tx<'_> {
         self.run(sql, params![stage, pages_done, pages, claim.document, claim.generation]).map(drop)
     }
 
-    pub fn fail(&self, claim: &Claim, error: &str) -> Result<()> {
-        let sql = "UPDATE documents SET stage = 'failed', error = ?, claim = NULL
+    /// Whether the claim still stands, and its document is still to be loaded.
+    pub fn holds(&self, claim: &Claim) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM documents WHERE id = ? AND generation = ? AND stage NOT IN ('done', 'failed'))";
+        self.value(sql, params![claim.document, claim.generation])
+    }
+
+    /// A document that was only being read again keeps the reading that it has.
+    /// With `retry`, it is among [`Self::to_retry`].
+    pub fn fail(&self, claim: &Claim, error: &str, retry: bool) -> Result<()> {
+        let sql = "UPDATE documents SET stage = iif(load IS NULL, 'failed', 'done'), error = ?, retry = ?, claim = NULL
                    WHERE id = ? AND generation = ? AND stage != 'done'";
-        self.run(sql, params![error, claim.document, claim.generation]).map(drop)
+        match self.run(sql, params![error, retry, claim.document, claim.generation])? {
+            0 => Ok(()),
+            _ => self.log(Level::Error, "document", &format!("{}: {error}", claim.name)),
+        }
+    }
+
+    /// The documents that failed through no fault of their own, each with a path.
+    pub fn to_retry(&self) -> Result<Vec<(DocumentId, PathBuf)>> {
+        let sql = "SELECT d.id, p.path FROM documents d JOIN paths p ON p.wanted = d.id WHERE d.retry GROUP BY d.id";
+        self.all(sql, [], |row| Ok((row.get(0)?, path_of(row)?)))
+    }
+
+    /// The documents whose bytes are to stay in the knowledgebase: all that have not failed.
+    pub fn living_documents(&self) -> Result<HashSet<DocumentId>> {
+        self.all("SELECT id FROM documents WHERE stage != 'failed'", [], |row| row.get(0))
+    }
+
+    pub fn is_living(&self, id: &DocumentId) -> Result<bool> {
+        self.value(
+            "SELECT EXISTS (SELECT 1 FROM documents WHERE id = ? AND stage != 'failed')",
+            [id],
+        )
+    }
+
+    /// Every document that has a reading, in the order they were loaded.
+    pub fn originals(&self) -> Result<Vec<Original>> {
+        self.originals_where("1", [])
+    }
+
+    pub fn original(&self, id: &DocumentId) -> Result<Option<Original>> {
+        Ok(self.originals_where("d.id = ?", [id])?.pop())
+    }
+
+    /// The documents from format 1, whose paths have yet to be tried for their bytes.
+    pub fn unsought_originals(&self) -> Result<Vec<Original>> {
+        self.originals_where("d.kept IS NULL", [])
+    }
+
+    fn originals_where(&self, test: &str, params: impl rusqlite::Params) -> Result<Vec<Original>> {
+        let sql = format!(
+            "SELECT d.id, r.name, d.kept FROM documents d JOIN readings r USING (load) WHERE {test} ORDER BY load"
+        );
+        let found: Vec<(DocumentId, String, Option<bool>)> =
+            self.all(&sql, params, |row| row.try_into())?;
+        let sql = "SELECT path FROM paths WHERE wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1)";
+        let with_paths = |(document, name, kept)| {
+            let (paths, wanted) =
+                (self.all(sql, [&document], path_of)?, self.is_wanted(&document)?);
+            Ok(Original { document, name, kept, paths, wanted })
+        };
+        found.into_iter().map(with_paths).collect()
+    }
+
+    /// Bytes that were kept once are expected to be there from then on.
+    pub fn note_kept(&self, id: &DocumentId, kept: bool) -> Result<()> {
+        self.run(
+            "UPDATE documents SET kept = max(coalesce(kept, 0), ?) WHERE id = ?",
+            params![kept, id],
+        )
+        .map(drop)
     }
 
     /// One row per path, in the order they were added.
     pub fn documents(&self) -> Result<Vec<DocumentRow>> {
-        let sql = "SELECT p.name, p.path, p.added_at, d.title, d.stage, d.pages, d.pages_done, d.tables, d.rows,
-                          d.warnings, d.error,
+        let sql = "SELECT p.name, p.path, p.added_at, r.title, d.stage, d.pages, d.pages_done,
+                          coalesce(r.tables, 0), coalesce(r.rows, 0), r.warnings, d.error,
                           p.id > (SELECT min(id) FROM paths WHERE wanted = d.id),
                           d.id IN (SELECT document FROM families WHERE profile IS NULL AND think_error IS NULL AND rows > 0),
-                          coalesce(d.input > (SELECT modelled FROM kb), 0)
-                   FROM paths p JOIN documents d ON d.id = p.wanted ORDER BY p.id";
-        self.all(sql, [], |row| {
+                          coalesce(r.input > (SELECT modelled FROM kb), 0),
+                          iif(p.shown IS d.load, NULL, r.reason), coalesce(r.recipe ->> 'reader' < ?, 0)
+                   FROM paths p JOIN documents d ON d.id = p.wanted LEFT JOIN readings r USING (load) ORDER BY p.id";
+        self.all(sql, [READER], |row| {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
                 (Stage::Failed, ..) => Stage::Failed,
                 (_, true, ..) => Stage::Duplicate,
@@ -200,52 +249,19 @@ impl Tx<'_> {
                 pages_done: row.get(6)?,
                 tables: own(7)?,
                 rows: own(8)?,
-                warnings: Json::get(row, 9)?,
+                warnings: Json::optional(row, 9)?.unwrap_or_default(),
                 error: row.get(10)?,
+                waiting: row.get(14)?,
+                older_reader: stage != Stage::Duplicate && row.get(15)?,
             })
         })
     }
 
-    /// In load order.
-    pub fn tables(&self) -> Result<Vec<TableRow>> {
-        self.all(&format!("{TABLES} ORDER BY d.load, t.rowid"), [], table_row)
-    }
-
-    pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
-        self.all(
-            &format!("{TABLES} WHERE t.family = ? ORDER BY d.load, t.rowid"),
-            [family],
-            table_row,
-        )
-    }
-
-    /// Loaded documents with no table in any of these families.
+    /// Shown documents with no table in any of these families.
     pub fn documents_outside(&self, families: &[&FamilyId]) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM documents d WHERE stage = 'done' AND input <= (SELECT modelled FROM kb)
-                   AND NOT EXISTS (SELECT 1 FROM tables WHERE document = d.id AND +family IN (SELECT value FROM json_each(?)))
+        let sql = "SELECT name FROM readings r WHERE shown AND input <= (SELECT modelled FROM kb)
+                   AND NOT EXISTS (SELECT 1 FROM tables WHERE load = r.load AND +family IN (SELECT value FROM json_each(?)))
                    ORDER BY name";
         self.all(sql, [Json(families)], |row| row.get(0))
     }
-}
-
-const TABLES: &str =
-    "SELECT t.id, d.name, t.pages, t.family, t.rows, t.caption, t.set_apart, d.load
-                      FROM tables t JOIN documents d ON d.id = t.document";
-
-fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
-    Ok(TableRow {
-        id: row.get(0)?,
-        document: row.get(1)?,
-        pages: Json::get(row, 2)?,
-        family: row.get(3)?,
-        rows: row.get(4)?,
-        caption: row.get(5)?,
-        set_apart: Json::<Vec<SetApart>>::get(row, 6)?.into_iter().map(|row| row.text).collect(),
-        load: row.get(7)?,
-    })
-}
-
-/// `c.pdf`, `b/c.pdf`, `a/b/c.pdf`.
-fn endings_of(path: &Path) -> impl Iterator<Item = &Path> {
-    path.ancestors().skip(1).filter_map(|folder| path.strip_prefix(folder).ok())
 }

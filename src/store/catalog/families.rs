@@ -7,10 +7,11 @@ use rusqlite::{Row, params};
 use super::Tx;
 use super::codec::Json;
 use crate::model::family::{Families, Family};
-use crate::model::ids::{DocumentId, FamilyId, MatchId};
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq, MatchId};
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::matches::Verdict;
 use crate::model::profile::Profile;
+use crate::model::recipe::READER;
 use crate::model::stats::Sample;
 use crate::store::Result;
 use crate::store::warehouse::raw_relation;
@@ -47,6 +48,11 @@ impl Tx<'_> {
         let sql = format!("{FAMILIES} WHERE id IN (SELECT value FROM json_each(?))");
         let ids: Vec<&FamilyId> = ids.into_iter().collect();
         self.all(&sql, [Json(ids)], |row| family(row).map(|family| (family.id.clone(), family)))
+    }
+
+    /// Every family, with the number of its rows in sight.
+    pub fn family_sizes(&self) -> Result<Vec<(FamilyId, u64)>> {
+        self.all("SELECT id, rows FROM families ORDER BY id", [], |row| row.try_into())
     }
 
     /// Those of `ids` that an earlier load has brought.
@@ -93,34 +99,58 @@ impl Tx<'_> {
         let columns: Vec<&str> = family.names().collect();
         self.run(
             "INSERT INTO families (id, document, columns, tables, documents, rows, headerless) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-             ON CONFLICT DO UPDATE SET columns = ?3, tables = ?4, documents = ?5, rows = ?6, headerless = ?7",
+             ON CONFLICT DO UPDATE SET columns = ?3, tables = ?4, documents = ?5, rows = ?6, headerless = ?7, outgrown = 1",
             params![id, first_document, Json(columns), tables, documents, rows, headerless],
         )?;
         let sql = "INSERT INTO family_facts (id, facts) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET facts = ?2";
         self.run(sql, params![id.clone(), Json(Family { profile: None, ..family })]).map(drop)
     }
 
-    /// Families whose statistics still count rows that have been removed.
-    pub fn stale_families(&self) -> Result<Vec<Family>> {
-        self.all(&format!("{FAMILIES} WHERE stale"), [], family)
-    }
-
-    /// Takes statistics that were read afresh from the warehouse, and recounts the rest.
-    pub fn refresh_family(&self, mut family: Family, sample_rows: &[Vec<String>]) -> Result<()> {
-        let sql = "SELECT document, rows, caption, section FROM tables WHERE family = ?";
-        let tables: Vec<(DocumentId, u64, Option<String>, Option<String>)> =
-            self.all(sql, [&family.id], |row| {
-                Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?))
-            })?;
+    /// Counts the family's tables that are in sight.
+    pub(super) fn count_family(&self, id: &FamilyId) -> Result<()> {
+        let Some(mut family) = self.family(id)? else { return Ok(()) };
+        let sql = "SELECT load, rows, caption, section FROM tables WHERE family = ? AND NOT held";
+        let tables: Vec<(LoadSeq, u64, Option<String>, Option<String>)> =
+            self.all(sql, [id], |row| row.try_into())?;
         family.tables = tables.len() as u64;
-        family.documents =
-            tables.iter().map(|table| &table.0).collect::<BTreeSet<_>>().len() as u64;
+        family.documents = tables.iter().map(|table| table.0).collect::<BTreeSet<_>>().len() as u64;
         family.rows = tables.iter().map(|table| table.1).sum();
         (family.captions, family.sections) = (Sample::default(), Sample::default());
         for (.., caption, section) in &tables {
             caption.iter().for_each(|caption| family.captions.add(caption));
             section.iter().for_each(|section| family.sections.add(section));
         }
+        self.save_family(family, &DocumentId::default())
+    }
+
+    pub(super) fn note_reader(&self, id: &FamilyId, reader: u32) -> Result<()> {
+        self.run(
+            "UPDATE families SET reader = ?2 WHERE id = ?1 AND reader < ?2",
+            params![id, reader],
+        )
+        .map(drop)
+    }
+
+    /// The families that only older readers have made.
+    pub fn older_families(&self) -> Result<BTreeSet<FamilyId>> {
+        self.all("SELECT id FROM families WHERE reader < ?", [READER], |row| row.get(0))
+    }
+
+    /// Families whose statistics still count rows that have gone, each with the readings whose
+    /// held rows do count: they wait to take over, and the views' types must have room for them.
+    pub fn stale_families(&self) -> Result<Vec<(Family, Vec<LoadSeq>)>> {
+        let stale: Vec<Family> = self.all(&format!("{FAMILIES} WHERE stale"), [], family)?;
+        let sql = "SELECT DISTINCT t.load FROM tables t JOIN readings r USING (load) JOIN documents d ON d.id = r.document
+                   WHERE family = ? AND held AND NOT lost AND d.load = t.load AND EXISTS (SELECT 1 FROM paths WHERE wanted = d.id)";
+        let with_waiting = |family: Family| {
+            let waiting = self.all(sql, [&family.id], |row| row.get(0))?;
+            Ok((family, waiting))
+        };
+        stale.into_iter().map(with_waiting).collect()
+    }
+
+    /// Takes statistics that were read afresh from the warehouse.
+    pub fn refresh_family(&self, family: Family, sample_rows: &[Vec<String>]) -> Result<()> {
         // The basis goes too, since it holds values of the removed rows.
         self.run(
             "UPDATE family_facts SET sample_rows = ?, basis = NULL WHERE id = ?",
@@ -128,6 +158,20 @@ impl Tx<'_> {
         )?;
         self.run("UPDATE families SET stale = 0 WHERE id = ?", [&family.id])?;
         self.save_family(family, &DocumentId::default())?;
+        self.revise()
+    }
+
+    /// Described families whose rows have changed since.
+    pub fn outgrown_families(&self) -> Result<Vec<Family>> {
+        self.all(&format!("{FAMILIES} WHERE profile IS NOT NULL AND outgrown"), [], family)
+    }
+
+    /// Takes the profile that a family has once it has followed its rows.
+    pub fn update_profile(&self, family: &Family, profile: &Profile) -> Result<()> {
+        let same_words =
+            family.profile.as_ref().is_some_and(|old| old.description == profile.description);
+        let sql = "UPDATE families SET profile = ?, label = ?, outgrown = 0, annotated = annotated AND ? WHERE id = ?";
+        self.run(sql, params![Json(profile), profile.description.label, same_words, family.id])?;
         self.revise()
     }
 
@@ -204,9 +248,10 @@ impl Tx<'_> {
         self.all(&format!("{FAMILIES} WHERE profile IS NOT NULL AND NOT annotated"), [], family)
     }
 
+    /// Whether any profile has yet to follow its rows, or to reach the warehouse.
     pub fn has_unannotated(&self) -> Result<bool> {
         self.value(
-            "SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND NOT annotated)",
+            "SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND (outgrown OR NOT annotated))",
             [],
         )
     }

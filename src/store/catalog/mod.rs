@@ -5,36 +5,48 @@ mod activity;
 mod codec;
 mod documents;
 mod families;
+mod file;
+mod intents;
 mod keys;
-mod loads;
+mod paths;
+mod plan;
+mod readings;
 mod review;
 mod rounds;
+mod takeover;
 mod versions;
 
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
 
 use self::codec::Millis;
-pub use self::documents::{Claim, Source};
+pub use self::documents::{Claim, Original};
 pub use self::families::Undescribed;
-pub use self::loads::{Dropped, Intent, Loaded, Renamed};
+use self::file::Mirror;
+pub use self::intents::{Arranged, Dropped, Intent};
+pub use self::paths::Source;
+pub use self::readings::{NewReading, Showing, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;
+pub use self::takeover::Swap;
 pub use self::versions::{Active, NewVersion};
 use super::{Result, StoreError};
 use crate::model::ids::{LoadSeq, Version};
 
-/// Each entry takes the catalog from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
-
-/// Transactions take milliseconds, so only a stopped process makes another wait this long.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+#[derive(Debug)]
+pub struct Catalog {
+    link: Mutex<Link>,
+    /// Identifies the file, and differs in a copy of it.
+    identity: String,
+}
 
 #[derive(Debug)]
-pub struct Catalog(Mutex<Connection>);
+struct Link {
+    connection: Connection,
+    /// For a user who may not write the file, `connection` is to a copy in memory.
+    mirror: Option<Mirror>,
+}
 
 /// One transaction, which sees one moment of the catalog.
 #[derive(Debug)]
@@ -49,6 +61,8 @@ pub struct Counters {
     pub draft: bool,
     pub epoch: i64,
     pub last_load: LoadSeq,
+    /// The last intent that was taken on.
+    pub applied: i64,
     /// A round is due while `input` is beyond `modelled`.
     pub input: i64,
     pub modelled: i64,
@@ -63,31 +77,15 @@ pub struct Counters {
 }
 
 impl Catalog {
-    /// Creates or migrates it as needed. A newer format is refused untouched.
-    pub fn open(file: &Path) -> Result<Self> {
-        if let Some(folder) = file.parent() {
-            std::fs::create_dir_all(folder).map_err(StoreError::at(folder))?;
-        }
-        Self::connect(file).map_err(|error| match error {
-            StoreError::Catalog(cause) => {
-                StoreError::File { file: file.to_owned(), cause: cause.to_string() }
-            }
-            other => other,
-        })
+    /// Names the knowledgebase's keys in Redis: its id, with more after it in a copy of the folder.
+    pub fn key_name(&self) -> Result<String> {
+        let sql = "SELECT CASE origin WHEN ?1 THEN id ELSE id || '-' || ?1 END FROM kb";
+        self.read(|tx| tx.value(sql, [&self.identity]))
     }
 
-    fn connect(file: &Path) -> Result<Self> {
-        let connection = Connection::open(file)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.set_prepared_statement_cache_capacity(128);
-        let outdated = format_of(&connection, file)? < MIGRATIONS.len();
-        enter_wal_mode(&connection)?;
-        connection.pragma_update(None, "synchronous", "NORMAL")?;
-        let catalog = Self(Mutex::new(connection));
-        if outdated {
-            catalog.write(|tx| tx.migrate(file))?;
-        }
-        Ok(catalog)
+    /// Whether what is written reaches the file.
+    pub fn is_writable(&self) -> bool {
+        self.link.lock().unwrap_or_else(PoisonError::into_inner).mirror.is_none()
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
@@ -113,9 +111,15 @@ impl Catalog {
     }
 
     /// Callers may be async tasks, whose neighbours must not stall behind a busy catalog.
-    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> T) -> T {
+    fn with<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T, E>,
+    ) -> Result<T, E> {
         tokio::task::block_in_place(|| {
-            work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+            let Link { connection, mirror } =
+                &mut *self.link.lock().unwrap_or_else(PoisonError::into_inner);
+            mirror.iter_mut().try_for_each(|mirror| mirror.refresh(connection))?;
+            work(connection)
         })
     }
 }
@@ -131,46 +135,7 @@ fn transact<T, E: From<StoreError>>(
     Ok(result)
 }
 
-fn format_of(connection: &Connection, file: &Path) -> Result<usize> {
-    let found: usize = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if found > MIGRATIONS.len() {
-        return Err(StoreError::NewerFormat {
-            file: file.to_owned(),
-            found: found as i64,
-            known: MIGRATIONS.len() as i64,
-        });
-    }
-    Ok(found)
-}
-
-/// This one statement ignores the busy time-out when two processes create the file at once.
-fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
-    let deadline = Instant::now() + BUSY_TIMEOUT;
-    loop {
-        match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && Instant::now() < deadline =>
-            {
-                std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));
-            }
-            result => return result,
-        }
-    }
-}
-
 impl Tx<'_> {
-    fn migrate(&self, file: &Path) -> Result<()> {
-        let found = format_of(self.0, file)?;
-        for migration in &MIGRATIONS[found..] {
-            self.0.execute_batch(migration)?;
-        }
-        if found == 0 {
-            self.run("INSERT INTO kb (id) VALUES (lower(hex(randomblob(8))))", [])?;
-        }
-        Ok(self.0.pragma_update(None, "user_version", MIGRATIONS.len())?)
-    }
-
     pub fn counters(&self) -> Result<Counters> {
         self.one("SELECT * FROM kb", [], |row| {
             Ok(Counters {
@@ -180,6 +145,7 @@ impl Tx<'_> {
                 draft: row.get("draft")?,
                 epoch: row.get("epoch")?,
                 last_load: row.get("last_load")?,
+                applied: row.get("applied")?,
                 input: row.get("input")?,
                 modelled: row.get("modelled")?,
                 failed_input: row.get("failed_input")?,
@@ -195,7 +161,25 @@ impl Tx<'_> {
 
     /// Differs from its last value once another connection has written.
     pub fn data_version(&self) -> Result<i64> {
-        self.value("PRAGMA data_version", [])
+        // Nobody else writes to a mirror, so it counts its refreshes in the application's id.
+        self.value(
+            "SELECT data_version + application_id FROM pragma_data_version, pragma_application_id",
+            [],
+        )
+    }
+
+    /// Identifies the warehouse's file as Strata last wrote or checked it.
+    pub fn seal(&self) -> Result<Option<String>> {
+        self.value("SELECT seal FROM kb", [])
+    }
+
+    pub fn set_seal(&self, seal: &str) -> Result<()> {
+        self.run("UPDATE kb SET seal = ?", [seal]).map(drop)
+    }
+
+    /// What SQLite finds wrong with the catalog's own file.
+    pub fn flaws(&self) -> Result<Vec<String>> {
+        self.all("SELECT * FROM pragma_quick_check WHERE quick_check != 'ok'", [], |row| row.get(0))
     }
 
     pub fn set_paused(&self, paused: bool) -> Result<()> {
@@ -250,32 +234,5 @@ impl Tx<'_> {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<C> {
         Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<C>>()?)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn catalogs_created_at_once_agree_on_one_id() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("catalog.sqlite");
-        let open = || Catalog::open(&file).unwrap().read(|tx| tx.counters()).unwrap().id;
-        let ids: Vec<String> = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..8).map(|_| scope.spawn(open)).collect();
-            threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-        });
-        assert!(ids.iter().all(|id| *id == ids[0]));
-    }
-
-    #[test]
-    fn a_newer_format_is_refused_untouched() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("catalog.sqlite");
-        Connection::open(&file).unwrap().pragma_update(None, "user_version", 99).unwrap();
-        let before = std::fs::read(&file).unwrap();
-        assert!(matches!(Catalog::open(&file), Err(StoreError::NewerFormat { found: 99, .. })));
-        assert_eq!(std::fs::read(&file).unwrap(), before);
     }
 }

@@ -4,22 +4,24 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use crate::model::ids::ItemId;
+use crate::model::ids::{ItemId, LoadSeq};
 use crate::model::review::{Decision, Drift, Item};
 use crate::store::Result;
 
 impl Tx<'_> {
     /// Grouped by document, oldest first.
     pub fn open_items(&self) -> Result<Vec<Item>> {
-        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(d.name, '') FROM items i
-                   LEFT JOIN documents d ON d.id = (SELECT document FROM tables WHERE family = i.family ORDER BY rowid LIMIT 1)
-                   WHERE i.open ORDER BY min(i.id) OVER (PARTITION BY d.id), i.id";
+        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading FROM items i
+                   LEFT JOIN readings r ON r.load = coalesce(i.reading,
+                       (SELECT load FROM tables WHERE family = i.family ORDER BY held, rowid LIMIT 1))
+                   WHERE i.open ORDER BY min(i.id) OVER (PARTITION BY r.load), i.id";
         self.all(sql, [], |row| {
             Ok(Item {
                 id: row.get(0)?,
                 drift: Json::get(row, 1)?,
                 opened_at: row.get::<_, Millis>(2)?.0,
                 document: row.get(3)?,
+                reading: row.get(4)?,
             })
         })
     }
@@ -27,7 +29,7 @@ impl Tx<'_> {
     /// Opens an item, in place of any other for the family. Returns false if the same change is
     /// open already.
     pub fn park(&self, drift: &Drift) -> Result<bool> {
-        let sql = "SELECT id, drift FROM items WHERE open AND family = ?";
+        let sql = "SELECT id, drift FROM items WHERE open AND reading IS NULL AND family = ?";
         match self
             .optional(sql, [&drift.family], |row| Ok((row.get(0)?, Json::<Drift>::get(row, 1)?)))?
         {
@@ -38,6 +40,18 @@ impl Tx<'_> {
         let sql = "INSERT INTO items (family, opened_at, drift) VALUES (?, ?, ?)";
         self.run(sql, params![drift.family, Millis::now(), Json(drift)])?;
         self.revise().map(|()| true)
+    }
+
+    /// Opens an item about a whole reading.
+    pub fn park_reading(&self, load: LoadSeq, drift: &Drift) -> Result<()> {
+        let sql = "INSERT INTO items (family, opened_at, drift, reading) VALUES (?, ?, ?, ?)";
+        self.run(sql, params![drift.family, Millis::now(), Json(drift), load])?;
+        self.revise()
+    }
+
+    /// The reading that an item is about, if it is about one.
+    pub fn reading_of(&self, item: ItemId) -> Result<Option<LoadSeq>> {
+        self.value("SELECT (SELECT reading FROM items WHERE id = ?)", [item])
     }
 
     pub fn update_item(&self, id: ItemId, drift: &Drift) -> Result<()> {

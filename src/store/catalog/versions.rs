@@ -90,10 +90,10 @@ impl Tx<'_> {
         })
     }
 
-    /// How many tables were loaded after one watermark, up to another.
+    /// How many tables of new documents were loaded after one watermark, up to another.
     pub fn tables_between(&self, after: LoadSeq, up_to: LoadSeq) -> Result<u64> {
         self.value(
-            "SELECT coalesce(sum(tables), 0) FROM documents WHERE load > ? AND load <= ?",
+            "SELECT coalesce(sum(tables), 0) FROM readings WHERE shown AND load > ? AND load <= ?",
             [after, up_to],
         )
     }
@@ -107,8 +107,9 @@ impl Tx<'_> {
         )?;
         let changed: BTreeSet<FamilyId> =
             changes.into_iter().flatten().filter_map(|change| change.family).collect();
-        let parked: BTreeMap<&FamilyId, &str> =
-            open.iter().map(|item| (&item.drift.family, item.drift.reason.as_str())).collect();
+        let parked: BTreeMap<&FamilyId, &str> = (open.iter().filter(|item| item.reading.is_none()))
+            .map(|item| (&item.drift.family, item.drift.reason.as_str()))
+            .collect();
 
         let mut rows = self.bare_family_rows()?;
         for row in &mut rows {

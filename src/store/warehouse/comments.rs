@@ -60,15 +60,18 @@ impl Warehouse {
         })
     }
 
-    /// Comments on the views that have been made from `ontology` since this was last done.
-    /// Returns why comments failed, if any did.
-    pub fn annotate_views(&self, ontology: &Ontology) -> Result<Option<String>> {
+    /// Comments on the views that have been made since this was last done, from the `published`
+    /// ontology. Returns why comments failed, if any did.
+    pub fn annotate_views(
+        &self,
+        published: impl FnOnce() -> Result<Ontology>,
+    ) -> Result<Option<String>> {
         let mut statement = self.0.prepare("SELECT name FROM _views WHERE NOT commented")?;
         let bare: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
         if bare.is_empty() {
             return Ok(None);
         }
-        let mut comments = Vec::new();
+        let (ontology, mut comments) = (published()?, Vec::new());
         for (name, object_type) in &ontology.object_types {
             let view = view_name(name);
             if !bare.contains(&view) {

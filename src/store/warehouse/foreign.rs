@@ -11,6 +11,9 @@ use regex::Regex;
 
 use crate::model::activity::{Foreigner, Mode};
 
+/// How DuckDB says that another process is in the way.
+pub(super) const LOCKED: &str = "Could not set lock on file";
+
 /// Every process with a POSIX lock on the file, but for those that `is_strata` claims.
 pub fn foreign_holders(file: &Path, is_strata: impl Fn(u32) -> bool) -> Vec<Foreigner> {
     let (Ok(metadata), Ok(locks)) = (fs::metadata(file), fs::read_to_string("/proc/locks")) else {
@@ -33,7 +36,7 @@ pub fn foreign_holders(file: &Path, is_strata: impl Fn(u32) -> bool) -> Vec<Fore
 
 /// If DuckDB's error is about the file's lock, the holder as far as the error tells.
 pub(super) fn from_error(message: &str, wanted: Mode) -> Option<Foreigner> {
-    if !message.contains("Could not set lock on file") {
+    if !message.contains(LOCKED) {
         return None;
     }
     let pid =

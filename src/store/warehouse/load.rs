@@ -7,35 +7,30 @@ use duckdb::types::{ToSqlOutput, ValueRef};
 use duckdb::{Appender, ToSql, appender_params_from_iter, params};
 use itertools::Itertools;
 
-use super::sql::{PROVENANCE, identifier, printed, raw_relation, raw_table};
+use super::sql::{
+    PROVENANCE, held_relation, identifier, literal, printed, raw_relation, raw_table,
+};
 use super::{Warehouse, is_general};
-use crate::model::ids::{FamilyId, TableId};
+use crate::child::failpoint;
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::table::{Reading, Table};
-use crate::store::catalog::{Dropped, Intent, Loaded, Renamed};
+use crate::store::catalog::{Arranged, Dropped, Intent, Showing};
 use crate::store::{Result, StoreError};
 
-/// One table, with its place in the batch.
-struct Arrival<'a> {
-    position: usize,
-    loaded: &'a Loaded,
-    id: TableId,
-    table: &'a Table,
+/// One table, with what its rows say of where they are from.
+pub(super) struct Arrival<'a> {
+    pub load: LoadSeq,
+    pub name: &'a str,
+    /// With its reading's tag.
+    pub id: String,
+    pub held: bool,
+    pub table: &'a Table,
 }
 
 impl Warehouse {
-    /// Carries out an intent and marks it applied. `readings` are those of `intent.loaded`, in order.
-    /// The `known` families have their tables already.
-    pub fn apply(
-        &self,
-        id: i64,
-        intent: &Intent,
-        readings: &[&Reading],
-        known: &BTreeSet<FamilyId>,
-    ) -> Result<()> {
-        self.transaction(|| self.carry_out(id, intent, readings, known))
-    }
-
-    fn carry_out(
+    /// Commits an intent that loads. `readings` are those of `intent.loaded`, in order. The `known`
+    /// families have their tables already.
+    pub fn load(
         &self,
         id: i64,
         intent: &Intent,
@@ -43,84 +38,177 @@ impl Warehouse {
         known: &BTreeSet<FamilyId>,
     ) -> Result<()> {
         self.expect_rows(intent.families.iter().map(|(family, _)| family.rows).max().unwrap_or(0))?;
-        for Dropped { load, families, .. } in &intent.dropped {
-            for relation in relations(families) {
-                self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
+        let mut arrivals = Vec::new();
+        for (loaded, reading) in intent.loaded.iter().zip(readings) {
+            let Showing { name, tag, .. } = &loaded.showing;
+            for (position, (table, entry)) in reading.tables.iter().zip(&loaded.tables).enumerate()
+            {
+                let id = format!("{}{tag}", TableId::of(&loaded.document, position));
+                arrivals.push(Arrival { load: loaded.load, name, id, held: entry.held, table });
             }
         }
-        for Renamed { load, families, name, path, .. } in &intent.renamed {
-            for relation in relations(families) {
-                self.0.execute(
-                    &format!("UPDATE {relation} SET _document = ? WHERE _load = ?"),
-                    params![name, load.0],
-                )?;
+        let loaded = self.transaction(|| {
+            self.rearrange(id, intent)?;
+            self.list(
+                intent
+                    .loaded
+                    .iter()
+                    .map(|one| (one.load, &one.document, &one.title, one.pages, &one.showing)),
+            )?;
+            self.append(arrivals, known)?;
+            failpoint::reach("append", "");
+            Ok(())
+        });
+        loaded.map_err(|error| match error {
+            StoreError::Warehouse(cause) if !is_general(&cause) => {
+                StoreError::Rejected(cause.to_string())
             }
-            self.0
-                .execute("UPDATE _documents SET path = ? WHERE _load = ?", params![path, load.0])?;
-        }
+            general => general,
+        })
+    }
 
-        let mut by_family: BTreeMap<FamilyId, Vec<Arrival<'_>>> = BTreeMap::new();
-        let mut documents = self.0.appender("_documents")?;
-        for (position, (loaded, reading)) in intent.loaded.iter().zip(readings).enumerate() {
-            documents.append_row(params![
-                loaded.name,
-                loaded.title,
-                loaded.path,
-                loaded.pages,
-                loaded.document.0,
-                loaded.load.0
-            ])?;
-            for (index, table) in reading.tables.iter().enumerate() {
-                let id = TableId::of(&loaded.document, index);
-                by_family.entry(table.family()).or_default().push(Arrival {
-                    position,
-                    loaded,
-                    id,
-                    table,
-                });
+    /// Carries out all of an intent but its loads, and marks it applied, in the caller's transaction.
+    pub fn rearrange(&self, id: i64, intent: &Intent) -> Result<()> {
+        if !intent.dropped.is_empty() || !intent.arranged.is_empty() {
+            let mut held = self.held_families()?;
+            let mut emptier = BTreeSet::new();
+            for Dropped { load, families, .. } in &intent.dropped {
+                let with_held = families.iter().filter(|family| held.contains(family));
+                emptier.extend(with_held.clone());
+                let relations =
+                    families.iter().map(raw_relation).chain(with_held.map(held_relation));
+                for relation in relations.chain(["_documents".to_owned()]) {
+                    self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
+                }
             }
-        }
-        documents.flush()?;
-        for (family, arrivals) in &by_family {
-            self.append(family, known.contains(family), arrivals)
-                .map_err(|cause| blame(cause, arrivals[0].position))?;
+            for arranged in &intent.arranged {
+                self.arrange(arranged, &mut held)?;
+                emptier.extend(&arranged.revealed);
+            }
+            for relation in
+                emptier.into_iter().filter(|family| held.contains(family)).map(held_relation)
+            {
+                if self.0.query_row(&format!("SELECT count(*) = 0 FROM {relation}"), [], |row| {
+                    row.get(0)
+                })? {
+                    self.0.execute_batch(&format!("DROP TABLE {relation}"))?;
+                }
+            }
         }
         self.0.execute("UPDATE _strata SET applied = ?", [id])?;
-        crate::child::failpoint::reach("append", "");
         Ok(())
     }
 
-    fn append(
-        &self,
-        family: &FamilyId,
-        known: bool,
-        arrivals: &[Arrival<'_>],
-    ) -> duckdb::Result<()> {
-        let names =
-            arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
-        let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
-        let provenance = PROVENANCE.iter().map(|(name, sql_type)| ((*name).to_owned(), *sql_type));
-        let as_printed = names.iter().map(|name| (printed(name), "VARCHAR"));
-        let columns = own
-            .chain(provenance)
-            .chain([("_load".to_owned(), "BIGINT")])
-            .chain(as_printed)
-            .collect_vec();
-
-        if !known {
-            let define =
-                |(name, sql_type): &(String, &str)| format!("{} {sql_type}", identifier(name));
-            let definitions = columns.iter().map(define).join(", ");
-            self.0
-                .execute_batch(&format!("CREATE TABLE {} ({definitions})", raw_relation(family)))?;
+    fn arrange(&self, arranged: &Arranged, held: &mut BTreeSet<FamilyId>) -> Result<()> {
+        let Arranged { document, load, title, pages, showing, hidden, revealed, relabelled } =
+            arranged;
+        let shift = |from: String, to: String, labels: String| {
+            self.0.execute_batch(&format!(
+                "INSERT INTO {to} BY NAME SELECT * {labels} FROM {from} WHERE _load = {load};
+                 DELETE FROM {from} WHERE _load = {load}"
+            ))
+        };
+        let name = literal(&showing.name);
+        let table = format!(r"regexp_extract(_table, '^\w+-\d+') || {}", literal(&showing.tag));
+        for family in hidden {
+            self.make_held(family)?;
+            held.insert(family.clone());
+            shift(raw_relation(family), held_relation(family), String::new())?;
         }
-        // Named, since the table that created it may have had its columns in another order.
-        let column_names = columns.iter().map(|(name, _)| name.as_str()).collect_vec();
-        let mut appender =
-            self.0.appender_with_columns_to_db(&raw_table(family), "raw", &column_names)?;
-        arrivals.iter().try_for_each(|arrival| append_rows(&mut appender, &names, arrival))?;
-        appender.flush()
+        // A reading that was lost in a rebuild has no rows to bring back.
+        for family in revealed.iter().filter(|family| held.contains(family)) {
+            let labels = format!("REPLACE ({name} AS _document, {table} AS _table)");
+            shift(held_relation(family), raw_relation(family), labels)?;
+        }
+        for relation in
+            relabelled.iter().filter(|family| !revealed.contains(family)).map(raw_relation)
+        {
+            self.0.execute_batch(&format!(
+                "UPDATE {relation} SET _document = {name}, _table = {table} WHERE _load = {load}"
+            ))?;
+        }
+        self.0.execute("DELETE FROM _documents WHERE _load = ?", [load.0])?;
+        self.list([(*load, document, title, *pages, showing)])
     }
+
+    /// Enters in `_documents` the readings that are shown, given each one's title and pages.
+    pub(super) fn list<'a>(
+        &self,
+        readings: impl IntoIterator<
+            Item = (LoadSeq, &'a DocumentId, &'a Option<String>, u32, &'a Showing),
+        >,
+    ) -> Result<()> {
+        let mut documents = self.0.appender("_documents")?;
+        for (load, document, title, pages, Showing { name, path, shown, .. }) in readings {
+            if *shown {
+                documents.append_row(params![name, title, path, pages, document.0, load.0])?;
+            }
+        }
+        Ok(documents.flush()?)
+    }
+
+    /// The families that have any rows out of sight.
+    pub(super) fn held_families(&self) -> Result<BTreeSet<FamilyId>> {
+        let mut statement = self.0.prepare(
+            "SELECT table_name[3:] FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = 'held'",
+        )?;
+        Ok(statement.query_map([], |row| row.get(0).map(FamilyId))?.try_collect()?)
+    }
+
+    fn make_held(&self, family: &FamilyId) -> Result<()> {
+        let (held, raw) = (held_relation(family), raw_relation(family));
+        Ok(self
+            .0
+            .execute_batch(&format!("CREATE TABLE IF NOT EXISTS {held} AS FROM {raw} LIMIT 0"))?)
+    }
+
+    pub(super) fn make_raw(&self, family: &FamilyId, names: &[&str]) -> Result<()> {
+        let define = |(name, sql_type): (String, &str)| format!("{} {sql_type}", identifier(&name));
+        let definitions = columns(names).map(define).join(", ");
+        let relation = raw_relation(family);
+        Ok(self
+            .0
+            .execute_batch(&format!("CREATE TABLE IF NOT EXISTS {relation} ({definitions})"))?)
+    }
+
+    pub(super) fn append(
+        &self,
+        arrivals: Vec<Arrival<'_>>,
+        known: &BTreeSet<FamilyId>,
+    ) -> Result<()> {
+        let mut by_relation: BTreeMap<(FamilyId, bool), Vec<Arrival<'_>>> = BTreeMap::new();
+        for arrival in arrivals {
+            by_relation.entry((arrival.table.family(), arrival.held)).or_default().push(arrival);
+        }
+        for ((family, held), arrivals) in &by_relation {
+            let names =
+                arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
+            if !known.contains(family) {
+                self.make_raw(family, &names)?;
+            }
+            if *held {
+                self.make_held(family)?;
+            }
+            // Named, since the table that created it may have had its columns in another order.
+            let columns = columns(&names).map(|(name, _)| name).collect_vec();
+            let mut appender = self.0.appender_with_columns_to_db(
+                &raw_table(family),
+                if *held { "held" } else { "raw" },
+                &columns.iter().map(String::as_str).collect_vec(),
+            )?;
+            arrivals.iter().try_for_each(|arrival| append_rows(&mut appender, &names, arrival))?;
+            appender.flush()?;
+        }
+        Ok(())
+    }
+}
+
+/// The names and types of a raw table's columns.
+fn columns(names: &[&str]) -> impl Iterator<Item = (String, &'static str)> {
+    let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
+    let provenance = PROVENANCE.into_iter().chain([("_load", "BIGINT")]);
+    let as_printed = names.iter().map(|name| (printed(name), "VARCHAR"));
+    own.chain(provenance.map(|(name, sql_type)| (name.to_owned(), sql_type))).chain(as_printed)
 }
 
 fn append_rows(
@@ -128,7 +216,7 @@ fn append_rows(
     names: &[&str],
     arrival: &Arrival<'_>,
 ) -> duckdb::Result<()> {
-    let Arrival { loaded, id, table, .. } = arrival;
+    let Arrival { load, name, id, table, .. } = arrival;
     let columns = names
         .iter()
         .filter_map(|name| table.columns.iter().find(|column| column.name == *name))
@@ -139,14 +227,14 @@ fn append_rows(
             .get(&row)
             .map(|doubts| doubts.iter().map(|doubt| &table.columns[doubt.column].name).join(", "));
         let provenance = [
-            Cell::text(&loaded.name),
+            Cell::text(name),
             Cell(ValueRef::Int(*page as i32)),
-            Cell::text(&id.0),
+            Cell::text(id),
             Cell(ValueRef::Int(row as i32 + 1)),
             Cell::text(table.caption.as_deref().unwrap_or_default()),
             Cell::text(table.section.as_deref().unwrap_or_default()),
             Cell::text(doubtful.as_deref().unwrap_or_default()),
-            Cell(ValueRef::BigInt(loaded.load.0)),
+            Cell(ValueRef::BigInt(load.0)),
         ];
         let values = columns.iter().map(|column| Cell::text(&column.values[row]));
         let as_printed = columns.iter().map(|column| Cell::text(&column.printed[row]));
@@ -154,19 +242,6 @@ fn append_rows(
             .append_row(appender_params_from_iter(values.chain(provenance).chain(as_printed)))?;
     }
     Ok(())
-}
-
-fn relations(families: &[FamilyId]) -> impl Iterator<Item = String> {
-    families.iter().map(raw_relation).chain(["_documents".to_owned()])
-}
-
-/// Trouble with the disk is nobody's fault, and passes. Anything else is the document's.
-fn blame(cause: duckdb::Error, position: usize) -> StoreError {
-    if is_general(&cause) {
-        cause.into()
-    } else {
-        StoreError::Rejected { position, cause: cause.to_string() }
-    }
 }
 
 /// A value that is appended without being copied first.

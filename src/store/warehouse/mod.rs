@@ -1,5 +1,5 @@
 //! The warehouse: one DuckDB file with a table per family in the schema `raw`, and the governed
-//! views in `main`. Only the [`Gatekeeper`] opens it.
+//! views in `main`. The rows of readings that are out of sight wait in the schema `held`. Only the [`Gatekeeper`] opens it.
 
 mod comments;
 mod copy;
@@ -8,6 +8,8 @@ mod gatekeeper;
 mod load;
 mod publish;
 mod query;
+mod read_back;
+mod restore;
 mod snapshot;
 mod sql;
 mod statements;
@@ -17,8 +19,9 @@ use std::path::Path;
 use duckdb::{Connection, params};
 
 pub use self::foreign::{command_line, foreign_holders};
-pub use self::gatekeeper::{Gatekeeper, Purpose, open_read_only};
+pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
+pub use self::read_back::Found;
 pub use self::sql::{PROVENANCE, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
 use crate::child::failpoint;
@@ -44,6 +47,7 @@ const FORMAT_1: &str = "
 ";
 
 const FORMAT_2: &str = "
+    CREATE SCHEMA held;
     ALTER TABLE _views ADD COLUMN commented BOOLEAN DEFAULT true;
 ";
 

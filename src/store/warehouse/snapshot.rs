@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::sql::{identifier, raw_relation};
+use super::sql::{held_relation, identifier, raw_relation};
 use crate::model::family::Family;
+use crate::model::ids::LoadSeq;
 use crate::model::profile::Snapshot;
 use crate::model::stats::ColumnStats;
 use crate::model::value::ValueType;
@@ -47,9 +48,19 @@ impl Warehouse {
         Ok(Snapshot { family, rows, series })
     }
 
-    /// Replaces the family's statistics with those of the rows that it has now. Returns sample rows.
-    pub fn recount(&self, family: &mut Family) -> Result<Vec<Vec<String>>> {
-        let mut statement = self.0.prepare(&select_all(family))?;
+    /// Replaces the family's statistics with those of its rows in sight, and of those that it holds
+    /// for the `waiting` readings. Returns sample rows.
+    pub fn recount(&self, family: &mut Family, waiting: &[LoadSeq]) -> Result<Vec<Vec<String>>> {
+        let mut sql = select_all(family);
+        if !waiting.is_empty() {
+            let (columns, held) =
+                (family.names().map(identifier).join(", "), held_relation(&family.id));
+            sql += &format!(
+                " UNION ALL SELECT {columns} FROM {held} WHERE _load IN ({})",
+                waiting.iter().join(", ")
+            );
+        }
+        let mut statement = self.0.prepare(&sql)?;
         let mut rows = statement.query([])?;
         for column in &mut family.columns {
             column.stats = ColumnStats { unit: column.stats.unit, ..ColumnStats::default() };
@@ -72,7 +83,9 @@ impl Warehouse {
         Ok(rows.collect::<duckdb::Result<_>>()?)
     }
 
-    fn series(&self, family: &Family, column: &str) -> Result<Vec<String>> {
+    /// The least distinct values of a column that could be dates.
+    pub fn series(&self, family: &Family, column: &str) -> Result<Vec<String>> {
+        self.expect_rows(family.rows)?;
         let (column, relation) = (identifier(column), raw_relation(&family.id));
         let mut statement = self.0.prepare(&format!(
             "SELECT DISTINCT {column} FROM {relation} WHERE strlen({column}) <= {SERIES_CHARS} ORDER BY 1 LIMIT {SERIES_LENGTH}"

@@ -54,6 +54,11 @@ pub fn raw_relation(family: &FamilyId) -> String {
     format!("raw.{}", raw_table(family))
 }
 
+/// Where a family's rows are while they are out of sight. It exists only while it has any.
+pub fn held_relation(family: &FamilyId) -> String {
+    format!("held.{}", raw_table(family))
+}
+
 /// The raw column that holds a column's text as printed.
 pub fn printed(column: &str) -> String {
     format!("_printed_{column}")

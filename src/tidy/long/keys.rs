@@ -60,11 +60,19 @@ pub fn add(draft: &mut Draft, scales: &Scales) {
     let beside = step_field(draft, main);
     let points = draft.fields.iter().find(|field| field.origin == Origin::Points);
     for (row, Place { grade, step, .. }) in places.into_iter().enumerate() {
-        let printed = &label.printed[row];
-        keys.push(printed, &grade.map_or_else(|| strip_marks(printed).to_owned(), |g| g.key()));
+        let (printed, address) = (&label.printed[row], label.addresses.get(row));
+        keys.push(
+            printed,
+            &grade.map_or_else(|| strip_marks(printed).to_owned(), |g| g.key()),
+            address,
+        );
         let step = step.or_else(|| Some(step_within(&beside?.values[row])));
         let point = points.map(|points| grade::step(&points.values[row]));
-        steps.push(printed, &step.into_iter().chain(point).filter(|s| !s.is_empty()).join(" "));
+        steps.push(
+            printed,
+            &step.into_iter().chain(point).filter(|s| !s.is_empty()).join(" "),
+            address,
+        );
     }
     draft.fields.splice(main + 1..main + 1, [keys, steps]);
 }
@@ -84,7 +92,7 @@ fn label_from_caption(draft: &Draft) -> Option<Field> {
         |text: &&str| Grade::parse(text).is_some_and(|g| g.is_on_a_scale() && g.step().is_none());
     let caption = draft.caption.as_deref().filter(is_grade)?;
     let mut field = Field::derived(LABEL, "Caption", Origin::Headings);
-    (0..draft.rows()).for_each(|_| field.push(caption, caption));
+    (0..draft.rows()).for_each(|_| field.push(caption, caption, None));
     Some(field)
 }
 

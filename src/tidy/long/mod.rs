@@ -19,6 +19,10 @@ use super::draft::{Draft, Field, LABEL, Origin};
 use super::values::Kind;
 use super::values::date::Order;
 use super::{Context, Style};
+use crate::model::address::Address;
+
+/// A text that holds for a whole table, and its cell if it has one.
+type Wording = (String, Option<Address>);
 
 pub fn reshape(draft: &mut Draft, context: &mut Context) {
     if draft.headerless {
@@ -36,7 +40,7 @@ pub fn reshape(draft: &mut Draft, context: &mut Context) {
         return;
     }
     let mut dated = facets.iter().any(|facet| facet.period.is_some());
-    if !dated && let Some(fields) = stated_periods(draft, group.as_deref(), long, order, context) {
+    if !dated && let Some(fields) = stated_periods(draft, group, long, order, context) {
         // The unpivoted amounts are the last column, and their period goes before them.
         let at = draft.fields.len() - usize::from(long);
         draft.fields.splice(at..at, fields);
@@ -48,9 +52,10 @@ pub fn reshape(draft: &mut Draft, context: &mut Context) {
 }
 
 /// The header that stands over all the amounts, which says what a caption might.
-fn shared_tier(draft: &Draft) -> Option<String> {
-    let measures = draft.fields.iter().filter(|field| field.is_measure());
-    measures.map(|field| field.tiers.first()).all_equal_value().ok()?.cloned()
+fn shared_tier(draft: &Draft) -> Option<Wording> {
+    let mut measures = draft.fields.iter().filter(|field| field.is_measure());
+    let tier = measures.clone().map(|field| field.tiers.first()).all_equal_value().ok()??;
+    Some((tier.clone(), measures.next()?.header_address(tier)))
 }
 
 /// Names a first column of labels that has no header.
@@ -66,7 +71,7 @@ fn name_stub(draft: &mut Draft) {
 /// caption or the `group` header.
 fn stated_periods(
     draft: &Draft,
-    group: Option<&str>,
+    group: Option<Wording>,
     transposed: bool,
     order: Order,
     context: &mut Context,
@@ -75,11 +80,15 @@ fn stated_periods(
         if (field.origin == Origin::Headings || transposed && field.origin == Origin::Column)
             && let Some(timeline) = Timeline::stated(field.printed.iter(), order)
         {
-            return Some(timeline.fields(field.printed.iter(), context));
+            let addresses = (0..).map(|row| field.addresses.get(row));
+            return Some(timeline.fields(field.printed.iter().zip(addresses), context));
         }
     }
-    let corner = draft.fields.first().filter(|_| transposed).map(Field::header);
-    [group, draft.caption.as_deref(), corner.as_deref()].into_iter().flatten().find_map(|text| {
-        Some(Timeline::stated(once(text), order)?.fields(repeat_n(text, draft.rows()), context))
+    let corner = draft.fields.first().filter(|_| transposed);
+    let corner = corner.map(|field| (field.header(), field.header_address(&field.header())));
+    let caption = draft.caption.clone().map(|caption| (caption, None));
+    [group, caption, corner].iter().flatten().find_map(|(text, address)| {
+        let cells = repeat_n((text.as_str(), *address), draft.rows());
+        Some(Timeline::stated(once(text.as_str()), order)?.fields(cells, context))
     })
 }

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 
 use super::period::{Offset, Period};
+use crate::model::address::Address;
 use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 use crate::tidy::Context;
 use crate::tidy::draft::{Field, Origin};
@@ -43,10 +44,10 @@ impl<'t> Timeline<'t> {
         (texts.len() <= MAX_STATED && prevail && named.any(certain)).then_some(timeline)
     }
 
-    /// The three period columns, for rows whose periods are printed as `texts`.
+    /// The three period columns, for rows whose periods are printed as `texts`, at those addresses.
     pub fn fields<'r>(
         &self,
-        texts: impl Iterator<Item = &'r str>,
+        texts: impl Iterator<Item = (&'r str, Option<Address>)>,
         context: &mut Context,
     ) -> [Field; 3] {
         let placed = self.periods.iter().zip(months(&self.periods)).map(|(period, months)| {
@@ -57,9 +58,12 @@ impl<'t> Timeline<'t> {
         let mut fields =
             [(PERIOD, Kind::Text), (PERIOD_DATE, Kind::Date), (PERIOD_MONTHS, Kind::Text)]
                 .map(|(name, kind)| Field { kind, ..Field::derived(name, name, Origin::Derived) });
-        for text in texts {
+        for (text, address) in texts {
             let [date, months] = placed.get(text).map_or(["", ""], |[date, months]| [date, months]);
-            fields.iter_mut().zip([text, date, months]).for_each(|(field, v)| field.push(v, v));
+            fields
+                .iter_mut()
+                .zip([text, date, months])
+                .for_each(|(field, v)| field.push(v, v, address));
         }
         let open = self.periods.iter().position(|period| period.is_some_and(|p| p.ambiguous));
         if let Some(index) = open.filter(|_| context.habits.order().is_none()) {

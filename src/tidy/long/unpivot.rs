@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::measure;
 use super::plan::Facet;
 use super::timeline::Timeline;
+use crate::model::address::Address;
 use crate::model::names::normalise;
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::text::same_wording;
@@ -55,13 +56,13 @@ pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bo
         }
     }
     let rows = rows(draft, &slices, &highs);
-    let mut added = label_fields(&rows);
+    let mut added = label_fields(&rows, draft);
     let timed = facets.iter().any(|facet| facet.period.is_some());
     if timed {
         let timeline =
             Timeline::new(slices.iter().map(|s| (&*s.facet.period_text, s.facet.period)));
-        added
-            .extend(timeline.fields(rows.iter().map(|row| &*row.slice.facet.period_text), context));
+        let periods = rows.iter().map(|row| row.in_header(&row.slice.facet.period_text, draft));
+        added.extend(timeline.fields(periods, context));
     }
     for (index, name) in measures.iter().enumerate() {
         let sources = slices.iter().filter_map(|slice| Some(&draft.fields[slice.fields[index]?]));
@@ -70,10 +71,11 @@ pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bo
         let mut field = Field::derived(name, &headers.join("; "), Origin::Derived);
         field.kind =
             if sources.clone().all(|f| f.kind == Kind::Number) { Kind::Number } else { Kind::Text };
-        field.unit = sources.filter_map(|source| source.unit).min();
-        for (printed, value) in rows.iter().map(|row| row.cell(index, draft, &highs)) {
-            field.push(printed, value);
+        field.unit = sources.clone().filter_map(|source| source.unit).min();
+        for (source, header) in sources.zip(&headers) {
+            field.addresses.note_header(&source.addresses, header);
         }
+        rows.iter().for_each(|row| row.copy_measure(index, draft, &highs, &mut field));
         added.push(field);
     }
     let mut indexes = 0..;
@@ -140,26 +142,38 @@ fn rows<'s>(draft: &Draft, slices: &'s [Slice<'s>], highs: &Highs) -> Vec<Row<'s
 }
 
 impl Row<'_> {
-    /// The printed text and the value of one measure.
-    fn cell<'d>(&self, measure: usize, draft: &'d Draft, highs: &'d Highs) -> (&'d str, &'d str) {
-        let Some(index) = self.slice.fields[measure] else { return ("", "") };
-        let field = &draft.fields[index];
+    /// Adds its cell of one measure to `into`.
+    fn copy_measure(&self, measure: usize, draft: &Draft, highs: &Highs, into: &mut Field) {
+        let Some(index) = self.slice.fields[measure] else { return into.push("", "", None) };
+        let (field, row) = (&draft.fields[index], self.source);
         let high = highs[index].as_ref().filter(|_| self.end == Some(End::High));
-        (&field.printed[self.source], &high.unwrap_or(field).values[self.source])
+        into.push(
+            &field.printed[row],
+            &high.unwrap_or(field).values[row],
+            field.addresses.get(row),
+        );
+    }
+
+    /// A text from the header that the row stood under, with its address.
+    fn in_header<'t>(&self, text: &'t str, draft: &Draft) -> (&'t str, Option<Address>) {
+        (text, draft.fields[self.slice.facet.field].header_address(text))
     }
 }
 
 /// The label and point columns, where any row has one.
-fn label_fields(rows: &[Row<'_>]) -> Vec<Field> {
+fn label_fields(rows: &[Row<'_>], draft: &Draft) -> Vec<Field> {
     let mut labels = Field::derived(LABEL, "Label", Origin::Labels);
     let mut points = Field::derived(POINT, "Point", Origin::Points);
     for row in rows {
-        let Facet { label, point, .. } = row.slice.facet;
-        labels.push(label, label);
+        let (label, address) = row.in_header(&row.slice.facet.label, draft);
+        labels.push(label, label, address);
+        let (point, address) = row.in_header(&row.slice.facet.point, draft);
+        let range =
+            || address.or_else(|| draft.fields[row.slice.facet.field].addresses.get(row.source));
         match row.end {
-            None => points.push(point, point),
-            Some(End::Low) => points.push(point, format!("{point} low").trim()),
-            Some(End::High) => points.push(point, format!("{point} high").trim()),
+            None => points.push(point, point, address),
+            Some(End::Low) => points.push(point, format!("{point} low").trim(), range()),
+            Some(End::High) => points.push(point, format!("{point} high").trim(), range()),
         }
     }
     [labels, points].into_iter().filter(|field| !field.is_blank()).collect()

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::model::table::SetApartKind;
 
 fn on_page(page: u32, grid: Grid) -> Grid {
     Grid { page, follows: true, ..grid }
@@ -240,7 +241,7 @@ fn a_last_row_that_sums_the_rest_is_a_total_whatever_its_name() {
 }
 
 /// Small grids of every kind of cell, each word and amount marked with its own position.
-fn grids() -> impl Strategy<Value = Grid> {
+pub fn grids() -> impl Strategy<Value = Grid> {
     const CELLS: &[&str] = &[
         "",
         "",
@@ -280,7 +281,12 @@ proptest! {
         kind in prop::sample::select(vec![SourceKind::Pdf, SourceKind::Csv]),
     ) {
         let reading = read(kind, vec![grid.clone()]);
-        let kept = format!("{reading:?}");
+        // A row may be set apart as a total only if it says that it is one. No amounts here add up.
+        let mut honest = reading.clone();
+        for table in &mut honest.tables {
+            table.set_apart.retain(|row| row.kind != SetApartKind::Total || row.text.contains("Total"));
+        }
+        let kept = format!("{honest:?}");
         for mark in grid.cells.iter().flat_map(|cell| cell.split(' ')).filter(|w| w.contains('7')) {
             prop_assert!(kept.contains(mark), "{mark} is lost");
         }

@@ -1,5 +1,6 @@
 //! Whole grids in, whole tables out.
 
+mod addresses;
 mod layout;
 mod long_form;
 mod values;
@@ -31,7 +32,14 @@ fn captioned(caption: &str, grid: Grid) -> Grid {
 }
 
 fn read(kind: SourceKind, grids: Vec<Grid>) -> Reading {
-    tidy(Extraction { kind, title: None, pages: 1, grids, warnings: Vec::new() })
+    tidy(Extraction {
+        kind,
+        title: None,
+        pages: 1,
+        grids,
+        warnings: Vec::new(),
+        ocr: Default::default(),
+    })
 }
 
 fn only_table(kind: SourceKind, grid: Grid) -> Table {

@@ -119,6 +119,16 @@ fn attaching(file: &Path, mode: Mode) -> String {
     format!("ATTACH {path} AS warehouse (TYPE duckdb, {access}); USE warehouse;")
 }
 
+/// Whether DuckDB failed on what it read from the file, and not for want of something.
+pub fn is_corruption(cause: &duckdb::Error) -> bool {
+    const SIGNS: [&str; 5] =
+        ["not a valid duckdb", "corrupt", "checksum", "serialization error", "enough bytes"];
+    // What stands in quotes is a path, or a user's text.
+    let message = cause.to_string().to_lowercase();
+    let own_words = message.split('"').step_by(2).collect::<String>();
+    SIGNS.iter().any(|sign| own_words.contains(sign))
+}
+
 /// Stands for a warehouse that nothing has been written to yet.
 pub fn open_empty(kb_id: &str) -> Result<Warehouse> {
     let empty = Warehouse(Connection::open_in_memory_with_flags(settings()?)?);

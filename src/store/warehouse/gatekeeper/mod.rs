@@ -8,6 +8,7 @@
 //! 3. DuckDB's own lock, which other programs may hold.
 
 mod engine;
+mod whole_file;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -20,11 +21,13 @@ use tokio_util::sync::CancellationToken;
 
 use self::engine::Engine;
 pub use self::engine::open_read_only;
+pub use self::whole_file::Aside;
 use super::{FORMAT, Warehouse, foreign};
 use crate::model::activity::{Foreigner, Mode};
-use crate::store::catalog::Catalog;
+use crate::model::words::gist;
+use crate::store::catalog::{Catalog, Tx};
 use crate::store::presence::Presence;
-use crate::store::{Result, StoreError};
+use crate::store::{Damage, Result, StoreError, files};
 
 /// How long one attempt waits, before the caller is told that the warehouse is busy.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -32,6 +35,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const FIRST_POLL: Duration = Duration::from_millis(2);
 /// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
 const SLOWEST_POLL: Duration = Duration::from_millis(100);
+
+/// How much of DuckDB's account of a corrupt file is passed on.
+const CAUSE_CHARS: usize = 200;
 
 /// The files that this process has open, or is opening.
 static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -53,6 +59,7 @@ pub struct Purpose {
     /// Kept across attempts, so that a wait's age is its whole age.
     since: DateTime<Utc>,
     cancel: CancellationToken,
+    patience: Duration,
 }
 
 impl Purpose {
@@ -61,7 +68,18 @@ impl Purpose {
         subject: impl Into<String>,
         cancel: &CancellationToken,
     ) -> Self {
-        Self { stage, subject: subject.into(), since: Utc::now(), cancel: cancel.clone() }
+        Self {
+            stage,
+            subject: subject.into(),
+            since: Utc::now(),
+            cancel: cancel.clone(),
+            patience: PATIENCE,
+        }
+    }
+
+    /// For a hold that is not worth waiting for.
+    pub fn if_free(self) -> Self {
+        Self { patience: Duration::ZERO, ..self }
     }
 }
 
@@ -87,7 +105,12 @@ impl Gatekeeper {
         tokio::task::block_in_place(|| self.engine.start(&self.file))
     }
 
-    /// Blocks until `work` has run, or for 30 s. A write hold creates the file if there is none.
+    /// Identifies the file as it is now, without opening it.
+    pub fn seal(&self) -> String {
+        files::seal(&self.file).unwrap_or_default()
+    }
+
+    /// Blocks until `work` has run, or for 30 s. The first write hold creates the file.
     pub fn hold<T>(
         &self,
         mode: Mode,
@@ -96,13 +119,14 @@ impl Gatekeeper {
     ) -> Result<T> {
         self.prepare()?;
         let open = || {
-            if mode == Mode::Write && !self.file.exists() {
+            if !self.exists()? && mode == Mode::Write {
                 self.engine.create(&self.file, &self.kb_id)?;
             }
             self.engine.attach(&self.file, mode)
         };
         self.pass(mode, purpose, open, |warehouse| {
             let started = Instant::now();
+            self.admit(&warehouse, mode)?;
             let value = work(&warehouse)?;
             self.engine.detach(warehouse, started.elapsed()).map(|()| value)
         })
@@ -114,20 +138,66 @@ impl Gatekeeper {
         purpose: &Purpose,
         work: impl FnOnce(&Warehouse) -> Result<T>,
     ) -> Result<T> {
-        let open = || match self.file.exists() {
-            true => open_read_only(&self.file),
-            false => engine::open_empty(&self.kb_id),
+        let open = || match self.exists()? {
+            true => open_read_only(&self.file).map(Some),
+            false => Ok(None),
         };
-        self.pass(Mode::Read, purpose, open, |warehouse| work(&warehouse))
+        self.pass(Mode::Read, purpose, open, |warehouse| match warehouse {
+            Some(warehouse) => self.admit(&warehouse, Mode::Read).and_then(|()| work(&warehouse)),
+            None => work(&engine::open_empty(&self.kb_id)?),
+        })
     }
 
-    /// `work` owns the warehouse, so the file is closed before the seat is free.
-    fn pass<T>(
+    /// A read hold on a file that may not belong with the catalog, for what can be saved from it.
+    pub fn salvage<T>(
+        &self,
+        purpose: &Purpose,
+        work: impl FnOnce(&Warehouse) -> Result<T>,
+    ) -> Result<T> {
+        self.pass(Mode::Read, purpose, || open_read_only(&self.file), |warehouse| work(&warehouse))
+    }
+
+    /// There is no file until something has been written; after that, its absence is damage.
+    pub fn exists(&self) -> Result<bool> {
+        let written = |tx: &Tx<'_>| tx.counters().map(|now| now.applied > 0);
+        // In this order, since the file is made before the catalog hears of it.
+        if !self.file.exists() && self.catalog.read(written)? && !self.file.exists() {
+            return Err(self.damaged(Damage::Missing));
+        }
+        Ok(self.file.exists())
+    }
+
+    /// Refuses a file that is not this catalog's, and brings one that is to be written up to date.
+    fn admit(&self, warehouse: &Warehouse, mode: Mode) -> Result<()> {
+        let format = warehouse.format(&self.file).map_err(|error| {
+            if error.is_about_a_relation() { self.damaged(Damage::Mismatched) } else { error }
+        })?;
+        let stamp = warehouse.stamp()?;
+        let (counters, intents) =
+            self.catalog.read(|tx| Ok((tx.counters()?, tx.intent_range()?)))?;
+        if stamp.kb_id != counters.id
+            || !intents.contains(&stamp.applied)
+            || stamp.version > counters.version
+        {
+            return Err(self.damaged(Damage::Mismatched));
+        }
+        if mode == Mode::Write && format < FORMAT {
+            warehouse.migrate(format)?;
+        }
+        Ok(())
+    }
+
+    fn damaged(&self, damage: Damage) -> StoreError {
+        StoreError::Damaged { file: self.file.clone(), damage }
+    }
+
+    /// `work` owns what was opened, so the file is closed before the seat is free.
+    fn pass<O, T>(
         &self,
         mode: Mode,
         purpose: &Purpose,
-        open: impl Fn() -> Result<Warehouse>,
-        work: impl FnOnce(Warehouse) -> Result<T>,
+        open: impl Fn() -> Result<O>,
+        work: impl FnOnce(O) -> Result<T>,
     ) -> Result<T> {
         tokio::task::block_in_place(|| {
             let Purpose { stage, subject, since, .. } = purpose;
@@ -136,54 +206,64 @@ impl Gatekeeper {
                 .write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
             let result = self.enter(id, mode, purpose, open).and_then(|entry| {
                 self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
-                let format = entry.warehouse.format(&self.file)?;
-                if mode == Mode::Write && format < FORMAT {
-                    entry.warehouse.migrate(format)?;
-                }
-                work(entry.warehouse)
+                work(entry.opened)
             });
             let closed_at = Utc::now();
             let recorded = self.catalog.write(|tx| tx.close_hold(id, closed_at));
-            result.and_then(|value| recorded.map(|()| value))
+            result.and_then(|value| recorded.map(|()| value)).map_err(|error| match error {
+                StoreError::Warehouse(cause) if engine::is_corruption(&cause) => {
+                    self.damaged(Damage::Corrupt(gist(&cause.to_string(), CAUSE_CHARS)))
+                }
+                other => other,
+            })
         })
     }
 
-    fn enter(
+    fn enter<O>(
         &self,
         hold: i64,
         mode: Mode,
         purpose: &Purpose,
-        open: impl Fn() -> Result<Warehouse>,
-    ) -> Result<Entry> {
+        open: impl Fn() -> Result<O>,
+    ) -> Result<Entry<O>> {
         let mut wait = Wait {
             gatekeeper: self,
             hold,
             purpose,
-            deadline: Instant::now() + PATIENCE,
+            deadline: Instant::now() + purpose.patience,
             blocker: None,
         };
         let seat = wait.until(|| Ok(Seat::take(&self.file).ok_or(None)))?;
 
-        let turnstile_file = self.file.with_extension("turnstile");
-        let turnstile = File::create(&turnstile_file).map_err(StoreError::at(&turnstile_file))?;
-        wait.until(|| Ok(turnstile.try_lock().map_err(|_| None)))?;
+        let turnstile = self.turnstile()?;
+        wait.until(|| Ok(turnstile.iter().try_for_each(File::try_lock).map_err(|_| None)))?;
 
-        let (opened_at, warehouse) = wait.until(|| {
+        let (opened_at, opened) = wait.until(|| {
             let opened_at = Utc::now();
             match open() {
-                Ok(warehouse) => Ok(Ok((opened_at, warehouse))),
+                Ok(opened) => Ok(Ok((opened_at, opened))),
                 Err(error) => foreign::from_error(&error.to_string(), mode)
                     .map(|holder| Err(Some(holder)))
                     .ok_or(error),
             }
         })?;
-        Ok(Entry { warehouse, opened_at, _seat: seat })
+        Ok(Entry { opened, opened_at, _seat: seat })
+    }
+
+    /// Locking it needs no write access. None if there is none, and this user may only look.
+    fn turnstile(&self) -> Result<Option<File>> {
+        let file = self.file.with_extension("turnstile");
+        let opened = files::if_there(File::open(&file)).and_then(|found| match found {
+            None if self.catalog.is_writable() => File::create(&file).map(Some),
+            found => Ok(found),
+        });
+        opened.map_err(StoreError::at(&file))
     }
 }
 
 /// An open warehouse. The fields drop in order: the file closes before the seat is free.
-struct Entry {
-    warehouse: Warehouse,
+struct Entry<O> {
+    opened: O,
     opened_at: DateTime<Utc>,
     _seat: Seat,
 }

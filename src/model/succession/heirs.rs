@@ -1,0 +1,105 @@
+//! When a reader gives a table another family, what was decided for the old one follows it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use itertools::Itertools;
+
+use super::Succession;
+use crate::model::expand;
+use crate::model::family::{Families, Family};
+use crate::model::ids::FamilyId;
+use crate::model::names::normalise;
+use crate::model::ontology::{Mapping, Ontology, Placement};
+
+/// A family that holds what another did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heir {
+    pub family: FamilyId,
+    pub of: FamilyId,
+    /// Its columns, to those of the other.
+    columns: Mapping,
+}
+
+/// The heirs that a rereading shows, and then those whose printed headers are those of a family
+/// that only an `older` reader has made.
+pub fn find(
+    successions: &[Succession],
+    families: &Families,
+    older: &BTreeSet<FamilyId>,
+) -> Vec<Heir> {
+    let by_place = successions.iter().flat_map(Succession::pairs).filter(|(old, new)| {
+        families.get(*old).is_some_and(|old| new.columns.len() * 2 > old.columns.len())
+    });
+    let by_place = by_place.map(|(old, new)| Heir {
+        family: new.family.clone(),
+        of: old.clone(),
+        columns: new.columns.clone(),
+    });
+    if older.is_empty() {
+        return by_place.collect();
+    }
+    let headed = families.values().filter(|family| !family.headerless);
+    let (old, new): (Vec<_>, Vec<_>) = headed.partition(|family| older.contains(&family.id));
+    let old = old.into_iter().into_group_map_by(|family| headers(family));
+    let by_headers = new.into_iter().flat_map(|family| {
+        old.get(&headers(family)).into_iter().flatten().map(|old| Heir {
+            family: family.id.clone(),
+            of: old.id.clone(),
+            columns: pair_by_header(old, family),
+        })
+    });
+    by_place.chain(by_headers).collect()
+}
+
+fn headers(family: &Family) -> BTreeSet<String> {
+    family.columns.iter().map(|column| normalise(&column.header)).collect()
+}
+
+/// Columns under one header, such as a label and its key, pair by name and then in order.
+fn pair_by_header(old: &Family, new: &Family) -> Mapping {
+    let is_in = |family: &Family, name: &str, header: &str| {
+        family.column(name).is_some_and(|column| normalise(&column.header) == header)
+    };
+    let mut free: HashMap<String, Vec<&str>> = HashMap::new();
+    for column in old.columns.iter().rev() {
+        let header = normalise(&column.header);
+        if !is_in(new, &column.name, &header) {
+            free.entry(header).or_default().push(&column.name);
+        }
+    }
+    let pairs = new.columns.iter().filter_map(|column| {
+        let header = normalise(&column.header);
+        let partner = if is_in(old, &column.name, &header) {
+            &column.name
+        } else {
+            free.get_mut(&header)?.pop()?
+        };
+        Some((column.name.clone(), partner.to_owned()))
+    });
+    pairs.collect()
+}
+
+impl Heir {
+    /// Takes the other's place in a view, or whatever place a steward gave it, with its pin. Renames
+    /// and aliases are the ObjectType's, and so follow too. Returns false if there is nothing to
+    /// take, or it has a placement of its own.
+    pub fn inherit(&self, ontology: &mut Ontology, families: &Families) -> bool {
+        let family =
+            families.get(&self.family).filter(|_| !ontology.placements.contains_key(&self.family));
+        let pinned = ontology.pinned.contains(&self.of);
+        let placement = family.and_then(|family| match ontology.placements.get(&self.of)? {
+            Placement::Backing { object_type, mapping } => {
+                let fed = self
+                    .columns
+                    .iter()
+                    .filter_map(|(new, old)| Some((new.clone(), mapping.get(old)?.clone())));
+                expand::reassign(ontology, &[], family, object_type, &fed.collect(), None).ok()
+            }
+            other => pinned.then(|| other.clone()),
+        });
+        let (Some(family), Some(placement)) = (family, placement) else { return false };
+        ontology.place(family, placement);
+        ontology.pinned.extend(pinned.then(|| family.id.clone()));
+        true
+    }
+}

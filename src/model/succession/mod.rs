@@ -1,0 +1,145 @@
+//! The gate for a reading that is to replace another: what it must wait for, and what the views
+//! would lose by it.
+
+pub mod heirs;
+mod pairing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+pub use self::pairing::OldTable;
+use super::ids::{FamilyId, LoadSeq};
+use super::ontology::{Mapping, Ontology, Placement, RawReason};
+use super::review::{Drift, DriftKind};
+use super::table::Table;
+use super::words::count;
+
+/// Differences that an item quotes.
+const EXAMPLES: usize = 3;
+
+/// How a reading differs from an earlier one of the same bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Succession {
+    pub before: LoadSeq,
+    /// One for each old table that does not come out the same.
+    fates: Vec<Fate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Fate {
+    family: FamilyId,
+    rows: u64,
+    /// The new tables that are printed where it is.
+    successors: Vec<Successor>,
+    /// Its rows that no successor has, and those that one has with other values.
+    lost: u64,
+    changed: u64,
+    examples: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Successor {
+    family: FamilyId,
+    /// Each of its columns that pairs with one of the old table's, to that column.
+    columns: Mapping,
+}
+
+/// What has been settled about a succession.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Parked,
+    Admitted,
+    /// A steward kept the earlier reading.
+    Kept,
+}
+
+/// A reading that would take the place of others.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    pub families: BTreeSet<FamilyId>,
+    /// The families of the readings that it would replace.
+    pub before: BTreeSet<FamilyId>,
+    pub succession: Option<Succession>,
+}
+
+impl Contender {
+    /// The families that it brings and that have not been let in. It waits while there are any.
+    pub fn awaited(&self, ontology: &Ontology) -> BTreeSet<FamilyId> {
+        const KEPT: Placement = Placement::RawOnly(RawReason::Kept);
+        let was_kept = |family: &FamilyId| {
+            let mut pairs = self.succession.iter().flat_map(Succession::pairs);
+            pairs.any(|(old, new)| {
+                new.family == *family && ontology.placements.get(old) == Some(&KEPT)
+            })
+        };
+        let waits = |family: &&FamilyId| match ontology.placements.get(*family) {
+            None | Some(Placement::Parked) => true,
+            Some(placement) => *placement == KEPT && !was_kept(family),
+        };
+        self.families.difference(&self.before).filter(waits).cloned().collect()
+    }
+}
+
+impl Succession {
+    pub fn between(before: LoadSeq, old: &[OldTable], new: &[Table]) -> Self {
+        Self { before, fates: pairing::fates(old, new) }
+    }
+
+    /// Each old table's family, with each of that table's successors.
+    fn pairs(&self) -> impl Iterator<Item = (&FamilyId, &Successor)> {
+        self.fates.iter().flat_map(|fate| fate.successors.iter().map(|new| (&fate.family, new)))
+    }
+
+    /// What the views would lose by it, if anything.
+    pub fn harm(&self, ontology: &Ontology) -> Option<Drift> {
+        let (mut lost, mut changed, mut examples, mut first) = (0, 0, Vec::new(), None);
+        for fate in &self.fates {
+            let Some((name, mapping)) =
+                ontology.placements.get(&fate.family).and_then(Placement::backing)
+            else {
+                continue;
+            };
+            // A parked successor has an item of its own, which says where it would go.
+            let strays = |new: &&Successor| match ontology.placements.get(&new.family) {
+                None | Some(Placement::Parked) => false,
+                Some(placement) => placement.backing().is_none_or(|(other, fed)| {
+                    other != name
+                        || new.columns.iter().any(|(new, old)| fed.get(new) != mapping.get(old))
+                }),
+            };
+            if let Some(stray) = fate.successors.iter().find(strays) {
+                lost += fate.rows;
+                examples.push(format!(
+                    "a table of {name} joins family {}, which is placed otherwise",
+                    stray.family
+                ));
+            } else if fate.lost + fate.changed > 0 {
+                (lost, changed) = (lost + fate.lost, changed + fate.changed);
+                examples.extend(fate.examples.iter().cloned());
+            } else {
+                continue;
+            }
+            first.get_or_insert(fate.successors.first().map_or(&fate.family, |new| &new.family));
+        }
+        let family = first?.clone();
+        let effects =
+            [("lose", lost), ("change", changed)].into_iter().filter(|(_, rows)| *rows > 0);
+        let effects = effects
+            .map(|(verb, rows)| format!("{verb} {}", count(rows, "row", "rows")))
+            .join(" and ");
+        Some(Drift {
+            kind: DriftKind::Reread,
+            reason: format!(
+                "was read again, and the views would {effects}: {}",
+                examples.iter().take(EXAMPLES).join("; ")
+            ),
+            proposed: ontology.placements.get(&family).cloned().unwrap_or(Placement::Parked),
+            family,
+        })
+    }
+}

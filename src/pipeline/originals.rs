@@ -1,0 +1,82 @@
+//! Gets a stored document's bytes: from the knowledgebase, or else from a path that still has them.
+
+use std::collections::HashSet;
+
+use super::{Kb, sources};
+use crate::model::activity::Level;
+use crate::model::ids::DocumentId;
+use crate::store::catalog::{Original, Tx};
+use crate::store::kept::Flaw;
+use crate::store::{Result, StoreError};
+
+/// Appends the bytes. The error is the cause, without the document's name.
+pub(super) fn read_into(kb: &Kb, original: &Original, bytes: &mut Vec<u8>) -> Result<(), String> {
+    let Err(flaw) = kb.kept.read_into(&original.document, bytes) else { return Ok(()) };
+    let start = bytes.len();
+    for path in &original.paths {
+        if sources::read_into(path, bytes).is_ok()
+            && DocumentId::of(&blake3::hash(&bytes[start..])) == original.document
+        {
+            return Ok(());
+        }
+        bytes.truncate(start);
+    }
+    Err(lack(original, &flaw))
+}
+
+/// Makes sure that the bytes are kept whole, taking them from a path if need be.
+/// The inner error says why they are not.
+pub fn secure(kb: &Kb, original: &Original) -> Result<Result<(), String>> {
+    let id = &original.document;
+    let secured = tokio::task::block_in_place(|| {
+        let Err(flaw) = kb.kept.check(id) else { return Ok(Ok(())) };
+        for file in original.paths.iter().filter_map(|path| sources::open(path).ok()) {
+            if kb.kept.keep(id, file)? {
+                return Ok(Ok(()));
+            }
+        }
+        Ok(Err(lack(original, &flaw)))
+    });
+    let secured = secured.map_err(StoreError::at(&kb.kept.file(id)))?;
+    if original.kept != Some(true) {
+        kb.kept.sync()?;
+        kb.catalog.write(|tx| tx.note_kept(id, secured.is_ok()))?;
+    }
+    Ok(secured)
+}
+
+/// As [`secure`], for documents that matter less than the work in hand, which goes on without them.
+pub(super) fn try_to_secure(kb: &Kb, originals: &[Original]) -> Result<()> {
+    for original in originals {
+        if let Err(cause) = secure(kb, original) {
+            let message = format!("{}: its bytes could not be kept: {cause}", original.name);
+            kb.catalog.write(|tx| tx.log(Level::Warning, "document", &message))?;
+        }
+    }
+    Ok(())
+}
+
+/// Why the knowledgebase cannot give a document's bytes, and what would put that right.
+pub(super) fn lack(original: &Original, flaw: &Flaw) -> String {
+    let what = match (original.kept, flaw) {
+        (None | Some(false), Flaw::Missing) => {
+            "it was stored before Strata kept documents".to_owned()
+        }
+        _ => format!("its kept file {flaw}"),
+    };
+    format!("{what}; ingest the same file again, from any folder")
+}
+
+/// Deletes the bytes that nothing needs. The transaction must be a write, so that no document is
+/// added meanwhile.
+pub(super) fn sweep(kb: &Kb, tx: &Tx<'_>) -> Result<()> {
+    let living = tx.living_documents()?;
+    let pending: HashSet<DocumentId> =
+        tx.pending_documents()?.into_iter().map(|(id, _)| id).collect();
+    kb.kept.sweep(|id, whole| if whole { living.contains(id) } else { pending.contains(id) })
+}
+
+/// As [`sweep`], for one document that has failed or been removed while it was being read.
+pub(super) fn release(kb: &Kb, tx: &Tx<'_>, id: &DocumentId) -> Result<()> {
+    if tx.is_living(id)? { Ok(()) } else { kb.kept.delete(id) }
+}

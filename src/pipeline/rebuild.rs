@@ -1,0 +1,276 @@
+//! Makes the warehouse again from the catalog and the kept bytes. It works aside, so the old file
+//! serves until the new one is whole, and is kept afterwards.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use color_eyre::eyre::{OptionExt, Result, bail};
+use futures_util::{StreamExt, stream};
+use itertools::Itertools;
+use tokio_util::sync::CancellationToken;
+
+use super::reader::{self, Read, Readers, Task};
+use super::{Kb, originals, takeover};
+use crate::model::activity::{FaultSource, Level};
+use crate::model::family::Families;
+use crate::model::ids::LoadSeq;
+use crate::model::recipe::Ocr;
+use crate::model::table::Table;
+use crate::model::words::count;
+use crate::store::catalog::{Counters, StoredReading, Tx};
+use crate::store::warehouse::{Aside, Purpose};
+use crate::store::{self, StoreError};
+
+/// Readings gather up to this many rows before they are written, which bounds the memory taken.
+const ROWS_PER_WRITE: u64 = 100_000;
+
+/// What became of one reading.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    /// Its bytes gave the same rows again.
+    Remade,
+    /// Its rows were taken from the old file.
+    Carried,
+    /// Its rows are lost, and what its bytes give now is admitted in their place.
+    Renewed,
+    /// Its rows are lost, for this reason.
+    Lost(String),
+    /// It is lost, and was kept only for an undo.
+    Forgone,
+}
+
+#[derive(Debug)]
+pub struct Rebuilt {
+    /// Each reading's name and fate, in load order.
+    pub fates: Vec<(String, Fate)>,
+    pub old_file: Option<PathBuf>,
+}
+
+/// A [`Fate::Renewed`] document is left queued. Unless it may go `without_lost` rows, it changes
+/// nothing if there are any.
+pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebuilt> {
+    let aside = kb.gatekeeper.aside()?.ok_or_eyre("another rebuild is under way")?;
+    let readers = Readers::new(kb.config.page_timeout);
+    let mut work = Rebuild { kb, aside, readers, workers, done: BTreeMap::new() };
+    let purpose = Purpose::new("rebuild", "the whole warehouse", &CancellationToken::new());
+    // Others may go on writing to the old file, so it catches up until nothing has moved.
+    let old_file = loop {
+        let counters = work.catch_up().await?;
+        let lost = work.done.values().filter_map(|(reading, fate)| match fate {
+            Fate::Lost(cause) => Some(format!("{}: {cause}", reading.showing.name)),
+            _ => None,
+        });
+        let lost = lost.collect_vec();
+        if !lost.is_empty() && !without_lost {
+            bail!(
+                "nothing was changed, since the rows of {} can be neither made again nor carried over:\n{}\n\
+                 Put that right, or go on without them: `strata rebuild --without-lost`",
+                count(lost.len(), "document", "documents"),
+                lost.iter().map(|line| format!("  {line}")).join("\n"),
+            );
+        }
+        if let Some(old_file) =
+            kb.gatekeeper.replace_with(&work.aside, &purpose, || work.conclude(&counters))?
+        {
+            break old_file;
+        }
+    };
+    work.readers.close().await;
+    kb.catalog.write(|tx| {
+        tx.set_seal(&kb.gatekeeper.seal())?;
+        let faults =
+            [FaultSource::File, FaultSource::Rows, FaultSource::View, FaultSource::Warehouse];
+        faults.into_iter().try_for_each(|source| tx.clear_fault(source))?;
+        tx.log(Level::Warning, "rebuild", &format!("{} rebuilt the warehouse", kb.config.user))
+    })?;
+    let fates = work.done.into_values().map(|(reading, fate)| (reading.showing.name, fate));
+    Ok(Rebuilt { fates: fates.collect(), old_file })
+}
+
+struct Rebuild<'k> {
+    kb: &'k Kb,
+    aside: Aside,
+    readers: Readers,
+    workers: usize,
+    /// Each reading as the catalog had it when it was dealt with.
+    done: BTreeMap<LoadSeq, (StoredReading, Fate)>,
+}
+
+impl Rebuild<'_> {
+    /// Brings the new file to one moment of the catalog, and returns that moment's counters.
+    async fn catch_up(&mut self) -> Result<Counters> {
+        let (counters, readings, families, published) = self.kb.catalog.read(|tx| {
+            let counters = tx.counters()?;
+            let published = tx.version(counters.published)?.unwrap_or_default();
+            Ok((counters, tx.readings()?, tx.families()?, published))
+        })?;
+        let mut due: BTreeMap<_, _> =
+            readings.into_iter().map(|reading| (reading.load, reading)).collect();
+        let outdated = self.done.extract_if(.., |load, (done, _)| due.get(load) != Some(done));
+        let written =
+            outdated.filter(|(_, (_, fate))| matches!(fate, Fate::Remade | Fate::Carried));
+        let written = written.map(|(_, (reading, _))| reading).collect_vec();
+        self.aside
+            .write(|warehouse| warehouse.align(&written, &Families::new(), counters.applied))?;
+        due.retain(|load, _| !self.done.contains_key(load));
+
+        let (mut done, mut batch, mut rows) = (Vec::new(), Vec::new(), 0);
+        let mut recovered = stream::iter(due.into_values())
+            .map(async |reading| (self.recover(&reading, &families).await, reading))
+            .buffered(self.workers);
+        while let Some((outcome, reading)) = recovered.next().await {
+            let (fate, tables) = outcome?;
+            rows += tables.iter().flatten().map(|table| table.rows() as u64).sum::<u64>();
+            batch.extend(tables.map(|tables| (reading.clone(), tables)));
+            done.push((reading.load, (reading, fate)));
+            if rows >= ROWS_PER_WRITE {
+                self.aside.write(|warehouse| warehouse.restore(&batch))?;
+                (batch, rows) = (Vec::new(), 0);
+            }
+        }
+        drop(recovered);
+        self.done.extend(done);
+        self.aside.write(|warehouse| {
+            warehouse.restore(&batch)?;
+            warehouse.align(&[], &families, counters.applied)?;
+            warehouse.publish(&published, || Ok(()))?;
+            warehouse.annotate(&families.into_values().collect_vec())?;
+            warehouse.annotate_views(|| Ok(published.ontology.clone()))
+        })?;
+        Ok(counters)
+    }
+
+    /// The reading's fate, and its tables if they can be had as they were.
+    async fn recover(
+        &self,
+        reading: &StoredReading,
+        families: &Families,
+    ) -> Result<(Fate, Option<Vec<Table>>)> {
+        let is_it = |tables: &Vec<Table>| {
+            let same = |(table, stored): (&Table, &store::catalog::StoredTable)| {
+                table.rows() as u64 == stored.rows
+                    && stored.digest.as_ref().is_none_or(|digest| *digest == table.digest())
+            };
+            !reading.lost
+                && tables.len() == reading.tables.len()
+                && tables.iter().zip(&reading.tables).all(same)
+        };
+        // Format 1 kept no digests, so nothing shows that its bytes give the same rows.
+        let provable = reading.digests().is_some();
+        let mut remade = None;
+        if provable {
+            match self.remake(reading).await? {
+                Ok(tables) if is_it(&tables) => return Ok((Fate::Remade, Some(tables))),
+                other => remade = Some(other),
+            }
+        }
+        if let Some(tables) = self.salvage(reading, families)?.filter(is_it) {
+            return Ok((Fate::Carried, Some(tables)));
+        }
+        let remade = match remade {
+            Some(remade) => remade,
+            None => self.remake(reading).await?,
+        };
+        let (current, original) = self
+            .kb
+            .catalog
+            .read(|tx| Ok((tx.readings_of(&reading.document)?, tx.original(&reading.document)?)))?;
+        let wanted = original.is_some_and(|original| original.wanted);
+        let in_use =
+            reading.showing.shown || wanted && current.iter().any(|one| one.load == reading.load);
+        let fate = match remade {
+            _ if !in_use => Fate::Forgone,
+            Ok(_) if wanted => Fate::Renewed,
+            Ok(_) => {
+                Fate::Lost("an older reader read it, and its file has changed since".to_owned())
+            }
+            Err(cause) => Fate::Lost(cause),
+        };
+        Ok((fate, None))
+    }
+
+    /// What the reading's recipe makes of its bytes with this reader, or why it cannot be followed.
+    async fn remake(&self, reading: &StoredReading) -> Result<Result<Vec<Table>, String>> {
+        let Some(original) = self.kb.catalog.read(|tx| tx.original(&reading.document))? else {
+            return Ok(Err("it has been removed".to_owned()));
+        };
+        let ocr = reading.recipe.ocr != Ocr::Absent;
+        let mut request = reader::request(&reading.showing.name, Task::Tables { ocr });
+        if let Err(cause) = originals::secure(self.kb, &original)?
+            .and_then(|()| originals::read_into(self.kb, &original, &mut request))
+        {
+            return Ok(Err(cause));
+        }
+        Ok(self.readers.ask(&request).await.and_then(|Read { reading, .. }| {
+            match reading.recipe.ocr {
+                Ocr::Absent if ocr => Err("it has scanned pages; install tesseract-ocr".to_owned()),
+                _ => Ok(reading.tables),
+            }
+        }))
+    }
+
+    /// The reading's tables from the old file, unless that cannot be read.
+    fn salvage(
+        &self,
+        reading: &StoredReading,
+        families: &Families,
+    ) -> store::Result<Option<Vec<Table>>> {
+        let (gatekeeper, name) = (&self.kb.gatekeeper, &reading.showing.name);
+        if !gatekeeper.file().exists() {
+            return Ok(None);
+        }
+        let purpose = Purpose::new("rebuild", name, &CancellationToken::new());
+        match gatekeeper.salvage(&purpose, |warehouse| warehouse.read_back(reading, families)) {
+            Err(StoreError::Damaged { .. }) => Ok(None),
+            Err(error) if error.is_about_a_relation() => Ok(None),
+            tables => tables.map(Some),
+        }
+    }
+
+    /// With the old file locked: records what was lost, unless the catalog has moved since `then`.
+    fn conclude(&self, then: &Counters) -> store::Result<bool> {
+        let applied = self.kb.catalog.write_durably(|tx| {
+            let now = tx.counters()?;
+            if (now.applied, now.published, now.revision)
+                != (then.applied, then.published, then.revision)
+            {
+                return Ok(None);
+            }
+            self.record_losses(tx)?;
+            tx.abandon_intents().map(Some)
+        })?;
+        if let Some(applied) = applied.filter(|applied| *applied != then.applied) {
+            self.aside.write(|warehouse| warehouse.align(&[], &Families::new(), applied))?;
+        }
+        Ok(applied.is_some())
+    }
+
+    fn record_losses(&self, tx: &Tx<'_>) -> store::Result<()> {
+        let mut lost = 0;
+        for (reading, fate) in self.done.values() {
+            let (error, said) = match fate {
+                Fate::Remade | Fate::Carried => continue,
+                Fate::Renewed => {
+                    (None, "its rows were lost, and a new reading is admitted in their place")
+                }
+                Fate::Lost(_) => {
+                    (Some("its rows were lost; ingest it again"), "its rows were lost")
+                }
+                Fate::Forgone => (
+                    Some("its rows were lost; ingest it again"),
+                    "an earlier reading was lost, so no undo can bring it back",
+                ),
+            };
+            lost += u64::from(reading.showing.shown);
+            tx.lose(reading, error)?;
+            tx.log(Level::Warning, "rebuild", &format!("{}: {said}", reading.showing.name))?;
+        }
+        if lost > 0 {
+            tx.add_input()?;
+            let summary =
+                format!("rebuilt without the old rows of {}", count(lost, "document", "documents"));
+            takeover::mint_rows(tx, "rebuild", &self.kb.config.user, &summary)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Sets a fresh reading beside those that its document already has.
+
+use super::context::Context;
+use crate::model::activity::Mode;
+use crate::model::recipe::Ocr;
+use crate::model::succession::{OldTable, Succession};
+use crate::model::table::Table;
+use crate::store::catalog::{Claim, NewReading, StoredReading};
+use crate::store::warehouse::Purpose;
+use crate::store::{Result, StoreError};
+
+pub enum Compared {
+    First,
+    /// The stored reading stands, and the claim has ended.
+    Same,
+    Differs(Succession),
+    /// It is not to be loaded, for this reason.
+    Worse(&'static str),
+}
+
+pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Compared> {
+    let kb = &context.kb;
+    let stored = kb.catalog.read(|tx| tx.readings_of(&claim.document))?;
+    let Some(before) = stored.first() else { return Ok(Compared::First) };
+    if new.reading.recipe.ocr == Ocr::Absent && before.recipe.ocr != Ocr::Absent {
+        return Ok(Compared::Worse(
+            "it has scanned pages, and there is no tesseract to read them again",
+        ));
+    }
+    let is_same = |stored: &StoredReading, digests: &[String]| {
+        !stored.lost
+            && (&stored.title, stored.pages, digests)
+                == (&new.reading.title, new.reading.pages, &new.digests)
+    };
+    let confirm = |stored| {
+        kb.kept.sync()?;
+        kb.catalog.write(|tx| tx.confirm_reading(claim, stored, new)).map(|()| Compared::Same)
+    };
+    if let Some(same) =
+        stored.iter().find(|one| one.digests().is_some_and(|digests| is_same(one, &digests)))
+    {
+        return confirm(same);
+    }
+
+    let tables = read_back(context, claim, before)?;
+    if is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>())
+        && before.digests().is_none()
+    {
+        return confirm(before);
+    }
+    let old = before
+        .tables
+        .iter()
+        .zip(tables)
+        .map(|(stored, table)| OldTable { table, pages: stored.pages.clone() });
+    Ok(Compared::Differs(Succession::between(
+        before.load,
+        &old.collect::<Vec<_>>(),
+        &new.reading.tables,
+    )))
+}
+
+/// A lock never fails a document, so this waits for as long as it takes.
+fn read_back(context: &Context, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
+    let (kb, purpose) = (&context.kb, Purpose::new("compare", &claim.name, &context.shutdown));
+    let families = kb.catalog.read(|tx| tx.families_among(reading.families()))?;
+    loop {
+        match kb
+            .gatekeeper
+            .hold(Mode::Read, &purpose, |warehouse| warehouse.read_back(reading, &families))
+        {
+            Err(StoreError::Busy { .. }) => {}
+            tables => return tables,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Lets waiting readings take over. A changed file and a rereading both come this way, in the
+//! transaction that mints, so that a version's rows are fixed.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::mint::{MintError, Next, Summary, mint};
+use crate::model::activity::Level;
+use crate::model::family::Families;
+use crate::model::ids::{FamilyId, LoadSeq};
+use crate::model::ontology::{Ontology, Placement};
+use crate::model::succession::{Contender, Ruling};
+use crate::store::Result;
+use crate::store::catalog::{StoredReading, Swap, Tx};
+
+#[derive(Debug, Default)]
+pub struct Takeover {
+    /// How many readings took over.
+    pub admitted: u64,
+    /// To be remembered once any decision that allowed them is in the log.
+    pub swaps: Vec<Swap>,
+}
+
+/// Admits the readings up to `watermark` that have nothing to wait for in `ontology`, which is about
+/// to be minted. Then it stops parking the families that no reading has any more.
+pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Result<Takeover> {
+    let mut takeover = Takeover::default();
+    for reading in tx.waiting_readings()?.iter().filter(|one| one.load <= watermark && !one.lost) {
+        match obstacle(tx, reading, ontology)? {
+            Some(why) => tx.hold_back(reading.load, &why)?,
+            None => {
+                takeover.admitted += 1;
+                takeover.swaps.extend(tx.admit(reading)?);
+                tx.log(
+                    Level::Info,
+                    "document",
+                    &format!("the new reading of {} takes over", reading.showing.name),
+                )?;
+            }
+        }
+    }
+    let parked =
+        ontology.placements.iter().filter(|(_, placement)| **placement == Placement::Parked);
+    for family in parked.map(|(family, _)| family.clone()).collect_vec() {
+        if !tx.is_in_use(&family)? {
+            ontology.placements.remove(&family);
+        }
+    }
+    Ok(takeover)
+}
+
+/// Why the earlier reading stays in the views, if it does.
+fn obstacle(tx: &Tx<'_>, reading: &StoredReading, ontology: &Ontology) -> Result<Option<String>> {
+    let mut before = Vec::new();
+    for load in tx.predecessors(&reading.document, reading.load)? {
+        before.extend(tx.reading(load)?.filter(|earlier| !earlier.lost).map(|_| load));
+    }
+    if before.is_empty() {
+        return Ok(None);
+    }
+    let contender = tx.contender(reading)?;
+    let why = match rule(tx, reading, &contender, &before, ontology)? {
+        Ruling::Parked => Some("the differences are parked for review".to_owned()),
+        Ruling::Kept => Some("a steward kept it".to_owned()),
+        Ruling::Admitted => awaiting(&contender.awaited(ontology), ontology),
+    };
+    Ok(why.map(|why| format!("its earlier reading stays in the views: {why}")))
+}
+
+/// A rereading is judged once, and parked if the views would lose by it. A draft has no gate.
+fn rule(
+    tx: &Tx<'_>,
+    reading: &StoredReading,
+    contender: &Contender,
+    before: &[LoadSeq],
+    ontology: &Ontology,
+) -> Result<Ruling> {
+    let succession = contender.succession.as_ref().filter(|found| before.contains(&found.before));
+    let Some(succession) = succession else { return Ok(Ruling::Admitted) };
+    if let Some(ruling) = tx.ruling(reading.load)? {
+        return Ok(ruling);
+    }
+    let ruling = match succession.harm(ontology) {
+        Some(drift) if !tx.counters()?.draft => {
+            tx.park_reading(reading.load, &drift)?;
+            tx.log(
+                Level::Warning,
+                "review",
+                &format!("parked {}: it {}", reading.showing.name, drift.reason),
+            )?;
+            Ruling::Parked
+        }
+        _ => Ruling::Admitted,
+    };
+    tx.rule(reading.load, ruling).map(|()| ruling)
+}
+
+fn awaiting(families: &BTreeSet<FamilyId>, ontology: &Ontology) -> Option<String> {
+    let why = |family| match ontology.placements.get(family) {
+        Some(Placement::RawOnly(_)) => {
+            format!("family {family} was kept out, until you reassign or retire it")
+        }
+        Some(_) => format!("family {family} is parked for review"),
+        None => format!("family {family} waits for a round"),
+    };
+    (!families.is_empty()).then(|| families.iter().map(why).join("; "))
+}
+
+/// Mints a version in which only the rows differ, because a document has gone or been renamed.
+pub fn mint_rows(tx: &Tx<'_>, cause: &'static str, author: &str, summary: &str) -> Result<()> {
+    let base = tx.active()?;
+    if base.version.0 == 0 {
+        return Ok(());
+    }
+    let families = if tx.open_items()?.is_empty() { Families::new() } else { tx.families()? };
+    let mut ontology = base.ontology.clone();
+    let takeover = advance(tx, &mut ontology, base.watermark)?;
+    let next = Next {
+        cause,
+        author,
+        summary: Summary::Said(summary),
+        ontology: &ontology,
+        watermark: base.watermark,
+        epoch: None,
+    };
+    match mint(tx, &base, &families, &next) {
+        Err(MintError::Store(error)) => Err(error),
+        // With no epoch, and a base from this same transaction, nothing else can refuse it.
+        _ => tx.remember_swaps(&takeover.swaps),
+    }
+}

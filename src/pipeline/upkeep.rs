@@ -1,0 +1,99 @@
+//! What every write hold does besides loading. Each step commits apart from the others.
+
+use std::collections::BTreeMap;
+
+use super::Kb;
+use crate::advisor::Rules;
+use crate::child::failpoint;
+use crate::model::activity::{FaultSource, Level};
+use crate::model::forecast;
+use crate::model::ids::FamilyId;
+use crate::model::profile::{Profile, Role, Snapshot};
+use crate::store::Result;
+use crate::store::warehouse::Warehouse;
+
+/// Repairs what a crash left, and publishes the active version together with the rows that it
+/// takes out or swaps. Returns the count of chores that this has covered, if any were due.
+pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
+    let stamp = warehouse.stamp()?;
+    let due = kb.catalog.write(|tx| {
+        tx.resolve_intents(stamp.applied)?;
+        tx.note_published(stamp.version)?;
+        let counters = tx.counters()?;
+        let lacks_views = stamp.ontology.is_empty() && stamp.version.0 > 0;
+        Ok(counters.chores > counters.chores_done
+            || counters.version != stamp.version
+            || lacks_views)
+    })?;
+    if !due {
+        return Ok(None);
+    }
+    let (counters, active, intent) = kb.catalog.write_durably(|tx| -> Result<_> {
+        let active = tx.active()?;
+        let intent = tx.intend(tx.plan_upkeep(&active.ontology)?)?;
+        Ok((tx.counters()?, active, intent))
+    })?;
+    if intent.is_some() || (active.version, &active.digest) != (stamp.version, &stamp.ontology) {
+        failpoint::reach("intent", "upkeep");
+        let rearrange =
+            || intent.iter().try_for_each(|(id, intent)| warehouse.rearrange(*id, intent));
+        let troubles = warehouse.publish(&active, rearrange)?;
+        failpoint::reach("publish", "");
+        kb.catalog.write(|tx| {
+            intent.iter().try_for_each(|(id, intent)| tx.complete(*id, intent))?;
+            tx.note_published(active.version)?;
+            match troubles.is_empty() {
+                true => tx.clear_fault(FaultSource::View),
+                false => tx.raise_fault(FaultSource::View, &troubles.join("; ")),
+            }
+        })?;
+    }
+    Ok((counters.chores > counters.chores_done).then_some(counters.chores))
+}
+
+/// Takes the statistics of families that have lost rows afresh.
+pub fn recount(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
+    for (mut family, waiting) in kb.catalog.read(|tx| tx.stale_families())? {
+        let sample_rows = warehouse.recount(&mut family, &waiting)?;
+        kb.catalog.write(|tx| tx.refresh_family(family, &sample_rows))?;
+    }
+    Ok(())
+}
+
+/// Has profiles follow their families' rows. An LLM's words stay, since asking again would cost.
+pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
+    let mut followed = Vec::new();
+    for family in kb.catalog.read(|tx| tx.outgrown_families())? {
+        let Some(Profile { mut description, advisor, .. }) = family.profile.clone() else {
+            continue;
+        };
+        if advisor == Rules::NAME && family.rows > 0 {
+            description = Rules::description(&family);
+        }
+        let mut series = BTreeMap::new();
+        for (column, _) in
+            description.columns.iter().filter(|(_, note)| note.role == Role::Temporal)
+        {
+            series.insert(column.clone(), warehouse.series(&family, column)?);
+        }
+        let snapshot = Snapshot { family, series, rows: Vec::new() };
+        let forecast = forecast::assess(&snapshot, &description);
+        followed.push((snapshot.family, Profile { description, advisor, forecast }));
+    }
+    kb.catalog.write(|tx| {
+        followed.iter().try_for_each(|(family, profile)| tx.update_profile(family, profile))
+    })
+}
+
+/// Applies the comments that are due. Returns the families that it has done.
+pub fn annotate(kb: &Kb, warehouse: &Warehouse) -> Result<Vec<FamilyId>> {
+    let families = kb.catalog.read(|tx| tx.unannotated())?;
+    let published = || {
+        kb.catalog.read(|tx| Ok(tx.version(tx.counters()?.published)?.unwrap_or_default().ontology))
+    };
+    if let Some(cause) = warehouse.annotate(&families)?.or(warehouse.annotate_views(published)?) {
+        let message = format!("some comments were left out: {cause}");
+        kb.catalog.write(|tx| tx.log(Level::Warning, "comments", &message))?;
+    }
+    Ok(families.into_iter().map(|family| family.id).collect())
+}

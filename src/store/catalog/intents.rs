@@ -1,0 +1,278 @@
+//! The crash protocol between the stores. A change to the warehouse's rows is first recorded here
+//! as an intent. The warehouse commits it together with the intent's number, and only then does
+//! the catalog take it on. After a crash, that number says which of the two to do.
+//!
+//! A crash under format 1 may have left an intent, so each field that it lacked has a default.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::Tx;
+use super::codec::Json;
+use super::readings::Showing;
+use crate::model::activity::Level;
+use crate::model::family::Family;
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
+use crate::model::recipe::{Ocr, Recipe};
+use crate::model::succession::Succession;
+use crate::model::table::SetApart;
+use crate::model::words::count;
+use crate::store::Result;
+
+/// One warehouse transaction: it drops, then arranges, then loads.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Intent {
+    pub dropped: Vec<Dropped>,
+    #[serde(alias = "renamed")]
+    pub arranged: Vec<Arranged>,
+    pub loaded: Vec<Loaded>,
+    /// What the loaded tables add to their families, and the first document that brings each.
+    pub families: Vec<(Family, DocumentId)>,
+    /// It brings a family into sight that no round has placed.
+    pub needs_round: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Dropped {
+    pub document: DocumentId,
+    pub load: LoadSeq,
+    pub families: Vec<FamilyId>,
+}
+
+/// A reading whose rows come into sight or go out of it, or take another name.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Arranged {
+    pub document: DocumentId,
+    pub load: LoadSeq,
+    #[serde(default)]
+    pub title: Option<String>,
+    #[serde(default)]
+    pub pages: u32,
+    #[serde(flatten)]
+    pub showing: Showing,
+    /// The families in which its rows go out of sight, and those in which they come back.
+    #[serde(default)]
+    pub hidden: Vec<FamilyId>,
+    #[serde(default)]
+    pub revealed: Vec<FamilyId>,
+    /// The families in which its rows are then in sight, and need their name or tag written.
+    #[serde(alias = "families")]
+    pub relabelled: Vec<FamilyId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Loaded {
+    pub document: DocumentId,
+    pub load: LoadSeq,
+    pub title: Option<String>,
+    pub pages: u32,
+    #[serde(flatten)]
+    pub showing: Showing,
+    pub tables: Vec<LoadedTable>,
+    pub(super) warnings: Vec<String>,
+    #[serde(default = "first_recipe")]
+    pub(super) recipe: Recipe,
+    #[serde(default)]
+    pub(super) succession: Option<Succession>,
+}
+
+fn first_recipe() -> Recipe {
+    Recipe { reader: 1, ocr: Ocr::Unneeded }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LoadedTable {
+    pub family: FamilyId,
+    #[serde(default)]
+    pub held: bool,
+    pub(super) pages: Vec<u32>,
+    pub(super) rows: u64,
+    pub(super) caption: Option<String>,
+    pub(super) section: Option<String>,
+    pub(super) set_apart: Vec<SetApart>,
+    #[serde(default)]
+    pub(super) digest: Option<String>,
+}
+
+impl Intent {
+    pub fn is_empty(&self) -> bool {
+        self.dropped.is_empty() && self.arranged.is_empty() && self.loaded.is_empty()
+    }
+}
+
+impl Tx<'_> {
+    /// Returns the intent with its number, unless it is empty.
+    pub fn intend(&self, intent: Intent) -> Result<Option<(i64, Intent)>> {
+        if intent.is_empty() {
+            return Ok(None);
+        }
+        let id =
+            self.value("INSERT INTO intents (body) VALUES (?) RETURNING id", [Json(&intent)])?;
+        Ok(Some((id, intent)))
+    }
+
+    /// Takes on the intents that the warehouse has applied, and abandons the rest.
+    /// Call it inside a hold, when no other transaction can be under way.
+    pub fn resolve_intents(&self, applied: i64) -> Result<()> {
+        if self.run("DELETE FROM intents WHERE id > ?", [applied])? > 0 {
+            self.add_chore()?;
+        }
+        let open: Vec<(i64, Intent)> =
+            self.all("SELECT id, body FROM intents ORDER BY id", [], |row| {
+                Ok((row.get(0)?, Json::get(row, 1)?))
+            })?;
+        open.iter().try_for_each(|(id, intent)| self.complete(*id, intent))
+    }
+
+    /// For a warehouse that is being replaced by one without the open intents. Returns the number
+    /// that the new one is to bear, which the old one, having perhaps applied them, does not.
+    pub fn abandon_intents(&self) -> Result<i64> {
+        if self.run("DELETE FROM intents", [])? > 0 {
+            let unused: i64 =
+                self.value("INSERT INTO intents (body) VALUES ('{}') RETURNING id", [])?;
+            self.complete(unused, &Intent::default())?;
+            self.add_chore()?;
+        }
+        Ok(self.counters()?.applied)
+    }
+
+    /// Takes on an applied intent, unless another process has done so.
+    pub fn complete(&self, id: i64, intent: &Intent) -> Result<()> {
+        if self.run("DELETE FROM intents WHERE id = ?", [id])? == 0 {
+            return Ok(());
+        }
+        let input = match intent.needs_round || !intent.loaded.is_empty() {
+            true => self.add_input()?,
+            false => 0,
+        };
+        for (family, document) in &intent.families {
+            self.merge_family(family, document)?;
+        }
+        intent.dropped.iter().try_for_each(|dropped| self.complete_drop(dropped))?;
+        intent.arranged.iter().try_for_each(|arranged| self.complete_arrangement(arranged))?;
+        intent.loaded.iter().try_for_each(|loaded| self.complete_load(loaded, input))?;
+
+        let moved = intent.arranged.iter().flat_map(|one| one.hidden.iter().chain(&one.revealed));
+        let shrunk: BTreeSet<_> =
+            intent.dropped.iter().flat_map(|one| &one.families).chain(moved).collect();
+        self.run(
+            "UPDATE families SET stale = 1 WHERE id IN (SELECT value FROM json_each(?))",
+            [Json(&shrunk)],
+        )?;
+        let tables = intent.loaded.iter().flat_map(|loaded| &loaded.tables);
+        let held = tables.filter(|table| table.held).map(|table| &table.family).collect();
+        shrunk.union(&held).try_for_each(|family| self.count_family(family))?;
+        self.run("UPDATE kb SET applied = ?", [id])?;
+        self.revise()
+    }
+
+    fn complete_drop(&self, Dropped { document, load, .. }: &Dropped) -> Result<()> {
+        for table in ["tables", "readings", "source_maps"] {
+            self.run(&format!("DELETE FROM {table} WHERE load = ?"), [load])?;
+        }
+        self.run("UPDATE paths SET shown = NULL WHERE shown = ?", [load])?;
+        self.run("UPDATE items SET open = 0 WHERE reading = ?", [load])?;
+        let sql = "UPDATE documents SET load = (SELECT max(load) FROM readings WHERE document = ?1) WHERE id = ?1 AND load = ?2";
+        self.run(sql, params![document, load])?;
+        let sql = "DELETE FROM documents WHERE id = ? AND load IS NULL AND stage = 'done'";
+        // The same content may have been added again while its rows were going.
+        if self.run(sql, [document])? > 0 && self.is_wanted(document)? {
+            self.queue(document, None, None)?;
+        }
+        Ok(())
+    }
+
+    fn complete_arrangement(&self, arranged: &Arranged) -> Result<()> {
+        let Arranged {
+            load, showing: Showing { name, path, shown, tag }, hidden, revealed, ..
+        } = arranged;
+        let sql = "UPDATE readings SET name = ?, path = ?, shown = ?, tag = ? WHERE load = ?";
+        self.run(sql, params![name, path.as_bytes(), shown, tag, load])?;
+        let sql = "UPDATE tables SET held = ? WHERE load = ? AND family IN (SELECT value FROM json_each(?))";
+        self.run(sql, params![true, load, Json(hidden)])?;
+        self.run(sql, params![false, load, Json(revealed)]).map(drop)
+    }
+
+    fn complete_load(&self, loaded: &Loaded, input: i64) -> Result<()> {
+        let Loaded { document, load, title, pages, showing, tables, warnings, recipe, succession } =
+            loaded;
+        let Showing { name, path, shown, tag } = showing;
+        let rows: u64 = tables.iter().map(|table| table.rows).sum();
+        self.run(
+            "INSERT INTO readings (load, document, recipe, input, title, pages, tables, rows, warnings, shown, name, path, tag, succession)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                load, document, Json(recipe), input, title, pages, tables.len(), rows, Json(warnings),
+                shown, name, path.as_bytes(), tag, succession.as_ref().map(Json)
+            ],
+        )?;
+        for (position, table) in tables.iter().enumerate() {
+            let LoadedTable { family, held, pages, rows, caption, section, set_apart, digest } =
+                table;
+            let id = TableId::of(document, position);
+            self.run(
+                "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    load,
+                    id,
+                    family,
+                    Json(pages),
+                    rows,
+                    caption,
+                    section,
+                    Json(set_apart),
+                    digest,
+                    held
+                ],
+            )?;
+            self.note_reader(family, recipe.reader)?;
+        }
+        let superseded = self.latest_reading(document)?.is_some();
+        self.finish_document(document, *load, *pages)?;
+        if recipe.reader == first_recipe().reader {
+            self.run("UPDATE documents SET kept = NULL WHERE id = ?", [document])?;
+        }
+        if *shown && self.predecessors(document, *load)?.is_empty() {
+            self.run("UPDATE paths SET shown = ? WHERE wanted = ?", params![load, document])?;
+        }
+        // Its paths may have changed since the intent was recorded; upkeep then puts that right.
+        if superseded || self.showing_due(document, *load)?.as_ref() != Some(showing) {
+            self.add_chore()?;
+        }
+        self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
+        let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
+        self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
+        warnings.iter().try_for_each(|warning| {
+            self.log(Level::Warning, "document", &format!("{name}: {warning}"))
+        })
+    }
+
+    /// The numbers of the last intent that was taken on, and the last that was recorded. The
+    /// warehouse's own number must lie between them.
+    pub fn intent_range(&self) -> Result<RangeInclusive<i64>> {
+        let sql = "SELECT applied, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'intents'), 0) FROM kb";
+        self.one(sql, [], |row| Ok(row.get(0)?..=row.get(1)?))
+    }
+
+    /// Whether a write hold has anything to repair or keep up, comments aside.
+    pub fn warehouse_is_behind(&self) -> Result<bool> {
+        let sql =
+            "SELECT chores > chores_done OR published < version OR EXISTS (SELECT 1 FROM intents)
+                          OR EXISTS (SELECT 1 FROM families WHERE stale) FROM kb";
+        self.value(sql, [])
+    }
+
+    /// Records the chores that a write hold has done.
+    pub fn caught_up(&self, chores: i64) -> Result<()> {
+        self.run("UPDATE kb SET chores_done = max(chores_done, ?)", [chores]).map(drop)
+    }
+
+    /// Records, from inside a hold, the version that the warehouse shows.
+    pub fn note_published(&self, version: Version) -> Result<()> {
+        self.run("UPDATE kb SET published = ?1 WHERE published != ?1", [version]).map(drop)
+    }
+}

@@ -1,0 +1,276 @@
+//! Readings and their tables, as the warehouse has them.
+
+use std::collections::BTreeSet;
+use std::io::{BufReader, BufWriter};
+
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use rusqlite::{Params, Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::Tx;
+use super::codec::Json;
+use super::documents::Claim;
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
+use crate::model::listing::TableRow;
+use crate::model::recipe::Recipe;
+use crate::model::source::SourceMap;
+use crate::model::succession::Succession;
+use crate::model::table::{Reading, SetApart, Table};
+use crate::store::Result;
+
+/// A reading on its way into the stores.
+#[derive(Debug)]
+pub struct NewReading {
+    pub reading: Reading,
+    /// One for each table.
+    pub digests: Vec<String>,
+    /// How it differs from the reading of the same bytes that it is to replace.
+    pub(super) succession: Option<Succession>,
+    source_map: Option<Vec<u8>>,
+}
+
+/// What a reading's rows say of their document, and whether they are all in sight.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Showing {
+    pub name: String,
+    pub path: String,
+    /// It is in `_documents`, and none of its tables is held.
+    #[serde(default = "always")]
+    pub shown: bool,
+    /// Ends its tables' ids while another reading of the same bytes has the plain ones.
+    #[serde(default)]
+    pub tag: String,
+}
+
+fn always() -> bool {
+    true
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredReading {
+    pub load: LoadSeq,
+    pub document: DocumentId,
+    pub recipe: Recipe,
+    pub title: Option<String>,
+    pub pages: u32,
+    pub showing: Showing,
+    /// A rebuild went on without its rows.
+    pub lost: bool,
+    pub tables: Vec<StoredTable>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredTable {
+    pub load: LoadSeq,
+    /// Without its reading's tag.
+    pub id: TableId,
+    pub family: FamilyId,
+    pub pages: Vec<u32>,
+    pub rows: u64,
+    /// None for a table from format 1.
+    pub digest: Option<String>,
+    /// Its rows are out of sight.
+    pub held: bool,
+}
+
+impl NewReading {
+    pub fn new(reading: Reading, source_map: Option<&SourceMap>) -> Self {
+        let pack = |map| {
+            let mut packed = BufWriter::new(DeflateEncoder::new(Vec::new(), Compression::fast()));
+            serde_json::to_writer(&mut packed, map).ok()?;
+            packed.into_inner().ok()?.finish().ok()
+        };
+        Self {
+            digests: reading.tables.iter().map(Table::digest).collect(),
+            source_map: source_map.and_then(pack),
+            succession: None,
+            reading,
+        }
+    }
+
+    pub fn succeeding(self, succession: Succession) -> Self {
+        Self { succession: Some(succession), ..self }
+    }
+}
+
+impl StoredReading {
+    pub fn families(&self) -> BTreeSet<&FamilyId> {
+        self.tables.iter().map(|table| &table.family).collect()
+    }
+
+    /// None for a reading from format 1.
+    pub fn digests(&self) -> Option<Vec<String>> {
+        self.tables.iter().map(|table| table.digest.clone()).collect()
+    }
+}
+
+impl Tx<'_> {
+    /// In load order.
+    pub fn readings(&self) -> Result<Vec<StoredReading>> {
+        self.readings_where("1", [])
+    }
+
+    pub fn reading(&self, load: LoadSeq) -> Result<Option<StoredReading>> {
+        Ok(self.readings_where("load = ?", [load])?.pop())
+    }
+
+    /// The document's reading that a path shows, if any, and then its latest if that is another.
+    pub fn readings_of(&self, document: &DocumentId) -> Result<Vec<StoredReading>> {
+        self.readings_where(
+            "document = ?1 AND (EXISTS (SELECT 1 FROM paths WHERE shown = r.load)
+                                OR load = (SELECT load FROM documents WHERE id = ?1))",
+            [document],
+        )
+    }
+
+    /// The reading that has this table in sight, and the table's position in it.
+    pub fn find_table(&self, id: &TableId) -> Result<Option<(StoredReading, usize)>> {
+        let test = "load IN (SELECT load FROM tables t JOIN readings USING (load) WHERE t.id || tag = ? AND NOT held)";
+        Ok(self.readings_where(test, [id])?.pop().and_then(|reading| {
+            let plain = id.0.strip_suffix(&reading.showing.tag)?;
+            let position = reading.tables.iter().position(|table| table.id.0 == plain)?;
+            Some((reading, position))
+        }))
+    }
+
+    pub(super) fn readings_where(
+        &self,
+        test: &str,
+        params: impl Params,
+    ) -> Result<Vec<StoredReading>> {
+        let sql = format!("SELECT * FROM readings r WHERE {test} ORDER BY load");
+        let mut readings: Vec<StoredReading> = self.all(&sql, params, |row| {
+            Ok(StoredReading {
+                load: row.get("load")?,
+                document: row.get("document")?,
+                recipe: Json::get(row, "recipe")?,
+                title: row.get("title")?,
+                pages: row.get("pages")?,
+                showing: Showing {
+                    name: row.get("name")?,
+                    path: String::from_utf8_lossy(&row.get::<_, Vec<u8>>("path")?).into_owned(),
+                    shown: row.get("shown")?,
+                    tag: row.get("tag")?,
+                },
+                lost: row.get("lost")?,
+                tables: Vec::new(),
+            })
+        })?;
+        for reading in &mut readings {
+            let sql = "SELECT * FROM tables WHERE load = ? ORDER BY rowid";
+            reading.tables = self.all(sql, [reading.load], stored_table)?;
+        }
+        Ok(readings)
+    }
+
+    /// The family's tables that the warehouse should have, in sight or not, each with its
+    /// document's name.
+    pub fn stored_tables(&self, family: &FamilyId) -> Result<Vec<(StoredTable, String)>> {
+        let sql = "SELECT t.*, r.name FROM tables t JOIN readings r USING (load) WHERE family = ? AND NOT lost";
+        self.all(sql, [family], |row| Ok((stored_table(row)?, row.get("name")?)))
+    }
+
+    /// Ends a claim whose reading came out the same as the stored one, which takes on its recipe.
+    pub fn confirm_reading(
+        &self,
+        claim: &Claim,
+        stored: &StoredReading,
+        new: &NewReading,
+    ) -> Result<()> {
+        let Reading { recipe, warnings, tables, .. } = &new.reading;
+        let sql = "UPDATE readings SET recipe = ?, warnings = ? WHERE load = ?";
+        if !self.holds(claim)?
+            || self.run(sql, params![Json(recipe), Json(warnings), stored.load])? == 0
+        {
+            return Ok(());
+        }
+        for (old, table, digest) in itertools::izip!(&stored.tables, tables, &new.digests) {
+            let sql = "UPDATE tables SET digest = ?, set_apart = ? WHERE load = ? AND id = ?";
+            self.run(sql, params![digest, Json(&table.set_apart), stored.load, old.id])?;
+            self.note_reader(&old.family, recipe.reader)?;
+        }
+        self.save_source_map(stored.load, new)?;
+        if self.latest_reading(&claim.document)? != Some(stored.load) {
+            self.add_chore()?;
+            self.add_input()?;
+        }
+        self.finish_document(&claim.document, stored.load, stored.pages)
+    }
+
+    pub(super) fn finish_document(&self, id: &DocumentId, load: LoadSeq, pages: u32) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO documents (id, stage, load, pages, kept) VALUES (?, 'done', ?, ?, 1)";
+        self.run(sql, params![id, load, pages]).map(drop)
+    }
+
+    pub(super) fn save_source_map(&self, load: LoadSeq, new: &NewReading) -> Result<()> {
+        match &new.source_map {
+            Some(body) => {
+                self.run("INSERT OR REPLACE INTO source_maps VALUES (?, ?)", params![load, body])
+            }
+            None => self.run("DELETE FROM source_maps WHERE load = ?", [load]),
+        }
+        .map(drop)
+    }
+
+    /// None if the document is to be read again for it.
+    pub fn source_map(&self, load: LoadSeq) -> Result<Option<SourceMap>> {
+        let body: Option<Vec<u8>> =
+            self.value("SELECT (SELECT body FROM source_maps WHERE load = ?)", [load])?;
+        Ok(body.and_then(|body| {
+            serde_json::from_reader(BufReader::new(DeflateDecoder::new(&body[..]))).ok()
+        }))
+    }
+
+    /// The wanted documents whose scans went unread for want of tesseract and, among `named`, those
+    /// on which it failed.
+    pub fn unread_scans<'a>(
+        &self,
+        named: impl Iterator<Item = &'a DocumentId>,
+    ) -> Result<Vec<DocumentId>> {
+        let sql = "SELECT d.id FROM documents d JOIN readings r USING (load)
+                   WHERE d.stage = 'done' AND d.kept AND EXISTS (SELECT 1 FROM paths WHERE wanted = d.id)
+                   AND (recipe ->> 'ocr' = 'absent' AND d.error IS NULL
+                        OR recipe ->> 'ocr' IN ('absent', 'failed') AND d.id IN (SELECT value FROM json_each(?)))";
+        self.all(sql, [Json(named.collect::<Vec<_>>())], |row| row.get(0))
+    }
+
+    /// Those in sight, in load order.
+    pub fn tables(&self) -> Result<Vec<TableRow>> {
+        self.all(&format!("{TABLES} ORDER BY load, t.rowid"), [], table_row)
+    }
+
+    pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
+        self.all(&format!("{TABLES} AND t.family = ? ORDER BY load, t.rowid"), [family], table_row)
+    }
+}
+
+fn stored_table(row: &Row<'_>) -> rusqlite::Result<StoredTable> {
+    Ok(StoredTable {
+        load: row.get("load")?,
+        id: row.get("id")?,
+        family: row.get("family")?,
+        pages: Json::get(row, "pages")?,
+        rows: row.get("rows")?,
+        digest: row.get("digest")?,
+        held: row.get("held")?,
+    })
+}
+
+const TABLES: &str =
+    "SELECT t.id || r.tag, r.name, t.pages, t.family, t.rows, t.caption, t.set_apart, load
+                      FROM tables t JOIN readings r USING (load) WHERE NOT t.held";
+
+fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
+    Ok(TableRow {
+        id: row.get(0)?,
+        document: row.get(1)?,
+        pages: Json::get(row, 2)?,
+        family: row.get(3)?,
+        rows: row.get(4)?,
+        caption: row.get(5)?,
+        set_apart: Json::<Vec<SetApart>>::get(row, 6)?.into_iter().map(|row| row.text).collect(),
+        load: row.get(7)?,
+    })
+}

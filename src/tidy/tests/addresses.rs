@@ -1,0 +1,70 @@
+//! Every cell leads back to where it is printed.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::model::source::{CellKey, SourceMap};
+
+/// For each row, the text printed at the address of its cell in `column`, and the header there.
+fn sources(kind: SourceKind, grids: Vec<Grid>, column: &str) -> Vec<String> {
+    let reading = read(kind, grids.clone());
+    let (map, table) = (SourceMap::new(grids, &reading), &reading.tables[0]);
+    let source = |row| {
+        let key = CellKey { position: 0, digest: table.digest(), row, column: column.to_owned() };
+        let found = map.locate(&key).unwrap_or_else(|| panic!("no {column} in {}", names(table)));
+        format!("{} {} {}", found.page, found.cell.unwrap_or_default(), found.header)
+    };
+    (0..table.rows()).map(source).collect()
+}
+
+#[test]
+fn an_unpivoted_amount_keeps_its_cell_and_header_and_its_period_is_the_headers() {
+    let pay = || vec![grid(&["Grade|1 July 2020|1 July 2021", "Clerk|$40,000|$41,000"])];
+    let amount = read(SourceKind::Html, pay()).tables[0].columns.last().unwrap().name.clone();
+    assert_eq!(sources(SourceKind::Html, pay(), &amount), ["1 B2 1 July 2020", "1 C2 1 July 2021"]);
+    assert_eq!(sources(SourceKind::Html, pay(), "period"), ["1 B1 period", "1 C1 period"]);
+    assert_eq!(sources(SourceKind::Html, pay(), "grade"), ["1 A2 Grade"; 2]);
+}
+
+#[test]
+fn a_filled_label_is_where_it_was_printed_once() {
+    let rows = ["Site|Job|Pay", "North|Cook|$500", "|Clerk|$610", "South|Cook|$520", "|Clerk|$640"];
+    let expected = ["1 A2 Site", "1 A2 Site", "1 A4 Site", "1 A4 Site"];
+    assert_eq!(sources(SourceKind::Docx, vec![grid(&rows)], "site"), expected);
+    let spanned = merged(grid(&rows), &[[1, 0, 2, 1], [3, 0, 2, 1]]);
+    assert_eq!(sources(SourceKind::Html, vec![spanned], "site"), expected);
+}
+
+#[test]
+fn joined_grids_and_stacked_blocks_keep_their_own_cells() {
+    let first = grid(&["Job|Pay", "Cook|$500", "Clerk|$610", "Total|$1,110"]);
+    let second = Grid { page: 2, follows: true, ..grid(&["Job|Pay", "Guard|$470"]) };
+    assert_eq!(
+        sources(SourceKind::Docx, vec![first, second], "pay"),
+        ["1 B2 Pay", "1 B3 Pay", "2 B2 Pay"]
+    );
+    let blocks = grid(&["Job|Pay|Job|Pay", "Cook|$500|Guard|$470"]);
+    assert_eq!(sources(SourceKind::Docx, vec![blocks], "pay"), ["1 B2 Pay", "1 D2 Pay"]);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1000, ..seeded() })]
+
+    #[test]
+    fn what_is_printed_at_a_cells_address_is_that_cell(
+        grid in layout::grids(),
+        kind in prop::sample::select(vec![SourceKind::Pdf, SourceKind::Csv]),
+    ) {
+        let reading = read(kind, vec![grid.clone()]);
+        for table in &reading.tables {
+            for column in table.columns.iter().filter(|column| !column.name.starts_with("period_")) {
+                for (row, printed) in column.printed.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
+                    let there = column.addresses.get(row).map(|at| grid.cell(at.row as usize, at.col as usize));
+                    let there = there.or(table.caption.as_deref()).unwrap_or_default();
+                    let same = !there.is_empty() && (there.contains(printed) || printed.contains(there));
+                    prop_assert!(same, "{}: {printed:?} is said to be at {there:?}", column.name);
+                }
+            }
+        }
+    }
+}
