@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::args::ControlCommand;
 use super::output::Column::{Number, Text};
-use super::output::{Output, escape, table};
+use super::output::{Output, escape, note, table};
 use super::{Exit, listings};
 use crate::config::Config;
 use crate::model::activity::{Event, Level, brief, elapsed};
@@ -25,7 +25,9 @@ const FOLLOW_POLL: Duration = Duration::from_millis(250);
 
 pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
     let opened = Kb::look(config)?;
-    verify::glance(&opened)?;
+    if let Err(cause) = verify::glance(&opened) {
+        note(&format!("the warehouse could not be checked: {cause}"));
+    }
     let mut monitor = Monitor::of(config, Arc::clone(&opened.catalog))?;
     let state = monitor.look().await?;
     let State { kb, model, ingest, alerts, .. } = state;
@@ -33,7 +35,8 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
         |is_one: fn(&DocumentRow) -> bool| state.documents.iter().filter(|row| is_one(row)).count();
     let (pending, failed) =
         (tally(|row| row.stage.is_pending()), tally(|row| row.stage == Stage::Failed));
-    let (waiting, older) = (tally(|row| row.waiting.is_some()), tally(|row| row.older_reader));
+    let (waiting, older) =
+        (tally(|row| row.waiting.is_some()), tally(DocumentRow::is_from_older_reader));
     let value = json!({
         "kb_id": kb.id, "warehouse": kb.warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
         "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,

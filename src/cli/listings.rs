@@ -55,13 +55,13 @@ pub fn document_json(document: &DocumentRow) -> Value {
         warnings,
         error,
         waiting,
-        older_reader,
+        recipe,
         ..
     } = document;
     json!({
         "name": name, "state": state(document), "tables": tables, "error": error, "stage": stage,
         "path": path, "title": title, "pages": pages, "rows": rows, "warnings": warnings,
-        "waiting": waiting, "older_reader": older_reader,
+        "waiting": waiting, "recipe": recipe,
     })
 }
 

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::ids::{FamilyId, LoadSeq, TableId, Version};
+use super::recipe::{READER, Recipe};
 
 /// Where a document is on its way into the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -66,9 +67,16 @@ pub struct DocumentRow {
     pub error: Option<String>,
     /// Why an earlier reading is still the one in the views.
     pub waiting: Option<String>,
-    /// `strata reread` may make more of it.
-    pub older_reader: bool,
+    /// What made its latest reading, if it has one.
+    pub recipe: Option<Recipe>,
     pub added_at: DateTime<Utc>,
+}
+
+impl DocumentRow {
+    /// Whether `strata reread` may make more of it.
+    pub fn is_from_older_reader(&self) -> bool {
+        self.stage != Stage::Duplicate && self.recipe.is_some_and(|recipe| recipe.reader < READER)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -183,3 +183,25 @@ impl Handler for Worker {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::advisor::Rules;
+
+    #[tokio::test]
+    async fn a_job_from_another_build_of_the_same_release_is_refused() {
+        let (advisor, time) = (Arc::new(Rules::default()), Duration::ZERO);
+        let worker =
+            Arc::new(Worker { advisor, readers: Readers::new(time), finish_deadline: time });
+        let queue = Queue::local(worker.clone(), slots(1));
+        let answer = async |format: &str| {
+            let mut job = encode(&Header { format, advisor: Rules::NAME, kind: Kind::Think });
+            job.extend(encode(&Think { snapshots: Vec::new(), fanout: 0 }));
+            worker.answer(&job, &Progress::default(), &queue).await
+        };
+        assert!(answer(FORMAT).await.is_ok());
+        let other = FORMAT.replace(env!("STRATA_SOURCE"), "0123456789ab");
+        assert!(answer(&other).await.unwrap_err().contains("the job is in format 0123456789ab"));
+    }
+}

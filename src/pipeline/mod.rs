@@ -61,18 +61,21 @@ pub struct Kb {
 
 impl Kb {
     pub fn open(config: &Config, takes_jobs: bool) -> Result<Arc<Self>> {
-        Self::new(config, Catalog::open(&config.kb_folder().join(CATALOG_FILE))?, takes_jobs)
+        let folder = config.kb_folder();
+        let catalog = Catalog::open(&folder.join(CATALOG_FILE))?;
+        Self::new(config, catalog.into(), Presence::announce(&folder, takes_jobs)?.into())
     }
 
     /// For commands that change nothing, and so need no write access.
     pub fn look(config: &Config) -> Result<Arc<Self>> {
-        Self::new(config, Catalog::look(&config.kb_folder().join(CATALOG_FILE))?, false)
+        let folder = config.kb_folder();
+        let catalog = Catalog::look(&folder.join(CATALOG_FILE))?;
+        let presence = Presence::looking(&catalog, &folder);
+        Self::new(config, catalog.into(), presence.into())
     }
 
-    fn new(config: &Config, catalog: Catalog, takes_jobs: bool) -> Result<Arc<Self>> {
+    fn new(config: &Config, catalog: Arc<Catalog>, presence: Arc<Presence>) -> Result<Arc<Self>> {
         let folder = config.kb_folder();
-        let presence = Arc::new(Presence::of(&catalog, &folder, takes_jobs)?);
-        let catalog = Arc::new(catalog);
         Ok(Arc::new(Self {
             config: config.clone(),
             gatekeeper: Gatekeeper::new(

@@ -60,7 +60,7 @@ pub fn serve() {
 fn answer(Request { folder, sql, limits }: Request) -> store::Result<Result<Rows, String>> {
     let folder = PathBuf::from(folder);
     let catalog = Catalog::look(&folder.join(CATALOG_FILE))?;
-    let presence = Presence::of(&catalog, &folder, false)?;
+    let presence = Presence::looking(&catalog, &folder);
     let gatekeeper =
         Gatekeeper::new(&folder.join(WAREHOUSE_FILE), catalog.into(), presence.into())?;
     let purpose = Purpose::new("query", gist(&sql, SUBJECT_CHARS), &CancellationToken::new());

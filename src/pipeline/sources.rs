@@ -177,7 +177,9 @@ impl Watch {
 
     /// Has files that were not taken in given again, once they have settled anew.
     pub fn forget(&mut self, files: &[PathBuf]) {
-        files.iter().for_each(|file| drop(self.0.remove(file)));
+        for file in files {
+            self.0.remove(file);
+        }
     }
 }
 

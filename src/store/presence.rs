@@ -14,7 +14,7 @@ const WORKER: &str = "worker";
 #[derive(Debug)]
 pub struct Presence {
     token: String,
-    /// Its file and the lock on it. None for a user who may only look.
+    /// Its file and the lock on it. None if it is unannounced.
     file: Option<(PathBuf, File)>,
 }
 
@@ -43,12 +43,11 @@ impl Presence {
         Ok(Self { token, file: Some((path, lock)) })
     }
 
-    /// A user who may not write the catalog is not announced, and looks like another program.
-    pub fn of(catalog: &Catalog, kb_folder: &Path, takes_jobs: bool) -> Result<Self> {
-        match catalog.is_writable() {
-            true => Self::announce(kb_folder, takes_jobs),
-            false => Ok(Self { token: new_token(), file: None }),
-        }
+    /// For a process that only looks. If its user may not write, or the disk is full, it goes
+    /// unannounced and is taken for another program.
+    pub fn looking(catalog: &Catalog, kb_folder: &Path) -> Self {
+        let announced = catalog.is_writable().then(|| Self::announce(kb_folder, false).ok());
+        announced.flatten().unwrap_or_else(|| Self { token: new_token(), file: None })
     }
 
     /// Starts with the PID, and is never used twice.

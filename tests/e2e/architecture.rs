@@ -5,14 +5,16 @@ use std::path::Path;
 use regex::Regex;
 use walkdir::WalkDir;
 
-/// From the top down. A module may import its own floor and those below.
-const FLOORS: [&[&str]; 6] = [
+/// From the top down. A module may import only the floors below its own.
+const FLOORS: [&[&str]; 8] = [
     &["cli"],
-    &["console", "demo"],
+    &["demo"],
+    &["console"],
     &["pipeline", "monitor", "export"],
     &["coord", "advisor"],
     &["store", "extract", "tidy", "matching"],
-    &["model", "config", "child"],
+    &["config", "child"],
+    &["model"],
 ];
 
 /// Each source file's path under `src`, its top module, and its text.
@@ -46,8 +48,8 @@ fn imports_only_point_down() {
             .flat_map(|found| found.get(1).unwrap().as_str().split(['{', '}', ',', ' ']));
         for imported in named.filter(|name| !name.is_empty()) {
             assert!(
-                floor(imported) >= floor(&module),
-                "{path} imports {imported}, which is above it"
+                imported == module || floor(imported) > floor(&module),
+                "{path} imports {imported}, which is not below it"
             );
         }
     }

@@ -1,4 +1,4 @@
-//! Queries, exports, settings and the stored format.
+//! Queries, exports and settings.
 
 use std::path::Path;
 
@@ -133,31 +133,4 @@ fn wrong_usage_and_settings_exit_2_and_name_the_mistake() {
         kb.run(&["completions", "bash"]).contains("reassign")
             && kb.run(&["man"]).contains(".TH strata")
     );
-}
-
-#[test]
-fn a_knowledgebase_of_format_1_opens_whole() {
-    let kb = Kb::new();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    std::fs::create_dir(kb.path("home")).unwrap();
-    stderr_of(
-        0,
-        kb.program("tar").arg("xzf").arg(fixture.join("format-1.tar.gz")).args(["-C", "home"]),
-    );
-    let expected: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(fixture.join("format-1.json")).unwrap()).unwrap();
-    let status = kb.json(&["status"]);
-    for (field, value) in expected["status"].as_object().unwrap() {
-        assert_eq!(&status[field], value, "{field}");
-    }
-    assert_eq!(json!(kb.raw_rows()), status["rows"]);
-    assert_eq!(kb.json(&["query", &text(&expected["sql"])]), expected["answer"]);
-    assert_eq!(kb.json(&["model"])["outcome"], "unchanged");
-
-    // Its stored decisions, items, statistics and verdicts all still work.
-    kb.run(&["review", "undo"]);
-    kb.run(&["review", "accept", "--all"]);
-    kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1))]);
-    kb.run(&["review", "accept", "--all"]);
-    kb.assert_whole(status["rows"].as_u64().unwrap() + STOCK_ROWS);
 }

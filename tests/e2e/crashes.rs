@@ -4,21 +4,14 @@ use crate::support::documents::{
     ROWS_PER_TABLE, STOCK_HEADER, STOCK_ROWS, park_a_rename, reports, stock,
 };
 use crate::support::terminal::Terminal;
-use crate::support::{Kb, Running, eventually, stderr_of};
-
-#[track_caller]
-fn crash_at(kb: &Kb, step: &str, args: &[&str]) {
-    let crashing =
-        Running::spawn(kb.command(args).env("STRATA_FAILPOINT", format!("{step}=abort")));
-    assert_eq!(crashing.exit_code(), None, "{step} was never reached");
-}
+use crate::support::{Kb, eventually, stderr_of};
 
 #[test]
 fn a_crash_at_any_step_of_an_ingest_loses_and_doubles_nothing() {
     for step in ["intent", "append", "commit", "checkpoint", "phase:gate", "mint", "publish"] {
         let kb = Kb::new();
         let folder = reports(&kb, 0..3, 2, 3);
-        crash_at(&kb, step, &["ingest", &folder]);
+        kb.crash_at(step, &["ingest", &folder]);
         kb.run(&["ingest", &folder]);
         kb.assert_whole(6 * ROWS_PER_TABLE);
         assert_eq!(kb.alerts(), [""; 0], "after {step}");
@@ -27,7 +20,9 @@ fn a_crash_at_any_step_of_an_ingest_loses_and_doubles_nothing() {
 
 #[test]
 fn a_crash_in_a_replacement_leaves_the_old_rows_or_the_new() {
-    for (step, least) in [("append", 101), ("commit", 105)] {
+    for (step, least) in
+        [("append", 101), ("commit", 101), ("mint", 101), ("intent:upkeep", 101), ("publish", 105)]
+    {
         let kb = Kb::new();
         kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 1))]);
         let summary = || {
@@ -36,33 +31,75 @@ fn a_crash_in_a_replacement_leaves_the_old_rows_or_the_new() {
                 &format!("SELECT min(quantity) AS least, count(*) AS n FROM {}", kb.views()[0]),
             ])
         };
-        crash_at(&kb, step, &["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 5))]);
+        kb.crash_at(step, &["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 5))]);
         assert_eq!(summary(), serde_json::json!([{"least": least, "n": STOCK_ROWS}]));
+        assert_eq!(kb.raw_rows(), STOCK_ROWS, "after {step}");
+        kb.run(&["verify"]);
         kb.run(&["ingest", "stock.csv"]);
-        assert_eq!(summary()[0]["least"], 105);
+        assert_eq!((summary()[0]["least"].clone(), kb.kept().len()), (105.into(), 1));
         kb.assert_whole(STOCK_ROWS);
     }
 }
 
 #[test]
 fn a_crash_in_a_removal_is_finished_by_the_next_writer() {
-    for step in ["intent", "commit"] {
+    for step in ["intent", "publish"] {
         let kb = Kb::new();
         kb.run(&[
             "ingest",
             &kb.file("a.csv", stock(STOCK_HEADER, 1)),
             &kb.file("b.csv", stock(STOCK_HEADER, 2)),
         ]);
-        crash_at(&kb, step, &["remove", "a.csv"]);
+        kb.crash_at(step, &["remove", "a.csv"]);
         kb.run(&["ingest", "b.csv"]);
+        assert_eq!(kb.kept().len(), 1);
         kb.assert_whole(STOCK_ROWS);
     }
 }
 
 #[test]
+fn a_crash_at_any_step_of_a_migration_changes_no_row() {
+    let whole = Kb::new();
+    whole.unpack(1);
+    for step in ["migrate:catalog", "migrate:warehouse", "checkpoint"] {
+        let kb = Kb::new();
+        kb.unpack(1);
+        kb.crash_at(step, &["ingest", &kb.file("empty.html", "<p>No table")]);
+        let format: i64 =
+            kb.catalog().query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
+        assert_eq!(format, if step == "migrate:catalog" { 1 } else { 2 });
+        kb.run(&["ingest", "empty.html"]);
+        kb.run(&["remove", "empty.html"]);
+        assert!(kb.contents() == whole.contents(), "after {step}");
+        kb.run(&["verify"]);
+    }
+}
+
+#[test]
+fn a_crash_in_a_rebuild_leaves_the_old_warehouse() {
+    let kb = Kb::new();
+    park_a_rename(&kb);
+    let before = kb.contents();
+    kb.crash_at("replace", &["rebuild"]);
+    assert_eq!(kb.contents(), before);
+    kb.run(&["rebuild"]);
+    assert_eq!((kb.contents(), kb.own("rebuild").exists()), (before, false));
+}
+
+#[test]
+fn a_rebuild_after_a_crash_between_the_stores_doubles_nothing() {
+    let kb = Kb::new();
+    kb.run(&["ingest", &kb.file("a.csv", stock(STOCK_HEADER, 1))]);
+    kb.crash_at("commit", &["ingest", &kb.file("b.csv", stock(STOCK_HEADER, 2))]);
+    kb.run(&["rebuild"]);
+    kb.assert_whole(2 * STOCK_ROWS);
+    kb.run(&["verify"]);
+}
+
+#[test]
 fn a_decision_survives_a_crash_before_it_is_published() {
     let kb = Kb::new();
-    crash_at(&kb, "intent", &["review", "accept", &park_a_rename(&kb)]);
+    kb.crash_at("intent", &["review", "accept", &park_a_rename(&kb)]);
     assert!(
         stderr_of(0, &mut kb.command(&["query", "SELECT 1"]))
             .contains("may still show version 2, not 3")
@@ -96,7 +133,7 @@ fn a_parser_that_hangs_aborts_or_panics_fails_one_document() {
 #[test]
 fn the_console_adopts_the_documents_of_a_process_that_died() {
     let kb = Kb::new();
-    crash_at(&kb, "intent", &["ingest", &reports(&kb, 0..2, 2, 2)]);
+    kb.crash_at("intent", &["ingest", &reports(&kb, 0..2, 2, 2)]);
     assert_eq!(kb.alerts(), ["ingest_abandoned"]);
     let _console = Terminal::open(&kb, "exec $STRATA");
     eventually("they are published", || kb.json(&["status"])["published"] == 1);

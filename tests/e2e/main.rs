@@ -11,9 +11,13 @@ mod commands;
 // Only a debug build has the failpoints that these crash at.
 #[cfg(debug_assertions)]
 mod crashes;
+mod formats;
 mod ingest;
+mod readings;
 mod review;
+mod source;
 mod stores;
 mod storms;
 mod terminals;
+mod users;
 mod workers;

@@ -152,17 +152,17 @@ fn a_full_disk_gives_a_clear_message_and_a_full_recovery() {
     let kb = Kb::new();
     kb.run(&["ingest", &kb.file("small.csv", stock(STOCK_HEADER, 1))]);
     let mut rng = fastrand::Rng::with_seed(1);
-    let rows = (0..30_000).map(|n| format!("Leeds,{:032x}x,{n},1.25\n", rng.u128(..)));
+    let rows = (0..20_000).map(|n| format!("Leeds,{:032x}x,{n},1.25\n", rng.u128(..)));
     kb.file("large.csv", format!("{STOCK_HEADER}\n{}", rows.collect::<String>()));
 
-    // No file may grow past 1 MiB, which the catalog fits in and the new rows do not.
+    // No file may grow past 1 MiB, which the catalog and the CSV fit in, and its rows do not.
     let limited = "trap '' XFSZ; ulimit -f 2048; exec $STRATA ingest large.csv";
     let said = stderr_of(1, kb.program("sh").args(["-c", limited]));
     assert!(said.contains("File too large") && said.contains("warehouse"), "{said}");
     assert!(kb.alerts().contains(&"store_failing".to_owned()));
 
     kb.run(&["ingest", "large.csv"]);
-    kb.assert_whole(STOCK_ROWS + 30_000);
+    kb.assert_whole(STOCK_ROWS + 20_000);
     kb.run(&["status", "--check"]);
 }
 
@@ -172,5 +172,7 @@ fn a_warehouse_that_has_gone_missing_is_reported_and_not_papered_over() {
     kb.run(&["ingest", &kb.file("a.csv", stock(STOCK_HEADER, 1))]);
     std::fs::remove_file(text(&kb.json(&["status"])["warehouse"])).unwrap();
     let said = kb.fail(1, &["ingest", &kb.file("b.csv", stock(STOCK_HEADER, 2))]);
-    assert!(said.contains("warehouse.duckdb does not belong with the catalog"), "{said}");
+    assert!(said.contains("warehouse.duckdb is missing; `strata rebuild`"), "{said}");
+    kb.run(&["rebuild"]);
+    kb.assert_whole(2 * STOCK_ROWS);
 }

@@ -69,3 +69,21 @@ pub fn park_a_rename(kb: &Kb) -> String {
     let [item] = kb.each(&["review", "list"], "id").try_into().unwrap();
     item
 }
+
+/// Has it seem that an older reader made of the bytes `real` the tables that this one makes of
+/// `misread`. They are ingested as `name`.
+pub fn ingest_misread(kb: &Kb, name: &str, real: &str, misread: &str) {
+    kb.run(&["ingest", &kb.file(name, misread)]);
+    let [old, new] =
+        [misread, real].map(|text| blake3::hash(text.as_bytes()).to_hex()[..32].to_owned());
+    kb.file(name, real);
+    std::fs::remove_file(kb.own(&format!("kept/{old}"))).unwrap();
+    std::fs::write(kb.own(&format!("kept/{new}")), real).unwrap();
+    let sql = format!(
+        "UPDATE documents SET id = '{new}' WHERE id = '{old}';
+         UPDATE paths SET wanted = '{new}' WHERE wanted = '{old}';
+         UPDATE readings SET document = '{new}', recipe = json_set(recipe, '$.reader', 1) WHERE document = '{old}';
+         UPDATE families SET reader = 1;"
+    );
+    kb.catalog().execute_batch(&sql).unwrap();
+}

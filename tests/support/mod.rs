@@ -2,6 +2,7 @@
 
 pub mod documents;
 pub mod llm;
+pub mod pdf;
 pub mod redis;
 pub mod terminal;
 
@@ -160,11 +161,60 @@ impl Kb {
         assert_eq!(versions, (1..=versions.len()).map(|n| n.to_string()).collect::<Vec<_>>());
     }
 
+    /// A file of the knowledgebase's own.
+    pub fn own(&self, name: &str) -> PathBuf {
+        self.scratch.path().join("home/default").join(name)
+    }
+
+    /// The documents' kept files.
+    pub fn kept(&self) -> Vec<PathBuf> {
+        std::fs::read_dir(self.own("kept")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    }
+
+    pub fn catalog(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.own("catalog.sqlite")).unwrap()
+    }
+
+    /// Unpacks a stored knowledgebase as this one, and returns what is recorded of it.
+    pub fn unpack(&self, format: u32) -> Value {
+        let fixture =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}"));
+        std::fs::create_dir(self.path("home")).unwrap();
+        let archive = fixture.with_extension("tar.gz");
+        stderr_of(0, self.program("tar").arg("xzf").arg(archive).args(["-C", "home"]));
+        serde_json::from_slice(&std::fs::read(fixture.with_extension("json")).unwrap()).unwrap()
+    }
+
+    /// Every row of every view and raw relation, and the list of documents.
+    pub fn contents(&self) -> Vec<Value> {
+        let relations =
+            [self.views(), self.each(&["families"], "relation"), vec!["_documents".to_owned()]]
+                .concat();
+        let rows = relations.iter().map(|name| {
+            format!("SELECT $${name}$$ AS name, to_json(t)::VARCHAR AS row FROM {name} t")
+        });
+        let sql = format!("{} ORDER BY ALL", rows.collect::<Vec<_>>().join(" UNION ALL "));
+        let parse = |row: &Value| {
+            serde_json::json!([
+                row["name"],
+                serde_json::from_str::<Value>(&text(&row["row"])).unwrap()
+            ])
+        };
+        self.list(&["query", &sql]).iter().map(parse).collect()
+    }
+
+    /// Runs a command that is killed at one of the program's failpoints.
+    #[track_caller]
+    pub fn crash_at(&self, step: &str, args: &[&str]) {
+        let crashing =
+            Running::spawn(self.command(args).env("STRATA_FAILPOINT", format!("{step}=abort")));
+        assert_eq!(crashing.exit_code(), None, "{step} was never reached");
+    }
+
     /// Changes the warehouse as a user's own DuckDB would.
     #[track_caller]
     pub fn tamper(&self, sql: &str) {
-        let file = text(&self.json(&["status"])["warehouse"]);
-        duckdb::Connection::open(file).unwrap().execute_batch(sql).unwrap();
+        duckdb::Connection::open(self.own("warehouse.duckdb")).unwrap().execute_batch(sql).unwrap();
     }
 
     /// Locks the warehouse as another program's DuckDB would, until the result is dropped.

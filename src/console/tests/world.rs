@@ -54,7 +54,7 @@ pub fn item(id: i64, family: &str, document: &str) -> Item {
     let reason = "joins Salary with renamed columns: band → grade, annual_pay → salary".into();
     let drift =
         Drift { family: FamilyId(family.into()), kind: DriftKind::Renamed, reason, proposed };
-    Item { id: ItemId(id), drift, document: document.into(), opened_at: ago(95.0) }
+    Item { id: ItemId(id), drift, document: document.into(), opened_at: ago(95.0), reading: None }
 }
 
 fn decision(id: i64, summary: &str, note: &str) -> Decision {
@@ -164,7 +164,7 @@ pub fn document(name: &str, stage: Stage) -> DocumentRow {
     let tables = if stage.is_pending() || stage > Stage::Done { 0 } else { 11 };
     DocumentRow {
         waiting: None,
-        older_reader: false,
+        recipe: None,
         name: name.into(),
         path: format!("/data/agreements/{name}"),
         title: (tables > 0).then(|| "Staff Agreement 2024".into()),

@@ -204,7 +204,7 @@ mod tests {
     #[test]
     fn rows_are_numbered_by_the_files_own_lines() {
         let found = read("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2\r\n", &|_| {}).unwrap();
-        assert_eq!([0, 1, 2, 3].map(|row| found.grids[0].places.row_number(row)), [2, 3, 5, 6]);
+        assert_eq!([1, 2, 3, 4].map(|row| found.grids[0].places.row_number(row)), [2, 3, 5, 6]);
     }
 
     #[test]

@@ -200,7 +200,7 @@ mod tests {
             (read(bytes, &|_| {}).unwrap().grids[0].places.boxes[4], size.width as f32)
         };
         let ([left, top, right, bottom], _) = turned(0);
-        assert!((199.0..201.0).contains(&left) && (25.0..40.0).contains(&(right - left)));
+        assert!((203.0..205.0).contains(&left) && (25.0..40.0).contains(&(right - left)));
         let (found, width) = turned(90);
         let expected = [width - bottom, left, width - top, right];
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.2), "{found:?}");

@@ -160,7 +160,7 @@ fn work_that_nobody_will_do_is_flagged() {
         let (name, path, stage, warnings) = (String::new(), String::new(), Stage::Queued, vec![]);
         let waiting = DocumentRow {
             waiting: None,
-            older_reader: false,
+            recipe: None,
             name,
             path,
             title: None,

@@ -11,7 +11,6 @@ use super::paths::path_of;
 use crate::model::activity::Level;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::listing::{DocumentRow, Stage};
-use crate::model::recipe::READER;
 use crate::store::Result;
 
 /// The right to read and load a document. It lapses when the document is removed or queued anew.
@@ -228,9 +227,9 @@ impl Tx<'_> {
                           p.id > (SELECT min(id) FROM paths WHERE wanted = d.id),
                           d.id IN (SELECT document FROM families WHERE profile IS NULL AND think_error IS NULL AND rows > 0),
                           coalesce(r.input > (SELECT modelled FROM kb), 0),
-                          iif(p.shown IS d.load, NULL, r.reason), coalesce(r.recipe ->> 'reader' < ?, 0)
+                          iif(p.shown IS d.load, NULL, r.reason), r.recipe
                    FROM paths p JOIN documents d ON d.id = p.wanted LEFT JOIN readings r USING (load) ORDER BY p.id";
-        self.all(sql, [READER], |row| {
+        self.all(sql, [], |row| {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
                 (Stage::Failed, ..) => Stage::Failed,
                 (_, true, ..) => Stage::Duplicate,
@@ -252,7 +251,7 @@ impl Tx<'_> {
                 warnings: Json::optional(row, 9)?.unwrap_or_default(),
                 error: row.get(10)?,
                 waiting: row.get(14)?,
-                older_reader: stage != Stage::Duplicate && row.get(15)?,
+                recipe: Json::optional(row, 15)?,
             })
         })
     }

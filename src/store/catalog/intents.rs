@@ -276,3 +276,42 @@ impl Tx<'_> {
         self.run("UPDATE kb SET published = ?1 WHERE published != ?1", [version]).map(drop)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::store::catalog::Catalog;
+
+    /// The warehouse has committed a replacement of `a.csv`, and the process died before the catalog heard.
+    const CRASHED: &str = r#"
+        PRAGMA user_version = 1;
+        INSERT INTO kb (id, last_load, applied) VALUES ('kb', 1, 1);
+        INSERT INTO documents (id, stage, load, input, name, tables, rows) VALUES ('old', 'done', 1, 1, 'a.csv', 1, 4);
+        INSERT INTO documents (id, stage) VALUES ('new', 'load');
+        INSERT INTO paths VALUES (1, CAST('/a.csv' AS BLOB), 'a.csv', 'new', 'old', 0);
+        INSERT INTO tables VALUES ('old-1', 'old', 'f', '[1]', 4, NULL, NULL, '[]');
+        INSERT INTO intents VALUES (2, '{
+            "dropped": [{"document": "old", "load": 1, "families": ["f"]}],
+            "renamed": [{"document": "other", "load": 9, "families": ["f"], "name": "b.csv", "path": "/b.csv"}],
+            "families": [],
+            "loaded": [{"document": "new", "load": 1, "name": "a.csv", "path": "/a.csv", "title": null, "pages": 1, "warnings": [],
+                        "tables": [{"family": "f", "pages": [1], "rows": 7, "caption": null, "section": null, "set_apart": []}]}]}');
+    "#;
+
+    #[test]
+    fn an_intent_that_a_crash_left_under_format_1_is_completed() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("catalog.sqlite");
+        let schema = include_str!("migrations/1.sql");
+        rusqlite::Connection::open(&file)
+            .unwrap()
+            .execute_batch(&format!("{schema}{CRASHED}"))
+            .unwrap();
+        let catalog = Catalog::open(&file).unwrap();
+        catalog.write(|tx| tx.resolve_intents(2)).unwrap();
+        let (tables, waiting, unsought) = catalog
+            .read(|tx| Ok((tx.tables()?, tx.waiting_readings()?, tx.unsought_originals()?)))
+            .unwrap();
+        let tables: Vec<_> = tables.iter().map(|table| (table.id.0.as_str(), table.rows)).collect();
+        assert_eq!((tables, waiting.len(), unsought.len()), (vec![("new-1", 7)], 0, 1));
+    }
+}

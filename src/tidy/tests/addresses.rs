@@ -57,7 +57,8 @@ proptest! {
     ) {
         let reading = read(kind, vec![grid.clone()]);
         for table in &reading.tables {
-            for column in table.columns.iter().filter(|column| !column.name.starts_with("period_")) {
+            // A period may be put together from several cells, and has a test of its own.
+            for column in table.columns.iter().filter(|column| !column.name.starts_with("period")) {
                 for (row, printed) in column.printed.iter().enumerate().filter(|(_, text)| !text.is_empty()) {
                     let there = column.addresses.get(row).map(|at| grid.cell(at.row as usize, at.col as usize));
                     let there = there.or(table.caption.as_deref()).unwrap_or_default();
