@@ -9,7 +9,6 @@ use tokio::process::Command;
 use super::Exit;
 use super::output::Output;
 use crate::config::Config;
-use crate::model::activity::FaultSource;
 use crate::pipeline::{Advisors, Kb, verify};
 use crate::store::warehouse::library_version;
 
@@ -67,7 +66,7 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
             "Knowledgebase",
             kb.map(|_| config.kb_folder().display().to_string()),
             Health::Failed,
-            "choose a writable folder with --home",
+            "choose a writable folder with --home, or restore a backup",
         ),
         check("Warehouse", warehouse, Health::Failed, "run `strata rebuild`, or restore a backup"),
         check(
@@ -113,12 +112,8 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
 }
 
 fn warehouse(kb: &Kb) -> Result<String> {
-    verify::glance(kb)?;
-    let faults = kb.catalog.read(|tx| tx.faults())?;
-    if let Some(fault) =
-        faults.iter().find(|fault| matches!(fault.source, FaultSource::File | FaultSource::Rows))
-    {
-        bail!("{}", fault.message);
+    if let Some(damage) = verify::known_damage(kb)? {
+        bail!("{damage}");
     }
     Ok("no damage is known; `strata verify` checks every row".to_owned())
 }

@@ -18,7 +18,7 @@ use crate::pipeline::Kb;
 use crate::pipeline::trace::trace;
 
 /// Longer lines of a cell are cut, but for the marked one's.
-const CELL_CHARS: usize = 32;
+const CELL_CHARS: usize = 24;
 
 pub async fn source(
     config: &Config,
@@ -38,9 +38,15 @@ pub async fn source(
         "cell": source.cell, "box": bounds, "sheet": source.sheet, "table": source.table,
     });
     out.show(&value, || {
-        let said = match source.header.as_str() {
-            "" => format!("“{}”", source.printed),
-            header => format!("“{}” under “{header}”", source.printed),
+        let printed = if source.printed.is_empty() {
+            "Nothing".to_owned()
+        } else {
+            format!("“{}”", source.printed)
+        };
+        let said = if source.header.is_empty() {
+            printed
+        } else {
+            format!("{printed} under “{}”", source.header)
         };
         [format!("{document}, {}", place(source)), said, String::new()]
             .into_iter()
@@ -57,11 +63,13 @@ pub async fn source(
 fn place(source: &CellSource) -> String {
     let part = match (source.kind, &source.sheet) {
         (SourceKind::Pdf, _) => Some(format!("page {}", source.page)),
-        (SourceKind::Sheet, Some(name)) => Some(format!("sheet {} ({name})", source.page)),
-        (SourceKind::Sheet, None) => Some(format!("sheet {}", source.page)),
+        (_, Some(name)) => Some(format!("sheet “{name}”")),
         _ => source.table.map(|number| format!("table {number}")),
     };
     let cell = match (&source.cell, source.bounds) {
+        (Some(cell), _) if source.kind == SourceKind::Csv => {
+            format!("cell {cell}, on line {}", cell.trim_start_matches(char::is_alphabetic))
+        }
         (Some(cell), _) => format!("cell {cell}"),
         (None, Some(bounds)) => format!("box {}", bounds.iter().join(" ")),
         (None, None) if source.printed.is_empty() => "where no cell is printed".to_owned(),

@@ -61,7 +61,11 @@ pub async fn rebuild(config: &Config, without_lost: bool, out: Output) -> Result
         (named(|fate| *fate == Fate::Remade).len(), named(|fate| *fate == Fate::Carried));
     let (renewed, lost) =
         (named(|fate| *fate == Fate::Renewed), named(|fate| matches!(fate, Fate::Lost(_))));
-    lost.iter().for_each(|name| note(&format!("{name}: its rows are lost; ingest it again")));
+    lost.iter().for_each(|name| {
+        note(&format!(
+            "{name}: its rows are lost; `strata documents` says how to have it read again"
+        ))
+    });
 
     let unfinished = kb
         .catalog

@@ -242,6 +242,7 @@ impl<'a> Region<'a> {
             places: Places {
                 rows: rows.clone().map(|row| self.grid.places.rows.get(row)).collect(),
                 cols: cols.clone().map(|col| self.grid.places.cols.get(col)).collect(),
+                sheet: self.grid.places.sheet.clone(),
                 ..Places::default()
             },
             ..Grid::default()

@@ -214,8 +214,15 @@ pub enum FaultSource {
     Worker,
     Warehouse,
     View,
-    /// The warehouse's file does not open, or is not the catalog's.
+    /// The warehouse's file is missing, or is not the catalog's.
     File,
-    /// It opens, and its rows are not those that were loaded.
+    /// Its rows cannot be read, or are not those that were loaded.
     Rows,
+}
+
+impl Fault {
+    /// Whether the warehouse needs a rebuild.
+    pub fn is_damage(&self) -> bool {
+        matches!(self.source, FaultSource::File | FaultSource::Rows)
+    }
 }

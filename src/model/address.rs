@@ -96,6 +96,8 @@ pub struct Places {
     pub cols: Numbering,
     /// Which of a web page's or a Word file's tables it is, from 1.
     pub table: Option<u32>,
+    /// The name of a workbook's sheet.
+    pub sheet: Option<String>,
     /// In a PDF, the box of each cell, row by row.
     pub boxes: Vec<Bounds>,
 }

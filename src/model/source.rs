@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::address::{Address, Addresses, Bounds, Places};
 use super::grid::{Grid, SourceKind};
-use super::table::Reading;
+use super::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, Reading};
 use super::texts::Texts;
 
-/// An excerpt reaches this far to each side of its cell, which is all of most printed tables.
-const ROWS_AROUND: usize = 20;
-const COLUMNS_AROUND: usize = 7;
+/// An excerpt reaches this far to each side of its cell, which most terminals have room for.
+const ROWS_AROUND: usize = 10;
+const COLUMNS_AROUND: usize = 4;
 /// The first rows of a long grid are shown too, since they hold its header.
 const TOP_ROWS: usize = 3;
 
@@ -26,7 +26,6 @@ pub struct SourceMap {
 struct PrintedGrid {
     page: u32,
     caption: Option<String>,
-    section: Option<String>,
     width: usize,
     cells: Texts,
     places: Places,
@@ -68,7 +67,7 @@ pub struct CellSource {
     pub cell: Option<String>,
     /// In a PDF.
     pub bounds: Option<Bounds>,
-    /// The name of a workbook's sheet, unless it is a default one.
+    /// The name of a workbook's sheet.
     pub sheet: Option<String>,
     /// Which of a web page's or a Word file's tables holds it, from 1.
     pub table: Option<u32>,
@@ -100,8 +99,8 @@ impl SourceMap {
     /// `grids` are those that `reading` was made from.
     pub fn new(grids: Vec<Grid>, reading: &Reading) -> Self {
         let grids = grids.into_iter().map(|grid| {
-            let Grid { page, caption, section, width, cells, places, .. } = grid;
-            PrintedGrid { page, caption, section, width, cells, places }
+            let Grid { page, caption, width, cells, places, .. } = grid;
+            PrintedGrid { page, caption, width, cells, places }
         });
         let tables = reading.tables.iter().map(|table| {
             let columns = table.columns.iter().map(|column| MappedColumn {
@@ -119,26 +118,45 @@ impl SourceMap {
     pub fn locate(&self, key: &CellKey) -> Option<CellSource> {
         let mut tables = self.tables.get(key.position).into_iter().chain(&self.tables);
         let table = tables.find(|table| table.digest == key.digest)?;
-        let column = table.columns.iter().find(|column| column.name == key.column)?;
+        let column = table.column(&key.column)?;
         let own = column.addresses.get(key.row);
         let near = own.or_else(|| table.columns.iter().find_map(|c| c.addresses.get(key.row)))?;
         let grid = self.grids.get(near.grid as usize)?;
         let places = &grid.places;
         let own_cell = own.map(|at| (at.row as usize, at.col as usize));
+        let (printed, header) = match column.name.as_str() {
+            // These are worked out from a header, a label or the caption, and stand under no header.
+            PERIOD | PERIOD_DATE | PERIOD_MONTHS
+                if column.header == column.name && table.is_long() =>
+            {
+                (table.column(PERIOD)?, "")
+            }
+            _ => (column, column.addresses.header(near).unwrap_or(&column.header)),
+        };
         Some(CellSource {
             kind: self.kind,
             page: grid.page,
-            printed: column.printed.iter().nth(key.row)?.to_owned(),
-            header: column.addresses.header(near).unwrap_or(&column.header).to_owned(),
+            printed: printed.printed.iter().nth(key.row)?.to_owned(),
+            header: header.to_owned(),
             cell: (own_cell.filter(|_| self.kind != SourceKind::Pdf)).map(|(row, col)| {
                 format!("{}{}", places.column_letters(col), places.row_number(row))
             }),
             bounds: own_cell
                 .and_then(|(row, col)| places.boxes.get(row * grid.width + col).copied()),
-            sheet: grid.section.clone().filter(|_| self.kind == SourceKind::Sheet),
+            sheet: places.sheet.clone(),
             table: places.table,
             excerpt: grid.excerpt(near, own.is_some(), self.kind),
         })
+    }
+}
+
+impl MappedTable {
+    fn column(&self, name: &str) -> Option<&MappedColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    fn is_long(&self) -> bool {
+        self.column(PERIOD_MONTHS).is_some()
     }
 }
 
@@ -167,8 +185,8 @@ impl PrintedGrid {
     }
 }
 
-/// The `leading` indices below `end`, then those within `reach` of `centre`.
+/// The `leading` indices below `end`, then the `2 * reach + 1` that are nearest to `centre`.
 fn window(centre: usize, reach: usize, leading: usize, end: usize) -> Vec<usize> {
-    let start = centre.saturating_sub(reach);
-    (0..leading.min(start)).chain(start..end.min(centre + reach + 1)).collect()
+    let start = centre.saturating_sub(reach).min(end.saturating_sub(2 * reach + 1));
+    (0..leading.min(start)).chain(start..end.min(start + 2 * reach + 1)).collect()
 }

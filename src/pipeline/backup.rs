@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tokio_util::sync::CancellationToken;
 
-use super::{Kb, originals};
+use super::{Kb, originals, verify};
 use crate::model::ids::Version;
 use crate::store::catalog::Original;
 use crate::store::kept::Kept;
@@ -18,7 +18,7 @@ pub struct Backup {
     pub folder: PathBuf,
     pub version: Version,
     pub documents: usize,
-    /// Each names a document whose bytes were kept once, and could not be copied.
+    /// What is known to be wrong with the original, and so with the copy.
     pub damage: Vec<String>,
 }
 
@@ -34,6 +34,8 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
     if !kb.gatekeeper.exists()? {
         bail!("nothing has been loaded into {}, so there is nothing to back up", kb.config.kb);
     }
+    let known = verify::known_damage(kb)?
+        .map(|damage| format!("{damage}, in the copy too; run `strata rebuild`"));
     let cannot = || format!("cannot write to {}", home.display());
     fs::create_dir_all(home).wrap_err_with(cannot)?;
     let unnamed =
@@ -49,7 +51,7 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
         let originals =
             catalog.write(|tx| tx.resolve_intents(applied).and_then(|()| tx.originals()))?;
         let damage = copy_bytes(kb, &originals, &kept)?;
-        Ok((catalog, originals.len(), damage))
+        Ok((catalog, originals.iter().filter(|original| original.wanted).count(), damage))
     })?;
     let version = catalog.write_durably(|tx| {
         tx.forget_processes()?;
@@ -73,7 +75,7 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
         files::sync(home)
     };
     finish().wrap_err_with(cannot)?;
-    Ok(Backup { folder, version, documents, damage })
+    Ok(Backup { folder, version, documents, damage: known.into_iter().chain(damage).collect() })
 }
 
 /// Copies those that `into` lacks, and says which it could not.

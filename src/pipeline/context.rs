@@ -111,9 +111,7 @@ impl Context {
     pub fn retry_unkept(&self) -> Result<()> {
         let kb = &self.kb;
         let mut failed = kb.catalog.read(|tx| tx.to_retry())?;
-        failed.retain(|(_, path)| {
-            kb.kept.has_room(std::fs::metadata(path).map_or(0, |file| file.len()))
-        });
+        failed.retain(|(_, path)| kb.kept.has_room(store::files::size(path)));
         if !failed.is_empty() {
             kb.catalog.write(|tx| {
                 tx.requeue(failed.iter().map(|(id, _)| id), Some(kb.presence.token()))
@@ -244,8 +242,8 @@ impl Context {
             }
             _ => {
                 self.trouble.send_replace(Some(message.clone()));
-                let damaged = matches!(error.downcast_ref(), Some(StoreError::Damaged { .. }));
-                let source = if damaged { FaultSource::File } else { FaultSource::Warehouse };
+                let damage = error.downcast_ref().and_then(StoreError::as_fault);
+                let (source, message) = damage.unwrap_or((FaultSource::Warehouse, message));
                 self.kb.catalog.write(|tx| tx.raise_fault(source, &message))
             }
         };

@@ -81,14 +81,16 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         if let Err(name) = tx.unswap(decision.id)? {
             bail!("that cannot be undone: the earlier reading of {name} was lost in a rebuild");
         }
-        decision.item.map(|item| reopen(tx, item)).transpose()?;
+        let moot = decision.item.map(|item| reopen(tx, item)).transpose()? == Some(false);
         if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family))
         {
             tx.add_input()?;
         }
         tx.mark_undone(decision.id)?;
         tx.remember_swaps(&takeover::advance(tx, &mut ontology, base.watermark)?.swaps)?;
-        let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
+        let moot =
+            if moot { ", which has been replaced or removed since and stays so" } else { "" };
+        let (who, summary) = (&kb.config.user, format!("undid: {}{moot}", decision.summary));
         let next = Next {
             cause: "undo",
             author: who,
@@ -103,16 +105,15 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
     })
 }
 
-/// An item about a reading stays closed once that reading is gone.
-fn reopen(tx: &Tx<'_>, item: ItemId) -> Result<()> {
+/// Returns false for an item about a reading that waits no longer, which stays closed.
+fn reopen(tx: &Tx<'_>, item: ItemId) -> Result<bool> {
     if let Some(load) = tx.reading_of(item)? {
-        let Some(reading) = tx.reading(load)? else { return Ok(()) };
-        if !tx.waiting_readings()?.contains(&reading) {
-            return Ok(());
+        if tx.waiting_readings()?.iter().all(|reading| reading.load != load) {
+            return Ok(false);
         }
         tx.rule(load, Ruling::Parked)?;
     }
-    Ok(tx.reopen_item(item)?)
+    Ok(tx.reopen_item(item).map(|()| true)?)
 }
 
 /// Where a family's columns would go in an ObjectType, if a steward changed nothing.

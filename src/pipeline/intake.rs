@@ -18,7 +18,8 @@ use super::{originals, sources};
 use crate::coord::queue::{Lane, Progress};
 use crate::model::ids::DocumentId;
 use crate::model::listing::Stage;
-use crate::store::catalog::{Claim, NewReading};
+use crate::store::catalog::{Claim, NewReading, Original};
+use crate::store::files;
 
 /// The most documents between the queue and the warehouse. It also bounds one hold's batch.
 const IN_FLIGHT: usize = 128;
@@ -79,9 +80,7 @@ impl Intake {
     /// Returns once the document is loaded or has failed, or its claim has lapsed.
     async fn take_in(&self, claim: &Claim) -> Result<()> {
         let Context { kb, bell, reading, .. } = &*self.context;
-        let file = std::fs::metadata(kb.kept.file(&claim.document))
-            .or_else(|_| std::fs::metadata(&claim.path));
-        let size = file.map_or(0, |metadata| metadata.len() / 1024);
+        let size = files::size(&kb.kept.file(&claim.document)).max(files::size(&claim.path)) / 1024;
         let _memory = self.memory.acquire_many(size.min(KIB_IN_FLIGHT.into()) as u32).await?;
         let counted = reading.enter();
         let outcome = {
@@ -123,8 +122,12 @@ impl Intake {
             return Ok(Outcome::Done);
         }
         let mut job = jobs::header(Kind::Extract, &self.context.advisors.advisor.name());
-        job.extend(reader::request(&claim.name, Task::Tables { ocr: true }));
-        if let Some(outcome) = block_in_place(|| self.fetch(claim, &mut job))? {
+        let stored = kb.catalog.read(|tx| tx.original(&claim.document))?;
+        job.extend(reader::request(
+            stored.is_none().then_some(&claim.name),
+            Task::Tables { ocr: true },
+        ));
+        if let Some(outcome) = block_in_place(|| self.fetch(claim, stored.as_ref(), &mut job))? {
             return Ok(outcome);
         }
 
@@ -155,13 +158,18 @@ impl Intake {
     }
 
     /// Appends the document's bytes to `job`, and has them kept. Otherwise says how the claim ends.
-    fn fetch(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<Outcome>> {
+    fn fetch(
+        &self,
+        claim: &Claim,
+        stored: Option<&Original>,
+        job: &mut Vec<u8>,
+    ) -> Result<Option<Outcome>> {
         let (kb, id, start) = (&self.context.kb, &claim.document, job.len());
         if kb.kept.read_into(id, job).is_ok() {
             return Ok(None);
         }
-        let read = match kb.catalog.read(|tx| tx.original(id))? {
-            Some(stored) => originals::read_into(kb, &stored, job),
+        let read = match stored {
+            Some(stored) => originals::read_into(kb, stored, job),
             None => sources::read_into(&claim.path, job),
         };
         if let Err(cause) = read {

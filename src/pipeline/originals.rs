@@ -2,12 +2,19 @@
 
 use std::collections::HashSet;
 
+use super::reader::{self, Task};
 use super::{Kb, sources};
 use crate::model::activity::Level;
 use crate::model::ids::DocumentId;
 use crate::store::catalog::{Original, Tx};
 use crate::store::kept::Flaw;
 use crate::store::{Result, StoreError};
+
+/// A request to a reader, with the bytes. The error is the cause, without the document's name.
+pub(super) fn request(kb: &Kb, original: &Original, task: Task) -> Result<Vec<u8>, String> {
+    let mut request = reader::request(None, task);
+    read_into(kb, original, &mut request).map(|()| request)
+}
 
 /// Appends the bytes. The error is the cause, without the document's name.
 pub(super) fn read_into(kb: &Kb, original: &Original, bytes: &mut Vec<u8>) -> Result<(), String> {
@@ -64,7 +71,13 @@ pub(super) fn lack(original: &Original, flaw: &Flaw) -> String {
         }
         _ => format!("its kept file {flaw}"),
     };
-    format!("{what}; ingest the same file again, from any folder")
+    match original.wanted {
+        true => format!("{what}; ingest the same file again, from any folder"),
+        false => format!(
+            "of its earlier edition {}, {what}; only a backup can supply it",
+            original.document
+        ),
+    }
 }
 
 /// Deletes the bytes that nothing needs. The transaction must be a write, so that no document is

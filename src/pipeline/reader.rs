@@ -77,7 +77,7 @@ impl Readers {
     }
 
     async fn read_file<T: DeserializeOwned>(&self, file: &Path, task: Task) -> Result<T, String> {
-        let mut request = request(&file.to_string_lossy(), task);
+        let mut request = request(Some(&file.to_string_lossy()), task);
         sources::read_into(file, &mut request)?;
         self.ask(&request).await
     }
@@ -97,9 +97,10 @@ impl Readers {
     }
 }
 
-/// The start of a request. The file's bytes follow it.
-pub(super) fn request(name: &str, task: Task) -> Vec<u8> {
-    encode(&Request { name, task })
+/// The start of a request. The file's bytes follow it. A name lets the reader refuse a failed
+/// download, so bytes that have been read before go without one: their file may have been renamed.
+pub(super) fn request(name: Option<&str>, task: Task) -> Vec<u8> {
+    encode(&Request { name: name.unwrap_or_default(), task })
 }
 
 /// The child's whole life.

@@ -9,7 +9,7 @@ use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
-use super::reader::{self, Read, Readers, Task};
+use super::reader::{Read, Readers, Task};
 use super::{Kb, originals, takeover};
 use crate::model::activity::{FaultSource, Level};
 use crate::model::family::Families;
@@ -181,9 +181,9 @@ impl Rebuild<'_> {
         let fate = match remade {
             _ if !in_use => Fate::Forgone,
             Ok(_) if wanted => Fate::Renewed,
-            Ok(_) => {
-                Fate::Lost("an older reader read it, and its file has changed since".to_owned())
-            }
+            Ok(_) => Fate::Lost(
+                "an older reader read it, and a later edition waits to replace it".to_owned(),
+            ),
             Err(cause) => Fate::Lost(cause),
         };
         Ok((fate, None))
@@ -195,12 +195,13 @@ impl Rebuild<'_> {
             return Ok(Err("it has been removed".to_owned()));
         };
         let ocr = reading.recipe.ocr != Ocr::Absent;
-        let mut request = reader::request(&reading.showing.name, Task::Tables { ocr });
-        if let Err(cause) = originals::secure(self.kb, &original)?
-            .and_then(|()| originals::read_into(self.kb, &original, &mut request))
+        let secured = originals::secure(self.kb, &original)?;
+        let request = match secured
+            .and_then(|()| originals::request(self.kb, &original, Task::Tables { ocr }))
         {
-            return Ok(Err(cause));
-        }
+            Ok(request) => request,
+            Err(cause) => return Ok(Err(cause)),
+        };
         Ok(self.readers.ask(&request).await.and_then(|Read { reading, .. }| {
             match reading.recipe.ocr {
                 Ocr::Absent if ocr => Err("it has scanned pages; install tesseract-ocr".to_owned()),
@@ -248,21 +249,17 @@ impl Rebuild<'_> {
     fn record_losses(&self, tx: &Tx<'_>) -> store::Result<()> {
         let mut lost = 0;
         for (reading, fate) in self.done.values() {
-            let (error, said) = match fate {
+            let said = match fate {
                 Fate::Remade | Fate::Carried => continue,
-                Fate::Renewed => {
-                    (None, "its rows were lost, and a new reading is admitted in their place")
-                }
-                Fate::Lost(_) => {
-                    (Some("its rows were lost; ingest it again"), "its rows were lost")
-                }
-                Fate::Forgone => (
-                    Some("its rows were lost; ingest it again"),
-                    "an earlier reading was lost, so no undo can bring it back",
-                ),
+                Fate::Renewed => "its rows were lost, and a new reading is admitted in their place",
+                Fate::Lost(_) => "its rows were lost",
+                Fate::Forgone => "an earlier reading was lost, so no undo can bring it back",
             };
+            match fate {
+                Fate::Renewed => tx.renew(reading)?,
+                _ => tx.lose(reading, self.kb.kept.check(&reading.document).is_ok())?,
+            }
             lost += u64::from(reading.showing.shown);
-            tx.lose(reading, error)?;
             tx.log(Level::Warning, "rebuild", &format!("{}: {said}", reading.showing.name))?;
         }
         if lost > 0 {

@@ -10,7 +10,9 @@ use crate::model::activity::Level;
 use crate::model::family::Families;
 use crate::model::ids::{FamilyId, LoadSeq};
 use crate::model::ontology::{Ontology, Placement};
+use crate::model::recipe::Ocr;
 use crate::model::succession::{Contender, Ruling};
+use crate::model::words::count;
 use crate::store::Result;
 use crate::store::catalog::{StoredReading, Swap, Tx};
 
@@ -27,17 +29,29 @@ pub struct Takeover {
 pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Result<Takeover> {
     let mut takeover = Takeover::default();
     for reading in tx.waiting_readings()?.iter().filter(|one| one.load <= watermark && !one.lost) {
-        match obstacle(tx, reading, ontology)? {
-            Some(why) => tx.hold_back(reading.load, &why)?,
-            None => {
-                takeover.admitted += 1;
-                takeover.swaps.extend(tx.admit(reading)?);
-                tx.log(
-                    Level::Info,
-                    "document",
-                    &format!("the new reading of {} takes over", reading.showing.name),
-                )?;
-            }
+        let before = tx.predecessors(&reading.document, reading.load)?;
+        let before = before.into_iter().map(|load| tx.reading(load)).flatten_ok();
+        let before: Vec<StoredReading> = before.filter_ok(|earlier| !earlier.lost).try_collect()?;
+        if let Some(why) = obstacle(tx, reading, &before, ontology)? {
+            tx.hold_back(reading.load, &why)?;
+            continue;
+        }
+        takeover.admitted += 1;
+        takeover.swaps.extend(tx.admit(reading)?);
+        tx.log(
+            Level::Info,
+            "document",
+            &format!("the new reading of {} takes over", reading.showing.name),
+        )?;
+        let edition = before.iter().find(|earlier| earlier.document != reading.document);
+        if let Some(earlier) = edition.filter(|earlier| earlier.tables.len() > reading.tables.len())
+        {
+            let [had, has] =
+                [earlier, reading].map(|one| count(one.tables.len(), "table", "tables"));
+            tx.warn(
+                reading.load,
+                &format!("it has {has}, and has replaced an edition with {had}"),
+            )?;
         }
     }
     let parked =
@@ -51,21 +65,29 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
 }
 
 /// Why the earlier reading stays in the views, if it does.
-fn obstacle(tx: &Tx<'_>, reading: &StoredReading, ontology: &Ontology) -> Result<Option<String>> {
-    let mut before = Vec::new();
-    for load in tx.predecessors(&reading.document, reading.load)? {
-        before.extend(tx.reading(load)?.filter(|earlier| !earlier.lost).map(|_| load));
-    }
+fn obstacle(
+    tx: &Tx<'_>,
+    reading: &StoredReading,
+    before: &[StoredReading],
+    ontology: &Ontology,
+) -> Result<Option<String>> {
     if before.is_empty() {
         return Ok(None);
     }
+    let had_more = |earlier: &StoredReading| {
+        earlier.recipe.ocr != Ocr::Absent && earlier.rows() > reading.rows()
+    };
+    if reading.recipe.ocr == Ocr::Absent && before.iter().any(had_more) {
+        return Ok(Some(
+            "this one has fewer rows, and scanned pages that wait for tesseract".to_owned(),
+        ));
+    }
     let contender = tx.contender(reading)?;
-    let why = match rule(tx, reading, &contender, &before, ontology)? {
+    Ok(match rule(tx, reading, &contender, before, ontology)? {
         Ruling::Parked => Some("the differences are parked for review".to_owned()),
         Ruling::Kept => Some("a steward kept it".to_owned()),
         Ruling::Admitted => awaiting(&contender.awaited(ontology), ontology),
-    };
-    Ok(why.map(|why| format!("its earlier reading stays in the views: {why}")))
+    })
 }
 
 /// A rereading is judged once, and parked if the views would lose by it. A draft has no gate.
@@ -73,10 +95,13 @@ fn rule(
     tx: &Tx<'_>,
     reading: &StoredReading,
     contender: &Contender,
-    before: &[LoadSeq],
+    before: &[StoredReading],
     ontology: &Ontology,
 ) -> Result<Ruling> {
-    let succession = contender.succession.as_ref().filter(|found| before.contains(&found.before));
+    let succession = contender
+        .succession
+        .as_ref()
+        .filter(|found| before.iter().any(|earlier| earlier.load == found.before));
     let Some(succession) = succession else { return Ok(Ruling::Admitted) };
     if let Some(ruling) = tx.ruling(reading.load)? {
         return Ok(ruling);

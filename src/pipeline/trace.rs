@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use super::reader::{self, Readers, Task};
+use super::reader::{Readers, Task};
 use super::{Kb, originals};
 use crate::model::activity::Mode;
 use crate::model::family::Family;
@@ -101,8 +101,8 @@ async fn ask<T: DeserializeOwned>(kb: &Kb, reading: &StoredReading, task: Task) 
         .catalog
         .read(|tx| tx.original(&reading.document))?
         .ok_or_else(|| eyre!("{name} has been removed"))?;
-    let mut request = reader::request(name, task);
-    originals::read_into(kb, &original, &mut request).map_err(|cause| eyre!("{name}: {cause}"))?;
+    let request =
+        originals::request(kb, &original, task).map_err(|cause| eyre!("{name}: {cause}"))?;
     let readers = Readers::new(kb.config.page_timeout);
     let answer = readers.ask(&request).await;
     readers.close().await;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::{Kb, originals};
-use crate::model::activity::{FaultSource, Mode};
+use crate::model::activity::{Fault, FaultSource, Mode};
 use crate::model::ids::FamilyId;
 use crate::model::words::count;
 use crate::store::catalog::{StoredTable, Tx};
@@ -35,7 +35,7 @@ pub fn verify(kb: &Kb) -> Result<Report> {
     let (flaws, originals, sizes) =
         kb.catalog.read(|tx| Ok((tx.flaws()?, tx.originals()?, tx.family_sizes()?)))?;
     let mut report = Report {
-        documents: originals.len(),
+        documents: originals.iter().filter(|original| original.wanted).count(),
         rows: sizes.iter().map(|(_, rows)| rows).sum(),
         ..Report::default()
     };
@@ -45,7 +45,9 @@ pub fn verify(kb: &Kb) -> Result<Report> {
     for original in originals {
         match tokio::task::block_in_place(|| kb.kept.check(&original.document)) {
             Ok(()) => {}
-            Err(Flaw::Missing) if original.kept != Some(true) => report.unkept.push(original.name),
+            Err(Flaw::Missing) if original.kept != Some(true) => {
+                report.unkept.extend(original.wanted.then_some(original.name))
+            }
             // It may have been removed meanwhile.
             Err(_) if !kb.catalog.read(|tx| tx.is_living(&original.document))? => {}
             Err(flaw) => report.damage.push(format!(
@@ -84,7 +86,7 @@ fn check_warehouse(
     families: Option<&[Vec<FamilyId>]>,
     purpose: impl Fn() -> Purpose,
 ) -> Result<Vec<String>> {
-    let check = || {
+    let check = || -> Result<Vec<String>> {
         if !kb.gatekeeper.exists()? {
             return Ok(Vec::new());
         }
@@ -99,11 +101,10 @@ fn check_warehouse(
     };
     let (seal, checked) = (kb.gatekeeper.seal(), check());
     let (source, damage) = match checked {
-        Ok(damage) => {
-            (FaultSource::Rows, damage.iter().map(|what| format!("{what}; {REBUILD}")).collect())
+        Ok(damage) => (FaultSource::Rows, damage),
+        Err(error) => {
+            error.as_fault().map(|(source, message)| (source, vec![message])).ok_or(error)?
         }
-        Err(error @ StoreError::Damaged { .. }) => (FaultSource::File, vec![error.to_string()]),
-        Err(error) => return Err(error),
     };
     kb.catalog.write(|tx| {
         tx.set_seal(&seal)?;
@@ -116,7 +117,18 @@ fn check_warehouse(
             None => Ok(()),
         }
     })?;
-    Ok(damage)
+    Ok(damage.iter().map(|what| format!("{what}; {REBUILD}")).collect())
+}
+
+/// What is known to be wrong with the warehouse, after a [`glance`].
+pub fn known_damage(kb: &Kb) -> Result<Option<String>> {
+    glance(kb)?;
+    Ok(kb
+        .catalog
+        .read(|tx| tx.faults())?
+        .into_iter()
+        .find(Fault::is_damage)
+        .map(|fault| fault.message))
 }
 
 /// Reads the catalog as it stands for the warehouse that is being held.

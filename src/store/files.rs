@@ -12,6 +12,11 @@ pub fn seal(file: &Path) -> Option<String> {
     Some(format!("{} {} {}.{}", about.ino(), about.len(), about.mtime(), about.mtime_nsec()))
 }
 
+/// 0 if there is no such file.
+pub fn size(file: &Path) -> u64 {
+    fs::metadata(file).map_or(0, |about| about.len())
+}
+
 /// Returns once a file's content, or a folder's names, are on disk.
 pub fn sync(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()

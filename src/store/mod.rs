@@ -13,6 +13,8 @@ pub mod warehouse;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::model::activity::FaultSource;
+
 /// The files' names within a knowledgebase's folder.
 pub const CATALOG_FILE: &str = "catalog.sqlite";
 pub const WAREHOUSE_FILE: &str = "warehouse.duckdb";
@@ -54,6 +56,18 @@ pub enum Damage {
 }
 
 impl StoreError {
+    /// The alert's source and message, if this is damage. A write that succeeds shows that the file
+    /// is there and is the catalog's, but not that all of it can be read.
+    pub fn as_fault(&self) -> Option<(FaultSource, String)> {
+        let Self::Damaged { file, damage } = self else { return None };
+        let source = if matches!(damage, Damage::Corrupt(_)) {
+            FaultSource::Rows
+        } else {
+            FaultSource::File
+        };
+        Some((source, format!("{} {damage}", file.display())))
+    }
+
     /// Whether the warehouse lacks a table or column that a statement named.
     pub fn is_about_a_relation(&self) -> bool {
         let Self::Warehouse(cause) = self else { return false };

@@ -76,12 +76,18 @@ impl Field {
         self.tiers.join(" ")
     }
 
-    /// Where in its header `text` is printed: the cell that holds it, or else the one it starts in.
+    /// Where in its header `text` is printed. Of a text over several cells, such as `Six months
+    /// ended` above `2022`, the lowest with a figure tells the column from its neighbours.
     pub fn header_address(&self, text: &str) -> Option<Address> {
-        let cells = || self.header_cells.iter().filter(|_| !text.is_empty());
-        let holding = cells().find(|(_, cell)| cell.contains(text));
-        let found = holding.or_else(|| cells().find(|(_, cell)| text.contains(cell)));
-        found.or(cells().next_back()).map(|(address, _)| *address)
+        let fit = |(_, cell): &&(Address, String)| {
+            let is_part = text.contains(cell);
+            (cell == text, cell.contains(text), is_part, cell.contains(char::is_numeric))
+        };
+        self.header_cells
+            .iter()
+            .filter(|_| !text.is_empty())
+            .max_by_key(fit)
+            .map(|(address, _)| *address)
     }
 
     pub fn is_blank(&self) -> bool {

@@ -265,3 +265,89 @@ fn a_profile_follows_its_familys_rows() {
     kb.run(&["remove", "spring.csv"]);
     assert!(forecast().contains("6 of the 12"), "{}", forecast());
 }
+
+#[test]
+fn undo_leaves_an_edition_that_no_longer_leans_on_the_decision() {
+    let kb = stocked();
+    kb.run(&["ingest", &kb.file("stock.csv", stock(RENAMED, 2))]);
+    kb.run(&["review", "accept", "--all"]);
+    kb.run(&["ingest", &kb.file("stock.csv", stock(STOCK_HEADER, 3))]);
+    assert_eq!(kb.kept().len(), 1);
+    kb.fail(1, &["ingest", &kb.file("stock.csv", "")]);
+    assert!(text(&kb.json(&["documents"])[0]["waiting"]).contains("stays in the views"));
+    kb.run(&["review", "undo"]);
+    assert_eq!(days(&kb), json!([3]));
+}
+
+#[test]
+fn a_copy_that_outlives_its_original_waits_at_the_gate_and_keeps_its_undo() {
+    for accept_first in [false, true] {
+        let kb = stocked();
+        kb.run(&["ingest", &kb.file("stock.csv", stock(RENAMED, 2))]);
+        accept_first.then(|| kb.run(&["review", "accept", "--all"]));
+        kb.run(&["ingest", &kb.file("copy/stock.csv", stock(RENAMED, 2))]);
+        fs::remove_file(kb.path("stock.csv")).unwrap();
+        kb.run(&["ingest", "copy"]);
+        accept_first.then(|| kb.run(&["review", "undo"]));
+        assert_eq!((days(&kb), kb.list(&["documents"]).len()), (json!([1]), 1));
+        kb.run(&["ingest", &kb.file("copy/stock.csv", stock(STOCK_HEADER, 3))]);
+        assert_eq!(days(&kb), json!([3]));
+    }
+}
+
+#[test]
+fn a_file_is_followed_when_changed_in_a_moved_folder_or_moved_over_another() {
+    let kb = Kb::new();
+    kb.run(&[
+        "ingest",
+        &kb.file("old/a.csv", stock(STOCK_HEADER, 1)),
+        &kb.file("old/b.csv", stock(STOCK_HEADER, 2)),
+    ]);
+    name_the_view(&kb);
+    fs::rename(kb.path("old"), kb.path("new")).unwrap();
+    kb.file("new/a.csv", stock(STOCK_HEADER, 3));
+    kb.run(&["ingest", "new"]);
+    assert_eq!(days(&kb), json!([2, 3]));
+
+    fs::rename(kb.path("new/a.csv"), kb.path("new/b.csv")).unwrap();
+    kb.run(&["ingest", "new"]);
+    assert_eq!(
+        (days(&kb), kb.each(&["tables"], "document")),
+        (json!([3]), vec!["b.csv".to_owned()])
+    );
+    // Its new name promises another format, and its bytes are still what they were.
+    fs::rename(kb.path("new/b.csv"), kb.path("new/b.pdf")).unwrap();
+    kb.run(&["ingest", "new"]);
+    assert_eq!(kb.json(&["reread"])["documents"][0]["outcome"], "unchanged");
+}
+
+#[test]
+fn an_edition_with_fewer_tables_says_so() {
+    let kb = stocked();
+    let said = kb.fail(0, &["ingest", &kb.file("stock.csv", "Service unavailable\n")]);
+    assert!(said.contains("it has 0 tables, and has replaced an edition with 1 table"), "{said}");
+}
+
+#[test]
+fn a_scanned_edition_takes_over_only_once_it_has_been_read() {
+    let kb = Kb::new();
+    kb.run(&["ingest", &kb.file("depots.pdf", pdf::printed())]);
+    let said = stderr_of(
+        0,
+        kb.command(&["ingest", &kb.file("depots.pdf", pdf::scanned())]).env("PATH", ""),
+    );
+    assert!(said.contains("scanned pages that wait for tesseract"), "{said}");
+    kb.assert_whole(3);
+    kb.run(&["ingest", "depots.pdf"]);
+    kb.assert_whole(3);
+    assert_eq!((kb.kept().len(), &kb.json(&["documents"])[0]["recipe"]["ocr"]), (1, &json!("ran")));
+
+    // A rebuild that has to go without its rows still keeps its bytes.
+    [kb.path("depots.pdf").into(), kb.own("warehouse.duckdb")]
+        .iter()
+        .for_each(|file| fs::remove_file(file).unwrap());
+    stderr_of(0, kb.command(&["rebuild", "--without-lost"]).env("PATH", ""));
+    kb.assert_whole(0);
+    kb.run(&["reread"]);
+    kb.assert_whole(3);
+}

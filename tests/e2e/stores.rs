@@ -275,3 +275,22 @@ fn a_watch_takes_what_came_while_the_disk_was_full_and_its_error_clears() {
     kb.assert_whole(3 * STOCK_ROWS);
     assert_eq!(items(&kb.json(&["status"])["alerts"]), [""; 0]);
 }
+
+#[test]
+fn known_damage_outlasts_a_write_and_is_named_by_a_backup() {
+    let kb = stocked();
+    kb.tamper(&format!("DELETE FROM {}", kb.each(&["families"], "relation")[0]));
+    assert!(kb.fail(1, &["backup", "--out", "copy"]).contains("in the copy too"));
+    kb.run(&["ingest", &kb.file("leave.csv", "Kind,Days\nSick,10.5\nAnnual,20.5\n")]);
+    assert_eq!(kb.alerts(), ["warehouse_damaged"]);
+}
+
+#[test]
+fn a_lost_catalog_is_not_replaced_by_an_empty_one() {
+    let kb = stocked();
+    fs::remove_file(kb.own("catalog.sqlite")).unwrap();
+    for command in [&["status"][..], &["ingest", "stock.csv"], &["rebuild"]] {
+        assert!(kb.fail(1, command).contains("restore a backup"), "{command:?}");
+    }
+    assert!(!kb.own("catalog.sqlite").exists() && kb.kept().len() == 1);
+}

@@ -64,6 +64,7 @@ pub fn read(format: Workbook, bytes: &[u8], report: Report) -> Result<Extraction
         total_cells += grid.cells.len();
         limits::check(total_cells, limits::MAX_CELLS, "cells")?;
         (grid.page, grid.section) = (page, section(sheet));
+        grid.places.sheet = Some(sheet.name.clone());
         found.grids.extend(regions::split(grid));
         report(Progress { done: page, total: pages, ocr: false });
     }

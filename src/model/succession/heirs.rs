@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Succession;
 use crate::model::expand;
-use crate::model::family::{Families, Family};
+use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::names::normalise;
 use crate::model::ontology::{Mapping, Ontology, Placement};
@@ -51,8 +51,16 @@ pub fn find(
     by_place.chain(by_headers).collect()
 }
 
-fn headers(family: &Family) -> BTreeSet<String> {
-    family.columns.iter().map(|column| normalise(&column.header)).collect()
+/// Sorted. A column such as `grade_key`, which is made from `grade`, prints no header of its own.
+fn headers(family: &Family) -> Vec<String> {
+    let is_derived = |column: &FamilyColumn| {
+        let stem =
+            column.name.rsplit_once('_').filter(|(_, ending)| ending.parse::<u32>().is_err());
+        stem.and_then(|(stem, _)| family.column(stem))
+            .is_some_and(|from| from.header == column.header)
+    };
+    let printed = family.columns.iter().filter(|column| !is_derived(column));
+    printed.map(|column| normalise(&column.header)).sorted().collect()
 }
 
 /// Columns under one header, such as a label and its key, pair by name and then in order.

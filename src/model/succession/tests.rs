@@ -95,6 +95,12 @@ fn the_same_printed_headers_make_an_heir_only_of_an_older_readers_family() {
     new.columns[1].name = "hourly_rate".to_owned();
     let all = families([family(&pay()), family(&new)]);
     assert_eq!(heirs::find(&[], &all, &BTreeSet::new()), []);
+    let mut twice = pay();
+    twice.columns.push(Column { name: "rate_2".to_owned(), ..twice.columns[1].clone() });
+    assert_eq!(
+        heirs::find(&[], &families([family(&pay()), family(&twice)]), &[pay().family()].into()),
+        []
+    );
     let mut ontology = modelled(&[("Pay", &family(&pay()))]);
     assert!(heirs::find(&[], &all, &[pay().family()].into())[0].inherit(&mut ontology, &all));
     assert_eq!(ontology.placements[&new.family()].backing().unwrap().1["hourly_rate"], "rate");

@@ -170,19 +170,20 @@ impl Tx<'_> {
         self.all(sql, [], |row| Ok((row.get(0)?, path_of(row)?)))
     }
 
-    /// The documents whose bytes are to stay in the knowledgebase: all that have not failed.
+    /// The documents whose bytes are to stay in the knowledgebase: all but those that failed
+    /// without ever loading.
     pub fn living_documents(&self) -> Result<HashSet<DocumentId>> {
-        self.all("SELECT id FROM documents WHERE stage != 'failed'", [], |row| row.get(0))
+        self.all("SELECT id FROM documents WHERE stage != 'failed' OR kept", [], |row| row.get(0))
     }
 
     pub fn is_living(&self, id: &DocumentId) -> Result<bool> {
         self.value(
-            "SELECT EXISTS (SELECT 1 FROM documents WHERE id = ? AND stage != 'failed')",
+            "SELECT EXISTS (SELECT 1 FROM documents WHERE id = ? AND (stage != 'failed' OR kept))",
             [id],
         )
     }
 
-    /// Every document that has a reading, in the order they were loaded.
+    /// Every document that has a reading, or has lost one and kept its bytes, in the order they were loaded.
     pub fn originals(&self) -> Result<Vec<Original>> {
         self.originals_where("1", [])
     }
@@ -198,7 +199,9 @@ impl Tx<'_> {
 
     fn originals_where(&self, test: &str, params: impl rusqlite::Params) -> Result<Vec<Original>> {
         let sql = format!(
-            "SELECT d.id, r.name, d.kept FROM documents d JOIN readings r USING (load) WHERE {test} ORDER BY load"
+            "SELECT d.id, coalesce(r.name, (SELECT min(name) FROM paths WHERE wanted = d.id), ''), d.kept
+             FROM documents d LEFT JOIN readings r USING (load)
+             WHERE (d.load IS NOT NULL OR d.kept) AND {test} ORDER BY load"
         );
         let found: Vec<(DocumentId, String, Option<bool>)> =
             self.all(&sql, params, |row| row.try_into())?;
@@ -227,7 +230,8 @@ impl Tx<'_> {
                           p.id > (SELECT min(id) FROM paths WHERE wanted = d.id),
                           d.id IN (SELECT document FROM families WHERE profile IS NULL AND think_error IS NULL AND rows > 0),
                           coalesce(r.input > (SELECT modelled FROM kb), 0),
-                          iif(p.shown IS d.load, NULL, r.reason), r.recipe
+                          CASE WHEN p.shown IS d.load THEN NULL WHEN d.stage = 'failed' THEN 'this one failed' ELSE r.reason END,
+                          r.recipe
                    FROM paths p JOIN documents d ON d.id = p.wanted LEFT JOIN readings r USING (load) ORDER BY p.id";
         self.all(sql, [], |row| {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
@@ -250,7 +254,8 @@ impl Tx<'_> {
                 rows: own(8)?,
                 warnings: Json::optional(row, 9)?.unwrap_or_default(),
                 error: row.get(10)?,
-                waiting: row.get(14)?,
+                waiting: (row.get::<_, Option<String>>(14)?)
+                    .map(|why| format!("its earlier reading stays in the views: {why}")),
                 recipe: Json::optional(row, 15)?,
             })
         })

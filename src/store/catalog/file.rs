@@ -15,7 +15,7 @@ use url::Url;
 use super::{Catalog, Link, Tx, transact};
 use crate::child::failpoint;
 use crate::model::ids::digest;
-use crate::store::{Result, StoreError, files};
+use crate::store::{Result, StoreError, WAREHOUSE_FILE, files};
 
 /// Each entry takes the catalog from the format before it. The format version is their count.
 const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
@@ -28,6 +28,12 @@ const COPY_ATTEMPTS: usize = 5;
 impl Catalog {
     /// Creates or migrates it as needed. A newer format is refused untouched.
     pub fn open(file: &Path) -> Result<Self> {
+        // In this order, since a new knowledgebase gets its catalog first.
+        if file.with_file_name(WAREHOUSE_FILE).exists() && files::size(file) == 0 {
+            let cause =
+                "it is missing, and the warehouse is of no use without it; restore a backup";
+            return Err(StoreError::File { file: file.to_owned(), cause: cause.to_owned() });
+        }
         create(file).and_then(|()| check_writable(file)).map_err(StoreError::at(file))?;
         let identity = identity(file)?;
         let connection = connect(file, &identity).map_err(naming(file))?;

@@ -1,6 +1,6 @@
 //! Paths. Each is only a name for a document, and follows its file when that moves.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -51,57 +51,22 @@ impl Tx<'_> {
         for ending in sources.iter().flat_map(|source| endings_of(&source.path)) {
             *endings.entry(ending).or_default() += 1;
         }
-        let (mut renamed, idle) = (0, self.is_idle()?);
-        let mut changed = false;
+        let mut arrival =
+            Arrival { tx: self, endings, is_gone: &is_gone, folders: BTreeSet::new(), renamed: 0 };
+        sources.iter().try_for_each(|source| arrival.follow_bytes(source))?;
+        sources.iter().try_for_each(|source| arrival.follow_folder(source))?;
+        let (idle, mut changed) = (self.is_idle()?, false);
         for source in sources {
-            renamed += usize::from(self.follow_move(source, &endings, &is_gone)?);
-            changed |= self.want(source, process, &endings)?;
+            if self.want(source, process, &arrival.endings)? {
+                // It may have been moved over a file that was known.
+                arrival.follow_bytes(source)?;
+                changed = true;
+            }
         }
         if changed && idle {
             self.start_wave()?;
         }
-        Ok(renamed)
-    }
-
-    /// Where the same bytes were at paths that are gone, the source takes their place.
-    /// Returns whether that changes the name in any rows.
-    fn follow_move(
-        &self,
-        source: &Source,
-        endings: &Endings<'_>,
-        is_gone: impl Fn(&Path) -> bool,
-    ) -> Result<bool> {
-        let mut own = self.path(&source.path)?;
-        let document = own.as_ref().map_or(&source.document, |own| &own.wanted).clone();
-        let twins: Vec<Known> =
-            self.all("SELECT * FROM paths WHERE wanted = ? ORDER BY id", [&document], known)?;
-        let mut renamed = false;
-        for twin in twins.into_iter().filter(|twin| twin.path != source.path && is_gone(&twin.path))
-        {
-            match &own {
-                Some(own) if own.shown != twin.shown => continue,
-                Some(own) => {
-                    self.forget_path(twin.id)?;
-                    renamed |= twin.id < own.id && twin.shown.is_some();
-                }
-                None => {
-                    let name = match source.path.ends_with(&twin.name) {
-                        true => twin.name.clone(),
-                        false => self.free_name(&source.path, endings)?,
-                    };
-                    renamed |= name != twin.name && twin.shown.is_some();
-                    let sql = "UPDATE paths SET path = ?, name = ? WHERE id = ?";
-                    self.run(sql, params![source.path.as_os_str().as_bytes(), name, twin.id])?;
-                    own = self.path(&source.path)?;
-                }
-            }
-            // A reader that was given the old path would fail the document.
-            self.renew_claim(&document)?;
-            self.add_chore()?;
-            let message = format!("{} moved to {}", twin.path.display(), source.path.display());
-            self.log(Level::Info, "document", &message)?;
-        }
-        Ok(renamed)
+        Ok(arrival.renamed)
     }
 
     /// Has the source's path want its content. Returns whether that is news.
@@ -120,7 +85,10 @@ impl Tx<'_> {
             Some(before) => (before.name.clone(), before.shown),
             None => (self.free_name(&source.path, endings)?, None),
         };
-        let shown = shown.or(load.filter(|_| is_shown));
+        // A copy of a file that waits at the gate waits with it.
+        let sql =
+            "SELECT (SELECT shown FROM paths WHERE wanted = ? AND shown IS NOT NULL ORDER BY id)";
+        let shown = shown.or(load.filter(|_| is_shown)).or(self.value(sql, [id])?);
         self.run(
             "INSERT INTO paths (path, name, wanted, shown, added_at) VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT (path) DO UPDATE SET wanted = ?3, shown = ?4, added_at = ?5",
@@ -171,6 +139,88 @@ impl Tx<'_> {
     fn forget_path(&self, id: i64) -> Result<()> {
         self.run("DELETE FROM swaps WHERE path = ?", [id])?;
         self.run("DELETE FROM paths WHERE id = ?", [id]).map(drop)
+    }
+}
+
+/// Tells which of the files that arrive together are known ones that have moved.
+struct Arrival<'a> {
+    tx: &'a Tx<'a>,
+    endings: Endings<'a>,
+    is_gone: &'a dyn Fn(&Path) -> bool,
+    /// Each folder that a file has left, and the one that it is in now.
+    folders: BTreeSet<(PathBuf, PathBuf)>,
+    /// How many moves change what the rows say of their document, beyond its path.
+    renamed: usize,
+}
+
+impl Arrival<'_> {
+    /// Where the same bytes were at paths that are gone, the source takes their place.
+    fn follow_bytes(&mut self, source: &Source) -> Result<()> {
+        let document =
+            self.tx.path(&source.path)?.map_or_else(|| source.document.clone(), |own| own.wanted);
+        let twins: Vec<Known> =
+            self.tx.all("SELECT * FROM paths WHERE wanted = ? ORDER BY id", [document], known)?;
+        let is_gone = self.is_gone;
+        for twin in twins.iter().filter(|twin| twin.path != source.path && is_gone(&twin.path)) {
+            let above = twin.path.ancestors().zip(source.path.ancestors());
+            if let Some((from, to)) =
+                above.skip(1).find(|(from, to)| from.file_name() != to.file_name())
+            {
+                self.folders.insert((from.to_owned(), to.to_owned()));
+            }
+            self.take_over(twin, source)?;
+        }
+        Ok(())
+    }
+
+    /// A file that was changed on the way has moved with the others of its folder.
+    fn follow_folder(&mut self, source: &Source) -> Result<()> {
+        let within =
+            |(from, to): &(PathBuf, PathBuf)| Some(from.join(source.path.strip_prefix(to).ok()?));
+        let before: Vec<PathBuf> = self.folders.iter().filter_map(within).collect();
+        for path in before {
+            if let (None, Some(old)) = (self.tx.path(&source.path)?, self.tx.path(&path)?)
+                && (self.is_gone)(&path)
+            {
+                self.take_over(&old, source)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_over(&mut self, old: &Known, source: &Source) -> Result<()> {
+        let tx = self.tx;
+        let renames = match tx.path(&source.path)? {
+            Some(own) => {
+                tx.run(
+                    "UPDATE paths SET shown = coalesce(shown, ?) WHERE id = ?",
+                    params![old.shown, own.id],
+                )?;
+                tx.run("UPDATE OR IGNORE swaps SET path = ? WHERE path = ?", [own.id, old.id])?;
+                tx.forget_path(old.id)?;
+                old.id < own.id || old.shown != own.shown
+            }
+            None => {
+                let keeps_name = source.path.ends_with(&old.name);
+                let name = if keeps_name {
+                    old.name.clone()
+                } else {
+                    tx.free_name(&source.path, &self.endings)?
+                };
+                let sql = "UPDATE paths SET path = ?, name = ? WHERE id = ?";
+                tx.run(sql, params![source.path.as_os_str().as_bytes(), name, old.id])?;
+                !keeps_name
+            }
+        };
+        self.renamed += usize::from(renames && old.shown.is_some());
+        // A reader that was given the old path would fail the document.
+        tx.renew_claim(&old.wanted)?;
+        tx.add_chore()?;
+        tx.log(
+            Level::Info,
+            "document",
+            &format!("{} moved to {}", old.path.display(), source.path.display()),
+        )
     }
 }
 

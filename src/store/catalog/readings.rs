@@ -100,6 +100,10 @@ impl StoredReading {
         self.tables.iter().map(|table| &table.family).collect()
     }
 
+    pub fn rows(&self) -> u64 {
+        self.tables.iter().map(|table| table.rows).sum()
+    }
+
     /// None for a reading from format 1.
     pub fn digests(&self) -> Option<Vec<String>> {
         self.tables.iter().map(|table| table.digest.clone()).collect()

@@ -62,6 +62,13 @@ impl Tx<'_> {
         self.run("UPDATE readings SET reason = ? WHERE load = ?", params![reason, load]).map(drop)
     }
 
+    /// Adds to a reading's warnings.
+    pub fn warn(&self, load: LoadSeq, warning: &str) -> Result<()> {
+        let sql = "UPDATE readings SET warnings = json_insert(warnings, '$[#]', ?2)
+                   WHERE load = ?1 AND ?2 NOT IN (SELECT value FROM json_each(warnings))";
+        self.run(sql, params![load, warning]).map(drop)
+    }
+
     /// Has every path that wants the reading's document, or shows another reading of it, show
     /// this one. Call it in a transaction that mints.
     pub fn admit(&self, reading: &StoredReading) -> Result<Vec<Swap>> {
@@ -71,6 +78,7 @@ impl Tx<'_> {
             self.all(&sql, params![document, to], |row| row.try_into())?;
         self.run(&format!("UPDATE paths SET shown = ?2 WHERE {AFFECTED}"), params![document, to])?;
         self.run("UPDATE readings SET reason = NULL WHERE load = ?", [to])?;
+        self.run("UPDATE items SET open = 0 WHERE open AND reading = ?", [to])?;
         self.add_chore()?;
         let swap = |(path, from)| {
             let known = self.families_in(&[from])?;
@@ -84,9 +92,15 @@ impl Tx<'_> {
     pub fn remember_swaps(&self, swaps: &[Swap]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO swaps SELECT id, ?1, ?2 FROM decisions WHERE NOT undone
                    AND (family IN (SELECT value FROM json_each(?3)) OR item IN (SELECT id FROM items WHERE reading = ?4))";
-        swaps.iter().try_for_each(|Swap { path, from, to, fresh }| {
-            self.run(sql, params![path, from, Json(fresh), to]).map(drop)
-        })
+        // A path that moves on unaided no longer leans on a decision whose family it has left.
+        let outgrown = "DELETE FROM swaps WHERE path = ? AND decision NOT IN (
+                            SELECT id FROM decisions WHERE family IN (SELECT family FROM tables WHERE load = ?))";
+        for Swap { path, from, to, fresh } in swaps {
+            if self.run(sql, params![path, from, Json(fresh), to])? == 0 {
+                self.run(outgrown, params![path, to])?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn is_restorable(&self, load: LoadSeq) -> Result<bool> {
@@ -119,24 +133,22 @@ impl Tx<'_> {
         self.value(sql, [family])
     }
 
-    /// Records that the warehouse no longer has a reading's rows. Unless its document is read
-    /// again, no path shows it from now on, and the document fails with `error`.
-    pub fn lose(&self, reading: &StoredReading, error: Option<&str>) -> Result<()> {
+    /// Records that a reading's rows are lost, and queues its document for another.
+    pub fn renew(&self, reading: &StoredReading) -> Result<()> {
+        self.run("UPDATE readings SET lost = 1 WHERE load = ?", [reading.load])?;
+        self.requeue([&reading.document], None)
+    }
+
+    /// Records that a reading's rows are lost, so that no path shows it. If it was its document's
+    /// latest, that fails, though it holds on to any bytes that are `kept`.
+    pub fn lose(&self, reading: &StoredReading, kept: bool) -> Result<()> {
         let (load, document) = (reading.load, &reading.document);
+        let remedy = if kept { "`strata reread` tries it again" } else { "ingest it again" };
         self.run("UPDATE readings SET lost = 1 WHERE load = ?", [load])?;
-        match error {
-            None => self.requeue([document], None)?,
-            Some(error) => {
-                self.run("UPDATE paths SET shown = NULL WHERE shown = ?", [load])?;
-                let sql = "UPDATE documents SET stage = 'failed', load = NULL, error = ? WHERE id = ? AND load = ?";
-                self.run(sql, params![error, document, load])?;
-                self.run(
-                    "DELETE FROM documents WHERE id = ?1 AND load IS NULL AND NOT ?2",
-                    params![document, self.is_wanted(document)?],
-                )?;
-            }
-        }
-        self.add_chore()
+        self.run("UPDATE paths SET shown = NULL WHERE shown = ?", [load])?;
+        let sql = "UPDATE documents SET stage = 'failed', load = NULL, error = ?, kept = ? WHERE id = ? AND load = ?";
+        self.run(sql, params![format!("its rows were lost; {remedy}"), kept, document, load])?;
+        self.forget_if_unwanted(document)
     }
 }
 

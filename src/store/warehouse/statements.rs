@@ -64,12 +64,18 @@ fn is(token: &str, words: &str) -> bool {
 fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let quoted = r#"[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*""#;
-        Regex::new(&format!(r"(?s)^(?:--[^\r\n]*|/\*|{quoted}|\$(?:[^\W\d]\w*)?\$|\w[\w$]*|.)"))
+        // To DuckDB, anything beyond ASCII is a letter or a space.
+        let space = r"\s\u{200b}-\u{200d}\u{2060}\u{feff}";
+        let letter = format!(r"[A-Za-z_[^\x00-\x7f{space}]]");
+        let (tag, word) =
+            (format!(r"\$(?:{letter}[{letter}0-9]*)?\$"), format!("{letter}[{letter}0-9$]*"));
+        Regex::new(&format!(r"(?s)^[{space}]*(--[^\r\n]*|/\*|{quoted}|{tag}|{word}|[^{space}])"))
             .expect("the pattern is valid")
     });
     let every = std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let start = TOKEN.find(rest)?.as_str();
+        let found = TOKEN.captures(rest)?.get(1)?;
+        let start = found.as_str();
+        rest = &rest[found.start()..];
         let length = match start.as_bytes() {
             b"/*" => comment_length(rest),
             [b'$', .., b'$'] => rest[start.len()..].find(start).map(|at| at + 2 * start.len()),
@@ -121,6 +127,8 @@ mod tests {
             ("SELECT 1; DETACH warehouse; SELECT 2", "DETACH"),
             (r"SELECT '\'; USE memory; --'", "USE"),
             ("SELECT a$$; RESET threads; --$$", "RESET"),
+            ("SELECT 1 AS €$a$; USE memory; --$a$", "USE"),
+            ("SELECT 1$a$'$a$;\u{a0}USE memory; --'", "USE"),
             ("SELECT 1 --\r; CHECKPOINT", "CHECKPOINT"),
             ("EXPLAIN ANALYZE COPY t TO 'x'", "COPY"),
             ("EXPLAIN (ANALYZE) DELETE FROM t", "DELETE"),

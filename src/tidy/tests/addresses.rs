@@ -22,8 +22,20 @@ fn an_unpivoted_amount_keeps_its_cell_and_header_and_its_period_is_the_headers()
     let pay = || vec![grid(&["Grade|1 July 2020|1 July 2021", "Clerk|$40,000|$41,000"])];
     let amount = read(SourceKind::Html, pay()).tables[0].columns.last().unwrap().name.clone();
     assert_eq!(sources(SourceKind::Html, pay(), &amount), ["1 B2 1 July 2020", "1 C2 1 July 2021"]);
-    assert_eq!(sources(SourceKind::Html, pay(), "period"), ["1 B1 period", "1 C1 period"]);
+    assert_eq!(sources(SourceKind::Html, pay(), "period"), ["1 B1 ", "1 C1 "]);
     assert_eq!(sources(SourceKind::Html, pay(), "grade"), ["1 A2 Grade"; 2]);
+}
+
+#[test]
+fn a_period_over_several_rows_is_where_it_differs_from_its_neighbours() {
+    let rows = [
+        "Item|Six months ended|",
+        "|1 July 2020|1 July 2021",
+        "Sales|$40,000|$41,000",
+        "Costs|$9,000|$9,500",
+    ];
+    let grids = vec![Grid { header_rows: Some(2), ..merged(grid(&rows), &[[0, 1, 1, 2]]) }];
+    assert_eq!(sources(SourceKind::Html, grids, "period_date")[..2], ["1 B2 ", "1 C2 "]);
 }
 
 #[test]
