@@ -65,6 +65,7 @@ pub fn scale() {
         let next = (documents..documents + 9)
             .map(|id| cost(&kb, &["ingest", &reports(&kb, id..id + 1, 8, 23)]).wall);
         report("one more document", format!("{:.2} s", percentile(next.collect(), 50)));
+        look_after(&kb);
     }
 }
 
@@ -108,4 +109,13 @@ pub fn csv() {
             &["query", &format!("SELECT region, sum(total) FROM {} GROUP BY 1", kb.views()[0])],
         ),
     );
+    let table = kb.each(&["tables"], "id").remove(0);
+    report("the source of its last cell", cost(&kb, &["source", &table, "1000000", "total"]));
+    look_after(&kb);
+}
+
+fn look_after(kb: &Kb) {
+    for command in [&["verify"][..], &["backup", "--out", "backup"], &["reread"], &["rebuild"]] {
+        report(command[0], cost(kb, command));
+    }
 }

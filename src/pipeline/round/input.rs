@@ -36,12 +36,7 @@ impl Input {
             base.placements.retain(|id, _| active.ontology.pinned.contains(id));
             base.settle(&families);
         }
-        let mut successions = Vec::new();
-        for reading in tx.waiting_readings()? {
-            successions.extend(tx.contender(&reading)?.succession);
-        }
-        let mut heirs = heirs::find(&successions, &families, &tx.older_families()?);
-        heirs.retain(|heir| heir.inherit(&mut base, &families));
+        let heirs = place_heirs(tx, &mut base, &families)?;
 
         let reconsider = tx.to_reconsider()?;
         let is_novel = |family: &&Family| match base.placements.get(&family.id) {
@@ -108,4 +103,18 @@ impl Input {
         });
         names_stand && self.novel.iter().all(|family| named.contains(family))
     }
+}
+
+/// Gives new families the places of those whose tables they have taken over.
+fn place_heirs(tx: &Tx<'_>, base: &mut Ontology, families: &Families) -> Result<Vec<Heir>> {
+    if families.keys().all(|family| base.placements.contains_key(family)) {
+        return Ok(Vec::new());
+    }
+    let mut successions = Vec::new();
+    for reading in tx.waiting_readings()? {
+        successions.extend(tx.contender(&reading)?.succession);
+    }
+    let mut heirs = heirs::find(&successions, families, &tx.older_families()?);
+    heirs.retain(|heir| heir.inherit(base, families));
+    Ok(heirs)
 }

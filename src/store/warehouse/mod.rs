@@ -47,7 +47,7 @@ const FORMAT_1: &str = "
 ";
 
 const FORMAT_2: &str = "
-    CREATE SCHEMA held;
+    CREATE SCHEMA IF NOT EXISTS held;
     ALTER TABLE _views ADD COLUMN commented BOOLEAN DEFAULT true;
 ";
 
