@@ -87,7 +87,7 @@ fn remove(document: &DocumentRow) -> Effect {
         .about([document.name.clone()].into_iter())
         .means(format!(
             "This takes {} out of every version, unless another path has the same content. \
-             There is no undo, but the file is not touched and can be added again.",
+             There is no undo, and the kept copy goes too. The file itself is not touched.",
             count(document.rows, "row")
         ));
     Effect::open(question)
