@@ -40,8 +40,8 @@ impl Tx<'_> {
         Ok(counters.input == counters.modelled && self.pending_documents()?.is_empty())
     }
 
-    pub(super) fn start_wave(&self) -> Result<()> {
-        self.run("UPDATE kb SET wave_since = ?", [Millis::now()]).map(drop)
+    pub(super) fn start_wave(&self, since: Millis) -> Result<()> {
+        self.run("UPDATE kb SET wave_since = ?", [since]).map(drop)
     }
 
     /// Any reading that it has stays until another is loaded.
@@ -76,7 +76,7 @@ impl Tx<'_> {
     ) -> Result<()> {
         let mut documents = documents.into_iter().peekable();
         if documents.peek().is_some() && self.is_idle()? {
-            self.start_wave()?;
+            self.start_wave(Millis::now())?;
         }
         for id in documents {
             if self

@@ -55,7 +55,7 @@ impl Tx<'_> {
             Arrival { tx: self, endings, is_gone: &is_gone, folders: BTreeSet::new(), renamed: 0 };
         sources.iter().try_for_each(|source| arrival.follow_bytes(source))?;
         sources.iter().try_for_each(|source| arrival.follow_folder(source))?;
-        let (idle, mut changed) = (self.is_idle()?, false);
+        let (idle, started, mut changed) = (self.is_idle()?, Millis::now(), false);
         for source in sources {
             if self.want(source, process, &arrival.endings)? {
                 // It may have been moved over a file that was known.
@@ -64,7 +64,7 @@ impl Tx<'_> {
             }
         }
         if changed && idle {
-            self.start_wave()?;
+            self.start_wave(started)?;
         }
         Ok(arrival.renamed)
     }
@@ -237,4 +237,28 @@ fn known(row: &Row<'_>) -> rusqlite::Result<Known> {
 /// `c.pdf`, `b/c.pdf`, `a/b/c.pdf`.
 fn endings_of(path: &Path) -> impl Iterator<Item = &Path> {
     path.ancestors().skip(1).filter_map(|folder| path.strip_prefix(folder).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::catalog::Catalog;
+
+    #[test]
+    fn files_that_arrive_together_are_all_in_the_wave_that_they_start() {
+        let folder = tempfile::tempdir().unwrap();
+        let catalog = Catalog::open(&folder.path().join("catalog.sqlite")).unwrap();
+        let source = |n: u32| Source {
+            path: format!("/in/{n}.csv").into(),
+            document: DocumentId(n.to_string()),
+            error: None,
+        };
+        let sources: Vec<Source> = (0..300).map(source).collect();
+        let before = Millis::now().0;
+        catalog.write(|tx| tx.register(&sources, "me", |_| false)).unwrap();
+        let (documents, counters) =
+            catalog.read(|tx| Ok((tx.documents()?, tx.counters()?))).unwrap();
+        assert!(counters.wave_since.timestamp_millis() >= before.timestamp_millis());
+        assert_eq!(documents.iter().filter(|row| row.added_at >= counters.wave_since).count(), 300);
+    }
 }
