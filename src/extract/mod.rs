@@ -10,6 +10,7 @@ mod markup;
 mod ocr;
 mod package;
 mod pdf;
+mod raster;
 mod regions;
 mod sheet;
 mod sniff;

@@ -104,7 +104,10 @@ impl Context {
         if !unread.is_empty() && !tokio::task::block_in_place(extract::has_tesseract) {
             unread.retain(|id| kb.config.redis_url.is_some() && named.contains(id));
         }
-        Ok(kb.catalog.write(|tx| tx.requeue(&unread, Some(kb.presence.token())))?)
+        if !unread.is_empty() {
+            kb.catalog.write(|tx| tx.requeue(&unread, Some(kb.presence.token())))?;
+        }
+        Ok(())
     }
 
     /// Queues the documents that could not be kept, where the disk now has room for them.

@@ -12,11 +12,10 @@ use super::context::Context;
 use super::jobs::{self, Described, Kind, Think};
 use super::reader::{decode, encode};
 use crate::coord::queue::{Lane, Progress};
-use crate::model::activity::{FaultSource, Mode};
+use crate::model::activity::FaultSource;
 use crate::model::forecast;
 use crate::model::profile::{Profile, Snapshot};
 use crate::model::words::count;
-use crate::store::StoreError;
 use crate::store::catalog::Undescribed;
 use crate::store::warehouse::Purpose;
 
@@ -69,15 +68,10 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
         count(claimed.len(), "novel family", "novel families"),
         &context.shutdown,
     );
-    loop {
+    Ok(kb.gatekeeper.read_patiently(&purpose, |warehouse| {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
-        match kb.gatekeeper.hold(Mode::Read, &purpose, |warehouse| {
-            in_order.map(|family| warehouse.snapshot(family.clone())).collect()
-        }) {
-            Err(StoreError::Busy { .. }) => {}
-            snapshots => return Ok(snapshots?),
-        }
-    }
+        in_order.map(|family| warehouse.snapshot(family.clone())).collect()
+    })?)
 }
 
 /// One document's job.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
 use super::reader::{Read, Readers, Task};
-use super::{Kb, originals, takeover};
+use super::{Kb, originals, takeover, verify};
 use crate::model::activity::{FaultSource, Level};
 use crate::model::family::Families;
 use crate::model::ids::LoadSeq;
@@ -148,8 +148,7 @@ impl Rebuild<'_> {
     ) -> Result<(Fate, Option<Vec<Table>>)> {
         let is_it = |tables: &Vec<Table>| {
             let same = |(table, stored): (&Table, &store::catalog::StoredTable)| {
-                table.rows() as u64 == stored.rows
-                    && stored.digest.as_ref().is_none_or(|digest| *digest == table.digest())
+                verify::difference(stored, table.rows() as u64, || table.digest()).is_none()
             };
             !reading.lost
                 && tables.len() == reading.tables.len()

@@ -1,13 +1,12 @@
 //! Sets a fresh reading beside those that its document already has.
 
 use super::context::Context;
-use crate::model::activity::Mode;
 use crate::model::recipe::Ocr;
 use crate::model::succession::{OldTable, Succession};
 use crate::model::table::Table;
+use crate::store::Result;
 use crate::store::catalog::{Claim, NewReading, StoredReading};
 use crate::store::warehouse::Purpose;
-use crate::store::{Result, StoreError};
 
 pub enum Compared {
     First,
@@ -43,8 +42,8 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
     }
 
     let tables = read_back(context, claim, before)?;
-    if is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>())
-        && before.digests().is_none()
+    if before.digests().is_none()
+        && is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>())
     {
         return confirm(before);
     }
@@ -60,17 +59,8 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
     )))
 }
 
-/// A lock never fails a document, so this waits for as long as it takes.
 fn read_back(context: &Context, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
     let (kb, purpose) = (&context.kb, Purpose::new("compare", &claim.name, &context.shutdown));
     let families = kb.catalog.read(|tx| tx.families_among(reading.families()))?;
-    loop {
-        match kb
-            .gatekeeper
-            .hold(Mode::Read, &purpose, |warehouse| warehouse.read_back(reading, &families))
-        {
-            Err(StoreError::Busy { .. }) => {}
-            tables => return tables,
-        }
-    }
+    kb.gatekeeper.read_patiently(&purpose, |warehouse| warehouse.read_back(reading, &families))
 }

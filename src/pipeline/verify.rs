@@ -65,12 +65,13 @@ pub fn verify(kb: &Kb) -> Result<Report> {
 /// Checks the warehouse if something other than Strata has changed it and nobody has it open:
 /// that it opens and is this catalog's, and its rows too if one hold can take them all.
 pub fn glance(kb: &Kb) -> Result<()> {
-    let (seal, sizes) = kb.catalog.read(|tx| Ok((tx.seal()?, tx.family_sizes()?)))?;
+    let seal = kb.catalog.read(|tx| tx.seal())?;
     if seal.unwrap_or_default() == kb.gatekeeper.seal() && kb.gatekeeper.exists().is_ok()
         || !foreign_holders(kb.gatekeeper.file(), |_| false).is_empty()
     {
         return Ok(());
     }
+    let sizes = kb.catalog.read(|tx| tx.family_sizes())?;
     let is_small = sizes.iter().map(|(_, rows)| rows).sum::<u64>() <= ROWS_PER_HOLD
         && sizes.len() <= FAMILIES_PER_HOLD;
     let purpose = || Purpose::new("verify", "a changed file", &CancellationToken::new()).if_free();
@@ -203,7 +204,12 @@ fn check_rows(kb: &Kb, warehouse: &Warehouse, ids: &[FamilyId]) -> Result<Vec<St
     Ok(damage.into_iter().chain(missing.sorted()).collect())
 }
 
-fn difference(stored: &StoredTable, rows: u64, digest: impl Fn() -> String) -> Option<String> {
+/// How a table of this size and digest differs from what was loaded, if it does.
+pub(super) fn difference(
+    stored: &StoredTable,
+    rows: u64,
+    digest: impl Fn() -> String,
+) -> Option<String> {
     let id = &stored.id;
     if rows != stored.rows {
         return Some(format!(

@@ -2,11 +2,11 @@
 //! drops however the process ends, so a reused PID or a stopped clock cannot mislead.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Catalog;
-use super::{Result, StoreError};
+use super::{Result, StoreError, files};
 
 const WORKER: &str = "worker";
 
@@ -70,10 +70,8 @@ impl Census {
     pub fn take(kb_folder: &Path) -> Result<Self> {
         let folder = folder(kb_folder);
         let mut census = Self::default();
-        let entries = match fs::read_dir(&folder) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(census),
-            entries => entries.map_err(StoreError::at(&folder))?,
-        };
+        let entries = files::if_there(fs::read_dir(&folder)).map_err(StoreError::at(&folder))?;
+        let Some(entries) = entries else { return Ok(census) };
         for entry in entries.flatten() {
             let token = entry.file_name().to_string_lossy().into_owned();
             let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else {

@@ -100,7 +100,7 @@ fn queue_clients_come_from_one_constructor() {
 
 #[test]
 fn only_the_gatekeeper_opens_the_warehouse() {
-    let mut openers = places(r#"Connection::open(_with_flags)?\(|"ATTACH "#);
+    let mut openers = places(r"Connection::open(_with_flags)?\(|ATTACH ");
     openers.retain(|path| path.starts_with("store/warehouse"));
     openers.dedup();
     assert_eq!(openers, ["store/warehouse/gatekeeper/engine.rs"]);

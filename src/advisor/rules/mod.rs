@@ -51,7 +51,7 @@ impl Advisor for Rules {
     }
 
     fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {
-        Box::pin(async move { Ok(describe::describe(&snapshot.family)) })
+        Box::pin(async move { Ok(Self::description(&snapshot.family)) })
     }
 
     fn confirm<'a>(

@@ -1,9 +1,7 @@
 //! Reads one scanned page: cleans its image, and sends it to OCR if it may hold a table.
 
-use hayro::hayro_interpret::InterpreterSettings;
+use hayro::hayro_syntax;
 use hayro::kurbo::Affine;
-use hayro::vello_cpu::color::palette::css::WHITE;
-use hayro::{PixmapSettings, RenderCache, RenderSettings, hayro_syntax};
 use itertools::Itertools;
 
 use super::galley::{Reader, Reading};
@@ -12,6 +10,7 @@ use super::phrases::Phrase;
 use super::tesseract::{Failure, Tesseract};
 use super::{blobs, paper, phrases, rules, triage, upright};
 use crate::extract::layout::page::{Page, Rect, Word};
+use crate::extract::raster;
 
 /// 300 dots an inch, which tesseract reads best and every length in pixels here assumes.
 const PIXELS_PER_POINT: f32 = 300.0 / 72.0;
@@ -91,15 +90,7 @@ fn is_short(reading: &Reading) -> bool {
 
 /// The page in grey, and its pixels to a point.
 pub fn render(page: &hayro_syntax::page::Page<'_>) -> (Image, f32) {
-    let (width, height) = page.render_dimensions();
-    let scale = PIXELS_PER_POINT.min(LONGEST_SIDE / width.max(height));
-    let pixmap = hayro::render(
-        page,
-        &RenderCache::new(),
-        &InterpreterSettings::default(),
-        &RenderSettings { force_image_interpolation: true, ..RenderSettings::default() },
-        &PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE },
-    );
+    let (pixmap, scale) = raster::draw(page, PIXELS_PER_POINT, LONGEST_SIDE);
     let greys =
         pixmap.data().iter().map(|p| (u16::from(p.r) + 2 * u16::from(p.g) + u16::from(p.b)) / 4);
     let pixels = greys.map(|grey| grey as u8).collect();

@@ -1,12 +1,10 @@
 //! Draws a page with one box marked.
 
-use hayro::hayro_interpret::InterpreterSettings;
 use hayro::kurbo::{Point, Rect};
 use hayro::vello_cpu::color::PremulRgba8;
-use hayro::vello_cpu::color::palette::css::WHITE;
-use hayro::{PixmapSettings, RenderCache, RenderSettings};
 
 use super::{ExtractError, open};
+use crate::extract::raster;
 use crate::model::address::Bounds;
 
 /// 144 dots an inch, at which small print can be read.
@@ -24,15 +22,7 @@ pub fn picture(bytes: Vec<u8>, page: u32, marked: Option<Bounds>) -> Result<Vec<
     let source = (page as usize).checked_sub(1).and_then(|index| pdf.pages().get(index));
     let source =
         source.ok_or_else(|| ExtractError::corrupt("PDF", format!("it has no page {page}")))?;
-    let (width, height) = source.render_dimensions();
-    let scale = PIXELS_PER_POINT.min(LONGEST_SIDE / width.max(height));
-    let mut pixmap = hayro::render(
-        source,
-        &RenderCache::new(),
-        &InterpreterSettings::default(),
-        &RenderSettings { force_image_interpolation: true, ..RenderSettings::default() },
-        &PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE },
-    );
+    let (mut pixmap, scale) = raster::draw(source, PIXELS_PER_POINT, LONGEST_SIDE);
     if let Some(bounds) = marked {
         let [left, top, right, bottom] = bounds.map(|edge| f64::from(edge * scale));
         let inner = Rect::new(left, top, right, bottom).inflate(CLEARANCE, CLEARANCE);

@@ -8,6 +8,7 @@ use rusqlite::params;
 use super::Tx;
 use super::codec::{Json, Millis};
 use super::paths::path_of;
+use super::takeover::AFFECTED;
 use crate::model::activity::Level;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::listing::{DocumentRow, Stage};
@@ -205,10 +206,10 @@ impl Tx<'_> {
         );
         let found: Vec<(DocumentId, String, Option<bool>)> =
             self.all(&sql, params, |row| row.try_into())?;
-        let sql = "SELECT path FROM paths WHERE wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1)";
+        let sql = format!("SELECT path FROM paths WHERE {AFFECTED}");
         let with_paths = |(document, name, kept)| {
             let (paths, wanted) =
-                (self.all(sql, [&document], path_of)?, self.is_wanted(&document)?);
+                (self.all(&sql, [&document], path_of)?, self.is_wanted(&document)?);
             Ok(Original { document, name, kept, paths, wanted })
         };
         found.into_iter().map(with_paths).collect()

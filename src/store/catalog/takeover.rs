@@ -153,4 +153,5 @@ impl Tx<'_> {
 }
 
 /// The paths that want document `?1`, or show a reading of it.
-const AFFECTED: &str = "(wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1))";
+pub(super) const AFFECTED: &str =
+    "(wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1))";

@@ -1,5 +1,6 @@
 //! The warehouse: one DuckDB file with a table per family in the schema `raw`, and the governed
-//! views in `main`. The rows of readings that are out of sight wait in the schema `held`. Only the [`Gatekeeper`] opens it.
+//! views in `main`. The rows of readings that are out of sight wait in the schema `held`.
+//! Only the [`Gatekeeper`] opens it.
 
 mod comments;
 mod copy;

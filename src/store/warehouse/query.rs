@@ -127,7 +127,7 @@ mod tests {
             (gatekeeper.file().display(), std::fs::read(gatekeeper.file()).unwrap());
         for sql in [
             format!("COPY (SELECT 1) TO '{file}' (FORMAT csv, USE_TMP_FILE false)"),
-            format!("USE memory; DETACH warehouse; ATTACH '{file}' AS w (READ_WRITE)"),
+            format!("USE memory; DETACH warehouse; attach '{file}' AS w (READ_WRITE)"),
         ] {
             let run = |warehouse: &Warehouse| {
                 warehouse.0.execute_batch(SANDBOX)?;

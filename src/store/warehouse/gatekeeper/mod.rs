@@ -132,6 +132,20 @@ impl Gatekeeper {
         })
     }
 
+    /// A read hold for work that a lock must never fail: it waits for as long as it takes.
+    pub fn read_patiently<T>(
+        &self,
+        purpose: &Purpose,
+        work: impl Fn(&Warehouse) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            match self.hold(Mode::Read, purpose, &work) {
+                Err(StoreError::Busy { .. }) => {}
+                done => return done,
+            }
+        }
+    }
+
     /// A read hold for queries and exports, which get a DuckDB of their own.
     pub fn visit<T>(
         &self,
