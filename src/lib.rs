@@ -19,5 +19,6 @@ mod monitor;
 mod pipeline;
 mod store;
 mod tidy;
+mod vocabulary;
 
 pub use cli::main;

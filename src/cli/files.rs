@@ -42,7 +42,7 @@ pub async fn extract(
         match extraction {
             Ok(extraction) => {
                 extraction
-                    .warnings
+                    .diagnostics
                     .iter()
                     .for_each(|warning| note(&format!("{}: {warning}", file.display())));
                 written.extend(write_grids(&extraction, folder, &stem, format)?);

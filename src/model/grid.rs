@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::address::Places;
+use super::diagnostic::Diagnostic;
 use super::recipe::Ocr;
 use super::texts::Texts;
 
@@ -33,7 +34,7 @@ pub struct Extraction {
     pub pages: u32,
     /// In reading order.
     pub grids: Vec<Grid>,
-    pub warnings: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
     pub ocr: Ocr,
 }
 
@@ -59,7 +60,22 @@ pub struct Grid {
     pub follows: bool,
     /// The text was recognised from a scan, and may be misread.
     pub scanned: bool,
+    /// How each row is set. Empty if the file says nothing of that.
+    pub row_styles: Vec<RowStyle>,
+    /// For each cell, whether the file states that it is a number or a date, so that its text is
+    /// canonical but for a `%`. Empty if the file has no types.
+    pub typed: Vec<bool>,
+    /// In a PDF, the left and right of each column's text, in points on the upright page.
+    pub edges: Vec<(f32, f32)>,
     pub places: Places,
+}
+
+/// How a row's first filled cell is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RowStyle {
+    /// From the left of its column, in ems. A level of a sheet's indent or outline counts as one.
+    pub indent: f32,
+    pub bold: bool,
 }
 
 /// The extent of a merged cell.

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod address;
 pub mod budget;
+pub mod diagnostic;
 pub mod diff;
 pub mod edit;
 pub mod expand;

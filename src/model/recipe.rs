@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
-pub const READER: u32 = 2;
+pub const READER: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {

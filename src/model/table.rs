@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::address::Addresses;
+use super::diagnostic::Diagnostic;
 use super::grid::SourceKind;
 use super::ids::FamilyId;
 use super::recipe::Recipe;
@@ -22,7 +23,7 @@ pub struct Reading {
     pub title: Option<String>,
     pub pages: u32,
     pub tables: Vec<Table>,
-    pub warnings: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
     pub recipe: Recipe,
 }
 
@@ -38,6 +39,8 @@ pub struct Table {
     pub headerless: bool,
     /// Printed rows that are not data.
     pub set_apart: Vec<SetApart>,
+    /// Whether its printed totals are the sums of their rows, if it has any.
+    pub totals: Option<Totals>,
     /// Cells that do not fit their column, in row order.
     pub doubts: Vec<Doubt>,
 }
@@ -63,12 +66,29 @@ pub struct SetApart {
     pub page: u32,
     /// The row's cells, joined by ` | `.
     pub text: String,
+    /// What its labels say. Format 1 kept neither this nor the cells.
+    #[serde(default)]
+    pub label: String,
+    /// Its other cells: the name of each one's column, and its canonical text.
+    #[serde(default)]
+    pub cells: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Totals {
+    Agree,
+    Differ,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SetApartKind {
+    /// A sum of other rows, be it above or below them.
     Total,
+    Average,
+    /// A running sum that is carried from one page to the next.
+    Carried,
     Note,
     /// A heading inside the table. The rows below it carry its text in a column.
     Heading,
@@ -79,6 +99,13 @@ pub enum SetApartKind {
 pub struct Doubt {
     pub row: usize,
     pub column: usize,
+}
+
+impl Reading {
+    /// Every diagnostic, as a sentence.
+    pub fn warnings(&self) -> Vec<String> {
+        self.diagnostics.iter().map(Diagnostic::to_string).unique().collect()
+    }
 }
 
 impl Table {

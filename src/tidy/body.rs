@@ -74,7 +74,13 @@ impl Body {
                 }
             };
             self.breaks.push(self.draft.rows());
-            self.draft.set_apart.push(SetApart { kind, page, text: frame.line(row, " | ") });
+            self.draft.set_apart.push(SetApart {
+                kind,
+                page,
+                text: frame.line(row, " | "),
+                label: frame.line(row, " "),
+                cells: Vec::new(),
+            });
         }
         for (field, col) in self.draft.fields.iter_mut().zip(&part.columns) {
             let fills = !mentions(&field.header(), NOTE_HEADERS);

@@ -178,6 +178,7 @@ impl Draft {
             row_pages: self.pages,
             headerless: self.headerless,
             set_apart: self.set_apart,
+            totals: None,
             doubts: Vec::new(),
         }
     }

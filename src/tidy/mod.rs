@@ -31,6 +31,7 @@ use self::draft::{Draft, Field};
 use self::frame::Frame;
 use self::long::Scales;
 use self::values::{Habits, Survey};
+use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::recipe::{READER, Recipe};
 use crate::model::table::{Reading, Table};
@@ -66,7 +67,8 @@ impl Context {
 
 /// Makes tables of a document's grids. Whatever had to be assumed is in the reading's warnings.
 pub fn tidy(extraction: Extraction) -> Reading {
-    let Extraction { kind, title, pages, grids, warnings, ocr } = extraction;
+    let Extraction { kind, title, pages, grids, diagnostics, ocr } = extraction;
+    let warnings = Vec::new();
     let style = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
         SourceKind::Sheet | SourceKind::Csv => Style::Data,
@@ -82,7 +84,10 @@ pub fn tidy(extraction: Extraction) -> Reading {
         title,
         pages,
         tables,
-        warnings: context.warnings.into_iter().unique().collect(),
+        diagnostics: diagnostics
+            .into_iter()
+            .chain(context.warnings.into_iter().unique().map(Diagnostic::remark))
+            .collect(),
         recipe: Recipe { reader: READER, ocr },
     }
 }

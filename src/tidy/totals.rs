@@ -40,7 +40,13 @@ pub fn set_apart(draft: &mut Draft, style: Style) -> Vec<usize> {
     for &row in &totals {
         let cells = printed_fields(draft).map(|field| &field.printed[row]);
         let text = cells.filter(|text| !text.is_empty()).join(" | ");
-        draft.set_apart.push(SetApart { kind: SetApartKind::Total, page: draft.pages[row], text });
+        draft.set_apart.push(SetApart {
+            kind: SetApartKind::Total,
+            page: draft.pages[row],
+            text,
+            label: String::new(),
+            cells: Vec::new(),
+        });
     }
     let kept = (0..draft.rows()).filter(|row| totals.binary_search(row).is_err()).collect_vec();
     draft.select(&kept);

@@ -14,7 +14,7 @@ const FLOORS: [&[&str]; 8] = [
     &["coord", "advisor"],
     &["store", "extract", "tidy", "matching"],
     &["config", "child"],
-    &["model"],
+    &["model", "vocabulary"],
 ];
 
 /// Each source file's path under `src`, its top module, and its text.

@@ -174,7 +174,7 @@ mod tests {
             let columns = reading.tables.iter().flat_map(|table| &table.columns);
             let values = columns.flat_map(|column| column.values.iter());
             let found = values.filter_map(|value| value.parse().ok()).counts_by(f64::to_bits);
-            assert!(agreement.numbers.len() > 60 && reading.warnings.is_empty());
+            assert!(agreement.numbers.len() > 60 && reading.diagnostics.is_empty());
             for (number, times) in agreement.numbers.iter().copied().counts_by(f64::to_bits) {
                 let (name, shown) = (&agreement.file_name, f64::from_bits(number));
                 assert!(found.get(&number) >= Some(&times), "{shown} is lost from {name}");

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use self::records::{OpenQuote, Records};
 use super::regions::{self, Content};
 use super::{ExtractError, Progress, Report, limits};
+use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, Grid, SourceKind};
 
 /// About a tenth of a second's work.
@@ -42,7 +43,7 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
 
     let mut extraction = super::unpaged(SourceKind::Csv, None, regions::split(grid));
     if extraction.grids.len() == 1 {
-        extraction.warnings.extend(file.overflow_warning(&shape));
+        extraction.diagnostics.extend(file.overflow_warning(&shape).map(Diagnostic::remark));
     }
     Ok(extraction)
 }
@@ -234,7 +235,7 @@ mod tests {
     fn ragged_rows_keep_every_field_and_an_overflow_is_pointed_out() {
         let text = "a,b\n1,2\n3\n4,5\n6,7,8\n";
         assert_eq!(table(text), ["a|b|", "1|2|", "3||", "4|5|", "6|7|8"]);
-        assert!(read(text, &|_| {}).unwrap().warnings[0].contains("line 5"));
+        assert!(read(text, &|_| {}).unwrap().diagnostics[0].message.contains("line 5"));
     }
 
     #[test]

@@ -21,6 +21,7 @@ use self::weight::Weights;
 use self::words::Turn;
 use super::layout::page::{Page, Rect};
 use super::{ExtractError, Progress, Report, layout, limits, ocr};
+use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind};
 
 /// A scan may carry this many real letters: a stamp, a page number or a running head.
@@ -59,7 +60,7 @@ pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, Ext
         title: title::title(pdf.metadata().title.as_deref(), pages.first()),
         pages: total,
         grids: layout::find_tables(&pages),
-        warnings: scans.warnings,
+        diagnostics: scans.warnings.into_iter().map(Diagnostic::remark).collect(),
         ocr: scans.ocr,
     })
 }

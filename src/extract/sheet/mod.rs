@@ -12,6 +12,7 @@ use self::print::Notation;
 use super::package::Source;
 use super::sparse::Sparse;
 use super::{ExtractError, Progress, Report, limits, regions};
+use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind, Span};
 
 /// What spreadsheet programs call a new sheet, before its number.
@@ -55,7 +56,10 @@ pub fn read(format: Workbook, bytes: &[u8], report: Report) -> Result<Extraction
             continue;
         }
         if sheet.visible != SheetVisible::Visible {
-            found.warnings.push(format!("sheet {:?} is hidden and was not read", sheet.name));
+            found.diagnostics.push(Diagnostic::remark(format!(
+                "sheet {:?} is hidden and was not read",
+                sheet.name
+            )));
             continue;
         }
         let mut cells = cells(&mut book, &sheet.name)?;
@@ -226,7 +230,7 @@ mod tests {
         let found = read("a", book).unwrap();
         let [grid] = &found.grids[..] else { panic!("{found:?}") };
         assert_eq!((found.pages, grid.page, grid.section.as_deref()), (3, 3, Some("Rates")));
-        assert!(found.warnings[0].contains("Lookups"));
+        assert!(found.diagnostics[0].message.contains("Lookups"));
     }
 
     #[test]

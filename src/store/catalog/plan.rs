@@ -106,7 +106,7 @@ impl Tx<'_> {
                 pages: reading.pages,
                 showing: Showing { shown, ..due },
                 tables: tables.collect(),
-                warnings: reading.warnings.clone(),
+                warnings: reading.warnings(),
                 recipe: reading.recipe,
                 succession: new.succession.clone(),
             });

@@ -183,7 +183,8 @@ impl Tx<'_> {
         stored: &StoredReading,
         new: &NewReading,
     ) -> Result<()> {
-        let Reading { recipe, warnings, tables, .. } = &new.reading;
+        let Reading { recipe, tables, .. } = &new.reading;
+        let warnings = new.reading.warnings();
         let sql = "UPDATE readings SET recipe = ?, warnings = ? WHERE load = ?";
         if !self.holds(claim)?
             || self.run(sql, params![Json(recipe), Json(warnings), stored.load])? == 0

@@ -77,7 +77,7 @@ fn a_header_that_lost_its_lower_cells_takes_them_from_the_table_before() {
             "port|cars_up|cars_down|total"
         ]
     );
-    assert_eq!(reading.warnings, ["page 1: blank headers were taken from the table before"]);
+    assert_eq!(reading.warnings(), ["page 1: blank headers were taken from the table before"]);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_table_without_a_header_keeps_its_first_row() {
 fn a_header_without_rows_is_reported() {
     let reading = read(SourceKind::Csv, vec![grid(&["name|cost"])]);
     assert!(reading.tables.is_empty());
-    assert_eq!(reading.warnings, ["the table headed \"name, cost\" has no rows"]);
+    assert_eq!(reading.warnings(), ["the table headed \"name, cost\" has no rows"]);
 }
 
 #[test]

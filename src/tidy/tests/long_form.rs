@@ -173,7 +173,7 @@ fn a_header_over_several_periods_is_not_taken_for_one() {
 fn an_ambiguous_period_is_taken_to_begin_a_month_and_a_warning_says_so() {
     let reading = read(SourceKind::Pdf, vec![grid(&["Job|From 9/1/08", "Cook|$10"])]);
     assert_eq!(select(&reading.tables[0], "period_date"), ["2008-09-01"]);
-    assert!(reading.warnings[0].ends_with("month first was assumed"));
+    assert!(reading.warnings()[0].ends_with("month first was assumed"));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn read(kind: SourceKind, grids: Vec<Grid>) -> Reading {
         title: None,
         pages: 1,
         grids,
-        warnings: Vec::new(),
+        diagnostics: Vec::new(),
         ocr: Default::default(),
     })
 }

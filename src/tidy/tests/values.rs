@@ -28,7 +28,7 @@ fn one_cell_settles_the_reading_of_its_column_and_of_its_neighbours() {
         lines(&reading.tables[0])[1..],
         ["1200|3400|2012-02-04|2012-03-04", "7.5|5600|2012-02-14|2012-05-04"]
     );
-    assert!(reading.warnings.is_empty());
+    assert!(reading.warnings().is_empty());
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn a_true_ambiguity_is_named_with_what_was_assumed() {
     let reading = read(SourceKind::Csv, vec![grid(&["Paid|Sum", "2/4/2012|1,200"])]);
     assert_eq!(lines(&reading.tables[0])[1], "2012-04-02|1200");
     assert_eq!(
-        reading.warnings,
+        reading.warnings(),
         [
             "column \"Paid\" could have the day or the month first; day first was assumed",
             "column \"Sum\" could have either decimal mark; a decimal point was assumed",
@@ -78,7 +78,7 @@ fn scanned_cells_of_an_odd_format_or_size_are_flagged() {
     let doubts = reading.tables[0].doubts.iter().map(|d| (d.row, d.column)).collect_vec();
     assert_eq!(doubts, [(1, 2), (2, 1), (3, 2), (5, 2)]);
     assert_eq!(&reading.tables[0].columns[2].values[3], "44000");
-    assert!(reading.warnings[0].starts_with("page 1: \"4,200\" does not fit column \"pay\""));
+    assert!(reading.warnings()[0].starts_with("page 1: \"4,200\" does not fit column \"pay\""));
 }
 
 #[test]
