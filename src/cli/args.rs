@@ -85,6 +85,8 @@ pub enum Command {
     Documents,
     /// List the tables
     Tables,
+    /// List where what is served may differ from the page, worst first
+    Findings,
     /// List the families
     Families,
     /// Show the ObjectTypes, their properties and links
@@ -95,7 +97,7 @@ pub enum Command {
     },
     /// List the versions
     Versions,
-    /// See and decide parked changes, and edit the model
+    /// See and decide parked changes, edit the model, and dismiss findings
     #[command(subcommand)]
     Review(ReviewCommand),
     /// Run SQL statements that read; none can write, or touch a file
@@ -276,6 +278,8 @@ pub enum ReviewCommand {
         #[command(flatten)]
         note: Note,
     },
+    /// Close findings that need nothing done
+    Dismiss(Findings),
     /// Put a raw-only family to the advisor again, and run a round
     Reconsider { family: String },
     /// Revert the latest decision and reopen its item
@@ -290,6 +294,18 @@ pub struct Items {
     #[arg(value_name = "ID", required_unless_present = "all")]
     pub ids: Vec<String>,
     /// Every open item
+    #[arg(long, conflicts_with = "ids")]
+    pub all: bool,
+    #[command(flatten)]
+    pub note: Note,
+}
+
+#[derive(Debug, Args)]
+pub struct Findings {
+    /// Their ids in `strata findings`
+    #[arg(value_name = "ID", required_unless_present = "all")]
+    pub ids: Vec<String>,
+    /// Every open finding
     #[arg(long, conflicts_with = "ids")]
     pub all: bool,
     #[command(flatten)]

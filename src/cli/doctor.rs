@@ -70,6 +70,12 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
         ),
         check("Warehouse", warehouse, Health::Failed, "run `strata rebuild`, or restore a backup"),
         check(
+            "Vocabulary",
+            vocabulary(config),
+            Health::Failed,
+            "correct that pack, or move it away",
+        ),
+        check(
             "Redis",
             redis,
             Health::Failed,
@@ -116,6 +122,10 @@ fn warehouse(kb: &Kb) -> Result<String> {
         bail!("{damage}");
     }
     Ok("no damage is known; `strata verify` checks every row".to_owned())
+}
+
+fn vocabulary(config: &Config) -> Result<String> {
+    Ok(format!("the built-in packs, and {} of your own", config.packs()?.0.len()))
 }
 
 async fn tesseract() -> Result<String> {

@@ -30,11 +30,12 @@ pub async fn extract(
     format: GridFormat,
     out: Output,
 ) -> Result<Exit> {
+    let packs = config.packs()?;
     create_folder(folder)?;
     let readers = Readers::new(config.page_timeout);
     let (mut written, mut stems, mut failed) = (Vec::new(), HashSet::new(), false);
     let mut extractions = stream::iter(files)
-        .map(|file| readers.extract(file))
+        .map(|file| readers.extract(file, &packs))
         .buffered(cores())
         .zip(stream::iter(files));
     while let Some((extraction, file)) = extractions.next().await {

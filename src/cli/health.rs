@@ -31,18 +31,24 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
     let mut monitor = Monitor::of(config, Arc::clone(&opened.catalog))?;
     let state = monitor.look().await?;
     let State { kb, model, ingest, alerts, .. } = state;
-    let tally =
-        |is_one: fn(&DocumentRow) -> bool| state.documents.iter().filter(|row| is_one(row)).count();
+    let tally = |is_one: &dyn Fn(&DocumentRow) -> bool| {
+        state.documents.iter().filter(|row| is_one(row)).count()
+    };
     let (pending, failed) =
-        (tally(|row| row.stage.is_pending()), tally(|row| row.stage == Stage::Failed));
+        (tally(&|row| row.stage.is_pending()), tally(&|row| row.stage == Stage::Failed));
     let (waiting, older) =
-        (tally(|row| row.waiting.is_some()), tally(DocumentRow::is_from_older_reader));
+        (tally(&|row| row.waiting.is_some()), tally(&DocumentRow::is_from_older_reader));
+    let packs = config.packs().inspect_err(|cause| note(&cause.to_string()));
+    let other_vocabulary = (packs.map(|packs| packs.digest()))
+        .map_or(0, |digest| tally(&|row| row.has_other_vocabulary(digest.as_deref())));
+    let findings = opened.catalog.read(|tx| tx.findings())?.len();
     let value = json!({
         "kb_id": kb.id, "warehouse": kb.warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
         "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,
         "paused": ingest.paused, "tables": model.tables, "rows": model.rows, "families": model.families.len(),
         "object_types": model.types.len(), "parked": model.review.len(), "alerts": alerts,
         "waiting": waiting, "older_reader": older, "keys": opened.catalog.key_name()?,
+        "findings": findings, "other_vocabulary": other_vocabulary,
     });
     out.show(&value, || {
         let paused = if ingest.paused { "; ingest is paused" } else { "" };
@@ -66,6 +72,7 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
                 count(model.types.len(), "ObjectType", "ObjectTypes"),
                 model.review.len()
             ),
+            format!("Findings       {findings} open"),
             format!("Advisor        {}", kb.advisor),
             format!("Round          {}", lease_line(state)),
             format!(
@@ -82,6 +89,12 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
             let documents = count(older, "document was", "documents were");
             lines.push(format!(
                 "{documents} read by an older reader; `strata reread` tries this one."
+            ));
+        }
+        if other_vocabulary > 0 {
+            let documents = count(other_vocabulary, "document was", "documents were");
+            lines.push(format!(
+                "{documents} read with another vocabulary; `strata reread` tries this one."
             ));
         }
         if state.documents.is_empty() {

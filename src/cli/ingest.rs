@@ -16,6 +16,7 @@ use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
 use crate::config::Config;
 use crate::model::activity::{FaultSource, Outcome};
+use crate::model::finding::Finding;
 use crate::model::ids::DocumentId;
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
@@ -27,6 +28,8 @@ const WATCH_POLL: Duration = Duration::from_millis(500);
 const WORKER_GRACE: Duration = Duration::from_secs(10);
 /// For one document. A long scan has hundreds, which would bury what is said of the others.
 const SHOWN_WARNINGS: usize = 10;
+/// For all documents together. `strata findings` has the rest.
+const SHOWN_FINDINGS: usize = 5;
 
 pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Exit> {
     let workers = args.workers.unwrap_or_else(cores);
@@ -95,42 +98,65 @@ async fn take_in(runtime: &Runtime, files: Vec<PathBuf>, out: Output) -> Result<
     let covered =
         while_showing(&kb.config, async { runtime.covered(&runtime.add(files)?).await }).await;
 
-    let (mut documents, version, parked) = kb
-        .catalog
-        .read(|tx| Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len())))?;
+    let (mut documents, version, parked, findings) = kb.catalog.read(|tx| {
+        Ok((tx.documents()?, tx.counters()?.version, tx.open_items()?.len(), tx.findings()?))
+    })?;
     documents.retain(|document| paths.contains(&document.path));
     let is_news = |document: &&DocumentRow| {
         document.waiting.is_some()
             || document.added_at >= started && document.stage != Stage::Duplicate
     };
-    for document in documents.iter().filter(is_news) {
-        remarks(document).for_each(|remark| note(&format!("{}: {remark}", document.name)));
-    }
+    tell_of_documents(&documents.iter().filter(is_news).collect_vec(), &findings);
     covered?;
     tell_of_views(kb)?;
-    let value = json!({"version": version, "parked": parked, "documents": documents.iter().map(document_json).collect_vec()});
+    let value = json!({
+        "version": version, "parked": parked, "findings": findings.len(),
+        "documents": documents.iter().map(document_json).collect_vec(),
+    });
     out.show(&value, || {
         let summary = (!documents.is_empty())
             .then(|| format!("{}. The model is at version {version}.", summary(&documents)));
-        summary.into_iter().chain(parked_line(parked)).collect()
+        summary.into_iter().chain(follow_ups(parked, findings.len())).collect()
     })?;
     Ok(Exit::failed_if(documents.iter().any(|document| document.stage == Stage::Failed)))
 }
 
-pub fn parked_line(parked: usize) -> Option<String> {
+/// A line for each thing that waits for a steward.
+pub fn follow_ups(parked: usize, findings: usize) -> impl Iterator<Item = String> {
     let changes = count(parked, "change is parked", "changes are parked");
-    (parked > 0).then(|| format!("{changes} for review: `strata review list`"))
+    let open = count(findings, "finding is open", "findings are open");
+    let parked = (parked > 0).then(|| format!("{changes} for review: `strata review list`"));
+    parked.into_iter().chain((findings > 0).then(|| format!("{open}: `strata findings`")))
 }
 
-fn remarks(document: &DocumentRow) -> impl Iterator<Item = String> {
-    let unshown = document.warnings.len().saturating_sub(SHOWN_WARNINGS);
+/// Gives each document's remarks, and then the worst of their findings.
+fn tell_of_documents(documents: &[&DocumentRow], findings: &[Finding]) {
+    let listed: HashSet<_> = findings.iter().map(|one| (&one.document, &one.message)).collect();
+    for document in documents {
+        let warnings =
+            document.warnings.iter().filter(|one| !listed.contains(&(&document.name, one)));
+        for remark in remarks(document, warnings.collect()) {
+            note(&format!("{}: {remark}", document.name));
+        }
+    }
+    let names: HashSet<&String> = documents.iter().map(|document| &document.name).collect();
+    for worst in findings.iter().filter(|one| names.contains(&one.document)).take(SHOWN_FINDINGS) {
+        note(&format!("{}: {}", worst.document, worst.message));
+    }
+}
+
+fn remarks<'a>(
+    document: &'a DocumentRow,
+    warnings: Vec<&'a String>,
+) -> impl Iterator<Item = String> {
+    let unshown = warnings.len().saturating_sub(SHOWN_WARNINGS);
     let more = (unshown > 0).then(|| {
         let warnings = count(unshown, "more warning", "more warnings");
         format!("{warnings}; `strata documents --json` has them all")
     });
     let tableless = (document.tables == 0 && document.stage == Stage::Done)
         .then(|| "no table was found in it".to_owned());
-    let shown = document.warnings.iter().take(SHOWN_WARNINGS);
+    let shown = warnings.into_iter().take(SHOWN_WARNINGS);
     document
         .error
         .iter()
@@ -187,6 +213,8 @@ async fn watch(runtime: &Runtime, paths: &[PathBuf], out: Output) -> Result<Exit
 pub async fn remove(config: &Config, document: &str, out: Output) -> Result<Exit> {
     let kb = Kb::open(config, true)?;
     kb.check_coordination()?;
+    // The pipeline that runs afterwards would refuse a bad pack too late.
+    config.packs()?;
     kb.remove(document)?;
     run_through(kb, HashSet::new()).await?;
     out.show(&json!({"removed": document}), || vec![format!("Removed {document}.")])

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, Local, Utc};
 use color_eyre::eyre::{Result, eyre};
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Exit;
@@ -13,8 +14,8 @@ use super::output::{Output, table};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, Version};
 use crate::model::listing::{DocumentRow, Stage, TableRow};
-use crate::model::ontology::ObjectType;
-use crate::model::words::count;
+use crate::model::ontology::{ObjectType, Placement};
+use crate::model::words::{count, word};
 use crate::store::catalog::{Active, Catalog, Tx};
 use crate::store::warehouse::view_sql_name;
 use crate::store::{self, CATALOG_FILE};
@@ -93,9 +94,32 @@ pub fn documents(config: &Config, out: Output) -> Result<Exit> {
     })
 }
 
+/// A table with the view that shows it, or else why none does.
+#[derive(Serialize)]
+struct Placed<'a> {
+    #[serde(flatten)]
+    table: &'a TableRow,
+    object_type: Option<&'a str>,
+    reason: Option<&'a str>,
+}
+
+impl<'a> Placed<'a> {
+    fn of(table: &'a TableRow, active: &'a Active) -> Self {
+        let (object_type, reason) = match active.ontology.placements.get(&table.family) {
+            Some(Placement::Backing { object_type, .. }) if table.load <= active.watermark => {
+                (Some(object_type.as_str()), None)
+            }
+            Some(Placement::RawOnly(reason)) => (None, Some(reason.explain())),
+            Some(Placement::Parked) => (None, Some("its family is parked for review")),
+            Some(Placement::Backing { .. }) | None => (None, Some("it waits for a round")),
+        };
+        Self { table, object_type, reason }
+    }
+}
+
 pub fn tables(config: &Config, out: Output) -> Result<Exit> {
-    let tables = read(config, |tx| tx.tables())?;
-    out.show(&tables, || {
+    let (tables, active) = read(config, |tx| Ok((tx.tables()?, tx.active()?)))?;
+    out.show(&tables.iter().map(|table| Placed::of(table, &active)).collect_vec(), || {
         let rows = tables.iter().map(|row| {
             let pages =
                 [row.pages.first(), row.pages.last()].into_iter().flatten().dedup().join("-");
@@ -107,6 +131,7 @@ pub fn tables(config: &Config, out: Output) -> Result<Exit> {
                 row.family.to_string(),
                 rows,
                 set_apart,
+                row.totals.as_ref().map(word).unwrap_or_default(),
                 row.caption.clone().unwrap_or_default(),
             ]
         });
@@ -117,6 +142,7 @@ pub fn tables(config: &Config, out: Output) -> Result<Exit> {
             Text("family"),
             Number("rows"),
             Number("set apart"),
+            Text("totals"),
             Text("caption"),
         ];
         table(&columns, rows, NOTHING_YET)

@@ -4,6 +4,7 @@ mod args;
 mod console;
 mod doctor;
 mod files;
+mod findings;
 mod health;
 mod ingest;
 mod listings;
@@ -118,6 +119,7 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Control(action) => health::control(config, &action, out),
         Command::Documents => listings::documents(config, out),
         Command::Tables => listings::tables(config, out),
+        Command::Findings => findings::list(config, out),
         Command::Families => listings::families(config, out),
         Command::Ontology { version } => listings::ontology(config, version, out),
         Command::Versions => listings::versions(config, out),

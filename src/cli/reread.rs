@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Exit;
-use super::ingest::{parked_line, run_through};
+use super::ingest::{follow_ups, run_through};
 use super::output::{Output, note};
 use crate::config::Config;
 use crate::model::ids::LoadSeq;
@@ -51,7 +51,7 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
     run_through(kb.clone(), queued.iter().map(|(original, _)| original.document.clone()).collect())
         .await?;
 
-    let (version, parked) = kb.catalog.read(|tx| {
+    let (version, parked, findings) = kb.catalog.read(|tx| {
         let documents = tx.documents()?.into_iter().into_group_map_by(|row| row.name.clone());
         for (Original { document, name, .. }, before) in queued {
             let row: Option<&DocumentRow> = documents.get(&name).and_then(|rows| rows.first());
@@ -65,12 +65,14 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
             };
             results.push(Reread { name, outcome, reason });
         }
-        Ok((tx.counters()?.version, tx.open_items()?.len()))
+        Ok((tx.counters()?.version, tx.open_items()?.len(), tx.findings()?.len()))
     })?;
     for Reread { name, reason, .. } in &results {
         reason.iter().for_each(|reason| note(&format!("{name}: {reason}")));
     }
-    out.show(&json!({"version": version, "parked": parked, "documents": results}), || {
+    let value =
+        json!({"version": version, "parked": parked, "findings": findings, "documents": results});
+    out.show(&value, || {
         let tallies = results.iter().counts_by(|result| result.outcome).into_iter().sorted();
         let tallies = tallies
             .map(|(outcome, n)| format!("; {n} {}", format!("{outcome:?}").to_lowercase()))
@@ -78,7 +80,7 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
         let read = count(results.len(), "document", "documents");
         [format!("{read}{tallies}. The model is at version {version}.")]
             .into_iter()
-            .chain(parked_line(parked))
+            .chain(follow_ups(parked, findings))
             .collect()
     })?;
     Ok(Exit::failed_if(results.iter().any(|result| result.outcome == Outcome::Failed)))

@@ -1,5 +1,7 @@
 //! `review`: what a steward does in the console, from a script.
 
+use std::sync::Arc;
+
 use color_eyre::eyre::{Result, eyre};
 use itertools::Itertools;
 use serde_json::json;
@@ -9,7 +11,7 @@ use super::args::{Items, ReviewCommand};
 use super::listings::{self, local_time};
 use super::output::Column::{Number, Text};
 use super::output::{Output, note, table};
-use super::{Exit, ingest};
+use super::{Exit, findings, ingest};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::review::{Action, Settlement};
@@ -28,25 +30,12 @@ pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result
         ReviewCommand::Accept(items) => return settle(&*open()?, &items, Settlement::Accept, out),
         ReviewCommand::Retire(items) => return settle(&*open()?, &items, Settlement::Retire, out),
         ReviewCommand::Keep(items) => return settle(&*open()?, &items, Settlement::Keep, out),
+        ReviewCommand::Dismiss(chosen) => return findings::dismiss(&*open()?, chosen, out),
         ReviewCommand::Reconsider { family } => {
             open()?.reconsider(&FamilyId(family))?;
             return ingest::model(config, out).await;
         }
-        ReviewCommand::Undo => {
-            let kb = open()?;
-            let input = kb.catalog.read(|tx| tx.counters())?.input;
-            let (summary, version) = undo(&kb, None)?;
-            out.show(&json!({"summary": summary, "version": version}), || {
-                vec![format!("Version {version}: {summary}")]
-            })?;
-            publish(&kb)?;
-            // What it brought back may be in no view yet.
-            let now = kb.catalog.read(|tx| tx.counters())?;
-            if now.input > input.max(now.modelled) && now.published >= version {
-                Runtime::model(kb).await?;
-            }
-            return Ok(Exit::Done);
-        }
+        ReviewCommand::Undo => return undo_latest(open()?, out).await,
         ReviewCommand::Reassign { family, to, map, note } => (
             Action::Reassign { family: FamilyId(family), to, mapping: map.into_iter().collect() },
             note,
@@ -63,6 +52,24 @@ pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result
         }
     };
     decide_each(&*open()?, [Ok(action)], &note.text, out)
+}
+
+async fn undo_latest(kb: Arc<Kb>, out: Output) -> Result<Exit> {
+    let before = kb.catalog.read(|tx| tx.counters())?;
+    let (summary, minted) = undo(&kb, None)?;
+    let version = minted.unwrap_or(before.version);
+    out.show(&json!({"summary": summary, "version": version}), || {
+        vec![format!("Version {version}: {summary}")]
+    })?;
+    if minted.is_some() {
+        publish(&kb)?;
+        // What it brought back may be in no view yet.
+        let now = kb.catalog.read(|tx| tx.counters())?;
+        if now.input > before.input.max(now.modelled) && now.published >= version {
+            Runtime::model(kb).await?;
+        }
+    }
+    Ok(Exit::Done)
 }
 
 fn list(config: &Config, out: Output) -> Result<Exit> {
@@ -98,7 +105,7 @@ fn log(config: &Config, out: Output) -> Result<Exit> {
         let rows = decisions.iter().rev().map(|decision| {
             let state = match decision.undone {
                 true => "undone",
-                false if decision.version > counters.published => "waiting",
+                false if decision.is_waiting(counters.published) => "waiting",
                 false => "published",
             };
             [

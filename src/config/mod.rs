@@ -1,5 +1,6 @@
 //! Flags, the environment and `strata.toml` become one validated value.
 
+mod packs;
 mod secret;
 mod source;
 
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 use url::Url;
 
+pub use self::packs::{PACKS_FOLDER, pack_files};
 pub use self::secret::Secret;
 pub use self::source::ConfigError;
 use self::source::Source;

@@ -85,7 +85,12 @@ pub fn undo(state: &State, through: Option<i64>) -> Plan {
         decisions.iter().map(|decision| Command::Order(Order::Undo { decision: decision.id }));
     let question = Question::command(title, commands.collect())
         .about(decisions.iter().map(|decision| format!("{} ({})", decision.summary, decision.who)))
-        .means("A new version puts back what was there, and any item that was settled reopens.");
+        .means(match decisions.iter().all(|decision| decision.is_dismissal()) {
+            true => "What was dismissed is an open finding again.",
+            false => {
+                "A new version puts back what was there, and any item that was settled reopens."
+            }
+        });
     Ok(Effect::open(question))
 }
 

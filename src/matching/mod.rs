@@ -16,7 +16,7 @@ pub(crate) mod testing;
 
 pub use cache::{Cache, Standing};
 pub use candidates::candidates;
-pub use content::{Content, Kind};
+pub use content::Kind;
 pub use index::{Index, Key};
 pub use inquiry::Inquiry;
 pub use name::{Name, is_filler, singular, words};

@@ -48,7 +48,7 @@ impl Family {
     pub fn of_document(tables: &[Table], kind: SourceKind) -> Vec<Self> {
         let mut families: Vec<Self> = Vec::new();
         for table in tables {
-            let one = Self::of_table(table, kind);
+            let one = Self { from_data: !kind.is_prose(), ..Self::of_table(table) };
             match families.iter_mut().find(|family| family.id == one.id) {
                 Some(family) => family.merge(&Self { documents: 0, ..one }),
                 None => families.push(one),
@@ -57,7 +57,8 @@ impl Family {
         families
     }
 
-    fn of_table(table: &Table, kind: SourceKind) -> Self {
+    /// As if the table were all that is known of its family.
+    pub fn of_table(table: &Table) -> Self {
         let sample = |text: &Option<String>| {
             let mut sample = Sample::default();
             text.iter().for_each(|text| sample.add(text));
@@ -72,7 +73,7 @@ impl Family {
             id: table.family(),
             columns: columns.collect(),
             headerless: table.headerless,
-            from_data: !kind.is_prose(),
+            from_data: false,
             tables: 1,
             documents: 1,
             rows: table.rows() as u64,

@@ -36,6 +36,10 @@ id! {
     MatchId(String)
 }
 id! {
+    /// The hash of a finding's document and cause.
+    FindingId(String)
+}
+id! {
     /// A review item's number.
     ItemId(i64): Copy
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{FamilyId, LoadSeq, TableId, Version};
 use super::recipe::{READER, Recipe};
+use super::table::Totals;
 
 /// Where a document is on its way into the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -75,7 +76,16 @@ pub struct DocumentRow {
 impl DocumentRow {
     /// Whether `strata reread` may make more of it.
     pub fn is_from_older_reader(&self) -> bool {
-        self.stage != Stage::Duplicate && self.recipe.is_some_and(|recipe| recipe.reader < READER)
+        self.own_recipe().is_some_and(|recipe| recipe.reader < READER)
+    }
+
+    /// Whether it was read with other packs than those of this digest.
+    pub fn has_other_vocabulary(&self, digest: Option<&str>) -> bool {
+        self.own_recipe().is_some_and(|recipe| recipe.vocabulary.as_deref() != digest)
+    }
+
+    fn own_recipe(&self) -> Option<&Recipe> {
+        self.recipe.as_ref().filter(|_| self.stage != Stage::Duplicate)
     }
 }
 
@@ -89,6 +99,7 @@ pub struct TableRow {
     pub caption: Option<String>,
     /// Totals and notes, as printed.
     pub set_apart: Vec<String>,
+    pub totals: Option<Totals>,
     #[serde(skip)]
     pub load: LoadSeq,
 }

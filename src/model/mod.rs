@@ -8,6 +8,7 @@ pub mod diff;
 pub mod edit;
 pub mod expand;
 pub mod family;
+pub mod finding;
 #[cfg(test)]
 pub mod fixtures;
 pub mod forecast;
@@ -26,6 +27,7 @@ pub mod rows;
 pub mod source;
 pub mod stats;
 pub mod succession;
+pub mod summary;
 pub mod table;
 pub mod texts;
 pub mod undo;

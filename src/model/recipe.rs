@@ -2,13 +2,36 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ids::digest;
+
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
 pub const READER: u32 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {
     pub reader: u32,
     pub ocr: Ocr,
+    /// The digest of the user's [`Packs`], if there were any.
+    #[serde(default)]
+    pub vocabulary: Option<String>,
+}
+
+impl Recipe {
+    /// This reader's, with the built-in vocabulary.
+    pub fn new(ocr: Ocr) -> Self {
+        Self { reader: READER, ocr, vocabulary: None }
+    }
+}
+
+/// The texts of a user's vocabulary packs, in the order in which they apply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Packs(pub Vec<String>);
+
+impl Packs {
+    /// None if there are none.
+    pub fn digest(&self) -> Option<String> {
+        (!self.0.is_empty()).then(|| digest(&self.0))
+    }
 }
 
 /// What became of a document's scanned pages.

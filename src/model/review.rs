@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::ids::{FamilyId, ItemId, LoadSeq, Version};
+use super::ids::{FamilyId, FindingId, ItemId, LoadSeq, Version};
 use super::ontology::{Mapping, Placement};
 
 /// The kind of change that the gate held back.
@@ -62,7 +62,7 @@ pub struct Item {
     pub reading: Option<LoadSeq>,
 }
 
-/// What a steward can do. Each is logged, mints a version, and can be undone.
+/// What a steward can do. Each is logged and can be undone, and all but a dismissal mint a version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
@@ -97,6 +97,9 @@ pub enum Action {
         from: String,
         to: String,
     },
+    Dismiss {
+        finding: FindingId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,7 +133,18 @@ pub struct Decision {
     pub who: String,
     pub at: DateTime<Utc>,
     pub note: String,
-    /// The version that it minted. It is waiting while the warehouse is at an earlier one.
+    /// The version that it minted, or for a dismissal the one that was active.
     pub version: Version,
     pub undone: bool,
+}
+
+impl Decision {
+    pub fn is_dismissal(&self) -> bool {
+        matches!(self.action, Action::Dismiss { .. })
+    }
+
+    /// Whether the warehouse, which is at version `published`, has yet to show it.
+    pub fn is_waiting(&self, published: Version) -> bool {
+        !self.is_dismissal() && self.version > published
+    }
 }

@@ -56,6 +56,7 @@ pub fn revert(
                 restore(&mut next, families, family, around.before);
             }
         }
+        Action::Dismiss { .. } => {}
     }
     next.pinned.retain(|family| {
         around.before.pinned.contains(family) || !around.after.pinned.contains(family)

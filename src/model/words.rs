@@ -1,5 +1,7 @@
 //! Small pieces of English that messages share.
 
+use serde::Serialize;
+
 /// `1 table`, `2 tables`.
 pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
     match n.try_into().unwrap_or(0) {
@@ -14,4 +16,9 @@ pub fn gist(text: &str, most: usize) -> String {
     line.char_indices()
         .nth(most)
         .map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
+}
+
+/// A plain enum's value as JSON has it: `total_differs`.
+pub fn word(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().trim_matches('"').to_owned()
 }

@@ -1,12 +1,13 @@
 //! Copies a knowledgebase as it stands at one moment, while other processes go on working.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::{Kb, originals, verify};
+use crate::config::{PACKS_FOLDER, pack_files};
 use crate::model::ids::Version;
 use crate::store::catalog::Original;
 use crate::store::kept::Kept;
@@ -66,7 +67,9 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
     drop(catalog);
 
     kept.sync()?;
+    let packs = pack_files(&kb.config.kb_folder())?;
     let finish = || {
+        packs.iter().try_for_each(|pack| copy_pack(pack, &staging.join(PACKS_FOLDER)))?;
         files::if_there(files::sync(&staging.join(WAREHOUSE_FILE).with_added_extension("wal")))?;
         [staging.join(WAREHOUSE_FILE), staging.clone()]
             .iter()
@@ -76,6 +79,13 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
     };
     finish().wrap_err_with(cannot)?;
     Ok(Backup { folder, version, documents, damage: known.into_iter().chain(damage).collect() })
+}
+
+fn copy_pack(pack: &Path, folder: &Path) -> io::Result<()> {
+    let copy = folder.join(pack.file_name().unwrap_or_default());
+    fs::create_dir_all(folder)?;
+    fs::copy(pack, &copy)?;
+    files::sync(&copy).and_then(|()| files::sync(folder))
 }
 
 /// Copies those that `into` lacks, and says which it could not.

@@ -10,6 +10,7 @@ use super::reader::Readers;
 use crate::config::Config;
 use crate::model::family::{Families, Family};
 use crate::model::ids::FamilyId;
+use crate::model::recipe::Packs;
 
 /// Two columns that mean the same thing, named by their headers as written.
 #[derive(Debug, Serialize)]
@@ -21,9 +22,9 @@ pub struct Pair {
 
 /// In the order of the source's columns.
 pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Vec<Pair>> {
-    let readers = Readers::new(config.page_timeout);
-    let both =
-        tokio::try_join!(only_family(&readers, source, "a"), only_family(&readers, target, "b"));
+    let (packs, readers) = (config.packs()?, Readers::new(config.page_timeout));
+    let read = |file, id| only_family(&readers, &packs, file, id);
+    let both = tokio::try_join!(read(source, "a"), read(target, "b"));
     readers.close().await;
     let (source, target) = both?;
     let families: Families =
@@ -47,8 +48,9 @@ pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Ve
 }
 
 /// The files may have the same columns, so each family gets an id of its own.
-async fn only_family(readers: &Readers, file: &Path, id: &str) -> Result<Family> {
-    let reading = readers.read(file).await.map_err(|cause| eyre!("{}: {cause}", file.display()))?;
+async fn only_family(readers: &Readers, packs: &Packs, file: &Path, id: &str) -> Result<Family> {
+    let reading =
+        readers.read(file, packs).await.map_err(|cause| eyre!("{}: {cause}", file.display()))?;
     match <[Family; 1]>::try_from(Family::of_document(&reading.tables, reading.kind)) {
         Ok([family]) if family.headerless => {
             bail!("{}: its table has no header to name the columns by", file.display())

@@ -19,6 +19,7 @@ use crate::coord::CoordError;
 use crate::coord::queue::{Lane, Progress, Queue};
 use crate::model::activity::{FaultSource, Level};
 use crate::model::ids::DocumentId;
+use crate::model::recipe::Packs;
 use crate::model::words::count;
 use crate::store::StoreError;
 use crate::store::catalog::Tx;
@@ -32,6 +33,8 @@ pub struct Context {
     pub kb: Arc<Kb>,
     pub options: Options,
     pub advisors: Advisors,
+    /// As they were when the process started.
+    pub packs: Packs,
     pub bell: Bell,
     pub shutdown: CancellationToken,
     /// Documents that will soon be ready to load.
@@ -49,8 +52,9 @@ pub struct Context {
 impl Context {
     /// Without `reads`, the process adopts no documents and keeps its jobs to itself.
     pub fn new(kb: Arc<Kb>, options: Options, reads: bool) -> Result<Arc<Self>> {
+        let packs = if reads { kb.config.packs()? } else { Packs::default() };
         kb.recover(reads)?;
-        kb.catalog.write(|tx| tx.resume())?;
+        kb.catalog.write(|tx| tx.keep_packs(&packs).and_then(|()| tx.resume()))?;
         originals::try_to_secure(&kb, &kb.catalog.read(|tx| tx.unsought_originals())?)?;
         let advisors = Advisors::new(&kb.config, Some(&kb.catalog))?;
         let worker = Worker::new(&kb.config, &advisors);
@@ -62,6 +66,7 @@ impl Context {
             kb,
             options,
             advisors,
+            packs,
             queue,
             worker,
             bell: Bell::default(),

@@ -63,12 +63,19 @@ pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
 }
 
 /// Reverts the latest decision, which must be `expected` if that is given, reopens its item, and
-/// brings back the readings that it let others replace. Returns what it did, and the version that it minted.
-pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
+/// brings back the readings that it let others replace. Returns what it did, and the version
+/// that it minted, which for a dismissal is none.
+pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Option<Version>)> {
     kb.catalog.write_durably(|tx| {
         let Some(decision) = tx.latest_decision()? else { bail!("there is no decision to undo") };
         if expected.is_some_and(|id| id != decision.id) {
             bail!("the latest decision is now another: {} {}", decision.who, decision.summary);
+        }
+        tx.mark_undone(decision.id)?;
+        let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
+        if decision.is_dismissal() {
+            tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
+            return Ok((summary, None));
         }
         let (base, families) = (tx.active()?, tx.families()?);
         let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
@@ -86,11 +93,10 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         {
             tx.add_input()?;
         }
-        tx.mark_undone(decision.id)?;
         tx.remember_swaps(&takeover::advance(tx, &mut ontology, base.watermark)?.swaps)?;
         let moot =
             if moot { ", which has been replaced or removed since and stays so" } else { "" };
-        let (who, summary) = (&kb.config.user, format!("undid: {}{moot}", decision.summary));
+        let summary = summary + moot;
         let next = Next {
             cause: "undo",
             author: who,
@@ -101,7 +107,7 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Version)> {
         };
         let version = mint(tx, &base, &families, &next)?;
         tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
-        Ok((summary, version))
+        Ok((summary, Some(version)))
     })
 }
 
@@ -190,6 +196,7 @@ impl Edit<'_> {
                 );
                 (Action::Alias { object_type, property, from, to }, summary)
             }
+            Action::Dismiss { .. } => bail!("a dismissal is no change to the model"),
         };
         follow_rename(self.tx, &self.items, &action, false)?;
         Ok((action, summary))

@@ -15,6 +15,7 @@ use super::reader::{self, Read, Step, Task, decode};
 use super::reread::{self, Compared};
 use super::writer::Ready;
 use super::{originals, sources};
+use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::ids::DocumentId;
 use crate::model::listing::Stage;
@@ -125,6 +126,7 @@ impl Intake {
         let stored = kb.catalog.read(|tx| tx.original(&claim.document))?;
         job.extend(reader::request(
             stored.is_none().then_some(&claim.name),
+            &self.context.packs,
             Task::Tables { ocr: true },
         ));
         if let Some(outcome) = block_in_place(|| self.fetch(claim, stored.as_ref(), &mut job))? {
@@ -147,7 +149,7 @@ impl Intake {
             Err(cause) => return Ok(Outcome::Failed(cause)),
         };
         block_in_place(|| {
-            let new = NewReading::new(reading, source_map.as_ref());
+            let new = NewReading::new(reading, source_map.as_ref(), Rules::measures);
             Ok(match reread::compare(&self.context, claim, &new)? {
                 Compared::First => Outcome::Read(new.into()),
                 Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),

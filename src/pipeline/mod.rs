@@ -9,6 +9,7 @@ mod bell;
 pub mod compare;
 mod context;
 pub mod decide;
+pub mod dismiss;
 mod intake;
 mod jobs;
 mod mint;

@@ -6,13 +6,19 @@ use super::reader::{self, Task};
 use super::{Kb, sources};
 use crate::model::activity::Level;
 use crate::model::ids::DocumentId;
+use crate::model::recipe::Packs;
 use crate::store::catalog::{Original, Tx};
 use crate::store::kept::Flaw;
 use crate::store::{Result, StoreError};
 
 /// A request to a reader, with the bytes. The error is the cause, without the document's name.
-pub(super) fn request(kb: &Kb, original: &Original, task: Task) -> Result<Vec<u8>, String> {
-    let mut request = reader::request(None, task);
+pub(super) fn request(
+    kb: &Kb,
+    original: &Original,
+    packs: &Packs,
+    task: Task,
+) -> Result<Vec<u8>, String> {
+    let mut request = reader::request(None, packs, task);
     read_into(kb, original, &mut request).map(|()| request)
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -13,9 +14,11 @@ use crate::extract::{self, Progress};
 use crate::model::address::Bounds;
 use crate::model::grid::{Extraction, SourceKind};
 use crate::model::listing::Stage;
+use crate::model::recipe::Packs;
 use crate::model::source::{CellKey, SourceMap};
 use crate::model::table::Reading;
 use crate::tidy::tidy;
+use crate::vocabulary::{Pack, Vocabulary};
 
 pub const ROLE: &str = "read";
 /// Several times what the largest file within the limits needs.
@@ -25,6 +28,8 @@ const MEMORY_LIMIT: u64 = 6 << 30;
 #[derive(Serialize, Deserialize)]
 struct Request<'a> {
     name: &'a str,
+    /// They travel with the request, since a worker may be on another machine.
+    packs: Packs,
     task: Task,
 }
 
@@ -68,16 +73,21 @@ impl Readers {
     }
 
     /// A file's grids, as printed. The error is the cause, without the file's name.
-    pub async fn extract(&self, file: &Path) -> Result<Extraction, String> {
-        self.read_file(file, Task::Grids).await
+    pub async fn extract(&self, file: &Path, packs: &Packs) -> Result<Extraction, String> {
+        self.read_file(file, packs, Task::Grids).await
     }
 
-    pub async fn read(&self, file: &Path) -> Result<Reading, String> {
-        self.read_file(file, Task::Tables { ocr: true }).await.map(|read: Read| read.reading)
+    pub async fn read(&self, file: &Path, packs: &Packs) -> Result<Reading, String> {
+        self.read_file(file, packs, Task::Tables { ocr: true }).await.map(|read: Read| read.reading)
     }
 
-    async fn read_file<T: DeserializeOwned>(&self, file: &Path, task: Task) -> Result<T, String> {
-        let mut request = request(Some(&file.to_string_lossy()), task);
+    async fn read_file<T: DeserializeOwned>(
+        &self,
+        file: &Path,
+        packs: &Packs,
+        task: Task,
+    ) -> Result<T, String> {
+        let mut request = request(Some(&file.to_string_lossy()), packs, task);
         sources::read_into(file, &mut request)?;
         self.ask(&request).await
     }
@@ -99,29 +109,24 @@ impl Readers {
 
 /// The start of a request. The file's bytes follow it. A name lets the reader refuse a failed
 /// download, so bytes that have been read before go without one: their file may have been renamed.
-pub(super) fn request(name: Option<&str>, task: Task) -> Vec<u8> {
-    encode(&Request { name: name.unwrap_or_default(), task })
+pub(super) fn request(name: Option<&str>, packs: &Packs, task: Task) -> Vec<u8> {
+    encode(&Request { name: name.unwrap_or_default(), packs: packs.clone(), task })
 }
 
 /// The child's whole life.
 pub fn serve() {
     child::serve(MEMORY_LIMIT, |mut bytes, report| {
-        let Ok((Request { name, task }, file)) = postcard::take_from_bytes(&bytes) else {
+        let Ok((Request { name, packs, task }, file)) = postcard::take_from_bytes(&bytes) else {
             return encode(&Err::<(), _>("the request was garbled"));
         };
         let (name, header) = (name.to_owned(), bytes.len() - file.len());
         bytes.drain(..header);
         failpoint::reach("parse", &name);
-        let file = File { name, bytes, report };
-        match task {
-            Task::Grids => encode(&file.extract(true)),
-            Task::Tables { ocr } => encode(&file.read(ocr, |kind| kind == SourceKind::Pdf)),
-            Task::Locate { ocr, key } => {
-                encode(&file.read(ocr, |_| true).map(|read| read.source_map?.locate(&key)))
-            }
-            Task::Picture { page, marked } => encode(
-                &extract::picture(file.bytes, page, marked).map_err(|cause| cause.to_string()),
-            ),
+        let file = File { name, bytes, vocabulary: packs.digest(), report };
+        match packs.0.iter().map(|text| Pack::parse(text)).try_collect::<_, Vec<_>, _>() {
+            Ok(added) if added.is_empty() => file.answer(task),
+            Ok(added) => Vocabulary::with(&added).apply(|| file.answer(task)),
+            Err(cause) => encode(&Err::<(), _>(format!("one of its packs is refused at {cause}"))),
         }
     });
 }
@@ -130,10 +135,25 @@ pub fn serve() {
 struct File<'a> {
     name: String,
     bytes: Vec<u8>,
+    /// The digest of the packs that are in force.
+    vocabulary: Option<String>,
     report: &'a (dyn Fn(&[u8]) + Sync),
 }
 
 impl File<'_> {
+    fn answer(self, task: Task) -> Vec<u8> {
+        match task {
+            Task::Grids => encode(&self.extract(true)),
+            Task::Tables { ocr } => encode(&self.read(ocr, |kind| kind == SourceKind::Pdf)),
+            Task::Locate { ocr, key } => {
+                encode(&self.read(ocr, |_| true).map(|read| read.source_map?.locate(&key)))
+            }
+            Task::Picture { page, marked } => encode(
+                &extract::picture(self.bytes, page, marked).map_err(|cause| cause.to_string()),
+            ),
+        }
+    }
+
     fn extract(self, ocr: bool) -> Result<Extraction, String> {
         let pages = AtomicU32::new(0);
         let progress = |Progress { done, total, ocr }| {
@@ -147,7 +167,7 @@ impl File<'_> {
     }
 
     fn read(self, ocr: bool, is_mapped: impl Fn(SourceKind) -> bool) -> Result<Read, String> {
-        let report = self.report;
+        let (report, vocabulary) = (self.report, self.vocabulary.clone());
         let extraction = self.extract(ocr)?;
         report(&encode(&Step {
             stage: Stage::Tidy,
@@ -155,7 +175,8 @@ impl File<'_> {
             total: extraction.pages,
         }));
         let grids = is_mapped(extraction.kind).then(|| extraction.grids.clone());
-        let reading = tidy(extraction);
+        let mut reading = tidy(extraction);
+        reading.recipe.vocabulary = vocabulary;
         Ok(Read { source_map: grids.map(|grids| SourceMap::new(grids, &reading)), reading })
     }
 }

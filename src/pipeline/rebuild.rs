@@ -99,10 +99,10 @@ struct Rebuild<'k> {
 impl Rebuild<'_> {
     /// Brings the new file to one moment of the catalog, and returns that moment's counters.
     async fn catch_up(&mut self) -> Result<Counters> {
-        let (counters, readings, families, published) = self.kb.catalog.read(|tx| {
+        let (counters, readings, set_apart, families, published) = self.kb.catalog.read(|tx| {
             let counters = tx.counters()?;
             let published = tx.version(counters.published)?.unwrap_or_default();
-            Ok((counters, tx.readings()?, tx.families()?, published))
+            Ok((counters, tx.readings()?, tx.set_apart()?, tx.families()?, published))
         })?;
         let mut due: BTreeMap<_, _> =
             readings.into_iter().map(|reading| (reading.load, reading)).collect();
@@ -132,6 +132,7 @@ impl Rebuild<'_> {
         self.done.extend(done);
         self.aside.write(|warehouse| {
             warehouse.restore(&batch)?;
+            warehouse.restate_set_apart(&set_apart)?;
             warehouse.align(&[], &families, counters.applied)?;
             warehouse.publish(&published, || Ok(()))?;
             warehouse.annotate(&families.into_values().collect_vec())?;
@@ -195,8 +196,9 @@ impl Rebuild<'_> {
         };
         let ocr = reading.recipe.ocr != Ocr::Absent;
         let secured = originals::secure(self.kb, &original)?;
+        let packs = self.kb.catalog.read(|tx| tx.packs_of(&reading.recipe))?;
         let request = match secured
-            .and_then(|()| originals::request(self.kb, &original, Task::Tables { ocr }))
+            .and_then(|()| originals::request(self.kb, &original, &packs, Task::Tables { ocr }))
         {
             Ok(request) => request,
             Err(cause) => return Ok(Err(cause)),

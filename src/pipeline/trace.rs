@@ -97,12 +97,12 @@ fn raw_column(family: &Family, ontology: &Ontology, name: &str) -> Option<String
 
 async fn ask<T: DeserializeOwned>(kb: &Kb, reading: &StoredReading, task: Task) -> Result<T> {
     let name = &reading.showing.name;
-    let original = kb
+    let (original, packs) = kb
         .catalog
-        .read(|tx| tx.original(&reading.document))?
-        .ok_or_else(|| eyre!("{name} has been removed"))?;
-    let request =
-        originals::request(kb, &original, task).map_err(|cause| eyre!("{name}: {cause}"))?;
+        .read(|tx| Ok((tx.original(&reading.document)?, tx.packs_of(&reading.recipe)?)))?;
+    let original = original.ok_or_else(|| eyre!("{name} has been removed"))?;
+    let request = originals::request(kb, &original, &packs, task)
+        .map_err(|cause| eyre!("{name}: {cause}"))?;
     let readers = Readers::new(kb.config.page_timeout);
     let answer = readers.ask(&request).await;
     readers.close().await;

@@ -28,11 +28,12 @@ pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
     if !due {
         return Ok(None);
     }
-    let (counters, active, intent) = kb.catalog.write_durably(|tx| -> Result<_> {
+    let (counters, active, intent, restated) = kb.catalog.write_durably(|tx| -> Result<_> {
         let active = tx.active()?;
         let intent = tx.intend(tx.plan_upkeep(&active.ontology)?)?;
-        Ok((tx.counters()?, active, intent))
+        Ok((tx.counters()?, active, intent, tx.restated_set_apart()?))
     })?;
+    warehouse.restate_set_apart(&restated)?;
     if intent.is_some() || (active.version, &active.digest) != (stamp.version, &stamp.ontology) {
         failpoint::reach("intent", "upkeep");
         let rearrange =

@@ -33,7 +33,7 @@ use self::long::Scales;
 use self::values::{Habits, Survey};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, Grid, SourceKind};
-use crate::model::recipe::{READER, Recipe};
+use crate::model::recipe::Recipe;
 use crate::model::table::{Reading, Table};
 
 /// Who a file was laid out for.
@@ -88,7 +88,7 @@ pub fn tidy(extraction: Extraction) -> Reading {
             .into_iter()
             .chain(context.warnings.into_iter().unique().map(Diagnostic::remark))
             .collect(),
-        recipe: Recipe { reader: READER, ocr },
+        recipe: Recipe::new(ocr),
     }
 }
 

@@ -11,13 +11,16 @@ mod commands;
 // Only a debug build has the failpoints that these crash at.
 #[cfg(debug_assertions)]
 mod crashes;
+mod findings;
 mod formats;
 mod ingest;
 mod readings;
 mod review;
+mod set_apart;
 mod source;
 mod stores;
 mod storms;
 mod terminals;
 mod users;
+mod vocabulary;
 mod workers;

@@ -166,7 +166,7 @@ fn a_moved_or_copied_and_deleted_folder_is_the_same_files() {
 fn a_rereading_that_changes_nothing_mints_nothing_and_needs_no_file() {
     let kb = stocked();
     fs::remove_file(kb.path("stock.csv")).unwrap();
-    let done = json!({"version": 2, "parked": 0, "documents": [{"name": "stock.csv", "outcome": "unchanged", "reason": null}]});
+    let done = json!({"version": 2, "parked": 0, "findings": 0, "documents": [{"name": "stock.csv", "outcome": "unchanged", "reason": null}]});
     assert_eq!(kb.json(&["reread", "stock.csv"]), done);
     assert!(kb.fail(1, &["reread", "ghost.csv"]).contains("there is no document ghost.csv"));
 }

@@ -87,3 +87,8 @@ pub fn ingest_misread(kb: &Kb, name: &str, real: &str, misread: &str) {
     );
     kb.catalog().execute_batch(&sql).unwrap();
 }
+
+/// Four deliveries that cost 960.50 in all, and under them a row with this label and amount.
+pub fn deliveries(label: &str, amount: &str) -> String {
+    format!("Port,Freight\nCork,120.25\nRiga,310.00\nBari,95.75\nOslo,434.50\n{label},{amount}\n")
+}

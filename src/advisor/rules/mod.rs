@@ -20,11 +20,12 @@ use std::collections::BTreeMap;
 
 use super::{Advice, Advisor, Synthesis, prompt};
 use crate::config::TokenLimits;
-use crate::model::family::Family;
+use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Description, Snapshot};
+use crate::model::profile::{Description, Role, Snapshot};
 use crate::model::proposal::Brief;
+use crate::model::table::Table;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
@@ -38,6 +39,13 @@ impl Rules {
     /// Costs nothing, and so can be asked again whenever the family's rows change.
     pub fn description(family: &Family) -> Description {
         describe::describe(family)
+    }
+
+    /// The names of a table's columns of amounts, going by that table alone.
+    pub fn measures(table: &Table) -> Vec<String> {
+        let family = Family::of_table(table);
+        let is_measure = |column: &&FamilyColumn| roles::role(column, &family) == Role::Measure;
+        family.columns.iter().filter(is_measure).map(|column| column.name.clone()).collect()
     }
 
     pub fn new(limits: TokenLimits) -> Self {

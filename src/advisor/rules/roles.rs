@@ -1,6 +1,6 @@
 //! What each column does in its table.
 
-use crate::matching::{Content, Kind, Name};
+use crate::matching::{Kind, Name};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::profile::Role;
 use crate::model::stats::ColumnStats;
@@ -26,6 +26,8 @@ const UNIT_WORDS: &str = "hour day week month cent kilometre km kg share percent
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
 const LARGEST_ORDINAL: f64 = 200.0;
+/// Numbering may skip a few. Counts fill much less of their range.
+const RUN_SHARE: f64 = 0.75;
 
 /// The place of a column in the long form that tidying gives a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,24 +84,50 @@ fn is_small(stats: &ColumnStats) -> bool {
     stats.range.is_some_and(|(_, most)| most < LARGEST_ORDINAL)
 }
 
+/// Whether its whole numbers leave few gaps, as 1, 2, 3 and 5 do.
+fn is_run(stats: &ColumnStats) -> bool {
+    let fills = |(least, most)| stats.sample.distinct() as f64 >= (most - least + 1.0) * RUN_SHARE;
+    stats.range.is_some_and(fills)
+}
+
+/// Whether its numbers all have as many digits, as years and issued numbers do.
+fn is_of_one_width(stats: &ColumnStats) -> bool {
+    stats.range.is_some_and(|(least, _)| least >= 10_f64.powi(i32::from(stats.digits) - 1))
+}
+
+/// `Point` over 3, 9 and 14 ranks, and so does `Points` over 1, 2 and 3. `Points` over 3, 9 and 14 counts.
+fn could_rank(FamilyColumn { name, stats, .. }: &FamilyColumn) -> bool {
+    is_small(stats) && (!is_count(name) || is_run(stats))
+}
+
+/// `No. of` counts whatever follows. A bare `Number` over 150, 40 and 8 counts too, but not one
+/// over 1, 2 and 3, or over 4711 and 5120.
+fn is_tally(FamilyColumn { name: printed, stats, .. }: &FamilyColumn, name: &Name) -> bool {
+    let is_issued = is_run(stats) || is_of_one_width(stats) && !is_small(stats);
+    let is_bare = name.terms().all(|term| ["number", "total"].contains(&term));
+    let says_of = name.terms().next() == Some("number") && printed.split('_').nth(1) == Some("of");
+    says_of || name.mentions("number") && is_bare && !is_issued
+}
+
 fn plain_role(column: &FamilyColumn) -> Role {
-    let (name, content) = (Name::new(&column.name), Content::new(&column.stats));
+    let (name, stats) = (Name::new(&column.name), &column.stats);
     let ends_in = |words: &str| {
         name.terms().next_back().is_some_and(|last| words.split(' ').any(|word| word == last))
     };
-    let stats = &column.stats;
-    match content.kind {
+    let is_prose = stats.chars as f64 > LONGEST_LABEL * stats.filled() as f64;
+    match Kind::of(stats) {
         Kind::Time => Role::Temporal,
-        Kind::Number if stats.unit.is_some() => Role::Measure,
+        Kind::Number if stats.unit.is_some() || is_tally(column, &name) => Role::Measure,
         _ if ends_in(IDENTIFIER_WORDS) || stats.codes > stats.texts => Role::Identifier,
         Kind::Number if stats.scale == 0 && ends_in(NUMBERED_WORDS) && !is_count(&column.name) => {
             Role::Identifier
         }
-        Kind::Number if is_small(stats) && ends_in(ORDINAL_WORDS) => Role::Label,
+        Kind::Number if ends_in(ORDINAL_WORDS) && could_rank(column) => Role::Label,
         Kind::Number if stats.scale > 0 || is_count(&column.name) => Role::Measure,
-        _ if ends_in(TIME_WORDS) && content.length <= LONGEST_LABEL => Role::Temporal,
+        Kind::Number if !is_small(stats) && !is_of_one_width(stats) => Role::Measure,
+        _ if ends_in(TIME_WORDS) && !is_prose => Role::Temporal,
         Kind::Number => Role::Measure,
-        _ if content.length > LONGEST_LABEL || ends_in(NOTE_WORDS) => Role::Note,
+        _ if is_prose || ends_in(NOTE_WORDS) => Role::Note,
         Kind::Text | Kind::Empty => Role::Label,
     }
 }
@@ -143,6 +171,14 @@ mod tests {
             ("fiscal_year", "2020|2021", Role::Temporal),
             ("hours_per_week", "38|40", Role::Measure),
             ("number_of_beds", "12|40", Role::Measure),
+            ("no_of", "150|8", Role::Measure),
+            ("number_of_orders", "1|2", Role::Measure),
+            ("number", "150|40|8", Role::Measure),
+            ("no", "1|2|3|5", Role::Identifier),
+            ("num", "4711|5120", Role::Identifier),
+            ("points", "3|9|14", Role::Measure),
+            ("pay_points", "1|2|3", Role::Label),
+            ("last_year", "850|1240", Role::Measure),
             ("opened", "2020-01-31|2020-02-29", Role::Temporal),
             ("comments", "late|paid twice", Role::Note),
         ];

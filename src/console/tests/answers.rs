@@ -94,6 +94,7 @@ fn tables(family: &FamilyId, count: u64) -> Vec<TableRow> {
         rows: 48,
         caption: Some("Rates of pay".into()),
         set_apart: Vec::new(),
+        totals: None,
         load: LoadSeq(1),
     };
     (0..count).map(table).collect()

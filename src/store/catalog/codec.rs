@@ -7,9 +7,13 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
-use crate::model::ids::{DocumentId, FamilyId, ItemId, LoadSeq, MatchId, TableId, Version};
+use crate::model::ids::{
+    DocumentId, FamilyId, FindingId, ItemId, LoadSeq, MatchId, TableId, Version,
+};
 use crate::model::listing::Stage;
 use crate::model::succession::Ruling;
+use crate::model::table::Totals;
+use crate::model::words::word;
 
 pub struct Json<T>(pub T);
 
@@ -85,14 +89,14 @@ macro_rules! stored_as_inner {
         }
     )*};
 }
-stored_as_inner!(DocumentId, TableId, FamilyId, MatchId, ItemId, Version, LoadSeq);
+stored_as_inner!(DocumentId, TableId, FamilyId, FindingId, MatchId, ItemId, Version, LoadSeq);
 
 /// Plain enums are stored as their serde names.
 macro_rules! stored_as_word {
     ($($word:ty),*) => {$(
         impl ToSql for $word {
             fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
-                to_json(self)?.trim_matches('"').to_sql(slot)
+                word(self).as_str().to_sql(slot)
             }
         }
 
@@ -104,4 +108,4 @@ macro_rules! stored_as_word {
         }
     )*};
 }
-stored_as_word!(Stage, Ruling, Mode, Phase, Outcome, Level, FaultSource);
+stored_as_word!(Stage, Ruling, Totals, Mode, Phase, Outcome, Level, FaultSource);

@@ -13,12 +13,15 @@ use serde::{Deserialize, Serialize};
 use super::Tx;
 use super::codec::Json;
 use super::readings::Showing;
+use super::set_apart::TableApart;
 use crate::model::activity::Level;
+use crate::model::diagnostic::Diagnostic;
 use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
 use crate::model::recipe::{Ocr, Recipe};
 use crate::model::succession::Succession;
-use crate::model::table::SetApart;
+use crate::model::summary::ColumnSummary;
+use crate::model::table::{SetApart, Totals};
 use crate::model::words::count;
 use crate::store::Result;
 
@@ -74,6 +77,8 @@ pub struct Loaded {
     pub showing: Showing,
     pub tables: Vec<LoadedTable>,
     pub(super) warnings: Vec<String>,
+    #[serde(default)]
+    pub(super) findings: Vec<Diagnostic>,
     #[serde(default = "first_recipe")]
     pub(super) recipe: Recipe,
     #[serde(default)]
@@ -81,7 +86,7 @@ pub struct Loaded {
 }
 
 fn first_recipe() -> Recipe {
-    Recipe { reader: 1, ocr: Ocr::Unneeded }
+    Recipe { reader: 1, ..Recipe::new(Ocr::Unneeded) }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -96,6 +101,20 @@ pub struct LoadedTable {
     pub(super) set_apart: Vec<SetApart>,
     #[serde(default)]
     pub(super) digest: Option<String>,
+    #[serde(default)]
+    pub(super) totals: Option<Totals>,
+    #[serde(default)]
+    pub(super) summary: Vec<ColumnSummary>,
+}
+
+impl Loaded {
+    pub fn set_apart(&self) -> impl Iterator<Item = TableApart> {
+        self.tables.iter().enumerate().map(|(position, table)| TableApart {
+            load: self.load,
+            table: TableId::of(&self.document, position),
+            rows: table.set_apart.clone(),
+        })
+    }
 }
 
 impl Intent {
@@ -198,43 +217,26 @@ impl Tx<'_> {
     }
 
     fn complete_load(&self, loaded: &Loaded, input: i64) -> Result<()> {
-        let Loaded { document, load, title, pages, showing, tables, warnings, recipe, succession } =
-            loaded;
+        let Loaded { document, load, title, pages, showing, tables, warnings, recipe, .. } = loaded;
         let Showing { name, path, shown, tag } = showing;
         let rows: u64 = tables.iter().map(|table| table.rows).sum();
         self.run(
-            "INSERT INTO readings (load, document, recipe, input, title, pages, tables, rows, warnings, shown, name, path, tag, succession)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO readings (load, document, recipe, input, title, pages, tables, rows, warnings, shown, name, path, tag, succession, findings)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 load, document, Json(recipe), input, title, pages, tables.len(), rows, Json(warnings),
-                shown, name, path.as_bytes(), tag, succession.as_ref().map(Json)
+                shown, name, path.as_bytes(), tag, loaded.succession.as_ref().map(Json), Json(&loaded.findings)
             ],
         )?;
         for (position, table) in tables.iter().enumerate() {
-            let LoadedTable { family, held, pages, rows, caption, section, set_apart, digest } =
-                table;
-            let id = TableId::of(document, position);
-            self.run(
-                "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    load,
-                    id,
-                    family,
-                    Json(pages),
-                    rows,
-                    caption,
-                    section,
-                    Json(set_apart),
-                    digest,
-                    held
-                ],
-            )?;
-            self.note_reader(family, recipe.reader)?;
+            self.add_table(*load, &TableId::of(document, position), table)?;
+            self.note_reader(&table.family, recipe.reader)?;
         }
         let superseded = self.latest_reading(document)?.is_some();
         self.finish_document(document, *load, *pages)?;
         if recipe.reader == first_recipe().reader {
             self.run("UPDATE documents SET kept = NULL WHERE id = ?", [document])?;
+            self.restate_set_apart(*load)?;
         }
         if *shown && self.predecessors(document, *load)?.is_empty() {
             self.run("UPDATE paths SET shown = ? WHERE wanted = ?", params![load, document])?;
@@ -249,6 +251,20 @@ impl Tx<'_> {
         warnings.iter().try_for_each(|warning| {
             self.log(Level::Warning, "document", &format!("{name}: {warning}"))
         })
+    }
+
+    fn add_table(&self, load: LoadSeq, id: &TableId, table: &LoadedTable) -> Result<()> {
+        let LoadedTable { family, held, pages, rows, caption, section, digest, totals, .. } = table;
+        let (pages, set_apart, summary) =
+            (Json(pages), Json(&table.set_apart), Json(&table.summary));
+        self.run(
+            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                load, id, family, pages, rows, caption, section, set_apart, digest, held, totals,
+                summary
+            ],
+        )
+        .map(drop)
     }
 
     /// The numbers of the last intent that was taken on, and the last that was recorded. The

@@ -88,8 +88,8 @@ impl Tx<'_> {
             {
                 intent.arranged.extend(arrange(earlier, hidden(earlier), &BTreeSet::new()));
             }
-            let tables = itertools::izip!(&reading.tables, families, &new.digests);
-            let tables = tables.map(|(table, family, digest)| LoadedTable {
+            let tables = itertools::izip!(&reading.tables, families, &new.digests, &new.summaries);
+            let tables = tables.map(|(table, family, digest, summary)| LoadedTable {
                 held: !in_sight.contains(&family),
                 family,
                 pages: table.pages(),
@@ -98,6 +98,8 @@ impl Tx<'_> {
                 section: table.section.clone(),
                 set_apart: table.set_apart.clone(),
                 digest: Some(digest.clone()),
+                totals: table.totals,
+                summary: summary.clone(),
             });
             intent.loaded.push(Loaded {
                 document: document.clone(),
@@ -107,7 +109,8 @@ impl Tx<'_> {
                 showing: Showing { shown, ..due },
                 tables: tables.collect(),
                 warnings: reading.warnings(),
-                recipe: reading.recipe,
+                findings: new.findings(),
+                recipe: reading.recipe.clone(),
                 succession: new.succession.clone(),
             });
             self.save_source_map(load, new)?;

@@ -12,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::Tx;
 use super::codec::Json;
 use super::documents::Claim;
+use crate::model::diagnostic::Diagnostic;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::listing::TableRow;
 use crate::model::recipe::Recipe;
 use crate::model::source::SourceMap;
 use crate::model::succession::Succession;
+use crate::model::summary::ColumnSummary;
 use crate::model::table::{Reading, SetApart, Table};
 use crate::store::Result;
 
@@ -24,8 +26,9 @@ use crate::store::Result;
 #[derive(Debug)]
 pub struct NewReading {
     pub reading: Reading,
-    /// One for each table.
+    /// One for each table, as are the summaries.
     pub digests: Vec<String>,
+    pub(super) summaries: Vec<Vec<ColumnSummary>>,
     /// How it differs from the reading of the same bytes that it is to replace.
     pub(super) succession: Option<Succession>,
     source_map: Option<Vec<u8>>,
@@ -76,7 +79,13 @@ pub struct StoredTable {
 }
 
 impl NewReading {
-    pub fn new(reading: Reading, source_map: Option<&SourceMap>) -> Self {
+    /// `measures` names a table's columns of amounts.
+    pub fn new(
+        reading: Reading,
+        source_map: Option<&SourceMap>,
+        measures: impl Fn(&Table) -> Vec<String>,
+    ) -> Self {
+        let summarise = |table| ColumnSummary::of_table(table, &measures(table));
         let pack = |map| {
             let mut packed = BufWriter::new(DeflateEncoder::new(Vec::new(), Compression::fast()));
             serde_json::to_writer(&mut packed, map).ok()?;
@@ -84,6 +93,7 @@ impl NewReading {
         };
         Self {
             digests: reading.tables.iter().map(Table::digest).collect(),
+            summaries: reading.tables.iter().map(summarise).collect(),
             source_map: source_map.and_then(pack),
             succession: None,
             reading,
@@ -92,6 +102,10 @@ impl NewReading {
 
     pub fn succeeding(self, succession: Succession) -> Self {
         Self { succession: Some(succession), ..self }
+    }
+
+    pub(super) fn findings(&self) -> Vec<Diagnostic> {
+        self.reading.diagnostics.iter().filter(|one| one.kind.is_some()).cloned().collect()
     }
 }
 
@@ -176,7 +190,8 @@ impl Tx<'_> {
         self.all(sql, [family], |row| Ok((stored_table(row)?, row.get("name")?)))
     }
 
-    /// Ends a claim whose reading came out the same as the stored one, which takes on its recipe.
+    /// Ends a claim whose reading came out the same as the stored one, which takes on its recipe,
+    /// and all that it says beside its rows.
     pub fn confirm_reading(
         &self,
         claim: &Claim,
@@ -184,16 +199,20 @@ impl Tx<'_> {
         new: &NewReading,
     ) -> Result<()> {
         let Reading { recipe, tables, .. } = &new.reading;
-        let warnings = new.reading.warnings();
-        let sql = "UPDATE readings SET recipe = ?, warnings = ? WHERE load = ?";
+        let (warnings, findings) = (Json(new.reading.warnings()), Json(new.findings()));
+        let sql = "UPDATE readings SET recipe = ?, warnings = ?, findings = ? WHERE load = ?";
         if !self.holds(claim)?
-            || self.run(sql, params![Json(recipe), Json(warnings), stored.load])? == 0
+            || self.run(sql, params![Json(recipe), warnings, findings, stored.load])? == 0
         {
             return Ok(());
         }
-        for (old, table, digest) in itertools::izip!(&stored.tables, tables, &new.digests) {
-            let sql = "UPDATE tables SET digest = ?, set_apart = ? WHERE load = ? AND id = ?";
-            self.run(sql, params![digest, Json(&table.set_apart), stored.load, old.id])?;
+        for (old, table, digest, summary) in
+            itertools::izip!(&stored.tables, tables, &new.digests, &new.summaries)
+        {
+            let sql =
+                "UPDATE tables SET digest = ?, totals = ?, summary = ? WHERE load = ? AND id = ?";
+            self.run(sql, params![digest, table.totals, Json(summary), old.load, old.id])?;
+            self.replace_set_apart(old, &table.set_apart)?;
             self.note_reader(&old.family, recipe.reader)?;
         }
         self.save_source_map(stored.load, new)?;
@@ -264,7 +283,7 @@ fn stored_table(row: &Row<'_>) -> rusqlite::Result<StoredTable> {
 }
 
 const TABLES: &str =
-    "SELECT t.id || r.tag, r.name, t.pages, t.family, t.rows, t.caption, t.set_apart, load
+    "SELECT t.id || r.tag, r.name, t.pages, t.family, t.rows, t.caption, t.set_apart, load, t.totals
                       FROM tables t JOIN readings r USING (load) WHERE NOT t.held";
 
 fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
@@ -277,5 +296,6 @@ fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
         caption: row.get(5)?,
         set_apart: Json::<Vec<SetApart>>::get(row, 6)?.into_iter().map(|row| row.text).collect(),
         load: row.get(7)?,
+        totals: row.get(8)?,
     })
 }

@@ -7,6 +7,7 @@ use duckdb::types::{ToSqlOutput, ValueRef};
 use duckdb::{Appender, ToSql, appender_params_from_iter, params};
 use itertools::Itertools;
 
+use super::set_apart::CELLS;
 use super::sql::{
     PROVENANCE, held_relation, identifier, literal, printed, raw_relation, raw_table,
 };
@@ -56,6 +57,9 @@ impl Warehouse {
                     .map(|one| (one.load, &one.document, &one.title, one.pages, &one.showing)),
             )?;
             self.append(arrivals, known)?;
+            self.append_set_apart(
+                &intent.loaded.iter().flat_map(|one| one.set_apart()).collect_vec(),
+            )?;
             failpoint::reach("append", "");
             Ok(())
         });
@@ -77,7 +81,7 @@ impl Warehouse {
                 emptier.extend(with_held.clone());
                 let relations =
                     families.iter().map(raw_relation).chain(with_held.map(held_relation));
-                for relation in relations.chain(["_documents".to_owned()]) {
+                for relation in relations.chain(["_documents", CELLS].map(str::to_owned)) {
                     self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
                 }
             }

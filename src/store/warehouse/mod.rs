@@ -11,6 +11,7 @@ mod publish;
 mod query;
 mod read_back;
 mod restore;
+mod set_apart;
 mod snapshot;
 mod sql;
 mod statements;
@@ -50,6 +51,13 @@ const FORMAT_1: &str = "
 const FORMAT_2: &str = "
     CREATE SCHEMA IF NOT EXISTS held;
     ALTER TABLE _views ADD COLUMN commented BOOLEAN DEFAULT true;
+    CREATE SCHEMA IF NOT EXISTS apart;
+    CREATE TABLE apart.cells (
+        _load BIGINT, _page INTEGER, _table VARCHAR, kind VARCHAR, label VARCHAR, column_name VARCHAR, value VARCHAR);
+    CREATE VIEW _set_apart AS
+        SELECT _document, _page, _table, kind, label, column_name, value
+        FROM apart.cells JOIN _documents USING (_load);
+    COMMENT ON VIEW _set_apart IS 'A row per cell of the totals, notes and headings that are in no table''s rows';
 ";
 
 /// The open warehouse, as the gatekeeper lends it for one hold.

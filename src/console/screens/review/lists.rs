@@ -77,7 +77,7 @@ impl Listing for DecisionList {
         let (theme, version) = (look.theme, decision.version);
         let state = if decision.undone {
             theme.muted("○ undone")
-        } else if look.state.kb.published < version {
+        } else if decision.is_waiting(look.state.kb.published) {
             theme.warning(format!("◐ v{version} waiting"))
         } else {
             theme.good(format!("✓ v{version}"))

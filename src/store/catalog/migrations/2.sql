@@ -21,7 +21,9 @@ CREATE TABLE readings (
     succession TEXT,              -- JSON: how it differs from an earlier reading of the same bytes
     ruling     TEXT,              -- on that difference: parked, admitted or kept
     reason     TEXT,              -- why it has not taken over
-    lost       INTEGER NOT NULL DEFAULT 0    -- a rebuild went on without its rows
+    lost       INTEGER NOT NULL DEFAULT 0,   -- a rebuild went on without its rows
+    findings   TEXT    NOT NULL DEFAULT '[]',  -- JSON: its diagnostics that have a kind
+    restated   INTEGER NOT NULL DEFAULT 0    -- the chore that copies its set-apart rows afresh
 );
 CREATE INDEX readings_document ON readings (document);
 
@@ -34,6 +36,16 @@ SELECT load, id,
        input, title, pages, tables, rows, warnings, 1, name,
        coalesce((SELECT path FROM paths WHERE name = d.name), x'')
 FROM documents d WHERE stage = 'done';
+
+-- Format 1's warehouse had no set-apart rows.
+UPDATE kb SET chores = chores + 1 WHERE EXISTS (SELECT 1 FROM readings);
+UPDATE readings SET restated = (SELECT chores FROM kb);
+
+-- Users' vocabulary packs, by the digest that a recipe names.
+CREATE TABLE packs (
+    digest TEXT PRIMARY KEY,
+    texts  TEXT NOT NULL  -- JSON
+);
 
 -- A PDF's grids and addresses, as deflated JSON. Other files are read again when asked.
 CREATE TABLE source_maps (
@@ -52,7 +64,9 @@ CREATE TABLE tables (
     section   TEXT,
     set_apart TEXT    NOT NULL,  -- JSON
     digest    TEXT,              -- of its rows; format 1 kept none
-    held      INTEGER NOT NULL DEFAULT 0  -- its rows are out of sight, in the schema `held`
+    held      INTEGER NOT NULL DEFAULT 0,  -- its rows are out of sight, in the schema `held`
+    totals    TEXT,              -- agree or differ
+    summary   TEXT    NOT NULL DEFAULT '[]'  -- JSON: the kinds of value in each column
 );
 INSERT INTO tables (load, id, family, pages, rows, caption, section, set_apart)
 SELECT d.load, t.id, t.family, t.pages, t.rows, t.caption, t.section, t.set_apart

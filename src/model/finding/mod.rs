@@ -1,0 +1,68 @@
+//! Findings: where what Strata serves may differ from the page. Some come from a reading, and
+//! the others from what the active version makes of its tables.
+
+mod served;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+pub use self::served::SummarisedTable;
+use super::diagnostic::{Diagnostic, FindingKind};
+use super::ids::{DocumentId, FindingId, TableId, digest};
+use super::ontology::Ontology;
+use super::words::word;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// The same for as long as the document's bytes and the cause are.
+    pub id: FindingId,
+    pub kind: FindingKind,
+    /// The document's name.
+    pub document: String,
+    /// The first page and table that it touches.
+    pub page: Option<u32>,
+    pub table: Option<TableId>,
+    pub message: String,
+}
+
+/// What is kept of a reading, to work out its findings.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub document: DocumentId,
+    pub name: String,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Empty until a version covers the reading.
+    pub tables: Vec<SummarisedTable>,
+}
+
+impl Evidence {
+    pub fn findings(&self, ontology: &Ontology) -> Vec<Finding> {
+        self.of_reading().chain(served::findings(self, ontology)).collect()
+    }
+
+    fn of_reading(&self) -> impl Iterator<Item = Finding> {
+        // A table's position may shift in a new reading, so like findings are told apart by count.
+        let mut seen = HashMap::<_, usize>::new();
+        self.diagnostics.iter().filter_map(move |Diagnostic { kind, page, table, message }| {
+            let kind = (*kind)?;
+            let nth = seen.entry((kind, page, message)).and_modify(|nth| *nth += 1).or_default();
+            let cause = [&page.unwrap_or_default().to_string(), message, &nth.to_string()];
+            Some(Finding {
+                id: self.id(kind, cause.map(String::as_str)),
+                kind,
+                document: self.name.clone(),
+                page: *page,
+                table: table.map(|position| TableId::of(&self.document, position)),
+                message: message.clone(),
+            })
+        })
+    }
+
+    /// Dismissals hang on these, so they must never change.
+    fn id<'a>(&self, kind: FindingKind, cause: impl IntoIterator<Item = &'a str>) -> FindingId {
+        FindingId(digest([&self.document.0, &word(&kind), &digest(cause)]))
+    }
+}

@@ -1,0 +1,139 @@
+//! The findings that depend on the model: cells that a view does not serve as they are printed,
+//! and amounts that are in no view. A document's tables of one family are one cause.
+
+use itertools::Itertools;
+
+use super::{Evidence, Finding};
+use crate::model::diagnostic::FindingKind;
+use crate::model::ids::{FamilyId, TableId};
+use crate::model::names::view_name;
+use crate::model::ontology::{Mapping, ObjectType, Ontology, Placement, RawReason};
+use crate::model::summary::{ColumnSummary, Tally};
+use crate::model::value::ValueType;
+use crate::model::words::count;
+
+/// The most columns that a message names.
+const MOST_NAMED: usize = 3;
+/// A lone number in a box, such as a fee beside a signature, makes no table of amounts.
+const FEWEST_AMOUNTS: u64 = 2;
+
+#[derive(Clone, Debug)]
+pub struct SummarisedTable {
+    pub id: TableId,
+    pub family: FamilyId,
+    pub columns: Vec<ColumnSummary>,
+}
+
+/// Some cells of one column of one table.
+struct Cells<'a> {
+    table: &'a TableId,
+    column: &'a str,
+    tally: &'a Tally,
+}
+
+/// The cells that a finding is about, and what it says of them.
+struct Trouble<'a> {
+    kind: FindingKind,
+    cells: Vec<Cells<'a>>,
+    message: String,
+}
+
+pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterator<Item = Finding> {
+    let by_family = evidence.tables.iter().into_group_map_by(|table| &table.family);
+    by_family.into_iter().filter_map(|(family, tables)| {
+        let Trouble { kind, cells, message } = trouble(ontology, family, &tables)?;
+        let first = cells.first()?;
+        let columns = cells.iter().map(|cells| cells.column).sorted().dedup();
+        Some(Finding {
+            id: evidence.id(kind, columns.chain([family.0.as_str()])),
+            kind,
+            document: evidence.name.clone(),
+            page: Some(first.tally.page),
+            table: Some(first.table.clone()),
+            message,
+        })
+    })
+}
+
+/// A family that waits for a round or a steward, or that a steward has put out, is in no trouble.
+fn trouble<'a>(
+    ontology: &Ontology,
+    family: &FamilyId,
+    tables: &[&'a SummarisedTable],
+) -> Option<Trouble<'a>> {
+    match ontology.placements.get(family)? {
+        Placement::Backing { object_type: name, mapping } => {
+            misfit(name, ontology.object_types.get(name)?, mapping, tables)
+        }
+        Placement::Parked | Placement::RawOnly(RawReason::Retired | RawReason::Kept) => None,
+        Placement::RawOnly(_) if ontology.pinned.contains(family) => None,
+        Placement::RawOnly(reason) => unplaced(family, reason, tables),
+    }
+}
+
+fn misfit<'a>(
+    name: &str,
+    object_type: &ObjectType,
+    mapping: &Mapping,
+    tables: &[&'a SummarisedTable],
+) -> Option<Trouble<'a>> {
+    let served_as = |column: &ColumnSummary| {
+        let property = mapping.get(&column.name).and_then(|name| object_type.property(name));
+        property.map_or(ValueType::Empty, |property| property.value_type)
+    };
+    let mut dropped = select(tables, |column| {
+        let value_type = served_as(column);
+        column.tallies.iter().filter(move |tally| !tally.kind.fits(value_type))
+    });
+    let as_text =
+        select(tables, |column| column.amounts().filter(|_| served_as(column) == ValueType::Text));
+    let clauses = [
+        describe(&dropped, "cell", "cells").map(|cells| format!("shows NULL for {cells}")),
+        describe(&as_text, "amount", "amounts").map(|amounts| format!("has text for {amounts}")),
+    ];
+    let clauses = clauses.into_iter().flatten().reduce(|a, b| format!("{a}, and {b}"))?;
+    dropped.extend(as_text);
+    let message = format!("the view {} {clauses}", view_name(name));
+    Some(Trouble { kind: FindingKind::Misfit, cells: dropped, message })
+}
+
+fn unplaced<'a>(
+    family: &FamilyId,
+    reason: &RawReason,
+    tables: &[&'a SummarisedTable],
+) -> Option<Trouble<'a>> {
+    let cells = select(tables, ColumnSummary::amounts);
+    let amounts =
+        describe(&cells, "amount", "amounts").filter(|_| size(&cells) >= FEWEST_AMOUNTS)?;
+    let message = format!("no view has {amounts}, of family {family}: {}", reason.explain());
+    Some(Trouble { kind: FindingKind::Unplaced, cells, message })
+}
+
+/// The cells that `pick` takes from each column.
+fn select<'a, T: IntoIterator<Item = &'a Tally>>(
+    tables: &[&'a SummarisedTable],
+    pick: impl Fn(&'a ColumnSummary) -> T,
+) -> Vec<Cells<'a>> {
+    let columns = tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.id, one)));
+    let picked = columns.flat_map(|(table, column)| {
+        pick(column).into_iter().map(move |tally| Cells { table, column: &column.name, tally })
+    });
+    picked.collect()
+}
+
+fn size(cells: &[Cells<'_>]) -> u64 {
+    cells.iter().map(|cells| cells.tally.cells).sum()
+}
+
+/// `3 cells in sales, such as “see note”`. None if there are no cells.
+fn describe(cells: &[Cells<'_>], one: &str, many: &str) -> Option<String> {
+    let example = &cells.first()?.tally.example;
+    let mut columns = cells.iter().map(|cells| cells.column).unique();
+    let named = columns.by_ref().take(MOST_NAMED).join(", ");
+    let more = match columns.count() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    let such_as = if size(cells) > 1 { "such as " } else { "" };
+    Some(format!("{} in {named}{more}, {such_as}“{example}”", count(size(cells), one, many)))
+}

@@ -1,0 +1,104 @@
+//! The kinds of value in each column of one table. The catalog keeps them, so that what a view
+//! makes of the table is known without the warehouse.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::table::{Column, Table};
+use super::value::{Literal, ValueType};
+use super::words::gist;
+
+/// Enough of a cell to find it on its page.
+const EXAMPLE_CHARS: usize = 30;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnSummary {
+    pub name: String,
+    /// Its numbers could be added up, going by this table alone.
+    pub amounts: bool,
+    /// Doubtful cells are in none, since they have a finding of their own.
+    pub tallies: Vec<Tally>,
+}
+
+/// A column's cells of one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub kind: ValueKind,
+    pub cells: u64,
+    /// Where the first of them is, and how it is printed.
+    pub page: u32,
+    pub example: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ValueKind {
+    Number,
+    Date,
+    Timestamp,
+    Text,
+}
+
+impl ValueKind {
+    fn of(value: &str) -> Option<Self> {
+        (!value.is_empty()).then(|| match Literal::of(value) {
+            Literal::Number { .. } => Self::Number,
+            Literal::Date => Self::Date,
+            Literal::Timestamp => Self::Timestamp,
+            Literal::Code | Literal::Text => Self::Text,
+        })
+    }
+
+    /// Whether a property of this type shows such a value, and not NULL.
+    pub fn fits(self, value_type: ValueType) -> bool {
+        match value_type {
+            ValueType::Empty | ValueType::Text => true,
+            ValueType::Integer | ValueType::Decimal { .. } => self == Self::Number,
+            ValueType::Date => self == Self::Date,
+            ValueType::Timestamp => matches!(self, Self::Date | Self::Timestamp),
+        }
+    }
+}
+
+impl ColumnSummary {
+    /// One for each column. `measures` names those that hold amounts.
+    pub fn of_table(table: &Table, measures: &[String]) -> Vec<Self> {
+        let doubted = table.doubts.iter().map(|doubt| (doubt.column, doubt.row)).into_group_map();
+        let summarise = |(index, column): (usize, &Column)| Self {
+            name: column.name.clone(),
+            amounts: measures.contains(&column.name),
+            tallies: tallies(
+                column,
+                &table.row_pages,
+                doubted.get(&index).map_or(&[], |rows| rows),
+            ),
+        };
+        table.columns.iter().enumerate().map(summarise).collect()
+    }
+
+    /// Its numbers, if they are amounts.
+    pub fn amounts(&self) -> Option<&Tally> {
+        self.tallies.iter().find(|tally| self.amounts && tally.kind == ValueKind::Number)
+    }
+}
+
+/// The counts come from the column's statistics, so that a long column is not read again.
+/// `doubted` is sorted.
+fn tallies(column: &Column, pages: &[u32], doubted: &[usize]) -> Vec<Tally> {
+    let stats = &column.stats;
+    let counts = [
+        (ValueKind::Number, stats.numbers),
+        (ValueKind::Date, stats.dates),
+        (ValueKind::Timestamp, stats.timestamps),
+        (ValueKind::Text, stats.codes + stats.texts),
+    ];
+    let tally = |(kind, all): (ValueKind, u64)| {
+        let is_of_kind = |row: &usize| ValueKind::of(&column.values[*row]) == Some(kind);
+        let cells = all.saturating_sub(doubted.iter().copied().filter(is_of_kind).count() as u64);
+        let mut sure = (0..pages.len()).filter(|row| doubted.binary_search(row).is_err());
+        let first = (cells > 0).then(|| sure.find(is_of_kind))??;
+        let example = gist(&column.printed[first], EXAMPLE_CHARS);
+        Some(Tally { kind, cells, page: pages[first], example })
+    };
+    counts.into_iter().filter_map(tally).collect()
+}

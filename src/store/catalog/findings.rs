@@ -1,0 +1,55 @@
+//! The open findings. They are worked out when asked for, from what is kept of each reading, the
+//! active version and the decision log, so they are never out of step with any of the three.
+
+use std::collections::HashSet;
+
+use super::Tx;
+use super::codec::Json;
+use crate::model::finding::{Evidence, Finding, SummarisedTable};
+use crate::model::ids::{FindingId, LoadSeq};
+use crate::store::Result;
+
+impl Tx<'_> {
+    /// Those of the readings that are shown, worst first.
+    pub fn findings(&self) -> Result<Vec<Finding>> {
+        let (active, dismissed) = (self.active()?, self.dismissed()?);
+        let mut open = Vec::new();
+        for (load, mut evidence) in self.shown_evidence()? {
+            if load <= active.watermark {
+                evidence.tables = self.summarised_tables(load)?;
+            }
+            open.extend(evidence.findings(&active.ontology));
+        }
+        open.retain(|finding| !dismissed.contains(&finding.id));
+        open.sort_by_cached_key(|one| {
+            (one.kind, one.document.clone(), one.page, one.table.clone())
+        });
+        Ok(open)
+    }
+
+    /// Without their tables.
+    fn shown_evidence(&self) -> Result<Vec<(LoadSeq, Evidence)>> {
+        let sql = "SELECT load, document, name, findings FROM readings WHERE shown AND NOT lost";
+        self.all(sql, [], |row| {
+            let (document, name, diagnostics) = (row.get(1)?, row.get(2)?, Json::get(row, 3)?);
+            Ok((row.get(0)?, Evidence { document, name, diagnostics, tables: Vec::new() }))
+        })
+    }
+
+    fn summarised_tables(&self, load: LoadSeq) -> Result<Vec<SummarisedTable>> {
+        let sql = "SELECT id, family, summary FROM tables WHERE load = ? ORDER BY rowid";
+        self.all(sql, [load], |row| {
+            Ok(SummarisedTable {
+                id: row.get(0)?,
+                family: row.get(1)?,
+                columns: Json::get(row, 2)?,
+            })
+        })
+    }
+
+    fn dismissed(&self) -> Result<HashSet<FindingId>> {
+        let sql = "SELECT action ->> '$.dismiss.finding' AS finding FROM decisions
+                   WHERE NOT undone AND finding IS NOT NULL";
+        self.all(sql, [], |row| row.get(0))
+    }
+}
