@@ -2,26 +2,21 @@
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_reference};
+use super::lexicon::{Kind, is_marker, is_reference};
 use super::table::{Entry, Table};
 use super::text::Line;
+use crate::vocabulary::Term;
 
-/// Fewer titles than this may be in alphabetical order by chance.
-const INDEX_LINES: usize = 6;
+/// Fewer titles or numbers than this may be in order by chance.
+const ORDERED_LINES: usize = 6;
 /// A contents page or an index has its title within so many lines of the top.
 const TITLE_LINES: usize = 6;
-const TITLES: [&str; 3] = ["contents", "table of contents", "index"];
-/// What a column of references is called.
-const TARGETS: [&str; 3] = ["page", "para", "clause"];
+/// At least one entry in so many of an index points at several places.
+const SEVERAL_SHARE: usize = 10;
 
-/// Whether a whole page is a contents page or an index. Its title says so, unless it `continues` one.
+/// Whether a whole page is a contents page or an index. Its title says so, unless it `continues`
+/// one, which a page that starts with a table's header does not.
 pub(super) fn is_listing(lines: &[Line<'_>], continues: bool) -> bool {
-    let mut first = lines.iter().take(TITLE_LINES).flat_map(|line| &line.phrases);
-    let titled =
-        first.any(|phrase| TITLES.iter().any(|title| phrase.text.eq_ignore_ascii_case(title)));
-    if !(titled || continues) {
-        return false;
-    }
     let refers = |line: &&Line<'_>| {
         let is_page = |text: &str| is_reference(text) && !text.contains('.');
         line.phrases[1..].iter().any(|phrase| is_page(&phrase.text))
@@ -29,8 +24,29 @@ pub(super) fn is_listing(lines: &[Line<'_>], continues: bool) -> bool {
     let has_figure = |line: &&Line<'_>| {
         line.phrases.iter().any(|p| p.kind.is_number() && !is_reference(&p.text))
     };
-    5 * lines.iter().filter(refers).count() >= 2 * lines.len()
+    let is_headed = || {
+        let (before, entries) = lines.split_at(lines.iter().take_while(|l| !refers(l)).count());
+        let fits = |header: &&Line<'_>| header.phrases.len() == entries[0].phrases.len();
+        !entries.is_empty() && before.last().filter(fits).is_some_and(names_columns)
+    };
+    (lines.iter().take(TITLE_LINES).any(is_title) || (continues && !is_headed()))
+        && 5 * lines.iter().filter(refers).count() >= 2 * lines.len()
         && 10 * lines.iter().filter(has_figure).count() < lines.len()
+}
+
+/// Whether it says `Contents` or `Index (continued)`. Beside other headers, `Index` names a column.
+fn is_title(line: &Line<'_>) -> bool {
+    let says_so = |text: &str| {
+        Term::Contents.is(text) || (Term::Contents.opens(text) && Term::Continued.is_in(text))
+    };
+    line.phrases.iter().any(|phrase| says_so(&phrase.text)) && !names_columns(line)
+}
+
+/// Whether it has several names, and none that heads references.
+fn names_columns(line: &Line<'_>) -> bool {
+    let texts = || line.phrases.iter().map(|phrase| phrase.text.as_str());
+    let is_name = |text: &&str| text.matches(char::is_alphabetic).count() > 1 && !is_marker(text);
+    texts().filter(is_name).count() > 1 && !texts().any(|text| Term::Reference.opens(text))
 }
 
 /// Whether a table is titles in order, with references to where they are.
@@ -41,34 +57,53 @@ pub(super) fn is_contents(table: &Table) -> bool {
     if 10 * table.entries.iter().filter(is_figure).count() >= table.height {
         return false;
     }
+    let texts = |col| table.column(col).map(|entry| entry.text.as_str()).collect_vec();
     let length = |&col: &usize| table.column(col).map(|entry| entry.text.len()).sum::<usize>();
     let titles = (0..table.width).max_by_key(length).unwrap_or_default();
-    let mostly = |col, test: fn(&Entry) -> bool| {
-        4 * table.column(col).filter(|e| test(e)).count() >= 3 * table.column(col).count()
-    };
-    let references = (titles + 1..table.width)
-        .filter(|&col| mostly(col, |entry| is_reference(&entry.text)))
-        .collect_vec();
+    let references =
+        (titles + 1..table.width).filter(|&col| mostly(&texts(col), is_reference)).collect_vec();
     let ([pages] | [_, pages]) = references[..] else { return false };
 
     if let Some(name) =
         table.column(pages).next().filter(|e| e.rows.start < 2 && !is_reference(&e.text))
     {
-        return TARGETS.iter().any(|target| name.text.to_lowercase().starts_with(target));
+        return Term::Reference.opens(&name.text);
     }
-    let first_number =
-        |entry: &Entry| entry.text.split([' ', ',', '-', '–', '\n']).next()?.parse::<u16>().ok();
-    let numbers = table.column(pages).filter_map(first_number).collect_vec();
-    let initial = |entry: &Entry| entry.text.chars().next().filter(char::is_ascii_uppercase);
-    let initials = table.column(titles).filter_map(initial).collect_vec();
     // A scale rises too, but its labels count something: "After 5 years".
-    let is_title = |entry: &Entry| {
-        entry.kind == Kind::Text
-            && !entry.text.split(' ').skip(1).take(2).any(|word| word.parse::<u8>().is_ok())
+    let is_heading = |text: &str| {
+        Kind::of(text) == Kind::Text
+            && !text.split(' ').skip(1).take(2).any(|word| word.parse::<u8>().is_ok())
     };
-    let is_index = ascends(&initials, INDEX_LINES) && !initials.iter().all_equal();
-    (mostly(titles, is_title) || table.height > 3 * INDEX_LINES)
-        && (ascends(&numbers, 2) || is_index)
+    let is_numbered = mostly(&texts(0), |text| text.split(' ').next().is_some_and(is_marker));
+    let is_last = pages + 1 == table.width;
+    let (titles, pages) = (texts(titles), texts(pages));
+    is_last
+        && (mostly(&titles, is_heading) || table.height > 3 * ORDERED_LINES)
+        && (rise(&pages, if is_numbered { 2 } else { ORDERED_LINES })
+            || (are_alphabetical(&titles) && point_widely(&pages)))
+}
+
+fn mostly(texts: &[&str], test: impl Fn(&str) -> bool) -> bool {
+    4 * texts.iter().filter(|text| test(text)).count() >= 3 * texts.len()
+}
+
+/// Whether at least `fewest` references go from the front of a document to its back.
+fn rise(references: &[&str], fewest: usize) -> bool {
+    let first_number = |text: &&str| text.split([' ', ',', '-', '–', '\n']).next()?.parse().ok();
+    let numbers: Vec<u16> = references.iter().filter_map(first_number).collect();
+    ascends(&numbers, fewest)
+}
+
+fn are_alphabetical(titles: &[&str]) -> bool {
+    let initial = |title: &&str| title.chars().next().filter(|letter| letter.is_uppercase());
+    let initials = titles.iter().filter_map(initial).collect_vec();
+    ascends(&initials, ORDERED_LINES) && !initials.iter().all_equal()
+}
+
+/// Whether some are like `20, 41` or `12-14`, which tells an index from a sorted list of counts.
+fn point_widely(references: &[&str]) -> bool {
+    let several = references.iter().filter(|text| text.contains([',', '-', '–'])).count();
+    SEVERAL_SHARE * several >= references.len()
 }
 
 /// Whether there are at least `fewest` items, nearly all in order.
@@ -110,5 +145,36 @@ mod tests {
             After 5 years      15
             After 10 years     20";
         assert_eq!(table(drawing), ["After 1 year|10", "After 5 years|15", "After 10 years|20"]);
+    }
+
+    #[test]
+    fn a_sorted_list_of_counts_is_no_index() {
+        let drawing = "
+            Ashby        20
+            Barton       7
+            Crewe        12
+            Dover        33
+            Epsom        9
+            Frome        18";
+        assert_eq!(table(drawing).len(), 6);
+    }
+
+    #[test]
+    fn a_few_names_whose_counts_happen_to_rise_are_a_table() {
+        let drawing = "
+            Tyres        4
+            Lamps        12
+            Bolts        150";
+        assert_eq!(table(drawing), ["Tyres|4", "Lamps|12", "Bolts|150"]);
+    }
+
+    #[test]
+    fn a_contents_title_counts_in_any_language_but_not_as_a_header() {
+        let rows = "
+            Löhne        4
+            Urlaub       2
+            Zulagen      9";
+        assert_eq!(grids(&format!("\n            Inhalt\n{rows}")), []);
+        assert_eq!(table(&format!("\n            Posten       Index{rows}")).len(), 4);
     }
 }

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub(super) use crate::vocabulary::is_currency_sign as is_currency;
+use crate::vocabulary::{self, Term};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A number that can only be data: it has a currency, decimals or thousands.
@@ -16,32 +19,33 @@ pub(super) enum Kind {
     Text,
 }
 
-const MISSING: [&str; 6] = ["n/a", "na", "n.a.", "(na)", "(x)", "nil"];
-
 impl Kind {
     pub fn of(text: &str) -> Self {
         let core = text.trim_matches(|c: char| is_mark(c) || c == ' ');
-        if !core.contains(|c: char| c.is_ascii_digit()) {
-            let blank = core.chars().all(|c| "-–—−.…()".contains(c))
-                || MISSING.iter().any(|word| core.eq_ignore_ascii_case(word));
-            return if blank { Self::Blank } else { Self::Text };
+        if !core.contains(is_digit) {
+            let blank = core.chars().all(|c| is_dash(c) || ".…()".contains(c));
+            return if blank || Term::Missing.is(core) { Self::Blank } else { Self::Text };
         }
-        let body = without_unit(core);
-        let numeric = |c: char| {
-            c.is_ascii_digit() || is_currency(c) || is_mark(c) || " .,%()[]+-–−±<>≤≥".contains(c)
-        };
-        let digits = body.bytes().take_while(u8::is_ascii_digit).count();
-        let plain = digits < 4
-            && body.len() <= 5
-            && !body.contains(|c| c == '.' || c == ',' || is_currency(c));
-        if !body.chars().all(numeric) {
+        if core.chars().all(is_in_number) {
+            Self::of_number(core)
+        } else if is_worded_amount(core) {
+            Self::Amount
+        } else {
             Self::Text
-        } else if digits == 4
-            && matches!(&body[..2], "19" | "20")
-            && !body[digits..].starts_with(['.', ','])
+        }
+    }
+
+    fn of_number(number: &str) -> Self {
+        let digits = number.chars().take_while(|&c| is_digit(c)).count();
+        let plain = digits < 4
+            && number.chars().count() <= 5
+            && !number.contains(|c| c == '.' || c == ',' || is_currency(c));
+        if digits == 4
+            && (number.starts_with("19") || number.starts_with("20"))
+            && !number.chars().nth(digits).is_some_and(|c| c == '.' || c == ',')
         {
             Self::Year
-        } else if plain || body.contains('%') {
+        } else if plain || number.contains(['%', '％', '‰']) {
             Self::Count
         } else {
             Self::Amount
@@ -58,27 +62,68 @@ impl Kind {
     }
 }
 
-/// A sum of money without its scale or its "per week".
-fn without_unit(text: &str) -> &str {
-    if !text.starts_with(is_currency) {
-        return text;
+/// Western, Arabic, Persian, Devanagari or full-width.
+fn is_digit(letter: char) -> bool {
+    matches!(letter, '0'..='9' | '٠'..='٩' | '۰'..='۹' | '०'..='९' | '０'..='９')
+}
+
+fn is_dash(letter: char) -> bool {
+    matches!(letter, '-' | '‐'..='―' | '−' | '－')
+}
+
+/// Whether it may stand beside a number's digits. Japanese accounts write `▲` for a minus.
+fn is_sign(letter: char) -> bool {
+    matches!(letter, ' ' | '.' | ',' | '(' | ')' | '[' | ']' | '+' | '±' | '▲' | '△' | '▼')
+        || matches!(letter, '<' | '>' | '≤' | '≥')
+        || is_dash(letter)
+        || is_mark(letter)
+}
+
+fn is_in_number(letter: char) -> bool {
+    is_digit(letter)
+        || is_sign(letter)
+        || is_currency(letter)
+        || matches!(letter, '%' | '％' | '‰' | '\'' | '’' | '，' | '．' | '٫' | '٬')
+}
+
+/// Whether the letters around a number only say what money it is: `CHF 1'200`, `$30 per day`,
+/// `410.50 CR`. Without a currency's sign the number must look like an amount, as `TOP 10` does not.
+fn is_worded_amount(text: &str) -> bool {
+    let from_digits = text.trim_start_matches(|c| !is_digit(c));
+    let number = from_digits.trim_end_matches(|c| !is_digit(c));
+    if !number.chars().all(is_in_number) {
+        return false;
     }
-    let rate = [" p.a", " pa", " per ", "/h", "/w", "/d", "/y"]
-        .iter()
-        .find_map(|unit| text.split_once(unit));
-    match rate {
-        Some((sum, unit)) if !unit.contains(' ') => sum,
-        _ => text.trim_end_matches(['k', 'K', 'm', 'M', 'B']),
+    let before = text[..text.len() - from_digits.len()].trim_matches(is_sign);
+    let after = from_digits[number.len()..].trim_matches(is_sign);
+    let names_currency = |word: &str| vocabulary::currency(word).is_some();
+    let (first, rest) = after.split_at(after.find([' ', '/']).unwrap_or(after.len()));
+    let is_money = match before {
+        "" if names_currency(first) => is_unit(rest.trim_start()),
+        "" => is_side(after),
+        _ => names_currency(before) && is_unit(after),
+    };
+    is_money && (text.contains(is_currency) || Kind::of_number(number) == Kind::Amount)
+}
+
+/// Whether it names a side of an account.
+fn is_side(word: &str) -> bool {
+    Term::Credit.is(word) || Term::Debit.is(word)
+}
+
+/// Whether it may follow a sum of money: nothing, a scale, or the likes of `per week` and `/hr`.
+fn is_unit(text: &str) -> bool {
+    const WORDS: [Term; 4] = [Term::Thousand, Term::Million, Term::Billion, Term::Yearly];
+    match text.split_once(' ') {
+        Some((per, basis)) => Term::Per.is(per) && !basis.contains(' '),
+        None if text.is_empty() || text.starts_with('/') => true,
+        None => is_side(text) || WORDS.iter().any(|term| term.is(text)),
     }
 }
 
 /// Whether it is the first half of a range, such as `$100 -`.
 pub(super) fn opens_range(text: &str) -> bool {
     text.ends_with(['-', '–']) && text.bytes().filter(u8::is_ascii_digit).count() > 2
-}
-
-pub(super) fn is_currency(letter: char) -> bool {
-    matches!(letter, '$' | '£' | '€' | '¥')
 }
 
 /// Whether it refers to a footnote.
@@ -112,33 +157,41 @@ pub(super) fn is_marker(text: &str) -> bool {
     is_bullet(text) || MARKER.is_match(text)
 }
 
-/// Whether it opens with the likes of "Table 3".
-pub(super) fn is_caption(text: &str) -> bool {
-    static CAPTION: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(?i-u:table|exhibit|figure|chart) ?([A-Z]{0,3}[-–. ]?[0-9]|[A-Z]{1,3}(?-u:\b))")
+/// The letters with which `text` starts, and the rest of it.
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()))
+}
+
+/// Whether it opens with a word of that kind and a number: `Table 3`, `Cuadro No. 2`, `Chart B`.
+pub(in crate::extract) fn is_numbered(term: Term, text: &str) -> bool {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^ ?(([A-Z]{0,3}|[Nn][or°º]?\.?)[-–. ]? ?[0-9]|[A-Z]{1,3}(?-u:\b))")
     });
-    CAPTION.is_match(text)
+    let (word, rest) = first_word(text);
+    NUMBER.is_match(rest) && term.is(word)
+}
+
+/// Whether it opens like the title of a table or a figure.
+pub(super) fn is_caption(text: &str) -> bool {
+    is_numbered(Term::Caption, text) || is_numbered(Term::Figure, text)
 }
 
 /// Whether it opens like a note under a table.
 pub(super) fn is_note(text: &str) -> bool {
-    static NOTE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^(?i-u:(notes?|sources?|key)( ?[0-9]?[:.]| [-0-9]))"));
-    NOTE.is_match(text) || (text.starts_with(is_mark) && text.contains(' '))
+    static STOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^( ?[0-9]? ?[:.]| [-0-9])"));
+    let (word, rest) = first_word(text);
+    (STOP.is_match(rest) && Term::Note.is(word))
+        || (text.starts_with(is_mark) && text.contains(' '))
 }
 
 /// Whether the wording shows that `next` carries on from `line`.
 pub(super) fn runs_on(line: &str, next: &str) -> bool {
-    const LINKS: [&str; 16] = [
-        "a", "and", "at", "by", "for", "from", "in", "of", "on", "or", "per", "than", "the", "to",
-        "with", "&",
-    ];
     let last = line.rsplit(' ').next().unwrap_or(line);
     !line.ends_with(':')
         && (next.starts_with(|c: char| c.is_lowercase() || c == '(' || c == '&')
             || (line.len() > 1 && line.ends_with([',', '-', '–', '/']))
             || line.matches('(').count() > line.matches(')').count()
-            || LINKS.contains(&last))
+            || (!last.contains(char::is_uppercase) && Term::Link.is(last)))
 }
 
 /// Whether it could point at pages or clauses: `12`, `4–7, 19`, `B.2`.
@@ -168,5 +221,26 @@ mod tests {
         ] {
             texts.iter().for_each(|text| assert_eq!(Kind::of(text), kind, "{text}"));
         }
+    }
+
+    #[test]
+    fn amounts_are_known_in_any_currency_and_with_any_minus() {
+        let amounts =
+            ["₹1,20,000", "R$ 12", "CHF 1'200.50", "1 200,50 zł", "30 € par jour", "▲1,200"];
+        for text in amounts.into_iter().chain(["\u{2011}4.5", "410.50 CR", "(USD 1,200)", "$9/hr"])
+        {
+            assert_eq!(Kind::of(text), Kind::Amount, "{text}");
+        }
+        for text in ["TOP 10", "EUR 2020", "1,200 km", "Dr 5"] {
+            assert_eq!(Kind::of(text), Kind::Text, "{text}");
+        }
+    }
+
+    #[test]
+    fn captions_notes_and_links_are_known_in_other_languages() {
+        assert!(["Tabelle 3: Löhne", "Cuadro No. 2", "Gráfico B"].into_iter().all(is_caption));
+        assert!(!is_caption("Table salt") && !is_caption("Figures 2020"));
+        assert!(is_note("Fuente: el censo") && is_note("Source : le cadastre"));
+        assert!(runs_on("Ministerio de", "Hacienda") && !runs_on("Vitamin E", "Zinc"));
     }
 }
