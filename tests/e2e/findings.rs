@@ -70,11 +70,8 @@ fn clean_and_parked_documents_have_none() {
 #[test]
 fn ingest_prints_only_the_worst_few_and_warnings_keeps_them_all() {
     let kb = Kb::new();
-    for n in 0..8 {
-        kb.file(
-            &format!("in/{n}.csv"),
-            deliveries("Total", &format!("{n}1960.50").replace("01", "1")),
-        );
+    for n in 1..=8 {
+        kb.file(&format!("in/{n}.csv"), deliveries("Total", &format!("{n}960.50")));
     }
     assert_eq!(kb.fail(0, &["ingest", "in"]).matches(".csv: ").count(), 5);
     for (document, finding) in kb.list(&["documents"]).iter().zip(kb.list(&["findings"])) {

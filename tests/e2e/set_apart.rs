@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::support::Kb;
 use crate::support::documents::{STOCK_HEADER, deliveries, ingest_misread, stock};
-use crate::support::{Kb, items};
 
 /// Each cell as its document and value.
 fn cells(kb: &Kb) -> Vec<String> {
@@ -72,10 +72,11 @@ fn a_rereading_that_changes_only_these_cells_brings_them_and_mints_nothing() {
 fn format_1s_rows_come_with_the_first_write_and_have_their_text_as_the_label() {
     let kb = Kb::new();
     kb.unpack(1);
-    let tables = kb.list(&["tables"]);
-    let texts: Vec<_> = tables.iter().flat_map(|table| items(&table["set_apart"])).collect();
+    let stored = json!([{"kind": "total", "page": 2, "text": "Total | 19"}]).to_string();
+    kb.catalog().execute("UPDATE tables SET set_apart = ? WHERE rowid = 1", [stored]).unwrap();
     kb.run(&["model"]);
-    let rows = kb.list(&["query", "FROM _set_apart WHERE value IS NULL"]);
-    assert!(!texts.is_empty() && rows.len() == texts.len(), "{rows:?}");
-    assert!(rows.iter().all(|row| texts.contains(&&row["label"])), "{rows:?}");
+    assert_eq!(
+        kb.json(&["query", "SELECT _page, kind, label, value FROM _set_apart"]),
+        json!([{"_page": 2, "kind": "total", "label": "Total | 19", "value": null}])
+    );
 }
