@@ -13,6 +13,7 @@ mod context;
 #[cfg(test)]
 mod fixtures;
 mod frames;
+mod grid;
 mod headings;
 mod judge;
 mod labels;

@@ -1,8 +1,7 @@
-//! A region read as a table, and its conversion to a grid.
+//! A region read as a table.
 
 use std::ops::Range;
 
-use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::cells::{self, Cell};
@@ -12,8 +11,6 @@ use super::lexicon::{Kind, is_caption, is_note};
 use super::page::Rect;
 use super::region::{Region, Ruling};
 use super::rows;
-use crate::model::address::Places;
-use crate::model::grid::{Grid, Span};
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
 const TITLE_WORDS: usize = 5;
@@ -26,11 +23,12 @@ pub(super) struct Entry {
     pub text: String,
     pub kind: Kind,
     pub bold: bool,
+    pub in_header: bool,
     pub rect: Rect,
 }
 
 impl Entry {
-    fn new(cell: Cell<'_>) -> Option<Self> {
+    fn new(cell: Cell<'_>, in_header: bool) -> Option<Self> {
         let mut text = cell.phrases.first()?.text.clone();
         for (before, phrase) in cell.phrases.iter().tuple_windows() {
             let beside =
@@ -41,7 +39,7 @@ impl Entry {
         let kind = if let [only] = cell.phrases[..] { only.kind } else { Kind::of(&text) };
         let bold = cell.phrases[0].is_bold();
         let rect = Rect::around(cell.phrases.iter().map(|phrase| phrase.rect));
-        Some(Self { rows: cell.rows, cols: cell.cols, text, kind, bold, rect })
+        Some(Self { rows: cell.rows, cols: cell.cols, text, kind, bold, in_header, rect })
     }
 
     pub fn word_count(&self) -> usize {
@@ -67,9 +65,11 @@ impl Table {
         let columns = Columns::find(&region);
         region.lines.iter_mut().for_each(|line| columns.split(line));
         let rows = rows::find(&region, &columns);
-        let entries = cells::build(&Lattice::new(&region, &columns, &rows))
-            .into_iter()
-            .filter_map(Entry::new);
+        let lattice = Lattice::new(&region, &columns, &rows);
+        let entries = cells::build(&lattice).into_iter().filter_map(|cell| {
+            let in_header = lattice.is_header(cell.rows.start);
+            Entry::new(cell, in_header)
+        });
         let mut table = Self::new(entries.collect(), region.area, region.ruling);
         table.lift_title_and_notes();
         table
@@ -157,68 +157,6 @@ impl Table {
                 title: (titles > 0).then_some(title),
                 ..Self::new(body, self.area, self.ruling)
             };
-        }
-    }
-
-    /// The leading rows that are bold, if they name several columns and the body is not bold.
-    fn header_rows(&self) -> Option<usize> {
-        let is_header =
-            |row: &&[Entry]| row.iter().all(|entry| entry.bold && entry.kind != Kind::Amount);
-        let leading = self.rows().take_while(is_header).collect_vec();
-        let count = leading.iter().rposition(|row| row.len() > 1)? + 1;
-        let depth = leading[..count].iter().copied().flatten().map(|entry| entry.rows.end).max()?;
-        let next_has_numbers = self
-            .rows()
-            .skip(count)
-            .find(|row| row.len() > 1)?
-            .iter()
-            .any(|entry| entry.kind.is_number() || !entry.bold);
-        (depth == count && next_has_numbers).then_some(count)
-    }
-
-    /// The rectangle of each cell, row by row. An empty cell's is where its row and column cross.
-    fn cell_rects(&self) -> Vec<Rect> {
-        let extents = |count: usize, axis: fn(&Entry) -> &Range<usize>| {
-            let starting = self.entries.iter().into_group_map_by(|entry| axis(entry).start);
-            let extent = |index| {
-                let entries = starting.get(&index).into_iter().flatten();
-                Rect::around(entries.min_set_by_key(|e| axis(e).len()).iter().map(|e| e.rect))
-            };
-            (0..count).map(extent).collect_vec()
-        };
-        let (rows, cols) = (extents(self.height, |e| &e.rows), extents(self.width, |e| &e.cols));
-        let crossings = rows.iter().cartesian_product(&cols);
-        let mut rects = crossings
-            .map(|(row, col)| Rect { top: row.top, bottom: row.bottom, ..*col })
-            .collect_vec();
-        for entry in &self.entries {
-            rects[entry.rows.start * self.width + entry.cols.start] = entry.rect;
-        }
-        rects
-    }
-
-    pub fn to_grid(&self, to_viewer: Affine) -> Grid {
-        let boxes = self.cell_rects().iter().map(|rect| rect.seen_through(to_viewer)).collect();
-        let mut texts = vec![""; self.width * self.height];
-        let mut spans = Vec::new();
-        for Entry { rows, cols, text, .. } in &self.entries {
-            texts[rows.start * self.width + cols.start] = text;
-            if rows.len() > 1 || cols.len() > 1 {
-                spans.push(Span {
-                    row: rows.start,
-                    col: cols.start,
-                    rows: rows.len(),
-                    cols: cols.len(),
-                });
-            }
-        }
-        Grid {
-            width: self.width,
-            cells: texts.into_iter().collect(),
-            spans,
-            header_rows: self.header_rows(),
-            places: Places { boxes, ..Places::default() },
-            ..Grid::default()
         }
     }
 }
