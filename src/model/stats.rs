@@ -105,6 +105,15 @@ impl ColumnStats {
             self.range.into_iter().chain(range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     }
 
+    /// Takes `counted` afresh from the values, but keeps what only their pages showed: the unit,
+    /// and that `1.1` and `1.10` are codes.
+    pub fn refresh(&mut self, mut counted: Self) {
+        if self.codes > 0 && self.numbers == 0 {
+            counted.codes += std::mem::take(&mut counted.numbers);
+        }
+        *self = Self { unit: self.unit, ..counted };
+    }
+
     /// Cells that have a value.
     pub fn filled(&self) -> u64 {
         self.numbers + self.codes + self.dates + self.timestamps + self.texts
@@ -234,6 +243,13 @@ mod tests {
         assert_eq!(forward, numbers(0..900));
         assert_eq!(backward, forward);
         assert!((700..1100).contains(&forward.sample.distinct()));
+    }
+
+    #[test]
+    fn codes_that_look_like_numbers_stay_codes_when_counted_afresh() {
+        let mut clauses = ColumnStats { codes: 3, ..ColumnStats::default() };
+        clauses.refresh(ColumnStats::of(["1.1", "1.10"]));
+        assert_eq!((clauses.codes, clauses.value_type()), (2, ValueType::Text));
     }
 
     #[test]

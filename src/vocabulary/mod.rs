@@ -19,7 +19,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use self::pack::{Pack, PackError};
 pub use self::term::Term;
 
-const BUILT_IN: [&str; 9] = [
+const BUILT_IN: [&str; 10] = [
     include_str!("packs/signs.toml"),
     include_str!("packs/en.toml"),
     include_str!("packs/es.toml"),
@@ -29,6 +29,7 @@ const BUILT_IN: [&str; 9] = [
     include_str!("packs/pt.toml"),
     include_str!("packs/nl.toml"),
     include_str!("packs/pay.toml"),
+    include_str!("packs/model.toml"),
 ];
 
 static STANDARD: LazyLock<Arc<Vocabulary>> = LazyLock::new(|| Arc::new(Vocabulary::with(&[])));

@@ -79,6 +79,32 @@ pub enum Term {
     /// Keeps a hyphen before it.
     Suffix,
 
+    // Modelling. The rules advisor works outside any reading, and so knows only the built-in ones.
+    /// Heads identifiers or counts, as its values show.
+    Number,
+    /// Ends the name of an identifier.
+    Identifier,
+    /// A thing that is known by a number: `invoice`.
+    Numbered,
+    /// Small numbers under it rank or locate a row, and adding them up would mean nothing.
+    Position,
+    /// Ends the name of a column that says when.
+    Time,
+    /// Ends the name of a column of free text.
+    Prose,
+    /// A measure of any subject may be called by it.
+    Vague,
+    /// Says what a measure is counted in.
+    Unit,
+    /// Numbers a part of a document, and says nothing of what is in it.
+    Division,
+    /// Ends a heading's subject, as in `Fees for night work`.
+    Qualifier,
+    /// Makes a heading a sentence.
+    Verb,
+    /// A long name is cut before it.
+    ClauseOpener,
+
     // Pay. The rules that use these run only on tables that show a `PaySign`.
     PaySign,
     /// Says that amounts are pay.

@@ -9,13 +9,12 @@ use super::subject::{distinction, subjects};
 use crate::matching::is_filler;
 use crate::model::names::{claim, normalise, type_name};
 use crate::model::ontology::{ObjectType, Ontology};
+use crate::vocabulary::Term;
 
 /// Longer names are a chore to type in a query, so they lose what their header has in brackets.
 const HANDY_NAME: usize = 32;
 /// A name that stops in mid-phrase is worse than a long one, so only longer names are cut.
 const LONGEST_NAME: usize = 48;
-/// A name that is cut ends before the first of these.
-const CLAUSE_WORDS: &str = "where when which who whom that with is are shall will";
 /// What a header of only a currency sign is normalised to.
 const CURRENCIES: [&str; 4] = ["dollars", "gbp", "eur", "yen"];
 
@@ -44,11 +43,11 @@ pub fn shortened<'a>(name: &'a str, header: &str) -> &'a str {
     if name.len() <= LONGEST_NAME {
         return name;
     }
-    let opens_clause = |word: &str| CLAUSE_WORDS.split(' ').any(|opener| opener == word);
     let starts = name.match_indices('_').map(|(end, _)| &name[..end]);
     let last_word = |start: &&'a str| start.rsplit('_').next().unwrap_or(start);
-    let fitting =
-        starts.take_while(|start| start.len() <= LONGEST_NAME && !opens_clause(last_word(start)));
+    let fitting = starts.take_while(|start| {
+        start.len() <= LONGEST_NAME && !Term::ClauseOpener.is(last_word(start))
+    });
     fitting.filter(|start| !is_filler(last_word(start))).last().unwrap_or(name)
 }
 

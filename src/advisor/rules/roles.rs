@@ -5,23 +5,12 @@ use crate::model::family::{Family, FamilyColumn};
 use crate::model::profile::Role;
 use crate::model::stats::ColumnStats;
 use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use crate::vocabulary::Term;
 
 /// The endings of the columns that tidying derives from a table's main label.
 pub const KEY_SUFFIX: &str = "_key";
 pub const STEP_SUFFIX: &str = "_step";
 
-const TIME_WORDS: &str = "date year month quarter period week time";
-const IDENTIFIER_WORDS: &str = "id identifier number code reference key sku isbn";
-/// Things that are known by a number.
-const NUMBERED_WORDS: &str = "transaction invoice voucher order document account";
-/// Numbers under these words rank or locate a row; adding them up would mean nothing.
-const ORDINAL_WORDS: &str =
-    "step level grade band rank point increment tier item clause page section phone";
-const NOTE_WORDS: &str = "note comment remark description detail narrative";
-/// Words that a measure of any subject may be called by.
-const VAGUE_WORDS: &str = "amount value rate total annual annum year per p pa base full time \
-    minimum maximum low high range current new net gross sum dollar sterling aud eur gbp usd";
-const UNIT_WORDS: &str = "hour day week month cent kilometre km kg share percent";
 /// Text whose values average more characters is prose.
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
@@ -100,47 +89,53 @@ fn could_rank(FamilyColumn { name, stats, .. }: &FamilyColumn) -> bool {
     is_small(stats) && (!is_count(name) || is_run(stats))
 }
 
-/// `No. of` counts whatever follows. A bare `Number` over 150, 40 and 8 counts too, but not one
-/// over 1, 2 and 3, or over 4711 and 5120.
-fn is_tally(FamilyColumn { name: printed, stats, .. }: &FamilyColumn, name: &Name) -> bool {
+/// `Number of keys` counts, and so does a `No. of` that was cut short. A bare `Number` counts over
+/// 150, 40 and 8, but not over 1, 2 and 3, or over 4711 and 5120.
+fn is_tally(column: &FamilyColumn, name: &Name) -> bool {
+    let mut terms = name.terms().skip_while(|term| Term::Total.is(term));
+    if !terms.next().is_some_and(|first| Term::Number.is(first)) {
+        return false;
+    }
+    let stats = &column.stats;
     let is_issued = is_run(stats) || is_of_one_width(stats) && !is_small(stats);
-    let is_bare = name.terms().all(|term| ["number", "total"].contains(&term));
-    let says_of = name.terms().next() == Some("number") && printed.split('_').nth(1) == Some("of");
-    says_of || name.mentions("number") && is_bare && !is_issued
+    match terms.next() {
+        Some(_) => is_count(&column.name),
+        None => !is_issued || column.name.split('_').any(|word| Term::Link.is(word)),
+    }
 }
 
 fn plain_role(column: &FamilyColumn) -> Role {
     let (name, stats) = (Name::new(&column.name), &column.stats);
-    let ends_in = |words: &str| {
-        name.terms().next_back().is_some_and(|last| words.split(' ').any(|word| word == last))
-    };
+    let ends_in = |term: Term| name.terms().next_back().is_some_and(|last| term.is(last));
     let is_prose = stats.chars as f64 > LONGEST_LABEL * stats.filled() as f64;
     match Kind::of(stats) {
         Kind::Time => Role::Temporal,
         Kind::Number if stats.unit.is_some() || is_tally(column, &name) => Role::Measure,
-        _ if ends_in(IDENTIFIER_WORDS) || stats.codes > stats.texts => Role::Identifier,
-        Kind::Number if stats.scale == 0 && ends_in(NUMBERED_WORDS) && !is_count(&column.name) => {
+        _ if ends_in(Term::Identifier) || ends_in(Term::Number) => Role::Identifier,
+        _ if stats.codes > stats.texts => Role::Identifier,
+        Kind::Number if stats.scale == 0 && ends_in(Term::Numbered) && !is_count(&column.name) => {
             Role::Identifier
         }
-        Kind::Number if ends_in(ORDINAL_WORDS) && could_rank(column) => Role::Label,
+        Kind::Number if ends_in(Term::Position) && could_rank(column) => Role::Label,
         Kind::Number if stats.scale > 0 || is_count(&column.name) => Role::Measure,
         Kind::Number if !is_small(stats) && !is_of_one_width(stats) => Role::Measure,
-        _ if ends_in(TIME_WORDS) && !is_prose => Role::Temporal,
+        _ if ends_in(Term::Time) && !is_prose => Role::Temporal,
         Kind::Number => Role::Measure,
-        _ if is_prose || ends_in(NOTE_WORDS) => Role::Note,
+        _ if is_prose || ends_in(Term::Remark) || ends_in(Term::Prose) => Role::Note,
         Kind::Text | Kind::Empty => Role::Label,
     }
 }
 
 /// Whether a measure's name, such as `amount`, leaves open what is measured.
 pub fn is_vague(name: &Name) -> bool {
-    let is_vague = |term: &str| VAGUE_WORDS.split(' ').any(|word| word == term);
-    name.terms().filter(|term| term.starts_with(char::is_alphabetic)).all(is_vague)
+    name.terms()
+        .filter(|term| term.starts_with(char::is_alphabetic))
+        .all(|term| Term::Vague.is(term))
 }
 
 /// Whether a measure's name, such as `notice_days`, says what it is counted in.
 pub fn names_a_unit(name: &Name) -> bool {
-    name.mentions(UNIT_WORDS)
+    name.terms().any(|term| Term::Unit.is(term))
 }
 
 /// Whether tidying made the name up, for a column that has no header.
@@ -179,6 +174,9 @@ mod tests {
             ("points", "3|9|14", Role::Measure),
             ("pay_points", "1|2|3", Role::Label),
             ("last_year", "850|1240", Role::Measure),
+            ("jahr", "2020|2021", Role::Temporal),
+            ("código", "10441|20442", Role::Identifier),
+            ("número_de_facturas", "1|2", Role::Measure),
             ("opened", "2020-01-31|2020-02-29", Role::Temporal),
             ("comments", "late|paid twice", Role::Note),
         ];

@@ -11,6 +11,7 @@ use crate::matching::{Name, is_filler, singular, words};
 use crate::model::family::Family;
 use crate::model::stats::Sample;
 use crate::model::table::PERIOD;
+use crate::vocabulary::{Term, month};
 
 /// Common kinds of record whose columns never name them. A table is one when, for each of the
 /// two lists, some column mentions one of its words.
@@ -21,14 +22,7 @@ const RECORDS: &[(&str, [&str; 2])] = &[
     ("stock price", ["ticker symbol open", "close"]),
     ("weather observation", ["temperature", "humidity rainfall precipitation wind"]),
 ];
-/// Words that number a part of a document, and say nothing of what is in it.
-const NUMBERING: &str =
-    "table tbl schedule appendix attachment annex annexure part section figure clause sheet";
-/// A heading's subject ends at the first of these, as in `Fees for night work`.
-const QUALIFIERS: &str = "for by from to in at on under per with as after effective";
-/// A heading with any of these is a sentence.
-const VERBS: &str = "is are be will shall may must apply applies following below";
-/// So is a heading with more words.
+/// A heading with more words is a sentence.
 const LONGEST_HEADING: usize = 10;
 const LONGEST_SUBJECT: usize = 4;
 /// Words that average fewer letters are the symbols of a formula.
@@ -90,21 +84,21 @@ fn heading(concept: &Concept, headings: fn(&Family) -> &Sample) -> Option<String
 
 /// `Table 3: Meal allowances for night work` as `meal allowance`.
 fn subject_of_heading(heading: &str) -> Option<String> {
-    let is_in = |list: &str, word: &str| list.split(' ').contains(word);
+    let numbering = [Term::Caption, Term::Figure, Term::Sheet, Term::Division];
+    let numbers = |word: &str| numbering.iter().any(|term| term.is(word));
     let clauses = heading.split([':', '–', '—', '(', ',', '.']).flat_map(|part| part.split(" - "));
     let mut subjects = clauses.filter_map(|clause| {
         // Capitals among ordinary words tend to be the publisher's initials.
         let is_cased = |text: &str| text.contains(char::is_lowercase);
         let own = clause.split_whitespace().filter(|word| is_cased(word) || !is_cased(clause));
         // A month dates one table of a series, and the subject is what they share.
-        let words =
-            own.flat_map(words).filter(|word| is_word(word) && word.parse::<Month>().is_err());
-        let words = words.skip_while(|word| is_in(NUMBERING, word) || is_filler(word));
-        phrase(words.take_while(|word| !is_in(QUALIFIERS, word)))
+        let words = own.flat_map(words).filter(|word| is_word(word) && !is_month(word));
+        let words = words.skip_while(|word| numbers(word) || is_filler(word));
+        phrase(words.take_while(|word| !Term::Qualifier.is(word)))
     });
     let is_sentence = heading.starts_with(char::is_lowercase)
         || heading.split_whitespace().count() > LONGEST_HEADING
-        || words(heading).any(|word| is_in(VERBS, &word));
+        || Term::Verb.is_in(heading);
     subjects.next().filter(|_| !is_sentence)
 }
 
@@ -138,6 +132,11 @@ fn phrase(words: impl Iterator<Item = String>) -> Option<String> {
     Some(words.join(" "))
 }
 
+/// Other languages' short forms, such as `set` and `out`, are as often English words.
+fn is_month(word: &str) -> bool {
+    word.parse::<Month>().is_ok() || word.len() > LEAST_LETTERS && month(word).is_some()
+}
+
 /// Not a number, and not the letter that numbers an appendix.
 fn is_word(word: &str) -> bool {
     word.len() > 1 && word.starts_with(char::is_alphabetic)
@@ -161,6 +160,8 @@ mod tests {
             ("NSF junior rates", Some("junior rate")),
             ("HARBOUR DUES", Some("harbour due")),
             ("Ferry crossings January - 2024", Some("ferry crossing")),
+            ("Cuadro 2: Capturas enero 2024", Some("captura")),
+            ("Set dinners", Some("set dinner")),
             ("Schedule 12", None),
             ("The rates below apply to every member of the crew while at sea", None),
         ] {

@@ -5,13 +5,13 @@ mod served;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 pub use self::served::SummarisedTable;
 use super::diagnostic::{Diagnostic, FindingKind};
-use super::ids::{DocumentId, FindingId, TableId, digest};
+use super::ids::{DocumentId, FamilyId, FindingId, TableId, digest};
 use super::ontology::Ontology;
 use super::words::word;
 
@@ -40,7 +40,18 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn findings(&self, ontology: &Ontology) -> Vec<Finding> {
-        self.of_reading().chain(served::findings(self, ontology)).collect()
+        let served: Vec<Finding> = served::findings(self, ontology).collect();
+        // What a view makes of a column says more than what reading expected it to.
+        let known: HashSet<_> = served.iter().filter_map(|one| self.misfit_family(one)).collect();
+        let is_news =
+            |one: &Finding| self.misfit_family(one).is_none_or(|family| !known.contains(family));
+        self.of_reading().filter(is_news).chain(served).collect()
+    }
+
+    /// None for a finding of another kind.
+    fn misfit_family(&self, finding: &Finding) -> Option<&FamilyId> {
+        let id = finding.table.as_ref().filter(|_| finding.kind == FindingKind::Misfit)?;
+        self.tables.iter().find(|table| table.id == *id).map(|table| &table.family)
     }
 
     fn of_reading(&self) -> impl Iterator<Item = Finding> {

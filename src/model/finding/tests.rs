@@ -65,6 +65,19 @@ fn numbers_that_are_served_as_text_are_a_misfit_only_if_they_are_amounts() {
 }
 
 #[test]
+fn a_misfit_that_reading_foresaw_is_not_found_twice() {
+    let foreseen = Diagnostic {
+        table: Some(0),
+        ..Diagnostic::finding(FindingKind::Misfit, 1, "words among amounts".into())
+    };
+    let evidence = Evidence { diagnostics: vec![foreseen], ..document(&[fares("1 free")], &[]) };
+    for (first_value, start) in [("1", "the view trip shows NULL"), ("free", "words among")] {
+        let [found] = evidence.findings(&trips(first_value).1).try_into().unwrap();
+        assert!(found.message.starts_with(start), "{found:?}");
+    }
+}
+
+#[test]
 fn amounts_are_unplaced_unless_they_wait_or_a_steward_put_them_out() {
     let (evidence, (family, mut ontology)) = (with_amounts(&[fares("1 2")]), trips("1"));
     for (placement, expected) in [

@@ -62,14 +62,17 @@ impl Warehouse {
         }
         let mut statement = self.0.prepare(&sql)?;
         let mut rows = statement.query([])?;
-        for column in &mut family.columns {
-            column.stats = ColumnStats { unit: column.stats.unit, ..ColumnStats::default() };
-        }
+        let mut counted = vec![ColumnStats::default(); family.columns.len()];
         while let Some(row) = rows.next()? {
-            for (index, column) in family.columns.iter_mut().enumerate() {
-                column.stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+            for (index, stats) in counted.iter_mut().enumerate() {
+                stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
             }
         }
+        family
+            .columns
+            .iter_mut()
+            .zip(counted)
+            .for_each(|(column, stats)| column.stats.refresh(stats));
         self.first_rows(family, SAMPLE_ROWS)
     }
 
