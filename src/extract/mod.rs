@@ -15,6 +15,7 @@ mod regions;
 mod sheet;
 mod sniff;
 mod sparse;
+mod symbols;
 
 pub use self::ocr::has_tesseract;
 pub use self::pdf::picture;

@@ -1,12 +1,42 @@
 //! Small PDFs for tests.
 
-use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str, TextStr};
+use pdf_writer::writers::Annotation;
+use pdf_writer::{Content, Finish, Name, Pdf, Rect, Ref, Str, TextStr};
+
+use crate::extract::fixtures::rows;
+
+pub const PAY: [&str; 3] =
+    ["Grade|Pay now|Pay later", "Head clerk|40,000|41,000", "Manager|60,000|61,000"];
 
 pub const REGULAR: Name<'static> = Name(b"F1");
 pub const BOLD: Name<'static> = Name(b"F2");
+const ANNOTATION: Ref = Ref::new(8);
 
 /// A document of one page, 600 points square, turned by `rotation` degrees when shown.
 pub fn document(content: Content, rotation: i32, title: &str) -> Vec<u8> {
+    page_with(content, rotation, title).finish()
+}
+
+/// Such a document with one annotation, which may have an `appearance` 100 points by 20.
+pub fn annotated(
+    content: Content,
+    appearance: Option<Content>,
+    describe: impl FnOnce(&mut Annotation<'_>),
+) -> Vec<u8> {
+    let (mut pdf, form) = (page_with(content, 0, ""), Ref::new(9));
+    let mut annotation = pdf.annotation(ANNOTATION);
+    describe(&mut annotation);
+    if appearance.is_some() {
+        annotation.insert(Name(b"AP")).dict().pair(Name(b"N"), form);
+    }
+    annotation.finish();
+    if let Some(appearance) = appearance {
+        pdf.form_xobject(form, &appearance.finish()).bbox(Rect::new(0.0, 0.0, 100.0, 20.0));
+    }
+    pdf.finish()
+}
+
+fn page_with(content: Content, rotation: i32, title: &str) -> Pdf {
     let [catalog, tree, page, stream, regular, bold, info] = [1, 2, 3, 4, 5, 6, 7].map(Ref::new);
     let mut pdf = Pdf::new();
     pdf.catalog(catalog).pages(tree);
@@ -16,6 +46,7 @@ pub fn document(content: Content, rotation: i32, title: &str) -> Vec<u8> {
         .media_box(Rect::new(0.0, 0.0, 600.0, 600.0))
         .rotate(rotation)
         .contents(stream)
+        .annotations([ANNOTATION])
         .resources()
         .fonts()
         .pair(REGULAR, regular)
@@ -24,7 +55,7 @@ pub fn document(content: Content, rotation: i32, title: &str) -> Vec<u8> {
     pdf.type1_font(bold).base_font(Name(b"Helvetica-Bold"));
     pdf.stream(stream, &content.finish());
     pdf.document_info(info).title(TextStr(title));
-    pdf.finish()
+    pdf
 }
 
 /// Sets `text` with its baseline starting at `x` and `y` from the bottom left.
@@ -40,4 +71,21 @@ pub fn write_rows(content: &mut Content, rows: &[&str]) {
             write(content, if row == 0 { BOLD } else { REGULAR }, 10.0, at, text);
         }
     }
+}
+
+/// The rows of `PAY`, drawn after whatever `prepare` draws.
+pub fn pay_table(prepare: impl FnOnce(&mut Content)) -> Content {
+    let mut content = Content::new();
+    prepare(&mut content);
+    write_rows(&mut content, &PAY);
+    content
+}
+
+/// The rows of the first table on a page.
+pub fn table(content: Content) -> Vec<String> {
+    first_table(document(content, 0, ""))
+}
+
+pub fn first_table(document: Vec<u8>) -> Vec<String> {
+    rows(&super::read(document, false, &|_| {}).unwrap().grids[0])
 }

@@ -1,24 +1,33 @@
 //! Reads a PDF: each page becomes words and ruling lines, in which `layout` finds the tables.
 
+mod bidi;
 mod canvas;
+mod coats;
+mod fields;
 #[cfg(test)]
 mod fixtures;
+mod glyph;
 mod picture;
+mod seen;
 mod shapes;
+mod spelling;
 mod title;
 mod weight;
 mod words;
 
+use std::borrow::Cow;
+
+use encoding_rs::WINDOWS_1252;
 use hayro::hayro_interpret::{
-    Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
+    Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page,
 };
 use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError, Pdf};
 use hayro::kurbo::{self, Affine};
 
 use self::canvas::Canvas;
+use self::glyph::{Glyph, Turn};
 pub use self::picture::picture;
 use self::weight::Weights;
-use self::words::Turn;
 use super::layout::page::{Page, Rect};
 use super::{ExtractError, Progress, Report, layout, limits, ocr};
 use crate::model::diagnostic::Diagnostic;
@@ -99,12 +108,24 @@ fn draw<'a, 'w>(
     cache: &InterpreterCache<'a>,
     weights: &'w mut Weights,
 ) -> Canvas<'w> {
-    let (transform, settings) =
-        (page.initial_transform(true).to_kurbo(), InterpreterSettings::default());
-    let mut context = Context::new(transform, bounds(page), cache, page.xref(), settings);
+    let mut context = context(page, cache, Affine::IDENTITY);
     let mut canvas = Canvas::new(bounds(page), weights);
     interpret_page(page, &mut context, &mut canvas);
+    fields::draw(page, cache, &mut canvas);
+    seen::drop_unseen(&mut canvas);
     canvas
+}
+
+/// For drawing what `placement` puts on the page. Annotations are a reader's, and are left out.
+fn context<'a>(
+    page: &hayro_syntax::page::Page<'a>,
+    cache: &InterpreterCache<'a>,
+    placement: Affine,
+) -> Context<'a> {
+    let transform = page.initial_transform(true).to_kurbo() * placement;
+    let settings =
+        InterpreterSettings { render_content: RenderContent::PAGE, ..Default::default() };
+    Context::new(transform, bounds(page), cache, page.xref(), settings)
 }
 
 /// Whether the page's content is in a picture, in outlines, or in fonts that hide their letters.
@@ -122,7 +143,7 @@ fn needs_ocr(canvas: &Canvas<'_>, bounds: kurbo::Rect) -> bool {
         pictured
             && legible <= MOST_LETTERS_BY_PASTED_TABLE
             && letters().filter(char::is_ascii_digit).count() <= MOST_DIGITS_BY_PASTED_TABLE
-            && !canvas.glyphs.iter().any(|glyph| glyph.hidden)
+            && !canvas.glyphs.iter().any(Glyph::is_invisible)
     };
     // What its own caption calls a figure is no table.
     is_drawn && !letters().flat_map(char::to_lowercase).collect::<String>().contains("figure")
@@ -140,13 +161,17 @@ fn geometry(canvas: Canvas<'_>, bounds: kurbo::Rect, number: u32) -> Page {
         number,
         width: turned.width() as f32,
         height: turned.height() as f32,
-        words: words::words(&canvas.glyphs, turn, view),
+        scanned: glyph::is_text_layer(&canvas.glyphs),
+        words: words::words(canvas.glyphs, turn, view),
         drawings: place(&canvas.shapes.drawings),
         rules: place(&canvas.shapes.rules()),
-        scanned: 2 * canvas.glyphs.iter().filter(|glyph| glyph.hidden).count()
-            > canvas.glyphs.len(),
         to_viewer: view.inverse(),
     }
+}
+
+/// The text of a string outside a page's content, such as the title or a field's value.
+fn text_string(bytes: &[u8]) -> Cow<'_, str> {
+    WINDOWS_1252.decode(bytes).0
 }
 
 fn to_rect(rect: kurbo::Rect) -> Rect {
@@ -160,24 +185,14 @@ fn to_rect(rect: kurbo::Rect) -> Rect {
 
 #[cfg(test)]
 mod tests {
-    use super::fixtures::{BOLD, REGULAR, document, write, write_rows};
+    use super::fixtures::{BOLD, PAY, REGULAR, document, pay_table, write, write_rows};
     use super::*;
     use crate::extract::fixtures::rows;
     use pdf_writer::Content;
     use pdf_writer::types::TextRenderingMode;
 
-    const PAY: [&str; 3] =
-        ["Grade|Pay now|Pay later", "Head clerk|40,000|41,000", "Manager|60,000|61,000"];
-
     fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
         super::read(bytes, true, report)
-    }
-
-    fn pay_table(prepare: impl FnOnce(&mut Content)) -> Content {
-        let mut content = Content::new();
-        prepare(&mut content);
-        write_rows(&mut content, &PAY);
-        content
     }
 
     fn extract(content: Content) -> Extraction {
@@ -240,6 +255,14 @@ mod tests {
             content.transform([1.0, 0.0, 0.0, 1.0, 0.3, 0.0]);
         });
         assert_eq!(rows(&extract(content).grids[0]), PAY);
+    }
+
+    #[test]
+    fn a_digit_that_is_filled_and_stroked_is_read_once() {
+        let mut content = Content::new();
+        content.set_text_rendering_mode(TextRenderingMode::FillStroke);
+        write_rows(&mut content, &["Grade|  2|  3", PAY[1], PAY[2]]);
+        assert_eq!(rows(&extract(content).grids[0])[0], "Grade|2|3");
     }
 
     #[test]

@@ -3,10 +3,12 @@
 //! The edge of a shaded area divides cells as a line does, so every edge at which the colour
 //! changes counts as a ruling line too.
 
+use std::collections::BTreeSet;
+
 use hayro::kurbo::{BezPath, PathEl, PathSeg, Point, Rect, Shape};
 
 /// A filled box no thicker than this, in points, is a line.
-const THICKEST_RULE: f64 = 3.2;
+pub(super) const THICKEST_RULE: f64 = 3.2;
 /// A segment whose ends differ by less than this, in points, is level or upright.
 const MOST_DRIFT: f64 = 1.0;
 /// Shaded boxes this close, in points, show no seam.
@@ -15,6 +17,8 @@ const SEAM: f64 = 0.35;
 const MOST_SHADES: usize = 6000;
 /// White that has been through a colour profile comes out no darker than this.
 const WHITE: u8 = 252;
+/// Light text on a dark ground is no darker than this.
+const OFF_WHITE: u8 = 242;
 /// Colours whose levels differ by no more than this look alike.
 const SAME_SHADE: u8 = 5;
 
@@ -22,7 +26,7 @@ const SAME_SHADE: u8 = 5;
 pub(super) struct Colour([u8; 3]);
 
 impl Colour {
-    const PAPER: Self = Self([u8::MAX; 3]);
+    pub const PAPER: Self = Self([u8::MAX; 3]);
     /// Stands for any gradient or hatching.
     pub const PATTERN: Self = Self([1, 2, 3]);
 
@@ -35,8 +39,18 @@ impl Colour {
         }
     }
 
-    fn looks_like(self, other: Self) -> bool {
+    pub fn looks_like(self, other: Self) -> bool {
         self.0.iter().zip(other.0).all(|(&a, b)| a.abs_diff(b) <= SAME_SHADE)
+    }
+
+    /// How it looks on white paper when it is only so opaque, from 0 to 1.
+    pub fn thinned(self, opacity: f32) -> Self {
+        Self(self.0.map(|level| u8::MAX - (f32::from(u8::MAX - level) * opacity) as u8))
+    }
+
+    /// Whether it is too faint to set text in, and not the white that is set on dark grounds.
+    pub fn is_pale(self) -> bool {
+        self.is_tint() && self.0.iter().any(|&level| level < OFF_WHITE)
     }
 
     fn is_tint(self) -> bool {
@@ -91,6 +105,17 @@ impl Shapes {
         if bounds.area() > 0.0 && bounds.size().min_side() <= THICKEST_RULE {
             self.lines.push((bounds, Colour::PATTERN));
         }
+    }
+
+    /// The lines that are not white, each with its index.
+    pub fn inked_lines(&self) -> impl Iterator<Item = (usize, Rect)> {
+        let lines = self.lines.iter().enumerate();
+        lines.filter(|(_, (_, colour))| *colour != Colour::PAPER).map(|(at, &(line, _))| (at, line))
+    }
+
+    pub fn drop_lines(&mut self, indices: &BTreeSet<usize>) {
+        let mut all = 0..;
+        self.lines.retain(|_| all.next().is_some_and(|index| !indices.contains(&index)));
     }
 
     /// Every line and edge that a reader would see.

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use encoding_rs::WINDOWS_1252;
 use itertools::Itertools;
 use regex::Regex;
 
+use super::text_string;
 use crate::extract::layout::page::{Page, Word};
 
 /// Fewer words are a logo or a label, and more are a paragraph.
@@ -20,7 +20,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The title in the metadata, unless it is a file's name; else the largest text on the first page.
 pub(super) fn title(metadata: Option<&[u8]>, first: Option<&Page>) -> Option<String> {
-    let stated = metadata.map(|bytes| WINDOWS_1252.decode(bytes).0.replace(char::is_control, " "));
+    let stated = metadata.map(|bytes| text_string(bytes).replace(char::is_control, " "));
     let stated = stated.map(|title| title.split_whitespace().join(" "));
     let is_word = |word: &&str| word.chars().filter(|letter| letter.is_alphabetic()).count() > 2;
     let sensible = |title: &String| {

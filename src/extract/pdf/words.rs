@@ -1,13 +1,13 @@
 //! Joins glyphs into words, in the order in which they are drawn.
 
-use hayro::kurbo::{self, Affine, Vec2};
-use unicode_normalization::UnicodeNormalization;
+use hayro::kurbo::{self, Affine, Point};
+use itertools::Itertools;
 
-use super::to_rect;
-use crate::extract::layout::page::Word;
+use super::glyph::{Glyph, Turn};
+use super::spelling::{raise_marks, spell};
+use super::{bidi, to_rect};
+use crate::extract::layout::page::{Rect, Word};
 
-/// Text that slopes more than this is a watermark or a chart's label.
-const MOST_SLOPE: f64 = 0.1;
 /// A gap of this many ems parts words. The tightest justified space is about 0.2.
 const WORD_GAP: f32 = 0.17;
 /// A drawn space parts words only if it leaves this many ems; some are overprinted.
@@ -16,84 +16,35 @@ const SPACE_GAP: f32 = 0.04;
 const MOST_BACKSTEP: f32 = 0.6;
 /// Superscripts and subscripts stay within this many ems of the baseline.
 const MOST_SHIFT: f32 = 0.6;
-/// A superscript is at most this share of its word's size, and raised by at least `RAISE` ems.
-const SMALL: f32 = 0.88;
-const RAISE: f32 = 0.15;
+/// A slanted header stays in its column for this share of the way to the next.
+const FOOT_SHARE: f32 = 0.4;
 /// The share of an em that lies above the baseline.
-const ASCENT: f32 = 0.8;
-
-/// The direction of a line of text, as seen on the page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Turn {
-    #[default]
-    Right,
-    Down,
-    Left,
-    Up,
-}
-
-impl Turn {
-    pub fn of(along: Vec2) -> Option<Self> {
-        if along.y.abs() < MOST_SLOPE * along.x.abs() {
-            Some(if along.x > 0.0 { Self::Right } else { Self::Left })
-        } else if along.x.abs() < MOST_SLOPE * along.y.abs() {
-            Some(if along.y > 0.0 { Self::Down } else { Self::Up })
-        } else {
-            None
-        }
-    }
-
-    /// The direction of most of the glyphs.
-    pub fn commonest(glyphs: &[Glyph]) -> Self {
-        let count = |turn: &Self| glyphs.iter().filter(|glyph| glyph.turn == *turn).count();
-        [Self::Left, Self::Down, Self::Up, Self::Right]
-            .into_iter()
-            .max_by_key(count)
-            .unwrap_or_default()
-    }
-
-    /// The rotation after which such text reads from left to right.
-    pub fn upright(self) -> Affine {
-        let (cos, sin) = match self {
-            Self::Right => (1.0, 0.0),
-            Self::Down => (0.0, -1.0),
-            Self::Left => (-1.0, 0.0),
-            Self::Up => (0.0, 1.0),
-        };
-        Affine::new([cos, sin, -sin, cos, 0.0, 0.0])
-    }
-}
-
-/// One letter, placed as it is after its own `turn` has been made upright.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Glyph {
-    pub letter: char,
-    pub x: f32,
-    pub baseline: f32,
-    pub width: f32,
-    pub size: f32,
-    pub turn: Turn,
-    pub bold: Option<bool>,
-    /// Part of the invisible text over a scan.
-    pub hidden: bool,
-}
-
-impl Glyph {
-    fn is_blank(&self) -> bool {
-        self.letter.is_whitespace() || self.letter.is_control() || self.letter == '\u{200b}'
-    }
-}
+pub(super) const ASCENT: f32 = 0.8;
 
 /// The words of a page whose main direction is `turn`, and which `view` makes upright.
-pub(super) fn words(glyphs: &[Glyph], turn: Turn, view: Affine) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
-    let mut rest = glyphs;
-    while let Some(start) = rest.iter().position(|glyph| !glyph.is_blank()) {
-        let sideways = rest[start].turn != turn;
-        let letters;
-        (letters, rest) = rest[start..].split_at(word_length(&rest[start..], sideways));
-        words.push(word(letters, sideways, view, words.last().is_some_and(|word| word.bold)));
+pub(super) fn words(mut glyphs: Vec<Glyph>, turn: Turn, view: Affine) -> Vec<Word> {
+    let is_mixed = glyphs.iter().any(|glyph| bidi::is_right_to_left(glyph.letter));
+    if is_mixed {
+        bidi::order_from_left(&mut glyphs);
     }
+    let (mut words, mut slanted): (Vec<Word>, _) = (Vec::new(), Vec::new());
+    let mut rest = glyphs.as_slice();
+    while let Some(start) = rest.iter().position(|glyph| !glyph.is_blank()) {
+        let (own_turn, letters) = (rest[start].turn, &rest[start..]);
+        let (letters, after) = letters.split_at(word_length(letters, own_turn != turn));
+        let word =
+            word(letters, own_turn != turn, view, words.last().is_some_and(|word| word.bold));
+        match own_turn {
+            Turn::Aslant(_) => slanted.push((own_turn, word)),
+            _ => words.push(word),
+        }
+        rest = after;
+    }
+    raise_marks(&mut words);
+    if is_mixed {
+        words = bidi::in_reading_order(words);
+    }
+    words.extend(headers(slanted));
     words
 }
 
@@ -103,10 +54,10 @@ fn word_length(glyphs: &[Glyph], sideways: bool) -> usize {
     for (index, glyph) in glyphs.iter().enumerate().skip(1).filter(|(_, glyph)| !glyph.is_blank()) {
         let before = &glyphs[last];
         let em = before.size.max(glyph.size);
-        let gap = (glyph.x - before.x - before.width) / em;
+        let gap = (glyph.x - before.right()) / em;
         let widest = match (sideways, index > last + 1) {
             (true, _) => 1.0,
-            (false, true) if glyph.hidden => f32::MIN,
+            (false, true) if glyph.is_invisible() => f32::MIN,
             (false, true) => SPACE_GAP,
             (false, false) => WORD_GAP,
         };
@@ -122,47 +73,76 @@ fn word_length(glyphs: &[Glyph], sideways: bool) -> usize {
 fn word(letters: &[Glyph], sideways: bool, view: Affine, after_bold: bool) -> Word {
     let (first, last) = (&letters[0], &letters[letters.len() - 1]);
     let main = letters.iter().fold(first, |main, g| if g.size > main.size { g } else { main });
-    let top = main.baseline - ASCENT * main.size;
-    let bounds = kurbo::Rect::from_points((first.x, top), (last.x + last.width, top + main.size));
-    let mut bounds = (view * first.turn.upright().inverse()).transform_rect_bbox(bounds);
-    if sideways {
+    let (top, em) = (main.baseline - ASCENT * main.size, f64::from(main.size));
+    let to_page = view * first.turn.upright().inverse();
+    let bounds = kurbo::Rect::from_points((first.x, top), (last.right(), top + main.size));
+    let bounds = match first.turn {
+        // A slanted header leans over its neighbours, and only its foot stands in its own column.
+        Turn::Aslant(_) => {
+            let on_baseline = |x: f32| to_page * Point::new(x.into(), main.baseline.into());
+            let (start, end) = (on_baseline(first.x), on_baseline(last.right()));
+            let foot = if start.y > end.y { start } else { end - (em, 0.0) };
+            kurbo::Rect::from_origin_size(foot - (0.0, f64::from(ASCENT) * em), (em, em))
+        }
         // Shrunk to its middle, a sideways label falls into its cell like any short word.
-        bounds =
-            kurbo::Rect::from_center_size(bounds.center(), (main.size.into(), main.size.into()));
-    }
+        _ if sideways => kurbo::Rect::from_center_size(to_page * bounds.center(), (em, em)),
+        _ => to_page.transform_rect_bbox(bounds),
+    };
     let bold = letters.iter().find_map(|glyph| glyph.bold).unwrap_or(after_bold);
     Word { text: spell(letters, main, sideways), rect: to_rect(bounds), bold }
 }
 
-fn spell(letters: &[Glyph], main: &Glyph, sideways: bool) -> String {
-    let is_raised = |glyph: &Glyph| {
-        !glyph.hidden
-            && glyph.size < SMALL * main.size
-            && main.baseline - glyph.baseline > RAISE * main.size
-    };
-    let raised: String = letters.iter().filter(|g| is_raised(g)).map(|g| g.letter).collect();
-    let ordinal = matches!(raised.as_str(), "st" | "nd" | "rd" | "th");
-    let mut text = String::with_capacity(letters.len());
-    for (index, glyph) in letters.iter().enumerate() {
-        let overprints = |before: &Glyph| {
-            before.letter == glyph.letter && (glyph.x - before.x).abs() < glyph.width / 4.0
-        };
-        match glyph.letter {
-            _ if letters[..index].last().is_some_and(overprints) => {}
-            _ if glyph.is_blank() => text.extend(sideways.then_some(' ')),
-            letter if !ordinal && is_raised(glyph) => text.push(superscript(letter)),
-            '\u{ad}' => text.push('-'),
-            ligature @ '\u{fb00}'..='\u{fb06}' => text.extend(ligature.nfkc()),
-            // Symbol fonts keep their bullets in the private use area.
-            '\u{f0a7}' | '\u{f0b7}' => text.push('•'),
-            letter => text.push(letter),
-        }
-    }
-    text
+/// The slanted lines that stand in a row and differ. A watermark stands alone, or repeats itself.
+fn headers(mut slanted: Vec<(Turn, Word)>) -> Vec<Word> {
+    slanted.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.rect.top.total_cmp(&b.1.rect.top)));
+    let are_level = |a: &Rect, b: &Rect| a.overlap_y(b) > a.height().max(b.height()) / 2.0;
+    let rows = slanted.chunk_by(|a, b| a.0 == b.0 && are_level(&a.1.rect, &b.1.rect));
+    let rows = rows.filter(|row| !row.iter().map(|(_, word)| &word.text).all_equal());
+    rows.flat_map(widened).collect()
 }
 
-fn superscript(letter: char) -> char {
-    const PLAIN: &str = "0123456789()+abcdefghijklmnoprstuvwxyz";
-    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ";
-    PLAIN.find(letter).and_then(|index| RAISED.chars().nth(index)).unwrap_or(letter)
+/// Each header of a row, reaching from its foot towards the side to which it leans.
+fn widened(row: &[(Turn, Word)]) -> impl Iterator<Item = Word> {
+    let feet = row.iter().map(|(_, word)| word.rect.left).sorted_by(f32::total_cmp);
+    let pitch = feet.tuple_windows().map(|(a, b)| b - a).fold(f32::MAX, f32::min);
+    row.iter().cloned().map(move |(turn, mut word)| {
+        let more = (FOOT_SHARE * pitch - word.rect.width()).max(0.0);
+        match turn {
+            Turn::Aslant(..0) => word.rect.right += more,
+            _ => word.rect.left -= more,
+        }
+        word
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::FRAC_1_SQRT_2 as SINE;
+
+    use pdf_writer::Content;
+
+    use crate::extract::pdf::fixtures::{BOLD, PAY, pay_table, table, write, write_rows};
+
+    fn write_aslant(content: &mut Content, size: f32, (x, y): (f32, f32), text: &str) {
+        content.save_state().transform([SINE, SINE, -SINE, SINE, x, y]);
+        write(content, BOLD, size, (0.0, 0.0), text);
+        content.restore_state();
+    }
+
+    #[test]
+    fn slanted_headers_stand_over_the_columns_at_their_feet() {
+        let mut content = Content::new();
+        write_rows(&mut content, &["Grade", PAY[1], PAY[2]]);
+        write_aslant(&mut content, 10.0, (212.0, 485.0), "Pay now");
+        write_aslant(&mut content, 10.0, (312.0, 485.0), "Pay later");
+        assert_eq!(table(content), PAY);
+    }
+
+    #[test]
+    fn slanted_watermarks_are_left_out() {
+        let mut content = pay_table(|_| {});
+        write_aslant(&mut content, 10.0, (170.0, 466.0), "Sample");
+        write_aslant(&mut content, 10.0, (270.0, 466.0), "Sample");
+        assert_eq!(table(content), PAY);
+    }
 }

@@ -1,0 +1,78 @@
+//! What is painted under and over each point of a page.
+
+use hayro::kurbo::{Point, Rect};
+
+use super::shapes::Colour;
+
+/// The page is searched in so many level bands, each about a line of text high.
+const BANDS: usize = 64;
+/// Only a picture has more coats across one band than this.
+const MOST_IN_BAND: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Coat {
+    /// Opaque, of one colour, and filling its bounds.
+    Solid(Colour),
+    /// Curved, shaded or translucent, so that its bounds say little of any one point.
+    Patchy,
+    Picture,
+}
+
+/// What stands behind a letter or in front of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Setting {
+    Covered,
+    On(Colour),
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+struct Painted {
+    coat: Coat,
+    bounds: Rect,
+    /// How many glyphs were drawn before it.
+    order: usize,
+}
+
+pub(super) struct Coats {
+    band_height: f64,
+    /// Each in the order of painting.
+    bands: Vec<Vec<Painted>>,
+}
+
+impl Coats {
+    pub fn new(page: Rect) -> Self {
+        Self { band_height: page.height() / BANDS as f64, bands: vec![Vec::new(); BANDS] }
+    }
+
+    fn band(&self, y: f64) -> usize {
+        ((y / self.band_height) as usize).min(BANDS - 1)
+    }
+
+    /// Adds a coat that is painted after `order` glyphs.
+    pub fn add(&mut self, coat: Coat, bounds: Rect, order: usize) {
+        let (first, last) = (self.band(bounds.y0), self.band(bounds.y1));
+        for band in self.bands.iter_mut().take(last + 1).skip(first) {
+            if band.len() < MOST_IN_BAND {
+                band.push(Painted { coat, bounds, order });
+            }
+        }
+    }
+
+    /// The setting of the glyph with that `index`, whose middle is `point`. A picture covers
+    /// nothing, because some scanners put the text that they recognise under the scan.
+    pub fn setting(&self, index: usize, point: Point) -> Setting {
+        let band = &self.bands[self.band(point.y)];
+        if band.len() == MOST_IN_BAND {
+            return Setting::Unknown;
+        }
+        let mut from_top = band.iter().rev().filter(|painted| painted.bounds.contains(point));
+        let found = from_top.find_map(|painted| match (painted.coat, painted.order > index) {
+            (Coat::Solid(_), true) => Some(Setting::Covered),
+            (Coat::Solid(colour), false) => Some(Setting::On(colour)),
+            (Coat::Patchy, true) => None,
+            (Coat::Patchy, false) | (Coat::Picture, _) => Some(Setting::Unknown),
+        });
+        found.unwrap_or(Setting::On(Colour::PAPER))
+    }
+}
