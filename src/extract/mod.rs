@@ -16,6 +16,7 @@ mod sheet;
 mod sniff;
 mod sparse;
 mod symbols;
+mod troubles;
 
 pub use self::ocr::has_tesseract;
 pub use self::pdf::picture;

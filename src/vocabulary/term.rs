@@ -60,6 +60,8 @@ pub enum Term {
     Caption,
     Figure,
     Continued,
+    /// Points from a sentence to the table after it.
+    Below,
     /// Opens a footnote or a source line.
     Note,
     /// The title of a contents page or an index.
@@ -68,6 +70,8 @@ pub enum Term {
     Reference,
     /// What a spreadsheet program calls a new sheet.
     Sheet,
+    /// What a program calls a document that has no title.
+    Untitled,
 
     // Running text.
     /// A small word with which no phrase ends.

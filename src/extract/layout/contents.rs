@@ -14,22 +14,27 @@ const TITLE_LINES: usize = 6;
 /// At least one entry in so many of an index points at several places.
 const SEVERAL_SHARE: usize = 10;
 
-/// Whether a whole page is a contents page or an index. Its title says so, unless it `continues`
-/// one, which a page that starts with a table's header does not.
-pub(super) fn is_listing(lines: &[Line<'_>], continues: bool) -> bool {
+/// Whether a whole page is a contents page or an index. Its title says so, perhaps in its `margins`,
+/// unless it `continues` one, which a page that starts with a table's header does not.
+pub(super) fn is_listing<'l>(
+    margins: impl Iterator<Item = &'l Line<'l>>,
+    lines: &'l [Line<'l>],
+    continues: bool,
+) -> bool {
     let refers = |line: &&Line<'_>| {
         let is_page = |text: &str| is_reference(text) && !text.contains('.');
         line.phrases[1..].iter().any(|phrase| is_page(&phrase.text))
     };
     let has_figure = |line: &&Line<'_>| {
-        line.phrases.iter().any(|p| p.kind.is_number() && !is_reference(&p.text))
+        let cells = &line.phrases[usize::from(is_marker(&line.phrases[0].text))..];
+        cells.iter().any(|p| p.kind.is_number() && !is_reference(&p.text))
     };
     let is_headed = || {
         let (before, entries) = lines.split_at(lines.iter().take_while(|l| !refers(l)).count());
         let fits = |header: &&Line<'_>| header.phrases.len() == entries[0].phrases.len();
         !entries.is_empty() && before.last().filter(fits).is_some_and(names_columns)
     };
-    (lines.iter().take(TITLE_LINES).any(is_title) || (continues && !is_headed()))
+    (margins.chain(lines.iter().take(TITLE_LINES)).any(is_title) || (continues && !is_headed()))
         && 5 * lines.iter().filter(refers).count() >= 2 * lines.len()
         && 10 * lines.iter().filter(has_figure).count() < lines.len()
 }

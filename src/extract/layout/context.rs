@@ -2,261 +2,230 @@
 //! continue the table before.
 
 use std::collections::HashMap;
+use std::mem;
 
 use hayro::kurbo::Affine;
 use itertools::Itertools;
 
-use super::lexicon::{is_caption, is_marker, is_note};
-use super::page::{Page, Rect};
+use super::lexicon::is_caption;
+use super::order::Item;
+use super::page::Page;
+use super::running::Recurrence;
 use super::table::Table;
-use super::text::{Line, median};
+use super::text::median;
+use super::titles::{Aside, MOST_TITLE_LINES, introduction, is_heading, joined, title};
 use crate::model::grid::Grid;
+use crate::vocabulary::{self, Term};
 
-/// Running heads and feet lie within this share of the page's height from its edge.
-const MARGIN: f32 = 0.13;
 /// A caption stands at most this many ems above its table.
 const CAPTION_GAP: f32 = 3.5;
-const MOST_CAPTION_LINES: usize = 3;
-const MOST_HEADING_WORDS: usize = 16;
-/// Type this much larger than the body's marks a heading.
-const HEADING_SIZE: f32 = 1.14;
-/// Bold type smaller than this share of the body's is a note.
-const SMALL_PRINT: f32 = 0.88;
-/// Text in the margins of one page in so many runs through the document.
-const RUNNING_SHARE: usize = 4;
+/// `Continued on the next page` has no more words than this.
+const MOST_CONTINUATION_WORDS: usize = 6;
 
-/// A line outside every table.
-pub(super) struct Aside {
-    text: String,
-    rect: Rect,
-    em: f32,
-    bold: bool,
-    /// It opens a clause or an item.
-    numbered: bool,
-}
-
-impl Aside {
-    pub fn new(line: &Line<'_>) -> Self {
-        let numbered = line
-            .words()
-            .next()
-            .is_some_and(|word| is_marker(&word.text) && word.text.parse::<u16>().is_err());
-        Self { text: line.text(), rect: line.rect, em: line.em(), bold: line.is_bold(), numbered }
-    }
-
-    fn in_margin(&self, page: &Page) -> bool {
-        self.rect.top < MARGIN * page.height || self.rect.bottom > (1.0 - MARGIN) * page.height
-    }
-
-    /// What stays the same in a running head from page to page: all but the page's number.
-    fn wording(&self) -> String {
-        let is_number = |word: &str| {
-            word.len() < 4 && word.bytes().all(|b| b.is_ascii_digit())
-                || word.chars().all(|c| "ivx".contains(c))
-        };
-        self.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !is_number(word)).collect()
-    }
-
-    fn is_short(&self) -> bool {
-        self.text.split(' ').count() <= MOST_HEADING_WORDS && !self.text.ends_with(['.', ',', ';'])
-    }
-
-    fn is_heading(&self, body: f32) -> bool {
-        let letters = self.text.chars().filter(|letter| letter.is_alphabetic()).count();
-        let capitals = !self.text.contains(char::is_lowercase);
-        (self.em >= HEADING_SIZE * body
-            || ((self.bold || capitals) && self.em >= SMALL_PRINT * body))
-            && self.is_short()
-            && 3 * letters > self.text.len()
-            && !is_note(&self.text)
-    }
-
-    /// Whether `next` is the following line of the same heading or paragraph.
-    fn wraps_to(&self, next: &Self) -> bool {
-        self.bold == next.bold
-            && !next.numbered
-            && !is_caption(&next.text)
-            && (self.em - next.em).abs() < 0.12 * self.em
-            && (-self.em / 2.0..0.65 * self.em).contains(&(next.rect.top - self.rect.bottom))
-    }
-}
-
-/// One page's tables, and its other lines from top to bottom.
+/// One page in the order of reading, without its running feet.
 pub(super) struct Sheet<'p> {
-    pub page: &'p Page,
-    pub to_viewer: Affine,
-    pub tables: Vec<Table>,
-    pub asides: Vec<Aside>,
+    page: &'p Page,
+    to_viewer: Affine,
+    /// Each with the lines between it and the one before.
+    tables: Vec<(Vec<Aside>, Table)>,
+    /// The lines after the last table.
+    rest: Vec<Aside>,
 }
 
-impl Sheet<'_> {
-    /// The page in newspaper columns, if its tables stand side by side, each from top to bottom.
-    fn lanes(mut self) -> Vec<(Vec<Table>, Vec<Aside>)> {
-        self.tables.sort_by(|a, b| a.area.left.total_cmp(&b.area.left));
-        let mut lanes: Vec<(Vec<Table>, Vec<Aside>)> = vec![Default::default()];
-        let (mut gutters, mut right) = (Vec::new(), None);
-        for table in self.tables {
-            if let Some(right) = right.filter(|&right| right < table.area.left) {
-                gutters.push(right);
-                lanes.push(Default::default());
+impl<'p> Sheet<'p> {
+    pub fn new(page: &'p Page, to_viewer: Affine, items: Vec<Item<'_>>) -> Self {
+        let (mut tables, mut rest) = (Vec::new(), Vec::new());
+        for item in items {
+            match item {
+                Item::Table(table) => tables.push((mem::take(&mut rest), table)),
+                Item::Text(loose) if loose.role.recurrence == Recurrence::Foot => {}
+                Item::Text(loose) => rest.extend(Aside::new(loose)),
             }
-            right = Some(table.area.right.max(right.unwrap_or(f32::MIN)));
-            lanes[gutters.len()].0.push(table);
         }
-        for (tables, _) in &mut lanes {
-            tables.sort_by(|a, b| a.area.top.total_cmp(&b.area.top));
-        }
-        let bottom = lanes
-            .iter()
-            .flat_map(|(tables, _)| tables)
-            .map(|t| t.area.bottom)
-            .fold(f32::MIN, f32::max);
-        for aside in self.asides {
-            let lane = if aside.rect.top > bottom {
-                gutters.len()
-            } else {
-                gutters.partition_point(|&x| x < aside.rect.left)
-            };
-            lanes[lane].1.push(aside);
-        }
-        lanes
+        rest.pop_if(|last| says_continued(&last.text, MOST_CONTINUATION_WORDS));
+        Self { page, to_viewer, tables, rest }
     }
+
+    fn asides(&self) -> impl Iterator<Item = &Aside> {
+        self.tables.iter().flat_map(|(above, _)| above).chain(&self.rest)
+    }
+
+    /// The fewest parts that the title of any other table has, among the titles set like this one.
+    fn depth_of_siblings(&self, index: usize) -> Option<usize> {
+        let (above, table) = &self.tables[index];
+        let others = self.tables.iter().enumerate().filter(|&(other, _)| other != index);
+        let depths = others.filter_map(|(_, (lines, other))| match (&table.title, &other.title) {
+            (Some(_), Some(_)) => Some(0),
+            _ => lines
+                .last()?
+                .is_set_like(above.last()?)
+                .then(|| title(lines).len())
+                .filter(|&n| n > 0),
+        });
+        depths.min()
+    }
+}
+
+fn is_running(line: &Aside) -> bool {
+    line.recurrence != Recurrence::Fresh
+}
+
+fn says_continued(text: &str, most_words: usize) -> bool {
+    let words = vocabulary::words(text).collect_vec();
+    let is_sign = |word: &&&str| Term::Continued.is(word);
+    let at_end = words.iter().rev().take(2).find(is_sign).or(words.first().filter(is_sign));
+    words.len() <= most_words && at_end.is_some()
 }
 
 pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
-    drop_running_text(&mut sheets);
-    let sizes = sheets.iter().flat_map(|sheet| &sheet.asides).map(|aside| aside.em);
-    let mut reading = Reading {
-        body: median(sizes).unwrap_or_default(),
-        section: None,
-        follows: false,
-        caption: None,
-    };
+    drop_heads_of_prose(&mut sheets);
+    let sizes = sheets.iter().flat_map(Sheet::asides).map(|aside| aside.em);
+    let mut reading = Reading { body: median(sizes).unwrap_or_default(), ..Reading::default() };
     let mut grids = Vec::new();
-    for sheet in sheets {
-        let (page, blank) = (sheet.page, sheet.tables.is_empty() && sheet.asides.is_empty());
-        let to_viewer = sheet.to_viewer;
-        for (tables, asides) in sheet.lanes() {
-            let mut rest = asides.as_slice();
-            for table in tables {
-                let above;
-                (above, rest) = rest
-                    .split_at(rest.partition_point(|aside| aside.rect.mid_y() < table.area.top));
-                reading.pass(above);
-                let near = above.last().is_none_or(|line| {
-                    table.area.top - line.rect.bottom <= CAPTION_GAP * line.em.max(reading.body)
-                });
-                grids.push(Grid {
-                    page: page.number,
-                    caption: table.title.clone().or(reading.caption.take().filter(|_| near)),
-                    section: reading.section.clone(),
-                    follows: reading.follows,
-                    scanned: page.scanned,
-                    ..table.to_grid(to_viewer)
-                });
-                reading.follows = true;
-            }
-            reading.pass(rest);
+    for sheet in &sheets {
+        reading.banner = false;
+        for (index, (above, table)) in sheet.tables.iter().enumerate() {
+            let described = reading.describe(above, table, sheet.depth_of_siblings(index));
+            grids.push(Grid {
+                page: sheet.page.number,
+                caption: described.caption,
+                section: described.section,
+                follows: described.follows,
+                scanned: sheet.page.scanned,
+                ..table.to_grid(sheet.to_viewer)
+            });
         }
+        reading.pass(&sheet.rest);
         // A page with nothing to read may be a scan of prose, with headings of its own.
-        if blank {
-            (reading.follows, reading.caption, reading.section) = (false, None, None);
+        if sheet.tables.is_empty() && sheet.rest.is_empty() {
+            reading = Reading { body: reading.body, ..Reading::default() };
         }
     }
     grids
 }
 
+/// A running head is a report's title if it mostly stands over a table. Any other goes.
+fn drop_heads_of_prose(sheets: &mut [Sheet<'_>]) {
+    let mut votes: HashMap<String, isize> = HashMap::new();
+    for sheet in sheets.iter() {
+        let opens_table =
+            sheet.tables.first().is_some_and(|(above, _)| above.len() <= 2 * MOST_TITLE_LINES);
+        for line in sheet.asides().filter(|line| is_running(line)) {
+            *votes.entry(line.text.clone()).or_default() += if opens_table { 1 } else { -2 };
+        }
+    }
+    let stays = |line: &Aside| !is_running(line) || votes.get(&line.text).is_some_and(|&n| n > 0);
+    for sheet in sheets {
+        sheet.rest.retain(|line| !is_running(line));
+        sheet.tables.iter_mut().for_each(|(above, _)| above.retain(stays));
+    }
+}
+
+struct Described {
+    caption: Option<String>,
+    section: Option<String>,
+    follows: bool,
+}
+
 /// The state of a reader who goes through the document in order.
+#[derive(Default)]
 struct Reading {
     /// The size of the body's type.
     body: f32,
     section: Option<String>,
-    /// What the last lines read would say of a table right after them, on this page or the next.
-    caption: Option<String>,
+    /// The section is a title over several tables of this page, whose own titles leave it in force.
+    banner: bool,
+    /// What the last lines of the page before would say of a table at the top of this one.
+    pending: Option<String>,
     follows: bool,
+    /// The latest caption among the tables that have followed each other up to here.
+    caption: Option<String>,
 }
 
 impl Reading {
-    fn pass(&mut self, asides: &[Aside]) {
-        if asides.is_empty() {
-            return;
-        }
-        (self.follows, self.caption) = (false, caption(asides));
-        let is_section = |block: &&[Aside]| {
-            block.len() <= MOST_CAPTION_LINES
-                && block.iter().all(|line| line.is_heading(self.body))
-                && !is_caption(&block[0].text)
-        };
-        if let Some(block) = asides.chunk_by(Aside::wraps_to).rfind(is_section) {
-            self.section = Some(joined(block));
+    /// Reads lines that no table follows on their page.
+    fn pass(&mut self, lines: &[Aside]) {
+        if !lines.is_empty() {
+            self.note_section(lines);
+            (self.follows, self.pending) = (false, caption(lines, title(lines)));
         }
     }
-}
 
-fn joined(block: &[Aside]) -> String {
-    block.iter().map(|line| &line.text).join(" ")
-}
+    fn note_section(&mut self, lines: &[Aside]) {
+        let is_section =
+            |block: &&[Aside]| is_heading(block, self.body) && !block.iter().all(is_running);
+        if let Some(block) = lines.chunk_by(Aside::wraps_to).rfind(is_section) {
+            (self.section, self.banner) = (Some(joined(block)), false);
+        }
+    }
 
-/// Removes page numbers, and the lines in the margins that recur on many pages or repeat the
-/// page before.
-fn drop_running_text(sheets: &mut [Sheet<'_>]) {
-    let key = |aside: &Aside| (aside.wording(), aside.em.round() as u32);
-    let margins = |sheet: &Sheet<'_>| {
-        let lines = sheet.asides.iter().filter(|aside| aside.in_margin(sheet.page));
-        lines.map(|aside| (key(aside), aside.text.clone())).collect::<HashMap<_, _>>()
-    };
-    let margins = sheets.iter().map(margins).collect_vec();
-    let counts = margins.iter().flat_map(HashMap::keys).counts();
-    let enough = (sheets.len() / RUNNING_SHARE).max(sheets.len().clamp(2, 3));
-    for (index, Sheet { page, asides, .. }) in sheets.iter_mut().enumerate() {
-        let is_running = |aside: &Aside| {
-            let key = key(aside);
-            let at_foot = aside.rect.top > page.height / 2.0;
-            let nearby = margins[index.saturating_sub(2)..margins.len().min(if at_foot {
-                index + 3
-            } else {
-                index
-            })]
-                .iter();
-            let repeats = nearby
-                .filter_map(|margin| margin.get(&key))
-                .filter(|text| at_foot || **text == aside.text);
-            key.0.is_empty()
-                || counts.get(&key).is_some_and(|&count| count >= enough)
-                || repeats.count() > usize::from(at_foot)
-        };
-        asides.pop_if(|last| last.wording().is_empty());
-        asides.retain(|aside| {
-            !aside.in_margin(page) || is_caption(&aside.text) || !is_running(aside)
+    /// Reads the lines `above` a table. Where other tables of the page have titles of `depth`
+    /// parts, any more parts of this one's stand over them all.
+    fn describe(&mut self, above: &[Aside], table: &Table, depth: Option<usize>) -> Described {
+        let pending = self.pending.take();
+        let fresh = above.iter().filter(|line| !is_running(line)).collect_vec();
+        let heads = &above[..above.iter().take_while(|line| is_running(line)).count()];
+        let heads = Some(joined(heads)).filter(|heads| !heads.is_empty());
+        let printed = if fresh.is_empty() { None } else { self.read_title(above, table, depth) };
+        let goes_on = printed.as_ref().is_some_and(|text| {
+            says_continued(text, usize::MAX) && fresh.iter().all(|line| text.contains(&line.text))
         });
+        let follows = mem::replace(&mut self.follows, true) && (fresh.is_empty() || goes_on);
+
+        let is_whole = |own: &String| depth.is_some() || is_caption(own);
+        let over = if fresh.is_empty() { pending.or(heads.clone()) } else { printed };
+        let caption = match (over, table.title.clone()) {
+            (Some(over), Some(own)) if !is_whole(&own) => Some(format!("{over} {own}")),
+            (over, own) => own.or(over),
+        };
+        // What a page merely repeats must not make a new table of the one that it continues.
+        let adds_nothing =
+            |own: &String| self.caption.as_ref().is_some_and(|last| last.contains(own));
+        let repeats = follows && fresh.is_empty() && table.title.as_ref().is_none_or(adds_nothing);
+        let caption = caption.filter(|caption| !repeats || self.caption.as_ref() == Some(caption));
+        if !repeats {
+            self.caption.clone_from(&caption);
+        }
+        let heads = heads.filter(|heads| !caption.as_ref().is_some_and(|own| own.contains(heads)));
+        Described { caption, section: self.section.clone().or(heads), follows }
+    }
+
+    fn read_title(
+        &mut self,
+        above: &[Aside],
+        table: &Table,
+        depth: Option<usize>,
+    ) -> Option<String> {
+        let last = above.last()?;
+        if table.area.top - last.rect.bottom > CAPTION_GAP * last.em.max(self.body) {
+            self.note_section(above);
+            return None;
+        }
+        let mut parts = title(above);
+        let over_all = parts.split_off(depth.unwrap_or(usize::MAX).min(parts.len()));
+        let own_lines: usize = parts.iter().map(|part| part.len()).sum();
+        let is_numbered = |part: &&[Aside]| is_caption(&part[0].text);
+        if over_all.last().is_some_and(is_numbered) {
+            parts.extend(over_all);
+        } else if !over_all.is_empty() {
+            (self.section, self.banner) = (Some(spelled(&over_all)), true);
+            return caption(above, parts);
+        }
+        self.note_section(&above[..above.len() - own_lines]);
+        if !(self.banner && depth.is_some()) {
+            self.note_section(above);
+        }
+        caption(above, parts)
     }
 }
 
-/// The title, or the sentence that introduces a table, at the end of some lines.
-fn caption(lines: &[Aside]) -> Option<String> {
-    let mut blocks = lines.chunk_by(Aside::wraps_to).rev();
-    let nearest = blocks.next().filter(|block| block.len() <= MOST_CAPTION_LINES)?;
-    let text = joined(nearest);
-    if is_note(&text) {
-        return None;
-    }
-    if is_caption(&text) {
-        return Some(text);
-    }
-    // A subtitle or a unit may stand between the numbered title and the table.
-    let close = |block: &&[Aside]| {
-        block.last().is_some_and(|line| nearest[0].rect.top - line.rect.bottom < 1.5 * line.em)
-    };
-    if let Some(title) = blocks.next().filter(close).filter(|block| is_caption(&block[0].text)) {
-        return Some(format!("{} {text}", joined(title)));
-    }
-    let introduces = text.ends_with(':') || text.ends_with("below.");
-    let text = match text.split_once(' ') {
-        Some((_, sentence)) if introduces && nearest[0].numbered => sentence.to_owned(),
-        _ => text,
-    };
-    let is_title = nearest.iter().all(Aside::is_short);
-    ((introduces || is_title) && !text.starts_with(char::is_lowercase)).then_some(text)
+/// The `parts` of a title, or else the sentence at the end of `lines` that introduces a table.
+fn caption(lines: &[Aside], parts: Vec<&[Aside]>) -> Option<String> {
+    if parts.is_empty() { introduction(lines) } else { Some(spelled(&parts)) }
+}
+
+fn spelled(parts: &[&[Aside]]) -> String {
+    parts.iter().rev().map(|part| joined(part)).join(" ")
 }
 
 #[cfg(test)]
@@ -307,5 +276,52 @@ mod tests {
     fn a_caption_at_the_foot_of_a_page_belongs_to_the_next_pages_table() {
         let grids = find_tables(&[page(1, "\n   Table 3: Pay from July"), page(2, PAY)]);
         assert_eq!(grids[0].caption.as_deref(), Some("Table 3: Pay from July"));
+    }
+
+    #[test]
+    fn a_title_of_several_lines_reaches_the_caption_whole() {
+        let title = "
+            Mill & Co.!
+
+            Pay by grade!
+            2024-25
+            in thousands";
+        let caption = grids(&format!("{title}\n{PAY}")).remove(0).caption.unwrap();
+        assert_eq!(caption, "Mill & Co. Pay by grade 2024-25 in thousands");
+    }
+
+    #[test]
+    fn tables_side_by_side_have_their_own_titles_under_the_one_they_share() {
+        let drawing = "
+                     Salaries of all the teachers!
+
+            Bachelors                  Masters!
+            +------+--------+          +------+--------+
+            | Step | Pay    |          | Step | Pay    |
+            +------+--------+          +------+--------+
+            | 1    | 40,000 |          | 1    | 44,000 |
+            +------+--------+          +------+--------+";
+        let found =
+            grids(drawing).into_iter().map(|g| g.caption.unwrap() + ", " + &g.section.unwrap());
+        assert!(found.eq(
+            ["Bachelors", "Masters"].map(|own| format!("{own}, Salaries of all the teachers"))
+        ));
+    }
+
+    #[test]
+    fn a_title_that_says_the_table_goes_on_lets_it_follow() {
+        let titled = |number, title| page(number, &format!("\n            {title}\n{PAY}"));
+        let grids =
+            find_tables(&[titled(1, "Tabla 3: Sueldos"), titled(2, "Tabla 3 (continuación)")]);
+        assert!(grids[1].follows);
+    }
+
+    #[test]
+    fn the_running_head_of_a_book_is_no_caption() {
+        let headed =
+            |number, body| page(number, &format!("\n            Mill agreement\n\n{body}"));
+        let prose = ["\n   Leave is earned daily.", "\n   It is paid out on leaving."];
+        let grids = find_tables(&[headed(1, prose[0]), headed(2, PAY), headed(3, prose[1])]);
+        assert_eq!((&grids[0].caption, &grids[0].section), (&None, &None));
     }
 }

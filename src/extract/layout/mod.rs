@@ -3,7 +3,9 @@
 //! `locate` says where the tables are, from `frames` and `ladders` of ruling lines and `runs` of
 //! aligned text. Each such `region` is divided into `columns`, `rows` and `cells` in one way,
 //! whether it is ruled or not: lines decide where there are any, and the text decides the rest.
-//! `judge` then turns away what is no table, and `context` adds what the surrounding text says.
+//! `judge` then turns away what is no table. `running` heads are set aside before all this. After
+//! it the page is put in reading `order`, `context` adds what the surrounding text says, and
+//! `unread` tells whether amounts were left behind.
 
 mod cells;
 mod charts;
@@ -21,52 +23,114 @@ mod ladders;
 mod lattice;
 mod lexicon;
 mod locate;
+mod order;
 mod overhang;
 pub mod page;
+mod pictured;
 mod prepare;
 mod prose;
 mod region;
 mod rows;
 mod rules;
+mod running;
 mod runs;
 mod table;
 mod text;
+mod titles;
+mod unread;
 
-use self::context::{Aside, Sheet};
+use hayro::kurbo::Affine;
+use itertools::{Itertools, izip};
+
+use self::context::Sheet;
+pub(super) use self::lexicon::is_numbered;
 use self::locate::Print;
+use self::order::Loose;
 use self::page::{Page, Word};
 use self::rules::Rules;
-use self::text::Phrase;
+use self::running::{Leaf, Role};
+use self::text::{Line, Phrase};
+pub use self::unread::Loss;
 use crate::model::grid::Grid;
 
-/// The tables of a document's pages, in reading order.
-pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
-    let mut in_listing = false;
-    context::grids(pages.iter().map(|page| read_page(page, &mut in_listing)).collect())
+/// What a document's pages gave.
+pub struct Found {
+    /// In reading order.
+    pub grids: Vec<Grid>,
+    /// The numbers of the pages whose amounts are not all in the grids.
+    pub losses: Vec<(u32, Loss)>,
 }
 
-/// `in_listing` says whether the last page read was a contents page or an index.
-fn read_page<'p>(page: &'p Page, in_listing: &mut bool) -> Sheet<'p> {
-    let (words, rules, to_viewer) = prepare::words_and_rules(page);
-    let words: Vec<&Word> = words.iter().map(AsRef::as_ref).collect();
-    let rules = Rules::new(&rules, &words);
-    let lines = text::lines(words.iter().copied(), &rules);
+pub fn read(pages: &[Page]) -> Found {
+    let prepared = pages.iter().map(prepare::words_and_rules).collect_vec();
+    let words = prepared.iter().map(|(words, ..)| words.iter().map(AsRef::as_ref).collect_vec());
+    let words: Vec<Vec<&Word>> = words.collect();
+    let rules = izip!(&prepared, &words).map(|((_, rules, _), words)| Rules::new(rules, words));
+    let rules = rules.collect_vec();
+    let lines =
+        izip!(&words, &rules).map(|(words, rules)| text::lines(words.iter().copied(), rules));
+    let lines = lines.collect_vec();
+    let leaves =
+        izip!(pages, &lines, &rules).map(|(page, lines, rules)| Leaf { page, lines, rules });
+    let roles = running::roles(&leaves.collect_vec());
 
-    *in_listing = contents::is_listing(&lines, *in_listing);
-    let plots = charts::plots(&lines, &rules, &page.drawings);
-    let print = Print {
-        words: &words,
-        lines: &lines,
-        rules: &rules,
-        drawings: &page.drawings,
-        plots: &plots,
-    };
-    let tables = if *in_listing { Vec::new() } else { print.tables() };
+    let mut reader = Reader::default();
+    let sheets = izip!(pages, &prepared, &rules, lines, roles).map(
+        |(page, prepared, rules, lines, roles)| {
+            reader.read_page(page, prepared.2, rules, lines.into_iter().zip(roles))
+        },
+    );
+    Found { grids: context::grids(sheets.collect()), losses: reader.losses }
+}
 
-    let is_outside =
-        |phrase: &Phrase<'_>| !tables.iter().any(|table| table.area.holds(&phrase.rect));
-    let asides = lines.into_iter().filter_map(|line| line.retained(is_outside));
-    Sheet { page, to_viewer, asides: asides.map(|line| Aside::new(&line)).collect(), tables }
+#[cfg(test)]
+pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
+    read(pages).grids
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The last page read was a contents page or an index.
+    in_listing: bool,
+    losses: Vec<(u32, Loss)>,
+}
+
+impl Reader {
+    fn read_page<'p, 'l>(
+        &mut self,
+        page: &'p Page,
+        to_viewer: Affine,
+        rules: &Rules,
+        lines: impl Iterator<Item = (Line<'l>, Role)>,
+    ) -> Sheet<'p> {
+        let (margins, body): (Vec<_>, Vec<_>) = lines.partition(|(_, role)| role.apart);
+        let (lines, roles): (Vec<_>, Vec<_>) = body.into_iter().unzip();
+        let words = lines.iter().flat_map(Line::words).collect_vec();
+        let titles = margins.iter().map(|(line, _)| line);
+        self.in_listing = contents::is_listing(titles, &lines, self.in_listing);
+        let mut plots = charts::plots(&lines, rules, &page.drawings);
+        let print =
+            Print { words: &words, lines: &lines, rules, drawings: &page.drawings, plots: &plots };
+        let mut tables = if self.in_listing { Vec::new() } else { print.tables() };
+        let charts = tables.extract_if(.., |table| page.scanned && pictured::is_chart(table));
+        plots.extend(charts.map(|chart| chart.area));
+
+        let is_outside =
+            |phrase: &Phrase<'_>| !tables.iter().any(|table| table.area.holds(&phrase.rect));
+        let outside =
+            izip!(lines, roles).filter_map(|(line, role)| Some((line.retained(is_outside)?, role)));
+        let loose = outside.chain(margins).map(|(line, role)| Loose { line, role, shared: false });
+        let loose = loose
+            .sorted_by(|a, b| a.line.rect.mid_y().total_cmp(&b.line.rect.mid_y()))
+            .collect_vec();
+        if !self.in_listing {
+            let loss = unread::loss(&loose, &tables, &plots, &page.drawings);
+            self.losses.extend(loss.map(|loss| (page.number, loss)));
+        }
+        let mut items = Vec::new();
+        order::arrange(tables, loose, &mut items);
+        Sheet::new(page, to_viewer, items)
+    }
 }
 
 #[cfg(test)]

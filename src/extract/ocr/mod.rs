@@ -10,6 +10,7 @@ mod image;
 mod paper;
 mod phrases;
 mod rules;
+mod sample;
 mod scan;
 mod tesseract;
 #[cfg(test)]
@@ -25,9 +26,11 @@ use std::{iter, panic, thread};
 use hayro::hayro_syntax::Pdf;
 use itertools::Itertools;
 
+use self::sample::Sample;
 use self::scan::Scan;
-use self::tesseract::Tesseract;
+use self::tesseract::{Failure, Tesseract};
 use super::layout::page::Page;
+use super::troubles::{Trouble, Troubles};
 use super::{Progress, Report};
 use crate::model::recipe::Ocr;
 
@@ -40,7 +43,7 @@ const MOST_THREADS: usize = 4;
 pub struct Scans {
     /// In order, without the pages that cannot hold a table or could not be read.
     pub pages: Vec<Page>,
-    pub warnings: Vec<String>,
+    pub troubles: Troubles,
     pub ocr: Ocr,
 }
 
@@ -49,55 +52,87 @@ pub fn has_tesseract() -> bool {
     Tesseract::find(PROGRAM, &|| {}).is_some()
 }
 
-/// Reads the pages of `pdf` that have the indices `pages`, which ascend from 0.
-pub fn read_scans(pdf: &Pdf, pages: &[usize], allowed: bool, report: Report) -> Scans {
-    let mut scans = Scans::default();
+/// Reads the pages of `pdf` that have the indices `pages`, which ascend from 0. `own_words` are
+/// those that the document has as text.
+pub fn read_scans<'w>(
+    pdf: &Pdf,
+    pages: &[usize],
+    own_words: impl Iterator<Item = &'w str>,
+    allowed: bool,
+    report: Report,
+) -> Scans {
     if pages.is_empty() {
-        return scans;
+        return Scans::default();
     }
     let done = AtomicU32::new(0);
     let beat =
         || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
+    let is_mostly_text = pages.len() < pdf.pages().len() / 2;
     let Some(tesseract) = allowed.then(|| Tesseract::find(PROGRAM, &beat)).flatten() else {
-        scans.ocr = Ocr::Absent;
-        let pages = name_pages(pages);
-        scans
-            .warnings
-            .push(format!("{pages}: scanned, and not read; install tesseract-ocr and retry"));
+        let mut scans = Scans { ocr: Ocr::Absent, ..Scans::default() };
+        let trouble =
+            if is_mostly_text && pages == [0] { Trouble::NoOcrForCover } else { Trouble::NoOcr };
+        pages.iter().for_each(|&index| scans.troubles.add(index as u32 + 1, trouble.clone()));
         return scans;
     };
-    scans.ocr = Ocr::Ran;
-    let mut troubles: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    let outcomes = in_parallel(pages, |index| {
-        let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract);
-        done.fetch_add(1, Relaxed);
-        beat();
-        outcome
-    });
-    for (index, outcome) in outcomes {
-        let mut note = |trouble| troubles.entry(trouble).or_default().push(index);
+
+    let mut scans = Scans { ocr: Ocr::Ran, ..Scans::default() };
+    for (index, outcome) in recognise(pdf, pages, Sample::of(own_words), tesseract, &done) {
+        let number = index as u32 + 1;
         match outcome {
-            Ok(Some(Scan { page, legible })) => {
-                // The pictured cover of a text document is no scan, and has no table to lose.
-                let is_cover = index == 0 && pages.len() < pdf.pages().len() / 2;
-                if !legible && !is_cover {
-                    note(
-                        "the scan is barely legible; check its tables against the page".to_owned(),
-                    );
+            Ok(Some(Scan { page, legible, has_figures })) => {
+                // A photograph or a page of signatures in a text document has no table to lose.
+                if !legible && (has_figures || !is_mostly_text) {
+                    scans.troubles.add(number, Trouble::Illegible);
                 }
                 scans.pages.push(page);
             }
             Ok(None) => {}
             Err(failure) => {
                 scans.ocr = Ocr::Failed;
-                note(format!("not read, because {failure}"));
+                scans.troubles.add(number, Trouble::OcrFailed(failure.to_string()));
             }
         }
     }
-    let warn =
-        |(trouble, pages): (String, Vec<usize>)| format!("{}: {trouble}", name_pages(&pages));
-    scans.warnings = troubles.into_iter().map(warn).collect();
     scans
+}
+
+/// Reads in the document's language. While the `sample` is too small to show it, pages are read in
+/// tesseract's own to add to the sample, and are read again if the language turns out to be another.
+fn recognise(
+    pdf: &Pdf,
+    pages: &[usize],
+    mut sample: Sample,
+    tesseract: Tesseract<'_>,
+    done: &AtomicU32,
+) -> BTreeMap<usize, Result<Option<Scan>, Failure>> {
+    let read = |pages: &[usize], tesseract: Tesseract<'_>| {
+        in_parallel(pages, |index| {
+            let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract);
+            done.fetch_add(1, Relaxed);
+            (tesseract.beat)();
+            outcome
+        })
+    };
+    let (mut outcomes, mut batches) = (BTreeMap::new(), pages.chunks(MOST_THREADS));
+    let others = tesseract.other_languages();
+    while !others.is_empty()
+        && !sample.is_enough()
+        && let Some(batch) = batches.next()
+    {
+        let batch = read(batch, tesseract);
+        let words = batch.values().flatten().flatten().flat_map(|scan| &scan.page.words);
+        sample.extend(words.map(|word| word.text.as_str()));
+        outcomes.extend(batch);
+    }
+    let language = sample.language().filter(|language| others.contains(language));
+    if language.is_some() {
+        outcomes.retain(|_, outcome| matches!(outcome, Ok(None)));
+        done.store(outcomes.len() as u32, Relaxed);
+    }
+    let rest = pages.iter().copied().filter(|index| !outcomes.contains_key(index)).collect_vec();
+    outcomes.extend(read(&rest, Tesseract { language: language.as_deref(), ..tesseract }));
+    outcomes
 }
 
 fn in_parallel<T: Send>(pages: &[usize], read: impl Fn(usize) -> T + Sync) -> BTreeMap<usize, T> {
@@ -110,13 +145,4 @@ fn in_parallel<T: Send>(pages: &[usize], read: impl Fn(usize) -> T + Sync) -> BT
         let joined = workers.into_iter().map(|worker| worker.join());
         joined.flat_map(|read| read.unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
     })
-}
-
-/// Such as "pages 1-3, 7", from ascending indices.
-fn name_pages(indices: &[usize]) -> String {
-    let runs = indices.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-        [first, .., last] => format!("{}-{}", first + 1, last + 1),
-        _ => (run[0] + 1).to_string(),
-    });
-    format!("{} {}", if indices.len() == 1 { "page" } else { "pages" }, runs.format(", "))
 }

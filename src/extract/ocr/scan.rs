@@ -24,6 +24,11 @@ const UPRIGHT_CONFIDENCE: f32 = 65.0;
 /// Below this even the better way up is mostly guesswork.
 const LEGIBLE_CONFIDENCE: f32 = 50.0;
 
+/// Even a poor scan of a table gives so many words with several digits in them, and one word in so
+/// many. The grain of a photograph gives a few by chance.
+const FEWEST_FIGURES: usize = 6;
+const FIGURE_SHARE: usize = 20;
+
 /// More patches of ink than any page of text has: a photograph, or a map.
 const MOST_BLOBS: usize = 60_000;
 
@@ -42,6 +47,8 @@ const LEADER: &str = "..........";
 pub struct Scan {
     pub page: Page,
     pub legible: bool,
+    /// It has enough numbers for a table. A photograph or a page of signatures has not.
+    pub has_figures: bool,
 }
 
 /// Gives `None` for a page that cannot hold a table. The first is always read, for its title.
@@ -73,9 +80,19 @@ pub fn read(
     }
     Reader { page: &sheet.image, tesseract }.proofread(&sheet.phrases, &mut readings)?;
     let legible = !has_table || confidence(&readings) >= LEGIBLE_CONFIDENCE;
+    let is_figure = |word: &&Word| word.text.matches(char::is_numeric).count() > 1;
+    let words = readings.iter().flat_map(|reading| &reading.words);
+    let (figures, all) = (words.clone().filter(is_figure).count(), words.count());
+    let has_figures = figures >= FEWEST_FIGURES.max(all / FIGURE_SHARE);
+    if !legible && !has_figures {
+        // In a table of amounts a misread cell is better than a gap. Here it is a face or a logo.
+        let guesses = readings.iter_mut().filter(|reading| reading.confidence < UPRIGHT_CONFIDENCE);
+        guesses.for_each(|reading| reading.words.clear());
+    }
     let to_pixels = Affine::scale(scale.into());
     let to_viewer = to_pixels.inverse() * back * to_pixels;
-    Ok(Some(Scan { page: Page { to_viewer, ..sheet.into_page(readings, number, scale) }, legible }))
+    let page = Page { to_viewer, ..sheet.into_page(readings, number, scale) };
+    Ok(Some(Scan { page, legible, has_figures }))
 }
 
 /// The mean over the phrases of several letters. Smudges and lone digits tell little.

@@ -35,7 +35,9 @@ pub struct Recognised {
 
 #[derive(Clone, Copy)]
 pub struct Tesseract<'a> {
-    program: &'a str,
+    pub program: &'a str,
+    /// None for its own choice, which is English.
+    pub language: Option<&'a str>,
     /// Called every second while the program runs.
     pub beat: &'a (dyn Fn() + Sync),
 }
@@ -44,7 +46,24 @@ impl<'a> Tesseract<'a> {
     /// `None` if `program` cannot be run.
     pub fn find(program: &'a str, beat: &'a (dyn Fn() + Sync)) -> Option<Self> {
         let answer = Command::new(program).arg("--version").stdin(Stdio::null()).output();
-        answer.is_ok_and(|answer| answer.status.success()).then_some(Self { program, beat })
+        answer.is_ok_and(|answer| answer.status.success()).then_some(Self {
+            program,
+            language: None,
+            beat,
+        })
+    }
+
+    /// The languages besides English that it has data for.
+    pub fn other_languages(self) -> Vec<String> {
+        let answer = Command::new(self.program).arg("--list-langs").stdin(Stdio::null()).output();
+        let list = answer.map(|answer| answer.stdout).unwrap_or_default();
+        // A line that introduces the list comes first, and `osd` only tells scripts apart.
+        let list = String::from_utf8_lossy(&list);
+        list.lines()
+            .skip(1)
+            .filter(|name| !matches!(*name, "eng" | "osd"))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Reads one block of dark text on white.
@@ -56,6 +75,7 @@ impl<'a> Tesseract<'a> {
         input.rewind()?;
         let mut child = Command::new(self.program)
             .args(["stdin", "stdout", "--psm", "6", "--dpi", "300"])
+            .args(self.language.into_iter().flat_map(|language| ["-l", language]))
             .args(["-c", "tessedit_create_tsv=1", "-c", "tessedit_do_invert=0"])
             // Pages already run in parallel, and its own threads only fight over the cores.
             .env("OMP_THREAD_LIMIT", "1")

@@ -1,11 +1,14 @@
 //! Scans made by drawing a page and keeping only its picture. These tests need `tesseract`.
 
+use std::process::Command;
+
 use hayro::kurbo::Affine;
 use pdf_writer::{Content, Finish, Name, Ref, Str};
 
 use super::image::Image;
 use super::*;
 use crate::extract::{fixtures, layout};
+use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::grid::Grid;
 
 /// In points. The page is square, so that it can be turned in place.
@@ -90,9 +93,14 @@ fn scanned(pages: impl IntoIterator<Item = Content>) -> Pdf {
 
 #[test]
 fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
-    let scans =
-        read_scans(&scanned([2.0, 90.0, 178.5, 270.0].map(table)), &[0, 1, 2, 3], true, &|_| {});
-    assert_eq!(scans.warnings, [""; 0]);
+    let scans = read_scans(
+        &scanned([2.0, 90.0, 178.5, 270.0].map(table)),
+        &[0, 1, 2, 3],
+        iter::empty(),
+        true,
+        &|_| {},
+    );
+    assert_eq!(scans.troubles.into_diagnostics(), []);
     assert_eq!(scans.pages.len(), 4);
     let printed = crate::extract::pdf::read(pdf(vec![(table(0.0), None)]), false, &|_| {}).unwrap();
     let centre = |grid: &Grid| {
@@ -114,17 +122,51 @@ fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
 fn a_page_of_clauses_is_counted_but_not_read() {
     let most_done = AtomicU32::new(0);
     let report = |progress: Progress| _ = most_done.fetch_max(progress.done, Relaxed);
-    let scans = read_scans(&scanned([Content::new(), clauses()]), &[0, 1], true, &report);
-    assert_eq!((scans.pages, scans.warnings), (vec![], vec![]));
+    let scans =
+        read_scans(&scanned([Content::new(), clauses()]), &[0, 1], iter::empty(), true, &report);
+    assert_eq!((scans.pages, scans.troubles.into_diagnostics()), (vec![], vec![]));
     assert_eq!(most_done.into_inner(), 2);
 }
 
 #[test]
-fn without_tesseract_one_warning_names_the_pages_and_the_cure() {
+fn without_tesseract_one_finding_names_the_pages_and_the_cure() {
     let blank = Pdf::new(pdf((0..5).map(|_| (Content::new(), None)).collect())).unwrap();
-    let scans = read_scans(&blank, &[0, 1, 2, 4], false, &|_| {});
-    assert_eq!(
-        scans.warnings,
-        ["pages 1-3, 5: scanned, and not read; install tesseract-ocr and retry"]
-    );
+    let unread = |pages| {
+        read_scans(&blank, pages, iter::empty(), false, &|_| {}).troubles.into_diagnostics()
+    };
+    let message = "pages 1-3, 5: scanned, and not read; install tesseract-ocr and retry".to_owned();
+    assert_eq!(unread(&[0, 1, 2, 4]), [Diagnostic::finding(FindingKind::UnreadPage, 1, message)]);
+    assert_eq!(unread(&[0])[0].kind, None, "a cover has no table to lose");
+}
+
+/// Has German, and reads any image as the one word `und`, or as the language that it is given.
+const STAND_IN: &str = r#"#!/bin/sh
+word=und
+while [ $# -gt 0 ]; do
+    case $1 in
+        --list-langs) printf 'Languages:\ndeu\neng\n'; exit ;;
+        -l) word=$2 ;;
+    esac
+    shift
+done
+printf '5\t20\t20\t20\t20\t99\t%s\n' "$word"
+"#;
+
+#[test]
+fn a_scan_is_read_in_its_documents_language_if_tesseract_has_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (text, program) = (folder.path().join("text"), folder.path().join("tesseract"));
+    // A file that this process has had open for writing may be too busy to run.
+    std::fs::write(&text, STAND_IN).unwrap();
+    assert!(Command::new("install").args([&text, &program]).status().unwrap().success());
+    let tesseract = Tesseract::find(program.to_str().unwrap(), &|| {}).unwrap();
+    let pdf = scanned([table(0.0)]);
+    let first_word = |own: &str| {
+        let sample = Sample::of(own.split(' ').cycle().take(200));
+        let mut read = recognise(&pdf, &[0], sample, tesseract, &AtomicU32::new(0));
+        read.remove(&0).unwrap().unwrap().unwrap().page.words.remove(0).text
+    };
+    assert_eq!(first_word("nach dem Gesetz"), "deu");
+    assert_eq!(first_word(""), "deu", "the first pass shows the language");
+    assert_eq!(first_word("pour les employés"), "und");
 }

@@ -8,7 +8,7 @@ use hayro::hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, Paint, SoftMask,
 };
 use hayro::hayro_syntax::object::dict::keys::SUBTYPE;
-use hayro::hayro_syntax::object::{Dict, Name};
+use hayro::hayro_syntax::object::{Dict, Name, ObjectIdentifier};
 use hayro::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 
 use super::bidi;
@@ -34,8 +34,7 @@ pub(super) struct Canvas<'w> {
     pub glyphs: Vec<Glyph>,
     pub shapes: Shapes,
     pub coats: Coats,
-    /// The area that images cover, in square points.
-    pub pictured: f64,
+    pub pictures: Vec<Picture>,
     page: Rect,
     clips: Vec<Clip>,
     /// The opacity of each open group, with those around it. None if it is masked or blended.
@@ -48,6 +47,13 @@ pub(super) struct Canvas<'w> {
 }
 
 #[derive(Clone, Copy)]
+pub(super) struct Picture {
+    pub bounds: Rect,
+    /// None if it is written into the page's content.
+    pub id: Option<ObjectIdentifier>,
+}
+
+#[derive(Clone, Copy)]
 struct Clip {
     bounds: Rect,
     is_box: bool,
@@ -55,20 +61,9 @@ struct Clip {
 
 impl<'w> Canvas<'w> {
     pub fn new(page: Rect, weights: &'w mut Weights) -> Self {
-        let (glyphs, shapes, clips, groups, watermarks, filled) = Default::default();
+        let (glyphs, shapes, pictures, clips, groups, watermarks, filled) = Default::default();
         let coats = Coats::new(page);
-        Self {
-            glyphs,
-            shapes,
-            coats,
-            pictured: 0.0,
-            page,
-            clips,
-            groups,
-            watermarks,
-            filled,
-            weights,
-        }
+        Self { glyphs, shapes, coats, pictures, page, clips, groups, watermarks, filled, weights }
     }
 
     fn clip(&self) -> Clip {
@@ -241,7 +236,11 @@ impl<'a> Device<'a> for Canvas<'_> {
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         let bounds = props.transform.transform_rect_bbox(pixels).intersect(self.clip().bounds);
-        self.pictured += bounds.area();
+        let id = match &image {
+            Image::Stencil(image) => image.stream().dict().obj_id(),
+            Image::Raster(image) => image.stream().dict().obj_id(),
+        };
+        self.pictures.push(Picture { bounds, id });
         self.shapes.image(bounds);
         self.add_coat(Coat::Picture, bounds);
     }

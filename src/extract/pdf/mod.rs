@@ -12,10 +12,12 @@ mod seen;
 mod shapes;
 mod spelling;
 mod title;
+mod unreadable;
 mod weight;
 mod words;
 
 use std::borrow::Cow;
+use std::mem;
 
 use encoding_rs::WINDOWS_1252;
 use hayro::hayro_interpret::{
@@ -25,52 +27,46 @@ use hayro::hayro_syntax::{self, DecryptionError, LoadPdfError, Pdf};
 use hayro::kurbo::{self, Affine};
 
 use self::canvas::Canvas;
-use self::glyph::{Glyph, Turn};
+use self::glyph::Turn;
 pub use self::picture::picture;
+use self::unreadable::Unreadable;
 use self::weight::Weights;
 use super::layout::page::{Page, Rect};
+use super::troubles::Trouble;
 use super::{ExtractError, Progress, Report, layout, limits, ocr};
-use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind};
-
-/// A scan may carry this many real letters: a stamp, a page number or a running head.
-const MOST_LETTERS_ON_SCAN: usize = 150;
-/// A pasted picture of a table may have a heading and a paragraph beside it.
-const MOST_LETTERS_BY_PASTED_TABLE: usize = 600;
-/// With more digits than this, the page's own text may be the table, which OCR would only spoil.
-const MOST_DIGITS_BY_PASTED_TABLE: usize = 40;
-/// The share of a page that images cover when they might be a scan or a pasted table.
-const SCAN_COVER: f64 = 0.2;
-/// A page with no text and this many curved shapes has had its letters turned into outlines.
-const OUTLINED_LETTERS: usize = 200;
 
 pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, ExtractError> {
     let pdf = open(bytes)?;
     limits::check(pdf.pages().len(), limits::MAX_PAGES, "pages")?;
     let total = pdf.pages().len() as u32;
     let (cache, mut weights) = (InterpreterCache::new(), Weights::default());
-    let (mut pages, mut scanned) = (Vec::new(), Vec::new());
+    let (mut pages, mut pictures) = (Vec::new(), Vec::new());
     for (source, number) in pdf.pages().iter().zip(1..) {
-        let canvas = draw(source, &cache, &mut weights);
-        if needs_ocr(&canvas, bounds(source)) {
-            scanned.push(pages.len());
-        }
+        let mut canvas = draw(source, &cache, &mut weights);
+        pictures.push(mem::take(&mut canvas.pictures));
         pages.push(geometry(canvas, bounds(source), number));
         report(Progress { done: number, total, ocr: false });
     }
 
-    let scans = ocr::read_scans(&pdf, &scanned, ocr, report);
-    for page in scans.pages {
+    let Unreadable { scans, pictured_tables } = unreadable::find(&pages, &pictures);
+    let own_words = pages.iter().flat_map(|page| &page.words).map(|word| word.text.as_str());
+    let ocr::Scans { pages: recognised, mut troubles, ocr } =
+        ocr::read_scans(&pdf, &scans, own_words, ocr, report);
+    for page in recognised {
         let index = page.number as usize - 1;
         pages[index] = page;
     }
+    let layout::Found { grids, losses } = layout::read(&pages);
+    pictured_tables.into_iter().for_each(|page| troubles.add(page, Trouble::Pictured));
+    losses.into_iter().for_each(|(page, loss)| troubles.add(page, Trouble::Lost(loss)));
     Ok(Extraction {
         kind: SourceKind::Pdf,
         title: title::title(pdf.metadata().title.as_deref(), pages.first()),
         pages: total,
-        grids: layout::find_tables(&pages),
-        diagnostics: scans.warnings.into_iter().map(Diagnostic::remark).collect(),
-        ocr: scans.ocr,
+        grids,
+        diagnostics: troubles.into_diagnostics(),
+        ocr,
     })
 }
 
@@ -126,27 +122,6 @@ fn context<'a>(
     let settings =
         InterpreterSettings { render_content: RenderContent::PAGE, ..Default::default() };
     Context::new(transform, bounds(page), cache, page.xref(), settings)
-}
-
-/// Whether the page's content is in a picture, in outlines, or in fonts that hide their letters.
-fn needs_ocr(canvas: &Canvas<'_>, bounds: kurbo::Rect) -> bool {
-    let letters = || canvas.glyphs.iter().map(|glyph| glyph.letter);
-    let legible = letters().filter(|letter| letter.is_alphanumeric()).count();
-    let unmapped = letters().filter(|&letter| letter == char::REPLACEMENT_CHARACTER).count();
-    if unmapped > legible.max(MOST_LETTERS_ON_SCAN) {
-        return true;
-    }
-    let pictured = canvas.pictured >= SCAN_COVER * bounds.area();
-    let is_drawn = if legible <= MOST_LETTERS_ON_SCAN {
-        pictured || canvas.shapes.drawings.len() >= OUTLINED_LETTERS
-    } else {
-        pictured
-            && legible <= MOST_LETTERS_BY_PASTED_TABLE
-            && letters().filter(char::is_ascii_digit).count() <= MOST_DIGITS_BY_PASTED_TABLE
-            && !canvas.glyphs.iter().any(Glyph::is_invisible)
-    };
-    // What its own caption calls a figure is no table.
-    is_drawn && !letters().flat_map(char::to_lowercase).collect::<String>().contains("figure")
 }
 
 /// What was drawn, turned so that most of the text is upright.

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::text_string;
 use crate::extract::layout::page::{Page, Word};
+use crate::vocabulary::Term;
 
 /// Fewer words are a logo or a label, and more are a paragraph.
 const TITLE_WORDS: std::ops::RangeInclusive<usize> = 2..=25;
@@ -14,9 +15,8 @@ const TITLE_WORDS: std::ops::RangeInclusive<usize> = 2..=25;
 const TITLE_SIZE: f32 = 0.85;
 
 /// What programs write as the title when the author gave none.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)^microsoft |^untitled|template|\.[a-z]{3,4}$").expect("the pattern is valid")
-});
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)^microsoft |\.[a-z]{3,4}$").expect("the pattern is valid"));
 
 /// The title in the metadata, unless it is a file's name; else the largest text on the first page.
 pub(super) fn title(metadata: Option<&[u8]>, first: Option<&Page>) -> Option<String> {
@@ -27,7 +27,9 @@ pub(super) fn title(metadata: Option<&[u8]>, first: Option<&Page>) -> Option<Str
         TITLE_WORDS.contains(&title.split(' ').filter(is_word).count()) && !title.contains('_')
     };
     stated
-        .filter(|title| sensible(title) && !PLACEHOLDER.is_match(title))
+        .filter(|title| {
+            sensible(title) && !PLACEHOLDER.is_match(title) && !Term::Untitled.is_in(title)
+        })
         .or_else(|| printed(&first?.words).filter(sensible))
 }
 
