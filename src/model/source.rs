@@ -136,7 +136,11 @@ impl SourceMap {
         Some(CellSource {
             kind: self.kind,
             page: grid.page,
-            printed: printed.printed.iter().nth(key.row)?.to_owned(),
+            printed: match (printed.printed.iter().nth(key.row)?, own_cell) {
+                // A label that stands for several rows is printed on one of them.
+                ("", Some((row, col))) if !header.is_empty() => grid.cells[row * grid.width + col].to_owned(),
+                (text, _) => text.to_owned(),
+            },
             header: header.to_owned(),
             cell: (own_cell.filter(|_| self.kind != SourceKind::Pdf)).map(|(row, col)| {
                 format!("{}{}", places.column_letters(col), places.row_number(row))

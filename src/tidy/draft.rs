@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::header::{HeaderCells, Tiers};
-use super::text::{is_mark, words};
-use super::values::{Kind, YEARS};
+use super::layout::{Header, Layout};
+use super::text::is_mark;
+use super::values::{Format, Kind, YEARS};
 use crate::model::address::{Address, Addresses};
 use crate::model::names::{claim, normalise};
-use crate::model::stats::{ColumnStats, Unit};
+use crate::model::stats::ColumnStats;
 use crate::model::table::{Column, SetApart, Table};
 use crate::model::texts::Texts;
 use crate::model::value::Literal;
+use crate::vocabulary::{Term, words};
 
 /// The name of a column of labels that has no header.
 pub const LABEL: &str = "label";
@@ -21,12 +22,9 @@ const SIZE_SAMPLE: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Draft {
-    pub caption: Option<String>,
-    pub section: Option<String>,
     pub fields: Vec<Field>,
     /// The page of each row.
     pub pages: Vec<u32>,
-    pub headerless: bool,
     pub scanned: bool,
     pub set_apart: Vec<SetApart>,
 }
@@ -51,43 +49,30 @@ pub enum Origin {
 pub struct Field {
     /// The name it asks for. Another field may have a better claim.
     pub name: String,
-    pub tiers: Tiers,
-    pub header_cells: HeaderCells,
+    pub header: Header,
     pub origin: Origin,
     pub printed: Texts,
     pub addresses: Addresses,
     /// Empty until the column has been surveyed and read.
     pub values: Texts,
-    pub kind: Kind,
-    pub unit: Option<Unit>,
+    pub format: Format,
+    /// Until then, the cells that the file states to be numbers or dates. Empty if it has no types.
+    pub typed: Vec<bool>,
 }
 
 impl Field {
-    pub fn headed(tiers: Tiers, header_cells: HeaderCells) -> Self {
-        Self { name: name_for(&tiers.join(" ")), tiers, header_cells, ..Self::default() }
+    pub fn headed(header: Header) -> Self {
+        Self { name: name_for(&header.text()), header, ..Self::default() }
     }
 
     /// A field that is not printed as a column. `source` says what it was made from.
     pub fn derived(name: &str, source: &str, origin: Origin) -> Self {
-        Self { name: name.to_owned(), tiers: vec![source.to_owned()], origin, ..Self::default() }
+        let header = Header { tiers: vec![source.to_owned()], cells: Vec::new() };
+        Self { name: name.to_owned(), header, origin, ..Self::default() }
     }
 
-    pub fn header(&self) -> String {
-        self.tiers.join(" ")
-    }
-
-    /// Where in its header `text` is printed. Of a text over several cells, such as `Six months
-    /// ended` above `2022`, the lowest with a figure tells the column from its neighbours.
-    pub fn header_address(&self, text: &str) -> Option<Address> {
-        let fit = |(_, cell): &&(Address, String)| {
-            let is_part = text.contains(cell);
-            (cell == text, cell.contains(text), is_part, cell.contains(char::is_numeric))
-        };
-        self.header_cells
-            .iter()
-            .filter(|_| !text.is_empty())
-            .max_by_key(fit)
-            .map(|(address, _)| *address)
+    pub fn kind(&self) -> Kind {
+        self.format.kind
     }
 
     pub fn is_blank(&self) -> bool {
@@ -137,7 +122,16 @@ impl Field {
             self.printed.iter().enumerate().filter(|&(row, _)| !self.values[row].is_empty());
         let (amounts, others): (Vec<_>, Vec<_>) =
             cells.take(SIZE_SAMPLE).partition(|&c| is_amount(c));
-        self.kind == Kind::Number && (self.unit.is_some() || amounts.len() > others.len())
+        self.kind() == Kind::Number && (self.format.unit.is_some() || amounts.len() > others.len())
+    }
+
+    /// Codes are counted as such, so that no view makes one number of `1.1` and `1.10`.
+    pub fn stats(&self) -> ColumnStats {
+        let stats = ColumnStats { unit: self.format.unit, ..ColumnStats::of(self.values.iter()) };
+        match self.kind() {
+            Kind::Code => ColumnStats { codes: stats.codes + stats.numbers, numbers: 0, ..stats },
+            _ => stats,
+        }
     }
 }
 
@@ -152,41 +146,31 @@ impl Draft {
         self.pages = rows.iter().map(|&row| self.pages[row]).collect();
     }
 
-    /// Gives each unnamed field a name from its place.
-    pub fn name_blanks(&mut self) {
-        for (index, field) in self.fields.iter_mut().enumerate() {
-            if field.name.is_empty() {
-                field.name = format!("column_{}", index + 1);
-            }
-        }
-    }
-
-    pub fn finish(self) -> Table {
+    pub fn finish(self, layout: Layout) -> Table {
         let names = distinct_names(&self.fields);
         let columns = self.fields.into_iter().zip(names).map(|(field, name)| Column {
             name,
-            header: field.header(),
-            stats: ColumnStats { unit: field.unit, ..ColumnStats::of(field.values.iter()) },
+            header: field.header.text(),
+            stats: field.stats(),
             values: field.values,
             printed: field.printed,
             addresses: field.addresses,
         });
         Table {
-            caption: self.caption,
-            section: self.section,
+            caption: layout.caption,
+            section: layout.section,
             columns: columns.collect(),
             row_pages: self.pages,
-            headerless: self.headerless,
+            headerless: layout.headerless,
             set_apart: self.set_apart,
-            totals: None,
-            doubts: Vec::new(),
+            ..Table::default()
         }
     }
 }
 
 /// Derived names are promised to those who query, so they come first. Then every header gets its
 /// own name before any twin is numbered, so that `a, a, a_2` does not rename the third.
-fn distinct_names(fields: &[Field]) -> Vec<String> {
+pub fn distinct_names(fields: &[Field]) -> Vec<String> {
     let mut taken = HashSet::new();
     let mut names = vec![None; fields.len()];
     let by_claim = fields.iter().enumerate().sorted_by_key(|(_, f)| f.origin != Origin::Derived);
@@ -199,9 +183,11 @@ fn distinct_names(fields: &[Field]) -> Vec<String> {
 
 /// Leaves out of a name the `Column 2` that legal drafting puts over a header, and a raised
 /// footnote number. One that follows a unit, as in `m²`, is a power.
-fn name_for(header: &str) -> String {
-    let numbered = header.strip_prefix("Column ").and_then(|rest| rest.split_once(' '));
-    let header = numbered.filter(|(n, _)| n.parse::<u8>().is_ok()).map_or(header, |(_, name)| name);
+pub fn name_for(header: &str) -> String {
+    let header = match header.splitn(3, ' ').collect_array() {
+        Some([word, number, name]) if Term::Column.is(word) && number.parse::<u8>().is_ok() => name,
+        _ => header,
+    };
     let unmarked = header.trim_end_matches(is_mark);
     let unit = words(unmarked).next_back().is_none_or(|word| word.len() <= "km".len());
     normalise(if unit { header } else { unmarked })

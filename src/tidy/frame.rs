@@ -4,9 +4,11 @@ use std::collections::HashMap;
 
 use itertools::{Itertools, iproduct};
 
+use super::mend::Mended;
 use super::text::unwrap;
+use super::values::Look;
 use crate::model::address::Address;
-use crate::model::grid::{Grid, Span};
+use crate::model::grid::{Grid, RowStyle, Span};
 
 /// A title, a source and a date.
 const FEW_LINES: usize = 3;
@@ -14,7 +16,8 @@ const FEW_LINES: usize = 3;
 pub struct Frame<'g> {
     pub grid: &'g Grid,
     /// The grid's position among the document's.
-    index: u32,
+    pub index: usize,
+    origins: &'g [(usize, usize)],
     /// The grid's rows that hold any text.
     pub rows: Vec<usize>,
     /// The grid's columns that hold any text.
@@ -24,7 +27,7 @@ pub struct Frame<'g> {
 }
 
 impl<'g> Frame<'g> {
-    pub fn new(grid: &'g Grid, index: u32) -> Self {
+    pub fn new(Mended { grid, origins }: &'g Mended, index: usize) -> Self {
         let (height, width) = (grid.height(), grid.width);
         let filled = |row, col| !grid.cell(row, col).trim().is_empty();
         let rows = (0..height).filter(|&row| (0..width).any(|col| filled(row, col))).collect_vec();
@@ -37,11 +40,31 @@ impl<'g> Frame<'g> {
                 merges.extend(iproduct!(down, across).map(|position| (position, *span)));
             }
         }
-        Self { grid, index, rows, columns, merges }
+        Self { grid, index, origins, rows, columns, merges }
     }
 
     pub fn address(&self, row: usize, col: usize) -> Address {
-        Address { grid: self.index, row: row as u32, col: col as u32 }
+        let (row, col) =
+            self.origins.get(row * self.grid.width + col).copied().unwrap_or((row, col));
+        Address { grid: self.index as u32, row: row as u32, col: col as u32 }
+    }
+
+    pub fn style(&self, row: usize) -> RowStyle {
+        self.grid.row_styles.get(row).copied().unwrap_or_default()
+    }
+
+    /// Whether the file states that the cell is a number or a date.
+    pub fn is_typed(&self, row: usize, col: usize) -> bool {
+        self.grid.typed.get(row * self.grid.width + col) == Some(&true)
+    }
+
+    pub fn look(&self, row: usize, col: usize) -> Look {
+        Look::of(self.text(row, col))
+    }
+
+    /// Whether any cell of the row is a number or a date.
+    pub fn has_values(&self, row: usize) -> bool {
+        self.filled(row).any(|(_, text)| Look::of(text).is_value())
     }
 
     /// Whether it is one column of so few rows that it is more likely a remark than a list.

@@ -2,23 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::vocabulary::Term;
+
 /// More words than this make a sentence rather than a label.
 const LABEL_WORDS: usize = 12;
-
-/// Endings that are no words, so a line that starts with one finishes the line before.
-const ENDINGS: &[&str] = &[
-    "ment", "ments", "ement", "cement", "ent", "nt", "tion", "tions", "ation", "cation", "ion",
-    "ions", "sion", "ing", "ance", "ence", "nce", "ity", "ive", "ly", "ed", "ry", "n", "t", "e",
-    "y",
-];
-/// Words that keep a hyphen after them.
-const PREFIXES: &[&str] = &[
-    "pre", "post", "non", "full", "part", "self", "co", "sub", "ex", "mid", "semi", "long",
-    "short", "on", "off", "one", "two", "three", "half", "year", "high", "low", "cross",
-];
-/// Words that keep a hyphen before them.
-const SUFFIXES: &[&str] =
-    &["time", "off", "up", "out", "term", "based", "related", "point", "year", "of", "to", "call"];
+/// `[note 12]` is about the longest of marks.
+const MARK_LETTERS: usize = 7;
 
 /// `text` with each run of white space as one space.
 pub fn squeeze(text: &str) -> Cow<'_, str> {
@@ -62,35 +51,28 @@ pub fn append_line(text: &mut String, line: &str) {
         _ if text.is_empty() || line.is_empty() => {}
         Some(stem) if breaks_word(stem, next) => text.truncate(stem.len()),
         Some(_) => {}
-        None if text.ends_with(char::is_lowercase) && ENDINGS.contains(&next) => {}
+        None if text.ends_with(char::is_lowercase) && is_ending(next, line) => {}
         None => text.push(' '),
     }
     text.push_str(line);
+}
+
+/// Whether `next`, which starts `line`, finishes the word before. The `y` of `y salarios` does not.
+fn is_ending(next: &str, line: &str) -> bool {
+    next.starts_with(char::is_lowercase)
+        && Term::Ending.is(next)
+        && (next == line || !Term::Link.is(next))
 }
 
 /// Whether a hyphen between `stem` and `next` is only there because the line ended.
 fn breaks_word(stem: &str, next: &str) -> bool {
     let last = stem.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let same_case = next.starts_with(char::is_lowercase) || is_capitals(last) && is_capitals(next);
-    same_case && !last.is_empty() && !is_one_of(last, PREFIXES) && !is_one_of(next, SUFFIXES)
+    same_case && !last.is_empty() && !Term::Prefix.is(last) && !Term::Suffix.is(next)
 }
 
 pub fn is_capitals(word: &str) -> bool {
     !word.is_empty() && word.chars().all(char::is_uppercase)
-}
-
-/// The runs of letters and digits.
-pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-pub fn is_one_of(word: &str, vocabulary: &[&str]) -> bool {
-    vocabulary.iter().any(|known| known.eq_ignore_ascii_case(word))
-}
-
-/// Whether any word of `text` is in `vocabulary`.
-pub fn mentions(text: &str, vocabulary: &[&str]) -> bool {
-    words(text).any(|word| is_one_of(word, vocabulary))
 }
 
 /// Whether two texts differ only in case, spacing and punctuation.
@@ -107,7 +89,7 @@ pub fn is_sentence(text: &str) -> bool {
 
 /// A sign that refers to a footnote.
 pub fn is_mark(c: char) -> bool {
-    matches!(c, '*' | '#' | '^' | '†' | '‡' | '§' | '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ᵃ'..='ᵛ')
+    matches!(c, '*' | '#' | '^' | '†' | '‡' | '§' | '※' | '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ᵃ'..='ᵛ')
         || "ᶜᶠʰʲˡʳˢʷˣʸᶻ".contains(c)
 }
 
@@ -116,21 +98,26 @@ pub fn strip_marks(text: &str) -> &str {
     let mut text = text;
     loop {
         text = text.trim_end_matches(|c: char| is_mark(c) || c.is_whitespace());
-        match text.as_bytes() {
-            [_, .., b'(', b'a'..=b'z', b')'] | [_, .., b'[', b'0'..=b'9' | b'a'..=b'z', b']'] => {
-                text = &text[..text.len() - "(a)".len()];
+        let bracketed = text.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        text = match (text.as_bytes(), bracketed) {
+            ([_, .., b'(', b'a'..=b'z', b')'], _) => &text[..text.len() - "(a)".len()],
+            (_, Some((before, mark)))
+                if !before.is_empty() && mark.chars().count() <= MARK_LETTERS =>
+            {
+                before
             }
             _ => return text,
-        }
+        };
     }
 }
 
-/// Whether `text` opens as a footnote or a source line does.
+/// Whether `text` opens as a footnote or a source line does. `Key ratios` opens a heading.
 pub fn opens_note(text: &str) -> bool {
-    const OPENERS: &[&str] = &["note", "notes", "nb", "source", "sources", "disclaimers"];
+    let word_end = text.trim_start_matches(char::is_alphabetic);
+    let is_labelled = !word_end.trim_start().starts_with(char::is_alphabetic) || text.contains(':');
     text.starts_with(|c| is_mark(c) || c == '©')
-        || matches!(text.as_bytes(), [b'(', _, b')', b' ', ..])
-        || words(text).next().is_some_and(|word| is_one_of(word, OPENERS))
+        || matches!(text.as_bytes(), [b'(', _, b')', b' ', ..] | [b'1'..=b'9', b'/', b' ', ..])
+        || Term::Note.opens(text) && (is_labelled || is_sentence(text))
 }
 
 #[cfg(test)]
@@ -147,6 +134,7 @@ mod tests {
             ("2019-\n20", "2019-20"),
             ("$10 -\n$20", "$10 - $20"),
             ("Unit\nprice", "Unit price"),
+            ("Sueldos\ny salarios", "Sueldos y salarios"),
         ] {
             assert_eq!(unwrap(wrapped), whole);
         }

@@ -22,6 +22,8 @@ pub enum Term {
     // Cells.
     Missing,
     Ditto,
+    /// A letter after a statistic: `p` for provisional.
+    Flag,
     Credit,
     Debit,
     Thousand,
@@ -52,7 +54,9 @@ pub enum Term {
     Length,
     /// Words a period, and so names no measure.
     PeriodWording,
-    /// Opens or closes one band of an ordered series: `Over 2`, `2 or less`.
+    /// How firm the figures of a period are: `actual`, `forecast`.
+    Status,
+    /// May stand in the name of one band of an ordered series: `Over 2`, `2 or less`.
     Bound,
 
     // The text around tables.
@@ -113,6 +117,10 @@ pub enum Term {
     PaySign,
     /// Says that amounts are pay.
     Pay,
+    /// Names amounts only if no other noun does, since it often belongs to another: `pay point`.
+    WeakMeasure,
+    /// The rank that a key leaves out: `Officer Level 2` is `Officer 2`.
+    Level,
     /// A place on a scale.
     Rank,
     /// A rank that can name a scale by itself: `Level 2`.

@@ -2,45 +2,25 @@
 
 use std::fmt::Write;
 
-use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
+use chrono::{Datelike, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use itertools::Itertools;
 
-use crate::tidy::text::is_one_of;
+use crate::vocabulary::{Term, is_weekday, month};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// Two-digit years from this one on are in the twentieth century, as in POSIX.
-const CENTURY_PIVOT: u32 = 69;
+/// Two-digit years from this one on are in the twentieth century, as in POSIX, unless a column shows
+/// that earlier ones are too.
+pub const CENTURY_PIVOT: u32 = 69;
+/// What follows the year, the month and the day in Chinese, Japanese and Korean.
+const COUNTERS: [char; 6] = ['年', '月', '日', '년', '월', '일'];
 /// No spelling of a date and time is longer.
 const MAX_LENGTH: usize = 48;
 
 /// How `2/4/2012` is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Order {
+    #[default]
     DayFirst,
     MonthFirst,
-}
-
-impl Order {
-    /// What a warning says when nothing in a document shows the order.
-    pub fn assumption(self) -> String {
-        let first = if self == Self::DayFirst { "day" } else { "month" };
-        format!("could have the day or the month first; {first} first was assumed")
-    }
 }
 
 /// A printed date, with the day that it names under each order. At least one is valid.
@@ -49,22 +29,47 @@ pub struct Moment {
     day_first: Option<NaiveDate>,
     month_first: Option<NaiveDate>,
     pub time: Option<NaiveTime>,
+    offset: Option<FixedOffset>,
+    /// Its year, if that has only two digits.
+    pub short_year: Option<u32>,
 }
 
 impl Moment {
     pub fn parse(text: &str) -> Option<Self> {
-        if text.len() > MAX_LENGTH {
+        if text.len() > MAX_LENGTH || !text.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let (date, time) = split_time(text)?;
-        let mut parts = date
-            .split([' ', '/', '-', '.', ',', '\n'])
-            .filter(|part| !part.is_empty() && *part != "of")
-            .skip_while(|part| position(part, &WEEKDAYS).is_some());
-        let parts =
-            [parts.next()?, parts.next()?, parts.next().filter(|_| parts.next().is_none())?];
+        let (date, time, offset) = split_time(text)?;
+        let parts = parts(date)?;
         let (day_first, month_first) = readings(parts, date)?;
-        day_first.or(month_first).map(|_| Self { day_first, month_first, time })
+        let short_year =
+            digits(parts[2]).filter(|_| parts[2].len() == 2 && digits(parts[0]) < Some(100));
+        day_first.or(month_first).map(|_| Self { day_first, month_first, time, offset, short_year })
+    }
+
+    /// `20240314`, which is a date only under a header that says so.
+    pub fn parse_compact(text: &str) -> Option<Self> {
+        let day = NaiveDate::parse_from_str(text, "%Y%m%d").ok();
+        let day = Some(day.filter(|day| text.len() == 8 && super::YEARS.contains(&day.year()))?);
+        Some(Self { day_first: day, month_first: day, time: None, offset: None, short_year: None })
+    }
+
+    /// Its day and time, in UTC if it gives an offset. Two-digit years are in the twentieth century
+    /// from `century_from` on.
+    pub fn resolve(
+        &self,
+        order: Order,
+        century_from: u32,
+    ) -> Option<(NaiveDate, Option<NaiveTime>)> {
+        let mut day = self.day(order)?;
+        if self.short_year.is_some_and(|year| (century_from..CENTURY_PIVOT).contains(&year)) {
+            day = day.with_year(day.year() - 100)?;
+        }
+        let Some((time, offset)) = self.time.zip(self.offset) else {
+            return Some((day, self.time));
+        };
+        let universal = day.and_time(time).checked_sub_offset(offset)?;
+        Some((universal.date(), Some(universal.time())))
     }
 
     pub fn day(&self, order: Order) -> Option<NaiveDate> {
@@ -103,11 +108,6 @@ pub fn write(day: NaiveDate, time: Option<NaiveTime>, out: &mut String) {
     }
 }
 
-/// The number of a month, from its name or three or more of its first letters.
-pub fn month(name: &str) -> Option<u32> {
-    position(name, &MONTHS)
-}
-
 /// A year of two or four digits.
 pub fn year(text: &str) -> Option<i32> {
     let year = match (text.len(), digits(text)?) {
@@ -119,12 +119,21 @@ pub fn year(text: &str) -> Option<i32> {
     year.try_into().ok()
 }
 
-fn position(word: &str, names: &[&str]) -> Option<u32> {
-    let starts = |name: &str| name.get(..word.len()).is_some_and(|s| s.eq_ignore_ascii_case(word));
-    if word.len() < "may".len() {
-        return None;
+/// The three parts of a date, without its weekday and the `of` or `de` between them.
+fn parts(date: &str) -> Option<[&str; 3]> {
+    let is_between = |c: char| " /-.,\n".contains(c) || COUNTERS.contains(&c);
+    let mut parts = date.split(is_between).filter(|part| !part.is_empty());
+    if let Some(parts) = parts.clone().collect_array() {
+        return Some(parts);
     }
-    (1..).zip(names).find(|(_, name)| starts(name)).map(|(number, _)| number)
+    if let Ok(glued) = parts.clone().exactly_one() {
+        // `14MAR2024`
+        let (start, end) =
+            (glued.find(char::is_alphabetic)?, glued.trim_end_matches(char::is_numeric).len());
+        return Some([&glued[..start], glued.get(start..end)?, &glued[end..]]);
+    }
+    let first = parts.next().filter(|part| !is_weekday(part));
+    first.into_iter().chain(parts).filter(|part| !Term::Link.is(part)).collect_array()
 }
 
 fn digits(text: &str) -> Option<u32> {
@@ -133,8 +142,8 @@ fn digits(text: &str) -> Option<u32> {
 
 /// `7`, `07` or `7th`.
 fn day_or_month(text: &str) -> Option<u32> {
-    let figures = text.trim_end_matches(char::is_alphabetic);
-    let ordinal = is_one_of(&text[figures.len()..], &["", "st", "nd", "rd", "th"]);
+    let figures = text.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let ordinal = figures == text || Term::OrdinalEnding.is(&text[figures.len()..]);
     digits(figures).filter(|_| ordinal && figures.len() <= 2)
 }
 
@@ -149,7 +158,7 @@ fn readings([a, b, c]: [&str; 3], text: &str) -> Option<(Option<NaiveDate>, Opti
     }
     let named = month(b);
     let separator = ['/', '-', '.'].into_iter().find(|&s| text.matches(s).count() == 2);
-    if named.is_none() && separator.is_none() {
+    if named.is_none() && separator.is_none() && !text.ends_with(COUNTERS) {
         return None;
     }
     if a.len() == 4 {
@@ -170,12 +179,18 @@ fn readings([a, b, c]: [&str; 3], text: &str) -> Option<(Option<NaiveDate>, Opti
     ))
 }
 
-/// Splits off a time of day. One that a timestamp cannot hold exactly, because it has a fraction
-/// or an offset from UTC, fails.
-fn split_time(text: &str) -> Option<(&str, Option<NaiveTime>)> {
-    let Some((before, after)) = text.split_once(':') else { return Some((text, None)) };
+/// Splits off a time of day, and its offset from UTC. One with a fraction of a second fails, since a
+/// timestamp cannot hold it.
+fn split_time(text: &str) -> Option<(&str, Option<NaiveTime>, Option<FixedOffset>)> {
+    let Some((before, after)) = text.split_once(':') else { return Some((text, None, None)) };
     let (date, hour) = before.rsplit_once([' ', 'T'])?;
-    let after = after.strip_suffix("+00:00").unwrap_or(after);
+    let (after, offset) = match after.find(['+', '-']).map(|at| after.split_at(at)) {
+        Some((after, hours)) if hours.len() == "+02".len() => {
+            (after, Some(format!("{hours}00").parse().ok()?))
+        }
+        Some((after, offset)) => (after, Some(offset.parse().ok()?)),
+        None => (after, None),
+    };
     let clock = after.trim_end_matches(|c: char| c.is_alphabetic() || c == ' ');
     let hour = match (digits(hour)?, after[clock.len()..].trim()) {
         (hour, "" | "Z" | "UTC") => hour,
@@ -186,7 +201,7 @@ fn split_time(text: &str) -> Option<(&str, Option<NaiveTime>)> {
     let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
     let (minute, second) = clock.split_once(':').unwrap_or((clock, "0"));
     let time = NaiveTime::from_hms_opt(hour, digits(minute)?, digits(second)?)?;
-    (digits(fraction)? == 0).then_some((date, Some(time)))
+    (digits(fraction)? == 0).then_some((date, Some(time), offset))
 }
 
 #[cfg(test)]
@@ -199,14 +214,34 @@ mod tests {
     fn read(text: &str, order: Order) -> Option<String> {
         let moment = Moment::parse(text)?;
         let mut out = String::new();
-        write(moment.day(order)?, moment.time, &mut out);
+        let (day, time) = moment.resolve(order, CENTURY_PIVOT)?;
+        write(day, time, &mut out);
         Some(out)
     }
 
     #[test]
     fn times_are_read_on_either_clock() {
-        for text in ["2020-03-01T17:05:00Z", "1/3/20 17:05", "Sunday, March 1st, 2020 5:05 PM"] {
+        for text in [
+            "2020-03-01T17:05:00Z",
+            "2020-03-02T01:05:00+08:00",
+            "2020-03-01 12:05:00-05",
+            "1/3/20 17:05",
+            "Sunday, March 1st, 2020 5:05 PM",
+        ] {
             assert_eq!(read(text, Order::DayFirst).as_deref(), Some("2020-03-01 17:05:00"));
+        }
+    }
+
+    #[test]
+    fn a_day_is_read_in_any_language() {
+        for text in [
+            "14MAR2024",
+            "14. März 2024",
+            "14 de marzo de 2024",
+            "jeudi 14 mars 2024",
+            "2024年3月14日",
+        ] {
+            assert_eq!(read(text, Order::MonthFirst).as_deref(), Some("2024-03-14"), "{text}");
         }
     }
 

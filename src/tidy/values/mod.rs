@@ -1,19 +1,18 @@
-//! Printed cells become canonical values. Each column is surveyed whole before any cell of it is
-//! read, because the decimal mark and the order of day and month belong to the column.
+//! What printed cells say: amounts, dates, and the format in which a column writes them.
 
 pub mod date;
+mod format;
 mod habits;
 pub mod number;
-mod survey;
 
 use std::ops::RangeInclusive;
 
 use self::date::Moment;
-pub use self::habits::Habits;
+pub use self::format::{Format, Kind, StrayPoints};
+pub use self::habits::{Habits, Votes};
 use self::number::Amount;
-pub use self::survey::{Kind, Survey};
-use super::text::is_one_of;
 use crate::model::stats::Unit;
+use crate::vocabulary::is_missing;
 
 /// Four digits in this range may be a year.
 pub const YEARS: RangeInclusive<i32> = 1900..=2100;
@@ -37,7 +36,7 @@ impl Look {
             Self::Blank
         } else if is_missing(text) {
             Self::Missing
-        } else if let Some(amount) = Amount::parse(text) {
+        } else if let Some(amount) = Amount::parse(text).filter(|amount| !amount.loose) {
             match amount.unit {
                 Some(Unit::Percent) => Self::Percent,
                 None if amount.figures.parse().is_ok_and(|y| YEARS.contains(&y)) => Self::Year,
@@ -55,15 +54,4 @@ impl Look {
     pub fn is_value(self) -> bool {
         matches!(self, Self::Date | Self::Year | Self::Percent | Self::Number)
     }
-}
-
-/// Whether `text` stands where there is no value.
-pub fn is_missing(text: &str) -> bool {
-    const WORDS: &[&str] = &["n/a", "na", "n.a.", "n.a", "nan", "null", "#n/a", "..", "...", "…"];
-    is_dash(text) || is_one_of(text, WORDS)
-}
-
-pub fn is_dash(text: &str) -> bool {
-    let text = text.trim_start_matches(['$', '£', '€', ' ']);
-    !text.is_empty() && text.chars().all(|c| matches!(c, '-' | '‐' | '–' | '—' | '−'))
 }

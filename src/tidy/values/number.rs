@@ -1,23 +1,22 @@
 //! Amounts as people print them: `$ 62,100**`, `(1,200)`, `1.234,50 €`, `91 ,3 42`.
 
 use crate::model::stats::Unit;
-use crate::tidy::text::{is_mark, is_one_of, strip_marks};
+use crate::tidy::text::{is_mark, strip_marks};
+use crate::vocabulary::{Term, currency, is_currency_sign};
 
-const CURRENCY_SIGNS: [char; 5] = ['$', '£', '€', '¥', '₹'];
-const CURRENCY_CODES: &[&str] =
-    &["A$", "AU$", "US$", "NZ$", "C$", "AUD", "USD", "NZD", "CAD", "GBP", "EUR", "CHF"];
-/// Short for `per annum`.
-const YEARLY: &[&str] = &["p.a.", "p.a", "pa"];
 pub const ANNUM: &str = "annum";
-const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
+const MINUS_SIGNS: [char; 5] = ['-', '−', '–', '‐', '‑'];
+/// `bp` is a break in a series and a provisional figure. More letters are a word.
+const MOST_FLAGS: usize = 2;
 /// After `+`, this many bare digits are a telephone number.
 const PHONE_DIGITS: usize = 8;
 /// Beyond this power of ten, no `DECIMAL` holds the number.
 const MAX_EXPONENT: u8 = 38;
 
 /// The sign between the whole part of a number and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mark {
+    #[default]
     Point,
     Comma,
 }
@@ -38,14 +37,30 @@ impl Mark {
     }
 }
 
+/// A mark that gives an amount's sign only together with the rest of its column. Of those that a
+/// column has, the first here is the negative one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Debit,
+    /// `▼`
+    Down,
+    Credit,
+    /// `▲`, which is a rise beside `▼`, and Japan's minus sign by itself.
+    Up,
+}
+
 /// A printed number, apart from the choice of decimal mark.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Amount<'a> {
     /// Digits and separators.
     pub figures: &'a str,
     pub unit: Option<Unit>,
-    /// The currency is one whose users write a decimal point.
-    pub implies_point: bool,
+    /// As printed.
+    pub currency: Option<&'a str>,
+    pub side: Option<Side>,
+    /// It is a number only among numbers: `12.3 p` has a flag, but `5 s` is a time, `2.` a clause
+    /// and `TOP 10` no sum of money.
+    pub loose: bool,
     /// The `day` of `$22 per day`.
     pub per: Option<&'a str>,
     negative: bool,
@@ -54,18 +69,11 @@ pub struct Amount<'a> {
 
 impl<'a> Amount<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let mut amount = Self {
-            figures: text,
-            unit: None,
-            implies_point: false,
-            per: None,
-            negative: false,
-            exponent: 0,
-        };
+        let mut amount = Self { figures: text, ..Self::default() };
         if amount.is_plain() {
             return (!text.is_empty()).then_some(amount);
         }
-        if !is_figures(text) {
+        if !is_figures(text) || text.ends_with('.') {
             amount.strip_signs()?;
         }
         (amount.fits(Mark::Point) || amount.fits(Mark::Comma)).then_some(amount)
@@ -76,10 +84,23 @@ impl<'a> Amount<'a> {
         let first = self.figures.find(|c: char| c.is_ascii_digit())?;
         let text = strip_marks(self.figures);
         let (before, rest) = text.split_at_checked(first)?;
-        let start = before.strip_suffix('.').map_or(first, str::len);
+        // The point of `Rs.5` ends the abbreviation.
+        let lead = before.strip_suffix('.').filter(|lead| !lead.ends_with(char::is_alphabetic));
+        let start = lead.map_or(first, str::len);
         let end = first + rest.find(|c| !is_figure(c)).unwrap_or(rest.len());
         self.figures = text[start..end].trim_end();
-        let (mut before, mut after) = (text[..start].trim_start_matches(is_mark), &text[end..]);
+        // A spreadsheet's export may guard a minus sign with an apostrophe.
+        let before = text[..start].trim_start_matches(|c| is_mark(c) || c == '\'');
+        let (mut before, mut after) = (before, &text[end..]);
+        if let Some(whole) = self.figures.strip_suffix(['.', ',']) {
+            // `45.–` has no cents.
+            let past_dash = after.trim_start_matches(|c| MINUS_SIGNS.contains(&c) || c == '—');
+            self.loose = past_dash == after;
+            (self.figures, after) = (whole, past_dash);
+        }
+        self.loose |= before.trim_end().ends_with(|c: char| c.is_ascii_alphabetic())
+            && self.is_plain()
+            && (self.figures.len() <= 2 || !before.ends_with(' '));
         if before == "+" && self.is_plain() && self.figures.len() >= PHONE_DIGITS {
             return None;
         }
@@ -103,26 +124,65 @@ impl<'a> Amount<'a> {
     }
 
     /// Consumes one side of the figures, or fails if it holds anything but signs.
-    fn take_affixes(&mut self, side: &mut &str, bracket: char, seen: &mut bool) -> Option<()> {
+    fn take_affixes(&mut self, side: &mut &'a str, bracket: char, seen: &mut bool) -> Option<()> {
+        let is_before = bracket == '(';
         while let Some(c) = side.chars().next() {
             let mut taken = c.len_utf8();
-            if let Some(code) = CURRENCY_CODES.iter().find(|code| side.starts_with(*code)) {
-                (self.unit, taken) = (Some(Unit::Money), code.len());
-            } else if CURRENCY_SIGNS.contains(&c) {
-                (self.unit, self.implies_point) = (Some(Unit::Money), c != '€');
-            } else if c == '%' {
-                self.unit = Some(Unit::Percent);
-            } else if c == bracket && !*seen {
-                *seen = true;
-            } else if MINUS_SIGNS.contains(&c) && !self.negative {
+            match c {
+                _ if c.is_alphabetic() || is_currency_sign(c) => {
+                    let rest =
+                        side.trim_start_matches(|c: char| c.is_alphabetic() || is_currency_sign(c));
+                    self.take_word(&side[..side.len() - rest.len()], is_before)?;
+                    taken = side.len() - rest.strip_prefix('.').unwrap_or(rest).len();
+                }
+                '%' => self.unit = Some(Unit::Percent),
+                '▲' | '△' => self.side = Some(Side::Up),
+                '▼' | '▽' => self.side = Some(Side::Down),
+                _ if c == bracket && !*seen => *seen = true,
                 // Ledgers print `12.50-`, but `12-` is the start of a range.
-                self.negative = (bracket == '(' || !self.is_plain()).then_some(true)?;
-            } else if !(c.is_whitespace() || c == '+' && bracket == '(') {
-                return None;
+                _ if MINUS_SIGNS.contains(&c)
+                    && !self.negative
+                    && (is_before || !self.is_plain()) =>
+                {
+                    self.negative = true
+                }
+                _ if c.is_whitespace() || c == '+' && is_before => {}
+                _ => return None,
             }
             *side = &side[taken..];
         }
         Some(())
+    }
+
+    fn take_word(&mut self, word: &'a str, is_before: bool) -> Option<()> {
+        let is_flag = |c: char| c.is_lowercase() && Term::Flag.is(c.encode_utf8(&mut [0; 4]));
+        if word.chars().all(is_currency_sign) || currency(word).is_some() {
+            (self.unit, self.currency) = (Some(Unit::Money), Some(word));
+        } else if is_before {
+            return None;
+        } else if Term::Debit.is(word) {
+            self.side = Some(Side::Debit);
+        } else if Term::Credit.is(word) {
+            self.side = Some(Side::Credit);
+        } else if word.len() <= MOST_FLAGS
+            && word.chars().all(is_flag)
+            && self.unit != Some(Unit::Money)
+        {
+            self.loose = true;
+        } else {
+            return None;
+        }
+        Some(())
+    }
+
+    /// Below zero if it is on the `negative` side.
+    pub fn signed(self, negative: Option<Side>) -> Self {
+        Self { negative: self.negative || self.side.is_some() && self.side == negative, ..self }
+    }
+
+    /// Whether its currency is one whose users write a decimal point.
+    pub fn implies_point(&self) -> bool {
+        self.currency.is_some_and(|sign| matches!(sign, "$" | "£" | "¥" | "₹"))
     }
 
     /// Whether the figures are digits alone, and so read the same under either mark.
@@ -181,30 +241,31 @@ pub fn range(text: &str) -> Option<(&str, &str)> {
 
 /// Whether `text` starts as `$9,594 or less` does, and not as the unit `$000`.
 pub fn opens_with_money(text: &str) -> bool {
-    text.strip_prefix(CURRENCY_SIGNS)
+    text.strip_prefix(is_currency_sign)
         .is_some_and(|rest| rest.starts_with(|c| matches!(c, '1'..='9')))
 }
 
 /// The power of ten in `$8.6M`. Without a currency, `M` is as likely to be metres.
 fn multiplier(prefix: &str, suffix: &str) -> Option<i8> {
-    const POWERS: [(i8, &[&str]); 3] =
-        [(3, &["k"]), (6, &["m", "million"]), (9, &["bn", "billion"])];
-    let (power, _) = POWERS.into_iter().find(|(_, names)| is_one_of(suffix, names))?;
-    prefix.contains(CURRENCY_SIGNS).then_some(power)
+    const POWERS: [(i8, Term); 3] = [(3, Term::Thousand), (6, Term::Million), (9, Term::Billion)];
+    let powers = POWERS.into_iter().filter(|_| prefix.contains(is_currency_sign));
+    powers.into_iter().find(|(_, word)| word.is(suffix)).map(|(power, _)| power)
 }
 
 /// Splits what an amount is paid for from the rest of its suffix.
 fn split_basis(suffix: &str) -> (&str, Option<&str>) {
-    if let Some(rest) = YEARLY.iter().find_map(|short| suffix.strip_suffix(short)) {
+    let (rest, last) = suffix.rsplit_once(' ').unwrap_or(("", suffix));
+    if Term::Yearly.is(last) {
         return (rest, Some(ANNUM));
     }
+    let (before, link) = rest.rsplit_once(' ').unwrap_or(("", rest));
+    let split = Term::Per.is(link).then_some((before, last)).or_else(|| suffix.split_once('/'));
     let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_alphabetic);
-    let split = suffix.split_once("per ").or_else(|| suffix.split_once('/'));
     split.filter(|(_, per)| is_word(per)).map_or((suffix, None), |(rest, per)| (rest, Some(per)))
 }
 
 fn is_figure(c: char) -> bool {
-    c.is_ascii_digit() || matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace()
+    c.is_ascii_digit() || matches!(c, '.' | ',' | '\'' | '’') || c.is_whitespace() && c != '\n'
 }
 
 fn is_figures(text: &str) -> bool {
@@ -279,16 +340,34 @@ mod tests {
             ("AUD 900 p.a.", "900"),
             ("$8.6M", "8600000"),
             ("007", "007"),
+            ("Rs. 1,25,000", "125000"),
+            ("CHF 1'250.–", "1250"),
+            ("'-47", "-47"),
+            ("‑3.4", "-3.4"),
+            ("15.1 bp", "15.1"),
+            ("27,994[¹][a]", "27994"),
         ] {
             assert_eq!(read(printed, Mark::Point).as_deref(), Some(value), "{printed}");
         }
         assert_eq!(read("1.234,50 €", Mark::Comma).as_deref(), Some("1234.50"));
+        assert_eq!(read("-R$ 80,10", Mark::Comma).as_deref(), Some("-80.10"));
+        assert_eq!(read("1 850,00 zł", Mark::Comma).as_deref(), Some("1850.00"));
     }
 
     #[test]
     fn other_figures_are_not_amounts() {
-        for text in ["1.2.3", "1 2", "12E3", "+4412345678", "1.", "10-12", "1,000 2,000", "A1", ""]
-        {
+        for text in [
+            "1.2.3",
+            "1 2",
+            "12E3",
+            "+4412345678",
+            "12 kg",
+            "410\n395",
+            "10-12",
+            "1,000 2,000",
+            "A1",
+            "",
+        ] {
             assert_eq!(Amount::parse(text), None, "{text}");
         }
     }

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::Scales;
+use super::grade::{self, Grade, is_acronym, is_qualifier};
 use crate::tidy::draft::Field;
-use crate::tidy::grade::{self, Grade, RANK_WORDS, is_acronym, is_qualifier};
-use crate::tidy::text::{is_one_of, words};
+use crate::vocabulary::{Term, words};
 
 /// `ID` and `NO` head columns of numbers too, so a header alone needs more letters to name a scale.
 const SCALE_LETTERS: usize = 3;
@@ -21,30 +22,31 @@ pub struct Place {
     pub inferred: bool,
 }
 
-/// The place of each row. `outer` is the column to the left, which may name the scale. With
-/// `abbreviate`, grades that are spelled out take the form of those that are not.
-pub fn read(field: &Field, outer: Option<&Field>, abbreviate: bool) -> Vec<Place> {
-    let grades = own_grades(field);
-    let abbreviate = abbreviate || grades.iter().flatten().any(|grade| grade.acronym().is_some());
+/// The place of each row. `outer` is the column to the left, which may name the scale. Where any
+/// grades are abbreviated, those that are spelled out take the same form.
+pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<Place> {
+    let grades = own_grades(field, scales);
+    let abbreviate =
+        scales.has_acronyms() || grades.iter().flatten().any(|grade| grade.acronym().is_some());
     // `TO 6-1` shows that in this column a dash comes before a step.
     let dashed_steps = grades.iter().flatten().any(Grade::descends);
     // Where labels are not at the top of their groups, a bare number may belong to the one below.
     let from_top = grades.first().is_some_and(Option::is_some);
-    let header = field.header();
+    let header = field.header.text();
     let mut above = Place::default();
     let place = |(row, grade): (usize, Option<Grade>)| {
-        let label = &field.printed[row];
-        let beside = outer.map(|outer| &outer.printed[row]).filter(|text| names_scale(text));
+        let label = &field.values[row];
+        let beside = outer.map(|outer| &outer.values[row]).filter(|text| names_scale(text));
         let scale = beside.or(Some(&*header).filter(|text| names_scale(text)));
         above = match (grade, scale) {
-            (Some(grade), Some(scale)) if grade.is_bare_rank() && !is_rank(scale) => {
+            (Some(grade), Some(scale)) if grade.is_bare_rank() && !Term::BareRank.is(scale) => {
                 Place::at(grade.on_scale(scale))
             }
             (Some(grade), _) => Place::at(grade),
             (None, _) => leaning(label, &above, scale, from_top),
         };
         if let Some(grade) = &mut above.grade {
-            grade.abbreviate(abbreviate);
+            scales.abbreviate(grade, abbreviate);
             if !dashed_steps && grade.widen_to_band() {
                 above.step = None;
             }
@@ -60,12 +62,12 @@ impl Place {
     }
 }
 
-fn own_grades(field: &Field) -> Vec<Option<Grade>> {
-    let mut grades = field.printed.iter().map(Grade::parse).collect_vec();
-    grades.iter_mut().flatten().for_each(|grade| grade.abbreviate(false));
+fn own_grades(field: &Field, scales: &Scales) -> Vec<Option<Grade>> {
+    let mut grades = field.values.iter().map(Grade::parse).collect_vec();
+    grades.iter_mut().flatten().for_each(|grade| scales.abbreviate(grade, false));
     let acronyms = grades.iter().flatten().filter_map(Grade::acronym);
     let acronyms = acronyms.unique().map(str::to_owned).collect_vec();
-    let labelled = grades.into_iter().zip(field.printed.iter());
+    let labelled = grades.into_iter().zip(field.values.iter());
     labelled.map(|(grade, label)| grade.or_else(|| misread(label, &acronyms))).collect()
 }
 
@@ -84,14 +86,10 @@ fn misread(label: &str, acronyms: &[String]) -> Option<Grade> {
 /// Whether `text` is a grade without its number: `TSO`, `TSO level`, `Senior Level`, `Grade`.
 fn names_scale(text: &str) -> bool {
     match words(text).collect_vec()[..] {
-        [name] => is_rank(name) || is_acronym(name) && name.len() >= SCALE_LETTERS,
-        [name, rank] => is_acronym(name) && is_one_of(rank, RANK_WORDS) || rank == "Level",
+        [name] => Term::BareRank.is(name) || is_acronym(name) && name.len() >= SCALE_LETTERS,
+        [name, rank] => is_acronym(name) && Term::Rank.is(rank) || Term::Level.is(rank),
         _ => false,
     }
-}
-
-fn is_rank(word: &str) -> bool {
-    is_one_of(word, &["level", "grade", "band"])
 }
 
 /// The place of a label that names no grade itself. A bare `6.2` continues the scale above it, a

@@ -2,55 +2,9 @@
 
 use itertools::Itertools;
 
-use super::text::{is_capitals, is_one_of, mentions, strip_marks, words};
+use crate::tidy::text::{is_capitals, strip_marks};
+use crate::vocabulary::{Term, is_currency_sign, month, words};
 
-/// Words for a place on a scale.
-pub const RANK_WORDS: &[&str] = &[
-    "level",
-    "levels",
-    "lvl",
-    "grade",
-    "grades",
-    "band",
-    "class",
-    "tier",
-    "classification",
-    "classifications",
-    "range",
-    "group",
-    "scale",
-    "broadband",
-];
-/// Words for a place within a grade.
-pub const STEP_WORDS: &[&str] = &[
-    "step",
-    "steps",
-    "point",
-    "points",
-    "paypoint",
-    "guidepoint",
-    "increment",
-    "increments",
-    "pp",
-    "min",
-    "minimum",
-    "max",
-    "maximum",
-    "mid",
-    "midpoint",
-    "base",
-    "top",
-    "bottom",
-    "cap",
-    "entry",
-    "lower",
-    "upper",
-];
-const AGE_WORDS: &[&str] =
-    &["age", "aged", "under", "over", "at", "year", "years", "yrs", "adult", "junior"];
-/// Words that may stand beside a step's word without making it a name.
-const STEP_FILLERS: &[&str] = &["pay", "salary", "of", "and", "or", "old", "rate", "range"];
-const ORDINALS: &[&str] = &["st", "nd", "rd", "th"];
 /// A longer word in capitals is shouting rather than an abbreviation.
 const ACRONYM_LETTERS: usize = 5;
 /// More words before the number make a sentence.
@@ -95,12 +49,13 @@ impl Grade {
         let digits = &rest[..rest.len() - after.len()];
         let letters = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
 
-        let is_amount = name.contains(['$', '£', '€', '+']) || after.starts_with([',', '%']);
+        let is_amount =
+            name.contains(|c| is_currency_sign(c) || c == '+') || after.starts_with([',', '%']);
         let is_long = |word: &str| word.len() > LEVEL_DIGITS && word.chars().all(char::is_numeric);
         let too_long = is_long(digits)
             || words(after).next().is_some_and(is_long)
             || words(name).count() > STEM_WORDS;
-        if is_amount || too_long || is_one_of(letters, ORDINALS) {
+        if is_amount || too_long || Term::OrdinalEnding.is(letters) {
             return None;
         }
         let number = digits.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(digits);
@@ -108,7 +63,7 @@ impl Grade {
     }
 
     fn is_named(&self) -> bool {
-        let is_month = |word: &String| super::values::date::month(word).is_some();
+        let is_month = |word: &String| month(word).is_some();
         // In `Grade A 3.5`, the letter is the grade.
         let lettered = matches!(&self.stem[..], [.., _, last] if last.len() == 1);
         !self.stem.iter().all(|word| is_within_grade(word))
@@ -118,12 +73,12 @@ impl Grade {
 
     /// Whether it is only `Level 2` or the like, and does not say of what.
     pub fn is_bare_rank(&self) -> bool {
-        matches!(&self.stem[..], [word] if is_one_of(word, RANK_WORDS))
+        matches!(&self.stem[..], [word] if Term::Rank.is(word))
     }
 
     /// Whether its name says that it is a grade, as `Table 2` and `Plus 3` do not.
     pub fn is_on_a_scale(&self) -> bool {
-        self.acronym().is_some() || self.stem.iter().any(|word| is_one_of(word, RANK_WORDS))
+        self.acronym().is_some() || self.stem.iter().any(|word| Term::Rank.is(word))
     }
 
     pub fn acronym(&self) -> Option<&str> {
@@ -140,15 +95,21 @@ impl Grade {
         Self { stem: above.stem.clone(), ..self }
     }
 
-    /// `Field Service Officer Level 2` as `FSO 2` and, with `short_names`, `Senior Level 2` as `SL
-    /// 2`.
-    pub fn abbreviate(&mut self, short_names: bool) {
+    /// The name that it spells out, and its initials: `FSO` for `Field Service Officer Level 2` and,
+    /// with `short_names`, `SL` for `Senior Level 2`. `Entry Level` is a place, and no name.
+    pub fn initials(&self, short_names: bool) -> Option<(String, String)> {
         let words = match &self.stem[..] {
-            [_, level] if level == "Level" && short_names => &self.stem[..],
-            [name @ .., level] if level == "Level" && name.len() > 2 => name,
-            _ => return,
+            [name, level] if Term::Level.is(level) && short_names && !is_within_grade(name) => {
+                &self.stem[..]
+            }
+            [name @ .., level] if Term::Level.is(level) && name.len() > 2 => name,
+            _ => return None,
         };
-        self.stem = vec![words.iter().filter_map(|word| word.chars().next()).collect()];
+        Some((words.join(" "), words.iter().filter_map(|word| word.chars().next()).collect()))
+    }
+
+    pub fn rename(&mut self, acronym: String) {
+        self.stem = vec![acronym];
     }
 
     /// Reads `TO 3-4` and `TO 3/4` as one band of two levels, and not as a level and a step.
@@ -167,8 +128,9 @@ impl Grade {
 
     /// The number after a dash or a stroke.
     fn last_level(&self) -> Option<u8> {
-        let last =
-            self.rest.strip_prefix(['-', '–', '/', '&']).or(self.rest.strip_prefix("to "))?;
+        let last = self.rest.strip_prefix(['-', '–', '/', '&']).or_else(|| {
+            self.rest.split_once(' ').filter(|(word, _)| Term::Link.is(word)).map(|(_, last)| last)
+        })?;
         let last =
             Self::split(last).filter(|last| last.stem.is_empty() || last.stem == self.stem)?;
         last.level.parse().ok().filter(|_| last.rest.is_empty())
@@ -177,7 +139,9 @@ impl Grade {
     /// `Officer Level 2` and `Officer 2` are one grade, but `Pay Level 2` needs its `Level`.
     pub fn key(&self) -> String {
         let stem = match self.stem.split_last() {
-            Some((rank, name @ [.., last])) if rank == "Level" && !is_within_grade(last) => name,
+            Some((rank, name @ [.., last])) if Term::Level.is(rank) && !is_within_grade(last) => {
+                name
+            }
             _ => &self.stem,
         };
         stem.iter().chain([&self.level]).join(" ")
@@ -205,8 +169,8 @@ fn stem(name: &str) -> Vec<String> {
     };
     let mut stem = words(name).map(cased).collect_vec();
     while let [.., name, rank] = &stem[..]
-        && is_one_of(rank, &["l", "level", "levels", "lvl", "classification", "classifications"])
-        && (is_acronym(name) || is_one_of(name, RANK_WORDS))
+        && Term::SilentRank.is(rank)
+        && (is_acronym(name) || Term::Rank.is(name))
     {
         stem.pop();
     }
@@ -224,17 +188,17 @@ fn stem(name: &str) -> Vec<String> {
 pub fn is_acronym(word: &str) -> bool {
     is_capitals(word)
         && word.len() <= ACRONYM_LETTERS
-        && !is_one_of(word, RANK_WORDS)
+        && !Term::Rank.is(word)
         && !is_step_word(word)
 }
 
 fn is_step_word(word: &str) -> bool {
-    is_one_of(word, STEP_WORDS) || is_one_of(word, AGE_WORDS)
+    Term::Step.is(word) || Term::Age.is(word)
 }
 
 /// Whether the word speaks of a place or a payment within a grade, and so names none.
 fn is_within_grade(word: &str) -> bool {
-    is_step_word(word) || is_one_of(word, STEP_FILLERS)
+    is_step_word(word) || Term::StepFiller.is(word)
 }
 
 /// Whether `label` only narrows the grade above it: `Step 2`, `Max`, `(at 19 years)`.
@@ -250,7 +214,7 @@ pub fn step(text: &str) -> String {
         let digits = word.trim_matches(char::is_alphabetic);
         digits.parse::<u8>().ok()
     });
-    let numbered = is_qualifier(text) && !mentions(text, AGE_WORDS) || words(text).count() == 1;
+    let numbered = is_qualifier(text) && !Term::Age.is_in(text) || words(text).count() == 1;
     match number.exactly_one() {
         Ok(number) if numbered && !text.ends_with(char::is_uppercase) => number.to_string(),
         _ => text.to_owned(),

@@ -2,16 +2,18 @@
 
 use itertools::Itertools;
 
-use super::measure;
-use super::plan::Facet;
-use super::timeline::Timeline;
+use super::{measure, ranges};
 use crate::model::address::Address;
-use crate::model::names::normalise;
-use crate::tidy::draft::{Draft, Field, LABEL, Origin};
+use crate::tidy::Context;
+use crate::tidy::draft::{Draft, Field, LABEL, Origin, name_for};
+use crate::tidy::layout::{Facet, Layout};
 use crate::tidy::text::same_wording;
-use crate::tidy::values::{Kind, is_dash};
-use crate::tidy::{Context, ranges};
+use crate::tidy::time::Timeline;
+use crate::tidy::values::Kind;
+use crate::vocabulary::is_dash;
 
+/// The column for the tiers that stand over a period's own.
+const PERIOD_GROUP: &str = "period_group";
 /// The column for headers that are steps, and for the ends of ranges.
 const POINT: &str = "point";
 /// Unpivoting repeats the other columns. Past this many bytes, the table stays wide.
@@ -40,18 +42,21 @@ enum End {
 type Highs = Vec<Option<Field>>;
 
 /// Returns whether the table was small enough to unpivot.
-pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bool {
-    let measures = facets.iter().map(|facet| normalise(&facet.measure)).unique().collect_vec();
+pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut Context) -> bool {
+    let facets = &layout.across;
+    let measures = facets.iter().map(|facet| name_for(&facet.measure)).unique().collect_vec();
     let slices = slices(facets, &measures);
     let is_kept = |index: usize| facets.iter().all(|facet| facet.field != index);
-    if size(draft, &slices, is_kept) > MAX_BYTES {
-        context.warn("a table is too large to unpivot, so it keeps its printed columns".to_owned());
+    if size(layout, draft, &slices, is_kept) > MAX_BYTES {
+        context
+            .findings
+            .remark("a table is too large to unpivot, so it keeps its printed columns".to_owned());
         return false;
     }
     // With one measure, the ends of a range are two rows, so that one column holds every amount.
     let mut highs: Highs = vec![None; draft.fields.len()];
     for facet in facets.iter().filter(|_| measures.len() == 1) {
-        if let Some((low, high)) = ranges::ends(&draft.fields[facet.field], context) {
+        if let Some((low, high)) = ranges::ends(&draft.fields[facet.field], context.style) {
             (draft.fields[facet.field], highs[facet.field]) = (low, Some(high));
         }
     }
@@ -60,21 +65,20 @@ pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bo
     let timed = facets.iter().any(|facet| facet.period.is_some());
     if timed {
         let timeline =
-            Timeline::new(slices.iter().map(|s| (&*s.facet.period_text, s.facet.period)));
-        let periods = rows.iter().map(|row| row.in_header(&row.slice.facet.period_text, draft));
+            Timeline::new(slices.iter().map(|slice| (slice.period(), slice.facet.period)));
+        let periods = rows
+            .iter()
+            .map(|row| (row.slice.period(), row.in_header(&row.slice.facet.period_text, draft).1));
         added.extend(timeline.fields(periods, context));
     }
     for (index, name) in measures.iter().enumerate() {
-        let sources = slices.iter().filter_map(|slice| Some(&draft.fields[slice.fields[index]?]));
-        let headers = sources.clone().map(Field::header).collect_vec();
-        let name = if name.is_empty() { &measure::name(&headers, timed, draft) } else { name };
-        let mut field = Field::derived(name, &headers.join("; "), Origin::Derived);
-        field.kind =
-            if sources.clone().all(|f| f.kind == Kind::Number) { Kind::Number } else { Kind::Text };
-        field.unit = sources.clone().filter_map(|source| source.unit).min();
-        for (source, header) in sources.zip(&headers) {
-            field.addresses.note_header(&source.addresses, header);
-        }
+        let sources = slices
+            .iter()
+            .filter_map(|slice| Some(&draft.fields[slice.fields[index]?]))
+            .collect_vec();
+        let name =
+            if name.is_empty() { &measure::name(&sources, timed, layout, draft) } else { name };
+        let mut field = gathering(name, &sources);
         rows.iter().for_each(|row| row.copy_measure(index, draft, &highs, &mut field));
         added.push(field);
     }
@@ -85,15 +89,37 @@ pub fn unpivot(draft: &mut Draft, facets: &[Facet], context: &mut Context) -> bo
     true
 }
 
+/// An empty field for the cells of all `sources`.
+fn gathering(name: &str, sources: &[&Field]) -> Field {
+    let headers = sources.iter().map(|source| source.header.text()).collect_vec();
+    let mut field = Field::derived(name, &headers.join("; "), Origin::Derived);
+    field.format = sources.first().map(|source| source.format).unwrap_or_default();
+    field.format.unit = sources.iter().filter_map(|source| source.format.unit).min();
+    if sources.iter().any(|source| source.kind() != Kind::Number) {
+        field.format.kind = Kind::Text;
+    }
+    for (source, header) in sources.iter().zip(&headers) {
+        field.addresses.note_header(&source.addresses, header);
+    }
+    field
+}
+
+impl Slice<'_> {
+    fn period(&self) -> (&str, &str) {
+        (&self.facet.period_group, &self.facet.period_text)
+    }
+}
+
 fn slices<'p>(facets: &'p [Facet], measures: &[String]) -> Vec<Slice<'p>> {
     let mut slices: Vec<Slice<'p>> = Vec::new();
     for facet in facets {
-        let name = normalise(&facet.measure);
+        let name = name_for(&facet.measure);
         let measure = measures.iter().position(|known| *known == name).unwrap_or_default();
         let has_room = |Slice { facet: other, fields }: &Slice<'_>| {
             fields[measure].is_none()
                 && same_wording(&facet.period_text, &other.period_text)
-                && (&facet.label, &facet.point) == (&other.label, &other.point)
+                && (&facet.period_group, &facet.label, &facet.point)
+                    == (&other.period_group, &other.label, &other.point)
         };
         let index = slices.iter().position(has_room).unwrap_or_else(|| {
             slices.push(Slice { facet, fields: vec![None; measures.len()] });
@@ -105,11 +131,16 @@ fn slices<'p>(facets: &'p [Facet], measures: &[String]) -> Vec<Slice<'p>> {
 }
 
 /// Roughly the bytes that the long table would add.
-fn size(draft: &Draft, slices: &[Slice<'_>], is_kept: impl Fn(usize) -> bool) -> usize {
+fn size(
+    layout: &Layout,
+    draft: &Draft,
+    slices: &[Slice<'_>],
+    is_kept: impl Fn(usize) -> bool,
+) -> usize {
     let kept = draft.fields.iter().enumerate().filter(|&(index, _)| is_kept(index));
     let cells = kept.flat_map(|(_, field)| field.printed.iter());
     let kept: usize = cells.map(|text| text.len() + size_of::<u32>()).sum();
-    let caption = draft.caption.as_ref().map_or(0, String::len);
+    let caption = layout.caption.as_ref().map_or(0, String::len);
     let added = |Slice { facet, fields }: &Slice<'_>| {
         let texts = facet.period_text.len().max(caption) + facet.label.len() + facet.point.len();
         draft.rows() * (texts + size_of::<Row<'_>>() + fields.len() * size_of::<u32>())
@@ -156,15 +187,18 @@ impl Row<'_> {
 
     /// A text from the header that the row stood under, with its address.
     fn in_header<'t>(&self, text: &'t str, draft: &Draft) -> (&'t str, Option<Address>) {
-        (text, draft.fields[self.slice.facet.field].header_address(text))
+        (text, draft.fields[self.slice.facet.field].header.address(text))
     }
 }
 
-/// The label and point columns, where any row has one.
+/// The columns for labels, points and groups of periods, where any row has one.
 fn label_fields(rows: &[Row<'_>], draft: &Draft) -> Vec<Field> {
     let mut labels = Field::derived(LABEL, "Label", Origin::Labels);
     let mut points = Field::derived(POINT, "Point", Origin::Points);
+    let mut groups = Field::derived(PERIOD_GROUP, "Period group", Origin::Derived);
     for row in rows {
+        let (group, address) = row.in_header(&row.slice.facet.period_group, draft);
+        groups.push(group, group, address);
         let (label, address) = row.in_header(&row.slice.facet.label, draft);
         labels.push(label, label, address);
         let (point, address) = row.in_header(&row.slice.facet.point, draft);
@@ -176,5 +210,5 @@ fn label_fields(rows: &[Row<'_>], draft: &Draft) -> Vec<Field> {
             Some(End::High) => points.push(point, format!("{point} high").trim(), range()),
         }
     }
-    [labels, points].into_iter().filter(|field| !field.is_blank()).collect()
+    [labels, points, groups].into_iter().filter(|field| !field.is_blank()).collect()
 }

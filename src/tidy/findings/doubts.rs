@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::draft::{Draft, Field};
-use super::values::number::Amount;
-use super::values::{Kind, Look};
-use crate::model::table::{Doubt, Table};
+use crate::model::table::Doubt;
 use crate::model::value::parse_date;
+use crate::tidy::draft::{Draft, Field};
+use crate::tidy::values::number::Amount;
+use crate::tidy::values::{Kind, Look};
 
 /// With fewer cells, a column has no format to depart from.
 const MIN_CELLS: usize = 4;
@@ -17,7 +17,11 @@ const SIZE_FACTOR: f64 = 4.0;
 
 /// On a scan, any cell of an odd format or size. In print, only amounts with the wrong mark.
 pub fn find(draft: &Draft) -> Vec<Doubt> {
-    let typed = draft.fields.iter().enumerate().filter(|(_, field)| field.kind != Kind::Text);
+    let typed = draft
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|(_, field)| matches!(field.kind(), Kind::Number | Kind::Date));
     let doubts = typed.flat_map(|(column, field)| {
         let rows = if draft.scanned { misread(field) } else { misprinted(field) };
         rows.into_iter().map(move |row| Doubt { row, column })
@@ -29,7 +33,10 @@ pub fn find(draft: &Draft) -> Vec<Doubt> {
 fn misprinted(field: &Field) -> Vec<usize> {
     let unread = |row: usize| {
         let value = &field.values[row];
-        value.contains(['.', ',']) && field.number(row).is_none() && Amount::parse(value).is_some()
+        field.kind() == Kind::Number
+            && value.contains(['.', ','])
+            && field.number(row).is_none()
+            && Amount::parse(value).is_some()
     };
     (0..field.values.len()).filter(|&row| unread(row)).collect()
 }
@@ -38,7 +45,7 @@ fn misread(field: &Field) -> Vec<usize> {
     let filled = (0..field.values.len()).filter(|&row| !field.values[row].is_empty());
     // Among a handful of cells, as in a signature block, words are as much at home as figures.
     let has_format = filled.clone().count() >= MIN_CELLS;
-    if field.kind == Kind::Date {
+    if field.kind() == Kind::Date {
         let is_date = |row: usize| parse_date(&field.values[row]).is_some();
         return filled.filter(|&row| has_format && !is_date(row)).collect();
     }
@@ -69,18 +76,4 @@ fn dissenters<T: Eq + std::hash::Hash>(rows: &[usize], feature: impl Fn(usize) -
         return Vec::new();
     };
     rows.iter().copied().filter(|&row| feature(row) != usual).collect()
-}
-
-/// Names the table's first doubtful cell, and counts the others.
-pub fn warning(table: &Table) -> Option<String> {
-    let (&Doubt { row, column }, others) = table.doubts.split_first()?;
-    let (page, column) = (table.row_pages[row], &table.columns[column]);
-    let more = match others.len() {
-        0 => String::new(),
-        count => format!(", nor do {count} more of the table's cells"),
-    };
-    Some(format!(
-        "page {page}: {:?} does not fit column {:?}{more}; check against the page",
-        &column.printed[row], column.name
-    ))
 }

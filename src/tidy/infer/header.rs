@@ -2,17 +2,11 @@
 
 use itertools::Itertools;
 
-use super::Style;
-use super::frame::Frame;
-use super::text::{append_line, same_wording, unwrap};
 use crate::model::address::Address;
-
-/// A column's header from the top down. Lines that only this column has are one tier; a cell that
-/// stands over several columns is a tier of its own.
-pub type Tiers = Vec<String>;
-
-/// The printed cells that make up a column's header, from the top down.
-pub type HeaderCells = Vec<(Address, String)>;
+use crate::tidy::Style;
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::Header;
+use crate::tidy::text::{append_line, same_wording, unwrap};
 
 #[derive(Clone, Copy, Default)]
 struct Cell<'g> {
@@ -21,8 +15,8 @@ struct Cell<'g> {
     shared: bool,
 }
 
-/// The tiers of every column of the grid, empty ones included, and the cells that they are from.
-pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> (Vec<Tiers>, Vec<HeaderCells>) {
+/// The header of every column of the grid, empty ones included.
+pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> Vec<Header> {
     let mut cells = rows.iter().map(|&row| header_row(frame, row)).collect_vec();
     let merged = cells.iter().flatten().any(|cell| cell.shared);
     if !merged && (style == Style::Data || has_twins(frame, &cells)) {
@@ -31,18 +25,20 @@ pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> (Vec<Tiers>, 
     let column = |col: usize| {
         let cells = cells.iter().map(move |row| row[col]).filter(|cell| !cell.text.is_empty());
         let printed = |cell: Cell<'_>| Some((cell.address?, unwrap(cell.text).into_owned()));
-        (tiers(cells.clone()), cells.filter_map(printed).collect())
+        Header { tiers: tiers(cells.clone()), cells: cells.filter_map(printed).collect() }
     };
-    (0..frame.grid.width).map(column).unzip()
+    (0..frame.grid.width).map(column).collect()
 }
 
 /// Whether `header` is `whole` with some lower tiers left blank, so that it can no longer tell its
 /// columns apart.
-pub fn abridges(header: &[Tiers], whole: &[Tiers]) -> bool {
-    let begins = |(own, full): (&Tiers, &Tiers)| {
+pub fn abridges(header: &[Header], whole: &[Header]) -> bool {
+    let begins = |(Header { tiers: own, .. }, Header { tiers: full, .. }): (&Header, &Header)| {
         own.len() <= full.len() && own.iter().zip(full).all(|(a, b)| same_wording(a, b))
     };
-    let is_distinct = |header: &[Tiers]| header.iter().filter(|own| !own.is_empty()).all_unique();
+    let is_distinct = |header: &[Header]| {
+        header.iter().map(|own| &own.tiers).filter(|tiers| !tiers.is_empty()).all_unique()
+    };
     header.len() == whole.len()
         && !is_distinct(header)
         && is_distinct(whole)
@@ -83,8 +79,8 @@ fn spread_groups(frame: &Frame<'_>, cells: &mut [Vec<Cell<'_>>]) {
     }
 }
 
-fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>) -> Tiers {
-    let mut tiers = Tiers::new();
+fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>) -> Vec<String> {
+    let mut tiers: Vec<String> = Vec::new();
     let mut own_tier = false;
     for cell in cells.dedup_by(|a, b| a.text == b.text) {
         match tiers.last_mut().filter(|_| own_tier && !cell.shared) {

@@ -1,18 +1,18 @@
-//! Which amount columns are unpivoted, and what each one's header says: a period, a label, a
-//! point within the label, a measure.
+//! Which columns of a pay table are unpivoted, and what each one's header says: a period, a grade,
+//! a point within the grade, a measure.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use super::period::Period;
+use super::grade::{Grade, is_qualifier};
 use crate::model::stats::Unit;
 use crate::tidy::Style;
-use crate::tidy::draft::{Draft, Field, Origin};
-use crate::tidy::grade::{Grade, STEP_WORDS, is_qualifier};
-use crate::tidy::text::{mentions, words};
-use crate::tidy::values::Kind;
+use crate::tidy::draft::{Draft, Field};
+use crate::tidy::layout::Facet;
+use crate::tidy::time::{Calendar, Period};
 use crate::tidy::values::date::Order;
+use crate::vocabulary::{Term, words};
 
 /// The measure that a period's own column of steps gives.
 const STEP: &str = "step";
@@ -24,23 +24,6 @@ const MIN_LABELS: usize = 3;
 const MIN_POINTS: usize = 2;
 /// In `TO1` so few letters abbreviate a scale; in `ANNUAL1` they name a numbered field.
 const GLUED_LETTERS: RangeInclusive<usize> = 2..=3;
-/// Planning compares every column with every other, so a wider table stays as it is.
-const MAX_COLUMNS: usize = 2000;
-/// Headers of columns that are worked out from their neighbours.
-const SUMMARY_WORDS: &[&str] = &["total", "totals", "change", "difference", "average"];
-
-/// What the header of one amount column says. An empty text says nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Facet {
-    pub field: usize,
-    /// As printed.
-    pub period_text: String,
-    pub period: Option<Period>,
-    pub label: String,
-    pub point: String,
-    /// Empty for the table's main measure.
-    pub measure: String,
-}
 
 /// A column of numbers.
 struct Amounts<'d> {
@@ -51,14 +34,10 @@ struct Amounts<'d> {
     size: Option<f64>,
 }
 
-/// The columns to unpivot, if any.
-pub fn facets(draft: &Draft, style: Style, order: Order) -> Vec<Facet> {
-    let fields = draft.fields.iter().enumerate();
-    let numeric = fields.filter(|(_, f)| f.kind == Kind::Number && f.origin == Origin::Column);
-    let columns = numeric.map(|(index, field)| Amounts::new(index, field)).collect_vec();
-    if columns.len() > MAX_COLUMNS {
-        return Vec::new();
-    }
+/// Those of the `numeric` fields that are to be unpivoted, if any.
+pub fn facets(draft: &Draft, numeric: &[usize], style: Style, order: Order) -> Option<Vec<Facet>> {
+    let columns =
+        numeric.iter().map(|&index| Amounts::new(index, &draft.fields[index])).collect_vec();
     let as_label = |field, label| Facet { field, label, ..Facet::default() };
     let as_point = |field, point| Facet { field, point, ..Facet::default() };
     let is_label = |text: &str| is_label(text, style);
@@ -74,17 +53,16 @@ pub fn facets(draft: &Draft, style: Style, order: Order) -> Vec<Facet> {
         .map(|facets| with_steps(facets, &columns, draft))
         .or_else(|| by_header(&columns, is_label, MIN_LABELS, as_label))
         .or_else(points)
-        .unwrap_or_default()
 }
 
 impl<'d> Amounts<'d> {
     fn new(index: usize, field: &'d Field) -> Self {
         let size = field.is_measure().then(|| field.size()).flatten();
-        Self { index, field, header: field.header(), size }
+        Self { index, field, header: field.header.text(), size }
     }
 
     fn is_percent(&self) -> bool {
-        self.field.unit == Some(Unit::Percent)
+        self.field.format.unit == Some(Unit::Percent)
     }
 
     /// Whether the two could be one measure.
@@ -95,27 +73,30 @@ impl<'d> Amounts<'d> {
 
     /// Whether it belongs with `others`, though its header is not like theirs.
     fn is_sibling<'o>(&self, mut others: impl Iterator<Item = &'o Amounts<'o>>) -> bool {
-        !mentions(&self.header, SUMMARY_WORDS) && others.any(|other| self.is_like(other))
+        let is_summary =
+            [Term::Total, Term::Change, Term::Average].iter().any(|term| term.is_in(&self.header));
+        !is_summary && others.any(|other| self.is_like(other))
     }
 
     /// Whether `field` stands under the same period's header and gives the step of each amount.
     fn has_steps_in(&self, field: &Field) -> bool {
-        let (own, other) = (&self.field.tiers, &field.tiers);
+        let (own, other) = (&self.field.header.tiers, &field.header.tiers);
         let named = || {
             own.len() > 1
                 && own.first() == other.first()
-                && other.last().is_some_and(|tier| mentions(tier, STEP_WORDS))
+                && other.last().is_some_and(|tier| Term::Step.is_in(tier))
         };
         self.size.is_some() && (own == other || named()) && !field.is_measure()
     }
 
     /// The period of its header. A tier that stands over several periods is not itself one.
     fn period(&self, columns: &[Self], order: Order) -> Option<Period> {
-        let whole = Period::parse(&self.header, order)?;
-        let [top, _, ..] = &self.field.tiers[..] else { return Some(whole) };
-        let below = |column: &Self| Period::parse(&column.field.tiers[1..].join(" "), order);
+        let calendar = Calendar { order, pay: true };
+        let whole = calendar.read(&self.header)?;
+        let [top, _, ..] = &self.field.header.tiers[..] else { return Some(whole) };
+        let below = |column: &Self| calendar.read(&column.field.header.tiers[1..].join(" "));
         let Some(own) = below(self) else { return Some(whole) };
-        let peers = columns.iter().filter(|column| column.field.tiers.first() == Some(top));
+        let peers = columns.iter().filter(|column| column.field.header.tiers.first() == Some(top));
         let divided = peers.filter_map(below).any(|p| p.is_definite() && !p.same_time(&own));
         Some(if divided { own } else { whole })
     }
@@ -259,7 +240,15 @@ fn by_header(
 ) -> Option<Vec<Facet>> {
     let measures = columns.iter().filter(|column| column.size.is_some());
     let text = |column: &Amounts<'_>| {
-        column.field.tiers.last().into_iter().chain([&column.header]).find(|t| fits(t)).cloned()
+        column
+            .field
+            .header
+            .tiers
+            .last()
+            .into_iter()
+            .chain([&column.header])
+            .find(|t| fits(t))
+            .cloned()
     };
     let named = measures.clone().filter(|column| text(column).is_some()).collect_vec();
     if named.len() < least
@@ -288,5 +277,5 @@ fn is_label(header: &str, style: Style) -> bool {
 }
 
 fn is_point(header: &str) -> bool {
-    is_qualifier(header) && mentions(header, STEP_WORDS)
+    is_qualifier(header) && Term::Step.is_in(header)
 }

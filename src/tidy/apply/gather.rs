@@ -1,0 +1,205 @@
+//! Copies a table's lines out of its grids, reads their values, and repeats its labels.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::model::address::Address;
+use crate::tidy::Style;
+use crate::tidy::draft::{Draft, Field};
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::{Fill, Layout, Line, Role};
+use crate::tidy::text::{append_line, unwrap};
+use crate::tidy::values::Look;
+
+/// Every line of one table, whatever its role.
+pub struct Body {
+    /// It has a row for each line.
+    pub draft: Draft,
+    pub settings: Vec<Setting>,
+    /// By line: the words of headings, notes and feet, which are in no field.
+    pub asides: BTreeMap<usize, Aside>,
+}
+
+/// How a line's first cell is set.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting {
+    pub column: usize,
+    /// In ems.
+    pub indent: f32,
+    pub bold: bool,
+    /// It reaches over several columns.
+    pub spans: bool,
+}
+
+pub struct Aside {
+    /// Each with its column.
+    pub cells: Vec<(usize, String)>,
+    /// Of the first.
+    pub address: Address,
+}
+
+/// One line where it is printed.
+struct Printed<'f> {
+    frame: &'f Frame<'f>,
+    row: usize,
+    columns: &'f [Vec<usize>],
+}
+
+impl Body {
+    pub fn gather(layout: &Layout, frames: &[Frame<'_>], style: Style) -> Self {
+        let printed = |line: &Line| {
+            let stretch = &layout.stretches[line.stretch as usize];
+            Printed {
+                frame: &frames[stretch.grid],
+                row: line.row as usize,
+                columns: &stretch.columns,
+            }
+        };
+        let mut grids = layout.stretches.iter().map(|stretch| frames[stretch.grid].grid);
+        let has_types = grids.clone().any(|grid| !grid.typed.is_empty());
+        let field = |(column, header)| {
+            let mut field = Field::headed(header);
+            for (index, line) in layout.lines.iter().enumerate() {
+                let at = printed(line);
+                let mut text = at.text(column, style);
+                if line.role == Role::Tail || is_aside(line.role, &text) {
+                    text = "".into();
+                } else if let Some(tail) =
+                    layout.lines.get(index + 1).filter(|next| next.role == Role::Tail)
+                {
+                    append_line(text.to_mut(), &printed(tail).text(column, style));
+                }
+                let col = at.col(column);
+                field.printed.push(&text);
+                field.addresses.push(col.map(|col| at.frame.address(at.row, col)));
+                field.typed.extend(
+                    has_types.then(|| col.is_some_and(|col| at.frame.is_typed(at.row, col))),
+                );
+            }
+            field
+        };
+        let aside = |(index, line)| Some((index, printed(line).aside(line.role)?));
+        let draft = Draft {
+            fields: layout
+                .columns
+                .iter()
+                .map(|column| column.header.clone())
+                .enumerate()
+                .map(field)
+                .collect(),
+            pages: layout.lines.iter().map(|line| printed(line).frame.grid.page).collect(),
+            scanned: grids.any(|grid| grid.scanned),
+            set_apart: Vec::new(),
+        };
+        let settings = layout.lines.iter().map(|line| printed(line).setting()).collect();
+        Self {
+            draft,
+            settings,
+            asides: layout.lines.iter().enumerate().filter_map(aside).collect(),
+        }
+    }
+
+    /// Gives each cell its value.
+    pub fn read(&mut self, layout: &Layout) {
+        for (field, column) in self.draft.fields.iter_mut().zip(&layout.columns) {
+            field.values =
+                column.format.read_all(&field.printed, &std::mem::take(&mut field.typed));
+            field.format = column.format;
+        }
+        self.fill(&layout.fills);
+    }
+
+    /// Gives lines the value and the address of the label that stands for them. What is printed in
+    /// them stays as it is.
+    pub fn fill(&mut self, fills: &[Fill]) {
+        for (column, fills) in fills.iter().into_group_map_by(|fill| fill.column) {
+            let field = &self.draft.fields[column];
+            let mut values = field.values.iter().map(Cow::Borrowed).collect_vec();
+            let mut addresses =
+                (0..values.len()).map(|line| field.addresses.get(line)).collect_vec();
+            for Fill { label, over, .. } in fills {
+                let (mut text, address) = match self.asides.get(&label.start) {
+                    Some(aside) => (aside.cells[0].1.clone(), Some(aside.address)),
+                    None => (values[label.start].to_string(), addresses[label.start]),
+                };
+                values[label.start + 1..label.end]
+                    .iter()
+                    .for_each(|line| append_line(&mut text, line));
+                for line in over.clone() {
+                    if field.printed[line].is_empty() || !text.contains(&*values[line]) {
+                        addresses[line] = address;
+                    }
+                    values[line] = text.clone().into();
+                }
+            }
+            let filled = (values.into_iter().collect(), addresses.into_iter().collect());
+            let field = &mut self.draft.fields[column];
+            (field.values, field.addresses) = filled;
+        }
+    }
+
+    /// What a heading or a parent row calls the lines under it, and where.
+    pub fn label(&self, line: usize) -> (&str, Option<Address>) {
+        match self.asides.get(&line) {
+            Some(aside) => (&aside.cells[0].1, Some(aside.address)),
+            None => {
+                let field = &self.draft.fields[self.settings[line].column];
+                (&field.values[line], field.addresses.get(line))
+            }
+        }
+    }
+}
+
+fn is_aside(role: Role, text: &str) -> bool {
+    matches!(role, Role::Heading | Role::Note) || role == Role::Foot && Look::of(text) == Look::Text
+}
+
+impl<'f> Printed<'f> {
+    /// The grid's column that has the cell's text, or failing that its place.
+    fn col(&self, column: usize) -> Option<usize> {
+        match &self.columns[column][..] {
+            [] => None,
+            [only] => Some(*only),
+            cols => cols.iter().copied().max_by_key(|&col| self.frame.text(self.row, col).len()),
+        }
+    }
+
+    /// On a page, wrapped lines are made one. Two amounts, one above the other, are not.
+    fn text(&self, column: usize, style: Style) -> Cow<'f, str> {
+        let own = |&col: &usize| {
+            let text = self.frame.text(self.row, col);
+            let is_stacked =
+                || text.contains('\n') && text.lines().all(|line| Look::of(line) == Look::Number);
+            if style == Style::Page && !is_stacked() { unwrap(text) } else { text.into() }
+        };
+        match &self.columns[column][..] {
+            [only] => own(only),
+            cols => cols.iter().map(own).filter(|text| !text.is_empty()).join(" ").into(),
+        }
+    }
+
+    fn setting(&self) -> Setting {
+        let Some((col, _)) = self.frame.filled(self.row).next() else { return Setting::default() };
+        let is_filled =
+            |cols: &Vec<usize>| cols.iter().any(|&col| !self.frame.text(self.row, col).is_empty());
+        let style = self.frame.style(self.row);
+        Setting {
+            column: self.columns.iter().position(is_filled).unwrap_or_default(),
+            indent: style.indent,
+            bold: style.bold,
+            spans: self.frame.reach(self.row, col) > 1,
+        }
+    }
+
+    fn aside(&self, role: Role) -> Option<Aside> {
+        let column_of =
+            |col| self.columns.iter().position(|cols| cols.contains(&col)).unwrap_or_default();
+        let cells = (role != Role::Data).then(|| self.frame.filled(self.row))?;
+        let cells = cells.filter(|(_, text)| is_aside(role, text));
+        let (first, _) = cells.clone().next()?;
+        let cells = cells.map(|(col, text)| (column_of(col), unwrap(text).into_owned())).collect();
+        Some(Aside { cells, address: self.frame.address(self.row, first) })
+    }
+}

@@ -1,0 +1,11 @@
+//! Carries out a layout. Nothing here judges what a table means.
+
+mod arrange;
+mod gather;
+mod long;
+mod measure;
+mod ranges;
+mod unpivot;
+
+pub use self::gather::{Body, Setting};
+pub use self::long::lengthen;

@@ -1,0 +1,197 @@
+//! Checks a reading against its pages, and words what it finds. One cause gives one finding.
+
+mod doubts;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::apply::Body;
+use super::draft::{Draft, Field};
+use super::infer::{Check, is_summable};
+use super::values::Kind;
+use super::values::date::Order;
+use crate::model::diagnostic::{Diagnostic, FindingKind};
+use crate::model::table::{Doubt, Table, Totals};
+use crate::model::value::ValueType;
+use crate::model::words::{count, gist};
+use crate::vocabulary::Term;
+
+/// Of a cell that a message quotes.
+const QUOTED_CHARS: usize = 40;
+
+/// Fewer numbers among words are as likely a form or a formula as a column of amounts.
+const FEWEST_AMOUNTS: u64 = 3;
+
+/// A guess that changes values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    DecimalPoint,
+    Order(Order),
+    Century,
+    Negative,
+}
+
+pub struct Findings {
+    diagnostics: Vec<Diagnostic>,
+    /// Each with a finding whose message is only what it was assumed of.
+    assumed: Vec<(Assumption, Diagnostic)>,
+    /// The position and the first page of the table that is being read.
+    table: Option<(usize, u32)>,
+}
+
+impl Findings {
+    /// Starts with what extraction found.
+    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, assumed: Vec::new(), table: None }
+    }
+
+    pub fn start_table(&mut self, page: u32) {
+        self.table = Some((self.table.map_or(0, |(position, _)| position + 1), page));
+    }
+
+    pub fn remark(&mut self, message: String) {
+        self.diagnostics.push(Diagnostic::remark(message));
+    }
+
+    pub fn assume(&mut self, assumption: Assumption, subject: String) {
+        let page = self.table.map_or(1, |(_, page)| page);
+        self.assumed.push((assumption, self.in_table(FindingKind::Assumed, page, subject)));
+    }
+
+    fn in_table(&self, kind: FindingKind, page: u32, message: String) -> Diagnostic {
+        Diagnostic {
+            table: self.table.map(|(position, _)| position),
+            ..Diagnostic::finding(kind, page, message)
+        }
+    }
+
+    fn report(&mut self, kind: FindingKind, page: u32, message: &str) {
+        self.diagnostics.push(self.in_table(kind, page, format!("page {page}: {message}")));
+    }
+
+    /// Names the first total that is not the sum of its rows, and counts the others.
+    pub fn check_totals(&mut self, checks: &BTreeMap<usize, Check>, body: &Body) -> Option<Totals> {
+        let mut differing = checks.iter().filter_map(|(&line, check)| match *check {
+            Check::Differs { column, sum } => Some((line, column, sum)),
+            Check::Agrees => None,
+        });
+        let Some((line, column, sum)) = differing.next() else {
+            return (!checks.is_empty()).then_some(Totals::Agree);
+        };
+        let field = &body.draft.fields[column];
+        let decimals =
+            field.values[line].split_once('.').map_or(0, |(_, digits)| digits.len().min(4));
+        let more = match differing.count() {
+            0 => String::new(),
+            others => {
+                format!("; {} too", count(others, "more total differs", "more totals differ"))
+            }
+        };
+        let label = body.draft.fields.iter().map(|field| &field.values[line]).find(|text| Term::Total.is_in(text));
+        let label = label.map_or_else(
+            || "the total".to_owned(),
+            |label| format!("{:?}", gist(label, QUOTED_CHARS)),
+        );
+        let (printed, under) = (&field.printed[line], under(field));
+        let message = format!(
+            "{label} is printed as {printed}{under}, but its rows add up to {sum:.decimals$}{more}"
+        );
+        self.report(FindingKind::TotalDiffers, body.draft.pages[line], &message);
+        Some(Totals::Differ)
+    }
+
+    /// Gives the cells that do not fit their columns. Amounts with so much text among them that
+    /// views would show them as text are a finding too.
+    pub fn check_cells(&mut self, draft: &Draft) -> Vec<Doubt> {
+        let doubts = doubts::find(draft);
+        let quote =
+            |field: &Field, row: usize| format!("{:?}", gist(&field.printed[row], QUOTED_CHARS));
+        if let Some((&Doubt { row, column }, others)) = doubts.split_first() {
+            let field = &draft.fields[column];
+            let more = match others.len() {
+                0 => String::new(),
+                count => format!(", nor do {count} more of the table's cells"),
+            };
+            let message = format!(
+                "{} does not fit column {:?}{more}; check against the page",
+                quote(field, row),
+                field.name
+            );
+            self.report(FindingKind::Doubtful, draft.pages[row], &message);
+        } else if let Some((field, row)) =
+            draft.fields.iter().find_map(|field| Some((field, first_spoiler(field)?)))
+        {
+            let message = format!(
+                "the amounts in column {:?} are served as text, because of cells such as {}",
+                field.name,
+                quote(field, row)
+            );
+            self.report(FindingKind::Misfit, draft.pages[row], &message);
+        }
+        doubts
+    }
+
+    pub fn into_diagnostics(mut self, tables: &[Table]) -> Vec<Diagnostic> {
+        let assumptions =
+            self.assumed.iter().map(|(assumption, _)| *assumption).unique().collect_vec();
+        for assumption in assumptions {
+            let made = self
+                .assumed
+                .iter()
+                .filter(|(other, _)| *other == assumption)
+                .map(|(_, finding)| finding);
+            let mut made = made.unique_by(|finding| &finding.message);
+            let Some(first) = made.next() else { continue };
+            let more = match made.count() {
+                0 => String::new(),
+                others => format!(", as for {others} more"),
+            };
+            let message = format!("{} {}{more}", first.message, assumption.explain());
+            self.diagnostics.push(Diagnostic { message, ..first.clone() });
+        }
+        // A reader knows a ragged row's line, and not which table that ends up in.
+        for finding in
+            self.diagnostics.iter_mut().filter(|one| one.kind == Some(FindingKind::RaggedRow))
+        {
+            finding.table = (tables.len() == 1).then_some(0);
+        }
+        self.diagnostics.into_iter().unique().collect()
+    }
+}
+
+impl Assumption {
+    fn explain(self) -> &'static str {
+        match self {
+            Self::DecimalPoint => "could have either decimal mark; a decimal point was assumed",
+            Self::Order(Order::DayFirst) => {
+                "could have the day or the month first; day first was assumed"
+            }
+            Self::Order(Order::MonthFirst) => {
+                "could have the day or the month first; month first was assumed"
+            }
+            Self::Century => {
+                "has two-digit years that could be in either century; that of the nearest years was assumed"
+            }
+            Self::Negative => {
+                "marks some amounts and not others; the marked ones were assumed to be negative"
+            }
+        }
+    }
+}
+
+fn under(field: &Field) -> String {
+    let header = gist(&field.header.text(), QUOTED_CHARS);
+    if header.is_empty() { header } else { format!(" under {header:?}") }
+}
+
+/// The first row of words in a column of amounts, if there are enough to make it text.
+fn first_spoiler(field: &Field) -> Option<usize> {
+    if field.kind() != Kind::Number {
+        return None;
+    }
+    let is_words = |&row: &usize| !field.values[row].is_empty() && field.number(row).is_none();
+    let row = (0..field.values.len()).find(is_words).filter(|_| field.is_measure() && is_summable(field, false))?;
+    let stats = field.stats();
+    (stats.codes == 0 && stats.numbers >= FEWEST_AMOUNTS && stats.value_type() == ValueType::Text).then_some(row)
+}

@@ -1,0 +1,140 @@
+//! Which headers are data: periods and ordered series become values, and measures never do.
+
+use itertools::Itertools;
+
+use super::series;
+use crate::tidy::draft::{Draft, Origin};
+use crate::tidy::layout::{Facet, Header, Layout};
+use crate::tidy::time::{Anchor, Calendar, Period, Timed};
+use crate::tidy::values::Kind;
+use crate::tidy::{Context, Style, pay};
+
+/// Planning compares every column with every other, so a wider table stays as it is.
+const MAX_COLUMNS: usize = 2000;
+/// With no year, fewer of `May`, `Q1` and the like may be other words.
+const FEWEST_PARTS: usize = 3;
+
+/// The columns to unpivot, if any.
+pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
+    let numeric = draft
+        .fields
+        .iter()
+        .positions(|field| field.kind() == Kind::Number && field.origin == Origin::Column);
+    let numeric = numeric.collect_vec();
+    if layout.headerless || numeric.len() > MAX_COLUMNS {
+        return Vec::new();
+    }
+    let (style, order) = (context.style, context.habits.period_order());
+    let is_scale = layout.pay && pay::is_scale(draft, &numeric);
+    let in_trade = || pay::facets(draft, &numeric, style, order);
+    let calendar = Calendar { order, pay: false };
+    (is_scale.then(in_trade).flatten())
+        .or_else(|| by_period(draft, &numeric, style, calendar))
+        .or_else(|| series::facets(draft, &numeric, style))
+        .unwrap_or_default()
+}
+
+/// A column whose header tells the time.
+struct Dated {
+    facet: Facet,
+    anchor: Anchor,
+    /// The whole of the tier that holds its period.
+    tier: String,
+}
+
+fn by_period(
+    draft: &Draft,
+    numeric: &[usize],
+    style: Style,
+    calendar: Calendar,
+) -> Option<Vec<Facet>> {
+    let read = |statuses_measure| {
+        let dated = |&field: &usize| {
+            Dated::of(field, &draft.fields[field].header, calendar, statuses_measure)
+        };
+        numeric.iter().filter_map(dated).collect_vec()
+    };
+    // `2020 Actual` beside `2021 Budget` are two periods, but beside `2020 Budget` two measures.
+    let mut dated = read(true);
+    let recurring = dated.iter().map(|column| &column.facet.measure).duplicates().count();
+    if recurring < 2 || dated.iter().map(Dated::time).all_unique() {
+        dated = read(false);
+    }
+    let periods = |measure: &str| {
+        dated
+            .iter()
+            .filter(|column| column.facet.measure == measure)
+            .map(Dated::time)
+            .unique()
+            .collect_vec()
+    };
+    let main = dated.iter().rev().max_by_key(|column| periods(&column.facet.measure).len())?;
+    let times = periods(&main.facet.measure);
+    let is_member =
+        |column: &&Dated| periods(&column.facet.measure).iter().any(|time| times.contains(time));
+    let members = dated.iter().filter(is_member).collect_vec();
+    let is_firm =
+        members.iter().any(|column| column.facet.period.is_some_and(|period| period.firm));
+    let enough = match (times.len(), style) {
+        _ if main.anchor == Anchor::Part && times.len() < FEWEST_PARTS => false,
+        // One period over all the amounts is the table's. Over some, it is part of their names.
+        (1, Style::Page) => {
+            is_firm && (members.len() == numeric.len() || main.facet.measure.is_empty())
+        }
+        (1, Style::Data) => false,
+        (_, Style::Page) => true,
+        // A data file must leave no doubt, since its columns are already as its author wants them.
+        (_, Style::Data) => is_firm || 2 * members.len() >= numeric.len(),
+    };
+    let is_distinct =
+        members.iter().map(|column| (column.time(), &column.facet.measure)).all_unique();
+    let one_measure = members.iter().map(|column| &column.facet.measure).all_equal();
+    let facet = |column: &&Dated| Facet {
+        period_text: if one_measure { &column.tier } else { &column.facet.period_text }.clone(),
+        ..column.facet.clone()
+    };
+    (enough && is_distinct).then(|| members.iter().map(facet).collect())
+}
+
+impl Dated {
+    fn of(
+        field: usize,
+        header: &Header,
+        calendar: Calendar,
+        statuses_measure: bool,
+    ) -> Option<Self> {
+        let tiers =
+            header.tiers.iter().map(|tier| (tier, Timed::of(tier, statuses_measure))).collect_vec();
+        let measure =
+            tiers.iter().map(|(tier, timed)| timed.as_ref().map_or(*tier, |timed| &timed.rest));
+        let timed =
+            tiers.iter().filter_map(|(tier, timed)| Some((*tier, timed.as_ref()?))).collect_vec();
+        let anchor = timed
+            .iter()
+            .map(|(_, timed)| timed.anchor)
+            .max()
+            .filter(|&anchor| anchor > Anchor::Span)?;
+        let ((tier, own), outer) = timed.split_last()?;
+        let group = outer.iter().map(|(_, timed)| &timed.period).join(" ");
+        // `June 30,` stands over `2022`, but `2022` over `June`.
+        let readings = [format!("{group} {}", own.period), format!("{} {group}", own.period)];
+        let period = readings
+            .iter()
+            .rev()
+            .filter_map(|text| calendar.read(text))
+            .max_by_key(|period| period.firm);
+        let facet = Facet {
+            field,
+            period_group: group,
+            period_text: own.period.clone(),
+            period: Some(period.unwrap_or(Period::default())),
+            measure: measure.filter(|text| !text.is_empty()).join(" "),
+            ..Facet::default()
+        };
+        Some(Self { facet, anchor, tier: (*tier).clone() })
+    }
+
+    fn time(&self) -> (&str, &str) {
+        (&self.facet.period_group, &self.facet.period_text)
+    }
+}

@@ -1,0 +1,125 @@
+//! Which printed columns make each of a table's. On a page the two need not be the same.
+
+use itertools::Itertools;
+
+use super::parts::Part;
+use crate::tidy::Style;
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::{Layout, Line, Role, Stretch};
+use crate::tidy::text::same_wording;
+
+pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Part<'_>, style: Style) {
+    let mut columns = Columns { layout, frames };
+    for column in (0..columns.layout.columns.len()).rev() {
+        // A header that is merged over a column names it only if there is something under it.
+        if first.zones.header.iter().all(|&row| first.frame.text(row, column).is_empty())
+            && columns.is_blank(column)
+        {
+            columns.merge(column, column.checked_sub(1).unwrap_or(1));
+        }
+    }
+    if style == Style::Page {
+        (1..columns.layout.columns.len()).rev().for_each(|right| columns.join_halves(right));
+        columns.stack_blocks();
+    }
+}
+
+struct Columns<'a> {
+    layout: &'a mut Layout,
+    frames: &'a [Frame<'a>],
+}
+
+impl Columns<'_> {
+    fn is_filled(&self, line: &Line, column: usize) -> bool {
+        let Stretch { grid, columns } = &self.layout.stretches[line.stretch as usize];
+        columns[column]
+            .iter()
+            .any(|&col| !self.frames[*grid].text(line.row as usize, col).is_empty())
+    }
+
+    /// The lines that have cells in columns, as headings and notes have not.
+    fn rows(&self) -> impl Iterator<Item = &Line> {
+        self.layout.lines.iter().filter(|line| !matches!(line.role, Role::Heading | Role::Note))
+    }
+
+    /// A column that has only headings is kept, since it shows their depth.
+    fn is_blank(&self, column: usize) -> bool {
+        !self
+            .layout
+            .lines
+            .iter()
+            .any(|line| line.role != Role::Note && self.is_filled(line, column))
+    }
+
+    /// Gives the cells of column `gone` to its neighbour `kept`.
+    fn merge(&mut self, gone: usize, kept: usize) {
+        if kept >= self.layout.columns.len() {
+            return;
+        }
+        let has_cells = !self.is_blank(gone);
+        for Stretch { columns, .. } in &mut self.layout.stretches {
+            let moved = std::mem::take(&mut columns[gone]);
+            columns[kept].extend(moved.into_iter().filter(|_| has_cells));
+            columns[kept].sort_unstable();
+            columns.remove(gone);
+        }
+        self.layout.columns.remove(gone);
+    }
+
+    /// Under a header that spans two columns, cells may be set in either; if no row uses both, they
+    /// are one column. So are a header and the cells that are set one column to its side.
+    fn join_halves(&mut self, right: usize) {
+        let left = right - 1;
+        let tiers = |column: usize| &self.layout.columns[column].header.tiers;
+        let is_stray = |header: usize, cells: usize| {
+            !tiers(header).is_empty()
+                && tiers(cells).is_empty()
+                && !self.rows().any(|line| self.is_filled(line, header))
+        };
+        let twins = !tiers(left).is_empty() && tiers(left) == tiers(right);
+        if is_stray(right, left)
+            && !self.is_blank(left)
+            && self.rows().any(|line| self.is_filled(line, left))
+        {
+            self.merge(left, right);
+        } else if is_stray(left, right)
+            || twins
+                && !self
+                    .rows()
+                    .any(|line| self.is_filled(line, left) && self.is_filled(line, right))
+        {
+            self.merge(right, left);
+        }
+    }
+
+    /// A long, narrow table may be printed in blocks side by side, each under the same headers.
+    fn stack_blocks(&mut self) {
+        let Layout { columns, stretches, lines, .. } = &*self.layout;
+        let headers = columns.iter().map(|column| column.header.text()).collect_vec();
+        let repeats = |&width: &usize| {
+            headers.len().is_multiple_of(width)
+                && headers.iter().zip(&headers[width..]).all(|(a, b)| same_wording(a, b))
+        };
+        let named = headers.iter().all(|header| !header.is_empty()) && !headers.iter().all_equal();
+        let plain = lines.iter().all(|line| line.role == Role::Data);
+        let Some(width) = (2..=headers.len() / 2).find(repeats).filter(|_| named && plain) else {
+            return;
+        };
+        let (mut blocks, mut stacked) = (Vec::new(), Vec::new());
+        for own in lines.chunk_by(|a, b| a.stretch == b.stretch) {
+            let stretch = &stretches[own[0].stretch as usize];
+            for start in (0..headers.len()).step_by(width) {
+                let filled = own.iter().filter(|line| {
+                    (start..start + width).any(|column| self.is_filled(line, column))
+                });
+                stacked.extend(filled.map(|&line| Line { stretch: blocks.len() as u32, ..line }));
+                blocks.push(Stretch {
+                    grid: stretch.grid,
+                    columns: stretch.columns[start..start + width].to_vec(),
+                });
+            }
+        }
+        self.layout.columns.truncate(width);
+        (self.layout.stretches, self.layout.lines) = (blocks, stacked);
+    }
+}

@@ -1,0 +1,258 @@
+//! The format of each column. A column is surveyed whole before any cell of it is read, because the
+//! decimal mark and the order of day and month belong to the column.
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveTime;
+use itertools::Itertools;
+
+use crate::model::stats::Unit;
+use crate::tidy::draft::{Draft, Field};
+use crate::tidy::findings::Assumption;
+use crate::tidy::layout::Layout;
+use crate::tidy::text::narrow;
+use crate::tidy::values::date::{CENTURY_PIVOT, Moment};
+use crate::tidy::values::number::{self, Amount, Mark, Side};
+use crate::tidy::values::{Format, Habits, Kind, StrayPoints, Votes};
+use crate::tidy::{Context, Style};
+use crate::vocabulary::{Term, is_currency_sign, is_missing};
+
+/// A column needs this many amounts in one format before another format counts as a slip.
+const FORMAT_QUORUM: usize = 4;
+/// Two-digit years up to this one are in this century. A reading must not depend on its day, so it
+/// is fixed.
+const NEAR_FUTURE: u32 = 35;
+/// If one in so many cells has the form of a date and names no day, the others are dates by chance.
+const CELLS_PER_FALSE_DATE: usize = 5;
+
+/// One pass over a column.
+#[derive(Debug, Default)]
+pub struct Survey {
+    kind: Kind,
+    habits: Habits,
+    numbers: usize,
+    /// Numbers only if there are others; see [`Amount::loose`].
+    loose: usize,
+    dates: usize,
+    texts: usize,
+    /// Such as `2,3,4` and `1.2.3`, beside which `1,2` is no decimal.
+    lists: usize,
+    /// For money, and for percentages.
+    units: Votes,
+    /// Small numbers in brackets, which are clause numbers if there are no others.
+    bracketed: usize,
+    /// The first of the sides that amounts are marked with, and how many have a mark.
+    side: Option<Side>,
+    sided: usize,
+    /// Amounts such as `1,200` and `1.200`, which either mark can read.
+    open_commas: usize,
+    open_points: usize,
+    /// Amounts that only a decimal point can read, and that have one.
+    fractions: usize,
+    open_dates: usize,
+    short_years: BTreeSet<u32>,
+    has_time: bool,
+}
+
+/// Where a column's own cells leave a choice open, the habits of its table decide, then those of the
+/// document, and failing both a finding says what was assumed.
+pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: &mut Context) {
+    let mut table = Habits::default();
+    surveys.iter().for_each(|survey| table.add(survey.habits()));
+    for (column, field, survey) in itertools::izip!(&mut layout.columns, &draft.fields, surveys) {
+        let evidence = [survey.habits, table, context.habits];
+        let (mark, order) =
+            (evidence.iter().find_map(Habits::mark), evidence.iter().find_map(Habits::order));
+        let header = field.header.text();
+        let format = Format {
+            kind: survey.kind,
+            unit: survey.unit(&header).filter(|_| survey.kind == Kind::Number),
+            mark: mark.unwrap_or_default(),
+            stray_points: survey.stray_points(context.style, draft.scanned),
+            negative: survey.negative(),
+            order: order.unwrap_or_default(),
+            century_from: survey.century_from(),
+            has_time: survey.has_time,
+            money_in_text: context.style == Style::Page,
+            scanned: draft.scanned,
+        };
+        // A page of amounts such as `61,200` leaves no reader in doubt.
+        let open = survey.open_points > 0 || survey.open_commas > 0 && context.style == Style::Data;
+        // By itself, `▲` is a minus sign where the header is in an East Asian script.
+        let lone_side = format
+            .negative
+            .filter(|&side| side == Side::Credit || side == Side::Up && header.is_ascii());
+        let unsure_years =
+            survey.short_years.range(NEAR_FUTURE + 1..CENTURY_PIVOT).next().is_some();
+        let assumed = match survey.kind {
+            Kind::Number => [
+                (mark.is_none() && open).then_some(Assumption::DecimalPoint),
+                lone_side.map(|_| Assumption::Negative),
+            ],
+            Kind::Date => [
+                (order.is_none() && survey.open_dates > 0)
+                    .then_some(Assumption::Order(format.order)),
+                unsure_years.then_some(Assumption::Century),
+            ],
+            Kind::Text | Kind::Code => [None, None],
+        };
+        for assumption in assumed.into_iter().flatten() {
+            let name = if header.is_empty() { &field.name } else { &header };
+            context.findings.assume(assumption, format!("column {name:?}"));
+        }
+        column.format = format;
+    }
+}
+
+impl Survey {
+    pub fn of(field: &Field) -> Self {
+        let mut survey = Self::default();
+        for (row, cell) in field.printed.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            survey.count(&narrow(cell), field.typed.get(row) == Some(&true));
+        }
+        survey.kind = survey.judge(field);
+        survey
+    }
+
+    fn count(&mut self, cell: &str, typed: bool) {
+        if !cell.bytes().any(|b| b.is_ascii_digit()) {
+            self.texts += usize::from(!is_missing(cell));
+        } else if let Some(amount) = Amount::parse(cell) {
+            self.bracketed += usize::from(cell.starts_with('(') && cell.len() <= "(99)".len());
+            self.count_amount(amount, typed);
+        } else if let Some(moment) = Moment::parse(cell) {
+            self.count_date(moment);
+        } else if let Some(low) = number::range(cell).and_then(|(low, _)| Amount::parse(low)) {
+            self.count_amount(low, typed);
+        } else {
+            self.texts += 1;
+            self.lists += usize::from(is_list(cell));
+        }
+    }
+
+    fn count_amount(&mut self, amount: Amount<'_>, typed: bool) {
+        *(if amount.loose { &mut self.loose } else { &mut self.numbers }) += 1;
+        if let Some(unit) = amount.unit {
+            self.units.cast(unit == Unit::Money);
+        }
+        self.side = self.side.into_iter().chain(amount.side).min();
+        self.sided += usize::from(amount.side.is_some());
+        let (comma, point) = (amount.figures.contains(','), amount.figures.contains('.'));
+        if typed || !comma && !point {
+            return;
+        }
+        if !amount.fits(Mark::Comma) {
+            self.habits.note_mark(Mark::Point);
+            self.fractions += usize::from(point);
+        } else if !amount.fits(Mark::Point) {
+            self.habits.note_mark(Mark::Comma);
+        } else {
+            if amount.implies_point() {
+                self.habits.note_mark(Mark::Point);
+            }
+            self.open_commas += usize::from(comma);
+            self.open_points += usize::from(point);
+        }
+    }
+
+    fn count_date(&mut self, moment: Moment) {
+        self.dates += 1;
+        self.open_dates += usize::from(moment.is_ambiguous());
+        self.short_years.extend(moment.short_year);
+        self.has_time |= moment.time.is_some_and(|time| time != NaiveTime::MIN);
+        if let Some(order) = moment.requires() {
+            self.habits.note_order(order);
+        }
+    }
+
+    fn judge(&self, field: &Field) -> Kind {
+        let header = field.header.text();
+        let cells = || field.printed.iter().filter(|cell| !cell.is_empty() && !is_missing(cell));
+        let numbers = self.numbers + self.loose;
+        if self.numbers > self.bracketed && numbers >= self.dates + self.texts {
+            if Term::Date.is_in(&header)
+                && cells().all(|cell| Moment::parse_compact(cell).is_some())
+            {
+                Kind::Date
+            } else if self.lists > 0 && self.lists == self.texts && cells().all(is_list)
+                || is_outline(cells())
+            {
+                Kind::Code
+            } else {
+                Kind::Number
+            }
+        } else if self.dates > 0 && self.dates >= numbers + self.texts {
+            // `20-11-08` may as well be a bank's sort code.
+            let is_code = cells().all(is_list)
+                && (Term::Code.is_in(&header) && !Term::Date.is_in(&header)
+                    || self.lists * CELLS_PER_FALSE_DATE >= self.dates + self.lists);
+            if is_code { Kind::Code } else { Kind::Date }
+        } else {
+            Kind::Text
+        }
+    }
+
+    /// The evidence that this column offers to others. Figures that stray into text offer none.
+    pub fn habits(&self) -> Habits {
+        if matches!(self.kind, Kind::Number | Kind::Date) { self.habits } else { Habits::default() }
+    }
+
+    fn unit(&self, header: &str) -> Option<Unit> {
+        // A header may give the size of a rise, as in `Salary (2%)`, over amounts of money.
+        let percent_sign = header
+            .match_indices('%')
+            .any(|(at, _)| !header[..at].trim_end().ends_with(|c: char| c.is_ascii_digit()));
+        self.units
+            .winner(Unit::Money, Unit::Percent)
+            .or_else(|| header.contains(is_currency_sign).then_some(Unit::Money))
+            .or_else(|| percent_sign.then_some(Unit::Percent))
+    }
+
+    fn stray_points(&self, style: Style, scanned: bool) -> StrayPoints {
+        let grouped = self.open_commas >= FORMAT_QUORUM * self.open_points.max(1);
+        if style == Style::Data || !grouped || self.fractions > 0 {
+            StrayPoints::Decimal
+        } else if scanned {
+            StrayPoints::Comma
+        } else {
+            StrayPoints::Unreadable
+        }
+    }
+
+    /// A credit or a `▲` is negative only as the opposite of amounts that have no mark.
+    fn negative(&self) -> Option<Side> {
+        self.side.filter(|&side| side <= Side::Down || self.sided < self.numbers)
+    }
+
+    /// The centuries part at the widest gap between the years that could be in either.
+    fn century_from(&self) -> u32 {
+        let open = self.short_years.range(NEAR_FUTURE + 1..CENTURY_PIVOT).copied();
+        let years = [NEAR_FUTURE].into_iter().chain(open).chain([CENTURY_PIVOT]);
+        let widest = years.tuple_windows().max_by_key(|(before, after)| after - before);
+        widest.map_or(CENTURY_PIVOT, |(_, after)| after)
+    }
+}
+
+/// Whether it is only numbers of one or two digits, with commas, points or dashes between any.
+fn is_list(cell: &str) -> bool {
+    let is_small =
+        |part: &str| (1..=2).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    cell.split([',', '.', '-']).all(|part| is_small(part.trim_start()))
+}
+
+/// Whether the cells rise as the items of an outline do, and not as decimals: `1.9`, `1.10`.
+fn is_outline<'c>(cells: impl Iterator<Item = &'c str>) -> bool {
+    let item = |cell: &str| {
+        let (section, item) = cell.split_once('.').unwrap_or((cell, "0"));
+        Some(((section.parse::<u16>().ok()?, item.parse::<u8>().ok()?), cell.parse::<f64>().ok()?))
+    };
+    let mut falls = false;
+    let rises = cells.map(item).tuple_windows().all(|pair| match pair {
+        (Some((before, was)), Some((after, is))) => {
+            falls |= is <= was && before != after && before.1 < 10;
+            before <= after
+        }
+        _ => false,
+    });
+    rises && falls
+}

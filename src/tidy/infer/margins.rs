@@ -1,0 +1,144 @@
+//! The rows at the top and the foot of a body that are about its rows, and are none of them.
+
+use itertools::Itertools;
+
+use super::sample::Sample;
+use crate::tidy::Style;
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::Role;
+use crate::tidy::values::Look;
+use crate::vocabulary::{Term, is_dash};
+
+/// `per 1,000 people` is about the longest of units.
+const UNIT_WORDS: usize = 3;
+/// Fewer columns are seldom numbered, and are too likely to count up by chance.
+const NUMBERED_COLUMNS: usize = 3;
+/// Fewer dashes are a missing value.
+const RULE_LENGTH: usize = 3;
+
+/// Whether the row is a `#` line of a data file.
+pub fn is_comment(frame: &Frame<'_>, row: usize) -> bool {
+    let rest = frame.text(row, 0).strip_prefix('#');
+    rest.is_some_and(|rest| {
+        rest.starts_with([' ', '#']) || rest.starts_with(char::is_alphabetic) && rest.contains(' ')
+    })
+}
+
+/// Whether the row is a ruling line that was typed.
+pub fn is_rule(frame: &Frame<'_>, row: usize) -> bool {
+    let mut cells = frame.filled(row).map(|(_, text)| text);
+    cells.clone().all(|text| text.chars().all(|c| "-=_+:─ ".contains(c)))
+        && cells.any(|text| text.len() >= RULE_LENGTH && !text.starts_with('—'))
+}
+
+/// Whether the row only numbers the columns, labels and all: `(1)`, `(2)`, or `1`, `2`, `3 = 1 + 2`.
+pub fn numbers_columns(sample: &Sample<'_>, index: usize) -> bool {
+    let (frame, row) = (sample.frame, sample.rows[index]);
+    let place = |text: &str| {
+        let mark = text
+            .trim_start_matches(['(', '[', '-'])
+            .split([')', ']', '=', ' ', '(', '.'])
+            .next()?;
+        let letter = mark.chars().exactly_one().ok().and_then(|c| c.to_digit(36)?.checked_sub(9));
+        mark.parse().ok().filter(|_| !text.trim_end_matches('.').contains('.')).or(letter)
+    };
+    let mut cells = frame.filled(row);
+    let counts = cells.clone().zip(1..).all(|((_, text), number)| place(text) == Some(number));
+    let bracketed = cells.clone().all(|(_, text)| text.starts_with(['(', '[']));
+    let count = cells.clone().count();
+    // Over a column of serial numbers, the next row starts with 1 again.
+    let over_labels = cells.next().is_some_and(|(col, text)| {
+        let next = sample.rows.get(index + 1).map(|&next| frame.text(next, col));
+        text.starts_with('1') && (!sample.holds_values(col) || next.and_then(place) == Some(1))
+    });
+    counts && count >= NUMBERED_COLUMNS && (bracketed || over_labels)
+}
+
+/// Marks the first rows of a body that describe its columns.
+pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
+    let mut count = usize::from(
+        !sample.rows.is_empty()
+            && (numbers_columns(sample, 0) || style == Style::Data && gives_units(sample)),
+    );
+    // Above a column of dates, rows such as `Frequency` say what each series is.
+    if let Some(&(col, Look::Date)) =
+        sample.value_columns.first().filter(|(col, _)| Some(col) == sample.frame.columns.first())
+    {
+        let is_described = |&&row: &&usize| sample.frame.look(row, col) == Look::Text;
+        let described = sample.rows.iter().take_while(is_described).count();
+        let rest = &sample.rows[described..];
+        let has_words =
+            sample.rows[..described].iter().any(|&row| sample.words_over_values(row).count() > 1);
+        if style == Style::Data
+            && has_words
+            && rest.len() > described
+            && !rest.iter().any(|row| is_described(&row))
+        {
+            count = count.max(described);
+        }
+    }
+    roles[..count].fill(Role::Note);
+}
+
+/// Whether a data file's first row only says what its numbers count, as `,,hours,$` does. Taken into
+/// the header, it would put the file in another family than its plainer copies.
+fn gives_units(sample: &Sample<'_>) -> bool {
+    let row = sample.rows[0];
+    // A dash stands for no unit.
+    let is_given = |text: &&str| !text.is_empty() && !is_dash(text);
+    let units = sample.over_values(row).filter(is_given);
+    let is_unit =
+        |text: &str| Look::of(text) == Look::Text && text.split_whitespace().count() <= UNIT_WORDS;
+    let cells = sample.frame.filled(row).map(|(_, text)| text).filter(is_given);
+    let is_labelled = cells.clone().count() > units.clone().count();
+    let is_bracketed = units.clone().all(|text| text.starts_with(['(', '[']));
+    let count = units.clone().unique().count();
+    units.clone().all(is_unit) && count > usize::from(is_labelled && !is_bracketed)
+}
+
+/// Marks the last `rows` of a table that reckon with it or count it.
+pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style: Style) {
+    let frame = sample.frame;
+    let data = (0..rows.len()).filter(|&index| roles[index] == Role::Data).collect_vec();
+    let (Some(&first), Some(&last)) = (data.first(), data.last()) else { return };
+    // `VAT | 100.20`, with the word in a column of numbers and nothing before it.
+    let is_reckoning = |&&index: &&usize| {
+        let mut cells = frame.filled(rows[index]);
+        let label = cells.next().filter(|&(col, text)| {
+            Look::of(text) == Look::Text
+                && frame.look(rows[first], col).is_value()
+                && Some(&col) != frame.columns.first()
+        });
+        label.is_some()
+            && cells.clone().next().is_some()
+            && cells.all(|(_, text)| Look::of(text).is_value())
+    };
+    let foot = data[1..].iter().rev().take_while(is_reckoning).collect_vec();
+    if foot.iter().any(|&&index| frame.filled(rows[index]).any(|(_, text)| Term::Total.is_in(text))) {
+        foot.into_iter().for_each(|&index| roles[index] = Role::Foot);
+    }
+    if style == Style::Data
+        && data.len() > 2
+        && is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)
+    {
+        roles[last] = Role::Note;
+    }
+}
+
+/// Whether `row` gives the number of `records`, as `Record count,4` does, in a row unlike the one
+/// `above`. Some count the header, and the trailer too.
+fn is_trailer(sample: &Sample<'_>, row: usize, above: usize, records: usize) -> bool {
+    let frame = sample.frame;
+    let counts = |(col, text): (usize, &str)| {
+        let digits = text.rsplit([' ', ':', '=']).next().unwrap_or(text);
+        let is_count = digits.parse().is_ok_and(|count| (records..=records + 2).contains(&count));
+        is_count && frame.look(above, col) != Look::Number
+    };
+    let is_blank =
+        |&&col: &&usize| frame.text(row, col).is_empty() && !frame.text(above, col).is_empty();
+    frame.filled(row).any(counts)
+        && (frame.columns.iter().any(|col| is_blank(&col))
+            || frame.filled(row).any(|(col, text)| {
+                Look::of(text) == Look::Number && frame.look(above, col) == Look::Text
+            }))
+}

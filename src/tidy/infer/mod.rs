@@ -1,0 +1,43 @@
+//! Judges a table's layout from the evidence on its page. Words count only beside other evidence.
+
+mod across;
+mod columns;
+mod fill;
+mod formats;
+mod header;
+mod margins;
+mod nesting;
+mod outline;
+mod parts;
+mod roles;
+mod sample;
+mod series;
+mod totals;
+mod zones;
+
+use std::collections::BTreeMap;
+
+pub use self::across::across;
+pub use self::formats::{Survey, formats};
+pub use self::outline::outlines;
+pub use self::totals::{Check, is_summable};
+use super::Context;
+use super::apply::Body;
+use super::layout::Layout;
+
+/// Settles the part that each line plays: which are worked out from others, what each stands under,
+/// and which labels stand for several. Gives the outcome for each total that could be added up.
+pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap<usize, Check> {
+    let reckoning = totals::reckon(layout, body);
+    let mut fills = nesting::nest(layout, body, &reckoning);
+    fills.extend(fill::dittos(layout, &body.draft));
+    body.fill(&fills);
+    layout.fills.append(&mut fills);
+    // From the inside out, since an inner label shows where the group of an outer one starts.
+    for column in fill::label_columns(&body.draft).rev() {
+        let mut fills = fill::groups(layout, &body.draft, column, context.kind);
+        body.fill(&fills);
+        layout.fills.append(&mut fills);
+    }
+    reckoning.checks
+}

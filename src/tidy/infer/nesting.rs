@@ -1,0 +1,204 @@
+//! What each row stands under: headings, and rows that have others indented below them.
+
+use std::ops::Range;
+
+use super::totals::Reckoning;
+use crate::tidy::apply::{Body, Setting};
+use crate::tidy::layout::{Fill, Layout, Role};
+use crate::tidy::text::is_capitals;
+use crate::tidy::values::Kind;
+use crate::vocabulary::{Term, words};
+
+/// A smaller indent, in ems, is the unevenness of the type.
+const INDENT: f32 = 0.3;
+/// Each depth takes a column. Deeper headings are more likely a stair of indents than a tree.
+const MOST_DEPTH: usize = 5;
+/// A shorter word in capitals is an abbreviation.
+const SHOUTED_LETTERS: usize = 4;
+
+/// The lines that are indented under a row, or that say that they are parts of it.
+pub fn indented_under(layout: &Layout, body: &Body, line: usize) -> Option<Range<usize>> {
+    let own = body.settings[line];
+    let is_part = |&other: &usize| Term::OfWhich.opens(body.label(other).0);
+    let is_under = |other: &usize| {
+        let setting = body.settings[*other];
+        layout.lines[*other].role == Role::Note
+            || setting.column == own.column
+                && (setting.indent > own.indent + INDENT
+                    || layout.lines.len() < 10_000 && is_part(other) && !is_part(&line))
+    };
+    let end =
+        (line + 1..layout.lines.len()).find(|other| !is_under(other)).unwrap_or(layout.lines.len());
+    let is_label = body.draft.fields[own.column].kind() != Kind::Number;
+    (end > line + 1 && is_label && layout.lines[line].role == Role::Data).then_some(line + 1..end)
+}
+
+/// A heading or a parent whose lines have not ended yet.
+struct Head {
+    line: usize,
+    place: Setting,
+    /// Whether it is bold, and in capitals.
+    look: (bool, bool),
+    /// Of a parent's lines. A heading's end where another heading or an indent says so.
+    end: Option<usize>,
+    /// Of its first row.
+    inner: Option<Setting>,
+    /// A total has summed its rows.
+    closed: bool,
+}
+
+/// Sets what each line stands under. A label that has a column of its own fills that instead.
+pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill> {
+    let mut heads: Vec<Head> = Vec::new();
+    for line in 0..layout.lines.len() {
+        let (role, setting) = (layout.lines[line].role, body.settings[line]);
+        if let Some(ended) = heads.iter().position(|head| head.end.is_some_and(|end| end <= line)) {
+            heads.truncate(ended);
+        }
+        let is_label =
+            reckoning.closings.contains_key(&(line + 1)) && Term::Total.is_in(body.label(line).0);
+        let head = match (role, reckoning.parents.get(&line)) {
+            (Role::Heading, _) if !is_label => Some(open_heading(&mut heads, layout, body, line)),
+            (Role::Data, _) | (Role::Total, Some(_)) => {
+                leave_dedented(&mut heads, setting);
+                let head = |children: &Range<usize>| Head {
+                    line,
+                    place: setting,
+                    look: (setting.bold, false),
+                    end: Some(children.end),
+                    inner: None,
+                    closed: false,
+                };
+                reckoning.parents.get(&line).map(head)
+            }
+            _ => None,
+        };
+        layout.lines[line].under =
+            heads.iter().rfind(|head| head.holds(setting)).map(|head| head.line as u32);
+        if heads.len() < MOST_DEPTH {
+            heads.extend(head);
+        }
+        if let Some(&first) = reckoning.closings.get(&line) {
+            close(&mut heads, layout, first);
+        }
+    }
+    own_columns(layout, body)
+}
+
+impl Head {
+    fn is_indented(&self) -> bool {
+        self.inner.is_some_and(|inner| {
+            inner.column == self.place.column && inner.indent > self.place.indent + INDENT
+        })
+    }
+
+    /// After its total, a heading holds only rows that are indented as its own were.
+    fn holds(&self, row: Setting) -> bool {
+        !self.closed || self.is_indented() && self.inner.is_some_and(|inner| level(inner, row))
+    }
+}
+
+fn level(a: Setting, b: Setting) -> bool {
+    a.column == b.column && (a.indent - b.indent).abs() <= INDENT
+}
+
+fn is_deeper(a: Setting, b: Setting) -> bool {
+    a.column > b.column || a.column == b.column && a.indent > b.indent + INDENT
+}
+
+/// A row that is back at its heading's own indent is no longer under it.
+fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
+    let has_left = |head: &Head| {
+        head.is_indented()
+            && row.column == head.place.column
+            && !is_deeper(row, head.place)
+            && head.place.indent >= 0.0
+    };
+    if let Some(left) = heads.iter().position(has_left) {
+        heads.truncate(left);
+    }
+    if let Some(innermost) = heads.last_mut() {
+        innermost.inner.get_or_insert(row);
+    }
+}
+
+/// Ends the headings that the one at `line` replaces. Of headings in one place, one that looks like
+/// an earlier one replaces that; else a run of them replaces as many of the innermost.
+fn open_heading(heads: &mut Vec<Head>, layout: &Layout, body: &Body, line: usize) -> Head {
+    let is_heading = |line: &usize| layout.lines[*line].role == Role::Heading;
+    let first_row = (line..layout.lines.len()).find(|line| layout.lines[*line].role == Role::Data);
+    // One that is set further in than its rows is centred, and so over all others.
+    let place = |line: usize| match (body.settings[line], first_row.map(|row| body.settings[row])) {
+        (own, Some(row)) if is_deeper(own, row) => Setting { column: 0, indent: -1.0, ..own },
+        (own, _) => own,
+    };
+    let mut words = words(body.label(line).0).filter(|word| word.contains(char::is_alphabetic));
+    let shouts = words.clone().any(|word| word.len() >= SHOUTED_LETTERS) && words.all(is_capitals);
+    let (own, look) = (place(line), (body.settings[line].bold, shouts));
+    let deeper = heads.iter().position(|head| {
+        is_deeper(head.place, own) || head.end.is_some() && level(head.place, own)
+    });
+    heads.truncate(deeper.unwrap_or(heads.len()));
+    let in_run = heads.last().is_some_and(|head| head.line + 1 == line && level(head.place, own));
+    if !in_run {
+        let run = (line..layout.lines.len())
+            .take_while(|other| is_heading(other) && level(place(*other), own))
+            .count();
+        let peers = heads.iter().position(|head| level(head.place, own)).unwrap_or(heads.len());
+        let by_run = heads.len().saturating_sub(run).max(peers);
+        let by_look =
+            heads[peers..].iter().rposition(|head| head.look == look).map(|index| peers + index);
+        heads.truncate(by_look.map_or(by_run, |index| index.min(by_run)));
+    }
+    if let Some(outer) = heads.last_mut().filter(|head| !level(head.place, own)) {
+        outer.inner.get_or_insert(own);
+    }
+    Head { line, place: own, look, end: None, inner: None, closed: false }
+}
+
+/// Closes the headings among the rows of a total, and the one directly above its `first`.
+fn close(heads: &mut [Head], layout: &Layout, first: usize) {
+    let among = heads.partition_point(|head| head.line < first);
+    let is_above =
+        |head: &Head| (head.line..first).all(|line| layout.lines[line].role != Role::Data);
+    let from = heads[..among]
+        .iter()
+        .rposition(|head| !head.closed)
+        .filter(|&index| is_above(&heads[index]));
+    heads[from.unwrap_or(among)..].iter_mut().for_each(|head| head.closed |= head.end.is_none());
+}
+
+/// Moves into its own column each label that has one, which its rows leave blank.
+fn own_columns(layout: &mut Layout, body: &Body) -> Vec<Fill> {
+    let heads = |line: usize| {
+        let under = |&line: &usize| layout.lines[line].under.map(|head| head as usize);
+        std::iter::successors(under(&line), under)
+    };
+    let mut ends = std::collections::BTreeMap::new();
+    for (row, head) in layout.data_lines().flat_map(|row| heads(row).map(move |head| (row, head))) {
+        let Setting { column, spans, .. } = body.settings[head];
+        let field = &body.draft.fields[column];
+        let is_own = field.printed[row].is_empty()
+            && !spans
+            && !field.header.tiers.is_empty()
+            && column < body.settings[row].column;
+        let (end, all_own) = ends.entry(head).or_insert((row, true));
+        (*end, *all_own) = (row + 1, *all_own && is_own);
+    }
+    ends.retain(|_, (_, all_own)| *all_own);
+    for line in 0..layout.lines.len() {
+        if let Some(head) = layout.lines[line]
+            .under
+            .map(|head| head as usize)
+            .filter(|head| ends.contains_key(head))
+        {
+            layout.lines[line].under = layout.lines[head].under;
+        }
+    }
+    let fill = |(head, (end, _)): (usize, (usize, bool))| Fill {
+        column: body.settings[head].column,
+        label: head..head + 1,
+        over: head + 1..end,
+    };
+    ends.into_iter().map(fill).collect()
+}

@@ -1,0 +1,201 @@
+//! The first part of a layout: where a table's rows and columns are, and its titles and headers.
+
+use itertools::Itertools;
+
+use super::columns;
+use super::parts::{self, Part};
+use super::roles::{Standing, roles};
+use super::sample::Sample;
+use crate::model::grid::SourceKind;
+use crate::tidy::findings::Findings;
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::{ColumnLayout, Fill, Header, Layout, Line, Role, Stretch, Wording};
+use crate::tidy::text::{is_sentence, opens_note};
+use crate::tidy::time::{Anchor, Timed};
+use crate::tidy::values::Look;
+use crate::tidy::{Style, pay};
+use crate::vocabulary::Term;
+
+/// One for each table that has rows, in reading order.
+pub fn outlines(
+    frames: &[Frame<'_>],
+    kind: SourceKind,
+    style: Style,
+    findings: &mut Findings,
+) -> Vec<Layout> {
+    let (mut layouts, mut header_before) = (Vec::new(), Vec::new());
+    for mut parts in parts::tables(frames, style) {
+        // Neither a box with a single row nor the few lines of a cover sheet have a header.
+        let is_box = kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
+        let is_cover = kind == SourceKind::Sheet
+            && frames.len() > 1
+            && parts.iter().all(|part| part.frame.is_few_lines());
+        if is_box || is_cover {
+            parts.iter_mut().for_each(Part::drop_header);
+        }
+        let first = &mut parts[0];
+        if first.complete_header(&header_before) {
+            let page = first.frame.grid.page;
+            findings.remark(format!("page {page}: blank headers were taken from the table before"));
+        }
+        header_before.clone_from(&first.headers);
+        let mut layout = outline(&parts, style);
+        if layout.data_lines().next().is_none() {
+            // What would all be set apart is better kept as rows.
+            layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
+        }
+        if layout.lines.is_empty() {
+            let header = parts[0].headers.iter().flat_map(|header| &header.tiers).join(", ");
+            findings.remark(format!("the table headed {header:?} has no rows"));
+        } else {
+            columns::settle(&mut layout, frames, &parts[0], style);
+            layout.fills = merged_labels(&layout, frames);
+            layouts.push(layout);
+        }
+    }
+    layouts
+}
+
+fn outline(parts: &[Part<'_>], style: Style) -> Layout {
+    let first = &parts[0];
+    let mut headers = first.headers.clone();
+    let corner = take_corner(&mut headers, first);
+    let caption = first.caption.iter().chain(corner.iter().map(|(text, _)| text)).join(" ");
+    let (caption, section) =
+        (Some(caption).filter(|text| !text.is_empty()), first.frame.grid.section.clone());
+    let pay = shows_pay(first, caption.iter().chain(&section));
+    let mut lines: Vec<Line> = Vec::new();
+    for (index, part) in parts.iter().enumerate() {
+        let standing = Standing { opens: index == 0, closes: index + 1 == parts.len(), pay, style };
+        for (row, role) in roles(part, standing) {
+            let is_stray =
+                role == Role::Tail && lines.last().is_none_or(|line| line.role != Role::Data);
+            let role = if is_stray { Role::Note } else { role };
+            lines.push(Line { stretch: index as u32, row: row as u32, role, under: None });
+        }
+    }
+    // It is checked against all the rows, so it goes after them.
+    let above = total_above(first).filter(|_| !lines.is_empty());
+    lines.extend(above.map(|row| Line {
+        stretch: 0,
+        row: row as u32,
+        role: Role::Total,
+        under: None,
+    }));
+    Layout {
+        caption,
+        section,
+        corner,
+        headerless: first.zones.header.is_empty(),
+        pay,
+        columns: headers
+            .into_iter()
+            .map(|header| ColumnLayout { header, ..ColumnLayout::default() })
+            .collect(),
+        stretches: parts
+            .iter()
+            .map(|part| Stretch { grid: part.frame.index, columns: part.columns.clone() })
+            .collect(),
+        lines,
+        ..Layout::default()
+    }
+}
+
+/// Takes the top of the first header out, if it is a period, such as `2020/21 Proj.`, over labels,
+/// or is what tells this table from its neighbour.
+fn take_corner(headers: &mut [Header], part: &Part<'_>) -> Option<Wording> {
+    let (col, _) = part.frame.filled(*part.zones.header.first()?).next()?;
+    let (address, text) = headers[col].cells.first()?.clone();
+    let is_period = |text: &str| {
+        Timed::of(text, false)
+            .is_some_and(|timed| timed.rest.is_empty() && timed.anchor >= Anchor::Year)
+    };
+    let sample = Sample::new(part.frame, part.zones.body);
+    let is_stub = part.frame.columns.first() == Some(&col)
+        && sample.value_columns.iter().any(|&(other, _)| other > col);
+    let is_own = |header: &Header| header.cells.first().is_some_and(|(at, _)| *at == address);
+    let over_labels = headers.iter().positions(is_own).all(|col| {
+        !sample.holds_values(col)
+            || headers[col].cells.len() > 1 && part.frame.reach(part.zones.header[0], col) == 1
+    });
+    let is_sole = !headers
+        .iter()
+        .filter(|header| !is_own(header))
+        .flat_map(|header| header.cells.first())
+        .any(|(_, text)| is_period(text));
+    if !is_stub || !over_labels || !(part.titled_in_corner || is_period(&text) && is_sole) {
+        return None;
+    }
+    for header in headers.iter_mut().filter(|header| is_own(header)) {
+        header.cells.remove(0);
+        header.tiers = header.cells.iter().map(|(_, text)| text.clone()).collect();
+    }
+    Some((text, Some(address)))
+}
+
+fn shows_pay<'t>(part: &Part<'_>, titles: impl Iterator<Item = &'t String>) -> bool {
+    let frame = part.frame;
+    let headers = frame.columns.iter().map(|&col| part.headers[col].text()).collect_vec();
+    let rows = part.zones.body.iter().take(pay::SAMPLE_ROWS);
+    let labels = rows
+        .filter_map(|&row| Some(frame.filled(row).next()?.1))
+        .filter(|text| Look::of(text) == Look::Text);
+    pay::is_shown(titles, &headers, &labels.collect_vec())
+}
+
+/// A title row with an amount that stands over a column of them, and is not beside a label of the
+/// kind that `Invoice number:` is.
+fn total_above(part: &Part<'_>) -> Option<usize> {
+    let (frame, sample) = (part.frame, Sample::new(part.frame, part.zones.body));
+    let is_total = |&row: &usize| {
+        let mut cells = frame.filled(row).filter(|&(col, text)| {
+            Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number))
+        });
+        cells.next().is_some_and(|(col, _)| {
+            let label = frame.filled(row).next().filter(|&(first, _)| first < col);
+            label.is_none_or(|(first, text)| {
+                Term::Total.is_in(text) || first + frame.reach(row, first) < col
+            })
+        })
+    };
+    part.zones.titles.iter().copied().rfind(is_total).filter(|_| !part.zones.header.is_empty())
+}
+
+/// A label that is merged over several rows stands for them all. Notes and amounts do not, and a
+/// number is a label only if it is a plain one with values beside it.
+fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
+    let mut fills = Vec::new();
+    for (index, line) in layout.lines.iter().enumerate() {
+        let stretch = &layout.stretches[line.stretch as usize];
+        let (frame, row) = (&frames[stretch.grid], line.row as usize);
+        let columns = stretch.columns.iter().enumerate().filter(|_| !frame.grid.spans.is_empty());
+        for (column, &col) in
+            columns.flat_map(|(column, cols)| cols.iter().map(move |col| (column, col)))
+        {
+            let Some(span) =
+                frame.merge(row, col).filter(|span| (span.row, span.col) == (row, col))
+            else {
+                continue;
+            };
+            let is_covered = |other: &&Line| {
+                other.stretch == line.stretch
+                    && (row..row + span.rows).contains(&(other.row as usize))
+            };
+            let count = layout.lines[index..].iter().take_while(is_covered).count();
+            let text = frame.text(row, col);
+            let is_label = match Look::of(text) {
+                Look::Number | Look::Percent => {
+                    text.len() <= "9.9".len()
+                        && frame
+                            .filled(row)
+                            .any(|(other, text)| other > col && Look::of(text).is_value())
+                }
+                _ => !is_sentence(text) && !opens_note(text),
+            };
+            if count > 1 && is_label && !Term::Remark.is_in(&layout.columns[column].header.text()) {
+                fills.push(Fill { column, label: index..index + 1, over: index..index + count });
+            }
+        }
+    }
+    fills
+}

@@ -1,0 +1,310 @@
+//! Which stretches of which grids make one table: a grid may hold several, and a table may run
+//! over many grids.
+
+use itertools::Itertools;
+
+use super::header::{abridges, flatten};
+use super::sample::Sample;
+use super::zones::Zones;
+use crate::tidy::Style;
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::Header;
+use crate::tidy::text::{opens_note, same_wording, squeeze};
+use crate::tidy::values::Look;
+use crate::vocabulary::{Term, words};
+
+/// The titles and upper tiers of a table that starts inside a grid take no more rows than this.
+const MOST_ROWS_ABOVE: usize = 3;
+
+/// For each of a table's columns, those of one grid.
+type Alignment = Vec<Vec<usize>>;
+
+/// A stretch of one grid, with one header or none.
+pub struct Part<'f> {
+    pub frame: &'f Frame<'f>,
+    pub zones: Zones<'f>,
+    pub caption: Option<String>,
+    pub columns: Alignment,
+    /// For each of the grid's columns. Those of a table's first part are the table's.
+    pub headers: Vec<Header>,
+    /// Its neighbour in the grid has the same header but for the corner, so that is a title.
+    pub titled_in_corner: bool,
+    /// All its rows, whatever their zone.
+    rows: &'f [usize],
+    follows: bool,
+}
+
+/// The parts of each table, in reading order.
+pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style) -> Vec<Vec<Part<'f>>> {
+    let mut tables: Vec<Vec<Part<'f>>> = Vec::new();
+    for mut part in frames.iter().flat_map(|frame| split(frame, style)) {
+        match tables.last_mut().and_then(|table| part.join(table).then_some(table)) {
+            Some(table) => table.push(part),
+            None => tables.push(vec![part]),
+        }
+    }
+    tables
+}
+
+/// Cuts a grid wherever a header starts again, unless that only repeats the one before.
+fn split<'f>(frame: &'f Frame<'f>, style: Style) -> Vec<Part<'f>> {
+    let mut parts: Vec<Part<'f>> = Vec::new();
+    let mut rest = &frame.rows[..];
+    while !rest.is_empty() {
+        let zones = Zones::find(frame, rest, style);
+        let head = zones.titles.len() + zones.header.len();
+        let cut = next_table(frame, zones, style).map_or(rest.len(), |index| head + index);
+        let (rows, later) = rest.split_at(cut);
+        let zones = Zones::split(rows, zones.titles.len(), zones.header.len());
+        let mut part = Part::new(frame, rows, zones, parts.is_empty(), style);
+        if let Some(before) = parts.last_mut()
+            && let Some((&above, &own)) = before.zones.header.first().zip(zones.header.first())
+            && has_other_corner(frame, own, above)
+        {
+            (before.titled_in_corner, part.titled_in_corner) = (true, true);
+            part.caption = part.caption.or_else(|| before.caption.clone());
+        }
+        parts.push(part);
+        rest = later;
+    }
+    parts
+}
+
+/// The index in the body at which another table starts.
+fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<usize> {
+    let &header = zones.header.first().filter(|_| frame.columns.len() > 1)?;
+    let (body, sample) = (zones.body, Sample::new(frame, zones.body));
+    let is_title = |&&row: &&usize| frame.lone(row).is_some_and(|(_, text)| !opens_note(text));
+    let start = |index: usize| {
+        let row = body[index];
+        let titles =
+            || body[1..index].iter().rev().take(MOST_ROWS_ABOVE).take_while(is_title).count();
+        if repeats(frame, row, header) {
+            Some(index - titles()).filter(|&start| start < index)
+        } else if has_other_corner(frame, row, header) && index + 1 < body.len() {
+            Some(index - titles())
+        } else if (style == Style::Page || frame.follows_gap(row))
+            && is_new_header(&sample, body, index, zones.header)
+        {
+            let is_above = |&&row: &&usize| {
+                !frame.has_values(row) && frame.filled(row).all(|(_, text)| !opens_note(text))
+            };
+            Some(
+                index
+                    - body[1..index]
+                        .iter()
+                        .rev()
+                        .take(MOST_ROWS_ABOVE)
+                        .take_while(is_above)
+                        .count(),
+            )
+        } else {
+            None
+        }
+    };
+    (1..body.len()).find_map(start)
+}
+
+/// Whether a row has a name of its own over each of several columns of values, with values above it
+/// and below it.
+fn is_new_header(sample: &Sample<'_>, body: &[usize], index: usize, header: &[usize]) -> bool {
+    let (frame, row) = (sample.frame, body[index]);
+    let names =
+        sample.value_columns.iter().filter(|&&(col, _)| Some(&col) != frame.columns.first());
+    let is_name = |&(col, usual): &(usize, Look)| {
+        let text = frame.text(row, col);
+        match Look::of(text) {
+            Look::Text => {
+                text.starts_with(char::is_alphabetic) && !text.starts_with(char::is_lowercase)
+            }
+            // Years and dates are names only where the header has them.
+            look @ (Look::Year | Look::Date) => {
+                look != usual && header.iter().any(|&above| frame.look(above, col) == look)
+            }
+            _ => false,
+        }
+    };
+    let is_valued = |&row: &usize| {
+        names.clone().all(|&(col, usual)| matches!(frame.look(row, col), look if look == usual || look == Look::Missing))
+    };
+    names.clone().count() > 1
+        && names.clone().all(is_name)
+        && names.clone().map(|&(col, _)| frame.text(row, col)).all_unique()
+        && !header.iter().any(|&above| repeats(frame, row, above))
+        && body[..index].iter().any(is_valued)
+        && body.get(index + 1..index + 3).is_some_and(|next| next.iter().all(is_valued))
+}
+
+/// Whether `row` says what the `header` row says.
+pub fn repeats(frame: &Frame<'_>, row: usize, header: usize) -> bool {
+    frame.columns.iter().all(|&col| agree(frame, row, header, col))
+}
+
+/// Whether `row` says what the `header` row says, but for the first cell of each.
+fn has_other_corner(frame: &Frame<'_>, row: usize, header: usize) -> bool {
+    let mut names = frame.filled(header);
+    let Some((corner, _)) = names.next() else { return false };
+    frame.columns.iter().all(|&col| agree(frame, row, header, col) != (col == corner))
+        && !frame.text(row, corner).is_empty()
+        && names.any(|(_, text)| Look::of(text) != Look::Number)
+}
+
+fn agree(frame: &Frame<'_>, row: usize, header: usize, col: usize) -> bool {
+    let (text, name) = (frame.text(row, col), frame.text(header, col));
+    text.is_empty() == name.is_empty() && same_wording(text, name)
+}
+
+impl<'f> Part<'f> {
+    fn new(
+        frame: &'f Frame<'f>,
+        rows: &'f [usize],
+        zones: Zones<'f>,
+        opens_grid: bool,
+        style: Style,
+    ) -> Self {
+        let above = frame.grid.caption.iter().filter(|_| opens_grid);
+        let titles = zones.titles.iter().map(|&row| frame.line(row, " "));
+        let caption = above.map(|text| squeeze(text).into_owned()).chain(titles).dedup().join(" ");
+        Self {
+            frame,
+            zones,
+            caption: Some(caption).filter(|caption| !caption.is_empty()),
+            columns: (0..frame.grid.width).map(|col| vec![col]).collect(),
+            headers: flatten(frame, zones.header, style),
+            titled_in_corner: false,
+            rows,
+            follows: frame.grid.follows || !opens_grid,
+        }
+    }
+
+    /// Takes the header of the table `before`, if its own abridges that. Returns whether it did.
+    pub fn complete_header(&mut self, before: &[Header]) -> bool {
+        let abridged = abridges(&self.headers, before);
+        for (own, whole) in self.headers.iter_mut().zip(before).filter(|_| abridged) {
+            own.tiers.clone_from(&whole.tiers);
+        }
+        abridged
+    }
+
+    /// Takes every row for data.
+    pub fn drop_header(&mut self) {
+        self.zones = Zones::split(self.rows, 0, 0);
+        self.headers.fill(Header::default());
+    }
+
+    /// Whether this part continues `table`. If so, its columns are lined up with the table's.
+    fn join(&mut self, table: &[Self]) -> bool {
+        let (Some(first), Some(last)) = (table.first(), table.last()) else { return false };
+        // Above rows with no header, a lone cell is a heading within the table.
+        let bare = self.zones.header.is_empty();
+        let caption = if bare { &self.frame.grid.caption } else { &self.caption };
+        if !self.follows || caption.as_deref().is_some_and(|new| !same_caption(new, first)) {
+            return false;
+        }
+        let alignments = self.alignments(first);
+        let is_repeated = |columns: &&Alignment| {
+            let headers = columns
+                .iter()
+                .map(|cols| cols.iter().map(|&col| self.headers[col].text()).dedup().join(" "));
+            !bare
+                && headers
+                    .zip(&first.headers)
+                    .all(|(own, theirs)| same_wording(&own, &theirs.text()))
+        };
+        if let Some(columns) = alignments.iter().find(is_repeated) {
+            self.columns = columns.clone();
+            return true;
+        }
+        let fitting = alignments
+            .into_iter()
+            .filter_map(|columns| Some((self.clashes(&columns, last)?, columns)));
+        let Some((_, columns)) = fitting.min_by_key(|(clashes, _)| *clashes) else { return false };
+        self.drop_header();
+        self.columns = columns;
+        true
+    }
+
+    /// The ways in which its columns may be the table's, the likeliest first: one for one, by where
+    /// they stand on the page, or without the outer labels, whose merged cells began earlier.
+    fn alignments(&self, first: &Self) -> Vec<Alignment> {
+        let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
+        let width = first.frame.grid.width;
+        let placed = |places: &[usize]| {
+            let mut columns = vec![Vec::new(); width];
+            places.iter().zip(mine).for_each(|(&place, &col)| columns[place].push(col));
+            columns
+        };
+        let under = |&col: &usize| {
+            let &(left, right) = self.frame.grid.edges.get(col)?;
+            let overlaps =
+                first.frame.grid.edges.iter().map(|edge| edge.1.min(right) - edge.0.max(left));
+            overlaps
+                .enumerate()
+                .filter(|&(_, overlap)| overlap > 0.0)
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .map(|(place, _)| place)
+        };
+        let by_edges = mine.iter().map(under).collect::<Option<Vec<_>>>().filter(|places| {
+            // Where many columns share one or have none, this is another table.
+            let distinct = places.iter().dedup().count();
+            4 * distinct >= 3 * mine.len()
+                && 2 * distinct > theirs.len()
+                && self.frame.grid.page > first.frame.grid.page
+        });
+        let lacking = theirs.len().checked_sub(mine.len()).filter(|&lacking| lacking < mine.len());
+        let same_width = self.frame.grid.width == width;
+        [
+            same_width.then(|| self.columns.clone()),
+            by_edges.map(|places| placed(&places)),
+            lacking.filter(|_| !same_width).map(|lacking| placed(&theirs[lacking..])),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    /// How many columns hold other values than in `last`, if few enough do for these to be further
+    /// rows of its kind, with no header of their own.
+    fn clashes(&self, columns: &Alignment, last: &Self) -> Option<usize> {
+        let (mine, theirs) = (self.value_columns(columns), last.value_columns(&last.columns));
+        if self.zones.header.is_empty() {
+            let blank =
+                |index: usize| columns[index].iter().all(|col| !self.frame.columns.contains(col));
+            let clashes = mine.iter().filter(|column| !theirs.contains(column)).count()
+                + theirs.iter().filter(|c| !mine.contains(c) && !blank(c.0)).count();
+            return (last.zones.body.is_empty() || clashes * 2 <= theirs.len()).then_some(clashes);
+        }
+        // Among words alone any first row passes for a header, but a page break explains it better.
+        let goes_on = mine.is_empty()
+            && theirs.is_empty()
+            && self.frame.columns.len() == last.frame.columns.len()
+            && self.frame.grid.header_rows.is_none()
+            && self.frame.grid.page > last.frame.grid.page;
+        goes_on.then_some(0)
+    }
+
+    /// The places in `columns` that hold values, and whether those are dates.
+    fn value_columns(&self, columns: &Alignment) -> Vec<(usize, bool)> {
+        let sample = Sample::new(self.frame, self.zones.body);
+        let place = |&(col, look): &(usize, Look)| {
+            Some((columns.iter().position(|cols| cols.contains(&col))?, look == Look::Date))
+        };
+        sample.value_columns.iter().filter_map(place).collect()
+    }
+}
+
+/// Whether `caption` only repeats the table's own, or the start of it, or says that the table goes on.
+fn same_caption(caption: &str, first: &Part<'_>) -> bool {
+    let own = first.caption.as_deref().unwrap_or_default();
+    let (ending, rest): (Vec<_>, Vec<_>) =
+        words(caption).partition(|word| Term::Continued.is(word));
+    // The `d` of `cont'd` is a word of its own.
+    let is_known = |word: &&str| {
+        word.len() == 1 && !word.starts_with(char::is_numeric)
+            || words(own).any(|known| known.eq_ignore_ascii_case(word))
+    };
+    let above_titles = first.frame.grid.caption.as_deref().unwrap_or_default();
+    same_wording(caption, own)
+        || same_wording(caption, above_titles)
+        || !ending.is_empty() && rest.iter().all(is_known)
+}

@@ -1,0 +1,193 @@
+//! Finds the lines that are worked out from others, so that they can be set apart and sums stay true.
+//!
+//! Real amounts add up by chance and real things are called `Total`, so it takes both: a sum and
+//! some other mark. The weaker the mark, the more must agree. Only a total's word at the edge of a
+//! block is believed without its sum, and is then checked against it.
+
+mod above;
+mod below;
+mod claims;
+mod sums;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use self::claims::{Claim, claims};
+pub use self::sums::{Check, is_summable};
+use self::sums::{Ledger, Match};
+use crate::tidy::apply::Body;
+use crate::tidy::layout::{Layout, Role};
+use crate::tidy::values::Kind;
+
+/// Digits that must agree where a word or the type marks a row, and where nothing does.
+const MARKED_DIGITS: f64 = 2.5;
+const UNMARKED_DIGITS: f64 = 7.0;
+/// A row that is not called a total must sum this many.
+const UNNAMED_TERMS: usize = 3;
+/// A longer table, or one with more labels to a row, is a list of records, in which rows may well
+/// repeat the sums of others. Only a mark makes a total there.
+const REPORT_LINES: usize = 1000;
+const REPORT_LABELS: usize = 2;
+
+/// What adding up has shown.
+#[derive(Default)]
+pub struct Reckoning {
+    /// By line.
+    pub checks: BTreeMap<usize, Check>,
+    /// Each row that has others under it, be it their sum or not, with their lines.
+    pub parents: BTreeMap<usize, Range<usize>>,
+    /// Each total that stands below its rows, with the first of them.
+    pub closings: BTreeMap<usize, usize>,
+}
+
+/// Gives the lines that are worked out from others their roles.
+pub fn reckon(layout: &mut Layout, body: &Body) -> Reckoning {
+    let Some(mut reckoner) = Reckoner::new(layout, body) else { return Reckoning::default() };
+    reckoner.find_indented_parents();
+    reckoner.find_totals_above();
+    reckoner.find_unmarked_parents();
+    reckoner.find_totals_below();
+    reckoner.found
+}
+
+struct Reckoner<'a> {
+    layout: &'a mut Layout,
+    body: &'a Body,
+    ledger: Ledger<'a>,
+    /// The columns that name the rows.
+    labels: Vec<usize>,
+    /// The lines that have an amount. An `index` is a position among these.
+    lines: Vec<usize>,
+    /// By line.
+    claims: Vec<Claim>,
+    found: Reckoning,
+}
+
+/// How far a run of rows reaches from the line that may be their total.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
+    /// It ends at no place in particular.
+    Part,
+    /// To a heading, another total, or the end of a group.
+    Block,
+    Table,
+}
+
+impl<'a> Reckoner<'a> {
+    /// None if there is nothing to add up.
+    fn new(layout: &'a mut Layout, body: &'a Body) -> Option<Self> {
+        let fields = &body.draft.fields;
+        let numeric = fields.iter().positions(|field| field.kind() == Kind::Number).collect_vec();
+        let summable = numeric.iter().copied().filter(|&index| is_summable(&fields[index], index == 0)).collect_vec();
+        let first_amount = *summable.first().or(numeric.last())?;
+        let is_used = |&column: &usize| layout.data_lines().any(|line| !fields[column].values[line].is_empty());
+        let mut labels = (0..first_amount).filter(is_used).collect_vec();
+        if labels.is_empty() {
+            labels = (first_amount..fields.len()).filter(|column| !numeric.contains(column)).collect();
+        }
+        let has_amount = |&line: &usize| {
+            let mut amounts = numeric.iter().filter(|&&column| column >= first_amount);
+            amounts.any(|&column| fields[column].number(line).is_some())
+        };
+        let lines = (0..layout.lines.len()).filter(has_amount).collect_vec();
+        let (claims, ledger) = (claims(layout, body, &labels), Ledger::new(&body.draft, &summable));
+        let found = Reckoning::default();
+        (lines.len() > 1).then_some(Self { layout, body, ledger, labels, lines, claims, found })
+    }
+
+    fn role(&self, line: usize) -> Role {
+        self.layout.lines[line].role
+    }
+
+    fn is_bold(&self, line: usize) -> bool {
+        self.body.settings[line].bold
+    }
+
+    fn says_total(&self, line: usize) -> bool {
+        matches!(self.claims[line], Claim::Bare | Claim::Named)
+    }
+
+    fn is_report(&self) -> bool {
+        self.lines.len() <= REPORT_LINES && self.labels.len() <= REPORT_LABELS
+    }
+
+    /// Whether a heading, or the end of the table, lies before the line at `index`. A heading that
+    /// is only the label of a line of amounts parts nothing.
+    fn opens_block(&self, index: usize) -> bool {
+        let Some((&before, &line)) = index.checked_sub(1).map(|before| &self.lines[before]).zip(self.lines.get(index)) else {
+            return true;
+        };
+        let end = if claims::is_unlabelled(self.body, line) { line - 1 } else { line };
+        (before..end).any(|between| self.role(between) == Role::Heading)
+    }
+
+    /// Whether the line's mark and its match with `terms` rows are together enough.
+    fn is_convincing(&self, line: usize, found: Match, terms: usize, extent: Extent) -> bool {
+        let (is_whole, is_exact) = (extent > Extent::Part, terms > 1 && found.digits >= MARKED_DIGITS);
+        let is_many = terms >= UNNAMED_TERMS;
+        match self.claims[line] {
+            Claim::Bare => is_whole || is_exact,
+            Claim::Named => is_whole && (terms > 1 || found.digits >= 1.0) || is_exact,
+            Claim::Unlabelled => is_whole && terms > 1,
+            Claim::Group => is_whole && is_exact,
+            // Such as the country below its states.
+            _ if extent == Extent::Table && terms > UNNAMED_TERMS && found.agree > 1 => true,
+            _ if extent == Extent::Table && terms > 2 * UNNAMED_TERMS => found.digits > MARKED_DIGITS + 1.0,
+            _ if self.is_bold(line) => is_whole && is_many && is_exact,
+            _ => is_whole && is_many && self.is_report() && found.agree > 1 && found.digits >= UNMARKED_DIGITS,
+        }
+    }
+
+    /// The run of `candidates`, from their start, that the line sums in the most columns, if any
+    /// is `enough`. Each comes with the extent of the run that it ends.
+    fn best_run(
+        &self,
+        line: usize,
+        candidates: impl Iterator<Item = (usize, Extent)>,
+        enough: impl Fn(Match, usize, Extent) -> bool,
+    ) -> Option<Vec<usize>> {
+        let (mut running, mut terms, mut best) = (self.ledger.start(), Vec::new(), (Match::default(), 0));
+        for (term, extent) in candidates {
+            self.ledger.add(&mut running, term);
+            terms.push(term);
+            let found = self.ledger.compare(line, &running);
+            if found.agree > best.0.agree && enough(found, terms.len(), extent) {
+                best = (found, terms.len());
+            }
+        }
+        let (found, count) = best;
+        terms.truncate(count);
+        // A total's word may have a wrong sum beside it. Nothing else is a total if it has.
+        let differ = self.ledger.shortfall(line, &terms).differ;
+        let is_sound = match self.says_total(line) {
+            true => found.agree > differ || found.digits >= MARKED_DIGITS,
+            false => found.agree > 2 * differ,
+        };
+        is_sound.then_some(terms)
+    }
+
+    /// The rows among `lines` that are terms of a sum over them: neither totals nor parts of another row.
+    fn terms_in(&self, lines: Range<usize>) -> impl Iterator<Item = usize> + Clone {
+        let [start, end] = [lines.start, lines.end].map(|edge| self.lines.partition_point(|&line| line < edge));
+        let mut parts_end = 0;
+        self.lines[start..end].iter().copied().filter(move |&line| {
+            let is_term = line >= parts_end && self.role(line) == Role::Data;
+            if let Some(parts) = self.found.parents.get(&line).filter(|_| is_term) {
+                parts_end = parts.end;
+            }
+            is_term
+        })
+    }
+
+    fn set_apart(&mut self, line: usize, terms: &[usize]) {
+        self.layout.lines[line].role = Role::Total;
+        let agree = self.ledger.compare(line, &self.ledger.sum(terms)).agree;
+        match self.ledger.shortfall(line, terms).first {
+            Some(mismatch) => self.found.checks.insert(line, mismatch),
+            None if agree > 0 => self.found.checks.insert(line, Check::Agrees),
+            None => None,
+        };
+    }
+}

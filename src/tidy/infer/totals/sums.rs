@@ -1,0 +1,201 @@
+//! The arithmetic of totals: whether one line's amounts are the sums of some others'.
+
+use itertools::Itertools;
+
+use crate::model::stats::Unit;
+use crate::tidy::draft::{Draft, Field};
+use crate::tidy::values::{Kind, Look};
+use crate::vocabulary::{Term, is_dash, words};
+
+/// However many rounded rows it adds, a total is off by no more than this share, or one unit.
+const MAX_ROUNDING: f64 = 0.005;
+/// Below this many units, being off by one is no rounding.
+const ROUNDED_FROM: f64 = 30.0;
+/// Rows enough to show that a column only numbers them.
+const SERIAL_ROWS: usize = 3;
+
+/// The outcome for one printed total.
+#[derive(Clone, Copy, Debug)]
+pub enum Check {
+    Agrees,
+    /// In this column its rows have another sum.
+    Differs { column: usize, sum: f64 },
+}
+
+/// The columns of a table that can be added up.
+pub struct Ledger<'d> {
+    columns: Vec<Addends<'d>>,
+}
+
+struct Addends<'d> {
+    index: usize,
+    field: &'d Field,
+    /// By line, with 0 for none.
+    numbers: Vec<f64>,
+}
+
+/// The sum of each column over some lines.
+#[derive(Clone)]
+pub struct Running {
+    sums: Vec<f64>,
+    terms: usize,
+}
+
+/// How far a line's amounts are the sums of some others'.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Match {
+    /// In how many columns they are.
+    pub agree: usize,
+    /// The digits that agree, which say how unlikely that is by chance.
+    pub digits: f64,
+}
+
+/// What is left once the columns that agree are put aside.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shortfall {
+    /// Columns whose amount could only be a sum, and is not.
+    pub differ: usize,
+    /// The first of them.
+    pub first: Option<Check>,
+    /// Columns whose amount is the mean.
+    pub means: usize,
+    /// Columns whose amount is no larger than one of the terms: rates, or no total at all.
+    pub within: usize,
+}
+
+/// Whether a column's numbers are amounts, and not percentages, serial numbers, years or codes.
+pub fn is_summable(field: &Field, is_first: bool) -> bool {
+    let header = field.header.text();
+    // `No.` heads counts too, but those differ in length.
+    let is_code = || {
+        let lengths = field.values.iter().filter(|value| value.starts_with(char::is_numeric)).map(str::len);
+        words(&header).next_back().is_some_and(|last| Term::Code.is(last)) && (is_first || lengths.dedup().nth(1).is_none())
+    };
+    let numbers = (0..field.values.len()).filter_map(|line| field.number(line));
+    let is_serial = || {
+        let steps =
+            numbers.clone().take(2 * SERIAL_ROWS).tuple_windows().map(|(a, b)| b - a).collect_vec();
+        steps.len() + 1 >= SERIAL_ROWS && steps.iter().all(|&step| step == 1.0) && is_first
+    };
+    let are_years = || {
+        field
+            .values
+            .iter()
+            .filter(|value| Look::of(value).is_value())
+            .all(|value| Look::of(value) == Look::Year)
+    };
+    field.kind() == Kind::Number
+        && field.format.unit != Some(Unit::Percent)
+        && !is_code()
+        && !is_serial()
+        && !are_years()
+}
+
+impl<'d> Ledger<'d> {
+    pub fn new(draft: &'d Draft, summable: &[usize]) -> Self {
+        let addends = |&index: &usize| {
+            let field = &draft.fields[index];
+            Addends {
+                index,
+                field,
+                numbers: (0..draft.rows()).map(|line| field.number(line).unwrap_or(0.0)).collect(),
+            }
+        };
+        Self { columns: summable.iter().map(addends).collect() }
+    }
+
+    pub fn start(&self) -> Running {
+        Running { sums: vec![0.0; self.columns.len()], terms: 0 }
+    }
+
+    pub fn add(&self, running: &mut Running, line: usize) {
+        running.terms += 1;
+        running
+            .sums
+            .iter_mut()
+            .zip(&self.columns)
+            .for_each(|(sum, column)| *sum += column.numbers[line]);
+    }
+
+    pub fn sum(&self, lines: &[usize]) -> Running {
+        let mut running = self.start();
+        lines.iter().for_each(|&line| self.add(&mut running, line));
+        running
+    }
+
+    /// Lets a total stand for its `terms` in the columns that it leaves blank, too.
+    pub fn close(&mut self, line: usize, terms: &[usize]) {
+        for column in self.columns.iter_mut().filter(|column| column.field.number(line).is_none()) {
+            column.numbers[line] = terms.iter().map(|&term| column.numbers[term]).sum();
+        }
+    }
+
+    pub fn compare(&self, line: usize, running: &Running) -> Match {
+        let filled = self
+            .columns
+            .iter()
+            .zip(&running.sums)
+            .filter(|(column, _)| column.numbers[line] != 0.0);
+        let mut found = Match::default();
+        let mut last = 0.0;
+        for (column, &sum) in filled {
+            if let Some(digits) = column.agreement(line, sum, running.terms) {
+                found.agree += 1;
+                // A column that repeats the one before is no further evidence.
+                found.digits += if std::mem::replace(&mut last, sum) == sum { 0.0 } else { digits };
+            }
+        }
+        found
+    }
+
+    /// How far the line's amounts are from the sums of `terms`, as a share of the larger of each pair.
+    pub fn distance(&self, line: usize, terms: &[usize]) -> f64 {
+        let pairs = self.columns.iter().map(|column| column.numbers[line]).zip(self.sum(terms).sums);
+        pairs.filter(|&(amount, _)| amount != 0.0).map(|(a, b)| (a - b).abs() / a.abs().max(b.abs())).sum()
+    }
+
+    pub fn shortfall(&self, line: usize, terms: &[usize]) -> Shortfall {
+        let mut found = Shortfall::default();
+        for column in self.columns.iter().filter(|column| column.numbers[line] != 0.0) {
+            let numbers = terms.iter().map(|&term| column.numbers[term]);
+            let (sum, amount) = (numbers.clone().sum::<f64>(), column.numbers[line]);
+            let count = terms.iter().filter(|&&term| column.field.number(term).is_some()).count();
+            let largest = numbers.clone().map(f64::abs).fold(0.0, f64::max);
+            let others = numbers.map(f64::abs).sum::<f64>() - largest;
+            // A figure that was withheld, or could not be read, leaves the sum unknown.
+            let is_withheld = |&term: &usize| {
+                let printed = &column.field.printed[term];
+                column.field.number(term).is_none() && !printed.is_empty() && !is_dash(printed)
+            };
+            if count == 0 || column.agreement(line, sum, terms.len()).is_some() {
+                continue;
+            } else if count > 1 && amount.abs() < largest && column.agreement(line, sum / count as f64, 2).is_some() {
+                found.means += 1;
+            } else if amount.abs() <= largest && (amount.abs() <= others || count < SERIAL_ROWS) {
+                found.within += 1;
+            } else if !terms.iter().any(is_withheld) {
+                found.differ += 1;
+                found.first.get_or_insert(Check::Differs { column: column.index, sum });
+            }
+        }
+        found
+    }
+}
+
+impl Addends<'_> {
+    /// The digits in which the line's amount is `sum`, if it is that but for the rounding of each term.
+    fn agreement(&self, line: usize, sum: f64, terms: usize) -> Option<f64> {
+        let amount = self.numbers[line];
+        let error = (sum - amount).abs();
+        if error > (amount.abs() * MAX_ROUNDING).max(1.0) {
+            return None;
+        }
+        let fraction = self.field.values[line].split_once('.').map_or("", |(_, digits)| digits);
+        let unit = fraction.bytes().take(2).fold(1.0, |unit, _| unit / 10.0);
+        let units = amount.abs() / unit;
+        let most =
+            (units * MAX_ROUNDING).max(if units >= ROUNDED_FROM && terms > 1 { 1.0 } else { 0.0 });
+        let allowed = (0.5 * terms as f64).min(most) + 1e-3;
+        (error / unit <= allowed).then(|| (units / (1.0 + 2.0 * error / unit)).log10().max(0.0))
+    }
+}

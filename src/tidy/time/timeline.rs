@@ -1,0 +1,76 @@
+//! The periods of one table, and the columns that carry them.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::{Calendar, Period};
+use crate::model::address::Address;
+use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use crate::tidy::Context;
+use crate::tidy::draft::{Field, Origin};
+use crate::tidy::findings::Assumption;
+use crate::tidy::pay::{self, Offset};
+use crate::tidy::values::Kind;
+
+/// More distinct labels than this are no list of periods.
+const MAX_STATED: usize = 240;
+
+/// A period as printed: the tiers that stand over it, and its own text.
+type Name<'t> = (&'t str, &'t str);
+
+/// Distinct names in printed order, each with its period.
+pub struct Timeline<'t> {
+    names: Vec<Name<'t>>,
+    periods: Vec<Option<Period>>,
+}
+
+impl<'t> Timeline<'t> {
+    pub fn new(periods: impl Iterator<Item = (Name<'t>, Option<Period>)>) -> Self {
+        let (names, periods) = periods.unique_by(|&(name, _)| name).unzip();
+        Self { names, periods }
+    }
+
+    /// The timeline of labels or a caption, if most name periods and one does so beyond doubt.
+    pub fn stated(texts: impl Iterator<Item = &'t str>, calendar: Calendar) -> Option<Self> {
+        let texts = texts.unique().take(MAX_STATED + 1).collect_vec();
+        let timeline = Self::new(texts.iter().map(|&text| (("", text), calendar.read(text))));
+        let mut named = timeline.periods.iter().flatten();
+        // Down the rows, `Year 2` is a year of service. In a caption, it dates the table.
+        let certain = |period: &Period| {
+            period.firm || texts.len() == 1 && matches!(period.offset, Some(Offset::Year(_)))
+        };
+        let prevail = named.clone().count() * 2 > texts.len();
+        (texts.len() <= MAX_STATED && prevail && named.any(certain)).then_some(timeline)
+    }
+
+    /// The three period columns, for rows whose periods have these `names`, at those addresses.
+    pub fn fields(
+        &self,
+        names: impl Iterator<Item = (Name<'t>, Option<Address>)>,
+        context: &mut Context,
+    ) -> [Field; 3] {
+        let placed = self.periods.iter().zip(pay::months(&self.periods)).map(|(period, months)| {
+            let date = period.and_then(|period| period.date).map(|date| date.to_string());
+            [date, months.map(|months| months.to_string())].map(Option::unwrap_or_default)
+        });
+        let placed: HashMap<_, _> = self.names.iter().copied().zip(placed).collect();
+        let mut fields = [PERIOD, PERIOD_DATE, PERIOD_MONTHS]
+            .map(|name| Field::derived(name, name, Origin::Derived));
+        fields[1].format.kind = Kind::Date;
+        for (name, address) in names {
+            let [date, months] =
+                placed.get(&name).map_or(["", ""], |[date, months]| [date, months]);
+            fields
+                .iter_mut()
+                .zip([name.1, date, months])
+                .for_each(|(field, v)| field.push(v, v, address));
+        }
+        let open = self.periods.iter().position(|period| period.is_some_and(|p| p.ambiguous));
+        if let Some(index) = open.filter(|_| context.habits.order().is_none()) {
+            let assumption = Assumption::Order(context.habits.period_order());
+            context.findings.assume(assumption, format!("period {:?}", self.names[index].1));
+        }
+        fields
+    }
+}

@@ -1,0 +1,104 @@
+//! How one column is written, and the reading of its cells by that.
+
+use super::date::{self, Moment, Order};
+use super::number::{Amount, Mark, Side};
+use crate::model::stats::Unit;
+use crate::model::texts::Texts;
+use crate::tidy::text::{narrow, squeeze};
+use crate::vocabulary::is_missing;
+
+/// What most of a column's cells are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Text,
+    /// Digits that name something, and stay as they are printed.
+    Code,
+    Number,
+    Date,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Format {
+    pub kind: Kind,
+    pub unit: Option<Unit>,
+    pub mark: Mark,
+    pub stray_points: StrayPoints,
+    /// The side whose amounts are below zero.
+    pub negative: Option<Side>,
+    pub order: Order,
+    /// Two-digit years from this one on are in the twentieth century.
+    pub century_from: u32,
+    pub has_time: bool,
+    /// Whether to read sums of money even where most of the column is words.
+    pub money_in_text: bool,
+    pub scanned: bool,
+}
+
+/// What to make of `91.101` in a column whose mark is the point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StrayPoints {
+    #[default]
+    Decimal,
+    /// Among whole amounts such as `89,315` on a scan, it is a misread comma.
+    Comma,
+    /// Among such amounts in print it is the author's slip, which is not ours to correct.
+    Unreadable,
+}
+
+impl Format {
+    /// A cell that cannot be read keeps its text as its value. The `typed` ones are numbers or
+    /// dates by the file's own word, and have a decimal point whatever the rest have.
+    pub fn read_all(&self, cells: &Texts, typed: &[bool]) -> Texts {
+        let stated = Self { mark: Mark::Point, stray_points: StrayPoints::Decimal, ..*self };
+        let holds_values = matches!(self.kind, Kind::Number | Kind::Date);
+        let (mut values, mut value) = (Texts::default(), String::new());
+        for (row, cell) in cells.iter().enumerate() {
+            value.clear();
+            let format = if typed.get(row) == Some(&true) { &stated } else { self };
+            match format.read(&narrow(cell), &mut value) {
+                Some(()) => values.push(&value),
+                None if holds_values && is_missing(cell) => values.push(""),
+                None => values.push(&squeeze(cell)),
+            }
+        }
+        values
+    }
+
+    fn read(&self, cell: &str, out: &mut String) -> Option<()> {
+        match self.kind {
+            Kind::Number => {
+                let despeckled =
+                    || Amount::parse(cell.trim_matches(is_speck)).filter(|_| self.scanned);
+                self.read_amount(Amount::parse(cell).or_else(despeckled)?, out)
+            }
+            Kind::Text if self.money_in_text => {
+                let is_money =
+                    |amount: &Amount<'_>| amount.unit == Some(Unit::Money) && !amount.loose;
+                self.read_amount(Amount::parse(cell).filter(is_money)?, out)
+            }
+            Kind::Text | Kind::Code => None,
+            Kind::Date => {
+                let moment = Moment::parse(cell).or_else(|| Moment::parse_compact(cell))?;
+                let (day, time) = moment.resolve(self.order, self.century_from)?;
+                date::write(day, time.filter(|_| self.has_time), out);
+                Some(())
+            }
+        }
+    }
+
+    fn read_amount(&self, amount: Amount<'_>, out: &mut String) -> Option<()> {
+        let stray = || self.mark == Mark::Point && amount.figures.contains('.');
+        let mark = match self.stray_points {
+            StrayPoints::Comma if stray() => Mark::Comma,
+            StrayPoints::Unreadable if stray() => return None,
+            _ => self.mark,
+        };
+        amount.fits(mark).then(|| amount.signed(self.negative).write(mark, out))
+    }
+}
+
+/// What OCR makes of dirt and of the remains of ruling lines.
+fn is_speck(c: char) -> bool {
+    matches!(c, '.' | ',' | ':' | ';' | '|' | '/' | '_' | '—' | '~' | '°' | '\'' | '‘' | '’' | ' ')
+}
