@@ -25,7 +25,7 @@ pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Style) -> Vec<Header> {
     let column = |col: usize| {
         let cells = cells.iter().map(move |row| row[col]).filter(|cell| !cell.text.is_empty());
         let printed = |cell: Cell<'_>| Some((cell.address?, unwrap(cell.text).into_owned()));
-        Header { tiers: tiers(cells.clone()), cells: cells.filter_map(printed).collect() }
+        Header { tiers: tiers(cells.clone(), style), cells: cells.filter_map(printed).collect() }
     };
     (0..frame.grid.width).map(column).collect()
 }
@@ -79,12 +79,14 @@ fn spread_groups(frame: &Frame<'_>, cells: &mut [Vec<Cell<'_>>]) {
     }
 }
 
-fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>) -> Vec<String> {
+fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>, style: Style) -> Vec<String> {
     let mut tiers: Vec<String> = Vec::new();
     let mut own_tier = false;
     for cell in cells.dedup_by(|a, b| a.text == b.text) {
         match tiers.last_mut().filter(|_| own_tier && !cell.shared) {
-            Some(tier) => append_line(tier, &unwrap(cell.text)),
+            Some(tier) if style == Style::Page => append_line(tier, &unwrap(cell.text)),
+// Only a page breaks a word between two rows.
+Some(tier) => tier.extend([" ", &unwrap(cell.text)]),
             None => tiers.push(unwrap(cell.text).into_owned()),
         }
         own_tier = !cell.shared;

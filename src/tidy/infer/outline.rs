@@ -45,7 +45,7 @@ pub fn outlines(
             layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
         }
         if layout.lines.is_empty() {
-            let header = parts[0].headers.iter().flat_map(|header| &header.tiers).join(", ");
+            let header = layout.caption.iter().chain(parts[0].headers.iter().flat_map(|header| &header.tiers)).join(", ");
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
             columns::settle(&mut layout, frames, &parts[0], style);
@@ -75,7 +75,7 @@ fn outline(parts: &[Part<'_>], style: Style) -> Layout {
         }
     }
     // It is checked against all the rows, so it goes after them.
-    let above = total_above(first).filter(|_| !lines.is_empty());
+    let above = first.total_above.filter(|_| !lines.is_empty());
     lines.extend(above.map(|row| Line {
         stretch: 0,
         row: row as u32,
@@ -141,24 +141,6 @@ fn shows_pay<'t>(part: &Part<'_>, titles: impl Iterator<Item = &'t String>) -> b
         .filter_map(|&row| Some(frame.filled(row).next()?.1))
         .filter(|text| Look::of(text) == Look::Text);
     pay::is_shown(titles, &headers, &labels.collect_vec())
-}
-
-/// A title row with an amount that stands over a column of them, and is not beside a label of the
-/// kind that `Invoice number:` is.
-fn total_above(part: &Part<'_>) -> Option<usize> {
-    let (frame, sample) = (part.frame, Sample::new(part.frame, part.zones.body));
-    let is_total = |&row: &usize| {
-        let mut cells = frame.filled(row).filter(|&(col, text)| {
-            Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number))
-        });
-        cells.next().is_some_and(|(col, _)| {
-            let label = frame.filled(row).next().filter(|&(first, _)| first < col);
-            label.is_none_or(|(first, text)| {
-                Term::Total.is_in(text) || first + frame.reach(row, first) < col
-            })
-        })
-    };
-    part.zones.titles.iter().copied().rfind(is_total).filter(|_| !part.zones.header.is_empty())
 }
 
 /// A label that is merged over several rows stands for them all. Notes and amounts do not, and a

@@ -9,7 +9,7 @@ use super::zones::Zones;
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Header;
-use crate::tidy::text::{opens_note, same_wording, squeeze};
+use crate::tidy::text::{opens_note, same_wording, squeeze, unwrap};
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, words};
 
@@ -29,6 +29,8 @@ pub struct Part<'f> {
     pub headers: Vec<Header>,
     /// Its neighbour in the grid has the same header but for the corner, so that is a title.
     pub titled_in_corner: bool,
+    /// One of its titles, which has a total over a column of amounts.
+    pub total_above: Option<usize>,
     /// All its rows, whatever their zone.
     rows: &'f [usize],
     follows: bool,
@@ -38,7 +40,7 @@ pub struct Part<'f> {
 pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style) -> Vec<Vec<Part<'f>>> {
     let mut tables: Vec<Vec<Part<'f>>> = Vec::new();
     for mut part in frames.iter().flat_map(|frame| split(frame, style)) {
-        match tables.last_mut().and_then(|table| part.join(table).then_some(table)) {
+        match tables.last_mut().and_then(|table| part.join(table, style).then_some(table)) {
             Some(table) => table.push(part),
             None => tables.push(vec![part]),
         }
@@ -154,6 +156,20 @@ fn agree(frame: &Frame<'_>, row: usize, header: usize, col: usize) -> bool {
     text.is_empty() == name.is_empty() && same_wording(text, name)
 }
 
+/// The title row with an amount that stands over a column of them, and not beside a label such as
+/// `Invoice number:`.
+fn total_above(frame: &Frame<'_>, zones: Zones<'_>) -> Option<usize> {
+    let sample = Sample::new(frame, zones.body);
+    let is_total = |&row: &usize| {
+        let is_amount = |&(col, text): &(usize, &str)| Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number));
+        frame.filled(row).find(is_amount).is_some_and(|(col, _)| {
+            let label = frame.filled(row).next().filter(|&(first, _)| first < col);
+            label.is_none_or(|(first, text)| Term::Total.is_in(text) || first + frame.reach(row, first) < col)
+        })
+    };
+    zones.titles.iter().copied().rfind(is_total).filter(|_| !zones.header.is_empty())
+}
+
 impl<'f> Part<'f> {
     fn new(
         frame: &'f Frame<'f>,
@@ -163,7 +179,12 @@ impl<'f> Part<'f> {
         style: Style,
     ) -> Self {
         let above = frame.grid.caption.iter().filter(|_| opens_grid);
-        let titles = zones.titles.iter().map(|&row| frame.line(row, " "));
+        let total_above = total_above(frame, zones);
+        let title = |&row: &usize| {
+            let cells = frame.filled(row).map(|(_, text)| text);
+            cells.filter(|text| Some(row) != total_above || Look::of(text) != Look::Number).map(unwrap).join(" ")
+        };
+        let titles = zones.titles.iter().map(title).filter(|text| !text.is_empty());
         let caption = above.map(|text| squeeze(text).into_owned()).chain(titles).dedup().join(" ");
         Self {
             frame,
@@ -172,6 +193,7 @@ impl<'f> Part<'f> {
             columns: (0..frame.grid.width).map(|col| vec![col]).collect(),
             headers: flatten(frame, zones.header, style),
             titled_in_corner: false,
+total_above,
             rows,
             follows: frame.grid.follows || !opens_grid,
         }
@@ -193,27 +215,27 @@ impl<'f> Part<'f> {
     }
 
     /// Whether this part continues `table`. If so, its columns are lined up with the table's.
-    fn join(&mut self, table: &[Self]) -> bool {
+    fn join(&mut self, table: &[Self], style: Style) -> bool {
         let (Some(first), Some(last)) = (table.first(), table.last()) else { return false };
         // Above rows with no header, a lone cell is a heading within the table.
-        let bare = self.zones.header.is_empty();
-        let caption = if bare { &self.frame.grid.caption } else { &self.caption };
+        let caption = if self.zones.header.is_empty() { &self.frame.grid.caption } else { &self.caption };
         if !self.follows || caption.as_deref().is_some_and(|new| !same_caption(new, first)) {
             return false;
         }
         let alignments = self.alignments(first);
-        let is_repeated = |columns: &&Alignment| {
-            let headers = columns
-                .iter()
-                .map(|cols| cols.iter().map(|&col| self.headers[col].text()).dedup().join(" "));
-            !bare
-                && headers
-                    .zip(&first.headers)
-                    .all(|(own, theirs)| same_wording(&own, &theirs.text()))
-        };
-        if let Some(columns) = alignments.iter().find(is_repeated) {
-            self.columns = columns.clone();
-            return true;
+        // The end of a row from the page before passes for one more line of the header.
+        let depths = [self.zones.header.len(), first.zones.header.len().min(self.zones.header.len())];
+        for depth in depths.into_iter().dedup().filter(|&depth| depth > 0) {
+            let own = flatten(self.frame, &self.zones.header[..depth], style);
+            let is_repeated = |columns: &&Alignment| {
+                let headers = columns.iter().map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
+                headers.zip(&first.headers).all(|(own, theirs)| same_wording(&own, &theirs.text()))
+            };
+            if let Some(columns) = alignments.iter().find(is_repeated).filter(|_| self.names_no_values(depth)) {
+                self.zones = Zones::split(self.rows, self.zones.titles.len(), depth);
+                self.columns = columns.clone();
+                return true;
+            }
         }
         let fitting = alignments
             .into_iter()
@@ -222,6 +244,13 @@ impl<'f> Part<'f> {
         self.drop_header();
         self.columns = columns;
         true
+    }
+
+    /// Whether the rows of its header, from the one at `depth` on, have nothing over its values.
+    fn names_no_values(&self, depth: usize) -> bool {
+        let sample = Sample::new(self.frame, self.zones.body);
+        let rest = &self.zones.header[depth..];
+        rest.is_empty() || !sample.value_columns.is_empty() && rest.iter().all(|&row| sample.over_values(row).all(str::is_empty))
     }
 
     /// The ways in which its columns may be the table's, the likeliest first: one for one, by where
@@ -267,7 +296,7 @@ impl<'f> Part<'f> {
     /// rows of its kind, with no header of their own.
     fn clashes(&self, columns: &Alignment, last: &Self) -> Option<usize> {
         let (mine, theirs) = (self.value_columns(columns), last.value_columns(&last.columns));
-        if self.zones.header.is_empty() {
+        if self.names_no_values(0) {
             let blank =
                 |index: usize| columns[index].iter().all(|col| !self.frame.columns.contains(col));
             let clashes = mine.iter().filter(|column| !theirs.contains(column)).count()

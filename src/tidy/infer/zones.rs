@@ -294,7 +294,7 @@ impl Sample<'_> {
             .value_columns
             .iter()
             .any(|&(col, _)| self.frame.merge(row, col).is_some_and(|span| span.row < row));
-        is_bare && merged_over || self.value_columns.iter().any(|(col, _)| unnamed(col))
+        is_bare && merged_over || self.value_columns.iter().any(|(col, look)| unnamed(col) && (*look != Look::Date || self.value_columns.len() == 1))
     }
 
     /// Whether the last row above the data is part of the header, and neither the first heading nor

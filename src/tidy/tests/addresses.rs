@@ -64,7 +64,7 @@ proptest! {
 
     #[test]
     fn what_is_printed_at_a_cells_address_is_that_cell(
-        grid in layout::grids(),
+        grid in properties::grids(),
         kind in prop::sample::select(vec![SourceKind::Pdf, SourceKind::Csv]),
     ) {
         let reading = read(kind, vec![grid.clone()]);

@@ -179,8 +179,8 @@ fn an_ambiguous_period_is_taken_to_begin_a_month_and_a_warning_says_so() {
 #[test]
 fn a_step_printed_under_each_period_moves_with_its_amount() {
     let rows = grid(&["Job|June 2010||June 2011|", "Cook|1|40,000|2|42,000"]);
-    let table = pdf(merged(rows, &[[0, 1, 1, 2], [0, 3, 1, 2]]));
-    assert_eq!(select(&table, "period|step|amount"), ["June 2010|1|40000", "June 2011|2|42000"]);
+    let table = pdf(captioned("Salaries", merged(rows, &[[0, 1, 1, 2], [0, 3, 1, 2]])));
+    assert_eq!(select(&table, "period|step|salary"), ["June 2010|1|40000", "June 2011|2|42000"]);
 }
 
 #[test]
@@ -199,4 +199,12 @@ fn columns_numbered_from_one_are_steps() {
 #[test]
 fn any_name_that_is_numbered_often_enough_is_a_scale() {
     assert_eq!(keys("Post", &["Cook 1", "Cook 2.1", "Cook 3"]), ["Cook 1|", "Cook 2|1", "Cook 3|"]);
+}
+
+#[test]
+fn names_with_the_same_initials_keep_their_own_keys() {
+    assert_eq!(
+        keys("Job", &["TO 1", "Entry Level 1", "Executive Level 1", "Senior Level 1", "Special Level 1"]),
+        ["TO 1|", "Entry Level 1|", "EL 1|", "Senior 1|", "Special 1|"]
+    );
 }

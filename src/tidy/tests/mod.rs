@@ -1,8 +1,9 @@
 //! Whole grids in, whole tables out.
 
 mod addresses;
-mod layout;
+mod cases;
 mod long_form;
+mod properties;
 mod values;
 
 use itertools::Itertools;
@@ -71,6 +72,3 @@ fn lines(table: &Table) -> Vec<String> {
     [vec![names(table)], select(table, &names(table))].concat()
 }
 
-fn set_apart(table: &Table) -> Vec<String> {
-    table.set_apart.iter().map(|row| format!("{:?}: {}", row.kind, row.text)).collect()
-}

@@ -105,3 +105,20 @@ fn full_width_figures_are_numbers_and_full_width_words_stay_as_typed() {
     let table = csv(&["site|sum", "Ａ棟|１２３４．５", "B|7"]);
     assert_eq!(lines(&table)[1..], ["Ａ棟|1234.5", "B|7"]);
 }
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let clean = csv(&["name|paid|amount", "Ann|2020-03-21|1234.50", "Bo|2020-03-02|7.00"]);
+    let saved = csv(&[
+        "Payments, March 2020",
+        "",
+        "| NAME |Paid|| Amount",
+        "|Ann |21.03.2020||1.234,50",
+        "",
+        "|Bo|2 Mar 2020||7,00",
+        "||||1.241,50",
+        "|Source: ledger",
+    ]);
+    assert_eq!(lines(&saved), lines(&clean));
+    assert_eq!(saved.caption.as_deref(), Some("Payments, March 2020"));
+}

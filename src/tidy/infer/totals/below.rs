@@ -15,14 +15,13 @@ struct Open {
     terms: Vec<usize>,
     /// Where in `terms` the current block starts: after a heading or a total.
     block: usize,
-    /// How many totals with nothing else to their label have been found, and how many such rows stay.
+    /// How many totals with nothing else to their label have been found.
     bare_totals: usize,
 }
 
 impl Reckoner<'_> {
     pub(super) fn find_totals_below(&mut self) {
         let (mut open, mut parts_end) = (Open::default(), 0);
-        let bare = self.lines.iter().filter(|&&line| self.claims[line] == Claim::Bare).count();
         for index in 0..self.lines.len() {
             let line = self.lines[index];
             if self.opens_block(index) && self.claims[line] == Claim::None {
@@ -32,7 +31,7 @@ impl Reckoner<'_> {
                 continue;
             }
             let is_plain = self.claims[line] == Claim::None && !self.is_bold(line) && !self.opens_block(index + 1);
-            if is_plain || !self.settle(index, &mut open, bare) {
+            if is_plain || !self.settle(index, &mut open) {
                 open.terms.push(line);
                 parts_end = self.found.parents.get(&line).map_or(0, |parts| parts.end);
             }
@@ -40,8 +39,8 @@ impl Reckoner<'_> {
     }
 
     /// Gives the line at `index` its role if it is worked out from the `open` ones, and says whether
-    /// it is dealt with. The table has `bare` lines that say only `Total`.
-    fn settle(&mut self, index: usize, open: &mut Open, bare: usize) -> bool {
+    /// it is dealt with.
+    fn settle(&mut self, index: usize, open: &mut Open) -> bool {
         let line = self.lines[index];
         if self.claims[line] == Claim::Carried && self.is_carried(index, open) {
             self.layout.lines[line].role = Role::Carried;
@@ -53,7 +52,7 @@ impl Reckoner<'_> {
             self.close(line, open.terms.len() - count, open);
         } else if self.is_average(index, open) {
             self.layout.lines[line].role = Role::Average;
-        } else if !self.is_believed(index, open, bare) {
+        } else if !self.is_believed(index, open) {
             return false;
         } else if self.opens_block(index) && !self.opens_block(index + 1) {
             let next = (index + 1..self.lines.len()).find(|&next| self.opens_block(next) || self.says_total(self.lines[next]));
@@ -146,7 +145,7 @@ impl Reckoner<'_> {
     }
 
     /// Whether the line at `index` is a total by its word and its place, though it does not add up.
-    fn is_believed(&self, index: usize, open: &Open, bare: usize) -> bool {
+    fn is_believed(&self, index: usize, open: &Open) -> bool {
         let line = self.lines[index];
         let is_sole_label = || texts(self.layout, self.body, line).count() == 1;
         // One with a name must at least be larger than its rows.
@@ -159,7 +158,7 @@ impl Reckoner<'_> {
             // Its namesakes that add up vouch for it.
             Claim::Bare if self.role(line) == Role::Total || open.bare_totals > 0 => true,
             // Where many rows have it beside other labels, `Total` is one more category.
-            Claim::Bare if bare > UNNAMED_TERMS && !is_sole_label() => false,
+            Claim::Bare if self.bare > UNNAMED_TERMS && !is_sole_label() => false,
             Claim::Bare => self.opens_block(index) || self.ends_block(index),
             Claim::Named => self.ends_block(index) && !self.opens_block(index) && is_larger(),
             _ => false,

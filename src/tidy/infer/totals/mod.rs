@@ -62,6 +62,9 @@ struct Reckoner<'a> {
     lines: Vec<usize>,
     /// By line.
     claims: Vec<Claim>,
+    /// How many lines claim to be a [`Claim::Group`], and how many [`Claim::Bare`].
+    groups: usize,
+    bare: usize,
     found: Reckoning,
 }
 
@@ -93,8 +96,9 @@ impl<'a> Reckoner<'a> {
         };
         let lines = (0..layout.lines.len()).filter(has_amount).collect_vec();
         let (claims, ledger) = (claims(layout, body, &labels), Ledger::new(&body.draft, &summable));
+        let [groups, bare] = [Claim::Group, Claim::Bare].map(|claim| lines.iter().filter(|&&line| claims[line] == claim).count());
         let found = Reckoning::default();
-        (lines.len() > 1).then_some(Self { layout, body, ledger, labels, lines, claims, found })
+        (lines.len() > 1).then_some(Self { layout, body, ledger, labels, lines, claims, groups, bare, found })
     }
 
     fn role(&self, line: usize) -> Role {
@@ -131,7 +135,8 @@ impl<'a> Reckoner<'a> {
             Claim::Bare => is_whole || is_exact,
             Claim::Named => is_whole && (terms > 1 || found.digits >= 1.0) || is_exact,
             Claim::Unlabelled => is_whole && terms > 1,
-            Claim::Group => is_whole && is_exact,
+            // One such row alone may be a payment with a cell left blank.
+Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
             // Such as the country below its states.
             _ if extent == Extent::Table && terms > UNNAMED_TERMS && found.agree > 1 => true,
             _ if extent == Extent::Table && terms > 2 * UNNAMED_TERMS => found.digits > MARKED_DIGITS + 1.0,
