@@ -138,7 +138,9 @@ impl SourceMap {
             page: grid.page,
             printed: match (printed.printed.iter().nth(key.row)?, own_cell) {
                 // A label that stands for several rows is printed on one of them.
-                ("", Some((row, col))) if !header.is_empty() => grid.cells[row * grid.width + col].to_owned(),
+                ("", Some((row, col))) if !header.is_empty() => {
+                    grid.cells[row * grid.width + col].to_owned()
+                }
                 (text, _) => text.to_owned(),
             },
             header: header.to_owned(),

@@ -88,7 +88,12 @@ impl Findings {
                 format!("; {} too", count(others, "more total differs", "more totals differ"))
             }
         };
-        let label = body.draft.fields.iter().map(|field| &field.values[line]).find(|text| Term::Total.is_in(text));
+        let label = body
+            .draft
+            .fields
+            .iter()
+            .map(|field| &field.values[line])
+            .find(|text| Term::Total.is_in(text));
         let label = label.map_or_else(
             || "the total".to_owned(),
             |label| format!("{:?}", gist(label, QUOTED_CHARS)),
@@ -191,7 +196,10 @@ fn first_spoiler(field: &Field) -> Option<usize> {
         return None;
     }
     let is_words = |&row: &usize| !field.values[row].is_empty() && field.number(row).is_none();
-    let row = (0..field.values.len()).find(is_words).filter(|_| field.is_measure() && is_summable(field, false))?;
+    let row = (0..field.values.len())
+        .find(is_words)
+        .filter(|_| field.is_measure() && is_summable(field, false))?;
     let stats = field.stats();
-    (stats.codes == 0 && stats.numbers >= FEWEST_AMOUNTS && stats.value_type() == ValueType::Text).then_some(row)
+    (stats.codes == 0 && stats.numbers >= FEWEST_AMOUNTS && stats.value_type() == ValueType::Text)
+        .then_some(row)
 }

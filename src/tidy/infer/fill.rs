@@ -209,7 +209,12 @@ fn labels(cells: &[&str], starts: &[usize]) -> Vec<Label> {
                 append_line(&mut last.text, text);
                 (last.rows.end, last.wraps) = (row + 1, true);
             }
-            _ => labels.push(Label { text: text.to_owned(), rows: row..row + 1, wraps: false, bounded: false }),
+            _ => labels.push(Label {
+                text: text.to_owned(),
+                rows: row..row + 1,
+                wraps: false,
+                bounded: false,
+            }),
         }
     }
     labels

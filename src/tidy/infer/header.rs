@@ -85,8 +85,8 @@ fn tiers<'g>(cells: impl Iterator<Item = Cell<'g>>, style: Style) -> Vec<String>
     for cell in cells.dedup_by(|a, b| a.text == b.text) {
         match tiers.last_mut().filter(|_| own_tier && !cell.shared) {
             Some(tier) if style == Style::Page => append_line(tier, &unwrap(cell.text)),
-// Only a page breaks a word between two rows.
-Some(tier) => tier.extend([" ", &unwrap(cell.text)]),
+            // Only a page breaks a word between two rows.
+            Some(tier) => tier.extend([" ", &unwrap(cell.text)]),
             None => tiers.push(unwrap(cell.text).into_owned()),
         }
         own_tier = !cell.shared;

@@ -114,7 +114,8 @@ pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style:
             && cells.all(|(_, text)| Look::of(text).is_value())
     };
     let foot = data[1..].iter().rev().take_while(is_reckoning).collect_vec();
-    if foot.iter().any(|&&index| frame.filled(rows[index]).any(|(_, text)| Term::Total.is_in(text))) {
+    if foot.iter().any(|&&index| frame.filled(rows[index]).any(|(_, text)| Term::Total.is_in(text)))
+    {
         foot.into_iter().for_each(|&index| roles[index] = Role::Foot);
     }
     if style == Style::Data

@@ -45,7 +45,11 @@ pub fn outlines(
             layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
         }
         if layout.lines.is_empty() {
-            let header = layout.caption.iter().chain(parts[0].headers.iter().flat_map(|header| &header.tiers)).join(", ");
+            let header = layout
+                .caption
+                .iter()
+                .chain(parts[0].headers.iter().flat_map(|header| &header.tiers))
+                .join(", ");
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
             columns::settle(&mut layout, frames, &parts[0], style);

@@ -161,10 +161,14 @@ fn agree(frame: &Frame<'_>, row: usize, header: usize, col: usize) -> bool {
 fn total_above(frame: &Frame<'_>, zones: Zones<'_>) -> Option<usize> {
     let sample = Sample::new(frame, zones.body);
     let is_total = |&row: &usize| {
-        let is_amount = |&(col, text): &(usize, &str)| Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number));
+        let is_amount = |&(col, text): &(usize, &str)| {
+            Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number))
+        };
         frame.filled(row).find(is_amount).is_some_and(|(col, _)| {
             let label = frame.filled(row).next().filter(|&(first, _)| first < col);
-            label.is_none_or(|(first, text)| Term::Total.is_in(text) || first + frame.reach(row, first) < col)
+            label.is_none_or(|(first, text)| {
+                Term::Total.is_in(text) || first + frame.reach(row, first) < col
+            })
         })
     };
     zones.titles.iter().copied().rfind(is_total).filter(|_| !zones.header.is_empty())
@@ -182,7 +186,10 @@ impl<'f> Part<'f> {
         let total_above = total_above(frame, zones);
         let title = |&row: &usize| {
             let cells = frame.filled(row).map(|(_, text)| text);
-            cells.filter(|text| Some(row) != total_above || Look::of(text) != Look::Number).map(unwrap).join(" ")
+            cells
+                .filter(|text| Some(row) != total_above || Look::of(text) != Look::Number)
+                .map(unwrap)
+                .join(" ")
         };
         let titles = zones.titles.iter().map(title).filter(|text| !text.is_empty());
         let caption = above.map(|text| squeeze(text).into_owned()).chain(titles).dedup().join(" ");
@@ -193,7 +200,7 @@ impl<'f> Part<'f> {
             columns: (0..frame.grid.width).map(|col| vec![col]).collect(),
             headers: flatten(frame, zones.header, style),
             titled_in_corner: false,
-total_above,
+            total_above,
             rows,
             follows: frame.grid.follows || !opens_grid,
         }
@@ -218,20 +225,26 @@ total_above,
     fn join(&mut self, table: &[Self], style: Style) -> bool {
         let (Some(first), Some(last)) = (table.first(), table.last()) else { return false };
         // Above rows with no header, a lone cell is a heading within the table.
-        let caption = if self.zones.header.is_empty() { &self.frame.grid.caption } else { &self.caption };
+        let caption =
+            if self.zones.header.is_empty() { &self.frame.grid.caption } else { &self.caption };
         if !self.follows || caption.as_deref().is_some_and(|new| !same_caption(new, first)) {
             return false;
         }
         let alignments = self.alignments(first);
         // The end of a row from the page before passes for one more line of the header.
-        let depths = [self.zones.header.len(), first.zones.header.len().min(self.zones.header.len())];
+        let depths =
+            [self.zones.header.len(), first.zones.header.len().min(self.zones.header.len())];
         for depth in depths.into_iter().dedup().filter(|&depth| depth > 0) {
             let own = flatten(self.frame, &self.zones.header[..depth], style);
             let is_repeated = |columns: &&Alignment| {
-                let headers = columns.iter().map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
+                let headers = columns
+                    .iter()
+                    .map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
                 headers.zip(&first.headers).all(|(own, theirs)| same_wording(&own, &theirs.text()))
             };
-            if let Some(columns) = alignments.iter().find(is_repeated).filter(|_| self.names_no_values(depth)) {
+            if let Some(columns) =
+                alignments.iter().find(is_repeated).filter(|_| self.names_no_values(depth))
+            {
                 self.zones = Zones::split(self.rows, self.zones.titles.len(), depth);
                 self.columns = columns.clone();
                 return true;
@@ -250,7 +263,9 @@ total_above,
     fn names_no_values(&self, depth: usize) -> bool {
         let sample = Sample::new(self.frame, self.zones.body);
         let rest = &self.zones.header[depth..];
-        rest.is_empty() || !sample.value_columns.is_empty() && rest.iter().all(|&row| sample.over_values(row).all(str::is_empty))
+        rest.is_empty()
+            || !sample.value_columns.is_empty()
+                && rest.iter().all(|&row| sample.over_values(row).all(str::is_empty))
     }
 
     /// The ways in which its columns may be the table's, the likeliest first: one for one, by where

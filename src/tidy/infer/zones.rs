@@ -141,7 +141,7 @@ impl Sample<'_> {
                 }
             }
         };
-        if above.iter().all(is_preamble) { index } else { 0 }
+        if named > 1 && above.iter().all(is_preamble) { index } else { 0 }
     }
 
     /// Whether the row has a word of its own over each column that the rows below it use.
@@ -294,7 +294,10 @@ impl Sample<'_> {
             .value_columns
             .iter()
             .any(|&(col, _)| self.frame.merge(row, col).is_some_and(|span| span.row < row));
-        is_bare && merged_over || self.value_columns.iter().any(|(col, look)| unnamed(col) && (*look != Look::Date || self.value_columns.len() == 1))
+        is_bare && merged_over
+            || self.value_columns.iter().any(|(col, look)| {
+                unnamed(col) && (*look != Look::Date || self.value_columns.len() == 1)
+            })
     }
 
     /// Whether the last row above the data is part of the header, and neither the first heading nor

@@ -72,11 +72,7 @@ fn months_in(text: &str, words: &[&str], anchored: bool) -> Option<i32> {
     if !anchored && !anniversary && Term::Length.is_in(text) {
         return None;
     }
-    let relative = anchored
-        || anniversary
-        || text.contains('+')
-        || Term::After.is_in(text)
-       ;
+    let relative = anchored || anniversary || text.contains('+') || Term::After.is_in(text);
     let counted = words.iter().enumerate().find_map(|(index, word)| {
         let unit = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let count = match &word[..word.len() - unit.len()] {

@@ -39,7 +39,9 @@ pub fn is_shown<'t>(
 
 fn are_grades<'t>(labels: impl Iterator<Item = &'t str> + Clone) -> bool {
     // `A1` is as often the number of an item.
-    let is_on_scale = |grade: &Grade| grade.is_on_a_scale() && grade.acronym().is_none_or(|letters| letters.len() > 1);
+    let is_on_scale = |grade: &Grade| {
+        grade.is_on_a_scale() && grade.acronym().is_none_or(|letters| letters.len() > 1)
+    };
     let labels = labels.filter(|label| !label.is_empty());
     let grades = labels.clone().filter_map(Grade::parse).filter(is_on_scale).count();
     grades > 0 && 3 * grades >= labels.count()
@@ -54,7 +56,8 @@ pub fn is_scale(draft: &Draft, amounts: &[usize]) -> bool {
     };
     // A column of steps beside each period's amounts has that period's header.
     let has_twins = !amounts.iter().map(|&field| &headers[field]).all_unique();
-    has_twins || amounts.iter().any(is_pay)
+    has_twins
+        || amounts.iter().any(is_pay)
         || headers.iter().any(|header| {
             Term::Rank.is_in(header) && !Term::LooseRank.is_in(header) || Term::Step.is_in(header)
         })

@@ -204,7 +204,10 @@ fn any_name_that_is_numbered_often_enough_is_a_scale() {
 #[test]
 fn names_with_the_same_initials_keep_their_own_keys() {
     assert_eq!(
-        keys("Job", &["TO 1", "Entry Level 1", "Executive Level 1", "Senior Level 1", "Special Level 1"]),
+        keys(
+            "Job",
+            &["TO 1", "Entry Level 1", "Executive Level 1", "Senior Level 1", "Special Level 1"]
+        ),
         ["TO 1|", "Entry Level 1|", "EL 1|", "Senior 1|", "Special 1|"]
     );
 }

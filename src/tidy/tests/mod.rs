@@ -71,4 +71,3 @@ fn select(table: &Table, names: &str) -> Vec<String> {
 fn lines(table: &Table) -> Vec<String> {
     [vec![names(table)], select(table, &names(table))].concat()
 }
-

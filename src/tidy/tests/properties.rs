@@ -41,27 +41,42 @@ pub fn grids() -> impl Strategy<Value = Grid> {
 
 /// Such grids, with some rows indented or bold.
 fn styled_grids() -> impl Strategy<Value = Grid> {
-    let style = (0..3u8, any::<bool>()).prop_map(|(indent, bold)| RowStyle { indent: indent.into(), bold });
-    (grids(), prop::collection::vec(style, 0..9)).prop_map(|(grid, row_styles)| Grid { row_styles, ..grid })
+    let style =
+        (0..3u8, any::<bool>()).prop_map(|(indent, bold)| RowStyle { indent: indent.into(), bold });
+    (grids(), prop::collection::vec(style, 0..9))
+        .prop_map(|(grid, row_styles)| Grid { row_styles, ..grid })
 }
 
 fn kinds() -> impl Strategy<Value = SourceKind> {
-    prop::sample::select(vec![SourceKind::Pdf, SourceKind::Html, SourceKind::Sheet, SourceKind::Csv])
+    prop::sample::select(vec![
+        SourceKind::Pdf,
+        SourceKind::Html,
+        SourceKind::Sheet,
+        SourceKind::Csv,
+    ])
 }
 
 /// The row and column of each marked word or amount in `text`.
 fn marks(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let digit = |byte: u8| usize::from(byte - b'0');
-    let mark = move |mark: &[u8; 3]| (mark[0] == b'7' && mark.iter().all(u8::is_ascii_digit)).then(|| (digit(mark[1]), digit(mark[2])));
-    let runs = text.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.as_bytes().last_chunk());
+    let mark = move |mark: &[u8; 3]| {
+        (mark[0] == b'7' && mark.iter().all(u8::is_ascii_digit))
+            .then(|| (digit(mark[1]), digit(mark[2])))
+    };
+    let runs =
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.as_bytes().last_chunk());
     runs.filter_map(mark)
 }
 
 /// Every text of a reading that a user can reach.
 fn reachable(reading: &Reading) -> String {
     let of_table = |table: &Table| {
-        let cells = table.columns.iter().flat_map(|column| column.printed.iter().chain([&*column.header]));
-        let apart = table.set_apart.iter().flat_map(|row| row.cells.iter().map(|(_, value)| &**value).chain([&*row.label]));
+        let cells =
+            table.columns.iter().flat_map(|column| column.printed.iter().chain([&*column.header]));
+        let apart = table
+            .set_apart
+            .iter()
+            .flat_map(|row| row.cells.iter().map(|(_, value)| &**value).chain([&*row.label]));
         cells.chain(apart).chain(table.caption.as_deref()).join(" ")
     };
     reading.tables.iter().map(of_table).chain(reading.warnings()).join(" ")

@@ -19,19 +19,28 @@ impl Reckoner<'_> {
             let line = self.lines[index];
             let Some(mut children) = indented_under(self.layout, self.body, line) else { continue };
             // A total that is indented under the rows that it sums is no child of the last of them.
-            if self.lines.get(index + 1).is_some_and(|&next| self.says_total(next) && !self.found.parents.contains_key(&next)) {
+            if self.lines.get(index + 1).is_some_and(|&next| {
+                self.says_total(next) && !self.found.parents.contains_key(&next)
+            }) {
                 children.end = line + 1;
             }
             let terms = self.terms_in(children.clone()).collect_vec();
             let Some(&last) = terms.last() else { continue };
             let extent = |term| if term == last { Extent::Block } else { Extent::Part };
-            let enough = |found: Match, terms, extent| extent == Extent::Block && (terms > 1 || found.digits >= MARKED_DIGITS);
-            let is_sum = self.best_run(line, terms.iter().map(|&term| (term, extent(term))), enough).is_some();
+            let enough = |found: Match, terms, extent| {
+                extent == Extent::Block && (terms > 1 || found.digits >= MARKED_DIGITS)
+            };
+            let is_sum = self
+                .best_run(line, terms.iter().map(|&term| (term, extent(term))), enough)
+                .is_some();
             if is_sum {
                 self.set_apart(line, &terms);
             }
             // In a pay table, an indented step leans on the grade above it in its own way.
-            if is_sum || !self.layout.pay && (!self.says_total(line) || self.opens_block(index) || terms.len() > 1) {
+            if is_sum
+                || !self.layout.pay
+                    && (!self.says_total(line) || self.opens_block(index) || terms.len() > 1)
+            {
                 self.found.parents.insert(line, children);
             }
         }
@@ -41,23 +50,38 @@ impl Reckoner<'_> {
     pub(super) fn find_totals_above(&mut self) {
         let mut last_term = None;
         for index in 0..self.lines.len() - 1 {
-            let (line, before) = (self.lines[index], index.checked_sub(1).map(|before| self.lines[before]));
+            let (line, before) =
+                (self.lines[index], index.checked_sub(1).map(|before| self.lines[before]));
             let stands_out = self.is_bold(line) && !self.is_bold(self.lines[index + 1]);
-            let opens = self.opens_block(index) || before == last_term || before.is_some_and(|before| self.role(before) == Role::Total);
-            let is_claimed = self.says_total(line) || matches!(self.claims[line], Claim::Unlabelled | Claim::Group);
-            if self.role(line) != Role::Data || self.found.parents.contains_key(&line) || !(index == 0 || stands_out || opens && is_claimed) {
+            let opens = self.opens_block(index)
+                || before == last_term
+                || before.is_some_and(|before| self.role(before) == Role::Total);
+            let is_claimed = self.says_total(line)
+                || matches!(self.claims[line], Claim::Unlabelled | Claim::Group);
+            if self.role(line) != Role::Data
+                || self.found.parents.contains_key(&line)
+                || !(index == 0 || stands_out || opens && is_claimed)
+            {
                 continue;
             }
             let enough = |found: Match, terms, extent| {
-                let heads_block = stands_out && extent > Extent::Part && terms > 1 && found.digits >= MARKED_DIGITS;
-                heads_block || (is_claimed || extent == Extent::Table) && self.is_convincing(line, found, terms, extent)
+                let heads_block = stands_out
+                    && extent > Extent::Part
+                    && terms > 1
+                    && found.digits >= MARKED_DIGITS;
+                heads_block
+                    || (is_claimed || extent == Extent::Table)
+                        && self.is_convincing(line, found, terms, extent)
             };
             let Some(terms) = self.best_run(line, self.run_below(index), enough) else { continue };
             self.set_apart(line, &terms);
             last_term = terms.last().copied();
             // What stands over the whole table tells none of its rows apart.
-            let is_whole = index == 0 && self.run_below(index).last().map(|(term, _)| term) == last_term && self.lines.len() <= terms.len() + 2;
-            if let Some(last) = last_term.filter(|_| self.claims[line] != Claim::Bare && !is_whole) {
+            let is_whole = index == 0
+                && self.run_below(index).last().map(|(term, _)| term) == last_term
+                && self.lines.len() <= terms.len() + 2;
+            if let Some(last) = last_term.filter(|_| self.claims[line] != Claim::Bare && !is_whole)
+            {
                 self.found.parents.insert(line, line + 1..last + 1);
             }
         }
@@ -76,7 +100,8 @@ impl Reckoner<'_> {
             _ => Extent::Part,
         };
         let later = (index + 1..self.lines.len()).take_while(move |&at| index == 0 || !is_peer(at));
-        let terms = later.filter(move |&at| !is_peer(at) && self.role(self.lines[at]) == Role::Data);
+        let terms =
+            later.filter(move |&at| !is_peer(at) && self.role(self.lines[at]) == Role::Data);
         terms.map(move |at| (self.lines[at], extent(at)))
     }
 
@@ -86,15 +111,21 @@ impl Reckoner<'_> {
         let is_plain = |&line: &usize| self.role(line) == Role::Data && !self.says_total(line);
         let rows = self.lines.iter().copied().filter(is_plain).collect_vec();
         let (mut groups, mut rest) = (Vec::new(), &rows[..]);
-        while let Some((&line, later)) = rest.split_first().filter(|_| self.is_report() && self.found.parents.is_empty()) {
+        while let Some((&line, later)) =
+            rest.split_first().filter(|_| self.is_report() && self.found.parents.is_empty())
+        {
             let candidates = later.iter().take(UNMARKED_REACH).map(|&term| (term, Extent::Part));
             let enough = |found: Match, terms, _| terms > 1 && found.digits >= MARKED_DIGITS;
             let Some(terms) = self.best_run(line, candidates, enough) else { return };
             rest = &later[terms.len()..];
             groups.push((line, terms));
         }
-        let digits = groups.iter().map(|(line, terms)| self.ledger.compare(*line, &self.ledger.sum(terms)).digits);
-        if groups.len() > 1 && (groups.len() >= UNNAMED_TERMS || digits.sum::<f64>() >= UNMARKED_DIGITS) {
+        let digits = groups
+            .iter()
+            .map(|(line, terms)| self.ledger.compare(*line, &self.ledger.sum(terms)).digits);
+        if groups.len() > 1
+            && (groups.len() >= UNNAMED_TERMS || digits.sum::<f64>() >= UNMARKED_DIGITS)
+        {
             for (line, terms) in groups {
                 self.set_apart(line, &terms);
                 self.found.parents.insert(line, line + 1..terms[terms.len() - 1] + 1);

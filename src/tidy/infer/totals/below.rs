@@ -30,7 +30,9 @@ impl Reckoner<'_> {
             if line < parts_end || self.found.checks.contains_key(&line) {
                 continue;
             }
-            let is_plain = self.claims[line] == Claim::None && !self.is_bold(line) && !self.opens_block(index + 1);
+            let is_plain = self.claims[line] == Claim::None
+                && !self.is_bold(line)
+                && !self.opens_block(index + 1);
             if is_plain || !self.settle(index, &mut open) {
                 open.terms.push(line);
                 parts_end = self.found.parents.get(&line).map_or(0, |parts| parts.end);
@@ -55,7 +57,8 @@ impl Reckoner<'_> {
         } else if !self.is_believed(index, open) {
             return false;
         } else if self.opens_block(index) && !self.opens_block(index + 1) {
-            let next = (index + 1..self.lines.len()).find(|&next| self.opens_block(next) || self.says_total(self.lines[next]));
+            let next = (index + 1..self.lines.len())
+                .find(|&next| self.opens_block(next) || self.says_total(self.lines[next]));
             let end = next.map_or(self.layout.lines.len(), |next| self.lines[next]);
             self.found.parents.remove(&line);
             self.set_apart(line, &self.terms_in(line + 1..end).collect::<Vec<_>>());
@@ -85,26 +88,38 @@ impl Reckoner<'_> {
             _ if is_last => 0,
             Claim::Bare | Claim::Named | Claim::Unlabelled | Claim::Group => {
                 // The rows since the last such claim, so that no row is added up again and again.
-                let since = open.terms.iter().rposition(|&term| self.claims[term] == self.claims[line]);
+                let since =
+                    open.terms.iter().rposition(|&term| self.claims[term] == self.claims[line]);
                 open.block.max(since.unwrap_or(0)).min(open.terms.len().saturating_sub(REACH))
             }
             _ => open.block.max(open.terms.len().saturating_sub(REACH)),
         };
         let extent = |start: usize| {
             let term = open.terms[start];
-            let opens = start == open.block || start == 0 || is_closed(term) || self.opens_group(term, line);
+            let opens = start == open.block
+                || start == 0
+                || is_closed(term)
+                || self.opens_group(term, line);
             match start == 0 && is_last {
                 true => Extent::Table,
-                false if opens && (self.claims[line] != Claim::None || start == open.block) => Extent::Block,
+                false if opens && (self.claims[line] != Claim::None || start == open.block) => {
+                    Extent::Block
+                }
                 false => Extent::Part,
             }
         };
         // Whatever it is called, a last row that adds a subtotal and the rows after it ends a reckoning.
         let ends_reckoning = |found: Match, terms, extent| {
-            extent == Extent::Table && terms > 1 && found.digits > MARKED_DIGITS && is_closed(open.terms[0])
+            extent == Extent::Table
+                && terms > 1
+                && found.digits > MARKED_DIGITS
+                && is_closed(open.terms[0])
         };
-        let candidates = (first..open.terms.len()).rev().map(|start| (open.terms[start], extent(start)));
-        let enough = |found, terms, extent| self.is_convincing(line, found, terms, extent) || ends_reckoning(found, terms, extent);
+        let candidates =
+            (first..open.terms.len()).rev().map(|start| (open.terms[start], extent(start)));
+        let enough = |found, terms, extent| {
+            self.is_convincing(line, found, terms, extent) || ends_reckoning(found, terms, extent)
+        };
         self.best_run(line, candidates, enough).map(|terms| terms.len())
     }
 
@@ -118,7 +133,8 @@ impl Reckoner<'_> {
 
     /// A running sum stands at the edge of a page, or else is the sum so far.
     fn is_carried(&self, index: usize, open: &Open) -> bool {
-        let stretch = |index: usize| self.lines.get(index).map(|&line| self.layout.lines[line].stretch);
+        let stretch =
+            |index: usize| self.lines.get(index).map(|&line| self.layout.lines[line].stretch);
         index == 0
             || stretch(index - 1) != stretch(index)
             || stretch(index + 1) != stretch(index)
@@ -129,18 +145,24 @@ impl Reckoner<'_> {
     /// a total, its word is enough.
     fn is_average(&self, index: usize, open: &Open) -> bool {
         let (line, block) = (self.lines[index], &open.terms[open.block..]);
-        let follows_total = || index > 0 && matches!(self.role(self.lines[index - 1]), Role::Total | Role::Average);
+        let follows_total =
+            || index > 0 && matches!(self.role(self.lines[index - 1]), Role::Total | Role::Average);
         let means = || self.ledger.shortfall(line, block).means;
         match self.claims[line] {
             Claim::Average => self.ends_block(index) && (follows_total() || means() > 0),
-            Claim::Unlabelled => self.ends_block(index) && block.len() > UNNAMED_TERMS && means() > 1,
+            Claim::Unlabelled => {
+                self.ends_block(index) && block.len() > UNNAMED_TERMS && means() > 1
+            }
             _ => false,
         }
     }
 
     /// Whether no row of its block comes after the line at `index`, but others that sum it up.
     fn ends_block(&self, index: usize) -> bool {
-        let sums_up = |&next: &usize| matches!(self.claims[next], Claim::Bare | Claim::Average) || self.role(next) == Role::Foot;
+        let sums_up = |&next: &usize| {
+            matches!(self.claims[next], Claim::Bare | Claim::Average)
+                || self.role(next) == Role::Foot
+        };
         self.opens_block(index + 1) || self.lines.get(index + 1).is_some_and(sums_up)
     }
 
@@ -168,7 +190,10 @@ impl Reckoner<'_> {
     /// Where the run starts that comes nearest to being the line's sum: at its block, at the total
     /// before that, or at the top.
     fn nearest_start(&self, line: usize, open: &Open) -> usize {
-        let before = open.block.checked_sub(1).filter(|&before| self.role(open.terms[before]) == Role::Total);
+        let before = open
+            .block
+            .checked_sub(1)
+            .filter(|&before| self.role(open.terms[before]) == Role::Total);
         let starts = [Some(open.block), before, Some(0).filter(|_| open.block <= REACH * REACH)];
         let distance = |&start: &usize| self.ledger.distance(line, &open.terms[start..]);
         let starts = starts.into_iter().flatten().filter(|&start| start < open.terms.len());

@@ -30,14 +30,26 @@ pub enum Claim {
 /// The claim of each line. `labels` are the columns that name the rows.
 pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
     let (fields, data) = (&body.draft.fields, layout.data_lines());
-    let is_usual = |field: &&Field| 3 * data.clone().filter(|&line| field.values[line].is_empty()).count() <= data.clone().count();
-    let innermost = labels.last().filter(|_| labels.len() <= MOST_LABELS).map(|&column| &fields[column]).filter(is_usual);
+    let is_usual = |field: &&Field| {
+        3 * data.clone().filter(|&line| field.values[line].is_empty()).count()
+            <= data.clone().count()
+    };
+    let innermost = labels
+        .last()
+        .filter(|_| labels.len() <= MOST_LABELS)
+        .map(|&column| &fields[column])
+        .filter(is_usual);
     let last = data.clone().next_back();
     let claim = |line: usize| {
         let mut texts = texts(layout, body, line);
         let is_record = texts.clone().nth(MOST_LABELS).is_some();
-        let mut filled = labels.iter().map(|&column| &fields[column]).filter(|field| !field.values[line].is_empty());
-        let is_odd = |field: &Field| matches!(field.kind(), Kind::Number | Kind::Date) && is_words(&field.values[line]);
+        let mut filled = labels
+            .iter()
+            .map(|&column| &fields[column])
+            .filter(|field| !field.values[line].is_empty());
+        let is_odd = |field: &Field| {
+            matches!(field.kind(), Kind::Number | Kind::Date) && is_words(&field.values[line])
+        };
         match layout.lines[line].role {
             Role::Total => Claim::Bare,
             Role::Data if is_record && Some(line) != last => Claim::None,
@@ -60,22 +72,44 @@ fn is_words(value: &str) -> bool {
 
 /// Whether a line has only amounts.
 pub fn is_unlabelled(body: &Body, line: usize) -> bool {
-    !body.draft.fields.iter().any(|field| is_words(&field.values[line]) && field.kind() == Kind::Text)
+    !body
+        .draft
+        .fields
+        .iter()
+        .any(|field| is_words(&field.values[line]) && field.kind() == Kind::Text)
 }
 
 /// The words on a line. One that has none takes those of a heading directly above it.
-pub fn texts<'b>(layout: &Layout, body: &'b Body, line: usize) -> impl Iterator<Item = &'b str> + Clone {
-    let own = body.draft.fields.iter().map(move |field| &field.values[line]).filter(|value| is_words(value));
-    let above = line.checked_sub(1).filter(|&above| layout.lines[above].role == Role::Heading && is_unlabelled(body, line));
-    let asides = [Some(line), above].into_iter().flatten().filter_map(|line| body.asides.get(&line));
+pub fn texts<'b>(
+    layout: &Layout,
+    body: &'b Body,
+    line: usize,
+) -> impl Iterator<Item = &'b str> + Clone {
+    let own = body
+        .draft
+        .fields
+        .iter()
+        .map(move |field| &field.values[line])
+        .filter(|value| is_words(value));
+    let above = line
+        .checked_sub(1)
+        .filter(|&above| layout.lines[above].role == Role::Heading && is_unlabelled(body, line));
+    let asides =
+        [Some(line), above].into_iter().flatten().filter_map(|line| body.asides.get(&line));
     own.chain(asides.flat_map(|aside| &aside.cells).map(|(_, text)| &**text))
 }
 
 fn claim_of(label: &str) -> Option<Claim> {
     let label = strip_marks(label);
     // A footnote's number may follow the word.
-    let adds_nothing = |word: &str| Term::Total.is(word) || Term::TotalQualifier.is(word) || word.len() == 1 && word.starts_with(char::is_numeric);
-    let is_spaced = || words(label).all(|word| word.chars().count() == 1) && Term::Total.is(&words(label).join(""));
+    let adds_nothing = |word: &str| {
+        Term::Total.is(word)
+            || Term::TotalQualifier.is(word)
+            || word.len() == 1 && word.starts_with(char::is_numeric)
+    };
+    let is_spaced = || {
+        words(label).all(|word| word.chars().count() == 1) && Term::Total.is(&words(label).join(""))
+    };
     if is_sentence(label) && !Term::Total.opens(label) {
         None
     } else if Term::Carried.is_in(label) {

@@ -83,12 +83,19 @@ impl<'a> Reckoner<'a> {
     fn new(layout: &'a mut Layout, body: &'a Body) -> Option<Self> {
         let fields = &body.draft.fields;
         let numeric = fields.iter().positions(|field| field.kind() == Kind::Number).collect_vec();
-        let summable = numeric.iter().copied().filter(|&index| is_summable(&fields[index], index == 0)).collect_vec();
+        let summable = numeric
+            .iter()
+            .copied()
+            .filter(|&index| is_summable(&fields[index], index == 0))
+            .collect_vec();
         let first_amount = *summable.first().or(numeric.last())?;
-        let is_used = |&column: &usize| layout.data_lines().any(|line| !fields[column].values[line].is_empty());
+        let is_used = |&column: &usize| {
+            layout.data_lines().any(|line| !fields[column].values[line].is_empty())
+        };
         let mut labels = (0..first_amount).filter(is_used).collect_vec();
         if labels.is_empty() {
-            labels = (first_amount..fields.len()).filter(|column| !numeric.contains(column)).collect();
+            labels =
+                (first_amount..fields.len()).filter(|column| !numeric.contains(column)).collect();
         }
         let has_amount = |&line: &usize| {
             let mut amounts = numeric.iter().filter(|&&column| column >= first_amount);
@@ -96,9 +103,20 @@ impl<'a> Reckoner<'a> {
         };
         let lines = (0..layout.lines.len()).filter(has_amount).collect_vec();
         let (claims, ledger) = (claims(layout, body, &labels), Ledger::new(&body.draft, &summable));
-        let [groups, bare] = [Claim::Group, Claim::Bare].map(|claim| lines.iter().filter(|&&line| claims[line] == claim).count());
+        let [groups, bare] = [Claim::Group, Claim::Bare]
+            .map(|claim| lines.iter().filter(|&&line| claims[line] == claim).count());
         let found = Reckoning::default();
-        (lines.len() > 1).then_some(Self { layout, body, ledger, labels, lines, claims, groups, bare, found })
+        (lines.len() > 1).then_some(Self {
+            layout,
+            body,
+            ledger,
+            labels,
+            lines,
+            claims,
+            groups,
+            bare,
+            found,
+        })
     }
 
     fn role(&self, line: usize) -> Role {
@@ -120,7 +138,9 @@ impl<'a> Reckoner<'a> {
     /// Whether a heading, or the end of the table, lies before the line at `index`. A heading that
     /// is only the label of a line of amounts parts nothing.
     fn opens_block(&self, index: usize) -> bool {
-        let Some((&before, &line)) = index.checked_sub(1).map(|before| &self.lines[before]).zip(self.lines.get(index)) else {
+        let Some((&before, &line)) =
+            index.checked_sub(1).map(|before| &self.lines[before]).zip(self.lines.get(index))
+        else {
             return true;
         };
         let end = if claims::is_unlabelled(self.body, line) { line - 1 } else { line };
@@ -129,19 +149,28 @@ impl<'a> Reckoner<'a> {
 
     /// Whether the line's mark and its match with `terms` rows are together enough.
     fn is_convincing(&self, line: usize, found: Match, terms: usize, extent: Extent) -> bool {
-        let (is_whole, is_exact) = (extent > Extent::Part, terms > 1 && found.digits >= MARKED_DIGITS);
+        let (is_whole, is_exact) =
+            (extent > Extent::Part, terms > 1 && found.digits >= MARKED_DIGITS);
         let is_many = terms >= UNNAMED_TERMS;
         match self.claims[line] {
             Claim::Bare => is_whole || is_exact,
             Claim::Named => is_whole && (terms > 1 || found.digits >= 1.0) || is_exact,
             Claim::Unlabelled => is_whole && terms > 1,
             // One such row alone may be a payment with a cell left blank.
-Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
+            Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
             // Such as the country below its states.
             _ if extent == Extent::Table && terms > UNNAMED_TERMS && found.agree > 1 => true,
-            _ if extent == Extent::Table && terms > 2 * UNNAMED_TERMS => found.digits > MARKED_DIGITS + 1.0,
+            _ if extent == Extent::Table && terms > 2 * UNNAMED_TERMS => {
+                found.digits > MARKED_DIGITS + 1.0
+            }
             _ if self.is_bold(line) => is_whole && is_many && is_exact,
-            _ => is_whole && is_many && self.is_report() && found.agree > 1 && found.digits >= UNMARKED_DIGITS,
+            _ => {
+                is_whole
+                    && is_many
+                    && self.is_report()
+                    && found.agree > 1
+                    && found.digits >= UNMARKED_DIGITS
+            }
         }
     }
 
@@ -153,7 +182,8 @@ Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
         candidates: impl Iterator<Item = (usize, Extent)>,
         enough: impl Fn(Match, usize, Extent) -> bool,
     ) -> Option<Vec<usize>> {
-        let (mut running, mut terms, mut best) = (self.ledger.start(), Vec::new(), (Match::default(), 0));
+        let (mut running, mut terms, mut best) =
+            (self.ledger.start(), Vec::new(), (Match::default(), 0));
         for (term, extent) in candidates {
             self.ledger.add(&mut running, term);
             terms.push(term);
@@ -175,7 +205,8 @@ Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
 
     /// The rows among `lines` that are terms of a sum over them: neither totals nor parts of another row.
     fn terms_in(&self, lines: Range<usize>) -> impl Iterator<Item = usize> + Clone {
-        let [start, end] = [lines.start, lines.end].map(|edge| self.lines.partition_point(|&line| line < edge));
+        let [start, end] =
+            [lines.start, lines.end].map(|edge| self.lines.partition_point(|&line| line < edge));
         let mut parts_end = 0;
         self.lines[start..end].iter().copied().filter(move |&line| {
             let is_term = line >= parts_end && self.role(line) == Role::Data;

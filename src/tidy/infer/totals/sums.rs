@@ -19,7 +19,10 @@ const SERIAL_ROWS: usize = 3;
 pub enum Check {
     Agrees,
     /// In this column its rows have another sum.
-    Differs { column: usize, sum: f64 },
+    Differs {
+        column: usize,
+        sum: f64,
+    },
 }
 
 /// The columns of a table that can be added up.
@@ -68,8 +71,10 @@ pub fn is_summable(field: &Field, is_first: bool) -> bool {
     let header = field.header.text();
     // `No.` heads counts too, but those differ in length.
     let is_code = || {
-        let lengths = field.values.iter().filter(|value| value.starts_with(char::is_numeric)).map(str::len);
-        words(&header).next_back().is_some_and(|last| Term::Code.is(last)) && (is_first || lengths.dedup().nth(1).is_none())
+        let lengths =
+            field.values.iter().filter(|value| value.starts_with(char::is_numeric)).map(str::len);
+        words(&header).next_back().is_some_and(|last| Term::Code.is(last))
+            && (is_first || lengths.dedup().nth(1).is_none())
     };
     let numbers = (0..field.values.len()).filter_map(|line| field.number(line));
     let is_serial = || {
@@ -150,8 +155,12 @@ impl<'d> Ledger<'d> {
 
     /// How far the line's amounts are from the sums of `terms`, as a share of the larger of each pair.
     pub fn distance(&self, line: usize, terms: &[usize]) -> f64 {
-        let pairs = self.columns.iter().map(|column| column.numbers[line]).zip(self.sum(terms).sums);
-        pairs.filter(|&(amount, _)| amount != 0.0).map(|(a, b)| (a - b).abs() / a.abs().max(b.abs())).sum()
+        let pairs =
+            self.columns.iter().map(|column| column.numbers[line]).zip(self.sum(terms).sums);
+        pairs
+            .filter(|&(amount, _)| amount != 0.0)
+            .map(|(a, b)| (a - b).abs() / a.abs().max(b.abs()))
+            .sum()
     }
 
     pub fn shortfall(&self, line: usize, terms: &[usize]) -> Shortfall {
@@ -169,7 +178,10 @@ impl<'d> Ledger<'d> {
             };
             if count == 0 || column.agreement(line, sum, terms.len()).is_some() {
                 continue;
-            } else if count > 1 && amount.abs() < largest && column.agreement(line, sum / count as f64, 2).is_some() {
+            } else if count > 1
+                && amount.abs() < largest
+                && column.agreement(line, sum / count as f64, 2).is_some()
+            {
                 found.means += 1;
             } else if amount.abs() <= largest && (amount.abs() <= others || count < SERIAL_ROWS) {
                 found.within += 1;
