@@ -49,6 +49,7 @@ use self::order::Loose;
 use self::page::{Page, Word};
 use self::rules::Rules;
 use self::running::{Leaf, Role};
+pub(super) use self::text::median;
 use self::text::{Line, Phrase};
 pub use self::unread::Loss;
 use crate::model::grid::Grid;

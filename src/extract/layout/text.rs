@@ -209,7 +209,7 @@ pub(super) fn one_typed_space(left: &Word, right: &Word) -> bool {
     same(pitch(right)) && same(right.rect.left - left.rect.right)
 }
 
-pub(super) fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     let mut values: Vec<f32> = values.into_iter().collect();
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f32::total_cmp).1)

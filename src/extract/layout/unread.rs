@@ -36,6 +36,9 @@ struct Row {
 
 impl Row {
     fn new(line: &Line<'_>, plots: &[Rect]) -> Option<Self> {
+        if line.phrases.len() < 2 && !is_mostly_digits(&line.phrases[0].text) {
+            return None;
+        }
         let numbered = line.phrases.first().is_some_and(|first| is_marker(&first.text));
         let figures = line.phrases.iter().skip(numbered.into()).flat_map(figures);
         let figures = figures.filter(|(rect, _)| !plots.iter().any(|plot| plot.holds(rect)));
@@ -71,16 +74,23 @@ impl Row {
     }
 }
 
+fn is_mostly_digits(text: &str) -> bool {
+    2 * text.bytes().filter(u8::is_ascii_digit).count() >= text.len()
+}
+
 /// A phrase that is a number, or the numbers of one that is little else.
 fn figures(phrase: &Phrase<'_>) -> Vec<(Rect, Kind)> {
     // Such as `12-14, 31` in an index.
-    if phrase.text.contains([',', '-', '–']) && is_reference(&phrase.text) {
+    if phrase.kind.is_number()
+        && phrase.text.contains([',', '-', '–'])
+        && is_reference(&phrase.text)
+    {
         return Vec::new();
     }
     if phrase.kind.is_number() {
         return vec![(phrase.rect, phrase.kind)];
     }
-    if 2 * phrase.text.bytes().filter(u8::is_ascii_digit).count() < phrase.text.len() {
+    if !is_mostly_digits(&phrase.text) {
         return Vec::new();
     }
     let words = phrase.words.iter().map(|word| (word.rect, Kind::of(&word.text)));

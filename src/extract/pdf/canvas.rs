@@ -27,6 +27,9 @@ const USUAL_ADVANCE: f32 = 500.0;
 /// A line of text can still be read when a clip reaches so many ems past its middle.
 const CLIP_SLACK: f64 = 0.2;
 
+/// Looking up a code's letter is the slowest step of reading, so a run remembers so many.
+const KNOWN_CODES: usize = 64;
+
 /// A path that fills this share of its bounds is a box.
 const BOX_SHARE: f64 = 0.999;
 
@@ -177,6 +180,7 @@ impl<'a> Device<'a> for Canvas<'_> {
         let (size, upright) = (size * EM, turn.upright());
         let shown = upright.transform_rect_bbox(self.clip().bounds).inflate(0.0, CLIP_SLACK * size);
 
+        let mut known = [None; KNOWN_CODES];
         for glyph in run.glyphs() {
             let origin = upright * (props.transform * (glyph.transform() * Point::ZERO));
             let advance = match &**glyph {
@@ -197,8 +201,14 @@ impl<'a> Device<'a> for Canvas<'_> {
                 bold,
                 ink,
             };
-            match glyph.as_unicode() {
+            let (code, slot) = (glyph.char_code(), glyph.char_code() as usize % KNOWN_CODES);
+            let letters = match known[slot] {
+                Some((same, letter)) if same == code => Some(BfString::Char(letter)),
+                _ => glyph.as_unicode(),
+            };
+            match letters {
                 Some(BfString::Char(letter)) => {
+                    known[slot] = Some((code, letter));
                     self.glyphs.push(Glyph { letter: meaning(letter, glyph), ..whole });
                 }
                 Some(BfString::String(letters)) => self.add_letters(&letters, whole),

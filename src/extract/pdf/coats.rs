@@ -59,6 +59,10 @@ impl Coats {
         }
     }
 
+    pub fn has_solid(&self) -> bool {
+        self.bands.iter().flatten().any(|painted| matches!(painted.coat, Coat::Solid(_)))
+    }
+
     /// The setting of the glyph with that `index`, whose middle is `point`. A picture covers
     /// nothing, because some scanners put the text that they recognise under the scan.
     pub fn setting(&self, index: usize, point: Point) -> Setting {

@@ -39,6 +39,9 @@ impl Turn {
 
     /// The direction of most of the glyphs that are not slanted.
     pub fn commonest(glyphs: &[Glyph]) -> Self {
+        if glyphs.iter().all(|glyph| glyph.turn == Self::Right) {
+            return Self::Right;
+        }
         let count = |turn: &Self| glyphs.iter().filter(|glyph| glyph.turn == *turn).count();
         [Self::Left, Self::Down, Self::Up, Self::Right]
             .into_iter()

@@ -10,6 +10,7 @@ use super::canvas::Canvas;
 use super::coats::{Coats, Setting};
 use super::glyph::{Glyph, Ink, Turn, is_text_layer};
 use super::shapes::{Colour, Shapes};
+use crate::extract::layout::median;
 
 /// A line that strikes text runs so many ems above its baseline. An underline runs below.
 const STRIKE_HEIGHT: Range<f32> = 0.15..0.5;
@@ -22,6 +23,8 @@ const PALE_STAMP: f32 = 1.8;
 const DARK_STAMP: f32 = 3.0;
 /// Each is compared with the whole page, and only a poster has more large lines than this.
 const MOST_STAMPS: usize = 64;
+/// One letter in so many shows the size of a page's text.
+const SAMPLING: usize = 5;
 /// The height of capitals, in ems.
 const CAPITALS: f32 = 0.7;
 
@@ -35,12 +38,19 @@ pub(super) fn drop_unseen(canvas: &mut Canvas<'_>) {
 }
 
 fn drop_marked(glyphs: &mut Vec<Glyph>, marked: Vec<bool>) {
-    let mut marked = marked.into_iter();
-    glyphs.retain(|_| marked.next() != Some(true));
+    if marked.contains(&true) {
+        let mut marked = marked.into_iter();
+        glyphs.retain(|_| marked.next() != Some(true));
+    }
 }
 
 /// A white word that starts on a dark band and overhangs it is kept whole.
 fn drop_hidden(glyphs: &mut Vec<Glyph>, coats: &Coats) {
+    let on_paper = Setting::On(Colour::PAPER);
+    let mut inks = glyphs.iter().map(|glyph| glyph.ink).dedup();
+    if !coats.has_solid() && !inks.any(|ink| blends_in(ink, on_paper)) {
+        return;
+    }
     let mut hidden = Vec::with_capacity(glyphs.len());
     let mut settings = Vec::new();
     let same_word = |a: &Glyph, b: &Glyph| {
@@ -73,6 +83,9 @@ fn drop_struck(glyphs: &mut Vec<Glyph>, shapes: &mut Shapes) {
     let lines =
         shapes.inked_lines().map(|(at, line)| (at, turn.upright().transform_rect_bbox(line)));
     let mut lines = lines.filter(|(_, line)| line.width() > line.height()).collect_vec();
+    if lines.is_empty() {
+        return;
+    }
     lines.sort_by(|a, b| a.1.center().y.total_cmp(&b.1.center().y));
 
     let crossed = crossings(glyphs, turn, &lines);
@@ -108,11 +121,12 @@ fn crossings(glyphs: &[Glyph], turn: Turn, lines: &[(usize, Rect)]) -> Vec<(usiz
 
 /// A large `DRAFT` goes if smaller text runs through it. If it is pale, text beside it is enough.
 fn drop_watermarks(glyphs: &mut Vec<Glyph>) {
-    let mut sizes = glyphs.iter().map(|glyph| glyph.size).collect_vec();
-    if sizes.is_empty() {
+    let Some(body) = median(glyphs.iter().step_by(SAMPLING).map(|glyph| glyph.size)) else {
+        return;
+    };
+    if glyphs.iter().all(|glyph| glyph.size < PALE_STAMP * body) {
         return;
     }
-    let body = *sizes.select_nth_unstable_by(glyphs.len() / 2, f32::total_cmp).1;
     let mut stamped = Vec::with_capacity(glyphs.len());
     let mut tried = 0;
     for line in glyphs.chunk_by(|a, b| (a.baseline, a.size, a.ink) == (b.baseline, b.size, b.ink)) {

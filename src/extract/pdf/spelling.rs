@@ -24,6 +24,13 @@ const LONGEST_MARK: usize = 8;
 
 /// The text of a word whose largest glyph is `main`. Only a `sideways` one has spaces in it.
 pub(super) fn spell(letters: &[Glyph], main: &Glyph, sideways: bool) -> String {
+    // Nearly every word is of plain letters in one size, each clear of the last.
+    let is_plain =
+        |glyph: &Glyph| matches!(glyph.letter, '!'..='_' | 'a'..='~') && glyph.size == main.size;
+    let advances = |pair: &[Glyph]| pair[1].x >= pair[0].mid_x();
+    if letters.iter().all(is_plain) && letters.windows(2).all(advances) {
+        return letters.iter().map(|glyph| glyph.letter).collect();
+    }
     let is_raised = |glyph: &Glyph| {
         !glyph.is_invisible()
             && glyph.size < SMALL * main.size
@@ -84,9 +91,17 @@ pub(super) fn raise_marks(words: &mut [Word]) {
         Regex::new(r"^(\(?([0-9]{1,2}|[a-z])(\),?|,|$))+$").expect("the pattern is valid")
     });
     let baseline = |rect: &Rect| rect.top + ASCENT * rect.height();
-    let mut places = words.iter().map(|word| word.rect).collect_vec();
-    places.sort_unstable_by(|a, b| baseline(a).total_cmp(&baseline(b)));
-    for word in words.iter_mut().filter(|word| word.text.len() <= LONGEST_MARK) {
+    let opens_mark = |c: char| c.is_ascii_digit() || c == '(';
+    let may_mark = |word: &Word| match word.text.as_bytes() {
+        [_] | [_, b')' | b',', ..] => true,
+        text => text.len() <= LONGEST_MARK && word.text.starts_with(opens_mark),
+    };
+    let heights = words.iter().filter(|word| may_mark(word)).map(|word| word.rect.height());
+    let smallest = heights.fold(f32::MAX, f32::min);
+    let places = words.iter().map(|word| word.rect).filter(|host| smallest < SMALL * host.height());
+    let places =
+        places.sorted_unstable_by(|a, b| baseline(a).total_cmp(&baseline(b))).collect_vec();
+    for word in words.iter_mut().filter(|word| may_mark(word)) {
         let mark = word.rect;
         let rise = |host: &Rect| baseline(host) - baseline(&mark);
         let lower =

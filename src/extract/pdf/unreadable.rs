@@ -69,6 +69,14 @@ fn share(picture: &Rect, page: &Page) -> f32 {
 }
 
 fn needs_ocr(page: &Page, pictures: &[Rect]) -> bool {
+    let is_unmapped =
+        |word: &Word| !word.text.is_ascii() && word.text.contains(char::REPLACEMENT_CHARACTER);
+    if pictures.is_empty()
+        && page.drawings.len() < OUTLINED_LETTERS
+        && !page.words.iter().any(is_unmapped)
+    {
+        return false;
+    }
     let legible = count(page, char::is_alphanumeric);
     if count(page, |letter| letter == char::REPLACEMENT_CHARACTER)
         > legible.max(MOST_LETTERS_ON_SCAN)
