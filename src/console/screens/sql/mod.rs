@@ -152,6 +152,7 @@ fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
             theme
                 .muted("Each view also has _document, _page, _table, _row, _caption and _section."),
         )
+        .line(theme.muted("Totals and notes are in _set_apart, and titles in _documents."))
         .blank();
     let views = model.types.iter().zip(model.ontology.object_types.values());
     for (row, object_type) in views.k_largest_by_key(GUIDE_VIEWS, |(row, _)| row.rows) {
