@@ -88,6 +88,13 @@ fn a_knowledgebase_of_format_2_opens_whole() {
     assert_eq!(kb.json(&["source", &cell[0], &cell[1], &cell[2]])["box"], expected["box"]);
     kb.run(&["rebuild"]);
     assert_eq!(answer(), expected["answer"]);
+    let totals = "SELECT _document, label, value FROM _set_apart WHERE value IS NOT NULL";
+    assert_eq!(kb.json(&["query", totals]), expected["set_apart"]);
+
+    // Its latest decision dismissed a third finding.
+    assert_eq!(json!(kb.each(&["findings"], "id")), expected["findings"]);
+    kb.run(&["review", "undo"]);
+    assert_eq!(kb.list(&["findings"]).len(), 3);
 
     // It holds one reading for an undo, and others that wait.
     kb.run(&["review", "undo"]);
