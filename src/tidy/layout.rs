@@ -55,8 +55,8 @@ pub struct Stretch {
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
     pub stretch: u32,
-    /// In the stretch's grid.
-    pub row: u32,
+    /// In the stretch's grid. None for its caption, which heads its rows.
+    pub row: Option<u32>,
     pub role: Role,
     /// The heading or parent row that it stands directly under.
     pub under: Option<u32>,

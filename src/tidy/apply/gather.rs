@@ -9,7 +9,7 @@ use crate::model::address::Address;
 use crate::tidy::Style;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::{Fill, Layout, Line, Role};
+use crate::tidy::layout::{ColumnLayout, Fill, Layout, Line, Role};
 use crate::tidy::text::{append_line, unwrap};
 use crate::tidy::values::Look;
 
@@ -37,7 +37,7 @@ pub struct Aside {
     /// Each with its column.
     pub cells: Vec<(usize, String)>,
     /// Of the first.
-    pub address: Address,
+    pub address: Option<Address>,
 }
 
 /// One line where it is printed.
@@ -49,54 +49,56 @@ struct Printed<'f> {
 
 impl Body {
     pub fn gather(layout: &Layout, frames: &[Frame<'_>], style: Style) -> Self {
+        let frame = |line: &Line| &frames[layout.stretches[line.stretch as usize].grid];
         let printed = |line: &Line| {
-            let stretch = &layout.stretches[line.stretch as usize];
-            Printed {
-                frame: &frames[stretch.grid],
-                row: line.row as usize,
-                columns: &stretch.columns,
-            }
+            let columns = &layout.stretches[line.stretch as usize].columns;
+            Some(Printed { frame: frame(line), row: line.row? as usize, columns })
         };
         let mut grids = layout.stretches.iter().map(|stretch| frames[stretch.grid].grid);
         let has_types = grids.clone().any(|grid| !grid.typed.is_empty());
-        let field = |(column, header)| {
-            let mut field = Field::headed(header);
+        let field = |(column, ColumnLayout { header, .. }): (usize, &ColumnLayout)| {
+            let mut field = Field::headed(header.clone());
+            let text =
+                |line: &Line| printed(line).map(|at| at.text(column, style)).unwrap_or_default();
             for (index, line) in layout.lines.iter().enumerate() {
-                let at = printed(line);
-                let mut text = at.text(column, style);
-                if line.role == Role::Tail || is_aside(line.role, &text) {
-                    text = "".into();
+                let mut own = text(line);
+                if line.role == Role::Tail || is_aside(line.role, &own) {
+                    own = "".into();
                 } else if let Some(tail) =
                     layout.lines.get(index + 1).filter(|next| next.role == Role::Tail)
                 {
-                    append_line(text.to_mut(), &printed(tail).text(column, style));
+                    append_line(own.to_mut(), &text(tail));
                 }
-                let col = at.col(column);
-                field.printed.push(&text);
-                field.addresses.push(col.map(|col| at.frame.address(at.row, col)));
+                let cell = printed(line).and_then(|at| Some((at.frame, at.row, at.col(column)?)));
+                field.printed.push(&own);
+                field.addresses.push(cell.map(|(frame, row, col)| frame.address(row, col)));
                 field.typed.extend(
-                    has_types.then(|| col.is_some_and(|col| at.frame.is_typed(at.row, col))),
+                    has_types
+                        .then(|| cell.is_some_and(|(frame, row, col)| frame.is_typed(row, col))),
                 );
             }
             field
         };
-        let aside = |(index, line)| Some((index, printed(line).aside(line.role)?));
+        let aside = |(index, line): (usize, &Line)| match printed(line) {
+            Some(at) => Some((index, at.aside(line.role)?)),
+            None => Some((
+                index,
+                Aside { cells: vec![(0, frame(line).grid.caption.clone()?)], address: None },
+            )),
+        };
         let draft = Draft {
-            fields: layout
-                .columns
-                .iter()
-                .map(|column| column.header.clone())
-                .enumerate()
-                .map(field)
-                .collect(),
-            pages: layout.lines.iter().map(|line| printed(line).frame.grid.page).collect(),
+            fields: layout.columns.iter().enumerate().map(field).collect(),
+            pages: layout.lines.iter().map(|line| frame(line).grid.page).collect(),
             scanned: grids.any(|grid| grid.scanned),
             set_apart: Vec::new(),
         };
-        let settings = layout.lines.iter().map(|line| printed(line).setting()).collect();
+        let settings = layout
+            .lines
+            .iter()
+            .map(|line| printed(line).map(|at| at.setting()).unwrap_or_default());
         Self {
             draft,
-            settings,
+            settings: settings.collect(),
             asides: layout.lines.iter().enumerate().filter_map(aside).collect(),
         }
     }
@@ -121,12 +123,12 @@ impl Body {
                 (0..values.len()).map(|line| field.addresses.get(line)).collect_vec();
             for Fill { label, over, .. } in fills {
                 let (mut text, address) = match self.asides.get(&label.start) {
-                    Some(aside) => (aside.cells[0].1.clone(), Some(aside.address)),
-                    None => (values[label.start].to_string(), addresses[label.start]),
+                    Some(aside) => (aside.cells[0].1.clone(), aside.address),
+                    None => {
+                        (field.values[label.start].to_owned(), field.addresses.get(label.start))
+                    }
                 };
-                values[label.start + 1..label.end]
-                    .iter()
-                    .for_each(|line| append_line(&mut text, line));
+                label.clone().skip(1).for_each(|line| append_line(&mut text, &field.values[line]));
                 for line in over.clone() {
                     if field.printed[line].is_empty() || !text.contains(&*values[line]) {
                         addresses[line] = address;
@@ -143,7 +145,7 @@ impl Body {
     /// What a heading or a parent row calls the lines under it, and where.
     pub fn label(&self, line: usize) -> (&str, Option<Address>) {
         match self.asides.get(&line) {
-            Some(aside) => (&aside.cells[0].1, Some(aside.address)),
+            Some(aside) => (&aside.cells[0].1, aside.address),
             None => {
                 let field = &self.draft.fields[self.settings[line].column];
                 (&field.values[line], field.addresses.get(line))
@@ -200,6 +202,6 @@ impl<'f> Printed<'f> {
         let cells = cells.filter(|(_, text)| is_aside(role, text));
         let (first, _) = cells.clone().next()?;
         let cells = cells.map(|(col, text)| (column_of(col), unwrap(text).into_owned())).collect();
-        Some(Aside { cells, address: self.frame.address(self.row, first) })
+        Some(Aside { cells, address: Some(self.frame.address(self.row, first)) })
     }
 }

@@ -32,9 +32,9 @@ struct Columns<'a> {
 impl Columns<'_> {
     fn is_filled(&self, line: &Line, column: usize) -> bool {
         let Stretch { grid, columns } = &self.layout.stretches[line.stretch as usize];
-        columns[column]
-            .iter()
-            .any(|&col| !self.frames[*grid].text(line.row as usize, col).is_empty())
+        columns[column].iter().any(|&col| {
+            line.row.is_some_and(|row| !self.frames[*grid].text(row as usize, col).is_empty())
+        })
     }
 
     /// The lines that have cells in columns, as headings and notes have not.

@@ -10,7 +10,7 @@ use crate::tidy::values::Kind;
 use crate::vocabulary::{Term, words};
 
 /// A smaller indent, in ems, is the unevenness of the type.
-const INDENT: f32 = 0.3;
+const INDENT: f32 = 0.4;
 /// Each depth takes a column. Deeper headings are more likely a stair of indents than a tree.
 const MOST_DEPTH: usize = 5;
 /// A shorter word in capitals is an abbreviation.
@@ -111,8 +111,7 @@ fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
     let has_left = |head: &Head| {
         head.is_indented()
             && row.column == head.place.column
-            && !is_deeper(row, head.place)
-            && head.place.indent >= 0.0
+            && row.indent < head.place.indent + INDENT / 2.0
     };
     if let Some(left) = heads.iter().position(has_left) {
         heads.truncate(left);

@@ -16,6 +16,14 @@ use crate::tidy::values::Look;
 use crate::tidy::{Style, pay};
 use crate::vocabulary::Term;
 
+/// What a table may take from the one before it.
+#[derive(Default)]
+struct Before {
+    headers: Vec<Header>,
+    page: u32,
+    title: Option<String>,
+}
+
 /// One for each table that has rows, in reading order.
 pub fn outlines(
     frames: &[Frame<'_>],
@@ -23,7 +31,7 @@ pub fn outlines(
     style: Style,
     findings: &mut Findings,
 ) -> Vec<Layout> {
-    let (mut layouts, mut header_before) = (Vec::new(), Vec::new());
+    let (mut layouts, mut before) = (Vec::new(), Before::default());
     for mut parts in parts::tables(frames, style) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.
         let is_box = kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
@@ -34,12 +42,18 @@ pub fn outlines(
             parts.iter_mut().for_each(Part::drop_header);
         }
         let first = &mut parts[0];
-        if first.complete_header(&header_before) {
+        if first.complete_header(&before.headers) {
             let page = first.frame.grid.page;
             findings.remark(format!("page {page}: blank headers were taken from the table before"));
         }
-        header_before.clone_from(&first.headers);
-        let mut layout = outline(&parts, style);
+        before.headers.clone_from(&first.headers);
+        let corner = take_corner(first);
+        // Blocks that their corners tell apart have one title between them.
+        if first.caption.is_none() && corner.is_some() && before.page == first.frame.grid.page {
+            first.caption = before.title.take();
+        }
+        (before.page, before.title) = (first.frame.grid.page, first.caption.clone());
+        let mut layout = outline(&parts, corner, style);
         if layout.data_lines().next().is_none() {
             // What would all be set apart is better kept as rows.
             layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
@@ -48,7 +62,7 @@ pub fn outlines(
             let header = layout
                 .caption
                 .iter()
-                .chain(parts[0].headers.iter().flat_map(|header| &header.tiers))
+                .chain(before.headers.iter().flat_map(|header| &header.tiers))
                 .join(", ");
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
@@ -60,10 +74,8 @@ pub fn outlines(
     layouts
 }
 
-fn outline(parts: &[Part<'_>], style: Style) -> Layout {
+fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout {
     let first = &parts[0];
-    let mut headers = first.headers.clone();
-    let corner = take_corner(&mut headers, first);
     let caption = first.caption.iter().chain(corner.iter().map(|(text, _)| text)).join(" ");
     let (caption, section) =
         (Some(caption).filter(|text| !text.is_empty()), first.frame.grid.section.clone());
@@ -71,18 +83,20 @@ fn outline(parts: &[Part<'_>], style: Style) -> Layout {
     let mut lines: Vec<Line> = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         let standing = Standing { opens: index == 0, closes: index + 1 == parts.len(), pay, style };
+        let titled = Line { stretch: index as u32, row: None, role: Role::Heading, under: None };
+        lines.extend(part.under_heading.then_some(titled));
         for (row, role) in roles(part, standing) {
             let is_stray =
                 role == Role::Tail && lines.last().is_none_or(|line| line.role != Role::Data);
             let role = if is_stray { Role::Note } else { role };
-            lines.push(Line { stretch: index as u32, row: row as u32, role, under: None });
+            lines.push(Line { stretch: index as u32, row: Some(row as u32), role, under: None });
         }
     }
     // It is checked against all the rows, so it goes after them.
     let above = first.total_above.filter(|_| !lines.is_empty());
     lines.extend(above.map(|row| Line {
         stretch: 0,
-        row: row as u32,
+        row: Some(row as u32),
         role: Role::Total,
         under: None,
     }));
@@ -92,8 +106,10 @@ fn outline(parts: &[Part<'_>], style: Style) -> Layout {
         corner,
         headerless: first.zones.header.is_empty(),
         pay,
-        columns: headers
-            .into_iter()
+        columns: first
+            .headers
+            .iter()
+            .cloned()
             .map(|header| ColumnLayout { header, ..ColumnLayout::default() })
             .collect(),
         stretches: parts
@@ -107,7 +123,8 @@ fn outline(parts: &[Part<'_>], style: Style) -> Layout {
 
 /// Takes the top of the first header out, if it is a period, such as `2020/21 Proj.`, over labels,
 /// or is what tells this table from its neighbour.
-fn take_corner(headers: &mut [Header], part: &Part<'_>) -> Option<Wording> {
+fn take_corner(part: &mut Part<'_>) -> Option<Wording> {
+    let headers = &mut part.headers;
     let (col, _) = part.frame.filled(*part.zones.header.first()?).next()?;
     let (address, text) = headers[col].cells.first()?.clone();
     let is_period = |text: &str| {
@@ -153,7 +170,9 @@ fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
     let mut fills = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
         let stretch = &layout.stretches[line.stretch as usize];
-        let (frame, row) = (&frames[stretch.grid], line.row as usize);
+        let (frame, Some(row)) = (&frames[stretch.grid], line.row.map(|row| row as usize)) else {
+            continue;
+        };
         let columns = stretch.columns.iter().enumerate().filter(|_| !frame.grid.spans.is_empty());
         for (column, &col) in
             columns.flat_map(|(column, cols)| cols.iter().map(move |col| (column, col)))
@@ -165,7 +184,9 @@ fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
             };
             let is_covered = |other: &&Line| {
                 other.stretch == line.stretch
-                    && (row..row + span.rows).contains(&(other.row as usize))
+                    && other
+                        .row
+                        .is_some_and(|other| (row..row + span.rows).contains(&(other as usize)))
             };
             let count = layout.lines[index..].iter().take_while(is_covered).count();
             let text = frame.text(row, col);

@@ -9,7 +9,7 @@ use super::zones::Zones;
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Header;
-use crate::tidy::text::{opens_note, same_wording, squeeze, unwrap};
+use crate::tidy::text::{is_sentence, opens_note, same_wording, squeeze, unwrap};
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, words};
 
@@ -29,6 +29,8 @@ pub struct Part<'f> {
     pub headers: Vec<Header>,
     /// Its neighbour in the grid has the same header but for the corner, so that is a title.
     pub titled_in_corner: bool,
+    /// It goes on from the part before, and its caption is a heading among their rows.
+    pub under_heading: bool,
     /// One of its titles, which has a total over a column of amounts.
     pub total_above: Option<usize>,
     /// All its rows, whatever their zone.
@@ -64,7 +66,6 @@ fn split<'f>(frame: &'f Frame<'f>, style: Style) -> Vec<Part<'f>> {
             && has_other_corner(frame, own, above)
         {
             (before.titled_in_corner, part.titled_in_corner) = (true, true);
-            part.caption = part.caption.or_else(|| before.caption.clone());
         }
         parts.push(part);
         rest = later;
@@ -200,6 +201,7 @@ impl<'f> Part<'f> {
             columns: (0..frame.grid.width).map(|col| vec![col]).collect(),
             headers: flatten(frame, zones.header, style),
             titled_in_corner: false,
+            under_heading: false,
             total_above,
             rows,
             follows: frame.grid.follows || !opens_grid,
@@ -227,7 +229,16 @@ impl<'f> Part<'f> {
         // Above rows with no header, a lone cell is a heading within the table.
         let caption =
             if self.zones.header.is_empty() { &self.frame.grid.caption } else { &self.caption };
-        if !self.follows || caption.as_deref().is_some_and(|new| !same_caption(new, first)) {
+        // A footer may part two pages of a table. Then only its header, and no other title, shows it.
+        let resumes = self.frame.grid.page == last.frame.grid.page + 1
+            && self.frame.grid.section == last.frame.grid.section
+            && self.caption == first.caption;
+        let is_retitled = caption.as_deref().is_some_and(|new| !same_caption(new, first));
+        if is_retitled && self.is_section_of(first, last) {
+            self.drop_header();
+            self.under_heading = true;
+            return true;
+        } else if is_retitled || !(self.follows || resumes && style == Style::Page) {
             return false;
         }
         let alignments = self.alignments(first);
@@ -253,10 +264,32 @@ impl<'f> Part<'f> {
         let fitting = alignments
             .into_iter()
             .filter_map(|columns| Some((self.clashes(&columns, last)?, columns)));
-        let Some((_, columns)) = fitting.min_by_key(|(clashes, _)| *clashes) else { return false };
+        let Some((_, columns)) =
+            fitting.min_by_key(|(clashes, _)| *clashes).filter(|_| self.follows)
+        else {
+            return false;
+        };
         self.drop_header();
         self.columns = columns;
         true
+    }
+
+    /// Whether it has no header, and stands in the very columns of the table above it.
+    fn is_section_of(&self, first: &Self, last: &Self) -> bool {
+        let (grid, above) = (self.frame.grid, last.frame.grid);
+        let lines_up =
+            |(own, theirs): (&(f32, f32), &(f32, f32))| own.0 < theirs.1 && theirs.0 < own.1;
+        self.zones.header.is_empty()
+            && !first.zones.header.is_empty()
+            && grid.page <= above.page + 1
+            && grid
+                .caption
+                .as_deref()
+                .is_some_and(|text| !is_sentence(text) && !Term::Caption.opens(text))
+            && [above.width, first.frame.grid.width, grid.edges.len()] == [grid.width; 3]
+            && grid.edges.iter().zip(&above.edges).all(lines_up)
+            && self.value_columns(&self.columns).len() > 1
+            && self.clashes(&self.columns, last) == Some(0)
     }
 
     /// Whether the rows of its header, from the one at `depth` on, have nothing over its values.

@@ -103,9 +103,13 @@ impl<'f> Judge<'f> {
         }
         let may_echo = self.standing.style == Style::Page && self.has_values();
         let alone = cells.all(|(_, other)| may_echo && same_wording(text, other));
-        // A year or a date heads rows too, in the labels' place.
+        // A number or a date heads rows too, in the labels' place.
         let is_words = || match Look::of(text) {
-            Look::Year | Look::Date => !self.sample.holds_values(col) && self.has_values(),
+            Look::Year | Look::Date | Look::Number => {
+                self.frame.columns.first() == Some(&col)
+                    && !self.sample.holds_values(col)
+                    && self.has_values()
+            }
             look => look == Look::Text,
         };
         (alone && is_words()).then_some((col, text))

@@ -12,7 +12,7 @@ use crate::tidy::text::same_wording;
 use crate::tidy::time::{Anchor, Timed};
 use crate::tidy::values::Look;
 use crate::tidy::values::number::{Amount, opens_with_money};
-use crate::vocabulary::is_dash;
+use crate::vocabulary::{Term, is_dash};
 
 /// More rows than this above the header are not titles but a list with few cells filled.
 const MAX_TITLES: usize = 24;
@@ -97,6 +97,10 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Style) -> usize {
     Some(titles.take(MAX_TITLES + 1).count()).filter(|&count| count <= MAX_TITLES).unwrap_or(0)
 }
 
+fn is_dated(text: &str) -> bool {
+    Timed::of(text, false).is_some_and(|timed| timed.anchor >= Anchor::Year)
+}
+
 /// Whether a cell reads as a definition or a form's prompt does.
 fn is_running_text(text: &str) -> bool {
     let count = text.split_whitespace().count();
@@ -105,59 +109,69 @@ fn is_running_text(text: &str) -> bool {
 }
 
 impl Sample<'_> {
-    /// The rows above one that is a whole header by itself, and that add nothing to its names:
-    /// `Run on,2024-03-14`, a title with commas in it, or a total.
+    /// The rows above one that is a whole header by itself, and that add nothing to its names.
     fn count_preamble(&self, style: Style) -> usize {
-        let frame = self.frame;
-        let candidates = 1..self.rows.len().saturating_sub(1).min(MAX_TITLES);
-        let is_header =
-            |&index: &usize| self.names_every_column(self.rows[index]) && self.is_data(index + 1);
-        let Some(index) = candidates.into_iter().find(is_header) else { return 0 };
-        let (above, header) = (&self.rows[..index], self.rows[index]);
-        let named = frame.filled(header).count();
-        let is_preamble = |&row: &usize| {
-            let cells = frame.filled(row).collect_vec();
-            let from_margin =
-                cells.iter().zip(frame.filled(header)).all(|(cell, name)| cell.0 == name.0);
-            let groups = cells[1..].iter().any(|&(col, _)| frame.reach(row, col) > 1);
-            let has_amount = cells.iter().any(|(_, text)| Look::of(text) == Look::Number);
-            match cells[..] {
-                [(col, text)] => {
-                    let is_dated =
-                        Timed::of(text, false).is_some_and(|timed| timed.anchor >= Anchor::Year);
-                    let over_all = frame.reach(row, col) == 1
-                        || frame.reach(row, col) + 1 >= named && named > 3;
-                    over_all
-                        && (is_dated && frame.reach(row, col) == 1
-                            || text.split_whitespace().count() >= TITLE_WORDS
-                                && frame.reach(row, col) > 1)
-                        || style == Style::Data && from_margin
-                }
-                _ if has_amount && 2 * cells.len() <= named => true,
-                _ if style == Style::Page || groups || !from_margin => false,
-                _ => {
-                    cells.len() < named
-                        || self.reads_as_sentence(row) && !self.reads_as_sentence(header)
-                }
-            }
+        let mut candidates = 1..self.rows.len().saturating_sub(1).min(MAX_TITLES);
+        let is_header = |&index: &usize| {
+            self.names_every_column(index)
+                && (index + 1..self.rows.len()).take(2).any(|next| self.is_data(next))
         };
-        if named > 1 && above.iter().all(is_preamble) { index } else { 0 }
+        let is_whole = |&index: &usize| {
+            self.rows[..index].iter().all(|&row| self.is_preamble(row, self.rows[index], style))
+        };
+        candidates.find(is_header).filter(is_whole).unwrap_or(0)
     }
 
-    /// Whether the row has a word of its own over each column that the rows below it use.
-    fn names_every_column(&self, row: usize) -> bool {
-        let below = &self.rows[self.rows.partition_point(|&other| other <= row)..];
+    /// Whether `row` is a title, a total, or a label line such as `Run on,2024-03-14`, and not the
+    /// upper tier of the `header` below it.
+    fn is_preamble(&self, row: usize, header: usize, style: Style) -> bool {
+        let frame = self.frame;
+        let (cells, names) = (frame.filled(row).collect_vec(), frame.filled(header).collect_vec());
+        let ((col, text), is_sparse) = (cells[0], 2 * cells.len() <= names.len());
+        let (reach, is_long) =
+            (frame.reach(row, col), text.split_whitespace().count() >= TITLE_WORDS);
+        if col > names[0].0 && cells.len() == 1 && Look::of(text) != Look::Number {
+            // Over periods, it words them or names their measure.
+            let over_periods = names.iter().any(|(_, name)| {
+                Timed::of(name, false).is_some_and(|timed| timed.anchor > Anchor::Span)
+            });
+            let is_title = if reach == 1 {
+                is_dated(text)
+            } else {
+                is_long && reach + 1 >= names.len() && reach > 2
+            };
+            return is_title && !over_periods;
+        }
+        let has_amount = cells.iter().any(|(_, text)| Look::of(text) == Look::Number);
+        let is_title =
+            col == names[0].0 && (is_long || is_dated(text) || Term::Caption.opens(text));
+        let is_plain = cells.iter().zip(&names).all(|(&(col, _), &(under, _))| {
+            col == under && (frame.reach(row, col) == 1 || cells.len() == 1)
+        });
+        let is_line = cells.len() < names.len()
+            || self.reads_as_sentence(row) && !self.reads_as_sentence(header);
+        is_sparse && (has_amount || is_title) || style == Style::Data && is_plain && is_line
+    }
+
+    /// Whether the row at `index` has a name of its own over each of several columns that those below use.
+    fn names_every_column(&self, index: usize) -> bool {
+        let (frame, row, below) = (self.frame, self.rows[index], &self.rows[index + 1..]);
         let is_used = |&&col: &&usize| {
-            2 * below.iter().filter(|&&other| !self.frame.text(other, col).is_empty()).count()
+            2 * below.iter().filter(|&&other| !frame.text(other, col).is_empty()).count()
                 > below.len()
         };
-        let mut names =
-            self.frame.columns.iter().filter(is_used).map(|&col| self.frame.text(row, col));
-        let is_word = |text: &str| {
-            Look::of(text) == Look::Text
-                && !matches!(Timed::of(text, false), Some(timed) if timed.rest.is_empty() && timed.anchor > Anchor::Span)
+        let is_own = |&&col: &&usize| {
+            frame
+                .merge(row, col)
+                .is_none_or(|span| span.col == col || span.cols * 2 > frame.columns.len())
         };
-        names.clone().all(is_word) && names.all_unique()
+        let mut names =
+            frame.columns.iter().filter(is_used).filter(is_own).map(|&col| frame.text(row, col));
+        let is_name = |text: &str| matches!(Look::of(text), Look::Text | Look::Year | Look::Date);
+        names.clone().nth(1).is_some()
+            && names.clone().all(is_name)
+            && names.all_unique()
+            && !self.is_data(index)
     }
 
     /// As `Tree survey, north park, March 2024` does: only some cells start with a capital.
@@ -166,11 +180,7 @@ impl Sample<'_> {
         let opens = cells
             .next()
             .is_some_and(|first| first.starts_with(char::is_uppercase) && first.contains(' '));
-        opens
-            && cells.any(|text| {
-                text.starts_with(char::is_lowercase)
-                    || Timed::of(text, false).is_some_and(|timed| timed.anchor >= Anchor::Year)
-            })
+        opens && cells.any(|text| text.starts_with(char::is_lowercase) || is_dated(text))
     }
 
     fn count_header(&self, style: Style) -> usize {
@@ -312,7 +322,7 @@ impl Sample<'_> {
             && !unnamed
             && !self.holds_values(col)
             && !text.starts_with(char::is_lowercase)
-            && self.names_every_column(self.rows[index - 1])
+            && self.names_every_column(index - 1)
             && self.words_over_values(row).unique().count() == 1;
         !self.is_heading(row)
             && !is_entry
