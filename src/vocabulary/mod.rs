@@ -110,7 +110,7 @@ fn with_current<T>(ask: impl FnOnce(&Vocabulary) -> T) -> T {
     CURRENT.with_borrow(|vocabulary| ask(vocabulary))
 }
 
-/// The signs that no one takes for a word. `L` and `Ft` are as often litres and feet.
+/// The signs that no one takes for a word. `L` and `K` are as often litres and thousands.
 fn currency_signs() -> HashMap<String, String> {
     let currencies = (0..1000).filter_map(Currency::from_numeric);
     let current = currencies.filter(|currency| currency.is_superseded().is_none());
@@ -227,7 +227,7 @@ mod tests {
     fn a_sign_gives_a_code_only_where_it_settles_the_currency() {
         let found = ["€", "zł", "R$", "£", "CHF", "$", "kr"].map(|sign| currency(sign).unwrap());
         assert_eq!(found, ["EUR", "PLN", "BRL", "GBP", "CHF", "$", "kr"]);
-        assert_eq!(["L", "Ft", "usd"].map(currency), [None, None, None]);
+        assert_eq!(["L", "kg", "usd"].map(currency), [None, None, None]);
     }
 
     #[test]

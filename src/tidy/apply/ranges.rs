@@ -6,8 +6,8 @@ use itertools::Itertools;
 use crate::model::stats::Unit;
 use crate::tidy::Style;
 use crate::tidy::draft::{Draft, Field, Origin};
-use crate::tidy::values::Kind;
-use crate::tidy::values::number::{ANNUM, Amount, range};
+use crate::tidy::values::number::{ANNUM, Amount, range, with_share};
+use crate::tidy::values::{Format, Kind};
 use crate::vocabulary::currency;
 
 /// The low and the high ends of a field that holds any ranges. A single amount is its own low end.
@@ -50,7 +50,8 @@ pub fn widen(draft: &mut Draft, style: Style) {
 }
 
 /// Puts a `_per` column beside rates such as `$22 per day`, and a `_currency` column beside sums in
-/// several currencies, so that neither is added to its unlike.
+/// several currencies, so that neither is added to its unlike. The percentage of `547 (70.7%)` gets
+/// a `_pct` column.
 pub fn add_companions(draft: &mut Draft) {
     for index in (0..draft.fields.len()).rev() {
         let field = &draft.fields[index];
@@ -65,7 +66,24 @@ pub fn add_companions(draft: &mut Draft) {
             .clone()
             .map(|sign| sign.map(|sign| currency(sign).unwrap_or_else(|| sign.to_owned())));
         let is_mixed = !signs.flatten().all_equal() && !currencies.clone().flatten().all_equal();
+        let shares = (0..draft.rows()).map(|row| {
+            field.number(row).and(with_share(&field.printed[row])).map_or("", |(_, share)| share)
+        });
+        let has_shares = field.printed.iter().any(|text| text.ends_with(['%', ')']))
+            && shares.clone().any(|share| !share.is_empty());
         let companions = [
+            has_shares.then(|| {
+                let format = Format { unit: Some(Unit::Percent), ..field.format };
+                let values = format.read_all(&shares.collect(), &[]);
+                Field {
+                    format,
+                    ..companion(
+                        field,
+                        "pct",
+                        values.iter().map(|value| (!value.is_empty()).then(|| value.to_owned())),
+                    )
+                }
+            }),
             bases.clone().flatten().any(|per| per != ANNUM).then(|| companion(field, "per", bases)),
             is_mixed.then(|| companion(field, "currency", currencies)),
         ];

@@ -60,7 +60,8 @@ pub fn label_columns(draft: &Draft) -> Range<usize> {
 /// The groups that the labels of one column stand for.
 pub fn groups(layout: &Layout, draft: &Draft, column: usize, kind: SourceKind) -> Vec<Fill> {
     let field = &draft.fields[column];
-    if layout.data_lines().all(|line| !field.values[line].is_empty()) {
+    // In a pay table, the second line of a label may have a row of its own.
+    if !layout.pay && layout.data_lines().all(|line| !field.values[line].is_empty()) {
         return Vec::new();
     }
     let rows = Rows::new(layout, draft, column);

@@ -19,9 +19,12 @@ use crate::vocabulary::{Term, is_currency_sign, is_missing};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
 const FORMAT_QUORUM: usize = 4;
-/// Two-digit years up to this one are in this century. A reading must not depend on its day, so it
-/// is fixed.
+/// Two-digit years up to the first are always in this century, and up to the second unless others lead
+/// back into the last. A reading must not depend on its day, so both are fixed.
+const RECENT: u32 = 26;
 const NEAR_FUTURE: u32 = 35;
+/// Numbers that are made from one month's dates are often identifiers.
+const FEWEST_MONTHS: usize = 3;
 /// If one in so many cells has the form of a date and names no day, the others are dates by chance.
 const CELLS_PER_FALSE_DATE: usize = 5;
 
@@ -122,8 +125,8 @@ impl Survey {
             self.count_amount(amount, typed);
         } else if let Some(moment) = Moment::parse(cell) {
             self.count_date(moment);
-        } else if let Some(low) = number::range(cell).and_then(|(low, _)| Amount::parse(low)) {
-            self.count_amount(low, typed);
+        } else if let Some((first, _)) = number::range(cell).or_else(|| number::with_share(cell)) {
+            self.count(first, typed);
         } else {
             self.texts += 1;
             self.lists += usize::from(is_list(cell));
@@ -170,12 +173,16 @@ impl Survey {
         let cells = || field.printed.iter().filter(|cell| !cell.is_empty() && !is_missing(cell));
         let numbers = self.numbers + self.loose;
         if self.numbers > self.bracketed && numbers >= self.dates + self.texts {
-            if Term::Date.is_in(&header)
-                && cells().all(|cell| Moment::parse_compact(cell).is_some())
+            let is_coded = Term::Code.is_in(&header);
+            // With no header to say so, eight digits are dates if they all could be, in several months.
+            let months =
+                || cells().map(|cell| cell.get(..6)).unique().nth(FEWEST_MONTHS - 1).is_some();
+            if cells().all(|cell| Moment::parse_compact(cell).is_some())
+                && (Term::Date.is_in(&header) || !is_coded && months())
             {
                 Kind::Date
             } else if self.lists > 0 && self.lists == self.texts && cells().all(is_list)
-                || is_outline(cells())
+                || is_outline(cells(), is_coded)
             {
                 Kind::Code
             } else {
@@ -224,12 +231,20 @@ impl Survey {
         self.side.filter(|&side| side <= Side::Down || self.sided < self.numbers)
     }
 
-    /// The centuries part at the widest gap between the years that could be in either.
+    /// The centuries part at the widest gap between the years, unless all are recent.
     fn century_from(&self) -> u32 {
-        let open = self.short_years.range(NEAR_FUTURE + 1..CENTURY_PIVOT).copied();
-        let years = [NEAR_FUTURE].into_iter().chain(open).chain([CENTURY_PIVOT]);
-        let widest = years.tuple_windows().max_by_key(|(before, after)| after - before);
-        widest.map_or(CENTURY_PIVOT, |(_, after)| after)
+        let (Some(&first), Some(&last)) = (self.short_years.first(), self.short_years.last())
+        else {
+            return CENTURY_PIVOT;
+        };
+        let gaps =
+            self.short_years.iter().tuple_windows().map(|(before, &after)| (after - before, after));
+        let (_, start) = gaps.chain([(100 + first - last, first)]).max().unwrap_or_default();
+        if last > NEAR_FUTURE && (RECENT + 1..CENTURY_PIVOT).contains(&start) {
+            start
+        } else {
+            CENTURY_PIVOT
+        }
     }
 }
 
@@ -240,19 +255,21 @@ fn is_list(cell: &str) -> bool {
     cell.split([',', '.', '-']).all(|part| is_small(part.trim_start()))
 }
 
-/// Whether the cells rise as the items of an outline do, and not as decimals: `1.9`, `1.10`.
-fn is_outline<'c>(cells: impl Iterator<Item = &'c str>) -> bool {
-    let item = |cell: &str| {
+/// Whether the cells number the items of an outline, in which `1.10` is not `1.1`: they rise as such
+/// items do and decimals do not, or their header `is_coded` and they have both forms.
+fn is_outline<'c>(cells: impl Iterator<Item = &'c str> + Clone, is_coded: bool) -> bool {
+    let item = |cell: &'c str| {
         let (section, item) = cell.split_once('.').unwrap_or((cell, "0"));
-        Some(((section.parse::<u16>().ok()?, item.parse::<u8>().ok()?), cell.parse::<f64>().ok()?))
+        let is_padded = item.len() > 1 && item.starts_with('0');
+        Some((
+            (section.parse::<u16>().ok()?, item.parse::<u8>().ok().filter(|_| !is_padded)?),
+            cell.parse::<f64>().ok()?,
+        ))
     };
-    let mut falls = false;
-    let rises = cells.map(item).tuple_windows().all(|pair| match pair {
-        (Some((before, was)), Some((after, is))) => {
-            falls |= is <= was && before != after && before.1 < 10;
-            before <= after
-        }
-        _ => false,
-    });
-    rises && falls
+    let Some(items) = cells.map(item).collect::<Option<Vec<_>>>() else { return false };
+    let falls =
+        items.array_windows().any(|[(before, was), (after, is)]| is <= was && before != after);
+    let has_item = |test: fn(u8) -> bool| items.iter().any(|&((_, item), _)| test(item));
+    falls && items.is_sorted_by_key(|&(place, _)| place)
+        || is_coded && has_item(|item| (1..10).contains(&item)) && has_item(|item| item >= 10)
 }

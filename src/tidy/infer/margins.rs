@@ -7,7 +7,7 @@ use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Role;
 use crate::tidy::values::Look;
-use crate::vocabulary::{Term, is_dash};
+use crate::vocabulary::{Term, is_dash, is_missing};
 
 /// `per 1,000 people` is about the longest of units.
 const UNIT_WORDS: usize = 3;
@@ -16,12 +16,13 @@ const NUMBERED_COLUMNS: usize = 3;
 /// Fewer dashes are a missing value.
 const RULE_LENGTH: usize = 3;
 
-/// Whether the row is a `#` line of a data file.
+/// Whether the row is a `#` or `//` line of a data file. `#12` numbers a row.
 pub fn is_comment(frame: &Frame<'_>, row: usize) -> bool {
-    let rest = frame.text(row, 0).strip_prefix('#');
-    rest.is_some_and(|rest| {
-        rest.starts_with([' ', '#']) || rest.starts_with(char::is_alphabetic) && rest.contains(' ')
-    })
+    let first = frame.text(row, 0);
+    let rest = first.strip_prefix('#').or_else(|| first.strip_prefix("//"));
+    let is_prose =
+        |rest: &str| rest.contains(' ') || frame.lone(row).is_some() && !is_missing(first);
+    rest.is_some_and(|rest| !rest.trim_start().starts_with(char::is_numeric) && is_prose(rest))
 }
 
 /// Whether the row is a ruling line that was typed.
@@ -93,7 +94,13 @@ fn gives_units(sample: &Sample<'_>) -> bool {
     let is_labelled = cells.clone().count() > units.clone().count();
     let is_bracketed = units.clone().all(|text| text.starts_with(['(', '[']));
     let count = units.clone().unique().count();
-    units.clone().all(is_unit) && count > usize::from(is_labelled && !is_bracketed)
+    // `Lifeboat,Free,Waived` is a row like any other.
+    let is_entry = |text: &str| {
+        text.chars().take(2).map(char::is_uppercase).eq([true, false]) && text.len() > 2
+    };
+    !(is_labelled && units.clone().any(is_entry))
+        && units.clone().all(is_unit)
+        && count > usize::from(is_labelled && !is_bracketed)
 }
 
 /// Marks the last `rows` of a table that reckon with it or count it.
@@ -114,13 +121,22 @@ pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style:
             && cells.all(|(_, text)| Look::of(text).is_value())
     };
     let foot = data[1..].iter().rev().take_while(is_reckoning).collect_vec();
-    if foot.iter().any(|&&index| frame.filled(rows[index]).any(|(_, text)| Term::Total.is_in(text)))
-    {
+    // In the first column of numbers, such a word may be a step among numbered ones.
+    let first_value =
+        frame.filled(rows[first]).find(|(_, text)| Look::of(text).is_value()).map(|(col, _)| col);
+    let is_sure = |&&index: &&usize| {
+        frame
+            .filled(rows[index])
+            .next()
+            .is_some_and(|(col, text)| Some(col) > first_value || Term::Total.is_in(text))
+    };
+    if foot.iter().any(is_sure) {
         foot.into_iter().for_each(|&index| roles[index] = Role::Foot);
     }
     if style == Style::Data
         && data.len() > 2
-        && is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)
+        && (is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)
+            || is_sign_off(sample, rows[last]))
     {
         roles[last] = Role::Note;
     }
@@ -142,4 +158,22 @@ fn is_trailer(sample: &Sample<'_>, row: usize, above: usize, records: usize) -> 
             || frame.filled(row).any(|(col, text)| {
                 Look::of(text) == Look::Number && frame.look(above, col) == Look::Text
             }))
+}
+
+/// Whether `row` is one cell unlike any above it, in a table whose other rows are whole: `END OF LIST`.
+fn is_sign_off(sample: &Sample<'_>, row: usize) -> bool {
+    let Some((col, text)) = sample.frame.lone(row).filter(|_| !sample.value_columns.is_empty())
+    else {
+        return false;
+    };
+    let shape = |text: &str| {
+        (Look::of(text), text.contains(char::is_numeric), text.contains(char::is_lowercase))
+    };
+    let is_unlike = |&peer: &usize| {
+        let label = sample.frame.text(peer, col);
+        sample.frame.lone(peer).is_none()
+            && (shape(label) != shape(text)
+                || text.split(' ').count() > 2 * label.split(' ').count())
+    };
+    sample.rows.iter().filter(|&&peer| peer != row && !is_rule(sample.frame, peer)).all(is_unlike)
 }

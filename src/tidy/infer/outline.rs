@@ -137,6 +137,7 @@ fn take_corner(part: &mut Part<'_>) -> Option<Wording> {
     let is_own = |header: &Header| header.cells.first().is_some_and(|(at, _)| *at == address);
     let over_labels = headers.iter().positions(is_own).all(|col| {
         !sample.holds_values(col)
+            || part.zones.body.first().is_some_and(|&row| part.frame.text(row, col) == "1")
             || headers[col].cells.len() > 1 && part.frame.reach(part.zones.header[0], col) == 1
     });
     let is_sole = !headers
@@ -165,7 +166,7 @@ fn shows_pay<'t>(part: &Part<'_>, titles: impl Iterator<Item = &'t String>) -> b
 }
 
 /// A label that is merged over several rows stands for them all. Notes and amounts do not, and a
-/// number is a label only if it is a plain one with values beside it.
+/// number is a label only if it is a short one that opens its row, or a step of a pay scale.
 fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
     let mut fills = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
@@ -193,6 +194,8 @@ fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
             let is_label = match Look::of(text) {
                 Look::Number | Look::Percent => {
                     text.len() <= "9.9".len()
+                        && (layout.pay
+                            || frame.filled(row).next().is_some_and(|(first, _)| first == col))
                         && frame
                             .filled(row)
                             .any(|(other, text)| other > col && Look::of(text).is_value())

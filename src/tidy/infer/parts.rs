@@ -112,30 +112,30 @@ fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<usize
 /// and below it.
 fn is_new_header(sample: &Sample<'_>, body: &[usize], index: usize, header: &[usize]) -> bool {
     let (frame, row) = (sample.frame, body[index]);
-    let names =
+    let values =
         sample.value_columns.iter().filter(|&&(col, _)| Some(&col) != frame.columns.first());
-    let is_name = |&(col, usual): &(usize, Look)| {
-        let text = frame.text(row, col);
-        match Look::of(text) {
-            Look::Text => {
-                text.starts_with(char::is_alphabetic) && !text.starts_with(char::is_lowercase)
-            }
-            // Years and dates are names only where the header has them.
-            look @ (Look::Year | Look::Date) => {
-                look != usual && header.iter().any(|&above| frame.look(above, col) == look)
-            }
-            _ => false,
+    let names = values.clone().filter(|&&(col, _)| !frame.text(row, col).is_empty());
+    let is_name = |&(col, usual): &(usize, Look)| match frame.look(row, col) {
+        Look::Text => {
+            frame.text(row, col).starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
         }
+        // Years and dates are names only where the header has them.
+        look @ (Look::Year | Look::Date) => {
+            look != usual && header.iter().any(|&above| frame.look(above, col) == look)
+        }
+        _ => false,
     };
     let is_valued = |&row: &usize| {
-        names.clone().all(|&(col, usual)| matches!(frame.look(row, col), look if look == usual || look == Look::Missing))
+        names.clone().all(|&(col, usual)| [usual, Look::Missing].contains(&frame.look(row, col)))
     };
-    names.clone().count() > 1
-        && names.clone().all(is_name)
+    // The fewer the names, the more rows must bear them out.
+    let below = if names.clone().nth(2).is_some() { 1 } else { 2 };
+    names.clone().all(is_name)
+        && names.clone().count() > (values.count() / 2).max(1)
         && names.clone().map(|&(col, _)| frame.text(row, col)).all_unique()
         && !header.iter().any(|&above| repeats(frame, row, above))
         && body[..index].iter().any(is_valued)
-        && body.get(index + 1..index + 3).is_some_and(|next| next.iter().all(is_valued))
+        && body.get(index + 1..=index + below).is_some_and(|next| next.iter().all(is_valued))
 }
 
 /// Whether `row` says what the `header` row says.
@@ -183,7 +183,7 @@ impl<'f> Part<'f> {
         opens_grid: bool,
         style: Style,
     ) -> Self {
-        let above = frame.grid.caption.iter().filter(|_| opens_grid);
+        let above = frame.grid.caption.iter().filter(|_| opens_grid || zones.titles.is_empty());
         let total_above = total_above(frame, zones);
         let title = |&row: &usize| {
             let cells = frame.filled(row).map(|(_, text)| text);

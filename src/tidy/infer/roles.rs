@@ -116,9 +116,7 @@ impl<'f> Judge<'f> {
     }
 
     fn role(&self, row: usize) -> Role {
-        let is_comment = self.has_comments
-            && margins::is_comment(self.frame, row)
-            && !self.frame.has_values(row);
+        let is_comment = self.has_comments && margins::is_comment(self.frame, row);
         if is_comment || margins::is_rule(self.frame, row) {
             return Role::Note;
         }

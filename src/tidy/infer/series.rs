@@ -6,10 +6,12 @@ use crate::tidy::Style;
 use crate::tidy::draft::Draft;
 use crate::tidy::layout::Facet;
 use crate::tidy::text::strip_marks;
-use crate::vocabulary::Term;
+use crate::vocabulary::{Term, is_weekday};
 
 /// Fewer numbered headers are too likely to be names of fields.
 const FEWEST_POINTS: usize = 3;
+/// Fewer days, such as `Saturday` and `Sunday`, name kinds of rate.
+const WORKING_DAYS: usize = 5;
 /// A larger number in a header is an amount or a code.
 const MOST_DIGITS: usize = 3;
 
@@ -22,7 +24,17 @@ pub fn facets(draft: &Draft, numeric: &[usize], style: Style) -> Option<Vec<Face
             Facet { field, point: last.clone(), measure: outer.join(" "), ..Facet::default() };
         Some((position(last)?, facet))
     };
-    let points = numeric.iter().filter_map(point).collect_vec();
+    let mut points = numeric.iter().filter_map(point).collect_vec();
+    let is_day =
+        |&&field: &&usize| is_weekday(draft.fields[field].header.text().trim_end_matches('.'));
+    if numeric.iter().filter(is_day).count() >= WORKING_DAYS {
+        let day = |&field: &usize| Facet {
+            field,
+            point: draft.fields[field].header.text(),
+            ..Facet::default()
+        };
+        points = numeric.iter().filter(is_day).map(|field| (0.0, day(field))).collect();
+    }
     let is_series = |run: &&[(f64, Facet)]| {
         let mut texts = run.iter().map(|(_, facet)| &facet.point);
         let rises = run.is_sorted_by(|a, b| a.0 <= b.0) && texts.clone().all_unique();

@@ -90,7 +90,8 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Style) -> usize {
         _ => {
             style == Style::Data
                 && is_comment(frame, row)
-                && (is_comment(frame, next) || !frame.has_values(next))
+                && (is_comment(frame, next)
+                    || frame.filled(next).all(|(_, text)| Look::of(text) != Look::Number))
         }
     };
     let titles = rows.iter().tuple_windows().take_while(|&(&row, &next)| is_title(row, next));
@@ -114,7 +115,8 @@ impl Sample<'_> {
         let mut candidates = 1..self.rows.len().saturating_sub(1).min(MAX_TITLES);
         let is_header = |&index: &usize| {
             self.names_every_column(index)
-                && (index + 1..self.rows.len()).take(2).any(|next| self.is_data(next))
+                && (self.value_columns.is_empty()
+                    || (index + 1..self.rows.len()).take(2).any(|next| self.is_data(next)))
         };
         let is_whole = |&index: &usize| {
             self.rows[..index].iter().all(|&row| self.is_preamble(row, self.rows[index], style))
@@ -148,7 +150,8 @@ impl Sample<'_> {
         let is_plain = cells.iter().zip(&names).all(|(&(col, _), &(under, _))| {
             col == under && (frame.reach(row, col) == 1 || cells.len() == 1)
         });
-        let is_line = cells.len() < names.len()
+        let is_line = cells.len() != names.len()
+            || text.ends_with(':')
             || self.reads_as_sentence(row) && !self.reads_as_sentence(header);
         is_sparse && (has_amount || is_title) || style == Style::Data && is_plain && is_line
     }
@@ -317,13 +320,14 @@ impl Sample<'_> {
         let Some((col, text)) = self.frame.filled(row).next() else { return false };
         let unnamed =
             self.rows[..index].iter().all(|&above| self.frame.text(above, col).is_empty());
-        let is_marked = self.frame.grid.header_rows.is_some_and(|marked| row < marked);
-        let is_entry = !is_marked
+        let marked = self.frame.grid.header_rows;
+        let is_entry = marked.is_none_or(|marked| row >= marked)
             && !unnamed
             && !self.holds_values(col)
             && !text.starts_with(char::is_lowercase)
             && self.names_every_column(index - 1)
-            && self.words_over_values(row).unique().count() == 1;
+            && (self.words_over_values(row).unique().count() == 1
+                || marked == Some(row) && self.words_over_values(row).next().is_some());
         !self.is_heading(row)
             && !is_entry
             && (self.over_values(row).any(|text| !text.is_empty())

@@ -55,8 +55,12 @@ pub fn is_scale(draft: &Draft, amounts: &[usize]) -> bool {
         Placing::of(&headers[field]).offset.is_some() || Term::Pay.is_in(&headers[field])
     };
     // A column of steps beside each period's amounts has that period's header.
-    let has_twins = !amounts.iter().map(|&field| &headers[field]).all_unique();
-    has_twins
+    let has_steps = amounts.array_windows().any(|&[left, right]| {
+        headers[left] == headers[right]
+            && !draft.fields[left].is_measure()
+            && draft.fields[right].is_measure()
+    });
+    has_steps
         || amounts.iter().any(is_pay)
         || headers.iter().any(|header| {
             Term::Rank.is_in(header) && !Term::LooseRank.is_in(header) || Term::Step.is_in(header)

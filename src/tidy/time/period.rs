@@ -85,23 +85,25 @@ pub fn habits(text: &str) -> Habits {
     habits
 }
 
-/// The first day of the month in `November - 2015`, `Nov-15`, `marzo de 2015` or `2015-11`.
+/// The first day of the month in `November - 2015`, `Nov-15`, `marzo de 2015`, `2015-11` or `11/2015`,
+/// or of the first month in `Jan-Mar 2015`.
 fn month_in(text: &str) -> Option<NaiveDate> {
-    let named =
-        words(text).filter(|word| !Term::Link.is(word)).tuple_windows().find_map(|(name, year)| {
-            let month = month(name)?;
-            let meant = year.len() == 4 || text.contains(&format!("{name}-{year}"));
-            NaiveDate::from_ymd_opt(
-                date::year(year).filter(|y| meant && YEARS.contains(y))?,
-                month,
-                1,
-            )
-        });
+    let parts = words(text).filter(|word| !Term::Link.is(word)).collect_vec();
+    let named = parts.array_windows().enumerate().find_map(|(index, [name, year])| {
+        let (last, meant) =
+            (month(name)?, year.len() == 4 || text.contains(&format!("{name}-{year}")));
+        let first = parts[..index].last().and_then(|before| month(before)).unwrap_or(last);
+        let year = date::year(year).filter(|year| meant && YEARS.contains(year))?;
+        NaiveDate::from_ymd_opt(year - i32::from(first > last), first, 1)
+    });
     named.or_else(|| {
-        let (year, number) = words(text).collect_tuple().filter(|(_, number)| number.len() == 2)?;
-        let (year, number) = (self::year(year)?, number.parse().ok()?);
+        let [a, b] = parts[..] else { return None };
+        let (year, number) = year(a).map(|year| (year, b)).or_else(|| Some((year(b)?, a)))?;
+        let month =
+            number.parse().ok().filter(|_| number.len() == 2 && text.contains(['-', '/', '.']))?;
         // `2009-10` is two years.
-        NaiveDate::from_ymd_opt(year, number, 1).filter(|_| (year + 1) % 100 != number as i32)
+        NaiveDate::from_ymd_opt(year, month, 1)
+            .filter(|_| number == a || (year + 1) % 100 != month as i32)
     })
 }
 

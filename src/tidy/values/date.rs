@@ -121,7 +121,7 @@ pub fn year(text: &str) -> Option<i32> {
 
 /// The three parts of a date, without its weekday and the `of` or `de` between them.
 fn parts(date: &str) -> Option<[&str; 3]> {
-    let is_between = |c: char| " /-.,\n".contains(c) || COUNTERS.contains(&c);
+    let is_between = |c: char| " /-.,\n'’".contains(c) || COUNTERS.contains(&c);
     let mut parts = date.split(is_between).filter(|part| !part.is_empty());
     if let Some(parts) = parts.clone().collect_array() {
         return Some(parts);
@@ -157,7 +157,8 @@ fn readings([a, b, c]: [&str; 3], text: &str) -> Option<(Option<NaiveDate>, Opti
         return certain(year(c)?, month, day_or_month(b)?);
     }
     let named = month(b);
-    let separator = ['/', '-', '.'].into_iter().find(|&s| text.matches(s).count() == 2);
+    let separator =
+        ['/', '-', '.'].into_iter().find(|&s| text.trim_end_matches('.').matches(s).count() == 2);
     if named.is_none() && separator.is_none() && !text.ends_with(COUNTERS) {
         return None;
     }

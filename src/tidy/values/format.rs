@@ -1,11 +1,11 @@
 //! How one column is written, and the reading of its cells by that.
 
 use super::date::{self, Moment, Order};
-use super::number::{Amount, Mark, Side};
+use super::number::{Amount, Mark, Side, with_share};
 use crate::model::stats::Unit;
 use crate::model::texts::Texts;
 use crate::tidy::text::{narrow, squeeze};
-use crate::vocabulary::is_missing;
+use crate::vocabulary::{is_currency_sign, is_missing};
 
 /// What most of a column's cells are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,11 +70,14 @@ impl Format {
             Kind::Number => {
                 let despeckled =
                     || Amount::parse(cell.trim_matches(is_speck)).filter(|_| self.scanned);
-                self.read_amount(Amount::parse(cell).or_else(despeckled)?, out)
+                let counted = || Amount::parse(with_share(cell)?.0);
+                self.read_amount(Amount::parse(cell).or_else(counted).or_else(despeckled)?, out)
             }
             Kind::Text if self.money_in_text => {
-                let is_money =
-                    |amount: &Amount<'_>| amount.unit == Some(Unit::Money) && !amount.loose;
+                let is_money = |amount: &Amount<'_>| {
+                    amount.unit == Some(Unit::Money)
+                        && (!amount.is_plain() || cell.contains(is_currency_sign))
+                };
                 self.read_amount(Amount::parse(cell).filter(is_money)?, out)
             }
             Kind::Text | Kind::Code => None,

@@ -44,7 +44,7 @@ impl Look {
             }
         } else if Moment::parse(text).is_some() {
             Self::Date
-        } else if number::range(text).is_some() {
+        } else if number::range(text).or_else(|| number::with_share(text)).is_some() {
             Self::Number
         } else {
             Self::Text

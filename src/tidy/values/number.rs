@@ -63,6 +63,8 @@ pub struct Amount<'a> {
     pub loose: bool,
     /// The `day` of `$22 per day`.
     pub per: Option<&'a str>,
+    /// A space follows its figures.
+    spaced: bool,
     negative: bool,
     exponent: i8,
 }
@@ -89,6 +91,7 @@ impl<'a> Amount<'a> {
         let start = lead.map_or(first, str::len);
         let end = first + rest.find(|c| !is_figure(c)).unwrap_or(rest.len());
         self.figures = text[start..end].trim_end();
+        self.spaced = self.figures.len() < end - start;
         // A spreadsheet's export may guard a minus sign with an apostrophe.
         let before = text[..start].trim_start_matches(|c| is_mark(c) || c == '\'');
         let (mut before, mut after) = (before, &text[end..]);
@@ -155,7 +158,9 @@ impl<'a> Amount<'a> {
     }
 
     fn take_word(&mut self, word: &'a str, is_before: bool) -> Option<()> {
-        let is_flag = |c: char| c.is_lowercase() && Term::Flag.is(c.encode_utf8(&mut [0; 4]));
+        let is_flag = |c: char| Term::Flag.is(c.encode_utf8(&mut [0; 4]));
+        // `1.5B` is far more than `1.5 b`.
+        let is_scale = Term::Billion.is(word) && !self.spaced;
         if word.chars().all(is_currency_sign) || currency(word).is_some() {
             (self.unit, self.currency) = (Some(Unit::Money), Some(word));
         } else if is_before {
@@ -167,6 +172,7 @@ impl<'a> Amount<'a> {
         } else if word.len() <= MOST_FLAGS
             && word.chars().all(is_flag)
             && self.unit != Some(Unit::Money)
+            && !is_scale
         {
             self.loose = true;
         } else {
@@ -199,7 +205,8 @@ impl<'a> Amount<'a> {
         let spaced = || whole.contains(mark.other().sign()) && is_digits_and_spaces(fraction);
         !fraction.is_empty()
             && (fraction.bytes().all(digits) || spaced())
-            && (is_whole(whole, mark.other().sign()) || whole.is_empty() && mark == Mark::Point)
+            && (is_whole(whole.trim_end(), mark.other().sign())
+                || whole.is_empty() && mark == Mark::Point)
     }
 
     /// Appends the canonical text. The figures must fit `mark`.
@@ -237,6 +244,14 @@ pub fn range(text: &str) -> Option<(&str, &str)> {
     let grouped = |end: Amount<'_>| !end.is_plain() && end.figures.len() >= "1,000".len();
     let money = from.unit.or(to.unit) == Some(Unit::Money);
     (money || grouped(from) && grouped(to)).then_some((low, high))
+}
+
+/// The count and the percentage of `547 70.7%` or `547 (70.7%)`.
+pub fn with_share(text: &str) -> Option<(&str, &str)> {
+    let (count, share) = text.strip_suffix(['%', ')']).and(text.rsplit_once([' ', '\n']))?;
+    let share = share.strip_prefix('(').and_then(|share| share.strip_suffix(')')).unwrap_or(share);
+    let is_percent = |text: &str| Some(Amount::parse(text)?.unit == Some(Unit::Percent));
+    (is_percent(share)? && !is_percent(count)?).then_some((count, share))
 }
 
 /// Whether `text` starts as `$9,594 or less` does, and not as the unit `$000`.

@@ -28,7 +28,7 @@ impl Reckoner<'_> {
             let Some(&last) = terms.last() else { continue };
             let extent = |term| if term == last { Extent::Block } else { Extent::Part };
             let enough = |found: Match, terms, extent| {
-                extent == Extent::Block && (terms > 1 || found.digits >= MARKED_DIGITS)
+                extent == Extent::Block && (terms > 1 || found.digits >= 1.0)
             };
             let is_sum = self
                 .best_run(line, terms.iter().map(|&term| (term, extent(term))), enough)

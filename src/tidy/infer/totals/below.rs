@@ -33,7 +33,11 @@ impl Reckoner<'_> {
             let is_plain = self.claims[line] == Claim::None
                 && !self.is_bold(line)
                 && !self.opens_block(index + 1);
-            if is_plain || !self.settle(index, &mut open) {
+            if self.is_carried(index, &open) {
+                self.layout.lines[line].role = Role::Carried;
+                // What is brought into a table's first row counts towards its total.
+                open.terms.extend((index == 0).then_some(line));
+            } else if is_plain || !self.settle(index, &mut open) {
                 open.terms.push(line);
                 parts_end = self.found.parents.get(&line).map_or(0, |parts| parts.end);
             }
@@ -44,11 +48,6 @@ impl Reckoner<'_> {
     /// it is dealt with.
     fn settle(&mut self, index: usize, open: &mut Open) -> bool {
         let line = self.lines[index];
-        if self.claims[line] == Claim::Carried && self.is_carried(index, open) {
-            self.layout.lines[line].role = Role::Carried;
-            // What is brought into a table's first row counts towards its total.
-            return index > 0;
-        }
         if let Some(count) = self.run_above(index, open) {
             open.bare_totals += usize::from(self.claims[line] == Claim::Bare);
             self.close(line, open.terms.len() - count, open);
@@ -131,14 +130,26 @@ impl Reckoner<'_> {
         is_new && (values[total].is_empty() || values[total].contains(&values[term]))
     }
 
-    /// A running sum stands at the edge of a page, or else is the sum so far.
+    /// A running sum has its words at the edge of a page. In any words, it is the sum so far at the
+    /// foot of one page, and the same at the head of the next.
     fn is_carried(&self, index: usize, open: &Open) -> bool {
-        let stretch =
-            |index: usize| self.lines.get(index).map(|&line| self.layout.lines[line].stretch);
-        index == 0
-            || stretch(index - 1) != stretch(index)
-            || stretch(index + 1) != stretch(index)
-            || self.ledger.compare(self.lines[index], &self.ledger.sum(&open.terms)).agree > 0
+        let line = self.lines[index];
+        let stretch = |line: usize| self.layout.lines[line].stretch;
+        let beyond = |other: Option<usize>| {
+            self.lines.get(other?).copied().filter(|&other| stretch(other) != stretch(line))
+        };
+        let (before, after) = (beyond(index.checked_sub(1)), beyond(Some(index + 1)));
+        let equals = |line: usize, terms: &[usize]| {
+            self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
+        };
+        let is_at_edge = index == 0 || index + 1 == self.lines.len() || before.or(after).is_some();
+        self.claims[line] == Claim::Carried
+            && (is_at_edge || equals(line, &open.terms[open.terms.len().saturating_sub(REACH)..]))
+            || before
+                .is_some_and(|before| self.role(before) == Role::Carried && equals(line, &[before]))
+            || after.is_some_and(|after| {
+                open.terms.len() > 1 && equals(after, &[line]) && equals(line, &open.terms)
+            })
     }
 
     /// An average ends its block and is its mean in some column, or in two if it has no label. Under

@@ -220,10 +220,13 @@ impl<'a> Reckoner<'a> {
     fn set_apart(&mut self, line: usize, terms: &[usize]) {
         self.layout.lines[line].role = Role::Total;
         let agree = self.ledger.compare(line, &self.ledger.sum(terms)).agree;
-        match self.ledger.shortfall(line, terms).first {
-            Some(mismatch) => self.found.checks.insert(line, mismatch),
-            None if agree > 0 => self.found.checks.insert(line, Check::Agrees),
-            None => None,
-        };
+        let shortfall = self.ledger.shortfall(line, terms);
+        // Beside a sum that agrees, a smaller amount is a rate. By itself, it may be a row like the others.
+        let check = shortfall.first.or(if agree > 0 {
+            Some(Check::Agrees)
+        } else {
+            shortfall.first_within
+        });
+        self.found.checks.extend(check.map(|check| (line, check)));
     }
 }

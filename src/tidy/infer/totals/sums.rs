@@ -64,6 +64,8 @@ pub struct Shortfall {
     pub means: usize,
     /// Columns whose amount is no larger than one of the terms: rates, or no total at all.
     pub within: usize,
+    /// The first of those.
+    pub first_within: Option<Check>,
 }
 
 /// Whether a column's numbers are amounts, and not percentages, serial numbers, years or codes.
@@ -185,6 +187,7 @@ impl<'d> Ledger<'d> {
                 found.means += 1;
             } else if amount.abs() <= largest && (amount.abs() <= others || count < SERIAL_ROWS) {
                 found.within += 1;
+                found.first_within.get_or_insert(Check::Differs { column: column.index, sum });
             } else if !terms.iter().any(is_withheld) {
                 found.differ += 1;
                 found.first.get_or_insert(Check::Differs { column: column.index, sum });
