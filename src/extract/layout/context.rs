@@ -70,6 +70,7 @@ fn is_running(line: &Aside) -> bool {
     line.recurrence != Recurrence::Fresh
 }
 
+/// Whether it starts or ends with the likes of `continued`.
 fn says_continued(text: &str, most_words: usize) -> bool {
     let words = vocabulary::words(text).collect_vec();
     let is_sign = |word: &&&str| Term::Continued.is(word);
@@ -178,16 +179,25 @@ impl Reading {
             (Some(over), Some(own)) if !is_whole(&own) => Some(format!("{over} {own}")),
             (over, own) => own.or(over),
         };
-        // What a page merely repeats must not make a new table of the one that it continues.
-        let adds_nothing =
-            |own: &String| self.caption.as_ref().is_some_and(|last| last.contains(own));
-        let repeats = follows && fresh.is_empty() && table.title.as_ref().is_none_or(adds_nothing);
-        let caption = caption.filter(|caption| !repeats || self.caption.as_ref() == Some(caption));
-        if !repeats {
-            self.caption.clone_from(&caption);
-        }
+        let caption = self.chained(caption, table, follows && fresh.is_empty());
         let heads = heads.filter(|heads| !caption.as_ref().is_some_and(|own| own.contains(heads)));
         Described { caption, section: self.section.clone().or(heads), follows }
+    }
+
+    /// The caption of a table, unless it is `unannounced` and its page repeats only a part of the
+    /// last caption, which would make it look like a new table.
+    fn chained(
+        &mut self,
+        caption: Option<String>,
+        table: &Table,
+        unannounced: bool,
+    ) -> Option<String> {
+        let is_known = |own: &String| self.caption.as_ref().is_some_and(|last| last.contains(own));
+        if unannounced && table.title.as_ref().is_none_or(is_known) {
+            return caption.filter(|caption| self.caption.as_ref() == Some(caption));
+        }
+        self.caption.clone_from(&caption);
+        caption
     }
 
     fn read_title(

@@ -102,7 +102,8 @@ fn drop_line_numbers(words: &mut Vec<Cow<'_, Word>>, rules: &[Rect]) {
     let is_alone = |number: &&&Word| {
         text.iter().all(|word| word.rect.overlap_y(&number.rect) < number.rect.height() / 2.0)
     };
-    if counts_up >= FEWEST_LINE_NUMBERS.max(numbers.len() - 1)
+    // The page's own number may stand under them.
+    if counts_up >= FEWEST_LINE_NUMBERS.max(numbers.len().saturating_sub(1))
         && numbers.iter().filter(is_alone).nth(FEWEST_BLANK_LINES - 1).is_some()
         && text.iter().all(|word| word.rect.left > first.right)
         && rules.iter().all(|rule| rule.left > first.left || rule.overlap_y(&first) < 0.0)

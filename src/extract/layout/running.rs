@@ -37,6 +37,7 @@ pub(super) struct Leaf<'a> {
     pub rules: &'a Rules,
 }
 
+/// Whether a line runs, and at which edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Recurrence {
     /// It says something that the pages before did not.
@@ -158,7 +159,8 @@ impl<'a> Margins<'a> {
             if is_named || (untabled && (goes_on || stands_clear(line.line, &inner))) {
                 apart = rank + 1;
             }
-            let recurs = (paged && line.wording.is_empty()) || self.recurs(page, line, &twins);
+            let recurs =
+                (paged && line.wording.is_empty()) || self.recurs(page, line, &twins, paged);
             let recurrence = if recurs { self.side } else { Recurrence::Fresh };
             roles.push((line.index, Role { recurrence, apart: false, paged }));
         }
@@ -217,28 +219,34 @@ impl<'a> Margins<'a> {
     }
 
     /// A head is fresh where it first appears, unless it runs through the document and takes no
-    /// other's place, as `March` takes that of `February`.
-    fn recurs(&self, page: usize, line: &EdgeLine<'_>, twins: &[i64]) -> bool {
-        if self.side == Recurrence::Foot {
+    /// other's place.
+    fn recurs(&self, page: usize, line: &EdgeLine<'_>, twins: &[i64], paged: bool) -> bool {
+        if self.side == Recurrence::Foot || twins.is_empty() || twins.contains(&-1) {
             return !twins.is_empty();
         }
+        let enough = (self.edges.len() / RUNNING_SHARE).max(2);
+        let runs_through = self.counts.get(line.wording.as_str()).is_some_and(|&n| n >= enough);
+        (runs_through || twins.iter().any(|&ahead| ahead < 0)) && !self.replaces(page, line, paged)
+    }
+
+    /// Whether the line stands where the page before had another like it, as `March` does after
+    /// `February`. The heads of left and right pages take turns, but so may the bold titles `Men`
+    /// and `Women`.
+    fn replaces(&self, page: usize, line: &EdgeLine<'_>, paged: bool) -> bool {
         let level = |ahead: i64| {
             let mut lines = self.around(page).filter(move |&(at, _)| at == ahead);
             lines.find(|(_, other)| line.is_level_with(other)).map(|(_, other)| other)
         };
-        let same = |a: &EdgeLine<'_>, b: &EdgeLine<'_>| a.wording == b.wording;
-        let replaces = level(-1).is_some_and(|before| {
+        level(-1).is_some_and(|before| {
+            let has = |ahead, own: &EdgeLine<'_>| {
+                level(ahead).is_some_and(|it| it.wording == own.wording)
+            };
+            let take_turns = before.wording != line.wording && (has(1, before) || has(-2, line));
             (before.line.em() - line.line.em()).abs() < 1.0
                 && before.line.is_bold() == line.line.is_bold()
                 && before.line.phrases.len() == line.line.phrases.len()
-                && (same(before, line) || !level(1).is_some_and(|after| same(before, after)))
-        });
-        let enough =
-            (self.edges.len() / RUNNING_SHARE).max(self.edges.len().clamp(2, 3) - 1).max(2);
-        let runs_through = self.counts.get(line.wording.as_str()).is_some_and(|&n| n >= enough);
-        let looks_back = if replaces { -1 } else { i64::MIN };
-        twins.iter().any(|ahead| (looks_back..0).contains(ahead))
-            || (!twins.is_empty() && runs_through && !replaces)
+                && (!take_turns || (line.line.is_bold() && !paged))
+        })
     }
 }
 
@@ -318,7 +326,8 @@ fn may_head(leaf: &Leaf<'_>, line: &Line<'_>, inner: &[&Line<'_>]) -> bool {
     let is_tier = |row: &&Line<'_>| line.rect.left > row.phrases[0].rect.right;
     phrases.iter().any(|phrase| phrase.kind == Kind::Amount)
         || phrases.len() > MOST_PHRASES
-        || phrases.len() > 1 && (is_ruled || rows.iter().any(names_all) || rows.iter().any(is_tier))
+        || (phrases.len() > 1
+            && (is_ruled || rows.iter().any(|row| names_all(row) || is_tier(row))))
 }
 
 #[cfg(test)]
@@ -370,6 +379,13 @@ mod tests {
             let captions = titles.iter().map(|title| format!("Berth permits {title}"));
             assert_eq!(found.collect_vec(), captions.zip([false, true, false, true]).collect_vec());
         }
+    }
+
+    #[test]
+    fn titles_that_take_turns_each_start_a_table() {
+        let grids = report(&["Sail!\n", "Steam!\n", "Sail!\n", "Steam!\n"]);
+        assert!(grids.iter().all(|grid| !grid.follows));
+        assert_eq!(grids[2].caption.as_deref(), Some("Sail"));
     }
 
     #[test]
