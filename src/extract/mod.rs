@@ -12,11 +12,14 @@ mod package;
 mod pdf;
 mod raster;
 mod regions;
+mod runs;
 mod sheet;
 mod sniff;
 mod sparse;
 mod symbols;
 mod troubles;
+mod units;
+mod xml;
 
 pub use self::ocr::has_tesseract;
 pub use self::pdf::picture;

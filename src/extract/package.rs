@@ -1,62 +1,105 @@
-//! The ZIP container of workbooks and Word documents, and the XML inside it.
+//! The ZIP container of workbooks and Word documents.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::collections::HashMap;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
-use quick_xml::events::BytesStart;
 use zip::ZipArchive;
 
+use super::xml::{self, Element, Node};
 use super::{ExtractError, Progress, Report, limits};
 
 /// Packed XML can take a second a megabyte to unpack and parse.
 const BYTES_PER_REPORT: usize = 256 << 10;
 
-/// Opens an archive's directory, refusing one that is cut short, locked or too large unpacked.
-pub fn inspect(bytes: &[u8]) -> Result<ZipArchive<Cursor<&[u8]>>, ExtractError> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
-        if bytes.windows(4).rev().any(|window| window == b"PK\x05\x06") {
-            ExtractError::corrupt("Office file", error)
-        } else {
-            ExtractError::Truncated("the end of its ZIP container is missing".to_owned())
+pub struct Package<'a> {
+    archive: ZipArchive<Source<'a>>,
+    /// The index of each part, by its [`key`].
+    parts: HashMap<String, usize>,
+}
+
+impl<'a> Package<'a> {
+    /// Refuses an archive that is cut short, locked or too large unpacked.
+    pub fn open(bytes: &'a [u8], report: Report<'a>) -> Result<Self, ExtractError> {
+        let mut archive = ZipArchive::new(Source::new(bytes, report)).map_err(|error| {
+            if bytes.windows(4).rev().any(|window| window == b"PK\x05\x06") {
+                corrupt(error)
+            } else {
+                ExtractError::Truncated("the end of its ZIP container is missing".to_owned())
+            }
+        })?;
+        let (mut parts, mut unpacked) = (HashMap::new(), 0_u64);
+        for index in 0..archive.len() {
+            let part = archive.by_index_raw(index).map_err(corrupt)?;
+            if part.encrypted() {
+                return Err(ExtractError::Encrypted);
+            }
+            unpacked = unpacked.saturating_add(part.size());
+            parts.insert(key(&String::from_utf8_lossy(part.name_raw())), index);
         }
-    })?;
-    let mut unpacked = 0_u64;
-    for index in 0..archive.len() {
-        let part =
-            archive.by_index_raw(index).map_err(|e| ExtractError::corrupt("Office file", e))?;
-        if part.encrypted() {
-            return Err(ExtractError::Encrypted);
-        }
-        unpacked = unpacked.saturating_add(part.size());
+        limits::check(unpacked, limits::MAX_UNPACKED_BYTES, "bytes when unpacked")?;
+        Ok(Self { archive, parts })
     }
-    limits::check(unpacked, limits::MAX_UNPACKED_BYTES, "bytes when unpacked")?;
-    Ok(archive)
+
+    pub fn has(&self, part: &str) -> bool {
+        self.parts.contains_key(&key(part))
+    }
+
+    /// Visits the XML of a part, if there is such a part, but not its `skipped` elements.
+    pub fn walk(
+        &mut self,
+        part: &str,
+        skipped: &[&str],
+        visit: impl FnMut(Node) -> Result<(), ExtractError>,
+    ) -> Result<(), ExtractError> {
+        let Some(&index) = self.parts.get(&key(part)) else { return Ok(()) };
+        let part = self.archive.by_index(index).map_err(corrupt)?;
+        // The size in the directory is only a claim.
+        xml::walk(BufReader::new(part.take(limits::MAX_UNPACKED_BYTES)), skipped, visit)
+    }
+
+    /// Visits the opening tags of a part.
+    pub fn elements(
+        &mut self,
+        part: &str,
+        mut visit: impl FnMut(&str, Element),
+    ) -> Result<(), ExtractError> {
+        self.walk(part, &[], |node| {
+            if let Node::Start(name, element) = node {
+                visit(name, element);
+            }
+            Ok(())
+        })
+    }
+
+    /// The parts that `part` refers to, by the ids that it gives them.
+    pub fn relations(&mut self, part: &str) -> Result<HashMap<String, String>, ExtractError> {
+        let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
+        let mut relations = HashMap::new();
+        self.elements(&format!("{folder}/_rels/{name}.rels"), |_, element| {
+            if let (Some(id), Some(target)) = (element.get("Id"), element.get("Target")) {
+                let from = if target.starts_with('/') { "" } else { folder };
+                relations.insert(id.into_owned(), key(&format!("{from}/{target}")));
+            }
+        })?;
+        Ok(relations)
+    }
 }
 
-/// Streams the XML of the part called `name` to `parse`. Gives `None` if there is no such part.
-pub fn parse_part<T>(
-    source: Source,
-    name: &str,
-    parse: impl FnOnce(quick_xml::Reader<&mut dyn BufRead>) -> Result<T, ExtractError>,
-) -> Result<Option<T>, ExtractError> {
-    let corrupt = |error| ExtractError::corrupt("Office file", error);
-    let mut archive = ZipArchive::new(source).map_err(corrupt)?;
-    let Some(index) = archive.index_for_name(name) else { return Ok(None) };
-    let part = archive.by_index(index).map_err(corrupt)?;
-    // The size in the directory is only a claim.
-    let mut part = BufReader::new(part.take(limits::MAX_UNPACKED_BYTES));
-    let mut reader = quick_xml::Reader::from_reader(&mut part as &mut dyn BufRead);
-    reader.config_mut().expand_empty_elements = true;
-    parse(reader).map(Some)
+/// One spelling for a part's name, which writers give in any case and with either slash.
+fn key(name: &str) -> String {
+    let mut path = Vec::new();
+    for step in name.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => drop(path.pop()),
+            _ => path.push(step),
+        }
+    }
+    path.join("/").to_ascii_lowercase()
 }
 
-/// An attribute as written, whatever its namespace.
-pub fn attribute(element: &BytesStart, name: &str) -> Option<String> {
-    let mut attributes = element.attributes().flatten();
-    attributes.find(|a| a.key.local_name().as_ref() == name).map(|a| a.value.into_owned())
-}
-
-pub fn count_attribute(element: &BytesStart, name: &str) -> Option<usize> {
-    attribute(element, name)?.parse::<u32>().ok().map(|count| count as usize)
+pub fn corrupt(cause: impl ToString) -> ExtractError {
+    ExtractError::corrupt("Office file", cause)
 }
 
 /// A file's bytes, which give signs of life while a library works through them.
@@ -101,6 +144,6 @@ mod tests {
         let mut archive = zip(&[("word/document.xml", "<document/>")]);
         let entry = archive.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
         archive[entry + 24..entry + 28].copy_from_slice(&(3_u32 << 30).to_le_bytes());
-        assert!(matches!(inspect(&archive), Err(ExtractError::TooLarge { .. })));
+        assert!(matches!(Package::open(&archive, &|_| {}), Err(ExtractError::TooLarge { .. })));
     }
 }

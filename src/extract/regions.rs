@@ -3,12 +3,14 @@
 //! People also leave empty rows and columns inside a table, so a gap alone never splits one: what
 //! lies beyond the gap must look like a table of its own.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use itertools::Itertools;
 
 use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
+use crate::vocabulary::{Term, currency, is_missing};
 
 /// The most rows that a header takes before its figures begin.
 const HEADER_DEPTH: usize = 4;
@@ -19,16 +21,25 @@ const SAMPLE: usize = 50;
 /// A gap of this many lines is deliberate.
 const WIDE_GAP: usize = 2;
 
+/// Rows and columns, by the file's own numbers.
+pub type Headers = BTreeSet<(usize, usize)>;
+
 /// The tables on `sheet`, in reading order, each with the titles and notes around it.
-pub fn split(sheet: Grid) -> Vec<Grid> {
-    let whole =
-        Region { grid: &sheet, rows: 0..sheet.height(), cols: 0..sheet.width, follows: false };
+/// `headers` has the row and column at which each table that the file defines begins.
+pub fn split(sheet: Grid, headers: &Headers) -> Vec<Grid> {
+    let whole = Region {
+        grid: &sheet,
+        headers,
+        rows: 0..sheet.height(),
+        cols: 0..sheet.width,
+        follows: false,
+    };
     let parts = whole.stacked().into_iter().flat_map(|band| match band.side_by_side() {
         parts if parts.len() == 1 => parts,
         parts => parts.iter().flat_map(Region::stacked).collect(),
     });
     match parts.collect_vec().as_slice() {
-        [_] => vec![sheet],
+        [whole] => vec![Grid { header_rows: whole.header_rows(), ..sheet }],
         parts => parts.iter().map(Region::to_grid).collect(),
     }
 }
@@ -45,12 +56,10 @@ pub enum Content {
 
 impl Content {
     pub fn of(cell: &str) -> Self {
-        const MISSING: [&str; 7] = ["na", "n/a", "n.a.", "nan", "null", "nil", "none"];
-        let digits = cell.chars().filter(char::is_ascii_digit).count();
-        let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-        if digits + letters == 0 || MISSING.iter().any(|mark| cell.eq_ignore_ascii_case(mark)) {
+        let letters = cell.contains(char::is_alphabetic);
+        if !cell.contains(char::is_alphanumeric) || letters && is_missing(cell) {
             Self::Blank
-        } else if letters > 0 {
+        } else if letters && !is_money(cell) {
             Self::Label
         } else if cell.matches(['-', '/']).count() == 2 {
             Self::Date
@@ -64,9 +73,16 @@ impl Content {
     }
 }
 
+/// Whether the letters of `cell` are only a currency's, as in `CHF 12.50`.
+fn is_money(cell: &str) -> bool {
+    let sign = cell.trim_matches(|c: char| c.is_ascii_digit() || " .,'-".contains(c));
+    sign != cell && currency(sign).is_some()
+}
+
 #[derive(Clone)]
 struct Region<'a> {
     grid: &'a Grid,
+    headers: &'a Headers,
     rows: Range<usize>,
     cols: Range<usize>,
     follows: bool,
@@ -109,6 +125,18 @@ impl<'a> Region<'a> {
         self.rows.clone().filter(|&row| self.filled(row).nth(1).is_some())
     }
 
+    /// Whether the file defines a table with this header.
+    fn is_defined(&self, row: usize) -> bool {
+        let Places { rows, cols, .. } = &self.grid.places;
+        let at = |col| (rows.get(row), cols.get(col));
+        self.headers.range(at(self.cols.start)..at(self.cols.end)).next().is_some()
+    }
+
+    /// The rows down to a defined table's header, if only titles stand above that.
+    fn header_rows(&self) -> Option<usize> {
+        self.body().next().filter(|&row| self.is_defined(row)).map(|row| row + 1 - self.rows.start)
+    }
+
     /// Splits at each header that has a gap above it.
     fn stacked(&self) -> Vec<Self> {
         let lines = self.lines();
@@ -124,7 +152,9 @@ impl<'a> Region<'a> {
             let gap =
                 between.iter().map(|line| line.gap - spacing.min(line.gap)).max().unwrap_or(0);
             let apart = gap >= WIDE_GAP || between.len() > 1;
-            if gap > 0 && self.starts_table(&rows[first..next], &rows[next..], apart) {
+            let (above, below) = (&rows[first..next], &rows[next..]);
+            let defined = self.is_defined(below[0]) && self.is_defined(above[0]);
+            if defined || gap > 0 && self.starts_table(above, below, apart) {
                 let top = self.top_of_titles(between);
                 parts.push(Self { rows: current.rows.start..top, ..current });
                 current = Self { rows: top..self.rows.end, follows: !apart, ..self.clone() };
@@ -202,7 +232,10 @@ impl<'a> Region<'a> {
         let other_rows = ours.top.abs_diff(theirs.top).max(ours.end.abs_diff(theirs.end)) > 1;
         let wide_gap = right.cols.start - self.cols.end >= WIDE_GAP;
         let own_table = other_rows || ours.titled && theirs.titled || wide_gap;
-        theirs.labelled && (same_header || ours.has_numbers && theirs.has_numbers && own_table)
+        let defined = self.is_defined(ours.top) && right.is_defined(theirs.top);
+        defined
+            || theirs.labelled
+                && (same_header || ours.has_numbers && theirs.has_numbers && own_table)
     }
 
     /// `None` unless the region has the makings of a table.
@@ -232,13 +265,21 @@ impl<'a> Region<'a> {
             rows: span.rows.min(rows.end - span.row),
             cols: span.cols.min(cols.end - span.col),
         });
+        let typed =
+            self.grid.typed.chunks(self.grid.width.max(1)).skip(rows.start).take(rows.len());
+        let typed = typed.map(|row| &row[cols.clone()]);
+        // The styles are those of the rows' first cells.
+        let styles = self.grid.row_styles.get(rows.clone()).filter(|_| cols.start == 0);
         Grid {
+            row_styles: styles.unwrap_or_default().to_vec(),
             page: self.grid.page,
             section: self.grid.section.clone(),
             width: cols.len(),
             cells: rows.clone().flat_map(|row| self.cells(row)).collect(),
             spans: spans.collect(),
             follows: self.follows,
+            header_rows: self.header_rows(),
+            typed: typed.flatten().copied().collect(),
             places: Places {
                 rows: rows.clone().map(|row| self.grid.places.rows.get(row)).collect(),
                 cols: cols.clone().map(|col| self.grid.places.cols.get(col)).collect(),
@@ -261,14 +302,17 @@ struct Outline {
 }
 
 fn is_note(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["note", "source", "total", "*", "(", "†"].iter().any(|opening| text.starts_with(opening))
+    text.starts_with(['*', '(', '†']) || Term::Note.opens(text) || Term::Total.opens(text)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::extract::fixtures::rows;
+
+    fn split(sheet: Grid) -> Vec<Grid> {
+        super::split(sheet, &Headers::new())
+    }
 
     fn sheet(text: &str) -> Grid {
         Grid::from_rows(&text.split('/').map(|row| row.split(',').collect_vec()).collect_vec())

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::ExtractError;
+use super::package::Package;
 use super::sheet::Workbook;
-use super::{ExtractError, package};
 
 /// PDF viewers accept this much rubbish before the signature.
 const PDF_PREAMBLE: usize = 1024;
@@ -58,8 +59,8 @@ fn is_pdf(bytes: &[u8]) -> bool {
 }
 
 fn zipped_format(bytes: &[u8]) -> Result<Format, ExtractError> {
-    let archive = package::inspect(bytes)?;
-    let has = |part| archive.index_for_name(part).is_some();
+    let package = Package::open(bytes, &|_| {})?;
+    let has = |part| package.has(part);
     if has("word/document.xml") || has("word/document2.xml") {
         Ok(Format::Docx)
     } else if has("xl/workbook.xml") {

@@ -41,7 +41,8 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
     })?;
     file.refuse_cut_row(&shape, &grid)?;
 
-    let mut extraction = super::unpaged(SourceKind::Csv, None, regions::split(grid));
+    let mut extraction =
+        super::unpaged(SourceKind::Csv, None, regions::split(grid, &Default::default()));
     if extraction.grids.len() == 1 {
         extraction.diagnostics.extend(file.overflow_warning(&shape).map(Diagnostic::remark));
     }

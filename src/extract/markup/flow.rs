@@ -4,13 +4,15 @@ use itertools::Itertools;
 
 use super::table::{Cell, Table};
 use crate::extract::ExtractError;
-use crate::model::grid::Grid;
+use crate::extract::runs::{self, Font, Runs};
+use crate::model::grid::{Grid, RowStyle};
+use crate::vocabulary::Term;
 
 /// A longer paragraph is prose, not a title.
 const MAX_CAPTION_CHARS: usize = 200;
 
-/// A longer raised run is not a footnote mark.
-const MAX_MARK_CHARS: usize = 8;
+/// A firm's name, a statement's name, its period, its unit and "unaudited".
+const MAX_TITLE_LINES: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
@@ -18,6 +20,8 @@ pub enum Role {
     Body,
     Heading,
     Caption,
+    /// An item of a list or a link, which makes no title with its neighbours.
+    Item,
 }
 
 #[derive(Debug, Default)]
@@ -27,17 +31,53 @@ pub struct Flow {
     open: Vec<Open>,
     /// How many tables have started.
     started: u32,
-    paragraph: String,
+    paragraph: Paragraph,
     context: Context,
+}
+
+#[derive(Debug, Default)]
+struct Paragraph {
+    runs: Runs,
+    /// That of its first words.
+    style: RowStyle,
+    /// The indent that does not come of white space.
+    margin: f32,
+    has_words: bool,
+    is_link: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Context {
     section: Option<String>,
-    /// The last paragraph, if it could be a table's title.
-    caption: Option<String>,
+    /// The last paragraphs, if they could be a table's title.
+    title: Vec<String>,
+    /// The next short paragraph adds a line to the title.
+    title_is_open: bool,
     /// No text has come since the last grid.
     after_grid: bool,
+}
+
+impl Context {
+    /// `ACME INC.`, `Balance sheet` and `(in millions)`, one under another, make one title.
+    fn pass(&mut self, paragraph: &str, role: Role) {
+        let line = paragraph.replace('\n', " ");
+        let is_numbered = role == Role::Caption || Term::Caption.opens(&line);
+        let is_title =
+            matches!(role, Role::Heading | Role::Caption) || is_title(&line, is_numbered);
+        let is_apart = matches!(role, Role::Heading | Role::Item)
+            || Term::Note.opens(&line)
+            || !line.contains(char::is_alphabetic) && self.title.is_empty();
+        if !is_title || is_apart || is_numbered || !self.title_is_open {
+            self.title.clear();
+        } else if self.title.len() == MAX_TITLE_LINES {
+            self.title.remove(0);
+        }
+        if role == Role::Heading {
+            self.section = Some(line.clone());
+        }
+        self.title.extend(is_title.then_some(line));
+        (self.title_is_open, self.after_grid) = (!is_apart, false);
+    }
 }
 
 #[derive(Debug)]
@@ -51,50 +91,76 @@ struct Open {
     position: usize,
     /// The paragraphs of the current cell.
     lines: Vec<String>,
+    /// That of the first of them.
+    style: RowStyle,
+    /// What the pictures in the current cell stand for.
+    pictures: Vec<String>,
 }
 
 impl Flow {
-    /// Adds running text, in which any white space counts as one space.
-    pub fn text(&mut self, text: &str) {
-        for c in text.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}')) {
-            if !c.is_whitespace() {
-                self.paragraph.push(c);
-            } else if !self.paragraph.is_empty() && !self.paragraph.ends_with([' ', '\n']) {
-                self.paragraph.push(' ');
-            }
+    /// Adds running text, in which any white space counts as one space, or as an indent.
+    pub fn text(&mut self, text: &str, font: Font) {
+        let paragraph = &mut self.paragraph;
+        if !paragraph.has_words && !font.void {
+            paragraph.style =
+                RowStyle { indent: paragraph.style.indent + runs::indent(text), bold: font.bold };
+            paragraph.has_words = !text.trim().is_empty();
         }
+        let seen = text.chars().filter(|c| !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}'));
+        paragraph
+            .runs
+            .push(&seen.map(|c| if c == '\n' { ' ' } else { c }).collect::<String>(), font);
     }
 
-    /// Adds raised text, so that a footnote mark cannot pass for one more digit of an amount.
-    pub fn superscript(&mut self, text: &str) {
-        let mark = text.trim();
-        let is_ordinal = ["st", "nd", "rd", "th"].contains(&mark);
-        if is_ordinal || mark.chars().count() > MAX_MARK_CHARS {
-            self.text(text);
-        } else {
-            self.text(&text.chars().map(raise).collect::<String>());
+    /// Adds a space that is no indent.
+    pub fn space(&mut self, font: Font) {
+        self.paragraph.runs.push(" ", font);
+    }
+
+    /// Says how far in the text that follows is set, in ems, and whether it is a link.
+    pub fn place(&mut self, margin: f32, linked: bool) {
+        if !self.paragraph.has_words {
+            self.paragraph.margin = margin;
+        }
+        self.paragraph.is_link = linked && (self.paragraph.is_link || !self.paragraph.has_words);
+    }
+
+    /// Adds a picture's description, which counts only in a cell that has no text.
+    pub fn picture(&mut self, description: &str) {
+        if let Some(open) = self.open.last_mut() {
+            open.pictures.push(description.split_whitespace().join(" "));
         }
     }
 
     pub fn line_break(&mut self) {
-        self.paragraph.truncate(self.paragraph.trim_end().len());
-        self.paragraph.push('\n');
+        self.paragraph.runs.push("\n", Font::default());
     }
 
     pub fn end_paragraph(&mut self, role: Role) {
-        let paragraph = std::mem::take(&mut self.paragraph);
-        let text = paragraph.trim();
+        let Paragraph { mut runs, style, margin, has_words, is_link } =
+            std::mem::take(&mut self.paragraph);
+        if !has_words {
+            return;
+        }
+        let text = runs.take();
+        let lines = text.lines().map(|line| line.split_whitespace().join(" "));
+        let text = lines.filter(|line| !line.is_empty()).join("\n");
         if text.is_empty() {
             return;
         }
-        let title = (role != Role::Body || is_title(text)).then(|| text.replace('\n', " "));
-        if role == Role::Heading {
-            self.context.section.clone_from(&title);
-        }
-        (self.context.caption, self.context.after_grid) = (title, false);
+        self.context.pass(&text, if is_link && role == Role::Body { Role::Item } else { role });
         if let Some(open) = self.open.last_mut() {
-            open.lines.push(text.to_owned());
+            if open.lines.is_empty() {
+                open.style = RowStyle { indent: margin + style.indent, ..style };
+            }
+            open.lines.push(text);
         }
+    }
+
+    /// Parts the title so far from whatever follows.
+    pub fn rule(&mut self) {
+        self.end_paragraph(Role::Body);
+        self.context.title_is_open = false;
     }
 
     pub fn start_table(&mut self) {
@@ -106,6 +172,8 @@ impl Flow {
             context: self.context.clone(),
             position: self.grids.len(),
             lines: Vec::new(),
+            style: RowStyle::default(),
+            pictures: Vec::new(),
         });
     }
 
@@ -118,16 +186,18 @@ impl Flow {
     pub fn end_caption(&mut self) {
         self.end_paragraph(Role::Body);
         if let Some(open) = self.open.last_mut().filter(|open| !open.lines.is_empty()) {
-            open.context.caption = Some(open.lines.drain(..).join(" ").replace('\n', " "));
+            open.context.title = open.lines.drain(..).map(|line| line.replace('\n', " ")).collect();
             open.context.after_grid = false;
         }
     }
 
     /// Takes the text since the last cell as the next one.
     pub fn end_cell(&mut self, cell: Cell) -> Result<(), ExtractError> {
-        self.end_paragraph(Role::Body);
+        self.rule();
         let Some(open) = self.open.last_mut() else { return Ok(()) };
-        open.table.push(cell, open.lines.drain(..).join("\n"))
+        let pictures = open.pictures.drain(..).join(" ");
+        let text = if open.lines.is_empty() { pictures } else { open.lines.drain(..).join("\n") };
+        open.table.push(cell, text, std::mem::take(&mut open.style))
     }
 
     /// Makes a grid of the table, unless it only lays out text or other tables.
@@ -143,8 +213,9 @@ impl Flow {
             }
             return Ok(());
         }
-        let Context { section, caption, after_grid: follows } = context;
-        self.context = Context { section: section.clone(), caption: None, after_grid: true };
+        let Context { section, title, after_grid: follows, .. } = context;
+        self.context = Context { section: section.clone(), after_grid: true, ..Context::default() };
+        let caption = (!title.is_empty()).then(|| title.join(" "));
         let mut grid = Grid { section, caption, follows, ..table.into_grid()? };
         grid.places.table = Some(number);
         self.grids.insert(position, grid);
@@ -156,13 +227,12 @@ impl Flow {
     }
 }
 
-fn is_title(text: &str) -> bool {
-    let is_numbered = text.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("table "));
-    text.chars().count() <= MAX_CAPTION_CHARS && (is_numbered || !text.ends_with(['.', ';', ',']))
-}
-
-fn raise(c: char) -> char {
-    const PLAIN: &str = "0123456789+-()abcdefghijklmnoprstuvwxyz";
-    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ";
-    PLAIN.find(c).and_then(|index| RAISED.chars().nth(index)).unwrap_or(c)
+/// Whether a paragraph is short, and no sentence. The point of `ACME INC.` ends none.
+fn is_title(text: &str, is_numbered: bool) -> bool {
+    let last = text.rsplit(' ').next().unwrap_or(text);
+    let is_short_form = last.starts_with(char::is_uppercase)
+        && last.len() <= "Corp.".len()
+        && !text.split(' ').any(|word| word.starts_with(char::is_lowercase));
+    let is_sentence = text.ends_with([';', ',']) || text.ends_with('.') && !is_short_form;
+    text.chars().count() <= MAX_CAPTION_CHARS && (is_numbered || !is_sentence)
 }

@@ -1,8 +1,10 @@
 //! Places the cells of a marked-up table, row by row, around those merged from above.
 
+use itertools::Itertools;
+
 use crate::extract::sparse::Sparse;
 use crate::extract::{ExtractError, limits};
-use crate::model::grid::{Grid, Span};
+use crate::model::grid::{Grid, RowStyle, Span};
 
 /// Browsers allow no wider a cell.
 const MAX_COLSPAN: usize = 1000;
@@ -37,6 +39,8 @@ struct Row {
     filled: usize,
     /// Filled cells that are not marked as headers.
     plain: usize,
+    /// The column and the style of its first filled cell.
+    first: Option<(usize, RowStyle)>,
 }
 
 impl Table {
@@ -58,7 +62,7 @@ impl Table {
         }
     }
 
-    pub fn push(&mut self, cell: Cell, text: String) -> Result<(), ExtractError> {
+    pub fn push(&mut self, cell: Cell, text: String, style: RowStyle) -> Result<(), ExtractError> {
         let Some(row) = self.rows.len().checked_sub(1) else { return Ok(()) };
         while self.above().is_some_and(|(span, _)| span.rows > row - span.row) {
             self.col += 1;
@@ -69,8 +73,12 @@ impl Table {
         if let Some((span, _)) = above.filter(|_| cell.continues && text.is_empty()) {
             span.rows += 1;
         } else {
-            self.rows[row].filled += usize::from(!text.is_empty());
-            self.rows[row].plain += usize::from(!text.is_empty() && !cell.header);
+            if !text.is_empty() {
+                let row = &mut self.rows[row];
+                row.filled += 1;
+                row.plain += usize::from(!cell.header);
+                row.first.get_or_insert((col, style));
+            }
             self.lowest.resize(self.lowest.len().max(col + cols), None);
             self.lowest[col..col + cols].fill(Some(self.cells.len()));
             self.cells.push((Span { row, col, rows: cell.rows.max(1), cols }, text));
@@ -95,6 +103,18 @@ impl Table {
         self.rows[..count].iter().any(|row| row.filled > 0).then_some(count)
     }
 
+    /// The padding that all of a column's cells have is no indent.
+    fn row_styles(&self) -> Vec<RowStyle> {
+        let firsts = self.rows.iter().filter_map(|row| row.first);
+        let indents = firsts.map(|(col, style)| (col, style.indent)).into_grouping_map();
+        let least = indents.reduce(|least, _, indent| least.min(indent));
+        let relative = |(col, style): (usize, RowStyle)| RowStyle {
+            indent: style.indent - least[&col],
+            ..style
+        };
+        self.rows.iter().map(|row| row.first.map(relative).unwrap_or_default()).collect()
+    }
+
     pub fn into_texts(self) -> impl Iterator<Item = String> {
         self.cells.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty())
     }
@@ -103,7 +123,7 @@ impl Table {
         self.end_group();
         let mut cells = Sparse::default();
         for (span, text) in &self.cells {
-            cells.put(span.row, span.col, text)?;
+            cells.put(span.row, span.col, text, false)?;
             cells.merge(*span);
         }
         // A row with no cells of its own still counts among the header rows.
@@ -111,8 +131,12 @@ impl Table {
         self.cells.iter().for_each(|(span, _)| used[span.row] = true);
         let left = self.cells.iter().map(|(span, _)| span.col).min().unwrap_or(0);
         for row in (0..used.len()).filter(|&row| !used[row]) {
-            cells.put(row, left, "")?;
+            cells.put(row, left, "", false)?;
         }
-        Ok(Grid { header_rows: self.header_rows(), ..cells.into_grid()? })
+        Ok(Grid {
+            header_rows: self.header_rows(),
+            row_styles: self.row_styles(),
+            ..cells.into_grid()?
+        })
     }
 }

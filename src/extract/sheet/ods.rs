@@ -1,45 +1,269 @@
-//! The merged cells of an OpenDocument spreadsheet, which calamine does not give.
+//! Reads an OpenDocument spreadsheet. Calamine gives only its bare values, in which 7.5% is 0.075.
 
-use quick_xml::events::Event;
+use std::collections::HashMap;
 
-use crate::extract::ExtractError;
-use crate::extract::package::{self, Source, count_attribute};
+use calamine::DataRef;
+
+use super::cells::{Band, CellStyle, Cells};
+use super::notation::Notation;
+use super::{Sheet, Visit};
+use crate::extract::package::Package;
+use crate::extract::runs::{Font, Runs};
+use crate::extract::symbols::Symbols;
+use crate::extract::xml::{Element, Node};
+use crate::extract::{ExtractError, Report, limits, units};
 use crate::model::grid::Span;
 
-/// The merged cells of each sheet, in order.
-pub fn spans(source: Source) -> Result<Vec<Vec<Span>>, ExtractError> {
-    let sheets = package::parse_part(source, "content.xml", |mut xml| {
-        let mut sheets: Vec<Vec<Span>> = Vec::new();
-        let (mut row, mut next_row, mut col) = (0, 0, 0);
-        let mut buffer = Vec::new();
-        loop {
-            buffer.clear();
-            let element = match xml.read_event_into(&mut buffer).map_err(super::corrupt)? {
-                Event::Start(element) => element,
-                Event::Eof => return Ok(sheets),
-                _ => continue,
-            };
-            let count = |name| count_attribute(&element, name).unwrap_or(1);
-            match element.local_name().as_ref() {
-                "table" => {
-                    sheets.push(Vec::new());
-                    next_row = 0;
-                }
-                "table-row" => {
-                    (row, col) = (next_row, 0);
-                    next_row += count("number-rows-repeated");
-                }
-                "table-cell" | "covered-table-cell" => {
-                    let (rows, cols) =
-                        (count("number-rows-spanned"), count("number-columns-spanned"));
-                    if let Some(spans) = sheets.last_mut().filter(|_| rows > 1 || cols > 1) {
-                        spans.push(Span { row, col, rows, cols });
-                    }
-                    col += count("number-columns-repeated");
-                }
-                _ => {}
+/// Comments, drawings, and the copies that tracked changes and links keep.
+const SKIPPED: [&str; 7] =
+    ["annotation", "shapes", "frame", "custom-shape", "g", "tracked-changes", "dde-links"];
+
+/// A run of spaces is only an indent, and none is deeper than this.
+const MAX_SPACES: usize = 100;
+
+pub fn read(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractError> {
+    let mut package = Package::open(bytes, report)?;
+    let mut locked = false;
+    package.elements("META-INF/manifest.xml", |name, _| locked |= name == "encryption-data")?;
+    if locked {
+        return Err(ExtractError::Encrypted);
+    }
+    let (mut styles, mut table) = (Styles::default(), None);
+    package.elements("styles.xml", |name, element| styles.read(name, element))?;
+    let mut in_body = false;
+    package.walk("content.xml", &SKIPPED, |node| {
+        match (node, &mut table) {
+            (Node::Start("body", _), _) => in_body = true,
+            (Node::Start("text" | "presentation" | "drawing", _), None) if in_body => {
+                return Err(ExtractError::Unsupported {
+                    found: "an OpenDocument file other than a spreadsheet",
+                    remedy: "save it as DOCX or PDF",
+                });
             }
+            (Node::Start("table", element), None) => table = Some(Table::new(element, &styles)),
+            (Node::Start(name, element), None) => styles.read(name, element),
+            (Node::End("table"), _) => {
+                if let Some(Table { name, hidden, cells, .. }) = table.take() {
+                    visit(
+                        &name,
+                        if hidden { Sheet::Hidden } else { Sheet::Shown(Box::new(cells)) },
+                    )?;
+                }
+            }
+            (node, Some(table)) => table.visit(node, &styles)?,
+            (_, None) => {}
         }
-    })?;
-    Ok(sheets.unwrap_or_default())
+        Ok(())
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+struct Style {
+    font: Font,
+    indent: f32,
+    hides_sheet: bool,
+}
+
+#[derive(Default)]
+struct Styles {
+    named: HashMap<String, Style>,
+    /// The name of the one being read.
+    current: Option<String>,
+}
+
+impl Styles {
+    fn get(&self, element: Element, attribute: &str) -> Option<Style> {
+        self.named.get(&*element.get(attribute)?).copied()
+    }
+
+    fn read(&mut self, name: &str, element: Element) {
+        if name.ends_with("style") || name == "page-layout" {
+            let parent = self.get(element, "parent-style-name").unwrap_or_default();
+            self.current = element.get("name").filter(|_| name == "style").map(String::from);
+            self.named.extend(self.current.clone().map(|name| (name, parent)));
+        }
+        let Some(style) = self.current.as_ref().and_then(|name| self.named.get_mut(name)) else {
+            return;
+        };
+        let Style { font, indent, hides_sheet } = style;
+        match name {
+            "text-properties" => {
+                let struck = element.get("text-line-through-style").map(|line| line != "none");
+                let raised = element
+                    .get("text-position")
+                    .map(|at| !at.starts_with(['0', '-']) && !at.starts_with("sub"));
+                *font = Font {
+                    bold: element
+                        .get("font-weight")
+                        .map_or(font.bold, |weight| units::is_bold(&weight)),
+                    raised: raised.unwrap_or(font.raised),
+                    void: struck.unwrap_or(font.void),
+                    symbols: element
+                        .get("font-name")
+                        .map_or(font.symbols, |name| Symbols::of(&name)),
+                };
+            }
+            "paragraph-properties" => {
+                *indent = element
+                    .get("margin-left")
+                    .and_then(|left| units::ems(&left))
+                    .unwrap_or(*indent);
+            }
+            "table-properties" => *hides_sheet = element.flag("display") == Some(false),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    name: String,
+    hidden: bool,
+    cells: Cells,
+    /// Where each run of columns ends, and the style of its cells.
+    columns: Vec<(usize, Style)>,
+    /// How many groups of rows or columns are open.
+    level: usize,
+    /// The current row and its repeats.
+    rows: std::ops::Range<usize>,
+    col: usize,
+    cell: Cell,
+}
+
+#[derive(Default)]
+struct Cell {
+    repeats: usize,
+    style: Style,
+    /// None if its text is its value.
+    value: Option<DataRef<'static>>,
+    notation: Option<Notation>,
+    formula: bool,
+    text: Runs,
+    paragraphs: usize,
+    /// Of the open paragraph and spans.
+    fonts: Vec<Font>,
+}
+
+impl Table {
+    fn new(element: Element, styles: &Styles) -> Self {
+        Self {
+            name: element.get("name").unwrap_or_default().into_owned(),
+            hidden: styles.get(element, "style-name").is_some_and(|style| style.hides_sheet),
+            ..Self::default()
+        }
+    }
+
+    fn visit(&mut self, node: Node, styles: &Styles) -> Result<(), ExtractError> {
+        match node {
+            Node::Start("table-row-group" | "table-column-group", _) => self.level += 1,
+            Node::End("table-row-group" | "table-column-group") => {
+                self.level = self.level.saturating_sub(1);
+            }
+            Node::Start("table-column", element) => {
+                let first = self.columns.last().map_or(0, |column| column.0);
+                let end = first + element.count("number-columns-repeated").unwrap_or(1);
+                let style = styles.get(element, "default-cell-style-name").unwrap_or_default();
+                self.columns.push((end, style));
+                self.cells.markup.cols.extend(Band::of(first..end, is_hidden(element), self.level));
+            }
+            Node::Start("table-row", element) => {
+                let end = self.rows.end + element.count("number-rows-repeated").unwrap_or(1);
+                (self.rows, self.col) = (self.rows.end..end, 0);
+                let markup = &mut self.cells.markup;
+                markup.filtered |= element.has("visibility", "filter");
+                markup.rows.extend(Band::of(self.rows.clone(), is_hidden(element), self.level));
+            }
+            Node::Start("table-cell" | "covered-table-cell", element) => {
+                self.start_cell(element, styles)
+            }
+            Node::End("table-cell") => self.end_cell()?,
+            Node::End("covered-table-cell") => self.col += self.cell.repeats,
+            _ => self.cell.visit(node, styles),
+        }
+        Ok(())
+    }
+
+    fn start_cell(&mut self, element: Element, styles: &Styles) {
+        let count = |name| element.count(name).unwrap_or(1);
+        let (rows, cols) = (count("number-rows-spanned"), count("number-columns-spanned"));
+        if rows > 1 || cols > 1 {
+            self.cells.markup.spans.push(Span { row: self.rows.start, col: self.col, rows, cols });
+        }
+        let column = self.columns.get(self.columns.partition_point(|run| run.0 <= self.col));
+        let style = styles.get(element, "style-name").or(column.map(|column| column.1));
+        self.cell = Cell {
+            repeats: count("number-columns-repeated"),
+            style: style.unwrap_or_default(),
+            value: value(element),
+            notation: element.has("value-type", "percentage").then_some(Notation::Percent),
+            formula: element.get("formula").is_some() && element.get("value-type").is_none(),
+            ..Cell::default()
+        };
+    }
+
+    fn end_cell(&mut self) -> Result<(), ExtractError> {
+        let Cell { repeats, style, value, notation, formula, mut text, paragraphs, .. } =
+            std::mem::take(&mut self.cell);
+        let (cols, text) = (self.col..self.col + repeats, text.take());
+        self.col = cols.end;
+        if value.is_none() && paragraphs == 0 {
+            self.cells.markup.uncalculated.extend(formula.then_some((self.rows.start, cols.start)));
+            return Ok(());
+        }
+        let is_number = matches!(value, Some(DataRef::Float(_)));
+        let notation = notation.or_else(|| is_number.then(|| Notation::showing(&text)));
+        let style = CellStyle {
+            notation: notation.unwrap_or_default(),
+            font: style.font,
+            indent: style.indent,
+        };
+        if value.is_none() && text.trim().is_empty() {
+            return Ok(());
+        }
+        let value = value.unwrap_or(DataRef::String(text));
+        limits::check(self.rows.len().saturating_mul(repeats), limits::MAX_CELLS, "cells")?;
+        let mut positions = itertools::iproduct!(self.rows.clone(), cols);
+        positions.try_for_each(|at| self.cells.put(at, &value, &style))
+    }
+}
+
+impl Cell {
+    fn visit(&mut self, node: Node, styles: &Styles) {
+        let font = self.fonts.last().copied();
+        match (node, font) {
+            (Node::Start("p", _), _) => {
+                self.text.push(if self.paragraphs > 0 { "\n" } else { "" }, Font::default());
+                self.paragraphs += 1;
+                self.fonts.push(Font::default());
+            }
+            (Node::Start("span", element), Some(font)) => {
+                self.fonts.push(styles.get(element, "style-name").map_or(font, |style| style.font));
+            }
+            (Node::End("p" | "span"), _) => drop(self.fonts.pop()),
+            (Node::Start("s", element), Some(font)) => {
+                self.text.push(&" ".repeat(element.count("c").unwrap_or(1).min(MAX_SPACES)), font);
+            }
+            (Node::Start("tab", _), Some(font)) => self.text.push("\t", font),
+            (Node::Start("line-break", _), Some(font)) => self.text.push("\n", font),
+            (Node::Text(text), Some(font)) => self.text.push(text, font),
+            _ => {}
+        }
+    }
+}
+
+fn value(cell: Element) -> Option<DataRef<'static>> {
+    let text = |name| cell.get(name).map(String::from);
+    match &*cell.get("value-type")? {
+        "date" => text("date-value").map(DataRef::DateTimeIso),
+        "time" => text("time-value").map(DataRef::DurationIso),
+        "boolean" => {
+            cell.get("boolean-value").map(|it| DataRef::Bool(it.eq_ignore_ascii_case("true")))
+        }
+        "float" | "percentage" | "currency" => cell.get("value")?.parse().ok().map(DataRef::Float),
+        _ => text("string-value").filter(|text| !text.is_empty()).map(DataRef::String),
+    }
+}
+
+fn is_hidden(line: Element) -> bool {
+    line.get("visibility").is_some_and(|visibility| visibility != "visible")
 }

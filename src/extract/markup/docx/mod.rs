@@ -1,0 +1,266 @@
+//! Reads the tables of a Word document, with its tracked changes accepted.
+
+mod numbering;
+mod styles;
+
+use self::numbering::Numbering;
+use self::styles::{Properties, Styles};
+use super::flow::{Flow, Role};
+use super::table::Cell;
+use crate::extract::package::Package;
+use crate::extract::runs::Font;
+use crate::extract::symbols::Symbols;
+use crate::extract::xml::{Element, Node};
+use crate::extract::{ExtractError, Report, unpaged};
+use crate::model::grid::{Extraction, SourceKind};
+
+/// Elements whose content is not part of the running text: text boxes, the copies kept for older
+/// programs, and whatever a tracked change has removed.
+const SKIPPED: [&str; 8] = [
+    "txbxContent",
+    "Fallback",
+    "del",
+    "moveFrom",
+    "pPrChange",
+    "rPrChange",
+    "trPrChange",
+    "tcPrChange",
+];
+
+pub fn read(bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
+    let mut package = Package::open(bytes, report)?;
+    let mut body = Body::default();
+    package.elements("word/styles.xml", |name, element| body.styles.read(name, element))?;
+    package.elements("word/numbering.xml", |name, element| body.numbering.read(name, element))?;
+    for part in ["word/document.xml", "word/document2.xml"] {
+        package.walk(part, &SKIPPED, |node| body.visit(node))?;
+    }
+    Ok(unpaged(SourceKind::Docx, title(&mut package)?, body.flow.into_grids()))
+}
+
+fn title(package: &mut Package) -> Result<Option<String>, ExtractError> {
+    let (mut title, mut inside) = (String::new(), false);
+    package.walk("docProps/core.xml", &[], |node| {
+        match node {
+            Node::Start(name, _) => inside = name == "title",
+            Node::Text(text) if inside => title.push_str(text),
+            Node::Text(_) | Node::End(_) => inside = false,
+        }
+        Ok(())
+    })?;
+    Ok(Some(title.trim().to_owned()).filter(|title| !title.is_empty()))
+}
+
+#[derive(Default)]
+struct Body {
+    styles: Styles,
+    numbering: Numbering,
+    flow: Flow,
+    paragraph: Properties,
+    run: Properties,
+    inside: Inside,
+    field: Field,
+    /// The current row of each open table, outermost first.
+    rows: Vec<Row>,
+}
+
+/// The element whose content is being read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Inside {
+    #[default]
+    Other,
+    ParagraphProperties,
+    /// Those of the pilcrow, which do not reach the paragraph's text.
+    MarkProperties,
+    RunProperties,
+    Text,
+}
+
+/// A form's check box or drop-down list, which keeps its state out of the text.
+#[derive(Default)]
+struct Field {
+    choices: Vec<String>,
+    chosen: usize,
+}
+
+#[derive(Default)]
+struct Row {
+    header: bool,
+    cell: Cell,
+}
+
+impl Body {
+    fn visit(&mut self, node: Node) -> Result<(), ExtractError> {
+        use Inside::{MarkProperties, Other, ParagraphProperties, RunProperties, Text};
+        match (node, self.inside) {
+            (Node::Start("pPr", _), Other) | (Node::End("rPr"), MarkProperties) => {
+                self.inside = ParagraphProperties;
+            }
+            (Node::Start("rPr", _), ParagraphProperties) => self.inside = MarkProperties,
+            (Node::Start("rPr", _), Other) => self.inside = RunProperties,
+            (Node::Start("t", _), Other) => self.inside = Text,
+            (Node::End("rPr" | "t"), _) => self.inside = Other,
+            (Node::End("pPr"), _) => {
+                self.inside = Other;
+                self.start_paragraph();
+            }
+            (Node::Start(name, element), ParagraphProperties) => {
+                self.styles.apply(&mut self.paragraph, name, element);
+            }
+            (Node::Start(name, element), RunProperties) => {
+                self.styles.apply(&mut self.run, name, element);
+            }
+            (Node::Start(name, element), Other) => {
+                self.start_text(name, element);
+                self.start_table_part(name, element);
+            }
+            (Node::Text(text), Text) => self.flow.text(text, self.font()),
+            (Node::End(name), _) => self.end(name)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn font(&self) -> Font {
+        self.run.or(self.paragraph).font()
+    }
+
+    /// Writes the paragraph's number, if Word gives it one.
+    fn start_paragraph(&mut self) {
+        let continues = self.rows.last().is_some_and(|row| row.cell.continues);
+        let list = self.paragraph.list.filter(|_| !continues);
+        let item =
+            list.and_then(|list| self.numbering.next(list, self.paragraph.level.unwrap_or(0)));
+        let (label, indents) = item.unwrap_or_default();
+        self.flow.place(self.paragraph.or(indents).indent(), false);
+        self.paragraph.role = self.paragraph.role.or(list.filter(|&id| id > 0).map(|_| Role::Item));
+        if !label.is_empty() {
+            self.flow.text(&format!("{label} "), self.paragraph.font());
+        }
+    }
+
+    fn start_text(&mut self, name: &str, element: Element) {
+        match name {
+            "r" => self.run = Properties::default(),
+            "br" | "cr" => self.flow.line_break(),
+            "tab" => self.flow.text("\t", self.font()),
+            "noBreakHyphen" => self.flow.text("-", self.font()),
+            "sym" => {
+                let symbols = element.get("font").and_then(|font| Symbols::of(&font));
+                let code = element.get("char").and_then(|code| u32::from_str_radix(&code, 16).ok());
+                let sign = code.and_then(char::from_u32).map(String::from).unwrap_or_default();
+                self.flow.text(&sign, Font { symbols, ..self.font() });
+            }
+            "ffData" => self.field = Field::default(),
+            "checkBox" => self.field.choices = vec!["☐".to_owned(), "☒".to_owned()],
+            "listEntry" => self.field.choices.extend(element.get("val").map(String::from)),
+            "default" | "checked" | "result" => {
+                self.field.chosen = element.count("val").unwrap_or(element.is_on().into());
+            }
+            "tbl" => self.flow.start_table(),
+            _ => {}
+        }
+    }
+
+    fn start_table_part(&mut self, name: &str, element: Element) {
+        let Some(table) = self.flow.table() else { return };
+        if name == "tr" {
+            table.start_row();
+            self.rows.push(Row::default());
+        }
+        let Some(row) = self.rows.last_mut() else { return };
+        match name {
+            "tblHeader" => row.header = element.is_on(),
+            "gridBefore" => table.skip(element.count("val").unwrap_or(0)),
+            "tc" => row.cell = Cell::default(),
+            "gridSpan" => row.cell.cols = element.count("val").unwrap_or(1),
+            "vMerge" => row.cell.continues = !element.has("val", "restart"),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, name: &str) -> Result<(), ExtractError> {
+        match name {
+            "ffData" => {
+                let choice = self.field.choices.get(self.field.chosen);
+                self.flow.text(choice.map_or("", String::as_str), self.font());
+            }
+            "p" => self
+                .flow
+                .end_paragraph(std::mem::take(&mut self.paragraph).role.unwrap_or_default()),
+            "tc" => {
+                if let Some(row) = self.rows.last() {
+                    self.flow.end_cell(Cell { header: row.header, ..row.cell })?;
+                }
+            }
+            "tr" => drop(self.rows.pop()),
+            "tbl" => self.flow.end_table()?,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::fixtures::{read, rows, zip};
+    use crate::model::grid::{Extraction, Span};
+
+    fn document(body: &str) -> Extraction {
+        let styles = r#"<w:styles><w:style w:styleId="Titre1"><w:name w:val="heading 1"/></w:style></w:styles>"#;
+        let file = zip(&[
+            ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
+            ("word/styles.xml", styles),
+            ("docProps/core.xml", "<cp:core><dc:title>Pay &amp; leave</dc:title></cp:core>"),
+        ]);
+        read("a", file).unwrap()
+    }
+
+    fn paragraph(properties: &str, text: &str) -> String {
+        format!("<w:p><w:pPr>{properties}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>")
+    }
+
+    fn cell(properties: &str, text: &str) -> String {
+        format!("<w:tc><w:tcPr>{properties}</w:tcPr>{}</w:tc>", paragraph("", text))
+    }
+
+    #[test]
+    fn a_table_has_its_merges_headers_and_context() {
+        let body = [
+            &paragraph(r#"<w:pStyle w:val="Titre1"/>"#, "Salaries"),
+            &paragraph("", "Table 2. Rates."),
+            "<w:tbl><w:tr><w:trPr><w:tblHeader/></w:trPr>",
+            &cell("", "Grade"),
+            &cell(r#"<w:gridSpan w:val="2"/>"#, "Pay"),
+            "</w:tr><w:tr>",
+            &(cell(r#"<w:vMerge w:val="restart"/>"#, "A") + &cell("", "1") + &cell("", "2")),
+            "</w:tr><w:tr>",
+            &(cell("<w:vMerge/>", "") + &cell("", "3") + &cell("", "4")),
+            r#"</w:tr><w:tr><w:trPr><w:gridBefore w:val="2"/></w:trPr>"#,
+            &cell("", "5"),
+            "</w:tr></w:tbl>",
+        ];
+        let found = document(&body.concat());
+        let grid = &found.grids[0];
+        assert_eq!(rows(grid), ["Grade|Pay|", "A|1|2", "|3|4", "||5"]);
+        let span = |row, col, rows, cols| Span { row, col, rows, cols };
+        assert_eq!(grid.spans, [span(0, 1, 1, 2), span(1, 0, 2, 1)]);
+        assert_eq!(grid.header_rows, Some(1));
+        assert_eq!(grid.caption.as_deref(), Some("Table 2. Rates."));
+        assert_eq!(grid.section.as_deref(), Some("Salaries"));
+        assert_eq!(found.title.as_deref(), Some("Pay & leave"));
+    }
+
+    #[test]
+    fn a_cell_reads_as_word_shows_it_with_changes_accepted() {
+        let amount = r#"<w:tc><w:p>
+            <w:del><w:r><w:delText>900</w:delText></w:r></w:del>
+            <w:ins><w:r><w:t>1,2</w:t></w:r></w:ins><w:r><w:t>00</w:t></w:r>
+            <w:r><w:rPr><w:vanish/></w:rPr><w:t>9</w:t></w:r>
+            <w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>1</w:t></w:r>
+            </w:p><w:p><w:r><w:t>a year</w:t></w:r></w:p></w:tc>"#;
+        let found =
+            document(&format!("<w:tbl><w:tr>{}{amount}</w:tr></w:tbl>", cell("", "R&amp;D")));
+        assert_eq!(rows(&found.grids[0]), ["R&D|1,200¹\na year"]);
+    }
+}

@@ -1,0 +1,154 @@
+//! Lists what a browser shows of a page, with the style of each piece worked out.
+
+use scraper::{ElementRef, Html};
+
+use super::NODES_PER_REPORT;
+use super::css::{Display, Sheet};
+use super::element::{self, Part, Setting};
+use crate::extract::runs::Font;
+use crate::extract::{Progress, Report};
+
+/// A selector may look at each of an element's ancestors, so rules stop where browsers stop nesting.
+const MAX_STYLED_DEPTH: usize = 512;
+
+/// An element or a piece of text. Those inside it follow it in the list.
+#[derive(Debug)]
+pub struct Node<'a> {
+    pub part: Part<'a>,
+    /// Empty for text.
+    pub tag: &'a str,
+    /// The index after its last descendant.
+    pub end: usize,
+    pub font: Font,
+    pub indent: f32,
+    pub linked: bool,
+    /// A style sheet makes it a table's row.
+    pub styled_as_row: bool,
+    pub opens_table: bool,
+    pub closes_table: bool,
+}
+
+#[derive(Default)]
+pub struct Page<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// Those with text in them.
+    pub hidden_rows: usize,
+    /// Where the last table and the last words are in `nodes`.
+    last_table: Option<usize>,
+    last_words: Option<usize>,
+}
+
+enum Step<'a> {
+    Text(&'a str),
+    Enter(ElementRef<'a>),
+    Leave,
+}
+
+struct Open {
+    index: usize,
+    setting: Setting,
+    hidden: bool,
+    /// The page's `last_table` before it.
+    last_table: Option<usize>,
+}
+
+impl<'a> Page<'a> {
+    pub fn of(html: &'a Html, report: Report) -> Self {
+        let (sheet, no_rules) = (Sheet::of(html), Sheet::default());
+        let (mut page, mut open) = (Self::default(), Vec::<Open>::new());
+        // Unclosed tags nest thousands deep, too deep for recursion.
+        let mut steps = vec![Step::Enter(html.root_element())];
+        for count in 1.. {
+            let around = open.last().map(|open| open.setting).unwrap_or_default();
+            match steps.pop() {
+                Some(Step::Text(text)) => page.push(Part::Text(text.into()), "", around),
+                Some(Step::Enter(element)) => {
+                    let sheet = if open.len() < MAX_STYLED_DEPTH { &sheet } else { &no_rules };
+                    open.extend(page.enter(element, sheet, around, &mut steps));
+                }
+                Some(Step::Leave) => open.pop().into_iter().for_each(|open| page.leave(&open)),
+                None => break,
+            }
+            if count % NODES_PER_REPORT == 0 {
+                report(Progress::BUSY);
+            }
+        }
+        page
+    }
+
+    fn push(&mut self, part: Part<'a>, tag: &'a str, setting: Setting) {
+        let (index, is_table) = (self.nodes.len(), matches!(part, Part::Table));
+        match &part {
+            Part::Table => self.last_table = Some(index),
+            Part::Text(text) if !text.trim().is_empty() => self.last_words = Some(index),
+            _ => {}
+        }
+        self.nodes.push(Node {
+            part,
+            tag,
+            end: index + 1,
+            font: setting.font(),
+            indent: setting.indent(),
+            linked: setting.linked,
+            styled_as_row: false,
+            opens_table: is_table,
+            closes_table: is_table,
+        });
+    }
+
+    fn enter(
+        &mut self,
+        element: ElementRef<'a>,
+        sheet: &Sheet,
+        around: Setting,
+        steps: &mut Vec<Step<'a>>,
+    ) -> Option<Open> {
+        let style = sheet.style(element);
+        let part = element::part(element, &style, around)?;
+        steps.push(Step::Leave);
+        if !matches!(part, Part::Text(_) | Part::Picture(_)) {
+            steps.extend(children_last_first(element));
+        }
+        let open = Open {
+            index: self.nodes.len(),
+            setting: around.within(element, &style, &part),
+            hidden: element::is_hidden(element, &style),
+            last_table: self.last_table,
+        };
+        self.push(part, element.value().name(), open.setting);
+        self.nodes[open.index].styled_as_row = style.display == Some(Display::TableRow);
+        Some(open)
+    }
+
+    /// Takes out a hidden element, unless it is a table or holds one: that is usually a tab that a
+    /// click reveals.
+    fn leave(&mut self, open: &Open) {
+        self.nodes[open.index].end = self.nodes.len();
+        let Node { part, tag, .. } = &self.nodes[open.index];
+        let is_inner = matches!(part, Part::RowGroup | Part::Row | Part::Cell(_));
+        let is_tab = !is_inner && self.last_table != open.last_table;
+        // Some pages stay hidden whole until their script has run.
+        if !open.hidden || is_tab || matches!(*tag, "html" | "body") {
+            return;
+        }
+        if matches!(part, Part::RowGroup | Part::Row) && self.last_words > Some(open.index) {
+            let rows =
+                self.nodes[open.index..].iter().filter(|node| matches!(node.part, Part::Row));
+            self.hidden_rows += rows.count();
+        }
+        self.nodes.truncate(open.index);
+        self.last_table = open.last_table;
+        self.last_words = self.last_words.min(open.index.checked_sub(1));
+    }
+}
+
+/// A table's foot is shown last, wherever it is written.
+fn children_last_first(element: ElementRef<'_>) -> impl Iterator<Item = Step<'_>> {
+    let children = element.children().rev().filter_map(|child| match child.value() {
+        scraper::Node::Text(text) => Some(Step::Text(text)),
+        _ => ElementRef::wrap(child).map(Step::Enter),
+    });
+    let is_foot = |step: &Step| matches!(step, Step::Enter(e) if e.value().name() == "tfoot");
+    let (feet, others): (Vec<_>, Vec<_>) = children.partition(is_foot);
+    feet.into_iter().chain(others)
+}
