@@ -21,7 +21,12 @@ mod troubles;
 mod units;
 mod xml;
 
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+
 pub use self::ocr::has_tesseract;
+use self::package::Source;
 pub use self::pdf::picture;
 use self::sniff::{Format, Promise};
 use crate::model::grid::{Extraction, Grid, SourceKind};
@@ -92,7 +97,25 @@ pub fn read(
         Format::Docx => markup::docx::read(&bytes, report),
         Format::Workbook(format) => sheet::read(format, &bytes, report),
         Format::Text => read_text(Promise::of(name), &bytes, report),
+        Format::Gzip => {
+            let text = gunzip(&bytes, report)?;
+            if sniff::format(&text) != Ok(Format::Text) {
+                return Err(sniff::PACKED_DOCUMENT);
+            }
+            read_text(Promise::of(name.trim_end_matches(".gz")), &text, report)
+        }
     }
+}
+
+fn gunzip(bytes: &[u8], report: Report) -> Result<Vec<u8>, ExtractError> {
+    let mut unpacked = Vec::new();
+    let mut packed =
+        MultiGzDecoder::new(Source::new(bytes, report)).take(limits::MAX_FILE_BYTES + 1);
+    packed
+        .read_to_end(&mut unpacked)
+        .map_err(|cause| ExtractError::corrupt("gzip archive", cause))?;
+    limits::check(unpacked.len(), limits::MAX_FILE_BYTES, "bytes when unpacked")?;
+    Ok(unpacked)
 }
 
 fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
@@ -120,6 +143,11 @@ fn unpaged(kind: SourceKind, title: Option<String>, grids: Vec<Grid>) -> Extract
 
 #[cfg(test)]
 mod tests {
+    use std::io::Read;
+
+    use flate2::Compression;
+    use flate2::read::GzEncoder;
+
     use super::fixtures::{read, rows, zip};
 
     fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
@@ -167,6 +195,19 @@ mod tests {
     }
 
     #[test]
+    fn gzipped_text_is_read_but_not_when_cut_short_or_a_document() {
+        let gzip = |bytes: &[u8]| {
+            let mut packed = Vec::new();
+            GzEncoder::new(bytes, Compression::fast()).read_to_end(&mut packed).unwrap();
+            packed
+        };
+        let packed = gzip(b"a,b\n1,2\n");
+        assert_eq!(rows(&read("a.csv.gz", &packed).unwrap().grids[0]), ["a|b", "1|2"]);
+        assert!(refusal("a.csv.gz", &packed[..packed.len() - 9]).contains("gzip"));
+        assert!(refusal("a.pdf.gz", gzip(b"%PDF-1.4")).contains("unpack it"));
+    }
+
+    #[test]
     fn damaged_text_never_panics() {
         let pieces = [
             "\"",
@@ -178,6 +219,12 @@ mod tests {
             "1",
             " ",
             "sep=",
+            "'",
+            "\\",
+            "  ",
+            "~",
+            "<div>",
+            "</div>",
             "<table>",
             "<tr>",
             "<td rowspan=3>",

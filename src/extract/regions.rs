@@ -45,7 +45,7 @@ pub fn split(sheet: Grid, headers: &Headers) -> Vec<Grid> {
 }
 
 /// What a cell holds, as far as telling headers from data needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
     /// Nothing, or a mark for a missing value.
     Blank,
@@ -151,10 +151,11 @@ impl<'a> Region<'a> {
             let between = &lines[full[next - 1] + 1..=full[next]];
             let gap =
                 between.iter().map(|line| line.gap - spacing.min(line.gap)).max().unwrap_or(0);
-            let apart = gap >= WIDE_GAP || between.len() > 1;
+            let titled = between.len() > 1;
+            let apart = titled || gap >= WIDE_GAP;
             let (above, below) = (&rows[first..next], &rows[next..]);
             let defined = self.is_defined(below[0]) && self.is_defined(above[0]);
-            if defined || gap > 0 && self.starts_table(above, below, apart) {
+            if defined || gap > 0 && self.starts_table(above, below, apart, titled) {
                 let top = self.top_of_titles(between);
                 parts.push(Self { rows: current.rows.start..top, ..current });
                 current = Self { rows: top..self.rows.end, follows: !apart, ..self.clone() };
@@ -166,14 +167,19 @@ impl<'a> Region<'a> {
     }
 
     /// Whether the first row of `below` heads a new table. Both list only rows of several cells,
-    /// and `apart` says that a title or a wide gap lies between them.
-    fn starts_table(&self, above: &[usize], below: &[usize], apart: bool) -> bool {
+    /// `titled` says that a title lies between them, and `apart` that a title or a wide gap does.
+    fn starts_table(&self, above: &[usize], below: &[usize], apart: bool, titled: bool) -> bool {
         let ([first, .., last], [row, rest @ ..]) = (above, below) else { return false };
         let Some(header) = self.as_header(*row).filter(|_| !rest.is_empty()) else { return false };
         let labels_numbers_of = |&row: &usize| {
             let mut pairs = header.iter().zip(self.cells(row).map(Content::of));
             pairs.any(|(&head, cell)| head != Content::Blank && cell == Content::Number)
         };
+        // Blocks that differ only in their corner, as one for each year does, share the title above.
+        let names = |row| self.filled(row).skip(1);
+        if !titled && names(*first).eq(names(*row)) && !self.cells(*first).eq(self.cells(*row)) {
+            return false;
+        }
         let has_figures = rest.iter().take(HEADER_DEPTH).any(labels_numbers_of);
         let widest = |rows: &[usize]| {
             rows.iter().take(SAMPLE).map(|&row| self.filled(row).count()).max().unwrap_or(0)
@@ -182,8 +188,10 @@ impl<'a> Region<'a> {
         let repeats_header = self.cells(*first).eq(self.cells(*row));
         let outgrows_preamble = new >= old * 2;
         let own_shape = new != old && new == widest(below);
+        let ends_in_numbers = self.cells(*last).any(|cell| Content::of(cell) == Content::Number);
         repeats_header
-            || has_figures && (labels_numbers_of(last) || outgrows_preamble)
+            || has_figures
+                && (labels_numbers_of(last) || outgrows_preamble || titled && ends_in_numbers)
             || apart && own_shape
     }
 
@@ -334,6 +342,7 @@ mod tests {
             ["Pay/grade,pay/A,10/B,20/Note: gross", "Leave/kind,days/sick,5/annual,20"]
         );
         assert_eq!(tables("grade,pay/A,10//site,2020,2021/North,5,6").len(), 2);
+        assert_eq!(tables("grade,,pay/A,,10//Leave/kind,days/sick,5,x").len(), 2);
         assert_eq!(tables("name,role/Ann,cook//Sites/site,town,land/N,Ayr,UK").len(), 2);
     }
 
@@ -351,6 +360,7 @@ mod tests {
             "grade,pay/A,10//B,2005/C,30",
             "grade,pay//A,10//B,unknown//C,30",
             "grade,pay/North/A,10//South/B,20/C,30",
+            "Wheat/first,in,out/A,1,2//second,in,out/A,3,4",
             "name,role/Ann,cook//Bo,clerk/Cy,guard",
             "name,days,,site,pay/Ann,1,,North,10/Bo,2,,South,20/,,,Total,30",
             "area,yes,no,,yes,no/North,1,2,,3,4/South,5,6,,7,8",

@@ -9,13 +9,18 @@ use super::sheet::Workbook;
 /// PDF viewers accept this much rubbish before the signature.
 const PDF_PREAMBLE: usize = 1024;
 
+const TAR_SIGNATURE_AT: usize = 257;
+
 const SAVE_AS_TABLE: &str = "save it as CSV or XLSX";
 const UNPACK: &str = "unpack it first";
 const CONVERT: &str = "convert it to PDF";
 
+/// Only text is read out of a gzip archive.
+pub const PACKED_DOCUMENT: ExtractError =
+    ExtractError::Unsupported { found: "a gzip archive", remedy: UNPACK };
+
 /// Formats that are not read: the signature, the name and what to do instead.
 const FOREIGN: &[(&[u8], &str, &str)] = &[
-    (b"\x1f\x8b", "a gzip archive", UNPACK),
     (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
     (b"Rar!\x1a", "a RAR archive", UNPACK),
     (b"\x89PNG", "a PNG image", CONVERT),
@@ -33,6 +38,7 @@ pub enum Format {
     Pdf,
     Docx,
     Workbook(Workbook),
+    Gzip,
     /// Anything else, which may yet prove not to be text.
     Text,
 }
@@ -42,6 +48,12 @@ pub fn format(bytes: &[u8]) -> Result<Format, ExtractError> {
         zipped_format(bytes)
     } else if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         compound_format(bytes)
+    } else if bytes.starts_with(b"\x1f\x8b") {
+        Ok(Format::Gzip)
+    } else if bytes.get(TAR_SIGNATURE_AT..).is_some_and(|rest| rest.starts_with(b"ustar"))
+        && bytes[TAR_SIGNATURE_AT - 1] == 0
+    {
+        Err(ExtractError::Unsupported { found: "a tar archive", remedy: UNPACK })
     } else if let Some(&(_, found, remedy)) = FOREIGN.iter().find(|f| bytes.starts_with(f.0)) {
         Err(ExtractError::Unsupported { found, remedy })
     } else if is_pdf(bytes) {

@@ -5,23 +5,29 @@
 
 use std::borrow::Cow;
 
-/// A quote, at this byte offset, that opens a field and never properly closes it.
+/// How a file writes its fields. The separator and the quote are ASCII.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OpenQuote(pub usize);
+pub struct Dialect {
+    /// `None` for a file of one column.
+    pub separator: Option<u8>,
+    pub quote: u8,
+    /// A backslash takes the meaning from a separator, a quote or another backslash.
+    pub escapes: bool,
+}
 
 #[derive(Debug)]
 pub struct Records<'a> {
     text: &'a str,
     at: usize,
-    /// `None` for a file of one column.
-    separator: Option<u8>,
+    dialect: Dialect,
     fields: Vec<Cow<'a, str>>,
+    /// The offsets of the quotes that opened a field and never closed it, and so were read as text.
+    pub strays: Vec<usize>,
 }
 
 impl<'a> Records<'a> {
-    /// `separator` must be ASCII.
-    pub fn new(text: &'a str, separator: Option<u8>) -> Self {
-        Self { text, at: 0, separator, fields: Vec::new() }
+    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+        Self { text, at: 0, dialect, fields: Vec::new(), strays: Vec::new() }
     }
 
     /// Where the next record starts.
@@ -30,13 +36,13 @@ impl<'a> Records<'a> {
     }
 
     /// The next record's fields. An empty line has one empty field.
-    pub fn read(&mut self) -> Result<Option<&[Cow<'a, str>]>, OpenQuote> {
+    pub fn read(&mut self) -> Option<&[Cow<'a, str>]> {
         if self.at >= self.text.len() {
-            return Ok(None);
+            return None;
         }
         self.fields.clear();
         loop {
-            let field = self.field()?;
+            let field = self.field();
             self.fields.push(field);
             let ending = match self.text.as_bytes()[self.at..] {
                 [] => 0,
@@ -49,61 +55,114 @@ impl<'a> Records<'a> {
                 }
             };
             self.at += ending;
-            return Ok(Some(&self.fields));
+            return Some(&self.fields);
         }
     }
 
     /// Reads up to the next separator or line ending.
-    fn field(&mut self) -> Result<Cow<'a, str>, OpenQuote> {
-        let rest = &self.text[self.at..];
-        let padding = rest.bytes().take_while(|&byte| byte == b' ').count();
+    fn field(&mut self) -> Cow<'a, str> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let padding = rest.iter().take_while(|&&byte| self.is_padding(byte)).count();
         // `="007"` is how exporters stop a spreadsheet from dropping the zeros.
-        let opening = ["\"", "=\""].into_iter().find(|quote| rest[padding..].starts_with(quote));
-        if let Some(opening) = opening
-            && let Some(field) = self.quoted(self.at + padding + opening.len())?
+        let opening = padding + usize::from(rest.get(padding) == Some(&b'='));
+        if rest.get(opening) == Some(&self.dialect.quote)
+            && let Some(field) = self.quoted(self.at + opening + 1)
         {
-            return Ok(field);
+            return field;
         }
-        let length = rest.bytes().position(|byte| self.ends_field(byte)).unwrap_or(rest.len());
-        self.at += length;
-        Ok(rest[..length].into())
+        let end = self.find(self.at, |byte| self.ends_field(byte)).unwrap_or(self.text.len());
+        let field = &self.text[std::mem::replace(&mut self.at, end)..end];
+        if self.dialect.escapes { self.unescape(field) } else { field.into() }
     }
 
-    /// The field whose text begins at `start`, or `None` if its quotes are only part of its text,
+    /// The field whose text begins at `start`, or `None` if its quote is only part of its text,
     /// as in `"Bud" Jones`.
-    fn quoted(&mut self, start: usize) -> Result<Option<Cow<'a, str>>, OpenQuote> {
-        let bytes = self.text.as_bytes();
+    fn quoted(&mut self, start: usize) -> Option<Cow<'a, str>> {
+        let (bytes, quote) = (self.text.as_bytes(), self.dialect.quote);
         let mut from = start;
-        loop {
-            let close = from + self.text[from..].find('"').ok_or(OpenQuote(start))?;
-            if bytes.get(close + 1) == Some(&b'"') {
+        while let Some(close) = self.find(from, |byte| byte == quote) {
+            if bytes.get(close + 1) == Some(&quote) {
                 from = close + 2;
                 continue;
             }
             let inner = &self.text[start..close];
-            let end = close + 1 + bytes[close + 1..].iter().take_while(|&&b| b == b' ').count();
+            let end =
+                close + 1 + bytes[close + 1..].iter().take_while(|&&b| self.is_padding(b)).count();
             if bytes.get(end).is_none_or(|&byte| self.ends_field(byte)) {
+                if self.lies_between_dittos(inner.as_bytes()) {
+                    return None;
+                }
                 self.at = end;
-                return Ok(Some(unescape(inner)));
-            } else if inner.ends_with('\\') {
+                return Some(self.unescape(inner));
+            } else if inner.ends_with('\\')
+                || quote == b'\''
+                    && bytes[end].is_ascii_alphabetic()
+                    && !self.ends_field(bytes[close - 1])
+            {
                 from = close + 1;
             } else if inner.contains(['\n', '\r']) {
-                return Err(OpenQuote(start));
+                break;
             } else {
-                return Ok(None);
+                return None;
             }
+        }
+        let stands_alone = bytes.get(start).is_none_or(|&byte| self.ends_field(byte));
+        self.strays.extend((!stands_alone).then_some(start));
+        None
+    }
+
+    /// Whether this is no field's text, but the rest of two rows that each have a lone `"`.
+    fn lies_between_dittos(&self, inner: &[u8]) -> bool {
+        let [first, .., last] = *inner else { return false };
+        self.ends_field(first)
+            && self.ends_field(last)
+            && [Some(first), Some(last)].contains(&self.dialect.separator)
+            && inner.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
+    }
+
+    /// The first byte from `from` on that is `wanted` and not escaped.
+    fn find(&self, mut from: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+        let (bytes, escapes) = (self.text.as_bytes(), self.dialect.escapes);
+        loop {
+            from += bytes.get(from..)?.iter().position(|&b| wanted(b) || escapes && b == b'\\')?;
+            if bytes[from] != b'\\' {
+                return Some(from);
+            }
+            from += 1 + usize::from(bytes.get(from + 1).is_some_and(|&next| self.is_special(next)));
         }
     }
 
     fn ends_field(&self, byte: u8) -> bool {
-        matches!(byte, b'\n' | b'\r') || Some(byte) == self.separator
+        matches!(byte, b'\n' | b'\r') || Some(byte) == self.dialect.separator
     }
-}
 
-fn unescape(inner: &str) -> Cow<'_, str> {
-    if !inner.contains(['"', '\r']) {
-        return inner.into();
+    fn is_padding(&self, byte: u8) -> bool {
+        byte == b' ' && !self.ends_field(byte)
     }
-    let escaped_quote = if inner.contains("\"\"") { "\"\"" } else { "\\\"" };
-    inner.replace(escaped_quote, "\"").replace("\r\n", "\n").replace('\r', "\n").into()
+
+    fn is_special(&self, byte: u8) -> bool {
+        byte == b'\\' || byte == self.dialect.quote || Some(byte) == self.dialect.separator
+    }
+
+    fn unescape(&self, field: &'a str) -> Cow<'a, str> {
+        let Dialect { quote, escapes, .. } = self.dialect;
+        if !field.bytes().any(|byte| byte == quote || byte == b'\r' || escapes && byte == b'\\') {
+            return field.into();
+        }
+        let (mut text, mut letters) =
+            (String::with_capacity(field.len()), field.chars().peekable());
+        let quote = char::from(quote);
+        // A file that otherwise has no escapes may still have a `\"`.
+        let is_doubled = field.contains(&String::from_iter([quote; 2]));
+        while let Some(letter) = letters.next() {
+            let meant = letters.next_if(|&next| match letter {
+                '\\' if escapes => u8::try_from(next).is_ok_and(|next| self.is_special(next)),
+                '\\' => next == quote && !is_doubled,
+                '\r' => next == '\n',
+                _ => letter == quote && next == quote,
+            });
+            text.push(meant.unwrap_or(if letter == '\r' { '\n' } else { letter }));
+        }
+        text.into()
+    }
 }

@@ -44,8 +44,18 @@ struct Row {
 }
 
 impl Table {
+    /// A row whose cells all reach into the next has no height of its own, so the two are one.
     pub fn start_row(&mut self) {
-        self.rows.push(Row::default());
+        let last = self.rows.len().saturating_sub(1);
+        let mut own = self.cells.iter().rev().take_while(|(span, _)| span.row == last).peekable();
+        if own.peek().is_some() && own.all(|(span, _)| span.rows > 1) {
+            for &index in self.lowest.iter().flatten().unique() {
+                let span = &mut self.cells[index].0;
+                span.rows -= usize::from(span.row + span.rows > last + 1);
+            }
+        } else {
+            self.rows.push(Row::default());
+        }
         self.col = 0;
     }
 
@@ -100,6 +110,10 @@ impl Table {
     /// The leading rows of header cells, unless that is none or all of them.
     pub fn header_rows(&self) -> Option<usize> {
         let count = self.rows.iter().position(|row| row.plain > 0)?;
+        // A lone label at the left, under the names of the columns, heads the first group of rows.
+        let is_heading = |row: &&Row| row.filled == 1 && row.first.is_some_and(|(col, _)| col == 0);
+        let headings = self.rows[..count].iter().rev().take_while(is_heading).count();
+        let count = if headings < count { count - headings } else { count };
         self.rows[..count].iter().any(|row| row.filled > 0).then_some(count)
     }
 

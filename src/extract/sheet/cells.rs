@@ -24,6 +24,8 @@ pub struct CellStyle {
     pub font: Font,
     /// In ems.
     pub indent: f32,
+    /// White text with no fill behind it.
+    pub blank: bool,
 }
 
 /// Neighbouring rows or columns that are hidden or in an outline.
@@ -44,6 +46,8 @@ pub struct Markup {
     pub cols: Vec<Band>,
     /// A filter is in force, and is what hides rows.
     pub filtered: bool,
+    /// A table's style or a condition may fill cells that have no fill of their own.
+    pub painted: bool,
     pub headers: Headers,
     /// What shows in the cells that are set in several fonts.
     pub rich: HashMap<Position, String>,
@@ -64,7 +68,8 @@ pub struct Cells {
     sparse: Sparse,
     /// Of the cells that are bold or indented.
     styles: HashMap<Position, RowStyle>,
-    struck: Vec<Position>,
+    /// The cells that are struck out, or white on white.
+    unseen: Vec<Position>,
 }
 
 impl Cells {
@@ -79,12 +84,12 @@ impl Cells {
         style: &CellStyle,
     ) -> Result<(), ExtractError> {
         let (mut text, mut typed) = print::value(value, &style.notation);
-        if text.is_empty() {
+        if text.trim().is_empty() {
             return Ok(());
         } else if let Some(rich) = self.markup.rich.remove(&at) {
             (text, typed) = (rich.into(), false);
-        } else if style.font.void {
-            self.struck.push(at);
+        } else if style.font.void || style.blank && !self.markup.painted {
+            self.unseen.push(at);
             return Ok(());
         } else if style.font.symbols.is_some() && !typed {
             let mut runs = Runs::default();
@@ -108,7 +113,7 @@ impl Cells {
         page: u32,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Grid>, ExtractError> {
-        let Self { markup, mut sparse, styles, struck } = self;
+        let Self { markup, mut sparse, styles, unseen } = self;
         markup.spans.iter().for_each(|&span| sparse.merge(span));
         // Lines that a filter or an outline folds away are a click from sight, and count in totals.
         let lines = |bands: &[Band], filtered: bool, folded: bool| -> Lines {
@@ -133,7 +138,7 @@ impl Cells {
                 &folded.collect::<Vec<_>>(),
                 "cells that a filter or an outline hides, which were read",
             ),
-            say(&struck, "cells that are struck out, which were not read"),
+            say(&unseen, "cells that are struck out or white on white, which were not read"),
         ];
         diagnostics.extend(remarks.into_iter().flatten().map(Diagnostic::remark));
         diagnostics.extend(say(&markup.uncalculated, "formulas with no stored value").map(

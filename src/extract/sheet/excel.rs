@@ -1,8 +1,8 @@
 //! Reads Excel's formats. Calamine gives the values; `xlsx` and `xls` add what it leaves out.
 
 use calamine::{
-    Data, DataRef, Dimensions, FontWeight, Range, Reader, SheetType, SheetVisible, Style, Xls,
-    XlsError, Xlsb, XlsbError, Xlsx, XlsxError,
+    Data, DataRef, Dimensions, FillPattern, FontWeight, Range, Reader, SheetType, SheetVisible,
+    Style, Xls, XlsError, Xlsb, XlsbError, Xlsx, XlsxError,
 };
 
 use super::cells::{CellStyle, Cells, Markup, Position};
@@ -97,7 +97,9 @@ fn cell_style(style: &Style) -> CellStyle {
         symbols: font.name.as_deref().and_then(Symbols::of),
     });
     let notation = style.number_format.as_ref().map(|format| Notation::of(&format.format_code));
+    let is_white = style.font.as_ref().and_then(|font| font.color).is_some_and(|c| c.is_white());
     CellStyle {
+        blank: is_white && style.fill.as_ref().is_none_or(|fill| fill.pattern == FillPattern::None),
         notation: notation.unwrap_or_default(),
         font: font.unwrap_or_default(),
         indent: style.alignment.as_ref().and_then(|alignment| alignment.indent).unwrap_or(0).into(),

@@ -213,6 +213,7 @@ impl Table {
         let is_number = matches!(value, Some(DataRef::Float(_)));
         let notation = notation.or_else(|| is_number.then(|| Notation::showing(&text)));
         let style = CellStyle {
+            blank: false,
             notation: notation.unwrap_or_default(),
             font: style.font,
             indent: style.indent,

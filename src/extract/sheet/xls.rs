@@ -20,11 +20,13 @@ const FONT: u16 = 0x31;
 const CONTINUE: u16 = 0x3c;
 const COL_INFO: u16 = 0x7d;
 const BOUND_SHEET: u16 = 0x85;
+const PALETTE: u16 = 0x92;
 const FILTER_MODE: u16 = 0x9b;
 const MUL_RK: u16 = 0xbd;
 const XF: u16 = 0xe0;
 const SST: u16 = 0xfc;
 const LABEL_SST: u16 = 0xfd;
+const COND_FMT: u16 = 0x1b0;
 const NUMBER: u16 = 0x203;
 const LABEL: u16 = 0x204;
 const ROW: u16 = 0x208;
@@ -37,6 +39,9 @@ const BIFF8: usize = 0x600;
 
 /// The built-in formats `0%` and `0.00%`, which files do not spell out.
 const PERCENT_FORMATS: [usize; 2] = [9, 10];
+
+/// The index of the palette's first colour. Its second is white unless the file changes it.
+const FIRST_COLOUR: usize = 8;
 
 /// The records of a workbook, out of their container.
 pub fn stream(bytes: &[u8]) -> Result<Vec<u8>, ExtractError> {
@@ -62,20 +67,38 @@ impl<'a> Book<'a> {
         let mut book = Self::default();
         let mut notations: HashMap<_, _> = PERCENT_FORMATS.map(|id| (id, Notation::Percent)).into();
         let (mut records, mut modern) = (records(stream).peekable(), true);
+        // The colour of each font, and that of each style that has no fill.
+        let (mut colours, mut unfilled, mut whites) =
+            (Vec::new(), Vec::new(), vec![FIRST_COLOUR + 1]);
         while let Some((kind, data)) = records.next() {
             match kind {
                 BOF => modern = data.word(0) >= BIFF8,
                 BOUND_SHEET => book.sheets.push(stream.get(data.long(0)..).unwrap_or_default()),
-                FONT => book.fonts.push(font(data, modern)),
+                FONT => {
+                    book.fonts.push(font(data, modern));
+                    colours.push(data.word(4));
+                }
+                PALETTE => {
+                    let entries = data.0.get(2..).unwrap_or_default().chunks(4).zip(FIRST_COLOUR..);
+                    whites = entries
+                        .filter(|(rgb, _)| rgb.starts_with(&[u8::MAX; 3]))
+                        .map(|entry| entry.1)
+                        .collect();
+                }
                 FORMAT => {
                     let code = if modern { data.text(4, data.word(2)) } else { data.latin(3) };
                     notations.insert(data.word(0), Notation::of(&code));
                 }
-                XF => book.styles.push(CellStyle {
-                    notation: notations.get(&data.word(2)).cloned().unwrap_or_default(),
-                    font: book.font(data.word(0)),
-                    indent: if modern { (data.byte(8) & 0xf) as f32 } else { 0.0 },
-                }),
+                XF => {
+                    let colour = colours.get(font_position(data.word(0))).copied();
+                    unfilled.push(colour.filter(|_| modern && data.byte(17) >> 2 == 0));
+                    book.styles.push(CellStyle {
+                        blank: false,
+                        notation: notations.get(&data.word(2)).cloned().unwrap_or_default(),
+                        font: book.font(data.word(0)),
+                        indent: if modern { (data.byte(8) & 0xf) as f32 } else { 0.0 },
+                    });
+                }
                 SST => {
                     let rest = std::iter::from_fn(|| records.next_if(|next| next.0 == CONTINUE));
                     let mut strings = Strings { current: data.0, rest: rest.map(|next| next.1.0) };
@@ -85,12 +108,14 @@ impl<'a> Book<'a> {
                 _ => {}
             }
         }
+        for (style, colour) in book.styles.iter_mut().zip(unfilled) {
+            style.blank = colour.is_some_and(|colour| whites.contains(&colour));
+        }
         book
     }
 
-    /// No font has the index 4.
     fn font(&self, index: usize) -> Font {
-        self.fonts.get(index - usize::from(index > 4)).copied().unwrap_or_default()
+        self.fonts.get(font_position(index)).copied().unwrap_or_default()
     }
 
     /// The markup of the sheet that has these `values`, and the style of each cell.
@@ -112,6 +137,7 @@ impl<'a> Book<'a> {
                     let cols = data.word(0)..data.word(2) + 1;
                     markup.cols.extend(Band::of(cols, data.byte(8) & 1 != 0, data.byte(9) & 7));
                 }
+                COND_FMT => markup.painted = true,
                 FILTER_MODE => markup.filtered = true,
                 MUL_RK => {
                     let each = (4..data.0.len().saturating_sub(2)).step_by(6).zip(col..);
@@ -146,6 +172,11 @@ impl<'a> Book<'a> {
         }
         runs.take()
     }
+}
+
+/// No font has the index 4.
+fn font_position(index: usize) -> usize {
+    index - usize::from(index > 4)
 }
 
 fn font(data: Record, modern: bool) -> Font {
@@ -247,5 +278,76 @@ impl<'a, I: Iterator<Item = &'a [u8]>> Strings<'a, I> {
         }
         let runs = (0..runs).map(|_| Some((self.take(2)?, self.take(2)?))).collect();
         self.take(phonetic).and(runs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::extract::fixtures::{read, rows};
+
+    fn words(words: &[u16]) -> Vec<u8> {
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    fn record(kind: u16, data: &[&[u8]]) -> Vec<u8> {
+        let data = data.concat();
+        [words(&[kind, data.len() as u16]), data].concat()
+    }
+
+    /// Style 1 is a percentage, 2 a code, 3 indented and 4 white. Font 1 is raised.
+    fn workbook(cells: &[Vec<u8>]) -> Vec<u8> {
+        let font =
+            |colour, script| record(FONT, &[&words(&[200, 0, colour, 400, script, 0, 0, 0])]);
+        let style = |font, format, indent| {
+            record(XF, &[&words(&[font, format, 0, 0, indent, 0, 0, 0, 0, 0])])
+        };
+        let start = |kind| record(BOF, &[&words(&[0x600, kind, 0, 0, 0, 0, 0, 0])]);
+        let book = |sheet_at: u16| {
+            [
+                start(5),
+                font(8, 0),
+                font(8, 1),
+                font(9, 0),
+                record(FORMAT, &[&words(&[164, 4]), b"\x000000"]),
+                style(0, 0, 0),
+                style(0, 10, 0),
+                style(0, 164, 0),
+                style(0, 0, 2),
+                style(2, 0, 0),
+                record(BOUND_SHEET, &[&words(&[sheet_at, 0, 0]), b"\x01\0S"]),
+                // "Ayr", and "7501" over two records with its last digit raised.
+                record(SST, &[&words(&[2, 0, 2, 0, 3]), b"\0Ayr", &words(&[4]), b"\x08\x01\x0075"]),
+                record(CONTINUE, &[b"\x0001", &words(&[3, 1])]),
+                record(EOF, &[]),
+            ]
+            .concat()
+        };
+        let stream = [book(book(0).len() as u16), start(0x10), cells.concat(), record(EOF, &[])];
+        let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+        file.create_stream("Workbook").unwrap().write_all(&stream.concat()).unwrap();
+        file.into_inner().into_inner()
+    }
+
+    #[test]
+    fn formats_indents_rich_text_and_hidden_cells_are_those_of_any_workbook() {
+        let number = |col, style, value: f64| {
+            record(NUMBER, &[&words(&[0, col, style]), &value.to_le_bytes()])
+        };
+        let shared = |col, style, index| record(LABEL_SST, &[&words(&[0, col, style, index, 0])]);
+        let file = workbook(&[
+            record(COL_INFO, &[&words(&[1, 1, 0, 0, 1, 0])]),
+            shared(0, 3, 0),
+            number(1, 0, 9.0),
+            number(2, 1, 0.125),
+            number(3, 2, 42.0),
+            shared(4, 0, 1),
+            number(5, 4, 8.0),
+        ]);
+        let found = read("a", file).unwrap();
+        assert_eq!(rows(&found.grids[0]), ["Ayr|12.5%|0042|750¹"]);
+        assert_eq!((found.grids[0].row_styles[0].indent, found.diagnostics.len()), (2.0, 2));
     }
 }

@@ -60,6 +60,9 @@ impl<'a> Book<'a> {
             Ok(())
         })?;
         let Worksheet { mut markup, zeros, calculated, .. } = sheet;
+        // Tables, pivot tables and drawings are all parts of their own.
+        markup.painted |=
+            relations.values().any(|part| part.contains("table") || part.contains("/drawing"));
         // Some libraries store 0 for every formula, and leave the rest to Excel.
         if self.recalculates && !calculated {
             markup.rich.extend(zeros.iter().map(|&at| (at, String::new())));
@@ -157,6 +160,7 @@ impl Worksheet {
                 let cols = number("min").zip(element.count("max"));
                 self.markup.cols.extend(cols.and_then(|(first, end)| band(first..end)));
             }
+            "conditionalFormatting" => self.markup.painted = true,
             "mergeCell" => self.markup.spans.extend(area(element)),
             "filterColumn" => self.markup.filtered = true,
             "sheetPr" => self.markup.filtered = element.flag("filterMode") == Some(true),

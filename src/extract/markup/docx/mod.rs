@@ -204,11 +204,19 @@ impl Body {
 #[cfg(test)]
 mod tests {
     use crate::extract::fixtures::{read, rows, zip};
-    use crate::model::grid::{Extraction, Span};
+    use crate::model::grid::{Extraction, Grid, Span};
 
     fn document(body: &str) -> Extraction {
-        let styles = r#"<w:styles><w:style w:styleId="Titre1"><w:name w:val="heading 1"/></w:style></w:styles>"#;
+        let styles = r#"<w:styles><w:style w:styleId="Titre1"><w:name w:val="heading 1"/></w:style>
+            <w:style w:styleId="Mark"><w:basedOn w:val="Up"/></w:style>
+            <w:style w:styleId="Up"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>
+            <w:style w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style></w:styles>"#;
+        let numbering = r#"<w:numbering><w:abstractNum w:abstractNumId="3">
+            <w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="upperRoman"/><w:lvlText w:val="Part %1"/></w:lvl>
+            <w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="lowerLetter"/><w:lvlText w:val="%1.%2"/><w:pPr><w:ind w:left="600" w:hanging="200"/></w:pPr></w:lvl>
+            </w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="3"/></w:num></w:numbering>"#;
         let file = zip(&[
+            ("word/numbering.xml", numbering),
             ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
             ("word/styles.xml", styles),
             ("docProps/core.xml", "<cp:core><dc:title>Pay &amp; leave</dc:title></cp:core>"),
@@ -262,5 +270,43 @@ mod tests {
         let found =
             document(&format!("<w:tbl><w:tr>{}{amount}</w:tr></w:tbl>", cell("", "R&amp;D")));
         assert_eq!(rows(&found.grids[0]), ["R&D|1,200¹\na year"]);
+    }
+
+    /// A table with these paragraphs down its first column.
+    fn column(paragraphs: &[String]) -> Grid {
+        let row = |first| format!("<w:tr><w:tc>{first}</w:tc>{}</w:tr>", cell("", "x"));
+        let body = paragraphs.iter().map(row).collect::<String>();
+        document(&format!("<w:tbl>{body}</w:tbl>")).grids.remove(0)
+    }
+
+    #[test]
+    fn fonts_styles_and_fields_decide_what_a_run_shows() {
+        let run =
+            |properties, text| format!("<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>");
+        for (content, shown) in [
+            (run("<w:strike/>", "40") + &run(r#"<w:strike w:val="0"/>"#, "45"), "45"),
+            (run("", "45") + &run(r#"<w:rStyle w:val="Mark"/>"#, "1"), "45¹"),
+            (run("", "45") + &run(r#"<w:position w:val="6"/>"#, "2"), "45²"),
+            (r#"<w:pPr><w:pStyle w:val="Aside"/></w:pPr>"#.to_owned() + &run("", "9") + &run(r#"<w:vanish w:val="0"/>"#, "5"), "5"),
+            ("<w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>".to_owned() + &run("", "5"), "5"),
+            (r#"<w:r><w:sym w:font="Symbol" w:char="F02D"/><w:t>3</w:t></w:r>"#.to_owned(), "−3"),
+            (run(r#"<w:rFonts w:ascii="Wingdings"/>"#, "ü"), "✓"),
+            (r#"<w:r><w:ffData><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox></w:ffData></w:r>"#.to_owned(), "☒"),
+        ] {
+            assert_eq!(column(&[format!("<w:p>{content}</w:p>")]).cell(0, 0), shown);
+        }
+    }
+
+    #[test]
+    fn numbered_paragraphs_have_their_numbers_and_indents() {
+        let item = |level| {
+            paragraph(
+                &format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="1"/></w:numPr>"#),
+                "",
+            )
+        };
+        let grid = column(&[0, 1, 1, 0, 1].map(item));
+        assert_eq!(rows(&grid), ["Part I|x", "I.a|x", "I.b|x", "Part II|x", "II.a|x"]);
+        assert_eq!([0, 1].map(|row| grid.row_styles[row].indent), [0.0, 2.0]);
     }
 }

@@ -78,3 +78,105 @@ fn a_page_cut_inside_a_table_is_refused() {
     let cut = read(PAY.trim_end_matches("0</table>"), &|_| {});
     assert!(matches!(cut, Err(ExtractError::Truncated(_))));
 }
+
+#[test]
+fn marks_styles_and_controls_decide_what_a_cell_shows() {
+    let sheet = "<style>/* keys */ .key, td > i { display: none } .key.on { display: inline }
+        @media (max-width: 600px) { .key { display: inline } .wide { display: none } }
+        @media screen and (min-width: 600px) { .narrow { display: none !important } }
+        .reader { position: absolute; clip: rect(0, 0, 0, 0) } .was { text-decoration: line-through }</style>";
+    for (content, shown) in [
+        ("<del>40</del><s>41</s><b class=was>42</b>45", "45"),
+        ("<b class=key>1</b><i>2</i><div hidden>3</div><u class=reader>4</u>45", "45"),
+        (
+            "<b class='key on'>4</b><b class=wide>5</b><b class=narrow style='display:inline'>6</b>",
+            "45",
+        ),
+        ("<span style='visibility:hidden'>00</span>45", "45"),
+        ("<b style='display:block'>4</b><div style='display:inline'>5</div>6", "4\n56"),
+        ("45<span style='position:relative;top:-3pt'>(1)</span>", "45⁽¹⁾"),
+        ("45<sup><a href=#n><span>[</span>2<span>]</span></a></sup>", "45⁽²⁾"),
+        ("$19<sup>.99</sup>", "$19.99"),
+        ("<img alt=Yes><img alt=dot.png>", "Yes"),
+        ("<img alt='Flag of Peru'> Peru", "Peru"),
+        ("<input value=4><input type=hidden value=9><input type=checkbox checked>", "4 ☒"),
+        ("<select><option>No<option selected>Yes</select>", "Yes"),
+    ] {
+        assert_eq!(grids(&format!("{sheet}{}", PAY.replace("10", content)))[0].cell(1, 1), shown);
+    }
+}
+
+#[test]
+fn hidden_cells_and_rows_take_no_room_but_a_hidden_tab_is_read() {
+    let table = PAY.replace("<td>10", "<td style='display: none'>9<td>10<tr hidden><td>B<td>0");
+    let found = read(&format!("<div hidden>{table}</div>"), &|_| {}).unwrap();
+    assert_eq!(rows(&found.grids[0]), ["Grade|Pay", "A|10"]);
+    assert!(found.diagnostics[0].message.contains("1 in all"));
+}
+
+#[test]
+fn a_label_in_a_row_of_its_own_joins_the_rows_that_it_spans() {
+    let grid =
+        &grids("<table><tr><th>Coast<th>Port<tr><th rowspan=3>West<tr><td>Ayr<tr><td>Oban</table>")
+            [0];
+    assert_eq!(rows(grid), ["Coast|Port", "West|Ayr", "|Oban"]);
+    assert_eq!((grid.header_rows, grid.spans[0].rows), (Some(1), 2));
+}
+
+#[test]
+fn rows_have_their_indent_and_weight() {
+    let grid = &grids(
+        "<style>td { padding: 0 1em }</style><table><tr><td> <b>A</b><td>1
+         <tr><td style='padding:0 0 0 20pt'>B<td>2<tr><td><p style='margin-left:3em;text-indent:-1em'>C<td>3
+         <tr><td>&emsp;&emsp;&emsp;D<td>4</table>",
+    )[0];
+    let styles: Vec<_> = grid.row_styles.iter().map(|style| (style.indent, style.bold)).collect();
+    assert_eq!(styles, [(0.0, true), (1.0, false), (2.0, false), (3.0, false)]);
+}
+
+#[test]
+fn short_lines_above_a_table_are_one_title() {
+    let page =
+        format!("<p>It ends here.<p><a href=#top>Top</a><p>ACME INC.<p>Wages<p>(in pounds){PAY}");
+    assert_eq!(grids(&page)[0].caption.as_deref(), Some("ACME INC. Wages (in pounds)"));
+}
+
+fn divs(rows: &[&str]) -> String {
+    rows.iter()
+        .map(|row| format!("<div class=r><div>{}</div></div>", row.replace('|', "</div> <div>")))
+        .collect()
+}
+
+#[test]
+fn roles_styles_or_a_header_over_figures_make_a_table_of_plain_elements() {
+    let words = ["Port|Coast", "Ayr|West", "Rye|South"];
+    let aria = divs(&words).replace("class=r", "role=row").replace("<div>", "<div role=cell>");
+    assert_eq!(rows(&grids(&format!("<div role=grid>{aria}</div>"))[0]), words);
+    assert_eq!(
+        rows(&grids(&format!("<style>.r {{ display: table-row }}</style>{}", divs(&words)))[0]),
+        words
+    );
+
+    let (head, body) = (divs(&["Port|Tons"]), divs(&["Ayr|1,200", "South", "Rye|40"]));
+    let found = grids(&format!("<h2>Cargo</h2><div>{head}</div><div>{body}</div><p>The end."));
+    assert_eq!(rows(&found[0]), ["Port|Tons", "Ayr|1,200", "South|", "Rye|40"]);
+    assert_eq!(found[0].caption.as_deref(), Some("Cargo"));
+}
+
+#[test]
+fn menus_and_cards_are_not_tables() {
+    for page in [
+        divs(&["Home|News", "Shop|Help", "Jobs|Legal"]),
+        divs(&["Basic|$5", "Team|$9", "Firm|$20"]),
+        "<li><a href=/>All</a><span>new</span>".to_owned()
+            + &"<li><a href=/>Hats</a><span>4</span>".repeat(3),
+    ] {
+        assert_eq!(grids(&page), []);
+    }
+}
+
+#[test]
+fn blocks_nested_past_the_limit_are_refused() {
+    let deep = read(&"<div>".repeat(100_000), &|_| {});
+    assert!(matches!(deep, Err(ExtractError::TooLarge { limit: limits::MAX_NESTED_BLOCKS, .. })));
+}
