@@ -88,6 +88,16 @@ fn widen(
         let lines = &region.lines[lattice.rows[row].lines.end..region.header];
         return Beneath { lines, columns, rules: &region.rules }.spans(texts, room);
     }
+    let is_words = || lattice.phrases(row).all(|phrase| !phrase.kind.is_value());
+    if let [(cols, rect)] = texts
+        && whole_row
+        && !lattice.is_header(row)
+        && cols.end > lattice.first_values.max(1)
+        && region.is_centred(*rect)
+        && is_words()
+    {
+        return vec![room];
+    }
     // A heading in the body, across some of the figures, is about all of them.
     let is_banner = matches!(texts, [(cols, _)] if whole_row && cols.start > 0 && cols.len() > 1);
     is_banner.then_some(1..room.end).into_iter().collect()
@@ -163,6 +173,19 @@ mod tests {
         assert_eq!(
             table(drawing),
             ["Grade|Now|Later", "Clerk|40,000|41,000", "Typist||39,000", "Manager|60,000|61,000"]
+        );
+    }
+
+    #[test]
+    fn a_heading_centred_in_the_body_spans_the_table() {
+        let drawing = "
+            Grade      Now       Later
+            Clerk      40,000    41,000
+                       Nights!
+            Porter     30,000    31,000";
+        assert_eq!(
+            table(drawing),
+            ["Grade|Now|Later", "Clerk|40,000|41,000", "Nights<1x3>||", "Porter|30,000|31,000"]
         );
     }
 }

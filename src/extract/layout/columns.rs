@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::lexicon::{Kind, is_marker};
 use super::page::{Rect, Word};
 use super::region::Region;
-use super::text::{Line, Phrase, gap, one_typed_space};
+use super::text::{Line, Phrase, gap, is_ideograph, one_typed_space};
 
 /// A gutter survives one phrase across it for every so many lines that leave it open.
 const OPEN_PER_CROSSING: usize = 3;
@@ -56,7 +56,11 @@ impl Columns {
             // Labels may stand outside the frame.
             let boxed = region.is_framed()
                 && region.rules.upright.iter().any(|rule| rule.at <= left + OVERHANG);
-            if inner.is_empty() || (boxed && !strip.is_divided(&inner, walls.len())) {
+            if inner.is_empty()
+                || (boxed
+                    && !(strip.is_divided(&inner, walls.len())
+                        || (columns.is_empty() && strip.has_labelled_amounts())))
+            {
                 inner = vec![Column { left, right, ruled: false }];
             }
             inner[0].ruled = !columns.is_empty();
@@ -91,7 +95,11 @@ impl Columns {
                 let stands_out = phrase.words.len() == 2 || gap(a, b) > 1.3 * space;
                 let wide = gap(a, b) >= GUTTER_GAP && stands_out && !one_typed_space(a, b);
                 let numbers = [a, b].iter().all(|word| Kind::of(&word.text).is_number());
-                (wide || numbers || a.text == b.text)
+                // A sum set to the right may nearly touch a code set to the left.
+                let coded = Kind::of(&a.text) == Kind::Amount
+                    && a.text.ends_with(char::is_numeric)
+                    && b.text.contains(char::is_numeric);
+                (wide || numbers || coded || a.text == b.text)
                     && self.under(&a.rect).end <= self.under(&b.rect).start
             };
             phrases.extend(phrase.words.chunk_by(|a, b| !parted(a, b)).map(Phrase::new));
@@ -127,16 +135,13 @@ impl<'r> Strip<'r> {
             let phrases = lines.iter().flat_map(|line| &line.phrases).filter(inside);
             phrases.sorted_by(|a, b| a.rect.left.total_cmp(&b.rect.left)).collect_vec()
         };
-        // A label that is centred on several rows falls between their lines.
-        let interleaved =
-            |a: &Line<'_>, b: &Line<'_>| a.gap_to(b) < 0.0 && a.rect.overlap_x(&b.rect) < 0.0;
         let (header, body) = region.lines.split_at(region.header);
         let mut rows = Vec::new();
         let mut rest = body;
         while let Some(first) = rest.first() {
             let row;
             (row, rest) = rest.split_at(
-                1 + usize::from(rest.get(1).is_some_and(|next| interleaved(first, next))),
+                1 + usize::from(rest.get(1).is_some_and(|next| first.is_interleaved(next))),
             );
             if row.len() > 1 || first.phrases.len() > 1 {
                 rows.push(pick(row));
@@ -193,9 +198,17 @@ impl<'r> Strip<'r> {
         }))
     }
 
-    /// Whether some line has a phrase in each of two neighbouring columns.
+    /// Whether some line has a phrase in each of two neighbouring columns. The letters of a name
+    /// that is spread across its cell, such as `京　都`, do not count.
     fn tells_apart(&self, a: Column, b: Column) -> bool {
-        self.body.iter().chain(&self.header).any(|row| straddles(row, a, b))
+        let is_spread = |row: &[&Phrase<'_>]| {
+            let mut inside =
+                row.iter().filter(|p| a.overlap(&p.rect).max(b.overlap(&p.rect)) > 0.0);
+            inside.all(|phrase| phrase.text.split(' ').all(is_ideograph))
+        };
+        let parted = self.body.iter().filter(|row| straddles(row, a, b));
+        let (spread, plain): (Vec<_>, Vec<_>) = parted.partition(|row| is_spread(row));
+        plain.len() > spread.len() || self.header.iter().any(|row| straddles(row, a, b))
     }
 
     /// Adds the columns that have a header and nothing under it.
@@ -219,15 +232,30 @@ impl<'r> Strip<'r> {
         let numeric = divided.iter().filter(|row| row[1..].iter().any(|p| p.kind.is_number()));
         let is_headed = |(&a, &b)| self.header.iter().any(|row| straddles(row, a, b));
         let headed = columns.iter().tuple_windows().any(is_headed);
+        // A number in brackets qualifies the one before it, in the same cell.
+        let is_figure = |p: &&Phrase<'_>| p.kind.is_number() && !p.text.starts_with('(');
+        let figures = divided.iter().filter(|row| row.iter().all(is_figure));
         let few_walls = walls < 2;
         if columns.len() < 2 || divided.len() < 2 {
             false
         } else if 2 * numeric.count() >= divided.len() {
-            2 * divided.len() >= self.body.len() && (headed || few_walls || columns.len() > 2)
+            2 * divided.len() >= self.body.len()
+                && (headed
+                    || few_walls
+                    || columns.len() > 2
+                    || 2 * figures.count() > self.body.len())
         } else {
             (headed && divided.len() == self.body.len())
                 || (few_walls && self.is_short_labels(columns))
         }
+    }
+
+    /// Whether most rows are a label and an amount, as when shading leaves the labels unruled.
+    fn has_labelled_amounts(&self) -> bool {
+        let labelled = self.body.iter().filter(|row| {
+            matches!(row[..], [label, sum] if label.kind == Kind::Text && sum.kind == Kind::Amount)
+        });
+        2 * labelled.count() > self.body.len().max(2)
     }
 
     /// Whether every phrase is a short label that keeps to one column, and none opens a list's item.
@@ -283,5 +311,43 @@ mod tests {
             table(drawing),
             ["Grade|Now|Bonus|Later", "Clerk|40,000||41,000", "Manager|60,000||61,000"]
         );
+    }
+
+    #[test]
+    fn labels_that_share_a_box_with_the_first_amounts_are_a_column() {
+        let drawing = "
+            +--------------------+---------+---------+
+            |           Now      | Soon    | Later   |
+            +--------------------+---------+---------+
+            | Goods     1,200    | 1,300   | 1,400   |
+            | Hire      2,200    | 2,300   | 2,400   |
+            +--------------------+---------+---------+";
+        assert_eq!(
+            table(drawing),
+            ["|Now|Soon|Later", "Goods|1,200|1,300|1,400", "Hire|2,200|2,300|2,400"]
+        );
+    }
+
+    #[test]
+    fn a_name_spread_across_its_cell_is_one_name() {
+        let drawing = "
+            Place      Now       Later
+            奈    良   1,200     1,300
+            京    都   2,200     2,300
+            山    口   3,200     3,300";
+        assert_eq!(
+            table(drawing),
+            ["Place|Now|Later", "奈良|1,200|1,300", "京都|2,200|2,300", "山口|3,200|3,300"]
+        );
+    }
+
+    #[test]
+    fn a_sum_is_parted_from_a_code_that_nearly_touches_it() {
+        let drawing = "
+            Payee        Sum Code
+            Mill    1,200.50 880123
+            Yard      310.00 770456
+            Dock       45.25 GB6601";
+        assert_eq!(table(drawing)[2..], ["Yard|310.00|770456", "Dock|45.25|GB6601"]);
     }
 }

@@ -11,7 +11,7 @@ const BOX_GAP: f32 = 4.0;
 
 /// From top to bottom. Boxes that carry on one table are one frame, and one box around several
 /// tables is several.
-pub(super) fn frames(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
+pub(super) fn frames(rules: &Rules, lines: &[Line<'_>], ladders: &[Rect]) -> Vec<Rect> {
     let mut frames: Vec<Rect> = Vec::new();
     for network in networks(rules) {
         for area in
@@ -23,7 +23,18 @@ pub(super) fn frames(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
             }
         }
     }
-    frames
+    frames.into_iter().map(|frame| with_rungs(frame, rules, ladders)).collect()
+}
+
+/// A frame with open sides is a ladder with some upright lines, which may stop at any rung.
+fn with_rungs(frame: Rect, rules: &Rules, ladders: &[Rect]) -> Rect {
+    let is_walled = rules.parts_columns(frame.left - REACH, frame.left + REACH, frame.mid_y());
+    let ladder = ladders.iter().find(|ladder| are_aligned(**ladder, frame) && ladder.meets(&frame));
+    ladder.filter(|_| !is_walled).map_or(frame, |ladder| ladder.union(frame))
+}
+
+fn are_aligned(a: Rect, b: Rect) -> bool {
+    (a.left - b.left).abs() < REACH && (a.right - b.right).abs() < REACH
 }
 
 /// Cuts a network wherever its inner upright lines all stop, and other ones start further down.
@@ -100,12 +111,10 @@ fn divides_text(network: &Rules, area: Rect, lines: &[Line<'_>]) -> bool {
 
 /// Whether `below` is as wide as `above`, follows it at once and opens with data, not a header.
 fn carries_on(above: Rect, below: Rect, lines: &[Line<'_>]) -> bool {
-    let aligned =
-        (above.left - below.left).abs() < REACH && (above.right - below.right).abs() < REACH;
     let mut after = lines
         .iter()
         .filter(|line| line.rect.mid_y() > above.bottom && line.rect.overlap_x(&above) > 0.0);
-    aligned
+    are_aligned(above, below)
         && after.next().is_some_and(|first| {
             below.holds(&first.rect)
                 && first.has_numbers()
@@ -131,5 +140,22 @@ mod tests {
             | Manager | 60,000   |
             +---------+----------+";
         assert_eq!(table(drawing), ["Grade|Pay", "Clerk|40,000", "Manager|60,000"]);
+    }
+
+    #[test]
+    fn upright_lines_that_stop_at_each_rule_make_one_table() {
+        let drawing = "
+            ----------------------
+            Grade      Now   Later
+            ----------------------
+            Clerk    | 40    41
+            Typist   | 38    39
+            ----------------------
+            Porter     30    31
+            ----------------------";
+        assert_eq!(
+            table(drawing),
+            ["Grade|Now|Later", "Clerk|40|41", "Typist|38|39", "Porter|30|31"]
+        );
     }
 }

@@ -66,7 +66,7 @@ fn has_numbers(table: &Table) -> bool {
     2 * numeric >= rows.len()
         && match numeric {
             0 | 1 => headed && (amounts > 1 || (table.ruling == Ruling::Ladder && table.width > 2)),
-            2 => headed || amounts > 3,
+            2 => headed || amounts > 3 || table.ruling == Ruling::Ladder,
             _ => true,
         }
 }

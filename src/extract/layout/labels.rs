@@ -13,6 +13,8 @@ use super::text::Phrase;
 const MOST_LINES: usize = 3;
 /// A label is centred on some rows if it is within this many ems of their middle.
 const OFF_CENTRE: f32 = 0.6;
+/// Text this many ems from the middle of its row is not level with the other cells.
+const OFF_LINE: f32 = 0.15;
 /// Rows this many times further apart than usual are in different groups.
 const GROUP_PITCH: f32 = 1.5;
 /// A table in this many ruled bands has lines between its groups of rows.
@@ -21,23 +23,46 @@ const GROUPED_BANDS: usize = 4;
 /// Whether these columns hold one label for both `row` and the row above.
 pub(super) fn is_shared(lattice: &Lattice<'_>, row: usize, cols: &Range<usize>) -> bool {
     let is_cut = |row| row <= lattice.first_row || parts_groups(lattice, row, cols);
-    if cols.end > lattice.first_values || is_cut(row) {
+    if cols.end > lattice.first_values.max(1) || is_cut(row) {
         return false;
     }
     let rows = stretch(lattice, row, is_cut);
     let own = slots(lattice, rows.clone(), cols);
+    let body = lattice.rows.len() - lattice.first_row;
+    // Right of a column that names every row, a blank is a missing value.
+    if cols.start > 0 && slots(lattice, rows.clone(), &(0..1)).iter().all(Slot::is_filled) {
+        return false;
+    }
+    let is_off_line = own.iter().any(Slot::is_off_line);
+    if lattice.first_values == 0 && !is_off_line {
+        return false;
+    }
     if let Some(groups) = centred_groups(&own) {
-        return groups.iter().all(|group| rows.start + group.start != row);
+        // One label halfway down a page may well head a group that starts there.
+        let is_sure = groups.len() > 1 || rows.len() < body || is_off_line;
+        return is_sure && groups.iter().all(|group| rows.start + group.start != row);
     }
     let banded = lattice.rows.last().is_some_and(|last| last.band + 1 >= GROUPED_BANDS);
-    let body = lattice.rows.len() - lattice.first_row;
     let is_group = rows.len() < body && (banded || 2 * rows.len() < body);
-    // Where every row has text, it is one label only if the next column names the rows.
+    // Where every row has text, it is one label only if it reads on and the next column names the rows.
     let named_beside = || {
         let next = slots(lattice, rows.clone(), &(cols.end..cols.end + 1));
-        banded && texts(&next).filter(|name| !name.kind.is_value()).count() == rows.len()
+        banded
+            && reads_on(lattice, &own, cols)
+            && texts(&next).filter(|name| !name.kind.is_value()).count() == rows.len()
     };
     is_group && is_one_label(&own) && (!own.iter().all(Slot::is_filled) || named_beside())
+}
+
+/// Whether the texts are lines of one label: by their wording, or as "Senior" over "Level 1" is
+/// when another label starts with "Senior" too.
+fn reads_on(lattice: &Lattice<'_>, own: &[Slot<'_>], cols: &Range<usize>) -> bool {
+    let recurs = |first: &Phrase<'_>| {
+        let column = slots(lattice, lattice.first_row..lattice.rows.len(), cols);
+        texts(&column).filter(|text| text.words[0].text == first.words[0].text).count() > 1
+    };
+    let mut pairs = texts(own).tuple_windows();
+    pairs.any(|(a, b)| runs_on(&a.text, &b.text) || (own.len() == 2 && recurs(a)))
 }
 
 /// Whether nearly every row of the ruled box around `row` has text of its own in these columns.
@@ -83,6 +108,11 @@ struct Slot<'r> {
 impl Slot<'_> {
     fn is_filled(&self) -> bool {
         !self.phrases.is_empty()
+    }
+
+    /// Whether its text is set between two rows.
+    fn is_off_line(&self) -> bool {
+        self.phrases.iter().any(|p| (p.rect.mid_y() - self.y).abs() > OFF_LINE * p.rect.height())
     }
 }
 
@@ -182,6 +212,37 @@ mod tests {
         assert_eq!(
             table(drawing),
             ["Grade|Step|Pay", "Clerk|1|40,000", "|2|41,000", "Manager|1|60,000", "|2|61,000"]
+        );
+    }
+
+    #[test]
+    fn names_in_ruled_bands_keep_their_own_rows() {
+        let drawing = "
+            +--------+--------+------+
+            | Farm   | Crop   | Tons |
+            +--------+--------+------+
+            | Ash    | Oats   | 1.5  |
+            | Birch  | Rye    | 2.5  |
+            +--------+--------+------+
+            | Cedar  | Beet   | 3.5  |
+            | Dell   | Kale   | 4.5  |
+            +--------+--------+------+
+            | Elm    | Peas   | 5.5  |
+            | Fir    | Hops   | 6.5  |
+            +--------+--------+------+";
+        assert_eq!(table(drawing)[1..3], ["Ash|Oats|1.5", "Birch|Rye|2.5"]);
+    }
+
+    #[test]
+    fn a_lone_text_halfway_down_a_column_spans_nothing() {
+        let drawing = "
+            Payee    Owner     Sum
+            Mill               10.00
+            Yard     Acme      20.00
+            Dock               30.00";
+        assert_eq!(
+            table(drawing),
+            ["Payee|Owner|Sum", "Mill||10.00", "Yard|Acme|20.00", "Dock||30.00"]
         );
     }
 }

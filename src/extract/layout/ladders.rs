@@ -11,6 +11,8 @@ use super::text::Line;
 const ACROSS: f32 = 0.8;
 /// A rung is at most this many ems from the text beside it.
 const MOST_PADDING: f32 = 3.0;
+/// A blank of more ems than this, above a line of names, is no empty row: it parts two tables.
+const TABLE_GAP: f32 = 1.8;
 /// A title has at least this many ems of space above it.
 const TITLE_GAP: f32 = 1.2;
 
@@ -58,14 +60,20 @@ fn step(gap: Rect, lines: &[Line<'_>]) -> Step {
     let between = lines[start..].iter().take_while(|line| line.rect.mid_y() < gap.bottom);
     let inside =
         between.filter_map(|line| line.filtered(|p| p.rect.overlap_x(&gap) > 0.0)).collect_vec();
-    let (Some(first), Some(last)) = (inside.first(), inside.last()) else { return Step::Plain };
+    let (Some(first), Some(last)) = (inside.first(), inside.last()) else {
+        let mut below = lines[start..].iter().filter(|line| line.rect.overlap_x(&gap) > 0.0);
+        let parts = |next: &Line<'_>| gap.height() > TABLE_GAP * next.em() && !next.has_amounts();
+        return if below.next().is_some_and(parts) { Step::Foreign } else { Step::Plain };
+    };
     let (above, below) = (first.rect.top - gap.top, gap.bottom - last.rect.bottom);
     if above.max(below) > MOST_PADDING * first.em()
         || inside.iter().any(|line| is_foreign(line, gap))
         || has_title(&inside, gap)
     {
         Step::Foreign
-    } else if inside.iter().any(Line::is_divided) {
+    } else if inside.iter().any(Line::is_divided)
+        || inside.iter().tuple_windows().any(|(a, b)| a.is_interleaved(b))
+    {
         Step::Cells
     } else {
         Step::Plain
@@ -100,7 +108,7 @@ fn has_title(lines: &[Line<'_>], gap: Rect) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::extract::layout::fixtures::table;
+    use crate::extract::layout::fixtures::{grids, rows, table};
 
     #[test]
     fn level_rules_alone_divide_a_table_of_text() {
@@ -122,6 +130,54 @@ mod tests {
                 "Shift|Work that starts before dawn/Any roster counts",
                 "Day off|A day with no work",
                 "Week|Seven days"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_blank_between_rules_parts_two_tables() {
+        let drawing = "
+            --------------------
+            Grade      Office
+            --------------------
+            Clerk      North
+            Typist     South
+            --------------------
+
+
+            --------------------
+            Duty       Season
+            --------------------
+            Nights     Winter
+            Sundays    Summer
+            --------------------";
+        let firsts: Vec<_> = grids(drawing).iter().map(|grid| rows(grid).remove(0)).collect();
+        assert_eq!(firsts, ["Grade|Office", "Duty|Season"]);
+    }
+
+    #[test]
+    fn a_list_between_two_rules_keeps_its_rows() {
+        let drawing = "
+            --------------------
+            Post       Office
+            --------------------
+            Clerk      North
+            Typist     South
+            Porter     East
+            --------------------
+            Cook       West
+            --------------------
+            Driver     Depot
+            --------------------";
+        assert_eq!(
+            table(drawing),
+            [
+                "Post|Office",
+                "Clerk|North",
+                "Typist|South",
+                "Porter|East",
+                "Cook|West",
+                "Driver|Depot"
             ]
         );
     }

@@ -2,17 +2,22 @@
 
 use itertools::Itertools;
 
+use super::abreast::{entitle, unfold};
 use super::frames::frames;
 use super::judge::{Verdict, judge};
 use super::ladders::ladders;
 use super::overhang::extended;
 use super::page::{Rect, Word};
+use super::panes::panes;
 use super::prose::paragraphs;
 use super::region::{Region, Ruling};
 use super::rules::Rules;
 use super::runs::Field;
 use super::table::Table;
-use super::text::{Line, Phrase};
+use super::text::{self, Line, Phrase};
+
+/// Panes lie within panes no deeper than this.
+const MOST_CUTS: usize = 3;
 
 /// What is printed on one page.
 pub(super) struct Print<'p> {
@@ -25,9 +30,29 @@ pub(super) struct Print<'p> {
 
 impl Print<'_> {
     pub fn tables(&self) -> Vec<Table> {
+        let mut tables = self.tables_by_pane(MOST_CUTS);
+        entitle(&mut tables, self.lines);
+        tables
+    }
+
+    fn tables_by_pane(&self, cuts: usize) -> Vec<Table> {
+        let Some(panes) = (cuts > 0).then(|| panes(self.lines, self.rules)).flatten() else {
+            return self.tables_of_one_pane();
+        };
+        let tables = |pane: &Rect| {
+            let words = self.words.iter().copied().filter(|w| pane.holds(&w.rect)).collect_vec();
+            let rules = self.rules.within(*pane);
+            let lines = text::lines(words.iter().copied(), &rules);
+            Print { words: &words, lines: &lines, rules: &rules, ..*self }.tables_by_pane(cuts - 1)
+        };
+        panes.iter().flat_map(tables).collect()
+    }
+
+    fn tables_of_one_pane(&self) -> Vec<Table> {
         let mut tables = Vec::new();
-        self.add_ruled(frames(self.rules, self.lines), Ruling::Frame, &mut tables);
-        self.add_ruled(ladders(self.rules, self.lines), Ruling::Ladder, &mut tables);
+        let ladders = ladders(self.rules, self.lines);
+        self.add_ruled(frames(self.rules, self.lines, &ladders), Ruling::Frame, &mut tables);
+        self.add_ruled(ladders, Ruling::Ladder, &mut tables);
 
         let mut obstacles = paragraphs(self.lines);
         obstacles.extend(self.plots);
@@ -36,7 +61,7 @@ impl Print<'_> {
         let field = Field { lines: &lines, rules: self.rules, obstacles: &obstacles };
         self.add_runs(&field, &mut tables, Line::has_numbers);
         self.add_runs(&field, &mut tables, Line::is_divided);
-        tables.into_iter().flat_map(Table::unfold).collect()
+        tables.into_iter().flat_map(unfold).collect()
     }
 
     fn read(&self, bounds: Rect, ruling: Ruling) -> Result<Table, Verdict> {

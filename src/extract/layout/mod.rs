@@ -1,12 +1,14 @@
 //! Finds tables in the geometry of pages.
 //!
 //! `locate` says where the tables are, from `frames` and `ladders` of ruling lines and `runs` of
-//! aligned text. Each such `region` is divided into `columns`, `rows` and `cells` in one way,
-//! whether it is ruled or not: lines decide where there are any, and the text decides the rest.
+//! aligned text, in each of a page's `panes`. Each such `region` is divided into `columns`, `rows`
+//! and `cells` in one way, whether it is ruled or not: lines decide where there are any, and the
+//! text decides the rest.
 //! `judge` then turns away what is no table. `running` heads are set aside before all this. After
 //! it the page is put in reading `order`, `context` adds what the surrounding text says, and
 //! `unread` tells whether amounts were left behind.
 
+mod abreast;
 mod cells;
 mod charts;
 mod columns;
@@ -23,9 +25,12 @@ mod ladders;
 mod lattice;
 mod lexicon;
 mod locate;
+mod margin;
+mod mend;
 mod order;
 mod overhang;
 pub mod page;
+mod panes;
 mod pictured;
 mod prepare;
 mod prose;
@@ -65,7 +70,7 @@ pub struct Found {
 pub fn read(pages: &[Page]) -> Found {
     let prepared = pages.iter().map(prepare::words_and_rules).collect_vec();
     let words = prepared.iter().map(|(words, ..)| words.iter().map(AsRef::as_ref).collect_vec());
-    let words: Vec<Vec<&Word>> = words.collect();
+    let words: Vec<Vec<&Word>> = words.map(margin::without_line_numbers).collect();
     let rules = izip!(&prepared, &words).map(|((_, rules, _), words)| Rules::new(rules, words));
     let rules = rules.collect_vec();
     let lines =

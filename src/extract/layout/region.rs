@@ -1,14 +1,16 @@
 //! The text and ruling lines of one table, before they are divided into cells.
 
-use super::lexicon::{Kind, is_currency};
+use super::lexicon::{Kind, is_caption, is_currency, runs_on};
 use super::page::{Rect, Word};
 use super::rules::Rules;
-use super::text::{self, Line};
+use super::text::{self, Line, Phrase};
 
 /// A line across this share of the text's width divides the whole table.
 const FULL_RULE: f32 = 0.93;
 /// A line that starts in this first share of the width has a label.
 const STUB: f32 = 0.12;
+/// A title is within this many ems of the middle of its table.
+const OFF_CENTRE: f32 = 1.5;
 
 /// The ruling lines by which a table was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +32,10 @@ pub(super) struct Region<'a> {
     /// How many of the first lines are the header.
     pub header: usize,
     pub ruling: Ruling,
+    /// A title that stood in its first line.
+    pub title: Option<String>,
+    /// The most phrases in one line.
+    widest: usize,
 }
 
 impl<'a> Region<'a> {
@@ -38,13 +44,28 @@ impl<'a> Region<'a> {
         let lines =
             text::lines(words.iter().copied().filter(|word| bounds.holds(&word.rect)), &rules);
         let area = lines.iter().map(|line| line.rect).reduce(Rect::union)?;
-        let mut region = Self { area, lines, rules, header: 0, ruling };
+        let widest = lines.iter().map(|line| line.phrases.len()).max()?;
+        let mut region = Self { area, lines, rules, header: 0, ruling, title: None, widest };
+        if region.opens_with_title() {
+            region.title = Some(region.lines.remove(0).text());
+        }
         region.header = region.header_length();
+        // "Revenue:" heads the rows under it, on whichever side of the header's rule it stands.
+        if let [.., above, last] = &region.lines[..region.header]
+            && matches!(&last.phrases[..], [only] if only.text.ends_with(':') && !runs_on(&above.text(), &only.text))
+            && region.has_label(last)
+        {
+            region.header -= 1;
+        }
         Some(region)
     }
 
     pub fn is_framed(&self) -> bool {
         self.ruling == Ruling::Frame
+    }
+
+    pub fn is_centred(&self, text: Rect) -> bool {
+        (text.mid_x() - self.area.mid_x()).abs() < OFF_CENTRE * text.height()
     }
 
     /// Whether a ruling line crosses the whole table just above the line at `index`.
@@ -53,8 +74,33 @@ impl<'a> Region<'a> {
         self.rules.cover(above.mid_y(), line.mid_y(), self.area) >= FULL_RULE
     }
 
+    /// Whether the first line would be taken for names of columns, though it is about them all: a
+    /// caption with its publisher beside it, or a centred "May 2031" well clear of the name below.
+    fn opens_with_title(&self) -> bool {
+        let [first, rest @ ..] = &self.lines[..] else { return false };
+        let is_title = |title: &Phrase<'_>| {
+            let (rect, em) = (title.rect, first.em());
+            let phrases = rest.iter().flat_map(|line| &line.phrases);
+            let mut under = phrases.filter(|phrase| phrase.rect.overlap_x(&rect) > 0.0);
+            self.is_centred(rect)
+                && under.next().is_some_and(|name| {
+                    name.kind == Kind::Text
+                        && name.rect.top - rect.bottom
+                            > if title.is_bold() == name.is_bold() { em } else { 0.0 }
+                        && self.rules.level_between(rect.mid_y(), name.rect.mid_y()).is_empty()
+                })
+        };
+        self.widest > 2
+            && match &first.phrases[..] {
+                [only] => is_title(only),
+                [caption, _] => is_caption(&caption.text),
+                _ => false,
+            }
+    }
+
     fn has_label(&self, line: &Line<'_>) -> bool {
         line.rect.left < self.area.left + STUB * self.area.width()
+            || (line.phrases.len() == self.widest && line.phrases[0].kind == Kind::Text)
     }
 
     fn is_data(&self, line: &Line<'_>) -> bool {
@@ -90,8 +136,12 @@ impl<'a> Region<'a> {
         let has_amount = |line: &&Line<'_>| line.phrases.iter().any(|p| p.kind == Kind::Amount);
         let data = lines.iter().filter(|line| self.is_data(line)).count();
         let amounts = lines.iter().filter(has_amount).count();
-        (amounts == 0 || (amounts == 1 && lines.len() > 1 && self.is_framed()))
-            && (data == 1 || 2 * data <= lines.len())
+        let is_record = |line: &Line<'_>| {
+            let figures = line.phrases[1..].iter().all(|phrase| phrase.kind.is_value());
+            line.phrases.len() == self.widest && figures && line.has_amounts() && !line.is_bold()
+        };
+        let may_have_one = lines.len() > 1 && self.is_framed() && !lines.iter().any(is_record);
+        (amounts == 0 || (amounts == 1 && may_have_one)) && (data == 1 || 2 * data <= lines.len())
     }
 
     /// Where an unruled header ends. Labels may stand between it and the first line of `data`.
@@ -103,5 +153,36 @@ impl<'a> Region<'a> {
         let end = lines[..data].iter().rposition(|line| !is_row(line)).map_or(0, |last| last + 1);
         let wraps = |index: usize| index > 0 && lines[index - 1].gap_to(&lines[index]) < 0.0;
         (end..data).find(|&index| !wraps(index)).unwrap_or(data)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::layout::fixtures::{grids, rows, table};
+
+    #[test]
+    fn a_centred_title_is_no_part_of_a_columns_name() {
+        let drawing = "
+                       May 2031!
+            Ward       In work      Seeking
+            North      40,000       1,000
+            South      60,000       2,000";
+        let grid = &grids(drawing)[0];
+        assert_eq!(grid.caption.as_deref(), Some("May 2031"));
+        assert_eq!(rows(grid)[0], "Ward|In work|Seeking");
+    }
+
+    #[test]
+    fn a_heading_above_the_headers_rule_is_a_row() {
+        let drawing = "
+                       Now       Later
+            Sales:
+            ---------------------------
+            Goods      1,200     1,300
+            Hire       2,200     2,300";
+        assert_eq!(
+            table(drawing),
+            ["|Now|Later", "Sales:||", "Goods|1,200|1,300", "Hire|2,200|2,300"]
+        );
     }
 }

@@ -17,6 +17,8 @@ pub(super) const WRAP_GAP: f32 = 0.75;
 const INTERLEAVED: f32 = 0.2;
 /// Lines this many ems closer than rows usually are belong together.
 const TIGHTER: f32 = 0.12;
+/// Labels that start within this many ems of each other are at one level.
+const IN_LINE: f32 = 0.15;
 /// A body in this many ruled bands has a line under every row, except where numbers are stacked.
 const RULED_BANDS: usize = 3;
 /// Few rows have several cells that wrap to more lines than this.
@@ -51,6 +53,11 @@ pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
     for (index, (band, range)) in bands.iter().zip(ranges).enumerate() {
         let starts = if range.start < region.header {
             band.starts(Band::starts_header_row)
+        } else if ruled
+            && !band.is_stacked()
+            && band.is_list(WRAPPED_LINES + usize::from(region.is_framed()))
+        {
+            band.starts(Band::starts_listed_row)
         } else if band.is_stacked() || !(ruled || (region.is_framed() && band.is_one_row())) {
             band.starts(Band::starts_row)
         } else {
@@ -135,6 +142,31 @@ impl<'r> Band<'r> {
         self.records() > 1 && self.values[1..].iter().any(|&count| count > 1)
     }
 
+    /// Whether `fewest` lines fill several columns, and nothing shows that they are one record
+    /// whose cells wrap.
+    fn is_list(&self, fewest: usize) -> bool {
+        let divided = || self.lines.iter().filter(|line| self.is_divided(line));
+        let wraps = |(last, line): (&'r Line<'r>, &'r Line<'r>)| {
+            let (label, next) = (&last.phrases[0], &line.phrases[0]);
+            (self.is_full(label, next) && runs_on(&label.text, &next.text))
+                || self
+                    .stacked(last, line)
+                    .any(|(a, b)| a.words.len() > 1 && runs_on(&a.text, &b.text))
+        };
+        divided().count() >= fewest && self.records() != 1 && !divided().tuple_windows().any(wraps)
+    }
+
+    fn is_divided(&self, line: &Line<'_>) -> bool {
+        !line.phrases.iter().map(|phrase| self.column(phrase)).all_equal()
+    }
+
+    fn starts_listed_row(&self, row: Range<usize>) -> bool {
+        let (last, line) = (&self.lines[row.end - 1], &self.lines[row.end]);
+        let is_below = last.gap_to(line) > -INTERLEAVED * line.em();
+        (is_below && self.is_divided(line) && self.stacked(last, line).next().is_some())
+            || self.starts_row(row)
+    }
+
     /// Whether it could be one row of wrapped cells.
     fn is_one_row(&self) -> bool {
         self.records() > 0
@@ -200,13 +232,27 @@ impl<'r> Band<'r> {
                     .iter()
                     .all(|p| line.phrases.iter().all(|q| self.column(p) != self.column(q)))
         };
-        if self.clashes(row, line) || after.is_some_and(leans_on) {
+        let is_child = |after| self.is_first_child(last, line, after);
+        if self.clashes(row, line) || after.is_some_and(|after| leans_on(after) || is_child(after))
+        {
             return true;
         }
         if gap < -INTERLEAVED * em {
             return false;
         }
         gap > WRAP_GAP * em || !self.carries_on(row, line, after)
+    }
+
+    /// Whether `line` is set in under the bare label `last`, in line with the row `after` it. The
+    /// second line of a wrapped label would be set in further than the next row.
+    fn is_first_child(&self, last: &'r Line<'r>, line: &'r Line<'r>, after: &'r Line<'r>) -> bool {
+        let (label, em) = (&line.phrases[0], line.em());
+        matches!(&last.phrases[..], [parent] if self.column(parent) == 0 && !runs_on(&parent.text, &label.text))
+            && self.column(label) == 0
+            && line.rect.left - last.rect.left > IN_LINE * em
+            && (after.rect.left - line.rect.left).abs() < IN_LINE * em
+            && self.has_values(line)
+            && self.has_values(after)
     }
 
     /// Whether `line`, which lies close under `row` and repeats none of its values, belongs to it.
@@ -241,6 +287,7 @@ impl<'r> Band<'r> {
             return !had_values || (!has_values && last.gap_to(line) <= 0.0);
         };
         if (had_values && has_values)
+            || (first.kind == Kind::Amount && has_values && !runs_on(&label.text, &first.text))
             || label.is_bold() != first.is_bold()
             || label.text.ends_with(':')
             || is_bullet(&first.words[0].text)
@@ -360,6 +407,19 @@ mod tests {
                 "Second|$41,000|$61,000",
                 "Top|$42,000 -/$45,000|$62,000 -/$66,000"
             ]
+        );
+    }
+
+    #[test]
+    fn a_parent_is_not_the_first_line_of_its_first_child() {
+        let drawing = "
+            Item                    Now       Later
+            Travel On Business
+             Rail                   12.50     13.00
+             Air                    80.00     82.00";
+        assert_eq!(
+            table(drawing),
+            ["Item|Now|Later", "Travel On Business||", "Rail|12.50|13.00", "Air|80.00|82.00"]
         );
     }
 }

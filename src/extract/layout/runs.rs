@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Kind, is_caption, is_note, runs_on};
+use super::lexicon::{Kind, is_caption, is_mark, is_note, runs_on};
 use super::page::Rect;
 use super::rules::Rules;
-use super::text::{Line, Phrase};
+use super::text::{Line, Phrase, is_plain};
 
 /// Rows stand at most this many ems apart.
 const ROW_GAP: f32 = 3.6;
@@ -76,7 +76,9 @@ impl Lanes {
         };
         let (placed, bridging) = (count(|n| n == 1), count(|n| n > 1));
         let lone_number = matches!(&line.phrases[..], [only] if only.kind == Kind::Amount && self.under(only).start > 0);
+        let is_ornament = line.words().all(|word| word.text.chars().all(is_mark));
         (line.is_divided() || lone_number)
+            && !is_ornament
             && placed > 0
             && 2 * bridging <= placed
             && 3 * placed >= line.phrases.len().min(self.0.len())
@@ -120,11 +122,12 @@ impl Field<'_> {
             let is_sure = fits && line.has_numbers() && line.phrases.len() > 2;
             let is_title = line.em() > TITLE_SIZE * self.lines[last].em()
                 && self.lines[index - 1].gap_to(line) > line.em();
+            let has_body = numeric > 1 || (index > last + 1 && self.lines[last].has_amounts());
             if index - last > MOST_BETWEEN + 1
                 || self.is_cut(index, if is_sure { GROUP_GAP } else { ROW_GAP }, &lanes)
                 || ends_table(line, &lanes)
                 || (is_title && !fits)
-                || (numeric > 1 && self.opens_header(index, last, &lanes))
+                || (has_body && self.opens_header(index, last, &lanes))
             {
                 break;
             }
@@ -147,10 +150,12 @@ impl Field<'_> {
                 .any(|p| p.kind.is_number() && p.rect.overlap_x(&name.rect) > 0.0)
         });
         let set_off = (last..index).any(|i| self.lines[i].gap_to(&self.lines[i + 1]) > line.em());
-        set_off
+        let far = self.lines[index - 1].gap_to(line) > HEADER_GAP * line.em();
+        let titled = index > last + 1 && line.is_bold() && !row.is_bold();
+        (set_off || titled)
             && !line.is_refrain()
             && !line.has_numbers()
-            && over_numbers.count() >= (lanes.0.len() - 1).clamp(1, 2)
+            && over_numbers.count() >= if far { 1 } else { (lanes.0.len() - 1).clamp(1, 2) }
     }
 
     /// Whether too wide a gap, or an obstacle, lies above the line.
@@ -242,7 +247,9 @@ impl Field<'_> {
 fn ends_table(line: &Line<'_>, lanes: &Lanes) -> bool {
     let first = &line.phrases[0].text;
     let is_sentence = |phrase: &Phrase<'_>| {
-        phrase.words.len() >= SENTENCE
+        let fills = phrase.rect.width() > FULL_RULE * lanes.area().width();
+        let is_prose = fills && phrase.words.len() >= SENTENCE / 2 && is_plain(&phrase.words);
+        (phrase.words.len() >= SENTENCE || is_prose)
             && lanes.bridges(phrase)
             && (lanes.under(phrase).start == 0 || lanes.0.len() < 4)
     };
@@ -286,5 +293,19 @@ mod tests {
             Cooking    11.50     13.50";
         let headers: Vec<_> = grids(drawing).iter().map(|grid| rows(grid).remove(0)).collect();
         assert_eq!(headers, ["Grade|Now|Later", "Duty|Day|Night"]);
+    }
+
+    #[test]
+    fn a_table_of_one_row_ends_at_the_next_title() {
+        let drawing = "
+            Step    Now       Later!
+            1       90,000    91,000
+            *       *         *
+            Porters!
+            Step    Day       Night!
+            1       30,000    31,000
+            2       32,000    33,000";
+        let firsts: Vec<_> = grids(drawing).iter().map(|grid| rows(grid).remove(0)).collect();
+        assert_eq!(firsts, ["Step|Now|Later", "Step|Day|Night"]);
     }
 }

@@ -8,9 +8,11 @@ use super::cells::{self, Cell};
 use super::columns::Columns;
 use super::lattice::Lattice;
 use super::lexicon::{Kind, is_caption, is_note};
+use super::mend::mend;
 use super::page::Rect;
 use super::region::{Region, Ruling};
 use super::rows;
+use super::text::is_ideograph;
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
 const TITLE_WORDS: usize = 5;
@@ -35,6 +37,9 @@ impl Entry {
                 phrase.rect.left >= before.rect.right && phrase.rect.overlap_y(&before.rect) > 0.0;
             text.push(if beside { ' ' } else { '\n' });
             text.push_str(&phrase.text);
+        }
+        if text.split(' ').all(is_ideograph) {
+            text.retain(|letter| letter != ' ');
         }
         let kind = if let [only] = cell.phrases[..] { only.kind } else { Kind::of(&text) };
         let bold = cell.phrases[0].is_bold();
@@ -64,6 +69,7 @@ impl Table {
     pub fn read(mut region: Region<'_>) -> Self {
         let columns = Columns::find(&region);
         region.lines.iter_mut().for_each(|line| columns.split(line));
+        mend(&mut region);
         let rows = rows::find(&region, &columns);
         let lattice = Lattice::new(&region, &columns, &rows);
         let entries = cells::build(&lattice).into_iter().filter_map(|cell| {
@@ -71,11 +77,13 @@ impl Table {
             Entry::new(cell, in_header)
         });
         let mut table = Self::new(entries.collect(), region.area, region.ruling);
+        table.title = region.title;
         table.lift_title_and_notes();
+        table.seat_labels();
         table
     }
 
-    fn new(mut entries: Vec<Entry>, area: Rect, ruling: Ruling) -> Self {
+    pub fn new(mut entries: Vec<Entry>, area: Rect, ruling: Ruling) -> Self {
         let height = close_up(&mut entries, |entry| &mut entry.rows);
         let width = close_up(&mut entries, |entry| &mut entry.cols);
         entries.sort_by_key(|entry| (entry.rows.start, entry.cols.start));
@@ -84,38 +92,6 @@ impl Table {
 
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Entry]> + Clone {
         self.entries.chunk_by(|a, b| a.rows.start == b.rows.start)
-    }
-
-    /// The parts of a table that is folded into newspaper columns, each under the same header.
-    pub fn unfold(self) -> Vec<Self> {
-        let header = self.rows().next().unwrap_or_default();
-        let repeats = |&period: &usize| {
-            let same =
-                |(a, b): (&Entry, &Entry)| a.text.split_whitespace().eq(b.text.split_whitespace());
-            self.width.is_multiple_of(period)
-                && !header[..period].iter().map(|entry| &entry.text).all_equal()
-                && header.iter().zip(&header[period..]).all(same)
-                && self.entries.iter().all(|e| e.cols.start / period == (e.cols.end - 1) / period)
-        };
-        let named =
-            header.len() == self.width && header.iter().all(|entry| entry.kind == Kind::Text);
-        let Some(period) = (2..=self.width / 2).find(|period| named && repeats(period)) else {
-            return vec![self];
-        };
-        let part = |index| {
-            let entries = self
-                .entries
-                .iter()
-                .filter(|e| e.cols.start / period == index)
-                .cloned()
-                .collect_vec();
-            let area = Rect::around(entries.iter().map(|entry| entry.rect));
-            Self {
-                title: self.title.clone().filter(|_| index == 0),
-                ..Self::new(entries, area, self.ruling)
-            }
-        };
-        (0..self.width / period).map(part).filter(|part| part.height > 1).collect()
     }
 
     /// The height of one line of its smallest type.
@@ -134,6 +110,30 @@ impl Table {
         self.entries.iter().filter(move |entry| entry.cols.start == col)
     }
 
+    /// Gives a column of their own to labels that are each printed on the line above their figures.
+    fn seat_labels(&mut self) {
+        let is_bare = |row: &[Entry]| matches!(row, [only] if only.cols.start == 0 && only.kind == Kind::Text && !only.in_header);
+        let is_figures =
+            |row: &[Entry]| row.len() > 1 && row[0].cols.start == 0 && row[0].kind == Kind::Amount;
+        let pairs = self.rows().tuple_windows().filter(|(a, b)| is_bare(a) && is_figures(b));
+        let seated = pairs.map(|(label, _)| label[0].rows.start).collect_vec();
+        let records = self.rows().filter(|row| row.len() > 1 && !row[0].in_header).count();
+        if seated.len() < 2 || 2 * seated.len() <= records {
+            return;
+        }
+        let bare =
+            self.rows().filter(|row| is_bare(row)).map(|row| row[0].rows.start).collect_vec();
+        let mut entries = std::mem::take(&mut self.entries);
+        for Entry { rows, cols, .. } in &mut entries {
+            let is_label = bare.binary_search(&rows.start).is_ok();
+            *cols = if is_label { 0..1 } else { cols.start + 1..cols.end + 1 };
+            if seated.binary_search(&rows.start).is_ok() {
+                *rows = rows.start + 1..rows.start + 2;
+            }
+        }
+        *self = Self { title: self.title.take(), ..Self::new(entries, self.area, self.ruling) };
+    }
+
     /// Takes out the title and the notes that share the table's frame.
     fn lift_title_and_notes(&mut self) {
         let em = self.em();
@@ -150,11 +150,11 @@ impl Table {
             .take_while(is_footnote)
             .count();
         if titles + notes > 0 {
-            let title =
-                self.entries[..titles].iter().flat_map(|entry| entry.text.lines()).join(" ");
+            let lifted = self.entries[..titles].iter().flat_map(|entry| entry.text.lines());
+            let title = self.title.as_deref().into_iter().chain(lifted).join(" ");
             let body = self.entries[titles..self.entries.len() - notes].to_vec();
             *self = Self {
-                title: (titles > 0).then_some(title),
+                title: Some(title).filter(|title| !title.is_empty()),
                 ..Self::new(body, self.area, self.ruling)
             };
         }
@@ -199,14 +199,18 @@ mod tests {
     }
 
     #[test]
-    fn a_table_folded_into_columns_is_read_down_each() {
+    fn labels_above_their_figures_get_a_column() {
         let drawing = "
-            Step    Pay          Step    Pay
-            1       40,000       3       42,000
-            2       41,000       4       43,000";
-        let grids = grids(drawing);
-        assert_eq!(rows(&grids[0]), ["Step|Pay", "1|40,000", "2|41,000"]);
-        assert_eq!(rows(&grids[1]), ["Step|Pay", "3|42,000", "4|43,000"]);
-        assert!(grids[1].follows);
+            Now       Soon      Later
+            Rents
+            1,200     1,300     1,400
+            Fines
+            2,200     2,300     2,400
+            Tolls
+            3,200     3,300     3,400";
+        assert_eq!(
+            rows(&grids(drawing)[0])[..3],
+            ["|Now|Soon|Later", "Rents|1,200|1,300|1,400", "Fines|2,200|2,300|2,400"]
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! Groups words into lines, and each line into the phrases that could be cells.
 
 use itertools::Itertools;
+use unicode_width::UnicodeWidthChar;
 
 use super::lexicon::{Kind, is_bullet, is_currency, is_mark, is_marker};
 use super::page::{Rect, Word};
@@ -96,6 +97,11 @@ impl<'a> Line<'a> {
         below.rect.top - self.rect.bottom
     }
 
+    /// Whether the next line stands beside this one, as a label centred on two lines does.
+    pub fn is_interleaved(&self, next: &Self) -> bool {
+        self.gap_to(next) < 0.0 && self.rect.overlap_x(&next.rect) < 0.0
+    }
+
     /// Whether it has several cells. A clause's number and its text are one.
     pub fn is_divided(&self) -> bool {
         match self.phrases.as_slice() {
@@ -187,7 +193,7 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
     }
     let gap = gap(left, right);
     if gap < NUMBER_GAP {
-        return false;
+        return gap > TOUCHING && has_cents(&left.text) && right.text.starts_with(char::is_numeric);
     }
     let is_number = |word: &Word| Kind::of(&word.text).is_number();
     let is_sign = |word: &Word| word.text.chars().all(is_currency);
@@ -199,7 +205,20 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
     {
         return false;
     }
-    gap > space || (is_number(left) && (is_number(right) || is_sign(right)))
+    // Justifying stretches the space after a sentence more than the others.
+    let ends_sentence = left
+        .text
+        .strip_suffix('.')
+        .is_some_and(|w| w.len() > 2 && w.chars().all(char::is_lowercase));
+    let is_next_sentence = ends_sentence && right.text.starts_with(char::is_uppercase);
+    gap > if is_next_sentence { 2.0 * space } else { space }
+        || (is_number(left) && (is_number(right) || is_sign(right)))
+}
+
+/// Whether it is a whole sum such as `9,554.76`, which no group of thousands can follow.
+fn has_cents(text: &str) -> bool {
+    matches!(text.as_bytes(), [.., b'.' | b',', b'0'..=b'9', b'0'..=b'9'])
+        && Kind::of(text) == Kind::Amount
 }
 
 /// Whether two words are in a fixed-width font, with just one space between them.
@@ -207,6 +226,16 @@ pub(super) fn one_typed_space(left: &Word, right: &Word) -> bool {
     let pitch = |word: &Word| word.rect.width() / word.text.chars().count() as f32;
     let same = |width: f32| (width - pitch(left)).abs() < 0.03 * width;
     same(pitch(right)) && same(right.rect.left - left.rect.right)
+}
+
+/// Whether most of the words start in lower case, as those of a sentence do.
+pub(super) fn is_plain(words: &[&Word]) -> bool {
+    2 * words.iter().filter(|word| word.text.starts_with(char::is_lowercase)).count() > words.len()
+}
+
+/// Whether it is one character of a script in which short names are spread out to fill their cell.
+pub(super) fn is_ideograph(text: &str) -> bool {
+    text.chars().exactly_one().is_ok_and(|c| c.is_alphabetic() && c.width() == Some(2))
 }
 
 pub fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
