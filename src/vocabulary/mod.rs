@@ -16,7 +16,7 @@ use iso_currency::Currency;
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::pack::{Pack, PackError};
+pub use self::pack::Pack;
 pub use self::term::Term;
 
 const BUILT_IN: [&str; 10] = [

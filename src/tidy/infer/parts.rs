@@ -172,7 +172,8 @@ fn total_above(frame: &Frame<'_>, zones: Zones<'_>) -> Option<usize> {
             })
         })
     };
-    zones.titles.iter().copied().rfind(is_total).filter(|_| !zones.header.is_empty())
+    let has_sum = !zones.header.is_empty() && zones.body.len() > 1;
+    zones.titles.iter().copied().rfind(is_total).filter(|_| has_sum)
 }
 
 impl<'f> Part<'f> {

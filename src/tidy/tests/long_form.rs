@@ -180,7 +180,7 @@ fn an_ambiguous_period_is_taken_to_begin_a_month_and_a_warning_says_so() {
 fn a_step_printed_under_each_period_moves_with_its_amount() {
     let rows = grid(&["Job|June 2010||June 2011|", "Cook|1|40,000|2|42,000"]);
     let table = pdf(captioned("Salaries", merged(rows, &[[0, 1, 1, 2], [0, 3, 1, 2]])));
-    assert_eq!(select(&table, "period|step|salary"), ["June 2010|1|40000", "June 2011|2|42000"]);
+    assert_eq!(select(&table, "period|step|amount"), ["June 2010|1|40000", "June 2011|2|42000"]);
 }
 
 #[test]

@@ -97,7 +97,8 @@ proptest! {
             prop_assert!(table.columns.iter().all(|c| c.values.len() == table.rows() && c.printed.len() == table.rows()));
             // No amounts here add up, so a total must say that it is one, or stand above the header.
             for total in table.set_apart.iter().filter(|row| row.kind == SetApartKind::Total) {
-                let is_title = marks(&total.text).all(|mark| table.caption.iter().flat_map(|text| marks(text)).contains(&mark));
+                let first_row = table.columns.iter().flat_map(|c| marks(&c.printed[0])).map(|(row, _)| row).max();
+                let is_title = marks(&total.text).all(|(row, _)| first_row.is_none_or(|first| row < first));
                 let is_labelled = table.set_apart.iter().any(|row| row.text.contains("Total"));
                 prop_assert!(is_title || is_labelled, "{} is no total", total.text);
             }
