@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use itertools::{Itertools, iproduct};
 
 use super::mend::Mended;
-use super::text::unwrap;
 use super::values::Look;
 use crate::model::address::Address;
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -104,10 +103,5 @@ impl<'g> Frame<'g> {
     /// Whether an empty row stands directly above this one.
     pub fn follows_gap(&self, row: usize) -> bool {
         row > 0 && self.rows.binary_search(&(row - 1)).is_err()
-    }
-
-    /// The row's texts on one line.
-    pub fn line(&self, row: usize, separator: &str) -> String {
-        self.filled(row).map(|(_, text)| unwrap(text)).join(separator)
     }
 }

@@ -48,6 +48,10 @@ pub struct Header {
 #[derive(Clone, Debug)]
 pub struct Stretch {
     pub grid: usize,
+    /// A title above the grid that heads its rows.
+    pub heading: Option<String>,
+    /// The indent, in ems, of its least indented label.
+    pub inset: f32,
     /// For each of the table's columns, the grid's columns that hold it: mostly one.
     pub columns: Vec<Vec<usize>>,
 }
@@ -55,7 +59,7 @@ pub struct Stretch {
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
     pub stretch: u32,
-    /// In the stretch's grid. None for its caption, which heads its rows.
+    /// In the stretch's grid. None for the stretch's heading.
     pub row: Option<u32>,
     pub role: Role,
     /// The heading or parent row that it stands directly under.

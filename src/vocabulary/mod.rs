@@ -177,15 +177,15 @@ pub fn is_currency_sign(letter: char) -> bool {
     matches!(letter, '$' | '¢'..='¥' | '฿' | '\u{20a0}'..='\u{20cf}')
 }
 
-/// Whether `text` stands where there is no value: a dash, `n/a` or the like.
+/// Whether `text` stands where there is no value: a dash, `n/a`, a footnote's `3/` or the like.
 pub fn is_missing(text: &str) -> bool {
-    is_dash(text) || Term::Missing.is(text)
+    is_dash(text) || matches!(text.as_bytes(), [b'1'..=b'9', b'/']) || Term::Missing.is(text)
 }
 
-/// Whether `text` is only dashes, after any currency's sign.
+/// Whether `text` is only dashes, but for the sign of a currency or a percentage: `$ —`, `- -`.
 pub fn is_dash(text: &str) -> bool {
-    let text = text.trim_start_matches(|c| is_currency_sign(c) || c == ' ');
-    !text.is_empty() && text.chars().all(|c| matches!(c, '-' | '‐'..='―' | '−'))
+    let text = text.trim_start_matches(is_currency_sign).trim_end_matches('%').trim();
+    !text.is_empty() && text.chars().all(|c| matches!(c, '-' | '‐'..='―' | '−' | ' '))
 }
 
 /// Tesseract's name for the language whose small words are commonest in `text`, if it has any.

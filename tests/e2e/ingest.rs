@@ -57,12 +57,16 @@ fn a_bad_file_fails_alone_with_its_name_and_cause() {
 #[test]
 fn a_flood_of_warnings_is_cut_short_and_kept() {
     let kb = Kb::new();
-    let header: Vec<String> = ('a'..='l').map(|letter| format!("Day {letter}")).collect();
-    let dates = ["01/04/2024", "02/05/2024", "03/06/2024"].map(|date| [date; 12].join(","));
-    let file = kb.file("days.csv", format!("{}\n{}\n", header.join(","), dates.join("\n")));
+    let table = |ward| {
+        format!(
+            "<h2>Ward {ward}</h2><table><tr><th>Item<th>Cost<tr><td>Beds<td>120<tr><td>Linen<td>340<tr><td>Total<td>{}</table>",
+            500 + ward
+        )
+    };
+    let file = kb.file("wards.html", (1..=12).map(table).collect::<String>());
     let said = kb.fail(0, &["ingest", &file]);
-    assert_eq!(said.matches("day first was assumed").count(), 10, "{said}");
-    assert!(said.contains("days.csv: 2 more warnings"), "{said}");
+    assert_eq!(said.matches("its rows add up to 460").count(), 10, "{said}");
+    assert!(said.contains("wards.html: 2 more warnings"), "{said}");
     assert_eq!(items(&kb.json(&["documents"])[0]["warnings"]).len(), 12);
 }
 

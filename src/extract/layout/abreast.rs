@@ -19,19 +19,24 @@ pub(super) fn unfold(table: Table) -> Vec<Table> {
     let names = (0..table.width).filter_map(name).collect_vec();
     let depth = names.iter().map(|name| name.rows.end).max().unwrap_or_default();
     let is_title = |entry: &Entry| entry.rows.end < depth;
+    // Over columns of words, such a title is as likely the top of one table's header.
+    let has_amounts = table.entries.iter().any(|entry| entry.kind == Kind::Amount);
+    let is_shared =
+        |entry: &&Entry| has_amounts && is_title(entry) && 4 * entry.cols.len() > 3 * table.width;
+    let own = || table.entries.iter().filter(|entry| !is_shared(entry));
     let named = names.len() == table.width
         && names.iter().all(|name| name.rows.end == depth && !name.kind.is_number());
     let repeats = |&period: &usize| {
         let same =
             |(a, b): (&&Entry, &&Entry)| a.text.split_whitespace().eq(b.text.split_whitespace());
-        let titles = || table.entries.iter().filter(|entry| is_title(entry));
+        let titles = || own().filter(|entry| is_title(entry));
         // Under headings, "Low High Low High" is one table unless each part has its own labels.
         let labelled = table.column(period).all(|entry| entry.kind != Kind::Amount);
         table.width.is_multiple_of(period)
             && names[0].kind == Kind::Text
             && !names[..period].iter().map(|entry| &entry.text).all_equal()
             && names.iter().zip(&names[period..]).all(same)
-            && table.entries.iter().all(|e| e.cols.start / period == (e.cols.end - 1) / period)
+            && own().all(|e| e.cols.start / period == (e.cols.end - 1) / period)
             && titles().map(|title| (title.rows.start, title.cols.start / period)).all_unique()
             && (depth == 1 || labelled)
     };
@@ -39,11 +44,14 @@ pub(super) fn unfold(table: Table) -> Vec<Table> {
         return vec![table];
     };
     let part = |index| {
-        let entries = table.entries.iter().filter(|entry| entry.cols.start / period == index);
+        let entries = own().filter(|entry| entry.cols.start / period == index);
         let area = Rect::around(entries.clone().map(|entry| entry.rect));
-        let (own, entries): (Vec<_>, Vec<_>) = entries.cloned().partition(is_title);
-        let shared = table.title.as_deref().filter(|_| index == 0 || !own.is_empty());
-        let title = shared.into_iter().chain(own.iter().flat_map(|e| e.text.lines())).join(" ");
+        let (titles, entries): (Vec<_>, Vec<_>) = entries.cloned().partition(is_title);
+        let shared = table.entries.iter().filter(is_shared).map(|entry| entry.text.as_str());
+        let shared = table.title.as_deref().into_iter().chain(shared);
+        let shared = shared.filter(|_| index == 0 || !titles.is_empty());
+        let title =
+            shared.chain(titles.iter().map(|e| e.text.as_str())).flat_map(str::lines).join(" ");
         Table {
             title: Some(title).filter(|title| !title.is_empty()),
             ..Table::new(entries, area, table.ruling)

@@ -81,7 +81,10 @@ fn widen(
     let whole_row = room.len() == lattice.width();
     let unwalled = lattice.walled[room.start + 1..room.end].iter().all(|&walled| walled);
     let boxed_heading = lattice.is_header(row) && region.is_framed() && !whole_row;
-    if texts.len() <= 1 && (unwalled || boxed_heading) {
+    // Labels may share a box with the first amounts, whose name is not theirs.
+    let beside_labels =
+        !unwalled && room == (0..2) && matches!(texts, [(cols, _)] if cols.start == 1);
+    if texts.len() <= 1 && (unwalled || boxed_heading && !beside_labels) {
         return vec![room];
     }
     if lattice.is_header(row + 1) {

@@ -98,7 +98,8 @@ impl Columns {
                 // A sum set to the right may nearly touch a code set to the left.
                 let coded = Kind::of(&a.text) == Kind::Amount
                     && a.text.ends_with(char::is_numeric)
-                    && b.text.contains(char::is_numeric);
+                    && (b.text.contains(char::is_numeric)
+                        || phrase.kind == Kind::Text && b.text.chars().all(char::is_uppercase));
                 (wide || numbers || coded || a.text == b.text)
                     && self.under(&a.rect).end <= self.under(&b.rect).start
             };
@@ -253,9 +254,10 @@ impl<'r> Strip<'r> {
     /// Whether most rows are a label and an amount, as when shading leaves the labels unruled.
     fn has_labelled_amounts(&self) -> bool {
         let labelled = self.body.iter().filter(|row| {
-            matches!(row[..], [label, sum] if label.kind == Kind::Text && sum.kind == Kind::Amount)
+            matches!(row[..], [label, sum] if label.kind == Kind::Text && sum.kind.is_number())
         });
-        2 * labelled.count() > self.body.len().max(2)
+        labelled.clone().any(|row| row[1].kind == Kind::Amount)
+            && 2 * labelled.count() > self.body.len().max(2)
     }
 
     /// Whether every phrase is a short label that keeps to one column, and none opens a list's item.

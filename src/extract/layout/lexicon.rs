@@ -24,7 +24,7 @@ impl Kind {
         let core = text.trim_matches(|c: char| is_mark(c) || c == ' ');
         if !core.contains(is_digit) {
             let blank = core.chars().all(|c| is_dash(c) || ".…()".contains(c));
-            return if blank || Term::Missing.is(core) { Self::Blank } else { Self::Text };
+            return if blank || vocabulary::is_missing(core) { Self::Blank } else { Self::Text };
         }
         if core.chars().all(is_in_number) {
             Self::of_number(core)

@@ -13,6 +13,7 @@ use super::prose::paragraphs;
 use super::region::{Region, Ruling};
 use super::rules::Rules;
 use super::runs::Field;
+use super::stacked;
 use super::table::Table;
 use super::text::{self, Line, Phrase};
 
@@ -64,11 +65,20 @@ impl Print<'_> {
         tables.into_iter().flat_map(unfold).collect()
     }
 
-    fn read(&self, bounds: Rect, ruling: Ruling) -> Result<Table, Verdict> {
+    /// The tables in `bounds`: mostly one.
+    fn read(&self, bounds: Rect, ruling: Ruling) -> Result<Vec<Table>, Verdict> {
         let region = Region::new(bounds, self.words, self.rules, ruling);
-        let table = Table::read(region.ok_or(Verdict::Unproven)?);
+        let region = region.ok_or(Verdict::Unproven)?;
+        if let Some([first, rest]) = stacked::cut(&region) {
+            let first = self.read(Rect { bottom: first.bottom, ..bounds }, ruling);
+            let rest = first.is_ok().then(|| self.read(Rect { top: rest.top, ..bounds }, ruling));
+            if let (Ok(first), Some(Ok(rest))) = (first, rest) {
+                return Ok([first, rest].concat());
+            }
+        }
+        let table = Table::read(region);
         match judge(&table, self.rules, self.drawings) {
-            Verdict::Table => Ok(table),
+            Verdict::Table => Ok(vec![table]),
             verdict => Err(verdict),
         }
     }
@@ -82,7 +92,7 @@ impl Print<'_> {
         for area in areas {
             let is_plot = self.plots.iter().any(|plot| plot.holds(&area) || area.holds(plot));
             if !is_plot && !tables.iter().any(|table| table.area.meets(&area)) {
-                tables.extend(self.read(area, ruling));
+                tables.extend(self.read(area, ruling).unwrap_or_default());
             }
         }
     }
@@ -122,9 +132,9 @@ impl Print<'_> {
             |area: &Rect| tables.iter().all(|t| parts.contains(&t.area) || !t.area.meets(area));
         let Some(area) = area.filter(is_clear) else { return true };
         match self.read(area, ruling) {
-            Ok(table) => {
+            Ok(read) => {
                 tables.retain(|part| !parts.contains(&part.area));
-                tables.push(table);
+                tables.extend(read);
                 true
             }
             Err(verdict) => verdict == Verdict::Other,

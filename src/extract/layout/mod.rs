@@ -39,6 +39,7 @@ mod rows;
 mod rules;
 mod running;
 mod runs;
+mod stacked;
 mod table;
 mod text;
 mod titles;
@@ -109,6 +110,7 @@ impl Reader {
         rules: &Rules,
         lines: impl Iterator<Item = (Line<'l>, Role)>,
     ) -> Sheet<'p> {
+        let lines = lines.filter(|(line, _)| !line.is_ornament());
         let (margins, body): (Vec<_>, Vec<_>) = lines.partition(|(_, role)| role.apart);
         let (lines, roles): (Vec<_>, Vec<_>) = body.into_iter().unzip();
         let words = lines.iter().flat_map(Line::words).collect_vec();

@@ -1,11 +1,15 @@
 //! Extends ruled tables over the labels, header and rows that are printed outside their lines.
 
+use itertools::Itertools;
+
 use super::page::Rect;
 use super::region::Ruling;
 use super::text::{Line, Phrase, median};
 
 /// A further row has at least this share of the usual number of cells.
 const FULL_ROW: f32 = 0.6;
+/// A row that starts within this many ems of a table's last is its neighbour.
+const TOUCHING: f32 = 1.2;
 
 /// The area of the tables at `parts` with what a run of `lines` adds; `None` if it adds nothing.
 pub(super) fn extended(lines: &[Line<'_>], parts: &[Rect], ruling: Ruling) -> Option<Rect> {
@@ -30,14 +34,24 @@ pub(super) fn extended(lines: &[Line<'_>], parts: &[Rect], ruling: Ruling) -> Op
 
     // A frame closes its table, but a ladder may lack its top and bottom rungs.
     let open = ruling == Ruling::Ladder;
-    let headless = rows.first().is_some_and(|first| first.has_amounts() || first.is_refrain());
+    let is_record = |line: &Line<'_>| {
+        !line.is_bold() && line.phrases[1..].iter().all(|phrase| phrase.kind.is_number())
+    };
+    let headless = rows
+        .first()
+        .is_some_and(|first| first.has_amounts() || first.is_refrain() || is_record(first));
     if above.iter().filter(fits).any(|line| open || headless || line.has_amounts()) {
         area = area.union(Line::around(above));
     }
     let cells = median(rows.iter().map(|row| row.phrases.len() as f32))?;
     let is_row =
         |line: &&&Line<'_>| line.has_numbers() && line.phrases.len() as f32 >= FULL_ROW * cells;
-    if below.iter().filter(fits).filter(is_row).count() > usize::from(!open) {
+    // One row is enough if it touches the frame, as a total or the last of some shaded rows does.
+    let further = below.iter().filter(fits).filter(is_row).collect_vec();
+    let touches = |line: &&&Line<'_>| {
+        line.has_amounts() && line.rect.top - whole.bottom < TOUCHING * line.em()
+    };
+    if further.len() > usize::from(!open) || further.first().is_some_and(touches) {
         area = area.union(Line::around(below));
     }
     (area != whole).then_some(area)

@@ -1,5 +1,4 @@
-//! Readies a page's words: rows of dashes become rules, leaders and line numbers go, and a skewed
-//! scan is levelled.
+//! Readies a page's words: rows of dashes become rules, leaders go, and a skewed scan is levelled.
 
 use std::borrow::Cow;
 
@@ -17,10 +16,6 @@ const LEAST_SKEW: f32 = 0.002;
 /// Skew is measured between words this many apart, and on at least `SKEW_SAMPLES` such pairs.
 const SKEW_STRIDE: usize = 3;
 const SKEW_SAMPLES: usize = 12;
-/// Fewer numbers in a row are a list's, or a table's steps.
-const FEWEST_LINE_NUMBERS: usize = 12;
-/// So many of them stand beside blank lines, as the numbers of rows never do.
-const FEWEST_BLANK_LINES: usize = 2;
 
 /// The words, the rules, and what takes their coordinates to a viewer's.
 pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>, Affine) {
@@ -44,7 +39,6 @@ pub(super) fn words_and_rules(page: &Page) -> (Vec<Cow<'_, Word>>, Vec<Rect>, Af
             words.extend(run.iter().filter(|word| is_placed(&word.rect)).map(Cow::Borrowed));
         }
     }
-    drop_line_numbers(&mut words, &rules);
     if page.scanned {
         space_out(&mut words);
     }
@@ -80,36 +74,6 @@ fn around_leader(word: &Word) -> impl Iterator<Item = Word> {
     ];
     let parts = parts.into_iter().filter(|(text, _)| !text.is_empty());
     parts.map(move |(text, rect)| Word { text: text.to_owned(), rect, bold })
-}
-
-/// Drops the numbers 1, 2, 3 that count the lines of a contract, left of all its text.
-fn drop_line_numbers(words: &mut Vec<Cow<'_, Word>>, rules: &[Rect]) {
-    let count = |word: &Word| word.text.parse::<u8>().ok();
-    let Some(first) = words
-        .iter()
-        .filter(|word| count(word) == Some(1))
-        .map(|word| word.rect)
-        .min_by(|a, b| a.left.total_cmp(&b.left))
-    else {
-        return;
-    };
-    let in_margin = |word: &Word| word.rect.left < first.right && count(word).is_some();
-    let (mut numbers, text): (Vec<&Word>, Vec<&Word>) =
-        words.iter().map(AsRef::as_ref).partition(|word| in_margin(word));
-    numbers.sort_by(|a, b| a.rect.top.total_cmp(&b.rect.top));
-    let counts_up =
-        numbers.iter().zip(1..=u8::MAX).take_while(|&(word, n)| count(word) == Some(n)).count();
-    let is_alone = |number: &&&Word| {
-        text.iter().all(|word| word.rect.overlap_y(&number.rect) < number.rect.height() / 2.0)
-    };
-    // The page's own number may stand under them.
-    if counts_up >= FEWEST_LINE_NUMBERS.max(numbers.len().saturating_sub(1))
-        && numbers.iter().filter(is_alone).nth(FEWEST_BLANK_LINES - 1).is_some()
-        && text.iter().all(|word| word.rect.left > first.right)
-        && rules.iter().all(|rule| rule.left > first.left || rule.overlap_y(&first) < 0.0)
-    {
-        words.retain(|word| !in_margin(word));
-    }
 }
 
 /// Recognised words are whole, however close their boxes, and must not be taken for pieces of one.
@@ -156,15 +120,6 @@ mod tests {
             Clerk............    40,000
             Manager . . . . .    60,000";
         assert_eq!(table(drawing), ["Grade|Pay", "Clerk|40,000", "Manager|60,000"]);
-    }
-
-    #[test]
-    fn numbers_in_the_margin_that_count_blank_lines_too_are_no_column() {
-        let rows = ["Grade        Pay", "Clerk        40,000", "Manager      60,000"];
-        let numbered =
-            |line: usize| format!("\n{line:2}      {}", rows.get(line - 1).unwrap_or(&""));
-        let drawing: String = (1..=12).map(numbered).collect();
-        assert_eq!(table(&drawing), ["Grade|Pay", "Clerk|40,000", "Manager|60,000"]);
     }
 
     #[test]

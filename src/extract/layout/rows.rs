@@ -267,7 +267,9 @@ impl<'r> Band<'r> {
             (row.iter().any(|l| self.has_values(l)), self.has_values(line));
         let is_banner = |line: &Line<'_>| matches!(&line.phrases[..], [only] if self.column(only) > 0 && (self.spans(only) || self.values[self.column(only)] > 1) && !only.kind.is_value());
         if (is_banner(last) && row.len() == 1 && has_values)
-            || (had_values && is_banner(line) && self.spans(first))
+            || (had_values
+                && is_banner(line)
+                && (self.spans(first) || line.is_bold() && !last.is_bold()))
         {
             return false;
         }

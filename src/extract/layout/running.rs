@@ -265,11 +265,12 @@ fn is_page_number(text: &str) -> bool {
     NUMBER.is_match(text)
 }
 
-/// Whether it has the likes of `Page 3`, `Page: 3` or `3 of 9`.
+/// Whether it has the likes of `Page 3`, `Page: 3`, `3 of 9` or `3/9`.
 fn calls_page(text: &str) -> bool {
     let is_number = |word: &str| word.parse::<u16>().is_ok();
     let words = vocabulary::words(text).collect_vec();
     matches!(words[..], [first, link, last] if is_number(first) && is_number(last) && Term::Link.is(link))
+        || text.contains('/') && is_page_number(text)
         || words.windows(2).any(|pair| is_number(pair[1]) && Term::Reference.is(pair[0]))
 }
 

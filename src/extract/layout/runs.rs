@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Kind, is_caption, is_mark, is_note, runs_on};
+use super::lexicon::{Kind, is_caption, is_note, runs_on};
 use super::page::Rect;
 use super::rules::Rules;
 use super::text::{Line, Phrase, is_plain};
@@ -76,9 +76,7 @@ impl Lanes {
         };
         let (placed, bridging) = (count(|n| n == 1), count(|n| n > 1));
         let lone_number = matches!(&line.phrases[..], [only] if only.kind == Kind::Amount && self.under(only).start > 0);
-        let is_ornament = line.words().all(|word| word.text.chars().all(is_mark));
         (line.is_divided() || lone_number)
-            && !is_ornament
             && placed > 0
             && 2 * bridging <= placed
             && 3 * placed >= line.phrases.len().min(self.0.len())

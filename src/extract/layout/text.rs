@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthChar;
 use super::lexicon::{Kind, is_bullet, is_currency, is_mark, is_marker};
 use super::page::{Rect, Word};
 use super::rules::Rules;
+use crate::vocabulary::is_dash;
 
 /// Words whose middles differ by less than this share of their height are on one line.
 const LINE_DRIFT: f32 = 0.42;
@@ -121,6 +122,11 @@ impl<'a> Line<'a> {
         self.phrases.len() > 2 && self.phrases.iter().map(|phrase| &phrase.text).all_equal()
     }
 
+    /// Whether it only parts what is above from what is below, as `* * *` does.
+    pub fn is_ornament(&self) -> bool {
+        self.words().nth(2).is_some() && self.words().all(|word| word.text == "*")
+    }
+
     /// Whether a number follows its first cell.
     pub fn has_numbers(&self) -> bool {
         self.phrases[1..].iter().any(|phrase| phrase.kind.is_number())
@@ -193,11 +199,17 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
     }
     let gap = gap(left, right);
     if gap < NUMBER_GAP {
-        return gap > TOUCHING && has_cents(&left.text) && right.text.starts_with(char::is_numeric);
+        return gap > TOUCHING
+            && has_cents(&left.text)
+            && right.text.contains(char::is_numeric)
+            && !right.text.starts_with(['(', '[', '/']);
     }
     let is_number = |word: &Word| Kind::of(&word.text).is_number();
     let is_sign = |word: &Word| word.text.chars().all(is_currency);
-    if is_sign(left) && is_number(right) && !right.text.starts_with(is_currency) {
+    if is_sign(left)
+        && (is_number(right) || is_dash(&right.text))
+        && !right.text.starts_with(is_currency)
+    {
         return false;
     }
     if (is_bullet(&left.text) && !is_bullet(&right.text) && gap < 3.0 && !is_number(right))

@@ -18,6 +18,9 @@ const MOST_BACKSTEP: f32 = 0.6;
 const MOST_SHIFT: f32 = 0.6;
 /// A slanted header stays in its column for this share of the way to the next.
 const FOOT_SHARE: f32 = 0.4;
+/// So many sideways lines, whose lower ends are within so many points of each other, are a header.
+const FEWEST_HEADERS: usize = 3;
+const LEVEL_FEET: f32 = 1.5;
 /// The share of an em that lies above the baseline.
 pub(super) const ASCENT: f32 = 0.8;
 
@@ -27,7 +30,8 @@ pub(super) fn words(mut glyphs: Vec<Glyph>, turn: Turn, view: Affine) -> Vec<Wor
     if is_mixed {
         bidi::order_from_left(&mut glyphs);
     }
-    let (mut words, mut slanted): (Vec<Word>, _) = (Vec::new(), Vec::new());
+    let (mut words, mut slanted, mut feet): (Vec<Word>, _, _) =
+        (Vec::new(), Vec::new(), Vec::new());
     let mut rest = glyphs.as_slice();
     while let Some(start) = rest.iter().position(|glyph| !glyph.is_blank()) {
         let (own_turn, letters) = (rest[start].turn, &rest[start..]);
@@ -36,10 +40,16 @@ pub(super) fn words(mut glyphs: Vec<Glyph>, turn: Turn, view: Affine) -> Vec<Wor
             word(letters, own_turn != turn, view, words.last().is_some_and(|word| word.bold));
         match own_turn {
             Turn::Aslant(_) => slanted.push((own_turn, word)),
+            _ if own_turn != turn => {
+                let length = letters[letters.len() - 1].right() - letters[0].x;
+                feet.push((words.len(), word.rect.mid_y() + length / 2.0));
+                words.push(word);
+            }
             _ => words.push(word),
         }
         rest = after;
     }
+    stand_on_feet(&mut words, feet);
     raise_marks(&mut words);
     if is_mixed {
         words = bidi::in_reading_order(words);
@@ -90,6 +100,17 @@ fn word(letters: &[Glyph], sideways: bool, view: Affine, after_bold: bool) -> Wo
     };
     let bold = letters.iter().find_map(|glyph| glyph.bold).unwrap_or(after_bold);
     Word { text: spell(letters, main, sideways), rect: to_rect(bounds), bold }
+}
+
+/// Sideways headers of different lengths start on one line, so they are moved to it from their
+/// middles. `feet` has the index of each sideways word, and the height of its lower end.
+fn stand_on_feet(words: &mut [Word], mut feet: Vec<(usize, f32)>) {
+    feet.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let rows = feet.chunk_by(|a, b| b.1 - a.1 < LEVEL_FEET);
+    for &(index, foot) in rows.filter(|row| row.len() >= FEWEST_HEADERS).flatten() {
+        let rect = &mut words[index].rect;
+        (rect.top, rect.bottom) = (foot - rect.height(), foot);
+    }
 }
 
 /// The slanted lines that stand in a row and differ. A watermark stands alone, or repeats itself.

@@ -81,10 +81,10 @@ impl Body {
         };
         let aside = |(index, line): (usize, &Line)| match printed(line) {
             Some(at) => Some((index, at.aside(line.role)?)),
-            None => Some((
-                index,
-                Aside { cells: vec![(0, frame(line).grid.caption.clone()?)], address: None },
-            )),
+            None => {
+                let heading = layout.stretches[line.stretch as usize].heading.clone()?;
+                Some((index, Aside { cells: vec![(0, heading)], address: None }))
+            }
         };
         let draft = Draft {
             fields: layout.columns.iter().enumerate().map(field).collect(),
@@ -92,10 +92,10 @@ impl Body {
             scanned: grids.any(|grid| grid.scanned),
             set_apart: Vec::new(),
         };
-        let settings = layout
-            .lines
-            .iter()
-            .map(|line| printed(line).map(|at| at.setting()).unwrap_or_default());
+        let settings = layout.lines.iter().map(|line| {
+            let inset = layout.stretches[line.stretch as usize].inset;
+            printed(line).map(|at| at.setting(inset)).unwrap_or_default()
+        });
         Self {
             draft,
             settings: settings.collect(),
@@ -182,14 +182,14 @@ impl<'f> Printed<'f> {
         }
     }
 
-    fn setting(&self) -> Setting {
+    fn setting(&self, inset: f32) -> Setting {
         let Some((col, _)) = self.frame.filled(self.row).next() else { return Setting::default() };
         let is_filled =
             |cols: &Vec<usize>| cols.iter().any(|&col| !self.frame.text(self.row, col).is_empty());
         let style = self.frame.style(self.row);
         Setting {
             column: self.columns.iter().position(is_filled).unwrap_or_default(),
-            indent: style.indent,
+            indent: style.indent + inset,
             bold: style.bold,
             spans: self.frame.reach(self.row, col) > 1,
         }
@@ -201,7 +201,13 @@ impl<'f> Printed<'f> {
         let cells = (role != Role::Data).then(|| self.frame.filled(self.row))?;
         let cells = cells.filter(|(_, text)| is_aside(role, text));
         let (first, _) = cells.clone().next()?;
-        let cells = cells.map(|(col, text)| (column_of(col), unwrap(text).into_owned())).collect();
+        let cells = cells.map(|(col, text)| (column_of(col), unwrap(text).into_owned()));
+        let cells = match role {
+            Role::Heading => {
+                vec![(column_of(first), cells.map(|(_, text)| text).dedup().join(" "))]
+            }
+            _ => cells.collect(),
+        };
         Some(Aside { cells, address: Some(self.frame.address(self.row, first)) })
     }
 }

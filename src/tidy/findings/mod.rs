@@ -20,6 +20,9 @@ use crate::vocabulary::Term;
 /// Of a cell that a message quotes.
 const QUOTED_CHARS: usize = 40;
 
+/// Of a sum that a message gives.
+const MOST_DECIMALS: usize = 4;
+
 /// Fewer numbers among words are as likely a form or a formula as a column of amounts.
 const FEWEST_AMOUNTS: u64 = 3;
 
@@ -80,8 +83,8 @@ impl Findings {
             return (!checks.is_empty()).then_some(Totals::Agree);
         };
         let field = &body.draft.fields[column];
-        let decimals =
-            field.values[line].split_once('.').map_or(0, |(_, digits)| digits.len().min(4));
+        let decimals = |value: &str| value.split_once('.').map_or(0, |(_, digits)| digits.len());
+        let decimals = field.values.iter().map(decimals).max().unwrap_or(0).min(MOST_DECIMALS);
         let more = match differing.count() {
             0 => String::new(),
             others => {
@@ -93,7 +96,8 @@ impl Findings {
             .fields
             .iter()
             .map(|field| &field.values[line])
-            .find(|text| Term::Total.is_in(text));
+            .find(|text| Term::Total.is_in(text))
+            .or(Some(body.label(line).0).filter(|text| text.contains(char::is_alphabetic)));
         let label = label.map_or_else(
             || "the total".to_owned(),
             |label| format!("{:?}", gist(label, QUOTED_CHARS)),

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::series;
-use crate::tidy::draft::{Draft, Origin};
+use crate::model::stats::Unit;
+use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::layout::{Facet, Header, Layout};
 use crate::tidy::time::{Anchor, Calendar, Period, Timed};
-use crate::tidy::values::Kind;
+use crate::tidy::values::{Kind, Look};
 use crate::tidy::{Context, Style, pay};
 
 /// Planning compares every column with every other, so a wider table stays as it is.
@@ -16,11 +17,14 @@ const FEWEST_PARTS: usize = 3;
 
 /// The columns to unpivot, if any.
 pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
-    let numeric = draft
-        .fields
-        .iter()
-        .positions(|field| field.kind() == Kind::Number && field.origin == Origin::Column);
-    let numeric = numeric.collect_vec();
+    // A period in which nothing was paid is still one of the periods.
+    let is_vacant = |field: &Field| {
+        field.printed.iter().all(str::is_empty) && Look::of(&field.header.text()).is_value()
+    };
+    let holds_amounts = |field: &Field| {
+        field.origin == Origin::Column && (field.kind() == Kind::Number || is_vacant(field))
+    };
+    let numeric = draft.fields.iter().positions(holds_amounts).collect_vec();
     if layout.headerless || numeric.len() > MAX_COLUMNS {
         return Vec::new();
     }
@@ -60,6 +64,12 @@ fn by_period(
     if recurring < 2 || dated.iter().map(Dated::time).all_unique() {
         dated = read(false);
     }
+    // A share under a bare `2020` is no more of the amounts under the other years.
+    let is_share =
+        |column: &Dated| draft.fields[column.facet.field].format.unit == Some(Unit::Percent);
+    let amounts = dated.iter().filter(|column| !is_share(column));
+    let amounts = amounts.map(|column| column.facet.measure.clone()).collect_vec();
+    dated.retain(|column| !is_share(column) || !amounts.contains(&column.facet.measure));
     let periods = |measure: &str| {
         dated
             .iter()

@@ -31,7 +31,7 @@ struct Columns<'a> {
 
 impl Columns<'_> {
     fn is_filled(&self, line: &Line, column: usize) -> bool {
-        let Stretch { grid, columns } = &self.layout.stretches[line.stretch as usize];
+        let Stretch { grid, columns, .. } = &self.layout.stretches[line.stretch as usize];
         columns[column].iter().any(|&col| {
             line.row.is_some_and(|row| !self.frames[*grid].text(row as usize, col).is_empty())
         })
@@ -114,8 +114,8 @@ impl Columns<'_> {
                 });
                 stacked.extend(filled.map(|&line| Line { stretch: blocks.len() as u32, ..line }));
                 blocks.push(Stretch {
-                    grid: stretch.grid,
                     columns: stretch.columns[start..start + width].to_vec(),
+                    ..stretch.clone()
                 });
             }
         }

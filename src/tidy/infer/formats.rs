@@ -15,7 +15,7 @@ use crate::tidy::values::date::{CENTURY_PIVOT, Moment};
 use crate::tidy::values::number::{self, Amount, Mark, Side};
 use crate::tidy::values::{Format, Habits, Kind, StrayPoints, Votes};
 use crate::tidy::{Context, Style};
-use crate::vocabulary::{Term, is_currency_sign, is_missing};
+use crate::vocabulary::{Term, is_currency_sign, is_dash, is_missing};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
 const FORMAT_QUORUM: usize = 4;
@@ -118,7 +118,7 @@ impl Survey {
     }
 
     fn count(&mut self, cell: &str, typed: bool) {
-        if !cell.bytes().any(|b| b.is_ascii_digit()) {
+        if cell.ends_with('/') || !cell.bytes().any(|b| b.is_ascii_digit()) {
             self.texts += usize::from(!is_missing(cell));
         } else if let Some(amount) = Amount::parse(cell) {
             self.bracketed += usize::from(cell.starts_with('(') && cell.len() <= "(99)".len());
@@ -194,6 +194,9 @@ impl Survey {
                 && (Term::Code.is_in(&header) && !Term::Date.is_in(&header)
                     || self.lists * CELLS_PER_FALSE_DATE >= self.dates + self.lists);
             if is_code { Kind::Code } else { Kind::Date }
+        } else if self.texts + numbers == 0 && field.printed.iter().any(is_dash) {
+            // Amounts, of which this edition has none.
+            Kind::Number
         } else {
             Kind::Text
         }

@@ -16,6 +16,9 @@ use crate::tidy::values::Look;
 use crate::tidy::{Style, pay};
 use crate::vocabulary::Term;
 
+/// In points, which is near enough to choose between a table's indents.
+const USUAL_EM: f32 = 10.0;
+
 /// What a table may take from the one before it.
 #[derive(Default)]
 struct Before {
@@ -84,7 +87,7 @@ fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout 
     for (index, part) in parts.iter().enumerate() {
         let standing = Standing { opens: index == 0, closes: index + 1 == parts.len(), pay, style };
         let titled = Line { stretch: index as u32, row: None, role: Role::Heading, under: None };
-        lines.extend(part.under_heading.then_some(titled));
+        lines.extend(part.heading.as_ref().map(|_| titled));
         for (row, role) in roles(part, standing) {
             let is_stray =
                 role == Role::Tail && lines.last().is_none_or(|line| line.role != Role::Data);
@@ -114,11 +117,33 @@ fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout 
             .collect(),
         stretches: parts
             .iter()
-            .map(|part| Stretch { grid: part.frame.index, columns: part.columns.clone() })
+            .map(|part| Stretch {
+                grid: part.frame.index,
+                heading: part.heading.clone(),
+                inset: inset(part, first),
+                columns: part.columns.clone(),
+            })
             .collect(),
         lines,
         ..Layout::default()
     }
+}
+
+/// A page may hold only the children of a parent on the page before. Its labels then start further
+/// from the amounts than the table's first do, by one of the indents that the table has.
+fn inset(part: &Part<'_>, first: &Part<'_>) -> f32 {
+    let reach = |part: &Part<'_>| {
+        let [(labels, _), .., (left, right)] = part.frame.grid.edges[..] else { return None };
+        Some([left - labels, right - labels])
+    };
+    let Some((own, usual)) = reach(part).zip(reach(first)) else { return 0.0 };
+    // Amounts keep one of their edges from page to page, and that is the one that moves least.
+    let shifts = [usual[0] - own[0], usual[1] - own[1]];
+    let ems =
+        shifts.into_iter().min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0) / USUAL_EM;
+    let indents = first.zones.body.iter().map(|&row| first.frame.style(row).indent);
+    let nearest = indents.min_by(|a, b| (a - ems).abs().total_cmp(&(b - ems).abs()));
+    nearest.filter(|indent| (indent - ems).abs() < indent / 2.0).unwrap_or(0.0)
 }
 
 /// Takes the top of the first header out, if it is a period, such as `2020/21 Proj.`, over labels,

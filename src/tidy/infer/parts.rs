@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::header::{abridges, flatten};
 use super::sample::Sample;
 use super::zones::Zones;
+use crate::model::grid::Grid;
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Header;
@@ -29,8 +30,8 @@ pub struct Part<'f> {
     pub headers: Vec<Header>,
     /// Its neighbour in the grid has the same header but for the corner, so that is a title.
     pub titled_in_corner: bool,
-    /// It goes on from the part before, and its caption is a heading among their rows.
-    pub under_heading: bool,
+    /// The title above it, if it goes on from the part before and that is a heading among their rows.
+    pub heading: Option<String>,
     /// One of its titles, which has a total over a column of amounts.
     pub total_above: Option<usize>,
     /// All its rows, whatever their zone.
@@ -202,7 +203,7 @@ impl<'f> Part<'f> {
             columns: (0..frame.grid.width).map(|col| vec![col]).collect(),
             headers: flatten(frame, zones.header, style),
             titled_in_corner: false,
-            under_heading: false,
+            heading: None,
             total_above,
             rows,
             follows: frame.grid.follows || !opens_grid,
@@ -235,9 +236,11 @@ impl<'f> Part<'f> {
             && self.frame.grid.section == last.frame.grid.section
             && self.caption == first.caption;
         let is_retitled = caption.as_deref().is_some_and(|new| !same_caption(new, first));
-        if is_retitled && self.is_section_of(first, last) {
+        if (is_retitled || !self.follows) && self.is_section_of(first, last) {
+            let Grid { caption, section, .. } = self.frame.grid;
+            let section = section.as_ref().filter(|_| *section != last.frame.grid.section);
+            self.heading = caption.as_ref().filter(|_| is_retitled).or(section).cloned();
             self.drop_header();
-            self.under_heading = true;
             return true;
         } else if is_retitled || !(self.follows || resumes && style == Style::Page) {
             return false;
@@ -286,7 +289,7 @@ impl<'f> Part<'f> {
             && grid
                 .caption
                 .as_deref()
-                .is_some_and(|text| !is_sentence(text) && !Term::Caption.opens(text))
+                .is_none_or(|text| !is_sentence(text) && !Term::Caption.opens(text))
             && [above.width, first.frame.grid.width, grid.edges.len()] == [grid.width; 3]
             && grid.edges.iter().zip(&above.edges).all(lines_up)
             && self.value_columns(&self.columns).len() > 1

@@ -120,7 +120,14 @@ impl<'f> Judge<'f> {
         if is_comment || margins::is_rule(self.frame, row) {
             return Role::Note;
         }
-        let Some((col, text)) = self.banner(row) else { return Role::Data };
+        let Some((col, text)) = self.banner(row) else {
+            // `Million | tonnes`, typed into two cells.
+            let mut cells = self.frame.filled(row);
+            let is_unit = cells.clone().count() == 2
+                && self.standing.style == Style::Data
+                && cells.all(|(col, text)| Look::of(text) == Look::Text && self.is_unit(col));
+            return if is_unit { Role::Heading } else { Role::Data };
+        };
         let peers = self.full_rows.iter().map(|&peer| self.frame.text(peer, col));
         let spans = self.frame.reach(row, col) > 1;
         let wordy =
@@ -136,11 +143,21 @@ impl<'f> Judge<'f> {
             Role::Data
         } else if footnote || (wordy || barrier) && stands_out {
             Role::Note
-        } else if spans || self.has_headings || self.is_set_off(row, col) {
+        } else if spans || self.has_headings || self.is_set_off(row, col) || self.is_unit(col) {
             Role::Heading
         } else {
             Role::Data
         }
+    }
+
+    /// Whether lone words stand among amounts that all have labels, as `Million tonnes` does.
+    fn is_unit(&self, col: usize) -> bool {
+        let is_labelled = |&peer: &usize| {
+            let first = self.frame.filled(peer).next();
+            first.is_some_and(|(first, _)| first < col && !self.sample.holds_values(first))
+        };
+        let mut records = self.full_rows.iter().filter(|&&peer| self.frame.has_values(peer));
+        self.sample.value_columns.contains(&(col, Look::Number)) && records.all(is_labelled)
     }
 
     /// Whether a lone cell has a column to itself, or type of its own.

@@ -307,7 +307,14 @@ impl Sample<'_> {
             .value_columns
             .iter()
             .any(|&(col, _)| self.frame.merge(row, col).is_some_and(|span| span.row < row));
+        // `Dec` and `Jan` under the same forecast year.
+        let tells_apart = |(&(left, _), &(right, _)): (&(usize, Look), &(usize, Look))| {
+            let [outer, inner] =
+                [above, row].map(|row| [left, right].map(|col| self.frame.text(row, col)));
+            !outer[0].is_empty() && outer[0] == outer[1] && inner[0] != inner[1]
+        };
         is_bare && merged_over
+            || self.value_columns.iter().tuple_windows().any(tells_apart)
             || self.value_columns.iter().any(|(col, look)| {
                 unnamed(col) && (*look != Look::Date || self.value_columns.len() == 1)
             })

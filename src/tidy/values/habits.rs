@@ -47,7 +47,9 @@ impl Habits {
 
     /// The order in which to read periods, be it known or only likely.
     pub fn period_order(&self) -> Order {
-        let likely = || self.firsts.winner(Order::DayFirst, Order::MonthFirst);
+        // No country that writes a decimal comma puts the month first.
+        let firsts = self.firsts.winner(Order::DayFirst, Order::MonthFirst);
+        let likely = || firsts.filter(|_| self.mark() != Some(Mark::Comma));
         self.order().or_else(likely).unwrap_or(Order::DayFirst)
     }
 }

@@ -189,12 +189,13 @@ impl Sheet {
     fn add(&mut self, text: &str, declarations: &[(Declaration, bool)]) {
         let is_cheap = !COSTLY.iter().any(|costly| text.contains(costly));
         let Some(selector) = Selector::parse(text).ok().filter(|_| is_cheap) else { return };
-        let compounds = text.split([' ', '>', '+']).filter(|compound| !compound.is_empty());
+        let mut compounds = text.split([' ', '>', '+']).filter(|compound| !compound.is_empty());
         let tags = compounds.clone().filter(|c| c.starts_with(char::is_alphabetic)).count();
         self.count += 1;
         let rank =
             [text.matches('#').count(), text.matches(['.', '[', ':']).count(), tags, self.count];
-        let subject = compounds.last().and_then(|last| last.split([':', '[']).next()).unwrap_or("");
+        let subject =
+            compounds.next_back().and_then(|last| last.split([':', '[']).next()).unwrap_or("");
         let name = &subject[subject.rfind(['.', '#']).unwrap_or(0)..];
         let rules = self.rules.entry(name.trim_matches('*').to_ascii_lowercase()).or_default();
         if rules.len() < MAX_RULES_PER_NAME {

@@ -16,7 +16,7 @@ use itertools::Itertools;
 
 use self::claims::{Claim, claims};
 pub use self::sums::{Check, is_summable};
-use self::sums::{Ledger, Match};
+use self::sums::{Ledger, Match, is_withheld};
 use crate::tidy::apply::Body;
 use crate::tidy::layout::{Layout, Role};
 use crate::tidy::values::Kind;
@@ -99,7 +99,11 @@ impl<'a> Reckoner<'a> {
         }
         let has_amount = |&line: &usize| {
             let mut amounts = numeric.iter().filter(|&&column| column >= first_amount);
-            amounts.any(|&column| fields[column].number(line).is_some())
+            // A row whose only figure is withheld is still a term, and leaves its total unknown.
+            amounts.any(|&column| {
+                fields[column].number(line).is_some()
+                    || layout.lines[line].role == Role::Data && is_withheld(&fields[column], line)
+            })
         };
         let lines = (0..layout.lines.len()).filter(has_amount).collect_vec();
         let (claims, ledger) = (claims(layout, body, &labels), Ledger::new(&body.draft, &summable));
@@ -194,11 +198,14 @@ impl<'a> Reckoner<'a> {
         }
         let (found, count) = best;
         terms.truncate(count);
-        // A total's word may have a wrong sum beside it. Nothing else is a total if it has.
+        // A wrong sum may stand beside a total's word, or beside sums that are beyond chance.
         let differ = self.ledger.shortfall(line, &terms).differ;
         let is_sound = match self.says_total(line) {
             true => found.agree > differ || found.digits >= MARKED_DIGITS,
-            false => found.agree > 2 * differ,
+            false => {
+                found.agree > 2 * differ
+                    || found.agree > differ && found.digits >= 2.0 * UNMARKED_DIGITS
+            }
         };
         is_sound.then_some(terms)
     }

@@ -98,6 +98,12 @@ pub fn is_summable(field: &Field, is_first: bool) -> bool {
         && !are_years()
 }
 
+/// Whether a figure was withheld there, or could not be read.
+pub fn is_withheld(field: &Field, line: usize) -> bool {
+    let printed = &field.printed[line];
+    field.number(line).is_none() && !printed.is_empty() && !is_dash(printed)
+}
+
 impl<'d> Ledger<'d> {
     pub fn new(draft: &'d Draft, summable: &[usize]) -> Self {
         let addends = |&index: &usize| {
@@ -173,12 +179,10 @@ impl<'d> Ledger<'d> {
             let count = terms.iter().filter(|&&term| column.field.number(term).is_some()).count();
             let largest = numbers.clone().map(f64::abs).fold(0.0, f64::max);
             let others = numbers.map(f64::abs).sum::<f64>() - largest;
-            // A figure that was withheld, or could not be read, leaves the sum unknown.
-            let is_withheld = |&term: &usize| {
-                let printed = &column.field.printed[term];
-                column.field.number(term).is_none() && !printed.is_empty() && !is_dash(printed)
-            };
-            if count == 0 || column.agreement(line, sum, terms.len()).is_some() {
+            if count == 0
+                || column.agreement(line, sum, terms.len()).is_some()
+                || column.may_be_rounded(line, sum, terms)
+            {
                 continue;
             } else if count > 1
                 && amount.abs() < largest
@@ -188,7 +192,7 @@ impl<'d> Ledger<'d> {
             } else if amount.abs() <= largest && (amount.abs() <= others || count < SERIAL_ROWS) {
                 found.within += 1;
                 found.first_within.get_or_insert(Check::Differs { column: column.index, sum });
-            } else if !terms.iter().any(is_withheld) {
+            } else if !terms.iter().any(|&term| is_withheld(column.field, term)) {
                 found.differ += 1;
                 found.first.get_or_insert(Check::Differs { column: column.index, sum });
             }
@@ -198,6 +202,21 @@ impl<'d> Ledger<'d> {
 }
 
 impl Addends<'_> {
+    /// Whether rounding could explain a small fraction, such as 0.07 for rows that add up to 0.08.
+    /// That is no evidence for a total, and none against it.
+    fn may_be_rounded(&self, line: usize, sum: f64, terms: &[usize]) -> bool {
+        // A sheet stores 1.00 as 1.
+        let unit = terms.iter().map(|&term| self.unit(term)).fold(self.unit(line), f64::min);
+        let printed = terms.iter().filter(|&&term| self.field.number(term).is_some()).count() + 1;
+        unit < 1.0 && (sum - self.numbers[line]).abs() <= 0.5 * unit * printed as f64 + 1e-9
+    }
+
+    /// What the last printed digit of the line's amount is worth, down to a cent.
+    fn unit(&self, line: usize) -> f64 {
+        let fraction = self.field.values[line].split_once('.').map_or("", |(_, digits)| digits);
+        fraction.bytes().take(2).fold(1.0, |unit, _| unit / 10.0)
+    }
+
     /// The digits in which the line's amount is `sum`, if it is that but for the rounding of each term.
     fn agreement(&self, line: usize, sum: f64, terms: usize) -> Option<f64> {
         let amount = self.numbers[line];
@@ -205,8 +224,7 @@ impl Addends<'_> {
         if error > (amount.abs() * MAX_ROUNDING).max(1.0) {
             return None;
         }
-        let fraction = self.field.values[line].split_once('.').map_or("", |(_, digits)| digits);
-        let unit = fraction.bytes().take(2).fold(1.0, |unit, _| unit / 10.0);
+        let unit = self.unit(line);
         let units = amount.abs() / unit;
         let most =
             (units * MAX_ROUNDING).max(if units >= ROUNDED_FROM && terms > 1 { 1.0 } else { 0.0 });
