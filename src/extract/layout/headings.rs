@@ -62,7 +62,13 @@ impl Beneath<'_> {
         let off_centre = |span: &Range<usize>| {
             let (Column { left, .. }, Column { right, .. }) =
                 (self.columns.0[span.start], self.columns.0[span.end - 1]);
-            (left.midpoint(right) - rect.mid_x()).abs() / em
+            // Names may be centred in their columns while the amounts are set to the right.
+            let names = self.lines.iter().flat_map(|line| &line.phrases).map(|name| name.rect);
+            let names = names.filter(|name| span.contains(&self.columns.under(name).start));
+            let by_names = names.reduce(Rect::union).filter(|_| span.len() > 1);
+            let middles =
+                by_names.map(|names| names.mid_x()).into_iter().chain([left.midpoint(right)]);
+            middles.map(|middle| (middle - rect.mid_x()).abs() / em).fold(f32::MAX, f32::min)
         };
         let underlined =
             self.rules.parts_rows(rect.mid_y(), self.lines[0].rect.mid_y(), rect.mid_x());

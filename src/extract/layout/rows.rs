@@ -189,10 +189,18 @@ impl<'r> Band<'r> {
         let line = &self.lines[row.end];
         let divides = |wide: &Phrase<'_>| {
             let over = self.columns.under(&wide.rect);
-            let below = line.phrases.iter().map(|p| self.columns.under(&p.rect));
-            let below =
-                below.filter(|under| under.start < over.end && over.start < under.end).dedup();
-            below.count() > 1
+            let is_below = |name: &&Phrase<'_>| {
+                let under = self.columns.under(&name.rect);
+                under.start < over.end && over.start < under.end
+                    || name.rect.overlap_x(&wide.rect) > 0.0
+            };
+            line.phrases
+                .iter()
+                .filter(is_below)
+                .map(|name| self.columns.under(&name.rect))
+                .dedup()
+                .count()
+                > 1
         };
         let above = || self.lines[row.clone()].iter().flat_map(|line| &line.phrases);
         let heads_group =
@@ -307,7 +315,15 @@ impl<'r> Band<'r> {
                 (true, _) => full && hangs,
                 (false, true) => full && !self.spans(label) && !label.is_bold(),
                 (false, false) => {
-                    (full && line.phrases.len() == 1) || self.others_run_on(last, line)
+                    // `Current year` under each tax is a label of its own.
+                    let recurs = || {
+                        self.lines
+                            .iter()
+                            .filter(|l| l.phrases[0].text == first.text)
+                            .nth(1)
+                            .is_some()
+                    };
+                    (full && line.phrases.len() == 1 && !recurs()) || self.others_run_on(last, line)
                 }
             }
     }

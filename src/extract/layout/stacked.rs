@@ -10,7 +10,7 @@ use super::text::Line;
 /// A line is the header again if this share of its phrases are those of one of the header's lines.
 const ECHO: f32 = 0.6;
 /// The titles and upper tiers between two tables take no more lines than this.
-const MOST_BETWEEN: usize = 6;
+const MOST_BETWEEN: usize = 12;
 
 /// The areas of the first table in `region` and of the rest, if its header starts again under
 /// something new. Titles between the two are in neither, and so are read as any table's are.

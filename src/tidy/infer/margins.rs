@@ -57,9 +57,12 @@ pub fn numbers_columns(sample: &Sample<'_>, index: usize) -> bool {
 
 /// Marks the first rows of a body that describe its columns.
 pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
+    // Where other units follow, the first holds only for the rows under it.
+    let heads_rows = matches!(roles, [Role::Heading, later @ ..] if later.contains(&Role::Heading));
     let mut count = usize::from(
         !sample.rows.is_empty()
-            && (numbers_columns(sample, 0) || style == Style::Data && gives_units(sample)),
+            && (numbers_columns(sample, 0)
+                || style == Style::Data && !heads_rows && gives_units(sample)),
     );
     // Above a column of dates, rows such as `Frequency` say what each series is.
     if let Some(&(col, Look::Date)) =

@@ -203,8 +203,7 @@ impl<'a> Reckoner<'a> {
         let is_sound = match self.says_total(line) {
             true => found.agree > differ || found.digits >= MARKED_DIGITS,
             false => {
-                found.agree > 2 * differ
-                    || found.agree > differ && found.digits >= 2.0 * UNMARKED_DIGITS
+                found.agree > 2 * differ || found.agree > differ && found.digits >= UNMARKED_DIGITS
             }
         };
         is_sound.then_some(terms)
