@@ -160,7 +160,13 @@ impl<'r> Strip<'r> {
         let cores = self.cores();
         let plain = phrases()
             .filter(|rect| cores.iter().filter(|core| core.overlap(rect) > 0.0).count() < 2);
-        let mut columns = merged(plain.map(Column::of));
+        // A long label may end where a wide total starts, a few rows down.
+        let parted = |whole: Column| {
+            let own =
+                cores.iter().filter(|core| core.left < whole.right && whole.left < core.right);
+            if own.clone().nth(1).is_some() { own.copied().collect() } else { vec![whole] }
+        };
+        let mut columns = merged(plain.map(Column::of)).into_iter().flat_map(parted).collect_vec();
         if columns.len() < cores.len() {
             columns = cores;
         }
@@ -254,9 +260,9 @@ impl<'r> Strip<'r> {
     /// Whether most rows are a label and an amount, as when shading leaves the labels unruled.
     fn has_labelled_amounts(&self) -> bool {
         let labelled = self.body.iter().filter(|row| {
-            matches!(row[..], [label, sum] if label.kind == Kind::Text && sum.kind.is_number())
+            matches!(row[..], [.., label, sum] if label.kind == Kind::Text && sum.kind.is_number())
         });
-        labelled.clone().any(|row| row[1].kind == Kind::Amount)
+        labelled.clone().any(|row| row[row.len() - 1].kind == Kind::Amount)
             && 2 * labelled.count() > self.body.len().max(2)
     }
 
@@ -301,6 +307,22 @@ mod tests {
             table(drawing),
             ["Step|Now|Later", "1|$ 950|$ 1,000", "2|$ 1,050|$ 11,100", "3|$ 12,000|$ 12,500"]
         );
+    }
+
+    #[test]
+    fn a_label_that_ends_over_a_wide_total_is_not_glued_to_its_amount() {
+        let drawing = "
+            Jail                   Men   Other   All
+            Ash                    310           310
+            Elm                    250           250
+            Birch Vale Works       120   1       121
+            Oak                    400           400
+            Fir                    200           200
+            Yew                    100           100
+            Bay                    150           150
+            Box                    120           120
+            Total          111,111,280   1       281";
+        assert_eq!(table(drawing)[1], "Ash|310||310");
     }
 
     #[test]

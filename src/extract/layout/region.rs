@@ -11,6 +11,8 @@ const FULL_RULE: f32 = 0.93;
 const STUB: f32 = 0.12;
 /// A title is within this many ems of the middle of its table.
 const OFF_CENTRE: f32 = 1.5;
+/// The name of a column of labels has no more words than this.
+const NAME_WORDS: usize = 3;
 
 /// The ruling lines by which a table was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,10 +92,19 @@ impl<'a> Region<'a> {
                         && self.rules.level_between(rect.mid_y(), name.rect.mid_y()).is_empty()
                 })
         };
+        // A report's name at one margin and its date at the other.
+        let is_letterhead = |name: &Phrase<'_>, beside: &Phrase<'_>| {
+            let em = first.em();
+            name.words.len() > NAME_WORDS
+                && name.rect.left < self.area.left + em
+                && beside.rect.right > self.area.right - em
+                && self.widest > 4
+                && rest.first().is_some_and(|next| first.gap_to(next) > em)
+        };
         self.widest > 2
             && match &first.phrases[..] {
                 [only] => is_title(only),
-                [caption, _] => is_caption(&caption.text),
+                [caption, beside] => is_caption(&caption.text) || is_letterhead(caption, beside),
                 _ => false,
             }
     }

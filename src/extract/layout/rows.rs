@@ -61,7 +61,7 @@ pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
         } else if band.is_stacked() || !(ruled || (region.is_framed() && band.is_one_row())) {
             band.starts(Band::starts_row)
         } else {
-            Vec::new()
+            band.starts(Band::starts_beside_banner)
         };
         let starts = starts.into_iter().map(|start| range.start + start);
         rows.extend(
@@ -165,6 +165,13 @@ impl<'r> Band<'r> {
         let is_below = last.gap_to(line) > -INTERLEAVED * line.em();
         (is_below && self.is_divided(line) && self.stacked(last, line).next().is_some())
             || self.starts_row(row)
+    }
+
+    /// Shading may put a heading in one band with a row, over some of whose amounts it stands.
+    fn starts_beside_banner(&self, row: Range<usize>) -> bool {
+        let is_banner = |line: &Line<'_>| matches!(&line.phrases[..], [only] if only.kind == Kind::Text && self.spans(only) && self.column(only) > 0);
+        let (row, line) = (&self.lines[row.clone()], &self.lines[row.end]);
+        (is_banner(line) || row.iter().all(is_banner)) && self.clashes(row, line)
     }
 
     /// Whether it could be one row of wrapped cells.

@@ -32,6 +32,7 @@ pub enum Assumption {
     DecimalPoint,
     Order(Order),
     Century,
+    Serial,
     Negative,
 }
 
@@ -181,6 +182,9 @@ impl Assumption {
             }
             Self::Century => {
                 "has two-digit years that could be in either century; that of the nearest years was assumed"
+            }
+            Self::Serial => {
+                "has numbers for dates; they were assumed to be a spreadsheet's day counts"
             }
             Self::Negative => {
                 "marks some amounts and not others; the marked ones were assumed to be negative"

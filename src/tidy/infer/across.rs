@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::series;
+use super::{is_summable, series};
 use crate::model::stats::Unit;
 use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::layout::{Facet, Header, Layout};
@@ -24,7 +24,14 @@ pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
     let holds_amounts = |field: &Field| {
         field.origin == Origin::Column && (field.kind() == Kind::Number || is_vacant(field))
     };
-    let numeric = draft.fields.iter().positions(holds_amounts).collect_vec();
+    // The days of a month number its rows.
+    let first = draft.fields.iter().position(|field| field.origin == Origin::Column);
+    let is_count = |&index: &usize| {
+        let field = &draft.fields[index];
+        Some(index) == first && field.format.unit.is_none() && !is_summable(field, true)
+    };
+    let numeric = draft.fields.iter().positions(holds_amounts).filter(|index| !is_count(index));
+    let numeric = numeric.collect_vec();
     if layout.headerless || numeric.len() > MAX_COLUMNS {
         return Vec::new();
     }

@@ -15,7 +15,7 @@ use crate::tidy::values::date::{CENTURY_PIVOT, Moment};
 use crate::tidy::values::number::{self, Amount, Mark, Side};
 use crate::tidy::values::{Format, Habits, Kind, StrayPoints, Votes};
 use crate::tidy::{Context, Style};
-use crate::vocabulary::{Term, is_currency_sign, is_dash, is_missing};
+use crate::vocabulary::{Term, is_currency_sign, is_dash, is_missing, words};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
 const FORMAT_QUORUM: usize = 4;
@@ -87,6 +87,10 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
             .filter(|&side| side == Side::Credit || side == Side::Up && header.is_ascii());
         let unsure_years =
             survey.short_years.range(NEAR_FUTURE + 1..CENTURY_PIVOT).next().is_some();
+        let has_serials = || {
+            survey.numbers > 0
+                && field.printed.iter().any(|cell| Moment::parse_serial(cell).is_some())
+        };
         let assumed = match survey.kind {
             Kind::Number => [
                 (mark.is_none() && open).then_some(Assumption::DecimalPoint),
@@ -95,7 +99,8 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
             Kind::Date => [
                 (order.is_none() && survey.open_dates > 0)
                     .then_some(Assumption::Order(format.order)),
-                unsure_years.then_some(Assumption::Century),
+                (unsure_years.then_some(Assumption::Century))
+                    .or_else(|| has_serials().then_some(Assumption::Serial)),
             ],
             Kind::Text | Kind::Code => [None, None],
         };
@@ -179,6 +184,7 @@ impl Survey {
                 || cells().map(|cell| cell.get(..6)).unique().nth(FEWEST_MONTHS - 1).is_some();
             if cells().all(|cell| Moment::parse_compact(cell).is_some())
                 && (Term::Date.is_in(&header) || !is_coded && months())
+                || names_date(&header) && cells().all(|cell| Moment::parse_serial(cell).is_some())
             {
                 Kind::Date
             } else if self.lists > 0 && self.lists == self.texts && cells().all(is_list)
@@ -249,6 +255,11 @@ impl Survey {
             CENTURY_PIVOT
         }
     }
+}
+
+/// Whether a header is the likes of `Date` or `Invoice date`, and not `Year to date`.
+fn names_date(header: &str) -> bool {
+    Term::Date.is_in(header) && !words(header).any(|word| Term::Link.is(word))
 }
 
 /// Whether it is only numbers of one or two digits, with commas, points or dashes between any.

@@ -136,6 +136,17 @@ pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style:
     if foot.iter().any(is_sure) {
         foot.into_iter().for_each(|&index| roles[index] = Role::Foot);
     }
+    // Remarks with figures in them may stand under a table whose rows all have a label.
+    let is_unlabelled = |&&index: &&usize| frame.text(rows[index], frame.columns[0]).is_empty();
+    let remarks = data[1..].iter().rev().take_while(is_unlabelled).collect_vec();
+    let is_worded = |&&index: &&usize| sample.words_over_values(rows[index]).next().is_some();
+    if style == Style::Page
+        && 4 * remarks.len() < data.len()
+        && remarks.iter().all(|index| is_worded(index) && roles[**index] == Role::Data)
+        && data.iter().filter(is_unlabelled).count() == remarks.len()
+    {
+        remarks.into_iter().for_each(|&index| roles[index] = Role::Note);
+    }
     if style == Style::Data
         && data.len() > 2
         && (is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)

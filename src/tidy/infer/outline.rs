@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::columns;
-use super::parts::{self, Part};
+use super::parts::{self, Part, is_period};
 use super::roles::{Standing, roles};
 use super::sample::Sample;
 use crate::model::grid::SourceKind;
@@ -11,7 +11,6 @@ use crate::tidy::findings::Findings;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::{ColumnLayout, Fill, Header, Layout, Line, Role, Stretch, Wording};
 use crate::tidy::text::{is_sentence, opens_note};
-use crate::tidy::time::{Anchor, Timed};
 use crate::tidy::values::Look;
 use crate::tidy::{Style, pay};
 use crate::vocabulary::Term;
@@ -152,10 +151,6 @@ fn take_corner(part: &mut Part<'_>) -> Option<Wording> {
     let headers = &mut part.headers;
     let (col, _) = part.frame.filled(*part.zones.header.first()?).next()?;
     let (address, text) = headers[col].cells.first()?.clone();
-    let is_period = |text: &str| {
-        Timed::of(text, false)
-            .is_some_and(|timed| timed.rest.is_empty() && timed.anchor >= Anchor::Year)
-    };
     let sample = Sample::new(part.frame, part.zones.body);
     let is_stub = part.frame.columns.first() == Some(&col)
         && sample.value_columns.iter().any(|&(other, _)| other > col);

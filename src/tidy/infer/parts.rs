@@ -11,6 +11,7 @@ use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Header;
 use crate::tidy::text::{is_sentence, opens_note, same_wording, squeeze, unwrap};
+use crate::tidy::time::{Anchor, Timed};
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, words};
 
@@ -68,7 +69,7 @@ fn split<'f>(frame: &'f Frame<'f>, style: Style) -> Vec<Part<'f>> {
         {
             (before.titled_in_corner, part.titled_in_corner) = (true, true);
         }
-        parts.push(part);
+        parts.extend(part.by_period(style));
         rest = later;
     }
     parts
@@ -137,6 +138,12 @@ fn is_new_header(sample: &Sample<'_>, body: &[usize], index: usize, header: &[us
         && !header.iter().any(|&above| repeats(frame, row, above))
         && body[..index].iter().any(is_valued)
         && body.get(index + 1..=index + below).is_some_and(|next| next.iter().all(is_valued))
+}
+
+/// Whether `text` is a year or a part of one, and nothing else.
+pub fn is_period(text: &str) -> bool {
+    Timed::of(text, false)
+        .is_some_and(|timed| timed.rest.is_empty() && timed.anchor >= Anchor::Year)
 }
 
 /// Whether `row` says what the `header` row says.
@@ -208,6 +215,31 @@ impl<'f> Part<'f> {
             rows,
             follows: frame.grid.follows || !opens_grid,
         }
+    }
+
+    /// Where the corner cell is a period, another one alone in its column starts a block of its own
+    /// under the same header.
+    fn by_period(self, style: Style) -> Vec<Self> {
+        let (frame, Zones { header, body, .. }) = (self.frame, self.zones);
+        let corner = header.first().and_then(|&row| frame.filled(row).next());
+        let Some((col, _)) = corner.filter(|(_, text)| is_period(text)) else { return vec![self] };
+        let opens =
+            |&row: &usize| frame.lone(row).is_some_and(|(at, text)| at == col && is_period(text));
+        let mut blocks = body.chunk_by(|_, next| !opens(next));
+        let Some(first) = blocks.next().filter(|rows| rows.len() < body.len() && !opens(&rows[0]))
+        else {
+            return vec![self];
+        };
+        let block = |rows: &'f [usize]| {
+            let zones = Zones { titles: &[], header, body: &rows[1..] };
+            let mut part = Self::new(frame, rows, zones, false, style);
+            part.headers[col].cells[0] =
+                (frame.address(rows[0], col), unwrap(frame.text(rows[0], col)).into_owned());
+            Self { caption: self.caption.clone(), titled_in_corner: true, follows: false, ..part }
+        };
+        let later = blocks.map(block).collect_vec();
+        let zones = Zones { body: first, ..self.zones };
+        [Self { zones, titled_in_corner: true, ..self }].into_iter().chain(later).collect()
     }
 
     /// Takes the header of the table `before`, if its own abridges that. Returns whether it did.

@@ -267,7 +267,14 @@ impl Sample<'_> {
         let entries = self.frame.filled(row).skip(1).filter(|(_, text)| is_entry(text)).count();
         let agreeing = self.value_columns.iter().filter(agrees).count()
             + entries.min(self.value_columns.len());
-        agreeing > 0 && agreeing >= self.words_over_values(row).count() && !self.is_series(index)
+        // With no label, `2%` over a column of money is the rise that it brings.
+        let is_rise =
+            |&&(col, usual): &&(usize, Look)| (look(col), usual) == (Look::Percent, Look::Number);
+        let rises = self.value_columns.iter().filter(is_rise).count();
+        let rises = if look(self.frame.columns[0]) == Look::Blank { rises } else { 0 };
+        agreeing > 0
+            && agreeing >= self.words_over_values(row).count() + rises
+            && !self.is_series(index)
     }
 
     /// Whether the row counts up, as 1, 2, 4 does, across columns whose cells are no such small numbers.

@@ -1,8 +1,9 @@
 //! Dates and times as people spell them: `2/4/2012`, `21-Mar-20`, `July 1st, 2016 5:05 pm`.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use chrono::{Datelike, FixedOffset, NaiveDate, NaiveTime, Timelike};
+use chrono::{Datelike, Days, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use itertools::Itertools;
 
 use crate::vocabulary::{Term, is_weekday, month};
@@ -12,6 +13,9 @@ use crate::vocabulary::{Term, is_weekday, month};
 pub const CENTURY_PIVOT: u32 = 69;
 /// What follows the year, the month and the day in Chinese, Japanese and Korean.
 const COUNTERS: [char; 6] = ['年', '月', '日', '년', '월', '일'];
+/// Spreadsheets count days from this one. Only the counts from 1982 to 2036 are taken for dates.
+const SERIAL_EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1899, 12, 30).expect("it is a date");
+const SERIAL_DAYS: Range<u32> = 30_000..50_000;
 /// No spelling of a date and time is longer.
 const MAX_LENGTH: usize = 48;
 
@@ -50,8 +54,18 @@ impl Moment {
     /// `20240314`, which is a date only under a header that says so.
     pub fn parse_compact(text: &str) -> Option<Self> {
         let day = NaiveDate::parse_from_str(text, "%Y%m%d").ok();
-        let day = Some(day.filter(|day| text.len() == 8 && super::YEARS.contains(&day.year()))?);
-        Some(Self { day_first: day, month_first: day, time: None, offset: None, short_year: None })
+        day.filter(|day| text.len() == 8 && super::YEARS.contains(&day.year())).map(Self::on)
+    }
+
+    /// `45365`, which is what a spreadsheet leaves of a date that has lost its format.
+    pub fn parse_serial(text: &str) -> Option<Self> {
+        let days = digits(text).filter(|days| SERIAL_DAYS.contains(days))?;
+        Some(Self::on(SERIAL_EPOCH.checked_add_days(Days::new(days.into()))?))
+    }
+
+    fn on(day: NaiveDate) -> Self {
+        let day = Some(day);
+        Self { day_first: day, month_first: day, time: None, offset: None, short_year: None }
     }
 
     /// Its day and time, in UTC if it gives an offset. Two-digit years are in the twentieth century

@@ -82,7 +82,8 @@ impl Format {
             }
             Kind::Text | Kind::Code => None,
             Kind::Date => {
-                let moment = Moment::parse(cell).or_else(|| Moment::parse_compact(cell))?;
+                let moment = Moment::parse(cell).or_else(|| Moment::parse_compact(cell));
+                let moment = moment.or_else(|| Moment::parse_serial(cell))?;
                 let (day, time) = moment.resolve(self.order, self.century_from)?;
                 date::write(day, time.filter(|_| self.has_time), out);
                 Some(())

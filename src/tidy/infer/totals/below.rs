@@ -172,6 +172,7 @@ impl Reckoner<'_> {
     fn ends_block(&self, index: usize) -> bool {
         let sums_up = |&next: &usize| {
             matches!(self.claims[next], Claim::Bare | Claim::Average)
+                || self.claims[next] == Claim::Named && Some(&next) == self.lines.last()
                 || self.role(next) == Role::Foot
         };
         self.opens_block(index + 1) || self.lines.get(index + 1).is_some_and(sums_up)
@@ -193,6 +194,14 @@ impl Reckoner<'_> {
             // Where many rows have it beside other labels, `Total` is one more category.
             Claim::Bare if self.bare > UNNAMED_TERMS && !is_sole_label() => false,
             Claim::Bare => self.opens_block(index) || self.ends_block(index),
+            // The same total by another reckoning may follow it.
+            Claim::Named
+                if index > 0
+                    && self.role(self.lines[index - 1]) == Role::Total
+                    && index + 1 == self.lines.len() =>
+            {
+                true
+            }
             Claim::Named => self.ends_block(index) && !self.opens_block(index) && is_larger(),
             _ => false,
         }
