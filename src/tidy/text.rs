@@ -115,7 +115,9 @@ pub fn strip_marks(text: &str) -> &str {
 pub fn opens_note(text: &str) -> bool {
     let word_end = text.trim_start_matches(char::is_alphabetic);
     let is_labelled = !word_end.trim_start().starts_with(char::is_alphabetic) || text.contains(':');
+    let in_brackets = text.strip_prefix('(').and_then(|rest| rest.split_once(") "));
     text.starts_with(|c| is_mark(c) || c == '©')
+        || in_brackets.is_some_and(|(mark, _)| mark.chars().all(|c| is_mark(c) || c == '°'))
         || matches!(text.as_bytes(), [b'(', _, b')', b' ', ..] | [b'1'..=b'9', b'/', b' ', ..])
         || Term::Note.opens(text) && (is_labelled || is_sentence(text))
 }

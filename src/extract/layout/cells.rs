@@ -115,6 +115,11 @@ fn merges(lattice: &Lattice<'_>, above: &Cell<'_>, below: &Cell<'_>) -> bool {
     if lattice.is_header(row) {
         return true;
     }
+    // A footnote's mark in the margin is for its own row.
+    let is_sign = |phrase: &&Phrase<'_>| !phrase.text.contains(char::is_alphanumeric);
+    if cols.end == lattice.width() && above.phrases.iter().chain(&below.phrases).all(is_sign) {
+        return false;
+    }
     let ruled_beside =
         row != lattice.first_row && lattice.rows[row - 1].band != lattice.rows[row].band;
     if !(ruled_beside && lattice.is_boxed(cols.start)) {

@@ -43,6 +43,7 @@ impl<'p> Sheet<'p> {
             }
         }
         rest.pop_if(|last| says_continued(&last.text, MOST_CONTINUATION_WORDS));
+        rest.pop_if(|last| !tables.is_empty() && is_form_number(&last.text));
         Self { page, to_viewer, tables, rest }
     }
 
@@ -68,6 +69,11 @@ impl<'p> Sheet<'p> {
 
 fn is_running(line: &Aside) -> bool {
     line.recurrence != Recurrence::Fresh
+}
+
+/// Whether it is one word of letters and digits, such as `RPT-1A`, which titles nothing.
+fn is_form_number(text: &str) -> bool {
+    !text.contains(' ') && text.contains(char::is_numeric) && text.contains(char::is_alphabetic)
 }
 
 /// Whether it starts or ends with the likes of `continued`.

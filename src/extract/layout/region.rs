@@ -13,6 +13,8 @@ const STUB: f32 = 0.12;
 const OFF_CENTRE: f32 = 1.5;
 /// The name of a column of labels has no more words than this.
 const NAME_WORDS: usize = 3;
+/// Gaps between lines that differ by less than this many ems are the same.
+const EVEN_GAPS: f32 = 0.05;
 
 /// The ruling lines by which a table was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -162,7 +164,16 @@ impl<'a> Region<'a> {
             self.has_label(line) && line.phrases[1..].iter().all(|p| p.kind == Kind::Blank)
         };
         let end = lines[..data].iter().rposition(|line| !is_row(line)).map_or(0, |last| last + 1);
-        let wraps = |index: usize| index > 0 && lines[index - 1].gap_to(&lines[index]) < 0.0;
+        // On a typed page all lines may touch.
+        let wraps = |index: usize| {
+            let Some([above, line, below]) = lines[index.saturating_sub(1)..].first_chunk() else {
+                return false;
+            };
+            let is_closer = above.gap_to(line) < line.gap_to(below) - EVEN_GAPS * line.em();
+            index > 0
+                && above.gap_to(line) < 0.0
+                && (is_closer || runs_on(&above.phrases[0].text, &line.text()))
+        };
         (end..data).find(|&index| !wraps(index)).unwrap_or(data)
     }
 }

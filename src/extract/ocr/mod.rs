@@ -67,11 +67,10 @@ pub fn read_scans<'w>(
     let done = AtomicU32::new(0);
     let beat =
         || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
-    let is_mostly_text = pages.len() < pdf.pages().len() / 2;
     let Some(tesseract) = allowed.then(|| Tesseract::find(PROGRAM, &beat)).flatten() else {
         let mut scans = Scans { ocr: Ocr::Absent, ..Scans::default() };
-        let trouble =
-            if is_mostly_text && pages == [0] { Trouble::NoOcrForCover } else { Trouble::NoOcr };
+        let is_cover = pages == [0] && pdf.pages().len() > 3;
+        let trouble = if is_cover { Trouble::NoOcrForCover } else { Trouble::NoOcr };
         pages.iter().for_each(|&index| scans.troubles.add(index as u32 + 1, trouble.clone()));
         return scans;
     };
@@ -82,7 +81,7 @@ pub fn read_scans<'w>(
         match outcome {
             Ok(Some(Scan { page, legible, has_figures })) => {
                 // A photograph or a page of signatures in a text document has no table to lose.
-                if !legible && (has_figures || !is_mostly_text) {
+                if !legible && (has_figures || 2 * pages.len() > pdf.pages().len()) {
                     scans.troubles.add(number, Trouble::Illegible);
                 }
                 scans.pages.push(page);

@@ -2,8 +2,10 @@
 //! document, so that tables worded differently can be queried together.
 
 use std::iter::{once, repeat_n};
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::Regex;
 
 use super::{ranges, unpivot};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
@@ -62,6 +64,14 @@ fn name_stub(draft: &mut Draft) {
     }
 }
 
+/// `caption` without a date that is timed to the second, which says only when it was printed.
+fn unstamped(caption: &str) -> String {
+    static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\d+[-./]\w+[-./]\d+,? \d{1,2}:\d\d:\d\d").expect("the pattern is valid")
+    });
+    STAMP.replace_all(caption, "").into_owned()
+}
+
 /// The periods that the rows' headings state, or the labels of a `transposed` table, or else the
 /// corner cell, the `group` header or the caption.
 fn stated_periods(
@@ -87,7 +97,7 @@ fn stated_periods(
     });
     let stub = draft.fields.first().filter(|_| transposed).map(|field| &field.header);
     let stub = stub.map(|header| (header.text(), header.address(&header.text())));
-    let caption = layout.caption.clone().filter(|_| context.style == Style::Page);
+    let caption = layout.caption.as_deref().filter(|_| context.style == Style::Page).map(unstamped);
     let others = [group, caption.map(|caption| (caption, None)), stub];
     let stated = |wording| {
         let (text, _): &Wording = wording;

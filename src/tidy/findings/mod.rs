@@ -15,7 +15,7 @@ use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::table::{Doubt, Table, Totals};
 use crate::model::value::ValueType;
 use crate::model::words::{count, gist};
-use crate::vocabulary::Term;
+use crate::vocabulary::{Term, words};
 
 /// Of a cell that a message quotes.
 const QUOTED_CHARS: usize = 40;
@@ -200,7 +200,9 @@ fn under(field: &Field) -> String {
 
 /// The first row of words in a column of amounts, if there are enough to make it text.
 fn first_spoiler(field: &Field) -> Option<usize> {
-    if field.kind() != Kind::Number {
+    let header = field.header.text();
+    if field.kind() != Kind::Number || words(&header).next_back().is_some_and(|w| Term::Code.is(w))
+    {
         return None;
     }
     let is_words = |&row: &usize| !field.values[row].is_empty() && field.number(row).is_none();

@@ -9,6 +9,7 @@ mod margins;
 mod nesting;
 mod outline;
 mod parts;
+mod recurring;
 mod roles;
 mod sample;
 mod series;
@@ -21,14 +22,17 @@ pub use self::across::across;
 pub use self::formats::{Survey, formats};
 pub use self::outline::outlines;
 pub use self::totals::{Check, is_summable};
-use super::Context;
 use super::apply::Body;
 use super::layout::Layout;
+use super::{Context, Style};
 
 /// Settles the part that each line plays: which are worked out from others, what each stands under,
 /// and which labels stand for several. Gives the outcome for each total that could be added up.
 pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap<usize, Check> {
-    let reckoning = totals::reckon(layout, body);
+    let mut reckoning = totals::reckon(layout, body);
+    if context.style == Style::Page && reckoning.parents.is_empty() {
+        reckoning.parents.extend(recurring::parents(layout, body));
+    }
     let mut fills = nesting::nest(layout, body, &reckoning);
     fills.extend(fill::dittos(layout, &body.draft));
     body.fill(&fills);

@@ -1,5 +1,6 @@
 //! What each row stands under: headings, and rows that have others indented below them.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::totals::Reckoning;
@@ -33,6 +34,9 @@ pub fn indented_under(layout: &Layout, body: &Body, line: usize) -> Option<Range
     (end > line + 1 && is_label && layout.lines[line].role == Role::Data).then_some(line + 1..end)
 }
 
+/// Where each heading ranks, by its line.
+type Places = BTreeMap<usize, Setting>;
+
 /// A heading or a parent whose lines have not ended yet.
 struct Head {
     line: usize,
@@ -50,6 +54,7 @@ struct Head {
 /// Sets what each line stands under. A label that has a column of its own fills that instead.
 pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill> {
     let mut heads: Vec<Head> = Vec::new();
+    let places = heading_places(layout, body);
     for line in 0..layout.lines.len() {
         let (role, setting) = (layout.lines[line].role, body.settings[line]);
         if let Some(ended) = heads.iter().position(|head| head.end.is_some_and(|end| end <= line)) {
@@ -58,7 +63,7 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
         let is_label =
             reckoning.closings.contains_key(&(line + 1)) && Term::Total.is_in(body.label(line).0);
         let head = match (role, reckoning.parents.get(&line)) {
-            (Role::Heading, _) if !is_label => Some(open_heading(&mut heads, layout, body, line)),
+            (Role::Heading, _) if !is_label => Some(open_heading(&mut heads, &places, body, line)),
             (Role::Data, _) | (Role::Total, Some(_)) => {
                 leave_dedented(&mut heads, setting);
                 let head = |children: &Range<usize>| Head {
@@ -121,27 +126,39 @@ fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
     }
 }
 
+/// A heading that is set further in than its rows is centred, and so over all others. But where one
+/// comes right after a plain heading, as a unit does, centred ones are the innermost.
+fn heading_places(layout: &Layout, body: &Body) -> Places {
+    let (mut centred, mut places, mut first_row) = (Vec::new(), Places::new(), None);
+    for (line, &own) in body.settings.iter().enumerate().rev() {
+        match layout.lines[line].role {
+            Role::Data => first_row = Some(own),
+            Role::Heading if first_row.is_some_and(|row| is_deeper(own, row)) => centred.push(line),
+            Role::Heading => places.extend([(line, own)]),
+            _ => {}
+        }
+    }
+    let are_inner = centred.iter().any(|&line| line > 0 && places.contains_key(&(line - 1)));
+    let (column, indent) = if are_inner { (usize::MAX, 0.0) } else { (0, -1.0) };
+    let place = |line: usize| (line, Setting { column, indent, ..body.settings[line] });
+    places.extend(centred.into_iter().map(place));
+    places
+}
+
 /// Ends the headings that the one at `line` replaces. Of headings in one place, one that looks like
 /// an earlier one replaces that; else a run of them replaces as many of the innermost.
-fn open_heading(heads: &mut Vec<Head>, layout: &Layout, body: &Body, line: usize) -> Head {
-    let is_heading = |line: &usize| layout.lines[*line].role == Role::Heading;
-    let first_row = (line..layout.lines.len()).find(|line| layout.lines[*line].role == Role::Data);
-    // One that is set further in than its rows is centred, and so over all others.
-    let place = |line: usize| match (body.settings[line], first_row.map(|row| body.settings[row])) {
-        (own, Some(row)) if is_deeper(own, row) => Setting { column: 0, indent: -1.0, ..own },
-        (own, _) => own,
-    };
+fn open_heading(heads: &mut Vec<Head>, places: &Places, body: &Body, line: usize) -> Head {
     let mut words = words(body.label(line).0).filter(|word| word.contains(char::is_alphabetic));
     let shouts = words.clone().any(|word| word.len() >= SHOUTED_LETTERS) && words.all(is_capitals);
-    let (own, look) = (place(line), (body.settings[line].bold, shouts));
+    let (own, look) = (places[&line], (body.settings[line].bold, shouts));
     let deeper = heads.iter().position(|head| {
         is_deeper(head.place, own) || head.end.is_some() && level(head.place, own)
     });
     heads.truncate(deeper.unwrap_or(heads.len()));
     let in_run = heads.last().is_some_and(|head| head.line + 1 == line && level(head.place, own));
     if !in_run {
-        let run = (line..layout.lines.len())
-            .take_while(|other| is_heading(other) && level(place(*other), own))
+        let run = (line..)
+            .take_while(|other| places.get(other).is_some_and(|&place| level(place, own)))
             .count();
         let peers = heads.iter().position(|head| level(head.place, own)).unwrap_or(heads.len());
         let by_run = heads.len().saturating_sub(run).max(peers);
@@ -173,7 +190,7 @@ fn own_columns(layout: &mut Layout, body: &Body) -> Vec<Fill> {
         let under = |&line: &usize| layout.lines[line].under.map(|head| head as usize);
         std::iter::successors(under(&line), under)
     };
-    let mut ends = std::collections::BTreeMap::new();
+    let mut ends = BTreeMap::new();
     for (row, head) in layout.data_lines().flat_map(|row| heads(row).map(move |head| (row, head))) {
         let Setting { column, spans, .. } = body.settings[head];
         let field = &body.draft.fields[column];

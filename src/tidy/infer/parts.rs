@@ -88,6 +88,8 @@ fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<usize
             Some(index - titles()).filter(|&start| start < index)
         } else if has_other_corner(frame, row, header) && index + 1 < body.len() {
             Some(index - titles())
+        } else if let Some(start) = under_new_tiers(frame, zones, index) {
+            Some(start)
         } else if (style == Style::Page || frame.follows_gap(row))
             && is_new_header(&sample, body, index, zones.header)
         {
@@ -108,6 +110,18 @@ fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<usize
         }
     };
     (1..body.len()).find_map(start)
+}
+
+/// Where a header starts that repeats a lower tier at `index` under other words, as `Six months`
+/// does with the dates of `Three months`.
+fn under_new_tiers(frame: &Frame<'_>, zones: Zones<'_>, index: usize) -> Option<usize> {
+    let row = Some(zones.body[index]).filter(|&row| frame.lone(row).is_none())?;
+    let tier = zones.header.iter().position(|&header| repeats(frame, row, header))?;
+    let start = index.checked_sub(tier).filter(|&start| start > 0)?;
+    let mut tiers = zones.body[start..index].iter().zip(zones.header);
+    let places = |row: usize| frame.filled(row).map(|(col, _)| col);
+    let is_alike = tiers.clone().all(|(&own, &first)| places(own).eq(places(first)));
+    (is_alike && tiers.any(|(&own, &first)| !repeats(frame, own, first))).then_some(start)
 }
 
 /// Whether a row has a name of its own over each of several columns of values, with values above it

@@ -117,7 +117,7 @@ impl<'f> Judge<'f> {
 
     fn role(&self, row: usize) -> Role {
         let is_comment = self.has_comments && margins::is_comment(self.frame, row);
-        if is_comment || margins::is_rule(self.frame, row) {
+        if is_comment || margins::is_rule(self.frame, row) || self.is_footnotes(row) {
             return Role::Note;
         }
         let Some((col, text)) = self.banner(row) else {
@@ -148,6 +148,22 @@ impl<'f> Judge<'f> {
         } else {
             Role::Data
         }
+    }
+
+    /// Whether a row of several cells is notes side by side, or a sentence across the amounts with
+    /// the page's number beside it.
+    fn is_footnotes(&self, row: usize) -> bool {
+        let mut cells = self.frame.filled(row);
+        let Some((col, text)) = cells.clone().next() else { return false };
+        let across = col..col + self.frame.reach(row, col);
+        let covered = self.sample.value_columns.iter().filter(|(col, _)| across.contains(col));
+        let is_remark = 2 * covered.count() > self.sample.value_columns.len().max(2)
+            && is_sentence(text)
+            && !Term::Total.opens(text);
+        self.standing.style == Style::Page
+            && self.has_values()
+            && self.frame.lone(row).is_none()
+            && (is_remark || cells.all(|(_, text)| opens_note(text) && text.contains(' ')))
     }
 
     /// Whether lone words stand among amounts that all have labels, as `Million tonnes` does.

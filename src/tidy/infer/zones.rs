@@ -198,6 +198,15 @@ impl Sample<'_> {
         if count > 0 && numbers_columns(self, count - 1) {
             count -= 1;
         }
+        // A first heading may have its unit under it.
+        let is_lone = |index: usize| self.frame.lone(self.rows[index]).is_some();
+        if count > 2
+            && is_lone(count - 1)
+            && is_lone(count - 2)
+            && !self.belongs_to_header(count - 2)
+        {
+            count -= 2;
+        }
         while count > 1 && !self.belongs_to_header(count - 1) {
             count -= 1;
         }

@@ -15,6 +15,7 @@ impl Reckoner<'_> {
     /// Rows with others indented under them, from the inside out. One that is not their sum stays a
     /// row, and still heads them.
     pub(super) fn find_indented_parents(&mut self) {
+        let mut results = Vec::new();
         for index in (0..self.lines.len()).rev() {
             let line = self.lines[index];
             let Some(mut children) = indented_under(self.layout, self.body, line) else { continue };
@@ -35,6 +36,9 @@ impl Reckoner<'_> {
                 .is_some();
             if is_sum {
                 self.set_apart(line, &terms);
+            } else if let Some(working) = self.working(index + 1) {
+                results.push((self.lines[index + 1], working));
+                continue;
             }
             // In a pay table, an indented step leans on the grade above it in its own way.
             if is_sum
@@ -44,6 +48,7 @@ impl Reckoner<'_> {
                 self.found.parents.insert(line, children);
             }
         }
+        self.claim_sums(&results);
     }
 
     /// Rows that sum those below them, and that open a block or stand out in bold.

@@ -1,12 +1,14 @@
 //! Totals, averages and running sums that stand below their rows.
 
 use super::claims::{Claim, texts};
-use super::sums::Match;
+use super::sums::{Check, Match};
 use super::{Extent, MARKED_DIGITS, Reckoner, UNNAMED_TERMS};
 use crate::tidy::layout::Role;
 
 /// Beyond its own block, a total in mid-table is tried against this many rows and totals.
 const REACH: usize = 200;
+/// Two sets of books give totals that differ by less than this share, over all their columns.
+const RESTATED: f64 = 0.05;
 
 /// The amounts that no total has yet summed, as one reads down.
 #[derive(Default)]
@@ -71,12 +73,22 @@ impl Reckoner<'_> {
     fn close(&mut self, line: usize, start: usize, open: &mut Open) {
         let terms = open.terms.split_off(start);
         self.set_apart(line, &terms);
+        if self.restates(line, &terms) {
+            self.found.checks.insert(line, Check::Agrees);
+        }
         self.ledger.close(line, &terms);
         let first = terms.first().map(|first| *self.found.closings.get(first).unwrap_or(first));
         self.found.closings.extend(first.map(|first| (line, first)));
         self.found.parents.remove(&line);
         open.terms.push(line);
         open.block = open.terms.len();
+    }
+
+    /// Whether the line is nearly the total above it, which has already vouched for every row.
+    fn restates(&self, line: usize, terms: &[usize]) -> bool {
+        let &[total] = terms else { return false };
+        matches!(self.found.checks.get(&total), Some(Check::Agrees))
+            && self.ledger.distance(line, terms) < RESTATED
     }
 
     /// How many of the last open terms the line at `index` sums.

@@ -1,5 +1,7 @@
 //! What a line's labels say of it, before any adding up.
 
+use std::collections::VecDeque;
+
 use itertools::Itertools;
 
 use crate::tidy::apply::Body;
@@ -11,6 +13,8 @@ use crate::vocabulary::{Term, words};
 
 /// A row that has more cells of words than this is a record, whatever they say, unless it is the last.
 const MOST_LABELS: usize = 3;
+/// A row may close any of so many headings before it.
+const OPEN_HEADINGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
@@ -63,7 +67,40 @@ pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
             _ => Claim::None,
         }
     };
-    (0..layout.lines.len()).map(claim).collect()
+    let mut claims = (0..layout.lines.len()).map(claim).collect_vec();
+    for line in echoes(layout, body) {
+        if claims[line] == Claim::None {
+            claims[line] = Claim::Group;
+        }
+    }
+    claims
+}
+
+/// The rows that take up the words of a heading after others that do not, as `Net cash used in
+/// investing activities` does under `Cash flows from investing activities`.
+fn echoes(layout: &Layout, body: &Body) -> Vec<usize> {
+    let telling = |line: usize| {
+        let words = words(body.label(line).0).filter(|word| !Term::Link.is(word));
+        words.map(str::to_lowercase).collect_vec()
+    };
+    let (mut headings, mut found, mut after_row) = (VecDeque::new(), Vec::new(), false);
+    for (line, role) in layout.lines.iter().map(|line| line.role).enumerate() {
+        if role == Role::Heading {
+            headings.truncate(OPEN_HEADINGS - 1);
+            headings.push_front(telling(line));
+            after_row = false;
+        } else if role == Role::Data && !headings.is_empty() {
+            let own = telling(line);
+            let is_echoed = |heading: &Vec<String>| {
+                let shared = heading.iter().filter(|word| own.contains(word)).count();
+                shared > 1 && 4 * shared >= 3 * heading.len()
+            };
+            let is_echo = headings.iter().any(is_echoed);
+            found.extend((is_echo && after_row).then_some(line));
+            after_row = !is_echo;
+        }
+    }
+    found
 }
 
 fn is_words(value: &str) -> bool {

@@ -7,6 +7,7 @@
 mod above;
 mod below;
 mod claims;
+mod results;
 mod sums;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ use itertools::Itertools;
 
 use self::claims::{Claim, claims};
 pub use self::sums::{Check, is_summable};
-use self::sums::{Ledger, Match, is_withheld};
+use self::sums::{Ledger, Match, is_share, is_withheld};
 use crate::tidy::apply::Body;
 use crate::tidy::layout::{Layout, Role};
 use crate::tidy::values::Kind;
@@ -101,7 +102,7 @@ impl<'a> Reckoner<'a> {
             let mut amounts = numeric.iter().filter(|&&column| column >= first_amount);
             // A row whose only figure is withheld is still a term, and leaves its total unknown.
             amounts.any(|&column| {
-                fields[column].number(line).is_some()
+                fields[column].number(line).is_some() && !is_share(&fields[column], line)
                     || layout.lines[line].role == Role::Data && is_withheld(&fields[column], line)
             })
         };

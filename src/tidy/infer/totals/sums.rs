@@ -98,6 +98,11 @@ pub fn is_summable(field: &Field, is_first: bool) -> bool {
         && !are_years()
 }
 
+/// Whether a percentage stands there among amounts, as in a row `Share of sales`.
+pub fn is_share(field: &Field, line: usize) -> bool {
+    field.format.unit != Some(Unit::Percent) && field.printed[line].ends_with('%')
+}
+
 /// Whether a figure was withheld there, or could not be read.
 pub fn is_withheld(field: &Field, line: usize) -> bool {
     let printed = &field.printed[line];
@@ -128,6 +133,13 @@ impl<'d> Ledger<'d> {
             .iter_mut()
             .zip(&self.columns)
             .for_each(|(sum, column)| *sum += column.numbers[line]);
+    }
+
+    /// The line's amounts, less the `others`.
+    pub fn less(&self, line: usize, others: &Running) -> Running {
+        let pairs = self.columns.iter().zip(&others.sums);
+        let sums = pairs.map(|(column, sum)| column.numbers[line] - sum).collect();
+        Running { sums, terms: others.terms + 1 }
     }
 
     pub fn sum(&self, lines: &[usize]) -> Running {
