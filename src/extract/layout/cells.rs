@@ -169,6 +169,21 @@ mod tests {
     }
 
     #[test]
+    fn a_footnotes_mark_in_the_margin_stays_in_its_row() {
+        let drawing = "
+            +---------+----------+------+
+            | Dam     | Volume   |      |
+            +---------+----------+      |
+            | Ancre   | 40,000   |      |
+            +---------+----------+      |
+            | Arle    | 42,000   | (*)  |
+            +---------+----------+      |
+            | Brede   | 60,000   |      |
+            +---------+----------+------+";
+        assert_eq!(table(drawing)[1..], ["Ancre|40,000|", "Arle|42,000|(*)", "Brede|60,000|"]);
+    }
+
+    #[test]
     fn a_body_without_the_headers_upright_rules_keeps_its_columns() {
         let drawing = "
             +---------+----------+----------+

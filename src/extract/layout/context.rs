@@ -295,6 +295,12 @@ mod tests {
     }
 
     #[test]
+    fn a_forms_number_at_the_foot_of_a_page_parts_no_table() {
+        let grids = find_tables(&[page(1, &format!("{PAY}\n\n\n   RPT-1A")), page(2, PAY)]);
+        assert_eq!((grids[1].caption.as_deref(), grids[1].follows), (None, true));
+    }
+
+    #[test]
     fn a_title_of_several_lines_reaches_the_caption_whole() {
         let title = "
             Mill & Co.!

@@ -13,8 +13,6 @@ const STUB: f32 = 0.12;
 const OFF_CENTRE: f32 = 1.5;
 /// The name of a column of labels has no more words than this.
 const NAME_WORDS: usize = 3;
-/// Gaps between lines that differ by less than this many ems are the same.
-const EVEN_GAPS: f32 = 0.05;
 
 /// The ruling lines by which a table was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -160,20 +158,14 @@ impl<'a> Region<'a> {
     /// Where an unruled header ends. Labels may stand between it and the first line of `data`.
     fn header_before(&self, data: usize) -> usize {
         let lines = &self.lines;
-        let is_row = |line: &Line<'_>| {
-            self.has_label(line) && line.phrases[1..].iter().all(|p| p.kind == Kind::Blank)
+        // A heading may have a wide space in it, over the label of its first row.
+        let is_filler = |phrase: &Phrase<'_>| {
+            phrase.kind == Kind::Blank || phrase.rect.overlap_x(&lines[data].phrases[0].rect) > 0.0
         };
+        let is_row =
+            |line: &Line<'_>| self.has_label(line) && line.phrases[1..].iter().all(is_filler);
         let end = lines[..data].iter().rposition(|line| !is_row(line)).map_or(0, |last| last + 1);
-        // On a typed page all lines may touch.
-        let wraps = |index: usize| {
-            let Some([above, line, below]) = lines[index.saturating_sub(1)..].first_chunk() else {
-                return false;
-            };
-            let is_closer = above.gap_to(line) < line.gap_to(below) - EVEN_GAPS * line.em();
-            index > 0
-                && above.gap_to(line) < 0.0
-                && (is_closer || runs_on(&above.phrases[0].text, &line.text()))
-        };
+        let wraps = |index: usize| index > 0 && lines[index - 1].gap_to(&lines[index]) < 0.0;
         (end..data).find(|&index| !wraps(index)).unwrap_or(data)
     }
 }
@@ -192,6 +184,16 @@ mod tests {
         let grid = &grids(drawing)[0];
         assert_eq!(grid.caption.as_deref(), Some("May 2031"));
         assert_eq!(rows(grid)[0], "Ward|In work|Seeking");
+    }
+
+    #[test]
+    fn a_first_heading_with_a_wide_space_is_no_part_of_the_header() {
+        let drawing = "
+            Prison              Held      Places
+            HD   (High Down)
+            Open wings          1,200     1,300
+            Closed wings        2,200     2,300";
+        assert_eq!(table(drawing)[0], "Prison|Held|Places");
     }
 
     #[test]

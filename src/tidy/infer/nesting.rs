@@ -14,6 +14,8 @@ use crate::vocabulary::{Term, words};
 const INDENT: f32 = 0.4;
 /// Each depth takes a column. Deeper headings are more likely a stair of indents than a tree.
 const MOST_DEPTH: usize = 5;
+/// The column at which a unit ranks: below every heading that has a real one.
+const INNERMOST: usize = usize::MAX;
 /// A shorter word in capitals is an abbreviation.
 const SHOUTED_LETTERS: usize = 4;
 
@@ -97,9 +99,11 @@ impl Head {
         })
     }
 
-    /// After its total, a heading holds only rows that are indented as its own were.
+    /// After its total, a heading holds only rows that are indented as its own were. A unit goes on.
     fn holds(&self, row: Setting) -> bool {
-        !self.closed || self.is_indented() && self.inner.is_some_and(|inner| level(inner, row))
+        !self.closed
+            || self.place.column == INNERMOST
+            || self.is_indented() && self.inner.is_some_and(|inner| level(inner, row))
     }
 }
 
@@ -139,7 +143,7 @@ fn heading_places(layout: &Layout, body: &Body) -> Places {
         }
     }
     let are_inner = centred.iter().any(|&line| line > 0 && places.contains_key(&(line - 1)));
-    let (column, indent) = if are_inner { (usize::MAX, 0.0) } else { (0, -1.0) };
+    let (column, indent) = if are_inner { (INNERMOST, 0.0) } else { (0, -1.0) };
     let place = |line: usize| (line, Setting { column, indent, ..body.settings[line] });
     places.extend(centred.into_iter().map(place));
     places

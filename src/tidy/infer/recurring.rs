@@ -35,7 +35,10 @@ pub fn parents(layout: &Layout, body: &Body) -> Vec<(usize, Range<usize>)> {
             && !recurs(group[0])
             && group[1..].iter().map(|&line| label(line)).all_unique()
     };
+    // One `Other` at the end of each block is a row like the rest.
+    let grouped = groups.clone().map(<[usize]>::len).sum::<usize>();
     let is_pattern = !recurs(0)
+        && 4 * grouped >= 3 * layout.data_lines().count()
         && groups.clone().all(is_headed)
         && groups.clone().map(|group| label(group[1])).all_equal();
     let parent = |group: &[usize]| (group[0], group[1]..group[1] + group.len() - 1);

@@ -39,6 +39,11 @@ impl Reckoner<'_> {
             } else if let Some(working) = self.working(index + 1) {
                 results.push((self.lines[index + 1], working));
                 continue;
+            } else if let [siblings @ .., _] = &terms[..]
+                && self.says_total(last)
+                && self.ledger.compare(last, &self.ledger.sum(siblings)).agree == 0
+            {
+                children.end = last;
             }
             // In a pay table, an indented step leans on the grade above it in its own way.
             if is_sum
