@@ -41,15 +41,15 @@ impl Habits {
         self.marks.winner(Mark::Point, Mark::Comma)
     }
 
+    /// No country that writes a decimal comma puts the month first.
     pub fn order(&self) -> Option<Order> {
-        self.orders.winner(Order::DayFirst, Order::MonthFirst)
+        let implied = (self.mark() == Some(Mark::Comma)).then_some(Order::DayFirst);
+        self.orders.winner(Order::DayFirst, Order::MonthFirst).or(implied)
     }
 
     /// The order in which to read periods, be it known or only likely.
     pub fn period_order(&self) -> Order {
-        // No country that writes a decimal comma puts the month first.
-        let firsts = self.firsts.winner(Order::DayFirst, Order::MonthFirst);
-        let likely = || firsts.filter(|_| self.mark() != Some(Mark::Comma));
+        let likely = || self.firsts.winner(Order::DayFirst, Order::MonthFirst);
         self.order().or_else(likely).unwrap_or(Order::DayFirst)
     }
 }

@@ -53,6 +53,15 @@ impl Reckoner<'_> {
         if let Some(count) = self.run_above(index, open) {
             open.bare_totals += usize::from(self.claims[line] == Claim::Bare);
             self.close(line, open.terms.len() - count, open);
+        } else if let Some(deducted) = self.deduction(line, open) {
+            // What is taken off may itself be a total, of rows that are served already.
+            if self.says_total(deducted) {
+                self.layout.lines[deducted].role = Role::Total;
+            }
+            self.layout.lines[line].role = Role::Total;
+            self.found.checks.insert(line, Check::Agrees);
+            open.terms.splice(open.terms.len() - 2.., [line]);
+            open.block = open.terms.len();
         } else if self.is_average(index, open) {
             self.layout.lines[line].role = Role::Average;
         } else if !self.is_believed(index, open) {
@@ -82,6 +91,14 @@ impl Reckoner<'_> {
         self.found.parents.remove(&line);
         open.terms.push(line);
         open.block = open.terms.len();
+    }
+
+    /// The last open row, if the line is called a total and is the total before that, less the row.
+    fn deduction(&self, line: usize, open: &Open) -> Option<usize> {
+        let [.., gross, deducted] = open.terms[..] else { return None };
+        let net = self.ledger.less(gross, &self.ledger.sum(&[deducted]));
+        let is_net = self.ledger.compare(line, &net).digits >= MARKED_DIGITS;
+        (is_net && self.says_total(line) && self.role(gross) == Role::Total).then_some(deducted)
     }
 
     /// Whether the line is nearly the total above it, which has already vouched for every row.
