@@ -184,6 +184,17 @@ mod tests {
     }
 
     #[test]
+    fn a_name_at_the_left_of_its_box_is_over_the_amounts_in_that_box() {
+        let drawing = "
+            Ward      |Yes           |No
+            ---------------------------------------
+            North       407  58.23%         292
+            South       228  63.69%         130
+            East        319  64.71%         174";
+        assert!(table(drawing)[0].ends_with("|No"), "{:?}", table(drawing));
+    }
+
+    #[test]
     fn a_body_without_the_headers_upright_rules_keeps_its_columns() {
         let drawing = "
             +---------+----------+----------+

@@ -65,6 +65,14 @@ impl<'r> Lattice<'r> {
         let (Range { start, end }, x) = (self.columns.under(&phrase.rect), phrase.rect.mid_x());
         let home = self.columns.under(&Rect { left: x, right: x, ..phrase.rect });
         let home = home.start.clamp(start, end - 1);
+        // A name set to the left of its box may be nearer to the amounts before the box than to its own.
+        let own = self.columns.0[home];
+        if phrase.rect.left >= own.right
+            && home + 1 < self.width()
+            && self.region.rules.parts_columns(own.middle(), x, phrase.rect.mid_y())
+        {
+            return home + 1..home + 2;
+        }
         let is_wall = |&col: &usize| self.walls[row][col];
         (start + 1..=home).rfind(is_wall).unwrap_or(start)
             ..(home + 1..end).find(is_wall).unwrap_or(end)

@@ -39,6 +39,7 @@ mod rows;
 mod rules;
 mod running;
 mod runs;
+mod seating;
 mod stacked;
 mod table;
 mod text;

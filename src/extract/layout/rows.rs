@@ -9,6 +9,7 @@ use super::headings::repeated_groups;
 use super::lexicon::{Kind, is_bullet, opens_range, runs_on};
 use super::region::Region;
 use super::rules::Rules;
+use super::seating::{is_fragment, is_on_last_line};
 use super::text::{Line, Phrase, median};
 
 /// The lines of one cell stand at most this many ems apart.
@@ -85,6 +86,8 @@ struct Band<'r> {
     values: Vec<usize>,
     /// The table's usual gap between two lines of numbers.
     row_gap: Option<f32>,
+    /// Its cells sit on their last lines.
+    wraps_up: bool,
 }
 
 impl<'r> Band<'r> {
@@ -107,7 +110,8 @@ impl<'r> Band<'r> {
         let values = tallies.into_iter().map(|(values, amounts, texts)| {
             if values > 2 * texts || amounts >= texts { values } else { 0 }
         });
-        Self { lines, columns, rules, values: values.collect(), row_gap }
+        let wraps_up = is_on_last_line(lines, columns);
+        Self { lines, columns, rules, values: values.collect(), row_gap, wraps_up }
     }
 
     fn column(&self, phrase: &Phrase<'_>) -> usize {
@@ -236,6 +240,13 @@ impl<'r> Band<'r> {
         let (last, line, after) =
             (&self.lines[row.end - 1], &self.lines[row.end], self.lines.get(row.end + 1));
         let (row, em, gap) = (&self.lines[row], line.em(), last.gap_to(line));
+        if self.wraps_up && gap > -INTERLEAVED * em {
+            if row.iter().all(|line| is_fragment(line, self.columns)) && gap <= WRAP_GAP * em {
+                return false;
+            } else if is_fragment(line, self.columns) && self.has_values(last) {
+                return true;
+            }
+        }
         let leans_on = |after: &'r Line<'r>| {
             let centred =
                 line.gap_to(after) < gap.min(-INTERLEAVED * em) && gap > -INTERLEAVED * em;

@@ -31,6 +31,8 @@ pub struct Setting {
     pub bold: bool,
     /// It reaches over several columns.
     pub spans: bool,
+    /// An empty row stands above it.
+    pub after_gap: bool,
 }
 
 pub struct Aside {
@@ -192,6 +194,7 @@ impl<'f> Printed<'f> {
             indent: style.indent + inset,
             bold: style.bold,
             spans: self.frame.reach(self.row, col) > 1,
+            after_gap: self.frame.follows_gap(self.row),
         }
     }
 

@@ -45,6 +45,8 @@ struct Head {
     place: Setting,
     /// Whether it is bold, and in capitals.
     look: (bool, bool),
+    /// The look of a heading that came right after it, in the same place.
+    over: Option<(bool, bool)>,
     /// Of a parent's lines. A heading's end where another heading or an indent says so.
     end: Option<usize>,
     /// Of its first row.
@@ -56,11 +58,16 @@ struct Head {
 /// Sets what each line stands under. A label that has a column of its own fills that instead.
 pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill> {
     let mut heads: Vec<Head> = Vec::new();
-    let places = heading_places(layout, body);
+    let (places, gaps_part) = (heading_places(layout, body), gaps_part_blocks(layout, body));
     for line in 0..layout.lines.len() {
         let (role, setting) = (layout.lines[line].role, body.settings[line]);
         if let Some(ended) = heads.iter().position(|head| head.end.is_some_and(|end| end <= line)) {
             heads.truncate(ended);
+        }
+        if gaps_part && setting.after_gap && role == Role::Data {
+            heads.pop_if(|head| {
+                head.end.is_none() && head.inner.is_some_and(|inner| level(inner, setting))
+            });
         }
         let is_label =
             reckoning.closings.contains_key(&(line + 1)) && Term::Total.is_in(body.label(line).0);
@@ -72,6 +79,7 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
                     line,
                     place: setting,
                     look: (setting.bold, false),
+                    over: None,
                     end: Some(children.end),
                     inner: None,
                     closed: false,
@@ -130,6 +138,15 @@ fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
     }
 }
 
+/// Whether an empty row mostly comes before a heading. It then ends a block where none follows too,
+/// and does not just rest the eye every few rows.
+fn gaps_part_blocks(layout: &Layout, body: &Body) -> bool {
+    let lines = layout.lines.iter().zip(&body.settings);
+    let roles = lines.filter(|(_, setting)| setting.after_gap).map(|(line, _)| line.role);
+    let count = |wanted: Role| roles.clone().filter(|&role| role == wanted).count();
+    count(Role::Heading) > 2 * count(Role::Data)
+}
+
 /// A heading that is set further in than its rows is centred, and so over all others. But where one
 /// comes right after a plain heading, as a unit does, centred ones are the innermost.
 fn heading_places(layout: &Layout, body: &Body) -> Places {
@@ -160,7 +177,9 @@ fn open_heading(heads: &mut Vec<Head>, places: &Places, body: &Body, line: usize
     });
     heads.truncate(deeper.unwrap_or(heads.len()));
     let in_run = heads.last().is_some_and(|head| head.line + 1 == line && level(head.place, own));
-    if !in_run {
+    if let Some(outer) = heads.last_mut().filter(|_| in_run) {
+        outer.over = Some(look);
+    } else {
         let run = (line..)
             .take_while(|other| places.get(other).is_some_and(|&place| level(place, own)))
             .count();
@@ -168,12 +187,16 @@ fn open_heading(heads: &mut Vec<Head>, places: &Places, body: &Body, line: usize
         let by_run = heads.len().saturating_sub(run).max(peers);
         let by_look =
             heads[peers..].iter().rposition(|head| head.look == look).map(|index| peers + index);
-        heads.truncate(by_look.map_or(by_run, |index| index.min(by_run)));
+        // The heading that it would replace may have ended already, with its indent.
+        let is_inner = run == 1 && heads.last().is_some_and(|outer| outer.over == Some(look));
+        if !is_inner {
+            heads.truncate(by_look.map_or(by_run, |index| index.min(by_run)));
+        }
     }
     if let Some(outer) = heads.last_mut().filter(|head| !level(head.place, own)) {
         outer.inner.get_or_insert(own);
     }
-    Head { line, place: own, look, end: None, inner: None, closed: false }
+    Head { line, place: own, look, over: None, end: None, inner: None, closed: false }
 }
 
 /// Closes the headings among the rows of a total, and the one directly above its `first`.

@@ -1,5 +1,7 @@
 //! Parents, and totals that stand above their rows.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::claims::Claim;
@@ -19,6 +21,9 @@ impl Reckoner<'_> {
         for index in (0..self.lines.len()).rev() {
             let line = self.lines[index];
             let Some(mut children) = indented_under(self.layout, self.body, line) else { continue };
+            if self.sums_beside_subtotals(line, children.clone()) {
+                continue;
+            }
             // A total that is indented under the rows that it sums is no child of the last of them.
             if self.lines.get(index + 1).is_some_and(|&next| {
                 self.says_total(next) && !self.found.parents.contains_key(&next)
@@ -54,6 +59,23 @@ impl Reckoner<'_> {
             }
         }
         self.claim_sums(&results);
+    }
+
+    /// Sets a parent apart that is the sum of its children but for some subtotals, which divide the
+    /// same whole another way, and those with it. Says whether it did.
+    fn sums_beside_subtotals(&mut self, line: usize, children: Range<usize>) -> bool {
+        let (subtotals, terms): (Vec<_>, Vec<_>) =
+            self.terms_in(children.clone()).partition(|&child| self.says_total(child));
+        let is_sum = |terms: &[usize]| {
+            self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
+        };
+        if subtotals.is_empty() || !is_sum(&terms) || !is_sum(&subtotals) {
+            return false;
+        }
+        subtotals.into_iter().for_each(|child| self.layout.lines[child].role = Role::Total);
+        self.set_apart(line, &terms);
+        self.found.parents.insert(line, children);
+        true
     }
 
     /// Rows that sum those below them, and that open a block or stand out in bold.

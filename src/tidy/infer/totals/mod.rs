@@ -18,6 +18,7 @@ use itertools::Itertools;
 use self::claims::{Claim, claims};
 pub use self::sums::{Check, is_summable};
 use self::sums::{Ledger, Match, is_share, is_withheld};
+use super::nesting::indented_under;
 use crate::tidy::apply::Body;
 use crate::tidy::layout::{Layout, Role};
 use crate::tidy::values::Kind;
@@ -204,7 +205,9 @@ impl<'a> Reckoner<'a> {
         let is_sound = match self.says_total(line) {
             true => found.agree > differ || found.digits >= MARKED_DIGITS,
             false => {
-                found.agree > 2 * differ || found.agree > differ && found.digits >= UNMARKED_DIGITS
+                let is_parent = indented_under(self.layout, self.body, line).is_some();
+                let digits = if is_parent { MARKED_DIGITS + 1.0 } else { UNMARKED_DIGITS };
+                found.agree > 2 * differ || found.agree > differ && found.digits >= digits
             }
         };
         is_sound.then_some(terms)
