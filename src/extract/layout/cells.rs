@@ -191,7 +191,7 @@ mod tests {
             North       407  58.23%         292
             South       228  63.69%         130
             East        319  64.71%         174";
-        assert!(table(drawing)[0].ends_with("|No"), "{:?}", table(drawing));
+        assert_eq!(table(drawing)[0], "Ward|Yes||No");
     }
 
     #[test]

@@ -40,6 +40,8 @@ pub struct Findings {
     diagnostics: Vec<Diagnostic>,
     /// Each with a finding whose message is only what it was assumed of.
     assumed: Vec<(Assumption, Diagnostic)>,
+    /// The totals that stay rows, each with a message that only names it.
+    kept: Vec<Diagnostic>,
     /// The position and the first page of the table that is being read.
     table: Option<(usize, u32)>,
 }
@@ -47,7 +49,7 @@ pub struct Findings {
 impl Findings {
     /// Starts with what extraction found.
     pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { diagnostics, assumed: Vec::new(), table: None }
+        Self { diagnostics, assumed: Vec::new(), kept: Vec::new(), table: None }
     }
 
     pub fn start_table(&mut self, page: u32) {
@@ -78,10 +80,20 @@ impl Findings {
     pub fn check_totals(&mut self, checks: &BTreeMap<usize, Check>, body: &Body) -> Option<Totals> {
         let mut differing = checks.iter().filter_map(|(&line, check)| match *check {
             Check::Differs { column, sum } => Some((line, column, sum)),
-            Check::Agrees => None,
+            Check::Agrees | Check::Kept => None,
         });
+        let kept = checks.iter().filter(|(_, check)| matches!(check, Check::Kept));
+        for &line in kept.clone().map(|(line, _)| line) {
+            let (page, name) = (body.draft.pages[line], total_name(body, line));
+            self.kept.push(self.in_table(
+                FindingKind::TotalDiffers,
+                page,
+                format!("page {page}: {name}"),
+            ));
+        }
         let Some((line, column, sum)) = differing.next() else {
-            return (!checks.is_empty()).then_some(Totals::Agree);
+            let totals = if kept.count() == 0 { Totals::Agree } else { Totals::Differ };
+            return (!checks.is_empty()).then_some(totals);
         };
         let field = &body.draft.fields[column];
         let decimals = |value: &str| value.split_once('.').map_or(0, |(_, digits)| digits.len());
@@ -92,18 +104,7 @@ impl Findings {
                 format!("; {} too", count(others, "more total differs", "more totals differ"))
             }
         };
-        let label = body
-            .draft
-            .fields
-            .iter()
-            .map(|field| &field.values[line])
-            .find(|text| Term::Total.is_in(text))
-            .or(Some(body.label(line).0).filter(|text| text.contains(char::is_alphabetic)));
-        let label = label.map_or_else(
-            || "the total".to_owned(),
-            |label| format!("{:?}", gist(label, QUOTED_CHARS)),
-        );
-        let (printed, under) = (&field.printed[line], under(field));
+        let (label, printed, under) = (total_name(body, line), &field.printed[line], under(field));
         let message = format!(
             "{label} is printed as {printed}{under}, but its rows add up to {sum:.decimals$}{more}"
         );
@@ -160,6 +161,7 @@ impl Findings {
             let message = format!("{} {}{more}", first.message, assumption.explain());
             self.diagnostics.push(Diagnostic { message, ..first.clone() });
         }
+        self.diagnostics.extend(kept_totals(&self.kept));
         // A reader knows a ragged row's line, and not which table that ends up in.
         for finding in
             self.diagnostics.iter_mut().filter(|one| one.kind == Some(FindingKind::RaggedRow))
@@ -191,6 +193,29 @@ impl Assumption {
             }
         }
     }
+}
+
+/// One finding for all of a document's, since a report repeats its layout from table to table.
+fn kept_totals(kept: &[Diagnostic]) -> Option<Diagnostic> {
+    let (first, others) = kept.split_first()?;
+    let pages = others.iter().filter_map(|other| other.page).unique().collect_vec();
+    let more = match &pages[..] {
+        [] => String::new(),
+        [page] => format!(", like {} more on page {page}", others.len()),
+        [first, .., last] => format!(", like {} more on pages {first} to {last}", others.len()),
+    };
+    let message = format!(
+        "{} is not the sum of the rows near it, and stays a row{more}; leave such rows out of sums",
+        first.message
+    );
+    Some(Diagnostic { message, ..first.clone() })
+}
+
+fn total_name(body: &Body, line: usize) -> String {
+    let mut cells = body.draft.fields.iter().map(|field| &field.values[line]);
+    let label = (cells.find(|text| Term::Total.is_in(text)))
+        .or(Some(body.label(line).0).filter(|text| text.contains(char::is_alphabetic)));
+    label.map_or_else(|| "the total".to_owned(), |label| format!("{:?}", gist(label, QUOTED_CHARS)))
 }
 
 fn under(field: &Field) -> String {

@@ -10,6 +10,7 @@ mod nesting;
 mod outline;
 mod parts;
 mod recurring;
+mod restarts;
 mod roles;
 mod sample;
 mod series;

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::margins;
-use super::parts::{Part, repeats};
+use super::parts::Part;
+use super::restarts::repeats;
 use super::sample::{SAMPLE_ROWS, Sample};
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;

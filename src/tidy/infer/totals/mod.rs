@@ -10,7 +10,7 @@ mod claims;
 mod results;
 mod sums;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -28,6 +28,8 @@ const MARKED_DIGITS: f64 = 2.5;
 const UNMARKED_DIGITS: f64 = 7.0;
 /// A row that is not called a total must sum this many.
 const UNNAMED_TERMS: usize = 3;
+/// A total is larger than so many of the rows that are within so many lines of it.
+const NEIGHBOURS: usize = 3;
 /// A longer table, or one with more labels to a row, is a list of records, in which rows may well
 /// repeat the sums of others. Only a mark makes a total there.
 const REPORT_LINES: usize = 1000;
@@ -51,6 +53,7 @@ pub fn reckon(layout: &mut Layout, body: &Body) -> Reckoning {
     reckoner.find_totals_above();
     reckoner.find_unmarked_parents();
     reckoner.find_totals_below();
+    reckoner.note_kept_totals();
     reckoner.found
 }
 
@@ -67,6 +70,8 @@ struct Reckoner<'a> {
     /// How many lines claim to be a [`Claim::Group`], and how many [`Claim::Bare`].
     groups: usize,
     bare: usize,
+    /// The terms of the totals that agree, which are therefore counted once.
+    vouched: BTreeSet<usize>,
     found: Reckoning,
 }
 
@@ -121,6 +126,7 @@ impl<'a> Reckoner<'a> {
             claims,
             groups,
             bare,
+            vouched: BTreeSet::new(),
             found,
         })
     }
@@ -237,6 +243,26 @@ impl<'a> Reckoner<'a> {
         } else {
             shortfall.first_within
         });
+        self.vouched.extend(terms.iter().filter(|_| agree > 0));
         self.found.checks.extend(check.map(|check| (line, check)));
+    }
+
+    /// Notes the rows of a report that look like totals by their word and their size, and are rows
+    /// still. A sum over the table may well count some amounts twice.
+    fn note_kept_totals(&mut self) {
+        let is_row = |line: &usize| self.role(*line) == Role::Data;
+        let is_kept = |&(index, &line): &(usize, &usize)| {
+            let near =
+                index.saturating_sub(NEIGHBOURS)..self.lines.len().min(index + NEIGHBOURS + 1);
+            let others = self.lines[near].iter().copied().filter(is_row);
+            let others = others.filter(|&other| !self.says_total(other));
+            self.claims[line] == Claim::Named
+                && is_row(&line)
+                && !self.vouched.contains(&line)
+                && others.filter(|&other| self.ledger.exceeds(line, other)).count() >= NEIGHBOURS
+        };
+        let kept = self.lines.iter().enumerate().filter(|_| self.is_report()).filter(is_kept);
+        let kept = kept.map(|(_, &line)| (line, Check::Kept)).collect_vec();
+        self.found.checks.extend(kept);
     }
 }

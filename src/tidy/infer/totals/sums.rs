@@ -23,6 +23,8 @@ pub enum Check {
         column: usize,
         sum: f64,
     },
+    /// No run of rows adds up to it, so it stays one of them.
+    Kept,
 }
 
 /// The columns of a table that can be added up.
@@ -171,6 +173,13 @@ impl<'d> Ledger<'d> {
             }
         }
         found
+    }
+
+    /// Whether the line's amounts are larger than the `other`'s in most of the columns that both fill.
+    pub fn exceeds(&self, line: usize, other: usize) -> bool {
+        let pairs = self.columns.iter().map(|column| (column.numbers[line], column.numbers[other]));
+        let pairs = pairs.filter(|&(a, b)| a != 0.0 && b != 0.0);
+        2 * pairs.clone().filter(|(a, b)| a.abs() > b.abs()).count() > pairs.count()
     }
 
     /// How far the line's amounts are from the sums of `terms`, as a share of the larger of each pair.
