@@ -106,6 +106,7 @@ fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Co
 
     let checks = infer::rows(&mut layout, &mut body, context);
     let totals = context.findings.check_totals(&checks, &body);
+    context.findings.check_merges(&layout, &body);
     let mut draft = body.arrange(&layout);
 
     layout.across = infer::across(&layout, &draft, context);

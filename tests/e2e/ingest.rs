@@ -57,6 +57,17 @@ fn a_bad_file_fails_alone_with_its_name_and_cause() {
 #[test]
 fn a_flood_of_warnings_is_cut_short_and_kept() {
     let kb = Kb::new();
+    let table = |ward| format!("<table><tr><th>Item<th>Ward {ward}</table>");
+    let file = kb.file("wards.html", (1..=12).map(table).collect::<String>());
+    let said = kb.fail(0, &["ingest", &file]);
+    assert_eq!(said.matches("has no rows").count(), 10, "{said}");
+    assert!(said.contains("wards.html: 2 more warnings"), "{said}");
+    assert_eq!(items(&kb.json(&["documents"])[0]["warnings"]).len(), 12);
+}
+
+#[test]
+fn ingest_tells_of_the_first_few_findings_in_the_order_of_their_tables() {
+    let kb = Kb::new();
     let table = |ward| {
         format!(
             "<h2>Ward {ward}</h2><table><tr><th>Item<th>Cost<tr><td>Beds<td>120<tr><td>Linen<td>340<tr><td>Total<td>{}</table>",
@@ -65,9 +76,9 @@ fn a_flood_of_warnings_is_cut_short_and_kept() {
     };
     let file = kb.file("wards.html", (1..=12).map(table).collect::<String>());
     let said = kb.fail(0, &["ingest", &file]);
-    assert_eq!(said.matches("its rows add up to 460").count(), 10, "{said}");
-    assert!(said.contains("wards.html: 2 more warnings"), "{said}");
-    assert_eq!(items(&kb.json(&["documents"])[0]["warnings"]).len(), 12);
+    assert_eq!(said.matches("its rows add up to 460").count(), 5, "{said}");
+    assert!(said.contains("printed as 505"), "{said}");
+    assert_eq!(items(&kb.json(&["findings"])).len(), 12);
 }
 
 #[test]

@@ -22,7 +22,9 @@ impl Tx<'_> {
         }
         open.retain(|finding| !dismissed.contains(&finding.id));
         open.sort_by_cached_key(|one| {
-            (one.kind, one.document.clone(), one.page, one.table.clone())
+            // A table's id ends in its number, so the shorter of two comes first.
+            let table = one.table.as_ref().map(|id| (id.0.len(), id.clone()));
+            (one.kind, one.document.clone(), one.page, table)
         });
         Ok(open)
     }

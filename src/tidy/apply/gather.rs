@@ -33,6 +33,8 @@ pub struct Setting {
     pub spans: bool,
     /// An empty row stands above it.
     pub after_gap: bool,
+    /// Its blanks lie under amounts that are merged down from a row above.
+    pub under_amount: bool,
 }
 
 pub struct Aside {
@@ -195,7 +197,17 @@ impl<'f> Printed<'f> {
             bold: style.bold,
             spans: self.frame.reach(self.row, col) > 1,
             after_gap: self.frame.follows_gap(self.row),
+            under_amount: self.is_under_amount(),
         }
+    }
+
+    fn is_under_amount(&self) -> bool {
+        let (frame, first) = (self.frame, self.frame.filled(self.row).next());
+        let later = frame.columns.iter().filter(|&&col| first.is_some_and(|(own, _)| own < col));
+        !frame.grid.spans.is_empty()
+            && later
+                .filter_map(|&col| frame.merge(self.row, col))
+                .any(|span| span.row < self.row && frame.look(span.row, span.col) == Look::Number)
     }
 
     fn aside(&self, role: Role) -> Option<Aside> {

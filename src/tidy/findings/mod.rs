@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::apply::Body;
 use super::draft::{Draft, Field};
 use super::infer::{Check, is_summable};
+use super::layout::Layout;
 use super::values::Kind;
 use super::values::date::Order;
 use crate::model::diagnostic::{Diagnostic, FindingKind};
@@ -110,6 +111,21 @@ impl Findings {
         );
         self.report(FindingKind::TotalDiffers, body.draft.pages[line], &message);
         Some(Totals::Differ)
+    }
+
+    /// An amount that is merged over several rows is served once, under the first one's label.
+    pub fn check_merges(&mut self, layout: &Layout, body: &Body) {
+        let mut lines = layout.data_lines().filter(|&line| body.settings[line].under_amount);
+        let Some(line) = lines.next() else { return };
+        let more = match lines.count() {
+            0 => String::new(),
+            others => format!(", as for {}", count(others, "more row", "more rows")),
+        };
+        let message = format!(
+            "{:?} shares a merged amount with the row above, which is served with all of it{more}",
+            gist(body.label(line).0, QUOTED_CHARS)
+        );
+        self.report(FindingKind::Doubtful, body.draft.pages[line], &message);
     }
 
     /// Gives the cells that do not fit their columns. Amounts with so much text among them that

@@ -84,7 +84,7 @@ impl Reckoner<'_> {
         for index in 0..self.lines.len() - 1 {
             let (line, before) =
                 (self.lines[index], index.checked_sub(1).map(|before| self.lines[before]));
-            let stands_out = self.is_bold(line) && !self.is_bold(self.lines[index + 1]);
+            let stands_out = self.stands_out(index);
             let opens = self.opens_block(index)
                 || before == last_term
                 || before.is_some_and(|before| self.role(before) == Role::Total);
@@ -119,12 +119,17 @@ impl Reckoner<'_> {
         }
     }
 
+    /// Bold type marks nothing where the next label has it too.
+    fn stands_out(&self, index: usize) -> bool {
+        self.is_bold(self.lines[index]) && !self.is_bold(self.lines[index + 1])
+    }
+
     /// The rows below the one at `index`, as far as the next like it. A table's first row passes those.
     fn run_below(&self, index: usize) -> impl Iterator<Item = (usize, Extent)> {
-        let line = self.lines[index];
+        let stands_out = self.stands_out(index);
         let is_peer = move |at: usize| {
             let other = self.lines[at];
-            self.claims[other] != Claim::None || self.is_bold(line) && self.is_bold(other)
+            self.claims[other] != Claim::None || stands_out && self.is_bold(other)
         };
         let extent = move |at: usize| match at + 1 == self.lines.len() {
             true if index == 0 => Extent::Table,

@@ -51,8 +51,17 @@ pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
             .iter()
             .map(|&column| &fields[column])
             .filter(|field| !field.values[line].is_empty());
+        // Words that follow one another are names, as of townships after numbered wards.
         let is_odd = |field: &Field| {
-            matches!(field.kind(), Kind::Number | Kind::Date) && is_words(&field.values[line])
+            let is_named = |other: usize| {
+                other < layout.lines.len()
+                    && is_words(&field.values[other])
+                    && claim_of(&field.values[other]).is_none()
+            };
+            matches!(field.kind(), Kind::Number | Kind::Date)
+                && is_words(&field.values[line])
+                && !is_named(line + 1)
+                && !line.checked_sub(1).is_some_and(is_named)
         };
         match layout.lines[line].role {
             Role::Total => Claim::Bare,
