@@ -79,6 +79,7 @@ fn ingest_tells_of_the_first_few_findings_in_the_order_of_their_tables() {
     assert_eq!(said.matches("its rows add up to 460").count(), 5, "{said}");
     assert!(said.contains("printed as 505"), "{said}");
     assert_eq!(items(&kb.json(&["findings"])).len(), 12);
+    assert_eq!(items(&kb.json(&["documents"])[0]["warnings"]).len(), 12);
 }
 
 #[test]

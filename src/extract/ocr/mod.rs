@@ -39,6 +39,9 @@ const PROGRAM: &str = "tesseract";
 /// Each page in progress holds about 100 MB, and other documents are being read meanwhile.
 const MOST_THREADS: usize = 4;
 
+/// In a shorter document, a scanned first page is as likely its table as its cover.
+const FEWEST_PAGES_WITH_COVER: usize = 4;
+
 #[derive(Debug, Default)]
 pub struct Scans {
     /// In order, without the pages that cannot hold a table or could not be read.
@@ -69,7 +72,7 @@ pub fn read_scans<'w>(
         || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
     let Some(tesseract) = allowed.then(|| Tesseract::find(PROGRAM, &beat)).flatten() else {
         let mut scans = Scans { ocr: Ocr::Absent, ..Scans::default() };
-        let is_cover = pages == [0] && pdf.pages().len() > 3;
+        let is_cover = pages == [0] && pdf.pages().len() >= FEWEST_PAGES_WITH_COVER;
         let trouble = if is_cover { Trouble::NoOcrForCover } else { Trouble::NoOcr };
         pages.iter().for_each(|&index| scans.troubles.add(index as u32 + 1, trouble.clone()));
         return scans;

@@ -197,13 +197,14 @@ impl<'f> Printed<'f> {
             bold: style.bold,
             spans: self.frame.reach(self.row, col) > 1,
             after_gap: self.frame.follows_gap(self.row),
-            under_amount: self.is_under_amount(),
+            under_amount: self.is_under_amount(col),
         }
     }
 
-    fn is_under_amount(&self) -> bool {
-        let (frame, first) = (self.frame, self.frame.filled(self.row).next());
-        let later = frame.columns.iter().filter(|&&col| first.is_some_and(|(own, _)| own < col));
+    /// `first` is the grid's column of its first text.
+    fn is_under_amount(&self, first: usize) -> bool {
+        let frame = self.frame;
+        let later = frame.columns.iter().filter(|&&col| first < col);
         !frame.grid.spans.is_empty()
             && later
                 .filter_map(|&col| frame.merge(self.row, col))

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::apply::Body;
 use super::draft::{Draft, Field};
-use super::infer::{Check, is_summable};
+use super::infer::{Check, is_summable, names_codes};
 use super::layout::Layout;
 use super::values::Kind;
 use super::values::date::Order;
@@ -16,7 +16,7 @@ use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::table::{Doubt, Table, Totals};
 use crate::model::value::ValueType;
 use crate::model::words::{count, gist};
-use crate::vocabulary::{Term, words};
+use crate::vocabulary::Term;
 
 /// Of a cell that a message quotes.
 const QUOTED_CHARS: usize = 40;
@@ -241,9 +241,7 @@ fn under(field: &Field) -> String {
 
 /// The first row of words in a column of amounts, if there are enough to make it text.
 fn first_spoiler(field: &Field) -> Option<usize> {
-    let header = field.header.text();
-    if field.kind() != Kind::Number || words(&header).next_back().is_some_and(|w| Term::Code.is(w))
-    {
+    if field.kind() != Kind::Number || names_codes(field) {
         return None;
     }
     let is_words = |&row: &usize| !field.values[row].is_empty() && field.number(row).is_none();

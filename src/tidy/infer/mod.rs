@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 pub use self::across::across;
 pub use self::formats::{Survey, formats};
 pub use self::outline::outlines;
-pub use self::totals::{Check, is_summable};
+pub use self::totals::{Check, is_summable, names_codes};
 use super::apply::Body;
 use super::layout::Layout;
 use super::{Context, Style};

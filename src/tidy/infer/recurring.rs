@@ -5,20 +5,19 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::totals::REPORT_LINES;
 use crate::tidy::apply::Body;
 use crate::tidy::layout::{Layout, Role};
 use crate::tidy::values::Kind;
 
 /// Fewer runs may be two entries of a list that happen to have one name.
 const FEWEST_RUNS: usize = 3;
-/// A longer table is a list of records, whose labels recur freely.
-const MOST_LINES: usize = 1000;
 
 /// Each row that heads such a run, with the run's lines.
 pub fn parents(layout: &Layout, body: &Body) -> Vec<(usize, Range<usize>)> {
     let mut fields = body.draft.fields.iter().filter(|field| field.kind() != Kind::Number);
     let (Some(field), None) = (fields.next(), fields.next()) else { return Vec::new() };
-    if layout.lines.len() > MOST_LINES || field.kind() != Kind::Text {
+    if layout.lines.len() > REPORT_LINES || field.kind() != Kind::Text {
         return Vec::new();
     }
     let label = |line: usize| &field.values[line];

@@ -52,9 +52,9 @@ pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<u
 /// Where a header starts that repeats a lower tier at `index` under other words, as `Six months`
 /// does with the dates of `Three months`.
 fn under_new_tiers(frame: &Frame<'_>, zones: Zones<'_>, index: usize) -> Option<usize> {
-    let row = Some(zones.body[index]).filter(|&row| frame.lone(row).is_none())?;
-    let tier = zones.header.iter().position(|&header| repeats(frame, row, header))?;
-    let start = index.checked_sub(tier).filter(|&start| start > 0)?;
+    let row = zones.body[index];
+    let tier = (1..zones.header.len()).find(|&tier| repeats(frame, row, zones.header[tier]))?;
+    let start = index.checked_sub(tier).filter(|&start| start > 0 && frame.lone(row).is_none())?;
     let mut tiers = zones.body[start..index].iter().zip(zones.header);
     let places = |row: usize| frame.filled(row).map(|(col, _)| col);
     let is_alike = tiers.clone().all(|(&own, &first)| places(own).eq(places(first)));

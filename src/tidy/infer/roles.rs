@@ -154,6 +154,12 @@ impl<'f> Judge<'f> {
     /// Whether a row of several cells is notes side by side, or a sentence across the amounts with
     /// the page's number beside it.
     fn is_footnotes(&self, row: usize) -> bool {
+        if self.standing.style != Style::Page
+            || !self.has_values()
+            || self.frame.lone(row).is_some()
+        {
+            return false;
+        }
         let mut cells = self.frame.filled(row);
         let Some((col, text)) = cells.clone().next() else { return false };
         let across = col..col + self.frame.reach(row, col);
@@ -161,10 +167,7 @@ impl<'f> Judge<'f> {
         let is_remark = 2 * covered.count() > self.sample.value_columns.len().max(2)
             && is_sentence(text)
             && !Term::Total.opens(text);
-        self.standing.style == Style::Page
-            && self.has_values()
-            && self.frame.lone(row).is_none()
-            && (is_remark || cells.all(|(_, text)| opens_note(text) && text.contains(' ')))
+        is_remark || cells.all(|(_, text)| opens_note(text) && text.contains(' '))
     }
 
     /// Whether lone words stand among amounts that all have labels, as `Million tonnes` does.

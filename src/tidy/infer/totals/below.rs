@@ -96,9 +96,11 @@ impl Reckoner<'_> {
     /// The last open row, if the line is called a total and is the total before that, less the row.
     fn deduction(&self, line: usize, open: &Open) -> Option<usize> {
         let [.., gross, deducted] = open.terms[..] else { return None };
-        let net = self.ledger.less(gross, &self.ledger.sum(&[deducted]));
-        let is_net = self.ledger.compare(line, &net).digits >= MARKED_DIGITS;
-        (is_net && self.says_total(line) && self.role(gross) == Role::Total).then_some(deducted)
+        let is_net = || {
+            let net = self.ledger.less(gross, &self.ledger.sum(&[deducted]));
+            self.ledger.compare(line, &net).digits >= MARKED_DIGITS
+        };
+        (self.says_total(line) && self.role(gross) == Role::Total && is_net()).then_some(deducted)
     }
 
     /// Whether the line is nearly the total above it, which has already vouched for every row.

@@ -16,7 +16,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use self::claims::{Claim, claims};
-pub use self::sums::{Check, is_summable};
+pub use self::sums::{Check, is_summable, names_codes};
 use self::sums::{Ledger, Match, is_share, is_withheld};
 use super::nesting::indented_under;
 use crate::tidy::apply::Body;
@@ -32,7 +32,7 @@ const UNNAMED_TERMS: usize = 3;
 const NEIGHBOURS: usize = 3;
 /// A longer table, or one with more labels to a row, is a list of records, in which rows may well
 /// repeat the sums of others. Only a mark makes a total there.
-const REPORT_LINES: usize = 1000;
+pub const REPORT_LINES: usize = 1000;
 const REPORT_LABELS: usize = 2;
 
 /// What adding up has shown.
@@ -211,9 +211,11 @@ impl<'a> Reckoner<'a> {
         let is_sound = match self.says_total(line) {
             true => found.agree > differ || found.digits >= MARKED_DIGITS,
             false => {
-                let is_parent = indented_under(self.layout, self.body, line).is_some();
-                let digits = if is_parent { MARKED_DIGITS + 1.0 } else { UNMARKED_DIGITS };
-                found.agree > 2 * differ || found.agree > differ && found.digits >= digits
+                let digits = || match indented_under(self.layout, self.body, line) {
+                    Some(_) => MARKED_DIGITS + 1.0,
+                    None => UNMARKED_DIGITS,
+                };
+                found.agree > 2 * differ || found.agree > differ && found.digits >= digits()
             }
         };
         is_sound.then_some(terms)

@@ -72,13 +72,11 @@ pub struct Shortfall {
 
 /// Whether a column's numbers are amounts, and not percentages, serial numbers, years or codes.
 pub fn is_summable(field: &Field, is_first: bool) -> bool {
-    let header = field.header.text();
     // `No.` heads counts too, but those differ in length.
     let is_code = || {
         let lengths =
             field.values.iter().filter(|value| value.starts_with(char::is_numeric)).map(str::len);
-        words(&header).next_back().is_some_and(|last| Term::Code.is(last))
-            && (is_first || lengths.dedup().nth(1).is_none())
+        names_codes(field) && (is_first || lengths.dedup().nth(1).is_none())
     };
     let numbers = (0..field.values.len()).filter_map(|line| field.number(line));
     let is_serial = || {
@@ -98,6 +96,11 @@ pub fn is_summable(field: &Field, is_first: bool) -> bool {
         && !is_code()
         && !is_serial()
         && !are_years()
+}
+
+/// Whether a column's header ends in the likes of `No.` or `code`.
+pub fn names_codes(field: &Field) -> bool {
+    words(&field.header.text()).next_back().is_some_and(|last| Term::Code.is(last))
 }
 
 /// Whether a percentage stands there among amounts, as in a row `Share of sales`.
