@@ -64,8 +64,9 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
     surveys.iter().for_each(|survey| table.add(survey.habits()));
     for (column, field, survey) in itertools::izip!(&mut layout.columns, &draft.fields, surveys) {
         let evidence = [survey.habits, table, context.habits];
-        let (mark, order) =
-            (evidence.iter().find_map(Habits::mark), evidence.iter().find_map(Habits::order));
+        let mark = evidence.iter().find_map(Habits::mark);
+        let shown = evidence.iter().find_map(Habits::shown_order);
+        let order = shown.or_else(|| evidence.iter().find_map(Habits::order));
         let header = field.header.text();
         let format = Format {
             kind: survey.kind,

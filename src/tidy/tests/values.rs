@@ -32,6 +32,14 @@ fn one_cell_settles_the_reading_of_its_column_and_of_its_neighbours() {
 }
 
 #[test]
+fn a_decimal_comma_puts_the_day_first_unless_a_date_in_the_document_shows_otherwise() {
+    let open = || grid(&["Paid|Sum", "2/4/2012|7,5"]);
+    let paid = |grids| select(&read(SourceKind::Sheet, grids).tables[0], "paid");
+    assert_eq!(paid(vec![open()]), ["2012-04-02"]);
+    assert_eq!(paid(vec![open(), grid(&["Item|Due", "Rent|2/14/2012"])]), ["2012-02-04"]);
+}
+
+#[test]
 fn a_true_ambiguity_is_named_with_what_was_assumed() {
     let reading = read(SourceKind::Csv, vec![grid(&["Paid|Sum", "2/4/2012|1,200"])]);
     assert_eq!(lines(&reading.tables[0])[1], "2012-04-02|1200");

@@ -41,10 +41,15 @@ impl Habits {
         self.marks.winner(Mark::Point, Mark::Comma)
     }
 
-    /// No country that writes a decimal comma puts the month first.
+    /// The order that the dates themselves show.
+    pub fn shown_order(&self) -> Option<Order> {
+        self.orders.winner(Order::DayFirst, Order::MonthFirst)
+    }
+
+    /// Failing such dates, those who write a decimal comma put the day first.
     pub fn order(&self) -> Option<Order> {
         let implied = (self.mark() == Some(Mark::Comma)).then_some(Order::DayFirst);
-        self.orders.winner(Order::DayFirst, Order::MonthFirst).or(implied)
+        self.shown_order().or(implied)
     }
 
     /// The order in which to read periods, be it known or only likely.
