@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use futures_util::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use itertools::Itertools;
 
+use super::apart::sift;
 use super::{Advisor, AdvisorError};
 use crate::config::MatchSettings;
 use crate::matching::{Cache, Inquiry, Standing, candidates};
@@ -51,6 +52,7 @@ pub async fn match_columns(
         group: group.members,
         matches: inquiry.settle(answer),
     }));
+    sift(verdicts.iter_mut().map(|verdict| &mut verdict.matches), families);
     verdicts.sort_by(|a, b| a.group.cmp(&b.group));
     Ok(Matching { verdicts, tally })
 }

@@ -2,6 +2,7 @@
 //!
 //! This is the only module that speaks HTTP.
 
+mod apart;
 mod confirm;
 mod llm;
 mod prompt;
@@ -18,6 +19,7 @@ use crate::model::matches::{Match, Question};
 use crate::model::profile::{Description, Snapshot};
 use crate::model::proposal::{Brief, Proposal};
 
+pub use apart::keep_apart;
 pub use confirm::{Matching, match_columns};
 pub use llm::{Embedder, Llm};
 pub use rules::Rules;

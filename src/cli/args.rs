@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::reassign::Reassignment;
 use crate::demo::Scenario;
 use crate::export;
 
@@ -250,17 +251,8 @@ pub enum ReviewCommand {
     Retire(Items),
     /// Leave the model as it is
     Keep(Items),
-    /// Put any family into an ObjectType; a new name creates one
-    Reassign {
-        family: String,
-        #[arg(long, value_name = "TYPE")]
-        to: String,
-        /// Feed a column to a property of your choice; this also names a headerless column
-        #[arg(long, value_parser = pair, value_name = "COLUMN=PROPERTY")]
-        map: Vec<(String, String)>,
-        #[command(flatten)]
-        note: Note,
-    },
+    /// Put any family, or some of its tables, into an ObjectType; a new name creates one
+    Reassign(Reassignment),
     /// Rename an ObjectType, or with TYPE.PROPERTY one of its properties
     Rename {
         #[arg(value_name = "TYPE[.PROPERTY]")]
@@ -355,7 +347,7 @@ fn speed(text: &str) -> Result<f64, &'static str> {
         .ok_or("give a number from 0.01 to 1000")
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
     text.rsplit_once('=')
         .map(|(column, property)| (column.to_owned(), property.to_owned()))
         .ok_or("write it as COLUMN=PROPERTY")

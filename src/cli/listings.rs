@@ -1,6 +1,6 @@
 //! `documents`, `tables`, `families`, `ontology` and `versions`. They read only the catalog.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::{DateTime, Local, Utc};
 use color_eyre::eyre::{Result, eyre};
@@ -14,7 +14,8 @@ use super::output::{Output, table};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, Version};
 use crate::model::listing::{DocumentRow, Stage, TableRow};
-use crate::model::ontology::{ObjectType, Placement};
+use crate::model::ontology::{ObjectType, Placement, RawReason};
+use crate::model::shaping::Shaping;
 use crate::model::words::{count, word};
 use crate::store::catalog::{Active, Catalog, Tx};
 use crate::store::warehouse::view_sql_name;
@@ -105,13 +106,13 @@ struct Placed<'a> {
 
 impl<'a> Placed<'a> {
     fn of(table: &'a TableRow, active: &'a Active) -> Self {
-        let (object_type, reason) = match active.ontology.placements.get(&table.family) {
+        let (object_type, reason) = match active.ontology.placement_of(&table.at) {
             Some(Placement::Backing { object_type, .. }) if table.load <= active.watermark => {
                 (Some(object_type.as_str()), None)
             }
-            Some(Placement::RawOnly(reason)) => (None, Some(reason.explain())),
+            Some(Placement::RawOnly(reason)) if *reason != RawReason::Parted => (None, Some(reason.explain())),
             Some(Placement::Parked) => (None, Some("its family is parked for review")),
-            Some(Placement::Backing { .. }) | None => (None, Some("it waits for a round")),
+            Some(Placement::Backing { .. } | Placement::RawOnly(_)) | None => (None, Some("it waits for a round")),
         };
         Self { table, object_type, reason }
     }
@@ -201,7 +202,10 @@ pub fn versions(config: &Config, out: Output) -> Result<Exit> {
 struct Backed<'a> {
     name: &'a str,
     object_type: &'a ObjectType,
-    families: Vec<&'a FamilyId>,
+    /// Those that it has whole, or a part of.
+    families: Vec<FamilyId>,
+    /// Those that are shaped, with how.
+    shapings: BTreeMap<&'a FamilyId, &'a Shaping>,
     tables: Vec<&'a TableRow>,
 }
 
@@ -213,13 +217,15 @@ pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Ex
     })?;
     let Active { version, watermark, ontology, .. } =
         found.ok_or_else(|| eyre!("there is no such version; the latest is {latest}"))?;
-    let by_family: HashMap<&FamilyId, Vec<&TableRow>> =
-        tables.iter().filter(|row| row.load <= watermark).into_group_map_by(|row| &row.family);
+    let by_family: HashMap<FamilyId, Vec<&TableRow>> =
+        tables.iter().filter(|row| row.load <= watermark).into_group_map_by(|row| ontology.holder(&row.at));
     let types = ontology.object_types.iter().map(|(name, object_type)| {
-        let families = ontology.backing(name).map(|(id, _)| id).collect_vec();
-        let tables =
-            families.iter().filter_map(|id| by_family.get(id)).flatten().copied().collect();
-        Backed { name, object_type, families, tables }
+        let holders = ontology.backing(name).map(|(id, _)| id);
+        let tables = holders.clone().filter_map(|id| by_family.get(id)).flatten().copied().collect();
+        let shapings = holders.clone().filter_map(|id| Some((id, ontology.placements[id].shaping()?)));
+        let shapings = shapings.filter(|(_, shaping)| !shaping.is_none()).collect();
+        let families = holders.map(FamilyId::whole).dedup().collect();
+        Backed { name, object_type, families, shapings, tables }
     });
     let types = types.collect_vec();
 
@@ -250,6 +256,7 @@ impl Backed<'_> {
             "name": self.name, "view": view_sql_name(self.name), "description": self.object_type.description,
             "properties": properties.collect_vec(),
             "backing_families": self.families, "backing_tables": self.tables.iter().map(|row| &row.id).collect_vec(),
+            "shapings": self.shapings,
         })
     }
 

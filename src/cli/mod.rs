@@ -11,6 +11,7 @@ mod listings;
 mod output;
 mod progress;
 mod query;
+mod reassign;
 mod reread;
 mod review;
 mod service;

@@ -36,10 +36,10 @@ pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result
             return ingest::model(config, out).await;
         }
         ReviewCommand::Undo => return undo_latest(open()?, out).await,
-        ReviewCommand::Reassign { family, to, map, note } => (
-            Action::Reassign { family: FamilyId(family), to, mapping: map.into_iter().collect() },
-            note,
-        ),
+        ReviewCommand::Reassign(asked) => {
+            let kb = open()?;
+            return decide_each(&kb, [asked.action(&kb)], &asked.note.text, out);
+        }
         ReviewCommand::Rename { target, name: to, note } => match target.split_once('.') {
             Some((owner, from)) => (
                 Action::RenameProperty { object_type: owner.to_owned(), from: from.to_owned(), to },
@@ -79,6 +79,7 @@ fn list(config: &Config, out: Output) -> Result<Exit> {
         json!({
             "id": item.id, "family": item.drift.family, "kind": item.drift.kind, "reason": item.drift.reason,
             "document": item.document, "opened_at": item.opened_at, "object_type": object_type, "mapping": mapping,
+            "shaping": item.drift.proposed.shaping().filter(|shaping| !shaping.is_none()),
         })
     });
     out.show(&entries.collect_vec(), || {

@@ -122,6 +122,7 @@ pub fn reassign(
                     family,
                     to: to.clone(),
                     mapping: Mapping::new(),
+                    extras: Default::default(),
                 });
                 let question = Question::decision(
                     format!("Reassign to {to}?"),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::model::names::view_name;
 use crate::model::ontology::{ObjectType, Ontology};
-use crate::store::warehouse::{PROVENANCE, quote_if_needed};
+use crate::store::warehouse::{PROVENANCE, SPREAD_COLUMN, quote_if_needed};
 
 const PROJECT: &str = "name: strata\nversion: \"1.0.0\"\nprofile: strata\nmodel-paths: [models]\n";
 
@@ -34,11 +34,13 @@ pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(PathBuf, String)> 
         ),
         ("models/models.yml".into(), format!("version: 2\nmodels:\n{models}")),
     ];
-    for (view, object_type) in &views {
+    for (name, (view, object_type)) in ontology.object_types.keys().zip(&views) {
+        let provenance = PROVENANCE.iter().map(|(name, _)| *name);
+        let provenance = provenance.chain(ontology.spreads(name).then_some(SPREAD_COLUMN));
         let properties =
             object_type.properties.iter().map(|property| quote_if_needed(&property.name));
         let columns =
-            properties.chain(PROVENANCE.iter().map(|(name, _)| (*name).to_owned())).join(",\n    ");
+            properties.chain(provenance.map(str::to_owned)).join(",\n    ");
         files.push((
             format!("models/stg_{view}.sql").into(),
             format!("select\n    {columns}\nfrom {{{{ source('strata', '{view}') }}}}\n"),

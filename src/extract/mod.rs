@@ -138,7 +138,8 @@ fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extractio
 
 /// The extraction of a file that has no pages.
 fn unpaged(kind: SourceKind, title: Option<String>, grids: Vec<Grid>) -> Extraction {
-    Extraction { kind, title, pages: 1, grids, diagnostics: Vec::new(), ocr: Ocr::Unneeded }
+    let (prose, diagnostics) = (Vec::new(), Vec::new());
+    Extraction { kind, title, pages: 1, grids, prose, diagnostics, ocr: Ocr::Unneeded }
 }
 
 #[cfg(test)]

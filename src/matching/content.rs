@@ -8,9 +8,8 @@ use super::index::{Key, key};
 use super::name::{is_filler, words};
 use crate::model::stats::{ColumnStats, Unit};
 use crate::model::value::Literal;
+use crate::vocabulary::Term;
 
-/// Values that columns of any meaning have.
-const COMMONPLACE: [&str; 9] = ["", "yes", "no", "y", "n", "true", "false", "na", "none"];
 /// Whole numbers below this turn up in any count, so sharing them says little.
 const SMALL_NUMBER: f64 = 200.0;
 const SMALL_NUMBER_WEIGHT: f64 = 0.15;
@@ -215,12 +214,12 @@ fn weighed_value(value: &str) -> (Key, f64) {
         return (key(number.to_bits()), if small { SMALL_NUMBER_WEIGHT } else { 1.0 });
     }
     let plain: String = words(value.trim_end_matches(" 00:00:00")).collect();
-    (key(("value", &plain)), f64::from(!COMMONPLACE.contains(&plain.as_str())))
+    (key(("value", &plain)), f64::from(!plain.is_empty() && !Term::Commonplace.is(&plain)))
 }
 
 fn weighed_word(word: String) -> Option<(Key, f64)> {
     let weight = if word.starts_with(char::is_numeric) { SMALL_NUMBER_WEIGHT } else { 1.0 };
-    let telling = !is_filler(&word) && !COMMONPLACE.contains(&word.as_str());
+    let telling = !is_filler(&word) && !Term::Commonplace.is(&word);
     telling.then(|| (key(("word", word)), weight))
 }
 

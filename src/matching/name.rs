@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::index::{Key, key};
-use super::lexicon::{self, Lines};
+use crate::vocabulary::{self, Sets, is_slip, spelt_out, stem};
 
 /// How much a word such as `name` or `code` counts beside one that names a subject.
 const GENERIC_WEIGHT: f64 = 0.5;
@@ -23,23 +23,23 @@ const LONGEST_ENDING: usize = 3;
 const CONTAINMENT_SHARE: f64 = 0.3;
 /// What is left of the likeness of names that contradict each other, as `min` and `max` do.
 const CONTRADICTED: f64 = 0.4;
-/// A header of more words is a sentence, and its start says enough.
-const MOST_TERMS: usize = 12;
+/// A header of many tiers differs from its neighbours in its last words. One of more is a paragraph.
+const MOST_TERMS: usize = 32;
 
 /// A column name, ready to compare.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     /// The terms with nothing between them, so that `postalcode` equals `postal_code`.
-    joined: String,
-    terms: Vec<Term>,
+    pub(super) joined: String,
+    pub(super) terms: Vec<Term>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Term {
-    text: String,
+pub(super) struct Term {
+    pub text: String,
     weight: f64,
-    senses: Lines,
-    contrasts: Lines,
+    senses: Sets,
+    pub contrasts: Sets,
 }
 
 impl Name {
@@ -49,8 +49,11 @@ impl Name {
             name.strip_prefix("column_").filter(|rest| rest.starts_with(char::is_numeric));
         // A column's number says where it is, not what it is.
         let telling = numbered.map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
-        for word in words(telling).filter(|word| !is_filler(word)).take(MOST_TERMS) {
-            terms.extend(lexicon::spell_out(&singular(&word)).map(Term::new));
+        let words = words(telling).take(MOST_TERMS).collect_vec();
+        // The `A` of `Plan A` joins nothing.
+        let joins = |at: usize| is_filler(&words[at]) && (at + 1 < words.len() || words[at].len() > 1);
+        for at in (0..words.len()).filter(|&at| !joins(at)) {
+            terms.extend(spelt_out(stem(&words[at])).into_iter().map(Term::new));
         }
         let joined = match terms.as_slice() {
             [] => name.to_owned(),
@@ -62,11 +65,6 @@ impl Name {
     /// Its words: singular, with abbreviations spelt out.
     pub fn terms(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
         self.terms.iter().map(|term| term.text.as_str())
-    }
-
-    /// Whether it has any of the space-separated `words`.
-    pub fn mentions(&self, words: &str) -> bool {
-        words.split(' ').any(|word| self.terms().contains(word))
     }
 
     /// Whether it has words, and `other` has them all.
@@ -93,7 +91,7 @@ impl Name {
     /// Whether each takes a different side of one contrast, or has a different number.
     fn contradicts(&self, other: &Self) -> bool {
         self.beyond(other).cartesian_product(other.beyond(self)).any(|(mine, theirs)| {
-            mine.contrasts & theirs.contrasts != 0 || (mine.is_number() && theirs.is_number())
+            mine.contrasts.meets(&theirs.contrasts) || (mine.is_number() && theirs.is_number())
         })
     }
 
@@ -101,8 +99,7 @@ impl Name {
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         let of_terms = self.terms.iter().flat_map(|term| {
             let start: String = term.text.chars().take(SHORTEST_PREFIX).collect();
-            let senses = (0..Lines::BITS).filter(|line| term.senses >> line & 1 == 1);
-            senses.map(|line| key(("sense", line))).chain([key(&term.text), key(("start", start))])
+            term.senses.numbers().map(|set| key(("sense", set))).chain([key(&term.text), key(("start", start))])
         });
         of_terms.chain([key(("name", &self.joined))])
     }
@@ -115,24 +112,29 @@ impl Name {
         })
     }
 
-    fn beyond(&self, other: &Self) -> impl Iterator<Item = &Term> + Clone {
+    pub(super) fn beyond(&self, other: &Self) -> impl Iterator<Item = &Term> + Clone {
         self.terms.iter().filter(|term| !other.terms().contains(term.text.as_str()))
     }
 }
 
 impl Term {
-    fn new(text: &str) -> Self {
-        let slight = lexicon::is_generic(text) || text.len() < 2;
+    fn new(text: String) -> Self {
+        let slight = vocabulary::Term::Generic.is(&text) || text.len() < 2;
         Self {
-            text: text.to_owned(),
             weight: if slight { GENERIC_WEIGHT } else { 1.0 },
-            senses: lexicon::senses(text),
-            contrasts: lexicon::contrasts(text),
+            senses: vocabulary::senses(&text),
+            contrasts: vocabulary::contrasts(&text),
+            text,
         }
     }
 
-    fn is_number(&self) -> bool {
+    pub fn is_number(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+
+    /// Whether the two are spellings or synonyms of one word.
+    pub fn stands_for(&self, other: &Self) -> bool {
+        self.likeness(other) >= SYNONYMOUS
     }
 
     fn likeness(&self, other: &Self) -> f64 {
@@ -140,13 +142,13 @@ impl Term {
         let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         if short == long {
             1.0
-        } else if self.senses & other.senses != 0 {
-            SYNONYMOUS
-        } else if self.is_number() || self.contrasts & other.contrasts != 0 {
+        } else if self.is_number() || self.contrasts.meets(&other.contrasts) {
             0.0
-        } else if lexicon::is_slip(short, long) || share_stem(short, long) {
+        } else if self.senses.meets(&other.senses) {
+            SYNONYMOUS
+        } else if is_slip(short, long) || share_stem(short, long) {
             VARIANT
-        } else if self.senses != 0 && other.senses != 0 {
+        } else if !self.senses.is_empty() && !other.senses.is_empty() {
             // Both are known words, so `count` does not abbreviate `country`.
             0.0
         } else if is_abbreviation(short, long) {
@@ -191,21 +193,7 @@ pub fn words(text: &str) -> impl Iterator<Item = String> {
 
 /// Whether a lower-case word only joins others.
 pub fn is_filler(word: &str) -> bool {
-    ["a", "an", "and", "as", "at", "by", "for", "in", "of", "on", "or", "the", "to"].contains(&word)
-}
-
-/// A lower-case English word without its regular plural ending.
-pub fn singular(word: &str) -> String {
-    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
-    if word.len() <= 3 || ends_with_any(&["ss", "us", "is", "series"]) {
-        word.to_owned()
-    } else if let Some(stem) = word.strip_suffix("ies") {
-        format!("{stem}y")
-    } else if ends_with_any(&["sses", "xes", "ches", "shes"]) {
-        word[..word.len() - 2].to_owned()
-    } else {
-        word.strip_suffix('s').unwrap_or(word).to_owned()
-    }
+    vocabulary::Term::Filler.is(word)
 }
 
 #[cfg(test)]

@@ -16,6 +16,8 @@ pub enum FindingKind {
     RaggedRow,
     /// A view shows NULL where something is printed, or serves numbers as text.
     Misfit,
+    /// Unlike headers were made one property, and nobody has reviewed that.
+    Renamed,
     /// A cell does not fit its column.
     Doubtful,
     /// A date order, decimal mark or scale was a guess that changes values.

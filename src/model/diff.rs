@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::FamilyId;
 use super::ontology::{ObjectType, Ontology, Placement};
+use super::shaping::Shaping;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
@@ -79,17 +80,21 @@ fn diff_placement(old: Option<&Placement>, new: &Placement) -> Option<(Sign, Str
     if old == Some(new) {
         return None;
     }
+    let known = old.and_then(Placement::shaping).map(Shaping::clauses).unwrap_or_default();
+    let shaped = new.shaping().into_iter().flat_map(Shaping::clauses);
+    let shaped: String =
+        shaped.filter(|clause| !known.contains(clause)).map(|clause| format!("; {clause}")).collect();
     Some(match (old.and_then(Placement::backing), new) {
         (None, Placement::Backing { object_type, .. }) => {
-            (Sign::Added, format!("joins {object_type}"))
+            (Sign::Added, format!("joins {object_type}{shaped}"))
         }
-        (Some((from, before)), Placement::Backing { object_type, mapping })
+        (Some((from, before)), Placement::Backing { object_type, mapping, .. })
             if from == object_type =>
         {
-            (Sign::Changed, format!("maps {}", arrows(mapping, before)))
+            (Sign::Changed, format!("maps {}{shaped}", arrows(mapping, before)))
         }
         (Some((from, _)), Placement::Backing { object_type, .. }) => {
-            (Sign::Changed, format!("moves from {from} to {object_type}"))
+            (Sign::Changed, format!("moves from {from} to {object_type}{shaped}"))
         }
         (Some((from, _)), _) => (Sign::Removed, format!("leaves {from}")),
         (None, Placement::Parked) => (Sign::Changed, "is parked".to_owned()),

@@ -1,13 +1,9 @@
 //! Changes to an ontology. Properties follow from mappings and types from statistics, so after
 //! any edit [`Ontology::settle`] makes the ObjectTypes agree with their families again.
 
-use std::collections::BTreeMap;
-
-use super::family::{Families, Family};
+use super::family::Family;
 use super::names::{normalise, type_name, view_name};
-use super::ontology::{Ontology, Placement, Property};
-use super::stats::ColumnStats;
-use super::table::{PERIOD_DATE, PERIOD_MONTHS};
+use super::ontology::{Ontology, Placement, Property, Stated};
 use super::value::ValueType;
 
 /// Why a steward's edit cannot be made.
@@ -25,6 +21,8 @@ pub enum EditError {
     Taken(String),
     #[error("two columns cannot both feed {0}")]
     SharedProperty(String),
+    #[error("{0} is spread, and so cannot feed a property of its own")]
+    Spread(String),
     #[error("{0} is not a text property, so its values cannot have aliases")]
     NotText(String),
 }
@@ -60,8 +58,9 @@ impl Ontology {
                 object_type.description =
                     described.map(|said| said.meaning.clone()).unwrap_or_default();
             }
+            let shaped = placement.shaped(family);
             for (column, property) in
-                family.names().filter_map(|column| mapping.get_key_value(column))
+                shaped.names().filter_map(|column| mapping.get_key_value(column))
             {
                 if object_type.property(property).is_none() {
                     let note = described.and_then(|said| said.columns.get(column));
@@ -74,44 +73,8 @@ impl Ontology {
                 }
             }
         }
+        self.weak_renames.remove(&family.id);
         self.placements.insert(family.id.clone(), placement);
-    }
-
-    /// Drops whatever no family supplies any more, and widens types to hold the families' values.
-    pub fn settle(&mut self, families: &Families) {
-        let mut supplied: BTreeMap<&str, BTreeMap<&str, ColumnStats>> = BTreeMap::new();
-        for (id, placement) in &self.placements {
-            let Some((name, mapping)) = placement.backing() else { continue };
-            for (column, property) in mapping {
-                let stats = supplied.entry(name).or_default().entry(property).or_default();
-                if let Some(column) = families.get(id).and_then(|family| family.column(column)) {
-                    stats.merge_counts(&column.stats);
-                }
-            }
-        }
-        self.object_types.retain(|name, object_type| {
-            let Some(supplied) = supplied.get(name.as_str()) else { return false };
-            object_type.properties.retain_mut(|property| {
-                supplied
-                    .get(property.name.as_str())
-                    .map(|stats| property.widen_for(stats))
-                    .is_some()
-            });
-            true
-        });
-
-        let exists = |object_type: &str, property: &str| {
-            self.object_types
-                .get(object_type)
-                .is_some_and(|found| found.property(property).is_some())
-        };
-        self.links.retain(|link| {
-            link.from_type != link.to_type
-                && exists(&link.from_type, &link.from_property)
-                && exists(&link.to_type, &link.to_property)
-        });
-        self.links.sort();
-        self.links.dedup();
     }
 
     /// Returns the new name.
@@ -141,6 +104,13 @@ impl Ontology {
             return Err(EditError::Taken(to));
         }
         self.property_mut(object_type, from)?.name.clone_from(&to);
+        let properties = self.object_types.get_mut(object_type).map(|found| &mut found.properties);
+        for stated in properties.into_iter().flatten().filter_map(|other| other.stated.as_mut()) {
+            match stated {
+                Stated::Amount { property, .. } if property == from => property.clone_from(&to),
+                Stated::Amount { .. } | Stated::Row(_) => {}
+            }
+        }
         self.placements
             .values_mut()
             .for_each(|placement| placement.rename_property(object_type, from, &to));
@@ -197,7 +167,7 @@ impl Placement {
 
     /// Leaves a mapping that already uses `to` as it is, since two columns cannot share it.
     pub fn rename_property(&mut self, owner: &str, from: &str, to: &str) {
-        if let Self::Backing { object_type, mapping } = self
+        if let Self::Backing { object_type, mapping, .. } = self
             && object_type == owner
             && !mapping.values().any(|property| property == to)
         {
@@ -206,24 +176,6 @@ impl Placement {
                 .filter(|property| *property == from)
                 .for_each(|property| to.clone_into(property));
         }
-    }
-}
-
-impl Property {
-    /// A type never changes kind, since queries rely on it: later values of another kind are misfits.
-    fn widen_for(&mut self, stats: &ColumnStats) {
-        let needed = match self.value_type {
-            current if current.is_numeric() => stats.number_type(),
-            ValueType::Date if stats.timestamps > 0 => ValueType::Timestamp,
-            // Queries compare these two even where no table has filled them yet.
-            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_MONTHS => {
-                ValueType::Integer
-            }
-            ValueType::Empty if stats.filled() == 0 && self.name == PERIOD_DATE => ValueType::Date,
-            ValueType::Empty => stats.value_type(),
-            current => current,
-        };
-        self.value_type = self.value_type.widen(needed).unwrap_or(self.value_type);
     }
 }
 

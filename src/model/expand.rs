@@ -1,17 +1,20 @@
-//! Expands a proposal, which names families, into a placement for each. Every column of a backing
-//! family gets a property here, so nothing that an advisor omits can drop out.
+//! Expands a proposal, which names families, into a placement for each. Every column with a value
+//! gets a property here unless it is left out by name, so nothing that an advisor omits can drop out.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
 use super::edit::{EditError, property_name};
-use super::family::{ColumnRef, Family};
+use super::family::{ColumnRef, Family, FamilyColumn};
 use super::ids::FamilyId;
 use super::matches::Match;
 use super::names::claim;
 use super::ontology::{Mapping, Ontology, Placement, RawReason};
 use super::proposal::{Brief, Proposal, ProposedType};
+use super::review::{Extras, SpreadChoice};
+use super::shaping::{Spread, is_made, made, plain};
+use super::table::is_period_column;
 
 /// The placements that a proposal asks for, where they differ from the ontology's.
 pub fn expand(
@@ -43,16 +46,29 @@ pub fn expand(
         for family in &members {
             mapper.learn(&family.id, listed.get(&family.id).unwrap_or(&Mapping::new()));
         }
+        let mut placed = Vec::new();
         for family in members {
-            let current = ontology.placements.get(&family.id).and_then(Placement::backing);
-            let current =
-                current.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
-            let mapping = mapper.map(family, listed.get(&family.id).into_iter().chain(current));
+            let current = ontology.placements.get(&family.id);
+            let current = current.filter(|of| of.backing().is_some_and(|(of, _)| of == name));
+            let shaping = proposal.shapings.get(&family.id).or(current.and_then(Placement::shaping));
+            let shaping = shaping.cloned().unwrap_or_default();
+            let shaped = shaping.apply(family);
+            let current = current.and_then(Placement::backing).map(|(_, mapping)| mapping);
+            let mapping = mapper.map(&shaped, listed.get(&family.id).into_iter().chain(current));
             mapper.learn(&family.id, &mapping);
-            wanted.insert(
-                family.id.clone(),
-                Placement::Backing { object_type: name.clone(), mapping },
-            );
+            placed.push((shaped, mapping, shaping));
+        }
+        // Columns that are empty in every table make no property.
+        let existing = ontology.object_types.get(&name).into_iter().flat_map(|of| &of.properties);
+        let filled = placed.iter().flat_map(|(family, mapping, _)| {
+            let is_kept = |of: &&FamilyColumn| of.stats.filled() > 0 || is_period_column(&of.name);
+            family.columns.iter().filter(is_kept).map(|column| &mapping[&column.name])
+        });
+        let kept: HashSet<String> = existing.map(|of| &of.name).chain(filled).cloned().collect();
+        for (family, mut mapping, shaping) in placed {
+            mapping.retain(|_, property| kept.contains(property));
+            let placement = Placement::Backing { object_type: name.clone(), mapping, shaping };
+            wanted.insert(family.id.clone(), placement);
         }
     }
     for (id, reason) in proposal.raw_only.iter().filter(|(id, _)| movable(id).is_some()) {
@@ -68,38 +84,57 @@ pub fn expand(
     wanted
 }
 
-/// A steward's choice of ObjectType as a placement. `chosen` may be partial, and outranks `suggested`.
+/// A steward's choice as a placement. What it leaves open follows `suggested`, or else the family's
+/// present place, if that is in the same ObjectType.
 pub fn reassign(
     ontology: &Ontology,
     matches: &[Match],
     family: &Family,
-    to: &str,
-    chosen: &Mapping,
+    (to, chosen, extras): (&str, &Mapping, &Extras),
     suggested: Option<&Placement>,
 ) -> Result<Placement, EditError> {
     let name = ontology.resolve(to)?;
-    let mut explicit = Mapping::new();
-    for (column, property) in chosen {
-        let column = family
-            .column(column)
-            .or_else(|| family.column(&property_name(column).ok()?))
-            .ok_or_else(|| EditError::NoColumn(column.clone()))?;
-        let property = property_name(property)?;
-        if explicit.values().any(|other| *other == property) {
-            return Err(EditError::SharedProperty(property));
-        }
-        explicit.insert(column.name.clone(), property);
+    let current = ontology.placements.get(&family.id);
+    let earlier = suggested.into_iter().chain(current.or(ontology.placements.get(&family.id.whole())));
+    let earlier = earlier.filter(|of| of.backing().is_some_and(|(of, _)| of == name)).collect_vec();
+    let mut shaping = earlier.first().and_then(|of| of.shaping()).cloned().unwrap_or_default();
+    let column = |name: &str| {
+        let found = family.column(name).or_else(|| family.column(&property_name(name).ok()?));
+        found.ok_or_else(|| EditError::NoColumn(name.to_owned()))
+    };
+
+    let mut explicit = Vec::new();
+    if let Some(SpreadChoice { columns, label, amount }) = &extras.spread {
+        let block: Vec<_> = columns.iter().map(|name| column(name)).try_collect()?;
+        let (label, amount) = (property_name(label)?, property_name(amount)?);
+        let spread = Spread::new(block.into_iter().unique_by(|of| &of.name), &label, &amount);
+        explicit.extend([(spread.label.clone(), label), (spread.amount.clone(), amount)]);
+        shaping.spread = Some(spread);
     }
-    let earlier = suggested
-        .into_iter()
-        .chain(ontology.placements.get(&family.id))
-        .filter_map(Placement::backing);
-    let earlier =
-        earlier.filter(|(object_type, _)| *object_type == name).map(|(_, mapping)| mapping);
-    let index = MatchIndex::new(matches);
-    let mapping =
-        Mapper::new(ontology, &name, &index).map(family, std::iter::once(&explicit).chain(earlier));
-    Ok(Placement::Backing { object_type: name, mapping })
+    for (property, source) in &extras.sources {
+        let property = property_name(property)?;
+        shaping.sources.insert(made(&property), source.clone());
+        explicit.push((made(&property), property));
+    }
+    for (name, property) in chosen {
+        let is_shaped = is_made(name) && shaping.apply(family).column(name).is_some();
+        let name = if is_shaped { name } else { &column(name)?.name };
+        // To map a column of an earlier spread is to take the spread back.
+        if shaping.spread.take_if(|spread| spread.takes(name)).is_some() && extras.spread.is_some() {
+            return Err(EditError::Spread(name.clone()));
+        }
+        shaping.left_out.remove(name);
+        explicit.push((name.clone(), property_name(property)?));
+    }
+    if let Some(shared) = explicit.iter().map(|(_, property)| property).duplicates().next() {
+        return Err(EditError::SharedProperty(shared.clone()));
+    }
+
+    let (explicit, index): (Mapping, _) = (explicit.into_iter().collect(), MatchIndex::new(matches));
+    let given = earlier.iter().filter_map(|of| of.backing()).map(|(_, mapping)| mapping);
+    let mapping = Mapper::new(ontology, &name, &index)
+        .map(&shaping.apply(family), std::iter::once(&explicit).chain(given));
+    Ok(Placement::Backing { object_type: name, mapping, shaping })
 }
 
 /// A proposal's ObjectTypes under their final names. It may name one several times.
@@ -235,11 +270,11 @@ impl<'a> Mapper<'a> {
         };
         given.into_iter().for_each(|given| offer(&|column| given.get(column).cloned()));
         offer(&|column| self.by_name.get(column).cloned());
-        offer(&|column| self.properties.get(column).cloned());
+        offer(&|column| self.properties.get(plain(column)).cloned());
         offer(&|column| self.by_match.get(&self.index.of(&family.id, column)?).cloned());
-        offer(&|column| Some(column.to_owned()));
+        offer(&|column| Some(plain(column).to_owned()));
         for column in family.names() {
-            mapping.entry(column.to_owned()).or_insert_with(|| claim(column, &mut taken));
+            mapping.entry(column.to_owned()).or_insert_with(|| claim(plain(column), &mut taken));
         }
         mapping
     }

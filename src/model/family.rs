@@ -1,14 +1,24 @@
 //! A family: all tables with the same column names, and what is known about them together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use super::context::{Aspect, PERIOD_KEYS};
 use super::grid::SourceKind;
 use super::ids::FamilyId;
+use super::names::normalise;
 use super::profile::Profile;
+use super::shaping::plain;
 use super::stats::{ColumnStats, Sample};
 use super::table::Table;
+use super::words::gist;
+
+const LABEL_CHARS: usize = 48;
+/// The endings of the columns that tidying derives from another, which keep its header.
+const COMPANIONS: [&str; 6] = ["_key", "_step", "_per", "_currency", "_pct", "_high"];
 
 pub type Families = BTreeMap<FamilyId, Family>;
 
@@ -25,6 +35,12 @@ pub struct Family {
     pub rows: u64,
     pub captions: Sample,
     pub sections: Sample,
+    /// The keys under which its rows' contexts say something of a whole row.
+    #[serde(default)]
+    pub stated: BTreeSet<String>,
+    /// Its tables of each topic, as a family of their own. Those out of sight count too.
+    #[serde(default)]
+    pub topics: BTreeMap<String, Family>,
     pub profile: Option<Profile>,
 }
 
@@ -43,16 +59,38 @@ pub struct ColumnRef {
     pub column: String,
 }
 
+impl FamilyColumn {
+    /// Its name without its header's marks of footnotes: `trade` for `Trade 2/`.
+    pub fn unmarked_name(&self) -> String {
+        static MARK: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\(\d\)|\[\d\]|\b\d/(?:\s|$)|[※*]\s?\d\b|\pL{3}[¹²³⁴-⁹]").expect("the pattern is valid")
+        });
+        let unmarked = MARK.replace_all(&self.header, |found: &Captures<'_>| {
+            found[0].chars().filter(|c| c.is_alphabetic()).chain([' ']).collect::<String>()
+        });
+        let is_plain = unmarked == self.header || normalise(&self.header) != self.name;
+        let name = Some(unmarked).filter(|_| !is_plain).map(|unmarked| normalise(&unmarked));
+        name.filter(|name| !name.is_empty()).unwrap_or_else(|| plain(&self.name).to_owned())
+    }
+}
+
 impl Family {
     /// One document's families, in order of first appearance.
     pub fn of_document(tables: &[Table], kind: SourceKind) -> Vec<Self> {
         let mut families: Vec<Self> = Vec::new();
         for table in tables {
-            let one = Self { from_data: !kind.is_prose(), ..Self::of_table(table) };
+            let mut one = Self { from_data: !kind.is_prose(), ..Self::of_table(table) };
+            if let Some(topic) = &table.topic {
+                one.topics.insert(topic.clone(), one.clone());
+            }
             match families.iter_mut().find(|family| family.id == one.id) {
-                Some(family) => family.merge(&Self { documents: 0, ..one }),
+                Some(family) => family.merge(&one),
                 None => families.push(one),
             }
+        }
+        for family in &mut families {
+            family.documents = 1;
+            family.topics.values_mut().for_each(|topic| topic.documents = 1);
         }
         families
     }
@@ -61,7 +99,7 @@ impl Family {
     pub fn of_table(table: &Table) -> Self {
         let sample = |text: &Option<String>| {
             let mut sample = Sample::default();
-            text.iter().for_each(|text| sample.add(text));
+            text.iter().for_each(|text| sample.add_title(text));
             sample
         };
         let columns = table.columns.iter().map(|column| FamilyColumn {
@@ -69,6 +107,10 @@ impl Family {
             header: column.header.clone(),
             stats: column.stats.clone(),
         });
+        let is_of_row = |key: &String| {
+            PERIOD_KEYS.into_iter().chain(Aspect::ALL.map(Aspect::word)).any(|known| known == key)
+        };
+        let keys = table.contexts.distinct().flat_map(|context| context.into_keys());
         Self {
             id: table.family(),
             columns: columns.collect(),
@@ -79,6 +121,8 @@ impl Family {
             rows: table.rows() as u64,
             captions: sample(&table.caption),
             sections: sample(&table.section),
+            stated: keys.filter(is_of_row).collect(),
+            topics: BTreeMap::new(),
             profile: None,
         }
     }
@@ -103,6 +147,35 @@ impl Family {
         self.rows += other.rows;
         self.captions.merge(&other.captions);
         self.sections.merge(&other.sections);
+        self.stated.extend(other.stated.iter().cloned());
+        for (topic, theirs) in &other.topics {
+            match self.topics.get_mut(topic) {
+                Some(mine) => mine.merge(theirs),
+                None => drop(self.topics.insert(topic.clone(), theirs.clone())),
+            }
+        }
+    }
+
+    pub fn without_topics(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            columns: self.columns.clone(),
+            captions: self.captions.clone(),
+            sections: self.sections.clone(),
+            stated: self.stated.clone(),
+            topics: BTreeMap::new(),
+            profile: self.profile.clone(),
+            ..*self
+        }
+    }
+
+    /// The column that tidying derived this one from, and the ending that it added: `grade` and
+    /// `_key`. A file's own `customer_key` has a header of its own, and so has no lead.
+    pub fn lead_of(&self, column: &FamilyColumn) -> Option<(&FamilyColumn, &'static str)> {
+        COMPANIONS.into_iter().find_map(|ending| {
+            let lead = self.column(column.name.strip_suffix(ending)?)?;
+            (lead.header == column.header).then_some((lead, ending))
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -113,9 +186,11 @@ impl Family {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    /// What to call it on screen: the advisor's label, or else its columns.
+    /// What to call it on screen: a part's title, or the advisor's label, or else its columns.
     pub fn label(&self) -> String {
+        let title = self.captions.values().min().filter(|_| self.id.part().is_some());
         match &self.profile {
+            _ if let Some(title) = title => gist(title, LABEL_CHARS),
             Some(profile) if !profile.description.label.is_empty() => {
                 profile.description.label.clone()
             }

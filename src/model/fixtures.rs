@@ -32,7 +32,7 @@ pub fn modelled(backing: &[(&str, &Family)]) -> Ontology {
     let mut ontology = Ontology::default();
     for (name, family) in backing {
         let mapping = family.names().map(|column| (column.to_owned(), column.to_owned())).collect();
-        ontology.place(family, Placement::Backing { object_type: (*name).to_owned(), mapping });
+        ontology.place(family, Placement::unshaped(name, mapping));
     }
     ontology.settle(&families(backing.iter().map(|(_, family)| (*family).clone())));
     ontology

@@ -1,17 +1,22 @@
 //! The drift gate: lets through what cannot disturb those who query the views, and parks the rest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use itertools::Itertools;
 
 use super::diff::arrows;
 use super::edit::property_name;
 use super::expand::{by_name, expand};
-use super::family::{Families, Family};
+use super::family::{Families, Family, FamilyColumn};
 use super::matches::Match;
-use super::ontology::{Link, Mapping, ObjectType, Ontology, Placement, RawReason};
+use super::names::{is_dated, is_placeholder, undated_words};
+use super::ontology::{Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier};
 use super::proposal::{Brief, Proposal};
 use super::review::{Drift, DriftKind};
+use super::shaping::is_made;
+use super::table::is_period_column;
+use super::value::ValueType;
 
 /// The next ontology, and the changes that were left out of it.
 #[derive(Debug, PartialEq)]
@@ -29,10 +34,14 @@ pub fn apply(
 ) -> Gated {
     let (active, families) = (brief.ontology, brief.families);
     let mut next = Gated { ontology: active.clone(), parked: Vec::new() };
+    let mut unreviewed = HashSet::new();
     for (id, proposed) in expand(brief, proposal, earlier_matches) {
         let Some(family) = families.get(&id) else { continue };
         match judge(active, families, family, &proposed).filter(|_| !draft) {
-            None => next.ontology.place(family, proposed),
+            None => {
+                next.ontology.place(family, proposed);
+                unreviewed.insert(id);
+            }
             Some(drift) => {
                 if active.placements.get(&id).and_then(Placement::backing).is_none() {
                     next.ontology.place(family, Placement::Parked);
@@ -41,12 +50,15 @@ pub fn apply(
             }
         }
     }
-    for family in families.values().filter(|family| family.headerless) {
-        next.ontology
-            .placements
-            .entry(family.id.clone())
-            .or_insert(Placement::RawOnly(RawReason::Headerless));
+    for family in families.values().filter(|family| family.id.part().is_none()) {
+        let reason = match family.headerless {
+            true => RawReason::Headerless,
+            false if family.is_parted() => RawReason::Parted,
+            false => continue,
+        };
+        next.ontology.placements.entry(family.id.clone()).or_insert(Placement::RawOnly(reason));
     }
+    next.ontology.note_weak_renames(&unreviewed, families);
     describe(&mut next.ontology, active, proposal);
     next.ontology.settle(families);
     next
@@ -62,15 +74,8 @@ pub fn judge(
     let current = active.placements.get(&family.id).and_then(Placement::backing);
     let (kind, reason) = match (current, proposed.backing()) {
         (None, None) => return None,
-        (None, Some((name, mapping))) => {
-            let joining = Joining {
-                name,
-                object_type: active.object_types.get(name)?,
-                active,
-                families,
-                family,
-                mapping,
-            };
+        (None, Some((name, _))) => {
+            let joining = Joining::new(active, families, family, proposed)?;
             let found = [
                 (DriftKind::Renamed, joining.renamed()),
                 (DriftKind::Retyped, joining.retyped()),
@@ -87,7 +92,7 @@ pub fn judge(
         (Some((from, _)), Some((to, _))) if from != to => {
             (DriftKind::Moved, format!("would move from {from} to {to}"))
         }
-        (Some((_, before)), Some((_, after))) if before == after => return None,
+        (Some(_), Some(_)) if active.placements.get(&family.id) == Some(proposed) => return None,
         (Some((name, before)), Some((_, after))) => {
             (DriftKind::Remapped, format!("would remap {} in {name}", arrows(after, before)))
         }
@@ -97,20 +102,49 @@ pub fn judge(
 
 /// A new family, and the existing ObjectType that it would join.
 pub struct Joining<'a> {
-    pub name: &'a str,
     pub object_type: &'a ObjectType,
-    pub active: &'a Ontology,
-    pub families: &'a Families,
-    pub family: &'a Family,
-    pub mapping: &'a Mapping,
+    pub suppliers: Vec<Supplier<'a>>,
+    family: Cow<'a, Family>,
+    mapping: &'a Mapping,
 }
 
-impl Joining<'_> {
-    /// Whether the column feeds an existing property that no family supplies under its name.
+impl<'a> Joining<'a> {
+    /// None unless `proposed` is in an ObjectType that exists.
+    pub fn new(
+        active: &'a Ontology,
+        families: &'a Families,
+        family: &'a Family,
+        proposed: &'a Placement,
+    ) -> Option<Self> {
+        let (name, mapping) = proposed.backing()?;
+        Some(Self {
+            object_type: active.object_types.get(name)?,
+            suppliers: active.suppliers(name, families),
+            family: proposed.shaped(family),
+            mapping,
+        })
+    }
+
+    /// The columns that feed a property now.
+    pub fn feeding(&self, property: &str) -> impl Iterator<Item = &FamilyColumn> {
+        self.suppliers.iter().filter_map(move |(family, mapping)| {
+            family.column(mapping.iter().find(|(_, fed)| *fed == property)?.0)
+        })
+    }
+
+    /// Whether the column feeds an existing property that no family supplies under its header. A
+    /// footnote's mark, a month or a break in a word makes no other header, and nor does having none.
     pub fn is_renamed(&self, column: &str) -> bool {
-        let Some(property) = self.mapping.get(column) else { return false };
-        self.object_type.property(property).is_some()
-            && !self.active.backing(self.name).any(|(_, other)| other.get(column) == Some(property))
+        let (Some(property), Some(column)) = (self.mapping.get(column), self.family.column(column))
+        else {
+            return false;
+        };
+        let spelling = |column: &FamilyColumn| undated_words(&column.name).collect::<String>();
+        let mut headed = self.feeding(property).filter(|other| !is_unheaded(&other.name)).peekable();
+        !is_unheaded(&column.name)
+            && self.family.lead_of(column).is_none()
+            && headed.peek().is_some()
+            && headed.all(|other| spelling(other) != spelling(column))
     }
 
     /// Whether the column holds a kind of value that neither its property nor any supplier has.
@@ -119,39 +153,37 @@ impl Joining<'_> {
         let (Some(property), Some(column)) = (property, self.family.column(column)) else {
             return false;
         };
+        // A text property shows any label as it is printed.
+        let is_shown = property.value_type == ValueType::Text
+            && (is_unheaded(&column.name) || self.family.lead_of(column).is_some());
         let kind = column.stats.value_type();
-        let mut suppliers = self.active.backing(self.name).filter_map(|(id, other)| {
-            let (theirs, _) = other.iter().find(|(_, fed)| **fed == property.name)?;
-            Some(&self.families.get(id)?.column(theirs)?.stats).filter(|stats| stats.filled() > 0)
-        });
-        kind.widen(property.value_type).is_none()
-            && suppliers.all(|stats| kind.widen(stats.value_type()).is_none())
+        let mut filled = self.feeding(&property.name).filter(|other| other.stats.filled() > 0);
+        !is_shown
+            && kind.widen(property.value_type).is_none()
+            && filled.all(|other| kind.widen(other.stats.value_type()).is_none())
     }
 
-    /// The properties that it lacks, of the existing family that it comes closest to covering.
+    /// The properties that it lacks, of the existing family that it comes closest to covering. Only
+    /// those count that the next edition could be expected to print.
     pub fn lacking(&self) -> Vec<&str> {
         let supplied: BTreeSet<&String> = self.mapping.values().collect();
-        let lacking = self.active.backing(self.name).map(|(_, other)| {
-            other
-                .values()
-                .filter(|property| !supplied.contains(property))
-                .map(String::as_str)
-                .collect::<Vec<_>>()
+        let lacking = self.suppliers.iter().map(|(family, mapping)| {
+            let is_expected = |column: &&FamilyColumn| {
+                let is_side = is_unheaded(&column.name) && !column.stats.value_type().is_numeric();
+                !(is_side || is_period_column(&column.name) || is_dated(&column.name))
+                    && family.lead_of(column).is_none()
+                    && column.stats.filled() > 0
+            };
+            let expected = family.columns.iter().filter(is_expected);
+            let properties = expected.filter_map(|column| mapping.get(&column.name));
+            properties.filter(|fed| !supplied.contains(fed)).map(String::as_str).sorted().collect_vec()
         });
         lacking.min_by_key(Vec::len).unwrap_or_default()
     }
 
     fn renamed(&self) -> Option<String> {
         let renamed = self.mapping.iter().filter(|(column, _)| self.is_renamed(column));
-        // `grade_key` is renamed along with `grade`, which is all that a steward needs to hear.
-        let follows = |(column, property): &(&String, &String)| {
-            renamed.clone().any(|(stem, fed)| {
-                let ending = column.strip_prefix(stem).filter(|ending| ending.starts_with('_'));
-                ending.is_some() && ending == property.strip_prefix(fed)
-            })
-        };
-        let leading = renamed.clone().filter(|pair| !follows(pair));
-        listing("renames", leading.map(|(column, property)| format!("{property} to {column}")))
+        listing("renames", renamed.map(|(column, property)| format!("{property} to {column}")))
     }
 
     fn retyped(&self) -> Option<String> {
@@ -165,6 +197,11 @@ impl Joining<'_> {
     fn missing(&self) -> Option<String> {
         listing("lacks", self.lacking().into_iter().map(str::to_owned))
     }
+}
+
+/// Whether tidying or a shaping named the column.
+fn is_unheaded(column: &str) -> bool {
+    is_placeholder(column) || is_made(column) || is_period_column(column)
 }
 
 fn listing(verb: &str, mut items: impl Iterator<Item = String>) -> Option<String> {

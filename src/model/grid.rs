@@ -34,8 +34,17 @@ pub struct Extraction {
     pub pages: u32,
     /// In reading order.
     pub grids: Vec<Grid>,
+    pub prose: Vec<Passage>,
     pub diagnostics: Vec<Diagnostic>,
     pub ocr: Ocr,
+}
+
+/// The text of one page that is in no grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Passage {
+    pub page: u32,
+    /// A line for each printed line or paragraph, with a tab at each wide gap.
+    pub text: String,
 }
 
 /// One rectangle of cells on one page.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{FamilyId, LoadSeq, TableId, Version};
 use super::recipe::{READER, Recipe};
+use super::part::Locator;
 use super::table::Totals;
 
 /// Where a document is on its way into the model.
@@ -102,6 +103,8 @@ pub struct TableRow {
     pub totals: Option<Totals>,
     #[serde(skip)]
     pub load: LoadSeq,
+    #[serde(skip)]
+    pub at: Locator,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -1,14 +1,19 @@
 //! One version's model: its ObjectTypes, and where each family stands.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::context::Aspect;
+use super::family::{Families, Family};
 use super::ids::FamilyId;
+use super::part::Selection;
+use super::shaping::Shaping;
 use super::value::ValueType;
 
-/// Column name to property name. No two columns share a property.
+/// Column name to property name, once the family is shaped. No two columns share a property.
 pub type Mapping = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,7 +22,14 @@ pub struct Ontology {
     pub object_types: BTreeMap<String, ObjectType>,
     /// Sorted.
     pub links: Vec<Link>,
+    /// Of families, and of the parts that stand apart from theirs.
     pub placements: BTreeMap<FamilyId, Placement>,
+    /// The tables of each part that a steward chose.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub selections: BTreeMap<FamilyId, Selection>,
+    /// Columns that nobody has reviewed, each with an unlike header that feeds the same property.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub weak_renames: BTreeMap<FamilyId, BTreeMap<String, String>>,
     /// Families that a steward has placed. No advisor moves them.
     pub pinned: BTreeSet<FamilyId>,
 }
@@ -35,6 +47,19 @@ pub struct Property {
     pub description: String,
     /// Label values that the view shows as others.
     pub aliases: BTreeMap<String, String>,
+    /// What the rows' contexts give it, where no column does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated: Option<Stated>,
+}
+
+/// A part of a row's context.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stated {
+    /// Of the amount in another property.
+    Amount { property: String, aspect: Aspect },
+    /// Of the whole row, by its key.
+    Row(String),
 }
 
 /// Two ObjectTypes can be joined on these properties.
@@ -63,6 +88,8 @@ pub enum Placement {
     Backing {
         object_type: String,
         mapping: Mapping,
+        #[serde(default, skip_serializing_if = "Shaping::is_none")]
+        shaping: Shaping,
     },
     /// A new family that waits for a steward, and is readable raw meanwhile.
     Parked,
@@ -83,6 +110,8 @@ pub enum RawReason {
     Retired,
     /// A steward kept the model as it was.
     Kept,
+    /// Each of its tables is in a part.
+    Parted,
 }
 
 impl RawReason {
@@ -94,15 +123,40 @@ impl RawReason {
             Self::Advised(reason) => reason,
             Self::Retired => "a steward retired it",
             Self::Kept => "a steward kept it out of the model",
+            Self::Parted => "its tables are placed by their titles",
         }
     }
 }
 
 impl Placement {
+    /// In an ObjectType, with its columns as they are.
+    #[cfg(test)]
+    pub fn unshaped(object_type: &str, mapping: Mapping) -> Self {
+        Self::Backing { object_type: object_type.to_owned(), mapping, shaping: Shaping::default() }
+    }
+
+    pub fn shaping(&self) -> Option<&Shaping> {
+        match self {
+            Self::Backing { shaping, .. } => Some(shaping),
+            Self::Parked | Self::RawOnly(_) => None,
+        }
+    }
+
+    /// The family with the columns that the mapping sees.
+    pub fn shaped<'f>(&self, family: &'f Family) -> Cow<'f, Family> {
+        self.shaping().map_or(Cow::Borrowed(family), |shaping| shaping.apply(family))
+    }
+
+    /// The property that has a raw column's values.
+    pub fn property_of(&self, column: &str) -> Option<&String> {
+        let spread = self.shaping()?.spread.as_ref().filter(|spread| spread.takes(column));
+        self.backing()?.1.get(spread.map_or(column, |spread| &spread.amount))
+    }
+
     /// The ObjectType that it backs, and how.
     pub fn backing(&self) -> Option<(&str, &Mapping)> {
         match self {
-            Self::Backing { object_type, mapping } => Some((object_type, mapping)),
+            Self::Backing { object_type, mapping, .. } => Some((object_type, mapping)),
             Self::Parked | Self::RawOnly(_) => None,
         }
     }
@@ -114,7 +168,22 @@ impl ObjectType {
     }
 }
 
+/// A family as it feeds an ObjectType.
+pub type Supplier<'a> = (Cow<'a, Family>, &'a Mapping);
+
 impl Ontology {
+    /// Those of `families` that are behind an ObjectType, shaped.
+    pub fn suppliers<'a>(&'a self, name: &'a str, families: &'a Families) -> Vec<Supplier<'a>> {
+        let supplier = |(id, mapping)| Some((self.placements[id].shaped(families.get(id)?), mapping));
+        self.backing(name).filter_map(supplier).collect()
+    }
+
+    /// Whether an ObjectType's view has `_column`.
+    pub fn spreads(&self, name: &str) -> bool {
+        let mut shapings = self.backing(name).filter_map(|(id, _)| self.placements[id].shaping());
+        shapings.any(|shaping| shaping.spread.is_some())
+    }
+
     /// The families behind an ObjectType, in fingerprint order.
     pub fn backing<'a>(
         &'a self,

@@ -6,13 +6,14 @@ use super::family::{ColumnRef, Family};
 use super::ids::FamilyId;
 use super::matches::Match;
 use super::ontology::{Link, Ontology, RawReason};
+use super::shaping::Shaping;
 
 /// The input of one synthesis.
 #[derive(Clone, Copy, Debug)]
 pub struct Brief<'a> {
     /// The families to place, in fingerprint order. None is headerless.
     pub novel: &'a [&'a Family],
-    /// Every family, those that the ontology has placed among them.
+    /// Every family and part, those that the ontology has placed among them.
     pub families: &'a BTreeMap<FamilyId, Family>,
     pub matches: &'a [Match],
     pub ontology: &'a Ontology,
@@ -25,6 +26,8 @@ pub struct Proposal {
     pub object_types: Vec<ProposedType>,
     pub raw_only: Vec<(FamilyId, RawReason)>,
     pub links: Vec<Link>,
+    /// For the families whose columns it names as they are once shaped.
+    pub shapings: BTreeMap<FamilyId, Shaping>,
 }
 
 /// A new ObjectType, or additions to the one that has this name.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::ids::digest;
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
-pub const READER: u32 = 3;
+pub const READER: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {

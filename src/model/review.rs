@@ -1,5 +1,6 @@
 //! Parked changes, and what stewards decide.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use chrono::{DateTime, Utc};
@@ -7,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{FamilyId, FindingId, ItemId, LoadSeq, Version};
 use super::ontology::{Mapping, Placement};
+use super::part::Selection;
+use super::shaping::Source;
 
 /// The kind of change that the gate held back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +83,8 @@ pub enum Action {
         family: FamilyId,
         to: String,
         mapping: Mapping,
+        #[serde(default, skip_serializing_if = "Extras::is_none")]
+        extras: Extras,
     },
     RenameType {
         from: String,
@@ -100,6 +105,31 @@ pub enum Action {
     Dismiss {
         finding: FindingId,
     },
+}
+
+/// What a reassignment may ask for besides a mapping.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Extras {
+    /// Only these of the family's tables.
+    pub selection: Option<Selection>,
+    pub spread: Option<SpreadChoice>,
+    /// By property.
+    pub sources: BTreeMap<String, Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpreadChoice {
+    pub columns: Vec<String>,
+    /// The properties for the columns' headers, and for their cells.
+    pub label: String,
+    pub amount: String,
+}
+
+impl Extras {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

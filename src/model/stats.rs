@@ -1,16 +1,19 @@
 //! Column statistics that merge to the same result in any order, so that a model does not depend
 //! on which document arrived first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::context::Aspect;
 use super::value::{FAST_PRECISION, Literal, MAX_PRECISION, ValueType};
 
 /// Distinct values kept per column: enough to estimate overlap, few enough to store per family.
 const SAMPLE_SIZE: usize = 96;
 /// Longer values are cut in the sample.
 const SAMPLE_CHARS: usize = 80;
+/// A title may name its publisher and its report before its subject.
+const TITLE_CHARS: usize = 240;
 /// A column takes the type of this share of its values; the rest are misfits.
 const DOMINANT_SHARE: f64 = 0.8;
 /// Histogram buckets per power of ten.
@@ -43,6 +46,9 @@ pub struct ColumnStats {
     /// Counts of non-zero numbers by the logarithm of their size.
     pub magnitudes: BTreeMap<i16, u64>,
     pub unit: Option<Unit>,
+    /// Each basis, currency and scale that some row's context gives its amounts.
+    #[serde(default)]
+    pub stated: BTreeSet<(Aspect, String)>,
     pub sample: Sample,
 }
 
@@ -96,6 +102,7 @@ impl ColumnStats {
             *self.magnitudes.entry(*bucket).or_default() += count;
         }
         self.unit = self.unit.max(other.unit);
+        self.stated.extend(other.stated.iter().cloned());
     }
 
     fn cover(&mut self, digits: u8, scale: u8, range: Option<(f64, f64)>) {
@@ -106,12 +113,12 @@ impl ColumnStats {
     }
 
     /// Takes `counted` afresh from the values, but keeps what only their pages showed: the unit,
-    /// and that `1.1` and `1.10` are codes.
+    /// what is stated of them, and that `1.1` and `1.10` are codes.
     pub fn refresh(&mut self, mut counted: Self) {
         if self.codes > 0 && self.numbers == 0 {
             counted.codes += std::mem::take(&mut counted.numbers);
         }
-        *self = Self { unit: self.unit, ..counted };
+        *self = Self { unit: self.unit, stated: std::mem::take(&mut self.stated), ..counted };
     }
 
     /// Cells that have a value.
@@ -119,13 +126,13 @@ impl ColumnStats {
         self.numbers + self.codes + self.dates + self.timestamps + self.texts
     }
 
-    /// The type that nearly all values have. One code makes a column text, since `007` and `7`
-    /// are different codes.
+    /// The type that nearly all values have. One code makes a column of bare whole numbers text,
+    /// since `007` and `7` are different codes. Among sums of money it is a stray.
     pub fn value_type(&self) -> ValueType {
         let dominant = |count: u64| count as f64 >= self.filled() as f64 * DOMINANT_SHARE;
         if self.filled() == 0 {
             ValueType::Empty
-        } else if self.codes == 0 && dominant(self.numbers) {
+        } else if (self.codes == 0 || self.unit.is_some()) && dominant(self.numbers) {
             self.number_type()
         } else if !dominant(self.dates + self.timestamps) {
             ValueType::Text
@@ -168,7 +175,15 @@ pub struct Sample(BTreeMap<u64, String>);
 
 impl Sample {
     pub fn add(&mut self, text: &str) {
-        let text = text.char_indices().nth(SAMPLE_CHARS).map_or(text, |(end, _)| &text[..end]);
+        self.add_cut(text, SAMPLE_CHARS);
+    }
+
+    pub fn add_title(&mut self, text: &str) {
+        self.add_cut(text, TITLE_CHARS);
+    }
+
+    fn add_cut(&mut self, text: &str, chars: usize) {
+        let text = text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end]);
         self.offer(rank(text), text);
     }
 

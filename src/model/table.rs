@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::address::Addresses;
+use super::context::{Contexts, Fact};
 use super::diagnostic::Diagnostic;
 use super::grid::SourceKind;
 use super::ids::FamilyId;
@@ -15,6 +16,13 @@ use super::texts::Texts;
 pub const PERIOD: &str = "period";
 pub const PERIOD_DATE: &str = "period_date";
 pub const PERIOD_MONTHS: &str = "period_months";
+/// The column for the tiers that stand over a period's own.
+pub const PERIOD_GROUP: &str = "period_group";
+
+/// Whether it names one of the columns that carry a row's period.
+pub fn is_period_column(name: &str) -> bool {
+    [PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_GROUP].contains(&name)
+}
 
 /// One document, tidied and ready to load.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +31,7 @@ pub struct Reading {
     pub title: Option<String>,
     pub pages: u32,
     pub tables: Vec<Table>,
+    pub facts: Vec<Fact>,
     pub diagnostics: Vec<Diagnostic>,
     pub recipe: Recipe,
 }
@@ -32,7 +41,11 @@ pub struct Reading {
 pub struct Table {
     pub caption: Option<String>,
     pub section: Option<String>,
+    /// A hash of what it is about, if its columns' names leave that open. A family's tables of one
+    /// topic are placed together, and apart from the others.
+    pub topic: Option<String>,
     pub columns: Vec<Column>,
+    pub contexts: Contexts,
     /// The page of each stored row.
     pub row_pages: Vec<u32>,
     /// No header was printed, so the columns are named by position.
@@ -133,6 +146,8 @@ impl Table {
                 texts.hash_into(&mut hasher);
             }
         }
+        hasher.update(self.topic.as_deref().unwrap_or_default().as_bytes());
+        self.contexts.hash_into(&mut hasher);
         hasher.finalize().to_hex()[..16].to_owned()
     }
 

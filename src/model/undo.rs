@@ -1,5 +1,7 @@
 //! Undoing a decision. It mints forward: only what the decision changed goes back.
 
+use itertools::Itertools;
+
 use super::edit::EditError;
 use super::family::Families;
 use super::gate::judge;
@@ -51,7 +53,12 @@ pub fn revert(
             )?;
         }
         Action::Settle { .. } | Action::Retire { .. } | Action::Reassign { .. } => {
-            if let Some(family) = &decision.family {
+            // One decision may place several parts of its family.
+            let whole = decision.family.as_ref().map(FamilyId::whole).unwrap_or_default();
+            let parts = around.after.parts_of(&whole).map(|(id, _)| id).chain([&whole]);
+            let is_moved =
+                |id: &&FamilyId| around.before.placements.get(id) != around.after.placements.get(id);
+            for family in parts.filter(is_moved).chain(&decision.family).unique() {
                 check_dependants(active, families, family, around)?;
                 restore(&mut next, families, family, around.before);
             }
@@ -116,6 +123,7 @@ fn restore(next: &mut Ontology, families: &Families, id: &FamilyId, before: &Ont
         );
     }
     next.place(family, placement.clone());
+    next.weak_renames.extend(before.weak_renames.get(id).map(|weak| (id.clone(), weak.clone())));
 }
 
 #[cfg(test)]

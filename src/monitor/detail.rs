@@ -24,7 +24,7 @@ pub struct TypeDetail {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PropertyDetail {
     pub name: String,
-    /// The distinct column names that feed it.
+    /// The distinct columns and other sources that feed it.
     pub columns: Vec<String>,
     /// Sorted; all of them if there are few.
     pub samples: Vec<String>,

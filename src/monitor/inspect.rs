@@ -8,10 +8,10 @@ use super::detail::{
     FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side, TypeDetail, ViewEffect,
 };
 use crate::model::diff::{Change, diff};
-use crate::model::family::{Families, Family};
+use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::gate::Joining;
 use crate::model::ids::{FamilyId, ItemId, Version};
-use crate::model::ontology::{Ontology, Placement};
+use crate::model::ontology::{Ontology, Placement, Supplier};
 use crate::model::stats::ColumnStats;
 use crate::store::Result;
 use crate::store::catalog::Tx;
@@ -29,8 +29,14 @@ pub fn object_type(tx: &Tx<'_>, name: &str) -> Result<Option<TypeDetail>> {
     let ontology = tx.active()?.ontology;
     let Some(object_type) = ontology.object_types.get(name) else { return Ok(None) };
     let families = tx.families_among(ontology.backing(name).map(|(id, _)| id))?;
+    let suppliers = ontology.suppliers(name, &families);
     let properties = object_type.properties.iter().map(|property| {
-        let (columns, stats) = supply(&ontology, &families, name, &property.name);
+        let feeds = feeds(&suppliers, &property.name);
+        let origins = feeds.clone().filter_map(|(family, column)| {
+            Some(ontology.placements.get(&family.id)?.shaping()?.origin(&column.name))
+        });
+        let stated = property.stated.as_ref().map(|_| "titles and headers".to_owned());
+        let (columns, stats): (BTreeSet<_>, _) = (origins.chain(stated).collect(), together(feeds));
         PropertyDetail {
             name: property.name.clone(),
             columns: columns.into_iter().collect(),
@@ -92,26 +98,15 @@ fn mapping_lines(
     proposed: &Placement,
 ) -> Vec<MappingLine> {
     let current = active.placements.get(&family.id).and_then(Placement::backing);
-    let joining = proposed.backing().and_then(|(name, mapping)| {
-        Some(Joining {
-            name,
-            object_type: active.object_types.get(name)?,
-            active,
-            families,
-            family,
-            mapping,
-        })
-    });
+    let joining = Joining::new(active, families, family, proposed);
     let existing = |property: &str| {
         let (joining, name) = (joining.as_ref()?, property.to_owned());
         let value_type = joining.object_type.property(property)?.value_type;
-        Some(Side {
-            name,
-            value_type,
-            samples: samples(&supply(active, families, joining.name, property).1),
-        })
+        let samples = samples(&together(feeds(&joining.suppliers, property)));
+        Some(Side { name, value_type, samples })
     };
 
+    let family = proposed.shaped(family);
     let columns = family.columns.iter().map(|column| {
         let (name, value_type) = (column.name.as_str(), column.stats.value_type());
         let target = proposed.backing().and_then(|(_, mapping)| mapping.get(name));
@@ -149,8 +144,8 @@ fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) 
     let rows = |ontology: &Ontology| {
         ontology
             .backing(name)
-            .filter_map(|(id, _)| families.get(id))
-            .map(|family| family.rows)
+            .filter_map(|(id, _)| Some((families.get(id)?, ontology.placements[id].shaping()?)))
+            .map(|(family, shaping)| shaping.rows(family))
             .sum()
     };
     let only_in = |this: &Ontology, that: &Ontology| {
@@ -170,22 +165,21 @@ fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) 
     }
 }
 
-/// The names of the columns that feed a property, and their statistics together.
-fn supply(
-    ontology: &Ontology,
-    families: &Families,
-    object_type: &str,
-    property: &str,
-) -> (BTreeSet<String>, ColumnStats) {
-    let (mut names, mut stats) = (BTreeSet::new(), ColumnStats::default());
-    for (id, mapping) in ontology.backing(object_type) {
-        let feeding = mapping.iter().find(|(_, fed)| *fed == property);
-        if let Some(column) = feeding.and_then(|(column, _)| families.get(id)?.column(column)) {
-            names.insert(column.name.clone());
-            stats.merge(&column.stats);
-        }
-    }
-    (names, stats)
+/// The columns that feed a property, each with its family.
+fn feeds<'a>(
+    suppliers: &'a [Supplier<'_>],
+    property: &'a str,
+) -> impl Iterator<Item = (&'a Family, &'a FamilyColumn)> + Clone {
+    suppliers.iter().filter_map(move |(family, mapping)| {
+        let (column, _) = mapping.iter().find(|(_, fed)| *fed == property)?;
+        Some((&**family, family.column(column)?))
+    })
+}
+
+fn together<'a>(feeds: impl Iterator<Item = (&'a Family, &'a FamilyColumn)>) -> ColumnStats {
+    let mut stats = ColumnStats::default();
+    feeds.for_each(|(_, column)| stats.merge(&column.stats));
+    stats
 }
 
 /// Columns that share values show the same ones, which makes a rename easy to see.

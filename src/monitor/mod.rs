@@ -10,7 +10,7 @@ pub mod inspect;
 mod locks;
 pub mod state;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,6 +23,7 @@ use crate::config::Config;
 use crate::coord::lease::{self, Leases, Lifetimes};
 use crate::coord::queue::{Depth, Queue};
 use crate::model::activity::{Fault, FaultSource, LeaseState};
+use crate::model::ontology::Placement;
 use crate::store::catalog::{Catalog, Tx};
 use crate::store::presence::Census;
 use crate::store::warehouse::view_sql_name;
@@ -206,11 +207,23 @@ fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
     let families = tx.family_rows(&active, &review)?;
     let mut totals: HashMap<&str, TypeRow> = HashMap::new();
     let mut modelled = Vec::new();
-    for family in &families {
-        let Some(name) = &family.object_type else { continue };
-        let total = totals.entry(name).or_default();
-        (total.families, total.tables, total.rows) =
-            (total.families + 1, total.tables + family.tables, total.rows + family.rows);
+    for family in families.iter().filter(|family| family.object_type.is_some()) {
+        let ontology = &active.ontology;
+        let sizes = match ontology.parts_of(&family.id).next() {
+            None => vec![(family.id.clone(), family.tables, family.rows)],
+            Some(_) => {
+                let tables = tx.tables_of(&family.id)?.into_iter();
+                tables.map(|table| (ontology.holder(&table.at), 1, table.rows)).collect()
+            }
+        };
+        let mut counted = HashSet::new();
+        for (holder, tables, rows) in sizes {
+            let placement = ontology.placements.get(&holder);
+            let Some((name, _)) = placement.and_then(Placement::backing) else { continue };
+            let total = totals.entry(name).or_default();
+            total.families += usize::from(counted.insert(name));
+            (total.tables, total.rows) = (total.tables + tables, total.rows + rows);
+        }
         modelled.push(&family.id);
     }
     let types = active.ontology.object_types.keys().map(|name| TypeRow {

@@ -3,6 +3,7 @@
 
 use chrono::Utc;
 use color_eyre::eyre::{Result, bail, eyre};
+use itertools::Itertools;
 
 use super::mint::{Next, Summary, mint};
 use super::{Kb, takeover};
@@ -12,14 +13,19 @@ use crate::model::family::{Families, Family};
 use crate::model::ids::{FamilyId, ItemId, LoadSeq, Version};
 use crate::model::matches::Match;
 use crate::model::ontology::{Mapping, Ontology, Placement, RawReason};
-use crate::model::review::{Action, Decision, Item, Settlement};
+use crate::model::part::{Selection, add_parts};
+use crate::model::review::{Action, Decision, Extras, Item, Settlement};
 use crate::model::succession::Ruling;
 use crate::model::undo::{Around, revert};
 use crate::store::catalog::Tx;
 
 pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
     kb.catalog.write_durably(|tx| {
-        let (base, families) = (tx.active()?, tx.families()?);
+        let base = tx.active()?;
+        let mut families = tx.families_and_parts(&base.ontology)?;
+        if let Action::Reassign { family, extras: Extras { selection: Some(chosen), .. }, .. } = &action {
+            add_parts(&mut families, [&chosen.id_in(family)]);
+        }
         let mut edit = Edit {
             tx,
             families: &families,
@@ -77,7 +83,8 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Option<Version>)>
             tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
             return Ok((summary, None));
         }
-        let (base, families) = (tx.active()?, tx.families()?);
+        let base = tx.active()?;
+        let families = tx.families_and_parts(&base.ontology)?;
         let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
         let around =
             Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
@@ -89,8 +96,10 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Option<Version>)>
             bail!("that cannot be undone: the earlier reading of {name} was lost in a rebuild");
         }
         let moot = decision.item.map(|item| reopen(tx, item)).transpose()? == Some(false);
-        if decision.family.as_ref().is_some_and(|family| !ontology.placements.contains_key(family))
-        {
+        let is_unplaced = |family: &FamilyId| {
+            !ontology.placements.contains_key(family) && !base.ontology.selections.contains_key(family)
+        };
+        if decision.family.as_ref().is_some_and(is_unplaced) {
             tx.add_input()?;
         }
         tx.remember_swaps(&takeover::advance(tx, &mut ontology, base.watermark)?.swaps)?;
@@ -131,8 +140,7 @@ pub fn suggest_mapping(kb: &Kb, family: &FamilyId, to: &str) -> Result<Mapping> 
         &active.ontology,
         &matches,
         find(&families, family)?,
-        to,
-        &Mapping::new(),
+        (to, &Mapping::new(), &Extras::default()),
         proposed_for(&items, family),
     )?;
     Ok(placement.backing().map(|(_, mapping)| mapping.clone()).unwrap_or_default())
@@ -154,26 +162,26 @@ impl Edit<'_> {
         let (action, summary) = match action {
             Action::Settle { item, verdict } => (action, self.settle(item, verdict)?),
             Action::Retire { ref family } => {
-                let label = self.place(family, Placement::RawOnly(RawReason::Retired))?;
-                (action, format!("retired “{label}”"))
-            }
-            Action::Reassign { ref family, ref to, ref mapping } => {
-                let (found, suggested) =
-                    (find(self.families, family)?, proposed_for(&self.items, family));
-                let placement = expand::reassign(
-                    &self.ontology,
-                    &matches(self.tx)?,
-                    found,
-                    to,
-                    mapping,
-                    suggested,
-                )?;
-                let summary = format!(
-                    "reassigned “{}” to {}",
-                    self.place(family, placement)?,
-                    self.ontology.resolve(to)?
-                );
+                let parts = self.ontology.parts_of(family).map(|(id, _)| id);
+                let all = parts.chain([family]).cloned().collect_vec();
+                self.place_each(&all, |_, _| Ok(Placement::RawOnly(RawReason::Retired)))?;
+                let summary = format!("retired “{}”", find(self.families, family)?.label());
                 (action, summary)
+            }
+            Action::Reassign { ref family, ref to, ref mapping, ref extras } => {
+                let (targets, matches) = (self.targets(family, extras)?, matches(self.tx)?);
+                self.place_each(&targets, |edit, target| {
+                    let suggested = proposed_for(&edit.items, &target.id);
+                    let choice = (to.as_str(), mapping, extras);
+                    Ok(expand::reassign(&edit.ontology, &matches, target, choice, suggested)?)
+                })?;
+                let tables = match &extras.selection {
+                    Some(Selection::Table(table)) => format!("table {table} of "),
+                    Some(Selection::Titled(text)) => format!("the tables titled “{text}” of "),
+                    None => String::new(),
+                };
+                let (label, to) = (find(self.families, family)?.label(), self.ontology.resolve(to)?);
+                (action, format!("reassigned {tables}“{label}” to {to}"))
             }
             Action::RenameType { from, to } => {
                 let from = self.adopt_type(&from)?;
@@ -262,6 +270,35 @@ impl Edit<'_> {
         self.tx.close_item(item.id)?;
         self.tx.rule(reading, ruling)?;
         Ok(summary)
+    }
+
+    /// What a reassignment places. Of a family in parts that is the tables that it has now, so
+    /// that later ones of other topics stay out.
+    fn targets(&mut self, id: &FamilyId, extras: &Extras) -> Result<Vec<FamilyId>> {
+        let family = find(self.families, id)?;
+        if let Some(selection) = &extras.selection {
+            self.ontology.selections.insert(selection.id_in(id), selection.clone());
+            return Ok(vec![selection.id_in(id)]);
+        }
+        Ok(family.topic_ids().chain((!family.is_parted()).then(|| id.clone())).collect())
+    }
+
+    /// A decision settles one item at most, since undo reopens one.
+    fn place_each(
+        &mut self,
+        ids: &[FamilyId],
+        placement: impl Fn(&Self, &Family) -> Result<Placement>,
+    ) -> Result<()> {
+        let items = ids.iter().filter_map(|id| item_about(&self.items, id)).map(|item| item.id);
+        let items = items.collect_vec();
+        if let [_, _, ..] = items[..] {
+            bail!("items {} are about parts of this family; settle them first", items.iter().join(", "));
+        }
+        for id in ids {
+            self.place(id, placement(self, find(self.families, id)?)?)?;
+        }
+        self.item = items.first().copied();
+        Ok(())
     }
 
     /// Places and pins a family, which settles any item about it. Returns its label.

@@ -127,7 +127,12 @@ impl Kb {
         if ontology.pinned.contains(family) {
             bail!("a steward placed this family; undo that decision, or reassign it");
         }
-        match ontology.placements.get(family) {
+        let parts = ontology.parts_of(family).map(|(_, placement)| placement);
+        let mut placements = parts.chain(ontology.placements.get(family));
+        let is_raw = |placement: &&Placement| {
+            matches!(placement, Placement::RawOnly(reason) if *reason != RawReason::Parted)
+        };
+        match placements.find(is_raw) {
             Some(Placement::RawOnly(RawReason::Headerless)) => {
                 bail!(
                     "this family has no header for the advisor to go by; reassign it and name its columns"

@@ -28,6 +28,7 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
     }
     let is_same = |stored: &StoredReading, digests: &[String]| {
         !stored.lost
+            && stored.facts == new.reading.facts
             && (&stored.title, stored.pages, digests)
                 == (&new.reading.title, new.reading.pages, &new.digests)
     };

@@ -138,7 +138,10 @@ pub fn mint_rows(tx: &Tx<'_>, cause: &'static str, author: &str, summary: &str) 
     if base.version.0 == 0 {
         return Ok(());
     }
-    let families = if tx.open_items()?.is_empty() { Families::new() } else { tx.families()? };
+    let families = match tx.open_items()?.is_empty() {
+        true => Families::new(),
+        false => tx.families_and_parts(&base.ontology)?,
+    };
     let mut ontology = base.ontology.clone();
     let takeover = advance(tx, &mut ontology, base.watermark)?;
     let next = Next {

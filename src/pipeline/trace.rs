@@ -89,8 +89,11 @@ impl Traced {
 fn raw_column(family: &Family, ontology: &Ontology, name: &str) -> Option<String> {
     let name = normalise(name);
     let feeding = || {
-        let (_, mapping) = ontology.placements.get(&family.id).and_then(Placement::backing)?;
-        mapping.iter().find(|(_, property)| **property == name).map(|(column, _)| column.clone())
+        let parts = ontology.parts_of(&family.id).map(|(_, placement)| placement);
+        let placements = ontology.placements.get(&family.id).into_iter().chain(parts);
+        let pairs = placements.filter_map(Placement::backing).flat_map(|(_, mapping)| mapping);
+        let mut printed = pairs.filter(|(column, _)| family.column(column).is_some());
+        printed.find(|(_, property)| **property == name).map(|(column, _)| column.clone())
     };
     family.column(&name).map(|column| column.name.clone()).or_else(feeding)
 }

@@ -1,6 +1,6 @@
 //! A table on its way through tidying, and its last step, which names the columns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
@@ -8,6 +8,7 @@ use super::layout::{Header, Layout};
 use super::text::is_mark;
 use super::values::{Format, Kind, YEARS};
 use crate::model::address::{Address, Addresses};
+use crate::model::context::Aspect;
 use crate::model::names::{claim, normalise};
 use crate::model::stats::ColumnStats;
 use crate::model::table::{Column, SetApart, Table};
@@ -17,6 +18,8 @@ use crate::vocabulary::{Term, words};
 
 /// The name of a column of labels that has no header.
 pub const LABEL: &str = "label";
+/// The name of a measure that nothing names.
+pub const AMOUNT: &str = "amount";
 /// Rows enough to judge the size of a column's amounts.
 const SIZE_SAMPLE: usize = 200;
 
@@ -58,6 +61,8 @@ pub struct Field {
     pub format: Format,
     /// Until then, the cells that the file states to be numbers or dates. Empty if it has no types.
     pub typed: Vec<bool>,
+    /// What the rows' contexts say of its amounts.
+    pub stated: BTreeSet<(Aspect, String)>,
 }
 
 impl Field {
@@ -127,7 +132,8 @@ impl Field {
 
     /// Codes are counted as such, so that no view makes one number of `1.1` and `1.10`.
     pub fn stats(&self) -> ColumnStats {
-        let stats = ColumnStats { unit: self.format.unit, ..ColumnStats::of(self.values.iter()) };
+        let (unit, stated) = (self.format.unit, self.stated.clone());
+        let stats = ColumnStats { unit, stated, ..ColumnStats::of(self.values.iter()) };
         match self.kind() {
             Kind::Code => ColumnStats { codes: stats.codes + stats.numbers, numbers: 0, ..stats },
             _ => stats,

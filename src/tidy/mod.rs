@@ -7,6 +7,7 @@
 
 mod apply;
 mod draft;
+mod facts;
 mod findings;
 mod frame;
 mod infer;
@@ -15,10 +16,13 @@ mod mend;
 mod pay;
 #[cfg(test)]
 mod tests;
+mod stated;
 mod text;
 mod time;
+mod topic;
 mod values;
 
+use chrono::NaiveDate;
 use itertools::Itertools;
 
 use self::apply::Body;
@@ -28,6 +32,7 @@ use self::infer::Survey;
 use self::layout::Layout;
 use self::pay::Scales;
 use self::values::Habits;
+use crate::model::context::VALID_FROM;
 use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::recipe::Recipe;
 use crate::model::table::{Reading, Table};
@@ -47,28 +52,34 @@ struct Context {
     style: Style,
     habits: Habits,
     scales: Scales,
+    /// The day on which the document says that it takes effect.
+    commencement: Option<NaiveDate>,
     findings: Findings,
 }
 
 /// Makes tables of a document's grids, and says where they may differ from its pages.
 pub fn tidy(extraction: Extraction) -> Reading {
-    let Extraction { kind, title, pages, grids, diagnostics, ocr } = extraction;
+    let Extraction { kind, title, pages, grids, prose, diagnostics, ocr } = extraction;
     let style = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
         SourceKind::Sheet | SourceKind::Csv => Style::Data,
     };
     let (habits, scales, findings) =
         (Habits::default(), Scales::default(), Findings::new(diagnostics));
-    let mut context = Context { kind, style, habits, scales, findings };
+    let mut context = Context { kind, style, habits, scales, commencement: None, findings };
+    let fields = facts::field_lines(kind, &prose, &grids);
     let outlined = outline(grids, &mut context);
     // A column may be read only once the whole document has shown how it writes numbers and dates.
     let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context));
     let surveys = surveys.collect_vec();
+    let facts = facts::read(&prose, &fields, &context.habits);
+    let commences = facts.iter().find(|fact| fact.name == VALID_FROM);
+    context.commencement = commences.and_then(|fact| fact.value.parse().ok());
     let tables = outlined.into_iter().zip(surveys);
     let tables = tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut context));
     let tables = tables.collect_vec();
     let diagnostics = context.findings.into_diagnostics(&tables);
-    Reading { kind, title, pages, tables, diagnostics, recipe: Recipe::new(ocr) }
+    Reading { kind, title, pages, tables, facts, diagnostics, recipe: Recipe::new(ocr) }
 }
 
 /// Takes the grids, so that their memory is free before the values are made.
@@ -112,5 +123,6 @@ fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Co
     layout.across = infer::across(&layout, &draft, context);
     apply::lengthen(&layout, &mut draft, context);
     let doubts = context.findings.check_cells(&draft);
-    Table { totals, doubts, ..draft.finish(layout) }
+    let (topic, contexts) = (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
+    Table { topic, contexts, totals, doubts, ..draft.finish(layout) }
 }

@@ -4,6 +4,8 @@
 //! some word, so the vocabulary is set for a whole reading ([`Vocabulary::apply`]) and not handed
 //! from call to call.
 
+mod gloss;
+mod headers;
 mod pack;
 mod term;
 
@@ -16,10 +18,13 @@ use iso_currency::Currency;
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::gloss::Gloss;
+use self::headers::SetIndex;
+pub use self::headers::{Sets, contrasts, is_slip, senses, singular, spelt_out, stem};
 pub use self::pack::Pack;
 pub use self::term::Term;
 
-const BUILT_IN: [&str; 10] = [
+const BUILT_IN: [&str; 12] = [
     include_str!("packs/signs.toml"),
     include_str!("packs/en.toml"),
     include_str!("packs/es.toml"),
@@ -29,6 +34,8 @@ const BUILT_IN: [&str; 10] = [
     include_str!("packs/pt.toml"),
     include_str!("packs/nl.toml"),
     include_str!("packs/pay.toml"),
+    include_str!("packs/context.toml"),
+    include_str!("packs/headers.toml"),
     include_str!("packs/model.toml"),
 ];
 
@@ -53,6 +60,10 @@ pub struct Vocabulary {
     ordinals: HashMap<String, u8>,
     currencies: HashMap<String, String>,
     measures: HashMap<String, String>,
+    meanings: HashMap<String, Vec<gloss::Entry>>,
+    spellings: HashMap<String, Vec<String>>,
+    synonyms: SetIndex,
+    contrasts: SetIndex,
     /// Tesseract's name for each language, with its links, by which a text shows it.
     languages: Vec<(String, HashSet<String>)>,
 }
@@ -84,6 +95,19 @@ impl Vocabulary {
         for locale in &pack.locales {
             self.months.extend(locale.months().map(|(name, number)| (key(name), number)));
             self.weekdays.extend(locale.weekdays().map(key));
+            for set in locale.calendar_sets() {
+                self.contrasts.add(set.iter().copied());
+            }
+        }
+        pack.synonyms.iter().for_each(|line| self.synonyms.add(words(line)));
+        pack.contrasts.iter().for_each(|line| self.contrasts.add(words(line)));
+        for (short, full) in &pack.spellings {
+            self.spellings.insert(stem(short), words(full).map(stem).collect());
+        }
+        for (&gloss, values) in &pack.meanings {
+            for (value, phrases) in values {
+                phrases.iter().for_each(|phrase| self.add_meaning(gloss, phrase, value));
+            }
         }
         self.months.extend(pack.months.iter().map(|(name, number)| (key(name), number.0)));
         self.cardinals.extend(pack.cardinals.iter().map(|(word, &number)| (key(word), number)));
@@ -92,6 +116,14 @@ impl Vocabulary {
         self.currencies.extend(pack.currencies.clone());
         let links = pack.words.get(&Term::Link).into_iter().flatten().map(|word| key(word));
         self.languages.extend(pack.ocr.clone().map(|name| (name, links.collect())));
+    }
+
+    fn add_meaning(&mut self, gloss: Gloss, phrase: &str, value: &str) {
+        let mut words = words(phrase).map(|word| fold(word).into_owned());
+        if let Some(first) = words.next() {
+            let entry = gloss::Entry { gloss, tail: words.collect(), value: value.to_owned() };
+            self.meanings.entry(first).or_default().push(entry);
+        }
     }
 
     fn add_entry(&mut self, term: Term, entry: &str) {
@@ -125,7 +157,7 @@ fn currency_signs() -> HashMap<String, String> {
 }
 
 /// `text` in lower case and without accents.
-fn fold(text: &str) -> Cow<'_, str> {
+pub fn fold(text: &str) -> Cow<'_, str> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     if !text.is_ascii() {
         text.nfd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pure_rust_locales::{Locale, locale_match};
 use serde::{Deserialize, Serialize};
 
-use super::Term;
+use super::{Gloss, Term};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,6 +14,10 @@ pub struct Pack {
     pub(super) locales: Vec<LocaleName>,
     /// What tesseract calls its language.
     pub(super) ocr: Option<String>,
+    /// Each line holds words that can name the same thing.
+    pub(super) synonyms: Vec<String>,
+    /// Each line holds words that exclude one another.
+    pub(super) contrasts: Vec<String>,
     pub(super) words: BTreeMap<Term, Vec<String>>,
     /// Spellings that its locales lack.
     pub(super) months: BTreeMap<String, MonthNumber>,
@@ -23,6 +27,10 @@ pub struct Pack {
     pub(super) currencies: BTreeMap<String, String>,
     /// Nouns that say what amounts are, each with the name that it gives their column.
     pub(super) measures: BTreeMap<String, String>,
+    /// Short forms and other spellings in headers, each with what it stands for.
+    pub(super) spellings: BTreeMap<String, String>,
+    /// Each standard value, with the phrases that state it.
+    pub(super) meanings: BTreeMap<Gloss, BTreeMap<String, Vec<String>>>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,6 +79,12 @@ impl LocaleName {
             locale_match!(locale => LC_TIME::ALT_MON),
         ];
         lists.into_iter().flatten().flat_map(|names| names.iter().copied().zip(1..))
+    }
+
+    /// The full names of its months, and those of its days.
+    pub fn calendar_sets(&self) -> [&'static [&'static str]; 2] {
+        let locale = self.locale();
+        [locale_match!(locale => LC_TIME::MON), locale_match!(locale => LC_TIME::DAY)]
     }
 
     pub fn weekdays(&self) -> impl Iterator<Item = &'static str> {

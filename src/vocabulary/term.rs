@@ -87,7 +87,45 @@ pub enum Term {
     /// Keeps a hyphen before it.
     Suffix,
 
-    // Modelling. The rules advisor works outside any reading, and so knows only the built-in ones.
+    // What a title says of its amounts, and a document of itself.
+    /// Leads to the date for which a table holds: `effective`, `as at`.
+    AsOf,
+    /// Leads to a date that is not the table's: `printed`, `hired before`.
+    OtherDate,
+    /// Names a year that need not start in January: `fiscal`.
+    Fiscal,
+    /// What is paid for a span of time. After it, `Monthly` in a title is a basis.
+    Rate,
+    /// Takes some amounts out of a stated scale.
+    Except,
+    /// A kind of document that has parties and a term.
+    Contract,
+    Between,
+    And,
+    /// Joins the two ends of a span of dates.
+    Until,
+    /// A document's way to speak of itself: `this agreement`.
+    Itself,
+    InForce,
+    Expires,
+    /// Marks the name of a body that speaks for employees.
+    Union,
+    /// Marks the name of any other organisation.
+    Organisation,
+    /// Ends a company's name.
+    LegalForm,
+
+    // Modelling.
+    /// Only joins the other words of a header.
+    Filler,
+    /// Says what sort of value a column holds, and not what it is about.
+    Generic,
+    /// A value that columns of any meaning have.
+    Commonplace,
+    /// Could stand in the title of any table.
+    Boilerplate,
+    /// Titles amounts that are added to others, and so are of another kind.
+    Addition,
     /// Heads identifiers or counts, as its values show.
     Number,
     /// Ends the name of an identifier.

@@ -6,7 +6,7 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// From the top down. A module may import only the floors below its own.
-const FLOORS: [&[&str]; 8] = [
+const FLOORS: [&[&str]; 9] = [
     &["cli"],
     &["demo"],
     &["console"],
@@ -14,7 +14,8 @@ const FLOORS: [&[&str]; 8] = [
     &["coord", "advisor"],
     &["store", "extract", "tidy", "matching"],
     &["config", "child"],
-    &["model", "vocabulary"],
+    &["model"],
+    &["vocabulary"],
 ];
 
 /// Each source file's path under `src`, its top module, and its text.

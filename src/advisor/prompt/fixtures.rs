@@ -60,7 +60,7 @@ impl Corpus {
             let mapping = family.names().map(|name| (name.to_owned(), name.to_owned())).collect();
             let placed = ObjectType { properties, ..ObjectType::default() };
             self.ontology.object_types.insert(object_type.clone(), placed);
-            let placement = Placement::Backing { object_type, mapping };
+            let placement = Placement::unshaped(&object_type, mapping);
             self.ontology.placements.insert(family.id.clone(), placement);
         }
     }

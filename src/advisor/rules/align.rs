@@ -29,12 +29,17 @@ pub struct Pair {
     pub score: f64,
 }
 
-pub fn align(left: &[&Signature], right: &[&Signature]) -> Vec<Pair> {
+/// `allowed` says which positions may pair at all.
+pub fn align(
+    left: &[&Signature],
+    right: &[&Signature],
+    allowed: impl Fn(usize, usize) -> bool,
+) -> Vec<Pair> {
     let positions = (0..left.len()).cartesian_product(0..right.len());
     let (convincing, weak): (Vec<_>, Vec<_>) = positions
         .map(|(l, r)| (l, r, left[l].compare(right[r])))
         .map(|(left, right, evidence)| (Pair { left, right, score: score(evidence) }, evidence))
-        .filter(|(pair, _)| could_pair(pair.score))
+        .filter(|(pair, _)| could_pair(pair.score) && allowed(pair.left, pair.right))
         .partition(|(pair, _)| pair.score >= CONVINCING);
 
     let mut pairs = Vec::new();
@@ -91,7 +96,7 @@ mod tests {
             Signature::new([name], &ColumnStats::of(values.split('|')))
         };
         let [mine, theirs] = [left, right].map(|side| side.iter().map(signature).collect_vec());
-        let pairs = align(&mine.iter().collect_vec(), &theirs.iter().collect_vec());
+        let pairs = align(&mine.iter().collect_vec(), &theirs.iter().collect_vec(), |_, _| true);
         pairs.iter().map(|pair| (left[pair.left].0, right[pair.right].0)).sorted().collect()
     }
 

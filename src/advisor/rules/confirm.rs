@@ -6,15 +6,16 @@ use itertools::Itertools;
 
 use super::align::{self, Pair};
 use super::naming::elect;
-use crate::matching::Signature;
+use crate::matching::{Contrasts, Kind, Relation, Signature};
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Members, Question};
 
 pub fn confirm(questions: &[Question], families: &BTreeMap<FamilyId, Family>) -> Vec<Vec<Match>> {
     let asked = questions.iter().flat_map(columns).map(|column| &column.family).unique();
+    let contrasts = Contrasts::of(asked.clone().filter_map(|id| families.get(id)));
     let signatures = asked.filter_map(|id| Some((id, signatures(families.get(id)?)))).collect();
-    let mut judge = Judge { families, signatures, alignments: HashMap::new() };
+    let mut judge = Judge { families, signatures, contrasts, alignments: HashMap::new() };
     questions.iter().map(|question| judge.answer(question)).collect()
 }
 
@@ -23,7 +24,7 @@ fn columns(question: &Question) -> impl Iterator<Item = &ColumnRef> + Clone {
 }
 
 fn signatures(family: &Family) -> Vec<Signature> {
-    family.columns.iter().map(|column| Signature::new([&*column.name], &column.stats)).collect()
+    family.columns.iter().map(|column| Signature::new([&*column.unmarked_name()], &column.stats)).collect()
 }
 
 /// A column, with its position in its family.
@@ -32,6 +33,7 @@ type Located<'a> = (&'a ColumnRef, usize);
 struct Judge<'a> {
     families: &'a BTreeMap<FamilyId, Family>,
     signatures: HashMap<&'a FamilyId, Vec<Signature>>,
+    contrasts: Contrasts,
     alignments: HashMap<(&'a FamilyId, &'a FamilyId), Vec<Pair>>,
 }
 
@@ -88,7 +90,15 @@ impl<'a> Judge<'a> {
         }
         let of = |column: &ColumnRef| self.signatures[&column.family].iter().collect_vec();
         let pairs = self.alignments.entry((&a.family, &b.family));
-        let pairs = pairs.or_insert_with(|| align::align(&of(a), &of(b)));
+        let pairs = pairs.or_insert_with(|| {
+            let (left, right) = (of(a), of(b));
+            let allowed = |l: usize, r: usize| {
+                let is_number = |of: &Signature| of.content.kind == Kind::Number;
+                let relation = || self.contrasts.relation(&left[l].names[0], &right[r].names[0]);
+                !(is_number(left[l]) && is_number(right[r]) && relation() == Relation::Contradicts)
+            };
+            align::align(&left, &right, allowed)
+        });
         pairs.iter().find(|pair| (pair.left, pair.right) == (left, right)).map(|pair| pair.score)
     }
 }

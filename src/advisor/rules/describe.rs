@@ -5,20 +5,28 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::{Part, is_placeholder};
-use super::subject::subjects;
+use super::roles::role;
+use super::subject::{Commonness, Wording};
 use crate::model::family::Family;
+use crate::model::names::is_placeholder;
 use crate::model::profile::{ColumnNote, Description, Role};
 use crate::model::stats::Unit;
+use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_MONTHS};
 
 /// The most columns that a sentence lists.
 const MOST_LISTED: usize = 3;
 
 pub fn describe(family: &Family) -> Description {
     let concept = Concept::of_family(family);
-    let note = |slot: &Slot| ColumnNote { role: slot.role, meaning: about_slot(slot) };
-    let notes = family.names().map(str::to_owned).zip(concept.slots.iter().map(note));
-    let subject = subjects(&concept).swap_remove(0);
+    let notes = concept.slots.iter().flat_map(|slot| {
+        let companions = slot.companions.iter().map(|(ending, of)| (&of.columns, about_companion(ending)));
+        let all = [(&slot.columns, about_slot(slot))].into_iter().chain(companions);
+        all.filter_map(|(columns, meaning)| {
+            let (_, column) = columns.first()?;
+            Some((column.name.clone(), ColumnNote { role: role(column, family), meaning }))
+        })
+    });
+    let subject = Wording::new(&concept).subjects(&Commonness::default()).swap_remove(0);
     let label = concept.main_label().map(|at| &concept.slots[at]);
     let label = match label.filter(|slot| !is_placeholder(&slot.name())).map(spoken) {
         _ if family.headerless => format!("{} unnamed columns", family.columns.len()),
@@ -55,16 +63,13 @@ pub fn about_concept(concept: &Concept) -> String {
 /// One sentence on what a column holds. It quotes no value, so it stays true as rows come and go.
 pub fn about_slot(slot: &Slot) -> String {
     let name = capitalised(&spoken(slot));
-    let what = match (slot.part, slot.role, slot.stats.unit) {
-        _ if slot.pooled => return "A label that few tables have. See its raw relation.".into(),
-        (Part::Key, ..) => {
-            return "The label in a standard spelling, for filters and joins.".into();
-        }
-        (Part::Step, ..) => return "The step within the label.".into(),
-        (Part::Period, ..) => return "When the amount applies, as printed.".into(),
-        (Part::PeriodDate, ..) => return "The date that the period states.".into(),
-        (Part::PeriodMonths, ..) => return "Months from commencement, negative before it.".into(),
-        (Part::Label, ..) => "the row's label, as printed",
+    let period = slot.columns.first().filter(|_| slot.is_period).map(|(_, of)| of.name.as_str());
+    let what = match (period, slot.role, slot.stats.unit) {
+        (Some(PERIOD), ..) => return "When the amount applies, as printed.".into(),
+        (Some(PERIOD_GROUP), ..) => return "What is printed over the period.".into(),
+        (Some(PERIOD_DATE), ..) => return "The date that the period states.".into(),
+        (Some(PERIOD_MONTHS), ..) => return "Months from commencement, negative before it.".into(),
+        _ if slot.keys().is_some() => "the row's label, as printed",
         (_, Role::Measure, Some(Unit::Money)) => "an amount of money",
         (_, Role::Measure, Some(Unit::Percent)) => "a percentage",
         (_, Role::Measure, None) => "a quantity",
@@ -74,6 +79,19 @@ pub fn about_slot(slot: &Slot) -> String {
         (_, Role::Note, _) => "free text",
     };
     format!("{name}: {what}.")
+}
+
+/// One sentence on a column that was derived from another, by its ending.
+pub fn about_companion(ending: &str) -> String {
+    let said = match ending {
+        "_key" => "The label in a standard spelling, for filters and joins.",
+        "_step" => "The step within the label.",
+        "_per" => "What the amount is paid for.",
+        "_currency" => "The amount's currency.",
+        "_pct" => "The percentage that is printed with the amount.",
+        _ => "The high end of the amount's range.",
+    };
+    said.to_owned()
 }
 
 fn tags(concept: &Concept, subject: String) -> Vec<String> {

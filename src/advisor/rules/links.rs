@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::Part;
 use crate::matching::Index;
+use crate::model::family::ColumnRef;
 use crate::model::ontology::Link;
 use crate::model::profile::Role;
 use crate::model::proposal::ProposedType;
+use crate::model::stats::ColumnStats;
 
 /// The keys, found through an index, that each one is compared with in full.
 const SHORTLIST: usize = 8;
@@ -26,14 +27,22 @@ struct End<'a> {
     object_type: &'a str,
     property: &'a str,
     slot: &'a Slot<'a>,
+    /// A label that has a key is joined through that.
+    values: &'a ColumnStats,
 }
 
 /// Links each key to the one place that knows it best: where it is unique, or else where it has
-/// the most values. `types` holds each concept as an ObjectType, with a property per slot.
+/// the most values. `types` holds each concept as an ObjectType.
 pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
     let ends = concepts.iter().zip(types).flat_map(|(concept, proposed)| {
-        let slots = concept.slots.iter().zip(&proposed.properties);
-        slots.map(|(slot, of)| End { object_type: &proposed.name, property: &of.name, slot })
+        concept.slots.iter().filter_map(|slot| {
+            let keys = slot.companions.get("_key");
+            let (columns, values) = keys.map_or((&slot.columns, &slot.stats), |of| (&of.columns, &of.stats));
+            let (family, column) = columns.first()?;
+            let has = |of: &ColumnRef| of.family == family.id && of.column == column.name;
+            let property = proposed.properties.iter().find(|of| of.columns.first().is_some_and(has))?;
+            Some(End { object_type: &proposed.name, property: &property.name, slot, values })
+        })
     });
     let ends = ends.filter(End::is_key).sorted_by_key(|end| Reverse(end.authority())).collect_vec();
     let index = Index::new(ends.iter().map(|end| end.slot.signature.keys()));
@@ -51,22 +60,21 @@ pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
 }
 
 impl End<'_> {
-    /// A printed label is joined through its key.
     fn is_key(&self) -> bool {
-        matches!(self.slot.part, Part::Plain | Part::Key)
-            && matches!(self.slot.role, Role::Identifier | Role::Label)
-            && self.slot.stats.sample.distinct() >= FEWEST_VALUES
+        matches!(self.slot.role, Role::Identifier | Role::Label)
+            && (!self.slot.is_unheaded() || self.slot.keys().is_some())
+            && self.values.sample.distinct() >= FEWEST_VALUES
     }
 
     fn authority(&self) -> (bool, u64) {
-        let unique = self.slot.part == Part::Plain && self.slot.signature.content.variety >= UNIQUE;
-        (unique, self.slot.stats.sample.distinct())
+        let unique = self.slot.keys().is_none() && self.slot.signature.content.variety >= UNIQUE;
+        (unique, self.values.sample.distinct())
     }
 
     fn joins(&self, other: &Self) -> bool {
         let (mine, theirs) = (&self.slot.signature, &other.slot.signature);
         let evidence = mine.compare(theirs);
-        let both_keys = self.slot.part == Part::Key && other.slot.part == Part::Key;
+        let both_keys = self.slot.keys().and(other.slot.keys()).is_some();
         self.object_type != other.object_type
             && mine.content.kind == theirs.content.kind
             && (both_keys || evidence.name >= LEAST_NAME)
@@ -75,7 +83,7 @@ impl End<'_> {
 
     /// The share of the smaller sample that is in the other, spelt exactly as a join needs.
     fn shared(&self, other: &Self) -> f64 {
-        let (mine, theirs) = (self.slot.stats.sample.values(), other.slot.stats.sample.values());
+        let (mine, theirs) = (self.values.sample.values(), other.values.sample.values());
         let fewer = mine.len().min(theirs.len());
         mine.filter(|value| theirs.clone().contains(value)).count() as f64 / fewer as f64
     }

@@ -9,21 +9,27 @@ mod concept;
 mod confirm;
 mod describe;
 mod fit;
-mod fold;
 mod links;
 mod naming;
+mod pairing;
 mod propose;
 mod roles;
+mod scope;
+mod spread;
 mod subject;
+mod title;
+mod trim;
 
 use std::collections::BTreeMap;
 
+use self::concept::Concept;
+pub(super) use self::roles::is_amount;
 use super::{Advice, Advisor, Synthesis, prompt};
 use crate::config::TokenLimits;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Description, Role, Snapshot};
+use crate::model::profile::{Description, Snapshot};
 use crate::model::proposal::Brief;
 use crate::model::table::Table;
 
@@ -44,8 +50,13 @@ impl Rules {
     /// The names of a table's columns of amounts, going by that table alone.
     pub fn measures(table: &Table) -> Vec<String> {
         let family = Family::of_table(table);
-        let is_measure = |column: &&FamilyColumn| roles::role(column, &family) == Role::Measure;
+        let is_measure = |column: &&FamilyColumn| is_amount(column, &family);
         family.columns.iter().filter(is_measure).map(|column| column.name.clone()).collect()
+    }
+
+    /// Whether two parts of a family that has no header are about the same thing.
+    pub fn are_kin(a: &Family, b: &Family) -> bool {
+        fit::are_kin(&Concept::of_family(a), &Concept::of_family(b))
     }
 
     pub fn new(limits: TokenLimits) -> Self {

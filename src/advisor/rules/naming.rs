@@ -3,20 +3,27 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::concept::Concept;
-use super::roles::{KEY_SUFFIX, Part, STEP_SUFFIX};
-use super::subject::{distinction, subjects};
-use crate::matching::is_filler;
-use crate::model::names::{claim, normalise, type_name};
-use crate::model::ontology::{ObjectType, Ontology};
+use itertools::Itertools;
+
+use super::concept::{Concept, Slot};
+use super::roles::is_vague;
+use super::scope::wording;
+use super::subject::{Commonness, Wording};
+use crate::matching::{Name, is_filler};
+use crate::model::names::{is_dated, is_placeholder, normalise, type_name};
+use crate::model::ontology::Ontology;
+use crate::model::profile::Role;
+use crate::model::stats::Unit;
 use crate::vocabulary::Term;
 
+/// Later subjects are guesses, and worse than the best one with a distinction.
+const FIRST_CHOICES: usize = 2;
+/// A document that calls a measure `fare` outvotes this many that call it `amount`.
+const TELLING_VOTES: u64 = 4;
 /// Longer names are a chore to type in a query, so they lose what their header has in brackets.
 const HANDY_NAME: usize = 32;
 /// A name that stops in mid-phrase is worse than a long one, so only longer names are cut.
 const LONGEST_NAME: usize = 48;
-/// What a header of only a currency sign is normalised to.
-const CURRENCIES: [&str; 4] = ["dollars", "gbp", "eur", "yen"];
 
 /// The name with the most votes, and of equals the shortest.
 pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
@@ -26,12 +33,37 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
 }
 
-/// A header on a page can run to a sentence. This is its subject, without any column number.
-pub fn shortened<'a>(name: &'a str, header: &str) -> &'a str {
+/// The name that the most documents use, favouring those that say something. An amount's must be
+/// true of every column: of `crew` and `crew_affected` that is `crew`.
+pub fn slot_name(slot: &Slot) -> String {
+    let names = slot.columns.iter().map(|&(family, column)| {
+        let name = wording(column, family);
+        let is_cut = !family.from_data && slot.role != Role::Measure;
+        let name = if is_cut { shortened(&name, &column.header) } else { unnumbered(&name) };
+        (name.to_owned(), family.documents)
+    });
+    let names = names.into_grouping_map().sum();
+    let telling = names.keys().map(|name| Name::new(name)).filter(|name| !is_vague(name)).collect_vec();
+    let weight = |name: &str| match slot.role {
+        _ if is_placeholder(name) => 0,
+        Role::Measure if is_vague(&Name::new(name)) => 1,
+        Role::Measure => {
+            let own = Name::new(name);
+            let says_more = telling.iter().any(|other| other.is_within(&own) && !own.is_within(other));
+            if says_more { 0 } else { TELLING_VOTES }
+        }
+        _ if is_dated(name) => 1,
+        _ => TELLING_VOTES,
+    };
+    let name = elect(names.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    // A header of only a currency's sign is normalised to the likes of `gbp`.
+    let is_sign = slot.columns.iter().all(|(_, of)| of.header.chars().count() == 1 && of.name.len() > 1);
+    if is_sign && slot.stats.unit == Some(Unit::Money) { "amount".to_owned() } else { name }
+}
+
+/// A label's header on a page can run to a sentence. This is its subject.
+fn shortened<'a>(name: &'a str, header: &str) -> &'a str {
     let name = unnumbered(name);
-    if CURRENCIES.contains(&name) {
-        return "amount";
-    }
     if name.len() <= HANDY_NAME {
         return name;
     }
@@ -62,41 +94,29 @@ fn unnumbered(name: &str) -> &str {
     }
 }
 
-/// A distinct name for each slot. Those of the `active` ObjectType are kept.
-pub fn property_names(concept: &Concept, active: Option<&ObjectType>) -> Vec<String> {
-    let properties = active.iter().flat_map(|active| &active.properties);
-    let mut taken: HashSet<String> = properties.map(|property| property.name.clone()).collect();
-    let label = concept.position_of(Part::Label).map(|at| concept.slots[at].name());
-    let label = label.unwrap_or_default();
-    let names = concept.slots.iter().map(|slot| match slot.part {
-        _ if slot.settled.is_some() => slot.name(),
-        Part::Key => claim(&format!("{label}{KEY_SUFFIX}"), &mut taken),
-        Part::Step => claim(&format!("{label}{STEP_SUFFIX}"), &mut taken),
-        _ => claim(&slot.name(), &mut taken),
-    });
-    names.collect()
-}
-
 /// A distinct name for each concept. Those of the active ontology are kept, and of the others the
 /// earlier have first choice.
 pub fn type_names(concepts: &[Concept], ontology: &Ontology) -> Vec<String> {
     // SQL ignores case, so names that differ only in it would collide as views.
     let mut taken: HashSet<_> = ontology.object_types.keys().map(|of| of.to_lowercase()).collect();
+    let common = Commonness::of(concepts);
     let name = |concept: &Concept| {
         concept.settled.map(str::to_owned).unwrap_or_else(|| {
-            let mut choices = choices(concept);
+            let mut choices = choices(concept, &common);
             choices.find(|name| taken.insert(name.to_lowercase())).expect("choices are endless")
         })
     };
     concepts.iter().map(name).collect()
 }
 
-/// The concept's subjects, and then the best of them with what sets it apart, or with a number.
-fn choices(concept: &Concept) -> impl Iterator<Item = String> {
-    let subjects = subjects(concept);
+/// The concept's best subjects, then the best with what sets it apart, then any other. A number is
+/// for tables that nothing tells apart.
+fn choices(concept: &Concept, common: &Commonness) -> impl Iterator<Item = String> {
+    let wording = Wording::new(concept);
+    let mut subjects = wording.subjects(common);
     let best = subjects.first().cloned().unwrap_or_default();
-    let distinct = distinction(concept).filter(|by| !best.contains(by));
-    let phrases = subjects.into_iter().chain(distinct.map(|by| format!("{best} by {by}")));
+    let lesser = subjects.split_off(subjects.len().min(FIRST_CHOICES));
+    let phrases = itertools::chain!(subjects, wording.distinguished(&best), lesser);
     let numbered = (2..).map(move |number| format!("{}{number}", type_name(&best)));
     phrases.map(|phrase| type_name(&phrase)).chain(numbered)
 }
@@ -110,7 +130,6 @@ mod tests {
         for (header, name) in [
             ("Column 2 Berth", "berth"),
             ("Column 2", "column_2"),
-            ("$", "amount"),
             ("Fare (single)", "fare_single"),
             ("Fare (those marked * are halved for children)", "fare"),
             (

@@ -1,22 +1,28 @@
-//! Synthesis by rules: each novel family starts as a concept of its own, and concepts that fit
-//! are merged, into the active ontology's ObjectTypes where they fit those.
+//! Synthesis by rules. Each novel family is shaped, and starts as a concept of its own. Concepts
+//! that fit are merged, into the active ontology's ObjectTypes where they fit those.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
-use super::concept::Concept;
-use super::describe::{about_concept, about_slot};
+use super::concept::{Concept, Member};
+use super::describe::{about_companion, about_concept, about_slot};
 use super::fit::fit;
-use super::fold::fold;
 use super::links::links;
-use super::naming::{property_names, type_names};
-use crate::matching::Index;
-use crate::model::family::Family;
+use super::naming::type_names;
+use super::pairing::Corpus;
+use super::scope::{SCOPE, scopes};
+use super::spread::spreads;
+use super::trim::trim;
+use crate::matching::{Content, Index};
+use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
-use crate::model::ontology::RawReason;
+use crate::model::names::claim;
+use crate::model::ontology::{ObjectType, Placement, RawReason};
 use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
+use crate::model::shaping::{Shaping, Source, made};
 
 /// The concepts, found through an index, that each one is compared with in full.
 const SHORTLIST: usize = 16;
@@ -26,29 +32,48 @@ const MOST_PASSES: usize = 4;
 
 pub fn propose(brief: Brief<'_>) -> Proposal {
     let novel: HashSet<&FamilyId> = brief.novel.iter().map(|family| &family.id).collect();
+    let corpus = Corpus::new(brief.families, brief.matches);
+    let placed = brief.ontology.placements.iter().filter(|(id, of)| !novel.contains(id) && of.backing().is_some());
+    let placed = placed.filter_map(|(id, placement)| Some((brief.families.get(id)?, placement))).collect_vec();
+    let mut shapings = shapings(brief.novel, &placed, &corpus);
+
+    let shaped = brief.novel.iter().map(|&family| match shapings.get(&family.id) {
+        Some(shaping) => shaping.apply(family),
+        None => Cow::Borrowed(family),
+    });
     // The best attested families come first, and so give the others their form.
-    let order = |family: &&&Family| Reverse((family.documents, family.rows));
-    let founders = brief.novel.iter().sorted_by_key(order).map(|family| Concept::of_family(family));
+    let shaped = shaped.sorted_by_key(|family| Reverse((family.documents, family.rows))).collect_vec();
+    let settled = placed.iter().map(|&(family, placement)| (placement.shaped(family), placement)).collect_vec();
+    let founders = shaped.iter().map(|family| Concept::of_family(family));
     let (one_offs, founders): (Vec<_>, Vec<_>) = founders.partition(is_one_off);
 
-    let mut concepts = settled_concepts(brief, &novel);
+    let mut concepts = settled_concepts(brief, &settled);
     concepts.extend(founders);
     for _ in 0..MOST_PASSES {
         let before = concepts.len();
-        concepts = merge(concepts);
+        concepts = merge(concepts, &corpus);
         if concepts.len() == before {
             break;
         }
     }
 
-    concepts.iter_mut().for_each(fold);
+    for slot in concepts.iter_mut().flat_map(trim) {
+        let companions = slot.companions.values().flat_map(|companion| &companion.columns);
+        for (family, column) in slot.columns.iter().chain(companions) {
+            shapings.entry(family.id.clone()).or_default().left_out.insert(column.name.clone());
+        }
+    }
     // The best attested concepts have first choice of name.
     concepts.sort_by_key(|concept| {
-        Reverse(concept.families.iter().map(|of| of.documents).sum::<u64>())
+        let sum = |of: fn(&Family) -> u64| concept.families.iter().map(|family| of(family)).sum::<u64>();
+        Reverse((sum(|family| family.documents), sum(|family| family.rows)))
     });
 
     let names = type_names(&concepts, brief.ontology);
-    let types = concepts.iter().zip(names).map(|(concept, name)| draft(concept, name, brief));
+    let types = concepts.iter().zip(names).map(|(concept, name)| {
+        let active = brief.ontology.object_types.get(&name);
+        draft(concept, name, active)
+    });
     let mut object_types = types.collect_vec();
     let mut links = links(&concepts, &object_types);
     object_types.retain_mut(|proposed| keep_novel(proposed, &novel));
@@ -59,7 +84,43 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     let raw_only = one_offs
         .map(|family| (family.id.clone(), RawReason::OneOff))
         .sorted_by(|a, b| a.0.cmp(&b.0));
-    Proposal { object_types, raw_only: raw_only.collect(), links }
+    Proposal { object_types, raw_only: raw_only.collect(), links, shapings }
+}
+
+/// For the novel families that need one.
+fn shapings(
+    novel: &[&Family],
+    placed: &[(&Family, &Placement)],
+    corpus: &Corpus,
+) -> BTreeMap<FamilyId, Shaping> {
+    let shapings = placed.iter().filter_map(|&(family, placement)| Some((family, placement.shaping()?)));
+    let spread = shapings.clone().map(|(family, shaping)| (family, shaping.spread.as_ref()));
+    let mut spreads = spreads(novel, &spread.collect_vec());
+    // A placed family with no scope has those words in its properties' names, and so is no precedent.
+    let scoped = shapings.filter(|(_, shaping)| shaping.sources.contains_key(&made(SCOPE)));
+    let wide = novel.iter().copied().filter(|family| !spreads.contains_key(&family.id));
+    let mut scopes = scopes(wide.chain(scoped.map(|(family, _)| family)), &corpus.contrasts);
+    let shapings = novel.iter().map(|family| {
+        let scope = scopes.remove(&family.id).map(|scope| (made(SCOPE), Source::Constant(scope)));
+        let shaping = Shaping {
+            spread: spreads.remove(&family.id),
+            sources: scope.into_iter().collect(),
+            left_out: repeated_labels(family).collect(),
+        };
+        (family.id.clone(), shaping)
+    });
+    shapings.filter(|(_, shaping)| !shaping.is_none()).collect()
+}
+
+/// A wide grid prints its steps again at its right edge.
+fn repeated_labels(family: &Family) -> impl Iterator<Item = String> {
+    let is_twin = |a: &FamilyColumn, b: &FamilyColumn| {
+        a.header == b.header && b.name == format!("{}_2", a.name)
+            && Content::new(&a.stats).is_twin(&Content::new(&b.stats))
+    };
+    let first = family.columns.first();
+    let twins = family.columns.iter().filter(move |other| first.is_some_and(|first| is_twin(first, other)));
+    twins.map(|column| column.name.clone())
 }
 
 /// A table in one PDF or DOCX that measures nothing, such as a signature block.
@@ -68,11 +129,14 @@ fn is_one_off(concept: &Concept) -> bool {
     concept.families.iter().all(lone) && concept.main_measure().is_none()
 }
 
-fn settled_concepts<'a>(brief: Brief<'a>, novel: &HashSet<&FamilyId>) -> Vec<Concept<'a>> {
+fn settled_concepts<'a>(
+    brief: Brief<'a>,
+    settled: &'a [(Cow<'a, Family>, &'a Placement)],
+) -> Vec<Concept<'a>> {
     let mut backing = BTreeMap::<&str, Vec<_>>::new();
-    for (id, placement) in brief.ontology.placements.iter().filter(|(id, _)| !novel.contains(id)) {
-        if let Some(((name, mapping), family)) = placement.backing().zip(brief.families.get(id)) {
-            backing.entry(name).or_default().push((family, mapping));
+    for (family, placement) in settled {
+        if let Some((name, mapping)) = placement.backing() {
+            backing.entry(name).or_default().push((&**family, mapping));
         }
     }
     let concept = |(name, families): (&'a str, Vec<_>)| {
@@ -82,7 +146,7 @@ fn settled_concepts<'a>(brief: Brief<'a>, novel: &HashSet<&FamilyId>) -> Vec<Con
 }
 
 /// One pass, in which each new concept joins the earlier one that it fits best.
-fn merge(concepts: Vec<Concept<'_>>) -> Vec<Concept<'_>> {
+fn merge<'a>(concepts: Vec<Concept<'a>>, corpus: &Corpus) -> Vec<Concept<'a>> {
     let index = Index::new(concepts.iter().map(Concept::keys));
     let mut merged: Vec<Concept> = Vec::new();
     // Where in `merged` each concept so far has gone.
@@ -91,7 +155,7 @@ fn merge(concepts: Vec<Concept<'_>>) -> Vec<Concept<'_>> {
         let best = guest.settled.is_none().then(|| {
             let hosts = index.neighbours(position).filter_map(|other| homes.get(other).copied());
             let fits = hosts.unique().take(SHORTLIST);
-            let fits = fits.filter_map(|host: usize| Some((host, fit(&merged[host], &guest)?)));
+            let fits = fits.filter_map(|host: usize| Some((host, fit(&merged[host], &guest, corpus)?)));
             fits.min_by(|a, b| b.1.strength.total_cmp(&a.1.strength))
         });
         if let Some((host, fit)) = best.flatten() {
@@ -105,22 +169,34 @@ fn merge(concepts: Vec<Concept<'_>>) -> Vec<Concept<'_>> {
     merged
 }
 
-/// The whole ObjectType, with one property per slot.
-fn draft(concept: &Concept, name: String, brief: Brief<'_>) -> ProposedType {
-    let active = brief.ontology.object_types.get(&name);
-    let properties = concept.slots.iter().zip(property_names(concept, active));
-    let properties = properties.map(|(slot, name)| ProposedProperty {
-        description: match active.and_then(|active| active.property(&name)) {
-            Some(property) => property.description.clone(),
-            None => about_slot(slot),
-        },
-        name,
-        columns: slot.references().collect(),
-    });
+/// The whole ObjectType: a property for each slot, and after it one for each of its companions.
+/// Those of the `active` ObjectType keep their names.
+fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> ProposedType {
+    let existing = active.iter().flat_map(|active| &active.properties);
+    let mut taken: HashSet<String> = existing.map(|property| property.name.clone()).collect();
+    let mut property = |settled: Option<&str>, wanted: String, about: String, columns: &[Member]| {
+        let name = settled.map_or_else(|| claim(&wanted, &mut taken), str::to_owned);
+        let known = active.and_then(|active| active.property(&name));
+        let columns = columns.iter().map(|(family, column)| {
+            ColumnRef { family: family.id.clone(), column: column.name.clone() }
+        });
+        let description = known.map_or(about, |known| known.description.clone());
+        ProposedProperty { name, description, columns: columns.collect() }
+    };
+    let mut properties = Vec::new();
+    for slot in &concept.slots {
+        let lead = property(slot.settled, slot.name(), about_slot(slot), &slot.columns);
+        let companions = slot.companions.iter().map(|(ending, companion)| {
+            let (wanted, about) = (format!("{}{ending}", lead.name), about_companion(ending));
+            property(companion.settled, wanted, about, &companion.columns)
+        });
+        let companions = companions.collect_vec();
+        properties.extend([lead].into_iter().chain(companions));
+    }
     ProposedType {
         description: active.map_or_else(|| about_concept(concept), |of| of.description.clone()),
         backing_families: concept.families.iter().map(|of| of.id.clone()).sorted().collect(),
-        properties: properties.collect(),
+        properties,
         name,
     }
 }

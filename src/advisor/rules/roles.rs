@@ -2,14 +2,12 @@
 
 use crate::matching::{Kind, Name};
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
+use crate::model::shaping::is_made;
 use crate::model::stats::ColumnStats;
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use crate::model::table::{PERIOD_MONTHS, is_period_column};
 use crate::vocabulary::Term;
-
-/// The endings of the columns that tidying derives from a table's main label.
-pub const KEY_SUFFIX: &str = "_key";
-pub const STEP_SUFFIX: &str = "_step";
 
 /// Text whose values average more characters is prose.
 const LONGEST_LABEL: f64 = 60.0;
@@ -18,58 +16,35 @@ const LARGEST_ORDINAL: f64 = 200.0;
 /// Numbering may skip a few. Counts fill much less of their range.
 const RUN_SHARE: f64 = 0.75;
 
-/// The place of a column in the long form that tidying gives a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    /// Any column that has none of the other parts.
-    Plain,
-    /// The label that the key and step are derived from.
-    Label,
-    Key,
-    Step,
-    Period,
-    PeriodDate,
-    PeriodMonths,
+/// Whether it is one of the columns that tidying gives a row's period. A file's own `period` is not.
+pub fn is_period(column: &FamilyColumn, family: &Family) -> bool {
+    is_period_column(&column.name) && family.column(PERIOD_MONTHS).is_some()
 }
 
-impl Part {
-    pub fn of(name: &str, family: &Family) -> Self {
-        let has = |name: &str| family.column(name).is_some();
-        let is_label = |name: &str| has(name) && has(&format!("{name}{KEY_SUFFIX}"));
-        match name {
-            PERIOD if has(PERIOD_MONTHS) => Self::Period,
-            PERIOD_DATE if has(PERIOD_MONTHS) => Self::PeriodDate,
-            PERIOD_MONTHS => Self::PeriodMonths,
-            _ if is_label(name) => Self::Label,
-            _ if name.strip_suffix(KEY_SUFFIX).is_some_and(is_label) => Self::Key,
-            _ if name.strip_suffix(STEP_SUFFIX).is_some_and(is_label) => Self::Step,
-            _ => Self::Plain,
-        }
-    }
-
-    /// Whether tidying made the column, so that having it says nothing about a table's subject.
-    pub fn is_derived(self) -> bool {
-        self > Self::Label
-    }
+pub fn is_amount(column: &FamilyColumn, family: &Family) -> bool {
+    role(column, family) == Role::Measure
 }
 
 pub fn role(column: &FamilyColumn, family: &Family) -> Role {
-    match Part::of(&column.name, family) {
-        Part::Period | Part::PeriodDate | Part::PeriodMonths => Role::Temporal,
-        Part::Label | Part::Key | Part::Step => Role::Label,
-        Part::Plain if is_unnamed_rank(column, family) => Role::Label,
-        Part::Plain => plain_role(column),
+    let has_key = family.column(&format!("{}_key", column.name)).and_then(|key| family.lead_of(key));
+    match family.lead_of(column) {
+        _ if is_period(column, family) => Role::Temporal,
+        Some((_, "_pct" | "_high")) => Role::Measure,
+        Some(_) => Role::Label,
+        None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,
+        None if is_made(&column.name) && Kind::of(&column.stats) == Kind::Number => Role::Measure,
+        None => plain_role(column),
     }
 }
 
-/// Long form names its measures, so small numbers that it leaves unnamed are steps or the like.
+/// Long form and spreads name their measures, so small numbers that they leave unnamed are steps or the like.
 fn is_unnamed_rank(column: &FamilyColumn, family: &Family) -> bool {
     is_placeholder(&column.name)
         && is_small(&column.stats)
-        && family.column(PERIOD_MONTHS).is_some()
+        && (family.column(PERIOD_MONTHS).is_some() || family.names().any(is_made))
 }
 
-fn is_small(stats: &ColumnStats) -> bool {
+pub fn is_small(stats: &ColumnStats) -> bool {
     stats.range.is_some_and(|(_, most)| most < LARGEST_ORDINAL)
 }
 
@@ -105,7 +80,7 @@ fn is_tally(column: &FamilyColumn, name: &Name) -> bool {
 }
 
 fn plain_role(column: &FamilyColumn) -> Role {
-    let (name, stats) = (Name::new(&column.name), &column.stats);
+    let (name, stats) = (Name::new(&column.unmarked_name()), &column.stats);
     let ends_in = |term: Term| name.terms().next_back().is_some_and(|last| term.is(last));
     let is_prose = stats.chars as f64 > LONGEST_LABEL * stats.filled() as f64;
     match Kind::of(stats) {
@@ -136,12 +111,6 @@ pub fn is_vague(name: &Name) -> bool {
 /// Whether a measure's name, such as `notice_days`, says what it is counted in.
 pub fn names_a_unit(name: &Name) -> bool {
     name.terms().any(|term| Term::Unit.is(term))
-}
-
-/// Whether tidying made the name up, for a column that has no header.
-pub fn is_placeholder(name: &str) -> bool {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-    ["column", "label", "heading"].contains(&stem)
 }
 
 /// `Year` says when and `Invoice` which; `Years` and `Hours per week` say how many.
@@ -187,10 +156,10 @@ mod tests {
     }
 
     #[test]
-    fn a_key_is_derived_only_beside_its_label() {
-        let family =
-            family(&[("rank", "a"), ("rank_key", "A"), ("sort_key", "1"), ("period", "2")]);
-        let parts: Vec<Part> = family.names().map(|name| Part::of(name, &family)).collect();
-        assert_eq!(parts, [Part::Label, Part::Key, Part::Plain, Part::Plain]);
+    fn a_file_s_own_key_is_not_taken_for_a_derived_one() {
+        let mut family = family(&[("buyer", "Ann"), ("buyer_key", "4711|5120")]);
+        assert_eq!(role(&family.columns[1], &family), Role::Identifier);
+        family.columns[1].header = family.columns[0].header.clone();
+        assert_eq!(role(&family.columns[1], &family), Role::Label);
     }
 }

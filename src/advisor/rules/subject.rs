@@ -1,140 +1,189 @@
 //! What a concept is about, in a few words that its tables use.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use chrono::Month;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::{is_placeholder, is_vague, names_a_unit};
-use crate::matching::{Name, is_filler, singular, words};
+use super::roles::{is_vague, names_a_unit};
+use super::title::phrases;
+use crate::matching::{Name, is_filler, words};
 use crate::model::family::Family;
+use crate::model::names::is_placeholder;
+use crate::model::profile::Role;
 use crate::model::stats::Sample;
 use crate::model::table::PERIOD;
-use crate::vocabulary::{Term, month};
+use crate::vocabulary::{Term, language, singular, stem};
 
-/// Common kinds of record whose columns never name them. A table is one when, for each of the
-/// two lists, some column mentions one of its words.
-const RECORDS: &[(&str, [&str; 2])] = &[
-    ("payment", ["supplier vendor payee merchant", "expense transaction invoice paid payment"]),
-    ("case count", ["confirmed case infection", "death recovered hospitalised"]),
-    ("account entry", ["debit withdrawal", "credit deposit"]),
-    ("stock price", ["ticker symbol open", "close"]),
-    ("weather observation", ["temperature", "humidity rainfall precipitation wind"]),
-];
-/// A heading with more words is a sentence.
-const LONGEST_HEADING: usize = 10;
 const LONGEST_SUBJECT: usize = 4;
 /// Words that average fewer letters are the symbols of a formula.
 const LEAST_LETTERS: usize = 3;
+/// One word of a title says less than two.
+const LONE_WORD: f64 = 0.6;
+/// Tesseract's name for the one language whose plurals are known.
+const ENGLISH: &str = "eng";
 
-/// Lower-case phrases for the concept, the best first. There is always one.
-pub fn subjects(concept: &Concept) -> Vec<String> {
-    let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
-    let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
-    let is_about_it = concept.is_narrow() && concept.has_one_measure();
-    let telling = measure.filter(|of| is_about_it && !of.is_vague());
-    // `Fare` is a subject; `days_per_year` is one only for want of a heading.
-    let plain = telling.filter(|of| !names_a_unit(&Name::new(&of.name())));
-    let (measure, label) = (measure.and_then(called), label.and_then(called));
-    let both = label.iter().chain(&measure).flat_map(|name| name.split(' ')).unique().join(" ");
-    let phrases = [
-        kind_of_record(concept),
-        plain.and_then(called),
-        heading(concept, |family| &family.captions),
-        heading(concept, |family| &family.sections),
-        telling.and_then(called),
-        identified(concept),
-    ];
-    let stated = phrases.into_iter().flatten().filter(|phrase| is_telling(phrase)).unique();
-    let mut subjects = stated.collect_vec();
-    if subjects.is_empty() {
-        // A guess is a worse name than a stated subject with a number, so it is never a second choice.
-        let mut guesses = recurring_word(concept).into_iter().chain([both]);
-        let guess = guesses.find(|phrase| is_telling(phrase));
-        subjects.push(guess.unwrap_or_else(|| "record".to_owned()));
+/// How many concepts have each subject in their titles. One that many have is the name of a report
+/// or of its publisher.
+#[derive(Default)]
+pub struct Commonness(HashMap<String, usize>);
+
+impl Commonness {
+    pub fn of(concepts: &[Concept]) -> Self {
+        let subjects = concepts.iter().flat_map(|concept| {
+            let wording = Wording::new(concept);
+            let titled = [captions, sections].map(|titles| wording.titled(titles));
+            titled.into_iter().flatten().map(|(subject, _)| subject).unique()
+        });
+        Self(subjects.counts())
     }
-    subjects
 }
 
-/// What the concept's amounts are listed by: its main label, or the word that its columns share.
-pub fn distinction(concept: &Concept) -> Option<String> {
-    let label = concept.main_label().and_then(|position| called(&concept.slots[position]));
-    label.or_else(|| recurring_word(concept))
+fn captions(family: &Family) -> &Sample {
+    &family.captions
 }
 
-/// Not a formula, and not a heading such as `Rates` that any table could have.
+fn sections(family: &Family) -> &Sample {
+    &family.sections
+}
+
+pub struct Wording<'c> {
+    concept: &'c Concept<'c>,
+    is_english: bool,
+}
+
+impl<'c> Wording<'c> {
+    pub fn new(concept: &'c Concept<'c>) -> Self {
+        let texts = concept.families.iter().take(LONGEST_SUBJECT).flat_map(|family| {
+            family.columns.iter().map(|column| column.header.as_str()).chain(family.captions.values())
+        });
+        let is_english = language(&texts.collect_vec().join(" ")).is_none_or(|name| name == ENGLISH);
+        Self { concept, is_english }
+    }
+
+    /// Lower-case phrases for the concept, the best first. There is always one.
+    pub fn subjects(&self, common: &Commonness) -> Vec<String> {
+        let concept = self.concept;
+        let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
+        let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
+        let is_about_it = concept.is_narrow() && concept.has_one_measure();
+        let telling = measure.filter(|of| is_about_it && !of.is_vague());
+        // `Fare` is a subject; `days_per_year` is one only for want of a title.
+        let plain = telling.filter(|of| !names_a_unit(&Name::new(&of.name())) && !of.is_dated());
+        let [measure, label] = [measure, label].map(|slot| self.called(slot?));
+        let both = label.iter().chain(&measure).flat_map(|name| name.split(' ')).unique().join(" ");
+        let phrases = itertools::chain!(
+            plain.and_then(|slot| self.called(slot)),
+            self.ranked(captions, common),
+            self.shared_by_amounts(),
+            self.ranked(sections, common),
+            telling.and_then(|slot| self.called(slot)),
+            self.identified(),
+            self.recurring_word(),
+            [both],
+        );
+        let subjects = phrases.filter(|phrase| is_telling(phrase)).unique().collect_vec();
+        if subjects.is_empty() { vec!["record".to_owned()] } else { subjects }
+    }
+
+    /// A subject with each thing that might set it apart from a namesake: what it is listed by, and
+    /// what it measures.
+    pub fn distinguished(&self, subject: &str) -> Vec<String> {
+        let concept = self.concept;
+        let leading = [concept.main_label(), concept.main_measure()].into_iter().flatten();
+        let slots = leading.chain(concept.printed().map(|(at, _)| at)).unique().map(|at| &concept.slots[at]);
+        let phrase = |slot: &Slot| {
+            let called = self.called(slot)?;
+            let own = called.split(' ').filter(|word| !subject.split(' ').any(|had| stem(had) == stem(word)));
+            let own = self.phrase(own.map(str::to_owned))?;
+            let by = if self.is_english && slot.role != Role::Measure { " by" } else { "" };
+            Some(format!("{subject}{by} {own}"))
+        };
+        slots.filter_map(phrase).collect()
+    }
+
+    /// Each subject that titles have, with the share of the concept's rows that stand under it.
+    fn titled(&self, titles: fn(&Family) -> &Sample) -> Vec<(String, f64)> {
+        let rows: u64 = self.concept.families.iter().map(|family| family.rows).sum();
+        let subjects = self.concept.families.iter().flat_map(|family| {
+            let share = family.rows as f64 / (rows.max(1) * titles(family).values().len().max(1) as u64) as f64;
+            let of_title = |title| phrases(title).into_iter().filter_map(|of| self.phrase(of.into_iter())).unique();
+            titles(family).values().flat_map(of_title).map(move |subject| (subject, share))
+        });
+        subjects.into_grouping_map().sum().into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect()
+    }
+
+    /// The best is over most rows, is the concept's own, and has words that its headers have.
+    fn ranked(&self, titles: fn(&Family) -> &Sample, common: &Commonness) -> Vec<String> {
+        let names = self.concept.printed().flat_map(|(_, slot)| &slot.signature.names);
+        let headed = names.flat_map(Name::terms).collect_vec();
+        let score = |(subject, share): &(String, f64)| {
+            let echoes = subject.split(' ').any(|word| headed.contains(&stem(word).as_str()));
+            let length = if subject.contains(' ') { 1.0 } else { LONE_WORD };
+            let rivals = common.0.get(subject).copied().unwrap_or(1) as f64;
+            share * length * (1.0 + f64::from(u8::from(echoes))) / rivals.sqrt()
+        };
+        let ranked = self.titled(titles).into_iter().sorted_by(|a, b| score(b).total_cmp(&score(a)));
+        ranked.map(|(subject, _)| subject).collect()
+    }
+
+    /// `earning` for `earnings_males` and `earnings_females`: the word that most amounts have.
+    fn shared_by_amounts(&self) -> Option<String> {
+        let amounts = self.concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
+        let names = amounts.map(|(_, slot)| slot.name()).collect_vec();
+        let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
+        let words = words.filter(|word| !is_filler(word) && is_telling(word) && !Term::Unit.is(&stem(word)));
+        let (word, count) = commonest(words.collect())?;
+        self.phrase([word].into_iter()).filter(|_| count > 1 && 2 * count >= names.len())
+    }
+
+    /// `order` for a table whose first column is `order_id`.
+    fn identified(&self) -> Option<String> {
+        let name = self.concept.identifier()?.name();
+        self.phrase(words(&name).collect_vec().into_iter().dropping_back(1))
+    }
+
+    /// `flight` for a table with `flight_date` and `flight_crew`.
+    fn recurring_word(&self) -> Option<String> {
+        let first_word = |slot: &Slot| Some(self.called(slot)?.split(' ').next()?.to_owned());
+        let firsts = self.concept.printed().filter_map(|(_, slot)| first_word(slot));
+        let (word, columns) = commonest(firsts.collect())?;
+        self.phrase([word].into_iter()).filter(|_| columns > 1)
+    }
+
+    fn called(&self, slot: &Slot) -> Option<String> {
+        let name = Some(slot.name()).filter(|name| !is_placeholder(name))?;
+        self.phrase(words(&name).filter(|word| is_word(word)))
+    }
+
+    /// The few words that say most, ending in a singular noun. English has its noun last, or before
+    /// the first link; other languages have it first.
+    fn phrase(&self, words: impl Iterator<Item = String>) -> Option<String> {
+        let mut words = words.skip_while(|word| is_filler(word)).collect_vec();
+        if words.len() > LONGEST_SUBJECT {
+            let link = words.iter().position(|word| is_filler(word));
+            let start = match link.unwrap_or(words.len()) {
+                end if self.is_english && end > 1 => {
+                    words.truncate(end);
+                    end.saturating_sub(LONGEST_SUBJECT - 1)
+                }
+                _ => 0,
+            };
+            words = words.into_iter().skip(start).take(LONGEST_SUBJECT).collect();
+        }
+        while words.pop_if(|last| is_filler(last) || Term::Link.is(last)).is_some() {}
+        let is_noun_last = self.is_english && !words.iter().any(|word| is_filler(word));
+        let last = words.pop()?;
+        words.push(if is_noun_last { singular(&last) } else { last });
+        Some(words.join(" "))
+    }
+}
+
+/// Not a formula, and not a title such as `Rates` that any table could have.
 fn is_telling(phrase: &str) -> bool {
     let (letters, words) = (phrase.replace(' ', "").len(), phrase.split(' ').count());
     letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(phrase))
-}
-
-fn kind_of_record(concept: &Concept) -> Option<String> {
-    let names = || concept.printed().flat_map(|(_, slot)| &slot.signature.names);
-    let mentioned = |words: &&str| names().any(|name| name.mentions(words));
-    let record = RECORDS.iter().find(|(_, signs)| signs.iter().all(mentioned));
-    record.map(|(name, _)| (*name).to_owned())
-}
-
-/// The subject that the most headings have.
-fn heading(concept: &Concept, headings: fn(&Family) -> &Sample) -> Option<String> {
-    let headings = concept.families.iter().flat_map(|family| headings(family).values());
-    commonest(headings.filter_map(subject_of_heading)).map(|(subject, _)| subject)
-}
-
-/// `Table 3: Meal allowances for night work` as `meal allowance`.
-fn subject_of_heading(heading: &str) -> Option<String> {
-    let numbering = [Term::Caption, Term::Figure, Term::Sheet, Term::Division];
-    let numbers = |word: &str| numbering.iter().any(|term| term.is(word));
-    let clauses = heading.split([':', '–', '—', '(', ',', '.']).flat_map(|part| part.split(" - "));
-    let mut subjects = clauses.filter_map(|clause| {
-        // Capitals among ordinary words tend to be the publisher's initials.
-        let is_cased = |text: &str| text.contains(char::is_lowercase);
-        let own = clause.split_whitespace().filter(|word| is_cased(word) || !is_cased(clause));
-        // A month dates one table of a series, and the subject is what they share.
-        let words = own.flat_map(words).filter(|word| is_word(word) && !is_month(word));
-        let words = words.skip_while(|word| numbers(word) || is_filler(word));
-        phrase(words.take_while(|word| !Term::Qualifier.is(word)))
-    });
-    let is_sentence = heading.starts_with(char::is_lowercase)
-        || heading.split_whitespace().count() > LONGEST_HEADING
-        || Term::Verb.is_in(heading);
-    subjects.next().filter(|_| !is_sentence)
-}
-
-/// `order` for a table whose first column is `order_id`.
-fn identified(concept: &Concept) -> Option<String> {
-    let name = Name::new(&concept.identifier()?.name());
-    phrase(name.terms().dropping_back(1).map(str::to_owned))
-}
-
-/// `flight` for a table with `flight_date` and `flight_crew`.
-fn recurring_word(concept: &Concept) -> Option<String> {
-    let first_word = |slot: &Slot| Some(called(slot)?.split(' ').next()?.to_owned());
-    let (word, columns) = commonest(concept.printed().filter_map(|(_, slot)| first_word(slot)))?;
-    phrase(std::iter::once(word)).filter(|_| columns > 1)
-}
-
-fn called(slot: &Slot) -> Option<String> {
-    let name = Some(slot.name()).filter(|name| !is_placeholder(name))?;
-    phrase(words(&name).filter(|word| is_word(word)))
-}
-
-/// The first few words, ending in a singular noun.
-fn phrase(words: impl Iterator<Item = String>) -> Option<String> {
-    let mut words = words.skip_while(|word| is_filler(word)).collect_vec();
-    if words.len() > LONGEST_SUBJECT {
-        let first_filler = words.iter().position(|word| is_filler(word));
-        words.truncate(first_filler.unwrap_or(words.len()).min(LONGEST_SUBJECT));
-    }
-    let last = std::iter::from_fn(|| words.pop()).find(|word| !is_filler(word))?;
-    words.push(singular(&last));
-    Some(words.join(" "))
-}
-
-/// Other languages' short forms, such as `set` and `out`, are as often English words.
-fn is_month(word: &str) -> bool {
-    word.parse::<Month>().is_ok() || word.len() > LEAST_LETTERS && month(word).is_some()
 }
 
 /// Not a number, and not the letter that numbers an appendix.
@@ -142,9 +191,10 @@ fn is_word(word: &str) -> bool {
     word.len() > 1 && word.starts_with(char::is_alphabetic)
 }
 
-fn commonest(phrases: impl Iterator<Item = String>) -> Option<(String, usize)> {
-    let counts = phrases.counts().into_iter();
-    counts.min_by_key(|(phrase, count)| (Reverse(*count), phrase.len(), phrase.clone()))
+/// Of equals, the first.
+fn commonest(words: Vec<String>) -> Option<(String, usize)> {
+    let counts = words.iter().counts();
+    words.iter().min_by_key(|word| Reverse(counts[word])).map(|word| (word.clone(), counts[word]))
 }
 
 #[cfg(test)]
@@ -152,30 +202,23 @@ mod tests {
     use super::*;
     use crate::matching::testing::family;
 
-    #[test]
-    fn a_heading_gives_its_subject_without_numbering_or_qualifiers() {
-        for (heading, subject) in [
-            ("Table 3: Meal allowances for night work", Some("meal allowance")),
-            ("APPENDIX B – Berth fees (2024)", Some("berth fee")),
-            ("NSF junior rates", Some("junior rate")),
-            ("HARBOUR DUES", Some("harbour due")),
-            ("Ferry crossings January - 2024", Some("ferry crossing")),
-            ("Cuadro 2: Capturas enero 2024", Some("captura")),
-            ("Set dinners", Some("set dinner")),
-            ("Schedule 12", None),
-            ("The rates below apply to every member of the crew while at sea", None),
-        ] {
-            assert_eq!(subject_of_heading(heading).as_deref(), subject, "{heading}");
-        }
+    fn subject(family: &Family) -> String {
+        Wording::new(&Concept::of_family(family)).subjects(&Commonness::default()).remove(0)
     }
 
     #[test]
-    fn a_table_without_a_heading_is_named_from_its_columns() {
-        let subject =
-            |columns: &[(&str, &str)]| subjects(&Concept::of_family(&family(columns))).remove(0);
+    fn a_table_without_a_title_is_named_from_its_columns() {
+        let subject = |columns: &[(&str, &str)]| subject(&family(columns));
         assert_eq!(subject(&[("deck", "Upper"), ("fares", "12.5")]), "fare");
         assert_eq!(subject(&[("order_no", "17"), ("buyer", "Ann"), ("amount", "3")]), "order");
-        assert_eq!(subject(&[("vendor", "Acme"), ("invoice", "A1"), ("total", "3")]), "payment");
+        assert_eq!(subject(&[("port", "Oslo"), ("cod_landings", "3"), ("hake_landings", "4")]), "landing");
         assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "deck amount");
+    }
+
+    #[test]
+    fn a_name_is_in_its_document_s_language() {
+        let mut catches = family(&[("puerto", "Vigo"), ("importe", "12.5")]);
+        catches.captions.add("Cuadro 2: Capturas de los buques en enero de 2024");
+        assert_eq!(subject(&catches), "capturas de los buques");
     }
 }

@@ -16,7 +16,7 @@ use crate::console::parts::Field;
 use crate::model::listing::FamilyRow;
 use crate::model::names::normalise;
 use crate::model::ontology::{Mapping, Property};
-use crate::model::review::Action;
+use crate::model::review::{Action, Extras};
 
 const COLUMNS: &[Column] = &[
     Column::text("Column").shrinks_to(16),
@@ -83,7 +83,7 @@ impl MappingEditor {
 
     fn question(&self, mapping: &Mapping) -> Question {
         let (family, to) = (self.family.id.clone(), self.to.clone());
-        let action = Action::Reassign { family, to, mapping: mapping.clone() };
+        let action = Action::Reassign { family, to, mapping: mapping.clone(), extras: Extras::default() };
         let renamed = mapping.iter().filter(|(column, property)| column != property);
         let renamed =
             renamed.map(|(column, property)| format!("{column} → {property}")).collect_vec();

@@ -52,19 +52,20 @@ use itertools::{Itertools, izip};
 use self::context::Sheet;
 pub(super) use self::lexicon::is_numbered;
 use self::locate::Print;
-use self::order::Loose;
+use self::order::{Item, Loose};
 use self::page::{Page, Word};
 use self::rules::Rules;
 use self::running::{Leaf, Role};
 pub(super) use self::text::median;
 use self::text::{Line, Phrase};
 pub use self::unread::Loss;
-use crate::model::grid::Grid;
+use crate::model::grid::{Grid, Passage};
 
 /// What a document's pages gave.
 pub struct Found {
     /// In reading order.
     pub grids: Vec<Grid>,
+    pub prose: Vec<Passage>,
     /// The numbers of the pages whose amounts are not all in the grids.
     pub losses: Vec<(u32, Loss)>,
 }
@@ -88,7 +89,8 @@ pub fn read(pages: &[Page]) -> Found {
             reader.read_page(page, prepared.2, rules, lines.into_iter().zip(roles))
         },
     );
-    Found { grids: context::grids(sheets.collect()), losses: reader.losses }
+    let grids = context::grids(sheets.collect());
+    Found { grids, prose: reader.prose, losses: reader.losses }
 }
 
 #[cfg(test)]
@@ -100,6 +102,7 @@ pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
 struct Reader {
     /// The last page read was a contents page or an index.
     in_listing: bool,
+    prose: Vec<Passage>,
     losses: Vec<(u32, Loss)>,
 }
 
@@ -138,8 +141,24 @@ impl Reader {
         }
         let mut items = Vec::new();
         order::arrange(tables, loose, &mut items);
+        if !self.in_listing {
+            self.prose.push(Passage { page: page.number, text: prose_of(&items) });
+        }
         Sheet::new(page, to_viewer, items)
     }
+}
+
+fn prose_of(items: &[Item<'_>]) -> String {
+    let mut text = String::new();
+    for item in items {
+        let Item::Text(loose) = item else { continue };
+        for phrase in &loose.line.phrases {
+            text.extend([&phrase.text, "\t"]);
+        }
+        text.pop();
+        text.push('\n');
+    }
+    text
 }
 
 #[cfg(test)]

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::table::{Cell, Table};
-use crate::extract::ExtractError;
 use crate::extract::runs::{self, Font, Runs};
-use crate::model::grid::{Grid, RowStyle};
+use crate::extract::{ExtractError, unpaged};
+use crate::model::grid::{Extraction, Grid, Passage, RowStyle, SourceKind};
 use crate::vocabulary::Term;
 
 /// A longer paragraph is prose, not a title.
@@ -27,6 +27,8 @@ pub enum Role {
 #[derive(Debug, Default)]
 pub struct Flow {
     grids: Vec<Grid>,
+    /// The paragraphs that are in no grid, a line each.
+    prose: String,
     /// The tables that enclose the current position, outermost first.
     open: Vec<Open>,
     /// How many tables have started.
@@ -154,6 +156,8 @@ impl Flow {
                 open.style = RowStyle { indent: margin + style.indent, ..style };
             }
             open.lines.push(text);
+        } else {
+            self.prose.extend([&text, "\n"]);
         }
     }
 
@@ -208,8 +212,9 @@ impl Flow {
         let nests = !self.open.is_empty() || self.grids.len() > position;
         let is_data = table.full_rows() > usize::from(nests) || table.header_rows().is_some();
         if !is_data {
-            if let Some(outer) = self.open.last_mut() {
-                outer.lines.push(table.into_texts().join(" "));
+            match self.open.last_mut() {
+                Some(outer) => outer.lines.push(table.into_texts().join(" ")),
+                None => self.prose.extend([&table.into_texts().join("\t"), "\n"]),
             }
             return Ok(());
         }
@@ -222,8 +227,9 @@ impl Flow {
         Ok(())
     }
 
-    pub fn into_grids(self) -> Vec<Grid> {
-        self.grids
+    pub fn finish(self, kind: SourceKind, title: Option<String>) -> Extraction {
+        let prose = vec![Passage { page: 1, text: self.prose }];
+        Extraction { prose, ..unpaged(kind, title, self.grids) }
     }
 }
 

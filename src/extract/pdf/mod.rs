@@ -57,7 +57,7 @@ pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, Ext
         let index = page.number as usize - 1;
         pages[index] = page;
     }
-    let layout::Found { grids, losses } = layout::read(&pages);
+    let layout::Found { grids, prose, losses } = layout::read(&pages);
     pictured_tables.into_iter().for_each(|page| troubles.add(page, Trouble::Pictured));
     losses.into_iter().for_each(|(page, loss)| troubles.add(page, Trouble::Lost(loss)));
     Ok(Extraction {
@@ -65,6 +65,7 @@ pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, Ext
         title: title::title(pdf.metadata().title.as_deref(), pages.first()),
         pages: total,
         grids,
+        prose,
         diagnostics: troubles.into_diagnostics(),
         ocr,
     })

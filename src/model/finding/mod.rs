@@ -51,7 +51,7 @@ impl Evidence {
     /// None for a finding of another kind.
     fn misfit_family(&self, finding: &Finding) -> Option<&FamilyId> {
         let id = finding.table.as_ref().filter(|_| finding.kind == FindingKind::Misfit)?;
-        self.tables.iter().find(|table| table.id == *id).map(|table| &table.family)
+        self.tables.iter().find(|table| table.at.id == *id).map(|table| &table.at.family)
     }
 
     fn of_reading(&self) -> impl Iterator<Item = Finding> {

@@ -1,5 +1,5 @@
 //! The findings that depend on the model: cells that a view does not serve as they are printed,
-//! and amounts that are in no view. A document's tables of one family are one cause.
+//! unreviewed renames, and amounts that are in no view. A document's tables of one family are one cause.
 
 use itertools::Itertools;
 
@@ -7,7 +7,8 @@ use super::{Evidence, Finding};
 use crate::model::diagnostic::FindingKind;
 use crate::model::ids::{FamilyId, TableId};
 use crate::model::names::view_name;
-use crate::model::ontology::{Mapping, ObjectType, Ontology, Placement, RawReason};
+use crate::model::ontology::{ObjectType, Ontology, Placement, RawReason};
+use crate::model::part::Locator;
 use crate::model::summary::{ColumnSummary, Tally};
 use crate::model::value::ValueType;
 use crate::model::words::count;
@@ -19,8 +20,7 @@ const FEWEST_AMOUNTS: u64 = 2;
 
 #[derive(Clone, Debug)]
 pub struct SummarisedTable {
-    pub id: TableId,
-    pub family: FamilyId,
+    pub at: Locator,
     pub columns: Vec<ColumnSummary>,
 }
 
@@ -39,9 +39,12 @@ struct Trouble<'a> {
 }
 
 pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterator<Item = Finding> {
-    let by_family = evidence.tables.iter().into_group_map_by(|table| &table.family);
-    by_family.into_iter().filter_map(|(family, tables)| {
-        let Trouble { kind, cells, message } = trouble(ontology, family, &tables)?;
+    let by_family = evidence.tables.iter().into_group_map_by(|table| ontology.holder(&table.at));
+    let troubles = by_family.into_iter().flat_map(|(family, tables)| {
+        let troubles = [trouble(ontology, &family, &tables), renamed(ontology, &family, &tables)];
+        troubles.into_iter().flatten().map(move |trouble| (family.clone(), trouble))
+    });
+    troubles.filter_map(|(family, Trouble { kind, cells, message })| {
         let first = cells.first()?;
         let columns = cells.iter().map(|cells| cells.column).sorted().dedup();
         Some(Finding {
@@ -62,8 +65,8 @@ fn trouble<'a>(
     tables: &[&'a SummarisedTable],
 ) -> Option<Trouble<'a>> {
     match ontology.placements.get(family)? {
-        Placement::Backing { object_type: name, mapping } => {
-            misfit(name, ontology.object_types.get(name)?, mapping, tables)
+        placement @ Placement::Backing { object_type: name, .. } => {
+            misfit(name, ontology.object_types.get(name)?, placement, tables)
         }
         Placement::Parked | Placement::RawOnly(RawReason::Retired | RawReason::Kept) => None,
         Placement::RawOnly(_) if ontology.pinned.contains(family) => None,
@@ -74,11 +77,11 @@ fn trouble<'a>(
 fn misfit<'a>(
     name: &str,
     object_type: &ObjectType,
-    mapping: &Mapping,
+    placement: &Placement,
     tables: &[&'a SummarisedTable],
 ) -> Option<Trouble<'a>> {
     let served_as = |column: &ColumnSummary| {
-        let property = mapping.get(&column.name).and_then(|name| object_type.property(name));
+        let property = placement.property_of(&column.name).and_then(|name| object_type.property(name));
         property.map_or(ValueType::Empty, |property| property.value_type)
     };
     let mut dropped = select(tables, |column| {
@@ -95,6 +98,25 @@ fn misfit<'a>(
     dropped.extend(as_text);
     let message = format!("the view {} {clauses}", view_name(name));
     Some(Trouble { kind: FindingKind::Misfit, cells: dropped, message })
+}
+
+fn renamed<'a>(
+    ontology: &Ontology,
+    family: &FamilyId,
+    tables: &[&'a SummarisedTable],
+) -> Option<Trouble<'a>> {
+    let (weak, placement) = ontology.weak_renames.get(family).zip(ontology.placements.get(family))?;
+    let pairs = weak.iter().filter_map(|(column, other)| {
+        Some(format!("{column} as {}, with “{other}”", placement.property_of(column)?))
+    });
+    let message = format!(
+        "the view {} serves {}, though they share no word or value; reassign family {family} to \
+         confirm or change that",
+        view_name(placement.backing()?.0),
+        pairs.take(MOST_NAMED).join(", and "),
+    );
+    let cells = select(tables, |of| of.tallies.first().filter(|_| weak.contains_key(&of.name)));
+    Some(Trouble { kind: FindingKind::Renamed, cells, message })
 }
 
 fn unplaced<'a>(
@@ -114,7 +136,7 @@ fn select<'a, T: IntoIterator<Item = &'a Tally>>(
     tables: &[&'a SummarisedTable],
     pick: impl Fn(&'a ColumnSummary) -> T,
 ) -> Vec<Cells<'a>> {
-    let columns = tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.id, one)));
+    let columns = tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.at.id, one)));
     let picked = columns.flat_map(|(table, column)| {
         pick(column).into_iter().map(move |tally| Cells { table, column: &column.name, tally })
     });

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use super::Succession;
+use super::{Succession, holder};
 use crate::model::expand;
-use crate::model::family::{Families, Family, FamilyColumn};
+use crate::model::family::{Families, Family};
 use crate::model::ids::FamilyId;
 use crate::model::names::normalise;
 use crate::model::ontology::{Mapping, Ontology, Placement};
+use crate::model::review::{Extras, SpreadChoice};
+use crate::model::shaping::Shaping;
 
 /// A family that holds what another did.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,21 +26,22 @@ pub struct Heir {
 /// that only an `older` reader has made.
 pub fn find(
     successions: &[Succession],
+    ontology: &Ontology,
     families: &Families,
     older: &BTreeSet<FamilyId>,
 ) -> Vec<Heir> {
     let by_place = successions.iter().flat_map(Succession::pairs).filter(|(old, new)| {
-        families.get(*old).is_some_and(|old| new.columns.len() * 2 > old.columns.len())
+        families.get(&old.family).is_some_and(|old| new.columns.len() * 2 > old.columns.len())
     });
     let by_place = by_place.map(|(old, new)| Heir {
-        family: new.family.clone(),
-        of: old.clone(),
+        family: new.topic.as_ref().map_or(new.family.clone(), |topic| new.family.with_topic(topic)),
+        of: holder(ontology, &old.family, &old.topic),
         columns: new.columns.clone(),
     });
     if older.is_empty() {
         return by_place.collect();
     }
-    let headed = families.values().filter(|family| !family.headerless);
+    let headed = families.values().filter(|of| !of.headerless && of.id.part().is_none());
     let (old, new): (Vec<_>, Vec<_>) = headed.partition(|family| older.contains(&family.id));
     let old = old.into_iter().into_group_map_by(|family| headers(family));
     let by_headers = new.into_iter().flat_map(|family| {
@@ -53,13 +56,7 @@ pub fn find(
 
 /// Sorted. A column such as `grade_key`, which is made from `grade`, prints no header of its own.
 fn headers(family: &Family) -> Vec<String> {
-    let is_derived = |column: &FamilyColumn| {
-        let stem =
-            column.name.rsplit_once('_').filter(|(_, ending)| ending.parse::<u32>().is_err());
-        stem.and_then(|(stem, _)| family.column(stem))
-            .is_some_and(|from| from.header == column.header)
-    };
-    let printed = family.columns.iter().filter(|column| !is_derived(column));
+    let printed = family.columns.iter().filter(|column| family.lead_of(column).is_none());
     printed.map(|column| normalise(&column.header)).sorted().collect()
 }
 
@@ -96,12 +93,13 @@ impl Heir {
             families.get(&self.family).filter(|_| !ontology.placements.contains_key(&self.family));
         let pinned = ontology.pinned.contains(&self.of);
         let placement = family.and_then(|family| match ontology.placements.get(&self.of)? {
-            Placement::Backing { object_type, mapping } => {
+            Placement::Backing { object_type, mapping, shaping } => {
                 let fed = self
                     .columns
                     .iter()
                     .filter_map(|(new, old)| Some((new.clone(), mapping.get(old)?.clone())));
-                expand::reassign(ontology, &[], family, object_type, &fed.collect(), None).ok()
+                let choice = (object_type.as_str(), &fed.collect(), &self.extras(mapping, shaping));
+                expand::reassign(ontology, &[], family, choice, None).ok()
             }
             other => pinned.then(|| other.clone()),
         });
@@ -109,5 +107,20 @@ impl Heir {
         ontology.place(family, placement);
         ontology.pinned.extend(pinned.then(|| family.id.clone()));
         true
+    }
+
+    /// The other's spread and sources, as a steward would ask for them.
+    fn extras(&self, mapping: &Mapping, shaping: &Shaping) -> Extras {
+        let spread = shaping.spread.as_ref().and_then(|spread| {
+            let block = self.columns.iter().filter(|(_, old)| spread.takes(old));
+            Some(SpreadChoice {
+                columns: Some(block.map(|(new, _)| new.clone()).collect_vec()).filter(|all| !all.is_empty())?,
+                label: mapping.get(&spread.label)?.clone(),
+                amount: mapping.get(&spread.amount)?.clone(),
+            })
+        });
+        let sources = shaping.sources.iter();
+        let sources = sources.filter_map(|(made, source)| Some((mapping.get(made)?.clone(), source.clone())));
+        Extras { selection: None, spread, sources: sources.collect() }
     }
 }

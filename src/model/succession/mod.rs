@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::pairing::OldTable;
 use super::ids::{FamilyId, LoadSeq};
 use super::ontology::{Mapping, Ontology, Placement, RawReason};
+use super::part::Locator;
 use super::review::{Drift, DriftKind};
 use super::table::Table;
 use super::words::count;
@@ -32,6 +33,8 @@ pub struct Succession {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Fate {
     family: FamilyId,
+    #[serde(default)]
+    topic: Option<String>,
     rows: u64,
     /// The new tables that are printed where it is.
     successors: Vec<Successor>,
@@ -44,6 +47,8 @@ struct Fate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Successor {
     family: FamilyId,
+    #[serde(default)]
+    topic: Option<String>,
     /// Each of its columns that pairs with one of the old table's, to that column.
     columns: Mapping,
 }
@@ -74,7 +79,7 @@ impl Contender {
         let was_kept = |family: &FamilyId| {
             let mut pairs = self.succession.iter().flat_map(Succession::pairs);
             pairs.any(|(old, new)| {
-                new.family == *family && ontology.placements.get(old) == Some(&KEPT)
+                new.family == *family && ontology.placements.get(&old.family) == Some(&KEPT)
             })
         };
         let waits = |family: &&FamilyId| match ontology.placements.get(*family) {
@@ -85,31 +90,38 @@ impl Contender {
     }
 }
 
+/// The family, or its part of that topic if that has a place of its own.
+fn holder(ontology: &Ontology, family: &FamilyId, topic: &Option<String>) -> FamilyId {
+    ontology.holder(&Locator { family: family.clone(), topic: topic.clone(), ..Locator::default() })
+}
+
 impl Succession {
     pub fn between(before: LoadSeq, old: &[OldTable], new: &[Table]) -> Self {
         Self { before, fates: pairing::fates(old, new) }
     }
 
-    /// Each old table's family, with each of that table's successors.
-    fn pairs(&self) -> impl Iterator<Item = (&FamilyId, &Successor)> {
-        self.fates.iter().flat_map(|fate| fate.successors.iter().map(|new| (&fate.family, new)))
+    /// Each old table, with each of its successors.
+    fn pairs(&self) -> impl Iterator<Item = (&Fate, &Successor)> {
+        self.fates.iter().flat_map(|fate| fate.successors.iter().map(move |new| (fate, new)))
     }
 
     /// What the views would lose by it, if anything.
     pub fn harm(&self, ontology: &Ontology) -> Option<Drift> {
         let (mut lost, mut changed, mut examples, mut first) = (0, 0, Vec::new(), None);
         for fate in &self.fates {
-            let Some((name, mapping)) =
-                ontology.placements.get(&fate.family).and_then(Placement::backing)
-            else {
+            let was = ontology.placements.get(&holder(ontology, &fate.family, &fate.topic));
+            let Some((was, (name, _))) = was.and_then(|was| Some((was, was.backing()?))) else {
                 continue;
             };
             // A parked successor has an item of its own, which says where it would go.
-            let strays = |new: &&Successor| match ontology.placements.get(&new.family) {
+            let now = |new: &Successor| ontology.placements.get(&holder(ontology, &new.family, &new.topic));
+            let strays = |new: &&Successor| match now(new) {
                 None | Some(Placement::Parked) => false,
-                Some(placement) => placement.backing().is_none_or(|(other, fed)| {
-                    other != name
-                        || new.columns.iter().any(|(new, old)| fed.get(new) != mapping.get(old))
+                Some(now) => now.backing().is_none_or(|(other, _)| {
+                    let moves = |(new, old): (&String, &String)| {
+                        was.property_of(old).is_some_and(|fed| now.property_of(new) != Some(fed))
+                    };
+                    other != name || new.columns.iter().any(moves)
                 }),
             };
             if let Some(stray) = fate.successors.iter().find(strays) {

@@ -185,10 +185,12 @@ fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
     }
     let successor = |(heir, columns): &(&Table, Mapping)| Successor {
         family: heir.family(),
+        topic: heir.topic.clone(),
         columns: columns.clone(),
     };
     Fate {
         family: old.family(),
+        topic: old.topic.clone(),
         rows: old.rows() as u64,
         successors: heirs.iter().map(successor).collect(),
         lost: gone.len() as u64 - changed,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::advisor::Rules;
 use crate::model::family::{Families, Family};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Verdict};
@@ -16,6 +17,7 @@ pub struct Input {
     pub active: Active,
     /// What the round builds on: the active ontology, or in a draft only what stewards have placed.
     pub base: Ontology,
+    /// With their parts.
     pub families: Families,
     /// The families that have taken their places in `base` from others.
     pub heirs: Vec<Heir>,
@@ -30,20 +32,25 @@ pub struct Input {
 
 impl Input {
     pub fn read(tx: &Tx<'_>, matcher: &str) -> Result<Self> {
-        let (counters, active, families) = (tx.counters()?, tx.active()?, tx.families()?);
+        let (counters, active) = (tx.counters()?, tx.active()?);
+        let families = tx.families_and_parts(&active.ontology)?;
         let mut base = active.ontology.clone();
         if counters.draft {
             base.placements.retain(|id, _| active.ontology.pinned.contains(id));
             base.settle(&families);
         }
         let heirs = place_heirs(tx, &mut base, &families)?;
+        place_kin(&mut base, &families);
 
         let reconsider = tx.to_reconsider()?;
         let is_novel = |family: &&Family| match base.placements.get(&family.id) {
             _ if family.rows == 0 || family.headerless || base.pinned.contains(&family.id) => false,
-            None | Some(Placement::RawOnly(RawReason::Headerless)) => true,
+            // A steward who placed a whole family placed its later topics with it.
+            None if base.pinned.contains(&family.id.whole()) => false,
+            _ if family.is_parted() => false,
+            None | Some(Placement::RawOnly(RawReason::Headerless | RawReason::Parted)) => true,
             Some(Placement::RawOnly(RawReason::OneOff)) if family.documents > 1 => true,
-            Some(Placement::RawOnly(_)) => reconsider.contains(&family.id),
+            Some(Placement::RawOnly(_)) => reconsider.contains(&family.id.whole()),
             Some(Placement::Backing { .. } | Placement::Parked) => false,
         };
         let novel: BTreeSet<FamilyId> =
@@ -77,10 +84,10 @@ impl Input {
         }
         let as_first_matched = |family: &Family| {
             let basis = self.bases.get(&family.id).filter(|_| !self.novel.contains(&family.id));
-            (family.id.clone(), basis.unwrap_or(family).clone())
+            (family.id.clone(), basis.unwrap_or(family).without_topics())
         };
         Some((
-            self.families.values().map(as_first_matched).collect(),
+            self.families.values().filter(|of| of.id.part().is_none()).map(as_first_matched).collect(),
             if self.same_matcher { &self.verdicts } else { &[] },
         ))
     }
@@ -114,7 +121,24 @@ fn place_heirs(tx: &Tx<'_>, base: &mut Ontology, families: &Families) -> Result<
     for reading in tx.waiting_readings()? {
         successions.extend(tx.contender(&reading)?.succession);
     }
-    let mut heirs = heirs::find(&successions, families, &tx.older_families()?);
+    let mut heirs = heirs::find(&successions, base, families, &tx.older_families()?);
     heirs.retain(|heir| heir.inherit(base, families));
     Ok(heirs)
+}
+
+/// No advisor is asked about tables with no header. Those of a new topic go where a steward has put
+/// others of their family, if their titles or their labels agree.
+fn place_kin(base: &mut Ontology, families: &Families) {
+    let is_new = |part: &&Family| {
+        part.headerless && part.id.part().is_some() && !base.placements.contains_key(&part.id)
+    };
+    let placed = families.values().filter(is_new).filter_map(|part| {
+        let whole = part.id.whole();
+        let mut topics = base.parts_of(&whole).filter(|(id, _)| !base.selections.contains_key(id));
+        let is_kin = |id: &FamilyId| families.get(id).is_some_and(|other| Rules::are_kin(part, other));
+        Some((part, topics.find(|(id, _)| is_kin(id))?.1.clone()))
+    });
+    for (part, placement) in placed.collect::<Vec<_>>() {
+        base.place(part, placement);
+    }
 }

@@ -13,7 +13,7 @@ use self::input::Input;
 use super::context::Context;
 use super::mint::{self, MintError, Next, Summary, mint};
 use super::{takeover, writer};
-use crate::advisor::AdvisorError;
+use crate::advisor::{AdvisorError, keep_apart};
 use crate::child::failpoint;
 use crate::coord::lease::{self, Lease};
 use crate::model::activity::{FaultSource, Level, Outcome, Phase};
@@ -25,6 +25,7 @@ use crate::store::StoreError;
 use crate::store::catalog::{RoundEnd, Tx};
 use crate::store::presence::Census;
 use crate::store::warehouse::Purpose;
+use crate::vocabulary::{Pack, Vocabulary};
 
 const CANCEL_POLL: Duration = Duration::from_millis(250);
 
@@ -49,7 +50,13 @@ pub async fn run(context: &Arc<Context>, trailing: bool) -> Result<Finished> {
     let (context, counted) = (Arc::clone(context), context.rounds.enter());
     tokio::task::spawn_blocking(move || {
         let _counted = counted;
-        Handle::current().block_on(under_lease(&context, trailing))
+        let round = || Handle::current().block_on(under_lease(&context, trailing));
+        // A pack with a mistake is refused where documents are read, and must not stop modelling too.
+        let packs = context.kb.config.packs().unwrap_or_default();
+        match &packs.0.iter().filter_map(|text| Pack::parse(text).ok()).collect::<Vec<_>>()[..] {
+            [] => round(),
+            added => Vocabulary::with(added).apply(round),
+        }
     })
     .await?
 }
@@ -259,7 +266,7 @@ impl Round<'_> {
         }
         let synthesis = self.context.advisors.advisor.propose(brief).await?;
         self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &synthesis.budget))?;
-        Ok(synthesis.proposal)
+        Ok(keep_apart(synthesis.proposal, brief))
     }
 
     fn commit(

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::Json;
+use super::readings::locator;
 use crate::model::family::{Families, Family};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, MatchId};
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::matches::Verdict;
+use crate::model::ontology::Ontology;
+use crate::model::part::{Locator, add_parts};
 use crate::model::profile::Profile;
 use crate::model::recipe::READER;
 use crate::model::stats::Sample;
@@ -32,9 +36,36 @@ fn family(row: &Row<'_>) -> rusqlite::Result<Family> {
     Ok(Family { profile: Json::optional(row, 1)?, ..Json::get(row, 0)? })
 }
 
+struct Counted {
+    load: LoadSeq,
+    rows: u64,
+    held: bool,
+    at: Locator,
+}
+
+fn count(family: &mut Family, tables: &[&Counted]) {
+    family.tables = tables.len() as u64;
+    family.documents = tables.iter().map(|table| table.load).unique().count() as u64;
+    family.rows = tables.iter().map(|table| table.rows).sum();
+    (family.captions, family.sections) = (Sample::default(), Sample::default());
+    for Counted { at, .. } in tables {
+        at.caption.iter().for_each(|caption| family.captions.add_title(caption));
+        at.section.iter().for_each(|section| family.sections.add_title(section));
+    }
+}
+
 impl Tx<'_> {
+    /// A family, or a part of one.
     pub fn family(&self, id: &FamilyId) -> Result<Option<Family>> {
-        self.optional(&format!("{FAMILIES} WHERE id = ?"), [id], family)
+        let whole = self.optional(&format!("{FAMILIES} WHERE id = ?"), [id.whole()], family)?;
+        Ok(whole.map(|whole| if id.part().is_some() { whole.part(id) } else { whole }))
+    }
+
+    /// Every family and its topics, and the other parts that `ontology` places.
+    pub fn families_and_parts(&self, ontology: &Ontology) -> Result<Families> {
+        let mut families = self.families()?;
+        add_parts(&mut families, ontology.placements.keys());
+        Ok(families)
     }
 
     pub fn families(&self) -> Result<Families> {
@@ -47,7 +78,13 @@ impl Tx<'_> {
     ) -> Result<Families> {
         let sql = format!("{FAMILIES} WHERE id IN (SELECT value FROM json_each(?))");
         let ids: Vec<&FamilyId> = ids.into_iter().collect();
-        self.all(&sql, [Json(ids)], |row| family(row).map(|family| (family.id.clone(), family)))
+        let wholes = Json(ids.iter().map(|id| id.whole()).collect::<BTreeSet<_>>());
+        let mut found: Families =
+            self.all(&sql, [wholes], |row| family(row).map(|family| (family.id.clone(), family)))?;
+        let parts = ids.iter().filter(|id| id.part().is_some());
+        let parts = parts.filter_map(|&id| Some((id.clone(), found.get(&id.whole())?.part(id))));
+        found.extend(parts.collect::<Vec<_>>());
+        Ok(found)
     }
 
     /// Every family, with the number of its rows in sight.
@@ -106,19 +143,17 @@ impl Tx<'_> {
         self.run(sql, params![id.clone(), Json(Family { profile: None, ..family })]).map(drop)
     }
 
-    /// Counts the family's tables that are in sight.
+    /// Counts the family's tables that are in sight, and all those of each of its topics.
     pub(super) fn count_family(&self, id: &FamilyId) -> Result<()> {
         let Some(mut family) = self.family(id)? else { return Ok(()) };
-        let sql = "SELECT load, rows, caption, section FROM tables WHERE family = ? AND NOT held";
-        let tables: Vec<(LoadSeq, u64, Option<String>, Option<String>)> =
-            self.all(sql, [id], |row| row.try_into())?;
-        family.tables = tables.len() as u64;
-        family.documents = tables.iter().map(|table| table.0).collect::<BTreeSet<_>>().len() as u64;
-        family.rows = tables.iter().map(|table| table.1).sum();
-        (family.captions, family.sections) = (Sample::default(), Sample::default());
-        for (.., caption, section) in &tables {
-            caption.iter().for_each(|caption| family.captions.add(caption));
-            section.iter().for_each(|section| family.sections.add(section));
+        let tables: Vec<Counted> = self.all("SELECT * FROM tables WHERE family = ?", [id], |row| {
+            let (load, rows, held) = (row.get("load")?, row.get("rows")?, row.get("held")?);
+            Ok(Counted { load, rows, held, at: locator(row)? })
+        })?;
+        count(&mut family, &tables.iter().filter(|table| !table.held).collect_vec());
+        let by_topic = tables.iter().into_group_map_by(|table| table.at.topic.as_ref());
+        for (name, topic) in &mut family.topics {
+            count(topic, by_topic.get(&Some(name)).map_or(&[], Vec::as_slice));
         }
         self.save_family(family, &DocumentId::default())
     }
@@ -176,7 +211,7 @@ impl Tx<'_> {
     }
 
     pub fn sample_rows(&self, id: &FamilyId) -> Result<Vec<Vec<String>>> {
-        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id], |row| Json::get(row, 0))
+        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id.whole()], |row| Json::get(row, 0))
     }
 
     pub fn undescribed(&self) -> Result<Vec<Undescribed>> {
@@ -261,7 +296,7 @@ impl Tx<'_> {
     }
 
     pub fn ask_to_reconsider(&self, id: &FamilyId) -> Result<()> {
-        self.run("UPDATE families SET reconsider = 1 WHERE id = ?", [id])?;
+        self.run("UPDATE families SET reconsider = 1 WHERE id = ?", [id.whole()])?;
         self.add_input().map(drop)
     }
 
@@ -279,9 +314,9 @@ impl Tx<'_> {
 
     /// Records that a round has considered the family as it is here.
     pub fn considered(&self, family: &Family) -> Result<()> {
-        self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [&family.id])?;
-        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![Json(family), family.id])
-            .map(drop)
+        self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [family.id.whole()])?;
+        let basis = Json(family.without_topics());
+        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id]).map(drop)
     }
 
     /// Who gave the cached verdicts.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::Tx;
 use super::codec::Json;
+use super::readings::locator;
 use crate::model::finding::{Evidence, Finding, SummarisedTable};
 use crate::model::ids::{FindingId, LoadSeq};
 use crate::store::Result;
@@ -39,13 +40,9 @@ impl Tx<'_> {
     }
 
     fn summarised_tables(&self, load: LoadSeq) -> Result<Vec<SummarisedTable>> {
-        let sql = "SELECT id, family, summary FROM tables WHERE load = ? ORDER BY rowid";
+        let sql = "SELECT * FROM tables WHERE load = ? ORDER BY rowid";
         self.all(sql, [load], |row| {
-            Ok(SummarisedTable {
-                id: row.get(0)?,
-                family: row.get(1)?,
-                columns: Json::get(row, 2)?,
-            })
+            Ok(SummarisedTable { at: locator(row)?, columns: Json::get(row, "summary")? })
         })
     }
 

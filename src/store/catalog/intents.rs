@@ -15,6 +15,7 @@ use super::codec::Json;
 use super::readings::Showing;
 use super::set_apart::TableApart;
 use crate::model::activity::Level;
+use crate::model::context::Fact;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
@@ -55,6 +56,8 @@ pub struct Arranged {
     pub title: Option<String>,
     #[serde(default)]
     pub pages: u32,
+    #[serde(default)]
+    pub facts: Vec<Fact>,
     #[serde(flatten)]
     pub showing: Showing,
     /// The families in which its rows go out of sight, and those in which they come back.
@@ -73,6 +76,8 @@ pub struct Loaded {
     pub load: LoadSeq,
     pub title: Option<String>,
     pub pages: u32,
+    #[serde(default)]
+    pub facts: Vec<Fact>,
     #[serde(flatten)]
     pub showing: Showing,
     pub tables: Vec<LoadedTable>,
@@ -98,6 +103,8 @@ pub struct LoadedTable {
     pub(super) rows: u64,
     pub(super) caption: Option<String>,
     pub(super) section: Option<String>,
+    #[serde(default)]
+    pub(super) topic: Option<String>,
     pub(super) set_apart: Vec<SetApart>,
     #[serde(default)]
     pub(super) digest: Option<String>,
@@ -221,11 +228,12 @@ impl Tx<'_> {
         let Showing { name, path, shown, tag } = showing;
         let rows: u64 = tables.iter().map(|table| table.rows).sum();
         self.run(
-            "INSERT INTO readings (load, document, recipe, input, title, pages, tables, rows, warnings, shown, name, path, tag, succession, findings)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO readings (load, document, recipe, input, title, pages, tables, rows, warnings, shown, name, path, tag, succession, findings, facts)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 load, document, Json(recipe), input, title, pages, tables.len(), rows, Json(warnings),
-                shown, name, path.as_bytes(), tag, loaded.succession.as_ref().map(Json), Json(&loaded.findings)
+                shown, name, path.as_bytes(), tag, loaded.succession.as_ref().map(Json), Json(&loaded.findings),
+                Json(&loaded.facts)
             ],
         )?;
         for (position, table) in tables.iter().enumerate() {
@@ -258,10 +266,10 @@ impl Tx<'_> {
         let (pages, set_apart, summary) =
             (Json(pages), Json(&table.set_apart), Json(&table.summary));
         self.run(
-            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 load, id, family, pages, rows, caption, section, set_apart, digest, held, totals,
-                summary
+                summary, table.topic
             ],
         )
         .map(drop)

@@ -28,7 +28,7 @@ use self::codec::Millis;
 pub use self::documents::{Claim, Original};
 pub use self::families::Undescribed;
 use self::file::Mirror;
-pub use self::intents::{Arranged, Dropped, Intent};
+pub use self::intents::{Arranged, Dropped, Intent, Loaded};
 pub use self::paths::Source;
 pub use self::readings::{NewReading, Showing, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;

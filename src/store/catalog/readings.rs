@@ -12,9 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::Tx;
 use super::codec::Json;
 use super::documents::Claim;
+use crate::model::context::Fact;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::listing::TableRow;
+use crate::model::part::Locator;
 use crate::model::recipe::Recipe;
 use crate::model::source::SourceMap;
 use crate::model::succession::Succession;
@@ -58,6 +60,7 @@ pub struct StoredReading {
     pub recipe: Recipe,
     pub title: Option<String>,
     pub pages: u32,
+    pub facts: Vec<Fact>,
     pub showing: Showing,
     /// A rebuild went on without its rows.
     pub lost: bool,
@@ -166,6 +169,7 @@ impl Tx<'_> {
                 recipe: Json::get(row, "recipe")?,
                 title: row.get("title")?,
                 pages: row.get("pages")?,
+                facts: Json::get(row, "facts")?,
                 showing: Showing {
                     name: row.get("name")?,
                     path: String::from_utf8_lossy(&row.get::<_, Vec<u8>>("path")?).into_owned(),
@@ -265,8 +269,10 @@ impl Tx<'_> {
         self.all(&format!("{TABLES} ORDER BY load, t.rowid"), [], table_row)
     }
 
+    /// Of a family, or of one of its topics.
     pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
-        self.all(&format!("{TABLES} AND t.family = ? ORDER BY load, t.rowid"), [family], table_row)
+        let sql = format!("{TABLES} AND t.family = ?1 AND (?2 IS NULL OR topic = ?2) ORDER BY load, t.rowid");
+        self.all(&sql, params![family.whole(), family.part()], table_row)
     }
 }
 
@@ -282,8 +288,19 @@ fn stored_table(row: &Row<'_>) -> rusqlite::Result<StoredTable> {
     })
 }
 
+pub(super) fn locator(row: &Row<'_>) -> rusqlite::Result<Locator> {
+    Ok(Locator {
+        family: row.get("family")?,
+        id: row.get("id")?,
+        topic: row.get("topic")?,
+        caption: row.get("caption")?,
+        section: row.get("section")?,
+    })
+}
+
 const TABLES: &str =
-    "SELECT t.id || r.tag, r.name, t.pages, t.family, t.rows, t.caption, t.set_apart, load, t.totals
+    "SELECT t.id || r.tag AS tagged, r.name, t.pages, t.family, t.rows, t.caption, t.set_apart, load, t.totals,
+                      t.id, t.section, t.topic
                       FROM tables t JOIN readings r USING (load) WHERE NOT t.held";
 
 fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
@@ -297,5 +314,6 @@ fn table_row(row: &Row<'_>) -> rusqlite::Result<TableRow> {
         set_apart: Json::<Vec<SetApart>>::get(row, 6)?.into_iter().map(|row| row.text).collect(),
         load: row.get(7)?,
         totals: row.get(8)?,
+        at: locator(row)?,
     })
 }

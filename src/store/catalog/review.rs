@@ -13,7 +13,8 @@ impl Tx<'_> {
     pub fn open_items(&self) -> Result<Vec<Item>> {
         let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading FROM items i
                    LEFT JOIN readings r ON r.load = coalesce(i.reading,
-                       (SELECT load FROM tables WHERE family = i.family ORDER BY held, rowid LIMIT 1))
+                       (SELECT load FROM tables WHERE family = substr(i.family, 1, instr(i.family || '.', '.') - 1)
+                        AND i.family IN (family, family || '.' || topic) ORDER BY held, rowid LIMIT 1))
                    WHERE i.open ORDER BY min(i.id) OVER (PARTITION BY r.load), i.id";
         self.all(sql, [], |row| {
             Ok(Item {

@@ -126,11 +126,11 @@ impl Tx<'_> {
     /// Whether a reading that some path shows or wants has a table of the family.
     pub fn is_in_use(&self, family: &FamilyId) -> Result<bool> {
         let sql =
-            "SELECT EXISTS (SELECT 1 FROM tables t JOIN readings r USING (load) WHERE family = ?
-                   AND (EXISTS (SELECT 1 FROM paths WHERE shown = t.load)
+            "SELECT EXISTS (SELECT 1 FROM tables t JOIN readings r USING (load) WHERE family = ?1
+                   AND (?2 IS NULL OR topic = ?2) AND (EXISTS (SELECT 1 FROM paths WHERE shown = t.load)
                         OR EXISTS (SELECT 1 FROM paths p JOIN documents d ON d.id = p.wanted
                                    WHERE p.wanted = r.document AND d.load = t.load)))";
-        self.value(sql, [family])
+        self.value(sql, params![family.whole(), family.part()])
     }
 
     /// Records that a reading's rows are lost, and queues its document for another.

@@ -9,7 +9,7 @@ use super::codec::{Json, Millis, to_json};
 use crate::model::diff::Change;
 use crate::model::ids::{FamilyId, LoadSeq, Version, digest};
 use crate::model::listing::{FamilyRow, FamilyState, VersionRow};
-use crate::model::ontology::{Ontology, Placement};
+use crate::model::ontology::{Ontology, Placement, RawReason};
 use crate::model::review::Item;
 use crate::store::Result;
 
@@ -113,17 +113,25 @@ impl Tx<'_> {
 
         let mut rows = self.bare_family_rows()?;
         for row in &mut rows {
-            let placement = active.ontology.placements.get(&row.id);
+            // A family in parts stands as the one that most needs a look, or else the first in a view.
+            let whole = active.ontology.placements.get_key_value(&row.id);
+            let parts = whole.into_iter().chain(active.ontology.parts_of(&row.id));
+            let rank = |(id, placement): &(&FamilyId, &Placement)| {
+                let is_parted = **placement == Placement::RawOnly(RawReason::Parted);
+                (!parked.contains_key(id), placement.backing().is_none(), is_parted)
+            };
+            let (id, placement) = parts.min_by_key(rank).unzip();
+            let id = id.unwrap_or(&row.id);
             row.object_type =
                 placement.and_then(Placement::backing).map(|(name, _)| name.to_owned());
-            let (state, reason) = match (parked.get(&row.id), placement) {
+            let (state, reason) = match (parked.get(id), placement) {
                 (Some(reason), _) => (FamilyState::Parked, Some(*reason)),
                 (None, None) => (FamilyState::Pending, None),
                 (None, Some(Placement::Parked)) => (FamilyState::Parked, None),
                 (None, Some(Placement::RawOnly(reason))) => {
                     (FamilyState::RawOnly, Some(reason.explain()))
                 }
-                (None, Some(Placement::Backing { .. })) if changed.contains(&row.id) => {
+                (None, Some(Placement::Backing { .. })) if changed.contains(id) => {
                     (FamilyState::Assigned, None)
                 }
                 (None, Some(Placement::Backing { .. })) => (FamilyState::Retained, None),

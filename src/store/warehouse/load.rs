@@ -9,13 +9,16 @@ use itertools::Itertools;
 
 use super::set_apart::CELLS;
 use super::sql::{
-    PROVENANCE, held_relation, identifier, literal, printed, raw_relation, raw_table,
+    CONTEXT, PROVENANCE, held_relation, identifier, literal, printed, raw_relation, raw_table,
 };
 use super::{Warehouse, is_general};
 use crate::child::failpoint;
+use crate::model::context::{DATED_FACTS, Fact, PARTY};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::table::{Reading, Table};
-use crate::store::catalog::{Arranged, Dropped, Intent, Showing};
+use crate::model::value::Literal;
+use crate::model::words::word;
+use crate::store::catalog::{Arranged, Dropped, Intent, Loaded, Showing};
 use crate::store::{Result, StoreError};
 
 /// One table, with what its rows say of where they are from.
@@ -26,6 +29,16 @@ pub(super) struct Arrival<'a> {
     pub id: String,
     pub held: bool,
     pub table: &'a Table,
+}
+
+/// What `_documents` and `_facts` say of one reading.
+pub(super) struct Entry<'a> {
+    pub load: LoadSeq,
+    pub document: &'a DocumentId,
+    pub title: &'a Option<String>,
+    pub pages: u32,
+    pub facts: &'a [Fact],
+    pub showing: &'a Showing,
 }
 
 impl Warehouse {
@@ -50,12 +63,10 @@ impl Warehouse {
         }
         let loaded = self.transaction(|| {
             self.rearrange(id, intent)?;
-            self.list(
-                intent
-                    .loaded
-                    .iter()
-                    .map(|one| (one.load, &one.document, &one.title, one.pages, &one.showing)),
-            )?;
+            self.list(intent.loaded.iter().map(|one| {
+                let Loaded { load, document, title, pages, facts, showing, .. } = one;
+                Entry { load: *load, document, title, pages: *pages, facts, showing }
+            }))?;
             self.append(arrivals, known)?;
             self.append_set_apart(
                 &intent.loaded.iter().flat_map(|one| one.set_apart()).collect_vec(),
@@ -81,7 +92,7 @@ impl Warehouse {
                 emptier.extend(with_held.clone());
                 let relations =
                     families.iter().map(raw_relation).chain(with_held.map(held_relation));
-                for relation in relations.chain(["_documents", CELLS].map(str::to_owned)) {
+                for relation in relations.chain(["_documents", "_facts", CELLS].map(str::to_owned)) {
                     self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
                 }
             }
@@ -104,7 +115,7 @@ impl Warehouse {
     }
 
     fn arrange(&self, arranged: &Arranged, held: &mut BTreeSet<FamilyId>) -> Result<()> {
-        let Arranged { document, load, title, pages, showing, hidden, revealed, relabelled } =
+        let Arranged { document, load, title, pages, facts, showing, hidden, revealed, relabelled } =
             arranged;
         let shift = |from: String, to: String, labels: String| {
             self.0.execute_batch(&format!(
@@ -131,23 +142,27 @@ impl Warehouse {
                 "UPDATE {relation} SET _document = {name}, _table = {table} WHERE _load = {load}"
             ))?;
         }
-        self.0.execute("DELETE FROM _documents WHERE _load = ?", [load.0])?;
-        self.list([(*load, document, title, *pages, showing)])
+        for relation in ["_documents", "_facts"] {
+            self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
+        }
+        self.list([Entry { load: *load, document, title, pages: *pages, facts, showing }])
     }
 
-    /// Enters in `_documents` the readings that are shown, given each one's title and pages.
-    pub(super) fn list<'a>(
-        &self,
-        readings: impl IntoIterator<
-            Item = (LoadSeq, &'a DocumentId, &'a Option<String>, u32, &'a Showing),
-        >,
-    ) -> Result<()> {
-        let mut documents = self.0.appender("_documents")?;
-        for (load, document, title, pages, Showing { name, path, shown, .. }) in readings {
-            if *shown {
-                documents.append_row(params![name, title, path, pages, document.0, load.0])?;
+    /// Enters in `_documents` and `_facts` the readings that are shown.
+    pub(super) fn list<'a>(&self, readings: impl IntoIterator<Item = Entry<'a>>) -> Result<()> {
+        let (mut documents, mut stated) = (self.0.appender("_documents")?, self.0.appender("_facts")?);
+        for Entry { load, document, title, pages, facts, showing } in readings {
+            let Showing { name, path, shown: true, .. } = showing else { continue };
+            let fact = |name: &str| facts.iter().find(|fact| fact.name == name).map(|fact| &fact.value);
+            // A field may be called `Valid from` and say `next spring`.
+            let [from, to] =
+                DATED_FACTS.map(|name| fact(name).filter(|value| Literal::of(value) == Literal::Date));
+            documents.append_row(params![name, title, path, pages, document.0, load.0, fact(PARTY), from, to])?;
+            for Fact { name: fact, value, page, origin } in facts {
+                stated.append_row(params![name, fact, value, page, word(origin), load.0])?;
             }
         }
+        stated.flush()?;
         Ok(documents.flush()?)
     }
 
@@ -212,7 +227,8 @@ fn columns(names: &[&str]) -> impl Iterator<Item = (String, &'static str)> {
     let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
     let provenance = PROVENANCE.into_iter().chain([("_load", "BIGINT")]);
     let as_printed = names.iter().map(|name| (printed(name), "VARCHAR"));
-    own.chain(provenance.map(|(name, sql_type)| (name.to_owned(), sql_type))).chain(as_printed)
+    let provenance = provenance.map(|(name, sql_type)| (name.to_owned(), sql_type));
+    own.chain(provenance).chain(as_printed).chain(CONTEXT.map(|name| (name.to_owned(), "VARCHAR")))
 }
 
 fn append_rows(
@@ -242,8 +258,9 @@ fn append_rows(
         ];
         let values = columns.iter().map(|column| Cell::text(&column.values[row]));
         let as_printed = columns.iter().map(|column| Cell::text(&column.printed[row]));
-        appender
-            .append_row(appender_params_from_iter(values.chain(provenance).chain(as_printed)))?;
+        let context = [table.topic.as_deref().unwrap_or_default(), table.contexts.get(row)];
+        let cells = values.chain(provenance).chain(as_printed).chain(context.map(Cell::text));
+        appender.append_row(appender_params_from_iter(cells))?;
     }
     Ok(())
 }

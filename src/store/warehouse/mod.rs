@@ -11,6 +11,7 @@ mod publish;
 mod query;
 mod read_back;
 mod restore;
+mod select;
 mod set_apart;
 mod snapshot;
 mod sql;
@@ -19,18 +20,19 @@ mod statements;
 use std::path::Path;
 
 use duckdb::{Connection, params};
+use itertools::Itertools;
 
 pub use self::foreign::{command_line, foreign_holders};
 pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::read_back::Found;
-pub use self::sql::{PROVENANCE, quote_if_needed, raw_relation, view_sql_name};
+pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
 use crate::child::failpoint;
 use crate::model::ids::Version;
 
 /// Each entry takes the warehouse from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 2] = [FORMAT_1, FORMAT_2];
+const MIGRATIONS: [&str; 3] = [FORMAT_1, FORMAT_2, FORMAT_3];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const FORMAT_1: &str = "
@@ -59,6 +61,18 @@ const FORMAT_2: &str = "
         FROM apart.cells JOIN _documents USING (_load);
     COMMENT ON VIEW _set_apart IS 'A row per cell of the totals, notes and headings that are in no table''s rows';
 ";
+
+/// Each family's table also gains the columns that [`Warehouse::migrate`] adds.
+const FORMAT_3: &str = "
+    ALTER TABLE _documents ADD COLUMN party VARCHAR;
+    ALTER TABLE _documents ADD COLUMN valid_from DATE;
+    ALTER TABLE _documents ADD COLUMN valid_to DATE;
+    CREATE TABLE _facts (
+        _document VARCHAR, name VARCHAR, value VARCHAR, _page INTEGER, origin VARCHAR, _load BIGINT);
+    COMMENT ON TABLE _facts IS 'What each document states about itself. Join on _document';
+";
+/// The first format whose rows have a topic and a context.
+const WITH_CONTEXT: i64 = 3;
 
 /// The open warehouse, as the gatekeeper lends it for one hold.
 #[derive(Debug)]
@@ -103,10 +117,31 @@ impl Warehouse {
             self.0.execute_batch(
                 &MIGRATIONS.iter().skip(found as usize).copied().collect::<String>(),
             )?;
+            if found < WITH_CONTEXT {
+                self.add_context_columns()?;
+            }
             self.0.execute("UPDATE _strata SET format = ?", [FORMAT])?;
             failpoint::reach("migrate", "warehouse");
             Ok(())
         })
+    }
+
+    fn add_context_columns(&self) -> Result<()> {
+        let mut statement = self.0.prepare(
+            "SELECT schema_name || '.' || table_name FROM duckdb_tables()
+             WHERE database_name = current_database() AND schema_name IN ('raw', 'held')
+             AND regexp_full_match(table_name, 'f_[0-9a-f]{12}')",
+        )?;
+        let relations: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
+        let changes = relations.iter().cartesian_product(sql::CONTEXT);
+        let changes = changes.map(|(relation, name)| format!("ALTER TABLE {relation} ADD COLUMN {name} VARCHAR;"));
+        Ok(self.0.execute_batch(&changes.collect::<String>())?)
+    }
+
+    /// A read hold does not migrate, and so may meet an older format.
+    fn has_context_columns(&self) -> Result<bool> {
+        let sql = "SELECT format >= ? FROM _strata";
+        Ok(self.0.query_row(sql, [WITH_CONTEXT], |row| row.get(0))?)
     }
 
     pub fn stamp(&self) -> Result<Stamp> {

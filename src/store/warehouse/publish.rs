@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use duckdb::params;
 use itertools::Itertools;
 
-use super::sql::{PROVENANCE, identifier, literal, raw_relation};
+use super::select::select;
+use super::sql::identifier;
 use super::{Warehouse, is_general};
-use crate::model::ids::{FamilyId, digest};
+use crate::model::ids::digest;
 use crate::model::names::view_name;
-use crate::model::ontology::{Mapping, ObjectType, Ontology, Property};
-use crate::model::value::ValueType;
+use crate::model::ontology::Ontology;
 use crate::store::catalog::Active;
 use crate::store::{Result, StoreError};
 
@@ -71,14 +71,15 @@ impl Warehouse {
         let existing = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let mut existing: HashMap<String, String> = existing.collect::<duckdb::Result<_>>()?;
         let backing = ontology.placements.iter().filter_map(|(family, placement)| {
-            placement.backing().map(|(name, mapping)| (name, (family, mapping)))
+            placement.backing().map(|(name, _)| (name, family))
         });
         let backing = backing.into_group_map();
 
         let mut changes = Vec::new();
         for (name, object_type) in &ontology.object_types {
             let view = view_name(name);
-            let select = select(object_type, backing.get(name.as_str()).map_or(&[], Vec::as_slice));
+            let backing = backing.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+            let select = select(ontology, object_type, backing);
             let comments = object_type.properties.iter().map(|property| &property.description);
             let digest = digest([&select, &object_type.description].into_iter().chain(comments));
             let before = existing.remove(&view);
@@ -105,90 +106,5 @@ impl Warehouse {
             self.0.execute("INSERT INTO _views VALUES (?, ?, false)", [view, digest])?;
         }
         Ok(())
-    }
-}
-
-/// The query behind one view.
-fn select(object_type: &ObjectType, backing: &[(&FamilyId, &Mapping)]) -> String {
-    let provenance = PROVENANCE.iter().map(|(name, _)| name).join(", ");
-    let mut branches = backing.iter().map(|(family, mapping)| {
-        let source: HashMap<&String, &String> =
-            mapping.iter().map(|(column, property)| (property, column)).collect();
-        let mut columns = object_type.properties.iter().map(|property| {
-            let column = source
-                .get(&property.name)
-                .map_or_else(|| "NULL::VARCHAR".to_owned(), |column| identifier(column));
-            format!("{column} AS {}", identifier(&property.name))
-        });
-        format!("SELECT {}, {provenance}, _load FROM {}", columns.join(", "), raw_relation(family))
-    });
-    let mut typed = object_type
-        .properties
-        .iter()
-        .map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
-
-    format!(
-        "SELECT {}, {provenance} FROM ({}) WHERE _load <= (SELECT watermark FROM _strata)",
-        typed.join(", "),
-        branches.join(" UNION ALL "),
-    )
-}
-
-/// Converts only what converts without loss: DuckDB's own casts round `25.75` and read `007` as 7.
-fn convert(property: &Property) -> String {
-    let column = identifier(&property.name);
-    let guarded = |pattern: &str, sql_type: &str| {
-        format!(
-            "CASE WHEN regexp_full_match({column}, '{pattern}') THEN TRY_CAST({column} AS {sql_type}) END"
-        )
-    };
-    const WHOLE: &str = r"-?(0|[1-9]\d*)";
-    const DAY: &str = r"\d{4}-\d\d-\d\d";
-    match property.value_type {
-        ValueType::Integer => guarded(WHOLE, "BIGINT"),
-        ValueType::Decimal { precision, scale } => guarded(
-            &format!(r"{WHOLE}(\.\d{{0,{scale}}}0*)?"),
-            &format!("DECIMAL({precision}, {scale})"),
-        ),
-        ValueType::Date => guarded(DAY, "DATE"),
-        ValueType::Timestamp => guarded(&format!(r"{DAY}( \d\d:\d\d:\d\d)?"), "TIMESTAMP"),
-        ValueType::Empty | ValueType::Text if property.aliases.is_empty() => column,
-        ValueType::Empty | ValueType::Text => {
-            let mut arms = property
-                .aliases
-                .iter()
-                .map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
-            format!("CASE {column} {} ELSE {column} END", arms.join(" "))
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn converted(value_type: ValueType, text: &str) -> Option<String> {
-        let property = Property { name: "v".into(), value_type, ..Property::default() };
-        let sql = format!("SELECT ({})::VARCHAR FROM (SELECT ?::VARCHAR AS v)", convert(&property));
-        duckdb::Connection::open_in_memory()
-            .unwrap()
-            .query_row(&sql, [text], |row| row.get(0))
-            .unwrap()
-    }
-
-    #[test]
-    fn a_view_converts_without_loss_or_not_at_all() {
-        let cents = ValueType::Decimal { precision: 18, scale: 2 };
-        assert_eq!(converted(ValueType::Integer, "-26").as_deref(), Some("-26"));
-        assert_eq!(converted(cents, "25.7").as_deref(), Some("25.70"));
-        for (value_type, misfit) in [
-            (ValueType::Integer, "25.75"),
-            (ValueType::Integer, "007"),
-            (ValueType::Integer, "1e3"),
-            (cents, "25.755"),
-            (ValueType::Date, "2020-03-01 17:05:00"),
-        ] {
-            assert_eq!(converted(value_type, misfit), None, "{misfit}");
-        }
     }
 }

@@ -6,14 +6,14 @@ use duckdb::Row;
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::sql::{held_relation, identifier, printed, raw_relation};
+use super::sql::{CONTEXT, held_relation, identifier, printed, raw_relation};
 use crate::model::family::{Families, Family};
 use crate::model::ids::{FamilyId, LoadSeq, TableId};
 use crate::model::table::{Column, Doubt, Table};
 use crate::store::Result;
 use crate::store::catalog::StoredReading;
 
-/// The columns that are selected before a family's own.
+/// The columns that are selected before the [`CONTEXT`] and a family's own.
 const LEADING: [&str; 7] =
     ["_load", "_table", "_caption", "_section", "_page", "_doubtful", "_row"];
 
@@ -48,11 +48,12 @@ impl Warehouse {
     ) -> Result<()> {
         let with_held: BTreeSet<FamilyId> = self.held_families()?;
         let test = load.map(|load| format!("WHERE _load = {load}")).unwrap_or_default();
+        let context = if self.has_context_columns()? { CONTEXT } else { ["NULL"; 2] };
         for family in families {
             self.expect_rows(family.rows)?;
             let own =
                 family.names().flat_map(|name| [identifier(name), identifier(&printed(name))]);
-            let columns = LEADING.map(str::to_owned).into_iter().chain(own).join(", ");
+            let columns = LEADING.into_iter().chain(context).map(str::to_owned).chain(own).join(", ");
             let held = with_held.contains(&family.id).then(|| (true, held_relation(&family.id)));
             for (held, relation) in [(false, raw_relation(&family.id))].into_iter().chain(held) {
                 let sql =
@@ -69,8 +70,8 @@ impl Warehouse {
                     let found = match &mut open {
                         Some(found) => found,
                         None => {
-                            let (caption, section) = (row.get(2)?, row.get(3)?);
-                            let table = Table { caption, section, ..empty_table(family) };
+                            let (caption, section, topic) = (row.get(2)?, row.get(3)?, row.get(7)?);
+                            let table = Table { caption, section, topic, ..empty_table(family) };
                             open.insert(Found { load, id: TableId(id.to_owned()), held, table })
                         }
                     };
@@ -112,8 +113,9 @@ fn push_row(table: &mut Table, row: &Row<'_>) -> duckdb::Result<()> {
         let column = table.columns.iter().position(|column| column.name == name);
         table.doubts.extend(column.map(|column| Doubt { row: table.row_pages.len(), column }));
     }
+    table.contexts.set(table.row_pages.len(), text(row, 8)?);
     table.row_pages.push(row.get::<_, Option<u32>>(4)?.unwrap_or(0));
-    for (column, index) in table.columns.iter_mut().zip((LEADING.len()..).step_by(2)) {
+    for (column, index) in table.columns.iter_mut().zip((LEADING.len() + CONTEXT.len()..).step_by(2)) {
         column.values.push(text(row, index)?);
         column.printed.push(text(row, index + 1)?);
     }

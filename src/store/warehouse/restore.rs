@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::load::Arrival;
+use super::load::{Arrival, Entry};
 use crate::model::family::Families;
 use crate::model::table::Table;
 use crate::store::Result;
@@ -26,11 +26,10 @@ impl Warehouse {
         let arrivals = arrivals.collect_vec();
         self.expect_rows(arrivals.iter().map(|arrival| arrival.table.rows() as u64).sum())?;
         self.transaction(|| {
-            self.list(
-                readings
-                    .iter()
-                    .map(|(one, _)| (one.load, &one.document, &one.title, one.pages, &one.showing)),
-            )?;
+            self.list(readings.iter().map(|(one, _)| {
+                let StoredReading { load, document, title, pages, facts, showing, .. } = one;
+                Entry { load: *load, document, title, pages: *pages, facts, showing }
+            }))?;
             self.append(arrivals, &BTreeSet::new())
         })
     }

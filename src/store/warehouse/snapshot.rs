@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Warehouse;
 use super::sql::{held_relation, identifier, raw_relation};
-use crate::model::family::Family;
+use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::LoadSeq;
 use crate::model::profile::Snapshot;
 use crate::model::stats::ColumnStats;
@@ -51,28 +51,37 @@ impl Warehouse {
     /// Replaces the family's statistics with those of its rows in sight, and of those that it holds
     /// for the `waiting` readings. Returns sample rows.
     pub fn recount(&self, family: &mut Family, waiting: &[LoadSeq]) -> Result<Vec<Vec<String>>> {
-        let mut sql = select_all(family);
+        let columns = family.names().map(identifier).join(", ");
+        let mut sql = format!("SELECT {columns}, _topic FROM {}", raw_relation(&family.id));
         if !waiting.is_empty() {
-            let (columns, held) =
-                (family.names().map(identifier).join(", "), held_relation(&family.id));
-            sql += &format!(
-                " UNION ALL SELECT {columns} FROM {held} WHERE _load IN ({})",
-                waiting.iter().join(", ")
-            );
+            let (held, loads) = (held_relation(&family.id), waiting.iter().join(", "));
+            sql += &format!(" UNION ALL SELECT {columns}, _topic FROM {held} WHERE _load IN ({loads})");
         }
         let mut statement = self.0.prepare(&sql)?;
         let mut rows = statement.query([])?;
-        let mut counted = vec![ColumnStats::default(); family.columns.len()];
+        let fresh = vec![ColumnStats::default(); family.columns.len()];
+        let mut all = fresh.clone();
+        let mut by_topic: BTreeMap<String, _> =
+            family.topics.keys().map(|topic| (topic.clone(), fresh.clone())).collect();
         while let Some(row) = rows.next()? {
-            for (index, stats) in counted.iter_mut().enumerate() {
-                stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+            let topic = by_topic.get_mut(row.get_ref(fresh.len())?.as_str().unwrap_or_default());
+            for counted in [&mut all].into_iter().chain(topic) {
+                for (index, stats) in counted.iter_mut().enumerate() {
+                    stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+                }
             }
         }
-        family
-            .columns
-            .iter_mut()
-            .zip(counted)
-            .for_each(|(column, stats)| column.stats.refresh(stats));
+        let names = family.names().map(str::to_owned).collect_vec();
+        let refresh = |columns: &mut [FamilyColumn], counted: Vec<ColumnStats>| {
+            let mut counted: BTreeMap<_, _> = names.iter().zip(counted).collect();
+            for column in columns {
+                column.stats.refresh(counted.remove(&column.name).unwrap_or_default());
+            }
+        };
+        refresh(&mut family.columns, all);
+        for (topic, counted) in family.topics.values_mut().zip(by_topic.into_values()) {
+            refresh(&mut topic.columns, counted);
+        }
         self.first_rows(family, SAMPLE_ROWS)
     }
 

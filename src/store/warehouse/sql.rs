@@ -14,6 +14,12 @@ pub const PROVENANCE: [(&str, &str); 7] = [
     ("_doubtful", "VARCHAR"),
 ];
 
+/// What raw rows have besides: their table's topic, and their context as JSON.
+pub const CONTEXT: [&str; 2] = ["_topic", "_context"];
+
+/// In a view that spreads, the raw column of each row's amount.
+pub const SPREAD_COLUMN: &str = "_column";
+
 /// Words that cannot name a view without quotes.
 const RESERVED: &str = "all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by \
     case cast check collate collation column concurrently constraint create cross default deferrable desc describe \

@@ -2,15 +2,13 @@
 //! document, so that tables worded differently can be queried together.
 
 use std::iter::{once, repeat_n};
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
 
 use super::{ranges, unpivot};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::layout::{Layout, Wording};
-use crate::tidy::time::{Calendar, Timeline};
+use crate::tidy::time::{Calendar, Timeline, dated_part};
 use crate::tidy::values::Kind;
 use crate::tidy::{Context, Style, pay};
 
@@ -42,6 +40,7 @@ fn reshape(layout: &Layout, draft: &mut Draft, context: &mut Context) {
     }
     if layout.pay && (long || dated || context.kind.is_prose()) {
         pay::add_keys(layout, draft, &context.scales);
+        pay::add_lane(layout, draft);
     }
 }
 
@@ -62,14 +61,6 @@ fn name_stub(draft: &mut Draft) {
     {
         LABEL.clone_into(&mut stub.name);
     }
-}
-
-/// `caption` without a date that is timed to the second, which says only when it was printed.
-fn unstamped(caption: &str) -> String {
-    static STAMP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\d+[-./]\w+[-./]\d+,? \d{1,2}:\d\d:\d\d").expect("the pattern is valid")
-    });
-    STAMP.replace_all(caption, "").into_owned()
 }
 
 /// The periods that the rows' headings state, or the labels of a `transposed` table, or else the
@@ -97,7 +88,7 @@ fn stated_periods(
     });
     let stub = draft.fields.first().filter(|_| transposed).map(|field| &field.header);
     let stub = stub.map(|header| (header.text(), header.address(&header.text())));
-    let caption = layout.caption.as_deref().filter(|_| context.style == Style::Page).map(unstamped);
+    let caption = layout.caption.as_deref().filter(|_| context.style == Style::Page).map(dated_part);
     let others = [group, caption.map(|caption| (caption, None)), stub];
     let stated = |wording| {
         let (text, _): &Wording = wording;

@@ -4,13 +4,10 @@ use itertools::Itertools;
 
 use crate::model::names::normalise;
 use crate::model::stats::Unit;
-use crate::tidy::draft::{Draft, Field};
+use crate::tidy::draft::{AMOUNT, Draft, Field};
 use crate::tidy::layout::Layout;
 use crate::tidy::pay;
-use crate::vocabulary::{Term, measure, month, words};
-
-/// The name of a measure that nothing names.
-const AMOUNT: &str = "amount";
+use crate::vocabulary::{Term, is_weekday, measure, month, words};
 
 /// What the headers of `sources` say that the amounts are, or else the caption, or else the section.
 /// Headers that are periods may also name them in the words they share, as `Rate 2019` and `Rate
@@ -39,6 +36,7 @@ fn shared_words(headers: &[String]) -> Option<String> {
         word.chars().all(char::is_alphabetic)
             && !crate::tidy::time::words_a_period(word)
             && month(word).is_none()
+            && !is_weekday(word)
             && others.iter().all(|other| words(other).any(|own| own.eq_ignore_ascii_case(word)))
     };
     Some(normalise(&words(first).filter(names_measure).join(" ")))

@@ -9,6 +9,7 @@ use crate::tidy::layout::{Facet, Header, Layout};
 use crate::tidy::time::{Anchor, Calendar, Period, Timed};
 use crate::tidy::values::{Kind, Look};
 use crate::tidy::{Context, Style, pay};
+use crate::vocabulary::Term;
 
 /// Planning compares every column with every other, so a wider table stays as it is.
 const MAX_COLUMNS: usize = 2000;
@@ -92,8 +93,10 @@ fn by_period(
     let members = dated.iter().filter(is_member).collect_vec();
     let is_firm =
         members.iter().any(|column| column.facet.period.is_some_and(|period| period.firm));
+    // `Week 18` can be nothing else, so a second week is enough.
+    let fewest_parts = if Term::Week.opens(&main.facet.period_text) { 2 } else { FEWEST_PARTS };
     let enough = match (times.len(), style) {
-        _ if main.anchor == Anchor::Part && times.len() < FEWEST_PARTS => false,
+        _ if main.anchor == Anchor::Part && times.len() < fewest_parts => false,
         // One period over all the amounts is the table's. Over some, it is part of their names.
         (1, Style::Page) => {
             is_firm && (members.len() == numeric.len() || main.facet.measure.is_empty())

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::SAMPLE_ROWS;
 use super::grade::{self, Grade};
 use super::places::{self, Place};
+use crate::model::lane::{self, LANE};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::layout::Layout;
 use crate::tidy::text::strip_marks;
@@ -94,6 +95,21 @@ pub fn add_keys(layout: &Layout, draft: &mut Draft, scales: &Scales) {
         );
     }
     draft.fields.splice(main + 1..main + 1, [keys, steps]);
+}
+
+/// A document may give each lane a table of steps, under the lane's name. Adds `lane` and `lane_key`.
+pub fn add_lane(layout: &Layout, draft: &mut Draft) {
+    let has_steps = draft.fields.iter().any(|field| Term::Step.opens(&field.header.text()));
+    let has_lanes = draft.fields.iter().any(|field| lane::key(&field.header.text()).is_some());
+    let named = layout.caption.as_deref().and_then(lane::in_title);
+    let Some((key, printed)) = named.filter(|_| has_steps && !has_lanes) else { return };
+    let constant = |name: &str, value: &str| {
+        let mut field = Field::derived(name, "Caption", Origin::Derived);
+        (0..draft.rows()).for_each(|_| field.push(printed, value, None));
+        field
+    };
+    let fields = [constant(LANE, printed), constant(&format!("{LANE}_key"), &key)];
+    draft.fields.splice(..0, fields);
 }
 
 fn main_label(draft: &Draft, scales: &Scales) -> Option<(usize, Vec<Place>)> {

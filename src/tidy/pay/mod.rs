@@ -9,7 +9,7 @@ mod plan;
 
 pub use self::commencement::{Offset, Placing, months};
 pub use self::grade::{Grade, is_qualifier};
-pub use self::keys::{Scales, add_keys};
+pub use self::keys::{Scales, add_keys, add_lane};
 pub use self::plan::facets;
 use itertools::Itertools;
 

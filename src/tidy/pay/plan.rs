@@ -9,6 +9,7 @@ use super::grade::{Grade, is_qualifier};
 use crate::model::stats::Unit;
 use crate::tidy::Style;
 use crate::tidy::draft::{Draft, Field};
+use crate::tidy::infer::names_codes;
 use crate::tidy::layout::Facet;
 use crate::tidy::time::{Calendar, Period};
 use crate::tidy::values::date::Order;
@@ -75,7 +76,7 @@ impl<'d> Amounts<'d> {
     fn is_sibling<'o>(&self, mut others: impl Iterator<Item = &'o Amounts<'o>>) -> bool {
         let is_summary =
             [Term::Total, Term::Change, Term::Average].iter().any(|term| term.is_in(&self.header));
-        !is_summary && others.any(|other| self.is_like(other))
+        !is_summary && !names_codes(self.field) && others.any(|other| self.is_like(other))
     }
 
     /// Whether `field` stands under the same period's header and gives the step of each amount.

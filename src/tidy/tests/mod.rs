@@ -38,6 +38,7 @@ fn read(kind: SourceKind, grids: Vec<Grid>) -> Reading {
         title: None,
         pages: 1,
         grids,
+        prose: Vec::new(),
         diagnostics: Vec::new(),
         ocr: Default::default(),
     })

@@ -2,8 +2,10 @@
 
 mod period;
 mod timeline;
+mod title;
 mod wording;
 
-pub use self::period::{Calendar, Period, habits};
+pub use self::period::{Calendar, Mention, Period, habits, mentions};
 pub use self::timeline::Timeline;
+pub use self::title::{dated_part, year_of_title};
 pub use self::wording::{Anchor, Timed, words_a_period};

@@ -1,7 +1,11 @@
 //! The day on which a period begins.
 
-use chrono::NaiveDate;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use chrono::{Datelike, NaiveDate};
 use itertools::Itertools;
+use regex::Regex;
 
 use super::wording::{numbered, year};
 use crate::tidy::pay::{Offset, Placing};
@@ -21,6 +25,8 @@ pub struct Calendar {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Period {
     pub date: Option<NaiveDate>,
+    /// It is a fiscal or school year, so `date` orders it and says only its year.
+    pub fiscal: bool,
     pub offset: Option<Offset>,
     /// The wording can mean nothing but a period. `2019` and a bare `Current` might.
     pub firm: bool,
@@ -30,7 +36,7 @@ pub struct Period {
 
 impl Calendar {
     pub fn read(self, text: &str) -> Option<Period> {
-        let moment = moments(text).next().map(|(moment, _)| moment);
+        let moment = mentions(text).next().map(|mention| mention.moment);
         let day = moment
             .and_then(|m| m.day(m.requires().unwrap_or(self.order)))
             .or_else(|| month_in(text));
@@ -39,6 +45,7 @@ impl Calendar {
             if self.pay { Placing::of(text) } else { Placing::default() };
         (date.is_some() || offset.is_some() || is_event).then(|| Period {
             date,
+            fiscal: day.is_none() && date.is_some() && names_fiscal_year(text),
             offset,
             firm: day.is_some() || is_event,
             ambiguous: moment.is_some_and(|moment| moment.is_ambiguous()),
@@ -47,6 +54,15 @@ impl Calendar {
 }
 
 impl Period {
+    /// The day on which it is known to begin.
+    pub fn start(&self) -> Option<NaiveDate> {
+        self.date.filter(|_| !self.fiscal)
+    }
+
+    pub fn year(&self) -> Option<i32> {
+        self.date.map(|date| date.year())
+    }
+
     /// Whether it names a time of its own, as `Current` and `New` do not.
     pub fn is_definite(&self) -> bool {
         self.date.is_some()
@@ -61,28 +77,53 @@ impl Period {
     }
 }
 
-/// The full dates in `text`, each with the order in which it spells out day and month, if it does.
-fn moments(text: &str) -> impl Iterator<Item = (Moment, Option<Order>)> {
-    let tokens = text.split(|c: char| c.is_whitespace() || "_()—–:;".contains(c));
-    let tokens = tokens.map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()));
-    let tokens = tokens.filter(|token| !token.is_empty() && !Term::Link.is(token)).collect_vec();
+/// A full date in a text.
+pub struct Mention {
+    pub span: Range<usize>,
+    pub moment: Moment,
+    /// The order in which it spells out day and month, if it does.
+    pub order: Option<Order>,
+}
+
+pub fn mentions(text: &str) -> impl Iterator<Item = Mention> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[\pL\pN](?:[^\s_()—–:;]*[\pL\pN])?").expect("the pattern is valid")
+    });
+    let tokens = TOKEN.find_iter(text).filter(|token| !Term::Link.is(token.as_str())).collect_vec();
     (0..tokens.len()).filter_map(move |start| {
-        let spelled = || tokens.get(start..start + 3).filter(|three| three[2].len() == 4);
-        let moment =
-            Moment::parse(tokens[start]).or_else(|| Moment::parse(&spelled()?.join(" ")))?;
-        let month_first = month(tokens[start]).map(|_| Order::MonthFirst);
-        let day_first = || month(tokens.get(start + 1)?).map(|_| Order::DayFirst);
-        Some((moment, moment.requires().or(month_first).or_else(day_first)))
+        let first = tokens[start];
+        let spelled = || {
+            let three = tokens.get(start..start + 3).filter(|three| three[2].len() == 4)?;
+            let moment = Moment::parse(&three.iter().map(|token| token.as_str()).join(" "))?;
+            Some((moment, three[2].end()))
+        };
+        let (moment, end) =
+            Moment::parse(first.as_str()).map(|moment| (moment, first.end())).or_else(spelled)?;
+        let month_first = month(first.as_str()).map(|_| Order::MonthFirst);
+        let day_first = || month(tokens.get(start + 1)?.as_str()).map(|_| Order::DayFirst);
+        let order = moment.requires().or(month_first).or_else(day_first);
+        Some(Mention { span: first.start()..end, moment, order })
     })
 }
 
 /// What the dates in a header or caption show of the order of day and month.
 pub fn habits(text: &str) -> Habits {
     let mut habits = Habits::default();
-    for (moment, order) in moments(text) {
+    for Mention { moment, order, .. } in mentions(text) {
         habits.note_period(moment, order);
     }
     habits
+}
+
+/// Whether its year need not start in January: `FY2008`, `Fiscal 2020`, `2009-10`, `2018/2019`.
+fn names_fiscal_year(text: &str) -> bool {
+    let is_two_years = |(first, second): (&str, &str)| {
+        let next = year(first).map(|year| year + 1);
+        next.is_some() && next == date::year(second)
+    };
+    Term::Fiscal.is_in(text)
+        || words(text).any(|word| Term::FiscalYear.is(word.trim_end_matches(char::is_numeric)))
+        || words(text).tuple_windows().any(is_two_years)
 }
 
 /// The first day of the month in `November - 2015`, `Nov-15`, `marzo de 2015`, `2015-11` or `11/2015`,

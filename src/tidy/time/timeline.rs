@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use itertools::Itertools;
+use chrono::{Months, NaiveDate};
+use itertools::{Itertools, izip};
 
 use super::{Calendar, Period};
 use crate::model::address::Address;
@@ -12,6 +13,7 @@ use crate::tidy::draft::{Field, Origin};
 use crate::tidy::findings::Assumption;
 use crate::tidy::pay::{self, Offset};
 use crate::tidy::values::Kind;
+use crate::vocabulary::Term;
 
 /// More distinct labels than this are no list of periods.
 const MAX_STATED: usize = 240;
@@ -50,9 +52,13 @@ impl<'t> Timeline<'t> {
         names: impl Iterator<Item = (Name<'t>, Option<Address>)>,
         context: &mut Context,
     ) -> [Field; 3] {
-        let placed = self.periods.iter().zip(pay::months(&self.periods)).map(|(period, months)| {
-            let date = period.and_then(|period| period.date).map(|date| date.to_string());
-            [date, months.map(|months| months.to_string())].map(Option::unwrap_or_default)
+        let months = pay::months(&self.periods);
+        let placed = izip!(&self.names, &self.periods, months).map(|(name, period, months)| {
+            let date = period.and_then(|period| {
+                period.start().or_else(|| counted_date(name.1, &period, context.commencement?))
+            });
+            [date.map(|date| date.to_string()), months.map(|months| months.to_string())]
+                .map(Option::unwrap_or_default)
         });
         let placed: HashMap<_, _> = self.names.iter().copied().zip(placed).collect();
         let mut fields = [PERIOD, PERIOD_DATE, PERIOD_MONTHS]
@@ -73,4 +79,11 @@ impl<'t> Timeline<'t> {
         }
         fields
     }
+}
+
+/// The day that is `12 months after commencement`. Weeks were rounded to months, and give none.
+fn counted_date(text: &str, period: &Period, commencement: NaiveDate) -> Option<NaiveDate> {
+    let Some(Offset::Months(months)) = period.offset else { return None };
+    let months = u32::try_from(months).ok().filter(|_| !Term::Week.is_in(text))?;
+    commencement.checked_add_months(Months::new(months))
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::tidy::text::strip_marks;
 use crate::tidy::values::YEARS;
 use crate::tidy::values::date::{self, Moment};
-use crate::vocabulary::{Term, cardinal, month, ordinal, words};
+use crate::vocabulary::{Term, cardinal, is_weekday, month, ordinal, words};
 
 /// What ties some words to the calendar, from the weakest up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,9 @@ impl Timed {
         let belongs = |token: &&&str| {
             is_timely(token) && (words(token).next().is_some() || crate::vocabulary::is_dash(token))
         };
-        let start = first - tokens[..first].iter().rev().take_while(belongs).count();
+        let is_day = |token: &&&str| token.ends_with(',') && is_weekday(token.trim_end_matches(','));
+        let leading = tokens[..first].iter().rev();
+        let start = first - leading.take_while(|token| belongs(token) || is_day(token)).count();
         let end = last + 1 + tokens[last + 1..].iter().take_while(belongs).count();
         Some(Self {
             anchor: anchors.iter().map(|&(_, anchor)| anchor).max()?,

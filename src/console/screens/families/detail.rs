@@ -122,7 +122,7 @@ impl Listing for ColumnList {
         let (theme, stats, family) = (look.theme, &column.stats, &detail.family);
         let note = family.profile.as_ref().and_then(|p| p.description.columns.get(&column.name));
         let placement = look.state.model.ontology.placements.get(&family.id);
-        let property = placement.and_then(|placement| placement.backing()?.1.get(&column.name));
+        let property = placement.and_then(|placement| placement.property_of(&column.name));
         let value_type = stats.value_type();
         let kind = match stats.misfits(value_type) {
             0 => theme.text(value_type.to_string()),

@@ -11,7 +11,7 @@ use crate::extract::package::Package;
 use crate::extract::runs::Font;
 use crate::extract::symbols::Symbols;
 use crate::extract::xml::{Element, Node};
-use crate::extract::{ExtractError, Report, unpaged};
+use crate::extract::{ExtractError, Report};
 use crate::model::grid::{Extraction, SourceKind};
 
 /// Elements whose content is not part of the running text: text boxes, the copies kept for older
@@ -35,7 +35,7 @@ pub fn read(bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
     for part in ["word/document.xml", "word/document2.xml"] {
         package.walk(part, &SKIPPED, |node| body.visit(node))?;
     }
-    Ok(unpaged(SourceKind::Docx, title(&mut package)?, body.flow.into_grids()))
+    Ok(body.flow.finish(SourceKind::Docx, title(&mut package)?))
 }
 
 fn title(package: &mut Package) -> Result<Option<String>, ExtractError> {

@@ -14,7 +14,7 @@ use self::element::Part;
 use self::shown::Node;
 use super::flow::{Flow, Role};
 use super::table::Cell;
-use crate::extract::{ExtractError, Progress, Report, limits, unpaged};
+use crate::extract::{ExtractError, Progress, Report, limits};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind};
 
@@ -42,7 +42,7 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
             report(Progress::BUSY);
         }
     }
-    let mut found = unpaged(SourceKind::Html, title(&page), flow.into_grids());
+    let mut found = flow.finish(SourceKind::Html, title(&page));
     if shown.hidden_rows > 0 {
         let message = format!("hidden rows of tables were not read ({} in all)", shown.hidden_rows);
         found.diagnostics.push(Diagnostic::remark(message));

@@ -1,0 +1,217 @@
+//! Which slots of two concepts are one.
+//!
+//! Equal headers pair first. Amounts and dates then pair only if their headers say the same, and
+//! labels if they were confirmed to match, or are alike in name or in values. Position and size are
+//! never enough.
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+
+use super::align::align;
+use super::concept::{Concept, Slot};
+use super::roles::{is_small, names_a_unit};
+use crate::matching::{Content, Contrasts, Kind, Name, Relation};
+use crate::model::family::Families;
+use crate::model::ids::FamilyId;
+use crate::model::matches::Match;
+use crate::model::profile::Role;
+use crate::vocabulary::Term;
+
+/// Amounts under different headers are one if they have this share of their values in common.
+const SAME_VALUES: f64 = 0.6;
+/// Labels are related if they have this share of their words in common.
+pub const RELATED_LABELS: f64 = 0.25;
+
+/// The position of a slot in the host, and of one in the guest.
+pub type Pair = (usize, usize);
+
+/// What the whole corpus shows about columns.
+pub struct Corpus<'a> {
+    pub contrasts: Contrasts,
+    /// The number of each column's confirmed match.
+    matches: HashMap<(&'a FamilyId, &'a str), usize>,
+}
+
+impl<'a> Corpus<'a> {
+    pub fn new(families: &Families, matches: &'a [Match]) -> Self {
+        let members = matches.iter().enumerate().flat_map(|(number, found)| {
+            found.members.iter().map(move |member| ((&member.family, member.column.as_str()), number))
+        });
+        Self { contrasts: Contrasts::of(families.values()), matches: members.collect() }
+    }
+
+    fn matches_of(&self, slot: &Slot<'_>) -> HashSet<usize> {
+        let columns = slot.columns.iter().map(|(family, column)| (&family.id, column.name.as_str()));
+        columns.filter_map(|column| self.matches.get(&column).copied()).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Both<'a> {
+    pub host: &'a Concept<'a>,
+    pub guest: &'a Concept<'a>,
+    pub corpus: &'a Corpus<'a>,
+}
+
+impl<'a> Both<'a> {
+    pub fn slots(&self, (mine, theirs): Pair) -> [&'a Slot<'a>; 2] {
+        [&self.host.slots[mine], &self.guest.slots[theirs]]
+    }
+
+    /// Adds to `pairs` all that can be paired of the slots that they leave free.
+    pub fn complete(&self, mut pairs: Vec<Pair>) -> Vec<Pair> {
+        self.take(&mut pairs, |pair| self.are_namesakes(pair));
+        self.take(&mut pairs, |pair| self.is_exact(pair) && self.relation(pair) == Relation::Same);
+        self.take(&mut pairs, |pair| self.is_exact(pair) && self.say_the_same(pair));
+        self.take_confirmed(&mut pairs);
+        self.take_aligned(&mut pairs);
+        self.take(&mut pairs, |pair| self.are_one_label(pair));
+        self.take(&mut pairs, |pair| {
+            let [mine, theirs] = self.slots(pair);
+            mine.is_unheaded() && mine.role != Role::Measure && mine.signature.names == theirs.signature.names
+                && mine.signature.content.kind == theirs.signature.content.kind
+        });
+        pairs
+    }
+
+    fn free(&self, pairs: &[Pair]) -> [Vec<usize>; 2] {
+        let mine = (0..self.host.slots.len()).filter(|at| pairs.iter().all(|pair| pair.0 != *at));
+        let theirs = (0..self.guest.slots.len()).filter(|at| pairs.iter().all(|pair| pair.1 != *at));
+        [mine.collect(), theirs.collect()]
+    }
+
+    /// Pairs each free slot of the guest with the best attested free one of the host that `fits`.
+    fn take(&self, pairs: &mut Vec<Pair>, fits: impl Fn(Pair) -> bool) {
+        let [mut mine, theirs] = self.free(pairs);
+        mine.sort_by_key(|&at| std::cmp::Reverse(self.host.slots[at].columns.len()));
+        for theirs in theirs {
+            if let Some(at) = mine.iter().position(|&mine| fits((mine, theirs))) {
+                pairs.push((mine.remove(at), theirs));
+            }
+        }
+    }
+
+    fn take_confirmed(&self, pairs: &mut Vec<Pair>) {
+        let [mine, theirs] = [self.host, self.guest]
+            .map(|concept| concept.slots.iter().map(|slot| self.corpus.matches_of(slot)).collect_vec());
+        self.take(pairs, |pair| !mine[pair.0].is_disjoint(&theirs[pair.1]) && self.are_loose_labels(pair));
+    }
+
+    /// The paired slots take part, since they show the tables to be of one kind.
+    fn take_aligned(&self, pairs: &mut Vec<Pair>) {
+        let [free_mine, free_theirs] = self.free(pairs);
+        let mut open = free_mine.iter().copied().cartesian_product(free_theirs.iter().copied());
+        if !open.any(|pair| self.are_loose_labels(pair)) {
+            return;
+        }
+        let [mine, theirs] = [self.host, self.guest].map(|of| of.printed().map(|(at, _)| at).collect_vec());
+        let left = mine.iter().map(|&at| &self.host.slots[at].signature).collect_vec();
+        let right = theirs.iter().map(|&at| &self.guest.slots[at].signature).collect_vec();
+        let is_free = |pair: Pair| free_mine.contains(&pair.0) && free_theirs.contains(&pair.1);
+        let aligned = align(&left, &right, |l, r| {
+            let pair = (mine[l], theirs[r]);
+            pairs.contains(&pair) || is_free(pair) && self.are_loose_labels(pair)
+        });
+        let aligned = aligned.iter().map(|pair| (mine[pair.left], theirs[pair.right]));
+        pairs.extend(aligned.filter(|&pair| is_free(pair)).collect_vec());
+    }
+
+    /// Publishers recode columns and keep their headers, so the values do not matter. A generated
+    /// name is no header, and a share is no count.
+    fn are_namesakes(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair);
+        mine.is_period == theirs.is_period
+            && !theirs.is_unheaded()
+            && theirs.signature.names.iter().any(|name| mine.signature.names.contains(name))
+            && !mine.signature.content.units_differ(&theirs.signature.content)
+    }
+
+    /// Whether both hold amounts, or both dates.
+    fn is_exact(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair);
+        let are_amounts = mine.role == Role::Measure && theirs.role == Role::Measure;
+        let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
+        (are_amounts || are_dates)
+            && ![mine, theirs].iter().any(|slot| slot.is_period || slot.is_unheaded())
+            && !mine.signature.content.units_differ(&theirs.signature.content)
+    }
+
+    /// Whether both are printed, neither must be exact, and one at least has a header to go by.
+    fn are_loose_labels(&self, pair: Pair) -> bool {
+        let slots = self.slots(pair);
+        let is_loose = |slot: &&Slot<'_>| {
+            !slot.is_period && slot.role != Role::Measure && slot.signature.content.kind != Kind::Time
+        };
+        slots.iter().all(is_loose) && !slots.iter().all(|slot| slot.is_unheaded())
+    }
+
+    /// The farthest that any header of one is from any of the other, if one contradicts; otherwise
+    /// the closest.
+    pub fn relation(&self, pair: Pair) -> Relation {
+        let [mine, theirs] = self.slots(pair).map(|slot| &slot.signature.names);
+        let relations = mine.iter().cartesian_product(theirs);
+        let relations = relations.map(|(a, b)| self.corpus.contrasts.relation(a, b));
+        match relations.minmax().into_option() {
+            Some((_, Relation::Contradicts)) | None => Relation::Contradicts,
+            Some((closest, _)) => closest,
+        }
+    }
+
+    /// Whether two amounts or dates are one, though their headers are not the same words.
+    pub fn say_the_same(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair);
+        let is_like = |other: &Slot<'_>| other.role == mine.role && !other.is_period && !other.is_dated();
+        let rivals = [self.host, self.guest].map(|of| of.usual(is_like));
+        let is_sole = rivals.iter().all(|&usual| usual < 2.0);
+        // `Amount` in dollars could be any money, but not `weeks`.
+        let could_be = |vague: &Slot<'_>, other: &Slot<'_>| {
+            let counts_units = other.signature.names.iter().all(names_a_unit);
+            vague.is_vague() && !(vague.stats.unit > other.stats.unit && counts_units)
+        };
+        let is_open = is_sole && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine));
+        let overlap = || mine.signature.content.overlap(&theirs.signature.content);
+        match self.relation(pair) {
+            Relation::Same => true,
+            Relation::Fuller if !mine.is_vague() && !theirs.is_vague() => self.has_no_rival(pair),
+            Relation::Fuller | Relation::Other => is_open || mine.role == Role::Measure && overlap() >= SAME_VALUES,
+            Relation::Qualified | Relation::Contradicts => false,
+        }
+    }
+
+    /// `Doses` is neither `doses in clinics` nor `doses in surgeries`, if a table has both.
+    fn has_no_rival(&self, (mine, theirs): Pair) -> bool {
+        let beside = |concept: &Concept<'_>, at: usize| {
+            let (family, _) = concept.slots[at].columns[0];
+            let is_beside = |slot: &Slot<'_>| slot.columns.iter().any(|(of, _)| of.id == family.id);
+            concept.slots.iter().positions(is_beside).filter(|&other| other != at).collect_vec()
+        };
+        let of_host = beside(self.host, mine).into_iter().map(|other| (other, theirs));
+        let mut rivals = of_host.chain(beside(self.guest, theirs).into_iter().map(|other| (mine, other)));
+        !rivals.any(|rival| self.is_exact(rival) && self.relation(rival) <= Relation::Fuller)
+    }
+
+    /// Labels that have words in common, or steps of which one has no header.
+    fn are_one_label(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair);
+        let is_rank = |slot: &Slot<'_>| {
+            let ranks = |name: &Name| name.terms().next_back().is_some_and(|last| Term::Step.is(last));
+            slot.signature.names.iter().any(ranks) || slot.is_unheaded() && is_small(&slot.stats)
+        };
+        let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
+        let has_no_header = mine.is_unheaded() || theirs.is_unheaded();
+        let are_labels = [mine, theirs].iter().all(|slot| slot.role != Role::Measure && !slot.is_period);
+        are_labels
+            && has_no_header
+            && (are_dates || is_rank(mine) && is_rank(theirs) || self.vocabulary(pair) >= RELATED_LABELS)
+    }
+
+    /// The share of words that two labels have in common: as printed or as keys, whichever is more.
+    pub fn vocabulary(&self, pair: Pair) -> f64 {
+        let [mine, theirs] = self.slots(pair);
+        let keys = mine.keys().zip(theirs.keys()).map(|(mine, theirs)| {
+            Content::new(mine).vocabulary(&Content::new(theirs))
+        });
+        mine.signature.content.vocabulary(&theirs.signature.content).max(keys.unwrap_or(0.0))
+    }
+}

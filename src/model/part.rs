@@ -1,0 +1,143 @@
+//! Parts of a family that are placed apart from the rest: the tables of one topic, or those that a
+//! steward chose. A part has an id of its own, and stands wherever a family can.
+
+use serde::{Deserialize, Serialize};
+
+use super::family::{Families, Family};
+use super::ids::{FamilyId, TableId, digest};
+use super::ontology::{Ontology, Placement};
+
+/// Parts a family's id from that of its part.
+const SEPARATOR: char = '.';
+
+/// The tables that a steward has taken out of a family. Where two overlap, the lesser has the table.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Selection {
+    Table(TableId),
+    /// Those, now and later, whose caption or section has this text in any case.
+    Titled(String),
+}
+
+/// What decides which part a table is in.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Locator {
+    pub family: FamilyId,
+    pub id: TableId,
+    pub topic: Option<String>,
+    pub caption: Option<String>,
+    pub section: Option<String>,
+}
+
+impl FamilyId {
+    pub fn with_topic(&self, topic: &str) -> Self {
+        Self(format!("{self}{SEPARATOR}{topic}"))
+    }
+
+    /// The topic or selection that it stands for, if it is a part's.
+    pub fn part(&self) -> Option<&str> {
+        self.0.split_once(SEPARATOR).map(|(_, part)| part)
+    }
+
+    /// The family that it is, or is a part of.
+    pub fn whole(&self) -> Self {
+        Self(self.0.split(SEPARATOR).next().unwrap_or_default().to_owned())
+    }
+}
+
+impl Selection {
+    pub fn id_in(&self, family: &FamilyId) -> FamilyId {
+        family.whole().with_topic(&match self {
+            Self::Table(table) => digest(["table", &table.0]),
+            Self::Titled(text) => digest(["titled", &text.to_lowercase()]),
+        })
+    }
+
+    fn takes(&self, table: &Locator) -> bool {
+        match self {
+            Self::Table(id) => *id == table.id,
+            Self::Titled(text) => {
+                let mut titles = table.caption.iter().chain(&table.section);
+                titles.any(|title| title.to_lowercase().contains(&text.to_lowercase()))
+            }
+        }
+    }
+}
+
+impl Family {
+    /// A selection has no statistics of its own, and so has the whole family's.
+    pub fn part(&self, id: &FamilyId) -> Self {
+        let known = id.part().and_then(|topic| self.topics.get(topic));
+        let part = known.cloned().unwrap_or_else(|| self.without_topics());
+        Self { id: id.clone(), profile: self.profile.clone(), ..part }
+    }
+
+    pub fn topic_ids(&self) -> impl Iterator<Item = FamilyId> {
+        let in_use = self.topics.iter().filter(|(_, topic)| topic.rows > 0);
+        in_use.map(|(topic, _)| self.id.with_topic(topic))
+    }
+
+    /// Whether every table of it has a topic, so that nothing is left to place as the family.
+    pub fn is_parted(&self) -> bool {
+        let in_topics: u64 = self.topics.values().map(|topic| topic.rows).sum();
+        in_topics > 0 && in_topics >= self.rows
+    }
+}
+
+/// Adds each family's topics, and the parts that are `named`.
+pub fn add_parts<'a>(families: &mut Families, named: impl IntoIterator<Item = &'a FamilyId>) {
+    let topics = families.values().flat_map(Family::topic_ids);
+    let ids = topics.chain(named.into_iter().filter(|id| id.part().is_some()).cloned());
+    let parts = ids.filter_map(|id| Some((id.clone(), families.get(&id.whole())?.part(&id))));
+    let parts: Vec<_> = parts.collect();
+    families.extend(parts);
+}
+
+impl Ontology {
+    /// The parts of a family that have places of their own.
+    pub fn parts_of(&self, family: &FamilyId) -> impl Iterator<Item = (&FamilyId, &Placement)> {
+        let first = family.with_topic("");
+        let after = self.placements.range(first.clone()..);
+        after.take_while(move |(id, _)| id.0.starts_with(&first.0))
+    }
+
+    /// The family, or the part of it, whose placement holds for a table.
+    pub fn holder(&self, table: &Locator) -> FamilyId {
+        let selections = self.selections.iter().filter(|(id, _)| id.whole() == table.family);
+        let chosen = selections.filter(|(_, selection)| selection.takes(table));
+        let chosen = chosen.min_by_key(|(_, selection)| *selection).map(|(id, _)| id.clone());
+        let topic = || table.topic.as_ref().map(|topic| table.family.with_topic(topic));
+        chosen
+            .or_else(|| topic().filter(|id| self.placements.contains_key(id)))
+            .unwrap_or_else(|| table.family.clone())
+    }
+
+    pub fn placement_of(&self, table: &Locator) -> Option<&Placement> {
+        self.placements.get(&self.holder(table))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_is_held_by_its_selection_then_its_topic_then_its_family() {
+        let family = FamilyId("f".into());
+        let table = Locator {
+            family: family.clone(),
+            id: TableId("d-1".into()),
+            topic: Some("t".into()),
+            section: Some("Harbour Dues".into()),
+            ..Locator::default()
+        };
+        let mut ontology = Ontology::default();
+        assert_eq!(ontology.holder(&table), family);
+        ontology.placements.insert(family.with_topic("t"), Placement::Parked);
+        assert_eq!(ontology.holder(&table), family.with_topic("t"));
+        for selection in [Selection::Titled("dues".into()), Selection::Table(table.id.clone())] {
+            ontology.selections.insert(selection.id_in(&family), selection.clone());
+            assert_eq!(ontology.holder(&table), selection.id_in(&family));
+        }
+    }
+}

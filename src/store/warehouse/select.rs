@@ -1,0 +1,230 @@
+//! The query behind a governed view: a branch for each family, or for those of its parts that are
+//! placed alike.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::sql::{PROVENANCE, SPREAD_COLUMN, identifier, literal, raw_relation};
+use crate::model::context::PERIOD_YEAR;
+use crate::model::ids::FamilyId;
+use crate::model::ontology::{Mapping, ObjectType, Ontology, Placement, Property, Stated};
+use crate::model::part::Selection;
+use crate::model::shaping::{Shaping, Slice, Source, Spread};
+use crate::model::table::PERIOD_DATE;
+use crate::model::value::ValueType;
+
+const NULL: &str = "NULL::VARCHAR";
+
+/// The rows of one family that reach a view in one way.
+struct Branch<'a> {
+    family: FamilyId,
+    /// The family, or parts of it.
+    holders: Vec<&'a FamilyId>,
+    mapping: &'a Mapping,
+    shaping: &'a Shaping,
+}
+
+/// `backing` is in the order of its ids.
+pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyId]) -> String {
+    let mut branches: Vec<Branch<'_>> = Vec::new();
+    for &id in backing {
+        let Placement::Backing { mapping, shaping, .. } = &ontology.placements[id] else { continue };
+        let family = id.whole();
+        let mut same_family = branches.iter_mut().rev().take_while(|of| of.family == family);
+        match same_family.find(|of| (of.mapping, of.shaping) == (mapping, shaping)) {
+            Some(branch) => branch.holders.push(id),
+            None => branches.push(Branch { family, holders: vec![id], mapping, shaping }),
+        }
+    }
+    let spreads = branches.iter().any(|branch| branch.shaping.spread.is_some());
+    let provenance = PROVENANCE.iter().map(|(name, _)| name).join(", ");
+    let mut selects = branches.iter().map(|branch| {
+        let column = match &branch.shaping.spread {
+            Some(_) => format!(", {SPREAD_COLUMN}"),
+            None if spreads => format!(", {NULL} AS {SPREAD_COLUMN}"),
+            None => String::new(),
+        };
+        let (properties, rows) = (branch.properties(object_type), branch.rows(ontology));
+        format!("SELECT {properties}, {provenance}{column}, _load FROM {rows}")
+    });
+    let mut typed = object_type
+        .properties
+        .iter()
+        .map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
+
+    let column = if spreads { format!(", {SPREAD_COLUMN}") } else { String::new() };
+    format!(
+        "SELECT {}, {provenance}{column} FROM ({}) WHERE _load <= (SELECT watermark FROM _strata)",
+        typed.join(", "),
+        selects.join(" UNION ALL "),
+    )
+}
+
+impl Branch<'_> {
+    fn properties(&self, object_type: &ObjectType) -> String {
+        let feeding: HashMap<&String, &String> =
+            self.mapping.iter().map(|(column, property)| (property, column)).collect();
+        let mut selected = object_type.properties.iter().map(|property| {
+            let column = feeding.get(&property.name).map(|column| self.column(column));
+            let stated = property.stated.iter().flat_map(|stated| self.stated(stated, &feeding));
+            let value = match &column.into_iter().chain(stated).collect_vec()[..] {
+                [] => NULL.to_owned(),
+                [only] => only.clone(),
+                several => format!("coalesce({})", several.join(", ")),
+            };
+            format!("{value} AS {}", identifier(&property.name))
+        });
+        selected.join(", ")
+    }
+
+    fn column(&self, name: &str) -> String {
+        match self.shaping.sources.get(name) {
+            None => identifier(name),
+            Some(Source::Constant(value)) => literal(value),
+            Some(Source::Caption) => "_caption".to_owned(),
+            Some(Source::Section) => "_section".to_owned(),
+            Some(Source::Fact(fact)) => format!(
+                "(SELECT min(_f.value) FROM _facts _f WHERE _f._load = _r._load AND _f.name = {})",
+                literal(fact)
+            ),
+        }
+    }
+
+    /// The places where a row may state it, the nearest first.
+    fn stated(&self, stated: &Stated, feeding: &HashMap<&String, &String>) -> Vec<String> {
+        let under = |key: &str| format!("(_context ->> {key})");
+        match stated {
+            Stated::Row(key) if key == PERIOD_YEAR => {
+                let own = self.mapping.contains_key(PERIOD_DATE).then(|| identifier(PERIOD_DATE));
+                let date = own.unwrap_or_else(|| under(&literal(PERIOD_DATE)));
+                vec![under(&literal(key)), format!("left({date}, 4)")]
+            }
+            Stated::Row(key) => vec![under(&literal(key))],
+            Stated::Amount { property, aspect } => {
+                let Some(&column) = feeding.get(property) else { return Vec::new() };
+                let key = match &self.shaping.spread {
+                    Some(spread) if spread.amount == *column => {
+                        format!("({SPREAD_COLUMN} || {})", literal(&aspect.of("")))
+                    }
+                    _ => literal(&aspect.of(column)),
+                };
+                vec![under(&key), under(&literal(aspect.word()))]
+            }
+        }
+    }
+
+    /// What follows `FROM`.
+    fn rows(&self, ontology: &Ontology) -> String {
+        let relation = raw_relation(&self.family);
+        let test = self.test(ontology).map(|test| format!(" WHERE {test}")).unwrap_or_default();
+        match &self.shaping.spread {
+            Some(spread) => spread_out(spread, &format!("{relation}{test}")),
+            None if self.shaping.sources.is_empty() => format!("{relation}{test}"),
+            None => format!("{relation} _r{test}"),
+        }
+    }
+
+    /// Picks the rows as [`Ontology::holder`] does. None if the family has no parts.
+    fn test(&self, ontology: &Ontology) -> Option<String> {
+        let parts = ontology.parts_of(&self.family).map(|(id, _)| id);
+        let (chosen, topics): (Vec<_>, Vec<_>) = parts.partition(|id| ontology.selections.contains_key(id));
+        let chosen = chosen.into_iter().sorted_by_key(|id| &ontology.selections[id]);
+        let selected = chosen.map(|id| (selects(&ontology.selections[id]), self.holders.contains(&id)));
+        let has_rest = self.holders.contains(&&self.family);
+        let differing = topics.iter().filter(|id| self.holders.contains(id) != has_rest);
+        let listed = differing.filter_map(|id| id.part()).map(literal).join(", ");
+        let of_topic = (!listed.is_empty()).then(|| (format!("_topic IN ({listed})"), !has_rest));
+        let arms = selected.chain(of_topic).map(|(test, held)| format!("WHEN {test} THEN {held}"));
+        let arms = arms.collect_vec();
+        (!arms.is_empty()).then(|| format!("CASE {} ELSE {has_rest} END", arms.join(" ")))
+    }
+}
+
+fn selects(selection: &Selection) -> String {
+    match selection {
+        Selection::Table(table) => format!("_table = {}", literal(&table.0)),
+        Selection::Titled(text) => {
+            let has = |title| format!("contains(lower({title}), {})", literal(&text.to_lowercase()));
+            format!("{} OR {}", has("_caption"), has("_section"))
+        }
+    }
+}
+
+/// A row for each filled cell of the block, and one for a row that fills none.
+fn spread_out(spread: &Spread, rows: &str) -> String {
+    let list = |item: &dyn Fn(&Slice) -> String| spread.slices.iter().map(item).join(", ");
+    let cells = list(&|slice| identifier(&slice.column));
+    let keys = spread.key().map(|name| (name, list(&|slice| literal(slice.key()))));
+    let made = [
+        (SPREAD_COLUMN.to_owned(), list(&|slice| literal(&slice.column))),
+        (spread.label.clone(), list(&|slice| literal(&slice.header))),
+        (spread.amount.clone(), cells.clone()),
+    ];
+    let made = made.into_iter().chain(keys);
+    let made = made.map(|(name, items)| format!("unnest([{items}]) AS {}", identifier(&name))).join(", ");
+    let first = spread.slices.first().map(|slice| literal(&slice.column)).unwrap_or_default();
+    format!(
+        "(SELECT *, {made} FROM {rows}) _r WHERE {} IS NOT NULL OR {SPREAD_COLUMN} = {first} AND coalesce({cells}) IS NULL",
+        identifier(&spread.amount)
+    )
+}
+
+/// Converts only what converts without loss: DuckDB's own casts round `25.75` and read `007` as 7.
+fn convert(property: &Property) -> String {
+    let column = identifier(&property.name);
+    let guarded = |pattern: &str, sql_type: &str| {
+        format!(
+            "CASE WHEN regexp_full_match({column}, '{pattern}') THEN TRY_CAST({column} AS {sql_type}) END"
+        )
+    };
+    const WHOLE: &str = r"-?(0|[1-9]\d*)";
+    const DAY: &str = r"\d{4}-\d\d-\d\d";
+    match property.value_type {
+        ValueType::Integer => guarded(WHOLE, "BIGINT"),
+        ValueType::Decimal { precision, scale } => guarded(
+            &format!(r"{WHOLE}(\.\d{{0,{scale}}}0*)?"),
+            &format!("DECIMAL({precision}, {scale})"),
+        ),
+        ValueType::Date => guarded(DAY, "DATE"),
+        ValueType::Timestamp => guarded(&format!(r"{DAY}( \d\d:\d\d:\d\d)?"), "TIMESTAMP"),
+        ValueType::Empty | ValueType::Text if property.aliases.is_empty() => column,
+        ValueType::Empty | ValueType::Text => {
+            let mut arms = property
+                .aliases
+                .iter()
+                .map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
+            format!("CASE {column} {} ELSE {column} END", arms.join(" "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn converted(value_type: ValueType, text: &str) -> Option<String> {
+        let property = Property { name: "v".into(), value_type, ..Property::default() };
+        let sql = format!("SELECT ({})::VARCHAR FROM (SELECT ?::VARCHAR AS v)", convert(&property));
+        duckdb::Connection::open_in_memory()
+            .unwrap()
+            .query_row(&sql, [text], |row| row.get(0))
+            .unwrap()
+    }
+
+    #[test]
+    fn a_view_converts_without_loss_or_not_at_all() {
+        let cents = ValueType::Decimal { precision: 18, scale: 2 };
+        assert_eq!(converted(ValueType::Integer, "-26").as_deref(), Some("-26"));
+        assert_eq!(converted(cents, "25.7").as_deref(), Some("25.70"));
+        for (value_type, misfit) in [
+            (ValueType::Integer, "25.75"),
+            (ValueType::Integer, "007"),
+            (ValueType::Integer, "1e3"),
+            (cents, "25.755"),
+            (ValueType::Date, "2020-03-01 17:05:00"),
+        ] {
+            assert_eq!(converted(value_type, misfit), None, "{misfit}");
+        }
+    }
+}
