@@ -18,6 +18,8 @@ const SHORTEST_SUFFIX: usize = 4;
 const SHORTEST_STEM: usize = 6;
 /// The length of `-ing` or `-ent`.
 const LONGEST_ENDING: usize = 3;
+/// The length of the German `-ungs-`.
+const LONGEST_JOINT: usize = 4;
 /// The share of likeness that one name earns by being wholly within the other, as `date` is
 /// within `date_paid`.
 const CONTAINMENT_SHARE: f64 = 0.3;
@@ -161,10 +163,16 @@ impl Term {
     }
 }
 
-/// Different endings on a long stem, as in `operating` and `operational`.
+/// Different endings on a long stem, as in `operating` and `operational`, or a compound with and
+/// without a joint, as in `Einkommensteuer` and `Einkommenssteuer`.
 fn share_stem(short: &str, long: &str) -> bool {
     let stem = short.bytes().zip(long.bytes()).take_while(|(a, b)| a == b).count();
-    stem >= SHORTEST_STEM && stem + LONGEST_ENDING >= short.len()
+    let is_jointed = || {
+        long.len() <= short.len() + LONGEST_JOINT
+            && short.len() >= stem + SHORTEST_STEM
+            && long.as_bytes().ends_with(&short.as_bytes()[stem..])
+    };
+    stem >= SHORTEST_STEM && (stem + LONGEST_ENDING >= short.len() || is_jointed())
 }
 
 /// The start of a word, or its first letter and some of its consonants.

@@ -60,6 +60,7 @@ impl Contrasts {
         if only_a.iter().cartesian_product(&only_b).any(|(a, b)| self.exclude(a, b)) {
             return Relation::Contradicts;
         }
+        let names = [a, b];
         let is_own = |term: &Term, other: &Name| !other.terms.iter().any(|of| of.stands_for(term));
         let own = [(only_a, b), (only_b, a)]
             .map(|(terms, other)| terms.into_iter().filter(|term| is_own(term, other)).collect_vec());
@@ -71,9 +72,11 @@ impl Contrasts {
         // `Total earnings` are not the `ordinary earnings`, and nor are `doses` the `Pfizer doses`.
         let is_part = plainer.iter().any(|term| vocabulary::Term::Total.is(&term.text))
             || fuller.iter().any(|term| self.0.contains_key(&term.text));
+        // `Amount` is within every name, and says nothing of any.
+        let is_open = names[usize::from(!a.is_empty())].terms.iter().all(is_slight);
         match (a.is_empty(), b.is_empty()) {
             (true, true) => Relation::Same,
-            (true, false) | (false, true) if !is_part => Relation::Fuller,
+            (true, false) | (false, true) if !is_part && !is_open => Relation::Fuller,
             _ => Relation::Other,
         }
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{Aspect, PERIOD_KEYS};
 use super::grid::SourceKind;
-use super::ids::FamilyId;
+use super::ids::{DocumentId, FamilyId};
 use super::names::normalise;
 use super::profile::Profile;
 use super::shaping::plain;
@@ -35,6 +35,10 @@ pub struct Family {
     pub rows: u64,
     pub captions: Sample,
     pub sections: Sample,
+    /// The ids of the documents that have brought it. Tables that one document has side by side
+    /// are not editions of each other.
+    #[serde(default)]
+    pub brought_by: Sample,
     /// The keys under which its rows' contexts say something of a whole row.
     #[serde(default)]
     pub stated: BTreeSet<String>,
@@ -76,10 +80,11 @@ impl FamilyColumn {
 
 impl Family {
     /// One document's families, in order of first appearance.
-    pub fn of_document(tables: &[Table], kind: SourceKind) -> Vec<Self> {
+    pub fn of_document(document: &DocumentId, tables: &[Table], kind: SourceKind) -> Vec<Self> {
         let mut families: Vec<Self> = Vec::new();
         for table in tables {
             let mut one = Self { from_data: !kind.is_prose(), ..Self::of_table(table) };
+            one.brought_by.add(&document.0);
             if let Some(topic) = &table.topic {
                 one.topics.insert(topic.clone(), one.clone());
             }
@@ -121,6 +126,7 @@ impl Family {
             rows: table.rows() as u64,
             captions: sample(&table.caption),
             sections: sample(&table.section),
+            brought_by: Sample::default(),
             stated: keys.filter(is_of_row).collect(),
             topics: BTreeMap::new(),
             profile: None,
@@ -147,6 +153,7 @@ impl Family {
         self.rows += other.rows;
         self.captions.merge(&other.captions);
         self.sections.merge(&other.sections);
+        self.brought_by.merge(&other.brought_by);
         self.stated.extend(other.stated.iter().cloned());
         for (topic, theirs) in &other.topics {
             match self.topics.get_mut(topic) {
@@ -162,6 +169,7 @@ impl Family {
             columns: self.columns.clone(),
             captions: self.captions.clone(),
             sections: self.sections.clone(),
+            brought_by: self.brought_by.clone(),
             stated: self.stated.clone(),
             topics: BTreeMap::new(),
             profile: self.profile.clone(),

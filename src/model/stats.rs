@@ -208,6 +208,12 @@ impl Sample {
         self.0.values().map(String::as_str)
     }
 
+    /// The share of the smaller sample's values that the other has too.
+    pub fn share_in(&self, other: &Self) -> f64 {
+        let shared = self.0.keys().filter(|rank| other.0.contains_key(rank)).count();
+        shared as f64 / self.0.len().min(other.0.len()).max(1) as f64
+    }
+
     /// The number of distinct values: exact while all are kept, and estimated beyond that.
     pub fn distinct(&self) -> u64 {
         match self.0.last_key_value() {

@@ -19,6 +19,9 @@ pub const PERIOD_MONTHS: &str = "period_months";
 /// The column for the tiers that stand over a period's own.
 pub const PERIOD_GROUP: &str = "period_group";
 
+/// The column for headers that are steps, and for the ends of ranges.
+pub const POINT: &str = "point";
+
 /// Whether it names one of the columns that carry a row's period.
 pub fn is_period_column(name: &str) -> bool {
     [PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_GROUP].contains(&name)

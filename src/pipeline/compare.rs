@@ -9,7 +9,7 @@ use super::Advisors;
 use super::reader::Readers;
 use crate::config::Config;
 use crate::model::family::{Families, Family};
-use crate::model::ids::FamilyId;
+use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::recipe::Packs;
 
 /// Two columns that mean the same thing, named by their headers as written.
@@ -51,7 +51,7 @@ pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Ve
 async fn only_family(readers: &Readers, packs: &Packs, file: &Path, id: &str) -> Result<Family> {
     let reading =
         readers.read(file, packs).await.map_err(|cause| eyre!("{}: {cause}", file.display()))?;
-    match <[Family; 1]>::try_from(Family::of_document(&reading.tables, reading.kind)) {
+    match <[Family; 1]>::try_from(Family::of_document(&DocumentId::default(), &reading.tables, reading.kind)) {
         Ok([family]) if family.headerless => {
             bail!("{}: its table has no header to name the columns by", file.display())
         }

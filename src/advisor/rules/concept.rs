@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::naming::slot_name;
-use super::roles::{is_period, is_vague, role};
+use super::roles::{is_gathered, is_period, is_vague, role};
 use super::scope::wording;
 use super::title::Titles;
 use crate::matching::{Key, Name, Signature};
@@ -14,10 +14,12 @@ use crate::model::family::{Family, FamilyColumn};
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::profile::Role;
-use crate::model::stats::{ColumnStats, Unit};
+use crate::model::stats::{ColumnStats, Sample, Unit};
 
 /// A table with more headed columns is a record with many fields.
 const WIDEST_NARROW: f64 = 6.0;
+/// The share of the rarer concept's documents that must have the other too.
+const SIDE_BY_SIDE: f64 = 0.5;
 
 #[derive(Clone, Debug)]
 pub struct Concept<'a> {
@@ -26,6 +28,7 @@ pub struct Concept<'a> {
     pub families: Vec<&'a Family>,
     pub slots: Vec<Slot<'a>>,
     pub titles: Titles,
+    brought_by: Sample,
 }
 
 pub type Member<'a> = (&'a Family, &'a FamilyColumn);
@@ -56,7 +59,7 @@ impl<'a> Concept<'a> {
     pub fn of_family(family: &'a Family) -> Self {
         let leads = family.columns.iter().filter(|column| !follows(column, family));
         let slots = leads.filter_map(|column| Slot::new(vec![(family, column)])).collect();
-        Self { settled: None, families: vec![family], slots, titles: Titles::of(family) }
+        Self { settled: None, families: vec![family], slots, titles: Titles::of(family), brought_by: family.brought_by.clone() }
     }
 
     pub fn of_object_type(
@@ -79,21 +82,30 @@ impl<'a> Concept<'a> {
             Some(Slot { settled: Some(&property.name), ..slot })
         });
         let (slots, families) = (slots.collect(), backing.iter().map(|(of, _)| *of).collect_vec());
-        let mut titles = Titles::default();
-        families.iter().for_each(|family| titles.absorb(Titles::of(family)));
-        Self { settled: Some(name), families, slots, titles }
+        let (mut titles, mut brought_by) = (Titles::default(), Sample::default());
+        for family in &families {
+            titles.absorb(Titles::of(family));
+            brought_by.merge(&family.brought_by);
+        }
+        Self { settled: Some(name), families, slots, titles, brought_by }
     }
 
     /// Takes in `other`. `pairs` holds the positions of slots, here and there, that are one.
     pub fn absorb(&mut self, other: Self, pairs: &[(usize, usize)]) {
         self.families.extend(other.families);
         self.titles.absorb(other.titles);
+        self.brought_by.merge(&other.brought_by);
         for (position, slot) in other.slots.into_iter().enumerate() {
             match pairs.iter().find(|(_, theirs)| *theirs == position) {
                 Some(&(mine, _)) => self.slots[mine].absorb(slot),
                 None => self.slots.push(slot),
             }
         }
+    }
+
+    /// Whether documents print the two side by side, so that neither is an edition of the other.
+    pub fn stands_beside(&self, other: &Self) -> bool {
+        self.brought_by.share_in(&other.brought_by) >= SIDE_BY_SIDE
     }
 
     /// The slots that its tables print, with their positions.
@@ -233,6 +245,6 @@ impl<'a> Slot<'a> {
 
     /// Whether unpivoting made it of several printed columns.
     fn is_gathered(&self) -> bool {
-        self.columns.iter().any(|(_, column)| column.header.contains("; "))
+        self.columns.iter().any(|(_, column)| is_gathered(column))
     }
 }

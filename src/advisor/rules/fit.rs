@@ -1,7 +1,7 @@
 //! Whether two concepts are one.
 //!
 //! Records are one concept when their columns pair. Editions of a report are when they list the
-//! same things and half of their amounts pair. Tables of one amount have too few columns for either,
+//! same things, come from different documents, and some of their amounts pair. Tables of one amount have too few columns for either,
 //! and word them freely, so they go by role: their amounts agree in size, and their labels or titles
 //! agree. A period is no evidence either way.
 
@@ -18,8 +18,11 @@ use crate::model::shaping::is_made;
 /// time, so the wider one may have many more.
 const NARROWER_SHARE: f64 = 0.65;
 const WIDER_SHARE: f64 = 0.35;
-/// The share of the amounts of the table with fewer that must pair.
+/// The share of the amounts of the table with fewer that must pair: of records, of editions, and
+/// of editions under one title.
 const AMOUNTS_SHARE: f64 = 0.5;
+const EDITION_SHARE: f64 = 0.3;
+const SAME_TITLE_SHARE: f64 = 0.1;
 /// With fewer paired columns than this, names can agree by chance and the values must too.
 const FEWEST_TELLING: usize = 4;
 /// The share of two measures' numbers that must be of the same size.
@@ -108,9 +111,9 @@ impl Both<'_> {
                     && (are_graded || titles != Agreement::Differ)
             }
         };
-        let are_related = are_graded || are_namesakes || vocabulary > 0.0;
-        let given = [measures].into_iter().chain(are_related.then_some(labels));
-        fits.then(|| Fit { pairs: self.complete(given.collect()), strength: vocabulary + size + titles.weight() })
+        let given = [measures].into_iter().chain(are_graded.then_some(labels));
+        let likely = (vocabulary >= RELATED_LABELS).then_some(labels);
+        fits.then(|| Fit { pairs: self.complete(given.collect(), likely), strength: vocabulary + size + titles.weight() })
     }
 
     /// Where no header names the amounts, only titles and labels say what they are. Revenue and
@@ -121,6 +124,9 @@ impl Both<'_> {
         match titles {
             _ if mine.units_differ(theirs) => false,
             Agreement::Same => is_of_one_size || vocabulary >= SAME_LABELS,
+            _ if self.host.stands_beside(self.guest) => {
+                titles != Agreement::Differ && is_of_one_size && vocabulary >= PLAINLY_SAME
+            }
             Agreement::Related => vocabulary >= if is_of_one_size { RELATED_LABELS } else { SAME_LABELS },
             Agreement::Unknown => is_of_one_size && vocabulary >= RELATED_LABELS,
             Agreement::Differ => vocabulary >= SAME_LABELS && mine.overlap(theirs) >= RESTATED,
@@ -129,15 +135,21 @@ impl Both<'_> {
 
     fn by_columns(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
         let same_rows = labels.filter(|_| vocabulary >= SAME_LABELS);
-        let pairs = self.complete(same_rows.into_iter().collect());
+        let pairs = self.complete(Vec::new(), same_rows);
         let telling = pairs.iter().copied().filter(|pair| self.slots(*pair).iter().any(|of| of.is_telling()));
         let telling = telling.collect_vec();
         let (narrower, wider) = self.usual(|slot| slot.is_telling());
         let matched = telling.len() as f64;
         let is_record = matched >= f64::max(narrower * NARROWER_SHARE, wider * WIDER_SHARE);
-        let is_edition = same_rows.is_some() || titles == Agreement::Same && vocabulary >= RELATED_LABELS;
+        let lists_the_same = same_rows.is_some() || titles == Agreement::Same && vocabulary >= RELATED_LABELS;
+        let is_edition = lists_the_same && !self.host.stands_beside(self.guest);
+        let needed = match (is_edition, titles) {
+            (true, Agreement::Same) => SAME_TITLE_SHARE,
+            (true, _) => EDITION_SHARE,
+            (false, _) => AMOUNTS_SHARE,
+        };
         let fits = (is_record || is_edition)
-            && self.measure_the_same(&telling, vocabulary, titles)
+            && self.measure_the_same(&telling, needed, vocabulary, titles)
             && !self.list_different_things(&pairs);
         fits.then(|| Fit { strength: 2.0 * matched / wider.max(matched) + vocabulary, pairs })
     }
@@ -149,7 +161,7 @@ impl Both<'_> {
     }
 
     /// Tables can have the same labels and yet report different things about them.
-    fn measure_the_same(&self, pairs: &[Pair], vocabulary: f64, titles: Agreement) -> bool {
+    fn measure_the_same(&self, pairs: &[Pair], needed: f64, vocabulary: f64, titles: Agreement) -> bool {
         let is_measure = |slot: &Slot| slot.role == Role::Measure && slot.is_telling();
         let measures = pairs.iter().copied().filter(|pair| self.slots(*pair).into_iter().any(is_measure));
         let measures = measures.collect_vec();
@@ -165,7 +177,7 @@ impl Both<'_> {
             1 => measures.iter().all(is_sized) && (more < 2.0 || titles != Agreement::Differ),
             _ => vocabulary >= RELATED_LABELS || pairs.len() >= FEWEST_TELLING || measures.iter().all(is_sized),
         };
-        is_told && measures.len() as f64 >= fewer * AMOUNTS_SHARE
+        is_told && measures.len() as f64 >= fewer * needed
     }
 
     /// How many such slots the two usual tables have, the fewer first.

@@ -78,13 +78,6 @@ impl End<'_> {
         self.object_type != other.object_type
             && mine.content.kind == theirs.content.kind
             && (both_keys || evidence.name >= LEAST_NAME)
-            && self.shared(other) >= LEAST_OVERLAP
-    }
-
-    /// The share of the smaller sample that is in the other, spelt exactly as a join needs.
-    fn shared(&self, other: &Self) -> f64 {
-        let (mine, theirs) = (self.values.sample.values(), other.values.sample.values());
-        let fewer = mine.len().min(theirs.len());
-        mine.filter(|value| theirs.clone().contains(value)).count() as f64 / fewer as f64
+            && self.values.sample.share_in(&other.values.sample) >= LEAST_OVERLAP
     }
 }

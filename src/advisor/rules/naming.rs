@@ -9,7 +9,7 @@ use super::concept::{Concept, Slot};
 use super::roles::is_vague;
 use super::scope::wording;
 use super::subject::{Commonness, Wording};
-use crate::matching::{Name, is_filler};
+use crate::matching::{Contrasts, Kind, Name, Relation, is_filler};
 use crate::model::names::{is_dated, is_placeholder, normalise, type_name};
 use crate::model::ontology::Ontology;
 use crate::model::profile::Role;
@@ -33,32 +33,65 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
 }
 
-/// The name that the most documents use, favouring those that say something. An amount's must be
-/// true of every column: of `crew` and `crew_affected` that is `crew`.
+/// The name that the most documents use, favouring those that say something. It must be true of
+/// every column.
 pub fn slot_name(slot: &Slot) -> String {
     let names = slot.columns.iter().map(|&(family, column)| {
         let name = wording(column, family);
         let is_cut = !family.from_data && slot.role != Role::Measure;
         let name = if is_cut { shortened(&name, &column.header) } else { unnumbered(&name) };
-        (name.to_owned(), family.documents)
+        (name.to_owned(), family.documents.max(1))
     });
-    let names = names.into_grouping_map().sum();
-    let telling = names.keys().map(|name| Name::new(name)).filter(|name| !is_vague(name)).collect_vec();
-    let weight = |name: &str| match slot.role {
-        _ if is_placeholder(name) => 0,
-        Role::Measure if is_vague(&Name::new(name)) => 1,
-        Role::Measure => {
-            let own = Name::new(name);
-            let says_more = telling.iter().any(|other| other.is_within(&own) && !own.is_within(other));
-            if says_more { 0 } else { TELLING_VOTES }
-        }
-        _ if is_dated(name) => 1,
-        _ => TELLING_VOTES,
+    let ballots = names.into_grouping_map().sum().into_iter().sorted().collect_vec();
+    match slot.role {
+        Role::Measure => amount_name(slot, &ballots),
+        _ => label_name(slot, &ballots),
+    }
+}
+
+/// Of `crew` and `crew_affected` that is `crew`, and of `share_of_wage` and `share_of_fare` it is
+/// what they both start with.
+fn amount_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
+    let headed = ballots.iter().map(|(name, _)| name).filter(|name| !is_placeholder(name));
+    let telling = headed.map(|name| (name, Name::new(name))).filter(|(_, of)| !is_vague(of)).collect_vec();
+    let weight = |name: &String| match telling.iter().find(|(of, _)| *of == name) {
+        Some((_, own)) if telling.iter().any(|(_, of)| of.is_within(own) && !own.is_within(of)) => 0,
+        Some(_) => TELLING_VOTES,
+        None => u64::from(!is_placeholder(name)),
     };
-    let name = elect(names.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    let name = elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    let own = Name::new(&name);
+    let untrue = telling.iter().filter(|(_, other)| Contrasts::default().relation(&own, other) >= Relation::Other);
+    let shared = untrue.map(|(other, _)| name.split('_').zip(other.split('_')).take_while(|(a, b)| a == b).count());
+    let start = shared.min().map(|count| name.split('_').take(count).collect_vec());
+    let start = start.map(|words| words.into_iter().rev().skip_while(|word| is_filler(word)).collect_vec());
     // A header of only a currency's sign is normalised to the likes of `gbp`.
     let is_sign = slot.columns.iter().all(|(_, of)| of.header.chars().count() == 1 && of.name.len() > 1);
-    if is_sign && slot.stats.unit == Some(Unit::Money) { "amount".to_owned() } else { name }
+    match start {
+        _ if is_sign && slot.stats.unit == Some(Unit::Money) => "amount".to_owned(),
+        Some(words) if !words.is_empty() => words.iter().rev().join("_"),
+        _ => name,
+    }
+}
+
+/// Where tables head their labels each in its own way, as with `Wheat` and `Rice`, no one of the
+/// headers names them all.
+fn label_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
+    let weight = |name: &str| match name {
+        _ if is_placeholder(name) => 0,
+        _ if is_dated(name) || name.starts_with(char::is_numeric) => 1,
+        _ => TELLING_VOTES,
+    };
+    let name = elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    let own = Name::new(&name);
+    let (like, unlike): (Vec<_>, Vec<_>) = ballots.iter().partition(|(of, _)| own.likeness(&Name::new(of)) > 0.0);
+    let [like, unlike] = [like, unlike].map(|ballots| ballots.iter().map(|(_, documents)| documents).sum::<u64>());
+    let is_true = like >= unlike || slot.keys().is_some() && weight(&name) == TELLING_VOTES;
+    match slot.signature.content.kind {
+        Kind::Time if is_placeholder(&name) => "date".to_owned(),
+        Kind::Text if !is_true && slot.role == Role::Label => "label".to_owned(),
+        _ => name,
+    }
 }
 
 /// A label's header on a page can run to a sentence. This is its subject.

@@ -18,8 +18,10 @@ use crate::model::matches::Match;
 use crate::model::profile::Role;
 use crate::vocabulary::Term;
 
-/// Amounts under different headers are one if they have this share of their values in common.
-const SAME_VALUES: f64 = 0.6;
+/// Amounts under different headers are one if they have this share of their values in common, and
+/// at least so many. Among many amounts, small counts meet by chance, so there all must.
+const SAME_VALUES: f64 = 0.8;
+const FEWEST_VALUES: u64 = 5;
 /// Labels are related if they have this share of their words in common.
 pub const RELATED_LABELS: f64 = 0.25;
 
@@ -59,9 +61,11 @@ impl<'a> Both<'a> {
         [&self.host.slots[mine], &self.guest.slots[theirs]]
     }
 
-    /// Adds to `pairs` all that can be paired of the slots that they leave free.
-    pub fn complete(&self, mut pairs: Vec<Pair>) -> Vec<Pair> {
+    /// All that can be paired. The `given` pairs come before namesakes, and the `likely` ones after.
+    pub fn complete(&self, given: Vec<Pair>, likely: Option<Pair>) -> Vec<Pair> {
+        let mut pairs = given;
         self.take(&mut pairs, |pair| self.are_namesakes(pair));
+        self.take(&mut pairs, |pair| Some(pair) == likely);
         self.take(&mut pairs, |pair| self.is_exact(pair) && self.relation(pair) == Relation::Same);
         self.take(&mut pairs, |pair| self.is_exact(pair) && self.say_the_same(pair));
         self.take_confirmed(&mut pairs);
@@ -69,8 +73,7 @@ impl<'a> Both<'a> {
         self.take(&mut pairs, |pair| self.are_one_label(pair));
         self.take(&mut pairs, |pair| {
             let [mine, theirs] = self.slots(pair);
-            mine.is_unheaded() && mine.role != Role::Measure && mine.signature.names == theirs.signature.names
-                && mine.signature.content.kind == theirs.signature.content.kind
+            mine.role != Role::Measure && self.share_a_name(pair) && mine.signature.content.kind == theirs.signature.content.kind
         });
         pairs
     }
@@ -117,14 +120,21 @@ impl<'a> Both<'a> {
         pairs.extend(aligned.filter(|&pair| is_free(pair)).collect_vec());
     }
 
-    /// Publishers recode columns and keep their headers, so the values do not matter. A generated
-    /// name is no header, and a share is no count.
+    /// Publishers recode columns and keep their headers, so the values do not matter. A column's
+    /// number is no header, and a share is no count.
     fn are_namesakes(&self, pair: Pair) -> bool {
         let [mine, theirs] = self.slots(pair);
+        let is_numbered = theirs.columns.iter().all(|(_, column)| column.name.starts_with("column_"));
         mine.is_period == theirs.is_period
-            && !theirs.is_unheaded()
-            && theirs.signature.names.iter().any(|name| mine.signature.names.contains(name))
+            && !(is_numbered && theirs.is_unheaded())
+            && self.share_a_name(pair)
             && !mine.signature.content.units_differ(&theirs.signature.content)
+            && !is_label_and_amount(mine, theirs)
+    }
+
+    fn share_a_name(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair).map(|slot| &slot.signature.names);
+        theirs.iter().any(|name| mine.contains(name))
     }
 
     /// Whether both hold amounts, or both dates.
@@ -170,11 +180,16 @@ impl<'a> Both<'a> {
             vague.is_vague() && !(vague.stats.unit > other.stats.unit && counts_units)
         };
         let is_open = is_sole && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine));
-        let overlap = || mine.signature.content.overlap(&theirs.signature.content);
+        let [a, b] = [mine, theirs].map(|slot| &slot.stats.sample);
+        let has_same_values = || {
+            a.distinct().min(b.distinct()) >= FEWEST_VALUES && 2 * a.distinct().min(b.distinct()) >= a.distinct().max(b.distinct())
+                && a.share_in(b) >= SAME_VALUES
+                && (rivals.iter().all(|&usual| usual <= 2.0) || mine.signature.content.is_twin(&theirs.signature.content))
+        };
         match self.relation(pair) {
             Relation::Same => true,
-            Relation::Fuller if !mine.is_vague() && !theirs.is_vague() => self.has_no_rival(pair),
-            Relation::Fuller | Relation::Other => is_open || mine.role == Role::Measure && overlap() >= SAME_VALUES,
+            Relation::Fuller => self.has_no_rival(pair),
+            Relation::Other => is_open || mine.role == Role::Measure && has_same_values(),
             Relation::Qualified | Relation::Contradicts => false,
         }
     }
@@ -214,4 +229,12 @@ impl<'a> Both<'a> {
         });
         mine.signature.content.vocabulary(&theirs.signature.content).max(keys.unwrap_or(0.0))
     }
+}
+
+/// `Allowance` heads the names of allowances in one table, and their amounts in another.
+fn is_label_and_amount(a: &Slot<'_>, b: &Slot<'_>) -> bool {
+    let is_so = |label: &Slot<'_>, amount: &Slot<'_>| {
+        label.stats.texts > 0 && label.stats.numbers == 0 && amount.stats.unit.is_some()
+    };
+    is_so(a, b) || is_so(b, a)
 }

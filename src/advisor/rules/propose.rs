@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
-use super::concept::{Concept, Member};
+use super::concept::{Concept, Member, Slot};
 use super::describe::{about_companion, about_concept, about_slot};
 use super::fit::fit;
 use super::links::links;
@@ -21,6 +21,7 @@ use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::names::claim;
 use crate::model::ontology::{ObjectType, Placement, RawReason};
+use crate::model::profile::Role;
 use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
 use crate::model::shaping::{Shaping, Source, made};
 
@@ -29,6 +30,9 @@ const SHORTLIST: usize = 16;
 /// A concept that has grown may fit what it did not before. Few merges are left after this many
 /// passes.
 const MOST_PASSES: usize = 4;
+/// A sheet of notes has no more rows, and they average more characters.
+const LONGEST_NOTES: u64 = 100;
+const SENTENCE_CHARS: f64 = 40.0;
 
 pub fn propose(brief: Brief<'_>) -> Proposal {
     let novel: HashSet<&FamilyId> = brief.novel.iter().map(|family| &family.id).collect();
@@ -45,7 +49,12 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     let shaped = shaped.sorted_by_key(|family| Reverse((family.documents, family.rows))).collect_vec();
     let settled = placed.iter().map(|&(family, placement)| (placement.shaped(family), placement)).collect_vec();
     let founders = shaped.iter().map(|family| Concept::of_family(family));
-    let (one_offs, founders): (Vec<_>, Vec<_>) = founders.partition(is_one_off);
+    let (raw_only, founders): (BTreeMap<_, _>, Vec<_>) = founders.partition_map(|concept| {
+        match (raw_reason(&concept), concept.families.first()) {
+            (Some(reason), Some(family)) => Either::Left((family.id.clone(), reason)),
+            _ => Either::Right(concept),
+        }
+    });
 
     let mut concepts = settled_concepts(brief, &settled);
     concepts.extend(founders);
@@ -80,11 +89,7 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     let is_proposed = |name: &String| object_types.iter().any(|proposed| proposed.name == *name);
     links.retain(|link| is_proposed(&link.from_type) || is_proposed(&link.to_type));
 
-    let one_offs = one_offs.iter().flat_map(|concept| &concept.families);
-    let raw_only = one_offs
-        .map(|family| (family.id.clone(), RawReason::OneOff))
-        .sorted_by(|a, b| a.0.cmp(&b.0));
-    Proposal { object_types, raw_only: raw_only.collect(), links, shapings }
+    Proposal { object_types, raw_only: raw_only.into_iter().collect(), links, shapings }
 }
 
 /// For the novel families that need one.
@@ -123,10 +128,18 @@ fn repeated_labels(family: &Family) -> impl Iterator<Item = String> {
     twins.map(|column| column.name.clone())
 }
 
-/// A table in one PDF or DOCX that measures nothing, such as a signature block.
-fn is_one_off(concept: &Concept) -> bool {
-    let lone = |family: &&Family| !family.from_data && family.documents < 2;
-    concept.families.iter().all(lone) && concept.main_measure().is_none()
+/// Why a table that measures nothing stays out of the model, if it does: one PDF or DOCX has it, as
+/// it might a signature block, or it is a workbook's sheet of notes.
+fn raw_reason(concept: &Concept) -> Option<RawReason> {
+    let family = concept.families.first().filter(|_| concept.main_measure().is_none())?;
+    let headed = concept.slots.iter().filter(|slot| slot.is_telling());
+    let is_notes = family.sections.distinct() > 0
+        && family.rows <= family.tables * LONGEST_NOTES
+        && headed.exactly_one().is_ok_and(|slot| slot.signature.content.length > SENTENCE_CHARS);
+    match family.from_data {
+        true => is_notes.then(|| RawReason::Advised("it is running text, and no list of records".to_owned())),
+        false => (family.documents < 2).then_some(RawReason::OneOff),
+    }
 }
 
 fn settled_concepts<'a>(
@@ -183,9 +196,16 @@ fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> Propos
         let description = known.map_or(about, |known| known.description.clone());
         ProposedProperty { name, description, columns: columns.collect() }
     };
+    let labels = concept.slots.iter().filter(|slot| slot.role == Role::Label || slot.role == Role::Note);
+    let labels: HashSet<String> = labels.map(Slot::name).collect();
     let mut properties = Vec::new();
     for slot in &concept.slots {
-        let lead = property(slot.settled, slot.name(), about_slot(slot), &slot.columns);
+        // `Allowance` may head both the names of allowances and their amounts.
+        let mut wanted = slot.name();
+        if slot.role == Role::Measure && labels.contains(&wanted) {
+            wanted.push_str("_amount");
+        }
+        let lead = property(slot.settled, wanted, about_slot(slot), &slot.columns);
         let companions = slot.companions.iter().map(|(ending, companion)| {
             let (wanted, about) = (format!("{}{ending}", lead.name), about_companion(ending));
             property(companion.settled, wanted, about, &companion.columns)

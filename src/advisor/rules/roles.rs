@@ -2,11 +2,11 @@
 
 use crate::matching::{Kind, Name};
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::names::is_placeholder;
+use crate::model::names::{is_placeholder, normalise};
 use crate::model::profile::Role;
 use crate::model::shaping::is_made;
 use crate::model::stats::ColumnStats;
-use crate::model::table::{PERIOD_MONTHS, is_period_column};
+use crate::model::table::{PERIOD_MONTHS, POINT, is_period_column};
 use crate::vocabulary::Term;
 
 /// Text whose values average more characters is prose.
@@ -32,9 +32,23 @@ pub fn role(column: &FamilyColumn, family: &Family) -> Role {
         Some((_, "_pct" | "_high")) => Role::Measure,
         Some(_) => Role::Label,
         None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,
+        None if column.name == POINT && family.columns.iter().any(is_gathered) => Role::Label,
+        None if is_answer(column, family) => Role::Measure,
         None if is_made(&column.name) && Kind::of(&column.stats) == Kind::Number => Role::Measure,
         None => plain_role(column),
     }
+}
+
+/// Whether unpivoting made it of several printed columns.
+pub fn is_gathered(column: &FamilyColumn) -> bool {
+    column.header.contains("; ") && normalise(&column.header) != column.name
+}
+
+/// Beside `Motion yes`, `Motion no` counts votes and is no number of a motion.
+fn is_answer(column: &FamilyColumn, family: &Family) -> bool {
+    let question = column.name.strip_suffix("no");
+    question.is_some_and(|question| family.column(&format!("{question}yes")).is_some())
+        && Kind::of(&column.stats) == Kind::Number
 }
 
 /// Long form and spreads name their measures, so small numbers that they leave unnamed are steps or the like.

@@ -10,15 +10,15 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::fit::SAME_LABELS;
 use super::pairing::RELATED_LABELS;
-use super::roles::is_amount;
-use crate::matching::{Content, Index, Kind, Name};
+use super::roles::{is_amount, is_gathered};
+use crate::matching::{Content, Index, Kind};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::lane::{self, LANE};
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::shaping::Spread;
 use crate::model::stats::{ColumnStats, Unit};
-use crate::vocabulary::{Term, contrasts, measure, words};
+use crate::vocabulary::{Term, contrasts, measure, stem, words};
 
 /// The names of a spread's columns, where nothing gives better ones.
 const CATEGORY: &str = "category";
@@ -29,6 +29,8 @@ const FEWEST_LANES: usize = 2;
 const LEAST_SAME_SIZE: f64 = 0.3;
 /// Other amounts would be repeated on each of the block's rows, so it must be most of them.
 const BLOCK_SHARE: f64 = 0.6;
+/// So many of its columns must agree on having decimals. The rest may have a misprint.
+const ALIKE_SHARE: f64 = 0.9;
 /// Tables with this share of their headers in common are editions, and their headers are stable.
 const STABLE_SHARE: f64 = 0.5;
 /// Two tables of one subject may just measure different things, unless both are so wide.
@@ -66,11 +68,10 @@ pub fn spreads<'f>(
     let relatives = (0..count).map(relatives).collect_vec();
     let is_shown = |at: usize| {
         let (block, mut others) = (&blocks[at], relatives[at].iter().map(|&other| &blocks[other]));
-        let is_wide = |of: &Block<'_>| of.columns.len() >= WIDE_BLOCK;
         let is_stable = block.family.documents > 1 || others.clone().any(|of| block.shares_headers(of));
         let mut several = others.clone().filter(|other| other.columns.len() > 1);
         !is_stable && block.columns.len() > 1
-            && (several.clone().count() > 1 || is_wide(block) && several.any(is_wide))
+            && (several.clone().count() > 1 || block.is_wide() && several.any(Block::is_wide))
             && others.all(|other| other.family.documents < 2 || other.settled.is_some())
     };
     let shown: HashSet<usize> = (0..count).filter(|&at| is_shown(at)).collect();
@@ -120,7 +121,10 @@ impl<'f> Block<'f> {
             None => is_printed(column) && column.stats.unit != Some(Unit::Percent) && !names_measure(column),
         };
         let columns = amounts.iter().copied().filter(is_member).collect_vec();
-        let are_alike = columns.iter().map(|of| (of.stats.unit, of.stats.scale > 0)).all_equal();
+        let are_alike = columns.iter().map(|of| of.stats.unit).all_equal() && {
+            let whole = columns.iter().filter(|column| column.stats.scale == 0).count();
+            whole.max(columns.len() - whole) as f64 >= columns.len() as f64 * ALIKE_SHARE
+        };
         let is_most = columns.len() as f64 >= amounts.len() as f64 * BLOCK_SHARE;
         if columns.is_empty() || settled.is_none() && !(are_alike && is_most) {
             return None;
@@ -131,13 +135,17 @@ impl<'f> Block<'f> {
         Some(Self { family, amounts: together(&columns), columns, labels, settled })
     }
 
+    fn is_wide(&self) -> bool {
+        self.columns.len() >= WIDE_BLOCK
+    }
+
     fn is_related(&self, other: &Self) -> bool {
         let others = |of: &Self| {
             let rest = of.family.names().filter(|name| of.columns.iter().all(|own| own.name != *name));
             rest.filter(|name| !is_placeholder(name)).map(str::to_owned).next()
         };
         let same_stub = others(self).is_some() && others(self) == others(other);
-        let needed = if same_stub { RELATED_LABELS } else { SAME_LABELS };
+        let needed = if same_stub || self.is_wide() && other.is_wide() { RELATED_LABELS } else { SAME_LABELS };
         self.labels.overlap(&other.labels) >= needed
             && !self.amounts.units_differ(&other.amounts)
             && self.amounts.same_size(&other.amounts) >= LEAST_SAME_SIZE
@@ -161,7 +169,7 @@ fn together(columns: &[&FamilyColumn]) -> Content {
 
 /// Whether it is one printed column under a header, and not several that tidying gathered.
 fn is_printed(column: &FamilyColumn) -> bool {
-    !is_placeholder(&column.name) && !column.header.contains("; ")
+    !is_placeholder(&column.name) && !is_gathered(column)
 }
 
 fn is_summary(column: &FamilyColumn) -> bool {
@@ -170,13 +178,13 @@ fn is_summary(column: &FamilyColumn) -> bool {
 
 /// `Male workers`, `Net cost` and `Number of beds` do. `Jane Doe` and `North Ward 2` might not.
 fn names_measure(column: &FamilyColumn) -> bool {
-    let name = Name::new(&column.name);
+    let stems = words(&column.header).map(stem).collect_vec();
     let is_measure = |term: &str| {
         [Term::Vague, Term::Unit, Term::Number].iter().any(|kind| kind.is(term)) && term.len() > 2
     };
     let is_side = |term: &str| !contrasts(term).is_empty();
     let is_prose = column.header.split(' ').skip(1).any(|word| word.starts_with(char::is_lowercase) && !Term::Link.is(word));
-    is_summary(column) || is_dated(&column.name) || is_prose || name.terms().any(is_measure) || name.terms().all(is_side)
+    is_summary(column) || is_dated(&column.name) || is_prose || stems.iter().any(|stem| is_measure(stem)) || stems.iter().all(|stem| is_side(stem))
 }
 
 /// What the titles call the amounts.
@@ -185,5 +193,7 @@ fn amount_name(family: &Family, amounts: &Content) -> String {
         return SHARE.to_owned();
     }
     let titles = family.captions.values().sorted().chain(family.sections.values().sorted());
-    titles.flat_map(words).find_map(measure).unwrap_or_else(|| AMOUNT.to_owned())
+    // Rises in salary are no salaries.
+    let levels = titles.take_while(|title| !Term::Addition.is_in(title));
+    levels.flat_map(words).find_map(measure).unwrap_or_else(|| AMOUNT.to_owned())
 }

@@ -7,20 +7,24 @@ use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
 use super::roles::{is_vague, names_a_unit};
-use super::title::phrases;
+use super::title::{is_lead_in, phrases};
 use crate::matching::{Name, is_filler, words};
 use crate::model::family::Family;
 use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
 use crate::model::stats::Sample;
 use crate::model::table::PERIOD;
-use crate::vocabulary::{Term, language, singular, stem};
+use crate::vocabulary::{Term, contrasts, language, singular, spelt_out, stem};
 
 const LONGEST_SUBJECT: usize = 4;
 /// Words that average fewer letters are the symbols of a formula.
 const LEAST_LETTERS: usize = 3;
 /// One word of a title says less than two.
 const LONE_WORD: f64 = 0.6;
+/// A word is true of a concept if it stands over this share of the rows that have titles, and at
+/// least this share of all.
+const MOST: f64 = 0.55;
+const LEAST_REACH: f64 = 0.15;
 /// Tesseract's name for the one language whose plurals are known.
 const ENGLISH: &str = "eng";
 
@@ -69,19 +73,24 @@ impl<'c> Wording<'c> {
         let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
         let is_about_it = concept.is_narrow() && concept.has_one_measure();
         let telling = measure.filter(|of| is_about_it && !of.is_vague());
+        let telling = telling.filter(|of| !of.is_dated()).and_then(|slot| self.called(slot));
         // `Fare` is a subject; `days_per_year` is one only for want of a title.
-        let plain = telling.filter(|of| !names_a_unit(&Name::new(&of.name())) && !of.is_dated());
+        let is_plain = |name: &String| !name.contains(' ') && !names_a_unit(&Name::new(name));
         let [measure, label] = [measure, label].map(|slot| self.called(slot?));
-        let both = label.iter().chain(&measure).flat_map(|name| name.split(' ')).unique().join(" ");
+        let both = match (measure, label) {
+            (Some(measure), Some(label)) if measure != label => Some(self.by(&measure, &label)),
+            (measure, label) => measure.or(label),
+        };
         let phrases = itertools::chain!(
-            plain.and_then(|slot| self.called(slot)),
+            telling.clone().filter(is_plain),
             self.ranked(captions, common),
+            telling,
             self.shared_by_amounts(),
             self.ranked(sections, common),
-            telling.and_then(|slot| self.called(slot)),
             self.identified(),
             self.recurring_word(),
-            [both],
+            both,
+            self.led_in(),
         );
         let subjects = phrases.filter(|phrase| is_telling(phrase)).unique().collect_vec();
         if subjects.is_empty() { vec!["record".to_owned()] } else { subjects }
@@ -97,21 +106,46 @@ impl<'c> Wording<'c> {
             let called = self.called(slot)?;
             let own = called.split(' ').filter(|word| !subject.split(' ').any(|had| stem(had) == stem(word)));
             let own = self.phrase(own.map(str::to_owned))?;
-            let by = if self.is_english && slot.role != Role::Measure { " by" } else { "" };
-            Some(format!("{subject}{by} {own}"))
+            let is_label = slot.role != Role::Measure;
+            Some(if is_label { self.by(subject, &own) } else { format!("{subject} {own}") })
         };
         slots.filter_map(phrase).collect()
     }
 
-    /// Each subject that titles have, with the share of the concept's rows that stand under it.
+    fn by(&self, subject: &str, label: &str) -> String {
+        format!("{subject} {}{label}", if self.is_english { "by " } else { "" })
+    }
+
+    /// Each subject that titles have, with the share of the concept's rows that stand under it. A
+    /// subject keeps only the words that are true of most of them: of `World rice supply` and `World
+    /// wheat supply`, that is `world supply`.
     fn titled(&self, titles: fn(&Family) -> &Sample) -> Vec<(String, f64)> {
         let rows: u64 = self.concept.families.iter().map(|family| family.rows).sum();
-        let subjects = self.concept.families.iter().flat_map(|family| {
-            let share = family.rows as f64 / (rows.max(1) * titles(family).values().len().max(1) as u64) as f64;
-            let of_title = |title| phrases(title).into_iter().filter_map(|of| self.phrase(of.into_iter())).unique();
-            titles(family).values().flat_map(of_title).map(move |subject| (subject, share))
+        let titles = self.concept.families.iter().flat_map(|family| {
+            let count = titles(family).values().len() as u64;
+            let share = family.rows as f64 / (rows * count).max(1) as f64;
+            let named = titles(family).values().filter(|title| !is_lead_in(title));
+            named.map(move |title| (phrases(title), share))
+        });
+        let titles = titles.collect_vec();
+        let stems = titles.iter().flat_map(|(phrases, share)| {
+            phrases.iter().flatten().map(|word| stem(word)).unique().map(move |stem| (stem, *share))
+        });
+        let reach = stems.into_grouping_map().sum();
+        let titled: f64 = titles.iter().filter(|(of, _)| !of.is_empty()).map(|(_, share)| share).sum();
+        let is_true = |word: &String| reach[&stem(word)] >= f64::max(titled * MOST, LEAST_REACH);
+        let subjects = titles.iter().flat_map(|(phrases, share)| {
+            let kept = phrases.iter().map(|phrase| phrase.iter().filter(|word| is_true(word)).cloned());
+            kept.filter_map(|words| self.phrase(words)).unique().map(move |subject| (subject, *share))
         });
         subjects.into_grouping_map().sum().into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect()
+    }
+
+    /// What the sentences that lead to its tables open with.
+    fn led_in(&self) -> Option<String> {
+        let titles = self.concept.families.iter().flat_map(|family| family.captions.values());
+        let openings = titles.filter_map(|title| self.phrase(phrases(title).into_iter().next()?.into_iter()));
+        commonest(openings.sorted().collect()).map(|(subject, _)| subject)
     }
 
     /// The best is over most rows, is the concept's own, and has words that its headers have.
@@ -131,11 +165,11 @@ impl<'c> Wording<'c> {
     /// `earning` for `earnings_males` and `earnings_females`: the word that most amounts have.
     fn shared_by_amounts(&self) -> Option<String> {
         let amounts = self.concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
-        let names = amounts.map(|(_, slot)| slot.name()).collect_vec();
+        let names = amounts.map(|(_, slot)| slot.name()).filter(|name| !is_placeholder(name)).collect_vec();
         let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
-        let words = words.filter(|word| !is_filler(word) && is_telling(word) && !Term::Unit.is(&stem(word)));
+        let words = words.filter(|word| is_subject(word));
         let (word, count) = commonest(words.collect())?;
-        self.phrase([word].into_iter()).filter(|_| count > 1 && 2 * count >= names.len())
+        self.phrase([word].into_iter()).filter(|_| count > 1 && 2 * count > names.len())
     }
 
     /// `order` for a table whose first column is `order_id`.
@@ -148,13 +182,20 @@ impl<'c> Wording<'c> {
     fn recurring_word(&self) -> Option<String> {
         let first_word = |slot: &Slot| Some(self.called(slot)?.split(' ').next()?.to_owned());
         let firsts = self.concept.printed().filter_map(|(_, slot)| first_word(slot));
+        let firsts = firsts.filter(|word| is_subject(word));
         let (word, columns) = commonest(firsts.collect())?;
         self.phrase([word].into_iter()).filter(|_| columns > 1)
     }
 
+    /// `cases` for `No. of cases`, and `month` for `Summary by month`.
     fn called(&self, slot: &Slot) -> Option<String> {
         let name = Some(slot.name()).filter(|name| !is_placeholder(name))?;
-        self.phrase(words(&name).filter(|word| is_word(word)))
+        let opens = |word: &String| {
+            let is_count = spelt_out(stem(word)).iter().all(|word| Term::Number.is(word));
+            is_count || Term::Boilerplate.is(word) || Term::Qualifier.is(word) || is_filler(word)
+        };
+        let words = words(&name).filter(|word| is_word(word)).skip_while(opens);
+        self.phrase(words.take_while(|word| !Term::ClauseOpener.is(word) && !Term::Verb.is(word)))
     }
 
     /// The few words that say most, ending in a singular noun. English has its noun last, or before
@@ -186,6 +227,13 @@ fn is_telling(phrase: &str) -> bool {
     letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(phrase))
 }
 
+/// Whether a header's word could say what a whole table is about, as `male` and `million` do not.
+fn is_subject(word: &str) -> bool {
+    let stem = stem(word);
+    let is_slight = [Term::Unit, Term::Time, Term::Year, Term::Total, Term::Filler].iter().any(|term| term.is(&stem) || term.is(word));
+    is_telling(word) && !is_slight && contrasts(&stem).is_empty()
+}
+
 /// Not a number, and not the letter that numbers an appendix.
 fn is_word(word: &str) -> bool {
     word.len() > 1 && word.starts_with(char::is_alphabetic)
@@ -212,7 +260,7 @@ mod tests {
         assert_eq!(subject(&[("deck", "Upper"), ("fares", "12.5")]), "fare");
         assert_eq!(subject(&[("order_no", "17"), ("buyer", "Ann"), ("amount", "3")]), "order");
         assert_eq!(subject(&[("port", "Oslo"), ("cod_landings", "3"), ("hake_landings", "4")]), "landing");
-        assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "deck amount");
+        assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "amount by deck");
     }
 
     #[test]

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use crate::matching::{Key, is_filler, key};
 use crate::model::family::Family;
-use crate::vocabulary::{Gloss, Term, month, stem};
+use crate::model::stats::Sample;
+use crate::vocabulary::{Gloss, Term, cardinal, month, stem, words};
 
 /// A concept answers to this many of its titles, which bounds the cost of comparing it.
 const MOST_TITLES: usize = 24;
@@ -14,6 +15,8 @@ const MOST_TITLES: usize = 24;
 const SAME_SHARE: f64 = 0.75;
 /// A shorter word in capitals among ordinary ones is someone's initials.
 const LONGEST_INITIALS: usize = 4;
+/// A title with more words in lower case is a sentence.
+const MOST_LOWER_CASE: usize = 10;
 /// Other languages' short months, such as `set` and `out`, are as often English words.
 const SHORTEST_MONTH: usize = 4;
 
@@ -47,12 +50,17 @@ pub struct Titles(Vec<BTreeSet<String>>);
 
 impl Titles {
     pub fn of(family: &Family) -> Self {
-        let stems = |title| {
+        let stems = |title: &str| {
             let words = phrases(title).into_iter().flatten().filter(|word| !is_filler(word));
             words.map(|word| stem(&word)).collect::<BTreeSet<_>>()
         };
-        let titles = family.captions.values().map(stems).filter(|stems| !stems.is_empty());
-        Self(titles.unique().take(MOST_TITLES).collect())
+        let of = |titles: &'_ Sample| {
+            let titles = titles.values().map(stems).filter(|stems| !stems.is_empty());
+            titles.unique().take(MOST_TITLES).collect_vec()
+        };
+        // A sheet's name is its section, and often its only title.
+        let is_sheet = family.from_data && family.captions.distinct() == 0;
+        Self(of(if is_sheet { &family.sections } else { &family.captions }))
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -81,12 +89,25 @@ impl Titles {
     }
 }
 
+/// Whether it is a sentence that leads to a table without saying what the table shows. Its words
+/// tell tables apart, but make poor names.
+pub fn is_lead_in(title: &str) -> bool {
+    let lower = words(title).filter(|word| word.starts_with(char::is_lowercase));
+    let is_prose = lower.clone().any(|word| Term::Verb.is(word)) || lower.count() > MOST_LOWER_CASE;
+    is_prose && !words(title).tuple_windows().any(|(a, b)| points_to_table(a, b))
+}
+
+/// `following table`
+fn points_to_table(word: &str, next: &str) -> bool {
+    Term::Caption.is(&stem(next)) && Term::Verb.is(word)
+}
+
 /// The subjects that a title may have. `Table 3: Harbour Board. Berth fees for night work, 2024` has
 /// only `berth fees`.
 pub fn phrases(title: &str) -> Vec<Phrase> {
     let mut reader = Reader::default();
     let tokens = unbracketed(title);
-    let tokens = tokens.split([' ', '_', '\n']).filter(|token| !token.is_empty()).collect_vec();
+    let tokens = tokens.split([' ', '_', '/', '\n']).filter(|token| !token.is_empty()).collect_vec();
     for (at, token) in tokens.iter().enumerate() {
         let word = token.trim_matches(|c: char| !c.is_alphanumeric());
         let next = tokens.get(at + 1).copied().unwrap_or_default();
@@ -143,7 +164,7 @@ impl Reader {
         let is_numbered = next.trim_end_matches([':', '.']).len() <= 1 || next.contains(char::is_numeric);
         if word.is_empty() {
             // A dash or an ampersand.
-        } else if Term::Below.opens(&format!("{word} {next}")) {
+        } else if points_to_table(word, next) {
             // The title, if any, ended before `The following table`.
             self.close();
             (self.skipping, self.points_to_table) = (true, true);
@@ -151,16 +172,21 @@ impl Reader {
             self.open.clear();
             self.skipping = !std::mem::take(&mut self.points_to_table);
         } else if is_any(&[Term::Organisation, Term::LegalForm]) {
+            // The comma of `Acme, Inc.` closed the company's name as a phrase.
+            if self.open.is_empty() && Term::LegalForm.is(word) {
+                self.phrases.pop();
+            }
             self.open.clear();
             self.skipping |= is_filler(next);
         } else if word.contains(char::is_numeric) || is_month(&lower) {
             self.close();
             self.skipping = false;
         } else if is_any(&[Term::Qualifier, Term::ClauseOpener]) {
+            // A title that opens with `In` or `For` has nothing else for a subject.
+            self.skipping |= !self.open.is_empty() || !self.phrases.is_empty();
             self.close();
-            self.skipping = true;
-        } else if is_any(&[Term::Caption, Term::Figure, Term::Sheet, Term::Continued, Term::Note, Term::Total])
-            || is_any(&[Term::Division]) && (is_numbered || self.open.is_empty())
+        } else if is_any(&[Term::Figure, Term::Sheet, Term::Continued, Term::Note, Term::Total])
+            || is_any(&[Term::Caption, Term::Division]) && is_numbered
             || Term::PeriodWording.is(&lower) && !is_filler(&lower) && !Term::Fiscal.opens(next) && letters > 2
             || !Gloss::Scale.find(&[word]).is_empty()
         {
@@ -172,12 +198,17 @@ impl Reader {
 
     fn close(&mut self) {
         let mut phrase = std::mem::take(&mut self.open);
-        phrase.retain(|word| !Term::Boilerplate.is(word));
+        // `Statewide report` needs its noun, and `Sales summary report` does not.
+        let is_plain = |word: &String| Term::Boilerplate.is(word) || Term::Caption.is(&stem(word));
+        let own = phrase.iter().filter(|word| !is_plain(word)).count();
+        if own != 1 || phrase.len() != 2 {
+            phrase.retain(|word| !is_plain(word));
+        }
         let is_edge = |word: &String| is_filler(word) || Term::Link.is(word);
         while phrase.pop_if(|last| is_edge(last)).is_some() {}
         let phrase = phrase.into_iter().skip_while(is_edge).collect_vec();
         let is_time = |word: &String| {
-            is_edge(word) || Term::Time.is(&stem(word)) || crate::vocabulary::cardinal(word).is_some()
+            is_edge(word) || Term::Division.is(word) || Term::Time.is(&stem(word)) || cardinal(word).is_some()
         };
         if !phrase.iter().all(is_time) {
             self.phrases.push(phrase);

@@ -18,7 +18,7 @@ fn table(columns: &[(&str, &str)]) -> Table {
 }
 
 fn family(table: &Table) -> Family {
-    Family::of_document(std::slice::from_ref(table), SourceKind::Pdf).remove(0)
+    Family::of_document(&Default::default(), std::slice::from_ref(table), SourceKind::Pdf).remove(0)
 }
 
 fn pay() -> Table {

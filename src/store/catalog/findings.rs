@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::Tx;
 use super::codec::Json;
 use super::readings::locator;
+use crate::model::diagnostic::FindingKind;
 use crate::model::finding::{Evidence, Finding, SummarisedTable};
 use crate::model::ids::{FindingId, LoadSeq};
 use crate::store::Result;
@@ -21,12 +22,15 @@ impl Tx<'_> {
             }
             open.extend(evidence.findings(&active.ontology));
         }
-        open.retain(|finding| !dismissed.contains(&finding.id));
         open.sort_by_cached_key(|one| {
             // A table's id ends in its number, so the shorter of two comes first.
             let table = one.table.as_ref().map(|id| (id.0.len(), id.clone()));
             (one.kind, one.document.clone(), one.page, table)
         });
+        // One mapping is one cause, however many documents have its family.
+        let mut renames = HashSet::new();
+        open.retain(|one| one.kind != FindingKind::Renamed || renames.insert(one.message.clone()));
+        open.retain(|finding| !dismissed.contains(&finding.id));
         Ok(open)
     }
 

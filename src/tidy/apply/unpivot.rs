@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{measure, ranges};
 use crate::model::address::Address;
-use crate::model::table::PERIOD_GROUP;
+use crate::model::table::{PERIOD_GROUP, POINT};
 use crate::tidy::Context;
 use crate::tidy::draft::{Draft, Field, LABEL, Origin, name_for};
 use crate::tidy::layout::{Facet, Layout};
@@ -13,8 +13,6 @@ use crate::tidy::time::Timeline;
 use crate::tidy::values::Kind;
 use crate::vocabulary::is_dash;
 
-/// The column for headers that are steps, and for the ends of ranges.
-const POINT: &str = "point";
 /// Unpivoting repeats the other columns. Past this many bytes, the table stays wide.
 const MAX_BYTES: usize = 256 << 20;
 

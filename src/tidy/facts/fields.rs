@@ -32,6 +32,10 @@ pub fn field_lines(kind: SourceKind, prose: &[Passage], grids: &[Grid]) -> Vec<S
 /// A label that recurs with other values is a column of some list, and no fact.
 pub fn read(lines: &[String], habits: &Habits) -> Vec<Fact> {
     let fields = lines.iter().flat_map(|line| fields(line)).unique().collect_vec();
+    // By itself, a word after a gap is as likely a code in the margin of a heading.
+    if fields.len() == 1 && !lines.iter().any(|line| line.contains(": ")) {
+        return Vec::new();
+    }
     let counts = fields.iter().counts_by(|(name, _)| name.clone());
     let single = fields.into_iter().filter(|(name, _)| counts[name] == 1);
     let fact = |(name, value): (String, &str)| Fact {

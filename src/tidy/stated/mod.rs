@@ -72,6 +72,7 @@ struct Amounts {
     /// From its header and its cells.
     own: Units,
     is_money: bool,
+    is_gathered: bool,
     /// A price per share or an average is not in millions, whatever the title says.
     is_ratio: bool,
 }
@@ -80,6 +81,8 @@ struct Amounts {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Row {
     units: Units,
+    /// From the header that the row stood under, and so only of the amounts that were gathered.
+    headed: Units,
     /// The title's scale and currency are not for it.
     is_exempt: bool,
 }
@@ -126,6 +129,7 @@ impl<'d> Statements<'d> {
             if field.kind() == Kind::Text && !text.is_empty() {
                 let said = known.entry((index, text)).or_insert_with(|| self.label(text, field));
                 own.units.extend(said.units.clone());
+                own.headed.extend(said.headed.clone());
                 own.is_exempt |= said.is_exempt;
             } else {
                 own.is_exempt |= field.format.unit != Some(Unit::Percent) && text.ends_with('%');
@@ -147,7 +151,8 @@ impl<'d> Statements<'d> {
         units.retain(|aspect, _| is_heading || *aspect == Aspect::Per);
         let is_exempt = text.contains('%')
             || words(text).any(|word| Term::Per.is(word) || self.exceptions.contains(&stem(word)));
-        Row { units, is_exempt }
+        let headed = if is_header { std::mem::take(&mut units) } else { Units::new() };
+        Row { units, headed, is_exempt }
     }
 
     fn units(&self, amounts: &Amounts, row: &Row) -> Units {
@@ -157,7 +162,8 @@ impl<'d> Statements<'d> {
             Aspect::Currency => !row.is_exempt && !others_have(aspect),
             Aspect::Scale => !row.is_exempt && !amounts.is_ratio,
         });
-        let from_row = row.units.iter().filter(|&(&aspect, _)| match aspect {
+        let headed = row.headed.iter().filter(|_| amounts.is_gathered);
+        let from_row = row.units.iter().chain(headed).filter(|&(&aspect, _)| match aspect {
             Aspect::Per => amounts.is_money,
             Aspect::Currency | Aspect::Scale => !row.is_exempt,
         });
@@ -215,13 +221,14 @@ impl Amounts {
         if let Ok(Some(per)) = cells.iter().map(|cell| cell.per).all_equal_value() {
             own.extend(units::read(&format!("per {per}"), Place::Header));
         }
-        let is_money =
-            is_signed || own.contains_key(&Aspect::Currency) || layout.pay && field.is_measure();
+        let counts_units = !is_gathered(field) && words(&header).all(|word| Term::Unit.is(&stem(word)));
+        let is_pay = layout.pay && field.is_measure() && !counts_units;
+        let is_money = is_signed || own.contains_key(&Aspect::Currency) || is_pay;
         if !is_money {
             own.remove(&Aspect::Per);
         }
         let is_ratio = Term::Per.is_in(&header) || Term::Rate.is_in(&header) && !is_gathered(field);
-        Self { index, name, own, is_money, is_ratio }
+        Self { index, name, own, is_money, is_gathered: is_gathered(field), is_ratio }
     }
 }
 

@@ -57,7 +57,7 @@ impl Timed {
         let belongs = |token: &&&str| {
             is_timely(token) && (words(token).next().is_some() || crate::vocabulary::is_dash(token))
         };
-        let is_day = |token: &&&str| token.ends_with(',') && is_weekday(token.trim_end_matches(','));
+        let is_day = |token: &&&str| is_weekday(token.trim_end_matches([',', '.']));
         let leading = tokens[..first].iter().rev();
         let start = first - leading.take_while(|token| belongs(token) || is_day(token)).count();
         let end = last + 1 + tokens[last + 1..].iter().take_while(belongs).count();
