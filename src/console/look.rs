@@ -34,9 +34,10 @@ impl<'a> Look<'a> {
         brief(elapsed(since, self.state.now))
     }
 
+    /// For a part, the family that it is of.
     pub fn family(self, id: &FamilyId) -> Option<&'a FamilyRow> {
-        let families = &self.state.model.families;
-        families.binary_search_by(|family| family.id.cmp(id)).ok().map(|index| &families[index])
+        let (families, id) = (&self.state.model.families, id.whole());
+        families.binary_search_by(|family| family.id.cmp(&id)).ok().map(|index| &families[index])
     }
 
     pub fn family_name(self, id: &FamilyId) -> &'a str {

@@ -146,6 +146,8 @@ pub enum Term {
     Division,
     /// Ends a heading's subject, as in `Fees for night work`.
     Qualifier,
+    /// Makes a sentence a rule, and no account of its table.
+    Obligation,
     /// Makes a heading a sentence.
     Verb,
     /// A long name is cut before it.

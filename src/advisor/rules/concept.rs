@@ -11,9 +11,11 @@ use super::scope::wording;
 use super::title::Titles;
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::lane::LANE;
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::profile::Role;
+use crate::model::shaping::{is_made, plain};
 use crate::model::stats::{ColumnStats, Sample, Unit};
 
 /// A table with more headed columns is a record with many fields.
@@ -230,6 +232,15 @@ impl<'a> Slot<'a> {
 
     pub fn is_unheaded(&self) -> bool {
         self.columns.iter().all(|(_, column)| is_placeholder(&column.name))
+    }
+
+    /// Whether a spread makes any of its columns.
+    pub fn is_made(&self) -> bool {
+        self.columns.iter().any(|(_, column)| is_made(&column.name))
+    }
+
+    pub fn is_lane(&self) -> bool {
+        self.columns.iter().any(|(_, column)| plain(&column.name) == LANE)
     }
 
     /// Whether its header has a period, so that the next edition will not have it.

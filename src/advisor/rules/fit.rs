@@ -8,11 +8,10 @@
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::pairing::{Both, Corpus, Pair, RELATED_LABELS};
+use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, Pair, RELATED_LABELS};
 use super::title::Agreement;
 use crate::matching::Kind;
 use crate::model::profile::Role;
-use crate::model::shaping::is_made;
 
 /// The shares of the narrower and of the wider table that must pair. Publishers add columns over
 /// time, so the wider one may have many more.
@@ -25,15 +24,15 @@ const EDITION_SHARE: f64 = 0.3;
 const SAME_TITLE_SHARE: f64 = 0.1;
 /// With fewer paired columns than this, names can agree by chance and the values must too.
 const FEWEST_TELLING: usize = 4;
-/// The share of two measures' numbers that must be of the same size.
-const LEAST_SAME_SIZE: f64 = 0.3;
-/// That share times the share of words that the main labels have in common. The less of one there
+/// The share of numbers of the same size, times the share of words that the main labels have in common. The less of one there
 /// is, the more of the other is needed.
 const LEAST_AGREEMENT: f64 = 0.1;
 /// Two measures of one name are plainly the same when this share is of the same size.
 const PLAINLY_SAME: f64 = 0.7;
 /// Tables list the same things when their labels have this share of their words in common.
 pub const SAME_LABELS: f64 = 0.5;
+/// What it counts for that two side labels of one header have the same values.
+const NAMESAKE_WEIGHT: f64 = 0.4;
 /// An edition restates earlier figures. So many of them do not recur by chance.
 const RESTATED: f64 = 0.1;
 
@@ -78,16 +77,26 @@ struct Evidence {
 }
 
 impl Both<'_> {
-    /// Of the main labels and the spread ones, since one publisher's rows are another's columns.
+    /// Of the main labels, the keyed and the spread ones, since one publisher's rows are another's
+    /// columns, or of any two that have one header.
     fn closest_labels(&self) -> Option<(Pair, f64)> {
         let [mine, theirs] = [self.host, self.guest].map(|concept| {
-            let is_spread = |slot: &Slot| {
-                slot.role == Role::Label && slot.columns.iter().any(|(_, of)| is_made(&of.name))
-            };
-            concept.main_label().into_iter().chain(concept.slots.iter().positions(is_spread)).unique().collect_vec()
+            let leads = |slot: &Slot| slot.keys().is_some() || slot.role == Role::Label && slot.is_made();
+            concept.main_label().into_iter().chain(concept.slots.iter().positions(leads)).unique().collect_vec()
         });
-        let pairs = mine.into_iter().cartesian_product(theirs).map(|pair| (pair, self.vocabulary(pair)));
-        pairs.min_by(|a, b| b.1.total_cmp(&a.1))
+        let leading = mine.into_iter().cartesian_product(theirs).map(|pair| (pair, self.vocabulary(pair)));
+        let [mine, theirs] = [self.host, self.guest].map(|concept| {
+            let is_label = |of: &Slot| matches!(of.role, Role::Label | Role::Identifier) && of.is_telling();
+            concept.slots.iter().positions(is_label).collect_vec()
+        });
+        let namesakes = mine.into_iter().cartesian_product(theirs).filter(|&pair| self.share_a_name(pair));
+        // Steps and precincts may be numbers, which have no words, and which any list could share.
+        let numbered = namesakes.map(|pair| {
+            let [mine, theirs] = self.slots(pair).map(|slot| &slot.stats.sample);
+            let is_list = mine.distinct().min(theirs.distinct()) >= FEWEST_TELLING as u64;
+            (pair, if is_list { mine.share_in(theirs) * NAMESAKE_WEIGHT } else { 0.0 })
+        });
+        leading.chain(numbered).min_by(|a, b| b.1.total_cmp(&a.1))
     }
 
     fn by_role(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
@@ -98,22 +107,31 @@ impl Both<'_> {
         }
         let (labels, size) = (labels?, self.same_size(measures));
         let ([mine, theirs], amounts) = (self.slots(labels), self.slots(measures));
-        let are_graded = mine.keys().is_some() && theirs.keys().is_some();
+        let are_graded = mine.keys().and(theirs.keys()).is_some() && mine.is_lane() == theirs.is_lane();
         let are_namesakes = !theirs.is_unheaded() && mine.signature.compare(&theirs.signature).name >= 1.0;
+        let is_alike = size >= LEAST_SAME_SIZE && vocabulary * size >= LEAST_AGREEMENT;
         let fits = match amounts.map(Slot::is_vague) {
+            // A rise in pay may be as large as a week's pay.
+            _ if self.guest.titles.tell_of_rises() != self.host.titles.tell_of_rises() && !self.have_one_name(measures) => {
+                is_alike && size >= PLAINLY_SAME
+            }
+            _ if amounts.iter().all(|slot| slot.is_made()) && vocabulary >= RELATED_LABELS => size >= LEAST_SAME_SIZE,
             [true, true] if !are_graded => self.have_one_subject(measures, vocabulary, titles),
             // Two schedules of one named amount are one, even if each publisher has its own grades.
-            [false, false] if (are_graded || are_namesakes) && size >= PLAINLY_SAME => true,
-            [false, false] => size >= LEAST_SAME_SIZE && vocabulary * size >= LEAST_AGREEMENT,
-            _ => {
-                size >= LEAST_SAME_SIZE
-                    && vocabulary * size >= LEAST_AGREEMENT
-                    && (are_graded || titles != Agreement::Differ)
+            [false, false] => is_alike || (are_graded || are_namesakes) && size >= PLAINLY_SAME,
+            _ if are_graded => is_alike,
+            _ if self.host.stands_beside(self.guest) && !are_namesakes => {
+                is_alike && (titles == Agreement::Same || titles != Agreement::Differ && vocabulary >= SAME_LABELS)
             }
+            _ => is_alike && titles != Agreement::Differ,
         };
         let given = [measures].into_iter().chain(are_graded.then_some(labels));
         let likely = (vocabulary >= RELATED_LABELS).then_some(labels);
         fits.then(|| Fit { pairs: self.complete(given.collect(), likely), strength: vocabulary + size + titles.weight() })
+    }
+
+    fn have_one_name(&self, measures: Pair) -> bool {
+        !self.slots(measures).iter().any(|slot| slot.is_vague())
     }
 
     /// Where no header names the amounts, only titles and labels say what they are. Revenue and
@@ -151,7 +169,7 @@ impl Both<'_> {
         let fits = (is_record || is_edition)
             && self.measure_the_same(&telling, needed, vocabulary, titles)
             && !self.list_different_things(&pairs);
-        fits.then(|| Fit { strength: 2.0 * matched / wider.max(matched) + vocabulary, pairs })
+        fits.then(|| Fit { strength: 2.0 * matched / wider.max(matched) + vocabulary + titles.weight(), pairs })
     }
 
     /// Customers and suppliers both have names and addresses, but their identifiers differ.
@@ -167,11 +185,15 @@ impl Both<'_> {
         let measures = measures.collect_vec();
         let (fewer, more) = self.usual(is_measure);
         let Some(&first) = measures.first() else { return more == 0.0 && pairs.len() > 1 };
-        let named = measures.iter().filter(|pair| !self.slots(**pair).iter().any(|of| of.is_vague()));
+        let named = measures.iter().filter(|pair| self.have_one_name(**pair));
         // In long form the columns are largely tidying's, so their names tell less.
         let as_printed = [self.host, self.guest].iter().all(|of| !of.is_long_form());
         let is_sized = |pair: &Pair| self.same_size(*pair) >= LEAST_SAME_SIZE;
         let is_told = match named.count() {
+            // One report may give the output of eggs and milk in one table, and their prices in the next.
+            _ if self.host.stands_beside(self.guest)
+                && matches!(titles, Agreement::Related | Agreement::Differ)
+                && 2 * measures.iter().filter(|pair| is_sized(pair)).count() < measures.len() => false,
             _ if pairs.len() >= FEWEST_TELLING && as_printed => true,
             0 => self.have_one_subject(first, vocabulary, titles),
             1 => measures.iter().all(is_sized) && (more < 2.0 || titles != Agreement::Differ),

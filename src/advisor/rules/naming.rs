@@ -14,7 +14,7 @@ use crate::model::names::{is_dated, is_placeholder, normalise, type_name};
 use crate::model::ontology::Ontology;
 use crate::model::profile::Role;
 use crate::model::stats::Unit;
-use crate::vocabulary::Term;
+use crate::vocabulary::{Gloss, Term};
 
 /// Later subjects are guesses, and worse than the best one with a distinction.
 const FIRST_CHOICES: usize = 2;
@@ -78,7 +78,7 @@ fn amount_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
 /// headers names them all.
 fn label_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
     let weight = |name: &str| match name {
-        _ if is_placeholder(name) => 0,
+        _ if is_placeholder(name) || names_scale(name) => 0,
         _ if is_dated(name) || name.starts_with(char::is_numeric) => 1,
         _ => TELLING_VOTES,
     };
@@ -89,9 +89,14 @@ fn label_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
     let is_true = like >= unlike || slot.keys().is_some() && weight(&name) == TELLING_VOTES;
     match slot.signature.content.kind {
         Kind::Time if is_placeholder(&name) => "date".to_owned(),
-        Kind::Text if !is_true && slot.role == Role::Label => "label".to_owned(),
+        Kind::Text if (!is_true || names_scale(&name)) && slot.role == Role::Label => "label".to_owned(),
         _ => name,
     }
+}
+
+/// `in_millions` stands over a statement's labels, and is about its amounts.
+fn names_scale(name: &str) -> bool {
+    !Gloss::Scale.find(&name.split('_').collect_vec()).is_empty()
 }
 
 /// A label's header on a page can run to a sentence. This is its subject.

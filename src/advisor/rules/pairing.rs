@@ -22,6 +22,8 @@ use crate::vocabulary::Term;
 /// at least so many. Among many amounts, small counts meet by chance, so there all must.
 const SAME_VALUES: f64 = 0.8;
 const FEWEST_VALUES: u64 = 5;
+/// The share of two measures' numbers that must be of the same size.
+pub const LEAST_SAME_SIZE: f64 = 0.3;
 /// Labels are related if they have this share of their words in common.
 pub const RELATED_LABELS: f64 = 0.25;
 
@@ -73,7 +75,9 @@ impl<'a> Both<'a> {
         self.take(&mut pairs, |pair| self.are_one_label(pair));
         self.take(&mut pairs, |pair| {
             let [mine, theirs] = self.slots(pair);
-            mine.role != Role::Measure && self.share_a_name(pair) && mine.signature.content.kind == theirs.signature.content.kind
+            let (a, b) = (&mine.signature.content, &theirs.signature.content);
+            let is_alike = mine.role != Role::Measure || a.same_size(b) >= LEAST_SAME_SIZE;
+            self.share_a_name(pair) && a.kind == b.kind && is_alike && !a.units_differ(b)
         });
         pairs
     }
@@ -132,7 +136,7 @@ impl<'a> Both<'a> {
             && !is_label_and_amount(mine, theirs)
     }
 
-    fn share_a_name(&self, pair: Pair) -> bool {
+    pub fn share_a_name(&self, pair: Pair) -> bool {
         let [mine, theirs] = self.slots(pair).map(|slot| &slot.signature.names);
         theirs.iter().any(|name| mine.contains(name))
     }

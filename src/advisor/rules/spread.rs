@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::concept::Concept;
 use super::fit::SAME_LABELS;
-use super::pairing::RELATED_LABELS;
+use super::pairing::{LEAST_SAME_SIZE, RELATED_LABELS};
 use super::roles::{is_amount, is_gathered};
 use crate::matching::{Content, Index, Kind};
 use crate::model::family::{Family, FamilyColumn};
@@ -25,8 +25,6 @@ const CATEGORY: &str = "category";
 const AMOUNT: &str = "amount";
 const SHARE: &str = "pct";
 const FEWEST_LANES: usize = 2;
-/// A column beside the lanes is one more if this share of its numbers is of their size.
-const LEAST_SAME_SIZE: f64 = 0.3;
 /// Other amounts would be repeated on each of the block's rows, so it must be most of them.
 const BLOCK_SHARE: f64 = 0.6;
 /// So many of its columns must agree on having decimals. The rest may have a misprint.

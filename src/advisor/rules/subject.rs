@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::roles::{is_vague, names_a_unit};
+use super::roles::is_vague;
 use super::title::{is_lead_in, phrases};
 use crate::matching::{Name, is_filler, words};
 use crate::model::family::Family;
@@ -14,13 +14,18 @@ use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
 use crate::model::stats::Sample;
 use crate::model::table::PERIOD;
-use crate::vocabulary::{Term, contrasts, language, singular, spelt_out, stem};
+use crate::vocabulary::{self, Term, cardinal, contrasts, language, singular, spelt_out, stem};
 
 const LONGEST_SUBJECT: usize = 4;
 /// Words that average fewer letters are the symbols of a formula.
 const LEAST_LETTERS: usize = 3;
 /// One word of a title says less than two.
 const LONE_WORD: f64 = 0.6;
+/// Each subject of a title counts so much beside the one before, and one that a header echoes so much.
+const LATER: f64 = 0.75;
+const ECHO: f64 = 1.25;
+/// A subject of so many concepts says nothing of any.
+const RUNNING_HEAD: usize = 5;
 /// A word is true of a concept if it stands over this share of the rows that have titles, and at
 /// least this share of all.
 const MOST: f64 = 0.55;
@@ -74,23 +79,30 @@ impl<'c> Wording<'c> {
         let is_about_it = concept.is_narrow() && concept.has_one_measure();
         let telling = measure.filter(|of| is_about_it && !of.is_vague());
         let telling = telling.filter(|of| !of.is_dated()).and_then(|slot| self.called(slot));
-        // `Fare` is a subject; `days_per_year` is one only for want of a title.
-        let is_plain = |name: &String| !name.contains(' ') && !names_a_unit(&Name::new(name));
+        // `Salary` is a subject under any title; `employees` is one only for want of a title.
+        let is_plain = |name: &String| vocabulary::measure(name).is_some() || Term::WeakMeasure.is(name);
         let [measure, label] = [measure, label].map(|slot| self.called(slot?));
+        let label = label.or_else(|| concept.is_long_form().then(|| PERIOD.to_owned()));
         let both = match (measure, label) {
             (Some(measure), Some(label)) if measure != label => Some(self.by(&measure, &label)),
             (measure, label) => measure.or(label),
         };
+        // A sheet's name is often its author's note to self.
+        let headed = [self.identified(), self.recurring_word().filter(|_| !is_about_it)];
+        let is_data = concept.families.iter().all(|family| family.from_data);
+        let (early, late) = if is_data { (headed, [None, None]) } else { ([None, None], headed) };
+        let [(captions, heads), (sections, _)] = [captions, sections].map(|of| self.ranked(of, common));
         let phrases = itertools::chain!(
             telling.clone().filter(is_plain),
-            self.ranked(captions, common),
+            captions,
             telling,
             self.shared_by_amounts(),
-            self.ranked(sections, common),
-            self.identified(),
-            self.recurring_word(),
+            early.into_iter().flatten(),
+            sections,
+            late.into_iter().flatten(),
             both,
             self.led_in(),
+            heads,
         );
         let subjects = phrases.filter(|phrase| is_telling(phrase)).unique().collect_vec();
         if subjects.is_empty() { vec!["record".to_owned()] } else { subjects }
@@ -136,7 +148,8 @@ impl<'c> Wording<'c> {
         let is_true = |word: &String| reach[&stem(word)] >= f64::max(titled * MOST, LEAST_REACH);
         let subjects = titles.iter().flat_map(|(phrases, share)| {
             let kept = phrases.iter().map(|phrase| phrase.iter().filter(|word| is_true(word)).cloned());
-            kept.filter_map(|words| self.phrase(words)).unique().map(move |subject| (subject, *share))
+            let weights = std::iter::successors(Some(*share), |weight| Some(weight * LATER));
+            kept.filter_map(|words| self.phrase(words)).unique().zip(weights)
         });
         subjects.into_grouping_map().sum().into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect()
     }
@@ -149,17 +162,19 @@ impl<'c> Wording<'c> {
     }
 
     /// The best is over most rows, is the concept's own, and has words that its headers have.
-    fn ranked(&self, titles: fn(&Family) -> &Sample, common: &Commonness) -> Vec<String> {
+    /// Those that very many concepts have are running heads, and come apart.
+    fn ranked(&self, titles: fn(&Family) -> &Sample, common: &Commonness) -> (Vec<String>, Vec<String>) {
         let names = self.concept.printed().flat_map(|(_, slot)| &slot.signature.names);
         let headed = names.flat_map(Name::terms).collect_vec();
         let score = |(subject, share): &(String, f64)| {
             let echoes = subject.split(' ').any(|word| headed.contains(&stem(word).as_str()));
             let length = if subject.contains(' ') { 1.0 } else { LONE_WORD };
             let rivals = common.0.get(subject).copied().unwrap_or(1) as f64;
-            share * length * (1.0 + f64::from(u8::from(echoes))) / rivals.sqrt()
+            share * length * if echoes { ECHO } else { 1.0 } / rivals.sqrt()
         };
         let ranked = self.titled(titles).into_iter().sorted_by(|a, b| score(b).total_cmp(&score(a)));
-        ranked.map(|(subject, _)| subject).collect()
+        let is_own = |subject: &String| common.0.get(subject).is_none_or(|&count| count < RUNNING_HEAD);
+        ranked.map(|(subject, _)| subject).partition(is_own)
     }
 
     /// `earning` for `earnings_males` and `earnings_females`: the word that most amounts have.
@@ -169,7 +184,10 @@ impl<'c> Wording<'c> {
         let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
         let words = words.filter(|word| is_subject(word));
         let (word, count) = commonest(words.collect())?;
-        self.phrase([word].into_iter()).filter(|_| count > 1 && 2 * count > names.len())
+        // Of `fair_value` and `fair_value_per_share`, `fair` is only half of what they share.
+        let next = names.iter().filter_map(|name| name.split('_').skip_while(|of| *of != word).nth(1));
+        let next = next.clone().all_equal_value().ok().filter(|of| next.count() == count && is_word(of));
+        self.phrase([word.clone()].into_iter().chain(next.map(str::to_owned))).filter(|_| count > 1 && 2 * count > names.len())
     }
 
     /// `order` for a table whose first column is `order_id`.
@@ -194,7 +212,8 @@ impl<'c> Wording<'c> {
             let is_count = spelt_out(stem(word)).iter().all(|word| Term::Number.is(word));
             is_count || Term::Boilerplate.is(word) || Term::Qualifier.is(word) || is_filler(word)
         };
-        let words = words(&name).filter(|word| is_word(word)).skip_while(opens);
+        let words = words(&name).filter(|word| is_word(word) && spelt_out(stem(word)) != ["percent"]);
+        let words = words.skip_while(opens);
         self.phrase(words.take_while(|word| !Term::ClauseOpener.is(word) && !Term::Verb.is(word)))
     }
 
@@ -221,16 +240,18 @@ impl<'c> Wording<'c> {
     }
 }
 
-/// Not a formula, and not a title such as `Rates` that any table could have.
+/// Not a formula, and not a title such as `Rates` or `AP amount` that any table could have.
 fn is_telling(phrase: &str) -> bool {
     let (letters, words) = (phrase.replace(' ', "").len(), phrase.split(' ').count());
-    letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(phrase))
+    let spelt = phrase.split(' ').filter(|word| word.len() >= LEAST_LETTERS && !Term::Boilerplate.is(word)).join(" ");
+    letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(&spelt))
 }
 
-/// Whether a header's word could say what a whole table is about, as `male` and `million` do not.
+/// Whether a header's word could say what a whole table is about, as `male` and `pct` do not.
 fn is_subject(word: &str) -> bool {
-    let stem = stem(word);
-    let is_slight = [Term::Unit, Term::Time, Term::Year, Term::Total, Term::Filler].iter().any(|term| term.is(&stem) || term.is(word));
+    let stem = spelt_out(stem(word)).join(" ");
+    let slight = [Term::Unit, Term::Time, Term::Year, Term::Total, Term::Filler, Term::Generic];
+    let is_slight = slight.iter().any(|term| term.is(&stem) || term.is(word)) || cardinal(word).is_some();
     is_telling(word) && !is_slight && contrasts(&stem).is_empty()
 }
 

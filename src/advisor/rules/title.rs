@@ -84,17 +84,24 @@ impl Titles {
         }
     }
 
+    /// Whether all speak of increases or the like.
+    pub fn tell_of_rises(&self) -> bool {
+        let tells = |title: &BTreeSet<String>| title.iter().any(|stem| Term::Addition.is(stem));
+        !self.0.is_empty() && self.0.iter().all(tells)
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         self.0.iter().flatten().unique().map(|word| key(("title", word)))
     }
 }
 
-/// Whether it is a sentence that leads to a table without saying what the table shows. Its words
-/// tell tables apart, but make poor names.
+/// Whether it is a clause or other prose, and says nothing of what its table shows. Its words tell
+/// tables apart, but make poor names.
 pub fn is_lead_in(title: &str) -> bool {
     let lower = words(title).filter(|word| word.starts_with(char::is_lowercase));
-    let is_prose = lower.clone().any(|word| Term::Verb.is(word)) || lower.count() > MOST_LOWER_CASE;
-    is_prose && !words(title).tuple_windows().any(|(a, b)| points_to_table(a, b))
+    let describes =
+        Term::Below.is_in(title) || words(title).tuple_windows().any(|(a, b)| points_to_table(a, b));
+    lower.clone().any(|word| Term::Obligation.is(word)) || lower.count() > MOST_LOWER_CASE && !describes
 }
 
 /// `following table`
@@ -169,7 +176,7 @@ impl Reader {
             self.close();
             (self.skipping, self.points_to_table) = (true, true);
         } else if is_any(&[Term::Verb]) && !word.starts_with(char::is_uppercase) {
-            self.open.clear();
+            self.close();
             self.skipping = !std::mem::take(&mut self.points_to_table);
         } else if is_any(&[Term::Organisation, Term::LegalForm]) {
             // The comma of `Acme, Inc.` closed the company's name as a phrase.
