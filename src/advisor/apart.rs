@@ -65,7 +65,8 @@ pub fn keep_apart(mut proposal: Proposal, brief: Brief<'_>) -> Proposal {
         let Some((object_type, mapping)) = placement.backing() else { continue };
         for (column, property) in mapping {
             let headers = known.entry((object_type.to_owned(), property.clone())).or_default();
-            let header = referee.header(&ColumnRef { family: family.clone(), column: column.clone() });
+            let header =
+                referee.header(&ColumnRef { family: family.clone(), column: column.clone() });
             headers.0.extend(header.filter(|header| !headers.0.contains(header)));
         }
     }
@@ -76,7 +77,8 @@ pub fn keep_apart(mut proposal: Proposal, brief: Brief<'_>) -> Proposal {
             let name = property_name(&property.name).unwrap_or_default();
             let headers = known.entry((object_type.clone(), name.clone()));
             let headers = headers.or_insert_with(|| Headers(vec![Name::new(&name)]));
-            refused.extend(property.columns.extract_if(.., |column| !referee.admits(headers, column)));
+            refused
+                .extend(property.columns.extract_if(.., |column| !referee.admits(headers, column)));
         }
         let own = refused.into_iter().into_group_map_by(|column| column.column.clone());
         proposed.properties.extend(own.into_iter().sorted().map(|(name, columns)| {
@@ -105,9 +107,12 @@ mod tests {
             columns: columns.to_vec(),
             ..Default::default()
         };
-        let proposed = ProposedType { name: "Rate".into(), properties: vec![property], ..Default::default() };
-        let brief = Brief { novel: &[], families: &families, matches: &[], ontology: &Ontology::default() };
-        let proposal = keep_apart(Proposal { object_types: vec![proposed], ..Default::default() }, brief);
+        let proposed =
+            ProposedType { name: "Rate".into(), properties: vec![property], ..Default::default() };
+        let brief =
+            Brief { novel: &[], families: &families, matches: &[], ontology: &Ontology::default() };
+        let proposal =
+            keep_apart(Proposal { object_types: vec![proposed], ..Default::default() }, brief);
         let properties = proposal.object_types[0].properties.iter();
         let properties = properties.map(|of| (of.name.as_str(), &of.columns[..])).collect_vec();
         assert_eq!(properties, [("Saturday rate", &columns[1..]), ("sunday_rate", &columns[..1])]);

@@ -252,7 +252,7 @@ pub enum ReviewCommand {
     /// Leave the model as it is
     Keep(Items),
     /// Put any family, or some of its tables, into an ObjectType; a new name creates one
-    Reassign(Reassignment),
+    Reassign(Box<Reassignment>),
     /// Rename an ObjectType, or with TYPE.PROPERTY one of its properties
     Rename {
         #[arg(value_name = "TYPE[.PROPERTY]")]

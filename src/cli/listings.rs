@@ -110,9 +110,13 @@ impl<'a> Placed<'a> {
             Some(Placement::Backing { object_type, .. }) if table.load <= active.watermark => {
                 (Some(object_type.as_str()), None)
             }
-            Some(Placement::RawOnly(reason)) if *reason != RawReason::Parted => (None, Some(reason.explain())),
+            Some(Placement::RawOnly(reason)) if *reason != RawReason::Parted => {
+                (None, Some(reason.explain()))
+            }
             Some(Placement::Parked) => (None, Some("its family is parked for review")),
-            Some(Placement::Backing { .. } | Placement::RawOnly(_)) | None => (None, Some("it waits for a round")),
+            Some(Placement::Backing { .. } | Placement::RawOnly(_)) | None => {
+                (None, Some("it waits for a round"))
+            }
         };
         Self { table, object_type, reason }
     }
@@ -217,12 +221,16 @@ pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Ex
     })?;
     let Active { version, watermark, ontology, .. } =
         found.ok_or_else(|| eyre!("there is no such version; the latest is {latest}"))?;
-    let by_family: HashMap<FamilyId, Vec<&TableRow>> =
-        tables.iter().filter(|row| row.load <= watermark).into_group_map_by(|row| ontology.holder(&row.at));
+    let by_family: HashMap<FamilyId, Vec<&TableRow>> = tables
+        .iter()
+        .filter(|row| row.load <= watermark)
+        .into_group_map_by(|row| ontology.holder(&row.at));
     let types = ontology.object_types.iter().map(|(name, object_type)| {
         let holders = ontology.backing(name).map(|(id, _)| id);
-        let tables = holders.clone().filter_map(|id| by_family.get(id)).flatten().copied().collect();
-        let shapings = holders.clone().filter_map(|id| Some((id, ontology.placements[id].shaping()?)));
+        let tables =
+            holders.clone().filter_map(|id| by_family.get(id)).flatten().copied().collect();
+        let shapings =
+            holders.clone().filter_map(|id| Some((id, ontology.placements[id].shaping()?)));
         let shapings = shapings.filter(|(_, shaping)| !shaping.is_none()).collect();
         let families = holders.map(FamilyId::whole).dedup().collect();
         Backed { name, object_type, families, shapings, tables }
@@ -276,6 +284,10 @@ impl Backed<'_> {
                 property.name, property.value_type, property.description
             )
         });
+        let shapings = self.shapings.iter();
+        let shapings =
+            shapings.map(|(id, shaping)| format!("  family {id} {}", shaping.clauses().join("; ")));
+        let properties = properties.chain(shapings);
         let heading =
             format!("{}: view {}, {}", self.name, view_sql_name(self.name), size.join(", "));
         [heading].into_iter().chain(properties).chain([String::new()]).collect()

@@ -59,11 +59,15 @@ fn source(text: &str) -> Result<(String, Source), &'static str> {
 impl Reassignment {
     pub fn action(&self, kb: &Kb) -> Result<Action> {
         let (family, selection) = self.target(kb)?;
-        let spread = self.into.clone().map(|(label, amount)| {
-            SpreadChoice { columns: self.spread.clone(), label, amount }
+        let spread = self.into.clone().map(|(label, amount)| SpreadChoice {
+            columns: self.spread.clone(),
+            label,
+            amount,
         });
-        let constants = self.set.iter().map(|(name, value)| (name.clone(), Source::Constant(value.clone())));
-        let extras = Extras { selection, spread, sources: constants.chain(self.take.clone()).collect() };
+        let constants =
+            self.set.iter().map(|(name, value)| (name.clone(), Source::Constant(value.clone())));
+        let extras =
+            Extras { selection, spread, sources: constants.chain(self.take.clone()).collect() };
         let (to, mapping) = (self.to.clone(), self.map.iter().cloned().collect());
         Ok(Action::Reassign { family, to, mapping, extras })
     }
@@ -71,13 +75,25 @@ impl Reassignment {
     /// Only a table's id has a hyphen.
     fn target(&self, kb: &Kb) -> Result<(FamilyId, Option<Selection>)> {
         if !self.family.contains('-') {
-            return Ok((FamilyId(self.family.clone()), self.titled.clone().map(Selection::Titled)));
+            let (family, selection) =
+                (FamilyId(self.family.clone()), self.titled.clone().map(Selection::Titled));
+            if let Some((selection, text)) = selection.as_ref().zip(self.titled.as_ref())
+                && !kb
+                    .catalog
+                    .read(|tx| tx.tables_of(&family))?
+                    .iter()
+                    .any(|of| selection.takes(&of.at))
+            {
+                bail!("no table of family {family} has “{text}” in its caption or section");
+            }
+            return Ok((family, selection));
         } else if self.titled.is_some() {
             bail!("--titled picks among a family's tables, so name the family and not one table");
         }
         let found = kb.catalog.read(|tx| tx.find_table(&TableId(self.family.clone())))?;
-        let (reading, position) = found
-            .ok_or_else(|| eyre!("there is no table {}; `strata tables` lists them", self.family))?;
+        let (reading, position) = found.ok_or_else(|| {
+            eyre!("there is no table {}; `strata tables` lists them", self.family)
+        })?;
         let table = &reading.tables[position];
         Ok((table.family.clone(), Some(Selection::Table(table.id.clone()))))
     }

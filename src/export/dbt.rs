@@ -39,8 +39,7 @@ pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(PathBuf, String)> 
         let provenance = provenance.chain(ontology.spreads(name).then_some(SPREAD_COLUMN));
         let properties =
             object_type.properties.iter().map(|property| quote_if_needed(&property.name));
-        let columns =
-            properties.chain(provenance.map(str::to_owned)).join(",\n    ");
+        let columns = properties.chain(provenance.map(str::to_owned)).join(",\n    ");
         files.push((
             format!("models/stg_{view}.sql").into(),
             format!("select\n    {columns}\nfrom {{{{ source('strata', '{view}') }}}}\n"),

@@ -218,7 +218,11 @@ fn weighed_value(value: &str) -> (Key, f64) {
 }
 
 fn weighed_word(word: String) -> Option<(Key, f64)> {
-    let weight = if word.starts_with(char::is_numeric) || word.len() == 1 { SMALL_NUMBER_WEIGHT } else { 1.0 };
+    let weight = if word.starts_with(char::is_numeric) || word.len() == 1 {
+        SMALL_NUMBER_WEIGHT
+    } else {
+        1.0
+    };
     let telling = !is_filler(&word) && !Term::Commonplace.is(&word);
     telling.then(|| (key(("word", word)), weight))
 }

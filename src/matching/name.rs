@@ -53,7 +53,8 @@ impl Name {
         let telling = numbered.map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
         let words = words(telling).take(MOST_TERMS).collect_vec();
         // The `A` of `Plan A` joins nothing.
-        let joins = |at: usize| is_filler(&words[at]) && (at + 1 < words.len() || words[at].len() > 1);
+        let joins =
+            |at: usize| is_filler(&words[at]) && (at + 1 < words.len() || words[at].len() > 1);
         for at in (0..words.len()).filter(|&at| !joins(at)) {
             terms.extend(spelt_out(stem(&words[at])).into_iter().map(Term::new));
         }
@@ -101,7 +102,10 @@ impl Name {
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         let of_terms = self.terms.iter().flat_map(|term| {
             let start: String = term.text.chars().take(SHORTEST_PREFIX).collect();
-            term.senses.numbers().map(|set| key(("sense", set))).chain([key(&term.text), key(("start", start))])
+            term.senses
+                .numbers()
+                .map(|set| key(("sense", set)))
+                .chain([key(&term.text), key(("start", start))])
         });
         of_terms.chain([key(("name", &self.joined))])
     }

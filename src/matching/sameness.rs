@@ -40,7 +40,8 @@ impl Contrasts {
             // Each name with one word taken out, and that word.
             let blanked = names.iter().flat_map(|name| {
                 let words = name.terms().collect_vec();
-                (0..words.len()).map(move |at| ((at, [&words[..at], &words[at + 1..]].concat()), words[at]))
+                (0..words.len())
+                    .map(move |at| ((at, [&words[..at], &words[at + 1..]].concat()), words[at]))
             });
             let groups = blanked.into_group_map().into_values();
             for (words, set) in groups.filter(|words| !words.iter().all_equal()).zip(&mut sets) {
@@ -62,12 +63,14 @@ impl Contrasts {
         }
         let names = [a, b];
         let is_own = |term: &Term, other: &Name| !other.terms.iter().any(|of| of.stands_for(term));
-        let own = [(only_a, b), (only_b, a)]
-            .map(|(terms, other)| terms.into_iter().filter(|term| is_own(term, other)).collect_vec());
+        let own = [(only_a, b), (only_b, a)].map(|(terms, other)| {
+            terms.into_iter().filter(|term| is_own(term, other)).collect_vec()
+        });
         if own.iter().flatten().any(|term| qualifies(term)) {
             return Relation::Qualified;
         }
-        let [a, b] = own.each_ref().map(|terms| terms.iter().filter(|term| !is_slight(term)).collect_vec());
+        let [a, b] =
+            own.each_ref().map(|terms| terms.iter().filter(|term| !is_slight(term)).collect_vec());
         let (fuller, plainer) = if a.is_empty() { (&b, &own[0]) } else { (&a, &own[1]) };
         // `Total earnings` are not the `ordinary earnings`, and nor are `doses` the `Pfizer doses`.
         let is_part = plainer.iter().any(|term| vocabulary::Term::Total.is(&term.text))
@@ -107,7 +110,8 @@ fn is_basis(term: &Term) -> bool {
 }
 
 fn is_currency(term: &Term) -> bool {
-    vocabulary::Term::Vague.is(&term.text) && vocabulary::currency(&term.text.to_uppercase()).is_some()
+    vocabulary::Term::Vague.is(&term.text)
+        && vocabulary::currency(&term.text.to_uppercase()).is_some()
 }
 
 #[cfg(test)]

@@ -82,8 +82,10 @@ fn diff_placement(old: Option<&Placement>, new: &Placement) -> Option<(Sign, Str
     }
     let known = old.and_then(Placement::shaping).map(Shaping::clauses).unwrap_or_default();
     let shaped = new.shaping().into_iter().flat_map(Shaping::clauses);
-    let shaped: String =
-        shaped.filter(|clause| !known.contains(clause)).map(|clause| format!("; {clause}")).collect();
+    let shaped: String = shaped
+        .filter(|clause| !known.contains(clause))
+        .map(|clause| format!("; {clause}"))
+        .collect();
     Some(match (old.and_then(Placement::backing), new) {
         (None, Placement::Backing { object_type, .. }) => {
             (Sign::Added, format!("joins {object_type}{shaped}"))

@@ -50,7 +50,8 @@ pub fn expand(
         for family in members {
             let current = ontology.placements.get(&family.id);
             let current = current.filter(|of| of.backing().is_some_and(|(of, _)| of == name));
-            let shaping = proposal.shapings.get(&family.id).or(current.and_then(Placement::shaping));
+            let shaping =
+                proposal.shapings.get(&family.id).or(current.and_then(Placement::shaping));
             let shaping = shaping.cloned().unwrap_or_default();
             let shaped = shaping.apply(family);
             let current = current.and_then(Placement::backing).map(|(_, mapping)| mapping);
@@ -95,7 +96,8 @@ pub fn reassign(
 ) -> Result<Placement, EditError> {
     let name = ontology.resolve(to)?;
     let current = ontology.placements.get(&family.id);
-    let earlier = suggested.into_iter().chain(current.or(ontology.placements.get(&family.id.whole())));
+    let earlier =
+        suggested.into_iter().chain(current.or(ontology.placements.get(&family.id.whole())));
     let earlier = earlier.filter(|of| of.backing().is_some_and(|(of, _)| of == name)).collect_vec();
     let mut shaping = earlier.first().and_then(|of| of.shaping()).cloned().unwrap_or_default();
     let column = |name: &str| {
@@ -120,7 +122,8 @@ pub fn reassign(
         let is_shaped = is_made(name) && shaping.apply(family).column(name).is_some();
         let name = if is_shaped { name } else { &column(name)?.name };
         // To map a column of an earlier spread is to take the spread back.
-        if shaping.spread.take_if(|spread| spread.takes(name)).is_some() && extras.spread.is_some() {
+        if shaping.spread.take_if(|spread| spread.takes(name)).is_some() && extras.spread.is_some()
+        {
             return Err(EditError::Spread(name.clone()));
         }
         shaping.left_out.remove(name);
@@ -130,7 +133,8 @@ pub fn reassign(
         return Err(EditError::SharedProperty(shared.clone()));
     }
 
-    let (explicit, index): (Mapping, _) = (explicit.into_iter().collect(), MatchIndex::new(matches));
+    let (explicit, index): (Mapping, _) =
+        (explicit.into_iter().collect(), MatchIndex::new(matches));
     let given = earlier.iter().filter_map(|of| of.backing()).map(|(_, mapping)| mapping);
     let mapping = Mapper::new(ontology, &name, &index)
         .map(&shaping.apply(family), std::iter::once(&explicit).chain(given));

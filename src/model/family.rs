@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::grid::SourceKind;
 use super::ids::{DocumentId, FamilyId};
 use super::names::normalise;
 use super::profile::Profile;
-use super::shaping::plain;
+use super::shaping::{is_made, plain};
 use super::stats::{ColumnStats, Sample};
 use super::table::Table;
 use super::words::gist;
@@ -34,6 +35,9 @@ pub struct Family {
     pub documents: u64,
     pub rows: u64,
     pub captions: Sample,
+    /// How many of its tables have no caption.
+    #[serde(default)]
+    pub untitled: u64,
     pub sections: Sample,
     /// The ids of the documents that have brought it. Tables that one document has side by side
     /// are not editions of each other.
@@ -67,7 +71,8 @@ impl FamilyColumn {
     /// Its name without its header's marks of footnotes: `trade` for `Trade 2/`.
     pub fn unmarked_name(&self) -> String {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\(\d\)|\[\d\]|\b\d/(?:\s|$)|[※*]\s?\d\b|\pL{3}[¹²³⁴-⁹]").expect("the pattern is valid")
+            Regex::new(r"\(\d\)|\[\d\]|\b\d/(?:\s|$)|[※*]\s?\d\b|\pL{3}[¹²³⁴-⁹]")
+                .expect("the pattern is valid")
         });
         let unmarked = MARK.replace_all(&self.header, |found: &Captures<'_>| {
             found[0].chars().filter(|c| c.is_alphabetic()).chain([' ']).collect::<String>()
@@ -125,6 +130,7 @@ impl Family {
             documents: 1,
             rows: table.rows() as u64,
             captions: sample(&table.caption),
+            untitled: u64::from(table.caption.is_none()),
             sections: sample(&table.section),
             brought_by: Sample::default(),
             stated: keys.filter(is_of_row).collect(),
@@ -151,6 +157,7 @@ impl Family {
         self.tables += other.tables;
         self.documents += other.documents;
         self.rows += other.rows;
+        self.untitled += other.untitled;
         self.captions.merge(&other.captions);
         self.sections.merge(&other.sections);
         self.brought_by.merge(&other.brought_by);
@@ -175,6 +182,17 @@ impl Family {
             profile: self.profile.clone(),
             ..*self
         }
+    }
+
+    /// A column's name, without its footnotes and the words that a shaping has made a constant of.
+    pub fn wording(&self, column: &FamilyColumn) -> String {
+        let name = column.unmarked_name();
+        let made = self.columns.iter().rev().take_while(|other| is_made(&other.name));
+        let constants = made.filter_map(|other| other.stats.sample.values().exactly_one().ok());
+        let rest = constants.fold(format!("_{name}_"), |rest, constant| {
+            rest.replacen(&format!("_{}_", normalise(constant)), "_", 1)
+        });
+        Some(rest.trim_matches('_').to_owned()).filter(|rest| !rest.is_empty()).unwrap_or(name)
     }
 
     /// The column that tidying derived this one from, and the ending that it added: `grade` and

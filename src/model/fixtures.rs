@@ -9,7 +9,8 @@ use super::stats::ColumnStats;
 pub fn family(columns: &[(&str, &str)]) -> Family {
     let column = |(name, values): &(&str, &str)| FamilyColumn {
         name: (*name).to_owned(),
-        header: (*name).to_owned(),
+        // As tidying does, it gives a key the header of its label.
+        header: name.trim_end_matches("_key").to_owned(),
         stats: ColumnStats::of(values.split(' ')),
     };
     let id = FamilyId::of(columns.iter().map(|(name, _)| *name));

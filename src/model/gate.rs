@@ -10,8 +10,8 @@ use super::edit::property_name;
 use super::expand::{by_name, expand};
 use super::family::{Families, Family, FamilyColumn};
 use super::matches::Match;
-use super::names::{is_dated, is_placeholder, undated_words};
-use super::ontology::{Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier};
+use super::names::{is_dated, is_placeholder, names_scale, undated_words};
+use super::ontology::{Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier, feeds};
 use super::proposal::{Brief, Proposal};
 use super::review::{Drift, DriftKind};
 use super::shaping::is_made;
@@ -125,11 +125,8 @@ impl<'a> Joining<'a> {
         })
     }
 
-    /// The columns that feed a property now.
-    pub fn feeding(&self, property: &str) -> impl Iterator<Item = &FamilyColumn> {
-        self.suppliers.iter().filter_map(move |(family, mapping)| {
-            family.column(mapping.iter().find(|(_, fed)| *fed == property)?.0)
-        })
+    fn feeding(&self, property: &'a str) -> impl Iterator<Item = (&Family, &FamilyColumn)> {
+        feeds(&self.suppliers, property)
     }
 
     /// Whether the column feeds an existing property that no family supplies under its header. A
@@ -139,12 +136,15 @@ impl<'a> Joining<'a> {
         else {
             return false;
         };
-        let spelling = |column: &FamilyColumn| undated_words(&column.name).collect::<String>();
-        let mut headed = self.feeding(property).filter(|other| !is_unheaded(&other.name)).peekable();
+        let spelling = |(family, column): (&Family, &FamilyColumn)| {
+            undated_words(&family.wording(column)).collect::<String>()
+        };
+        let own = spelling((&self.family, column));
+        let mut headed = self.feeding(property).filter(|(_, of)| !is_unheaded(&of.name)).peekable();
         !is_unheaded(&column.name)
             && self.family.lead_of(column).is_none()
             && headed.peek().is_some()
-            && headed.all(|other| spelling(other) != spelling(column))
+            && headed.all(|other| spelling(other) != own)
     }
 
     /// Whether the column holds a kind of value that neither its property nor any supplier has.
@@ -157,10 +157,10 @@ impl<'a> Joining<'a> {
         let is_shown = property.value_type == ValueType::Text
             && (is_unheaded(&column.name) || self.family.lead_of(column).is_some());
         let kind = column.stats.value_type();
-        let mut filled = self.feeding(&property.name).filter(|other| other.stats.filled() > 0);
+        let mut filled = self.feeding(&property.name).filter(|(_, of)| of.stats.filled() > 0);
         !is_shown
             && kind.widen(property.value_type).is_none()
-            && filled.all(|other| kind.widen(other.stats.value_type()).is_none())
+            && filled.all(|(_, other)| kind.widen(other.stats.value_type()).is_none())
     }
 
     /// The properties that it lacks, of the existing family that it comes closest to covering. Only
@@ -176,7 +176,11 @@ impl<'a> Joining<'a> {
             };
             let expected = family.columns.iter().filter(is_expected);
             let properties = expected.filter_map(|column| mapping.get(&column.name));
-            properties.filter(|fed| !supplied.contains(fed)).map(String::as_str).sorted().collect_vec()
+            properties
+                .filter(|fed| !supplied.contains(fed))
+                .map(String::as_str)
+                .sorted()
+                .collect_vec()
         });
         lacking.min_by_key(Vec::len).unwrap_or_default()
     }
@@ -199,9 +203,9 @@ impl<'a> Joining<'a> {
     }
 }
 
-/// Whether tidying or a shaping named the column.
+/// Whether tidying or a shaping named the column, or its header is about the whole table.
 fn is_unheaded(column: &str) -> bool {
-    is_placeholder(column) || is_made(column) || is_period_column(column)
+    is_placeholder(column) || names_scale(column) || is_made(column) || is_period_column(column)
 }
 
 fn listing(verb: &str, mut items: impl Iterator<Item = String>) -> Option<String> {

@@ -4,8 +4,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::ids::{FamilyId, LoadSeq, TableId, Version};
-use super::recipe::{READER, Recipe};
 use super::part::Locator;
+use super::recipe::{READER, Recipe};
 use super::table::Totals;
 
 /// Where a document is on its way into the model.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::vocabulary::{Term, month, stem};
+use crate::vocabulary::{Gloss, Term, cardinal, month, stem, words};
 
 /// A header as a `snake_case` name. It is idempotent, and the result never starts with `_`, which
 /// marks Strata's own columns. A header with no letters, digits or known signs gives "".
@@ -66,6 +66,16 @@ pub fn is_placeholder(name: &str) -> bool {
     ["column", "label", "heading"].contains(&stem)
 }
 
+/// Whether a header only says what a table's amounts are counted in, as `In millions, except per
+/// share data` does over a statement's labels.
+pub fn names_scale(header: &str) -> bool {
+    let words = words(header).take_while(|word| !Term::Except.is(word)).collect_vec();
+    let scale = Gloss::Scale.find(&words).into_iter().next();
+    scale.is_some_and(|(span, _)| {
+        words[..span.start].iter().all(|word| Term::Filler.is(word) || Term::Vague.is(&stem(word)))
+    })
+}
+
 /// Whether a name holds a period that the next edition will move on: `budget_2023`, `up_to_week_19`.
 pub fn is_dated(name: &str) -> bool {
     let words = name.split('_');
@@ -77,7 +87,15 @@ pub fn is_dated(name: &str) -> bool {
         let counts_time = [Term::Week, Term::FiscalYear].iter().any(|term| term.is(unit));
         (counts_time || month(unit).is_some()) && number.parse::<u8>().is_ok()
     };
-    words.clone().any(is_year) || words.tuple_windows().any(is_numbered)
+    let is_span = |(count, unit, end): (&str, &str, &str)| {
+        cardinal(count).is_some() && Term::Month.is(unit) && Term::AsOf.is(end)
+    };
+    let is_date = |(a, b, c): (&str, &str, &str)| {
+        [a, b, c].iter().all(|part| part.len() == 2 && part.parse::<u8>().is_ok())
+    };
+    words.clone().any(is_year)
+        || words.clone().tuple_windows().any(is_numbered)
+        || words.tuple_windows().any(|three| is_span(three) || is_date(three))
 }
 
 /// The stems of a title's or a name's words, without those that change from one edition to the

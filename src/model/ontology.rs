@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::context::Aspect;
-use super::family::{Families, Family};
+use super::family::{Families, Family, FamilyColumn};
 use super::ids::FamilyId;
 use super::part::Selection;
 use super::shaping::Shaping;
@@ -171,10 +171,22 @@ impl ObjectType {
 /// A family as it feeds an ObjectType.
 pub type Supplier<'a> = (Cow<'a, Family>, &'a Mapping);
 
+/// The columns that feed a property, each with its family.
+pub fn feeds<'a>(
+    suppliers: &'a [Supplier<'_>],
+    property: &'a str,
+) -> impl Iterator<Item = (&'a Family, &'a FamilyColumn)> + Clone {
+    suppliers.iter().filter_map(move |(family, mapping)| {
+        let (column, _) = mapping.iter().find(|(_, fed)| *fed == property)?;
+        Some((&**family, family.column(column)?))
+    })
+}
+
 impl Ontology {
     /// Those of `families` that are behind an ObjectType, shaped.
     pub fn suppliers<'a>(&'a self, name: &'a str, families: &'a Families) -> Vec<Supplier<'a>> {
-        let supplier = |(id, mapping)| Some((self.placements[id].shaped(families.get(id)?), mapping));
+        let supplier =
+            |(id, mapping)| Some((self.placements[id].shaped(families.get(id)?), mapping));
         self.backing(name).filter_map(supplier).collect()
     }
 

@@ -53,7 +53,7 @@ impl Selection {
         })
     }
 
-    fn takes(&self, table: &Locator) -> bool {
+    pub fn takes(&self, table: &Locator) -> bool {
         match self {
             Self::Table(id) => *id == table.id,
             Self::Titled(text) => {

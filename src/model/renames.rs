@@ -23,7 +23,8 @@ impl Ontology {
             let suppliers = self.suppliers(name, families);
             let feeds = suppliers.iter().flat_map(|(family, mapping)| {
                 let printed = family.columns.iter().filter(|column| is_printed(column, family));
-                printed.filter_map(move |column| Some((mapping.get(&column.name)?, (family, column))))
+                printed
+                    .filter_map(move |column| Some((mapping.get(&column.name)?, (family, column))))
             });
             for (property, feeds) in feeds.into_group_map() {
                 let rank = |(family, column): &&(&std::borrow::Cow<'_, Family>, &FamilyColumn)| {
@@ -57,7 +58,8 @@ fn share_words(a: &FamilyColumn, b: &FamilyColumn) -> bool {
     };
     let (a, b) = (words(a), words(b));
     let are_alike = |(a, b): (&String, &String)| {
-        let abbreviates = |short: &str, long: &str| short.len() >= SHORTEST_PREFIX && long.starts_with(short);
+        let abbreviates =
+            |short: &str, long: &str| short.len() >= SHORTEST_PREFIX && long.starts_with(short);
         abbreviates(a, b) || abbreviates(b, a) || senses(a).meets(&senses(b))
     };
     a.concat() == b.concat() || a.iter().cartesian_product(&b).any(are_alike)

@@ -72,7 +72,8 @@ impl Ontology {
             let ((name, mapping), family) = placement.backing().zip(families.get(id))?;
             let shaped = placement.shaped(family);
             let filled = shaped.columns.iter().filter(|column| column.stats.filled() > 0);
-            let mut unmapped = filled.filter(|column| !mapping.contains_key(&column.name)).peekable();
+            let mut unmapped =
+                filled.filter(|column| !mapping.contains_key(&column.name)).peekable();
             unmapped.peek()?;
             let (mut mapping, mut taken): (_, HashSet<_>) =
                 (mapping.clone(), mapping.values().cloned().collect());
@@ -124,7 +125,8 @@ impl Supply {
             let are_few = amounts.clone().count() <= MOST_WITH_COMPANIONS;
             let is_mixed = |feed: &Feed| feed.own.contains(&aspect) && feed.values(aspect) > 1;
             let own = amounts.filter(|(_, feed)| are_few || is_mixed(feed));
-            of_amounts.extend(own.map(|(name, _)| Stated::Amount { property: name.clone(), aspect }));
+            of_amounts
+                .extend(own.map(|(name, _)| Stated::Amount { property: name.clone(), aspect }));
             keys.extend((!are_few).then_some(aspect.word()));
         }
         let of_rows = keys.into_iter().map(|key| Stated::Row(key.to_owned()));
@@ -160,7 +162,8 @@ impl ObjectType {
         }
         let (name, value_type) = (stated.name(), stated.value_type());
         if let Some(namesake) = self.properties.iter_mut().find(|property| property.name == name) {
-            namesake.value_type = namesake.value_type.widen(value_type).unwrap_or(namesake.value_type);
+            namesake.value_type =
+                namesake.value_type.widen(value_type).unwrap_or(namesake.value_type);
             namesake.stated.get_or_insert(stated);
             return;
         }
@@ -175,7 +178,8 @@ impl ObjectType {
             if self.property(property).is_some_and(|amount| amount.value_type == ValueType::Empty));
         let at = beside.filter(|_| is_new).map_or(self.properties.len(), |at| at + 1);
         let description = stated.description();
-        let property = Property { name, value_type, description, stated: Some(stated), ..Property::default() };
+        let property =
+            Property { name, value_type, description, stated: Some(stated), ..Property::default() };
         self.properties.insert(at, property);
     }
 }
@@ -207,10 +211,16 @@ impl Stated {
 
     fn description(&self) -> String {
         let said = match (self.aspect(), self) {
-            (Some(Aspect::Per), _) => "The span of time that the amount is for, where it is stated.",
+            (Some(Aspect::Per), _) => {
+                "The span of time that the amount is for, where it is stated."
+            }
             (Some(Aspect::Currency), _) => "The amount's currency, where it is stated.",
-            (Some(Aspect::Scale), _) => "What the printed amount is to be multiplied by, where it is stated.",
-            (None, Self::Row(key)) if key == PERIOD_YEAR => "The year by which the period is named.",
+            (Some(Aspect::Scale), _) => {
+                "What the printed amount is to be multiplied by, where it is stated."
+            }
+            (None, Self::Row(key)) if key == PERIOD_YEAR => {
+                "The year by which the period is named."
+            }
             (None, Self::Row(key)) if key == PERIOD_DATE => "The date that the period states.",
             (None, _) => "When the amount applies, as printed.",
         };

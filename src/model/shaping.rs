@@ -68,7 +68,11 @@ pub fn plain(column: &str) -> &str {
 }
 
 impl Spread {
-    pub fn new<'c>(block: impl IntoIterator<Item = &'c FamilyColumn>, label: &str, amount: &str) -> Self {
+    pub fn new<'c>(
+        block: impl IntoIterator<Item = &'c FamilyColumn>,
+        label: &str,
+        amount: &str,
+    ) -> Self {
         let slices = block.into_iter().map(|FamilyColumn { name, header, .. }| Slice {
             column: name.clone(),
             header: if header.is_empty() { name.clone() } else { header.clone() },
@@ -90,11 +94,15 @@ impl Spread {
         let mut amounts = ColumnStats::default();
         let block = self.slices.iter().filter_map(|slice| family.column(&slice.column));
         block.for_each(|column| amounts.merge(&column.stats));
-        let column = |name: &str, stats| {
-            FamilyColumn { name: name.to_owned(), header: String::new(), stats }
+        let column = |name: &str, stats| FamilyColumn {
+            name: name.to_owned(),
+            header: String::new(),
+            stats,
         };
         let headers = self.slices.iter().map(|slice| slice.header.as_str());
-        let keys = self.key().map(|name| column(&name, ColumnStats::of(self.slices.iter().map(Slice::key))));
+        let keys = self
+            .key()
+            .map(|name| column(&name, ColumnStats::of(self.slices.iter().map(Slice::key))));
         let labels = column(&self.label, ColumnStats::of(headers));
         [Some(labels), keys, Some(column(&self.amount, amounts))].into_iter().flatten().collect()
     }
@@ -112,8 +120,12 @@ impl Source {
     fn stats(&self, family: &Family) -> ColumnStats {
         match self {
             Self::Constant(value) => ColumnStats::of([value.as_str()]),
-            Self::Caption => ColumnStats { texts: 1, sample: family.captions.clone(), ..Default::default() },
-            Self::Section => ColumnStats { texts: 1, sample: family.sections.clone(), ..Default::default() },
+            Self::Caption => {
+                ColumnStats { texts: 1, sample: family.captions.clone(), ..Default::default() }
+            }
+            Self::Section => {
+                ColumnStats { texts: 1, sample: family.sections.clone(), ..Default::default() }
+            }
             Self::Fact(name) if super::context::DATED_FACTS.contains(&name.as_str()) => {
                 ColumnStats { dates: 1, ..Default::default() }
             }
@@ -168,7 +180,11 @@ impl Shaping {
     pub fn origin(&self, column: &str) -> String {
         let of_spread = self.spread.as_ref().filter(|_| is_made(column)).map(|spread| {
             let block = spread.slices.iter().map(|slice| &slice.column).join(", ");
-            if spread.amount == column { format!("spread {block}") } else { "spread headers".to_owned() }
+            if spread.amount == column {
+                format!("spread {block}")
+            } else {
+                "spread headers".to_owned()
+            }
         });
         let source = self.sources.get(column).map(Source::to_string);
         source.or(of_spread).unwrap_or_else(|| column.to_owned())
@@ -179,7 +195,10 @@ impl Shaping {
         let spread = self.spread.iter().map(|spread| {
             format!("spreads {}", spread.slices.iter().map(|slice| &slice.column).join(", "))
         });
-        let sources = self.sources.iter().map(|(name, source)| format!("takes {} from {source}", plain(name)));
+        let sources = self
+            .sources
+            .iter()
+            .map(|(name, source)| format!("takes {} from {source}", plain(name)));
         let left_out = (!self.left_out.is_empty())
             .then(|| format!("leaves {} raw", self.left_out.iter().join(", ")));
         spread.chain(sources).chain(left_out).collect()

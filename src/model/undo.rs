@@ -56,8 +56,9 @@ pub fn revert(
             // One decision may place several parts of its family.
             let whole = decision.family.as_ref().map(FamilyId::whole).unwrap_or_default();
             let parts = around.after.parts_of(&whole).map(|(id, _)| id).chain([&whole]);
-            let is_moved =
-                |id: &&FamilyId| around.before.placements.get(id) != around.after.placements.get(id);
+            let is_moved = |id: &&FamilyId| {
+                around.before.placements.get(id) != around.after.placements.get(id)
+            };
             for family in parts.filter(is_moved).chain(&decision.family).unique() {
                 check_dependants(active, families, family, around)?;
                 restore(&mut next, families, family, around.before);

@@ -11,7 +11,7 @@ use crate::model::diff::{Change, diff};
 use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::gate::Joining;
 use crate::model::ids::{FamilyId, ItemId, Version};
-use crate::model::ontology::{Ontology, Placement, Supplier};
+use crate::model::ontology::{Ontology, Placement, feeds};
 use crate::model::stats::ColumnStats;
 use crate::store::Result;
 use crate::store::catalog::Tx;
@@ -163,17 +163,6 @@ fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) 
         added_properties: only_in(after, before),
         removed_properties: only_in(before, after),
     }
-}
-
-/// The columns that feed a property, each with its family.
-fn feeds<'a>(
-    suppliers: &'a [Supplier<'_>],
-    property: &'a str,
-) -> impl Iterator<Item = (&'a Family, &'a FamilyColumn)> + Clone {
-    suppliers.iter().filter_map(move |(family, mapping)| {
-        let (column, _) = mapping.iter().find(|(_, fed)| *fed == property)?;
-        Some((&**family, family.column(column)?))
-    })
 }
 
 fn together<'a>(feeds: impl Iterator<Item = (&'a Family, &'a FamilyColumn)>) -> ColumnStats {

@@ -51,7 +51,11 @@ pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Ve
 async fn only_family(readers: &Readers, packs: &Packs, file: &Path, id: &str) -> Result<Family> {
     let reading =
         readers.read(file, packs).await.map_err(|cause| eyre!("{}: {cause}", file.display()))?;
-    match <[Family; 1]>::try_from(Family::of_document(&DocumentId::default(), &reading.tables, reading.kind)) {
+    match <[Family; 1]>::try_from(Family::of_document(
+        &DocumentId::default(),
+        &reading.tables,
+        reading.kind,
+    )) {
         Ok([family]) if family.headerless => {
             bail!("{}: its table has no header to name the columns by", file.display())
         }

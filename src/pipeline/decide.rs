@@ -23,7 +23,9 @@ pub fn decide(kb: &Kb, action: Action, note: &str) -> Result<Decision> {
     kb.catalog.write_durably(|tx| {
         let base = tx.active()?;
         let mut families = tx.families_and_parts(&base.ontology)?;
-        if let Action::Reassign { family, extras: Extras { selection: Some(chosen), .. }, .. } = &action {
+        if let Action::Reassign { family, extras: Extras { selection: Some(chosen), .. }, .. } =
+            &action
+        {
             add_parts(&mut families, [&chosen.id_in(family)]);
         }
         let mut edit = Edit {
@@ -97,7 +99,8 @@ pub fn undo(kb: &Kb, expected: Option<i64>) -> Result<(String, Option<Version>)>
         }
         let moot = decision.item.map(|item| reopen(tx, item)).transpose()? == Some(false);
         let is_unplaced = |family: &FamilyId| {
-            !ontology.placements.contains_key(family) && !base.ontology.selections.contains_key(family)
+            !ontology.placements.contains_key(family)
+                && !base.ontology.selections.contains_key(family)
         };
         if decision.family.as_ref().is_some_and(is_unplaced) {
             tx.add_input()?;
@@ -180,7 +183,8 @@ impl Edit<'_> {
                     Some(Selection::Titled(text)) => format!("the tables titled “{text}” of "),
                     None => String::new(),
                 };
-                let (label, to) = (find(self.families, family)?.label(), self.ontology.resolve(to)?);
+                let (label, to) =
+                    (find(self.families, family)?.label(), self.ontology.resolve(to)?);
                 (action, format!("reassigned {tables}“{label}” to {to}"))
             }
             Action::RenameType { from, to } => {
@@ -292,7 +296,10 @@ impl Edit<'_> {
         let items = ids.iter().filter_map(|id| item_about(&self.items, id)).map(|item| item.id);
         let items = items.collect_vec();
         if let [_, _, ..] = items[..] {
-            bail!("items {} are about parts of this family; settle them first", items.iter().join(", "));
+            bail!(
+                "items {} are about parts of this family; settle them first",
+                items.iter().join(", ")
+            );
         }
         for id in ids {
             self.place(id, placement(self, find(self.families, id)?)?)?;

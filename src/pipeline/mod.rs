@@ -129,9 +129,7 @@ impl Kb {
         }
         let parts = ontology.parts_of(family).map(|(_, placement)| placement);
         let mut placements = parts.chain(ontology.placements.get(family));
-        let is_raw = |placement: &&Placement| {
-            matches!(placement, Placement::RawOnly(reason) if *reason != RawReason::Parted)
-        };
+        let is_raw = |placement: &&Placement| matches!(placement, Placement::RawOnly(reason) if *reason != RawReason::Parted);
         match placements.find(is_raw) {
             Some(Placement::RawOnly(RawReason::Headerless)) => {
                 bail!(

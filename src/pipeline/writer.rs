@@ -104,7 +104,9 @@ async fn load(context: &Context, batch: &[Ready]) -> Result<()> {
 pub fn write(kb: &Kb, purpose: &Purpose, batch: &[Ready]) -> store::Result<()> {
     let contributions: Vec<Vec<Family>> = batch
         .iter()
-        .map(|Ready { claim, new, .. }| Family::of_document(&claim.document, &new.reading.tables, new.reading.kind))
+        .map(|Ready { claim, new, .. }| {
+            Family::of_document(&claim.document, &new.reading.tables, new.reading.kind)
+        })
         .collect();
     if !batch.is_empty() {
         kb.kept.sync()?;

@@ -14,9 +14,9 @@ mod infer;
 mod layout;
 mod mend;
 mod pay;
+mod stated;
 #[cfg(test)]
 mod tests;
-mod stated;
 mod text;
 mod time;
 mod topic;
@@ -123,6 +123,7 @@ fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Co
     layout.across = infer::across(&layout, &draft, context);
     apply::lengthen(&layout, &mut draft, context);
     let doubts = context.findings.check_cells(&draft);
-    let (topic, contexts) = (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
+    let (topic, contexts) =
+        (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
     Table { topic, contexts, totals, doubts, ..draft.finish(layout) }
 }

@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::draft::{AMOUNT, Draft, Field, LABEL, Origin};
 use super::layout::Layout;
-use super::stated::names_scale;
 use super::values::Kind;
 use crate::model::ids::digest;
-use crate::model::names::undated_words;
+use crate::model::names::{names_scale, undated_words};
 use crate::vocabulary::Term;
 
 /// Labels enough to tell one table from another.
@@ -36,7 +35,9 @@ fn says_nothing(field: &Field) -> bool {
     match field.origin {
         Origin::Column => {
             let header = field.header.text();
-            header.is_empty() || field.name == LABEL || field.kind() == Kind::Text && names_scale(&header)
+            header.is_empty()
+                || field.name == LABEL
+                || field.kind() == Kind::Text && names_scale(&header)
         }
         Origin::Derived if field.kind() == Kind::Number => field.name.starts_with(AMOUNT),
         Origin::Derived | Origin::Headings | Origin::Labels | Origin::Points => true,

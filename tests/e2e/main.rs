@@ -8,15 +8,18 @@ mod support;
 mod advisor;
 mod architecture;
 mod commands;
+mod context;
 // Only a debug build has the failpoints that these crash at.
 #[cfg(debug_assertions)]
 mod crashes;
 mod findings;
 mod formats;
 mod ingest;
+mod modelling;
 mod readings;
 mod review;
 mod set_apart;
+mod shaping;
 mod source;
 mod stores;
 mod storms;

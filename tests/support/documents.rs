@@ -92,3 +92,13 @@ pub fn ingest_misread(kb: &Kb, name: &str, real: &str, misread: &str) {
 pub fn deliveries(label: &str, amount: &str) -> String {
     format!("Port,Freight\nCork,120.25\nRiga,310.00\nBari,95.75\nOslo,434.50\n{label},{amount}\n")
 }
+
+/// A web page with one titled table, whose cells are parted by `|`.
+pub fn titled(title: &str, rows: &[&str]) -> String {
+    let row = |(at, row): (usize, &&str)| {
+        let cell = if at == 0 { "<th>" } else { "<td>" };
+        format!("<tr>{cell}{}", row.replace('|', cell))
+    };
+    let rows: String = rows.iter().enumerate().map(row).collect();
+    format!("<html><meta charset=utf-8><body><h2>{title}</h2><table>{rows}</table></body></html>")
+}

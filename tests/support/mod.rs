@@ -120,6 +120,26 @@ impl Kb {
         self.list(args).iter().map(|entry| text(&entry[field])).collect()
     }
 
+    /// Each row of an answer as its values, parted by `|`.
+    pub fn answer(&self, sql: &str) -> Vec<String> {
+        let line = |row: &Value| {
+            let cells = row.as_object().unwrap().values().map(|cell| match cell {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            });
+            cells.collect::<Vec<_>>().join("|")
+        };
+        self.list(&["query", sql]).iter().map(line).collect()
+    }
+
+    /// The names of a view's properties, in order.
+    pub fn properties(&self, view: &str) -> Vec<String> {
+        self.answer(&format!(
+            "SELECT column_name FROM (DESCRIBE {view}) WHERE column_name[1] != '_'"
+        ))
+    }
+
     pub fn views(&self) -> Vec<String> {
         items(&self.json(&["ontology"])["object_types"])
             .iter()

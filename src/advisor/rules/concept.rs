@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::naming::slot_name;
 use super::roles::{is_gathered, is_period, is_vague, role};
-use super::scope::wording;
 use super::title::Titles;
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{Family, FamilyColumn};
@@ -61,7 +60,13 @@ impl<'a> Concept<'a> {
     pub fn of_family(family: &'a Family) -> Self {
         let leads = family.columns.iter().filter(|column| !follows(column, family));
         let slots = leads.filter_map(|column| Slot::new(vec![(family, column)])).collect();
-        Self { settled: None, families: vec![family], slots, titles: Titles::of(family), brought_by: family.brought_by.clone() }
+        Self {
+            settled: None,
+            families: vec![family],
+            slots,
+            titles: Titles::of(family),
+            brought_by: family.brought_by.clone(),
+        }
     }
 
     pub fn of_object_type(
@@ -69,8 +74,10 @@ impl<'a> Concept<'a> {
         object_type: &'a ObjectType,
         backing: &[(&'a Family, &'a Mapping)],
     ) -> Self {
-        let mappings: BTreeMap<_, _> = backing.iter().map(|&(of, mapping)| (&of.id, mapping)).collect();
-        let fed = |&(family, column): &Member<'a>| Some(mappings[&family.id].get(&column.name)?.as_str());
+        let mappings: BTreeMap<_, _> =
+            backing.iter().map(|&(of, mapping)| (&of.id, mapping)).collect();
+        let fed =
+            |&(family, column): &Member<'a>| Some(mappings[&family.id].get(&column.name)?.as_str());
         let leads = backing.iter().flat_map(|&(family, _)| {
             let leads = family.columns.iter().filter(|column| !follows(column, family));
             leads.map(move |column| (family, column))
@@ -117,13 +124,15 @@ impl<'a> Concept<'a> {
 
     /// How many of the slots that `count` its usual table has.
     pub fn usual(&self, count: impl Fn(&Slot<'a>) -> bool) -> f64 {
-        let columns: usize = self.slots.iter().filter(|of| count(of)).map(|of| of.columns.len()).sum();
+        let columns: usize =
+            self.slots.iter().filter(|of| count(of)).map(|of| of.columns.len()).sum();
         columns as f64 / self.families.len().max(1) as f64
     }
 
     /// Whether its tables report a measure or two by some labels, rather than whole records.
     pub fn is_narrow(&self) -> bool {
-        self.usual(Slot::is_telling) <= WIDEST_NARROW || (self.is_long_form() && self.has_one_measure())
+        self.usual(Slot::is_telling) <= WIDEST_NARROW
+            || (self.is_long_form() && self.has_one_measure())
     }
 
     /// Whether its usual table has no second measure, but for those of one edition's periods.
@@ -150,7 +159,12 @@ impl<'a> Concept<'a> {
     pub fn main_label(&self) -> Option<usize> {
         let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
         let rank = |slot: &Slot| {
-            (slot.keys().is_some(), slot.columns.len(), slot.stats.texts > 0, slot.stats.sample.distinct())
+            (
+                slot.keys().is_some(),
+                slot.columns.len(),
+                slot.stats.texts > 0,
+                slot.stats.sample.distinct(),
+            )
         };
         labels.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
     }
@@ -183,14 +197,17 @@ impl<'a> Slot<'a> {
             stats.merge(&lead.stats);
             let longer = family.columns.iter().filter(|column| column.name.starts_with(&lead.name));
             for column in longer.filter(|column| follows(column, family)) {
-                if let Some((_, ending)) = family.lead_of(column).filter(|(of, _)| of.name == lead.name) {
+                if let Some((_, ending)) =
+                    family.lead_of(column).filter(|(of, _)| of.name == lead.name)
+                {
                     let companion = companions.entry(ending).or_default();
                     companion.columns.push((family, column));
                     companion.stats.merge(&column.stats);
                 }
             }
         }
-        let names: BTreeSet<String> = columns.iter().map(|&(of, column)| wording(column, of)).collect();
+        let names: BTreeSet<String> =
+            columns.iter().map(|&(of, column)| of.wording(column)).collect();
         Some(Self {
             settled: None,
             is_period: is_period(fullest, family),

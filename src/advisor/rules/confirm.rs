@@ -24,7 +24,11 @@ fn columns(question: &Question) -> impl Iterator<Item = &ColumnRef> + Clone {
 }
 
 fn signatures(family: &Family) -> Vec<Signature> {
-    family.columns.iter().map(|column| Signature::new([&*column.unmarked_name()], &column.stats)).collect()
+    family
+        .columns
+        .iter()
+        .map(|column| Signature::new([&*column.unmarked_name()], &column.stats))
+        .collect()
 }
 
 /// A column, with its position in its family.

@@ -19,7 +19,8 @@ const MOST_LISTED: usize = 3;
 pub fn describe(family: &Family) -> Description {
     let concept = Concept::of_family(family);
     let notes = concept.slots.iter().flat_map(|slot| {
-        let companions = slot.companions.iter().map(|(ending, of)| (&of.columns, about_companion(ending)));
+        let companions =
+            slot.companions.iter().map(|(ending, of)| (&of.columns, about_companion(ending)));
         let all = [(&slot.columns, about_slot(slot))].into_iter().chain(companions);
         all.filter_map(|(columns, meaning)| {
             let (_, column) = columns.first()?;

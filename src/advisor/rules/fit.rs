@@ -33,6 +33,8 @@ const PLAINLY_SAME: f64 = 0.7;
 pub const SAME_LABELS: f64 = 0.5;
 /// What it counts for that two side labels of one header have the same values.
 const NAMESAKE_WEIGHT: f64 = 0.4;
+/// What a host gains for each e-fold of its rows.
+const ATTESTED: f64 = 0.12;
 /// An edition restates earlier figures. So many of them do not recur by chance.
 const RESTATED: f64 = 0.1;
 
@@ -47,23 +49,33 @@ pub struct Fit {
 pub fn fit(host: &Concept, guest: &Concept, corpus: &Corpus) -> Option<Fit> {
     let both = Both { host, guest, corpus };
     let (labels, vocabulary) = both.closest_labels().unzip();
-    let evidence = Evidence { labels, vocabulary: vocabulary.unwrap_or(0.0), titles: host.titles.agreement(&guest.titles) };
-    both.by_role(evidence).or_else(|| both.by_columns(evidence))
+    let evidence = Evidence {
+        labels,
+        vocabulary: vocabulary.unwrap_or(0.0),
+        titles: host.titles.agreement(&guest.titles),
+    };
+    let fit = both.by_role(evidence).or_else(|| both.by_columns(evidence))?;
+    // Of two hosts that fit, one with two rows is the odd one out.
+    let rows: u64 = host.families.iter().map(|family| family.rows).sum();
+    Some(Fit { strength: fit.strength + ATTESTED * (rows as f64).ln_1p(), ..fit })
 }
 
 /// For tables with no header: their titles or their labels agree, or they are records from data
 /// files with the same kinds of value throughout.
 pub fn are_kin(a: &Concept, b: &Concept) -> bool {
-    let kinds = |of: &Concept| of.slots.iter().map(|slot| slot.signature.content.kind).collect_vec();
+    let kinds =
+        |of: &Concept| of.slots.iter().map(|slot| slot.signature.content.kind).collect_vec();
     let is_record = |of: &Concept| {
         of.families.iter().all(|family| family.from_data) && kinds(of).contains(&Kind::Time)
     };
-    let mut slots = a.slots.iter().zip(&b.slots).map(|(a, b)| (&a.signature.content, &b.signature.content));
+    let mut slots =
+        a.slots.iter().zip(&b.slots).map(|(a, b)| (&a.signature.content, &b.signature.content));
     match a.titles.agreement(&b.titles) {
         Agreement::Same => true,
         Agreement::Differ => false,
         Agreement::Related | Agreement::Unknown => {
-            slots.any(|(a, b)| a.vocabulary(b) >= RELATED_LABELS) || is_record(a) && kinds(a) == kinds(b)
+            slots.any(|(a, b)| a.vocabulary(b) >= RELATED_LABELS)
+                || is_record(a) && kinds(a) == kinds(b)
         }
     }
 }
@@ -81,15 +93,24 @@ impl Both<'_> {
     /// columns, or of any two that have one header.
     fn closest_labels(&self) -> Option<(Pair, f64)> {
         let [mine, theirs] = [self.host, self.guest].map(|concept| {
-            let leads = |slot: &Slot| slot.keys().is_some() || slot.role == Role::Label && slot.is_made();
-            concept.main_label().into_iter().chain(concept.slots.iter().positions(leads)).unique().collect_vec()
+            let leads =
+                |slot: &Slot| slot.keys().is_some() || slot.role == Role::Label && slot.is_made();
+            concept
+                .main_label()
+                .into_iter()
+                .chain(concept.slots.iter().positions(leads))
+                .unique()
+                .collect_vec()
         });
-        let leading = mine.into_iter().cartesian_product(theirs).map(|pair| (pair, self.vocabulary(pair)));
+        let leading =
+            mine.into_iter().cartesian_product(theirs).map(|pair| (pair, self.vocabulary(pair)));
         let [mine, theirs] = [self.host, self.guest].map(|concept| {
-            let is_label = |of: &Slot| matches!(of.role, Role::Label | Role::Identifier) && of.is_telling();
+            let is_label =
+                |of: &Slot| matches!(of.role, Role::Label | Role::Identifier) && of.is_telling();
             concept.slots.iter().positions(is_label).collect_vec()
         });
-        let namesakes = mine.into_iter().cartesian_product(theirs).filter(|&pair| self.share_a_name(pair));
+        let namesakes =
+            mine.into_iter().cartesian_product(theirs).filter(|&pair| self.share_a_name(pair));
         // Steps and precincts may be numbers, which have no words, and which any list could share.
         let numbered = namesakes.map(|pair| {
             let [mine, theirs] = self.slots(pair).map(|slot| &slot.stats.sample);
@@ -101,33 +122,44 @@ impl Both<'_> {
 
     fn by_role(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
         let measures = (self.host.main_measure()?, self.guest.main_measure()?);
-        let is_narrow = |of: &Concept| of.is_narrow() && of.has_one_measure();
+        let is_narrow = |of: &Concept| of.is_narrow() && (of.has_one_measure() || of.is_long_form());
         if !is_narrow(self.host) || !is_narrow(self.guest) || !self.say_the_same(measures) {
             return None;
         }
         let (labels, size) = (labels?, self.same_size(measures));
         let ([mine, theirs], amounts) = (self.slots(labels), self.slots(measures));
-        let are_graded = mine.keys().and(theirs.keys()).is_some() && mine.is_lane() == theirs.is_lane();
-        let are_namesakes = !theirs.is_unheaded() && mine.signature.compare(&theirs.signature).name >= 1.0;
+        let are_graded =
+            mine.keys().and(theirs.keys()).is_some() && mine.is_lane() == theirs.is_lane();
+        let are_namesakes =
+            !theirs.is_unheaded() && mine.signature.compare(&theirs.signature).name >= 1.0;
         let is_alike = size >= LEAST_SAME_SIZE && vocabulary * size >= LEAST_AGREEMENT;
         let fits = match amounts.map(Slot::is_vague) {
             // A rise in pay may be as large as a week's pay.
-            _ if self.guest.titles.tell_of_rises() != self.host.titles.tell_of_rises() && !self.have_one_name(measures) => {
+            _ if self.guest.titles.tell_of_rises() != self.host.titles.tell_of_rises()
+                && !self.have_one_name(measures) =>
+            {
                 is_alike && size >= PLAINLY_SAME
             }
-            _ if amounts.iter().all(|slot| slot.is_made()) && vocabulary >= RELATED_LABELS => size >= LEAST_SAME_SIZE,
+            _ if amounts.iter().all(|slot| slot.is_made()) && vocabulary >= RELATED_LABELS => {
+                size >= LEAST_SAME_SIZE
+            }
             [true, true] if !are_graded => self.have_one_subject(measures, vocabulary, titles),
             // Two schedules of one named amount are one, even if each publisher has its own grades.
             [false, false] => is_alike || (are_graded || are_namesakes) && size >= PLAINLY_SAME,
             _ if are_graded => is_alike,
             _ if self.host.stands_beside(self.guest) && !are_namesakes => {
-                is_alike && (titles == Agreement::Same || titles != Agreement::Differ && vocabulary >= SAME_LABELS)
+                is_alike
+                    && (titles == Agreement::Same
+                        || titles != Agreement::Differ && vocabulary >= SAME_LABELS)
             }
             _ => is_alike && titles != Agreement::Differ,
         };
         let given = [measures].into_iter().chain(are_graded.then_some(labels));
         let likely = (vocabulary >= RELATED_LABELS).then_some(labels);
-        fits.then(|| Fit { pairs: self.complete(given.collect(), likely), strength: vocabulary + size + titles.weight() })
+        fits.then(|| Fit {
+            pairs: self.complete(given.collect(), likely),
+            strength: vocabulary + size + titles.weight(),
+        })
     }
 
     fn have_one_name(&self, measures: Pair) -> bool {
@@ -139,13 +171,21 @@ impl Both<'_> {
     fn have_one_subject(&self, measures: Pair, vocabulary: f64, titles: Agreement) -> bool {
         let [mine, theirs] = self.slots(measures).map(|slot| &slot.signature.content);
         let is_of_one_size = self.same_size(measures) >= LEAST_SAME_SIZE;
+        let has_one_stub = || {
+            let labels = self.host.main_label().zip(self.guest.main_label());
+            labels.is_none_or(|labels| self.share_a_name(labels))
+        };
         match titles {
             _ if mine.units_differ(theirs) => false,
-            Agreement::Same => is_of_one_size || vocabulary >= SAME_LABELS,
+            Agreement::Same => {
+                is_of_one_size && (vocabulary > 0.0 || has_one_stub()) || vocabulary >= SAME_LABELS
+            }
             _ if self.host.stands_beside(self.guest) => {
                 titles != Agreement::Differ && is_of_one_size && vocabulary >= PLAINLY_SAME
             }
-            Agreement::Related => vocabulary >= if is_of_one_size { RELATED_LABELS } else { SAME_LABELS },
+            Agreement::Related => {
+                vocabulary >= if is_of_one_size { RELATED_LABELS } else { SAME_LABELS }
+            }
             Agreement::Unknown => is_of_one_size && vocabulary >= RELATED_LABELS,
             Agreement::Differ => vocabulary >= SAME_LABELS && mine.overlap(theirs) >= RESTATED,
         }
@@ -154,12 +194,14 @@ impl Both<'_> {
     fn by_columns(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
         let same_rows = labels.filter(|_| vocabulary >= SAME_LABELS);
         let pairs = self.complete(Vec::new(), same_rows);
-        let telling = pairs.iter().copied().filter(|pair| self.slots(*pair).iter().any(|of| of.is_telling()));
+        let telling =
+            pairs.iter().copied().filter(|pair| self.slots(*pair).iter().any(|of| of.is_telling()));
         let telling = telling.collect_vec();
         let (narrower, wider) = self.usual(|slot| slot.is_telling());
         let matched = telling.len() as f64;
         let is_record = matched >= f64::max(narrower * NARROWER_SHARE, wider * WIDER_SHARE);
-        let lists_the_same = same_rows.is_some() || titles == Agreement::Same && vocabulary >= RELATED_LABELS;
+        let lists_the_same =
+            same_rows.is_some() || titles == Agreement::Same && vocabulary >= RELATED_LABELS;
         let is_edition = lists_the_same && !self.host.stands_beside(self.guest);
         let needed = match (is_edition, titles) {
             (true, Agreement::Same) => SAME_TITLE_SHARE,
@@ -169,7 +211,10 @@ impl Both<'_> {
         let fits = (is_record || is_edition)
             && self.measure_the_same(&telling, needed, vocabulary, titles)
             && !self.list_different_things(&pairs);
-        fits.then(|| Fit { strength: 2.0 * matched / wider.max(matched) + vocabulary + titles.weight(), pairs })
+        fits.then(|| Fit {
+            strength: 2.0 * matched / wider.max(matched) + vocabulary + titles.weight(),
+            pairs,
+        })
     }
 
     /// Customers and suppliers both have names and addresses, but their identifiers differ.
@@ -179,9 +224,16 @@ impl Both<'_> {
     }
 
     /// Tables can have the same labels and yet report different things about them.
-    fn measure_the_same(&self, pairs: &[Pair], needed: f64, vocabulary: f64, titles: Agreement) -> bool {
+    fn measure_the_same(
+        &self,
+        pairs: &[Pair],
+        needed: f64,
+        vocabulary: f64,
+        titles: Agreement,
+    ) -> bool {
         let is_measure = |slot: &Slot| slot.role == Role::Measure && slot.is_telling();
-        let measures = pairs.iter().copied().filter(|pair| self.slots(*pair).into_iter().any(is_measure));
+        let measures =
+            pairs.iter().copied().filter(|pair| self.slots(*pair).into_iter().any(is_measure));
         let measures = measures.collect_vec();
         let (fewer, more) = self.usual(is_measure);
         let Some(&first) = measures.first() else { return more == 0.0 && pairs.len() > 1 };
@@ -193,11 +245,18 @@ impl Both<'_> {
             // One report may give the output of eggs and milk in one table, and their prices in the next.
             _ if self.host.stands_beside(self.guest)
                 && matches!(titles, Agreement::Related | Agreement::Differ)
-                && 2 * measures.iter().filter(|pair| is_sized(pair)).count() < measures.len() => false,
+                && 2 * measures.iter().filter(|pair| is_sized(pair)).count() < measures.len() =>
+            {
+                false
+            }
             _ if pairs.len() >= FEWEST_TELLING && as_printed => true,
             0 => self.have_one_subject(first, vocabulary, titles),
             1 => measures.iter().all(is_sized) && (more < 2.0 || titles != Agreement::Differ),
-            _ => vocabulary >= RELATED_LABELS || pairs.len() >= FEWEST_TELLING || measures.iter().all(is_sized),
+            _ => {
+                vocabulary >= RELATED_LABELS
+                    || pairs.len() >= FEWEST_TELLING
+                    || measures.iter().all(is_sized)
+            }
         };
         is_told && measures.len() as f64 >= fewer * needed
     }

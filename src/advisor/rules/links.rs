@@ -37,10 +37,12 @@ pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
     let ends = concepts.iter().zip(types).flat_map(|(concept, proposed)| {
         concept.slots.iter().filter_map(|slot| {
             let keys = slot.companions.get("_key");
-            let (columns, values) = keys.map_or((&slot.columns, &slot.stats), |of| (&of.columns, &of.stats));
+            let (columns, values) =
+                keys.map_or((&slot.columns, &slot.stats), |of| (&of.columns, &of.stats));
             let (family, column) = columns.first()?;
             let has = |of: &ColumnRef| of.family == family.id && of.column == column.name;
-            let property = proposed.properties.iter().find(|of| of.columns.first().is_some_and(has))?;
+            let property =
+                proposed.properties.iter().find(|of| of.columns.first().is_some_and(has))?;
             Some(End { object_type: &proposed.name, property: &property.name, slot, values })
         })
     });

@@ -7,14 +7,13 @@ use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
 use super::roles::is_vague;
-use super::scope::wording;
 use super::subject::{Commonness, Wording};
 use crate::matching::{Contrasts, Kind, Name, Relation, is_filler};
-use crate::model::names::{is_dated, is_placeholder, normalise, type_name};
+use crate::model::names::{is_dated, is_placeholder, names_scale, normalise, type_name};
 use crate::model::ontology::Ontology;
 use crate::model::profile::Role;
 use crate::model::stats::Unit;
-use crate::vocabulary::{Gloss, Term};
+use crate::vocabulary::{Term, measure};
 
 /// Later subjects are guesses, and worse than the best one with a distinction.
 const FIRST_CHOICES: usize = 2;
@@ -37,7 +36,7 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
 /// every column.
 pub fn slot_name(slot: &Slot) -> String {
     let names = slot.columns.iter().map(|&(family, column)| {
-        let name = wording(column, family);
+        let name = family.wording(column);
         let is_cut = !family.from_data && slot.role != Role::Measure;
         let name = if is_cut { shortened(&name, &column.header) } else { unnumbered(&name) };
         (name.to_owned(), family.documents.max(1))
@@ -53,20 +52,30 @@ pub fn slot_name(slot: &Slot) -> String {
 /// what they both start with.
 fn amount_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
     let headed = ballots.iter().map(|(name, _)| name).filter(|name| !is_placeholder(name));
-    let telling = headed.map(|name| (name, Name::new(name))).filter(|(_, of)| !is_vague(of)).collect_vec();
+    let telling =
+        headed.map(|name| (name, Name::new(name))).filter(|(_, of)| !is_vague(of)).collect_vec();
     let weight = |name: &String| match telling.iter().find(|(of, _)| *of == name) {
-        Some((_, own)) if telling.iter().any(|(_, of)| of.is_within(own) && !own.is_within(of)) => 0,
+        Some((_, own)) if telling.iter().any(|(_, of)| of.is_within(own) && !own.is_within(of)) => {
+            0
+        }
         Some(_) => TELLING_VOTES,
         None => u64::from(!is_placeholder(name)),
     };
-    let name = elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    let name =
+        elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
     let own = Name::new(&name);
-    let untrue = telling.iter().filter(|(_, other)| Contrasts::default().relation(&own, other) >= Relation::Other);
-    let shared = untrue.map(|(other, _)| name.split('_').zip(other.split('_')).take_while(|(a, b)| a == b).count());
+    let untrue = telling
+        .iter()
+        .filter(|(_, other)| Contrasts::default().relation(&own, other) >= Relation::Other);
+    let shared = untrue.map(|(other, _)| {
+        name.split('_').zip(other.split('_')).take_while(|(a, b)| a == b).count()
+    });
     let start = shared.min().map(|count| name.split('_').take(count).collect_vec());
-    let start = start.map(|words| words.into_iter().rev().skip_while(|word| is_filler(word)).collect_vec());
+    let start =
+        start.map(|words| words.into_iter().rev().skip_while(|word| is_filler(word)).collect_vec());
     // A header of only a currency's sign is normalised to the likes of `gbp`.
-    let is_sign = slot.columns.iter().all(|(_, of)| of.header.chars().count() == 1 && of.name.len() > 1);
+    let is_sign =
+        slot.columns.iter().all(|(_, of)| of.header.chars().count() == 1 && of.name.len() > 1);
     match start {
         _ if is_sign && slot.stats.unit == Some(Unit::Money) => "amount".to_owned(),
         Some(words) if !words.is_empty() => words.iter().rev().join("_"),
@@ -82,21 +91,21 @@ fn label_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
         _ if is_dated(name) || name.starts_with(char::is_numeric) => 1,
         _ => TELLING_VOTES,
     };
-    let name = elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
+    let name =
+        elect(ballots.iter().map(|(name, documents)| (name.as_str(), weight(name) * documents)));
     let own = Name::new(&name);
-    let (like, unlike): (Vec<_>, Vec<_>) = ballots.iter().partition(|(of, _)| own.likeness(&Name::new(of)) > 0.0);
-    let [like, unlike] = [like, unlike].map(|ballots| ballots.iter().map(|(_, documents)| documents).sum::<u64>());
+    let (like, unlike): (Vec<_>, Vec<_>) =
+        ballots.iter().partition(|(of, _)| own.likeness(&Name::new(of)) > 0.0);
+    let [like, unlike] =
+        [like, unlike].map(|ballots| ballots.iter().map(|(_, documents)| documents).sum::<u64>());
     let is_true = like >= unlike || slot.keys().is_some() && weight(&name) == TELLING_VOTES;
     match slot.signature.content.kind {
         Kind::Time if is_placeholder(&name) => "date".to_owned(),
-        Kind::Text if (!is_true || names_scale(&name)) && slot.role == Role::Label => "label".to_owned(),
+        Kind::Text if (!is_true || names_scale(&name)) && slot.role == Role::Label => {
+            "label".to_owned()
+        }
         _ => name,
     }
-}
-
-/// `in_millions` stands over a statement's labels, and is about its amounts.
-fn names_scale(name: &str) -> bool {
-    !Gloss::Scale.find(&name.split('_').collect_vec()).is_empty()
 }
 
 /// A label's header on a page can run to a sentence. This is its subject.
@@ -153,7 +162,9 @@ fn choices(concept: &Concept, common: &Commonness) -> impl Iterator<Item = Strin
     let wording = Wording::new(concept);
     let mut subjects = wording.subjects(common);
     let best = subjects.first().cloned().unwrap_or_default();
-    let lesser = subjects.split_off(subjects.len().min(FIRST_CHOICES));
+    // Later tables of salaries may join it whatever their titles, so it is `salary by` something.
+    let first = if measure(&best).is_some() { 1 } else { FIRST_CHOICES };
+    let lesser = subjects.split_off(subjects.len().min(first));
     let phrases = itertools::chain!(subjects, wording.distinguished(&best), lesser);
     let numbered = (2..).map(move |number| format!("{}{number}", type_name(&best)));
     phrases.map(|phrase| type_name(&phrase)).chain(numbered)

@@ -40,13 +40,17 @@ pub struct Corpus<'a> {
 impl<'a> Corpus<'a> {
     pub fn new(families: &Families, matches: &'a [Match]) -> Self {
         let members = matches.iter().enumerate().flat_map(|(number, found)| {
-            found.members.iter().map(move |member| ((&member.family, member.column.as_str()), number))
+            found
+                .members
+                .iter()
+                .map(move |member| ((&member.family, member.column.as_str()), number))
         });
         Self { contrasts: Contrasts::of(families.values()), matches: members.collect() }
     }
 
     fn matches_of(&self, slot: &Slot<'_>) -> HashSet<usize> {
-        let columns = slot.columns.iter().map(|(family, column)| (&family.id, column.name.as_str()));
+        let columns =
+            slot.columns.iter().map(|(family, column)| (&family.id, column.name.as_str()));
         columns.filter_map(|column| self.matches.get(&column).copied()).collect()
     }
 }
@@ -84,7 +88,8 @@ impl<'a> Both<'a> {
 
     fn free(&self, pairs: &[Pair]) -> [Vec<usize>; 2] {
         let mine = (0..self.host.slots.len()).filter(|at| pairs.iter().all(|pair| pair.0 != *at));
-        let theirs = (0..self.guest.slots.len()).filter(|at| pairs.iter().all(|pair| pair.1 != *at));
+        let theirs =
+            (0..self.guest.slots.len()).filter(|at| pairs.iter().all(|pair| pair.1 != *at));
         [mine.collect(), theirs.collect()]
     }
 
@@ -100,9 +105,12 @@ impl<'a> Both<'a> {
     }
 
     fn take_confirmed(&self, pairs: &mut Vec<Pair>) {
-        let [mine, theirs] = [self.host, self.guest]
-            .map(|concept| concept.slots.iter().map(|slot| self.corpus.matches_of(slot)).collect_vec());
-        self.take(pairs, |pair| !mine[pair.0].is_disjoint(&theirs[pair.1]) && self.are_loose_labels(pair));
+        let [mine, theirs] = [self.host, self.guest].map(|concept| {
+            concept.slots.iter().map(|slot| self.corpus.matches_of(slot)).collect_vec()
+        });
+        self.take(pairs, |pair| {
+            !mine[pair.0].is_disjoint(&theirs[pair.1]) && self.are_loose_labels(pair)
+        });
     }
 
     /// The paired slots take part, since they show the tables to be of one kind.
@@ -112,7 +120,8 @@ impl<'a> Both<'a> {
         if !open.any(|pair| self.are_loose_labels(pair)) {
             return;
         }
-        let [mine, theirs] = [self.host, self.guest].map(|of| of.printed().map(|(at, _)| at).collect_vec());
+        let [mine, theirs] =
+            [self.host, self.guest].map(|of| of.printed().map(|(at, _)| at).collect_vec());
         let left = mine.iter().map(|&at| &self.host.slots[at].signature).collect_vec();
         let right = theirs.iter().map(|&at| &self.guest.slots[at].signature).collect_vec();
         let is_free = |pair: Pair| free_mine.contains(&pair.0) && free_theirs.contains(&pair.1);
@@ -128,7 +137,8 @@ impl<'a> Both<'a> {
     /// number is no header, and a share is no count.
     fn are_namesakes(&self, pair: Pair) -> bool {
         let [mine, theirs] = self.slots(pair);
-        let is_numbered = theirs.columns.iter().all(|(_, column)| column.name.starts_with("column_"));
+        let is_numbered =
+            theirs.columns.iter().all(|(_, column)| column.name.starts_with("column_"));
         mine.is_period == theirs.is_period
             && !(is_numbered && theirs.is_unheaded())
             && self.share_a_name(pair)
@@ -155,7 +165,9 @@ impl<'a> Both<'a> {
     fn are_loose_labels(&self, pair: Pair) -> bool {
         let slots = self.slots(pair);
         let is_loose = |slot: &&Slot<'_>| {
-            !slot.is_period && slot.role != Role::Measure && slot.signature.content.kind != Kind::Time
+            !slot.is_period
+                && slot.role != Role::Measure
+                && slot.signature.content.kind != Kind::Time
         };
         slots.iter().all(is_loose) && !slots.iter().all(|slot| slot.is_unheaded())
     }
@@ -175,7 +187,14 @@ impl<'a> Both<'a> {
     /// Whether two amounts or dates are one, though their headers are not the same words.
     pub fn say_the_same(&self, pair: Pair) -> bool {
         let [mine, theirs] = self.slots(pair);
-        let is_like = |other: &Slot<'_>| other.role == mine.role && !other.is_period && !other.is_dated();
+        // In long form, a rise of 2 beside a salary is no rival to it.
+        let is_long = self.host.is_long_form() && self.guest.is_long_form();
+        let is_slight = |other: &Slot<'_>| {
+            is_long && is_small(&other.stats) && !is_small(&mine.stats) && !is_small(&theirs.stats)
+        };
+        let is_like = |other: &Slot<'_>| {
+            other.role == mine.role && !other.is_period && !other.is_dated() && !is_slight(other)
+        };
         let rivals = [self.host, self.guest].map(|of| of.usual(is_like));
         let is_sole = rivals.iter().all(|&usual| usual < 2.0);
         // `Amount` in dollars could be any money, but not `weeks`.
@@ -183,12 +202,15 @@ impl<'a> Both<'a> {
             let counts_units = other.signature.names.iter().all(names_a_unit);
             vague.is_vague() && !(vague.stats.unit > other.stats.unit && counts_units)
         };
-        let is_open = is_sole && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine));
+        let is_open = is_sole
+            && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine));
         let [a, b] = [mine, theirs].map(|slot| &slot.stats.sample);
         let has_same_values = || {
-            a.distinct().min(b.distinct()) >= FEWEST_VALUES && 2 * a.distinct().min(b.distinct()) >= a.distinct().max(b.distinct())
+            a.distinct().min(b.distinct()) >= FEWEST_VALUES
+                && 2 * a.distinct().min(b.distinct()) >= a.distinct().max(b.distinct())
                 && a.share_in(b) >= SAME_VALUES
-                && (rivals.iter().all(|&usual| usual <= 2.0) || mine.signature.content.is_twin(&theirs.signature.content))
+                && (rivals.iter().all(|&usual| usual <= 2.0)
+                    || mine.signature.content.is_twin(&theirs.signature.content))
         };
         match self.relation(pair) {
             Relation::Same => true,
@@ -206,7 +228,8 @@ impl<'a> Both<'a> {
             concept.slots.iter().positions(is_beside).filter(|&other| other != at).collect_vec()
         };
         let of_host = beside(self.host, mine).into_iter().map(|other| (other, theirs));
-        let mut rivals = of_host.chain(beside(self.guest, theirs).into_iter().map(|other| (mine, other)));
+        let mut rivals =
+            of_host.chain(beside(self.guest, theirs).into_iter().map(|other| (mine, other)));
         !rivals.any(|rival| self.is_exact(rival) && self.relation(rival) <= Relation::Fuller)
     }
 
@@ -214,23 +237,28 @@ impl<'a> Both<'a> {
     fn are_one_label(&self, pair: Pair) -> bool {
         let [mine, theirs] = self.slots(pair);
         let is_rank = |slot: &Slot<'_>| {
-            let ranks = |name: &Name| name.terms().next_back().is_some_and(|last| Term::Step.is(last));
+            let ranks =
+                |name: &Name| name.terms().next_back().is_some_and(|last| Term::Step.is(last));
             slot.signature.names.iter().any(ranks) || slot.is_unheaded() && is_small(&slot.stats)
         };
         let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
         let has_no_header = mine.is_unheaded() || theirs.is_unheaded();
-        let are_labels = [mine, theirs].iter().all(|slot| slot.role != Role::Measure && !slot.is_period);
+        let are_labels =
+            [mine, theirs].iter().all(|slot| slot.role != Role::Measure && !slot.is_period);
         are_labels
             && has_no_header
-            && (are_dates || is_rank(mine) && is_rank(theirs) || self.vocabulary(pair) >= RELATED_LABELS)
+            && (are_dates
+                || is_rank(mine) && is_rank(theirs)
+                || self.vocabulary(pair) >= RELATED_LABELS)
     }
 
     /// The share of words that two labels have in common: as printed or as keys, whichever is more.
     pub fn vocabulary(&self, pair: Pair) -> f64 {
         let [mine, theirs] = self.slots(pair);
-        let keys = mine.keys().zip(theirs.keys()).map(|(mine, theirs)| {
-            Content::new(mine).vocabulary(&Content::new(theirs))
-        });
+        let keys = mine
+            .keys()
+            .zip(theirs.keys())
+            .map(|(mine, theirs)| Content::new(mine).vocabulary(&Content::new(theirs)));
         mine.signature.content.vocabulary(&theirs.signature.content).max(keys.unwrap_or(0.0))
     }
 }

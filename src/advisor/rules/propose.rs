@@ -37,8 +37,14 @@ const SENTENCE_CHARS: f64 = 40.0;
 pub fn propose(brief: Brief<'_>) -> Proposal {
     let novel: HashSet<&FamilyId> = brief.novel.iter().map(|family| &family.id).collect();
     let corpus = Corpus::new(brief.families, brief.matches);
-    let placed = brief.ontology.placements.iter().filter(|(id, of)| !novel.contains(id) && of.backing().is_some());
-    let placed = placed.filter_map(|(id, placement)| Some((brief.families.get(id)?, placement))).collect_vec();
+    let placed = brief
+        .ontology
+        .placements
+        .iter()
+        .filter(|(id, of)| !novel.contains(id) && of.backing().is_some());
+    let placed = placed
+        .filter_map(|(id, placement)| Some((brief.families.get(id)?, placement)))
+        .collect_vec();
     let mut shapings = shapings(brief.novel, &placed, &corpus);
 
     let shaped = brief.novel.iter().map(|&family| match shapings.get(&family.id) {
@@ -46,15 +52,18 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
         None => Cow::Borrowed(family),
     });
     // The best attested families come first, and so give the others their form.
-    let shaped = shaped.sorted_by_key(|family| Reverse((family.documents, family.rows))).collect_vec();
-    let settled = placed.iter().map(|&(family, placement)| (placement.shaped(family), placement)).collect_vec();
+    let shaped =
+        shaped.sorted_by_key(|family| Reverse((family.documents, family.rows))).collect_vec();
+    let settled = placed
+        .iter()
+        .map(|&(family, placement)| (placement.shaped(family), placement))
+        .collect_vec();
     let founders = shaped.iter().map(|family| Concept::of_family(family));
-    let (raw_only, founders): (BTreeMap<_, _>, Vec<_>) = founders.partition_map(|concept| {
-        match (raw_reason(&concept), concept.families.first()) {
+    let (raw_only, founders): (BTreeMap<_, _>, Vec<_>) =
+        founders.partition_map(|concept| match (raw_reason(&concept), concept.families.first()) {
             (Some(reason), Some(family)) => Either::Left((family.id.clone(), reason)),
             _ => Either::Right(concept),
-        }
-    });
+        });
 
     let mut concepts = settled_concepts(brief, &settled);
     concepts.extend(founders);
@@ -74,7 +83,8 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     }
     // The best attested concepts have first choice of name.
     concepts.sort_by_key(|concept| {
-        let sum = |of: fn(&Family) -> u64| concept.families.iter().map(|family| of(family)).sum::<u64>();
+        let sum =
+            |of: fn(&Family) -> u64| concept.families.iter().map(|family| of(family)).sum::<u64>();
         Reverse((sum(|family| family.documents), sum(|family| family.rows)))
     });
 
@@ -98,13 +108,16 @@ fn shapings(
     placed: &[(&Family, &Placement)],
     corpus: &Corpus,
 ) -> BTreeMap<FamilyId, Shaping> {
-    let shapings = placed.iter().filter_map(|&(family, placement)| Some((family, placement.shaping()?)));
+    let shapings =
+        placed.iter().filter_map(|&(family, placement)| Some((family, placement.shaping()?)));
     let spread = shapings.clone().map(|(family, shaping)| (family, shaping.spread.as_ref()));
     let mut spreads = spreads(novel, &spread.collect_vec());
-    // A placed family with no scope has those words in its properties' names, and so is no precedent.
-    let scoped = shapings.filter(|(_, shaping)| shaping.sources.contains_key(&made(SCOPE)));
+    let unscoped =
+        shapings.clone().filter(|(_, shaping)| !shaping.sources.contains_key(&made(SCOPE)));
+    let unscoped: HashSet<_> = unscoped.map(|(family, _)| &family.id).collect();
     let wide = novel.iter().copied().filter(|family| !spreads.contains_key(&family.id));
-    let mut scopes = scopes(wide.chain(scoped.map(|(family, _)| family)), &corpus.contrasts);
+    let all = wide.chain(shapings.map(|(family, _)| family));
+    let mut scopes = scopes(all, |family| unscoped.contains(&family.id), &corpus.contrasts);
     let shapings = novel.iter().map(|family| {
         let scope = scopes.remove(&family.id).map(|scope| (made(SCOPE), Source::Constant(scope)));
         let shaping = Shaping {
@@ -120,11 +133,13 @@ fn shapings(
 /// A wide grid prints its steps again at its right edge.
 fn repeated_labels(family: &Family) -> impl Iterator<Item = String> {
     let is_twin = |a: &FamilyColumn, b: &FamilyColumn| {
-        a.header == b.header && b.name == format!("{}_2", a.name)
+        a.header == b.header
+            && b.name == format!("{}_2", a.name)
             && Content::new(&a.stats).is_twin(&Content::new(&b.stats))
     };
     let first = family.columns.first();
-    let twins = family.columns.iter().filter(move |other| first.is_some_and(|first| is_twin(first, other)));
+    let twins =
+        family.columns.iter().filter(move |other| first.is_some_and(|first| is_twin(first, other)));
     twins.map(|column| column.name.clone())
 }
 
@@ -137,7 +152,8 @@ fn raw_reason(concept: &Concept) -> Option<RawReason> {
         && family.rows <= family.tables * LONGEST_NOTES
         && headed.exactly_one().is_ok_and(|slot| slot.signature.content.length > SENTENCE_CHARS);
     match family.from_data {
-        true => is_notes.then(|| RawReason::Advised("it is running text, and no list of records".to_owned())),
+        true => is_notes
+            .then(|| RawReason::Advised("it is running text, and no list of records".to_owned())),
         false => (family.documents < 2).then_some(RawReason::OneOff),
     }
 }
@@ -168,7 +184,8 @@ fn merge<'a>(concepts: Vec<Concept<'a>>, corpus: &Corpus) -> Vec<Concept<'a>> {
         let best = guest.settled.is_none().then(|| {
             let hosts = index.neighbours(position).filter_map(|other| homes.get(other).copied());
             let fits = hosts.unique().take(SHORTLIST);
-            let fits = fits.filter_map(|host: usize| Some((host, fit(&merged[host], &guest, corpus)?)));
+            let fits =
+                fits.filter_map(|host: usize| Some((host, fit(&merged[host], &guest, corpus)?)));
             fits.min_by(|a, b| b.1.strength.total_cmp(&a.1.strength))
         });
         if let Some((host, fit)) = best.flatten() {
@@ -187,16 +204,19 @@ fn merge<'a>(concepts: Vec<Concept<'a>>, corpus: &Corpus) -> Vec<Concept<'a>> {
 fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> ProposedType {
     let existing = active.iter().flat_map(|active| &active.properties);
     let mut taken: HashSet<String> = existing.map(|property| property.name.clone()).collect();
-    let mut property = |settled: Option<&str>, wanted: String, about: String, columns: &[Member]| {
-        let name = settled.map_or_else(|| claim(&wanted, &mut taken), str::to_owned);
-        let known = active.and_then(|active| active.property(&name));
-        let columns = columns.iter().map(|(family, column)| {
-            ColumnRef { family: family.id.clone(), column: column.name.clone() }
-        });
-        let description = known.map_or(about, |known| known.description.clone());
-        ProposedProperty { name, description, columns: columns.collect() }
-    };
-    let labels = concept.slots.iter().filter(|slot| slot.role == Role::Label || slot.role == Role::Note);
+    let mut property =
+        |settled: Option<&str>, wanted: String, about: String, columns: &[Member]| {
+            let name = settled.map_or_else(|| claim(&wanted, &mut taken), str::to_owned);
+            let known = active.and_then(|active| active.property(&name));
+            let columns = columns.iter().map(|(family, column)| ColumnRef {
+                family: family.id.clone(),
+                column: column.name.clone(),
+            });
+            let description = known.map_or(about, |known| known.description.clone());
+            ProposedProperty { name, description, columns: columns.collect() }
+        };
+    let labels =
+        concept.slots.iter().filter(|slot| slot.role == Role::Label || slot.role == Role::Note);
     let labels: HashSet<String> = labels.map(Slot::name).collect();
     let mut properties = Vec::new();
     for slot in &concept.slots {

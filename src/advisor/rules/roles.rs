@@ -13,6 +13,8 @@ use crate::vocabulary::Term;
 const LONGEST_LABEL: f64 = 60.0;
 /// Ranks stay below this, so larger numbers under `grade` or `point` are amounts.
 const LARGEST_ORDINAL: f64 = 200.0;
+/// A few small numbers may be a run by chance.
+const SHORTEST_COUNT: f64 = 10.0;
 /// Numbering may skip a few. Counts fill much less of their range.
 const RUN_SHARE: f64 = 0.75;
 
@@ -26,13 +28,15 @@ pub fn is_amount(column: &FamilyColumn, family: &Family) -> bool {
 }
 
 pub fn role(column: &FamilyColumn, family: &Family) -> Role {
-    let has_key = family.column(&format!("{}_key", column.name)).and_then(|key| family.lead_of(key));
+    let has_key =
+        family.column(&format!("{}_key", column.name)).and_then(|key| family.lead_of(key));
     match family.lead_of(column) {
         _ if is_period(column, family) => Role::Temporal,
         Some((_, "_pct" | "_high")) => Role::Measure,
         Some(_) => Role::Label,
         None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,
         None if column.name == POINT && family.columns.iter().any(is_gathered) => Role::Label,
+        None if counts_rows(column, family) => Role::Label,
         None if is_answer(column, family) => Role::Measure,
         None if is_made(&column.name) && Kind::of(&column.stats) == Kind::Number => Role::Measure,
         None => plain_role(column),
@@ -42,6 +46,18 @@ pub fn role(column: &FamilyColumn, family: &Family) -> Role {
 /// Whether unpivoting made it of several printed columns.
 pub fn is_gathered(column: &FamilyColumn) -> bool {
     column.header.contains("; ") && normalise(&column.header) != column.name
+}
+
+/// A first column that runs 1, 2, 3 and on numbers days, steps or the like.
+fn counts_rows(column: &FamilyColumn, family: &Family) -> bool {
+    let stats = &column.stats;
+    family.names().find(|name| !name.starts_with("heading")) == Some(&column.name)
+        && stats.range.is_some_and(|(least, most)| least == 1.0 && most >= SHORTEST_COUNT)
+        && (stats.scale, stats.unit) == (0, None)
+        && is_small(stats)
+        && is_run(stats)
+        && plain_role(column) == Role::Measure
+        && family.columns.len() > 1
 }
 
 /// Beside `Motion yes`, `Motion no` counts votes and is no number of a motion.

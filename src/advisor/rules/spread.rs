@@ -55,7 +55,10 @@ pub fn spreads<'f>(
     let open = novel.iter().filter(|family| !spreads.contains_key(&family.id));
     let open = open.filter_map(|family| Block::of(family, None)).collect_vec();
     let count = open.len();
-    let known = placed.iter().filter(|_| count > 0).filter_map(|&(family, spread)| Block::of(family, spread));
+    let known = placed
+        .iter()
+        .filter(|_| count > 0)
+        .filter_map(|&(family, spread)| Block::of(family, spread));
     let blocks = open.into_iter().chain(known).collect_vec();
 
     let index = Index::new(blocks.iter().map(|block| block.labels.keys()));
@@ -66,9 +69,11 @@ pub fn spreads<'f>(
     let relatives = (0..count).map(relatives).collect_vec();
     let is_shown = |at: usize| {
         let (block, mut others) = (&blocks[at], relatives[at].iter().map(|&other| &blocks[other]));
-        let is_stable = block.family.documents > 1 || others.clone().any(|of| block.shares_headers(of));
+        let is_stable =
+            block.family.documents > 1 || others.clone().any(|of| block.shares_headers(of));
         let mut several = others.clone().filter(|other| other.columns.len() > 1);
-        !is_stable && block.columns.len() > 1
+        !is_stable
+            && block.columns.len() > 1
             && (several.clone().count() > 1 || block.is_wide() && several.any(Block::is_wide))
             && others.all(|other| other.family.documents < 2 || other.settled.is_some())
     };
@@ -97,15 +102,21 @@ fn lanes(family: &Family) -> Option<Spread> {
     let keys = known.iter().filter_map(|column| lane::key(&column.header)).unique().count();
     // `B` and `M` head other things too, so a grid must count steps or be titled as one.
     let is_grid = family.names().any(|name| Term::Step.is_in(name) || Term::Pay.is_in(name))
-        || family.captions.values().any(|title| Term::PaySign.is_in(title) || Term::Division.is_in(title));
+        || family
+            .captions
+            .values()
+            .any(|title| Term::PaySign.is_in(title) || Term::Division.is_in(title));
     if keys < FEWEST_LANES || !is_grid {
         return None;
     }
     let amounts = together(&known);
     let is_sibling = |column: &FamilyColumn| {
         let own = Content::new(&column.stats);
-        is_amount(column, family) && is_printed(column) && !is_summary(column)
-            && !own.units_differ(&amounts) && own.same_size(&amounts) >= LEAST_SAME_SIZE
+        is_amount(column, family)
+            && is_printed(column)
+            && !is_summary(column)
+            && !own.units_differ(&amounts)
+            && own.same_size(&amounts) >= LEAST_SAME_SIZE
     };
     let block = family.columns.iter().filter(|column| is_lane(column) || is_sibling(column));
     Some(Spread::new(block, LANE, &amount_name(family, &amounts)))
@@ -113,10 +124,15 @@ fn lanes(family: &Family) -> Option<Spread> {
 
 impl<'f> Block<'f> {
     fn of(family: &'f Family, settled: Option<&'f Spread>) -> Option<Self> {
-        let amounts = family.columns.iter().filter(|column| is_amount(column, family)).collect_vec();
+        let amounts =
+            family.columns.iter().filter(|column| is_amount(column, family)).collect_vec();
         let is_member = |column: &&FamilyColumn| match settled {
             Some(spread) => spread.takes(&column.name),
-            None => is_printed(column) && column.stats.unit != Some(Unit::Percent) && !names_measure(column),
+            None => {
+                is_printed(column)
+                    && column.stats.unit != Some(Unit::Percent)
+                    && !names_measure(column)
+            }
         };
         let columns = amounts.iter().copied().filter(is_member).collect_vec();
         let are_alike = columns.iter().map(|of| of.stats.unit).all_equal() && {
@@ -139,23 +155,33 @@ impl<'f> Block<'f> {
 
     fn is_related(&self, other: &Self) -> bool {
         let others = |of: &Self| {
-            let rest = of.family.names().filter(|name| of.columns.iter().all(|own| own.name != *name));
+            let rest =
+                of.family.names().filter(|name| of.columns.iter().all(|own| own.name != *name));
             rest.filter(|name| !is_placeholder(name)).map(str::to_owned).next()
         };
         let same_stub = others(self).is_some() && others(self) == others(other);
-        let needed = if same_stub || self.is_wide() && other.is_wide() { RELATED_LABELS } else { SAME_LABELS };
+        let needed = if same_stub || self.is_wide() && other.is_wide() {
+            RELATED_LABELS
+        } else {
+            SAME_LABELS
+        };
         self.labels.overlap(&other.labels) >= needed
             && !self.amounts.units_differ(&other.amounts)
             && self.amounts.same_size(&other.amounts) >= LEAST_SAME_SIZE
     }
 
     fn shares_headers(&self, other: &Self) -> bool {
-        let shared = self.columns.iter().filter(|column| other.family.column(&column.name).is_some());
+        let shared =
+            self.columns.iter().filter(|column| other.family.column(&column.name).is_some());
         shared.count() as f64 >= self.columns.len().max(other.columns.len()) as f64 * STABLE_SHARE
     }
 
     fn spread(&self) -> Spread {
-        Spread::new(self.columns.iter().copied(), CATEGORY, &amount_name(self.family, &self.amounts))
+        Spread::new(
+            self.columns.iter().copied(),
+            CATEGORY,
+            &amount_name(self.family, &self.amounts),
+        )
     }
 }
 
@@ -181,8 +207,16 @@ fn names_measure(column: &FamilyColumn) -> bool {
         [Term::Vague, Term::Unit, Term::Number].iter().any(|kind| kind.is(term)) && term.len() > 2
     };
     let is_side = |term: &str| !contrasts(term).is_empty();
-    let is_prose = column.header.split(' ').skip(1).any(|word| word.starts_with(char::is_lowercase) && !Term::Link.is(word));
-    is_summary(column) || is_dated(&column.name) || is_prose || stems.iter().any(|stem| is_measure(stem)) || stems.iter().all(|stem| is_side(stem))
+    let is_prose = column
+        .header
+        .split(' ')
+        .skip(1)
+        .any(|word| word.starts_with(char::is_lowercase) && !Term::Link.is(word));
+    is_summary(column)
+        || is_dated(&column.name)
+        || is_prose
+        || stems.iter().any(|stem| is_measure(stem))
+        || stems.iter().all(|stem| is_side(stem))
 }
 
 /// What the titles call the amounts.

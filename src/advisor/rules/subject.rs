@@ -42,19 +42,30 @@ impl Commonness {
     pub fn of(concepts: &[Concept]) -> Self {
         let subjects = concepts.iter().flat_map(|concept| {
             let wording = Wording::new(concept);
-            let titled = [captions, sections].map(|titles| wording.titled(titles));
+            let titled = Title::BOTH.map(|titles| wording.titled(titles));
             titled.into_iter().flatten().map(|(subject, _)| subject).unique()
         });
         Self(subjects.counts())
     }
 }
 
-fn captions(family: &Family) -> &Sample {
-    &family.captions
+#[derive(Clone, Copy)]
+enum Title {
+    Caption,
+    Section,
 }
 
-fn sections(family: &Family) -> &Sample {
-    &family.sections
+impl Title {
+    const BOTH: [Self; 2] = [Self::Caption, Self::Section];
+
+    /// The family's titles of this kind, and about how many of its rows stand under them.
+    fn of(self, family: &Family) -> (&Sample, f64) {
+        let untitled = family.untitled as f64 / family.tables.max(1) as f64;
+        match self {
+            Self::Caption => (&family.captions, family.rows as f64 * (1.0 - untitled)),
+            Self::Section => (&family.sections, family.rows as f64),
+        }
+    }
 }
 
 pub struct Wording<'c> {
@@ -65,9 +76,14 @@ pub struct Wording<'c> {
 impl<'c> Wording<'c> {
     pub fn new(concept: &'c Concept<'c>) -> Self {
         let texts = concept.families.iter().take(LONGEST_SUBJECT).flat_map(|family| {
-            family.columns.iter().map(|column| column.header.as_str()).chain(family.captions.values())
+            family
+                .columns
+                .iter()
+                .map(|column| column.header.as_str())
+                .chain(family.captions.values())
         });
-        let is_english = language(&texts.collect_vec().join(" ")).is_none_or(|name| name == ENGLISH);
+        let is_english =
+            language(&texts.collect_vec().join(" ")).is_none_or(|name| name == ENGLISH);
         Self { concept, is_english }
     }
 
@@ -77,10 +93,12 @@ impl<'c> Wording<'c> {
         let slot = |position: Option<usize>| position.map(|position| &concept.slots[position]);
         let (measure, label) = (slot(concept.main_measure()), slot(concept.main_label()));
         let is_about_it = concept.is_narrow() && concept.has_one_measure();
+        let is_named = measure.is_some_and(|slot| !slot.is_vague());
         let telling = measure.filter(|of| is_about_it && !of.is_vague());
         let telling = telling.filter(|of| !of.is_dated()).and_then(|slot| self.called(slot));
         // `Salary` is a subject under any title; `employees` is one only for want of a title.
-        let is_plain = |name: &String| vocabulary::measure(name).is_some() || Term::WeakMeasure.is(name);
+        let is_plain =
+            |name: &String| vocabulary::measure(name).is_some() || Term::WeakMeasure.is(name);
         let [measure, label] = [measure, label].map(|slot| self.called(slot?));
         let label = label.or_else(|| concept.is_long_form().then(|| PERIOD.to_owned()));
         let both = match (measure, label) {
@@ -91,7 +109,7 @@ impl<'c> Wording<'c> {
         let headed = [self.identified(), self.recurring_word().filter(|_| !is_about_it)];
         let is_data = concept.families.iter().all(|family| family.from_data);
         let (early, late) = if is_data { (headed, [None, None]) } else { ([None, None], headed) };
-        let [(captions, heads), (sections, _)] = [captions, sections].map(|of| self.ranked(of, common));
+        let [(captions, heads), (sections, _)] = Title::BOTH.map(|of| self.ranked(of, common));
         let phrases = itertools::chain!(
             telling.clone().filter(is_plain),
             captions,
@@ -100,6 +118,7 @@ impl<'c> Wording<'c> {
             early.into_iter().flatten(),
             sections,
             late.into_iter().flatten(),
+            self.shared_by_labels().filter(|_| concept.main_measure().is_some() && !is_named),
             both,
             self.led_in(),
             heads,
@@ -113,10 +132,15 @@ impl<'c> Wording<'c> {
     pub fn distinguished(&self, subject: &str) -> Vec<String> {
         let concept = self.concept;
         let leading = [concept.main_label(), concept.main_measure()].into_iter().flatten();
-        let slots = leading.chain(concept.printed().map(|(at, _)| at)).unique().map(|at| &concept.slots[at]);
+        let slots = leading
+            .chain(concept.printed().map(|(at, _)| at))
+            .unique()
+            .map(|at| &concept.slots[at]);
         let phrase = |slot: &Slot| {
             let called = self.called(slot)?;
-            let own = called.split(' ').filter(|word| !subject.split(' ').any(|had| stem(had) == stem(word)));
+            let own = called
+                .split(' ')
+                .filter(|word| !subject.split(' ').any(|had| stem(had) == stem(word)));
             let own = self.phrase(own.map(str::to_owned))?;
             let is_label = slot.role != Role::Measure;
             Some(if is_label { self.by(subject, &own) } else { format!("{subject} {own}") })
@@ -131,12 +155,12 @@ impl<'c> Wording<'c> {
     /// Each subject that titles have, with the share of the concept's rows that stand under it. A
     /// subject keeps only the words that are true of most of them: of `World rice supply` and `World
     /// wheat supply`, that is `world supply`.
-    fn titled(&self, titles: fn(&Family) -> &Sample) -> Vec<(String, f64)> {
+    fn titled(&self, titles: Title) -> Vec<(String, f64)> {
         let rows: u64 = self.concept.families.iter().map(|family| family.rows).sum();
         let titles = self.concept.families.iter().flat_map(|family| {
-            let count = titles(family).values().len() as u64;
-            let share = family.rows as f64 / (rows * count).max(1) as f64;
-            let named = titles(family).values().filter(|title| !is_lead_in(title));
+            let (titles, under) = titles.of(family);
+            let share = under / (rows * titles.values().len() as u64).max(1) as f64;
+            let named = titles.values().filter(|title| !is_lead_in(title));
             named.map(move |title| (phrases(title), share))
         });
         let titles = titles.collect_vec();
@@ -144,10 +168,12 @@ impl<'c> Wording<'c> {
             phrases.iter().flatten().map(|word| stem(word)).unique().map(move |stem| (stem, *share))
         });
         let reach = stems.into_grouping_map().sum();
-        let titled: f64 = titles.iter().filter(|(of, _)| !of.is_empty()).map(|(_, share)| share).sum();
+        let titled: f64 =
+            titles.iter().filter(|(of, _)| !of.is_empty()).map(|(_, share)| share).sum();
         let is_true = |word: &String| reach[&stem(word)] >= f64::max(titled * MOST, LEAST_REACH);
         let subjects = titles.iter().flat_map(|(phrases, share)| {
-            let kept = phrases.iter().map(|phrase| phrase.iter().filter(|word| is_true(word)).cloned());
+            let kept =
+                phrases.iter().map(|phrase| phrase.iter().filter(|word| is_true(word)).cloned());
             let weights = std::iter::successors(Some(*share), |weight| Some(weight * LATER));
             kept.filter_map(|words| self.phrase(words)).unique().zip(weights)
         });
@@ -157,13 +183,14 @@ impl<'c> Wording<'c> {
     /// What the sentences that lead to its tables open with.
     fn led_in(&self) -> Option<String> {
         let titles = self.concept.families.iter().flat_map(|family| family.captions.values());
-        let openings = titles.filter_map(|title| self.phrase(phrases(title).into_iter().next()?.into_iter()));
+        let openings =
+            titles.filter_map(|title| self.phrase(phrases(title).into_iter().next()?.into_iter()));
         commonest(openings.sorted().collect()).map(|(subject, _)| subject)
     }
 
     /// The best is over most rows, is the concept's own, and has words that its headers have.
     /// Those that very many concepts have are running heads, and come apart.
-    fn ranked(&self, titles: fn(&Family) -> &Sample, common: &Commonness) -> (Vec<String>, Vec<String>) {
+    fn ranked(&self, titles: Title, common: &Commonness) -> (Vec<String>, Vec<String>) {
         let names = self.concept.printed().flat_map(|(_, slot)| &slot.signature.names);
         let headed = names.flat_map(Name::terms).collect_vec();
         let score = |(subject, share): &(String, f64)| {
@@ -172,22 +199,37 @@ impl<'c> Wording<'c> {
             let rivals = common.0.get(subject).copied().unwrap_or(1) as f64;
             share * length * if echoes { ECHO } else { 1.0 } / rivals.sqrt()
         };
-        let ranked = self.titled(titles).into_iter().sorted_by(|a, b| score(b).total_cmp(&score(a)));
-        let is_own = |subject: &String| common.0.get(subject).is_none_or(|&count| count < RUNNING_HEAD);
+        let ranked =
+            self.titled(titles).into_iter().sorted_by(|a, b| score(b).total_cmp(&score(a)));
+        let is_own =
+            |subject: &String| common.0.get(subject).is_none_or(|&count| count < RUNNING_HEAD);
         ranked.map(|(subject, _)| subject).partition(is_own)
     }
 
     /// `earning` for `earnings_males` and `earnings_females`: the word that most amounts have.
     fn shared_by_amounts(&self) -> Option<String> {
         let amounts = self.concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
-        let names = amounts.map(|(_, slot)| slot.name()).filter(|name| !is_placeholder(name)).collect_vec();
+        let names =
+            amounts.map(|(_, slot)| slot.name()).filter(|name| !is_placeholder(name)).collect_vec();
         let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
         let words = words.filter(|word| is_subject(word));
         let (word, count) = commonest(words.collect())?;
         // Of `fair_value` and `fair_value_per_share`, `fair` is only half of what they share.
-        let next = names.iter().filter_map(|name| name.split('_').skip_while(|of| *of != word).nth(1));
-        let next = next.clone().all_equal_value().ok().filter(|of| next.count() == count && is_word(of));
-        self.phrase([word.clone()].into_iter().chain(next.map(str::to_owned))).filter(|_| count > 1 && 2 * count > names.len())
+        let next =
+            names.iter().filter_map(|name| name.split('_').skip_while(|of| *of != word).nth(1));
+        let next =
+            next.clone().all_equal_value().ok().filter(|of| next.count() == count && is_word(of));
+        self.phrase([word.clone()].into_iter().chain(next.map(str::to_owned)))
+            .filter(|_| count > 1 && 2 * count > names.len())
+    }
+
+    /// `coach amount` for amounts that nothing names, beside `Head coach` and `Assistant coach`.
+    fn shared_by_labels(&self) -> Option<String> {
+        let labels = self.concept.slots[self.concept.main_label()?].stats.sample.values().sorted();
+        let words = labels.flat_map(|label| words(label).unique());
+        let (word, count) =
+            commonest(words.filter(|word| is_word(word) && is_subject(word)).collect())?;
+        Some(format!("{} amount", self.phrase([word].into_iter())?)).filter(|_| count > 1)
     }
 
     /// `order` for a table whose first column is `order_id`.
@@ -212,7 +254,8 @@ impl<'c> Wording<'c> {
             let is_count = spelt_out(stem(word)).iter().all(|word| Term::Number.is(word));
             is_count || Term::Boilerplate.is(word) || Term::Qualifier.is(word) || is_filler(word)
         };
-        let words = words(&name).filter(|word| is_word(word) && spelt_out(stem(word)) != ["percent"]);
+        let words =
+            words(&name).filter(|word| is_word(word) && spelt_out(stem(word)) != ["percent"]);
         let words = words.skip_while(opens);
         self.phrase(words.take_while(|word| !Term::ClauseOpener.is(word) && !Term::Verb.is(word)))
     }
@@ -222,7 +265,7 @@ impl<'c> Wording<'c> {
     fn phrase(&self, words: impl Iterator<Item = String>) -> Option<String> {
         let mut words = words.skip_while(|word| is_filler(word)).collect_vec();
         if words.len() > LONGEST_SUBJECT {
-            let link = words.iter().position(|word| is_filler(word));
+            let link = words.iter().position(|word| is_filler(word) && !Term::And.is(word));
             let start = match link.unwrap_or(words.len()) {
                 end if self.is_english && end > 1 => {
                     words.truncate(end);
@@ -230,7 +273,12 @@ impl<'c> Wording<'c> {
                 }
                 _ => 0,
             };
-            words = words.into_iter().skip(start).take(LONGEST_SUBJECT).collect();
+            words = words
+                .into_iter()
+                .skip(start)
+                .skip_while(|word| is_filler(word))
+                .take(LONGEST_SUBJECT)
+                .collect();
         }
         while words.pop_if(|last| is_filler(last) || Term::Link.is(last)).is_some() {}
         let is_noun_last = self.is_english && !words.iter().any(|word| is_filler(word));
@@ -243,7 +291,10 @@ impl<'c> Wording<'c> {
 /// Not a formula, and not a title such as `Rates` or `AP amount` that any table could have.
 fn is_telling(phrase: &str) -> bool {
     let (letters, words) = (phrase.replace(' ', "").len(), phrase.split(' ').count());
-    let spelt = phrase.split(' ').filter(|word| word.len() >= LEAST_LETTERS && !Term::Boilerplate.is(word)).join(" ");
+    let spelt = phrase
+        .split(' ')
+        .filter(|word| word.len() >= LEAST_LETTERS && !Term::Boilerplate.is(word))
+        .join(" ");
     letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(&spelt))
 }
 
@@ -251,7 +302,8 @@ fn is_telling(phrase: &str) -> bool {
 fn is_subject(word: &str) -> bool {
     let stem = spelt_out(stem(word)).join(" ");
     let slight = [Term::Unit, Term::Time, Term::Year, Term::Total, Term::Filler, Term::Generic];
-    let is_slight = slight.iter().any(|term| term.is(&stem) || term.is(word)) || cardinal(word).is_some();
+    let is_slight =
+        slight.iter().any(|term| term.is(&stem) || term.is(word)) || cardinal(word).is_some();
     is_telling(word) && !is_slight && contrasts(&stem).is_empty()
 }
 
@@ -280,7 +332,10 @@ mod tests {
         let subject = |columns: &[(&str, &str)]| subject(&family(columns));
         assert_eq!(subject(&[("deck", "Upper"), ("fares", "12.5")]), "fare");
         assert_eq!(subject(&[("order_no", "17"), ("buyer", "Ann"), ("amount", "3")]), "order");
-        assert_eq!(subject(&[("port", "Oslo"), ("cod_landings", "3"), ("hake_landings", "4")]), "landing");
+        assert_eq!(
+            subject(&[("port", "Oslo"), ("cod_landings", "3"), ("hake_landings", "4")]),
+            "landing"
+        );
         assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "amount by deck");
     }
 

@@ -73,9 +73,11 @@ impl Titles {
 
     /// Of the two titles that agree best.
     pub fn agreement(&self, other: &Self) -> Agreement {
-        let shares = self.0.iter().cartesian_product(&other.0).map(|(a, b)| {
-            2.0 * a.intersection(b).count() as f64 / (a.len() + b.len()) as f64
-        });
+        let shares = self
+            .0
+            .iter()
+            .cartesian_product(&other.0)
+            .map(|(a, b)| 2.0 * a.intersection(b).count() as f64 / (a.len() + b.len()) as f64);
         match shares.max_by(f64::total_cmp) {
             None => Agreement::Unknown,
             Some(share) if share >= SAME_SHARE => Agreement::Same,
@@ -99,9 +101,10 @@ impl Titles {
 /// tables apart, but make poor names.
 pub fn is_lead_in(title: &str) -> bool {
     let lower = words(title).filter(|word| word.starts_with(char::is_lowercase));
-    let describes =
-        Term::Below.is_in(title) || words(title).tuple_windows().any(|(a, b)| points_to_table(a, b));
-    lower.clone().any(|word| Term::Obligation.is(word)) || lower.count() > MOST_LOWER_CASE && !describes
+    let describes = Term::Below.is_in(title)
+        || words(title).tuple_windows().any(|(a, b)| points_to_table(a, b));
+    lower.clone().any(|word| Term::Obligation.is(word))
+        || lower.count() > MOST_LOWER_CASE && !describes
 }
 
 /// `following table`
@@ -114,12 +117,16 @@ fn points_to_table(word: &str, next: &str) -> bool {
 pub fn phrases(title: &str) -> Vec<Phrase> {
     let mut reader = Reader::default();
     let tokens = unbracketed(title);
-    let tokens = tokens.split([' ', '_', '/', '\n']).filter(|token| !token.is_empty()).collect_vec();
+    let tokens =
+        tokens.split([' ', '_', '/', '\n']).filter(|token| !token.is_empty()).collect_vec();
     for (at, token) in tokens.iter().enumerate() {
         let word = token.trim_matches(|c: char| !c.is_alphanumeric());
+        let word = word.trim_end_matches("'s").trim_end_matches("’s");
         let next = tokens.get(at + 1).copied().unwrap_or_default();
         reader.read(word, next);
-        if token.ends_with([':', ',', ';', '.']) && !word.contains('.') || word.is_empty() && *token != "&" {
+        if token.ends_with([':', ',', ';', '.']) && !word.contains('.')
+            || word.is_empty() && *token != "&"
+        {
             reader.close();
             reader.skipping &= token.ends_with(',');
         }
@@ -152,6 +159,8 @@ struct Reader {
     skipping: bool,
     /// A sentence has spoken of the table, so that its object is the table's subject.
     points_to_table: bool,
+    /// How many phrases came before that sentence.
+    before_sentence: usize,
 }
 
 impl Reader {
@@ -159,7 +168,8 @@ impl Reader {
         let lower = word.to_lowercase();
         let letters = word.chars().filter(|c| c.is_alphabetic()).count();
         let in_capitals = !word.contains(char::is_lowercase);
-        if letters > LONGEST_INITIALS && self.in_capitals.replace(in_capitals) == Some(!in_capitals) {
+        if letters > LONGEST_INITIALS && self.in_capitals.replace(in_capitals) == Some(!in_capitals)
+        {
             self.close();
             self.skipping = false;
         }
@@ -168,13 +178,15 @@ impl Reader {
             && letters <= LONGEST_INITIALS
             && word.is_ascii()
             && (self.in_capitals == Some(false) || next.contains(char::is_lowercase));
-        let is_numbered = next.trim_end_matches([':', '.']).len() <= 1 || next.contains(char::is_numeric);
+        let is_numbered =
+            next.trim_end_matches([':', '.']).len() <= 1 || next.contains(char::is_numeric);
         if word.is_empty() {
             // A dash or an ampersand.
         } else if points_to_table(word, next) {
             // The title, if any, ended before `The following table`.
             self.close();
             (self.skipping, self.points_to_table) = (true, true);
+            self.before_sentence = self.phrases.len();
         } else if is_any(&[Term::Verb]) && !word.starts_with(char::is_uppercase) {
             self.close();
             self.skipping = !std::mem::take(&mut self.points_to_table);
@@ -184,21 +196,31 @@ impl Reader {
                 self.phrases.pop();
             }
             self.open.clear();
-            self.skipping |= is_filler(next);
+            self.skipping |= is_filler(next) && !Term::And.is(next);
         } else if word.contains(char::is_numeric) || is_month(&lower) {
             self.close();
             self.skipping = false;
         } else if is_any(&[Term::Qualifier, Term::ClauseOpener]) {
-            // A title that opens with `In` or `For` has nothing else for a subject.
-            self.skipping |= !self.open.is_empty() || !self.phrases.is_empty();
+            // `In port` and `Details by port` have nothing else for a subject.
             self.close();
-        } else if is_any(&[Term::Figure, Term::Sheet, Term::Continued, Term::Note, Term::Total])
-            || is_any(&[Term::Caption, Term::Division]) && is_numbered
-            || Term::PeriodWording.is(&lower) && !is_filler(&lower) && !Term::Fiscal.opens(next) && letters > 2
+            self.skipping |= self.phrases.len() > self.before_sentence;
+        } else if is_any(&[
+            Term::Figure,
+            Term::Sheet,
+            Term::Continued,
+            Term::Note,
+            Term::Total,
+            Term::OtherDate,
+        ]) || is_any(&[Term::Caption, Term::Division]) && is_numbered
+            || Term::PeriodWording.is(&lower)
+                && !is_filler(&lower)
+                && !Term::Fiscal.opens(next)
+                && letters > 2
             || !Gloss::Scale.find(&[word]).is_empty()
         {
             self.close();
-        } else if !self.skipping && word.chars().count() > 1 && (!is_initials || is_filler(&lower)) {
+        } else if !self.skipping && word.chars().count() > 1 && (!is_initials || is_filler(&lower))
+        {
             self.open.push(lower);
         }
     }
@@ -211,11 +233,17 @@ impl Reader {
         if own != 1 || phrase.len() != 2 {
             phrase.retain(|word| !is_plain(word));
         }
-        let is_edge = |word: &String| is_filler(word) || Term::Link.is(word);
+        let is_edge = |word: &String| {
+            is_filler(word) || Term::Link.is(word) || Term::Length.is(word) && Term::Bound.is(word)
+        };
         while phrase.pop_if(|last| is_edge(last)).is_some() {}
-        let phrase = phrase.into_iter().skip_while(is_edge).collect_vec();
+        // A heading may be said again as the sentence after it opens.
+        let phrase = phrase.into_iter().skip_while(is_edge).unique().collect_vec();
         let is_time = |word: &String| {
-            is_edge(word) || Term::Division.is(word) || Term::Time.is(&stem(word)) || cardinal(word).is_some()
+            is_edge(word)
+                || Term::Division.is(word)
+                || Term::Time.is(&stem(word))
+                || cardinal(word).is_some()
         };
         if !phrase.iter().all(is_time) {
             self.phrases.push(phrase);

@@ -26,7 +26,8 @@ pub fn trim<'a>(concept: &mut Concept<'a>) -> Vec<Slot<'a>> {
         is_label && is_rare && slot.settled.is_none() && Some(at) != main
     };
     let sides = concept.slots.iter().enumerate().filter(is_side);
-    let sides = sides.sorted_by_key(|(_, slot)| (slot.columns.len(), !slot.is_unheaded(), slot.stats.filled()));
+    let sides = sides
+        .sorted_by_key(|(_, slot)| (slot.columns.len(), !slot.is_unheaded(), slot.stats.filled()));
     let leaving = sides.take_while(|(_, slot)| {
         let must_go = excess > 0;
         excess = excess.saturating_sub(size(slot));

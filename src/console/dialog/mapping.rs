@@ -83,7 +83,8 @@ impl MappingEditor {
 
     fn question(&self, mapping: &Mapping) -> Question {
         let (family, to) = (self.family.id.clone(), self.to.clone());
-        let action = Action::Reassign { family, to, mapping: mapping.clone(), extras: Extras::default() };
+        let action =
+            Action::Reassign { family, to, mapping: mapping.clone(), extras: Extras::default() };
         let renamed = mapping.iter().filter(|(column, property)| column != property);
         let renamed =
             renamed.map(|(column, property)| format!("{column} → {property}")).collect_vec();

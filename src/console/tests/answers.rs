@@ -96,6 +96,7 @@ fn tables(family: &FamilyId, count: u64) -> Vec<TableRow> {
         set_apart: Vec::new(),
         totals: None,
         load: LoadSeq(1),
+        at: Default::default(),
     };
     (0..count).map(table).collect()
 }

@@ -19,7 +19,12 @@ fn settle(items: &[i64], verdict: Settlement, note: &str) -> [Command; 1] {
 
 fn reassign(family: &str, to: &str, pairs: &[(&str, &str)]) -> Action {
     let mapping = pairs.iter().map(|(from, to)| (from.to_string(), to.to_string())).collect();
-    Action::Reassign { family: FamilyId(family.into()), to: to.into(), mapping, extras: Default::default() }
+    Action::Reassign {
+        family: FamilyId(family.into()),
+        to: to.into(),
+        mapping,
+        extras: Default::default(),
+    }
 }
 
 fn sent(keys: &str) -> Vec<Command> {

@@ -50,7 +50,7 @@ pub fn family(
 }
 
 pub fn item(id: i64, family: &str, document: &str) -> Item {
-    let proposed = Placement::Backing { object_type: "Salary".into(), mapping: Default::default() };
+    let proposed = Placement::unshaped("Salary", Default::default());
     let reason = "joins Salary with renamed columns: band → grade, annual_pay → salary".into();
     let drift =
         Drift { family: FamilyId(family.into()), kind: DriftKind::Renamed, reason, proposed };

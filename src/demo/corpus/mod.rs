@@ -163,7 +163,10 @@ mod tests {
 
     fn families(readings: &[Reading]) -> BTreeMap<FamilyId, Family> {
         let mut all = BTreeMap::<FamilyId, Family>::new();
-        for one in readings.iter().flat_map(|r| Family::of_document(&r.tables, SourceKind::Pdf)) {
+        for one in readings
+            .iter()
+            .flat_map(|r| Family::of_document(&Default::default(), &r.tables, SourceKind::Pdf))
+        {
             all.entry(one.id.clone()).and_modify(|known| known.merge(&one)).or_insert(one);
         }
         all

@@ -81,7 +81,8 @@ fn misfit<'a>(
     tables: &[&'a SummarisedTable],
 ) -> Option<Trouble<'a>> {
     let served_as = |column: &ColumnSummary| {
-        let property = placement.property_of(&column.name).and_then(|name| object_type.property(name));
+        let property =
+            placement.property_of(&column.name).and_then(|name| object_type.property(name));
         property.map_or(ValueType::Empty, |property| property.value_type)
     };
     let mut dropped = select(tables, |column| {
@@ -105,7 +106,8 @@ fn renamed<'a>(
     family: &FamilyId,
     tables: &[&'a SummarisedTable],
 ) -> Option<Trouble<'a>> {
-    let (weak, placement) = ontology.weak_renames.get(family).zip(ontology.placements.get(family))?;
+    let (weak, placement) =
+        ontology.weak_renames.get(family).zip(ontology.placements.get(family))?;
     let pairs = weak.iter().filter_map(|(column, other)| {
         Some(format!("{column} as {}, with “{other}”", placement.property_of(column)?))
     });
@@ -136,7 +138,8 @@ fn select<'a, T: IntoIterator<Item = &'a Tally>>(
     tables: &[&'a SummarisedTable],
     pick: impl Fn(&'a ColumnSummary) -> T,
 ) -> Vec<Cells<'a>> {
-    let columns = tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.at.id, one)));
+    let columns =
+        tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.at.id, one)));
     let picked = columns.flat_map(|(table, column)| {
         pick(column).into_iter().map(move |tally| Cells { table, column: &column.name, tally })
     });

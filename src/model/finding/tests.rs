@@ -2,6 +2,7 @@ use super::*;
 use crate::model::family::Family;
 use crate::model::fixtures::{family, modelled};
 use crate::model::ontology::{Placement, RawReason};
+use crate::model::part::Locator;
 use crate::model::stats::ColumnStats;
 use crate::model::summary::ColumnSummary;
 use crate::model::table::{Column, Doubt, Table};
@@ -23,8 +24,11 @@ fn fares(values: &str) -> Table {
 fn document(tables: &[Table], measures: &[String]) -> Evidence {
     let document = DocumentId("d".into());
     let tables = tables.iter().enumerate().map(|(position, table)| SummarisedTable {
-        id: TableId::of(&document, position),
-        family: table.family(),
+        at: Locator {
+            id: TableId::of(&document, position),
+            family: table.family(),
+            ..Locator::default()
+        },
         columns: ColumnSummary::of_table(table, measures),
     });
     Evidence { tables: tables.collect(), document, ..Evidence::default() }

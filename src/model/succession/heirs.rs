@@ -114,13 +114,15 @@ impl Heir {
         let spread = shaping.spread.as_ref().and_then(|spread| {
             let block = self.columns.iter().filter(|(_, old)| spread.takes(old));
             Some(SpreadChoice {
-                columns: Some(block.map(|(new, _)| new.clone()).collect_vec()).filter(|all| !all.is_empty())?,
+                columns: Some(block.map(|(new, _)| new.clone()).collect_vec())
+                    .filter(|all| !all.is_empty())?,
                 label: mapping.get(&spread.label)?.clone(),
                 amount: mapping.get(&spread.amount)?.clone(),
             })
         });
         let sources = shaping.sources.iter();
-        let sources = sources.filter_map(|(made, source)| Some((mapping.get(made)?.clone(), source.clone())));
+        let sources =
+            sources.filter_map(|(made, source)| Some((mapping.get(made)?.clone(), source.clone())));
         Extras { selection: None, spread, sources: sources.collect() }
     }
 }

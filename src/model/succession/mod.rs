@@ -114,7 +114,9 @@ impl Succession {
                 continue;
             };
             // A parked successor has an item of its own, which says where it would go.
-            let now = |new: &Successor| ontology.placements.get(&holder(ontology, &new.family, &new.topic));
+            let now = |new: &Successor| {
+                ontology.placements.get(&holder(ontology, &new.family, &new.topic))
+            };
             let strays = |new: &&Successor| match now(new) {
                 None | Some(Placement::Parked) => false,
                 Some(now) => now.backing().is_none_or(|(other, _)| {

@@ -32,7 +32,9 @@ fn reread(old: Table, new: &[Table]) -> (Ontology, Option<String>) {
     let all: Families = families(new.iter().chain([&old]).map(family));
     let succession =
         Succession::between(LoadSeq(1), &[OldTable { pages: vec![1], table: old }], new);
-    for heir in heirs::find(std::slice::from_ref(&succession), &all, &BTreeSet::new()) {
+    for heir in
+        heirs::find(std::slice::from_ref(&succession), &Ontology::default(), &all, &BTreeSet::new())
+    {
         heir.inherit(&mut ontology, &all);
     }
     let harm = succession.harm(&ontology).map(|drift| drift.reason);
@@ -84,7 +86,12 @@ fn a_successor_with_a_place_of_its_own_keeps_it_and_the_move_is_harm() {
     let all = families([family(&pay()), family(&new)]);
     let succession =
         Succession::between(LoadSeq(1), &[OldTable { pages: vec![1], table: pay() }], &[new]);
-    let heirs = heirs::find(std::slice::from_ref(&succession), &all, &BTreeSet::new());
+    let heirs = heirs::find(
+        std::slice::from_ref(&succession),
+        &Ontology::default(),
+        &all,
+        &BTreeSet::new(),
+    );
     assert!(heirs.len() == 1 && !heirs[0].inherit(&mut ontology, &all));
     assert!(succession.harm(&ontology).unwrap().reason.contains("lose 3 rows"));
 }
@@ -94,15 +101,23 @@ fn the_same_printed_headers_make_an_heir_only_of_an_older_readers_family() {
     let mut new = pay();
     new.columns[1].name = "hourly_rate".to_owned();
     let all = families([family(&pay()), family(&new)]);
-    assert_eq!(heirs::find(&[], &all, &BTreeSet::new()), []);
+    assert_eq!(heirs::find(&[], &Ontology::default(), &all, &BTreeSet::new()), []);
     let mut twice = pay();
     twice.columns.push(Column { name: "rate_2".to_owned(), ..twice.columns[1].clone() });
     assert_eq!(
-        heirs::find(&[], &families([family(&pay()), family(&twice)]), &[pay().family()].into()),
+        heirs::find(
+            &[],
+            &Ontology::default(),
+            &families([family(&pay()), family(&twice)]),
+            &[pay().family()].into()
+        ),
         []
     );
     let mut ontology = modelled(&[("Pay", &family(&pay()))]);
-    assert!(heirs::find(&[], &all, &[pay().family()].into())[0].inherit(&mut ontology, &all));
+    assert!(
+        heirs::find(&[], &Ontology::default(), &all, &[pay().family()].into())[0]
+            .inherit(&mut ontology, &all)
+    );
     assert_eq!(ontology.placements[&new.family()].backing().unwrap().1["hourly_rate"], "rate");
 }
 

@@ -87,7 +87,11 @@ impl Input {
             (family.id.clone(), basis.unwrap_or(family).without_topics())
         };
         Some((
-            self.families.values().filter(|of| of.id.part().is_none()).map(as_first_matched).collect(),
+            self.families
+                .values()
+                .filter(|of| of.id.part().is_none())
+                .map(as_first_matched)
+                .collect(),
             if self.same_matcher { &self.verdicts } else { &[] },
         ))
     }
@@ -135,7 +139,8 @@ fn place_kin(base: &mut Ontology, families: &Families) {
     let placed = families.values().filter(is_new).filter_map(|part| {
         let whole = part.id.whole();
         let mut topics = base.parts_of(&whole).filter(|(id, _)| !base.selections.contains_key(id));
-        let is_kin = |id: &FamilyId| families.get(id).is_some_and(|other| Rules::are_kin(part, other));
+        let is_kin =
+            |id: &FamilyId| families.get(id).is_some_and(|other| Rules::are_kin(part, other));
         Some((part, topics.find(|(id, _)| is_kin(id))?.1.clone()))
     });
     for (part, placement) in placed.collect::<Vec<_>>() {

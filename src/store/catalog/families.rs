@@ -47,6 +47,7 @@ fn count(family: &mut Family, tables: &[&Counted]) {
     family.tables = tables.len() as u64;
     family.documents = tables.iter().map(|table| table.load).unique().count() as u64;
     family.rows = tables.iter().map(|table| table.rows).sum();
+    family.untitled = tables.iter().filter(|table| table.at.caption.is_none()).count() as u64;
     (family.captions, family.sections) = (Sample::default(), Sample::default());
     for Counted { at, .. } in tables {
         at.caption.iter().for_each(|caption| family.captions.add_title(caption));
@@ -146,10 +147,11 @@ impl Tx<'_> {
     /// Counts the family's tables that are in sight, and all those of each of its topics.
     pub(super) fn count_family(&self, id: &FamilyId) -> Result<()> {
         let Some(mut family) = self.family(id)? else { return Ok(()) };
-        let tables: Vec<Counted> = self.all("SELECT * FROM tables WHERE family = ?", [id], |row| {
-            let (load, rows, held) = (row.get("load")?, row.get("rows")?, row.get("held")?);
-            Ok(Counted { load, rows, held, at: locator(row)? })
-        })?;
+        let tables: Vec<Counted> =
+            self.all("SELECT * FROM tables WHERE family = ?", [id], |row| {
+                let (load, rows, held) = (row.get("load")?, row.get("rows")?, row.get("held")?);
+                Ok(Counted { load, rows, held, at: locator(row)? })
+            })?;
         count(&mut family, &tables.iter().filter(|table| !table.held).collect_vec());
         let by_topic = tables.iter().into_group_map_by(|table| table.at.topic.as_ref());
         for (name, topic) in &mut family.topics {
@@ -211,7 +213,9 @@ impl Tx<'_> {
     }
 
     pub fn sample_rows(&self, id: &FamilyId) -> Result<Vec<Vec<String>>> {
-        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id.whole()], |row| Json::get(row, 0))
+        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id.whole()], |row| {
+            Json::get(row, 0)
+        })
     }
 
     pub fn undescribed(&self) -> Result<Vec<Undescribed>> {
@@ -316,7 +320,8 @@ impl Tx<'_> {
     pub fn considered(&self, family: &Family) -> Result<()> {
         self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [family.id.whole()])?;
         let basis = Json(family.without_topics());
-        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id]).map(drop)
+        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id])
+            .map(drop)
     }
 
     /// Who gave the cached verdicts.

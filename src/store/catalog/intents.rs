@@ -268,8 +268,19 @@ impl Tx<'_> {
         self.run(
             "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
-                load, id, family, pages, rows, caption, section, set_apart, digest, held, totals,
-                summary, table.topic
+                load,
+                id,
+                family,
+                pages,
+                rows,
+                caption,
+                section,
+                set_apart,
+                digest,
+                held,
+                totals,
+                summary,
+                table.topic
             ],
         )
         .map(drop)

@@ -271,7 +271,9 @@ impl Tx<'_> {
 
     /// Of a family, or of one of its topics.
     pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
-        let sql = format!("{TABLES} AND t.family = ?1 AND (?2 IS NULL OR topic = ?2) ORDER BY load, t.rowid");
+        let sql = format!(
+            "{TABLES} AND t.family = ?1 AND (?2 IS NULL OR topic = ?2) ORDER BY load, t.rowid"
+        );
         self.all(&sql, params![family.whole(), family.part()], table_row)
     }
 }

@@ -92,7 +92,8 @@ impl Warehouse {
                 emptier.extend(with_held.clone());
                 let relations =
                     families.iter().map(raw_relation).chain(with_held.map(held_relation));
-                for relation in relations.chain(["_documents", "_facts", CELLS].map(str::to_owned)) {
+                for relation in relations.chain(["_documents", "_facts", CELLS].map(str::to_owned))
+                {
                     self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
                 }
             }
@@ -150,14 +151,26 @@ impl Warehouse {
 
     /// Enters in `_documents` and `_facts` the readings that are shown.
     pub(super) fn list<'a>(&self, readings: impl IntoIterator<Item = Entry<'a>>) -> Result<()> {
-        let (mut documents, mut stated) = (self.0.appender("_documents")?, self.0.appender("_facts")?);
+        let (mut documents, mut stated) =
+            (self.0.appender("_documents")?, self.0.appender("_facts")?);
         for Entry { load, document, title, pages, facts, showing } in readings {
             let Showing { name, path, shown: true, .. } = showing else { continue };
-            let fact = |name: &str| facts.iter().find(|fact| fact.name == name).map(|fact| &fact.value);
+            let fact =
+                |name: &str| facts.iter().find(|fact| fact.name == name).map(|fact| &fact.value);
             // A field may be called `Valid from` and say `next spring`.
-            let [from, to] =
-                DATED_FACTS.map(|name| fact(name).filter(|value| Literal::of(value) == Literal::Date));
-            documents.append_row(params![name, title, path, pages, document.0, load.0, fact(PARTY), from, to])?;
+            let [from, to] = DATED_FACTS
+                .map(|name| fact(name).filter(|value| Literal::of(value) == Literal::Date));
+            documents.append_row(params![
+                name,
+                title,
+                path,
+                pages,
+                document.0,
+                load.0,
+                fact(PARTY),
+                from,
+                to
+            ])?;
             for Fact { name: fact, value, page, origin } in facts {
                 stated.append_row(params![name, fact, value, page, word(origin), load.0])?;
             }

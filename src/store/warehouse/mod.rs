@@ -134,7 +134,8 @@ impl Warehouse {
         )?;
         let relations: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
         let changes = relations.iter().cartesian_product(sql::CONTEXT);
-        let changes = changes.map(|(relation, name)| format!("ALTER TABLE {relation} ADD COLUMN {name} VARCHAR;"));
+        let changes = changes
+            .map(|(relation, name)| format!("ALTER TABLE {relation} ADD COLUMN {name} VARCHAR;"));
         Ok(self.0.execute_batch(&changes.collect::<String>())?)
     }
 

@@ -70,9 +70,10 @@ impl Warehouse {
         let mut statement = self.0.prepare("SELECT name, digest FROM _views")?;
         let existing = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let mut existing: HashMap<String, String> = existing.collect::<duckdb::Result<_>>()?;
-        let backing = ontology.placements.iter().filter_map(|(family, placement)| {
-            placement.backing().map(|(name, _)| (name, family))
-        });
+        let backing = ontology
+            .placements
+            .iter()
+            .filter_map(|(family, placement)| placement.backing().map(|(name, _)| (name, family)));
         let backing = backing.into_group_map();
 
         let mut changes = Vec::new();

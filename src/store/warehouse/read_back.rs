@@ -53,7 +53,8 @@ impl Warehouse {
             self.expect_rows(family.rows)?;
             let own =
                 family.names().flat_map(|name| [identifier(name), identifier(&printed(name))]);
-            let columns = LEADING.into_iter().chain(context).map(str::to_owned).chain(own).join(", ");
+            let columns =
+                LEADING.into_iter().chain(context).map(str::to_owned).chain(own).join(", ");
             let held = with_held.contains(&family.id).then(|| (true, held_relation(&family.id)));
             for (held, relation) in [(false, raw_relation(&family.id))].into_iter().chain(held) {
                 let sql =
@@ -115,7 +116,9 @@ fn push_row(table: &mut Table, row: &Row<'_>) -> duckdb::Result<()> {
     }
     table.contexts.set(table.row_pages.len(), text(row, 8)?);
     table.row_pages.push(row.get::<_, Option<u32>>(4)?.unwrap_or(0));
-    for (column, index) in table.columns.iter_mut().zip((LEADING.len() + CONTEXT.len()..).step_by(2)) {
+    for (column, index) in
+        table.columns.iter_mut().zip((LEADING.len() + CONTEXT.len()..).step_by(2))
+    {
         column.values.push(text(row, index)?);
         column.printed.push(text(row, index + 1)?);
     }

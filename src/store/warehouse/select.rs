@@ -29,7 +29,9 @@ struct Branch<'a> {
 pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyId]) -> String {
     let mut branches: Vec<Branch<'_>> = Vec::new();
     for &id in backing {
-        let Placement::Backing { mapping, shaping, .. } = &ontology.placements[id] else { continue };
+        let Placement::Backing { mapping, shaping, .. } = &ontology.placements[id] else {
+            continue;
+        };
         let family = id.whole();
         let mut same_family = branches.iter_mut().rev().take_while(|of| of.family == family);
         match same_family.find(|of| (of.mapping, of.shaping) == (mapping, shaping)) {
@@ -128,9 +130,11 @@ impl Branch<'_> {
     /// Picks the rows as [`Ontology::holder`] does. None if the family has no parts.
     fn test(&self, ontology: &Ontology) -> Option<String> {
         let parts = ontology.parts_of(&self.family).map(|(id, _)| id);
-        let (chosen, topics): (Vec<_>, Vec<_>) = parts.partition(|id| ontology.selections.contains_key(id));
+        let (chosen, topics): (Vec<_>, Vec<_>) =
+            parts.partition(|id| ontology.selections.contains_key(id));
         let chosen = chosen.into_iter().sorted_by_key(|id| &ontology.selections[id]);
-        let selected = chosen.map(|id| (selects(&ontology.selections[id]), self.holders.contains(&id)));
+        let selected =
+            chosen.map(|id| (selects(&ontology.selections[id]), self.holders.contains(&id)));
         let has_rest = self.holders.contains(&&self.family);
         let differing = topics.iter().filter(|id| self.holders.contains(id) != has_rest);
         let listed = differing.filter_map(|id| id.part()).map(literal).join(", ");
@@ -145,7 +149,8 @@ fn selects(selection: &Selection) -> String {
     match selection {
         Selection::Table(table) => format!("_table = {}", literal(&table.0)),
         Selection::Titled(text) => {
-            let has = |title| format!("contains(lower({title}), {})", literal(&text.to_lowercase()));
+            let has =
+                |title| format!("contains(lower({title}), {})", literal(&text.to_lowercase()));
             format!("{} OR {}", has("_caption"), has("_section"))
         }
     }
@@ -162,7 +167,8 @@ fn spread_out(spread: &Spread, rows: &str) -> String {
         (spread.amount.clone(), cells.clone()),
     ];
     let made = made.into_iter().chain(keys);
-    let made = made.map(|(name, items)| format!("unnest([{items}]) AS {}", identifier(&name))).join(", ");
+    let made =
+        made.map(|(name, items)| format!("unnest([{items}]) AS {}", identifier(&name))).join(", ");
     let first = spread.slices.first().map(|slice| literal(&slice.column)).unwrap_or_default();
     format!(
         "(SELECT *, {made} FROM {rows}) _r WHERE {} IS NOT NULL OR {SPREAD_COLUMN} = {first} AND coalesce({cells}) IS NULL",

@@ -55,7 +55,9 @@ impl Warehouse {
         let mut sql = format!("SELECT {columns}, _topic FROM {}", raw_relation(&family.id));
         if !waiting.is_empty() {
             let (held, loads) = (held_relation(&family.id), waiting.iter().join(", "));
-            sql += &format!(" UNION ALL SELECT {columns}, _topic FROM {held} WHERE _load IN ({loads})");
+            sql += &format!(
+                " UNION ALL SELECT {columns}, _topic FROM {held} WHERE _load IN ({loads})"
+            );
         }
         let mut statement = self.0.prepare(&sql)?;
         let mut rows = statement.query([])?;

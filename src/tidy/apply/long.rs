@@ -88,7 +88,8 @@ fn stated_periods(
     });
     let stub = draft.fields.first().filter(|_| transposed).map(|field| &field.header);
     let stub = stub.map(|header| (header.text(), header.address(&header.text())));
-    let caption = layout.caption.as_deref().filter(|_| context.style == Style::Page).map(dated_part);
+    let caption =
+        layout.caption.as_deref().filter(|_| context.style == Style::Page).map(dated_part);
     let others = [group, caption.map(|caption| (caption, None)), stub];
     let stated = |wording| {
         let (text, _): &Wording = wording;

@@ -87,7 +87,8 @@ fn canonical(text: &str, habits: &Habits) -> Option<String> {
     }
     let amount = Amount::parse(text).filter(|amount| amount.currency.is_some())?;
     let marks = [Mark::Point, Mark::Comma].into_iter().filter(|&mark| amount.fits(mark));
-    let usual = habits.mark().or((amount.is_plain() || amount.implies_point()).then_some(Mark::Point));
+    let usual =
+        habits.mark().or((amount.is_plain() || amount.implies_point()).then_some(Mark::Point));
     let mut value = String::new();
     amount.write(marks.exactly_one().ok().or(usual)?, &mut value);
     Some(value)

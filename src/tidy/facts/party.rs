@@ -28,8 +28,11 @@ pub fn read(cover: &[Passage]) -> Vec<Fact> {
         let is_employer = Term::Organisation.is_in(name) || Term::LegalForm.is_in(name);
         (Term::Union.is_in(name), !is_employer)
     });
-    let fact = |(name, value): (&str, String)| {
-        Fact { name: name.to_owned(), value, page, origin: FactOrigin::Cover }
+    let fact = |(name, value): (&str, String)| Fact {
+        name: name.to_owned(),
+        value,
+        page,
+        origin: FactOrigin::Cover,
     };
     [PARTY, OTHER_PARTY].into_iter().zip(sides).map(fact).collect()
 }
@@ -54,7 +57,8 @@ fn divide(tokens: &[Token<'_>]) -> Option<usize> {
     let ands = tokens.iter().take(LONGEST_SIDE).positions(|token| Term::And.is(token.text));
     let is_plain = |&at: &usize| {
         let next = tokens.get(at + 1);
-        tokens[at].opens_line || next.is_some_and(|next| next.opens_line || Term::Link.is(next.text))
+        tokens[at].opens_line
+            || next.is_some_and(|next| next.opens_line || Term::Link.is(next.text))
     };
     ands.clone().find(is_plain).or_else(|| ands.clone().next())
 }
@@ -66,10 +70,11 @@ fn name(tokens: &[Token<'_>]) -> Option<String> {
     for (at, token) in tokens.iter().enumerate() {
         let word = bare(token.text);
         let is_link = Term::Link.is(word) || token.text == "&";
-        let is_named = name.iter().any(|word| {
-            [Term::Union, Term::Organisation].iter().any(|term| term.is(bare(word)))
-        });
-        let next_is_date = tokens.get(at + 1).is_some_and(|next| next.text.contains(char::is_numeric));
+        let is_named = name
+            .iter()
+            .any(|word| [Term::Union, Term::Organisation].iter().any(|term| term.is(bare(word))));
+        let next_is_date =
+            tokens.get(at + 1).is_some_and(|next| next.text.contains(char::is_numeric));
         let ends = Term::AsOf.is(word)
             || Term::Qualifier.is(word)
             || Term::Contract.is(word)
@@ -83,7 +88,8 @@ fn name(tokens: &[Token<'_>]) -> Option<String> {
             break;
         }
         name.push(token.text);
-        if Term::LegalForm.is(word) || token.text.ends_with(['.', ';']) && word.len() > "Dept".len() {
+        if Term::LegalForm.is(word) || token.text.ends_with(['.', ';']) && word.len() > "Dept".len()
+        {
             break;
         }
     }

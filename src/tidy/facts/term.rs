@@ -27,8 +27,11 @@ type Day = (Range<usize>, NaiveDate);
 
 /// The span of dates on the cover, or else what the sentences about the document agree on.
 pub fn read(cover: &[Passage], prose: &[Passage], habits: &Habits) -> Vec<Fact> {
-    let fact = |name: &str, day: NaiveDate, page: u32, origin: FactOrigin| {
-        Fact { name: name.to_owned(), value: day.to_string(), page, origin }
+    let fact = |name: &str, day: NaiveDate, page: u32, origin: FactOrigin| Fact {
+        name: name.to_owned(),
+        value: day.to_string(),
+        page,
+        origin,
     };
     let on_cover = cover.iter().find_map(|one| Some((one.page, span(&one.text, habits)?)));
     if let Some((page, (from, to))) = on_cover {
@@ -49,21 +52,25 @@ pub fn read(cover: &[Passage], prose: &[Passage], habits: &Habits) -> Vec<Fact> 
 
 /// The first `D1 to D2`, and any that extends it from the next day.
 fn span(text: &str, habits: &Habits) -> Option<(NaiveDate, NaiveDate)> {
-    let spans = days(text, habits).into_iter().tuple_windows().filter_map(|(from, to): (Day, Day)| {
-        let between = text.get(from.0.end..to.0.start)?.trim_matches([' ', ',', '\n', '\t']);
-        let joins = is_dash(between)
-            || Term::Until.opens(between) && words(between).count() <= MOST_JOINING_WORDS;
-        (joins && (to.1 - from.1).num_days() >= SHORTEST_TERM_DAYS).then_some((from.1, to.1))
-    });
-    spans.reduce(|term, next| if term.1.succ_opt() == Some(next.0) { (term.0, next.1) } else { term })
+    let spans =
+        days(text, habits).into_iter().tuple_windows().filter_map(|(from, to): (Day, Day)| {
+            let between = text.get(from.0.end..to.0.start)?.trim_matches([' ', ',', '\n', '\t']);
+            let joins = is_dash(between)
+                || Term::Until.opens(between) && words(between).count() <= MOST_JOINING_WORDS;
+            (joins && (to.1 - from.1).num_days() >= SHORTEST_TERM_DAYS).then_some((from.1, to.1))
+        });
+    spans.reduce(
+        |term, next| if term.1.succ_opt() == Some(next.0) { (term.0, next.1) } else { term },
+    )
 }
 
 /// The sentences that have a year. Few do, so a long document costs little.
 fn dated_sentences(text: &str) -> impl Iterator<Item = &str> {
     static YEAR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:19|20)[0-9]{2}").expect("the pattern is valid"));
-    static STOP: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:[a-z)]|[0-9]{4})\.[ \t\n]").expect("the pattern is valid"));
+    static STOP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:[a-z)]|[0-9]{4})\.[ \t\n]").expect("the pattern is valid")
+    });
     let stops = YEAR.is_match(text).then(|| STOP.find_iter(text).map(|stop| stop.end()));
     let edges = [0].into_iter().chain(stops.into_iter().flatten()).chain([text.len()]);
     edges.tuple_windows().map(|(start, end)| &text[start..end]).filter(|one| YEAR.is_match(one))
@@ -99,7 +106,8 @@ fn clause(sentence: &str, habits: &Habits) -> Vec<(&'static str, NaiveDate)> {
 /// agreement take effect`.
 fn is_own_verb(before: &str) -> bool {
     let words = words(before).collect_vec();
-    let at = (0..words.len()).rfind(|&at| Term::Itself.opens(&words[at..].iter().take(2).join(" ")));
+    let at =
+        (0..words.len()).rfind(|&at| Term::Itself.opens(&words[at..].iter().take(2).join(" ")));
     at.is_some_and(|at| {
         let is_object = at > 0 && Term::Qualifier.is(words[at - 1]);
         !is_object && words.len() - at <= 2 * LEAD_WORDS
@@ -109,7 +117,8 @@ fn is_own_verb(before: &str) -> bool {
 /// Those that can be read in only one way.
 fn days(text: &str, habits: &Habits) -> Vec<Day> {
     let day = |Mention { span, moment, order }| {
-        let sure = order.or(habits.order()).or((!moment.is_ambiguous()).then(|| habits.period_order()));
+        let sure =
+            order.or(habits.order()).or((!moment.is_ambiguous()).then(|| habits.period_order()));
         Some((span, moment.day(sure?)?))
     };
     mentions(text).filter_map(day).collect()

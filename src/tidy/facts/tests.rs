@@ -24,7 +24,8 @@ fn a_cover_gives_the_employer_and_the_term_whichever_side_comes_first() {
 
 #[test]
 fn a_clause_gives_the_term_in_any_language() {
-    let english = "Ferry Agreement\x0cThis agreement commences on 3 June 2022 and expires on 2 June 2025.";
+    let english =
+        "Ferry Agreement\x0cThis agreement commences on 3 June 2022 and expires on 2 June 2025.";
     assert_eq!(facts(english), ["valid_from=2022-06-03", "valid_to=2025-06-02"]);
     let spanish = "Convenio\x0cEl presente convenio tendrá vigencia del 1 de enero de 2024 al 31 de \
                    diciembre de 2025.";
@@ -47,5 +48,8 @@ fn a_date_that_may_not_be_the_term_s_gives_no_fact() {
 fn labelled_fields_are_facts_unless_they_recur_or_are_notes() {
     let page = "Order no: B-77\tDate:\t4 May 2024\nDue: 03/04/2024\nTotal: $1,250.50\n\
                 Note: keep dry\nDeck: upper\nDeck: lower";
-    assert_eq!(facts(page), ["order_no=B-77", "date=2024-05-04", "due=03/04/2024", "total=1250.50"]);
+    assert_eq!(
+        facts(page),
+        ["order_no=B-77", "date=2024-05-04", "due=03/04/2024", "total=1250.50"]
+    );
 }

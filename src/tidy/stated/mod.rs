@@ -28,11 +28,6 @@ const SAMPLE_ROWS: usize = 200;
 /// A longer label is a name or a sentence, in which `Annual` may be about anything.
 const LONGEST_BARE_LABEL: usize = 2;
 
-/// Whether a header only says what the table's amounts are counted in: `In millions`.
-pub fn names_scale(header: &str) -> bool {
-    units::read(header, Place::Title).contains_key(&Aspect::Scale)
-}
-
 /// Also notes on each field what is stated of it.
 pub fn read(layout: &Layout, draft: &mut Draft, document: &Document) -> Contexts {
     let mut contexts = Contexts::default();
@@ -47,9 +42,9 @@ pub fn read(layout: &Layout, draft: &mut Draft, document: &Document) -> Contexts
     let mut stated = HashSet::new();
     for row in 0..rows {
         let own = if is_plain { Row::default() } else { table.row(row, &mut labels) };
-        let year = table.period_text(row).and_then(|text| {
-            *years.entry(text).or_insert_with_key(|text| table.fiscal_year(text))
-        });
+        let year = table
+            .period_text(row)
+            .and_then(|text| *years.entry(text).or_insert_with_key(|text| table.fiscal_year(text)));
         let text = texts.entry((own, year)).or_insert_with_key(|(own, year)| {
             let units = table.amounts.iter().map(|amounts| table.units(amounts, own)).collect_vec();
             for (amounts, units) in table.amounts.iter().zip(&units) {
@@ -102,7 +97,8 @@ impl<'d> Statements<'d> {
         let names = distinct_names(&draft.fields);
         let fields = draft.fields.iter().zip(names).enumerate();
         let amounts = fields.filter(|(index, (field, _))| holds_amounts(field, *index));
-        let amounts = amounts.map(|(index, (field, name))| Amounts::new(index, name, field, layout));
+        let amounts =
+            amounts.map(|(index, (field, name))| Amounts::new(index, name, field, layout));
 
         let stub = draft.fields.iter().find(|field| field.origin == Origin::Column);
         let stub = stub.filter(|field| field.kind() == Kind::Text).map(|field| field.header.text());
@@ -209,7 +205,8 @@ impl Amounts {
         let header = field.header.text();
         // Gathered amounts have all their headers, and only what each of those says holds for all.
         let headers = header.split("; ").map(|header| units::read(header, Place::Header));
-        let shared = |a: Units, b: Units| a.into_iter().filter(|(k, v)| b.get(k) == Some(v)).collect();
+        let shared =
+            |a: Units, b: Units| a.into_iter().filter(|(k, v)| b.get(k) == Some(v)).collect();
         let mut own = headers.reduce(shared).unwrap_or_default();
         let is_signed = field.format.unit == Some(Unit::Money);
         let cells = field.printed.iter().take(if is_signed { SAMPLE_ROWS } else { 0 });
@@ -221,7 +218,8 @@ impl Amounts {
         if let Ok(Some(per)) = cells.iter().map(|cell| cell.per).all_equal_value() {
             own.extend(units::read(&format!("per {per}"), Place::Header));
         }
-        let counts_units = !is_gathered(field) && words(&header).all(|word| Term::Unit.is(&stem(word)));
+        let counts_units =
+            !is_gathered(field) && words(&header).all(|word| Term::Unit.is(&stem(word)));
         let is_pay = layout.pay && field.is_measure() && !counts_units;
         let is_money = is_signed || own.contains_key(&Aspect::Currency) || is_pay;
         if !is_money {
@@ -237,7 +235,10 @@ fn holds_amounts(field: &Field, index: usize) -> bool {
     let is_share = field.format.unit == Some(Unit::Percent)
         || field.format.unit.is_none() && header.ends_with(['%']);
     let ranks = index == 0 || words(&header).any(|word| Term::Position.is(&stem(word)));
-    field.kind() == Kind::Number && !is_share && !names_codes(field) && (field.is_measure() || !ranks)
+    field.kind() == Kind::Number
+        && !is_share
+        && !names_codes(field)
+        && (field.is_measure() || !ranks)
 }
 
 fn is_gathered(field: &Field) -> bool {

@@ -25,7 +25,8 @@ pub fn dated_part(title: &str) -> String {
         term.is_in(&lead)
     };
     let spans = mentions(&title).map(|mention| mention.span);
-    let spans = spans.coalesce(|a, b| if b.start < a.end { Ok(a) } else { Err((a, b)) }).collect_vec();
+    let spans =
+        spans.coalesce(|a, b| if b.start < a.end { Ok(a) } else { Err((a, b)) }).collect_vec();
     let stated = spans.iter().position(|span| led_by(Term::AsOf, span.start));
     let others = spans.iter().enumerate().filter(|&(index, span)| match stated {
         Some(stated) => index < stated,

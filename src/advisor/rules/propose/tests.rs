@@ -1,5 +1,6 @@
 use super::*;
-use crate::matching::testing::{by_id, family};
+use crate::matching::testing::{by_id, column_of, family};
+use crate::model::matches::Match;
 use crate::model::ontology::{Link, Mapping, ObjectType, Ontology, Placement, Property};
 
 const RANKS: &str = "Deck Officer 1|Deck Officer 2|Engineer 1|Engineer 2";
@@ -9,7 +10,9 @@ const WAGES: &str = "51000|58000|64000|72000";
 fn long_form(label: (&str, &str), measure: (&str, &str)) -> Family {
     let key = format!("{}_key", label.0);
     let period = [("period", "Now"), ("period_date", ""), ("period_months", "0")];
-    family(&[&[label, (&key, label.1)], &period[..], &[measure]].concat())
+    let mut family = family(&[&[label, (&key, label.1)], &period[..], &[measure]].concat());
+    family.columns[1].header = family.columns[0].header.clone();
+    family
 }
 
 fn sightings(names: [&str; 5], extra: &[(&str, &str)]) -> Family {
@@ -82,11 +85,7 @@ fn a_later_family_takes_the_names_of_the_active_ontology() {
     };
     let ontology = Ontology {
         object_types: [("Survey".to_owned(), object_type)].into(),
-        placements: [(
-            old.id.clone(),
-            Placement::Backing { object_type: "Survey".into(), mapping },
-        )]
-        .into(),
+        placements: [(old.id.clone(), Placement::unshaped("Survey", mapping))].into(),
         ..Ontology::default()
     };
 
@@ -134,7 +133,7 @@ fn a_lookup_table_is_linked_to_its_facts_and_not_merged_with_them() {
 }
 
 #[test]
-fn rare_side_labels_share_properties_and_none_is_lost() {
+fn the_rarest_side_labels_are_left_raw_and_share_no_property() {
     let sides =
         "berth cabin dock fleet guild hull jetty keel league mast oar pier quay rig sail tug";
     let with_side = |side: &str| {
@@ -145,10 +144,9 @@ fn rare_side_labels_share_properties_and_none_is_lost() {
     let families = sides.split(' ').map(with_side).collect_vec();
     let proposal = first_ingest(&families);
     let [wage] = &proposal.object_types[..] else { panic!("{proposal:?}") };
-    assert_eq!(wage.properties.len(), 14);
-    assert_eq!(wage.properties[13].name, "other_label");
-    let columns = wage.properties.iter().flat_map(|property| &property.columns);
-    assert_eq!(columns.unique().count(), families.iter().map(|of| of.columns.len()).sum::<usize>());
+    let left_out: usize = proposal.shapings.values().map(|shaping| shaping.left_out.len()).sum();
+    assert_eq!((wage.properties.len(), left_out), (20, 2));
+    assert!(wage.properties[6..].iter().all(|side| side.columns.len() == 1));
 }
 
 #[test]
@@ -187,4 +185,51 @@ fn small_numbers_beside_the_amount_are_not_taken_for_it() {
     stepped.columns.splice(..0, family(&[("column_2", "1|2|3|4"), ("rise", "2|2|3|3")]).columns);
     let proposal = first_ingest(&[long_form(("rank", RANKS), ("wage", WAGES)), stepped]);
     assert!(properties(&proposal.object_types[0]).contains(&"wage: amount wage".to_owned()));
+}
+
+#[test]
+fn headers_are_spread_only_where_related_tables_each_have_their_own() {
+    let wards = ("ward", "Quayside|Old Town|Mill Road|The Heights");
+    let contest = |a, b| family(&[wards, (a, "120|340|95|410"), (b, "150|290|130|380")]);
+    let contests = [contest("reed", "marsh"), contest("frost", "pike"), contest("wren", "stone")];
+    let proposal = first_ingest(&contests);
+    let [votes] = &proposal.object_types[..] else { panic!("{proposal:?}") };
+    assert_eq!(properties(votes), ["ward: ward", "category: +category", "amount: +amount"]);
+
+    let stable = contests.map(|family| Family { documents: 2, ..family });
+    assert!(first_ingest(&stable).shapings.is_empty());
+}
+
+#[test]
+fn an_amount_s_name_is_true_of_every_column_that_feeds_it() {
+    let notices = |count| {
+        let who = [("firm", "Acme|Brill"), ("town", "Oslo|Cork"), ("sent", "2024-05-01")];
+        family(&[&who[..], &[(count, "120|45")]].concat())
+    };
+    let fuller = Family { documents: 5, ..notices("crew_affected") };
+    let proposal = first_ingest(&[fuller, notices("crew")]);
+    assert!(properties(&proposal.object_types[0]).contains(&"crew: crew crew_affected".to_owned()));
+}
+
+#[test]
+fn labels_that_were_confirmed_to_match_share_a_property() {
+    let log = |label, values| {
+        let rest = [
+            ("seen", "2024-05-01"),
+            ("site", "Quay|Dock"),
+            ("depth", "4.5|6.5"),
+            ("birds", "12|340"),
+        ];
+        family(&[&rest[..], &[(label, values)]].concat())
+    };
+    let (old, new) = (log("observer", "Ann Reed|Raj Pike"), log("recorded_by", "JW|KL"));
+    let members = [column_of(&old, "observer"), column_of(&new, "recorded_by")].into();
+    let matches = [Match { members, name: "observer".into(), score: 0.9 }];
+    let families = by_id([old, new]);
+    let (novel, ontology) = (families.values().collect_vec(), Ontology::default());
+    let count = |matches| {
+        let brief = Brief { novel: &novel, families: &families, matches, ontology: &ontology };
+        propose(brief).object_types[0].properties.len()
+    };
+    assert_eq!((count(&[]), count(&matches)), (6, 5));
 }

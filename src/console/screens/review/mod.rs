@@ -23,6 +23,7 @@ use crate::console::look::{Canvas, Look};
 use crate::console::operations;
 use crate::console::parts::{Fetched, List, Part};
 use crate::model::ids::{FamilyId, ItemId};
+use crate::model::listing::FamilyRow;
 use crate::model::review::{Action, Item, Settlement};
 use crate::monitor::detail::{ItemDetail, LineMark};
 
@@ -109,7 +110,11 @@ impl Review {
     fn reassign(&self, look: Look) -> Plan {
         let items = self.chosen(look)?;
         let families = items.iter().map(|item| &item.drift.family).unique();
-        let families = families.filter_map(|family| look.family(family)).collect_vec();
+        // An item may be about one part of a family, and only that part is to move.
+        let rows = families
+            .filter_map(|id| Some(FamilyRow { id: id.clone(), ..look.family(id)?.clone() }));
+        let rows = rows.collect_vec();
+        let families = rows.iter().collect_vec();
         let proposed = items.first().and_then(|item| item.drift.proposed.backing());
         operations::reassign(
             &families,
