@@ -1,9 +1,11 @@
 //! Parts of a family that are placed apart from the rest: the tables of one topic, or those that a
 //! steward chose. A part has an id of its own, and stands wherever a family can.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::family::{Families, Family};
+use super::family::{Families, Family, FamilyColumn};
 use super::ids::{FamilyId, TableId, digest};
 use super::ontology::{Ontology, Placement};
 
@@ -77,6 +79,23 @@ impl Family {
         in_use.map(|(topic, _)| self.id.with_topic(topic))
     }
 
+    /// Takes its topics' titles and sizes out of its own, which then describe the tables that are left.
+    fn leave_topics_out(&mut self) {
+        if self.topics.is_empty() || self.is_parted() {
+            return;
+        }
+        let theirs: HashSet<&str> =
+            self.topics.values().flat_map(|of| of.captions.values()).collect();
+        let own = self.captions.values().filter(|caption| !theirs.contains(caption));
+        self.captions = own.map(str::to_owned).collect::<Vec<_>>().into();
+        for FamilyColumn { name, stats, .. } in &mut self.columns {
+            let theirs = self.topics.values().filter_map(|topic| topic.column(name));
+            for (size, count) in theirs.flat_map(|column| &column.stats.magnitudes) {
+                stats.magnitudes.entry(*size).and_modify(|own| *own = own.saturating_sub(*count));
+            }
+        }
+    }
+
     /// Whether every table of it has a topic, so that nothing is left to place as the family.
     pub fn is_parted(&self) -> bool {
         let in_topics: u64 = self.topics.values().map(|topic| topic.rows).sum();
@@ -90,6 +109,7 @@ pub fn add_parts<'a>(families: &mut Families, named: impl IntoIterator<Item = &'
     let ids = topics.chain(named.into_iter().filter(|id| id.part().is_some()).cloned());
     let parts = ids.filter_map(|id| Some((id.clone(), families.get(&id.whole())?.part(&id))));
     let parts: Vec<_> = parts.collect();
+    families.values_mut().for_each(Family::leave_topics_out);
     families.extend(parts);
 }
 

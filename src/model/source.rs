@@ -34,6 +34,9 @@ struct PrintedGrid {
 #[derive(Debug, Serialize, Deserialize)]
 struct MappedTable {
     digest: String,
+    /// The digest by which an older reading knows the same cells.
+    #[serde(default)]
+    of_cells: String,
     columns: Vec<MappedColumn>,
 }
 
@@ -109,7 +112,8 @@ impl SourceMap {
                 printed: column.printed.clone(),
                 addresses: column.addresses.clone(),
             });
-            MappedTable { digest: table.digest(), columns: columns.collect() }
+            let [of_cells, digest] = table.digests();
+            MappedTable { digest, of_cells, columns: columns.collect() }
         });
         Self { kind: reading.kind, grids: grids.collect(), tables: tables.collect() }
     }
@@ -117,7 +121,7 @@ impl SourceMap {
     /// None if this is the map of a reading that has no such table.
     pub fn locate(&self, key: &CellKey) -> Option<CellSource> {
         let mut tables = self.tables.get(key.position).into_iter().chain(&self.tables);
-        let table = tables.find(|table| table.digest == key.digest)?;
+        let table = tables.find(|table| [&table.digest, &table.of_cells].contains(&&key.digest))?;
         let column = table.column(&key.column)?;
         let own = column.addresses.get(key.row);
         let near = own.or_else(|| table.columns.iter().find_map(|c| c.addresses.get(key.row)))?;

@@ -136,6 +136,12 @@ impl Table {
     /// A hash of all that the warehouse stores of it, whatever the order of its columns. Digests
     /// are stored, so this must never change.
     pub fn digest(&self) -> String {
+        let [_, whole] = self.digests();
+        whole
+    }
+
+    /// The digest that it has from a reader that knows no topic and no context, and then its own.
+    pub fn digests(&self) -> [String; 2] {
         let mut hasher = blake3::Hasher::new();
         let titles = [&self.caption, &self.section].map(|text| text.as_deref().unwrap_or_default());
         Texts::from_iter(titles).hash_into(&mut hasher);
@@ -149,9 +155,10 @@ impl Table {
                 texts.hash_into(&mut hasher);
             }
         }
+        let of_cells = hasher.finalize();
         hasher.update(self.topic.as_deref().unwrap_or_default().as_bytes());
         self.contexts.hash_into(&mut hasher);
-        hasher.finalize().to_hex()[..16].to_owned()
+        [of_cells, hasher.finalize()].map(|hash| hash.to_hex()[..16].to_owned())
     }
 
     /// The distinct pages that hold its rows, in order.

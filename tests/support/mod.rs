@@ -215,10 +215,11 @@ impl Kb {
         });
         let sql = format!("{} ORDER BY ALL", rows.collect::<Vec<_>>().join(" UNION ALL "));
         let parse = |row: &Value| {
-            serde_json::json!([
-                row["name"],
-                serde_json::from_str::<Value>(&text(&row["row"])).unwrap()
-            ])
+            let mut cells: serde_json::Map<_, _> =
+                serde_json::from_str(&text(&row["row"])).unwrap();
+            // A migration may add empty columns.
+            cells.retain(|_, cell| !cell.is_null());
+            serde_json::json!([row["name"], cells])
         };
         self.list(&["query", &sql]).iter().map(parse).collect()
     }

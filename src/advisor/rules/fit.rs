@@ -122,7 +122,8 @@ impl Both<'_> {
 
     fn by_role(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
         let measures = (self.host.main_measure()?, self.guest.main_measure()?);
-        let is_narrow = |of: &Concept| of.is_narrow() && (of.has_one_measure() || of.is_long_form());
+        let is_narrow =
+            |of: &Concept| of.is_narrow() && (of.has_one_measure() || of.is_long_form());
         if !is_narrow(self.host) || !is_narrow(self.guest) || !self.say_the_same(measures) {
             return None;
         }
