@@ -24,6 +24,8 @@ pub enum FindingKind {
     Assumed,
     /// A table with amounts is in no view.
     Unplaced,
+    /// Like headers feed two properties, and may mean the same.
+    KeptApart,
 }
 
 /// One cause, however many cells it touches.

@@ -73,7 +73,7 @@ impl Ontology {
                 }
             }
         }
-        self.weak_renames.remove(&family.id);
+        self.unreviewed.remove(&family.id);
         self.placements.insert(family.id.clone(), placement);
     }
 

@@ -8,10 +8,12 @@ use itertools::Itertools;
 use super::diff::arrows;
 use super::edit::property_name;
 use super::expand::{by_name, expand};
-use super::family::{Families, Family, FamilyColumn};
+use super::family::{ColumnRef, Families, Family, FamilyColumn};
 use super::matches::Match;
 use super::names::{is_dated, is_placeholder, names_scale, undated_words};
-use super::ontology::{Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier, feeds};
+use super::ontology::{
+    CloseCall, Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier, feeds,
+};
 use super::proposal::{Brief, Proposal};
 use super::review::{Drift, DriftKind};
 use super::shaping::is_made;
@@ -57,6 +59,11 @@ pub fn apply(
             false => continue,
         };
         next.ontology.placements.entry(family.id.clone()).or_insert(Placement::RawOnly(reason));
+    }
+    let apart = proposal.kept_apart.iter().filter(|(of, _)| unreviewed.contains(&of.family));
+    for (ColumnRef { family, column }, header) in apart {
+        let calls = next.ontology.unreviewed.entry(family.clone()).or_default();
+        calls.insert(column.clone(), CloseCall::KeptApart(header.clone()));
     }
     next.ontology.note_weak_renames(&unreviewed, families);
     describe(&mut next.ontology, active, proposal);

@@ -27,9 +27,9 @@ pub struct Ontology {
     /// The tables of each part that a steward chose.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub selections: BTreeMap<FamilyId, Selection>,
-    /// Columns that nobody has reviewed, each with an unlike header that feeds the same property.
+    /// The close calls about each family's columns, until a steward places it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub weak_renames: BTreeMap<FamilyId, BTreeMap<String, String>>,
+    pub unreviewed: BTreeMap<FamilyId, BTreeMap<String, CloseCall>>,
     /// Families that a steward has placed. No advisor moves them.
     pub pinned: BTreeSet<FamilyId>,
 }
@@ -50,6 +50,16 @@ pub struct Property {
     /// What the rows' contexts give it, where no column does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stated: Option<Stated>,
+}
+
+/// What was made of a column and another header, where the opposite might be right.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CloseCall {
+    /// They feed one property, though they share no word or value.
+    Renamed(String),
+    /// They feed two, though they are much alike and no table has both.
+    KeptApart(String),
 }
 
 /// A part of a row's context.

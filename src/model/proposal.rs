@@ -26,6 +26,8 @@ pub struct Proposal {
     pub object_types: Vec<ProposedType>,
     pub raw_only: Vec<(FamilyId, RawReason)>,
     pub links: Vec<Link>,
+    /// Amounts that got a property of their own, each with the like header of another property.
+    pub kept_apart: Vec<(ColumnRef, String)>,
     /// For the families whose columns it names as they are once shaped.
     pub shapings: BTreeMap<FamilyId, Shaping>,
 }

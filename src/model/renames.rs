@@ -1,13 +1,14 @@
 //! Headers that were made one property with no review, though nothing shows them to be one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::borrow::Cow;
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
 use super::family::{Families, Family, FamilyColumn};
 use super::ids::FamilyId;
 use super::names::{is_placeholder, normalise, undated_words};
-use super::ontology::Ontology;
+use super::ontology::{CloseCall, Ontology};
 use crate::vocabulary::{Term, senses, spelt_out};
 
 /// A shorter word begins too many others to be the short form of one.
@@ -18,7 +19,7 @@ impl Ontology {
     /// the best attested column of their property.
     pub(super) fn note_weak_renames(&mut self, placed: &HashSet<FamilyId>, families: &Families) {
         let types = placed.iter().filter_map(|id| Some(self.placements.get(id)?.backing()?.0));
-        let mut weak: BTreeMap<FamilyId, BTreeMap<String, String>> = BTreeMap::new();
+        let mut weak = Vec::new();
         for name in types.unique() {
             let suppliers = self.suppliers(name, families);
             let feeds = suppliers.iter().flat_map(|(family, mapping)| {
@@ -27,19 +28,20 @@ impl Ontology {
                     .filter_map(move |column| Some((mapping.get(&column.name)?, (family, column))))
             });
             for (property, feeds) in feeds.into_group_map() {
-                let rank = |(family, column): &&(&std::borrow::Cow<'_, Family>, &FamilyColumn)| {
+                let rank = |(family, column): &&(&Cow<'_, Family>, &FamilyColumn)| {
                     (column.name == *property, family.documents, family.rows)
                 };
                 let Some((_, lead)) = feeds.iter().max_by_key(rank) else { continue };
                 for (family, column) in feeds.iter().filter(|(of, _)| placed.contains(&of.id)) {
                     if !share_words(column, lead) && !share_values(column, lead) {
-                        let columns = weak.entry(family.id.clone()).or_default();
-                        columns.insert(column.name.clone(), lead.header.clone());
+                        weak.push((family.id.clone(), column.name.clone(), lead.header.clone()));
                     }
                 }
             }
         }
-        self.weak_renames.extend(weak);
+        for (family, column, header) in weak {
+            self.unreviewed.entry(family).or_default().insert(column, CloseCall::Renamed(header));
+        }
     }
 }
 

@@ -63,7 +63,7 @@ impl Ontology {
         self.links.sort();
         self.links.dedup();
         self.selections.retain(|id, _| self.placements.contains_key(id));
-        self.weak_renames.retain(|id, _| self.placements.contains_key(id));
+        self.unreviewed.retain(|id, _| self.placements.contains_key(id));
     }
 
     /// A column that was empty got no property. It gets one with its first value.

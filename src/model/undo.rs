@@ -124,7 +124,7 @@ fn restore(next: &mut Ontology, families: &Families, id: &FamilyId, before: &Ont
         );
     }
     next.place(family, placement.clone());
-    next.weak_renames.extend(before.weak_renames.get(id).map(|weak| (id.clone(), weak.clone())));
+    next.unreviewed.extend(before.unreviewed.get(id).map(|weak| (id.clone(), weak.clone())));
 }
 
 #[cfg(test)]

@@ -143,3 +143,19 @@ fn a_step_in_words_is_kept_among_numbered_steps() {
     kb.run(&["ingest", &kb.file("a.csv", format!("Step,Fee\nMin,9.50\n{rows}"))]);
     assert_eq!(kb.answer("SELECT step FROM fee WHERE fee < 12"), ["Min", "1"]);
 }
+
+#[test]
+fn like_amounts_that_may_differ_are_kept_apart_with_a_finding() {
+    let kb = Kb::new();
+    let takings = |name: &str, last: &str| {
+        let rows =
+            ["Oban", "Wick", "Mallaig"].map(|port| format!("{port},Ferry,310.5,220.5,140.5\n"));
+        kb.file(name, format!("Port,Service,Fares,Freight,{last}\n{}", rows.concat()))
+    };
+    kb.run(&["ingest", &takings("a.csv", "Berth dues"), &takings("b.csv", "Net berth dues")]);
+    let properties = kb.properties(&kb.views()[0]);
+    assert!(
+        ["berth_dues", "net_berth_dues"].iter().all(|name| properties.contains(&name.to_string()))
+    );
+    assert_eq!(kb.each(&["findings"], "kind"), ["kept_apart"]);
+}

@@ -139,7 +139,7 @@ impl Both<'_> {
             _ if self.guest.titles.tell_of_rises() != self.host.titles.tell_of_rises()
                 && !self.have_one_name(measures) =>
             {
-                is_alike && size >= PLAINLY_SAME
+                self.guest.titles.tell_of_rises() && is_alike && size >= PLAINLY_SAME
             }
             _ if amounts.iter().all(|slot| slot.is_made()) && vocabulary >= RELATED_LABELS => {
                 size >= LEAST_SAME_SIZE

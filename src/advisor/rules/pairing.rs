@@ -4,6 +4,7 @@
 //! labels if they were confirmed to match, or are alike in name or in values. Position and size are
 //! never enough.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
@@ -12,7 +13,7 @@ use super::align::align;
 use super::concept::{Concept, Slot};
 use super::roles::{is_small, names_a_unit};
 use crate::matching::{Content, Contrasts, Kind, Name, Relation};
-use crate::model::family::Families;
+use crate::model::family::{ColumnRef, Families};
 use crate::model::ids::FamilyId;
 use crate::model::matches::Match;
 use crate::model::profile::Role;
@@ -24,6 +25,8 @@ const SAME_VALUES: f64 = 0.8;
 const FEWEST_VALUES: u64 = 5;
 /// The share of two measures' numbers that must be of the same size.
 pub const LEAST_SAME_SIZE: f64 = 0.3;
+/// Headers so alike that are kept apart are worth a steward's look.
+const MUCH_ALIKE: f64 = 0.75;
 /// Labels are related if they have this share of their words in common.
 pub const RELATED_LABELS: f64 = 0.25;
 
@@ -96,7 +99,7 @@ impl<'a> Both<'a> {
     /// Pairs each free slot of the guest with the best attested free one of the host that `fits`.
     fn take(&self, pairs: &mut Vec<Pair>, fits: impl Fn(Pair) -> bool) {
         let [mut mine, theirs] = self.free(pairs);
-        mine.sort_by_key(|&at| std::cmp::Reverse(self.host.slots[at].columns.len()));
+        mine.sort_by_key(|&at| Reverse(self.host.slots[at].columns.len()));
         for theirs in theirs {
             if let Some(at) = mine.iter().position(|&mine| fits((mine, theirs))) {
                 pairs.push((mine.remove(at), theirs));
@@ -253,8 +256,12 @@ impl<'a> Both<'a> {
     }
 
     /// The share of words that two labels have in common: as printed or as keys, whichever is more.
+    /// Lanes are one list, however few of them two grids share.
     pub fn vocabulary(&self, pair: Pair) -> f64 {
         let [mine, theirs] = self.slots(pair);
+        if mine.is_lane() && theirs.is_lane() {
+            return 1.0;
+        }
         let keys = mine
             .keys()
             .zip(theirs.keys())
@@ -269,4 +276,32 @@ fn is_label_and_amount(a: &Slot<'_>, b: &Slot<'_>) -> bool {
         label.stats.texts > 0 && label.stats.numbers == 0 && amount.stats.unit.is_some()
     };
     is_so(a, b) || is_so(b, a)
+}
+
+/// The amounts of a concept that stand in for a better attested one, since no table has both, and
+/// that are much like it. Each comes with that one's header.
+pub fn near_misses(concept: &Concept<'_>, corpus: &Corpus<'_>) -> Vec<(ColumnRef, String)> {
+    let both = Both { host: concept, guest: concept, corpus };
+    let amounts = concept.printed().filter(|(_, of)| of.role == Role::Measure && of.is_telling());
+    let amounts =
+        amounts.sorted_by_key(|(_, slot)| (slot.settled.is_none(), Reverse(slot.columns.len())));
+    let amounts = amounts.filter(|_| concept.families.len() > 1).collect_vec();
+    let missed = amounts.iter().enumerate().filter(|(_, (_, slot))| slot.settled.is_none());
+    let missed = missed.filter_map(|(rank, &(at, slot))| {
+        let &(_, like) = amounts[..rank].iter().find(|&&(other, like)| {
+            let (mine, theirs) = (&slot.signature, &like.signature);
+            slot.columns.iter().chain(&like.columns).map(|(family, _)| &family.id).all_unique()
+                && mine.compare(theirs).name >= MUCH_ALIKE
+                && mine.content.same_size(&theirs.content) >= LEAST_SAME_SIZE
+                && both.relation((other, at)) != Relation::Contradicts
+        })?;
+        let (_, other) = like.columns.first()?;
+        Some(slot.columns.iter().map(|(family, column)| {
+            (
+                ColumnRef { family: family.id.clone(), column: column.name.clone() },
+                other.header.clone(),
+            )
+        }))
+    });
+    missed.flatten().collect()
 }

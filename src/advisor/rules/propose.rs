@@ -12,7 +12,7 @@ use super::describe::{about_companion, about_concept, about_slot};
 use super::fit::fit;
 use super::links::links;
 use super::naming::type_names;
-use super::pairing::Corpus;
+use super::pairing::{Corpus, near_misses};
 use super::scope::{SCOPE, scopes};
 use super::spread::spreads;
 use super::trim::trim;
@@ -88,6 +88,7 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
         Reverse((sum(|family| family.documents), sum(|family| family.rows)))
     });
 
+    let kept_apart = concepts.iter().flat_map(|concept| near_misses(concept, &corpus)).collect();
     let names = type_names(&concepts, brief.ontology);
     let types = concepts.iter().zip(names).map(|(concept, name)| {
         let active = brief.ontology.object_types.get(&name);
@@ -99,7 +100,7 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     let is_proposed = |name: &String| object_types.iter().any(|proposed| proposed.name == *name);
     links.retain(|link| is_proposed(&link.from_type) || is_proposed(&link.to_type));
 
-    Proposal { object_types, raw_only: raw_only.into_iter().collect(), links, shapings }
+    Proposal { object_types, raw_only: raw_only.into_iter().collect(), links, kept_apart, shapings }
 }
 
 /// For the novel families that need one.

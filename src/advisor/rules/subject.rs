@@ -110,6 +110,7 @@ impl<'c> Wording<'c> {
         let is_data = concept.families.iter().all(|family| family.from_data);
         let (early, late) = if is_data { (headed, [None, None]) } else { ([None, None], headed) };
         let [(captions, heads), (sections, _)] = Title::BOTH.map(|of| self.ranked(of, common));
+        let opening = self.commonest_opening();
         let phrases = itertools::chain!(
             telling.clone().filter(is_plain),
             captions,
@@ -118,9 +119,13 @@ impl<'c> Wording<'c> {
             early.into_iter().flatten(),
             sections,
             late.into_iter().flatten(),
+            opening
+                .clone()
+                .filter(|(_, count)| *count > 1 && !is_named)
+                .map(|(subject, _)| subject),
             self.shared_by_labels().filter(|_| concept.main_measure().is_some() && !is_named),
             both,
-            self.led_in(),
+            opening.map(|(subject, _)| subject),
             heads,
         );
         let subjects = phrases.filter(|phrase| is_telling(phrase)).unique().collect_vec();
@@ -180,12 +185,12 @@ impl<'c> Wording<'c> {
         subjects.into_grouping_map().sum().into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect()
     }
 
-    /// What the sentences that lead to its tables open with.
-    fn led_in(&self) -> Option<String> {
+    /// What most of its captions open with, be they titles or not, and how many do.
+    fn commonest_opening(&self) -> Option<(String, usize)> {
         let titles = self.concept.families.iter().flat_map(|family| family.captions.values());
         let openings =
             titles.filter_map(|title| self.phrase(phrases(title).into_iter().next()?.into_iter()));
-        commonest(openings.sorted().collect()).map(|(subject, _)| subject)
+        commonest(openings.sorted().collect())
     }
 
     /// The best is over most rows, is the concept's own, and has words that its headers have.
@@ -212,7 +217,7 @@ impl<'c> Wording<'c> {
         let names =
             amounts.map(|(_, slot)| slot.name()).filter(|name| !is_placeholder(name)).collect_vec();
         let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
-        let words = words.filter(|word| is_subject(word));
+        let words = words.filter(|word| self.is_about(word));
         let (word, count) = commonest(words.collect())?;
         // Of `fair_value` and `fair_value_per_share`, `fair` is only half of what they share.
         let next =
@@ -232,6 +237,15 @@ impl<'c> Wording<'c> {
         Some(format!("{} amount", self.phrase([word].into_iter())?)).filter(|_| count > 1)
     }
 
+    /// A table with columns for `male` and for `female` is about neither.
+    fn is_about(&self, word: &str) -> bool {
+        let (own, names) =
+            (stem(word), self.concept.printed().flat_map(|(_, of)| &of.signature.names));
+        let mut others = names.flat_map(Name::terms).filter(|other| *other != own);
+        let sets = contrasts(&own);
+        is_subject(word) && (sets.is_empty() || !others.any(|other| contrasts(other).meets(&sets)))
+    }
+
     /// `order` for a table whose first column is `order_id`.
     fn identified(&self) -> Option<String> {
         let name = self.concept.identifier()?.name();
@@ -242,7 +256,7 @@ impl<'c> Wording<'c> {
     fn recurring_word(&self) -> Option<String> {
         let first_word = |slot: &Slot| Some(self.called(slot)?.split(' ').next()?.to_owned());
         let firsts = self.concept.printed().filter_map(|(_, slot)| first_word(slot));
-        let firsts = firsts.filter(|word| is_subject(word));
+        let firsts = firsts.filter(|word| self.is_about(word));
         let (word, columns) = commonest(firsts.collect())?;
         self.phrase([word].into_iter()).filter(|_| columns > 1)
     }
@@ -298,13 +312,13 @@ fn is_telling(phrase: &str) -> bool {
     letters >= words * LEAST_LETTERS && phrase != PERIOD && !is_vague(&Name::new(&spelt))
 }
 
-/// Whether a header's word could say what a whole table is about, as `male` and `pct` do not.
+/// Whether a header's word could say what a whole table is about, as `three` and `pct` do not.
 fn is_subject(word: &str) -> bool {
     let stem = spelt_out(stem(word)).join(" ");
     let slight = [Term::Unit, Term::Time, Term::Year, Term::Total, Term::Filler, Term::Generic];
     let is_slight =
         slight.iter().any(|term| term.is(&stem) || term.is(word)) || cardinal(word).is_some();
-    is_telling(word) && !is_slight && contrasts(&stem).is_empty()
+    is_telling(word) && !is_slight
 }
 
 /// Not a number, and not the letter that numbers an appendix.

@@ -123,7 +123,7 @@ pub fn phrases(title: &str) -> Vec<Phrase> {
         let word = token.trim_matches(|c: char| !c.is_alphanumeric());
         let word = word.trim_end_matches("'s").trim_end_matches("’s");
         let next = tokens.get(at + 1).copied().unwrap_or_default();
-        reader.read(word, next);
+        reader.read(word, next, at == 0);
         if token.ends_with([':', ',', ';', '.']) && !word.contains('.')
             || word.is_empty() && *token != "&"
         {
@@ -160,11 +160,11 @@ struct Reader {
     /// A sentence has spoken of the table, so that its object is the table's subject.
     points_to_table: bool,
     /// How many phrases came before that sentence.
-    before_sentence: usize,
+    before_sentence: Option<usize>,
 }
 
 impl Reader {
-    fn read(&mut self, word: &str, next: &str) {
+    fn read(&mut self, word: &str, next: &str, is_first: bool) {
         let lower = word.to_lowercase();
         let letters = word.chars().filter(|c| c.is_alphabetic()).count();
         let in_capitals = !word.contains(char::is_lowercase);
@@ -186,7 +186,7 @@ impl Reader {
             // The title, if any, ended before `The following table`.
             self.close();
             (self.skipping, self.points_to_table) = (true, true);
-            self.before_sentence = self.phrases.len();
+            self.before_sentence = Some(self.phrases.len());
         } else if is_any(&[Term::Verb]) && !word.starts_with(char::is_uppercase) {
             self.close();
             self.skipping = !std::mem::take(&mut self.points_to_table);
@@ -201,9 +201,9 @@ impl Reader {
             self.close();
             self.skipping = false;
         } else if is_any(&[Term::Qualifier, Term::ClauseOpener]) {
-            // `In port` and `Details by port` have nothing else for a subject.
+            // `In port` and `The following table shows details by port` have no other subject.
             self.close();
-            self.skipping |= self.phrases.len() > self.before_sentence;
+            self.skipping |= !is_first && self.before_sentence != Some(self.phrases.len());
         } else if is_any(&[
             Term::Figure,
             Term::Sheet,

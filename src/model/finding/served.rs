@@ -1,5 +1,5 @@
 //! The findings that depend on the model: cells that a view does not serve as they are printed,
-//! unreviewed renames, and amounts that are in no view. A document's tables of one family are one cause.
+//! close calls in a mapping, and amounts that are in no view. A document's tables of one family are one cause.
 
 use itertools::Itertools;
 
@@ -7,7 +7,7 @@ use super::{Evidence, Finding};
 use crate::model::diagnostic::FindingKind;
 use crate::model::ids::{FamilyId, TableId};
 use crate::model::names::view_name;
-use crate::model::ontology::{ObjectType, Ontology, Placement, RawReason};
+use crate::model::ontology::{CloseCall, ObjectType, Ontology, Placement, RawReason};
 use crate::model::part::Locator;
 use crate::model::summary::{ColumnSummary, Tally};
 use crate::model::value::ValueType;
@@ -41,7 +41,9 @@ struct Trouble<'a> {
 pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterator<Item = Finding> {
     let by_family = evidence.tables.iter().into_group_map_by(|table| ontology.holder(&table.at));
     let troubles = by_family.into_iter().flat_map(|(family, tables)| {
-        let troubles = [trouble(ontology, &family, &tables), renamed(ontology, &family, &tables)];
+        let [renamed, apart] = [FindingKind::Renamed, FindingKind::KeptApart]
+            .map(|kind| close_calls(kind, ontology, &family, &tables));
+        let troubles = [trouble(ontology, &family, &tables), renamed, apart];
         troubles.into_iter().flatten().map(move |trouble| (family.clone(), trouble))
     });
     troubles.filter_map(|(family, Trouble { kind, cells, message })| {
@@ -101,24 +103,38 @@ fn misfit<'a>(
     Some(Trouble { kind: FindingKind::Misfit, cells: dropped, message })
 }
 
-fn renamed<'a>(
+/// Those of one kind.
+fn close_calls<'a>(
+    kind: FindingKind,
     ontology: &Ontology,
     family: &FamilyId,
     tables: &[&'a SummarisedTable],
 ) -> Option<Trouble<'a>> {
-    let (weak, placement) =
-        ontology.weak_renames.get(family).zip(ontology.placements.get(family))?;
-    let pairs = weak.iter().filter_map(|(column, other)| {
-        Some(format!("{column} as {}, with “{other}”", placement.property_of(column)?))
-    });
+    let (calls, placement) =
+        ontology.unreviewed.get(family).zip(ontology.placements.get(family))?;
+    let (columns, pairs): (Vec<_>, Vec<_>) = calls
+        .iter()
+        .filter_map(|(column, call)| match (kind, call, placement.property_of(column)?) {
+            (FindingKind::Renamed, CloseCall::Renamed(other), property) => {
+                Some((column, format!("{column} as {property}, with “{other}”")))
+            }
+            (FindingKind::KeptApart, CloseCall::KeptApart(other), property) => {
+                Some((column, format!("{property} apart from “{other}”")))
+            }
+            _ => None,
+        })
+        .unzip();
+    let though = match kind {
+        FindingKind::Renamed => "they share no word or value",
+        _ => "they may mean the same",
+    };
     let message = format!(
-        "the view {} serves {}, though they share no word or value; reassign family {family} to \
-         confirm or change that",
+        "the view {} serves {}, though {though}; reassign family {family} to confirm or change that",
         view_name(placement.backing()?.0),
-        pairs.take(MOST_NAMED).join(", and "),
+        pairs.iter().take(MOST_NAMED).join(", and "),
     );
-    let cells = select(tables, |of| of.tallies.first().filter(|_| weak.contains_key(&of.name)));
-    Some(Trouble { kind: FindingKind::Renamed, cells, message })
+    let cells = select(tables, |of| of.tallies.first().filter(|_| columns.contains(&&of.name)));
+    Some(Trouble { kind, cells, message })
 }
 
 fn unplaced<'a>(

@@ -28,8 +28,9 @@ impl Tx<'_> {
             (one.kind, one.document.clone(), one.page, table)
         });
         // One mapping is one cause, however many documents have its family.
-        let mut renames = HashSet::new();
-        open.retain(|one| one.kind != FindingKind::Renamed || renames.insert(one.message.clone()));
+        let mut mappings = HashSet::new();
+        let is_of_mapping = |kind| matches!(kind, FindingKind::Renamed | FindingKind::KeptApart);
+        open.retain(|one| !is_of_mapping(one.kind) || mappings.insert(one.message.clone()));
         open.retain(|finding| !dismissed.contains(&finding.id));
         Ok(open)
     }
