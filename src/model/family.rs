@@ -14,7 +14,7 @@ use super::names::normalise;
 use super::profile::Profile;
 use super::shaping::{is_made, plain};
 use super::stats::{ColumnStats, Sample};
-use super::table::Table;
+use super::table::{AMOUNT, Table};
 use super::words::gist;
 
 const LABEL_CHARS: usize = 48;
@@ -68,6 +68,16 @@ pub struct ColumnRef {
 }
 
 impl FamilyColumn {
+    /// Whether unpivoting made it of several printed columns.
+    pub fn is_gathered(&self) -> bool {
+        self.header.contains("; ") && normalise(&self.header) != self.name
+    }
+
+    /// Whether it was gathered, and neither its headers nor its title said what of.
+    pub fn is_unnamed_amount(&self) -> bool {
+        self.name == AMOUNT && self.is_gathered()
+    }
+
     /// Its name without its header's marks of footnotes: `trade` for `Trade 2/`.
     pub fn unmarked_name(&self) -> String {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {

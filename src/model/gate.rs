@@ -146,9 +146,10 @@ impl<'a> Joining<'a> {
         let spelling = |(family, column): (&Family, &FamilyColumn)| {
             undated_words(&family.wording(column)).collect::<String>()
         };
+        let is_headed = |of: &FamilyColumn| !is_unheaded(&of.name) && !of.is_unnamed_amount();
         let own = spelling((&self.family, column));
-        let mut headed = self.feeding(property).filter(|(_, of)| !is_unheaded(&of.name)).peekable();
-        !is_unheaded(&column.name)
+        let mut headed = self.feeding(property).filter(|(_, of)| is_headed(of)).peekable();
+        is_headed(column)
             && self.family.lead_of(column).is_none()
             && headed.peek().is_some()
             && headed.all(|other| spelling(other) != own)

@@ -21,6 +21,8 @@ pub const PERIOD_GROUP: &str = "period_group";
 
 /// The column for headers that are steps, and for the ends of ranges.
 pub const POINT: &str = "point";
+/// The name of amounts that nothing else names.
+pub const AMOUNT: &str = "amount";
 
 /// Whether it names one of the columns that carry a row's period.
 pub fn is_period_column(name: &str) -> bool {

@@ -18,8 +18,6 @@ use crate::vocabulary::{Term, words};
 
 /// The name of a column of labels that has no header.
 pub const LABEL: &str = "label";
-/// The name of a measure that nothing names.
-pub const AMOUNT: &str = "amount";
 /// Rows enough to judge the size of a column's amounts.
 const SIZE_SAMPLE: usize = 200;
 

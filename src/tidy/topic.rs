@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::draft::{AMOUNT, Draft, Field, LABEL, Origin};
+use super::draft::{Draft, Field, LABEL, Origin};
 use super::layout::Layout;
 use super::values::Kind;
 use crate::model::ids::digest;
 use crate::model::names::{names_scale, undated_words};
+use crate::model::table::AMOUNT;
 use crate::vocabulary::Term;
 
 /// Labels enough to tell one table from another.

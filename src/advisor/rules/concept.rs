@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::naming::slot_name;
-use super::roles::{is_gathered, is_period, is_vague, role};
+use super::roles::{is_period, is_vague, role};
 use super::title::Titles;
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{Family, FamilyColumn};
@@ -273,6 +273,6 @@ impl<'a> Slot<'a> {
 
     /// Whether unpivoting made it of several printed columns.
     fn is_gathered(&self) -> bool {
-        self.columns.iter().any(|(_, column)| is_gathered(column))
+        self.columns.iter().any(|(_, column)| column.is_gathered())
     }
 }

@@ -145,6 +145,13 @@ impl Both<'_> {
                 size >= LEAST_SAME_SIZE
             }
             [true, true] if !are_graded => self.have_one_subject(measures, vocabulary, titles),
+            // One report that heads both the rows and the amounts differently means two things.
+            [false, false]
+                if self.host.stands_beside(self.guest)
+                    && !(are_graded || are_namesakes || self.share_a_name(measures)) =>
+            {
+                is_alike && titles == Agreement::Same
+            }
             // Two schedules of one named amount are one, even if each publisher has its own grades.
             [false, false] => is_alike || (are_graded || are_namesakes) && size >= PLAINLY_SAME,
             _ if are_graded => is_alike,
@@ -155,8 +162,10 @@ impl Both<'_> {
             }
             _ => is_alike && titles != Agreement::Differ,
         };
-        let given = [measures].into_iter().chain(are_graded.then_some(labels));
         let likely = (vocabulary >= RELATED_LABELS).then_some(labels);
+        // No table prints the name of a spread's label, so its values come before its namesake.
+        let is_sure = are_graded || likely.is_some() && mine.is_made() != theirs.is_made();
+        let given = [measures].into_iter().chain(is_sure.then_some(labels));
         fits.then(|| Fit {
             pairs: self.complete(given.collect(), likely),
             strength: vocabulary + size + titles.weight(),

@@ -13,6 +13,7 @@ use crate::model::names::{is_dated, is_placeholder, names_scale, normalise, type
 use crate::model::ontology::Ontology;
 use crate::model::profile::Role;
 use crate::model::stats::Unit;
+use crate::model::table::AMOUNT;
 use crate::vocabulary::{Term, measure};
 
 /// Later subjects are guesses, and worse than the best one with a distinction.
@@ -39,7 +40,7 @@ pub fn slot_name(slot: &Slot) -> String {
         let name = family.wording(column);
         let is_cut = !family.from_data && slot.role != Role::Measure;
         let name = if is_cut { shortened(&name, &column.header) } else { unnumbered(&name) };
-        (name.to_owned(), family.documents.max(1))
+        (name.to_owned(), if column.is_unnamed_amount() { 0 } else { family.documents.max(1) })
     });
     let ballots = names.into_grouping_map().sum().into_iter().sorted().collect_vec();
     match slot.role {
@@ -77,7 +78,7 @@ fn amount_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
     let is_sign =
         slot.columns.iter().all(|(_, of)| of.header.chars().count() == 1 && of.name.len() > 1);
     match start {
-        _ if is_sign && slot.stats.unit == Some(Unit::Money) => "amount".to_owned(),
+        _ if is_sign && slot.stats.unit == Some(Unit::Money) => AMOUNT.to_owned(),
         Some(words) if !words.is_empty() => words.iter().rev().join("_"),
         _ => name,
     }

@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::align::align;
-use super::concept::{Concept, Slot};
+use super::concept::{Concept, Member, Slot};
 use super::roles::{is_small, names_a_unit};
 use crate::matching::{Content, Contrasts, Kind, Name, Relation};
 use crate::model::family::{ColumnRef, Families};
@@ -73,6 +73,7 @@ impl<'a> Both<'a> {
     /// All that can be paired. The `given` pairs come before namesakes, and the `likely` ones after.
     pub fn complete(&self, given: Vec<Pair>, likely: Option<Pair>) -> Vec<Pair> {
         let mut pairs = given;
+        self.take(&mut pairs, |pair| self.are_namesakes(pair) && self.has_usual_name(pair));
         self.take(&mut pairs, |pair| self.are_namesakes(pair));
         self.take(&mut pairs, |pair| Some(pair) == likely);
         self.take(&mut pairs, |pair| self.is_exact(pair) && self.relation(pair) == Relation::Same);
@@ -147,6 +148,16 @@ impl<'a> Both<'a> {
             && self.share_a_name(pair)
             && !mine.signature.content.units_differ(&theirs.signature.content)
             && !is_label_and_amount(mine, theirs)
+    }
+
+    /// One publisher's `Pay point` may have joined `Classification`. The next one's has a better home
+    /// if the host has pay points of its own.
+    fn has_usual_name(&self, pair: Pair) -> bool {
+        let [mine, theirs] = self.slots(pair);
+        let is_theirs = |&&(family, column): &&Member<'_>| {
+            theirs.columns.iter().any(|&(of, other)| of.wording(other) == family.wording(column))
+        };
+        2 * mine.columns.iter().filter(is_theirs).count() >= mine.columns.len()
     }
 
     pub fn share_a_name(&self, pair: Pair) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::matching::{Kind, Name};
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::names::{is_placeholder, normalise};
+use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
 use crate::model::shaping::is_made;
 use crate::model::stats::ColumnStats;
@@ -35,17 +35,14 @@ pub fn role(column: &FamilyColumn, family: &Family) -> Role {
         Some((_, "_pct" | "_high")) => Role::Measure,
         Some(_) => Role::Label,
         None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,
-        None if column.name == POINT && family.columns.iter().any(is_gathered) => Role::Label,
+        None if column.name == POINT && family.columns.iter().any(FamilyColumn::is_gathered) => {
+            Role::Label
+        }
         None if counts_rows(column, family) => Role::Label,
         None if is_answer(column, family) => Role::Measure,
         None if is_made(&column.name) && Kind::of(&column.stats) == Kind::Number => Role::Measure,
         None => plain_role(column),
     }
-}
-
-/// Whether unpivoting made it of several printed columns.
-pub fn is_gathered(column: &FamilyColumn) -> bool {
-    column.header.contains("; ") && normalise(&column.header) != column.name
 }
 
 /// A first column that runs 1, 2, 3 and on numbers days, steps or the like.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::fit::SAME_LABELS;
 use super::pairing::{LEAST_SAME_SIZE, RELATED_LABELS};
-use super::roles::{is_amount, is_gathered};
+use super::roles::is_amount;
 use crate::matching::{Content, Index, Kind};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
@@ -18,11 +18,11 @@ use crate::model::lane::{self, LANE};
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::shaping::Spread;
 use crate::model::stats::{ColumnStats, Unit};
+use crate::model::table::AMOUNT;
 use crate::vocabulary::{Term, contrasts, measure, stem, words};
 
 /// The names of a spread's columns, where nothing gives better ones.
 const CATEGORY: &str = "category";
-const AMOUNT: &str = "amount";
 const SHARE: &str = "pct";
 const FEWEST_LANES: usize = 2;
 /// Other amounts would be repeated on each of the block's rows, so it must be most of them.
@@ -193,7 +193,7 @@ fn together(columns: &[&FamilyColumn]) -> Content {
 
 /// Whether it is one printed column under a header, and not several that tidying gathered.
 fn is_printed(column: &FamilyColumn) -> bool {
-    !is_placeholder(&column.name) && !is_gathered(column)
+    !is_placeholder(&column.name) && !column.is_gathered()
 }
 
 fn is_summary(column: &FamilyColumn) -> bool {

@@ -124,11 +124,13 @@ impl<'c> Wording<'c> {
                 .filter(|(_, count)| *count > 1 && !is_named)
                 .map(|(subject, _)| subject),
             self.shared_by_labels().filter(|_| concept.main_measure().is_some() && !is_named),
+            self.short_title().filter(|_| !is_named),
             both,
             opening.map(|(subject, _)| subject),
             heads,
         );
-        let subjects = phrases.filter(|phrase| is_telling(phrase)).unique().collect_vec();
+        let phrases = phrases.filter(|phrase| is_telling(phrase) && !self.is_participle(phrase));
+        let subjects = phrases.unique().sorted_by_key(|of| self.is_on_every_row(of)).collect_vec();
         if subjects.is_empty() { vec!["record".to_owned()] } else { subjects }
     }
 
@@ -191,6 +193,29 @@ impl<'c> Wording<'c> {
         let openings =
             titles.filter_map(|title| self.phrase(phrases(title).into_iter().next()?.into_iter()));
         commonest(openings.sorted().collect())
+    }
+
+    /// A title of a few words, whole, for when none of them is a subject by itself.
+    fn short_title(&self) -> Option<String> {
+        let titles = self.concept.families.iter().flat_map(|family| family.captions.values());
+        let title = titles.unique().exactly_one().ok()?;
+        let words = words(title).skip_while(|word| !is_word(word)).collect_vec();
+        let is_short = words.len() <= LONGEST_SUBJECT && words.iter().all(|word| is_word(word));
+        self.phrase(words.into_iter()).filter(|_| is_short)
+    }
+
+    /// Whether a printed column has it as its only value, as it might have a publisher's name.
+    fn is_on_every_row(&self, subject: &str) -> bool {
+        let headed = self.concept.printed().filter(|(_, slot)| !slot.is_unheaded());
+        let mut constants =
+            headed.filter_map(|(_, of)| of.stats.sample.values().exactly_one().ok());
+        constants.any(|value| subject.split(' ').all(|word| words(value).contains(word)))
+    }
+
+    /// `Received` says what befell a thing, and not what it is.
+    fn is_participle(&self, word: &str) -> bool {
+        let start = word.strip_suffix("ed").filter(|_| self.is_english && !word.contains(' '));
+        start.is_some_and(|start| start.len() >= LEAST_LETTERS && !start.ends_with('e'))
     }
 
     /// The best is over most rows, is the concept's own, and has words that its headers have.
@@ -294,9 +319,19 @@ impl<'c> Wording<'c> {
                 .take(LONGEST_SUBJECT)
                 .collect();
         }
-        while words.pop_if(|last| is_filler(last) || Term::Link.is(last)).is_some() {}
-        let is_noun_last = self.is_english && !words.iter().any(|word| is_filler(word));
+        while let [before @ .., last] = words.as_slice()
+            && (is_filler(last)
+                || Term::Link.is(last)
+                || Term::Qualifier.is(last)
+                || !before.is_empty() && self.is_participle(last))
+        {
+            words.pop();
+        }
         let last = words.pop()?;
+        // English seldom has a plural before its noun, and a few words may hide their language.
+        let is_noun_last = self.is_english
+            && !words.iter().any(|word| is_filler(word))
+            && words.last().is_none_or(|word| singular(word) == *word);
         words.push(if is_noun_last { singular(&last) } else { last });
         Some(words.join(" "))
     }
@@ -351,6 +386,19 @@ mod tests {
             "landing"
         );
         assert_eq!(subject(&[("deck", "Upper"), ("amount", "12.5")]), "amount by deck");
+    }
+
+    #[test]
+    fn a_name_is_a_thing_and_not_its_publisher() {
+        let titled = |title: &str| {
+            let mut table = family(&[("body", "Harbour Trust"), ("port", "Oslo"), ("amount", "3")]);
+            table.captions.add(title);
+            subject(&table)
+        };
+        assert_eq!(titled("Parcels received"), "parcel");
+        assert_eq!(titled("Oilseed"), "oilseed");
+        assert!(titled("Restated").starts_with("amount by"));
+        assert!(titled("Harbour").starts_with("amount by"));
     }
 
     #[test]

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::model::names::normalise;
 use crate::model::stats::Unit;
-use crate::tidy::draft::{AMOUNT, Draft, Field};
+use crate::model::table::AMOUNT;
+use crate::tidy::draft::{Draft, Field};
 use crate::tidy::layout::Layout;
 use crate::tidy::pay;
 use crate::vocabulary::{Term, is_weekday, measure, month, words};
