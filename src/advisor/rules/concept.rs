@@ -256,6 +256,10 @@ impl<'a> Slot<'a> {
         self.columns.iter().any(|(_, column)| is_made(&column.name))
     }
 
+    pub fn is_spread_label(&self) -> bool {
+        self.role == Role::Label && self.is_made()
+    }
+
     pub fn is_lane(&self) -> bool {
         self.columns.iter().any(|(_, column)| plain(&column.name) == LANE)
     }

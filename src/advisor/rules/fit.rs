@@ -8,7 +8,7 @@
 use itertools::Itertools;
 
 use super::concept::{Concept, Slot};
-use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, Pair, RELATED_LABELS};
+use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, Pair, RELATED_LABELS, SAME_LABELS};
 use super::title::Agreement;
 use crate::matching::Kind;
 use crate::model::profile::Role;
@@ -29,8 +29,6 @@ const FEWEST_TELLING: usize = 4;
 const LEAST_AGREEMENT: f64 = 0.1;
 /// Two measures of one name are plainly the same when this share is of the same size.
 const PLAINLY_SAME: f64 = 0.7;
-/// Tables list the same things when their labels have this share of their words in common.
-pub const SAME_LABELS: f64 = 0.5;
 /// What it counts for that two side labels of one header have the same values.
 const NAMESAKE_WEIGHT: f64 = 0.4;
 /// What a host gains for each e-fold of its rows.
@@ -54,7 +52,8 @@ pub fn fit(host: &Concept, guest: &Concept, corpus: &Corpus) -> Option<Fit> {
         vocabulary: vocabulary.unwrap_or(0.0),
         titles: host.titles.agreement(&guest.titles),
     };
-    let fit = both.by_role(evidence).or_else(|| both.by_columns(evidence))?;
+    let fit = both.by_role(evidence).or_else(|| both.by_columns(evidence));
+    let fit = fit.filter(|fit| !both.are_told_apart(&fit.pairs, evidence.titles))?;
     // Of two hosts that fit, one with two rows is the odd one out.
     let rows: u64 = host.families.iter().map(|family| family.rows).sum();
     Some(Fit { strength: fit.strength + ATTESTED * (rows as f64).ln_1p(), ..fit })
@@ -89,12 +88,16 @@ struct Evidence {
 }
 
 impl Both<'_> {
-    /// Of the main labels, the keyed and the spread ones, since one publisher's rows are another's
-    /// columns, or of any two that have one header.
+    /// Of the main labels and the keyed ones, or of any two that have one header. A spread label
+    /// meets every label, since one publisher's rows are another's columns.
     fn closest_labels(&self) -> Option<(Pair, f64)> {
-        let [mine, theirs] = [self.host, self.guest].map(|concept| {
-            let leads =
-                |slot: &Slot| slot.keys().is_some() || slot.role == Role::Label && slot.is_made();
+        let sides = [(self.host, self.guest), (self.guest, self.host)];
+        let [mine, theirs] = sides.map(|(concept, other)| {
+            let faces_spread = other.slots.iter().any(Slot::is_spread_label);
+            let leads = |slot: &Slot| {
+                let is_label = slot.role == Role::Label && slot.is_telling();
+                slot.keys().is_some() || slot.is_spread_label() || faces_spread && is_label
+            };
             concept
                 .main_label()
                 .into_iter()
@@ -145,13 +148,6 @@ impl Both<'_> {
                 size >= LEAST_SAME_SIZE
             }
             [true, true] if !are_graded => self.have_one_subject(measures, vocabulary, titles),
-            // One report that heads both the rows and the amounts differently means two things.
-            [false, false]
-                if self.host.stands_beside(self.guest)
-                    && !(are_graded || are_namesakes || self.share_a_name(measures)) =>
-            {
-                is_alike && titles == Agreement::Same
-            }
             // Two schedules of one named amount are one, even if each publisher has its own grades.
             [false, false] => is_alike || (are_graded || are_namesakes) && size >= PLAINLY_SAME,
             _ if are_graded => is_alike,
@@ -163,13 +159,25 @@ impl Both<'_> {
             _ => is_alike && titles != Agreement::Differ,
         };
         let likely = (vocabulary >= RELATED_LABELS).then_some(labels);
-        // No table prints the name of a spread's label, so its values come before its namesake.
-        let is_sure = are_graded || likely.is_some() && mine.is_made() != theirs.is_made();
-        let given = [measures].into_iter().chain(is_sure.then_some(labels));
+        let given = [measures].into_iter().chain(are_graded.then_some(labels));
         fits.then(|| Fit {
             pairs: self.complete(given.collect(), likely),
             strength: vocabulary + size + titles.weight(),
         })
+    }
+
+    /// A report that words two tables' titles, labels and amounts all differently means two things,
+    /// such as districts and their towns. Grades are one list under any header.
+    fn are_told_apart(&self, pairs: &[Pair], titles: Agreement) -> bool {
+        let printed = pairs.iter().filter(|&&pair| !self.slots(pair)[0].is_period).collect_vec();
+        let differs = |&&pair: &&Pair| {
+            let is_graded = self.slots(pair).iter().all(|slot| slot.keys().is_some());
+            self.have_one_name(pair) && !self.share_a_name(pair) && !is_graded
+        };
+        self.host.stands_beside(self.guest)
+            && matches!(titles, Agreement::Related | Agreement::Differ)
+            && printed.len() > 1
+            && printed.iter().all(differs)
     }
 
     fn have_one_name(&self, measures: Pair) -> bool {

@@ -29,6 +29,8 @@ pub const LEAST_SAME_SIZE: f64 = 0.3;
 const MUCH_ALIKE: f64 = 0.75;
 /// Labels are related if they have this share of their words in common.
 pub const RELATED_LABELS: f64 = 0.25;
+/// Tables list the same things when their labels have this share of their words in common.
+pub const SAME_LABELS: f64 = 0.5;
 
 /// The position of a slot in the host, and of one in the guest.
 pub type Pair = (usize, usize);
@@ -102,10 +104,24 @@ impl<'a> Both<'a> {
         let [mut mine, theirs] = self.free(pairs);
         mine.sort_by_key(|&at| Reverse(self.host.slots[at].columns.len()));
         for theirs in theirs {
-            if let Some(at) = mine.iter().position(|&mine| fits((mine, theirs))) {
+            let is_home = |&mine: &usize| fits((mine, theirs)) && !self.is_in_doubt((mine, theirs));
+            if let Some(at) = mine.iter().position(is_home) {
                 pairs.push((mine.remove(at), theirs));
             }
         }
+    }
+
+    /// No table prints the name of a spread's label, so only its values say what it is. They may be
+    /// too little like a printed label's, or about as like another's.
+    fn is_in_doubt(&self, pair @ (mine, theirs): Pair) -> bool {
+        let [is_mine_spread, is_theirs_spread] = self.slots(pair).map(Slot::is_spread_label);
+        let labels = |of: &'a Concept<'a>| of.slots.iter().positions(|of| of.role == Role::Label);
+        let of_host = labels(self.host).filter(|_| is_theirs_spread).map(|other| (other, theirs));
+        let of_guest = labels(self.guest).filter(|_| is_mine_spread).map(|other| (mine, other));
+        let mut rivals = of_host.chain(of_guest).filter(|&rival| rival != pair);
+        is_mine_spread != is_theirs_spread && self.vocabulary(pair) < SAME_LABELS
+            || rivals
+                .any(|of| self.vocabulary(of) >= RELATED_LABELS.max(self.vocabulary(pair) / 2.0))
     }
 
     fn take_confirmed(&self, pairs: &mut Vec<Pair>) {
@@ -179,7 +195,7 @@ impl<'a> Both<'a> {
     fn are_loose_labels(&self, pair: Pair) -> bool {
         let slots = self.slots(pair);
         let is_loose = |slot: &&Slot<'_>| {
-            !slot.is_period
+            !(slot.is_period || slot.is_made())
                 && slot.role != Role::Measure
                 && slot.signature.content.kind != Kind::Time
         };

@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::concept::Concept;
-use super::fit::SAME_LABELS;
-use super::pairing::{LEAST_SAME_SIZE, RELATED_LABELS};
+use super::pairing::{LEAST_SAME_SIZE, RELATED_LABELS, SAME_LABELS};
 use super::roles::is_amount;
 use crate::matching::{Content, Index, Kind};
 use crate::model::family::{Family, FamilyColumn};

@@ -233,3 +233,35 @@ fn labels_that_were_confirmed_to_match_share_a_property() {
     };
     assert_eq!((count(&[]), count(&matches)), (6, 5));
 }
+
+#[test]
+fn a_label_goes_to_the_property_that_mostly_has_its_header() {
+    let graded = |documents, label, side: &[(&str, &str)]| {
+        let mut family = long_form((label, RANKS), ("wage", WAGES));
+        family.columns.splice(..0, self::family(&[&[("ship", "Tern")], side].concat()).columns);
+        Family { documents, id: FamilyId::of(family.names().collect_vec()), ..family }
+    };
+    let points = [("point", "Entry|Middle|Top|Merit")];
+    let families = [graded(4, "rank", &[]), graded(3, "point", &[]), graded(2, "post", &points)];
+    let last = graded(1, "rank", &points);
+    let proposal = first_ingest(&[&families[..], &[last]].concat());
+    let found = properties(&proposal.object_types[0]);
+    assert!(found.contains(&"rank: point post rank".to_owned()), "{found:?}");
+    assert!(found.contains(&"point: point".to_owned()), "{found:?}");
+}
+
+#[test]
+fn a_report_that_words_two_tables_differently_throughout_means_two_things() {
+    let table = |title: &str, label, amount| {
+        let places = (label, "Port Tern|Port Skua|Auk Bay|Gull Bay");
+        let period = [("period", "Now"), ("period_date", ""), ("period_months", "0")];
+        let mut table = family(&[&[places], &period[..], &[(amount, "120|340|95|410")]].concat());
+        table.captions.add(title);
+        table.brought_by.add("one report");
+        table
+    };
+    let towns = table("Busiest towns", "town", "wrecks_reported");
+    let types = |other| first_ingest(&[towns.clone(), other]).object_types.len();
+    assert_eq!(types(table("Coastal districts", "district", "wrecks")), 2);
+    assert_eq!(types(table("Quietest towns", "town", "wrecks")), 1);
+}
