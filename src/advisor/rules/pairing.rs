@@ -104,7 +104,8 @@ impl<'a> Both<'a> {
         let [mut mine, theirs] = self.free(pairs);
         mine.sort_by_key(|&at| Reverse(self.host.slots[at].columns.len()));
         for theirs in theirs {
-            let is_home = |&mine: &usize| fits((mine, theirs)) && !self.is_in_doubt((mine, theirs));
+            let is_home =
+                |&mine: &usize| fits((mine, theirs)) && !self.is_in_doubt((mine, theirs), pairs);
             if let Some(at) = mine.iter().position(is_home) {
                 pairs.push((mine.remove(at), theirs));
             }
@@ -112,13 +113,17 @@ impl<'a> Both<'a> {
     }
 
     /// No table prints the name of a spread's label, so only its values say what it is. They may be
-    /// too little like a printed label's, or about as like another's.
-    fn is_in_doubt(&self, pair @ (mine, theirs): Pair) -> bool {
+    /// too little like a printed label's, or about as like another's that is still free.
+    fn is_in_doubt(&self, pair @ (mine, theirs): Pair, pairs: &[Pair]) -> bool {
         let [is_mine_spread, is_theirs_spread] = self.slots(pair).map(Slot::is_spread_label);
-        let labels = |of: &'a Concept<'a>| of.slots.iter().positions(|of| of.role == Role::Label);
-        let of_host = labels(self.host).filter(|_| is_theirs_spread).map(|other| (other, theirs));
-        let of_guest = labels(self.guest).filter(|_| is_mine_spread).map(|other| (mine, other));
-        let mut rivals = of_host.chain(of_guest).filter(|&rival| rival != pair);
+        let is_label = |of: &Concept<'_>, at: usize| of.slots[at].role == Role::Label;
+        let [free_mine, free_theirs] = self.free(pairs);
+        let of_host =
+            free_mine.into_iter().filter(|&at| is_theirs_spread && is_label(self.host, at));
+        let of_guest =
+            free_theirs.into_iter().filter(|&at| is_mine_spread && is_label(self.guest, at));
+        let rivals = of_host.map(|at| (at, theirs)).chain(of_guest.map(|at| (mine, at)));
+        let mut rivals = rivals.filter(|&rival| rival != pair);
         is_mine_spread != is_theirs_spread && self.vocabulary(pair) < SAME_LABELS
             || rivals
                 .any(|of| self.vocabulary(of) >= RELATED_LABELS.max(self.vocabulary(pair) / 2.0))
