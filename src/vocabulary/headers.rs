@@ -55,7 +55,9 @@ pub fn singular(word: &str) -> String {
         word.to_owned()
     } else if let Some(stem) = word.strip_suffix("ies") {
         format!("{stem}y")
-    } else if ends_with_any(&["sses", "xes", "ches", "shes"]) {
+    } else if ends_with_any(&["sses", "xes", "ches", "shes"])
+        || ends_with_any(&["luses", "nuses", "puses", "ruses", "suses", "tuses"])
+    {
         word[..word.len() - 2].to_owned()
     } else {
         word.strip_suffix('s').unwrap_or(word).to_owned()

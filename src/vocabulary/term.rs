@@ -110,6 +110,8 @@ pub enum Term {
     Expires,
     /// Marks the name of a body that speaks for employees.
     Union,
+    /// Employees, as the unnamed side of a contract.
+    Staff,
     /// Marks the name of any other organisation.
     Organisation,
     /// Ends a company's name.

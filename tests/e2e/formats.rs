@@ -103,3 +103,17 @@ fn a_knowledgebase_of_format_2_opens_whole() {
     assert_eq!(answer(), expected["accepted"]);
     kb.run(&["verify"]);
 }
+
+#[test]
+fn a_knowledgebase_of_format_3_opens_whole() {
+    let (kb, expected) = opened(3);
+    let answer = || kb.json(&["query", &text(&expected["sql"])]);
+    kb.run(&["rebuild"]);
+    assert_eq!(answer(), expected["answer"]);
+    assert_eq!(kb.json(&["query", &text(&expected["context_sql"])]), expected["context"]);
+
+    // Its latest decision moved one table out of a family that a steward had spread.
+    kb.run(&["review", "undo"]);
+    assert_eq!(answer(), expected["undone"]);
+    kb.run(&["verify"]);
+}

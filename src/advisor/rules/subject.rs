@@ -397,6 +397,7 @@ mod tests {
         };
         assert_eq!(titled("Parcels received"), "parcel");
         assert_eq!(titled("Oilseed"), "oilseed");
+        assert_eq!(titled("Night bonuses"), "night bonus");
         assert!(titled("Restated").starts_with("amount by"));
         assert!(titled("Harbour").starts_with("amount by"));
     }

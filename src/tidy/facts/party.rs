@@ -13,6 +13,8 @@ const LEAD_WORDS: usize = 10;
 /// The first side may have its address after it.
 const LONGEST_SIDE: usize = 24;
 const LONGEST_NAME: usize = 12;
+/// The second side may have no name, as in `those of its employees`.
+const STAFF_WORDS: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Token<'t> {
@@ -37,7 +39,7 @@ pub fn read(cover: &[Passage]) -> Vec<Fact> {
     [PARTY, OTHER_PARTY].into_iter().zip(sides).map(fact).collect()
 }
 
-fn sides(page: &str) -> Option<[String; 2]> {
+fn sides(page: &str) -> Option<Vec<String>> {
     let tokens = page.lines().flat_map(|line| {
         line.split_whitespace().enumerate().map(|(at, text)| Token { text, opens_line: at == 0 })
     });
@@ -47,7 +49,12 @@ fn sides(page: &str) -> Option<[String; 2]> {
         let lead = &tokens[start.saturating_sub(LEAD_WORDS)..start];
         let rest = &tokens[start + 1..];
         let and = divide(rest).filter(|_| lead.iter().any(|one| Term::Contract.is_in(one.text)))?;
-        Some([name(&rest[..and])?, name(&rest[and + 1..])?])
+        let (first, second) = (name(&rest[..and])?, &rest[and + 1..]);
+        let is_staff = second.iter().take(STAFF_WORDS).any(|one| Term::Staff.is(bare(one.text)));
+        match name(second) {
+            Some(second) => Some(vec![first, second]),
+            None => (is_staff && !Term::Union.is_in(&first)).then(|| vec![first]),
+        }
     })
 }
 

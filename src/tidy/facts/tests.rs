@@ -23,6 +23,13 @@ fn a_cover_gives_the_employer_and_the_term_whichever_side_comes_first() {
 }
 
 #[test]
+fn a_party_may_stand_alone_only_against_its_own_staff() {
+    let agreed = |other| facts(&format!("This agreement is between Tern Ferries and {other}."));
+    assert_eq!(agreed("its employees"), ["party=Tern Ferries"]);
+    assert!(agreed("whoever signs below").is_empty());
+}
+
+#[test]
 fn a_clause_gives_the_term_in_any_language() {
     let english =
         "Ferry Agreement\x0cThis agreement commences on 3 June 2022 and expires on 2 June 2025.";
