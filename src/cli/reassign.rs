@@ -72,29 +72,32 @@ impl Reassignment {
         Ok(Action::Reassign { family, to, mapping, extras })
     }
 
-    /// Only a table's id has a hyphen.
     fn target(&self, kb: &Kb) -> Result<(FamilyId, Option<Selection>)> {
-        if !self.family.contains('-') {
-            let (family, selection) =
-                (FamilyId(self.family.clone()), self.titled.clone().map(Selection::Titled));
-            if let Some((selection, text)) = selection.as_ref().zip(self.titled.as_ref())
-                && !kb
-                    .catalog
-                    .read(|tx| tx.tables_of(&family))?
-                    .iter()
-                    .any(|of| selection.takes(&of.at))
-            {
-                bail!("no table of family {family} has “{text}” in its caption or section");
+        // Only a table's id has a hyphen.
+        match (self.family.contains('-'), &self.titled) {
+            (false, None) => Ok((FamilyId(self.family.clone()), None)),
+            (false, Some(text)) => {
+                let (family, titled) =
+                    (FamilyId(self.family.clone()), Selection::Titled(text.clone()));
+                let tables = kb.catalog.read(|tx| tx.tables_of(&family))?;
+                if !tables.iter().any(|table| titled.takes(&table.at)) {
+                    bail!("no table of family {family} has “{text}” in its caption or section");
+                }
+                Ok((family, Some(titled)))
             }
-            return Ok((family, selection));
-        } else if self.titled.is_some() {
-            bail!("--titled picks among a family's tables, so name the family and not one table");
+            (true, None) => {
+                let found = kb.catalog.read(|tx| tx.find_table(&TableId(self.family.clone())))?;
+                let (reading, position) = found.ok_or_else(|| {
+                    eyre!("there is no table {}; `strata tables` lists them", self.family)
+                })?;
+                let table = &reading.tables[position];
+                Ok((table.family.clone(), Some(Selection::Table(table.id.clone()))))
+            }
+            (true, Some(_)) => {
+                bail!(
+                    "--titled picks among a family's tables, so name the family and not one table"
+                )
+            }
         }
-        let found = kb.catalog.read(|tx| tx.find_table(&TableId(self.family.clone())))?;
-        let (reading, position) = found.ok_or_else(|| {
-            eyre!("there is no table {}; `strata tables` lists them", self.family)
-        })?;
-        let table = &reading.tables[position];
-        Ok((table.family.clone(), Some(Selection::Table(table.id.clone()))))
     }
 }

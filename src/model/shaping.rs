@@ -91,9 +91,8 @@ impl Spread {
     }
 
     fn columns(&self, family: &Family) -> Vec<FamilyColumn> {
-        let mut amounts = ColumnStats::default();
         let block = self.slices.iter().filter_map(|slice| family.column(&slice.column));
-        block.for_each(|column| amounts.merge(&column.stats));
+        let amounts = ColumnStats::together(block.map(|column| &column.stats));
         let column = |name: &str, stats| FamilyColumn {
             name: name.to_owned(),
             header: String::new(),

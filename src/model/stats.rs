@@ -60,6 +60,13 @@ impl ColumnStats {
         stats
     }
 
+    /// Statistics of several columns as one.
+    pub fn together<'a>(columns: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut stats = Self::default();
+        columns.into_iter().for_each(|column| stats.merge(column));
+        stats
+    }
+
     pub fn add(&mut self, text: &str) {
         if text.is_empty() {
             self.empty += 1;

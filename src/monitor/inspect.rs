@@ -166,9 +166,7 @@ fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) 
 }
 
 fn together<'a>(feeds: impl Iterator<Item = (&'a Family, &'a FamilyColumn)>) -> ColumnStats {
-    let mut stats = ColumnStats::default();
-    feeds.for_each(|(_, column)| stats.merge(&column.stats));
-    stats
+    ColumnStats::together(feeds.map(|(_, column)| &column.stats))
 }
 
 /// Columns that share values show the same ones, which makes a rename easy to see.

@@ -157,7 +157,7 @@ fn currency_signs() -> HashMap<String, String> {
 }
 
 /// `text` in lower case and without accents.
-pub fn fold(text: &str) -> Cow<'_, str> {
+fn fold(text: &str) -> Cow<'_, str> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     if !text.is_ascii() {
         text.nfd().filter(|c| !is_accent(c)).flat_map(char::to_lowercase).collect()

@@ -191,10 +191,9 @@ fn follows(column: &FamilyColumn, family: &Family) -> bool {
 impl<'a> Slot<'a> {
     fn new(columns: Vec<Member<'a>>) -> Option<Self> {
         let &(family, fullest) = columns.iter().max_by_key(|(_, column)| column.stats.filled())?;
-        let mut stats = ColumnStats::default();
+        let stats = ColumnStats::together(columns.iter().map(|(_, lead)| &lead.stats));
         let mut companions = BTreeMap::<_, Companion<'a>>::new();
         for &(family, lead) in &columns {
-            stats.merge(&lead.stats);
             let longer = family.columns.iter().filter(|column| column.name.starts_with(&lead.name));
             for column in longer.filter(|column| follows(column, family)) {
                 if let Some((_, ending)) =

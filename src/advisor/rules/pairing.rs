@@ -116,6 +116,9 @@ impl<'a> Both<'a> {
     /// too little like a printed label's, or about as like another's that is still free.
     fn is_in_doubt(&self, pair @ (mine, theirs): Pair, pairs: &[Pair]) -> bool {
         let [is_mine_spread, is_theirs_spread] = self.slots(pair).map(Slot::is_spread_label);
+        if !is_mine_spread && !is_theirs_spread {
+            return false;
+        }
         let is_label = |of: &Concept<'_>, at: usize| of.slots[at].role == Role::Label;
         let [free_mine, free_theirs] = self.free(pairs);
         let of_host =

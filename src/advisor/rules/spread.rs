@@ -185,9 +185,7 @@ impl<'f> Block<'f> {
 }
 
 fn together(columns: &[&FamilyColumn]) -> Content {
-    let mut stats = ColumnStats::default();
-    columns.iter().for_each(|column| stats.merge(&column.stats));
-    Content::new(&stats)
+    Content::new(&ColumnStats::together(columns.iter().map(|column| &column.stats)))
 }
 
 /// Whether it is one printed column under a header, and not several that tidying gathered.

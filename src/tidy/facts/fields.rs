@@ -81,8 +81,8 @@ fn is_value(text: &str) -> bool {
 /// None if it is no date or amount, or could be read in two ways.
 fn canonical(text: &str, habits: &Habits) -> Option<String> {
     if let Some(moment) = Moment::parse(text) {
-        let sure = habits.order().or((!moment.is_ambiguous()).then(|| habits.period_order()));
-        let day = moment.day(moment.requires().or(sure)?).filter(|_| moment.time.is_none())?;
+        let order = moment.requires().or(habits.sure_order(moment))?;
+        let day = moment.day(order).filter(|_| moment.time.is_none())?;
         return Some(day.to_string());
     }
     let amount = Amount::parse(text).filter(|amount| amount.currency.is_some())?;

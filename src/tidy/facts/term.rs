@@ -117,9 +117,7 @@ fn is_own_verb(before: &str) -> bool {
 /// Those that can be read in only one way.
 fn days(text: &str, habits: &Habits) -> Vec<Day> {
     let day = |Mention { span, moment, order }| {
-        let sure =
-            order.or(habits.order()).or((!moment.is_ambiguous()).then(|| habits.period_order()));
-        Some((span, moment.day(sure?)?))
+        Some((span, moment.day(order.or(habits.sure_order(moment))?)?))
     };
     mentions(text).filter_map(day).collect()
 }

@@ -52,6 +52,11 @@ impl Habits {
         self.shown_order().or(implied)
     }
 
+    /// The order in which to read a date that does not show its own, unless that would be a guess.
+    pub fn sure_order(&self, moment: Moment) -> Option<Order> {
+        self.order().or((!moment.is_ambiguous()).then(|| self.period_order()))
+    }
+
     /// The order in which to read periods, be it known or only likely.
     pub fn period_order(&self) -> Order {
         let likely = || self.firsts.winner(Order::DayFirst, Order::MonthFirst);
