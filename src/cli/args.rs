@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::correct;
 use super::reassign::Reassignment;
 use crate::demo::Scenario;
 use crate::export;
+use crate::model::shaping::Source;
+use crate::model::value::TypeChoice;
 
 /// Turns documents into a governed, versioned SQL model, and shows the work live.
 ///
@@ -245,6 +248,14 @@ pub struct IngestArgs {
 pub enum ReviewCommand {
     /// List the open items
     List,
+    #[command(flatten)]
+    Decide(DecideCommand),
+    /// List the decisions
+    Log,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum DecideCommand {
     /// Make the parked change
     Accept(Items),
     /// Make the family raw-only; no data is deleted
@@ -270,19 +281,56 @@ pub enum ReviewCommand {
         #[command(flatten)]
         note: Note,
     },
+    /// Join two ObjectTypes, or with TYPE.PROPERTY two properties of one
+    Merge {
+        #[arg(value_name = "TYPE[.PROPERTY]")]
+        from: String,
+        #[arg(long, value_name = "TYPE|PROPERTY")]
+        into: String,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Give a property another type
+    Retype {
+        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
+        target: (String, String),
+        #[arg(value_enum, value_name = "TYPE")]
+        to: TypeChoice,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Give a property, which may be new, a value wherever it has none; with no flag, stop that
+    Fill {
+        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
+        target: (String, String),
+        /// `caption`, `section`, or a fact of the document, as in `fact:party`
+        #[arg(long, value_parser = source, value_name = "SOURCE")]
+        from: Option<Source>,
+        /// One value for all
+        #[arg(long, conflicts_with = "from", allow_hyphen_values = true)]
+        value: Option<String>,
+        #[command(flatten)]
+        note: Note,
+    },
+    /// Correct a cell
+    Set(correct::Cell),
+    /// Correct how a table is laid out or written
+    Layout(Box<correct::Layout>),
+    /// Read as a table the lines of a PDF's page that are in none
+    Page(correct::Page),
+    /// Set a fact of a document, or many from a file
+    Fact(correct::Facts),
     /// Close findings that need nothing done
     Dismiss(Findings),
     /// Put a raw-only family to the advisor again, and run a round
     Reconsider { family: String },
     /// Revert the latest decision and reopen its item
     Undo,
-    /// List the decisions
-    Log,
 }
 
 #[derive(Debug, Args)]
 pub struct Items {
-    /// Item numbers; `retire` also takes the id of any family
+    /// Item numbers; `retire` also takes any family, table or ObjectType
     #[arg(value_name = "ID", required_unless_present = "all")]
     pub ids: Vec<String>,
     /// Every open item
@@ -379,4 +427,8 @@ mod tests {
             );
         }
     }
+}
+
+pub(super) fn source(text: &str) -> Result<Source, &'static str> {
+    Source::named(text).ok_or("give caption, section or fact:NAME")
 }

@@ -17,7 +17,7 @@ use crate::console::{self, load_theme};
 use crate::demo::{self, Demo};
 use crate::model::words::count;
 use crate::monitor::Monitor;
-use crate::pipeline::{Kb, Options, Runtime, verify};
+use crate::pipeline::{Kb, Runtime, verify};
 
 const GLANCE_EVERY: Duration = Duration::from_secs(10);
 
@@ -30,8 +30,7 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     }
     let options = console_options(config, &args.look, args.read_only)?;
     let kb = if args.read_only { Kb::look(config) } else { Kb::open(config, true) }?;
-    let start =
-        || Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() });
+    let start = || Runtime::start(Arc::clone(&kb), cores());
     let runtime = (!args.read_only).then(start).transpose()?;
 
     let link = connect(&kb, runtime.clone(), None)?;
@@ -63,7 +62,11 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
         let files = demo::write_corpus(folder, args.seed)?;
         note(&format!(
             "wrote {} under {}",
-            count(files.first.len() + files.second.len(), "agreement", "agreements"),
+            count(
+                files.first.len() + files.second.len() + files.reports.len(),
+                "document",
+                "documents"
+            ),
             folder.display()
         ));
         return Ok(Exit::Done);
@@ -78,7 +81,7 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
     let shown = console::run(link, options).await;
     story.shutdown().await;
     demo.close().await;
-    Ok(shown.map(|()| Exit::Done)?)
+    Ok(shown.map(|_| Exit::Done)?)
 }
 
 fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<console::Options> {
@@ -90,7 +93,7 @@ fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<cons
                 .to_owned()
         ));
     }
-    Ok(console::Options { theme, read_only })
+    Ok(console::Options { theme, read_only, knowledgebases: Vec::new() })
 }
 
 /// Starts what stands behind a console. It ends when the link is dropped.
@@ -110,10 +113,7 @@ fn connect(
         replies,
         narration: narration.as_ref().map(watch::Sender::subscribe),
     };
-    tokio::spawn(
-        Service { kb: Arc::clone(kb), runtime, narration, replies: outbox, nudge, query: None }
-            .serve(inbox),
-    );
+    tokio::spawn(Service::new(Arc::clone(kb), runtime, narration, outbox, nudge).serve(inbox));
     Ok(link)
 }
 

@@ -1,6 +1,7 @@
 //! The commands that run the pipeline with no console: `ingest`, `remove`, `model` and `worker`.
 
 use std::collections::HashSet;
+use std::future::pending;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,7 +22,7 @@ use crate::model::ids::DocumentId;
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
 use crate::pipeline::sources::{self, Found, Watch};
-use crate::pipeline::{Kb, Options, Runtime, Worker};
+use crate::pipeline::{Kb, Runtime, Worker};
 
 const WATCH_POLL: Duration = Duration::from_millis(500);
 /// How long a worker that is told to stop lets its jobs finish. The rest are redelivered.
@@ -44,7 +45,7 @@ pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Ex
     let found = sources::find(&args.paths, kb.gatekeeper.file());
     tell_of(&found, args.watch);
 
-    let runtime = Runtime::start(kb, Options { workers, ..Options::default() })?;
+    let runtime = Runtime::start(kb, workers)?;
     let exit = if args.watch {
         tokio::select! {
             failed = watch(&runtime, &args.paths, out) => failed,
@@ -216,17 +217,23 @@ pub async fn remove(config: &Config, document: &str, out: Output) -> Result<Exit
     // The pipeline that runs afterwards would refuse a bad pack too late.
     config.packs()?;
     kb.remove(document)?;
-    run_through(kb, HashSet::new()).await?;
+    run_through(kb, HashSet::new(), pending()).await?;
     out.show(&json!({"removed": document}), || vec![format!("Removed {document}.")])
 }
 
-/// Reads `documents` again, and runs the pipeline until it has nothing left to do.
-pub async fn run_through(kb: Arc<Kb>, documents: HashSet<DocumentId>) -> Result<()> {
-    let runtime =
-        Runtime::start(Arc::clone(&kb), Options { workers: cores(), ..Options::default() })?;
+/// Reads `documents` again, and runs the pipeline until it has nothing left to do or `given_up` ends.
+pub async fn run_through(
+    kb: Arc<Kb>,
+    documents: HashSet<DocumentId>,
+    given_up: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let runtime = Runtime::start(Arc::clone(&kb), cores())?;
     let work = async {
         runtime.reread(&documents)?;
-        runtime.covered(&documents).await
+        tokio::select! {
+            covered = runtime.covered(&documents) => covered,
+            ended = given_up => ended,
+        }
     };
     let covered = until_interrupted(while_showing(&kb.config, work)).await;
     runtime.stop().await;

@@ -14,7 +14,7 @@ use super::output::{Output, table};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, Version};
 use crate::model::listing::{DocumentRow, Stage, TableRow};
-use crate::model::ontology::{ObjectType, Placement, RawReason};
+use crate::model::ontology::ObjectType;
 use crate::model::shaping::Shaping;
 use crate::model::words::{count, word};
 use crate::store::catalog::{Active, Catalog, Tx};
@@ -106,19 +106,8 @@ struct Placed<'a> {
 
 impl<'a> Placed<'a> {
     fn of(table: &'a TableRow, active: &'a Active) -> Self {
-        let (object_type, reason) = match active.ontology.placement_of(&table.at) {
-            Some(Placement::Backing { object_type, .. }) if table.load <= active.watermark => {
-                (Some(object_type.as_str()), None)
-            }
-            Some(Placement::RawOnly(reason)) if *reason != RawReason::Parted => {
-                (None, Some(reason.explain()))
-            }
-            Some(Placement::Parked) => (None, Some("its family is parked for review")),
-            Some(Placement::Backing { .. } | Placement::RawOnly(_)) | None => {
-                (None, Some("it waits for a round"))
-            }
-        };
-        Self { table, object_type, reason }
+        let standing = table.standing(&active.ontology, active.watermark);
+        Self { table, object_type: standing.ok(), reason: standing.err() }
     }
 }
 

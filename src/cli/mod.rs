@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod correct;
 mod doctor;
 mod files;
 mod findings;
@@ -91,7 +92,7 @@ fn run(cli: Cli) -> Result<Exit> {
 async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit> {
     let writes = match &command {
         Command::Console(args) => !args.read_only,
-        Command::Review(command) => !matches!(command, ReviewCommand::List | ReviewCommand::Log),
+        Command::Review(command) => matches!(command, ReviewCommand::Decide(_)),
         other => matches!(
             other,
             Command::Ingest(_)

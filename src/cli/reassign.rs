@@ -1,20 +1,19 @@
 //! `review reassign`: its arguments, and the action that they ask for.
 
 use clap::Args;
-use color_eyre::eyre::{Result, bail, eyre};
+use color_eyre::eyre::{Result, bail};
 
-use super::args::{Note, pair};
+use super::args::{self, Note, pair};
 use crate::model::ids::{FamilyId, TableId};
-use crate::model::names::normalise;
 use crate::model::part::Selection;
 use crate::model::review::{Action, Extras, SpreadChoice};
 use crate::model::shaping::Source;
-use crate::pipeline::Kb;
+use crate::pipeline::{Kb, trace};
 
 #[derive(Debug, Args)]
 pub struct Reassignment {
-    #[arg(value_name = "FAMILY|TABLE")]
-    family: String,
+    #[arg(required = true, value_name = "FAMILY|TABLE")]
+    targets: Vec<String>,
     #[arg(long, value_name = "TYPE")]
     to: String,
     /// Feed a column to a property of your choice; this also names a headerless column
@@ -46,19 +45,17 @@ fn two_names(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn source(text: &str) -> Result<(String, Source), &'static str> {
-    let wrong = "give PROPERTY=caption, PROPERTY=section or PROPERTY=fact:NAME";
-    let (property, source) = text.split_once('=').ok_or(wrong)?;
-    let source = match source.trim() {
-        "caption" => Source::Caption,
-        "section" => Source::Section,
-        other => Source::Fact(other.strip_prefix("fact:").map(normalise).ok_or(wrong)?),
-    };
-    Ok((property.to_owned(), source))
+    let (property, from) = text.split_once('=').ok_or("write it as PROPERTY=SOURCE")?;
+    Ok((property.to_owned(), args::source(from)?))
 }
 
 impl Reassignment {
-    pub fn action(&self, kb: &Kb) -> Result<Action> {
-        let (family, selection) = self.target(kb)?;
+    pub fn actions(&self, kb: &Kb) -> Vec<Result<Action>> {
+        self.targets.iter().map(|target| self.action(kb, target)).collect()
+    }
+
+    fn action(&self, kb: &Kb, target: &str) -> Result<Action> {
+        let (family, selection) = self.target(kb, target)?;
         let spread = self.into.clone().map(|(label, amount)| SpreadChoice {
             columns: self.spread.clone(),
             label,
@@ -72,32 +69,33 @@ impl Reassignment {
         Ok(Action::Reassign { family, to, mapping, extras })
     }
 
-    fn target(&self, kb: &Kb) -> Result<(FamilyId, Option<Selection>)> {
-        // Only a table's id has a hyphen.
-        match (self.family.contains('-'), &self.titled) {
-            (false, None) => Ok((FamilyId(self.family.clone()), None)),
-            (false, Some(text)) => {
-                let (family, titled) =
-                    (FamilyId(self.family.clone()), Selection::Titled(text.clone()));
-                let tables = kb.catalog.read(|tx| tx.tables_of(&family))?;
+    fn target(&self, kb: &Kb, target: &str) -> Result<(FamilyId, Option<Selection>)> {
+        let family = FamilyId(target.to_owned());
+        match (TableId::parse(target), &self.titled) {
+            (None, None) => Ok((family, None)),
+            (None, Some(text)) => {
+                let (tables, titled) =
+                    (kb.catalog.read(|tx| tx.tables_of(&family))?, Selection::Titled(text.clone()));
                 if !tables.iter().any(|table| titled.takes(&table.at)) {
                     bail!("no table of family {family} has “{text}” in its caption or section");
                 }
                 Ok((family, Some(titled)))
             }
-            (true, None) => {
-                let found = kb.catalog.read(|tx| tx.find_table(&TableId(self.family.clone())))?;
-                let (reading, position) = found.ok_or_else(|| {
-                    eyre!("there is no table {}; `strata tables` lists them", self.family)
-                })?;
-                let table = &reading.tables[position];
-                Ok((table.family.clone(), Some(Selection::Table(table.id.clone()))))
+            (Some(table), None) => {
+                one_table(kb, &table).map(|(family, table)| (family, Some(table)))
             }
-            (true, Some(_)) => {
+            (Some(_), Some(_)) => {
                 bail!(
                     "--titled picks among a family's tables, so name the family and not one table"
                 )
             }
         }
     }
+}
+
+/// A table's family, and the table as a selection from it.
+pub fn one_table(kb: &Kb, id: &TableId) -> Result<(FamilyId, Selection)> {
+    let (mut reading, position) = trace::find_table(kb, id)?;
+    let table = reading.tables.swap_remove(position);
+    Ok((table.family, Selection::Table(table.id)))
 }

@@ -48,8 +48,8 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
             }),
         }
     }
-    run_through(kb.clone(), queued.iter().map(|(original, _)| original.document.clone()).collect())
-        .await?;
+    let documents = queued.iter().map(|(original, _)| original.document.clone()).collect();
+    run_through(kb.clone(), documents, std::future::pending()).await?;
 
     let (version, parked, findings) = kb.catalog.read(|tx| {
         let documents = tx.documents()?.into_iter().into_group_map_by(|row| row.name.clone());

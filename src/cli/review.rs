@@ -1,63 +1,110 @@
 //! `review`: what a steward does in the console, from a script.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
-use color_eyre::eyre::{Result, eyre};
+use color_eyre::eyre::{Report, Result, bail, eyre};
 use itertools::Itertools;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::args::{Items, ReviewCommand};
+use super::args::{DecideCommand, Items, ReviewCommand};
 use super::listings::{self, local_time};
 use super::output::Column::{Number, Text};
 use super::output::{Output, note, table};
+use super::reassign::one_table;
 use super::{Exit, findings, ingest};
 use crate::config::Config;
-use crate::model::ids::{FamilyId, ItemId};
-use crate::model::review::{Action, Settlement};
-use crate::pipeline::decide::{decide, undo};
-use crate::pipeline::{Kb, Runtime};
+use crate::model::ids::{FamilyId, ItemId, TableId};
+use crate::model::names::view_name;
+use crate::model::preview::Preview;
+use crate::model::review::{Action, Decision, Item, Settlement};
+use crate::model::shaping::Source;
+use crate::pipeline::decide::{Decided, decide, undo};
+use crate::pipeline::{Kb, Runtime, preview};
 use crate::store::StoreError;
 
 /// Family ids are longer than this, and item numbers never get so long.
 const ITEM_DIGITS: usize = 9;
+/// As long as any other decision waits for the warehouse.
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 
 pub async fn run(config: &Config, command: ReviewCommand, out: Output) -> Result<Exit> {
-    let open = || Kb::open(config, false);
-    let (action, note) = match command {
-        ReviewCommand::List => return list(config, out),
-        ReviewCommand::Log => return log(config, out),
-        ReviewCommand::Accept(items) => return settle(&*open()?, &items, Settlement::Accept, out),
-        ReviewCommand::Retire(items) => return settle(&*open()?, &items, Settlement::Retire, out),
-        ReviewCommand::Keep(items) => return settle(&*open()?, &items, Settlement::Keep, out),
-        ReviewCommand::Dismiss(chosen) => return findings::dismiss(&*open()?, chosen, out),
-        ReviewCommand::Reconsider { family } => {
-            open()?.reconsider(&FamilyId(family))?;
-            return ingest::model(config, out).await;
+    match command {
+        ReviewCommand::List => list(config, out),
+        ReviewCommand::Log => log(config, out),
+        ReviewCommand::Decide(command) => act(Kb::open(config, false)?, command, out).await,
+    }
+}
+
+async fn act(kb: Arc<Kb>, command: DecideCommand, out: Output) -> Result<Exit> {
+    let one = |action| vec![Ok(action)];
+    let (actions, note) = match command {
+        DecideCommand::Dismiss(chosen) => return findings::dismiss(&kb, chosen, out),
+        DecideCommand::Reconsider { family } => {
+            kb.reconsider(&FamilyId(family))?;
+            return ingest::model(&kb.config, out).await;
         }
-        ReviewCommand::Undo => return undo_latest(open()?, out).await,
-        ReviewCommand::Reassign(asked) => {
-            let kb = open()?;
-            return decide_each(&kb, [asked.action(&kb)], &asked.note.text, out);
+        DecideCommand::Undo => return undo_latest(kb, out).await,
+        DecideCommand::Accept(items) => (settlements(&kb, &items, Settlement::Accept)?, items.note),
+        DecideCommand::Retire(items) => (settlements(&kb, &items, Settlement::Retire)?, items.note),
+        DecideCommand::Keep(items) => (settlements(&kb, &items, Settlement::Keep)?, items.note),
+        DecideCommand::Reassign(asked) => (asked.actions(&kb), asked.note),
+        DecideCommand::Set(cell) => (vec![cell.action(&kb).await], cell.note),
+        DecideCommand::Layout(layout) => {
+            (layout.actions(&kb).await?.into_iter().map(Ok).collect(), layout.note)
         }
-        ReviewCommand::Rename { target, name: to, note } => match target.split_once('.') {
+        DecideCommand::Page(page) => (vec![page.action(&kb)], page.note),
+        DecideCommand::Fact(facts) => (facts.actions(&kb).await?, facts.note),
+        DecideCommand::Rename { target, name: to, note } => match target.split_once('.') {
             Some((owner, from)) => (
-                Action::RenameProperty { object_type: owner.to_owned(), from: from.to_owned(), to },
+                one(Action::RenameProperty {
+                    object_type: owner.to_owned(),
+                    from: from.to_owned(),
+                    to,
+                }),
                 note,
             ),
-            None => (Action::RenameType { from: target, to }, note),
+            None => (one(Action::RenameType { from: target, to }), note),
         },
-        ReviewCommand::Alias { target: (object_type, property), value, alias, note } => {
-            (Action::Alias { object_type, property, from: value, to: alias }, note)
+        DecideCommand::Merge { from, into, note } => (one(merger(from, into)?), note),
+        DecideCommand::Retype { target: (object_type, property), to, note } => {
+            (one(Action::Retype { object_type, property, to }), note)
+        }
+        DecideCommand::Fill { target: (object_type, property), from, value, note } => (
+            one(Action::Fill {
+                object_type,
+                property,
+                source: from.or(value.map(Source::Constant)),
+            }),
+            note,
+        ),
+        DecideCommand::Alias { target: (object_type, property), value, alias, note } => {
+            (one(Action::Alias { object_type, property, from: value, to: alias }), note)
         }
     };
-    decide_each(&*open()?, [Ok(action)], &note.text, out)
+    decide_all(kb, actions, &note.text, out).await
+}
+
+fn merger(from: String, into: String) -> Result<Action> {
+    let Some((owner, property)) = from.split_once('.') else {
+        return Ok(Action::MergeTypes { from, into });
+    };
+    let into = match into.split_once('.') {
+        Some((other, _)) if other != owner => {
+            bail!("properties of two ObjectTypes cannot be merged; merge the types")
+        }
+        qualified => qualified.map_or(into.as_str(), |(_, name)| name).to_owned(),
+    };
+    Ok(Action::MergeProperties { object_type: owner.to_owned(), from: property.to_owned(), into })
 }
 
 async fn undo_latest(kb: Arc<Kb>, out: Output) -> Result<Exit> {
     let before = kb.catalog.read(|tx| tx.counters())?;
     let (summary, minted) = undo(&kb, None)?;
-    let version = minted.unwrap_or(before.version);
+    let landed = land_corrections(&kb).await;
+    let version = minted.unwrap_or(kb.catalog.read(|tx| tx.counters())?.version);
     out.show(&json!({"summary": summary, "version": version}), || {
         vec![format!("Version {version}: {summary}")]
     })?;
@@ -69,7 +116,7 @@ async fn undo_latest(kb: Arc<Kb>, out: Output) -> Result<Exit> {
             Runtime::model(kb).await?;
         }
     }
-    Ok(Exit::Done)
+    landed.map(|()| Exit::Done)
 }
 
 fn list(config: &Config, out: Output) -> Result<Exit> {
@@ -133,42 +180,103 @@ fn log(config: &Config, out: Output) -> Result<Exit> {
     })
 }
 
-fn settle(kb: &Kb, items: &Items, verdict: Settlement, out: Output) -> Result<Exit> {
-    let open = if items.all { kb.catalog.read(|tx| tx.open_items())? } else { Vec::new() };
-    let named = items.ids.iter().map(|id| match id.parse() {
-        Ok(number) if id.len() <= ITEM_DIGITS => {
+fn settlements(kb: &Kb, items: &Items, verdict: Settlement) -> Result<Vec<Result<Action>>> {
+    let (open, ontology) = kb.catalog.read(|tx| Ok((tx.open_items()?, tx.active()?.ontology)))?;
+    // Nothing is left to accept of a correction whose row has gone.
+    let can_be = |item: &&Item| {
+        verdict != Settlement::Accept
+            || item.lapse.as_ref().is_none_or(|lapse| lapse.renewed.is_some())
+    };
+    let all = open
+        .iter()
+        .filter(|_| items.all)
+        .filter(can_be)
+        .map(|item| Ok(Action::Settle { item: item.id, verdict }));
+    let named = items.ids.iter().map(|id| match (id.parse(), TableId::parse(id)) {
+        (Ok(number), _) if id.len() <= ITEM_DIGITS => {
             Ok(Action::Settle { item: ItemId(number), verdict })
         }
-        _ if verdict == Settlement::Retire => Ok(Action::Retire { family: FamilyId(id.clone()) }),
-        _ => Err(eyre!("{id} is not an item's number; `strata review list` shows them")),
+        _ if verdict != Settlement::Retire => {
+            Err(eyre!("{id} is not an item's number; `strata review list` shows them"))
+        }
+        (_, Some(table)) => one_table(kb, &table)
+            .map(|(family, table)| Action::Retire { family, selection: Some(table) }),
+        _ if ontology.resolve(id).is_ok_and(|name| ontology.object_types.contains_key(&name)) => {
+            Ok(Action::RetireType { name: id.clone() })
+        }
+        _ => Ok(Action::Retire { family: FamilyId(id.clone()), selection: None }),
     });
-    decide_each(
-        kb,
-        open.iter().map(|item| Ok(Action::Settle { item: item.id, verdict })).chain(named),
-        &items.note.text,
-        out,
-    )
+    Ok(all.chain(named).collect())
 }
 
-/// One refusal does not stop the others.
-fn decide_each(
-    kb: &Kb,
-    actions: impl IntoIterator<Item = Result<Action>>,
+/// One refusal does not stop the others. A correction is tried on its document first.
+async fn decide_all(
+    kb: Arc<Kb>,
+    actions: Vec<Result<Action>>,
     why: &str,
     out: Output,
 ) -> Result<Exit> {
-    let (made, refused): (Vec<_>, Vec<_>) =
-        actions.into_iter().map(|action| decide(kb, action?, why)).partition_result();
-    refused.iter().for_each(|refusal| note(&refusal.to_string()));
-    out.show(&made, || {
-        made.iter()
-            .map(|decision| format!("Version {}: {}", decision.version, decision.summary))
-            .collect()
-    })?;
-    if !made.is_empty() {
-        publish(kb)?;
+    let (mut sound, mut refusals) = (Vec::new(), Vec::new());
+    for action in actions {
+        let tried = match action.as_ref().ok().and_then(Action::to_try) {
+            Some((document, correction)) => preview::of_correction(&kb, document, correction).await,
+            None => Ok(Preview::default()),
+        };
+        match tried.and_then(|preview| Ok((action?, preview))) {
+            Ok((action, preview)) => {
+                preview.warnings.iter().for_each(|warning| note(warning));
+                sound.push(action);
+            }
+            Err(refusal) => refusals.push(refusal),
+        }
     }
-    Ok(Exit::failed_if(!refused.is_empty()))
+    let before = kb.catalog.read(|tx| tx.active())?.ontology;
+    let Decided { made, refused } = decide(&kb, sound, why)?;
+    refusals
+        .iter()
+        .chain(&refused)
+        .map(Report::to_string)
+        .unique()
+        .for_each(|refusal| note(&refusal));
+    let landed = land_corrections(&kb).await;
+    let (mut logged, after) = kb.catalog.read(|tx| Ok((tx.decisions()?, tx.active()?.ontology)))?;
+    logged.retain(|entry| made.iter().any(|own| own.id == entry.id));
+    logged.reverse();
+    out.show(&logged, || {
+        let line = |Decision { version, summary, .. }: &Decision| match version.0 {
+            0 => format!("Waiting: {summary}"),
+            _ => format!("Version {version}: {summary}"),
+        };
+        logged.iter().map(line).collect()
+    })?;
+    for name in before.object_types.keys().filter(|name| !after.object_types.contains_key(*name)) {
+        note(&format!("there is no view {} any more", view_name(name)));
+    }
+    if made.iter().any(|decision| decision.version.0 > 0) {
+        publish(&kb)?;
+    }
+    landed.map(|()| Exit::failed_if(!refusals.is_empty() || !refused.is_empty()))
+}
+
+/// Runs the pipeline for the documents that this process has queued, unless another program keeps
+/// the warehouse for as long as a decision waits.
+async fn land_corrections(kb: &Arc<Kb>) -> Result<()> {
+    if !kb.has_claims()? {
+        return Ok(());
+    }
+    let given_up = async {
+        loop {
+            tokio::time::sleep(LOCK_PATIENCE).await;
+            if kb.is_held_by_another()? {
+                break;
+            }
+        }
+        note(
+            "the correction is kept, and waits for the next ingest or console: another program has the warehouse",
+        );
+        Ok(())
+    };
+    ingest::run_through(Arc::clone(kb), HashSet::new(), given_up).await
 }
 
 /// The decision is safe in the catalog whether or not the warehouse can be had.

@@ -71,7 +71,7 @@ pub async fn rebuild(config: &Config, without_lost: bool, out: Output) -> Result
         .catalog
         .read(|tx| Ok(tx.warehouse_is_behind()? || !tx.pending_documents()?.is_empty()))?;
     if unfinished {
-        run_through(kb, HashSet::new()).await?;
+        run_through(kb, HashSet::new(), std::future::pending()).await?;
     }
     let old_file = old_file.map(|file| file.to_string_lossy().into_owned());
     let value = json!({"remade": remade, "carried": carried, "renewed": renewed, "lost": lost, "old_warehouse": old_file});

@@ -33,6 +33,8 @@ pub struct Config {
     /// A built-in theme's name, or the path of a theme file.
     pub theme: Option<String>,
     pub ascii: bool,
+    /// The command that opens a document, with `{file}` and `{page}` in it.
+    pub viewer: Option<String>,
     /// Who decisions are logged under.
     pub user: String,
     pub log_level: tracing::Level,
@@ -152,6 +154,7 @@ impl Config {
             page_timeout: seconds(&mut source, "page_timeout", PAGE_TIMEOUT_SECONDS)?,
             query_timeout: seconds(&mut source, "query_timeout", QUERY_TIMEOUT_SECONDS)?,
             theme: source.text("theme"),
+            viewer: source.text("viewer"),
             ascii: source.parse("ascii", "true or false")?.unwrap_or(false),
             user: source.text("user").unwrap_or_else(login_name),
             log_level: source

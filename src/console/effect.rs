@@ -4,22 +4,37 @@ use strata_widgets::text;
 
 use super::dialog::Dialog;
 use super::link::Command;
+use super::look::Look;
 use super::screens::{Pane, ScreenId};
-use crate::model::ids::{FamilyId, ItemId};
+use crate::model::ids::{FamilyId, ItemId, TableId};
 use crate::model::listing::FamilyRow;
 
 pub enum Effect {
     Send(Vec<Command>),
     Open(Box<dyn Dialog>),
-    /// Goes to a screen, and there selects what belongs to this family.
-    Show(ScreenId, Option<FamilyId>),
+    /// Goes to a screen, and there selects this.
+    Show(ScreenId, Option<Subject>),
     Focus(Pane),
     /// Runs a statement on the SQL screen.
     Query(String),
     /// Keeps a note for the decision on these items.
     Note(Vec<ItemId>, String),
+    /// Types on in the SQL editor, and lists the names that it could go on to.
+    Complete(String, Vec<String>),
+    /// Is worked out only when its key is pressed, since that takes too long for every frame.
+    Later(Box<dyn FnOnce(Look) -> Effect>),
+    /// Leaves for the knowledgebase of this name.
+    Switch(String),
+    /// Only says why nothing happens.
+    Refuse(String),
     /// The screen changes itself, in [`super::screens::Screen::adjust`].
     Adjust,
+}
+
+pub enum Subject {
+    Family(FamilyId),
+    Table(TableId),
+    Findings,
 }
 
 /// An effect, or a sentence that says why the key is disabled.

@@ -7,11 +7,13 @@ use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 
 use crate::model::diff::Change;
-use crate::model::ids::{FamilyId, ItemId, Version};
-use crate::model::ontology::Mapping;
-use crate::model::review::Action;
+use crate::model::ids::{DecisionId, DocumentId, FamilyId, FindingId, ItemId, Version};
+use crate::model::ontology::{Mapping, Placement};
+use crate::model::preview::Preview;
+use crate::model::printout::{Pointer, Traced};
+use crate::model::review::{Action, Extras};
 use crate::model::rows::Rows;
-use crate::monitor::detail::{FamilyDetail, ItemDetail, TypeDetail};
+use crate::monitor::detail::{DocumentDetail, FamilyDetail, ItemDetail, TypeDetail};
 use crate::monitor::state::State;
 
 #[derive(Debug)]
@@ -36,6 +38,10 @@ pub enum Command {
         rows: Arc<Rows>,
         path: PathBuf,
     },
+    /// Opens the document in the user's own viewer, at that page.
+    OpenFile(Pointer),
+    /// Asks what a table of facts would set. The answer is [`Reply::Ask`].
+    ReadFacts(PathBuf),
     Fetch(Fetch),
     PauseDemo(bool),
 }
@@ -43,20 +49,25 @@ pub enum Command {
 /// A change to the knowledgebase, which is answered by one line.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Order {
-    /// Each action is decided on its own, in order.
+    /// The actions are decided in order, and share one version.
     Decide {
         actions: Vec<Action>,
         note: String,
     },
+    Dismiss {
+        findings: Vec<FindingId>,
+        note: String,
+    },
     /// Refused unless this is still the latest decision.
     Undo {
-        decision: i64,
+        decision: DecisionId,
     },
     /// Puts a raw-only family to the advisor again.
     Reconsider(FamilyId),
     /// By the document's name, as is `Remove`.
     Retry(String),
     Remove(String),
+    Reread(DocumentId),
     PauseIngest(bool),
     RunRound,
     CancelRound,
@@ -77,12 +88,25 @@ pub enum Fetch {
         to: Version,
     },
     /// Where a family's columns would go in an ObjectType, which may be new.
-    Mapping {
-        family: FamilyId,
-        to: String,
-    },
+    Placement(Box<Reassigning>),
+    Document(String),
+    /// For the source dialog, and for a pane. Each replaces the last of its kind that is unanswered.
+    Source(Pointer),
+    Beside(Pointer),
+    Preview(Vec<Action>),
+    /// The paths that start like this.
+    Paths(String),
     /// Earlier statements from the SQL screen.
     History,
+}
+
+/// What a steward has chosen so far.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reassigning {
+    pub family: FamilyId,
+    pub to: String,
+    pub mapping: Mapping,
+    pub extras: Extras,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,11 +128,15 @@ pub enum Reply {
         to: Version,
         changes: Vec<Change>,
     },
-    Mapping {
-        family: FamilyId,
-        to: String,
-        mapping: Mapping,
-    },
+    Placement(Box<Reassigning>, Result<Placement, String>),
+    Document(DocumentDetail),
+    Source(Pointer, Result<Arc<Traced>, String>),
+    /// It may come twice: at once, and then with rows from the warehouse.
+    Preview(Vec<Action>, Result<Arc<Preview>, String>),
+    /// What was typed, and the paths that it may be the start of. A folder's ends in `/`.
+    Paths(String, Vec<String>),
+    /// Decisions for the steward to confirm.
+    Ask(Vec<Action>),
     /// Oldest first.
     History(Vec<String>),
 }
@@ -125,11 +153,16 @@ pub struct Narration {
     pub cue: Option<Cue>,
 }
 
-/// Where a demo wants the viewer to look. The console ignores it while a dialog is open.
+/// Where a demo wants the viewer to look. The console ignores it while the viewer is in a dialog.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
     /// By its key, 1 to 8.
     Screen(u8),
     /// Opens the SQL screen with this statement, and runs it.
     Query(String),
+    /// Opens the Review screen on its findings.
+    Findings,
+    /// These two open a dialog, which the next cue closes unless the viewer has pressed a key.
+    Source(Pointer),
+    Ask(Vec<Action>),
 }

@@ -11,7 +11,7 @@ use strata_widgets::text::grouped;
 use strata_widgets::{Prose, Scroll, Theme};
 
 use crate::model::activity::{Level, brief, elapsed};
-use crate::model::ids::FamilyId;
+use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::monitor::state::State;
 
@@ -42,6 +42,14 @@ impl<'a> Look<'a> {
 
     pub fn family_name(self, id: &FamilyId) -> &'a str {
         self.family(id).map_or("an emptied family", |family| &family.label)
+    }
+
+    pub fn document_name(self, id: &DocumentId) -> &'a str {
+        self.state
+            .documents
+            .iter()
+            .find(|document| document.id == *id)
+            .map_or("a document", |document| &document.name)
     }
 
     pub fn number(self, number: u64) -> Span<'static> {

@@ -4,6 +4,7 @@
 //! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
 
 mod app;
+mod corrections;
 mod dialog;
 mod effect;
 mod keys;
@@ -34,21 +35,28 @@ pub struct Options {
     pub theme: Theme,
     /// Keys that would change the knowledgebase are disabled.
     pub read_only: bool,
+    /// The names of those that the user can go to.
+    pub knowledgebases: Vec<String>,
 }
 
-/// Runs until the user quits, a signal says to end, or the terminal goes away.
+/// Runs until the user quits, a signal says to end, or the terminal goes away. Returns the
+/// knowledgebase that the user has left for, if any.
 ///
 /// It must stay on one thread, as it does under `block_on`: a panic on that thread restores the
 /// terminal, while a panic on any other is logged and leaves the screen alone.
-pub async fn run(link: Link, options: Options) -> io::Result<()> {
+pub async fn run(link: Link, options: Options) -> io::Result<Option<String>> {
     let mut terminal = Terminal::open()?;
     match converse(&mut terminal, link, options).await {
-        Err(_) if terminal::is_gone() => Ok(()),
+        Err(_) if terminal::is_gone() => Ok(None),
         result => result,
     }
 }
 
-async fn converse(terminal: &mut Terminal, mut link: Link, options: Options) -> io::Result<()> {
+async fn converse(
+    terminal: &mut Terminal,
+    mut link: Link,
+    options: Options,
+) -> io::Result<Option<String>> {
     let mut app = App::new(options, link.states.borrow_and_update().clone(), local_zone());
     if let Some(narration) = &mut link.narration {
         app.narrate(narration.borrow_and_update().clone());
@@ -59,7 +67,8 @@ async fn converse(terminal: &mut Terminal, mut link: Link, options: Options) -> 
                 // If the pipeline has stopped, its closed state channel ends the loop below.
                 Request::Send(command) => drop(link.commands.send(command)),
                 Request::Copy(text) => terminal.copy(&text)?,
-                Request::Quit => return Ok(()),
+                Request::Switch(name) => return Ok(Some(name)),
+                Request::Quit => return Ok(None),
             }
         }
         // A burst of keys is answered by one frame.
@@ -70,7 +79,7 @@ async fn converse(terminal: &mut Terminal, mut link: Link, options: Options) -> 
         tokio::select! {
             event = terminal.next_event() => match event {
                 Some(event) => app.handle(event),
-                None => return Ok(()),
+                None => return Ok(None),
             },
             Some(reply) = link.replies.recv() => app.receive(reply),
             Some(narration) = next_narration(&mut link.narration) => app.narrate(narration),

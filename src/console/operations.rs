@@ -1,19 +1,25 @@
-//! What several screens offer: on-call's actions, adding documents, reassigning and undoing.
+//! What several screens offer: on-call's actions, adding documents, reassigning, retiring and undoing.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::dialog::{Choice, MappingEditor, Picker, Prompt, Question};
+use super::dialog::{Choice, MappingEditor, Picker, Prompt, Question, Target};
 use super::effect::{Effect, Plan};
 use super::keys::ScreenVerb;
 use super::link::{Command, Order};
 use super::look::{Look, count};
-use crate::model::listing::FamilyRow;
+use crate::model::ids::DecisionId;
 use crate::model::names::type_name;
 use crate::model::ontology::Mapping;
-use crate::model::review::Action;
-use crate::monitor::state::State;
+use crate::model::review::Extras;
+use crate::model::shaping::Source;
+use crate::monitor::state::{State, TypeRow};
+
+pub const STAYS_RAW: &str =
+    "The rows will be in no view, but stay readable raw. No data is deleted.";
 
 /// Plans a verb that needs no selection.
 pub fn plan(verb: ScreenVerb, state: &State) -> Plan {
@@ -43,7 +49,7 @@ pub fn path(typed: &str) -> PathBuf {
 fn add() -> Effect {
     let guidance = "The path of a file or folder: PDF, DOCX, HTML, CSV or a spreadsheet.";
     let sequel = |typed: String, _: Look| Effect::send(Command::Add(path(&typed)));
-    Effect::open(Prompt::new("Add documents", guidance, "", sequel))
+    Effect::open(Prompt::new("Add documents", guidance, "", sequel).for_path())
 }
 
 fn cancel_round(state: &State) -> Plan {
@@ -70,7 +76,7 @@ fn release_lease(state: &State) -> Plan {
 }
 
 /// Undoes the latest decision, or every one back to and including `through`.
-pub fn undo(state: &State, through: Option<i64>) -> Plan {
+pub fn undo(state: &State, through: Option<DecisionId>) -> Plan {
     let standing = state.model.decisions.iter().filter(|decision| !decision.undone);
     let decisions = match through {
         Some(id) => standing.take_while(|decision| decision.id >= id).collect_vec(),
@@ -94,46 +100,101 @@ pub fn undo(state: &State, through: Option<i64>) -> Plan {
     Ok(Effect::open(question))
 }
 
-/// Asks for the ObjectType, with `likely` first. One family then gets the mapping editor.
-pub fn reassign(
-    families: &[&FamilyRow],
-    likely: Option<&str>,
-    note: String,
-    state: &State,
-) -> Plan {
-    let types = state.model.types.iter().sorted_by_key(|row| Some(row.name.as_str()) != likely);
-    let choices = types.map(|row| Choice {
-        name: row.name.clone(),
-        remark: format!("{}, {}", count(row.families, "family"), count(row.rows, "row")),
-    });
-    let picker = match families {
-        [] => return Err("No family is selected."),
-        [family] => {
-            let (title, family) = (format!("ObjectType for {}", family.label), (*family).clone());
-            Picker::new(title, choices.collect(), type_name, move |to, look| {
-                Effect::open(MappingEditor::new(family.clone(), to, note.clone(), look))
-            })
-        }
-        several => {
-            let title = format!("ObjectType for {} families", several.len());
-            let ids = several.iter().map(|family| family.id.clone()).collect_vec();
-            Picker::new(title, choices.collect(), type_name, move |to, look| {
-                let actions = ids.iter().cloned().map(|family| Action::Reassign {
-                    family,
-                    to: to.clone(),
-                    mapping: Mapping::new(),
-                    extras: Default::default(),
-                });
-                let question = Question::decision(
-                    format!("Reassign to {to}?"),
-                    actions.collect(),
-                    &note,
-                )
-                .about(ids.iter().map(|id| look.family_name(id).to_owned()))
-                .means("Each column goes where it fits best. To choose, reassign one at a time.");
-                Effect::open(question)
-            })
-        }
+/// Asks for the ObjectType, with `likely` first and then the best fits. Targets of one family then
+/// get the mapping editor.
+pub fn reassign(targets: Vec<Target>, likely: Option<&str>, note: String) -> Plan {
+    let title = match &targets[..] {
+        [] => return Err("Nothing is selected."),
+        [only] => format!("ObjectType for {}", only.label),
+        several => format!("ObjectType for these {}", several.len()),
     };
-    Ok(Effect::open(picker))
+    let likely = likely.map(str::to_owned);
+    // Ranking reads the whole model, so it waits until the key is pressed.
+    Ok(Effect::Later(Box::new(move |look| {
+        let columns = targets
+            .iter()
+            .filter_map(|target| look.family(&target.family))
+            .flat_map(|row| &row.columns);
+        let mut choices = best_fits(&columns.map(String::as_str).collect(), look);
+        choices.sort_by_key(|choice| Some(&choice.name) != likely.as_ref());
+        Effect::open(Picker::new(title, choices, type_name, move |to, look| {
+            if targets.iter().map(|target| target.family.whole()).all_equal() {
+                return Effect::open(MappingEditor::new(targets.clone(), to, note.clone(), look));
+            }
+            let actions = targets
+                .iter()
+                .map(|target| target.reassign(&to, Mapping::new(), Extras::default()));
+            let question = Question::decision(
+                format!("Reassign to {to}?"),
+                actions.collect(),
+                &note,
+            )
+            .about(targets.iter().map(|target| target.label.clone()))
+            .means(
+                "Each column goes where it fits best. To choose, reassign one family at a time.",
+            );
+            Effect::open(question)
+        }))
+    })))
+}
+
+/// Every ObjectType, by how many of these names it has for a property or for a column that feeds one.
+pub fn best_fits(names: &BTreeSet<&str>, look: Look) -> Vec<Choice> {
+    let model = &look.state.model;
+    let mut known: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+    for (name, placement) in
+        model.ontology.placements.values().filter_map(|of| Some((of.backing()?.0, of)))
+    {
+        let properties = placement.backing().into_iter().flat_map(|(_, mapping)| mapping.values());
+        let fitting =
+            names.iter().copied().filter(|column| placement.property_of(column).is_some());
+        known.entry(name).or_default().extend(
+            fitting.chain(properties.map(String::as_str).filter(|fed| names.contains(fed))),
+        );
+    }
+    let fit = |row: &TypeRow| known.get(row.name.as_str()).map_or(0, BTreeSet::len);
+    let ranked = model.types.iter().sorted_by_key(|row| Reverse((fit(row), row.rows)));
+    let choice = |row: &TypeRow| Choice {
+        name: row.name.clone(),
+        remark: format!(
+            "knows {} of {}; {}",
+            fit(row),
+            count(names.len(), "name"),
+            count(row.rows, "row")
+        ),
+    };
+    ranked.map(choice).collect()
+}
+
+pub fn retire(targets: &[Target]) -> Plan {
+    let title = match targets {
+        [] => return Err("Nothing is selected."),
+        [Target { selection: None, .. }] => "Retire this family?".to_owned(),
+        [_] => "Retire this table?".to_owned(),
+        several => format!("Retire these {}?", several.len()),
+    };
+    let question = Question::decision(title, targets.iter().map(Target::retire).collect(), "")
+        .about(targets.iter().map(|target| target.label.clone()))
+        .means(STAYS_RAW);
+    Ok(Effect::open(question))
+}
+
+/// Where a property's values can come from, besides a constant.
+pub fn sources(look: Look) -> Vec<Choice> {
+    let choice = |name: String, remark: String| Choice { name, remark };
+    let facts = look.state.model.facts.iter();
+    let facts = facts.map(|(name, documents)| {
+        choice(format!("fact:{name}"), format!("in {}", count(*documents, "document")))
+    });
+    let titles = [("caption", "the table's title"), ("section", "the heading above it")];
+    titles
+        .into_iter()
+        .map(|(name, remark)| choice(name.to_owned(), remark.to_owned()))
+        .chain(facts)
+        .collect()
+}
+
+/// One of [`sources`], or else a constant.
+pub fn source(text: String) -> Source {
+    Source::named(&text).unwrap_or(Source::Constant(text))
 }

@@ -8,27 +8,26 @@ mod story;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr};
 use tempfile::TempDir;
 use tokio::sync::watch;
 
-use self::corpus::Agreement;
+use self::corpus::Document;
 use self::stage::Stage;
 pub use self::storm::{INTRUDER, intrude};
 use crate::config::Config;
 use crate::console::link::Narration;
 use crate::coord::PrivateRedis;
 use crate::monitor::state::State;
-use crate::pipeline::{Kb, Options, Pace, Runtime};
+use crate::pipeline::{Kb, Runtime};
 
 /// Fixed, so that the story takes as long on any machine.
 const WORKERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Scenario {
-    /// The whole story, from first ingest to a salary query, in about 90 seconds
+    /// The whole story, from an answer and its page to a steward's decision, in about two minutes
     #[default]
     Ingest,
     /// Straight to a review queue of real drift
@@ -37,21 +36,22 @@ pub enum Scenario {
     Storm,
 }
 
-/// The files of the two waves, in order.
+/// The files of the two waves of agreements, and the reports, in order.
 #[derive(Clone, Debug)]
 pub struct Corpus {
     pub first: Vec<PathBuf>,
     pub second: Vec<PathBuf>,
+    pub reports: Vec<PathBuf>,
 }
 
-/// Writes `agreements/`, `drift/`, and `numbers.json`, which lists every number in each agreement.
+/// Writes `agreements/`, `drift/`, `reports/`, and `numbers.json`, which lists every number in each agreement.
 pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
     let (first, second) = (corpus::first_wave(seed), corpus::second_wave(seed));
-    let write_wave = |name: &str, wave: &[Agreement]| -> std::io::Result<Vec<PathBuf>> {
+    let write_wave = |name: &str, wave: &[Document]| -> std::io::Result<Vec<PathBuf>> {
         std::fs::create_dir_all(folder.join(name))?;
-        let write = |agreement: &Agreement| {
-            let file = folder.join(name).join(&agreement.file_name);
-            std::fs::write(&file, &agreement.pdf).map(|()| file)
+        let write = |document: &Document| {
+            let file = folder.join(name).join(&document.file_name);
+            std::fs::write(&file, &document.pdf).map(|()| file)
         };
         wave.iter().map(write).collect()
     };
@@ -64,6 +64,7 @@ pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
         let corpus = Corpus {
             first: write_wave("agreements", &first)?,
             second: write_wave("drift", &second)?,
+            reports: write_wave("reports", &corpus::reports(seed))?,
         };
         std::fs::write(folder.join("numbers.json"), serde_json::to_vec(&numbers)?).map(|()| corpus)
     };
@@ -94,14 +95,7 @@ impl Demo {
             user: user.to_owned(),
             ..Config::offline(home.path())?
         };
-        let (per_document, per_phase) = match scenario {
-            Scenario::Ingest => (1.3, 0.5),
-            Scenario::Drift => (0.0, 0.0),
-            Scenario::Storm => (0.0, 0.6),
-        };
-        let slowed = |seconds: f64| Duration::from_secs_f64(seconds / speed);
-        let pace = Pace { per_document: slowed(per_document), per_phase: slowed(per_phase) };
-        let runtime = Runtime::start(Kb::open(&config, true)?, Options { workers: WORKERS, pace })?;
+        let runtime = Runtime::start(Kb::open(&config, true)?, WORKERS)?;
         let pacing = if scenario == Scenario::Drift {
             "full speed".to_owned()
         } else {

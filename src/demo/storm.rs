@@ -32,6 +32,7 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
         "redis-server is not installed, so the local backend has the lease",
         |_| "a private Redis has the lease",
     );
+    stage.slow(0.0, 0.6);
     stage.show(OVERVIEW, format!("First, a calm ingest; {backend}."));
     stage.ingest(calm).await?;
     stage.show(LOCKS, "Holds are short, and nobody waits for long.");

@@ -24,8 +24,9 @@ const DECLARATION_BYTES: usize = 4096;
 /// Tells the detector to prefer Western encodings where the bytes leave it in doubt.
 const WESTERN_DOMAIN: &[u8] = b"uk";
 
-pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, ExtractError> {
-    let mut text = decode(bytes);
+/// `chosen` names the encoding of bytes that are not Unicode.
+pub fn text<'b>(bytes: &'b [u8], chosen: Option<&str>) -> Result<Cow<'b, str>, ExtractError> {
+    let mut text = decode(bytes, chosen.and_then(|name| Encoding::for_label(name.as_bytes())));
     // DOS ends a file with Ctrl-Z, and some exporters pad it with NULs.
     let end = text.trim_end_matches(['\0', '\x1a']).len();
     if is_binary(&text[..end]) || end == 0 && text.len() > 1 {
@@ -38,9 +39,9 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>, ExtractError> {
 }
 
 /// A byte order mark overrules the encoding that is chosen here.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
+fn decode<'b>(bytes: &'b [u8], chosen: Option<&'static Encoding>) -> Cow<'b, str> {
     let utf8 = || str::from_utf8(bytes).ok().map(|_| UTF_8);
-    let stated = unmarked_utf16(bytes).or_else(utf8).or_else(|| declared(bytes));
+    let stated = unmarked_utf16(bytes).or_else(utf8).or(chosen).or_else(|| declared(bytes));
     stated.unwrap_or_else(|| guess(bytes)).decode(bytes).0
 }
 
@@ -91,7 +92,7 @@ mod tests {
             let little: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
             let big: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
             for bytes in [saved.into_bytes(), little, big] {
-                assert_eq!(text(&bytes).unwrap(), plain);
+                assert_eq!(text(&bytes, None).unwrap(), plain);
             }
         }
     }
@@ -105,12 +106,12 @@ mod tests {
             (SHIFT_JIS, "名前,給与\nやまだ たろう,100\n"),
             (WINDOWS_1250, "<meta charset=windows-1250><p>Ł"),
         ] {
-            assert_eq!(text(&encoding.encode(plain).0).unwrap(), plain);
+            assert_eq!(text(&encoding.encode(plain).0, None).unwrap(), plain);
         }
     }
 
     #[test]
     fn the_end_of_a_dos_file_is_not_text() {
-        assert_eq!(text(b"a,5\n\x1a").unwrap(), "a,5\n");
+        assert_eq!(text(b"a,5\n\x1a", None).unwrap(), "a,5\n");
     }
 }

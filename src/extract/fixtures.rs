@@ -8,7 +8,12 @@ use super::ExtractError;
 use crate::model::grid::{Extraction, Grid};
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Extraction, ExtractError> {
-    super::read(name, bytes.as_ref().to_vec(), true, &|_| {})
+    super::read(
+        name,
+        bytes.as_ref().to_vec(),
+        &super::Options { ocr: true, ..Default::default() },
+        &|_| {},
+    )
 }
 
 /// Each row, with `|` between its cells.

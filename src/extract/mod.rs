@@ -82,27 +82,39 @@ impl ExtractError {
     }
 }
 
+/// What is settled before a file is read.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Without it, scanned pages are left as if there were no tesseract.
+    pub ocr: bool,
+    /// By its name. It holds for text that is not Unicode.
+    pub encoding: Option<String>,
+    pub separator: Option<u8>,
+    /// The pages of a PDF whose lines are read as a table wherever no other is found.
+    pub pages: Vec<u32>,
+}
+
 /// Reads a file by its content. `name` serves only to recognise a failed download, such as an
-/// error page saved in place of a PDF. Without `ocr`, it reads as if there were no tesseract.
+/// error page saved in place of a PDF.
 pub fn read(
     name: &str,
     bytes: Vec<u8>,
-    ocr: bool,
+    options: &Options,
     report: Report,
 ) -> Result<Extraction, ExtractError> {
     limits::check(bytes.len(), limits::MAX_FILE_BYTES, "bytes")?;
     report(Progress::BUSY);
     match sniff::format(&bytes)? {
-        Format::Pdf => pdf::read(bytes, ocr, report),
+        Format::Pdf => pdf::read(bytes, options, report),
         Format::Docx => markup::docx::read(&bytes, report),
         Format::Workbook(format) => sheet::read(format, &bytes, report),
-        Format::Text => read_text(Promise::of(name), &bytes, report),
+        Format::Text => read_text(Promise::of(name), &bytes, options, report),
         Format::Gzip => {
             let text = gunzip(&bytes, report)?;
             if sniff::format(&text) != Ok(Format::Text) {
                 return Err(sniff::PACKED_DOCUMENT);
             }
-            read_text(Promise::of(name.trim_end_matches(".gz")), &text, report)
+            read_text(Promise::of(name.trim_end_matches(".gz")), &text, options, report)
         }
     }
 }
@@ -118,8 +130,13 @@ fn gunzip(bytes: &[u8], report: Report) -> Result<Vec<u8>, ExtractError> {
     Ok(unpacked)
 }
 
-fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
-    let text = decode::text(bytes)?;
+fn read_text(
+    promise: Promise,
+    bytes: &[u8],
+    options: &Options,
+    report: Report,
+) -> Result<Extraction, ExtractError> {
+    let text = decode::text(bytes, options.encoding.as_deref())?;
     sniff::refuse_unreadable_text(&text)?;
     let (extraction, found) = if sniff::is_html(&text) {
         let page = markup::html::read(&text, report)?;
@@ -127,7 +144,7 @@ fn read_text(promise: Promise, bytes: &[u8], report: Report) -> Result<Extractio
         (page, format!("a web page{}", title.unwrap_or_default()))
     } else {
         promise.check(true, "plain text")?;
-        (csv::read(&text, report)?, "plain text".to_owned())
+        (csv::read(&text, options.separator, report)?, "plain text".to_owned())
     };
     let tabular = extraction.grids.iter().any(|grid| grid.width > 1);
     if extraction.kind == SourceKind::Html || promise != Promise::Delimited {

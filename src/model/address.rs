@@ -5,7 +5,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// One cell of one of a document's grids. All count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Address {
     pub grid: u32,
     pub row: u32,

@@ -103,7 +103,8 @@ pub struct Fact {
     pub name: String,
     /// Canonical text.
     pub value: String,
-    pub page: u32,
+    /// None if a steward set it.
+    pub page: Option<u32>,
     pub origin: FactOrigin,
 }
 
@@ -116,4 +117,5 @@ pub enum FactOrigin {
     Cover,
     /// A sentence such as `This agreement expires on 30 June 2025`.
     Clause,
+    Steward,
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::address::Address;
+
 /// Why a steward should look, from the worst down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,17 +39,20 @@ pub struct Diagnostic {
     pub page: Option<u32>,
     /// The table's position in its reading.
     pub table: Option<usize>,
+    /// The first printed cell that it is about, if it is about any.
+    #[serde(default)]
+    pub cell: Option<Address>,
     /// A sentence that needs no other context than the document's name.
     pub message: String,
 }
 
 impl Diagnostic {
     pub fn finding(kind: FindingKind, page: u32, message: String) -> Self {
-        Self { kind: Some(kind), page: Some(page), table: None, message }
+        Self { kind: Some(kind), page: Some(page), table: None, cell: None, message }
     }
 
     pub fn remark(message: String) -> Self {
-        Self { kind: None, page: None, table: None, message }
+        Self { kind: None, page: None, table: None, cell: None, message }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::FamilyId;
 use super::ontology::{ObjectType, Ontology, Placement};
-use super::shaping::Shaping;
+use super::shaping::{Shaping, Source};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
@@ -62,8 +62,14 @@ fn diff_type(name: &str, old: &ObjectType, new: &ObjectType, lines: &mut Vec<(Si
             lines.push((Sign::Added, format!("{path} ({})", property.value_type)));
             continue;
         };
-        if before.value_type != property.value_type {
-            lines.push((Sign::Changed, format!("{path} is now a wider {}", property.value_type)));
+        let (was, is) = (before.value_type, property.value_type);
+        if was != is {
+            let wider = if was.widen(is) == Some(is) { "a wider " } else { "" };
+            lines.push((Sign::Changed, format!("{path} is now {wider}{is}")));
+        }
+        if before.source != property.source {
+            let source = property.source.as_ref().map_or("nothing".to_owned(), Source::to_string);
+            lines.push((Sign::Changed, format!("{path} falls back on {source}")));
         }
         if before.aliases != property.aliases {
             lines.push((

@@ -1,10 +1,12 @@
 //! Changes to an ontology. Properties follow from mappings and types from statistics, so after
 //! any edit [`Ontology::settle`] makes the ObjectTypes agree with their families again.
 
-use super::family::Family;
+use super::family::{Families, Family};
 use super::names::{normalise, type_name, view_name};
-use super::ontology::{Ontology, Placement, Property, Stated};
-use super::value::ValueType;
+use super::ontology::{Ontology, Placement, Property, Stated, feeds};
+use super::shaping::Source;
+use super::stats::ColumnStats;
+use super::value::{TypeChoice, ValueType};
 
 /// Why a steward's edit cannot be made.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,7 +19,7 @@ pub enum EditError {
     NoColumn(String),
     #[error("{0:?} has no letters or digits to make a name of")]
     BadName(String),
-    #[error("the name {0} is taken")]
+    #[error("the name {0} is taken; merge the two if they are the same")]
     Taken(String),
     #[error("two columns cannot both feed {0}")]
     SharedProperty(String),
@@ -25,6 +27,14 @@ pub enum EditError {
     Spread(String),
     #[error("{0} is not a text property, so its values cannot have aliases")]
     NotText(String),
+    #[error("“{value}” does not fit {property}, which is {value_type}")]
+    Unfit { value: String, property: String, value_type: ValueType },
+    #[error("{0} cannot be merged with itself")]
+    Itself(String),
+    #[error("“{family}” has both {from} and {into}, so they are two things; reassign it first")]
+    BothFed { family: String, from: String, into: String },
+    #[error("{property} cannot be {value_type}: {reason}")]
+    Misfit { property: String, value_type: ValueType, reason: String },
 }
 
 /// Free text as a property's name.
@@ -126,6 +136,71 @@ impl Ontology {
         Ok(to)
     }
 
+    /// Values of another kind become misfits, but none is rounded or cut, and some must fit.
+    pub fn retype(
+        &mut self,
+        object_type: &str,
+        name: &str,
+        to: TypeChoice,
+        families: &Families,
+    ) -> Result<(), EditError> {
+        let suppliers = self.suppliers(object_type, families);
+        let stats = ColumnStats::together(feeds(&suppliers, name).map(|(_, column)| &column.stats));
+        let (property, value_type) = (self.property_mut(object_type, name)?, ValueType::from(to));
+        let reason = match to {
+            _ if property.value_type.to_string() == value_type.to_string() => "it is that already",
+            TypeChoice::Integer if stats.number_type() != value_type => {
+                "some of its numbers have fractions"
+            }
+            TypeChoice::Date if stats.timestamps > 0 => "some of its dates have a time",
+            _ if stats.filled() > 0 && stats.misfits(value_type) == stats.filled() => {
+                "none of its values is one"
+            }
+            _ if to != TypeChoice::Text && !property.aliases.is_empty() => {
+                "its values have aliases"
+            }
+            _ => {
+                property.value_type = value_type;
+                return Ok(());
+            }
+        };
+        Err(EditError::Misfit { property: name.to_owned(), value_type, reason: reason.to_owned() })
+    }
+
+    /// Gives a property, which may be new, its `source`, or takes that away. Returns its name.
+    pub fn fill(
+        &mut self,
+        object_type: &str,
+        name: &str,
+        source: Option<Source>,
+    ) -> Result<String, EditError> {
+        let name = property_name(name)?;
+        let stats = source.as_ref().map(|source| source.stats(&Family::default()));
+        if let (Some(found), Some(stats)) = (self.object_types.get_mut(object_type), &stats)
+            && found.property(&name).is_none()
+        {
+            let value_type = stats.value_type();
+            found.properties.push(Property {
+                name: name.clone(),
+                value_type,
+                ..Property::default()
+            });
+        }
+        let property = self.property_mut(object_type, &name)?;
+        if let (Some(Source::Constant(value)), Some(stats)) = (&source, stats)
+            && property.value_type != ValueType::Text
+        {
+            property.value_type =
+                property.value_type.widen(stats.value_type()).ok_or_else(|| EditError::Unfit {
+                    value: value.clone(),
+                    property: name.clone(),
+                    value_type: property.value_type,
+                })?;
+        }
+        property.source = source;
+        Ok(name)
+    }
+
     /// An empty `to` removes the alias.
     pub fn alias(
         &mut self,
@@ -146,7 +221,11 @@ impl Ontology {
         Ok(())
     }
 
-    fn property_mut(&mut self, object_type: &str, name: &str) -> Result<&mut Property, EditError> {
+    pub(super) fn property_mut(
+        &mut self,
+        object_type: &str,
+        name: &str,
+    ) -> Result<&mut Property, EditError> {
         let found = self
             .object_types
             .get_mut(object_type)

@@ -210,10 +210,10 @@ fn remapped(brief: Brief<'_>, earlier_matches: &[Match]) -> BTreeMap<FamilyId, P
 }
 
 /// The position of each column's match.
-struct MatchIndex<'a>(HashMap<(&'a FamilyId, &'a str), usize>);
+pub(super) struct MatchIndex<'a>(HashMap<(&'a FamilyId, &'a str), usize>);
 
 impl<'a> MatchIndex<'a> {
-    fn new(matches: &'a [Match]) -> Self {
+    pub fn new(matches: &'a [Match]) -> Self {
         let members = matches.iter().enumerate().flat_map(|(position, found)| {
             found
                 .members
@@ -229,7 +229,7 @@ impl<'a> MatchIndex<'a> {
 }
 
 /// What one ObjectType's columns have been mapped to so far.
-struct Mapper<'a> {
+pub(super) struct Mapper<'a> {
     index: &'a MatchIndex<'a>,
     by_name: HashMap<String, String>,
     by_match: HashMap<usize, String>,
@@ -237,7 +237,7 @@ struct Mapper<'a> {
 }
 
 impl<'a> Mapper<'a> {
-    fn new(ontology: &Ontology, object_type: &str, index: &'a MatchIndex<'a>) -> Self {
+    pub fn new(ontology: &Ontology, object_type: &str, index: &'a MatchIndex<'a>) -> Self {
         let mut mapper = Self {
             index,
             by_name: HashMap::new(),
@@ -260,7 +260,11 @@ impl<'a> Mapper<'a> {
 
     /// Each column takes the first free property among: those `given`, its namesakes', one of its
     /// own name, its matches', and a new one.
-    fn map<'m>(&self, family: &Family, given: impl IntoIterator<Item = &'m Mapping>) -> Mapping {
+    pub fn map<'m>(
+        &self,
+        family: &Family,
+        given: impl IntoIterator<Item = &'m Mapping>,
+    ) -> Mapping {
         let (mut mapping, mut taken) = (Mapping::new(), HashSet::new());
         let mut offer = |choose: &dyn Fn(&str) -> Option<String>| {
             for column in family.names() {

@@ -9,6 +9,7 @@ use super::diff::arrows;
 use super::edit::property_name;
 use super::expand::{by_name, expand};
 use super::family::{ColumnRef, Families, Family, FamilyColumn};
+use super::ids::FamilyId;
 use super::matches::Match;
 use super::names::{is_dated, is_placeholder, names_scale, undated_words};
 use super::ontology::{
@@ -27,19 +28,20 @@ pub struct Gated {
     pub parked: Vec<Drift>,
 }
 
-/// Applies the safe part of a proposal to `brief.ontology`. A draft has no gate.
+/// Applies the safe part of a proposal to `brief.ontology`. The families that are `exempt` pass
+/// whatever they do, as all those of a draft do.
 pub fn apply(
     brief: Brief<'_>,
     proposal: &Proposal,
     earlier_matches: &[Match],
-    draft: bool,
+    exempt: impl Fn(&FamilyId) -> bool,
 ) -> Gated {
     let (active, families) = (brief.ontology, brief.families);
     let mut next = Gated { ontology: active.clone(), parked: Vec::new() };
     let mut unreviewed = HashSet::new();
     for (id, proposed) in expand(brief, proposal, earlier_matches) {
         let Some(family) = families.get(&id) else { continue };
-        match judge(active, families, family, &proposed).filter(|_| !draft) {
+        match judge(active, families, family, &proposed).filter(|_| !exempt(&id)) {
             None => {
                 next.ontology.place(family, proposed);
                 unreviewed.insert(id);
@@ -195,7 +197,7 @@ impl<'a> Joining<'a> {
 
     fn renamed(&self) -> Option<String> {
         let renamed = self.mapping.iter().filter(|(column, _)| self.is_renamed(column));
-        listing("renames", renamed.map(|(column, property)| format!("{property} to {column}")))
+        listing("maps", renamed.map(|(column, property)| format!("{column} → {property}")))
     }
 
     fn retyped(&self) -> Option<String> {

@@ -44,6 +44,10 @@ id! {
     ItemId(i64): Copy
 }
 id! {
+    /// An entry's number in the decision log.
+    DecisionId(i64): Copy
+}
+id! {
     /// An ontology version. Versions count from 1; 0 stands for "none yet".
     Version(i64): Copy
 }
@@ -62,6 +66,15 @@ impl TableId {
     /// `position` counts from 0.
     pub fn of(document: &DocumentId, position: usize) -> Self {
         Self(format!("{:.12}-{}", document.0, position + 1))
+    }
+
+    pub fn is_of(&self, document: &DocumentId) -> bool {
+        self.0.split('-').next().is_some_and(|start| document.0.starts_with(start))
+    }
+
+    /// Tells a table's id from a family's, which has no hyphen.
+    pub fn parse(text: &str) -> Option<Self> {
+        text.contains('-').then(|| Self(text.to_owned()))
     }
 }
 

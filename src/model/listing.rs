@@ -3,7 +3,8 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::ids::{FamilyId, LoadSeq, TableId, Version};
+use super::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
+use super::ontology::{Ontology, Placement, RawReason};
 use super::part::Locator;
 use super::recipe::{READER, Recipe};
 use super::table::Totals;
@@ -55,6 +56,8 @@ impl Stage {
 /// One ingested path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct DocumentRow {
+    #[serde(skip)]
+    pub id: DocumentId,
     /// The file's name, with enough of its path to be unique.
     pub name: String,
     pub path: String,
@@ -107,6 +110,28 @@ pub struct TableRow {
     pub at: Locator,
 }
 
+impl TableRow {
+    /// The ObjectType whose view shows it, or else why none does.
+    pub fn standing<'o>(
+        &self,
+        ontology: &'o Ontology,
+        watermark: LoadSeq,
+    ) -> Result<&'o str, &'o str> {
+        match ontology.placement_of(&self.at) {
+            Some(Placement::Backing { object_type, .. }) if self.load <= watermark => {
+                Ok(object_type)
+            }
+            Some(Placement::RawOnly(reason)) if *reason != RawReason::Parted => {
+                Err(reason.explain())
+            }
+            Some(Placement::Parked) => Err("its family is parked for review"),
+            Some(Placement::Backing { .. } | Placement::RawOnly(_)) | None => {
+                Err("it waits for a round")
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FamilyState {
@@ -146,13 +171,16 @@ pub struct FamilyRow {
     pub object_type: Option<String>,
     /// Why it is parked or raw-only.
     pub reason: Option<String>,
+    /// The names of its documents, one to a line, where they have been looked up.
+    #[serde(skip)]
+    pub found_in: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct VersionRow {
     pub version: Version,
     pub created_at: DateTime<Utc>,
-    /// `attach`, `synthesis`, `review`, `undo`, `remove`, `move` or `rebuild`.
+    /// `attach`, `synthesis`, `review`, `correction`, `undo`, `remove`, `move` or `rebuild`.
     pub cause: String,
     /// The advisor or steward who decided.
     pub author: String,

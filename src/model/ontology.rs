@@ -10,7 +10,7 @@ use super::context::Aspect;
 use super::family::{Families, Family, FamilyColumn};
 use super::ids::FamilyId;
 use super::part::Selection;
-use super::shaping::Shaping;
+use super::shaping::{Shaping, Source};
 use super::value::ValueType;
 
 /// Column name to property name, once the family is shaped. No two columns share a property.
@@ -50,6 +50,9 @@ pub struct Property {
     /// What the rows' contexts give it, where no column does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stated: Option<Stated>,
+    /// What a steward has it take where nothing else gives it a value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
 }
 
 /// What was made of a column and another header, where the opposite might be right.

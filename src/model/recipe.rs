@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ids::digest;
+use super::ids::{DecisionId, digest};
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
 pub const READER: u32 = 4;
@@ -14,12 +14,23 @@ pub struct Recipe {
     /// The digest of the user's [`Packs`], if there were any.
     #[serde(default)]
     pub vocabulary: Option<String>,
+    /// The corrections that the reader was given, and those of them that found their place.
+    #[serde(default)]
+    pub offered: Vec<DecisionId>,
+    #[serde(default)]
+    pub corrections: Vec<DecisionId>,
 }
 
 impl Recipe {
     /// This reader's, with the built-in vocabulary.
     pub fn new(ocr: Ocr) -> Self {
-        Self { reader: READER, ocr, vocabulary: None }
+        Self { reader: READER, ocr, vocabulary: None, offered: Vec::new(), corrections: Vec::new() }
+    }
+
+    /// Whether all that it changes from `earlier` is what stewards have corrected.
+    pub fn only_corrects(&self, earlier: &Self) -> bool {
+        (self.reader, &self.vocabulary) == (earlier.reader, &earlier.vocabulary)
+            && self.corrections != earlier.corrections
     }
 }
 

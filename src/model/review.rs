@@ -6,10 +6,12 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::ids::{FamilyId, FindingId, ItemId, LoadSeq, Version};
+use super::correction::{Correction, Lapse};
+use super::ids::{DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, Version};
 use super::ontology::{Mapping, Placement};
 use super::part::Selection;
 use super::shaping::Source;
+use super::value::TypeChoice;
 
 /// The kind of change that the gate held back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub enum DriftKind {
     Remapped,
     /// Another reading of a document would take rows from the views, or change their values.
     Reread,
+    /// What a steward corrected is no longer printed as it was.
+    Lapsed,
 }
 
 impl DriftKind {
@@ -39,6 +43,7 @@ impl DriftKind {
             Self::Retired => "retired",
             Self::Remapped => "remapped",
             Self::Reread => "reread",
+            Self::Lapsed => "lapsed",
         }
     }
 }
@@ -61,8 +66,10 @@ pub struct Item {
     /// The first document that brought the family. The queue is grouped by it.
     pub document: String,
     pub opened_at: DateTime<Utc>,
-    /// The reading that it holds back, if it is about that and not about its family's placement.
+    /// The reading that it is about, if it is not about its family's placement. It holds that
+    /// reading back, unless it is about a `lapse` in it.
     pub reading: Option<LoadSeq>,
+    pub lapse: Option<Lapse>,
 }
 
 /// What a steward can do. Each is logged and can be undone, and all but a dismissal mint a version.
@@ -73,9 +80,11 @@ pub enum Action {
         item: ItemId,
         verdict: Settlement,
     },
-    /// Makes any family raw-only.
+    /// Makes any family raw-only, or some of its tables.
     Retire {
         family: FamilyId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        selection: Option<Selection>,
     },
     /// A new name creates that ObjectType. Columns that `mapping` omits go where they fit best.
     /// For a headerless family, this is how its columns are named.
@@ -105,6 +114,35 @@ pub enum Action {
     Dismiss {
         finding: FindingId,
     },
+    /// Has a document read otherwise. A round mints its version, once the new reading is loaded.
+    Correct {
+        document: DocumentId,
+        correction: Correction,
+    },
+    MergeTypes {
+        from: String,
+        into: String,
+    },
+    MergeProperties {
+        object_type: String,
+        from: String,
+        into: String,
+    },
+    Retype {
+        object_type: String,
+        property: String,
+        to: TypeChoice,
+    },
+    /// Makes every family of an ObjectType raw-only.
+    RetireType {
+        name: String,
+    },
+    /// Gives a property, which may be new, a source for all the rows that have no value for it.
+    Fill {
+        object_type: String,
+        property: String,
+        source: Option<Source>,
+    },
 }
 
 /// What a reassignment may ask for besides a mapping.
@@ -124,6 +162,28 @@ pub struct SpreadChoice {
     /// The properties for the columns' headers, and for their cells.
     pub label: String,
     pub amount: String,
+}
+
+impl Action {
+    /// Its correction, if that is of a table and so must be tried on its document first.
+    pub fn to_try(&self) -> Option<(&DocumentId, &Correction)> {
+        match self {
+            Self::Correct { correction: Correction::Fact { .. }, .. } => None,
+            Self::Correct { document, correction } => Some((document, correction)),
+            _ => None,
+        }
+    }
+
+    /// The tables that it takes out of a family, with that family.
+    pub fn selection(&self) -> Option<(&FamilyId, &Selection)> {
+        match self {
+            Self::Retire { family, selection }
+            | Self::Reassign { family, extras: Extras { selection, .. }, .. } => {
+                Some((family, selection.as_ref()?))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Extras {
@@ -153,7 +213,7 @@ impl fmt::Display for Settlement {
 /// An entry of the decision log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Decision {
-    pub id: i64,
+    pub id: DecisionId,
     pub action: Action,
     /// The family whose placement it set, and the item that it settled.
     pub family: Option<FamilyId>,
@@ -163,7 +223,8 @@ pub struct Decision {
     pub who: String,
     pub at: DateTime<Utc>,
     pub note: String,
-    /// The version that it minted, or for a dismissal the one that was active.
+    /// The version that it minted, or for a dismissal the one that was active. It is 0 while a
+    /// correction is on its way into one.
     pub version: Version,
     pub undone: bool,
 }
@@ -175,6 +236,6 @@ impl Decision {
 
     /// Whether the warehouse, which is at version `published`, has yet to show it.
     pub fn is_waiting(&self, published: Version) -> bool {
-        !self.is_dismissal() && self.version > published
+        !self.is_dismissal() && (self.version > published || self.version == Version::default())
     }
 }

@@ -14,6 +14,30 @@ pub struct Rows {
     pub truncated: bool,
 }
 
+impl Rows {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
+    }
+
+    /// How many of a column's cells are not NULL.
+    pub fn filled(&self, column: usize) -> usize {
+        self.rows.iter().filter(|row| row[column].is_some()).count()
+    }
+
+    /// With only these columns, in this order.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        Self {
+            columns: columns.iter().map(|&at| self.columns[at].clone()).collect(),
+            rows: self
+                .rows
+                .iter()
+                .map(|row| columns.iter().map(|&at| row[at].clone()).collect())
+                .collect(),
+            truncated: self.truncated,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Heading {
     pub name: String,

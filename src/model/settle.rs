@@ -144,7 +144,9 @@ impl ObjectType {
     fn settle(&mut self, supply: &Supply) {
         self.properties.retain_mut(|property| {
             property.stated.take_if(|stated| !supply.has(stated));
-            property.stated.is_some() || supply.properties.contains_key(&property.name)
+            property.stated.is_some()
+                || property.source.is_some()
+                || supply.properties.contains_key(&property.name)
         });
         supply.wanted().into_iter().for_each(|stated| self.state(stated));
         for property in &mut self.properties {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::family::{Family, FamilyColumn};
 use super::lane;
+use super::names::normalise;
 use super::stats::ColumnStats;
 
 /// Starts the name of a column that a shaping makes. No printed column's name has it.
@@ -115,8 +116,21 @@ impl Slice {
 }
 
 impl Source {
+    /// From `caption`, `section` or `fact:NAME`.
+    pub fn named(text: &str) -> Option<Self> {
+        match text.trim() {
+            "caption" => Some(Self::Caption),
+            "section" => Some(Self::Section),
+            other => other
+                .strip_prefix("fact:")
+                .map(normalise)
+                .filter(|name| !name.is_empty())
+                .map(Self::Fact),
+        }
+    }
+
     /// Facts are not among a family's statistics, and are taken for text.
-    fn stats(&self, family: &Family) -> ColumnStats {
+    pub fn stats(&self, family: &Family) -> ColumnStats {
         match self {
             Self::Constant(value) => ColumnStats::of([value.as_str()]),
             Self::Caption => {

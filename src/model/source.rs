@@ -1,42 +1,59 @@
-//! From a cell of a table back to where it is printed.
+//! From a table, or one of its cells, back to where it is printed.
 
+use std::ops::Range;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::address::{Address, Addresses, Bounds, Places};
-use super::grid::{Grid, SourceKind};
+use super::address::{Address, Addresses};
+use super::correction::{Anchor, Likeness, RowRole};
+use super::grid::{Extraction, Grid, SourceKind};
+use super::printout::{CellSource, PrintedColumn, PrintedRow, PrintedTable, Printout, Spot};
 use super::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, Reading};
 use super::texts::Texts;
 
-/// An excerpt reaches this far to each side of its cell, which most terminals have room for.
-const ROWS_AROUND: usize = 10;
-const COLUMNS_AROUND: usize = 4;
-/// The first rows of a long grid are shown too, since they hold its header.
+/// A printout reaches this far to each side of its cursor, which covers any page of print.
+const ROWS_AROUND: usize = 200;
+/// The first rows of a longer grid are shown too, since they hold its header.
 const TOP_ROWS: usize = 3;
 
-/// A document's grids, and the address in them of every cell of its tables. A PDF's is stored, so
-/// its serde form is part of the format.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct SourceMap {
-    kind: SourceKind,
-    grids: Vec<PrintedGrid>,
-    tables: Vec<MappedTable>,
+/// What tidying made of the rows and columns of a table's grids.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// The first row of its header, or else its first row.
+    pub opening: Address,
+    pub columns: Vec<PrintedColumn>,
+    pub grids: Vec<GridOutline>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GridOutline {
+    pub grid: u32,
+    /// For each of the grid's columns, its position among the table's.
+    pub places: Vec<Option<usize>>,
+    /// In order.
+    pub roles: Vec<(Range<u32>, RowRole)>,
+}
+
+/// The address of every cell of a document's tables. The grids are apart from it, so that one can be
+/// fetched alone. A PDF's map and grids are stored, so their serde form is part of the format.
 #[derive(Debug, Serialize, Deserialize)]
-struct PrintedGrid {
-    page: u32,
-    caption: Option<String>,
-    width: usize,
-    cells: Texts,
-    places: Places,
+pub struct SourceMap {
+    /// Without its grids.
+    extraction: Extraction,
+    /// The page of each grid.
+    pages: Vec<u32>,
+    tables: Vec<MappedTable>,
+    corrected: Vec<(Address, String)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct MappedTable {
-    digest: String,
-    /// The digest by which an older reading knows the same cells.
-    #[serde(default)]
-    of_cells: String,
+    /// That by which an older reading knows the same cells, and its own.
+    digests: [String; 2],
+    likeness: Likeness,
+    opening: Anchor,
+    outline: Outline,
     columns: Vec<MappedColumn>,
 }
 
@@ -48,63 +65,33 @@ struct MappedColumn {
     addresses: Addresses,
 }
 
-/// One stored cell.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CellKey {
-    /// The table's position in its reading, and the digest of its rows.
+pub enum Sought {
+    /// `row` counts from 0. Without a column, it is the row's first cell.
+    Cell {
+        table: TableKey,
+        row: usize,
+        column: Option<String>,
+    },
+    Table {
+        table: TableKey,
+        page: Option<u32>,
+    },
+    Spot(Spot),
+}
+
+/// A stored table's position in its reading, and the digest of its rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TableKey {
     pub position: usize,
     pub digest: String,
-    /// From 0.
-    pub row: usize,
-    pub column: String,
-}
-
-/// Where a cell is printed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CellSource {
-    pub kind: SourceKind,
-    pub page: u32,
-    pub printed: String,
-    pub header: String,
-    /// Such as `B5`, in any file but a PDF.
-    pub cell: Option<String>,
-    /// In a PDF.
-    pub bounds: Option<Bounds>,
-    /// The name of a workbook's sheet.
-    pub sheet: Option<String>,
-    /// Which of a web page's or a Word file's tables holds it, from 1.
-    pub table: Option<u32>,
-    pub excerpt: Excerpt,
-}
-
-/// The part of a printed grid around one cell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Excerpt {
-    pub caption: Option<String>,
-    /// Each column's letters, where the file has any.
-    pub letters: Option<Vec<String>>,
-    pub rows: Vec<ExcerptRow>,
-    /// The cell's row and column here. None if its value was made from the caption.
-    pub marked: Option<(usize, usize)>,
-    /// How many of the grid's rows, and of its columns, are left out.
-    pub omitted: (usize, usize),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ExcerptRow {
-    pub number: usize,
-    /// Rows were left out directly above it.
-    pub after_gap: bool,
-    pub cells: Vec<String>,
 }
 
 impl SourceMap {
-    /// `grids` are those that `reading` was made from.
-    pub fn new(grids: Vec<Grid>, reading: &Reading) -> Self {
-        let grids = grids.into_iter().map(|grid| {
-            let Grid { page, caption, width, cells, places, .. } = grid;
-            PrintedGrid { page, caption, width, cells, places }
-        });
+    /// `reading` was made from `extraction`, whose grids are handed back.
+    pub fn new(mut extraction: Extraction, reading: &Reading) -> (Self, Vec<Grid>) {
+        let grids = std::mem::take(&mut extraction.grids);
+        let pages = grids.iter().map(|grid| grid.page).collect_vec();
         let tables = reading.tables.iter().map(|table| {
             let columns = table.columns.iter().map(|column| MappedColumn {
                 name: column.name.clone(),
@@ -112,51 +99,200 @@ impl SourceMap {
                 printed: column.printed.clone(),
                 addresses: column.addresses.clone(),
             });
-            let [of_cells, digest] = table.digests();
-            MappedTable { digest, of_cells, columns: columns.collect() }
+            let Address { grid, row, .. } = table.outline.opening;
+            MappedTable {
+                digests: table.digests(),
+                likeness: table.likeness.clone(),
+                opening: Anchor::of(&grids[grid as usize], nth(&pages, grid), row as usize),
+                outline: table.outline.clone(),
+                columns: columns.collect(),
+            }
         });
-        Self { kind: reading.kind, grids: grids.collect(), tables: tables.collect() }
+        let (tables, corrected) = (tables.collect(), reading.corrected.clone());
+        (Self { extraction, pages, tables, corrected }, grids)
     }
 
-    /// None if this is the map of a reading that has no such table.
-    pub fn locate(&self, key: &CellKey) -> Option<CellSource> {
-        let mut tables = self.tables.get(key.position).into_iter().chain(&self.tables);
-        let table = tables.find(|table| [&table.digest, &table.of_cells].contains(&&key.digest))?;
-        let column = table.column(&key.column)?;
-        let own = column.addresses.get(key.row);
-        let near = own.or_else(|| table.columns.iter().find_map(|c| c.addresses.get(key.row)))?;
-        let grid = self.grids.get(near.grid as usize)?;
-        let places = &grid.places;
-        let own_cell = own.map(|at| (at.row as usize, at.col as usize));
-        let (printed, header) = match column.name.as_str() {
-            // These are worked out from a header, a label or the caption, and stand under no header.
-            PERIOD | PERIOD_DATE | PERIOD_MONTHS
-                if column.header == column.name && table.is_long() =>
-            {
-                (table.column(PERIOD)?, "")
+    /// The extraction that it was made from, given all its grids.
+    pub fn into_extraction(self, grids: Vec<Grid>) -> Option<Extraction> {
+        (grids.len() == self.pages.len()).then_some(Extraction { grids, ..self.extraction })
+    }
+
+    /// None if this is the map of a reading that has no such table. `fetch` gives one of its grids.
+    pub fn show(
+        &self,
+        sought: &Sought,
+        fetch: impl FnOnce(u32) -> Option<Grid>,
+    ) -> Option<Printout> {
+        let (position, at) = match sought {
+            Sought::Cell { table, row, column } => {
+                return self.show_cell(self.position(table)?, *row, column.as_deref(), fetch);
             }
-            _ => (column, column.addresses.header(near).unwrap_or(&column.header)),
-        };
-        Some(CellSource {
-            kind: self.kind,
-            page: grid.page,
-            printed: match (printed.printed.iter().nth(key.row)?, own_cell) {
-                // A label that stands for several rows is printed on one of them.
-                ("", Some((row, col))) if !header.is_empty() => {
-                    grid.cells[row * grid.width + col].to_owned()
-                }
-                (text, _) => text.to_owned(),
+            Sought::Table { table, page } => {
+                let position = self.position(table)?;
+                let on_page = page.and_then(|page| self.start_on(position, page));
+                (position, on_page.unwrap_or(self.tables[position].outline.opening))
+            }
+            Sought::Spot(Spot::Cell(at)) => match self.holder(*at) {
+                Some(position) => (position, *at),
+                None => return Some(self.text_of(*self.pages.get(at.grid as usize)?)),
             },
-            header: header.to_owned(),
-            cell: (own_cell.filter(|_| self.kind != SourceKind::Pdf)).map(|(row, col)| {
-                format!("{}{}", places.column_letters(col), places.row_number(row))
-            }),
-            bounds: own_cell
-                .and_then(|(row, col)| places.boxes.get(row * grid.width + col).copied()),
+            Sought::Spot(Spot::Page(page)) => {
+                let start = |position| Some((position, self.start_on(position, *page)?));
+                let Some(first) = (0..self.tables.len()).find_map(start) else {
+                    return Some(self.text_of(*page));
+                };
+                first
+            }
+            Sought::Spot(Spot::Text(page)) => return Some(self.text_of(*page)),
+        };
+        let marked = matches!(sought, Sought::Spot(Spot::Cell(_)));
+        Some(Printout { marked, ..self.printout(position, at, &fetch(at.grid)?) })
+    }
+
+    fn position(&self, key: &TableKey) -> Option<usize> {
+        let is_it = |&position: &usize| {
+            self.tables.get(position).is_some_and(|table| table.digests.contains(&key.digest))
+        };
+        [key.position].into_iter().chain(0..self.tables.len()).find(is_it)
+    }
+
+    /// A table's first row of data on a page.
+    fn start_on(&self, position: usize, page: u32) -> Option<Address> {
+        let mut grids = self.tables[position].outline.grids.iter();
+        let on_page = grids.find(|of| self.pages.get(of.grid as usize) == Some(&page))?;
+        let (rows, _) = on_page.roles.iter().find(|(_, role)| *role == RowRole::Data)?;
+        Some(Address { grid: on_page.grid, row: rows.start, col: 0 })
+    }
+
+    /// The table that has the row, or else the first of its grid.
+    fn holder(&self, at: Address) -> Option<usize> {
+        let on_grid = self.tables.iter().enumerate();
+        let on_grid = on_grid.filter_map(|(position, table)| Some((position, table.on(at.grid)?)));
+        on_grid
+            .min_by_key(|(_, outline)| outline.role(at.row).is_none())
+            .map(|(position, _)| position)
+    }
+
+    fn show_cell(
+        &self,
+        position: usize,
+        row: usize,
+        column: Option<&str>,
+        fetch: impl FnOnce(u32) -> Option<Grid>,
+    ) -> Option<Printout> {
+        let table = &self.tables[position];
+        let column = column.and_then(|name| table.column(name));
+        let own = column.and_then(|column| column.addresses.get(row));
+        // Labels may be printed far above their row, and amounts never are.
+        let at =
+            own.or_else(|| table.columns.iter().filter_map(|of| of.addresses.get(row)).max())?;
+        let grid = fetch(at.grid)?;
+        let cell =
+            column.and_then(|column| table.cell(column, row, own, &grid, self.extraction.kind));
+        Some(Printout { marked: own.is_some(), cell, ..self.printout(position, at, &grid) })
+    }
+
+    fn printout(&self, position: usize, at: Address, grid: &Grid) -> Printout {
+        let (table, kind, places) = (&self.tables[position], self.extraction.kind, &grid.places);
+        let (outline, height) = (table.on(at.grid), grid.height());
+        let near = window(at.row as usize, ROWS_AROUND, height);
+        let rows = (0..TOP_ROWS.min(near.start)).chain(near.clone()).map(|index| {
+            let spans = grid.spans.iter().filter(|span| span.row == index && span.cols > 1);
+            let corrected = self
+                .corrected
+                .iter()
+                .filter(|(of, _)| (of.grid, of.row as usize) == (at.grid, index));
+            PrintedRow {
+                index,
+                number: places.row_number(index),
+                role: outline.and_then(|outline| outline.role(index as u32)),
+                indent: grid.row_styles.get(index).map_or(0, |style| style.indent.round() as u8),
+                cells: grid.row(index).map(str::to_owned).collect(),
+                spans: spans.map(|span| span.col..grid.width.min(span.col + span.cols)).collect(),
+                corrected: corrected.map(|(of, text)| (of.col as usize, text.clone())).collect(),
+            }
+        });
+        let rows = rows.collect_vec();
+        let row = rows.iter().rposition(|row| row.index <= at.row as usize).unwrap_or(0);
+        let within = |row: usize| Spot::Cell(Address { row: row as u32, ..at });
+        let top_of = |grid: u32| Spot::Cell(Address { grid, row: 0, col: 0 });
+        let is_read = |grid: &u32| self.tables.iter().any(|table| table.on(*grid).is_some());
+        let letters = || (0..grid.width).map(|col| places.column_letters(col)).collect();
+        Printout {
+            kind,
+            page: grid.page,
             sheet: places.sheet.clone(),
-            table: places.table,
-            excerpt: grid.excerpt(near, own.is_some(), self.kind),
-        })
+            number: places.table,
+            caption: grid.caption.clone(),
+            letters: (kind != SourceKind::Pdf).then(letters),
+            rows,
+            height,
+            cursor: (row, (at.col as usize).min(grid.width.saturating_sub(1))),
+            marked: false,
+            cell: None,
+            table: Some(PrintedTable {
+                position,
+                grid: at.grid,
+                nth: nth(&self.pages, at.grid),
+                likeness: table.likeness.clone(),
+                opening: table.opening.clone(),
+                columns: table.outline.columns.clone(),
+                places: outline.map(|outline| outline.places.clone()).unwrap_or_default(),
+            }),
+            neighbours: [
+                near.start
+                    .checked_sub(1)
+                    .map(within)
+                    .or_else(|| (0..at.grid).rfind(is_read).map(top_of)),
+                (near.end < height)
+                    .then(|| within(near.end))
+                    .or_else(|| (at.grid + 1..self.pages.len() as u32).find(is_read).map(top_of)),
+            ],
+        }
+    }
+
+    /// A row for each line, parted at its wide gaps.
+    fn text_of(&self, page: u32) -> Printout {
+        let Extraction { kind, pages, prose, .. } = &self.extraction;
+        let lines = prose.iter().filter(|of| of.page == page).flat_map(|of| of.text.lines());
+        let mut rows =
+            lines.map(|line| line.split('\t').map(str::to_owned).collect_vec()).collect_vec();
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let row = |(index, cells): (usize, &mut Vec<String>)| {
+            let spans = (cells.len() < width).then(|| cells.len() - 1..width).into_iter().collect();
+            cells.resize(width, String::new());
+            PrintedRow {
+                index,
+                number: index + 1,
+                spans,
+                cells: std::mem::take(cells),
+                ..PrintedRow::default()
+            }
+        };
+        Printout {
+            kind: *kind,
+            page,
+            sheet: None,
+            number: None,
+            caption: None,
+            letters: None,
+            height: rows.len(),
+            rows: rows.iter_mut().enumerate().map(row).collect(),
+            cursor: (0, 0),
+            marked: false,
+            cell: None,
+            table: None,
+            neighbours: [
+                (page > 1).then(|| Spot::Text(page - 1)),
+                (page < *pages).then(|| Spot::Text(page + 1)),
+            ],
+        }
+    }
+}
+
+impl GridOutline {
+    fn role(&self, row: u32) -> Option<RowRole> {
+        self.roles.iter().find(|(rows, _)| rows.contains(&row)).map(|(_, role)| *role)
     }
 }
 
@@ -165,38 +301,51 @@ impl MappedTable {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    fn is_long(&self) -> bool {
-        self.column(PERIOD_MONTHS).is_some()
+    fn on(&self, grid: u32) -> Option<&GridOutline> {
+        self.outline.grids.iter().find(|outline| outline.grid == grid)
     }
-}
 
-impl PrintedGrid {
-    fn excerpt(&self, at: Address, marked: bool, kind: SourceKind) -> Excerpt {
-        let (row, col, height) = (at.row as usize, at.col as usize, self.cells.len() / self.width);
-        let rows = window(row, ROWS_AROUND, TOP_ROWS, height);
-        let cols = window(col, COLUMNS_AROUND, 1, self.width);
-        let line = |&row: &usize| ExcerptRow {
-            number: self.places.row_number(row),
-            after_gap: row > 0 && !rows.contains(&(row - 1)),
-            cells: cols.iter().map(|col| self.cells[row * self.width + col].to_owned()).collect(),
+    /// `own` is its address in `grid`, unless its value was made from the caption.
+    fn cell(
+        &self,
+        column: &MappedColumn,
+        row: usize,
+        own: Option<Address>,
+        grid: &Grid,
+        kind: SourceKind,
+    ) -> Option<CellSource> {
+        let is_long = self.column(PERIOD_MONTHS).is_some();
+        let (printed, header) = match column.name.as_str() {
+            // These are worked out from a header, a label or the caption, and stand under no header.
+            PERIOD | PERIOD_DATE | PERIOD_MONTHS if column.header == column.name && is_long => {
+                (self.column(PERIOD)?, "")
+            }
+            _ => (column, own.and_then(|at| column.addresses.header(at)).unwrap_or(&column.header)),
         };
-        let letters = || cols.iter().map(|&col| self.places.column_letters(col)).collect();
-        Excerpt {
-            caption: self.caption.clone(),
-            letters: (kind != SourceKind::Pdf).then(letters),
-            rows: rows.iter().map(line).collect(),
-            marked: rows
-                .binary_search(&row)
-                .ok()
-                .zip(cols.binary_search(&col).ok())
-                .filter(|_| marked),
-            omitted: (height - rows.len(), self.width - cols.len()),
-        }
+        let (own, places) = (own.map(|at| (at.row as usize, at.col as usize)), &grid.places);
+        Some(CellSource {
+            printed: match (printed.printed.iter().nth(row)?, own) {
+                // A label that stands for several rows is printed on one of them.
+                ("", Some((row, col))) if !header.is_empty() => grid.cell(row, col).to_owned(),
+                (text, _) => text.to_owned(),
+            },
+            header: header.to_owned(),
+            reference: (own.filter(|_| kind != SourceKind::Pdf)).map(|(row, col)| {
+                format!("{}{}", places.column_letters(col), places.row_number(row))
+            }),
+            bounds: own.and_then(|(row, col)| places.boxes.get(row * grid.width + col).copied()),
+        })
     }
 }
 
-/// The `leading` indices below `end`, then the `2 * reach + 1` that are nearest to `centre`.
-fn window(centre: usize, reach: usize, leading: usize, end: usize) -> Vec<usize> {
+/// A grid's position among those of its page, given the page of each.
+pub fn nth(pages: &[u32], grid: u32) -> usize {
+    let (before, page) = (&pages[..grid as usize], pages[grid as usize]);
+    before.iter().rev().take_while(|other| **other == page).count()
+}
+
+/// The `2 * reach + 1` indices below `end` that are nearest to `centre`.
+pub fn window(centre: usize, reach: usize, end: usize) -> Range<usize> {
     let start = centre.saturating_sub(reach).min(end.saturating_sub(2 * reach + 1));
-    (0..leading.min(start)).chain(start..end.min(start + 2 * reach + 1)).collect()
+    start..end.min(start + 2 * reach + 1)
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::Aspect;
@@ -126,6 +127,14 @@ impl ColumnStats {
             counted.codes += std::mem::take(&mut counted.numbers);
         }
         *self = Self { unit: self.unit, stated: std::mem::take(&mut self.stated), ..counted };
+    }
+
+    /// Numbers as their range, and other values as up to `most` of them, in order.
+    pub fn gist(&self, most: usize) -> Vec<String> {
+        match self.range.filter(|_| self.value_type().is_numeric()) {
+            Some((least, greatest)) if least < greatest => vec![format!("{least} to {greatest}")],
+            _ => self.sample.values().take(most).sorted().map(str::to_owned).collect(),
+        }
     }
 
     /// Cells that have a value.

@@ -27,6 +27,8 @@ pub struct Tally {
     pub cells: u64,
     /// Where the first of them is, and how it is printed.
     pub page: u32,
+    #[serde(default)]
+    pub row: usize,
     pub example: String,
 }
 
@@ -40,7 +42,8 @@ pub enum ValueKind {
 }
 
 impl ValueKind {
-    fn of(value: &str) -> Option<Self> {
+    /// None for no value.
+    pub fn of(value: &str) -> Option<Self> {
         (!value.is_empty()).then(|| match Literal::of(value) {
             Literal::Number { .. } => Self::Number,
             Literal::Date => Self::Date,
@@ -98,7 +101,7 @@ fn tallies(column: &Column, pages: &[u32], doubted: &[usize]) -> Vec<Tally> {
         let mut sure = (0..pages.len()).filter(|row| doubted.binary_search(row).is_err());
         let first = (cells > 0).then(|| sure.find(is_of_kind))??;
         let example = gist(&column.printed[first], EXAMPLE_CHARS);
-        Some(Tally { kind, cells, page: pages[first], example })
+        Some(Tally { kind, cells, page: pages[first], row: first, example })
     };
     counts.into_iter().filter_map(tally).collect()
 }

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::address::Addresses;
+use super::address::{Address, Addresses};
 use super::context::{Contexts, Fact};
+use super::correction::{Lapse, Likeness};
 use super::diagnostic::Diagnostic;
 use super::grid::SourceKind;
 use super::ids::FamilyId;
 use super::recipe::Recipe;
+use super::source::Outline;
 use super::stats::ColumnStats;
 use super::texts::Texts;
 
@@ -39,6 +41,10 @@ pub struct Reading {
     pub facts: Vec<Fact>,
     pub diagnostics: Vec<Diagnostic>,
     pub recipe: Recipe,
+    pub lapses: Vec<Lapse>,
+    /// The printed cells that stewards have set, each with its text. They stay in the reader.
+    #[serde(skip)]
+    pub corrected: Vec<(Address, String)>,
 }
 
 /// One logical table. It has at least one column and one row.
@@ -60,7 +66,13 @@ pub struct Table {
     /// Whether its printed totals are the sums of their rows, if it has any.
     pub totals: Option<Totals>,
     /// Cells that do not fit their column, in row order.
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<CellIndex>,
+    /// Cells that a steward has set, in row order.
+    pub corrected: Vec<CellIndex>,
+    pub likeness: Likeness,
+    /// It stays in the reader, like its columns' addresses.
+    #[serde(skip)]
+    pub outline: Outline,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -112,9 +124,9 @@ pub enum SetApartKind {
     Heading,
 }
 
-/// A stored cell that should be checked against its page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Doubt {
+/// One cell of a table. Both count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CellIndex {
     pub row: usize,
     pub column: usize,
 }
@@ -142,7 +154,7 @@ impl Table {
         whole
     }
 
-    /// The digest that it has from a reader that knows no topic and no context, and then its own.
+    /// The digest that it has from a reader that knows no topic, context or correction, and then its own.
     pub fn digests(&self) -> [String; 2] {
         let mut hasher = blake3::Hasher::new();
         let titles = [&self.caption, &self.section].map(|text| text.as_deref().unwrap_or_default());
@@ -160,6 +172,11 @@ impl Table {
         let of_cells = hasher.finalize();
         hasher.update(self.topic.as_deref().unwrap_or_default().as_bytes());
         self.contexts.hash_into(&mut hasher);
+        let corrected =
+            self.corrected.iter().map(|cell| (cell.row, &self.columns[cell.column].name));
+        for (row, name) in corrected.sorted() {
+            hasher.update(&(row as u64).to_le_bytes()).update(name.as_bytes());
+        }
         [of_cells, hasher.finalize()].map(|hash| hash.to_hex()[..16].to_owned())
     }
 

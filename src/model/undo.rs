@@ -34,6 +34,7 @@ pub fn revert(
     around: Around<'_>,
 ) -> Result<Ontology, UndoError> {
     let mut next = active.clone();
+    let mut unpinned = around.after.pinned.difference(&around.before.pinned).collect_vec();
     match &decision.action {
         Action::RenameType { from, to } => drop(next.rename_type(to, from)?),
         Action::RenameProperty { object_type, from, to } => {
@@ -53,24 +54,84 @@ pub fn revert(
             )?;
         }
         Action::Settle { .. } | Action::Retire { .. } | Action::Reassign { .. } => {
-            // One decision may place several parts of its family.
-            let whole = decision.family.as_ref().map(FamilyId::whole).unwrap_or_default();
-            let parts = around.after.parts_of(&whole).map(|(id, _)| id).chain([&whole]);
-            let is_moved = |id: &&FamilyId| {
-                around.before.placements.get(id) != around.after.placements.get(id)
-            };
-            for family in parts.filter(is_moved).chain(&decision.family).unique() {
+            let placed = placed_by(decision, around);
+            for family in &placed {
                 check_dependants(active, families, family, around)?;
                 restore(&mut next, families, family, around.before);
             }
+            // Other decisions of the same version keep their pins.
+            unpinned.retain(|family| placed.contains(family));
         }
-        Action::Dismiss { .. } => {}
+        Action::MergeTypes { from: name, .. }
+        | Action::RetireType { name }
+        | Action::MergeProperties { object_type: name, .. }
+        | Action::Retype { object_type: name, .. }
+        | Action::Fill { object_type: name, .. } => {
+            // Other ObjectTypes may have been merged or retired in the same version.
+            let was_in = |id: &FamilyId| Some(around.before.placements.get(id)?.backing()?.0);
+            let moved = around.after.placements.keys().filter(|id| around.moves(id));
+            for family in moved.filter(|id| was_in(id) == Some(name)) {
+                check_dependants(active, families, family, around)?;
+                restore(&mut next, families, family, around.before);
+            }
+            restore_properties(&mut next, around);
+            unpinned.retain(|id| !around.moves(id) || was_in(id) == Some(name));
+        }
+        Action::Dismiss { .. } | Action::Correct { .. } => {}
     }
-    next.pinned.retain(|family| {
-        around.before.pinned.contains(family) || !around.after.pinned.contains(family)
-    });
+    next.pinned.retain(|family| !unpinned.contains(&family));
     next.settle(families);
     Ok(next)
+}
+
+impl Around<'_> {
+    fn moves(&self, id: &FamilyId) -> bool {
+        self.before.placements.get(id) != self.after.placements.get(id)
+    }
+}
+
+/// A decision on a whole family may have placed several parts of it.
+fn placed_by(decision: &Decision, around: Around<'_>) -> Vec<FamilyId> {
+    let whole = match &decision.action {
+        _ if decision.action.selection().is_some() => None,
+        Action::Retire { family, .. } | Action::Reassign { family, .. } => Some(family),
+        _ => None,
+    };
+    let parts =
+        whole.into_iter().flat_map(|id| around.after.parts_of(id).map(|(id, _)| id).chain([id]));
+    let is_new = |id: &&FamilyId| {
+        around.moves(id) || !around.before.pinned.contains(id) && around.after.pinned.contains(id)
+    };
+    parts.filter(is_new).chain(&decision.family).unique().cloned().collect()
+}
+
+/// Each property that the decision changed is again what it was. One that it made keeps nothing.
+fn restore_properties(next: &mut Ontology, around: Around<'_>) {
+    for (name, object_type) in &mut next.object_types {
+        let then = |ontology: &'_ Ontology, property: &str| {
+            ontology.object_types.get(name)?.property(property).cloned()
+        };
+        for property in &mut object_type.properties {
+            match [around.before, around.after].map(|ontology| then(ontology, &property.name)) {
+                [Some(was), after] if Some(&was) != after.as_ref() => *property = was,
+                [None, Some(_)] => (property.source, property.stated) = (None, None),
+                _ => {}
+            }
+        }
+        let was = around
+            .before
+            .object_types
+            .get(name)
+            .into_iter()
+            .flat_map(|of| of.properties.iter().enumerate());
+        for (position, was) in was.filter(|(_, was)| then(around.after, &was.name).is_none()) {
+            if object_type.property(&was.name).is_none() {
+                object_type
+                    .properties
+                    .insert(position.min(object_type.properties.len()), was.clone());
+            }
+        }
+    }
 }
 
 /// A family that joined the same ObjectType later depends on the decision if the gate would have
@@ -132,12 +193,12 @@ mod tests {
     use super::*;
     use crate::model::family::Family;
     use crate::model::fixtures::{families, family, modelled};
-    use crate::model::ids::Version;
+    use crate::model::ids::{DecisionId, Version};
 
     fn decision_on(family: &Family) -> Decision {
         Decision {
-            id: 1,
-            action: Action::Retire { family: family.id.clone() },
+            id: DecisionId(1),
+            action: Action::Retire { family: family.id.clone(), selection: None },
             family: Some(family.id.clone()),
             item: None,
             summary: String::new(),

@@ -10,6 +10,24 @@ pub const MAX_PRECISION: u8 = 38;
 /// The most digits that always fit a `BIGINT`, and DuckDB's fast `DECIMAL`.
 pub const FAST_PRECISION: u8 = 18;
 
+/// The sign between the whole part of a printed number and its fraction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    #[default]
+    Point,
+    Comma,
+}
+
+/// How `2/4/2012` is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    #[default]
+    DayFirst,
+    MonthFirst,
+}
+
 /// What a non-empty canonical text stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Literal {
@@ -73,6 +91,29 @@ pub enum ValueType {
     Date,
     Timestamp,
     Text,
+}
+
+/// A type as a steward names it. A decimal's size follows its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum TypeChoice {
+    Text,
+    Integer,
+    Decimal,
+    Date,
+    Timestamp,
+}
+
+impl From<TypeChoice> for ValueType {
+    fn from(choice: TypeChoice) -> Self {
+        match choice {
+            TypeChoice::Text => Self::Text,
+            TypeChoice::Integer => Self::Integer,
+            TypeChoice::Decimal => Self::Decimal { precision: FAST_PRECISION, scale: 2 },
+            TypeChoice::Date => Self::Date,
+            TypeChoice::Timestamp => Self::Timestamp,
+        }
+    }
 }
 
 impl ValueType {

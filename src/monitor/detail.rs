@@ -1,8 +1,10 @@
 //! What is too large to keep in the live state, and is fetched for the one thing selected.
 //! All of it comes from the catalog, so it is there while the warehouse is locked.
 
+use crate::model::context::Fact;
+use crate::model::effect::ViewEffect;
 use crate::model::family::Family;
-use crate::model::ids::{FamilyId, ItemId};
+use crate::model::ids::ItemId;
 use crate::model::listing::TableRow;
 use crate::model::value::ValueType;
 
@@ -12,6 +14,14 @@ pub struct FamilyDetail {
     pub tables: Vec<TableRow>,
     /// In the order of the family's columns.
     pub sample_rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DocumentDetail {
+    pub name: String,
+    /// In reading order.
+    pub tables: Vec<TableRow>,
+    pub facts: Vec<Fact>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,7 +36,7 @@ pub struct PropertyDetail {
     pub name: String,
     /// The distinct columns and other sources that feed it.
     pub columns: Vec<String>,
-    /// Sorted; all of them if there are few.
+    /// Sorted, and all of them if there are few. Numbers are one range.
     pub samples: Vec<String>,
     /// Values that do not fit its type, and so are NULL in the view.
     pub misfits: u64,
@@ -36,7 +46,6 @@ pub struct PropertyDetail {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ItemDetail {
     pub item: ItemId,
-    pub family: FamilyId,
     pub lines: Vec<MappingLine>,
     /// The family's tables, which give its documents and pages.
     pub tables: Vec<TableRow>,
@@ -73,14 +82,4 @@ pub enum LineMark {
     Missing,
     /// The column would leave the view.
     Dropped,
-}
-
-/// How accepting would change one view.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ViewEffect {
-    pub view: String,
-    pub rows_before: u64,
-    pub rows_after: u64,
-    pub added_properties: Vec<String>,
-    pub removed_properties: Vec<String>,
 }

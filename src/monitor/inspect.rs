@@ -2,27 +2,32 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-
 use super::detail::{
-    FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side, TypeDetail, ViewEffect,
+    DocumentDetail, FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side,
+    TypeDetail,
 };
 use crate::model::diff::{Change, diff};
+use crate::model::effect::Comparison;
 use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::gate::Joining;
 use crate::model::ids::{FamilyId, ItemId, Version};
-use crate::model::ontology::{Ontology, Placement, feeds};
+use crate::model::ontology::{Ontology, Placement, Stated, feeds};
+use crate::model::shaping::Source;
 use crate::model::stats::ColumnStats;
 use crate::store::Result;
 use crate::store::catalog::Tx;
-use crate::store::warehouse::view_sql_name;
 
-/// Values shown for each side of a mapping.
+/// Values shown for each side of a mapping. Columns that share values show the same ones.
 const SAMPLES: usize = 6;
 
 pub fn family(tx: &Tx<'_>, id: &FamilyId) -> Result<Option<FamilyDetail>> {
     let Some(family) = tx.family(id)? else { return Ok(None) };
     Ok(Some(FamilyDetail { family, tables: tx.tables_of(id)?, sample_rows: tx.sample_rows(id)? }))
+}
+
+pub fn document(tx: &Tx<'_>, name: &str) -> Result<DocumentDetail> {
+    let facts = tx.reading_named(name)?.map(|reading| reading.facts).unwrap_or_default();
+    Ok(DocumentDetail { name: name.to_owned(), tables: tx.tables_named(name)?, facts })
 }
 
 pub fn object_type(tx: &Tx<'_>, name: &str) -> Result<Option<TypeDetail>> {
@@ -36,11 +41,20 @@ pub fn object_type(tx: &Tx<'_>, name: &str) -> Result<Option<TypeDetail>> {
             Some(ontology.placements.get(&family.id)?.shaping()?.origin(&column.name))
         });
         let stated = property.stated.as_ref().map(|_| "titles and headers".to_owned());
-        let (columns, stats): (BTreeSet<_>, _) = (origins.chain(stated).collect(), together(feeds));
+        let source = property.source.as_ref().map(Source::to_string);
+        let (columns, stats): (BTreeSet<_>, _) =
+            (origins.chain(stated).chain(source).collect(), together(feeds));
+        let context = match &property.stated {
+            Some(Stated::Amount { property, aspect }) => {
+                let stated = together(self::feeds(&suppliers, property)).stated.into_iter();
+                stated.filter(|(of, _)| of == aspect).map(|(_, value)| value).collect()
+            }
+            _ => Vec::new(),
+        };
         PropertyDetail {
             name: property.name.clone(),
             columns: columns.into_iter().collect(),
-            samples: stats.sample.values().sorted().map(str::to_owned).collect(),
+            samples: stats.gist(usize::MAX).into_iter().chain(context).collect(),
             misfits: stats.misfits(property.value_type),
         }
     });
@@ -58,37 +72,30 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     };
     let (active, drift) = (tx.active()?.ontology, item.drift);
     let placements = [active.placements.get(&drift.family), Some(&drift.proposed)];
-    let mut touched: BTreeSet<&str> = placements
-        .into_iter()
-        .flatten()
-        .filter_map(Placement::backing)
-        .map(|(name, _)| name)
-        .collect();
-    let involved = touched
-        .iter()
-        .flat_map(|name| active.backing(name))
-        .map(|(id, _)| id)
-        .chain([&drift.family]);
+    let touched = placements.into_iter().flatten().filter_map(Placement::backing);
+    let involved =
+        touched.flat_map(|(name, _)| active.backing(name)).map(|(id, _)| id).chain([&drift.family]);
     let families = tx.families_among(involved)?;
-    let Some(family) = families.get(&drift.family) else { return Ok(None) };
-
-    let mut tables = tx.tables_of(&family.id)?;
+    let mut detail =
+        ItemDetail { item: id, tables: tx.tables_of(&drift.family)?, ..ItemDetail::default() };
     if item.reading.is_some() {
         // No placement would change, and the reason says what the rows would do.
-        tables.retain(|table| table.document == item.document);
-        touched.clear();
+        detail.tables.retain(|table| table.document == item.document);
     }
-
-    let mut accepted = active.clone();
-    accepted.place(family, drift.proposed.clone());
-    accepted.settle(&families);
-    Ok(Some(ItemDetail {
-        item: id,
-        lines: mapping_lines(&active, &families, family, &drift.proposed),
-        effects: touched.iter().map(|name| effect(name, &active, &accepted, &families)).collect(),
-        tables,
-        family: family.id.clone(),
-    }))
+    let Some(family) = families.get(&drift.family).filter(|_| item.lapse.is_none()) else {
+        return Ok(Some(detail));
+    };
+    detail.lines = mapping_lines(&active, &families, family, &drift.proposed);
+    if item.reading.is_none() {
+        let mut accepted = active.clone();
+        accepted.place(family, drift.proposed.clone());
+        accepted.settle(&families);
+        let tables = tx.tables_in_selections([&active, &accepted])?;
+        detail.effects =
+            Comparison { before: &active, after: &accepted, families: &families, tables: &tables }
+                .effects_of_moves();
+    }
+    Ok(Some(detail))
 }
 
 fn mapping_lines(
@@ -102,7 +109,7 @@ fn mapping_lines(
     let existing = |property: &str| {
         let (joining, name) = (joining.as_ref()?, property.to_owned());
         let value_type = joining.object_type.property(property)?.value_type;
-        let samples = samples(&together(feeds(&joining.suppliers, property)));
+        let samples = together(feeds(&joining.suppliers, property)).gist(SAMPLES);
         Some(Side { name, value_type, samples })
     };
 
@@ -122,7 +129,7 @@ fn mapping_lines(
             column: Some(Side {
                 name: name.to_owned(),
                 value_type,
-                samples: samples(&column.stats),
+                samples: column.stats.gist(SAMPLES),
             }),
             before: current.and_then(|(_, mapping)| mapping.get(name).cloned()),
             after: known
@@ -140,36 +147,6 @@ fn mapping_lines(
         .collect()
 }
 
-fn effect(name: &str, before: &Ontology, after: &Ontology, families: &Families) -> ViewEffect {
-    let rows = |ontology: &Ontology| {
-        ontology
-            .backing(name)
-            .filter_map(|(id, _)| Some((families.get(id)?, ontology.placements[id].shaping()?)))
-            .map(|(family, shaping)| shaping.rows(family))
-            .sum()
-    };
-    let only_in = |this: &Ontology, that: &Ontology| {
-        let properties =
-            this.object_types.get(name).into_iter().flat_map(|object_type| &object_type.properties);
-        let absent = |property: &String| {
-            that.object_types.get(name).is_none_or(|other| other.property(property).is_none())
-        };
-        properties.map(|property| property.name.clone()).filter(absent).collect()
-    };
-    ViewEffect {
-        view: view_sql_name(name),
-        rows_before: rows(before),
-        rows_after: rows(after),
-        added_properties: only_in(after, before),
-        removed_properties: only_in(before, after),
-    }
-}
-
 fn together<'a>(feeds: impl Iterator<Item = (&'a Family, &'a FamilyColumn)>) -> ColumnStats {
     ColumnStats::together(feeds.map(|(_, column)| &column.stats))
-}
-
-/// Columns that share values show the same ones, which makes a rename easy to see.
-fn samples(stats: &ColumnStats) -> Vec<String> {
-    stats.sample.values().take(SAMPLES).sorted().map(str::to_owned).collect()
 }

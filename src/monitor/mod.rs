@@ -204,7 +204,11 @@ fn keep_if_same<T: PartialEq>(shared: &mut Arc<T>, fresh: T) {
 
 fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
     let (active, review) = (tx.active()?, tx.open_items()?);
-    let families = tx.family_rows(&active, &review)?;
+    let (mut families, mut found_in) =
+        (tx.family_rows(&active, &review)?, tx.documents_by_family()?);
+    families
+        .iter_mut()
+        .for_each(|family| family.found_in = found_in.remove(&family.id).unwrap_or_default());
     let mut totals: HashMap<&str, TypeRow> = HashMap::new();
     let mut modelled = Vec::new();
     for family in families.iter().filter(|family| family.object_type.is_some()) {
@@ -238,6 +242,9 @@ fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
         versions: tx.versions()?.into_iter().rev().collect(),
         decisions: tx.decisions()?,
         silent_documents: tx.documents_outside(&modelled)?,
+        findings: tx.findings()?,
+        facts: tx.fact_names()?,
+        watermark: active.watermark,
         ontology: active.ontology,
         families,
         review,

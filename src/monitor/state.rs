@@ -9,7 +9,8 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::model::activity::{Event, Fault, Hold, LeaseState, Level, Mode, Round};
-use crate::model::ids::Version;
+use crate::model::finding::Finding;
+use crate::model::ids::{LoadSeq, Version};
 use crate::model::listing::{DocumentRow, FamilyRow, VersionRow};
 use crate::model::ontology::Ontology;
 use crate::model::review::{Decision, Item};
@@ -125,6 +126,7 @@ pub struct Rounds {
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub ontology: Ontology,
+    pub watermark: LoadSeq,
     /// In the order of `ontology.object_types`.
     pub types: Vec<TypeRow>,
     /// In fingerprint order.
@@ -135,6 +137,10 @@ pub struct Model {
     pub versions: Vec<VersionRow>,
     /// Grouped by document, oldest first.
     pub review: Vec<Item>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// The names of documents' facts, the commonest first, each with how many have it.
+    pub facts: Vec<(String, u64)>,
     /// Newest first.
     pub decisions: Vec<Decision>,
     /// Documents with no row in any governed view.

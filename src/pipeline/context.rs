@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::bell::Bell;
 use super::jobs::{self, Worker};
-use super::{Advisors, Kb, Options, originals, sources, takeover};
+use super::{Advisors, Kb, Pace, originals, sources, takeover};
 use crate::coord::CoordError;
 use crate::coord::queue::{Lane, Progress, Queue};
 use crate::model::activity::{FaultSource, Level};
@@ -31,7 +31,8 @@ pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// What the stages share.
 pub struct Context {
     pub kb: Arc<Kb>,
-    pub options: Options,
+    pub workers: usize,
+    pub pace: watch::Sender<Pace>,
     pub advisors: Advisors,
     /// As they were when the process started.
     pub packs: Packs,
@@ -51,7 +52,7 @@ pub struct Context {
 
 impl Context {
     /// Without `reads`, the process adopts no documents and keeps its jobs to itself.
-    pub fn new(kb: Arc<Kb>, options: Options, reads: bool) -> Result<Arc<Self>> {
+    pub fn new(kb: Arc<Kb>, workers: usize, reads: bool) -> Result<Arc<Self>> {
         let packs = if reads { kb.config.packs()? } else { Packs::default() };
         kb.recover(reads)?;
         kb.catalog.write(|tx| tx.keep_packs(&packs).and_then(|()| tx.resume()))?;
@@ -60,11 +61,12 @@ impl Context {
         let worker = Worker::new(&kb.config, &advisors);
         let queue = match kb.config.redis_url.as_ref().filter(|_| reads) {
             Some(url) => Queue::redis(url),
-            None => Queue::local(worker.clone(), jobs::slots(options.workers)),
+            None => Queue::local(worker.clone(), jobs::slots(workers)),
         };
         Ok(Arc::new(Self {
             kb,
-            options,
+            workers,
+            pace: watch::Sender::default(),
             advisors,
             packs,
             queue,

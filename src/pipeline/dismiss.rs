@@ -30,7 +30,7 @@ pub fn dismiss(kb: &Kb, named: Option<&[FindingId]>, note: &str) -> Result<Dismi
         let (who, version) = (&kb.config.user, tx.counters()?.version);
         let log = |Finding { id, document, message, .. }| {
             let decision = Decision {
-                id: 0,
+                id: Default::default(),
                 summary: format!("dismissed finding {id} in {document}: {message}"),
                 action: Action::Dismiss { finding: id },
                 family: None,

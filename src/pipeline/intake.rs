@@ -11,7 +11,7 @@ use tokio::task::{JoinSet, block_in_place};
 
 use super::context::Context;
 use super::jobs::{self, Kind};
-use super::reader::{self, Read, Step, Task, decode};
+use super::reader::{Read, Request, Step, Task, decode, encode};
 use super::reread::{self, Compared};
 use super::writer::Ready;
 use super::{originals, sources};
@@ -19,7 +19,7 @@ use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::ids::DocumentId;
 use crate::model::listing::Stage;
-use crate::store::catalog::{Claim, NewReading, Original};
+use crate::store::catalog::{Claim, NewReading, Original, Pieces};
 use crate::store::files;
 
 /// The most documents between the queue and the warehouse. It also bounds one hold's batch.
@@ -50,11 +50,8 @@ enum Outcome {
 
 pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
     let remote = context.kb.config.redis_url.is_some();
-    let reading = Semaphore::new(if remote {
-        REMOTE_JOBS.max(context.options.workers)
-    } else {
-        context.options.workers
-    });
+    let reading =
+        Semaphore::new(if remote { REMOTE_JOBS.max(context.workers) } else { context.workers });
     let intake = Arc::new(Intake {
         context,
         writer,
@@ -86,7 +83,7 @@ impl Intake {
         let counted = reading.enter();
         let outcome = {
             let _turn = self.reading.acquire().await?;
-            self.context.until(|tx| Ok(!tx.counters()?.paused)).await?;
+            self.context.until(|tx| Ok(claim.correcting || !tx.counters()?.paused)).await?;
             self.read(claim).await?
         };
         let (cause, retry) = match outcome {
@@ -123,20 +120,15 @@ impl Intake {
             return Ok(Outcome::Done);
         }
         let mut job = jobs::header(Kind::Extract, &self.context.advisors.advisor.name());
-        let stored = kb.catalog.read(|tx| tx.original(&claim.document))?;
-        job.extend(reader::request(
-            stored.is_none().then_some(&claim.name),
-            &self.context.packs,
-            Task::Tables { ocr: true },
-        ));
-        if let Some(outcome) = block_in_place(|| self.fetch(claim, stored.as_ref(), &mut job))? {
+        if let Some(outcome) = block_in_place(|| self.append_request(claim, &mut job))? {
             return Ok(outcome);
         }
 
         let progress = Progress::default();
         let work = async {
             let answer = self.context.submit(Lane::Extract, &job, &progress).await?;
-            tokio::time::sleep(self.context.options.pace.per_document).await;
+            let pause = self.context.pace.borrow().per_document;
+            tokio::time::sleep(pause).await;
             color_eyre::eyre::Ok(answer.and_then(|answer| decode::<Result<Read, String>>(&answer)?))
         };
         let read = tokio::select! {
@@ -149,7 +141,9 @@ impl Intake {
             Err(cause) => return Ok(Outcome::Failed(cause)),
         };
         block_in_place(|| {
-            let new = NewReading::new(reading, source_map.as_ref(), Rules::measures);
+            let pieces =
+                source_map.map(|(map, grids)| Pieces::of(&map, &grids)).unwrap_or_default();
+            let new = NewReading::new(reading, pieces, Rules::measures);
             Ok(match reread::compare(&self.context, claim, &new)? {
                 Compared::First => Outcome::Read(new.into()),
                 Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
@@ -157,6 +151,29 @@ impl Intake {
                 Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
             })
         })
+    }
+
+    /// Appends what a reader is to do and what with, or else says how the claim ends. A correction
+    /// starts from the stored extraction where it can, which spares a PDF its pages and a scan its OCR.
+    fn append_request(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<Outcome>> {
+        let (id, mut request) =
+            (&claim.document, Request::new(Task::Tables, self.context.packs.clone()));
+        let (stored, extraction) = self.context.kb.catalog.read(|tx| {
+            request.corrections = tx.corrections_for(id)?;
+            let before = if claim.correcting { tx.readings_of(id)?.pop() } else { None };
+            let extraction =
+                before.map(|before| originals::extraction(tx, &before, &request)).transpose()?;
+            Ok((tx.original(id)?, extraction.flatten()))
+        })?;
+        if let Some(extraction) = extraction {
+            job.extend(request.with_extraction(&extraction));
+            return Ok(None);
+        }
+        if stored.is_none() {
+            request.name.clone_from(&claim.name);
+        }
+        job.extend(encode(&request));
+        self.fetch(claim, stored.as_ref(), job)
     }
 
     /// Appends the document's bytes to `job`, and has them kept. Otherwise says how the claim ends.

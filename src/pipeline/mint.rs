@@ -14,7 +14,7 @@ use crate::store::catalog::{Active, NewVersion, Tx};
 
 #[derive(Debug)]
 pub struct Next<'a> {
-    /// `attach`, `synthesis`, `review`, `undo`, `remove`, `move` or `rebuild`.
+    /// `attach`, `synthesis`, `review`, `correction`, `undo`, `remove`, `move` or `rebuild`.
     pub cause: &'static str,
     pub author: &'a str,
     pub summary: Summary<'a>,

@@ -14,6 +14,7 @@ mod intake;
 mod jobs;
 mod mint;
 pub mod originals;
+pub mod preview;
 mod profiler;
 pub mod query;
 pub mod reader;
@@ -22,6 +23,7 @@ mod reread;
 mod round;
 mod runtime;
 mod scheduler;
+mod selections;
 pub mod sources;
 mod takeover;
 pub mod trace;
@@ -36,7 +38,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::advisors::Advisors;
 pub use self::jobs::Worker;
-pub use self::runtime::{Options, Pace, Runtime};
+pub use self::runtime::{Pace, Runtime};
 use crate::advisor::PROPOSAL_KEYS;
 use crate::config::Config;
 use crate::coord::lease::{self, Leases, Lifetimes};
@@ -46,7 +48,7 @@ use crate::model::ontology::{Placement, RawReason};
 use crate::store::catalog::Catalog;
 use crate::store::kept::Kept;
 use crate::store::presence::{Census, Presence};
-use crate::store::warehouse::{Gatekeeper, Purpose};
+use crate::store::warehouse::{Gatekeeper, Purpose, foreign_holders};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
 /// An open knowledgebase, with this process announced in it.
@@ -119,6 +121,20 @@ impl Kb {
         let path = sources::locate(document.as_ref());
         let found = self.catalog.read(|tx| tx.find_path(document, &path))?;
         found.ok_or_else(|| eyre!("there is no document {document}; `strata documents` lists them"))
+    }
+
+    /// Whether any document is queued under this process.
+    pub fn has_claims(&self) -> Result<bool> {
+        Ok(!self.catalog.read(|tx| tx.claims(self.presence.token(), 1))?.is_empty())
+    }
+
+    /// Whether a program other than Strata has the warehouse open.
+    pub fn is_held_by_another(&self) -> Result<bool> {
+        let own = self.catalog.read(|tx| tx.open_holds())?;
+        Ok(!foreign_holders(self.gatekeeper.file(), |pid| {
+            own.iter().any(|(_, hold)| hold.pid == pid)
+        })
+        .is_empty())
     }
 
     /// Puts a raw-only family to the advisor again, in the next round.

@@ -2,24 +2,43 @@
 
 use std::collections::HashSet;
 
-use super::reader::{self, Task};
+use super::reader::{Request, Task, encode};
 use super::{Kb, sources};
 use crate::model::activity::Level;
+use crate::model::correction::pages_to_read;
+use crate::model::grid::Extraction;
 use crate::model::ids::DocumentId;
-use crate::model::recipe::Packs;
-use crate::store::catalog::{Original, Tx};
+use crate::model::recipe::{Ocr, READER, Recipe};
+use crate::store::catalog::{Original, StoredReading, Tx};
 use crate::store::kept::Flaw;
 use crate::store::{Result, StoreError};
 
 /// A request to a reader, with the bytes. The error is the cause, without the document's name.
-pub(super) fn request(
+pub(super) fn with_bytes(
     kb: &Kb,
     original: &Original,
-    packs: &Packs,
-    task: Task,
+    request: &Request,
 ) -> Result<Vec<u8>, String> {
-    let mut request = reader::request(None, packs, task);
+    let mut request = encode(request);
     read_into(kb, original, &mut request).map(|()| request)
+}
+
+/// A request that follows a reading's recipe, as far as this reader can.
+pub(super) fn as_before(tx: &Tx<'_>, recipe: &Recipe, task: Task) -> Result<Request> {
+    let (ocr, corrections) = (recipe.ocr != Ocr::Absent, tx.corrections_in(recipe)?);
+    Ok(Request { ocr, corrections, ..Request::new(task, tx.packs_of(recipe)?) })
+}
+
+/// A reading's stored extraction, if the bytes would give no other for `request`.
+pub(super) fn extraction(
+    tx: &Tx<'_>,
+    reading: &StoredReading,
+    request: &Request,
+) -> Result<Option<Extraction>> {
+    let recipe = &reading.recipe;
+    let is_current = (recipe.reader, &recipe.vocabulary) == (READER, &request.packs.digest())
+        && pages_to_read(&tx.corrections_in(recipe)?) == pages_to_read(&request.corrections);
+    if is_current { tx.extraction(reading.load) } else { Ok(None) }
 }
 
 /// Appends the bytes. The error is the cause, without the document's name.

@@ -194,18 +194,19 @@ impl Rebuild<'_> {
         let Some(original) = self.kb.catalog.read(|tx| tx.original(&reading.document))? else {
             return Ok(Err("it has been removed".to_owned()));
         };
-        let ocr = reading.recipe.ocr != Ocr::Absent;
         let secured = originals::secure(self.kb, &original)?;
-        let packs = self.kb.catalog.read(|tx| tx.packs_of(&reading.recipe))?;
-        let request = match secured
-            .and_then(|()| originals::request(self.kb, &original, &packs, Task::Tables { ocr }))
+        let asked =
+            self.kb.catalog.read(|tx| originals::as_before(tx, &reading.recipe, Task::Tables))?;
+        let request = match secured.and_then(|()| originals::with_bytes(self.kb, &original, &asked))
         {
             Ok(request) => request,
             Err(cause) => return Ok(Err(cause)),
         };
         Ok(self.readers.ask(&request).await.and_then(|Read { reading, .. }| {
             match reading.recipe.ocr {
-                Ocr::Absent if ocr => Err("it has scanned pages; install tesseract-ocr".to_owned()),
+                Ocr::Absent if asked.ocr => {
+                    Err("it has scanned pages; install tesseract-ocr".to_owned())
+                }
                 _ => Ok(reading.tables),
             }
         }))

@@ -53,11 +53,10 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
         .iter()
         .zip(tables)
         .map(|(stored, table)| OldTable { table, pages: stored.pages.clone() });
-    Ok(Compared::Differs(Succession::between(
-        before.load,
-        &old.collect::<Vec<_>>(),
-        &new.reading.tables,
-    )))
+    let mut succession =
+        Succession::between(before.load, &old.collect::<Vec<_>>(), &new.reading.tables);
+    succession.corrects = new.reading.recipe.only_corrects(&before.recipe);
+    Ok(Compared::Differs(succession))
 }
 
 fn read_back(context: &Context, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {

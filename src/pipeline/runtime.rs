@@ -24,13 +24,6 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 /// How often a document that could not be kept is tried again.
 const UNKEPT_PAUSE: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Extract jobs that this process runs at once. With 0, it leaves all jobs to Redis workers.
-    pub workers: usize,
-    pub pace: Pace,
-}
-
 /// Pauses that let a demo's viewers follow.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pace {
@@ -45,9 +38,10 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// Starts every stage, and resumes whatever earlier processes left unfinished.
-    pub fn start(kb: Arc<Kb>, options: Options) -> Result<Self> {
-        let context = Context::new(kb, options, true)?;
+    /// Starts every stage, and resumes whatever earlier processes left unfinished. It runs `workers`
+    /// extract jobs at once; with 0, it leaves all jobs to Redis workers.
+    pub fn start(kb: Arc<Kb>, workers: usize) -> Result<Self> {
+        let context = Context::new(kb, workers, true)?;
         context.retry_unkept()?;
         let (to_writer, inbox) = mpsc::unbounded_channel();
         let inbox = Arc::new(Mutex::new(inbox));
@@ -71,7 +65,7 @@ impl Runtime {
 
     /// Runs one round now, and the trailing rounds that it comes to owe. It reads no document.
     pub async fn model(kb: Arc<Kb>) -> Result<RoundEnd> {
-        let context = Context::new(kb, Options { workers: 1, ..Options::default() }, false)?;
+        let context = Context::new(kb, 1, false)?;
         let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
         tokio::select! {
             failed = profiler::run(&context) => failed?,
@@ -87,6 +81,10 @@ impl Runtime {
 
     pub fn kb(&self) -> &Arc<Kb> {
         &self.context.kb
+    }
+
+    pub fn set_pace(&self, pace: Pace) {
+        self.context.pace.send_replace(pace);
     }
 
     /// Queues files, and returns their documents.
@@ -167,7 +165,7 @@ where
 /// Takes jobs from Redis, if this process is to, and adopts the work of processes that die.
 async fn serve_and_recover(context: Arc<Context>) -> Result<()> {
     let handler: Arc<dyn Handler> = context.worker.clone();
-    let _workers = match context.options.workers {
+    let _workers = match context.workers {
         0 => None,
         workers => Some(context.queue.serve(&handler, jobs::slots(workers)).await?),
     };

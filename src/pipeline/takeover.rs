@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::mint::{MintError, Next, Summary, mint};
+use super::selections;
 use crate::model::activity::Level;
 use crate::model::family::Families;
 use crate::model::ids::{FamilyId, LoadSeq};
@@ -32,12 +33,22 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
         let before = tx.predecessors(&reading.document, reading.load)?;
         let before = before.into_iter().map(|load| tx.reading(load)).flatten_ok();
         let before: Vec<StoredReading> = before.filter_ok(|earlier| !earlier.lost).try_collect()?;
-        if let Some(why) = obstacle(tx, reading, &before, ontology)? {
+        let contender = tx.contender(reading)?;
+        let with_others = contender.corrects() && tx.corrections_are_under_way(watermark)?;
+        let why = with_others.then(|| "other documents are being corrected with it".to_owned());
+        if let Some(why) = obstacle(tx, reading, &contender, &before, ontology)?.or(why) {
             tx.hold_back(reading.load, &why)?;
             continue;
         }
         takeover.admitted += 1;
-        takeover.swaps.extend(tx.admit(reading)?);
+        let swaps = tx.admit(reading)?;
+        match before.iter().find(|earlier| earlier.document == reading.document) {
+            // To undo a correction is to read the document once more, so no reading is kept for that.
+            Some(earlier) if contender.corrects() => {
+                selections::follow(tx, ontology, earlier, reading)?
+            }
+            _ => takeover.swaps.extend(swaps),
+        }
         tx.log(
             Level::Info,
             "document",
@@ -68,6 +79,7 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
 fn obstacle(
     tx: &Tx<'_>,
     reading: &StoredReading,
+    contender: &Contender,
     before: &[StoredReading],
     ontology: &Ontology,
 ) -> Result<Option<String>> {
@@ -82,15 +94,15 @@ fn obstacle(
             "this one has fewer rows, and scanned pages that wait for tesseract".to_owned(),
         ));
     }
-    let contender = tx.contender(reading)?;
-    Ok(match rule(tx, reading, &contender, before, ontology)? {
+    Ok(match rule(tx, reading, contender, before, ontology)? {
         Ruling::Parked => Some("the differences are parked for review".to_owned()),
         Ruling::Kept => Some("a steward kept it".to_owned()),
         Ruling::Admitted => awaiting(&contender.awaited(ontology), ontology),
     })
 }
 
-/// A rereading is judged once, and parked if the views would lose by it. A draft has no gate.
+/// A rereading is judged once, and parked if the views would lose by it. A draft has no gate, and
+/// nor has a correction.
 fn rule(
     tx: &Tx<'_>,
     reading: &StoredReading,
@@ -98,10 +110,9 @@ fn rule(
     before: &[StoredReading],
     ontology: &Ontology,
 ) -> Result<Ruling> {
-    let succession = contender
-        .succession
-        .as_ref()
-        .filter(|found| before.iter().any(|earlier| earlier.load == found.before));
+    let succession = contender.succession.as_ref().filter(|found| {
+        !found.corrects && before.iter().any(|earlier| earlier.load == found.before)
+    });
     let Some(succession) = succession else { return Ok(Ruling::Admitted) };
     if let Some(ruling) = tx.ruling(reading.load)? {
         return Ok(ruling);

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::layout::{Header, Layout};
+use super::outline;
 use super::text::is_mark;
 use super::values::{Format, Kind, YEARS};
 use crate::model::address::{Address, Addresses};
@@ -52,6 +53,8 @@ pub struct Field {
     pub name: String,
     pub header: Header,
     pub origin: Origin,
+    /// The layout's columns whose cells it has.
+    pub columns: Vec<usize>,
     pub printed: Texts,
     pub addresses: Addresses,
     /// Empty until the column has been surveyed and read.
@@ -152,6 +155,7 @@ impl Draft {
 
     pub fn finish(self, layout: Layout) -> Table {
         let names = distinct_names(&self.fields);
+        let outline = outline::of(&layout, &self, &names);
         let columns = self.fields.into_iter().zip(names).map(|(field, name)| Column {
             name,
             header: field.header.text(),
@@ -167,6 +171,8 @@ impl Draft {
             row_pages: self.pages,
             headerless: layout.headerless,
             set_apart: self.set_apart,
+            likeness: layout.likeness,
+            outline,
             ..Table::default()
         }
     }

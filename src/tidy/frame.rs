@@ -1,10 +1,12 @@
 //! A grid without its empty rows and columns, and with its merged cells resolved.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use itertools::{Itertools, iproduct};
 
-use super::mend::Mended;
+use super::mend::{Mended, Moves};
+use super::text::same_wording;
 use super::values::Look;
 use crate::model::address::Address;
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -17,6 +19,7 @@ pub struct Frame<'g> {
     /// The grid's position among the document's.
     pub index: usize,
     origins: &'g [(usize, usize)],
+    pub moves: &'g Rc<Moves>,
     /// The grid's rows that hold any text.
     pub rows: Vec<usize>,
     /// The grid's columns that hold any text.
@@ -26,7 +29,7 @@ pub struct Frame<'g> {
 }
 
 impl<'g> Frame<'g> {
-    pub fn new(Mended { grid, origins }: &'g Mended, index: usize) -> Self {
+    pub fn new(Mended { grid, origins, moves }: &'g Mended, index: usize) -> Self {
         let (height, width) = (grid.height(), grid.width);
         let filled = |row, col| !grid.cell(row, col).trim().is_empty();
         let rows = (0..height).filter(|&row| (0..width).any(|col| filled(row, col))).collect_vec();
@@ -39,13 +42,22 @@ impl<'g> Frame<'g> {
                 merges.extend(iproduct!(down, across).map(|position| (position, *span)));
             }
         }
-        Self { grid, index, origins, rows, columns, merges }
+        Self { grid, index, origins, moves, rows, columns, merges }
     }
 
     pub fn address(&self, row: usize, col: usize) -> Address {
         let (row, col) =
             self.origins.get(row * self.grid.width + col).copied().unwrap_or((row, col));
         Address { grid: self.index as u32, row: row as u32, col: col as u32 }
+    }
+
+    pub fn printed_row(&self, row: usize) -> usize {
+        self.moves.printed_row(row)
+    }
+
+    /// Whether the row's first text is this one.
+    pub fn is_labelled(&self, row: usize, label: &str) -> bool {
+        self.filled(row).next().is_some_and(|(_, text)| same_wording(text, label))
     }
 
     pub fn style(&self, row: usize) -> RowStyle {

@@ -2,13 +2,17 @@
 //! `infer` makes it from evidence, and `apply` follows it and guesses nothing.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use super::mend::Moves;
 use super::time::Period;
 use super::values::Format;
 use crate::model::address::Address;
+use crate::model::correction::{Likeness, Notation, RowRole};
 use crate::model::table::SetApartKind;
+use crate::model::value::{Mark, Order};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub caption: Option<String>,
     pub section: Option<String>,
@@ -24,6 +28,9 @@ pub struct Layout {
     pub fills: Vec<Fill>,
     /// The columns whose headers become values.
     pub across: Vec<Facet>,
+    /// Those that a steward has named for that, which may be none.
+    pub unpivoted: Option<Vec<usize>>,
+    pub likeness: Likeness,
 }
 
 /// A text that holds for a whole table, and its cell if it has one.
@@ -33,6 +40,16 @@ pub type Wording = (String, Option<Address>);
 pub struct ColumnLayout {
     pub header: Header,
     pub format: Format,
+    pub chosen: Chosen,
+}
+
+/// What a steward has settled of a column.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Chosen {
+    pub fill_down: Option<bool>,
+    pub mark: Option<Mark>,
+    pub order: Option<Order>,
+    pub scale: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +71,10 @@ pub struct Stretch {
     pub inset: f32,
     /// For each of the table's columns, the grid's columns that hold it: mostly one.
     pub columns: Vec<Vec<usize>>,
+    /// As printed: the rows that are its own, and those of its titles and headers.
+    pub own: Range<usize>,
+    pub head: Vec<(usize, RowRole)>,
+    pub mended: Rc<Moves>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +85,8 @@ pub struct Line {
     pub role: Role,
     /// The heading or parent row that it stands directly under.
     pub under: Option<u32>,
+    /// A steward chose its role.
+    pub pinned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +132,40 @@ impl Layout {
     /// The lines that become rows.
     pub fn data_lines(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.lines.len()).filter(|&line| self.lines[line].role == Role::Data)
+    }
+
+    /// A line's grid, and its row there.
+    pub fn row_of(&self, line: usize) -> Option<(usize, usize)> {
+        let Line { stretch, row, .. } = self.lines[line];
+        Some((self.stretches[stretch as usize].grid, row? as usize))
+    }
+}
+
+impl Chosen {
+    pub fn take(&mut self, notation: Notation) {
+        match notation {
+            Notation::Mark(mark) => self.mark = Some(mark),
+            Notation::Order(order) => self.order = Some(order),
+            Notation::Scale(scale) => self.scale = Some(scale),
+        }
+    }
+}
+
+impl Stretch {
+    pub fn printed_row(&self, row: usize) -> usize {
+        self.mended.printed_row(row)
+    }
+}
+
+impl Line {
+    pub fn new(stretch: usize, row: Option<usize>, role: Role) -> Self {
+        Self {
+            stretch: stretch as u32,
+            row: row.map(|row| row as u32),
+            role,
+            under: None,
+            pinned: false,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
@@ -14,6 +15,22 @@ pub struct Mended {
     pub grid: Grid,
     /// For each cell, its row and column as printed. Empty if nothing was mended.
     pub origins: Vec<(usize, usize)>,
+    pub moves: Rc<Moves>,
+}
+
+/// How a mended grid's rows and columns answer to the printed ones.
+#[derive(Debug)]
+pub struct Moves {
+    /// The printed row of each. Empty if they are the same.
+    rows: Vec<usize>,
+    /// The column that each printed one has become.
+    pub columns: Vec<usize>,
+}
+
+impl Moves {
+    pub fn printed_row(&self, row: usize) -> usize {
+        self.rows.get(row).copied().unwrap_or(row)
+    }
 }
 
 /// A cell that holds text.
@@ -26,7 +43,8 @@ struct Piece<'g> {
 
 pub fn mend(grid: Grid, kind: SourceKind) -> Mended {
     let mended = if kind == SourceKind::Csv { None } else { remake(&grid, kind) };
-    mended.unwrap_or(Mended { grid, origins: Vec::new() })
+    let moves = Moves { rows: Vec::new(), columns: (0..grid.width).collect() };
+    mended.unwrap_or(Mended { grid, origins: Vec::new(), moves: moves.into() })
 }
 
 /// None if the grid needs no mending.
@@ -195,5 +213,5 @@ fn lay_out(old: &Grid, rows: &[&[Piece<'_>]], places: &[usize], heights: &[usize
         places: Default::default(),
         ..*old
     };
-    Mended { grid, origins }
+    Mended { grid, origins, moves: Moves { rows: old_rows, columns: places.to_vec() }.into() }
 }

@@ -3,9 +3,10 @@
 //! Between the two stands each table's [`Layout`]. It is made in four steps, since each needs the
 //! cells as the step before leaves them: the outline of the table, the format of each column, the
 //! part that each row plays, and the headers that are data. Every step is first judged by `infer`
-//! and then carried out by `apply`.
+//! and then carried out by `apply`, unless `correct` has a steward's word on it.
 
 mod apply;
+mod correct;
 mod draft;
 mod facts;
 mod findings;
@@ -13,10 +14,11 @@ mod frame;
 mod infer;
 mod layout;
 mod mend;
+mod outline;
 mod pay;
 mod stated;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod time;
 mod topic;
@@ -26,6 +28,7 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 
 use self::apply::Body;
+use self::correct::Corrections;
 use self::findings::Findings;
 use self::frame::Frame;
 use self::infer::Survey;
@@ -33,6 +36,7 @@ use self::layout::Layout;
 use self::pay::Scales;
 use self::values::Habits;
 use crate::model::context::VALID_FROM;
+use crate::model::correction::Offered;
 use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::recipe::Recipe;
 use crate::model::table::{Reading, Table};
@@ -55,31 +59,51 @@ struct Context {
     /// The day on which the document says that it takes effect.
     commencement: Option<NaiveDate>,
     findings: Findings,
+    corrections: Corrections,
 }
 
 /// Makes tables of a document's grids, and says where they may differ from its pages.
-pub fn tidy(extraction: Extraction) -> Reading {
-    let Extraction { kind, title, pages, grids, prose, diagnostics, ocr } = extraction;
+pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
+    let Extraction { kind, title, pages, mut grids, prose, diagnostics, ocr } = extraction;
     let style = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
         SourceKind::Sheet | SourceKind::Csv => Style::Data,
     };
     let (habits, scales, findings) =
         (Habits::default(), Scales::default(), Findings::new(diagnostics));
-    let mut context = Context { kind, style, habits, scales, commencement: None, findings };
-    let fields = facts::field_lines(kind, &prose, &grids);
+    let (fields, offered) = (facts::field_lines(kind, &prose, &grids), corrections);
+    let corrections = Corrections::place(offered, &mut grids);
+    let mut context =
+        Context { kind, style, habits, scales, commencement: None, findings, corrections };
     let outlined = outline(grids, &mut context);
     // A column may be read only once the whole document has shown how it writes numbers and dates.
     let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context));
     let surveys = surveys.collect_vec();
-    let facts = facts::read(&prose, &fields, &context.habits);
+    let mut facts = facts::read(&prose, &fields, &context.habits);
+    context.corrections.set_facts(offered, &mut facts);
     let commences = facts.iter().find(|fact| fact.name == VALID_FROM);
     context.commencement = commences.and_then(|fact| fact.value.parse().ok());
     let tables = outlined.into_iter().zip(surveys);
     let tables = tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut context));
     let tables = tables.collect_vec();
     let diagnostics = context.findings.into_diagnostics(&tables);
-    Reading { kind, title, pages, tables, facts, diagnostics, recipe: Recipe::new(ocr) }
+    let Corrections { patches, applied, lapses, .. } = context.corrections;
+    let recipe = Recipe {
+        offered: offered.iter().map(|offered| offered.id).collect(),
+        corrections: applied.into_iter().collect(),
+        ..Recipe::new(ocr)
+    };
+    Reading {
+        kind,
+        title,
+        pages,
+        tables,
+        facts,
+        diagnostics,
+        recipe,
+        lapses,
+        corrected: patches.into_texts(),
+    }
 }
 
 /// Takes the grids, so that their memory is free before the values are made.
@@ -87,14 +111,12 @@ fn outline(grids: Vec<Grid>, context: &mut Context) -> Vec<(Layout, Body)> {
     let mended = grids.into_iter().map(|grid| mend::mend(grid, context.kind)).collect_vec();
     let frames =
         mended.iter().enumerate().map(|(index, grid)| Frame::new(grid, index)).collect_vec();
+    let style = context.style;
     let gather = |layout| {
-        let body = Body::gather(&layout, &frames, context.style);
+        let body = Body::gather(&layout, &frames, style);
         (layout, body)
     };
-    infer::outlines(&frames, context.kind, context.style, &mut context.findings)
-        .into_iter()
-        .map(gather)
-        .collect()
+    infer::outlines(&frames, context).into_iter().map(gather).collect()
 }
 
 /// Surveys each column, and notes what the table shows of the document's habits and scales.
@@ -120,10 +142,18 @@ fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Co
     context.findings.check_merges(&layout, &body);
     let mut draft = body.arrange(&layout);
 
+    // An order that was chosen for a column is also that of the dates in headers and titles.
+    let (habits, order) =
+        (context.habits, layout.columns.iter().find_map(|column| column.chosen.order));
+    context.habits = order.map_or(habits, |order| habits.with_order(order));
     layout.across = infer::across(&layout, &draft, context);
     apply::lengthen(&layout, &mut draft, context);
-    let doubts = context.findings.check_cells(&draft);
+    let corrected = context.corrections.patches.cells_in(&draft);
+    let doubts = context.findings.check_cells(&draft, &corrected);
     let (topic, contexts) =
         (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
-    Table { topic, contexts, totals, doubts, ..draft.finish(layout) }
+    context.habits = habits;
+    let mut table = Table { topic, contexts, totals, doubts, corrected, ..draft.finish(layout) };
+    context.corrections.patches.restore_print(&mut table);
+    table
 }

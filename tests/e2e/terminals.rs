@@ -61,15 +61,16 @@ fn a_terminal_that_closes_in_mid_round_frees_the_lease_and_a_restart_resumes() {
 }
 
 #[test]
-fn the_demo_tells_its_story_up_to_the_salary_query_and_leaves_nothing_behind() {
+fn the_demo_tells_its_story_up_to_a_decision_and_leaves_nothing_behind() {
     let kb = Kb::new();
     let terminal = Terminal::open(&kb, "$STRATA demo --speed 20; echo status $?; sleep 600");
     terminal.shows("paced 20×");
-    terminal.shows("One query compares");
-    // Every employer but the one whose salary table is parked.
-    terminal.shows("43 rows in");
-    terminal.press(&["5"]);
-    terminal.shows("renamed");
+    terminal.shows("The rest are yours");
+    terminal.shows("set “164” to “146”");
+    terminal.shows("accepted");
+    terminal.press(&["7", "r"]);
+    // Every employer, since the parked salary table has been accepted.
+    terminal.shows("44 rows in");
     terminal.press(&["q"]);
     terminal.shows("status 0");
     let left =

@@ -17,7 +17,7 @@ pub enum Motion {
 }
 
 impl Motion {
-    fn apply(self, at: usize, page: usize, last: usize) -> usize {
+    pub(crate) fn apply(self, at: usize, page: usize, last: usize) -> usize {
         let target = match self {
             Self::Up => at.saturating_sub(1),
             Self::Down => at + 1,

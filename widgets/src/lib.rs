@@ -4,6 +4,7 @@
 
 pub mod ascii;
 mod cursor;
+mod facsimile;
 mod gauge;
 mod grid;
 mod hints;
@@ -15,6 +16,7 @@ mod theme;
 mod timeline;
 
 pub use cursor::{Cursor, Motion, Scroll};
+pub use facsimile::{Facsimile, PrintCell, PrintRow};
 pub use gauge::Gauge;
 pub use grid::{Grid, GridColumn, GridCursor};
 pub use hints::{Hint, Hints};

@@ -15,6 +15,7 @@ use crate::console::screens::ScreenId;
 const CAPTION_ROWS: usize = 3;
 /// The hints that keep their place in the footer, however many others there are.
 const PINNED: [&str; 2] = ["help", "quit"];
+const SOURCE: &str = "source";
 /// The first that fits is used.
 const TAB_FORMS: [TabForm; 4] = [
     TabForm { named: true, padding: " ", gap: 1 },
@@ -104,12 +105,13 @@ impl App {
 
     fn tab(&self, screen: ScreenId, form: TabForm) -> Line<'static> {
         let (theme, parked) = (&self.scene.theme, self.scene.state.model.review.len());
+        let findings = self.scene.state.model.findings.len();
         let current = screen == self.screen;
         let spans = [
             Some(theme.key(format!("{}{}", form.padding, screen.key()))),
             (form.named || current).then(|| theme.muted(format!(" {}", screen.title()))),
-            (screen == ScreenId::Review && parked > 0)
-                .then(|| theme.warning(format!("({parked})"))),
+            (screen == ScreenId::Review && parked + findings > 0)
+                .then(|| theme.warning(format!("({})", parked + findings))),
             Some(Span::raw(form.padding)),
         ];
         let spans = spans.into_iter().flatten();
@@ -147,12 +149,20 @@ impl App {
                 Verb::Screen(verb) => binding.hint(self.plan(verb, binding.changes).is_ok()),
                 Verb::App(verb) => self.obstacle(verb).is_none().then_some(hint),
                 Verb::Dialog(verb) => {
-                    self.dialogs.last().is_none_or(|d| d.offers(verb)).then_some(hint)
+                    let is_off = binding.changes && self.read_only;
+                    (!is_off && self.dialogs.last().is_none_or(|d| d.offers(verb))).then_some(hint)
                 }
                 Verb::Move(_) => Some(hint),
             }
         });
-        hints.collect()
+        let mut hints: Vec<Hint> = hints.collect();
+        // The way to the page comes first, and once.
+        if let Some(at) = hints.iter().rposition(|hint| hint.label == SOURCE) {
+            let source = hints.remove(at);
+            hints.retain(|hint| hint.label != SOURCE);
+            hints.insert(0, source);
+        }
+        hints
     }
 
     pub(super) fn draw_footer(&mut self, area: Rect, buf: &mut Buffer) {

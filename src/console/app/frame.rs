@@ -105,7 +105,7 @@ impl App {
         let hints = self.hints();
         let Some(dialog) = self.dialogs.last_mut() else { return };
         let look = self.scene.look();
-        let width = (dialog.width() + 2).min(self.body.width);
+        let width = dialog.width().saturating_add(2).min(self.body.width);
         let height = dialog.height(width.saturating_sub(4), look).saturating_add(4);
         let area = self.body.centered(Length(width), Length(height));
         buf.set_style(self.body, Style::reset().patch(look.theme.disabled));
@@ -124,8 +124,9 @@ impl App {
         let Some(notice) = &self.notice else { return };
         let look = self.scene.look();
         let sign = match notice.level {
-            Level::Info => look.theme.good("✓ "),
-            level => look.leveled(level, ""),
+            None => look.theme.accent(""),
+            Some(Level::Info) => look.theme.good("✓ "),
+            Some(level) => look.leveled(level, ""),
         };
         let mut prose = Prose::default();
         prose.bullet(sign.clone(), look.theme.text(&notice.text).style(sign.style));

@@ -8,22 +8,27 @@ use ratatui::layout::Position;
 use strata_widgets::{Motion, text};
 
 use super::{App, Request, Target};
-use crate::console::dialog::{Reader, Step};
-use crate::console::effect::{Effect, Plan};
+use crate::console::dialog::{Choice, Picker, Reader, Source, Step};
+use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::{self, AppVerb, Binding, DialogVerb, Place, ScreenVerb, Verb};
 use crate::console::link::Command;
 use crate::console::look::count;
 use crate::console::parts::Field;
 use crate::console::screens::{Pane, ScreenId};
 use crate::model::activity::Level;
+use crate::model::ids::TableId;
+use crate::model::printout::Pointer;
 
 const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
+const NOT_PRINTED: &str = "Select a row, a table, a finding or an item to see where it is printed.";
+const NO_PROVENANCE: &str =
+    "To see where a row is printed, select its _table and _row too, and any _column.";
 
 impl App {
     pub fn handle(&mut self, event: Event) {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
-                self.notice = None;
+                (self.notice, self.staged) = (None, false);
                 self.key(key);
             }
             Event::Paste(pasted) => self.edit(|field| field.paste(&pasted)),
@@ -52,13 +57,14 @@ impl App {
     fn help_places(&self) -> Vec<Place> {
         let editor = (self.screen == ScreenId::Sql).then_some(Place::Editor);
         let demo = self.narration.as_ref().map(|_| Place::Demo);
-        let shared = [Place::Browsing, Place::Always];
+        let shared = [Place::Browsing, Place::Source, Place::Always];
         [Place::Screen(self.screen)].into_iter().chain(editor).chain(demo).chain(shared).collect()
     }
 
     fn key(&mut self, key: KeyEvent) {
         let places = self.places();
-        let typing = matches!(places[0], Place::Editor | Place::Field | Place::Picker);
+        let typing =
+            matches!(places[0], Place::Editor | Place::Field | Place::Picker | Place::Path);
         if let Some(plain) = after_escape(key, typing) {
             self.key(KeyCode::Esc.into());
             self.sync();
@@ -114,6 +120,9 @@ impl App {
                 Some(dialog) => dialog.step(motion),
                 None => self.part().step(motion),
             },
+            Verb::Dialog(_) if binding.changes && self.read_only => {
+                self.notify(Level::Warning, READ_ONLY)
+            }
             Verb::Dialog(verb) => self.answer(verb),
             Verb::App(verb) => match self.obstacle(verb) {
                 Some(reason) => self.notify(Level::Warning, reason),
@@ -122,7 +131,8 @@ impl App {
             Verb::Screen(verb) => match self.plan(verb, binding.changes) {
                 Err(reason) => self.notify(Level::Warning, reason),
                 Ok(Effect::Adjust) => {
-                    let effect = self.current().adjust(verb);
+                    let pane = self.pane();
+                    let effect = self.current().adjust(verb, pane);
                     effect.into_iter().for_each(|effect| self.apply(effect));
                 }
                 Ok(effect) => self.apply(effect),
@@ -153,8 +163,10 @@ impl App {
             Step::Stay => {}
             Step::Close => drop(self.dialogs.pop()),
             Step::Then(effect) => {
-                if !matches!(effect, Effect::Open(_)) {
-                    self.dialogs.clear();
+                match effect {
+                    Effect::Open(_) | Effect::Refuse(_) => {}
+                    Effect::Send(_) => self.dialogs.retain(|dialog| dialog.stays()),
+                    _ => self.dialogs.clear(),
                 }
                 self.apply(effect);
             }
@@ -163,6 +175,22 @@ impl App {
 
     /// Why a key that works on every screen does not work in this pane.
     pub(super) fn obstacle(&mut self, verb: AppVerb) -> Option<&'static str> {
+        match verb {
+            AppVerb::Source | AppVerb::OpenFile if self.pointer().is_none() => {
+                return Some(if self.screen == ScreenId::Sql {
+                    NO_PROVENANCE
+                } else {
+                    NOT_PRINTED
+                });
+            }
+            AppVerb::Table if self.table().is_none() => {
+                return Some("What is selected is in no one table.");
+            }
+            AppVerb::Switch if self.knowledgebases.is_empty() => {
+                return Some("There is no other knowledgebase here.");
+            }
+            _ => {}
+        }
         let pane = self.pane();
         let part = self.screens.get(self.screen).part(pane);
         match verb {
@@ -176,6 +204,13 @@ impl App {
                 Some("No row is selected in this pane.")
             }
             _ => None,
+        }
+    }
+
+    fn table(&mut self) -> Option<TableId> {
+        match self.pointer()? {
+            Pointer::Row { table, .. } | Pointer::Table { table, .. } => Some(table),
+            Pointer::Within(..) | Pointer::Named(..) => None,
         }
     }
 
@@ -202,6 +237,27 @@ impl App {
                 let size = count(copied.chars().count(), "character");
                 self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
                 self.requests.push(Request::Copy(copied));
+            }
+            AppVerb::Source => {
+                self.pointer().into_iter().for_each(|at| self.apply(Effect::open(Source::new(at))))
+            }
+            AppVerb::OpenFile => {
+                let pointer = self.pointer();
+                self.send(pointer.map(Command::OpenFile));
+            }
+            AppVerb::Table => {
+                let table = self.table().map(Subject::Table);
+                self.apply(Effect::Show(ScreenId::Documents, table));
+            }
+            AppVerb::Switch => {
+                let choices = self
+                    .knowledgebases
+                    .iter()
+                    .map(|name| Choice { name: name.clone(), remark: String::new() });
+                let picker = Picker::menu("Go to a knowledgebase", choices.collect(), |name, _| {
+                    Effect::Switch(name)
+                });
+                self.apply(Effect::open(picker));
             }
             AppVerb::PauseDemo => {
                 let paused = self.narration.as_ref().is_some_and(|narration| narration.paused);
@@ -238,7 +294,7 @@ impl App {
             Some(origin) => self.show(origin),
             // Its first pane is the editor, which Esc is for leaving.
             None if self.screen == ScreenId::Sql => {}
-            None => self.focus_on(self.screen.first_pane()),
+            None => self.focus_on_first(),
         }
     }
 
@@ -253,7 +309,10 @@ impl App {
             _ => return,
         };
         if let Some(dialog) = self.dialogs.last_mut() {
-            return motion.into_iter().for_each(|motion| dialog.step(motion));
+            return match motion {
+                Some(motion) => dialog.step(motion),
+                None => dialog.click(position),
+            };
         }
         let target = self.targets.iter().rfind(|(area, _)| area.contains(position));
         match (target.map(|(_, target)| *target), motion) {

@@ -11,13 +11,16 @@ use ratatui::layout::Rect;
 use strata_widgets::Theme;
 
 use super::Options;
-use super::dialog::Dialog;
-use super::effect::Effect;
+use super::corrections;
+use super::dialog::{Dialog, Source};
+use super::effect::{Effect, Subject};
 use super::link::{Command, Cue, Narration, Reply};
 use super::look::Look;
 use super::parts::{Field, Part};
-use super::screens::{Pane, Screen, ScreenId, Screens, Slot};
+use super::screens::{self, Pane, Screen, ScreenId, Screens, Slot};
 use crate::model::activity::Level;
+use crate::model::printout::Pointer;
+use crate::model::review::Action;
 use crate::monitor::state::State;
 
 /// How long good news stays. A refusal stays until the next key, since it has to be read.
@@ -28,11 +31,13 @@ const NOTICE_TIME: TimeDelta = TimeDelta::seconds(5);
 pub enum Request {
     Send(Command),
     Copy(String),
+    Switch(String),
     Quit,
 }
 
 struct Notice {
-    level: Level,
+    /// None for a plain list of names.
+    level: Option<Level>,
     text: String,
     since: DateTime<Utc>,
 }
@@ -63,6 +68,7 @@ pub struct App {
     latest: Arc<State>,
     frozen: bool,
     read_only: bool,
+    knowledgebases: Vec<String>,
     screens: Screens,
     screen: ScreenId,
     /// By screen.
@@ -72,6 +78,8 @@ pub struct App {
     zoomed: bool,
     /// The last is on top.
     dialogs: Vec<Box<dyn Dialog>>,
+    /// A demo opened them, and the viewer has pressed no key since.
+    staged: bool,
     /// Open while the focused pane's filter is being typed.
     filter: Option<Field>,
     notice: Option<Notice>,
@@ -89,12 +97,14 @@ impl App {
             scene: Scene { theme: options.theme, state, zone },
             frozen: false,
             read_only: options.read_only,
+            knowledgebases: options.knowledgebases,
             screens: Screens::default(),
             screen: ScreenId::Overview,
             focus: ScreenId::ALL.map(ScreenId::first_pane),
             origin: None,
             zoomed: false,
             dialogs: Vec::new(),
+            staged: false,
             filter: None,
             notice: None,
             narration: None,
@@ -112,7 +122,7 @@ impl App {
 
     pub fn update(&mut self, state: Arc<State>, zone: FixedOffset) {
         self.notice.take_if(|notice| {
-            notice.level != Level::Error && state.now - notice.since > NOTICE_TIME
+            notice.level != Some(Level::Error) && state.now - notice.since > NOTICE_TIME
         });
         (self.latest, self.scene.zone) = (state, zone);
         self.sync();
@@ -122,9 +132,11 @@ impl App {
         self.dialogs.iter_mut().for_each(|dialog| dialog.receive(&reply));
         match reply {
             // Of several outcomes in a row, a refusal is the one that must not be missed.
-            Reply::Done(_) if self.notice.as_ref().is_some_and(|n| n.level == Level::Error) => {}
+            Reply::Done(_)
+                if self.notice.as_ref().is_some_and(|n| n.level == Some(Level::Error)) => {}
             Reply::Done(text) => self.notify(Level::Info, text),
             Reply::Refused(text) => self.notify(Level::Error, text),
+            Reply::Ask(actions) => self.ask(actions),
             detail => self.screens.receive(detail),
         }
         self.sync();
@@ -133,13 +145,19 @@ impl App {
     pub fn narrate(&mut self, narration: Narration) {
         let is_new = self.narration.as_ref().is_none_or(|last| last.step != narration.step);
         let writing = self.pane() == Pane::Editor && !self.screens.sql.is_blank();
-        let busy = writing || !self.dialogs.is_empty() || self.filter.is_some();
-        match narration.cue.clone().filter(|_| is_new && !busy) {
-            Some(Cue::Screen(key)) => {
-                ScreenId::by_key(key).into_iter().for_each(|id| self.show(id))
+        let busy = writing || !self.dialogs.is_empty() && !self.staged || self.filter.is_some();
+        if let Some(cue) = narration.cue.clone().filter(|_| is_new && !busy) {
+            self.dialogs.clear();
+            self.staged = true;
+            match cue {
+                Cue::Screen(key) => ScreenId::by_key(key).into_iter().for_each(|id| self.show(id)),
+                Cue::Query(sql) => self.apply(Effect::Query(sql)),
+                Cue::Findings => {
+                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Findings)))
+                }
+                Cue::Source(pointer) => self.apply(Effect::open(Source::new(pointer))),
+                Cue::Ask(actions) => self.ask(actions),
             }
-            Some(Cue::Query(sql)) => self.apply(Effect::Query(sql)),
-            None => {}
         }
         self.narration = Some(narration);
         self.sync();
@@ -150,27 +168,51 @@ impl App {
         if !self.frozen {
             self.scene.state = self.latest.clone();
         }
-        let fetches = self.screens.get(self.screen).sync(self.scene.look());
+        let look = self.scene.look();
+        let mut fetches = self.screens.get(self.screen).sync(look);
+        fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(look)));
         self.send(fetches.into_iter().map(Command::Fetch));
-        let panes = self.panes();
-        if !panes.contains(&self.pane()) {
-            self.focus_on(self.screen.first_pane());
+        if !self.panes().contains(&self.pane()) {
+            self.focus_on_first();
         }
+    }
+
+    /// Puts decisions that were not made with keys to the user.
+    fn ask(&mut self, actions: Vec<Action>) {
+        let look = self.scene.look();
+        let question = match &actions[..] {
+            [Action::Settle { item, verdict }] => {
+                let items = look.state.model.review.iter().filter(|open| open.id == *item);
+                screens::settle(&items.collect::<Vec<_>>(), *verdict, "", look)
+            }
+            _ => corrections::question(actions, |id| look.document_name(id)),
+        };
+        self.apply(Effect::open(question));
     }
 
     fn apply(&mut self, effect: Effect) {
         match effect {
             Effect::Send(commands) => self.send(commands),
-            Effect::Open(dialog) => {
-                self.send(dialog.needs().into_iter().map(Command::Fetch));
-                self.dialogs.push(dialog);
-            }
-            Effect::Show(screen, family) => {
-                self.visit(screen);
-                if let Some(family) = family {
-                    self.screens.get(screen).reveal(&family, self.scene.look());
-                    self.focus_on(screen.first_pane());
+            Effect::Open(dialog) => self.dialogs.push(dialog),
+            Effect::Later(effect) => self.apply(effect(self.scene.look())),
+            Effect::Refuse(reason) => self.notify(Level::Warning, reason),
+            Effect::Switch(name) => self.requests.push(Request::Switch(name)),
+            Effect::Complete(rest, names) => {
+                self.screens.sql.field().paste(&rest);
+                if names.len() > 1 {
+                    self.notice = Some(Notice {
+                        level: None,
+                        text: names.join("  "),
+                        since: self.latest.now,
+                    });
                 }
+            }
+            Effect::Show(screen, subject) => {
+                self.visit(screen);
+                let pane = subject.and_then(|subject| {
+                    self.screens.get(screen).reveal(subject, self.scene.look())
+                });
+                pane.into_iter().for_each(|pane| self.focus_on(pane));
             }
             Effect::Focus(pane) => self.focus_on(pane),
             Effect::Query(sql) => {
@@ -206,7 +248,8 @@ impl App {
     }
 
     fn notify(&mut self, level: Level, text: impl Into<String>) {
-        self.notice = Some(Notice { level, text: text.into(), since: self.latest.now });
+        self.notice =
+            Some(Notice { level: Some(level), text: text.into(), since: self.latest.now });
     }
 
     fn current(&mut self) -> &mut dyn Screen {
@@ -221,6 +264,16 @@ impl App {
         if self.pane() != pane {
             (self.focus[self.screen as usize], self.filter) = (pane, None);
         }
+    }
+
+    fn focus_on_first(&mut self) {
+        self.panes().first().into_iter().for_each(|pane| self.focus_on(*pane));
+    }
+
+    /// Leads to where the selected thing is printed.
+    fn pointer(&mut self) -> Option<Pointer> {
+        let pane = self.pane();
+        self.current().pointer(pane)
     }
 
     fn part(&mut self) -> &mut dyn Part {

@@ -1,6 +1,7 @@
-//! The mapping editor: which property each column of a family will feed.
+//! The mapping editor: which property each column of a family will feed, which columns are spread,
+//! and which properties come from elsewhere.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ratatui::widgets::StatefulWidget;
@@ -10,13 +11,16 @@ use super::picker::{Choice, Chooser};
 use super::{Dialog, Question, Step};
 use crate::console::effect::Effect;
 use crate::console::keys::{DialogVerb, Place};
-use crate::console::link::{Fetch, Reply};
+use crate::console::link::{Fetch, Reassigning, Reply};
 use crate::console::look::{Canvas, Look};
+use crate::console::operations;
 use crate::console::parts::Field;
-use crate::model::listing::FamilyRow;
+use crate::model::ids::FamilyId;
 use crate::model::names::normalise;
-use crate::model::ontology::{Mapping, Property};
-use crate::model::review::{Action, Extras};
+use crate::model::ontology::{Mapping, Placement, Property};
+use crate::model::part::Selection;
+use crate::model::review::{Action, Extras, SpreadChoice};
+use crate::model::shaping::{Shaping, is_made, made};
 
 const COLUMNS: &[Column] = &[
     Column::text("Column").shrinks_to(16),
@@ -27,40 +31,105 @@ const COLUMNS: &[Column] = &[
 const WIDTH: u16 = 100;
 const SAMPLES: usize = 6;
 
+/// A family, a part of one, or one of its tables.
+#[derive(Clone)]
+pub struct Target {
+    /// For a table, the family or part that has it now.
+    pub family: FamilyId,
+    pub selection: Option<Selection>,
+    pub label: String,
+}
+
+impl Target {
+    pub fn reassign(&self, to: &str, mapping: Mapping, extras: Extras) -> Action {
+        let extras = Extras { selection: self.selection.clone(), ..extras };
+        Action::Reassign { family: self.placed(), to: to.to_owned(), mapping, extras }
+    }
+
+    pub fn retire(&self) -> Action {
+        Action::Retire { family: self.placed(), selection: self.selection.clone() }
+    }
+
+    fn placed(&self) -> FamilyId {
+        if self.selection.is_some() { self.family.whole() } else { self.family.clone() }
+    }
+}
+
+/// What the text being chosen is for.
+enum Asking {
+    Property(String),
+    Label,
+    Amount { label: String },
+    Filled,
+    Source { property: String },
+}
+
 pub struct MappingEditor {
-    family: FamilyRow,
-    to: String,
+    /// All of one family, whose columns these are.
+    targets: Vec<Target>,
+    columns: Vec<String>,
     /// Those that the ObjectType has now.
     properties: Vec<Property>,
     note: String,
-    /// None until the suggested mapping arrives.
-    mapping: Option<Mapping>,
+    /// Its mapping has only what the steward has chosen.
+    chosen: Reassigning,
+    asked: bool,
+    /// What comes of that, once the answer is in.
+    outcome: Option<Result<(Mapping, Shaping), String>>,
     samples: BTreeMap<String, String>,
+    marks: BTreeSet<String>,
     cursor: Cursor,
-    /// Open while one column's property is being chosen.
-    chooser: Option<Chooser>,
+    chooser: Option<(Asking, Chooser)>,
 }
 
 impl MappingEditor {
-    pub fn new(family: FamilyRow, to: String, note: String, look: Look) -> Self {
+    pub fn new(targets: Vec<Target>, to: String, note: String, look: Look) -> Self {
         let existing = look.state.model.ontology.object_types.get(&to);
-        let properties = existing.map(|existing| existing.properties.clone()).unwrap_or_default();
-        let mut cursor = Cursor::default();
-        cursor.resize(family.columns.len());
-        let samples = BTreeMap::new();
-        Self { family, to, properties, note, mapping: None, samples, cursor, chooser: None }
+        let family = targets.first().map(|target| target.family.clone()).unwrap_or_default();
+        Self {
+            targets,
+            columns: look.family(&family).map(|row| row.columns.clone()).unwrap_or_default(),
+            properties: existing.map(|existing| existing.properties.clone()).unwrap_or_default(),
+            note,
+            chosen: Reassigning { family, to, ..Reassigning::default() },
+            asked: false,
+            outcome: None,
+            samples: BTreeMap::new(),
+            marks: BTreeSet::new(),
+            cursor: Cursor::default(),
+            chooser: None,
+        }
     }
 
-    fn column(&self) -> Option<&String> {
-        self.family.columns.get(self.cursor.selected()?)
+    fn placed(&self) -> Option<&(Mapping, Shaping)> {
+        self.outcome.as_ref()?.as_ref().ok()
+    }
+
+    /// The printed columns, and then those that the shaping makes.
+    fn rows(&self) -> Vec<&String> {
+        let made = self
+            .placed()
+            .into_iter()
+            .flat_map(|(mapping, _)| mapping.keys())
+            .filter(|name| is_made(name));
+        self.columns.iter().chain(made).collect()
+    }
+
+    fn column(&self) -> Option<String> {
+        self.rows().get(self.cursor.selected()?).map(|column| (*column).clone())
     }
 
     /// Properties that no column feeds come first.
-    fn choices(&self, mapping: &Mapping) -> Vec<Choice> {
+    fn choices(&self) -> Vec<Choice> {
         let choices = self.properties.iter().map(|property| {
-            let feeder = mapping.iter().find(|(_, fed)| **fed == property.name);
-            let remark = match feeder {
-                Some((column, _)) => format!("{}, fed by {column}", property.value_type),
+            let feeder = self.placed().and_then(|(mapping, shaping)| {
+                mapping
+                    .iter()
+                    .find(|(_, fed)| **fed == property.name)
+                    .map(|(column, _)| shaping.origin(column))
+            });
+            let remark = match &feeder {
+                Some(column) => format!("{}, fed by {column}", property.value_type),
                 None => format!("{}, free", property.value_type),
             };
             (feeder.is_some(), Choice { name: property.name.clone(), remark })
@@ -68,37 +137,103 @@ impl MappingEditor {
         choices.sorted_by_key(|(fed, _)| *fed).map(|(_, choice)| choice).collect()
     }
 
-    /// No two columns may share a property, so a column that had this one takes the other's.
-    fn assign(&mut self, property: String) -> Option<()> {
-        let column = self.column()?.clone();
-        let mapping = self.mapping.as_mut()?;
-        let former = mapping.get(&column).unwrap_or(&column).clone();
-        if let Some(taken) = mapping.values_mut().find(|fed| **fed == property) {
-            *taken = former;
-        }
-        mapping.insert(column, property);
-        self.cursor.step(Motion::Down);
-        Some(())
+    fn ask(&mut self, asking: Asking) {
+        self.chooser = Some((asking, Chooser::new(self.choices(), normalise)));
     }
 
-    fn question(&self, mapping: &Mapping) -> Question {
-        let (family, to) = (self.family.id.clone(), self.to.clone());
-        let action =
-            Action::Reassign { family, to, mapping: mapping.clone(), extras: Extras::default() };
-        let renamed = mapping.iter().filter(|(column, property)| column != property);
-        let renamed =
-            renamed.map(|(column, property)| format!("{column} → {property}")).collect_vec();
-        Question::decision(format!("Reassign to {}?", self.to), vec![action], &self.note)
-            .about(renamed.into_iter())
-            .means(format!("The rows of {} will show in {}.", self.family.label, self.to))
+    fn take(&mut self, asking: Asking, text: String, look: Look) {
+        let Reassigning { mapping, extras, .. } = &mut self.chosen;
+        match asking {
+            Asking::Label => return self.ask(Asking::Amount { label: text }),
+            Asking::Filled => {
+                let sources = Chooser::new(operations::sources(look), str::to_owned);
+                return self.chooser = Some((Asking::Source { property: text }, sources));
+            }
+            Asking::Amount { label } => {
+                let marked = std::mem::take(&mut self.marks);
+                mapping.retain(|column, fed| {
+                    !marked.contains(column) && !is_made(column) && *fed != label && *fed != text
+                });
+                let columns = self
+                    .columns
+                    .iter()
+                    .filter(|column| marked.contains(*column))
+                    .cloned()
+                    .collect();
+                extras.spread = Some(SpreadChoice { columns, label, amount: text });
+            }
+            Asking::Source { property } => {
+                mapping.retain(|_, fed| *fed != property);
+                extras.sources.insert(property, operations::source(text));
+            }
+            Asking::Property(column) => self.assign(column, text),
+        }
+        self.asked = false;
+    }
+
+    /// No two columns may share a property, so a column that had this one takes the other's.
+    fn assign(&mut self, column: String, property: String) {
+        let now = self.placed().map(|(mapping, _)| mapping.clone()).unwrap_or_default();
+        let holder = now.iter().find(|(other, fed)| **fed == property && **other != column);
+        let swapped = holder
+            .zip(now.get(&column))
+            .map(|((other, _), former)| (other.clone(), former.clone()));
+        let Reassigning { mapping, extras, .. } = &mut self.chosen;
+        mapping.retain(|_, fed| *fed != property);
+        extras.spread.take_if(|spread| spread.columns.contains(&column));
+        for (column, property) in swapped.into_iter().chain([(column, property)]) {
+            let spread =
+                extras.spread.iter_mut().flat_map(|spread| [&mut spread.label, &mut spread.amount]);
+            let source = extras.sources.keys().find(|name| made(name) == column).cloned();
+            match (spread.into_iter().find(|name| made(name) == column), source) {
+                (Some(name), _) => *name = property,
+                (_, Some(name)) => drop(
+                    extras
+                        .sources
+                        .remove(&name)
+                        .map(|source| extras.sources.insert(property, source)),
+                ),
+                _ => drop(mapping.insert(column, property)),
+            }
+        }
+        self.cursor.step(Motion::Down);
+    }
+
+    fn question(&self) -> Question {
+        let Reassigning { to, mapping, extras, .. } = &self.chosen;
+        // What was shown is what is asked for, but for what the extras ask for themselves.
+        let shown = self
+            .placed()
+            .into_iter()
+            .flat_map(|(shown, _)| shown.clone())
+            .filter(|(column, _)| !is_made(column));
+        let mapping: Mapping = shown.chain(mapping.clone()).collect();
+        let actions =
+            self.targets.iter().map(|target| target.reassign(to, mapping.clone(), extras.clone()));
+        Question::decision(format!("Reassign to {to}?"), actions.collect(), &self.note)
+            .about(self.targets.iter().map(|target| target.label.clone()))
     }
 }
 
 impl Dialog for MappingEditor {
     fn title(&self) -> String {
-        match self.column().filter(|_| self.chooser.is_some()) {
-            Some(column) => format!("Property for {column}"),
-            None => format!("{} → {}", self.family.label, self.to),
+        match (self.chooser.as_ref().map(|(asking, _)| asking), &self.targets[..]) {
+            (Some(Asking::Property(column)), _) => {
+                format!(
+                    "Property for {}",
+                    self.placed().map_or(column.clone(), |(_, shaping)| shaping.origin(column))
+                )
+            }
+            (Some(Asking::Label), _) => "Property for the spread columns' headers".to_owned(),
+            (Some(Asking::Amount { .. }), _) => {
+                "Property for the spread columns' amounts".to_owned()
+            }
+            (Some(Asking::Filled), _) => "Property to fill".to_owned(),
+            (Some(Asking::Source { property }), _) => {
+                format!("Pick a source for {property}, or type its value")
+            }
+            (None, [only]) => format!("{} → {}", only.label, self.chosen.to),
+            (None, several) => format!("{} tables → {}", several.len(), self.chosen.to),
         }
     }
 
@@ -106,54 +241,68 @@ impl Dialog for MappingEditor {
         if self.chooser.is_some() { Place::Picker } else { Place::Mapping }
     }
 
-    fn act(&mut self, verb: DialogVerb, _look: Look) -> Step {
-        if let Some(chooser) = self.chooser.take() {
-            if let Some(property) = chooser.chosen().filter(|_| verb == DialogVerb::Proceed) {
-                self.assign(property);
+    fn act(&mut self, verb: DialogVerb, look: Look) -> Step {
+        if let Some((asking, chooser)) = self.chooser.take() {
+            if let Some(text) = chooser.chosen().filter(|_| verb == DialogVerb::Proceed) {
+                self.take(asking, text, look);
             }
             return Step::Stay;
         }
-        match (verb, &self.mapping) {
-            (DialogVerb::Cancel, _) => Step::Close,
-            (_, None) => Step::Stay,
-            (DialogVerb::Proceed, Some(mapping)) => {
-                Step::Then(Effect::open(self.question(mapping)))
+        match (verb, self.column()) {
+            (DialogVerb::Cancel, _) => return Step::Close,
+            (DialogVerb::Proceed, _) if self.placed().is_some() => {
+                return Step::Then(Effect::open(self.question()));
             }
-            (DialogVerb::Edit, Some(mapping)) => {
-                self.chooser = Some(Chooser::new(self.choices(mapping), normalise));
-                Step::Stay
+            (DialogVerb::Spread, _) if self.marks.is_empty() => {
+                return Step::Then(Effect::Refuse(
+                    "Mark the columns to spread with Space first.".to_owned(),
+                ));
             }
+            (DialogVerb::Spread, _) => self.ask(Asking::Label),
+            (DialogVerb::Constant, _) => self.ask(Asking::Filled),
+            (DialogVerb::Edit, Some(column)) => self.ask(Asking::Property(column)),
+            (DialogVerb::Mark, Some(column)) if !is_made(&column) => {
+                self.marks = &self.marks ^ &BTreeSet::from([column]);
+                self.cursor.step(Motion::Down);
+            }
+            _ => {}
         }
+        Step::Stay
     }
 
     fn step(&mut self, motion: Motion) {
         match &mut self.chooser {
-            Some(chooser) => chooser.step(motion),
+            Some((_, chooser)) => chooser.step(motion),
             None => self.cursor.step(motion),
         }
     }
 
     fn field(&mut self) -> Option<&mut Field> {
-        self.chooser.as_mut().map(Chooser::field)
+        self.chooser.as_mut().map(|(_, chooser)| chooser.field())
     }
 
-    fn needs(&self) -> Vec<Fetch> {
-        let family = self.family.id.clone();
-        vec![Fetch::Family(family.clone()), Fetch::Mapping { family, to: self.to.clone() }]
+    fn sync(&mut self, _look: Look) -> Vec<Fetch> {
+        self.cursor.resize(self.rows().len());
+        if std::mem::replace(&mut self.asked, true) {
+            return Vec::new();
+        }
+        let samples = self.samples.is_empty().then(|| Fetch::Family(self.chosen.family.clone()));
+        samples.into_iter().chain([Fetch::Placement(Box::new(self.chosen.clone()))]).collect()
     }
 
     fn receive(&mut self, reply: &Reply) {
         match reply {
-            Reply::Mapping { family, to, mapping }
-                if *family == self.family.id && *to == self.to =>
-            {
-                self.mapping.get_or_insert_with(|| mapping.clone());
+            Reply::Placement(chosen, outcome) if **chosen == self.chosen => {
+                self.outcome = Some(outcome.clone().map(|placement| match placement {
+                    Placement::Backing { mapping, shaping, .. } => (mapping, shaping),
+                    Placement::Parked | Placement::RawOnly(_) => Default::default(),
+                }));
             }
-            Reply::Family(detail) if detail.family.id == self.family.id => {
-                for column in &detail.family.columns {
-                    let values = column.stats.sample.values().take(SAMPLES).join("; ");
-                    self.samples.insert(column.name.clone(), values);
-                }
+            Reply::Family(detail) if detail.family.id == self.chosen.family => {
+                let columns = detail.family.columns.iter();
+                self.samples = columns
+                    .map(|column| (column.name.clone(), column.stats.gist(SAMPLES).join("; ")))
+                    .collect();
             }
             _ => {}
         }
@@ -164,28 +313,49 @@ impl Dialog for MappingEditor {
     }
 
     fn height(&self, _width: u16, _look: Look) -> u16 {
-        let rows = text::cells(self.family.columns.len() + 1);
-        self.chooser.as_ref().map_or(rows, |chooser| chooser.height() + 1)
+        let rows = text::cells(self.rows().len() + 1);
+        self.chooser.as_ref().map_or(rows, |(_, chooser)| chooser.height() + 1)
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
         let theme = canvas.look.theme;
-        let samples = |column: &String| self.samples.get(column).map_or("", String::as_str);
-        let values = self.column().map_or("", samples);
-        if let Some(chooser) = &mut self.chooser {
+        if let Some((asking, chooser)) = &mut self.chooser {
             let row = canvas.take(1);
-            text::draw(&vec![theme.muted("Values  "), theme.text(values)].into(), row, canvas.buf);
+            if let Asking::Property(column) = asking
+                && let Some(values) = self.samples.get(column)
+            {
+                text::draw(
+                    &vec![theme.muted("Values  "), theme.text(values)].into(),
+                    row,
+                    canvas.buf,
+                );
+            }
             return chooser.draw(canvas);
         }
-        let Some(mapping) = &self.mapping else { return canvas.explain("Loading…") };
-        let cells = |row: usize| {
-            let column = &self.family.columns[row];
-            let property = mapping.get(column).unwrap_or(column);
-            let exists = self.properties.iter().any(|existing| existing.name == *property);
-            let novelty = theme.good(if exists { "" } else { "new" });
-            let property = theme.accent(format!("→ {property}"));
-            vec![theme.text(column), property, novelty, theme.muted(samples(column))]
+        let (mapping, shaping) = match &self.outcome {
+            Some(Ok(placed)) => placed,
+            Some(Err(refusal)) => return canvas.explain(refusal),
+            None => return canvas.explain("Loading…"),
         };
-        Table::new(theme, COLUMNS, cells).render(canvas.area, canvas.buf, &mut self.cursor);
+        let (rows, mut cursor) = (self.rows(), self.cursor);
+        let cells = |row: usize| {
+            let (column, property) = (rows[row], mapping.get(rows[row]));
+            let name = match self.marks.contains(column) {
+                true => theme.key(format!("● {column}")),
+                false if is_made(column) => theme.strong(shaping.origin(column)),
+                false => theme.text(column),
+            };
+            let is_new =
+                property.is_some_and(|fed| self.properties.iter().all(|known| known.name != *fed));
+            let place = match property {
+                Some(property) => theme.accent(format!("→ {property}")),
+                None if shaping.left_out.contains(column) => theme.muted("only raw"),
+                None => theme.muted("spread"),
+            };
+            let values = self.samples.get(column).map_or("", String::as_str);
+            vec![name, place, theme.good(if is_new { "new" } else { "" }), theme.muted(values)]
+        };
+        Table::new(theme, COLUMNS, cells).render(canvas.area, canvas.buf, &mut cursor);
+        self.cursor = cursor;
     }
 }

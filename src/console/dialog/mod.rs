@@ -6,14 +6,17 @@ mod picker;
 mod prompt;
 mod question;
 mod reader;
+mod source;
 
+use ratatui::layout::Position;
 use strata_widgets::Motion;
 
-pub use self::mapping::MappingEditor;
+pub use self::mapping::{MappingEditor, Target};
 pub use self::picker::{Choice, Picker};
 pub use self::prompt::Prompt;
 pub use self::question::Question;
 pub use self::reader::Reader;
+pub use self::source::Source;
 use super::effect::Effect;
 use super::keys::{DialogVerb, Place};
 use super::link::{Fetch, Reply};
@@ -48,8 +51,15 @@ pub trait Dialog {
         None
     }
 
-    /// What it needs to have fetched when it opens.
-    fn needs(&self) -> Vec<Fetch> {
+    fn click(&mut self, _position: Position) {}
+
+    /// It stays open beneath the dialogs that it leads to, when those are through.
+    fn stays(&self) -> bool {
+        false
+    }
+
+    /// Catches up with the state, and says what it has come to lack.
+    fn sync(&mut self, _look: Look) -> Vec<Fetch> {
         Vec::new()
     }
 
@@ -70,7 +80,7 @@ pub enum Step {
     Stay,
     /// Returns to the dialog beneath, if there is one.
     Close,
-    /// Opening another dialog keeps this one beneath it. Any other effect closes them all.
+    /// Opening another dialog keeps this one beneath it. A refusal closes none, and other effects all.
     Then(Effect),
 }
 

@@ -10,7 +10,7 @@ use crate::console::look::{Canvas, Look};
 use crate::console::parts::Field;
 
 const COLUMNS: &[Column] = &[Column::text("").shrinks_to(30), Column::text("").shrinks_to(10)];
-const MOST_ROWS: u16 = 12;
+const MOST_ROWS: u16 = 22;
 
 #[derive(Clone)]
 pub struct Choice {
@@ -22,22 +22,26 @@ pub struct Choice {
 pub(super) struct Chooser {
     field: Field,
     choices: Vec<Choice>,
-    /// Makes a valid name of typed text, or "" if it cannot.
-    coin: fn(&str) -> String,
+    /// Makes a valid name of typed text, or "" if it cannot. None where no new name is taken.
+    coin: Option<fn(&str) -> String>,
     cursor: Cursor,
 }
 
 impl Chooser {
     pub fn new(choices: Vec<Choice>, coin: fn(&str) -> String) -> Self {
-        Self { field: Field::line(""), choices, coin, cursor: Cursor::default() }
+        Self { field: Field::line(""), choices, coin: Some(coin), cursor: Cursor::default() }
     }
 
     /// An exact match comes first, and a new name last.
     fn matching(&self) -> Vec<Choice> {
         let typed = self.field.text();
-        let (needle, coined) = (typed.trim().to_lowercase(), (self.coin)(typed.trim()));
+        let (needle, coined) = (
+            typed.trim().to_lowercase(),
+            self.coin.map(|coin| coin(typed.trim())).unwrap_or_default(),
+        );
         let matches = |choice: &&Choice| {
-            choice.name == coined || choice.name.to_lowercase().contains(&needle)
+            choice.name == coined
+                || needle.split(' ').all(|word| choice.name.to_lowercase().contains(word))
         };
         let mut found: Vec<Choice> = self.choices.iter().filter(matches).cloned().collect();
         found.sort_by_key(|choice| choice.name != coined);
@@ -69,7 +73,12 @@ impl Chooser {
 
     pub fn draw(&mut self, canvas: &mut Canvas) {
         let (theme, entry) = (canvas.look.theme, canvas.take(1));
-        self.field.draw(theme, "Type to search, or to give a new name", true, entry, canvas.buf);
+        let placeholder = if self.coin.is_some() {
+            "Type to search, or to give a new name"
+        } else {
+            "Type to search"
+        };
+        self.field.draw(theme, placeholder, true, entry, canvas.buf);
         canvas.take(1);
         let found = self.matching();
         self.cursor.resize(found.len());
@@ -94,6 +103,16 @@ impl Picker {
         sequel: impl Fn(String, Look) -> Effect + 'static,
     ) -> Self {
         Self { title, chooser: Chooser::new(choices, coin), sequel: Box::new(sequel) }
+    }
+
+    /// One that takes no new name.
+    pub fn menu(
+        title: impl Into<String>,
+        choices: Vec<Choice>,
+        sequel: impl Fn(String, Look) -> Effect + 'static,
+    ) -> Self {
+        let chooser = Chooser { coin: None, ..Chooser::new(choices, str::to_owned) };
+        Self { title: title.into(), chooser, sequel: Box::new(sequel) }
     }
 }
 

@@ -28,7 +28,7 @@ const fn view(keys: Text, verb: S, label: Text, help: Text) -> Binding {
 }
 
 const fn change(keys: Text, verb: S, label: Text, help: Text) -> Binding {
-    Binding { changes: true, ..view(keys, verb, label, help) }
+    view(keys, verb, label, help).changes()
 }
 
 const fn dialog(keys: Text, verb: D, label: Text, help: Text) -> Binding {
@@ -36,6 +36,10 @@ const fn dialog(keys: Text, verb: D, label: Text, help: Text) -> Binding {
 }
 
 impl Binding {
+    const fn changes(self) -> Self {
+        Self { changes: true, ..self }
+    }
+
     const fn only(self, panes: &'static [Pane]) -> Self {
         Self { panes, ..self }
     }
@@ -52,6 +56,10 @@ const fn on(screen: ScreenId) -> Place {
 const ADD: Binding = change("a", S::Add, "add", "Add a file or folder");
 const PAUSE: Binding = change("P", S::PauseIngest, "pause/resume", "Pause or resume ingest");
 const UNDO: Binding = change("u", S::Undo, "undo", "Undo the latest decision");
+const MARK_ALL: Binding = view("*", S::MarkAll, "", "Mark or unmark every row shown");
+const FAMILY_PANES: &[Pane] = &[Pane::Families, Pane::Profile, Pane::Columns, Pane::Samples];
+const ITEM_PANES: &[Pane] = &[Pane::Queue, Pane::Item, Pane::Mapping];
+const DOCUMENT_PANES: &[Pane] = &[Pane::Documents, Pane::Document, Pane::Events];
 
 #[rustfmt::skip]
 pub const SECTIONS: &[Section] = &[
@@ -60,12 +68,15 @@ pub const SECTIONS: &[Section] = &[
         show("2", ScreenId::Locks, "Locks: who holds the warehouse, who waits, and rounds"),
         show("3", ScreenId::Families, "Families: every table shape, with its profile"),
         show("4", ScreenId::Budget, "Budget: the size of each synthesis prompt"),
-        show("5", ScreenId::Review, "Review: parked changes and the decision log"),
+        show("5", ScreenId::Review, "Review: parked changes, findings and the decision log"),
         show("6", ScreenId::Model, "Model: ObjectTypes, links and versions"),
         show("7", ScreenId::Sql, "SQL: query the views"),
-        show("8", ScreenId::Documents, "Documents: each file's stage, and the event log"),
+        show("8", ScreenId::Documents, "Documents: each file's stage, tables and facts, and the event log"),
     ]),
     section("Any screen", &[Place::Browsing], &[
+        app("v", A::Source, "source", "Show the selected row, table, finding or item where it is printed"),
+        app("o", A::OpenFile, "", "Open its file at that page"),
+        app("t", A::Table, "", "Go to its table, among its document's"),
         app("Enter", A::Inspect, "details", "Show the selected row in full"),
         app("Tab", A::NextPane, "pane", "Next pane"),
         app("Shift-Tab", A::PreviousPane, "", "Previous pane"),
@@ -76,10 +87,11 @@ pub const SECTIONS: &[Section] = &[
         app("f", A::Freeze, "freeze", "Freeze the display, or let it run; work goes on"),
         app("c", A::Copy, "copy", "Copy the selected row or cell"),
         app("Esc", A::Back, "", "Back out of a filter, marks, zoom or opened rows"),
+        app("K", A::Switch, "", "Go to another knowledgebase"),
         app("?", A::Help, "help", "The keys of this screen"),
         app("q", A::Quit, "quit", "Quit"),
     ]),
-    section("Moving", &[Place::Browsing, Place::Reader, Place::Mapping], &[
+    section("Moving", &[Place::Browsing, Place::Reader, Place::Mapping, Place::Source, Place::Question], &[
         go("k Up", Motion::Up, "Up"),
         go("j Down", Motion::Down, "Down"),
         go("h Left", Motion::Left, "Left in a grid, or earlier in the timeline"),
@@ -103,30 +115,46 @@ pub const SECTIONS: &[Section] = &[
         view("+ =", S::Shorter, "closer", "Show less time in the timeline"),
         view("-", S::Longer, "wider", "Show more time in the timeline"),
     ]),
+    section("A list of tables", &[on(ScreenId::Families), on(ScreenId::Documents)], &[
+        view("Enter", S::Open, "rows", "Open the table's rows in its view").only(&[Pane::Tables]),
+        change("m", S::Reassign, "move", "Move the table, or all that are marked").only(&[Pane::Tables]),
+        change("r", S::Retire, "retire", "Take the table out of its view").only(&[Pane::Tables]),
+        view("Space", S::Mark, "mark", "Mark or unmark the table or family").only(&[Pane::Tables, Pane::Families]),
+        MARK_ALL.only(&[Pane::Tables, Pane::Families]),
+    ]),
     section("Families", &[on(ScreenId::Families)], &[
         view("Enter", S::Open, "rows", "Open the family's rows").only(&[Pane::Families, Pane::Profile]),
-        change("m", S::Reassign, "reassign", "Reassign the family, or name a headerless one's columns"),
-        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only"),
-        change("A", S::Reconsider, "ask again", "Put a raw-only family to the advisor again"),
+        change("m", S::Reassign, "reassign", "Reassign the family or all that are marked, or name a headerless one's columns").only(FAMILY_PANES),
+        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only").only(FAMILY_PANES),
+        change("A", S::Reconsider, "ask again", "Put a raw-only family to the advisor again").only(FAMILY_PANES),
         UNDO,
     ]),
     section("Review", &[on(ScreenId::Review)], &[
-        change("a", S::Accept, "accept", "Accept the selected item, or all that are marked"),
-        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only"),
-        change("x", S::Keep, "keep", "Keep the model as it is"),
+        change("a", S::Accept, "accept", "Accept the selected item, or all that are marked").only(ITEM_PANES),
+        change("r", S::Retire, "retire", "Retire the family: it becomes raw-only").only(ITEM_PANES),
+        change("x", S::Keep, "keep", "Keep the model as it is").only(ITEM_PANES),
+        view("Enter", S::Open, "source", "Show the finding where it is printed").only(&[Pane::Findings, Pane::Finding]),
+        change("x", S::Dismiss, "dismiss", "Dismiss the finding, or all that are marked").only(&[Pane::Findings, Pane::Finding]),
         change("m", S::Reassign, "reassign", "Choose the ObjectType and correct the mapping"),
-        change("n", S::Note, "note", "Write the note that the decision will carry"),
+        view("F", S::OtherQueue, "other queue", "Go from the parked changes to the findings, or back"),
+        change("n", S::Note, "note", "Write the note that the decision will carry").only(ITEM_PANES),
         change("u", S::Undo, "undo", "Undo the latest decision; in the log, all back to the selected one"),
-        view("Space", S::Mark, "mark", "Mark or unmark the item"),
-        view("d", S::MarkDocument, "mark document", "Mark or unmark every item of its document"),
-        view("*", S::MarkAll, "", "Mark or unmark every item shown"),
+        view("Space", S::Mark, "mark", "Mark or unmark the item or finding"),
+        view("d", S::MarkDocument, "mark document", "Mark or unmark all those of its document"),
+        MARK_ALL,
         view("Enter", S::Open, "rows", "Open the family's raw rows").only(&[Pane::Queue, Pane::Item]),
     ]),
     section("Model", &[on(ScreenId::Model)], &[
         view("Enter", S::Open, "rows", "Open the ObjectType's view").only(&[Pane::Types]),
         change("e", S::Rename, "rename", "Rename the ObjectType or property").only(&[Pane::Types, Pane::Properties]),
+        change("m", S::Merge, "merge", "Merge it, or the marked ObjectTypes, into another").only(&[Pane::Types, Pane::Properties]),
+        change("r", S::Retire, "retire", "Retire the ObjectType, or all that are marked").only(&[Pane::Types]),
+        change("i", S::Fill, "fill", "Fill a property, or a new one, from a fact, a title or a constant").only(&[Pane::Types, Pane::Properties]),
+        change("T", S::Retype, "retype", "Give the property another type").only(&[Pane::Properties]),
         change("a", S::Alias, "alias", "Show one value of a text property as another").only(&[Pane::Properties]),
-        view("Space", S::Mark, "compare from", "Compare other versions with this one").only(&[Pane::Versions]),
+        view("Space", S::Mark, "mark", "Mark or unmark the ObjectType").only(&[Pane::Types]),
+        MARK_ALL.only(&[Pane::Types]),
+        view("Space", S::Compare, "compare from", "Compare other versions with this one").only(&[Pane::Versions]),
         UNDO,
     ]),
     section("SQL", &[on(ScreenId::Sql)], &[
@@ -139,17 +167,32 @@ pub const SECTIONS: &[Section] = &[
     ]),
     section("SQL editor", &[Place::Editor], &[
         view("Enter", S::Run, "run", "Run the statement"),
-        view("Esc Tab", S::Leave, "leave editor", "Leave the editor"),
+        view("Esc", S::Leave, "leave editor", "Leave the editor"),
+        view("Tab", S::Complete, "complete", "Complete a view's or a column's name; after a space, leave the editor"),
         view("Ctrl-J Alt-Enter", S::NewLine, "new line", "Start a new line"),
         view("Ctrl-P", S::Earlier, "earlier", "Recall an earlier statement, as Up does on the first line"),
         view("Ctrl-N", S::Later, "later", "Recall a later statement, as Down does on the last line"),
         view("Ctrl-L", S::New, "clear", "Clear the editor"),
     ]),
     section("Documents", &[on(ScreenId::Documents)], &[
+        view("Enter", S::Open, "tables", "Go to the document's tables").only(&[Pane::Documents]),
         ADD,
-        change("r", S::Retry, "retry", "Read a failed document again"),
-        change("d Delete", S::Remove, "remove", "Remove the document and its rows"),
+        change("e", S::EditFacts, "facts", "Set one of the document's facts, such as its party"),
+        change("E", S::LoadFacts, "", "Set many documents' facts from a CSV"),
+        change("r", S::Retry, "read again", "Read the document again").only(DOCUMENT_PANES),
+        change("d Delete", S::Remove, "remove", "Remove the document and its rows").only(DOCUMENT_PANES),
         PAUSE,
+        UNDO,
+    ]),
+    section("The source", &[Place::Source], &[
+        dialog("e Enter", D::Edit, "set cell", "Correct the cell").changes(),
+        dialog("c", D::Layout, "correct", "Correct the row, the column, the table or the page").changes(),
+        dialog("[", D::Previous, "back", "The page or table before"),
+        dialog("]", D::Next, "on", "The page or table after"),
+        dialog("p", D::Text, "page text", "The rest of the page's text, or its table again"),
+        dialog("o", D::OpenFile, "open file", "Open the file at this page"),
+        dialog("t", D::Table, "table", "Go to the table, among its document's"),
+        dialog("Esc q v", D::Cancel, "close", "Close"),
     ]),
     section("Demo", &[Place::Demo], &[
         app("p", A::PauseDemo, "pause demo", "Pause or resume the demo"),
@@ -157,11 +200,15 @@ pub const SECTIONS: &[Section] = &[
     section("A question", &[Place::Question], &[
         dialog("y", D::Proceed, "yes", "Proceed; no other key does"),
         dialog("Esc n q", D::Cancel, "no", "Change nothing"),
+        dialog("L", D::Like, "all like it", "Have a correction hold for every table printed like this one, or only for this"),
         dialog("Tab", D::Edit, "note", "Write a note for the decision log"),
     ]),
-    section("A text field", &[Place::Field, Place::Picker], &[
+    section("A text field", &[Place::Field, Place::Picker, Place::Path], &[
         dialog("Enter", D::Proceed, "done", "Take what is typed or picked"),
         dialog("Esc", D::Cancel, "back", "Go back"),
+    ]),
+    section("A path", &[Place::Path], &[
+        dialog("Tab", D::Complete, "complete", "Complete the name of a file or folder"),
     ]),
     section("A picker", &[Place::Picker], &[
         go("Up Ctrl-P", Motion::Up, "Previous choice"),
@@ -169,6 +216,9 @@ pub const SECTIONS: &[Section] = &[
     ]),
     section("The mapping editor", &[Place::Mapping], &[
         dialog("Enter e", D::Edit, "change property", "Choose or name the column's property"),
+        dialog("Space", D::Mark, "mark", "Mark or unmark the column"),
+        dialog("s", D::Spread, "spread", "Turn the marked columns into rows, each with its header and its amount"),
+        dialog("c", D::Constant, "constant", "Add a property from a constant, a title or a fact"),
         dialog("a", D::Proceed, "apply", "Apply the mapping, after a question"),
         dialog("Esc", D::Cancel, "back", "Go back"),
     ]),

@@ -1,6 +1,6 @@
 //! Text entry.
 
-use crossterm::event::KeyEvent;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -47,11 +47,25 @@ impl Field {
         text::cells(self.area.lines().iter().map(rows).sum())
     }
 
+    /// The cursor's line, as far as the cursor.
+    pub fn before_cursor(&self) -> String {
+        let cursor = self.area.cursor();
+        self.area.lines()[cursor.0].chars().take(cursor.1).collect()
+    }
+
     pub fn is_blank(&self) -> bool {
         self.area.lines().iter().all(|line| line.trim().is_empty())
     }
 
+    /// Ctrl-U clears the line, as in a shell.
     pub fn key(&mut self, key: KeyEvent) {
+        if (key.code, key.modifiers) == (KeyCode::Char('u'), KeyModifiers::CONTROL) {
+            self.area.move_cursor(CursorMove::End);
+            if !self.before_cursor().is_empty() {
+                self.area.delete_line_by_head();
+            }
+            return;
+        }
         self.area.input(key);
         if !self.multiline && self.area.lines().len() > 1 {
             self.area.undo();
@@ -89,4 +103,12 @@ impl Field {
             self.area.render(area, buf);
         }
     }
+}
+
+/// What all of `names` have after `typed`, which each starts with.
+pub fn completion(typed: &str, names: &[String]) -> String {
+    let mut rests = names.iter().filter_map(|name| name.get(typed.len()..));
+    let first = rests.next().unwrap_or_default();
+    let shared = |rest: &str| first.chars().zip(rest.chars()).take_while(|(a, b)| a == b).count();
+    first.chars().take(rests.map(shared).min().unwrap_or(usize::MAX)).collect()
 }

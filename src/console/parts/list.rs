@@ -1,16 +1,18 @@
 //! A filtered, sorted view of shared rows, whose selection follows identity and not position.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use ratatui::layout::Position;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Cursor, Highlight, Motion, Sort, Table};
 
 use super::{Part, Record};
+use crate::console::keys::ScreenVerb;
 use crate::console::look::{Canvas, Look};
 
 /// How one kind of row is listed.
@@ -36,6 +38,11 @@ pub trait Listing {
     }
 
     fn key(row: &Self::Row) -> Self::Key;
+
+    /// What the filter searches besides the row's cells.
+    fn keywords(_row: &Self::Row) -> &str {
+        ""
+    }
 
     fn cells<'a>(row: &'a Self::Row, source: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>>;
 }
@@ -87,6 +94,8 @@ pub struct List<L: Listing> {
     source: Arc<L::Source>,
     /// Indexes of the rows shown.
     order: Vec<usize>,
+    /// Indexes of the rows that are marked, shown or not.
+    marks: BTreeSet<usize>,
     cursor: Cursor,
     wanted: Arrangement,
     applied: Arrangement,
@@ -101,6 +110,7 @@ impl<L: Listing> Default for List<L> {
         Self {
             source: Arc::default(),
             order: Vec::new(),
+            marks: BTreeSet::new(),
             cursor: Cursor::default(),
             wanted,
             applied,
@@ -122,6 +132,9 @@ impl<L: Listing> List<L> {
         }
         let follows_newest = (L::LOG || self.brief) && self.cursor.selected() == Some(0);
         let selected = self.selected().filter(|_| !follows_newest).map(L::key);
+        let marked = self.marked().map(L::key).collect_vec();
+        let rows = L::rows(source).iter().take_while(|_| !marked.is_empty());
+        self.marks = rows.positions(|row| marked.contains(&L::key(row))).collect();
         (self.source, self.applied) = (source.clone(), self.wanted.clone());
         self.order = self.arrange(look);
         self.cursor.resize(self.order.len());
@@ -137,7 +150,8 @@ impl<L: Listing> List<L> {
         if !filter.is_empty() {
             order.retain(|index| {
                 let cells = L::cells(&rows[*index], &self.source, look);
-                let text = cells.iter().map(|cell| &cell.content).join(" ").to_lowercase();
+                let texts = cells.iter().map(|cell| cell.content.as_ref());
+                let text = texts.chain([L::keywords(&rows[*index])]).join(" ").to_lowercase();
                 filter.split_whitespace().all(|word| text.contains(word))
             });
         }
@@ -165,6 +179,52 @@ impl<L: Listing> List<L> {
         Some(&L::rows(&self.source)[self.order[self.cursor.selected()?]])
     }
 
+    pub fn marked(&self) -> impl ExactSizeIterator<Item = &L::Row> {
+        self.marks.iter().map(|index| &L::rows(&self.source)[*index])
+    }
+
+    /// The marked rows, or else the selected one.
+    pub fn chosen(&self) -> Vec<&L::Row> {
+        if self.marks.is_empty() {
+            self.selected().into_iter().collect()
+        } else {
+            self.marked().collect()
+        }
+    }
+
+    /// Marks the rows shown that go `with` the selected one, or unmarks them if all are marked.
+    pub fn mark(&mut self, with: impl Fn(&L::Row, &L::Row) -> bool) {
+        let Some(selected) = self.selected() else { return };
+        let rows = L::rows(&self.source);
+        let set: BTreeSet<usize> =
+            self.order.iter().copied().filter(|&at| with(selected, &rows[at])).collect();
+        self.marks =
+            if set.is_subset(&self.marks) { &self.marks - &set } else { &self.marks | &set };
+    }
+
+    /// Carries out [`ScreenVerb::MarkAll`], or marks the selected row and moves on.
+    pub fn mark_by(&mut self, verb: ScreenVerb) {
+        self.mark(|selected, row| verb == ScreenVerb::MarkAll || std::ptr::eq(selected, row));
+        if verb != ScreenVerb::MarkAll {
+            self.cursor.step(Motion::Down);
+        }
+    }
+
+    /// Says whether there were any marks.
+    pub fn unmark(&mut self) -> bool {
+        !std::mem::take(&mut self.marks).is_empty()
+    }
+
+    /// For a pane's border: how many rows are marked, or else `otherwise`.
+    pub fn note(&self, look: Look, otherwise: Line<'static>) -> Line<'static> {
+        match self.marks.len() {
+            0 => otherwise,
+            marked => {
+                look.theme.key(format!("{marked} of {} marked", L::rows(&self.source).len())).into()
+            }
+        }
+    }
+
     /// Selects the first row that is `wanted`, if one is shown.
     pub fn select(&mut self, wanted: impl Fn(&L::Row) -> bool) {
         let found = self.iter().position(wanted);
@@ -190,7 +250,7 @@ impl<L: Listing> List<L> {
         self.draw_marked(canvas, empty, |_| false);
     }
 
-    /// A marked row has a dot in its first column, which the listing leaves empty.
+    /// A marked row has a dot at its start. So have those that are `marked` in another way.
     pub fn draw_marked(
         &mut self,
         canvas: &mut Canvas,
@@ -205,8 +265,8 @@ impl<L: Listing> List<L> {
         let cells = |index: usize| {
             let row = &rows[self.order[index]];
             let mut cells = L::cells(row, &self.source, look);
-            if marked(row) {
-                cells[0] = look.theme.key("●");
+            if marked(row) || self.marks.contains(&self.order[index]) {
+                cells[0] = look.theme.key(format!("● {}", cells[0].content).trim_end().to_owned());
             }
             cells
         };

@@ -3,6 +3,7 @@
 mod fetched;
 mod field;
 mod list;
+mod page;
 mod sheet;
 
 use ratatui::layout::Position;
@@ -10,8 +11,9 @@ use strata_widgets::text::grouped;
 use strata_widgets::{Motion, Scroll};
 
 pub use self::fetched::Fetched;
-pub use self::field::Field;
+pub use self::field::{Field, completion};
 pub use self::list::{Arrangement, List, Listing, Rank};
+pub use self::page::Page;
 pub use self::sheet::Sheet;
 use super::look::Look;
 

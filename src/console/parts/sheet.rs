@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use ratatui::layout::Position;
+use ratatui::style::Stylize;
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Grid, GridColumn, GridCursor, Motion};
 
 use super::{Arrangement, Part, Record};
 use crate::console::look::{Canvas, Look};
+use crate::model::ids::TableId;
+use crate::model::printout::{Pointer, Spot};
 use crate::model::rows::{CellKind, Rows};
+use crate::model::table::CellIndex;
 
 const NULL: &str = "NULL";
 /// Columns are as wide as their values in this many rows, so a large result opens at once.
@@ -24,6 +28,8 @@ pub struct Sheet {
     cursor: GridCursor,
     wanted: Arrangement,
     applied: String,
+    /// The cells that stand out.
+    pub changed: Vec<CellIndex>,
 }
 
 impl Sheet {
@@ -65,11 +71,35 @@ impl Sheet {
     pub fn draw(&mut self, canvas: &mut Canvas) {
         let theme = canvas.look.theme;
         let cell = |row: usize, column| match value(&self.rows.rows[self.order[row]], column) {
+            value if self.changed.contains(&CellIndex { row: self.order[row], column }) => {
+                theme.good(value.unwrap_or(NULL)).reversed()
+            }
             Some(value) => theme.text(value),
             None => theme.muted(NULL),
         };
         let grid = Grid::new(theme, &self.columns, canvas.focused, cell);
         grid.render(canvas.area, canvas.buf, &mut self.cursor);
+    }
+
+    /// Leads to the selected cell, or as near as the row's own columns of provenance allow.
+    pub fn pointer(&self) -> Option<Pointer> {
+        let (row, column) = self.selected()?;
+        let text = |name: &str| value(row, self.rows.position(name)?);
+        let (table, page) = (
+            text("_table").and_then(TableId::parse),
+            text("_page").and_then(|page| page.parse().ok()),
+        );
+        Some(match (table, text("_row").and_then(|row| row.parse().ok())) {
+            (Some(table), Some(row)) => {
+                let columns =
+                    [self.rows.columns[column].name.as_str()].into_iter().chain(text("_column"));
+                Pointer::Row { table, row, columns: columns.map(str::to_owned).collect() }
+            }
+            (Some(table), None) => Pointer::Table { table, page },
+            (None, _) => {
+                Pointer::Named(text("_document")?.to_owned(), Spot::Page(page.unwrap_or(1)))
+            }
+        })
     }
 
     fn selected(&self) -> Option<(&[Option<String>], usize)> {

@@ -1,20 +1,25 @@
-//! Documents: how far each has come, what went wrong, and the event log.
+//! Documents: how far each has come, its tables and facts, what went wrong, and the event log.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use strata_widgets::{Column, Prose, Scroll};
+use strata_widgets::{Column, Prose, Scroll, text};
 
+use super::tables::{self, TableList};
 use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::dialog::Question;
-use crate::console::effect::{Effect, Plan};
+use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::{Command, Fetch, Order};
 use crate::console::look::{Canvas, Look, count};
-use crate::console::operations;
-use crate::console::parts::{List, Listing, Part, Rank};
+use crate::console::parts::{Fetched, List, Listing, Part, Rank};
+use crate::console::{corrections, operations};
 use crate::model::activity::{Event, Level};
+use crate::model::context::Fact;
+use crate::model::ids::TableId;
 use crate::model::listing::{DocumentRow, Stage};
+use crate::model::printout::{Pointer, Spot};
+use crate::monitor::detail::DocumentDetail;
 
 const NONE_YET: &str = "There are none yet. Press a to add some, or run `strata ingest PATH`.";
 const NO_DOCUMENT: &str = "No document is selected.";
@@ -22,24 +27,50 @@ const NO_DOCUMENT: &str = "No document is selected.";
 #[derive(Default)]
 pub struct Documents {
     list: List<DocumentList>,
+    fetched: Fetched<DocumentDetail>,
+    tables: List<TableList<DocumentDetail>>,
+    /// To be selected once its document's tables have arrived.
+    sought: Option<TableId>,
     detail: Scroll,
     events: List<EventList>,
+}
+
+impl Documents {
+    pub fn receive(&mut self, detail: DocumentDetail) {
+        self.fetched.offer(&Fetch::Document(detail.name.clone()), detail);
+    }
 }
 
 impl Screen for Documents {
     fn sync(&mut self, look: Look) -> Vec<Fetch> {
         self.list.update(&look.state.documents, look);
         self.events.update(&look.state.events, look);
-        Vec::new()
+        let wanted = self.list.selected().map(|document| Fetch::Document(document.name.clone()));
+        let fetch = self.fetched.want(wanted, &look.state.model);
+        self.tables.update(self.fetched.shared(), look);
+        if let Some(id) = self.sought.take_if(|_| self.fetched.get().is_some()) {
+            self.tables.reveal(self.fetched.shared(), look, |table| table.id == id);
+        }
+        fetch.into_iter().collect()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+        // Few documents leave their room to the tables.
+        let list = |most: u16| Length(text::cells(look.state.documents.len().max(2) + 3).min(most));
         if !is_roomy(area) {
-            let areas = Layout::vertical([Fill(1), Length(8)]).areas(area);
-            return slots([&[Pane::Documents], &[Pane::Document, Pane::Events]], areas);
+            let areas = Layout::vertical([list(area.height / 2), Fill(1)]).areas(area);
+            return slots(
+                [&[Pane::Documents], &[Pane::Tables, Pane::Document, Pane::Events]],
+                areas,
+            );
         }
-        let areas = Layout::vertical([Fill(5), Length(6), Fill(3)]).areas(area);
-        slots([&[Pane::Documents], &[Pane::Document], &[Pane::Events]], areas)
+        let [list, tables, foot] =
+            Layout::vertical([list(area.height * 2 / 5), Fill(1), Length(8)]).areas(area);
+        let [detail, events] = Layout::horizontal([Fill(1), Fill(1)]).areas(foot);
+        slots(
+            [&[Pane::Documents], &[Pane::Tables], &[Pane::Document], &[Pane::Events]],
+            [list, tables, detail, events],
+        )
     }
 
     fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
@@ -49,10 +80,13 @@ impl Screen for Documents {
                 self.list.draw(canvas, NONE_YET);
                 return tally(look);
             }
-            (Pane::Document, Some(document)) => {
-                canvas.prose(&detail(document, look), &mut self.detail)
+            (Pane::Tables, Some(document)) => {
+                self.tables.draw(canvas, self.fetched.absence("It has none. v shows its text."));
+                return self.tables.note(look, look.theme.muted(document.name.clone()).into());
             }
-            (Pane::Document, None) => canvas.explain(NO_DOCUMENT),
+            (Pane::Document, Some(document)) => canvas
+                .prose(&detail(document, &self.fetched.shared().facts, look), &mut self.detail),
+            (Pane::Tables | Pane::Document, None) => canvas.explain(NO_DOCUMENT),
             _ => self.events.draw(canvas, "Nothing has happened yet."),
         }
         Line::default()
@@ -61,23 +95,57 @@ impl Screen for Documents {
     fn part(&mut self, pane: Pane) -> &mut dyn Part {
         match pane {
             Pane::Documents => &mut self.list,
+            Pane::Tables => &mut self.tables,
             Pane::Document => &mut self.detail,
             _ => &mut self.events,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
         let document = self.list.selected().ok_or(NO_DOCUMENT);
+        let order = |order| Ok(Effect::send(Command::Order(order)));
         match verb {
-            ScreenVerb::Retry if document?.stage != Stage::Failed => {
-                Err("Only a failed document can be retried.")
+            ScreenVerb::LoadFacts => Ok(corrections::load_facts()),
+            ScreenVerb::EditFacts if document?.recipe.is_none() => Err("It has not been read."),
+            ScreenVerb::EditFacts => {
+                Ok(corrections::edit_fact(document?, &self.fetched.shared().facts, look))
             }
-            ScreenVerb::Retry => {
-                Ok(Effect::send(Command::Order(Order::Retry(document?.name.clone()))))
+            _ if pane == Pane::Tables => tables::plan(&self.tables, verb, look),
+            ScreenVerb::Open if document?.tables == 0 && self.tables.selected().is_none() => {
+                Ok(Effect::Focus(Pane::Document))
             }
+            ScreenVerb::Open => Ok(Effect::Focus(Pane::Tables)),
+            ScreenVerb::Retry => match document?.stage {
+                Stage::Failed => order(Order::Retry(document?.name.clone())),
+                stage if stage.is_finished() => order(Order::Reread(document?.id.clone())),
+                _ => Err("It is being read now."),
+            },
             ScreenVerb::Remove => Ok(remove(document?)),
             _ => operations::plan(verb, look.state),
         }
+    }
+
+    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+        self.tables.mark_by(verb);
+        None
+    }
+
+    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
+        let Subject::Table(table) = subject else { return None };
+        self.list.reveal(&look.state.documents, look, |document| table.is_of(&document.id));
+        self.sought = Some(table);
+        Some(Pane::Tables)
+    }
+
+    fn pointer(&self, _pane: Pane) -> Option<Pointer> {
+        let document = self.list.selected().filter(|document| document.recipe.is_some());
+        let first_page =
+            document.map(|document| Pointer::Within(document.id.clone(), Spot::Page(1)));
+        self.tables.selected().map(tables::pointer).or(first_page)
+    }
+
+    fn unmark(&mut self) -> bool {
+        self.tables.unmark()
     }
 }
 
@@ -125,12 +193,16 @@ fn stage(document: &DocumentRow, look: Look) -> Span<'static> {
     }
 }
 
-fn detail<'a>(document: &'a DocumentRow, look: Look<'a>) -> Prose<'a> {
+fn detail<'a>(document: &'a DocumentRow, facts: &'a [Fact], look: Look<'a>) -> Prose<'a> {
     let theme = look.theme;
     let mut prose = Prose::default();
     prose.line(theme.strong(document.title.as_ref().unwrap_or(&document.name)));
     if let Some(error) = &document.error {
         prose.bullet(look.leveled(Level::Error, ""), theme.bad(error));
+    }
+    for Fact { name, value, page, .. } in facts {
+        let origin = page.map_or(" (set by a steward)".to_owned(), |page| format!(" (p. {page})"));
+        prose.field(theme.muted(name), vec![theme.text(value), theme.muted(origin)]);
     }
     for warning in document.waiting.iter().chain(&document.warnings) {
         prose.bullet(look.leveled(Level::Warning, ""), theme.warning(warning));

@@ -8,17 +8,19 @@ mod model;
 mod overview;
 mod review;
 mod sql;
+mod tables;
 
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::effect::{Effect, Plan};
+pub use self::review::settle;
+use super::effect::{Effect, Plan, Subject};
 use super::keys::ScreenVerb;
 use super::link::{Fetch, Reply};
 use super::look::{Canvas, Look};
 use super::operations;
 use super::parts::Part;
-use crate::model::ids::FamilyId;
+use crate::model::printout::Pointer;
 
 /// From this size up, a screen shows all its panes at once. Below it, some share a slot.
 const ROOMY: (u16, u16) = (100, 26);
@@ -40,12 +42,19 @@ pub trait Screen {
     }
 
     /// Carries out a verb that was planned as [`Effect::Adjust`].
-    fn adjust(&mut self, _verb: ScreenVerb) -> Option<Effect> {
+    fn adjust(&mut self, _verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
         None
     }
 
-    /// Selects what belongs to a family.
-    fn reveal(&mut self, _family: &FamilyId, _look: Look) {}
+    /// Selects something, and says which pane has it.
+    fn reveal(&mut self, _subject: Subject, _look: Look) -> Option<Pane> {
+        None
+    }
+
+    /// Leads to where the pane's selection is printed.
+    fn pointer(&self, _pane: Pane) -> Option<Pointer> {
+        None
+    }
 
     /// Clears any marks, and says whether there were some.
     fn unmark(&mut self) -> bool {
@@ -147,6 +156,9 @@ pub enum Pane {
     Queue,
     Item,
     Mapping,
+    Findings,
+    Finding,
+    Printed,
     Decisions,
     Types,
     Properties,
@@ -184,6 +196,9 @@ impl Pane {
             Self::Queue => "Review queue",
             Self::Item => "Why it is parked",
             Self::Mapping => "Mapping",
+            Self::Findings => "Findings",
+            Self::Finding => "What differs",
+            Self::Printed => "As printed",
             Self::Decisions => "Decision log",
             Self::Types => "ObjectTypes",
             Self::Properties => "Properties",
@@ -235,7 +250,14 @@ impl Screens {
             Reply::Diff { from, to, changes } => self.model.receive_diff(from, to, changes),
             Reply::Rows { sql, result, took } => self.sql.receive_rows(&sql, result, took),
             Reply::History(statements) => self.sql.receive_history(statements),
-            Reply::Done(_) | Reply::Refused(_) | Reply::Mapping { .. } => {}
+            Reply::Document(detail) => self.documents.receive(detail),
+            Reply::Source(pointer, answer) => self.review.printed.receive(&pointer, &answer),
+            Reply::Done(_)
+            | Reply::Refused(_)
+            | Reply::Ask(_)
+            | Reply::Placement(..)
+            | Reply::Preview(..)
+            | Reply::Paths(..) => {}
         }
     }
 }

@@ -8,23 +8,29 @@ use strata_widgets::{Gauge, Prose, Scroll};
 
 use super::families::{self, FamilyList};
 use super::locks::{holders, lease};
-use super::review::{self, ItemList};
+use super::review::{self, FindingList, ItemList};
 use super::{Pane, Screen, ScreenId, Slot, budget, is_roomy, slots};
-use crate::console::effect::{Effect, Plan};
+use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
 use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
 use crate::console::parts::{List, Part};
 use crate::model::activity::brief;
+use crate::model::printout::Pointer;
 
 /// The cells that a pane's border and margins take from its width, and its border from its height.
 const FRAME: (u16, u16) = (4, 2);
+
+/// The first stages, whose documents the bar and its figure do not count yet.
+const UNREAD_STAGES: usize = 2;
 
 pub struct Overview {
     holders: List<holders::Seats>,
     families: List<FamilyList>,
     queue: List<ItemList>,
+    /// They have the queue's pane while nothing is parked.
+    findings: List<FindingList>,
     ingest: Scroll,
     alerts: Scroll,
     lease: Scroll,
@@ -37,6 +43,7 @@ impl Default for Overview {
             holders: List::default(),
             families: List::brief(),
             queue: List::brief(),
+            findings: List::brief(),
             ingest: Scroll::default(),
             alerts: Scroll::default(),
             lease: Scroll::default(),
@@ -50,6 +57,7 @@ impl Screen for Overview {
         self.holders.update(&holders::seats(look.state), look);
         self.families.update(&look.state.model, look);
         self.queue.update(&look.state.model, look);
+        self.findings.update(&look.state.model, look);
         Vec::new()
     }
 
@@ -100,8 +108,13 @@ impl Screen for Overview {
             Pane::Families => families::draw_list(&mut self.families, canvas),
             Pane::Prompts => budget::draw_brief(&mut self.budget, canvas),
             _ => {
-                self.queue.draw(canvas, "Nothing is parked.");
-                review::tally(look, 0)
+                match look.state.model.review.is_empty() {
+                    true => {
+                        self.findings.draw(canvas, "Nothing is parked, and no finding is open.")
+                    }
+                    false => self.queue.draw(canvas, ""),
+                }
+                review::tally(look)
             }
         }
     }
@@ -114,6 +127,7 @@ impl Screen for Overview {
             Pane::Lease => &mut self.lease,
             Pane::Families => &mut self.families,
             Pane::Prompts => &mut self.budget,
+            _ if self.queue.selected().is_none() => &mut self.findings,
             _ => &mut self.queue,
         }
     }
@@ -129,7 +143,15 @@ impl Screen for Overview {
             Pane::Queue => (ScreenId::Review, self.queue.selected().map(|item| &item.drift.family)),
             _ => (ScreenId::Locks, None),
         };
-        Ok(Effect::Show(screen, family.cloned()))
+        Ok(Effect::Show(screen, family.cloned().map(Subject::Family)))
+    }
+
+    fn pointer(&self, pane: Pane) -> Option<Pointer> {
+        let shown = self
+            .findings
+            .selected()
+            .filter(|_| pane == Pane::Queue && self.queue.selected().is_none());
+        shown.map(|finding| finding.source.clone())
     }
 }
 
@@ -186,11 +208,12 @@ fn stages(look: Look) -> Vec<Stage> {
 }
 
 fn progress(stages: &[Stage], look: Look, width: u16) -> Line<'static> {
-    let ingest = &look.state.ingest;
-    let [finished, total] = [ingest.done + ingest.failed, ingest.total].map(|n| n as u64);
-    let figure = format!(" {} of {}", grouped(finished), grouped(total));
+    let (unread, read) = stages.split_at(UNREAD_STAGES);
+    let total = look.state.ingest.total as u64;
+    let figure = total.saturating_sub(unread.iter().map(|stage| stage.documents).sum());
+    let figure = format!(" {} of {} read", grouped(figure), grouped(total));
     let mut gauge = Gauge::new(look.theme, total);
-    for stage in stages.iter().rev() {
+    for stage in read.iter().rev() {
         gauge = gauge.section(stage.documents, stage.fill.clone());
     }
     let mut bar = gauge.bar(width.saturating_sub(text::cells(figure.len())));

@@ -5,16 +5,28 @@ use std::time::Duration;
 
 use super::world::strings;
 use crate::console::link::{Command, Fetch, Reply};
+use crate::model::context::{Fact, FactOrigin};
+use crate::model::correction::Offered;
 use crate::model::diff::{Change, Sign};
+use crate::model::effect::ViewEffect;
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::ids::{FamilyId, ItemId, LoadSeq, TableId};
+use crate::model::grid::{Extraction, Grid, SourceKind};
+use crate::model::ids::*;
 use crate::model::listing::{FamilyRow, TableRow};
+use crate::model::ontology::Placement;
+use crate::model::part::Locator;
+use crate::model::preview::Preview;
+use crate::model::printout::{Pointer, Traced};
 use crate::model::profile::{ColumnNote, Description, Forecast, Profile, Role};
+use crate::model::review::Action;
 use crate::model::rows::{CellKind, Heading, Rows};
+use crate::model::source::{Sought, SourceMap, TableKey};
 use crate::model::stats::ColumnStats;
 use crate::model::value::ValueType;
 use crate::monitor::detail::*;
 use crate::monitor::state::State;
+use crate::tidy::tests::{extraction, grid};
+use crate::tidy::tidy;
 
 /// A query that says `sleep` is never answered, and one that says `nowhere` fails.
 pub fn answer(command: &Command, state: &State) -> Option<Reply> {
@@ -52,12 +64,79 @@ pub fn answer(command: &Command, state: &State) -> Option<Reply> {
             ];
             Reply::Diff { from, to, changes }
         }
-        Command::Fetch(Fetch::Mapping { family: id, to }) => {
-            let mapping = family(&id)?.columns.iter().map(|name| (name.clone(), name.clone()));
-            Reply::Mapping { mapping: mapping.collect(), family: id, to }
+        Command::Fetch(Fetch::Placement(chosen)) => {
+            let own =
+                family(&chosen.family)?.columns.iter().map(|name| (name.clone(), name.clone()));
+            let placement =
+                Placement::unshaped(&chosen.to, own.chain(chosen.mapping.clone()).collect());
+            Reply::Placement(chosen, Ok(placement))
+        }
+        Command::Fetch(Fetch::Document(name)) => {
+            let [known, parked] = ["f1", "f3"].map(|id| tables(&FamilyId(id.into()), 2));
+            let party = Fact {
+                name: "party".into(),
+                value: "Harbour Board".into(),
+                page: Some(1),
+                origin: FactOrigin::Steward,
+            };
+            Reply::Document(DocumentDetail {
+                name,
+                tables: vec![known[0].clone(), parked[1].clone()],
+                facts: vec![party],
+            })
+        }
+        Command::Fetch(Fetch::Source(pointer) | Fetch::Beside(pointer)) => {
+            Reply::Source(pointer.clone(), Ok(Arc::new(traced(&pointer))))
+        }
+        Command::Fetch(Fetch::Preview(actions)) => {
+            Reply::Preview(actions.clone(), preview(&actions).map(Arc::new))
+        }
+        Command::Fetch(Fetch::Paths(typed)) => {
+            let known = ["/data/agreements/", "/data/awards/"]
+                .into_iter()
+                .filter(|path| path.starts_with(&typed));
+            Reply::Paths(typed.clone(), known.map(String::from).collect())
         }
         _ => return None,
     })
+}
+
+/// The one table that is printed, whose total is wrong by a pair of swapped digits.
+fn printed() -> Extraction {
+    let rows = [
+        "Grade|Posts|Annual pay",
+        "Clerical staff||",
+        "Clerk 1|12|$52,400",
+        "Clerk 2|61|$61,950",
+        "Trades staff||",
+        "Fitter 1|21|$74,300",
+        "Total|49|",
+    ];
+    let caption = Some("Table 1: Annual rates of pay".into());
+    extraction(SourceKind::Pdf, vec![Grid { page: 41, caption, ..grid(&rows) }])
+}
+
+fn traced(pointer: &Pointer) -> Traced {
+    let reading = tidy(printed(), &[]);
+    let table = TableKey { position: 0, digest: reading.tables[0].digest() };
+    let sought = match pointer {
+        Pointer::Row { row, columns, .. } => {
+            Sought::Cell { table, row: *row as usize - 1, column: columns.first().cloned() }
+        }
+        Pointer::Table { .. } => Sought::Table { table, page: None },
+        Pointer::Within(_, spot) | Pointer::Named(_, spot) => Sought::Spot(*spot),
+    };
+    let (map, grids) = SourceMap::new(printed(), &reading);
+    let printout = map.show(&sought, |_| grids.into_iter().next()).unwrap();
+    let (name, table) =
+        ("harbour-board.pdf", printout.table.as_ref().map(|_| TableId("d-0".into())));
+    Traced { document: DocumentId(name.into()), name: name.into(), table, printout }
+}
+
+fn preview(actions: &[Action]) -> Result<Preview, String> {
+    let [Action::Correct { correction, .. }] = actions else { return Ok(Preview::default()) };
+    let offered = Offered { id: DecisionId(3), correction: correction.clone() };
+    Preview::between(&tidy(printed(), &[]), &tidy(printed(), &[offered]))
 }
 
 fn values(column: &str) -> [&'static str; 3] {
@@ -96,7 +175,7 @@ fn tables(family: &FamilyId, count: u64) -> Vec<TableRow> {
         set_apart: Vec::new(),
         totals: None,
         load: LoadSeq(1),
-        at: Default::default(),
+        at: Locator { family: family.clone(), ..Default::default() },
     };
     (0..count).map(table).collect()
 }
@@ -153,12 +232,12 @@ fn item_detail(item: ItemId) -> ItemDetail {
         ],
         tables: tables(&family, 2),
         effects: vec![ViewEffect {
-            view: "salary".into(),
-            rows_before: 1824,
-            rows_after: 1920,
+            object_type: "Salary".into(),
+            rows_before: Some(1824),
+            rows_after: Some(1920),
+            nulls: strings(&["2 values of salary would be NULL, such as “POA”"]),
             added_properties: strings(&["zone"]),
             removed_properties: Vec::new(),
         }],
-        family,
     }
 }

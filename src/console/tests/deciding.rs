@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Driver, world};
 use crate::console::Options;
 use crate::console::link::{Command, Order, Reply};
-use crate::model::ids::{FamilyId, ItemId};
+use crate::model::ids::{DecisionId, FamilyId, ItemId};
 use crate::model::listing::Stage;
 use crate::model::review::{Action, Settlement};
 
@@ -109,7 +109,7 @@ fn a_marked_set_is_reassigned_together() {
 
 #[test]
 fn undo_names_the_decisions_that_were_shown() {
-    let undo = |decision| Command::Order(Order::Undo { decision });
+    let undo = |decision| Command::Order(Order::Undo { decision: DecisionId(decision) });
     assert_eq!(sent("5 u y"), [undo(2)]);
     assert_eq!(sent("5 Shift-Tab j u y"), [undo(2), undo(1)]);
 }
@@ -123,7 +123,10 @@ fn a_decision_waits_until_the_warehouse_shows_it() {
 
 #[test]
 fn families_are_retired_or_put_to_the_advisor_again() {
-    assert_eq!(sent("3 r y"), decide([Action::Retire { family: FamilyId("f1".into()) }], ""));
+    assert_eq!(
+        sent("3 r y"),
+        decide([Action::Retire { family: FamilyId("f1".into()), selection: None }], "")
+    );
     let mut driver = Driver::new(world::busy());
     driver.press("3 / unnamed Enter A").shows("Press m to name its columns");
     driver.change(|state| Arc::make_mut(&mut state.model).families[5].headerless = false);

@@ -131,7 +131,8 @@ fn no_control_byte_reaches_the_screen_at_any_width() {
 
 #[test]
 fn ascii_mode_leaves_nothing_else_on_any_screen() {
-    let options = Options { theme: Theme { ascii: true, ..Theme::default() }, read_only: false };
+    let options =
+        Options { theme: Theme { ascii: true, ..Theme::default() }, ..Options::default() };
     for (state, keys) in iproduct!([world::busy(), world::failing()], tours().collect_vec()) {
         let screen = Driver::with(state, options.clone()).press(&keys).screen();
         assert!(screen.is_ascii(), "after {keys}:\n{screen}");

@@ -7,11 +7,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::model::activity::*;
 use crate::model::budget::{BudgetReport, PromptSize};
-use crate::model::ids::{FamilyId, ItemId, LoadSeq, Version};
+use crate::model::diagnostic::FindingKind;
+use crate::model::finding::Finding;
+use crate::model::ids::*;
 use crate::model::listing::*;
 use crate::model::matches::MatchTally;
 use crate::model::names::view_name;
 use crate::model::ontology::{Link, ObjectType, Ontology, Placement, Property};
+use crate::model::printout::Pointer;
 use crate::model::review::*;
 use crate::model::value::ValueType;
 use crate::monitor::state::*;
@@ -46,6 +49,7 @@ pub fn family(
         state,
         object_type: modelled.then(|| object_type.into()),
         reason: (state == FamilyState::RawOnly).then(|| "its tables have no header".into()),
+        found_in: "harbour-board.pdf".into(),
     }
 }
 
@@ -54,13 +58,20 @@ pub fn item(id: i64, family: &str, document: &str) -> Item {
     let reason = "joins Salary with renamed columns: band → grade, annual_pay → salary".into();
     let drift =
         Drift { family: FamilyId(family.into()), kind: DriftKind::Renamed, reason, proposed };
-    Item { id: ItemId(id), drift, document: document.into(), opened_at: ago(95.0), reading: None }
+    Item {
+        id: ItemId(id),
+        drift,
+        document: document.into(),
+        opened_at: ago(95.0),
+        reading: None,
+        lapse: None,
+    }
 }
 
 fn decision(id: i64, summary: &str, note: &str) -> Decision {
     Decision {
-        id,
-        action: Action::Retire { family: FamilyId("f6".into()) },
+        id: DecisionId(id),
+        action: Action::Retire { family: FamilyId("f6".into()), selection: None },
         family: None,
         item: None,
         summary: summary.into(),
@@ -69,6 +80,20 @@ fn decision(id: i64, summary: &str, note: &str) -> Decision {
         note: note.into(),
         version: Version(id + 2),
         undone: false,
+    }
+}
+
+fn finding(id: &str, kind: FindingKind, document: &str, message: &str) -> Finding {
+    let table = TableId("d-0".into());
+    Finding {
+        id: FindingId(id.into()),
+        kind,
+        document: document.into(),
+        page: Some(41),
+        table: Some(table.clone()),
+        message: message.into(),
+        source: Pointer::Table { table, page: None },
+        placed: None,
     }
 }
 
@@ -114,8 +139,31 @@ fn model() -> Model {
         ontology: Ontology {
             object_types: [("Allowance".into(), allowance), ("Salary".into(), salary)].into(),
             links: vec![Link { from_type, from_property, to_type, to_property }],
+            placements: [("f1", "Salary"), ("f2", "Allowance"), ("f5", "Salary")]
+                .map(|(id, name)| {
+                    (FamilyId(id.into()), Placement::unshaped(name, Default::default()))
+                })
+                .into_iter()
+                .chain([(FamilyId("f3".into()), Placement::Parked)])
+                .collect(),
             ..Ontology::default()
         },
+        watermark: LoadSeq(4),
+        findings: vec![
+            finding(
+                "a1",
+                FindingKind::TotalDiffers,
+                "harbour-board.pdf",
+                "page 41: the total of “Posts” is 49, but its rows add up to 94",
+            ),
+            finding(
+                "b2",
+                FindingKind::Misfit,
+                "city-library.pdf",
+                "2 values of salary do not fit, and are NULL in the view",
+            ),
+        ],
+        facts: vec![("party".into(), 3), ("term_start".into(), 2)],
         types: vec![type_row("Allowance", 1, 9), type_row("Salary", 2, 38)],
         families: vec![
             family(
@@ -163,6 +211,7 @@ fn model() -> Model {
 pub fn document(name: &str, stage: Stage) -> DocumentRow {
     let tables = if stage.is_pending() || stage > Stage::Done { 0 } else { 11 };
     DocumentRow {
+        id: DocumentId(name.into()),
         waiting: None,
         recipe: None,
         name: name.into(),

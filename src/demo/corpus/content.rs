@@ -1,4 +1,4 @@
-//! The wording and the table shapes that agreements are made of, as `content.toml` gives them.
+//! The wording and the table shapes that documents are made of, as `content.toml` gives them.
 
 use serde::Deserialize;
 
@@ -15,6 +15,13 @@ pub struct Content {
     pub topics: Vec<Topic>,
     pub drifted_scale: Scale,
     pub drifted_topics: Vec<Topic>,
+    pub reports: Vec<Report>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Report {
+    pub title: String,
+    pub topics: Vec<Topic>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,4 +1,4 @@
-//! Sets an agreement on A4 pages: a cover, then numbered clauses with their ruled tables.
+//! Sets a document on A4 pages: a cover, then numbered clauses with their ruled tables.
 //!
 //! Lengths are in points, and heights are measured up from the foot of the page.
 
@@ -17,6 +17,8 @@ const MEASURE: f32 = RIGHT - INDENT;
 /// The space between paragraphs, and around the text of a cell.
 const GAP: f32 = 8.0;
 const CELL_PADDING: (f32, f32) = (7.0, 3.0);
+/// Of a row whose label starts with a space.
+const NESTING: f32 = 12.0;
 /// The width of a table's column of labels, and the most that any other has.
 const LABEL_WIDTH: f32 = 140.0;
 const COLUMN_WIDTH: f32 = 125.0;
@@ -117,7 +119,8 @@ impl Page {
         let columns = (0..table.header.len()).map(|index| {
             let width = if index == 0 { LABEL_WIDTH } else { width };
             left += width;
-            let numeric = table.rows.iter().all(|row| number(&row[index]).is_some());
+            let numeric =
+                table.rows.iter().all(|row| row[index].is_empty() || number(&row[index]).is_some());
             Column { left: left - width, width, numeric }
         });
         let columns: Vec<Column> = columns.collect();
@@ -130,6 +133,7 @@ impl Page {
         let (across, down) = CELL_PADDING;
         let wrap =
             |(cell, column): (&String, &Column)| font.wrap(cell, column.width - 2.0 * across);
+        let indent = if cells[0].starts_with(' ') { NESTING } else { 0.0 };
         let cells: Vec<Vec<String>> = cells.iter().zip(columns).map(wrap).collect();
         let height =
             cells.iter().map(Vec::len).max().unwrap_or(1) as f32 * font.leading() + 2.0 * down;
@@ -141,8 +145,11 @@ impl Page {
             self.content.set_stroke_gray(0.55).set_line_width(0.5);
             self.content.rect(left, bottom, width, height).stroke();
             for (index, line) in lines.iter().enumerate() {
-                let x =
-                    if numeric { left + width - across - font.width(line) } else { left + across };
+                let x = if numeric {
+                    left + width - across - font.width(line)
+                } else {
+                    left + across + indent
+                };
                 self.text(line, (x, top - down - index as f32 * font.leading()), font, INK);
             }
         }

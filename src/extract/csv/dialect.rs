@@ -15,10 +15,11 @@ const RARE: [u8; 6] = *b" :~^\x01\x1f";
 const SAMPLE_RECORDS: usize = 500;
 
 /// The dialect, and the text without any `sep=` line.
-pub fn find(text: &str) -> (Dialect, &str) {
+pub fn find(text: &str, chosen: Option<u8>) -> (Dialect, &str) {
     let (declared, text) = declared(text).map_or((None, text), |(found, rest)| (Some(found), rest));
     let plain = Dialect { separator: None, quote: quote(text), escapes: false };
-    let plain = Dialect { separator: declared.or_else(|| separator(text, plain)), ..plain };
+    let plain =
+        Dialect { separator: chosen.or(declared).or_else(|| separator(text, plain)), ..plain };
     (Dialect { escapes: has_escapes(text, plain), ..plain }, text)
 }
 

@@ -28,10 +28,11 @@ const REGULAR_ROWS: usize = 3;
 /// So many rows are looked at to tell which column a short header leaves out.
 const SAMPLE_ROWS: usize = 100;
 
-pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
+/// Without a `separator`, it finds one.
+pub fn read(text: &str, separator: Option<u8>, report: Report) -> Result<Extraction, ExtractError> {
     limits::check(text.len(), limits::MAX_TEXT_BYTES, "bytes of text")?;
     let (text, body) = unfence(text);
-    let (dialect, body) = dialect::find(body);
+    let (dialect, body) = dialect::find(body, separator);
     let file = Delimited { text, start: text.len() - body.len(), dialect, report };
     // Rows may be ragged, so one pass finds the width and a second fills the grid.
     let shape = file.measure();
@@ -39,8 +40,8 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
         return Err(ExtractError::Empty);
     }
     // The commas of `1,200` split some lines of a lined-up table, but not its header.
-    let is_delimited =
-        shape.usual().is_some_and(|(usual, _)| usual > 1) && !shape.by_fields.contains_key(&1);
+    let is_delimited = separator.is_some()
+        || shape.usual().is_some_and(|(usual, _)| usual > 1) && !shape.by_fields.contains_key(&1);
     let (grids, diagnostics) = match (!is_delimited).then(|| Columns::find(body)).flatten() {
         Some(columns) if !file.splits_header(&columns) => (file.lined_up(&columns)?, Vec::new()),
         _ => file.separated(&shape)?,

@@ -4,7 +4,7 @@ use super::*;
 use crate::extract::fixtures::rows;
 
 fn table(text: &str) -> Vec<String> {
-    let found = read(text, &|_| {}).unwrap();
+    let found = read(text, None, &|_| {}).unwrap();
     assert_eq!(found.grids.len(), 1, "{text:?}");
     rows(&found.grids[0]).into_iter().filter(|row| row.contains(|c| c != '|')).collect()
 }
@@ -45,7 +45,7 @@ fn code_fences_are_not_rows() {
 
 #[test]
 fn rows_are_numbered_by_the_files_own_lines() {
-    let found = read("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2\r\n", &|_| {}).unwrap();
+    let found = read("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2\r\n", None, &|_| {}).unwrap();
     assert_eq!([1, 2, 3, 4].map(|row| found.grids[0].places.row_number(row)), [2, 3, 5, 6]);
 }
 
@@ -61,7 +61,7 @@ fn quotes_are_read_as_people_write_them() {
 }
 
 fn messages(text: &str) -> Vec<String> {
-    read(text, &|_| {}).unwrap().diagnostics.into_iter().map(|found| found.message).collect()
+    read(text, None, &|_| {}).unwrap().diagnostics.into_iter().map(|found| found.message).collect()
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_quote_left_open_is_text_and_its_line_is_named() {
         assert_eq!(table(text), ["a|b", "1|\"2", "3|4"]);
         assert!(messages(text)[0].contains("line 2 is never closed"));
     }
-    assert!(matches!(read("a,b\n1,\"cut sh", &|_| {}), Err(ExtractError::Truncated(_))));
+    assert!(matches!(read("a,b\n1,\"cut sh", None, &|_| {}), Err(ExtractError::Truncated(_))));
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn columns_lined_up_with_spaces_are_read() {
         "Rye|11|40",
     ];
     assert_eq!(table(text), expected);
-    assert!(read(text, &|_| {}).unwrap().grids[0].row_styles[4].indent > 0.5);
+    assert!(read(text, None, &|_| {}).unwrap().grids[0].row_styles[4].indent > 0.5);
     assert_eq!(
         table("Ships\nport,   tons\nAyr,    1\nRye,    2\n")[1..],
         ["port|tons", "Ayr|1", "Rye|2"]
@@ -161,13 +161,16 @@ fn titles_comments_trailers_and_trailing_blanks_are_not_ragged() {
 fn ragged_rows_keep_every_field_and_an_overflow_is_pointed_out() {
     let text = "a,b\n1,2\n3\n4,5\n6,7,8\n";
     assert_eq!(table(text), ["a|b|", "1|2|", "3||", "4|5|", "6|7|8"]);
-    assert!(read(text, &|_| {}).unwrap().diagnostics[0].message.contains("line 5"));
+    assert!(read(text, None, &|_| {}).unwrap().diagnostics[0].message.contains("line 5"));
 }
 
 #[test]
 fn a_file_cut_in_mid_row_is_refused_but_a_short_total_is_not() {
     let whole = "name,days,pay\nAnn,1,10\nBo,2,20\n";
-    assert!(matches!(read(&format!("{whole}Cy,3"), &|_| {}), Err(ExtractError::Truncated(_))));
+    assert!(matches!(
+        read(&format!("{whole}Cy,3"), None, &|_| {}),
+        Err(ExtractError::Truncated(_))
+    ));
     assert_eq!(table(&format!("{whole}Total,3")).len(), 4);
 }
 

@@ -36,6 +36,18 @@ impl Print<'_> {
         tables
     }
 
+    /// Reads as a table, with no judging, each stretch of lines with several cells that `tables` leave.
+    pub fn add_the_rest(&self, tables: &mut Vec<Table>) {
+        let is_free = |line: &Line<'_>| !tables.iter().any(|table| table.area.meets(&line.rect));
+        let stretches = self.lines.split(|line| !is_free(line)).filter_map(|lines| {
+            let (first, last) = lines.iter().positions(Line::is_divided).minmax().into_option()?;
+            let words = lines[first..=last].iter().flat_map(Line::words).collect_vec();
+            Region::new(Line::around(&lines[first..=last]), &words, self.rules, Ruling::Open)
+        });
+        let read = stretches.map(Table::read).filter(|table| table.width > 1).collect_vec();
+        tables.extend(read);
+    }
+
     fn tables_by_pane(&self, cuts: usize) -> Vec<Table> {
         let Some(panes) = (cuts > 0).then(|| panes(self.lines, self.rules)).flatten() else {
             return self.tables_of_one_pane();

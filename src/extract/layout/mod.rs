@@ -70,7 +70,8 @@ pub struct Found {
     pub losses: Vec<(u32, Loss)>,
 }
 
-pub fn read(pages: &[Page]) -> Found {
+/// On the pages whose numbers are `forced`, lines with several cells are a table whatever they look like.
+pub fn read(pages: &[Page], forced: &[u32]) -> Found {
     let prepared = pages.iter().map(prepare::words_and_rules).collect_vec();
     let words = prepared.iter().map(|(words, ..)| words.iter().map(AsRef::as_ref).collect_vec());
     let words: Vec<Vec<&Word>> = words.map(margin::without_line_numbers).collect();
@@ -83,7 +84,7 @@ pub fn read(pages: &[Page]) -> Found {
         izip!(pages, &lines, &rules).map(|(page, lines, rules)| Leaf { page, lines, rules });
     let roles = running::roles(&leaves.collect_vec());
 
-    let mut reader = Reader::default();
+    let mut reader = Reader { forced, ..Reader::default() };
     let sheets = izip!(pages, &prepared, &rules, lines, roles).map(
         |(page, prepared, rules, lines, roles)| {
             reader.read_page(page, prepared.2, rules, lines.into_iter().zip(roles))
@@ -95,18 +96,19 @@ pub fn read(pages: &[Page]) -> Found {
 
 #[cfg(test)]
 pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
-    read(pages).grids
+    read(pages, &[]).grids
 }
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'f> {
+    forced: &'f [u32],
     /// The last page read was a contents page or an index.
     in_listing: bool,
     prose: Vec<Passage>,
     losses: Vec<(u32, Loss)>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn read_page<'p, 'l>(
         &mut self,
         page: &'p Page,
@@ -119,13 +121,18 @@ impl Reader {
         let (lines, roles): (Vec<_>, Vec<_>) = body.into_iter().unzip();
         let words = lines.iter().flat_map(Line::words).collect_vec();
         let titles = margins.iter().map(|(line, _)| line);
-        self.in_listing = contents::is_listing(titles, &lines, self.in_listing);
+        let is_forced = self.forced.contains(&page.number);
+        self.in_listing = !is_forced && contents::is_listing(titles, &lines, self.in_listing);
         let mut plots = charts::plots(&lines, rules, &page.drawings);
         let print =
             Print { words: &words, lines: &lines, rules, drawings: &page.drawings, plots: &plots };
         let mut tables = if self.in_listing { Vec::new() } else { print.tables() };
         let charts = tables.extract_if(.., |table| page.scanned && pictured::is_chart(table));
-        plots.extend(charts.map(|chart| chart.area));
+        let charts = charts.map(|chart| chart.area).collect_vec();
+        if is_forced {
+            print.add_the_rest(&mut tables);
+        }
+        plots.extend(charts);
 
         let is_outside =
             |phrase: &Phrase<'_>| !tables.iter().any(|table| table.area.holds(&phrase.rect));

@@ -44,7 +44,7 @@ mod tests {
             Schools         1,432
             Roads                    2,196
                        0    1,000    2,000    3,000    4,000";
-        let found = read(&[Page { scanned: true, ..page(1, drawing) }]);
+        let found = read(&[Page { scanned: true, ..page(1, drawing) }], &[]);
         assert_eq!((found.grids, found.losses), (vec![], vec![]));
     }
 }

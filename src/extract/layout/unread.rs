@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn rows_of_amounts_are_a_loss_unless_a_table_has_them() {
         assert_eq!(loss_of(PAY, &[]), Some(Loss::Whole));
-        assert_eq!(read(&[page(1, PAY)]).losses, []);
+        assert_eq!(read(&[page(1, PAY)], &[]).losses, []);
     }
 
     #[test]

@@ -102,7 +102,9 @@ fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
     );
     assert_eq!(scans.troubles.into_diagnostics(), []);
     assert_eq!(scans.pages.len(), 4);
-    let printed = crate::extract::pdf::read(pdf(vec![(table(0.0), None)]), false, &|_| {}).unwrap();
+    let printed =
+        crate::extract::pdf::read(pdf(vec![(table(0.0), None)]), &Default::default(), &|_| {})
+            .unwrap();
     let centre = |grid: &Grid| {
         let [left, top, right, bottom] = grid.places.boxes[11].map(f64::from);
         hayro::kurbo::Rect::new(left, top, right, bottom).center()

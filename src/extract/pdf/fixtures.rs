@@ -87,5 +87,5 @@ pub fn table(content: Content) -> Vec<String> {
 }
 
 pub fn first_table(document: Vec<u8>) -> Vec<String> {
-    rows(&super::read(document, false, &|_| {}).unwrap().grids[0])
+    rows(&super::read(document, &Default::default(), &|_| {}).unwrap().grids[0])
 }

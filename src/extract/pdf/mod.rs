@@ -33,10 +33,10 @@ use self::unreadable::Unreadable;
 use self::weight::Weights;
 use super::layout::page::{Page, Rect};
 use super::troubles::Trouble;
-use super::{ExtractError, Progress, Report, layout, limits, ocr};
+use super::{ExtractError, Options, Progress, Report, layout, limits, ocr};
 use crate::model::grid::{Extraction, SourceKind};
 
-pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(bytes: Vec<u8>, options: &Options, report: Report) -> Result<Extraction, ExtractError> {
     let pdf = open(bytes)?;
     limits::check(pdf.pages().len(), limits::MAX_PAGES, "pages")?;
     let total = pdf.pages().len() as u32;
@@ -49,15 +49,18 @@ pub fn read(bytes: Vec<u8>, ocr: bool, report: Report) -> Result<Extraction, Ext
         report(Progress { done: number, total, ocr: false });
     }
 
-    let Unreadable { scans, pictured_tables } = unreadable::find(&pages, &pictures);
+    let Unreadable { mut scans, mut pictured_tables } = unreadable::find(&pages, &pictures);
+    let asked = pictured_tables.extract_if(.., |page| options.pages.contains(page));
+    scans.extend(asked.map(|page| page as usize - 1));
+    scans.sort_unstable();
     let own_words = pages.iter().flat_map(|page| &page.words).map(|word| word.text.as_str());
     let ocr::Scans { pages: recognised, mut troubles, ocr } =
-        ocr::read_scans(&pdf, &scans, own_words, ocr, report);
+        ocr::read_scans(&pdf, &scans, own_words, options.ocr, report);
     for page in recognised {
         let index = page.number as usize - 1;
         pages[index] = page;
     }
-    let layout::Found { grids, prose, losses } = layout::read(&pages);
+    let layout::Found { grids, prose, losses } = layout::read(&pages, &options.pages);
     pictured_tables.into_iter().for_each(|page| troubles.add(page, Trouble::Pictured));
     losses.into_iter().for_each(|(page, loss)| troubles.add(page, Trouble::Lost(loss)));
     Ok(Extraction {
@@ -168,7 +171,7 @@ mod tests {
     use pdf_writer::types::TextRenderingMode;
 
     fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
-        super::read(bytes, true, report)
+        super::read(bytes, &super::Options { ocr: true, ..Default::default() }, report)
     }
 
     fn extract(content: Content) -> Extraction {

@@ -13,6 +13,7 @@ pub use self::served::SummarisedTable;
 use super::diagnostic::{Diagnostic, FindingKind};
 use super::ids::{DocumentId, FamilyId, FindingId, TableId, digest};
 use super::ontology::Ontology;
+use super::printout::{Pointer, Spot};
 use super::words::word;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,6 +27,12 @@ pub struct Finding {
     pub page: Option<u32>,
     pub table: Option<TableId>,
     pub message: String,
+    /// Leads to what it is about.
+    #[serde(skip)]
+    pub source: Pointer,
+    /// The family, or the part of one, whose placement is its cause.
+    #[serde(skip)]
+    pub placed: Option<FamilyId>,
 }
 
 /// What is kept of a reading, to work out its findings.
@@ -57,19 +64,32 @@ impl Evidence {
     fn of_reading(&self) -> impl Iterator<Item = Finding> {
         // A table's position may shift in a new reading, so like findings are told apart by count.
         let mut seen = HashMap::<_, usize>::new();
-        self.diagnostics.iter().filter_map(move |Diagnostic { kind, page, table, message }| {
-            let kind = (*kind)?;
-            let nth = seen.entry((kind, page, message)).and_modify(|nth| *nth += 1).or_default();
-            let cause = [&page.unwrap_or_default().to_string(), message, &nth.to_string()];
-            Some(Finding {
-                id: self.id(kind, cause.map(String::as_str)),
-                kind,
-                document: self.name.clone(),
-                page: *page,
-                table: table.map(|position| TableId::of(&self.document, position)),
-                message: message.clone(),
-            })
-        })
+        self.diagnostics.iter().filter_map(
+            move |Diagnostic { kind, page, table, cell, message }| {
+                let kind = (*kind)?;
+                let table = table.map(|position| TableId::of(&self.document, position));
+                let within = |spot| Pointer::Within(self.document.clone(), spot);
+                let source = match (cell, &table) {
+                    (Some(cell), _) => within(Spot::Cell(*cell)),
+                    (_, Some(table)) => Pointer::Table { table: table.clone(), page: *page },
+                    _ if kind == FindingKind::UnreadPage => within(Spot::Text(page.unwrap_or(1))),
+                    _ => within(Spot::Page(page.unwrap_or(1))),
+                };
+                let nth =
+                    seen.entry((kind, page, message)).and_modify(|nth| *nth += 1).or_default();
+                let cause = [&page.unwrap_or_default().to_string(), message, &nth.to_string()];
+                Some(Finding {
+                    id: self.id(kind, cause.map(String::as_str)),
+                    kind,
+                    document: self.name.clone(),
+                    page: *page,
+                    table,
+                    message: message.clone(),
+                    source,
+                    placed: None,
+                })
+            },
+        )
     }
 
     /// Dismissals hang on these, so they must never change.

@@ -9,6 +9,7 @@ use crate::model::ids::{FamilyId, TableId};
 use crate::model::names::view_name;
 use crate::model::ontology::{CloseCall, ObjectType, Ontology, Placement, RawReason};
 use crate::model::part::Locator;
+use crate::model::printout::Pointer;
 use crate::model::summary::{ColumnSummary, Tally};
 use crate::model::value::ValueType;
 use crate::model::words::count;
@@ -56,6 +57,12 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
             page: Some(first.tally.page),
             table: Some(first.table.clone()),
             message,
+            source: Pointer::Row {
+                table: first.table.clone(),
+                row: first.tally.row as u64 + 1,
+                columns: vec![first.column.to_owned()],
+            },
+            placed: Some(family),
         })
     })
 }

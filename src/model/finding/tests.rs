@@ -5,7 +5,7 @@ use crate::model::ontology::{Placement, RawReason};
 use crate::model::part::Locator;
 use crate::model::stats::ColumnStats;
 use crate::model::summary::ColumnSummary;
-use crate::model::table::{Column, Doubt, Table};
+use crate::model::table::{CellIndex, Column, Table};
 
 /// A column `fare`, with a page for each value.
 fn fares(values: &str) -> Table {
@@ -54,7 +54,8 @@ fn the_cells_that_a_view_drops_from_a_family_are_one_finding_at_the_first_of_the
 
 #[test]
 fn a_doubtful_cell_is_not_also_a_misfit() {
-    let doubted = |values| [Table { doubts: vec![Doubt { row: 1, column: 0 }], ..fares(values) }];
+    let doubted =
+        |values| [Table { doubts: vec![CellIndex { row: 1, column: 0 }], ..fares(values) }];
     assert_eq!(with_amounts(&doubted("1 2O 3")).findings(&trips("1").1), []);
     let found = with_amounts(&doubted("1 2O free")).findings(&trips("1").1);
     assert_eq!(found[0].message, "the view trip shows NULL for 1 cell in fare, “free”");

@@ -61,7 +61,7 @@ impl Case {
         let novel: Vec<&Family> = self.novel.iter().collect();
         let brief =
             Brief { novel: &novel, families: &all, matches: &self.matches, ontology: &self.active };
-        apply(brief, proposal, &self.earlier, self.draft)
+        apply(brief, proposal, &self.earlier, |_| self.draft)
     }
 
     /// The one parked change's kind, having checked that the views are as they were.

@@ -93,20 +93,37 @@ impl Heir {
             families.get(&self.family).filter(|_| !ontology.placements.contains_key(&self.family));
         let pinned = ontology.pinned.contains(&self.of);
         let placement = family.and_then(|family| match ontology.placements.get(&self.of)? {
-            Placement::Backing { object_type, mapping, shaping } => {
-                let fed = self
-                    .columns
-                    .iter()
-                    .filter_map(|(new, old)| Some((new.clone(), mapping.get(old)?.clone())));
-                let choice = (object_type.as_str(), &fed.collect(), &self.extras(mapping, shaping));
-                expand::reassign(ontology, &[], family, choice, None).ok()
-            }
+            backing @ Placement::Backing { .. } => self.adapt(backing, ontology, family),
             other => pinned.then(|| other.clone()),
         });
         let (Some(family), Some(placement)) = (family, placement) else { return false };
         ontology.place(family, placement);
         ontology.pinned.extend(pinned.then(|| family.id.clone()));
         true
+    }
+
+    /// Its columns pair with the other's of the same names.
+    pub fn by_name(family: &Family, of: FamilyId) -> Self {
+        let columns = family.names().map(|name| (name.to_owned(), name.to_owned())).collect();
+        Self { family: family.id.clone(), of, columns }
+    }
+
+    /// The other's placement, for the columns of `family`.
+    pub fn adapt(
+        &self,
+        placement: &Placement,
+        ontology: &Ontology,
+        family: &Family,
+    ) -> Option<Placement> {
+        let Placement::Backing { object_type, mapping, shaping } = placement else {
+            return Some(placement.clone());
+        };
+        let fed = self
+            .columns
+            .iter()
+            .filter_map(|(new, old)| Some((new.clone(), mapping.get(old)?.clone())));
+        let choice = (object_type.as_str(), &fed.collect(), &self.extras(mapping, shaping));
+        expand::reassign(ontology, &[], family, choice, None).ok()
     }
 
     /// The other's spread and sources, as a steward would ask for them.

@@ -28,6 +28,9 @@ pub struct Succession {
     pub before: LoadSeq,
     /// One for each old table that does not come out the same.
     fates: Vec<Fate>,
+    /// It differs only by stewards' corrections, which were previewed and so are not parked.
+    #[serde(default)]
+    pub corrects: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +76,10 @@ pub struct Contender {
 }
 
 impl Contender {
+    pub fn corrects(&self) -> bool {
+        self.succession.as_ref().is_some_and(|succession| succession.corrects)
+    }
+
     /// The families that it brings and that have not been let in. It waits while there are any.
     pub fn awaited(&self, ontology: &Ontology) -> BTreeSet<FamilyId> {
         const KEPT: Placement = Placement::RawOnly(RawReason::Kept);
@@ -97,7 +104,7 @@ fn holder(ontology: &Ontology, family: &FamilyId, topic: &Option<String>) -> Fam
 
 impl Succession {
     pub fn between(before: LoadSeq, old: &[OldTable], new: &[Table]) -> Self {
-        Self { before, fates: pairing::fates(old, new) }
+        Self { before, fates: pairing::fates(old, new), corrects: false }
     }
 
     /// Each old table, with each of its successors.

@@ -159,6 +159,7 @@ fn work_that_nobody_will_do_is_flagged() {
     check("no_workers", |state, past| {
         let (name, path, stage, warnings) = (String::new(), String::new(), Stage::Queued, vec![]);
         let waiting = DocumentRow {
+            id: Default::default(),
             waiting: None,
             recipe: None,
             name,

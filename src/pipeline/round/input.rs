@@ -8,6 +8,7 @@ use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Verdict};
 use crate::model::ontology::{Ontology, Placement, RawReason};
 use crate::model::proposal::Proposal;
+use crate::model::succession::Contender;
 use crate::model::succession::heirs::{self, Heir};
 use crate::store::Result;
 use crate::store::catalog::{Active, Counters, Tx};
@@ -25,6 +26,8 @@ pub struct Input {
     /// Why a family could not be described.
     pub think_error: Option<String>,
     novel: BTreeSet<FamilyId>,
+    /// The families that stewards' corrections bring.
+    corrected: BTreeSet<FamilyId>,
     /// The verdicts came from the matcher that is in use.
     same_matcher: bool,
     bases: Families,
@@ -39,7 +42,17 @@ impl Input {
             base.placements.retain(|id, _| active.ontology.pinned.contains(id));
             base.settle(&families);
         }
-        let heirs = place_heirs(tx, &mut base, &families)?;
+        let is_placed = families.keys().all(|family| base.placements.contains_key(family));
+        let waiting = if is_placed { Vec::new() } else { tx.waiting_readings()? };
+        let waiting: Vec<Contender> =
+            waiting.iter().map(|reading| tx.contender(reading)).collect::<Result<_>>()?;
+        let corrected = waiting
+            .iter()
+            .filter(|one| one.corrects())
+            .flat_map(|one| one.awaited(&base))
+            .collect();
+        let heirs =
+            if is_placed { Vec::new() } else { place_heirs(tx, waiting, &mut base, &families)? };
         place_kin(&mut base, &families);
 
         let reconsider = tx.to_reconsider()?;
@@ -68,8 +81,14 @@ impl Input {
             families,
             heirs,
             novel,
+            corrected,
             same_matcher,
         })
+    }
+
+    /// Whether the gate lets a family go wherever it is proposed.
+    pub fn is_exempt(&self, family: &FamilyId) -> bool {
+        self.counters.draft || self.corrected.contains(&family.whole())
     }
 
     /// In fingerprint order.
@@ -117,14 +136,13 @@ impl Input {
 }
 
 /// Gives new families the places of those whose tables they have taken over.
-fn place_heirs(tx: &Tx<'_>, base: &mut Ontology, families: &Families) -> Result<Vec<Heir>> {
-    if families.keys().all(|family| base.placements.contains_key(family)) {
-        return Ok(Vec::new());
-    }
-    let mut successions = Vec::new();
-    for reading in tx.waiting_readings()? {
-        successions.extend(tx.contender(&reading)?.succession);
-    }
+fn place_heirs(
+    tx: &Tx<'_>,
+    waiting: Vec<Contender>,
+    base: &mut Ontology,
+    families: &Families,
+) -> Result<Vec<Heir>> {
+    let successions: Vec<_> = waiting.into_iter().filter_map(|one| one.succession).collect();
     let mut heirs = heirs::find(&successions, base, families, &tx.older_families()?);
     heirs.retain(|heir| heir.inherit(base, families));
     Ok(heirs)

@@ -208,12 +208,10 @@ impl Round<'_> {
             };
 
             self.enter(Phase::Gate).await?;
-            let gated = gate::apply(
-                brief,
-                &proposal,
-                &Input::matches_of(&input.verdicts),
-                input.counters.draft,
-            );
+            let gated =
+                gate::apply(brief, &proposal, &Input::matches_of(&input.verdicts), |family| {
+                    input.is_exempt(family)
+                });
 
             self.enter(Phase::Mint).await?;
             match kb
@@ -236,7 +234,7 @@ impl Round<'_> {
         }
         self.context.kb.catalog.write(|tx| tx.enter_phase(self.id, phase))?;
         failpoint::reach("phase", phase.word());
-        let pause = self.context.options.pace.per_phase;
+        let pause = self.context.pace.borrow().per_phase;
         if !pause.is_zero() {
             tokio::time::sleep(pause).await;
         }
@@ -301,17 +299,22 @@ impl Round<'_> {
         let takeover = takeover::advance(tx, &mut ontology, input.counters.last_load)?;
         tx.remember_swaps(&takeover.swaps)?;
         news |= ontology != active.ontology || takeover.admitted > 0;
+        let under_way = tx.corrections_are_under_way(input.counters.last_load)?;
+        let corrections = if under_way { Vec::new() } else { tx.unversioned_corrections()? };
+        let mut version = active.version;
         if news {
-            let next = Next {
-                cause: if verdicts.is_some() { "synthesis" } else { "attach" },
-                author: &advisors.advisor.name(),
-                summary: Summary::Counted { replaced: takeover.admitted },
-                ontology: &ontology,
-                watermark: input.counters.last_load,
-                epoch: Some(self.epoch),
+            let (advisor, counted) =
+                (advisors.advisor.name(), Summary::Counted { replaced: takeover.admitted });
+            let (cause, author, summary) = match &corrections[..] {
+                [] => (if verdicts.is_some() { "synthesis" } else { "attach" }, &advisor, counted),
+                [only] => ("correction", &only.who, Summary::Said(&only.summary)),
+                [.., last] => ("correction", &last.who, counted),
             };
-            mint(tx, active, &input.families, &next)?;
+            let (watermark, epoch) = (input.counters.last_load, Some(self.epoch));
+            let next = Next { cause, author, summary, ontology: &ontology, watermark, epoch };
+            version = mint(tx, active, &input.families, &next)?;
         }
+        corrections.iter().try_for_each(|decision| tx.set_version(decision.id, version))?;
         if let Some(verdicts) = verdicts {
             tx.replace_verdicts(&advisors.matcher, verdicts)?;
         }

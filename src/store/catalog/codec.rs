@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
 use crate::model::ids::{
-    DocumentId, FamilyId, FindingId, ItemId, LoadSeq, MatchId, TableId, Version,
+    DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, MatchId, TableId, Version,
 };
 use crate::model::listing::Stage;
 use crate::model::succession::Ruling;
@@ -89,7 +89,9 @@ macro_rules! stored_as_inner {
         }
     )*};
 }
-stored_as_inner!(DocumentId, TableId, FamilyId, FindingId, MatchId, ItemId, Version, LoadSeq);
+stored_as_inner!(
+    DecisionId, DocumentId, TableId, FamilyId, FindingId, MatchId, ItemId, Version, LoadSeq
+);
 
 /// Plain enums are stored as their serde names.
 macro_rules! stored_as_word {

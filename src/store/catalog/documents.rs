@@ -21,6 +21,8 @@ pub struct Claim {
     pub generation: i64,
     pub name: String,
     pub path: PathBuf,
+    /// It is read again only because its corrections have changed.
+    pub correcting: bool,
 }
 
 /// A document that has been read, and where its bytes may be had.
@@ -99,7 +101,7 @@ impl Tx<'_> {
         self.add_chore()
     }
 
-    pub(super) fn is_wanted(&self, id: &DocumentId) -> Result<bool> {
+    pub fn is_wanted(&self, id: &DocumentId) -> Result<bool> {
         self.value("SELECT EXISTS (SELECT 1 FROM paths WHERE wanted = ?)", [id])
     }
 
@@ -120,7 +122,7 @@ impl Tx<'_> {
 
     /// The first `limit` of a process's pending documents.
     pub fn claims(&self, process: &str, limit: usize) -> Result<Vec<Claim>> {
-        let sql = "SELECT d.id, d.generation, p.name, p.path
+        let sql = "SELECT d.id, d.generation, p.name, p.path, d.correcting
                    FROM documents d JOIN paths p ON p.id = (SELECT min(id) FROM paths WHERE wanted = d.id)
                    WHERE d.stage NOT IN ('done', 'failed') AND d.claim = ? ORDER BY d.generation LIMIT ?";
         self.all(sql, params![process, limit], |row| {
@@ -129,6 +131,7 @@ impl Tx<'_> {
                 generation: row.get(1)?,
                 name: row.get(2)?,
                 path: path_of(row)?,
+                correcting: row.get(4)?,
             })
         })
     }
@@ -157,12 +160,15 @@ impl Tx<'_> {
     /// A document that was only being read again keeps the reading that it has.
     /// With `retry`, it is among [`Self::to_retry`].
     pub fn fail(&self, claim: &Claim, error: &str, retry: bool) -> Result<()> {
-        let sql = "UPDATE documents SET stage = iif(load IS NULL, 'failed', 'done'), error = ?, retry = ?, claim = NULL
+        let sql = "UPDATE documents SET stage = iif(load IS NULL, 'failed', 'done'), error = ?, retry = ?, claim = NULL, correcting = 0
                    WHERE id = ? AND generation = ? AND stage != 'done'";
         match self.run(sql, params![error, retry, claim.document, claim.generation])? {
-            0 => Ok(()),
-            _ => self.log(Level::Error, "document", &format!("{}: {error}", claim.name)),
+            0 => return Ok(()),
+            // Others may wait to take over with it.
+            _ if claim.correcting => drop(self.add_input()?),
+            _ => {}
         }
+        self.log(Level::Error, "document", &format!("{}: {error}", claim.name))
     }
 
     /// The documents that failed through no fault of their own, each with a path.
@@ -232,7 +238,7 @@ impl Tx<'_> {
                           d.id IN (SELECT document FROM families WHERE profile IS NULL AND think_error IS NULL AND rows > 0),
                           coalesce(r.input > (SELECT modelled FROM kb), 0),
                           CASE WHEN p.shown IS d.load THEN NULL WHEN d.stage = 'failed' THEN 'this one failed' ELSE r.reason END,
-                          r.recipe
+                          r.recipe, d.id
                    FROM paths p JOIN documents d ON d.id = p.wanted LEFT JOIN readings r USING (load) ORDER BY p.id";
         self.all(sql, [], |row| {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
@@ -244,6 +250,7 @@ impl Tx<'_> {
             };
             let own = |column| if stage == Stage::Duplicate { Ok(0) } else { row.get(column) };
             Ok(DocumentRow {
+                id: row.get(16)?,
                 name: row.get(0)?,
                 path: path_of(row)?.to_string_lossy().into_owned(),
                 added_at: row.get::<_, Millis>(2)?.0,

@@ -120,6 +120,7 @@ impl Tx<'_> {
                 state: FamilyState::Pending,
                 object_type: None,
                 reason: None,
+                found_in: String::new(),
             })
         })
     }

@@ -18,10 +18,11 @@ use crate::model::ids::digest;
 use crate::store::{Result, StoreError, WAREHOUSE_FILE, files};
 
 /// Each entry takes the catalog from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
 ];
 
 /// Transactions take milliseconds, so only a stopped process makes another wait this long.

@@ -16,6 +16,7 @@ use super::readings::Showing;
 use super::set_apart::TableApart;
 use crate::model::activity::Level;
 use crate::model::context::Fact;
+use crate::model::correction::{Lapse, Likeness};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
@@ -88,6 +89,8 @@ pub struct Loaded {
     pub(super) recipe: Recipe,
     #[serde(default)]
     pub(super) succession: Option<Succession>,
+    #[serde(default)]
+    pub(super) lapses: Vec<Lapse>,
 }
 
 fn first_recipe() -> Recipe {
@@ -112,6 +115,8 @@ pub struct LoadedTable {
     pub(super) totals: Option<Totals>,
     #[serde(default)]
     pub(super) summary: Vec<ColumnSummary>,
+    #[serde(default)]
+    pub(super) likeness: Option<Likeness>,
 }
 
 impl Loaded {
@@ -241,7 +246,8 @@ impl Tx<'_> {
             self.note_reader(&table.family, recipe.reader)?;
         }
         let superseded = self.latest_reading(document)?.is_some();
-        self.finish_document(document, *load, *pages)?;
+        self.note_lapses(document, *load, &loaded.lapses)?;
+        self.finish_document(document, *load, *pages, recipe)?;
         if recipe.reader == first_recipe().reader {
             self.run("UPDATE documents SET kept = NULL WHERE id = ?", [document])?;
             self.restate_set_apart(*load)?;
@@ -266,7 +272,7 @@ impl Tx<'_> {
         let (pages, set_apart, summary) =
             (Json(pages), Json(&table.set_apart), Json(&table.summary));
         self.run(
-            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 load,
                 id,
@@ -280,7 +286,8 @@ impl Tx<'_> {
                 held,
                 totals,
                 summary,
-                table.topic
+                table.topic,
+                table.likeness.as_ref().map(|likeness| &likeness.0)
             ],
         )
         .map(drop)

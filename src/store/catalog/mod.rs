@@ -3,6 +3,7 @@
 
 mod activity;
 mod codec;
+mod corrections;
 mod documents;
 mod families;
 mod file;
@@ -16,6 +17,7 @@ mod readings;
 mod review;
 mod rounds;
 mod set_apart;
+mod source_maps;
 mod takeover;
 mod versions;
 
@@ -33,6 +35,7 @@ pub use self::paths::Source;
 pub use self::readings::{NewReading, Showing, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;
 pub use self::set_apart::TableApart;
+pub use self::source_maps::Pieces;
 pub use self::takeover::Swap;
 pub use self::versions::{Active, NewVersion};
 use super::{Result, StoreError};
@@ -114,6 +117,17 @@ impl Catalog {
         })
     }
 
+    /// As [`Self::write`], but whatever `work` writes is taken back.
+    pub fn rehearse<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce(&Tx<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate);
+            work(&Tx(&*transaction.map_err(StoreError::from)?))
+        })
+    }
+
     /// Callers may be async tasks, whose neighbours must not stall behind a busy catalog.
     fn with<T, E: From<StoreError>>(
         &self,
@@ -161,6 +175,20 @@ impl Tx<'_> {
                 revision: row.get("revision")?,
             })
         })
+    }
+
+    /// What `work` writes stands only if it succeeds. The transaction goes on either way.
+    pub fn attempt<T, E: From<StoreError>>(
+        &self,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.run("SAVEPOINT attempt", [])?;
+        let result = work();
+        if result.is_err() {
+            self.run("ROLLBACK TO attempt", [])?;
+        }
+        self.run("RELEASE attempt", [])?;
+        result
     }
 
     /// Differs from its last value once another connection has written.

@@ -78,6 +78,7 @@ impl Tx<'_> {
         let (stage, load, is_shown) = found.unwrap_or((Stage::Failed, None, false));
         if stage == Stage::Failed {
             self.queue(id, Some(process), source.error.as_deref())?;
+            before.iter().try_for_each(|before| self.pass_corrections_on(&before.wanted, id))?;
         } else if before.as_ref().is_some_and(|before| before.wanted == *id) {
             return Ok(false);
         }

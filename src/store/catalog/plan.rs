@@ -101,6 +101,7 @@ impl Tx<'_> {
                 digest: Some(digest.clone()),
                 totals: table.totals,
                 summary: summary.clone(),
+                likeness: Some(table.likeness.clone()),
             });
             intent.loaded.push(Loaded {
                 document: document.clone(),
@@ -114,8 +115,9 @@ impl Tx<'_> {
                 findings: new.findings(),
                 recipe: reading.recipe.clone(),
                 succession: new.succession.clone(),
+                lapses: reading.lapses.clone(),
             });
-            self.save_source_map(load, new)?;
+            self.save_source_map(load, &new.source_map)?;
         }
         Ok(intent)
     }

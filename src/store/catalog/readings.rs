@@ -1,24 +1,21 @@
 //! Readings and their tables, as the warehouse has them.
 
-use std::collections::BTreeSet;
-use std::io::{BufReader, BufWriter};
+use std::collections::{BTreeSet, HashMap};
 
-use flate2::Compression;
-use flate2::read::DeflateDecoder;
-use flate2::write::DeflateEncoder;
 use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::Tx;
 use super::codec::Json;
 use super::documents::Claim;
+use super::source_maps::Pieces;
 use crate::model::context::Fact;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::listing::TableRow;
+use crate::model::ontology::Ontology;
 use crate::model::part::Locator;
 use crate::model::recipe::Recipe;
-use crate::model::source::SourceMap;
 use crate::model::succession::Succession;
 use crate::model::summary::ColumnSummary;
 use crate::model::table::{Reading, SetApart, Table};
@@ -33,7 +30,7 @@ pub struct NewReading {
     pub(super) summaries: Vec<Vec<ColumnSummary>>,
     /// How it differs from the reading of the same bytes that it is to replace.
     pub(super) succession: Option<Succession>,
-    source_map: Option<Vec<u8>>,
+    pub(super) source_map: Pieces,
 }
 
 /// What a reading's rows say of their document, and whether they are all in sight.
@@ -85,19 +82,14 @@ impl NewReading {
     /// `measures` names a table's columns of amounts.
     pub fn new(
         reading: Reading,
-        source_map: Option<&SourceMap>,
+        source_map: Pieces,
         measures: impl Fn(&Table) -> Vec<String>,
     ) -> Self {
         let summarise = |table| ColumnSummary::of_table(table, &measures(table));
-        let pack = |map| {
-            let mut packed = BufWriter::new(DeflateEncoder::new(Vec::new(), Compression::fast()));
-            serde_json::to_writer(&mut packed, map).ok()?;
-            packed.into_inner().ok()?.finish().ok()
-        };
         Self {
             digests: reading.tables.iter().map(Table::digest).collect(),
             summaries: reading.tables.iter().map(summarise).collect(),
-            source_map: source_map.and_then(pack),
+            source_map,
             succession: None,
             reading,
         }
@@ -154,6 +146,13 @@ impl Tx<'_> {
             let position = reading.tables.iter().position(|table| table.id.0 == plain)?;
             Some((reading, position))
         }))
+    }
+
+    /// The reading that carries this name, and of several the one that is shown.
+    pub fn reading_named(&self, name: &str) -> Result<Option<StoredReading>> {
+        let test =
+            "load = (SELECT load FROM readings WHERE name = ? ORDER BY shown DESC, load DESC)";
+        Ok(self.readings_where(test, [name])?.pop())
     }
 
     pub(super) fn readings_where(
@@ -213,42 +212,39 @@ impl Tx<'_> {
         for (old, table, digest, summary) in
             itertools::izip!(&stored.tables, tables, &new.digests, &new.summaries)
         {
-            let sql =
-                "UPDATE tables SET digest = ?, totals = ?, summary = ? WHERE load = ? AND id = ?";
-            self.run(sql, params![digest, table.totals, Json(summary), old.load, old.id])?;
+            let sql = "UPDATE tables SET digest = ?, totals = ?, summary = ?, likeness = ? WHERE load = ? AND id = ?";
+            self.run(
+                sql,
+                params![digest, table.totals, Json(summary), table.likeness.0, old.load, old.id],
+            )?;
             self.replace_set_apart(old, &table.set_apart)?;
             self.note_reader(&old.family, recipe.reader)?;
         }
-        self.save_source_map(stored.load, new)?;
-        if self.latest_reading(&claim.document)? != Some(stored.load) {
+        self.save_source_map(stored.load, &new.source_map)?;
+        self.note_lapses(&claim.document, stored.load, &new.reading.lapses)?;
+        let supersedes = self.latest_reading(&claim.document)? != Some(stored.load);
+        if supersedes {
             self.add_chore()?;
+        }
+        // Only a round gives a correction its version.
+        if supersedes || claim.correcting {
             self.add_input()?;
         }
-        self.finish_document(&claim.document, stored.load, stored.pages)
+        self.finish_document(&claim.document, stored.load, stored.pages, recipe)
     }
 
-    pub(super) fn finish_document(&self, id: &DocumentId, load: LoadSeq, pages: u32) -> Result<()> {
+    pub(super) fn finish_document(
+        &self,
+        id: &DocumentId,
+        load: LoadSeq,
+        pages: u32,
+        recipe: &Recipe,
+    ) -> Result<()> {
+        let claim: Option<String> =
+            self.value("SELECT (SELECT claim FROM documents WHERE id = ?)", [id])?;
         let sql = "INSERT OR REPLACE INTO documents (id, stage, load, pages, kept) VALUES (?, 'done', ?, ?, 1)";
-        self.run(sql, params![id, load, pages]).map(drop)
-    }
-
-    pub(super) fn save_source_map(&self, load: LoadSeq, new: &NewReading) -> Result<()> {
-        match &new.source_map {
-            Some(body) => {
-                self.run("INSERT OR REPLACE INTO source_maps VALUES (?, ?)", params![load, body])
-            }
-            None => self.run("DELETE FROM source_maps WHERE load = ?", [load]),
-        }
-        .map(drop)
-    }
-
-    /// None if the document is to be read again for it.
-    pub fn source_map(&self, load: LoadSeq) -> Result<Option<SourceMap>> {
-        let body: Option<Vec<u8>> =
-            self.value("SELECT (SELECT body FROM source_maps WHERE load = ?)", [load])?;
-        Ok(body.and_then(|body| {
-            serde_json::from_reader(BufReader::new(DeflateDecoder::new(&body[..]))).ok()
-        }))
+        self.run(sql, params![id, load, pages])?;
+        self.keep_up_with_corrections(id, recipe, claim.as_deref())
     }
 
     /// The wanted documents whose scans went unread for want of tesseract and, among `named`, those
@@ -267,6 +263,35 @@ impl Tx<'_> {
     /// Those in sight, in load order.
     pub fn tables(&self) -> Result<Vec<TableRow>> {
         self.all(&format!("{TABLES} ORDER BY load, t.rowid"), [], table_row)
+    }
+
+    /// Those in sight that carry a document's name.
+    pub fn tables_named(&self, name: &str) -> Result<Vec<TableRow>> {
+        self.all(&format!("{TABLES} AND r.name = ? ORDER BY load, t.rowid"), [name], table_row)
+    }
+
+    /// Those of every family that a steward has taken tables from in one of `ontologies`.
+    pub fn tables_in_selections(&self, ontologies: [&Ontology; 2]) -> Result<Vec<TableRow>> {
+        let families: BTreeSet<_> =
+            ontologies.iter().flat_map(|of| of.selections.keys()).map(FamilyId::whole).collect();
+        self.all(
+            &format!("{TABLES} AND t.family IN (SELECT value FROM json_each(?))"),
+            [Json(families)],
+            table_row,
+        )
+    }
+
+    /// The names of each family's documents, one to a line.
+    pub fn documents_by_family(&self) -> Result<HashMap<FamilyId, String>> {
+        let sql = "SELECT family, group_concat(name, char(10))
+                   FROM (SELECT DISTINCT family, name FROM tables JOIN readings USING (load) WHERE NOT held) GROUP BY family";
+        self.all(sql, [], |row| row.try_into())
+    }
+
+    /// The names of the facts that shown documents have, the commonest first, each with its count.
+    pub fn fact_names(&self) -> Result<Vec<(String, u64)>> {
+        let sql = "SELECT value ->> 'name', count(*) FROM readings, json_each(facts) WHERE shown GROUP BY 1 ORDER BY 2 DESC, 1";
+        self.all(sql, [], |row| row.try_into())
     }
 
     /// Of a family, or of one of its topics.

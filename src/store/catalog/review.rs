@@ -4,14 +4,14 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use crate::model::ids::{ItemId, LoadSeq};
+use crate::model::ids::{DecisionId, ItemId, LoadSeq};
 use crate::model::review::{Decision, Drift, Item};
 use crate::store::Result;
 
 impl Tx<'_> {
     /// Grouped by document, oldest first.
     pub fn open_items(&self) -> Result<Vec<Item>> {
-        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading FROM items i
+        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading, i.lapse FROM items i
                    LEFT JOIN readings r ON r.load = coalesce(i.reading,
                        (SELECT load FROM tables WHERE family = substr(i.family, 1, instr(i.family || '.', '.') - 1)
                         AND i.family IN (family, family || '.' || topic) ORDER BY held, rowid LIMIT 1))
@@ -23,6 +23,7 @@ impl Tx<'_> {
                 opened_at: row.get::<_, Millis>(2)?.0,
                 document: row.get(3)?,
                 reading: row.get(4)?,
+                lapse: Json::optional(row, 5)?,
             })
         })
     }
@@ -50,9 +51,9 @@ impl Tx<'_> {
         self.revise()
     }
 
-    /// The reading that an item is about, if it is about one.
+    /// The reading that an item holds back, if it is about that.
     pub fn reading_of(&self, item: ItemId) -> Result<Option<LoadSeq>> {
-        self.value("SELECT (SELECT reading FROM items WHERE id = ?)", [item])
+        self.value("SELECT (SELECT reading FROM items WHERE id = ? AND lapse IS NULL)", [item])
     }
 
     pub fn update_item(&self, id: ItemId, drift: &Drift) -> Result<()> {
@@ -66,24 +67,28 @@ impl Tx<'_> {
     }
 
     pub fn reopen_item(&self, id: ItemId) -> Result<()> {
-        self.run("UPDATE OR IGNORE items SET open = 1 WHERE id = ?", [id])?;
+        self.run("UPDATE OR IGNORE items SET open = 1 WHERE id = ? AND (lapse IS NULL OR reading IN (SELECT load FROM readings))", [id])?;
         self.revise()
     }
 
     /// Returns the id that it gets in place of its own.
-    pub fn log_decision(&self, decision: &Decision) -> Result<i64> {
+    pub fn log_decision(&self, decision: &Decision) -> Result<DecisionId> {
         let Decision { action, family, item, summary, who, at, note, version, .. } = decision;
         self.run(
             "INSERT INTO decisions (action, family, item, summary, who, at, note, version) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![Json(action), family, item, summary, who, Millis(*at), note, version],
         )?;
-        let id = self.0.last_insert_rowid();
+        let id = DecisionId(self.0.last_insert_rowid());
         self.revise().map(|()| id)
     }
 
     /// Newest first.
     pub fn decisions(&self) -> Result<Vec<Decision>> {
-        self.all("SELECT * FROM decisions ORDER BY id DESC", [], decision)
+        self.decisions_where("1 ORDER BY id DESC")
+    }
+
+    pub(super) fn decisions_where(&self, test: &str) -> Result<Vec<Decision>> {
+        self.all(&format!("SELECT * FROM decisions WHERE {test}"), [], decision)
     }
 
     /// The latest decision that stands.
@@ -95,7 +100,7 @@ impl Tx<'_> {
         self.optional("SELECT * FROM decisions WHERE NOT undone AND item = ?", [item], decision)
     }
 
-    pub fn mark_undone(&self, decision: i64) -> Result<()> {
+    pub fn mark_undone(&self, decision: DecisionId) -> Result<()> {
         self.run("UPDATE decisions SET undone = 1 WHERE id = ?", [decision])?;
         self.revise()
     }

@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::Tx;
 use super::codec::Json;
 use super::readings::StoredReading;
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
+use crate::model::ids::{DecisionId, DocumentId, FamilyId, LoadSeq};
 use crate::model::succession::{Contender, Ruling};
 use crate::store::Result;
 
@@ -78,7 +78,7 @@ impl Tx<'_> {
             self.all(&sql, params![document, to], |row| row.try_into())?;
         self.run(&format!("UPDATE paths SET shown = ?2 WHERE {AFFECTED}"), params![document, to])?;
         self.run("UPDATE readings SET reason = NULL WHERE load = ?", [to])?;
-        self.run("UPDATE items SET open = 0 WHERE open AND reading = ?", [to])?;
+        self.run("UPDATE items SET open = 0 WHERE open AND reading = ? AND lapse IS NULL", [to])?;
         self.add_chore()?;
         let swap = |(path, from)| {
             let known = self.families_in(&[from])?;
@@ -91,7 +91,7 @@ impl Tx<'_> {
     /// Keeps each old reading for as long as a decision that allowed its swap could be undone.
     pub fn remember_swaps(&self, swaps: &[Swap]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO swaps SELECT id, ?1, ?2 FROM decisions WHERE NOT undone
-                   AND (family IN (SELECT value FROM json_each(?3)) OR item IN (SELECT id FROM items WHERE reading = ?4))";
+                   AND (family IN (SELECT value FROM json_each(?3)) OR item IN (SELECT id FROM items WHERE reading = ?4 AND lapse IS NULL))";
         // A path that moves on unaided no longer leans on a decision whose family it has left.
         let outgrown = "DELETE FROM swaps WHERE path = ? AND decision NOT IN (
                             SELECT id FROM decisions WHERE family IN (SELECT family FROM tables WHERE load = ?))";
@@ -109,7 +109,7 @@ impl Tx<'_> {
 
     /// Shows again what paths showed before the swaps that a decision allowed. The error names a
     /// path whose old reading is lost.
-    pub fn unswap(&self, decision: i64) -> Result<Result<(), String>> {
+    pub fn unswap(&self, decision: DecisionId) -> Result<Result<(), String>> {
         let sql = "SELECT p.id, p.name, s.load FROM swaps s JOIN paths p ON p.id = s.path WHERE decision = ?";
         let swaps: Vec<(i64, String, LoadSeq)> = self.all(sql, [decision], |row| row.try_into())?;
         for (path, name, load) in swaps {

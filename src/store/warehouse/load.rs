@@ -254,11 +254,14 @@ fn append_rows(
         .iter()
         .filter_map(|name| table.columns.iter().find(|column| column.name == *name))
         .collect_vec();
-    let doubts = table.doubts.iter().into_group_map_by(|doubt| doubt.row);
+    let [doubts, corrections] = [&table.doubts, &table.corrected]
+        .map(|cells| cells.iter().into_group_map_by(|cell| cell.row));
     for (row, page) in table.row_pages.iter().enumerate() {
-        let doubtful = doubts
-            .get(&row)
-            .map(|doubts| doubts.iter().map(|doubt| &table.columns[doubt.column].name).join(", "));
+        let [doubtful, corrected] = [&doubts, &corrections].map(|by_row| {
+            by_row
+                .get(&row)
+                .map(|cells| cells.iter().map(|cell| &table.columns[cell.column].name).join(", "))
+        });
         let provenance = [
             Cell::text(name),
             Cell(ValueRef::Int(*page as i32)),
@@ -267,6 +270,7 @@ fn append_rows(
             Cell::text(table.caption.as_deref().unwrap_or_default()),
             Cell::text(table.section.as_deref().unwrap_or_default()),
             Cell::text(doubtful.as_deref().unwrap_or_default()),
+            Cell::text(corrected.as_deref().unwrap_or_default()),
             Cell(ValueRef::BigInt(load.0)),
         ];
         let values = columns.iter().map(|column| Cell::text(&column.values[row]));

@@ -26,13 +26,14 @@ pub use self::foreign::{command_line, foreign_holders};
 pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::read_back::Found;
+pub use self::select::select;
 pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
 use crate::child::failpoint;
 use crate::model::ids::Version;
 
 /// Each entry takes the warehouse from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 3] = [FORMAT_1, FORMAT_2, FORMAT_3];
+const MIGRATIONS: [&str; 4] = [FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const FORMAT_1: &str = "
@@ -62,7 +63,6 @@ const FORMAT_2: &str = "
     COMMENT ON VIEW _set_apart IS 'A row per cell of the totals, notes and headings that are in no table''s rows';
 ";
 
-/// Each family's table also gains the columns that [`Warehouse::migrate`] adds.
 const FORMAT_3: &str = "
     ALTER TABLE _documents ADD COLUMN party VARCHAR;
     ALTER TABLE _documents ADD COLUMN valid_from DATE;
@@ -71,8 +71,13 @@ const FORMAT_3: &str = "
         _document VARCHAR, name VARCHAR, value VARCHAR, _page INTEGER, origin VARCHAR, _load BIGINT);
     COMMENT ON TABLE _facts IS 'What each document states about itself. Join on _document';
 ";
-/// The first format whose rows have a topic and a context.
-const WITH_CONTEXT: i64 = 3;
+
+/// Without the digest of their ontology, the views are made again.
+const FORMAT_4: &str = "UPDATE _strata SET ontology = '';";
+
+/// The columns that each family's table has gained, each with the first format to have it.
+const LATER_COLUMNS: [(&str, i64); 3] =
+    [(sql::CONTEXT[0], 3), (sql::CONTEXT[1], 3), (sql::CORRECTED, 4)];
 
 /// The open warehouse, as the gatekeeper lends it for one hold.
 #[derive(Debug)]
@@ -117,32 +122,32 @@ impl Warehouse {
             self.0.execute_batch(
                 &MIGRATIONS.iter().skip(found as usize).copied().collect::<String>(),
             )?;
-            if found < WITH_CONTEXT {
-                self.add_context_columns()?;
-            }
+            self.add_later_columns(found)?;
             self.0.execute("UPDATE _strata SET format = ?", [FORMAT])?;
             failpoint::reach("migrate", "warehouse");
             Ok(())
         })
     }
 
-    fn add_context_columns(&self) -> Result<()> {
+    fn add_later_columns(&self, found: i64) -> Result<()> {
         let mut statement = self.0.prepare(
             "SELECT schema_name || '.' || table_name FROM duckdb_tables()
              WHERE database_name = current_database() AND schema_name IN ('raw', 'held')
              AND regexp_full_match(table_name, 'f_[0-9a-f]{12}')",
         )?;
         let relations: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
-        let changes = relations.iter().cartesian_product(sql::CONTEXT);
+        let lacking =
+            LATER_COLUMNS.into_iter().filter(|(_, since)| *since > found).map(|(name, _)| name);
+        let changes = relations.iter().cartesian_product(lacking);
         let changes = changes
             .map(|(relation, name)| format!("ALTER TABLE {relation} ADD COLUMN {name} VARCHAR;"));
         Ok(self.0.execute_batch(&changes.collect::<String>())?)
     }
 
-    /// A read hold does not migrate, and so may meet an older format.
-    fn has_context_columns(&self) -> Result<bool> {
-        let sql = "SELECT format >= ? FROM _strata";
-        Ok(self.0.query_row(sql, [WITH_CONTEXT], |row| row.get(0))?)
+    /// SQL for each of the [`LATER_COLUMNS`]. A read hold does not migrate, and so may lack some.
+    fn later_columns(&self) -> Result<[&'static str; 3]> {
+        let format: i64 = self.0.query_row("SELECT format FROM _strata", [], |row| row.get(0))?;
+        Ok(LATER_COLUMNS.map(|(name, since)| if since <= format { name } else { "NULL" }))
     }
 
     pub fn stamp(&self) -> Result<Stamp> {

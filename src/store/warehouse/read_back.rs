@@ -5,15 +5,15 @@ use std::collections::{BTreeSet, HashMap};
 use duckdb::Row;
 use itertools::Itertools;
 
-use super::Warehouse;
-use super::sql::{CONTEXT, held_relation, identifier, printed, raw_relation};
+use super::sql::{held_relation, identifier, printed, raw_relation};
+use super::{LATER_COLUMNS, Warehouse};
 use crate::model::family::{Families, Family};
 use crate::model::ids::{FamilyId, LoadSeq, TableId};
-use crate::model::table::{Column, Doubt, Table};
+use crate::model::table::{CellIndex, Column, Table};
 use crate::store::Result;
 use crate::store::catalog::StoredReading;
 
-/// The columns that are selected before the [`CONTEXT`] and a family's own.
+/// The columns that are selected before the [`LATER_COLUMNS`] and a family's own.
 const LEADING: [&str; 7] =
     ["_load", "_table", "_caption", "_section", "_page", "_doubtful", "_row"];
 
@@ -48,13 +48,12 @@ impl Warehouse {
     ) -> Result<()> {
         let with_held: BTreeSet<FamilyId> = self.held_families()?;
         let test = load.map(|load| format!("WHERE _load = {load}")).unwrap_or_default();
-        let context = if self.has_context_columns()? { CONTEXT } else { ["NULL"; 2] };
+        let later = self.later_columns()?;
         for family in families {
             self.expect_rows(family.rows)?;
             let own =
                 family.names().flat_map(|name| [identifier(name), identifier(&printed(name))]);
-            let columns =
-                LEADING.into_iter().chain(context).map(str::to_owned).chain(own).join(", ");
+            let columns = LEADING.into_iter().chain(later).map(str::to_owned).chain(own).join(", ");
             let held = with_held.contains(&family.id).then(|| (true, held_relation(&family.id)));
             for (held, relation) in [(false, raw_relation(&family.id))].into_iter().chain(held) {
                 let sql =
@@ -110,14 +109,16 @@ fn empty_table(family: &Family) -> Table {
 }
 
 fn push_row(table: &mut Table, row: &Row<'_>) -> duckdb::Result<()> {
-    for name in text(row, 5)?.split(", ").filter(|name| !name.is_empty()) {
-        let column = table.columns.iter().position(|column| column.name == name);
-        table.doubts.extend(column.map(|column| Doubt { row: table.row_pages.len(), column }));
+    for (cells, index) in [(&mut table.doubts, 5), (&mut table.corrected, 9)] {
+        let names = text(row, index)?.split(", ").filter(|name| !name.is_empty());
+        let columns =
+            names.filter_map(|name| table.columns.iter().position(|column| column.name == name));
+        cells.extend(columns.map(|column| CellIndex { row: table.row_pages.len(), column }));
     }
     table.contexts.set(table.row_pages.len(), text(row, 8)?);
     table.row_pages.push(row.get::<_, Option<u32>>(4)?.unwrap_or(0));
     for (column, index) in
-        table.columns.iter_mut().zip((LEADING.len() + CONTEXT.len()..).step_by(2))
+        table.columns.iter_mut().zip((LEADING.len() + LATER_COLUMNS.len()..).step_by(2))
     {
         column.values.push(text(row, index)?);
         column.printed.push(text(row, index + 1)?);

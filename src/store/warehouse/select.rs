@@ -5,12 +5,14 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::sql::{PROVENANCE, SPREAD_COLUMN, identifier, literal, raw_relation};
+use super::sql::{
+    CORRECTED, DOUBTFUL, PROVENANCE, SPREAD_COLUMN, identifier, literal, raw_relation,
+};
 use crate::model::context::PERIOD_YEAR;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Mapping, ObjectType, Ontology, Placement, Property, Stated};
 use crate::model::part::Selection;
-use crate::model::shaping::{Shaping, Slice, Source, Spread};
+use crate::model::shaping::{Shaping, Slice, Source, Spread, is_made};
 use crate::model::table::PERIOD_DATE;
 use crate::model::value::ValueType;
 
@@ -48,7 +50,7 @@ pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyI
             None => String::new(),
         };
         let (properties, rows) = (branch.properties(object_type), branch.rows(ontology));
-        format!("SELECT {properties}, {provenance}{column}, _load FROM {rows}")
+        format!("SELECT {properties}, {}{column}, _load FROM {rows}", branch.provenance())
     });
     let mut typed = object_type
         .properties
@@ -57,7 +59,7 @@ pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyI
 
     let column = if spreads { format!(", {SPREAD_COLUMN}") } else { String::new() };
     format!(
-        "SELECT {}, {provenance}{column} FROM ({}) WHERE _load <= (SELECT watermark FROM _strata)",
+        "SELECT {}, {provenance}{column} FROM ({}) _r WHERE _load <= (SELECT watermark FROM _strata)",
         typed.join(", "),
         selects.join(" UNION ALL "),
     )
@@ -81,16 +83,37 @@ impl Branch<'_> {
     }
 
     fn column(&self, name: &str) -> String {
-        match self.shaping.sources.get(name) {
-            None => identifier(name),
-            Some(Source::Constant(value)) => literal(value),
-            Some(Source::Caption) => "_caption".to_owned(),
-            Some(Source::Section) => "_section".to_owned(),
-            Some(Source::Fact(fact)) => format!(
-                "(SELECT min(_f.value) FROM _facts _f WHERE _f._load = _r._load AND _f.name = {})",
-                literal(fact)
+        self.shaping.sources.get(name).map_or_else(|| identifier(name), take)
+    }
+
+    /// Where a raw row lists columns, the view lists the properties that they feed.
+    fn provenance(&self) -> String {
+        let renamed =
+            self.mapping.iter().filter(|(column, property)| column != property && !is_made(column));
+        let renamed = renamed.map(|(column, property)| {
+            format!("WHEN _c = {} THEN {}", literal(column), literal(property))
+        });
+        let spread = self.shaping.spread.iter();
+        let amount = spread.clone().filter_map(|spread| self.mapping.get(&spread.amount));
+        let amount =
+            amount.map(|property| format!("WHEN _c = {SPREAD_COLUMN} THEN {}", literal(property)));
+        let unseen = spread
+            .flat_map(|spread| &spread.slices)
+            .map(|slice| &slice.column)
+            .chain(&self.shaping.left_out);
+        let unseen =
+            Some(unseen.map(|column| literal(column)).join(", ")).filter(|all| !all.is_empty());
+        let arms = renamed
+            .chain(amount)
+            .chain(unseen.map(|all| format!("WHEN _c IN ({all}) THEN NULL")))
+            .join(" ");
+        let mut columns = PROVENANCE.iter().map(|&(name, _)| match name {
+            DOUBTFUL | CORRECTED if !arms.is_empty() => format!(
+                "nullif(array_to_string([CASE {arms} ELSE _c END FOR _c IN string_split({name}, ', ')], ', '), '') AS {name}"
             ),
-        }
+            _ => name.to_owned(),
+        });
+        columns.join(", ")
     }
 
     /// The places where a row may state it, the nearest first.
@@ -145,6 +168,19 @@ impl Branch<'_> {
     }
 }
 
+/// A source's value for the row `_r`.
+fn take(source: &Source) -> String {
+    match source {
+        Source::Constant(value) => literal(value),
+        Source::Caption => "_caption".to_owned(),
+        Source::Section => "_section".to_owned(),
+        Source::Fact(fact) => format!(
+            "(SELECT min(_f.value) FROM _facts _f WHERE _f._load = _r._load AND _f.name = {})",
+            literal(fact)
+        ),
+    }
+}
+
 fn selects(selection: &Selection) -> String {
     match selection {
         Selection::Table(table) => format!("_table = {}", literal(&table.0)),
@@ -178,7 +214,10 @@ fn spread_out(spread: &Spread, rows: &str) -> String {
 
 /// Converts only what converts without loss: DuckDB's own casts round `25.75` and read `007` as 7.
 fn convert(property: &Property) -> String {
-    let column = identifier(&property.name);
+    let column = match (identifier(&property.name), &property.source) {
+        (own, Some(source)) => format!("coalesce({own}, {})", take(source)),
+        (own, None) => own,
+    };
     let guarded = |pattern: &str, sql_type: &str| {
         format!(
             "CASE WHEN regexp_full_match({column}, '{pattern}') THEN TRY_CAST({column} AS {sql_type}) END"

@@ -4,15 +4,20 @@ use crate::model::ids::FamilyId;
 use crate::model::names::view_name;
 
 /// The columns that say where a row came from, with their types.
-pub const PROVENANCE: [(&str, &str); 7] = [
+pub const PROVENANCE: [(&str, &str); 8] = [
     ("_document", "VARCHAR"),
     ("_page", "INTEGER"),
     ("_table", "VARCHAR"),
     ("_row", "INTEGER"),
     ("_caption", "VARCHAR"),
     ("_section", "VARCHAR"),
-    ("_doubtful", "VARCHAR"),
+    (DOUBTFUL, "VARCHAR"),
+    (CORRECTED, "VARCHAR"),
 ];
+
+/// These list some of a row's columns, parted by `, `.
+pub const DOUBTFUL: &str = "_doubtful";
+pub const CORRECTED: &str = "_corrected";
 
 /// What raw rows have besides: their table's topic, and their context as JSON.
 pub const CONTEXT: [&str; 2] = ["_topic", "_context"];

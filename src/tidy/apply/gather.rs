@@ -61,7 +61,7 @@ impl Body {
         let mut grids = layout.stretches.iter().map(|stretch| frames[stretch.grid].grid);
         let has_types = grids.clone().any(|grid| !grid.typed.is_empty());
         let field = |(column, ColumnLayout { header, .. }): (usize, &ColumnLayout)| {
-            let mut field = Field::headed(header.clone());
+            let mut field = Field { columns: vec![column], ..Field::headed(header.clone()) };
             let text =
                 |line: &Line| printed(line).map(|at| at.text(column, style)).unwrap_or_default();
             for (index, line) in layout.lines.iter().enumerate() {

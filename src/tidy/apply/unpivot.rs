@@ -91,6 +91,7 @@ fn gathering(name: &str, sources: &[&Field]) -> Field {
     let headers = sources.iter().map(|source| source.header.text()).collect_vec();
     let mut field = Field::derived(name, &headers.join("; "), Origin::Derived);
     field.format = sources.first().map(|source| source.format).unwrap_or_default();
+    field.columns = sources.iter().flat_map(|source| source.columns.clone()).collect();
     field.format.unit = sources.iter().filter_map(|source| source.format.unit).min();
     if sources.iter().any(|source| source.kind() != Kind::Number) {
         field.format.kind = Kind::Text;

@@ -41,7 +41,7 @@ pub fn read(lines: &[String], habits: &Habits) -> Vec<Fact> {
     let fact = |(name, value): (String, &str)| Fact {
         name,
         value: canonical(value, habits).unwrap_or_else(|| value.split_whitespace().join(" ")),
-        page: 1,
+        page: Some(1),
         origin: FactOrigin::Field,
     };
     single.map(fact).collect()

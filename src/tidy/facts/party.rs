@@ -33,7 +33,7 @@ pub fn read(cover: &[Passage]) -> Vec<Fact> {
     let fact = |(name, value): (&str, String)| Fact {
         name: name.to_owned(),
         value,
-        page,
+        page: Some(page),
         origin: FactOrigin::Cover,
     };
     [PARTY, OTHER_PARTY].into_iter().zip(sides).map(fact).collect()

@@ -30,7 +30,7 @@ pub fn read(cover: &[Passage], prose: &[Passage], habits: &Habits) -> Vec<Fact> 
     let fact = |name: &str, day: NaiveDate, page: u32, origin: FactOrigin| Fact {
         name: name.to_owned(),
         value: day.to_string(),
-        page,
+        page: Some(page),
         origin,
     };
     let on_cover = cover.iter().find_map(|one| Some((one.page, span(&one.text, habits)?)));

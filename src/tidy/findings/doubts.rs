@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::model::table::Doubt;
+use crate::model::table::CellIndex;
 use crate::model::value::parse_date;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::values::number::Amount;
@@ -16,7 +16,7 @@ const CONSENSUS: f64 = 0.75;
 const SIZE_FACTOR: f64 = 4.0;
 
 /// On a scan, any cell of an odd format or size. In print, only amounts with the wrong mark.
-pub fn find(draft: &Draft) -> Vec<Doubt> {
+pub fn find(draft: &Draft) -> Vec<CellIndex> {
     let typed = draft
         .fields
         .iter()
@@ -24,7 +24,7 @@ pub fn find(draft: &Draft) -> Vec<Doubt> {
         .filter(|(_, field)| matches!(field.kind(), Kind::Number | Kind::Date));
     let doubts = typed.flat_map(|(column, field)| {
         let rows = if draft.scanned { misread(field) } else { misprinted(field) };
-        rows.into_iter().map(move |row| Doubt { row, column })
+        rows.into_iter().map(move |row| CellIndex { row, column })
     });
     doubts.sorted_by_key(|doubt| (doubt.row, doubt.column)).dedup().collect()
 }

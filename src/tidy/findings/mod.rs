@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::values::Kind;
 use super::values::date::Order;
 use crate::model::diagnostic::{Diagnostic, FindingKind};
-use crate::model::table::{Doubt, Table, Totals};
+use crate::model::table::{CellIndex, Table, Totals};
 use crate::model::value::ValueType;
 use crate::model::words::{count, gist};
 use crate::vocabulary::Term;
@@ -73,8 +73,21 @@ impl Findings {
         }
     }
 
-    fn report(&mut self, kind: FindingKind, page: u32, message: &str) {
-        self.diagnostics.push(self.in_table(kind, page, format!("page {page}: {message}")));
+    /// Words a finding about one cell of the draft.
+    fn about(
+        &self,
+        kind: FindingKind,
+        draft: &Draft,
+        cell: CellIndex,
+        message: &str,
+    ) -> Diagnostic {
+        let (page, cell) =
+            (draft.pages[cell.row], draft.fields[cell.column].addresses.get(cell.row));
+        Diagnostic { cell, ..self.in_table(kind, page, format!("page {page}: {message}")) }
+    }
+
+    fn report(&mut self, kind: FindingKind, draft: &Draft, cell: CellIndex, message: &str) {
+        self.diagnostics.push(self.about(kind, draft, cell, message));
     }
 
     /// Names the first total that is not the sum of its rows, and counts the others.
@@ -85,12 +98,8 @@ impl Findings {
         });
         let kept = checks.iter().filter(|(_, check)| matches!(check, Check::Kept));
         for &line in kept.clone().map(|(line, _)| line) {
-            let (page, name) = (body.draft.pages[line], total_name(body, line));
-            self.kept.push(self.in_table(
-                FindingKind::TotalDiffers,
-                page,
-                format!("page {page}: {name}"),
-            ));
+            let (label, name) = (label_of(body, line), total_name(body, line));
+            self.kept.push(self.about(FindingKind::TotalDiffers, &body.draft, label, &name));
         }
         let Some((line, column, sum)) = differing.next() else {
             let totals = if kept.count() == 0 { Totals::Agree } else { Totals::Differ };
@@ -109,7 +118,12 @@ impl Findings {
         let message = format!(
             "{label} is printed as {printed}{under}, but its rows add up to {sum:.decimals$}{more}"
         );
-        self.report(FindingKind::TotalDiffers, body.draft.pages[line], &message);
+        self.report(
+            FindingKind::TotalDiffers,
+            &body.draft,
+            CellIndex { row: line, column },
+            &message,
+        );
         Some(Totals::Differ)
     }
 
@@ -125,16 +139,17 @@ impl Findings {
             "{:?} shares a merged amount with the row above, which is served with all of it{more}",
             gist(body.label(line).0, QUOTED_CHARS)
         );
-        self.report(FindingKind::Doubtful, body.draft.pages[line], &message);
+        self.report(FindingKind::Doubtful, &body.draft, label_of(body, line), &message);
     }
 
-    /// Gives the cells that do not fit their columns. Amounts with so much text among them that
+    /// Gives the cells that do not fit their columns, and that no steward has `corrected`. Amounts with so much text among them that
     /// views would show them as text are a finding too.
-    pub fn check_cells(&mut self, draft: &Draft) -> Vec<Doubt> {
-        let doubts = doubts::find(draft);
+    pub fn check_cells(&mut self, draft: &Draft, corrected: &[CellIndex]) -> Vec<CellIndex> {
+        let mut doubts = doubts::find(draft);
+        doubts.retain(|cell| corrected.binary_search(cell).is_err());
         let quote =
             |field: &Field, row: usize| format!("{:?}", gist(&field.printed[row], QUOTED_CHARS));
-        if let Some((&Doubt { row, column }, others)) = doubts.split_first() {
+        if let Some((&CellIndex { row, column }, others)) = doubts.split_first() {
             let field = &draft.fields[column];
             let more = match others.len() {
                 0 => String::new(),
@@ -145,16 +160,17 @@ impl Findings {
                 quote(field, row),
                 field.name
             );
-            self.report(FindingKind::Doubtful, draft.pages[row], &message);
-        } else if let Some((field, row)) =
-            draft.fields.iter().find_map(|field| Some((field, first_spoiler(field)?)))
+            self.report(FindingKind::Doubtful, draft, CellIndex { row, column }, &message);
+        } else if let Some((column, field, row)) = (0..)
+            .zip(&draft.fields)
+            .find_map(|(column, field)| Some((column, field, first_spoiler(field)?)))
         {
             let message = format!(
                 "the amounts in column {:?} are served as text, because of cells such as {}",
                 field.name,
                 quote(field, row)
             );
-            self.report(FindingKind::Misfit, draft.pages[row], &message);
+            self.report(FindingKind::Misfit, draft, CellIndex { row, column }, &message);
         }
         doubts
     }
@@ -225,6 +241,10 @@ fn kept_totals(kept: &[Diagnostic]) -> Option<Diagnostic> {
         first.message
     );
     Some(Diagnostic { message, ..first.clone() })
+}
+
+fn label_of(body: &Body, line: usize) -> CellIndex {
+    CellIndex { row: line, column: body.settings[line].column }
 }
 
 fn total_name(body: &Body, line: usize) -> String {

@@ -18,6 +18,9 @@ const FEWEST_PARTS: usize = 3;
 
 /// The columns to unpivot, if any.
 pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
+    if let Some(columns) = &layout.unpivoted {
+        return chosen(draft, columns, context);
+    }
     // A period in which nothing was paid is still one of the periods.
     let is_vacant = |field: &Field| {
         field.printed.iter().all(str::is_empty) && Look::of(&field.header.text()).is_value()
@@ -44,6 +47,21 @@ pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
         .or_else(|| by_period(draft, &numeric, style, calendar))
         .or_else(|| series::facets(draft, &numeric, style))
         .unwrap_or_default()
+}
+
+/// The headers of the `columns` that a steward named are periods if all tell the time, and else labels.
+fn chosen(draft: &Draft, columns: &[usize], context: &Context) -> Vec<Facet> {
+    let is_named = |field: &Field| field.columns.iter().any(|column| columns.contains(column));
+    let fields = draft.fields.iter().positions(is_named).collect_vec();
+    let calendar = Calendar { order: context.habits.period_order(), pay: false };
+    let labelled = |&field: &usize| Facet {
+        field,
+        label: draft.fields[field].header.text(),
+        ..Facet::default()
+    };
+    let periods =
+        by_period(draft, &fields, Style::Page, calendar).filter(|all| all.len() == fields.len());
+    periods.unwrap_or_else(|| fields.iter().map(labelled).collect())
 }
 
 /// A column whose header tells the time.

@@ -328,3 +328,16 @@ fn sole_labels<'l>(
 fn from(rows: &[usize], first: usize) -> &[usize] {
     &rows[rows.partition_point(|&row| row < first)..]
 }
+
+/// Each cell of the column stands for all the blanks below it, whatever the page shows.
+pub fn every_blank(layout: &Layout, draft: &Draft, column: usize) -> Vec<Fill> {
+    let (printed, mut fills, mut label) = (&draft.fields[column].printed, Vec::new(), None);
+    for line in layout.data_lines() {
+        match label {
+            _ if !printed[line].is_empty() => label = Some(line),
+            Some(at) => fills.push(Fill { column, label: at..at + 1, over: line..line + 1 }),
+            None => {}
+        }
+    }
+    fills
+}

@@ -64,15 +64,24 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
     surveys.iter().for_each(|survey| table.add(survey.habits()));
     for (column, field, survey) in itertools::izip!(&mut layout.columns, &draft.fields, surveys) {
         let evidence = [survey.habits, table, context.habits];
-        let mark = evidence.iter().find_map(Habits::mark);
-        let shown = evidence.iter().find_map(Habits::shown_order);
+        let chosen = column.chosen;
+        let mark = chosen.mark.or_else(|| evidence.iter().find_map(Habits::mark));
+        let shown = chosen.order.or_else(|| evidence.iter().find_map(Habits::shown_order));
         let order = shown.or_else(|| evidence.iter().find_map(Habits::order));
         let header = field.header.text();
         let format = Format {
-            kind: survey.kind,
+            kind: match survey.kind {
+                Kind::Code if chosen.mark.is_some() => Kind::Number,
+                Kind::Code if chosen.order.is_some() => Kind::Date,
+                judged => judged,
+            },
             unit: survey.unit(&header).filter(|_| survey.kind == Kind::Number),
             mark: mark.unwrap_or_default(),
-            stray_points: survey.stray_points(context.style, draft.scanned),
+            stray_points: match chosen.mark {
+                Some(_) => StrayPoints::Decimal,
+                None => survey.stray_points(context.style, draft.scanned),
+            },
+            scale: chosen.scale,
             negative: survey.negative(),
             order: order.unwrap_or_default(),
             century_from: survey.century_from(),

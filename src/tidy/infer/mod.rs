@@ -5,6 +5,7 @@ mod columns;
 mod fill;
 mod formats;
 mod header;
+mod likeness;
 mod margins;
 mod nesting;
 mod outline;
@@ -14,17 +15,21 @@ mod restarts;
 mod roles;
 mod sample;
 mod series;
+mod split;
 mod totals;
 mod zones;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 pub use self::across::across;
 pub use self::formats::{Survey, formats};
 pub use self::outline::outlines;
+pub use self::parts::{Cuts, Part, tables};
 pub use self::totals::{Check, is_summable, names_codes};
 use super::apply::Body;
-use super::layout::Layout;
+use super::layout::{Fill, Layout};
 use super::{Context, Style};
 
 /// Settles the part that each line plays: which are worked out from others, what each stands under,
@@ -36,13 +41,23 @@ pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap
     }
     let mut fills = nesting::nest(layout, body, &reckoning);
     fills.extend(fill::dittos(layout, &body.draft));
-    body.fill(&fills);
-    layout.fills.append(&mut fills);
+    fill_open_columns(layout, body, fills);
     // From the inside out, since an inner label shows where the group of an outer one starts.
     for column in fill::label_columns(&body.draft).rev() {
-        let mut fills = fill::groups(layout, &body.draft, column, context.kind);
-        body.fill(&fills);
-        layout.fills.append(&mut fills);
+        let fills = fill::groups(layout, &body.draft, column, context.kind);
+        fill_open_columns(layout, body, fills);
     }
+    let chosen = layout.columns.iter().positions(|column| column.chosen.fill_down == Some(true));
+    let fills =
+        chosen.flat_map(|column| fill::every_blank(layout, &body.draft, column)).collect_vec();
+    body.fill(&fills);
+    layout.fills.extend(fills);
     reckoning.checks
+}
+
+/// Carries out those of `fills` whose columns no steward has decided on.
+fn fill_open_columns(layout: &mut Layout, body: &mut Body, mut fills: Vec<Fill>) {
+    fills.retain(|fill| layout.columns[fill.column].chosen.fill_down.is_none());
+    body.fill(&fills);
+    layout.fills.append(&mut fills);
 }

@@ -1,18 +1,22 @@
 //! The first part of a layout: where a table's rows and columns are, and its titles and headers.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::columns;
 use super::parts::{self, Part, is_period};
 use super::roles::{Standing, roles};
 use super::sample::Sample;
+use super::split::split;
+use super::zones::Zones;
+use crate::model::correction::RowRole;
 use crate::model::grid::SourceKind;
-use crate::tidy::findings::Findings;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::{ColumnLayout, Fill, Header, Layout, Line, Role, Stretch, Wording};
 use crate::tidy::text::{is_sentence, opens_note};
 use crate::tidy::values::Look;
-use crate::tidy::{Style, pay};
+use crate::tidy::{Context, Style, pay};
 use crate::vocabulary::Term;
 
 /// In points, which is near enough to choose between a table's indents.
@@ -27,20 +31,17 @@ struct Before {
 }
 
 /// One for each table that has rows, in reading order.
-pub fn outlines(
-    frames: &[Frame<'_>],
-    kind: SourceKind,
-    style: Style,
-    findings: &mut Findings,
-) -> Vec<Layout> {
-    let (mut layouts, mut before) = (Vec::new(), Before::default());
-    for mut parts in parts::tables(frames, style) {
+pub fn outlines(frames: &[Frame<'_>], context: &mut Context) -> Vec<Layout> {
+    let Context { kind, style, ref mut findings, ref mut corrections, .. } = *context;
+    let (mut layouts, mut before, cuts) =
+        (Vec::new(), Before::default(), corrections.cuts(frames, style));
+    for mut parts in parts::tables(frames, style, &cuts) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.
         let is_box = kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
         let is_cover = kind == SourceKind::Sheet
             && frames.len() > 1
             && parts.iter().all(|part| part.frame.is_few_lines());
-        if is_box || is_cover {
+        if (is_box || is_cover) && !cuts.heads.contains_key(&parts[0].start()) {
             parts.iter_mut().for_each(Part::drop_header);
         }
         let first = &mut parts[0];
@@ -56,10 +57,8 @@ pub fn outlines(
         }
         (before.page, before.title) = (first.frame.grid.page, first.caption.clone());
         let mut layout = outline(&parts, corner, style);
-        if layout.data_lines().next().is_none() {
-            // What would all be set apart is better kept as rows.
-            layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
-        }
+        corrections.set_roles(&mut layout, frames);
+        keep_rows(&mut layout);
         if layout.lines.is_empty() {
             let header = layout
                 .caption
@@ -69,11 +68,22 @@ pub fn outlines(
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
             columns::settle(&mut layout, frames, &parts[0], style);
-            layout.fills = merged_labels(&layout, frames);
-            layouts.push(layout);
+            for mut layout in split(layout, &cuts.splits) {
+                keep_rows(&mut layout);
+                corrections.choose_for_columns(&mut layout);
+                layout.fills = merged_labels(&layout, frames);
+                layouts.push(layout);
+            }
         }
     }
     layouts
+}
+
+/// What would all be set apart is better kept as rows.
+fn keep_rows(layout: &mut Layout) {
+    if layout.data_lines().next().is_none() {
+        layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
+    }
 }
 
 fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout {
@@ -82,26 +92,21 @@ fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout 
     let (caption, section) =
         (Some(caption).filter(|text| !text.is_empty()), first.frame.grid.section.clone());
     let pay = shows_pay(first, caption.iter().chain(&section));
-    let mut lines: Vec<Line> = Vec::new();
+    let (mut lines, mut stretches) = (Vec::<Line>::new(), Vec::new());
     for (index, part) in parts.iter().enumerate() {
         let standing = Standing { opens: index == 0, closes: index + 1 == parts.len(), pay, style };
-        let titled = Line { stretch: index as u32, row: None, role: Role::Heading, under: None };
-        lines.extend(part.heading.as_ref().map(|_| titled));
-        for (row, role) in roles(part, standing) {
+        lines.extend(part.heading.as_ref().map(|_| Line::new(index, None, Role::Heading)));
+        let roles = roles(part, standing);
+        stretches.push(stretch(part, first, &roles));
+        for (row, role) in roles {
             let is_stray =
                 role == Role::Tail && lines.last().is_none_or(|line| line.role != Role::Data);
-            let role = if is_stray { Role::Note } else { role };
-            lines.push(Line { stretch: index as u32, row: Some(row as u32), role, under: None });
+            lines.push(Line::new(index, Some(row), if is_stray { Role::Note } else { role }));
         }
     }
     // It is checked against all the rows, so it goes after them.
     let above = first.total_above.filter(|_| !lines.is_empty());
-    lines.extend(above.map(|row| Line {
-        stretch: 0,
-        row: Some(row as u32),
-        role: Role::Total,
-        under: None,
-    }));
+    lines.extend(above.map(|row| Line::new(0, Some(row), Role::Total)));
     Layout {
         caption,
         section,
@@ -114,17 +119,33 @@ fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout 
             .cloned()
             .map(|header| ColumnLayout { header, ..ColumnLayout::default() })
             .collect(),
-        stretches: parts
-            .iter()
-            .map(|part| Stretch {
-                grid: part.frame.index,
-                heading: part.heading.clone(),
-                inset: inset(part, first),
-                columns: part.columns.clone(),
-            })
-            .collect(),
+        stretches,
         lines,
+        likeness: first.likeness.clone(),
         ..Layout::default()
+    }
+}
+
+/// `lines` are the rows of its body but for those that repeat its header.
+fn stretch(part: &Part<'_>, first: &Part<'_>, lines: &[(usize, Role)]) -> Stretch {
+    let (frame, Zones { titles, header, body }) = (part.frame, part.zones);
+    let body = if body.len() == lines.len() { &[] } else { body };
+    let repeats =
+        body.iter().filter(|row| lines.binary_search_by_key(row, |(row, _)| row).is_err());
+    let titles = titles
+        .iter()
+        .filter(|&&row| Some(row) != part.total_above)
+        .map(|&row| (row, RowRole::Title));
+    let head = titles.chain(header.iter().chain(repeats).map(|&row| (row, RowRole::Header)));
+    let [top, bottom] = [0, part.rows.len() - 1].map(|at| frame.printed_row(part.rows[at]));
+    Stretch {
+        grid: frame.index,
+        heading: part.heading.clone(),
+        inset: inset(part, first),
+        columns: part.columns.clone(),
+        own: top..bottom + 1,
+        head: head.map(|(row, role)| (frame.printed_row(row), role)).collect(),
+        mended: Rc::clone(frame.moves),
     }
 }
 
@@ -222,7 +243,12 @@ fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
                 }
                 _ => !is_sentence(text) && !opens_note(text),
             };
-            if count > 1 && is_label && !Term::Remark.is_in(&layout.columns[column].header.text()) {
+            let ColumnLayout { header, chosen, .. } = &layout.columns[column];
+            if count > 1
+                && is_label
+                && chosen.fill_down.is_none()
+                && !Term::Remark.is_in(&header.text())
+            {
                 fills.push(Fill { column, label: index..index + 1, over: index..index + count });
             }
         }

@@ -1,14 +1,19 @@
 //! Which stretches of which grids make one table: a grid may hold several, and a table may run
 //! over many grids.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use itertools::Itertools;
 
 use super::header::{abridges, flatten};
+use super::likeness;
 use super::restarts::{has_other_corner, next_table};
 use super::sample::Sample;
 use super::zones::Zones;
+use crate::model::correction::Likeness;
 use crate::model::grid::Grid;
 use crate::tidy::Style;
+use crate::tidy::correct::GridRow;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Header;
 use crate::tidy::text::{is_sentence, same_wording, squeeze, unwrap};
@@ -34,30 +39,63 @@ pub struct Part<'f> {
     /// One of its titles, which has a total over a column of amounts.
     pub total_above: Option<usize>,
     /// All its rows, whatever their zone.
-    rows: &'f [usize],
+    pub rows: &'f [usize],
+    /// By its zones as they were judged, so that no correction changes it.
+    pub likeness: Likeness,
     follows: bool,
 }
 
+/// What stewards have settled of where tables and their headers start. A part is named by its first row.
+#[derive(Default)]
+pub struct Cuts {
+    /// Rows that open a table and its header.
+    pub starts: BTreeSet<GridRow>,
+    /// Rows that open a table under the header before.
+    pub splits: BTreeSet<GridRow>,
+    /// Parts that go on from the table before.
+    pub joins: BTreeSet<GridRow>,
+    /// Parts with so many rows of titles, and so many of header.
+    pub heads: BTreeMap<GridRow, (usize, usize)>,
+}
+
 /// The parts of each table, in reading order.
-pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style) -> Vec<Vec<Part<'f>>> {
+pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style, cuts: &Cuts) -> Vec<Vec<Part<'f>>> {
     let mut tables: Vec<Vec<Part<'f>>> = Vec::new();
-    for mut part in frames.iter().flat_map(|frame| split(frame, style)) {
-        match tables.last_mut().and_then(|table| part.join(table, style).then_some(table)) {
-            Some(table) => table.push(part),
-            None => tables.push(vec![part]),
+    for frame in frames {
+        let before = tables.last().map(|table| table[0].likeness.clone());
+        for mut part in split(frame, before, style, cuts) {
+            let start = part.start();
+            let mut joins = |table: &[Part<'f>]| {
+                !cuts.starts.contains(&start) && part.join(table, style)
+                    || cuts.joins.contains(&start) && part.join_anyway(&table[0], style)
+            };
+            match tables.last_mut().filter(|table| joins(table)) {
+                Some(table) => table.push(part),
+                None => tables.push(vec![part]),
+            }
         }
     }
     tables
 }
 
 /// Cuts a grid wherever a header starts again, unless that only repeats the one before.
-fn split<'f>(frame: &'f Frame<'f>, style: Style) -> Vec<Part<'f>> {
+fn split<'f>(
+    frame: &'f Frame<'f>,
+    mut before: Option<Likeness>,
+    style: Style,
+    cuts: &Cuts,
+) -> Vec<Part<'f>> {
     let mut parts: Vec<Part<'f>> = Vec::new();
     let mut rest = &frame.rows[..];
-    while !rest.is_empty() {
-        let zones = Zones::find(frame, rest, style);
+    while let Some(&first) = rest.first() {
+        let next = cuts.starts.range((frame.index, first + 1)..(frame.index + 1, 0)).next();
+        let open =
+            &rest[..next.map_or(rest.len(), |&(_, next)| rest.partition_point(|&row| row < next))];
+        let judged = Zones::find(frame, open, style);
+        let likeness = likeness::of(frame, judged, before.as_ref(), style);
+        let zones = cuts.zones((frame.index, first), open, judged);
         let head = zones.titles.len() + zones.header.len();
-        let cut = next_table(frame, zones, style).map_or(rest.len(), |index| head + index);
+        let cut = next_table(frame, zones, style).map_or(open.len(), |index| head + index);
         let (rows, later) = rest.split_at(cut);
         let zones = Zones::split(rows, zones.titles.len(), zones.header.len());
         let mut part = Part::new(frame, rows, zones, parts.is_empty(), style);
@@ -67,10 +105,24 @@ fn split<'f>(frame: &'f Frame<'f>, style: Style) -> Vec<Part<'f>> {
         {
             (before.titled_in_corner, part.titled_in_corner) = (true, true);
         }
-        parts.extend(part.by_period(style));
+        let blocks = part.by_period(style).into_iter();
+        parts.extend(blocks.map(|block| Part { likeness: likeness.clone(), ..block }));
+        before = Some(likeness);
         rest = later;
     }
     parts
+}
+
+impl Cuts {
+    /// The zones of `rows`, which open at `start`. At least one row is left under a chosen header.
+    fn zones<'f>(&self, start: GridRow, rows: &'f [usize], judged: Zones<'f>) -> Zones<'f> {
+        let (titles, header) = match self.heads.get(&start) {
+            Some(&chosen) => chosen,
+            None if self.starts.contains(&start) && judged.header.is_empty() => (0, 1),
+            None => return judged,
+        };
+        if titles + header < rows.len() { Zones::split(rows, titles, header) } else { judged }
+    }
 }
 
 /// Whether `text` is a year or a part of one, and nothing else.
@@ -127,8 +179,13 @@ impl<'f> Part<'f> {
             heading: None,
             total_above,
             rows,
+            likeness: Likeness::default(),
             follows: frame.grid.follows || !opens_grid,
         }
+    }
+
+    pub fn start(&self) -> GridRow {
+        (self.frame.index, self.rows[0])
     }
 
     /// Where the corner cell is a period, another one alone in its column starts a block of its own
@@ -196,13 +253,7 @@ impl<'f> Part<'f> {
         let depths =
             [self.zones.header.len(), first.zones.header.len().min(self.zones.header.len())];
         for depth in depths.into_iter().dedup().filter(|&depth| depth > 0) {
-            let own = flatten(self.frame, &self.zones.header[..depth], style);
-            let is_repeated = |columns: &&Alignment| {
-                let headers = columns
-                    .iter()
-                    .map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
-                headers.zip(&first.headers).all(|(own, theirs)| same_wording(&own, &theirs.text()))
-            };
+            let is_repeated = |columns: &&Alignment| self.repeats(depth, columns, first, style);
             if let Some(columns) =
                 alignments.iter().find(is_repeated).filter(|_| self.names_no_values(depth))
             {
@@ -222,6 +273,37 @@ impl<'f> Part<'f> {
         self.drop_header();
         self.columns = columns;
         true
+    }
+
+    /// Continues the table that `first` opens, whatever titles and headers stand between, if its
+    /// columns can be lined up at all. A header that names nothing is a row.
+    fn join_anyway(&mut self, first: &Self, style: Style) -> bool {
+        let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
+        let in_order = (mine.len() == theirs.len()).then(|| self.placed(theirs, first));
+        let Some(columns) = in_order.or_else(|| self.alignments(first).into_iter().next()) else {
+            return false;
+        };
+        let is_repeated = self.repeats(self.zones.header.len(), &columns, first, style);
+        if self.zones.header.is_empty() || self.names_no_values(0) && !is_repeated {
+            self.drop_header();
+        }
+        self.columns = columns;
+        true
+    }
+
+    /// Whether the first `depth` rows of its header, in these columns, are the header of `first`.
+    fn repeats(&self, depth: usize, columns: &Alignment, first: &Self, style: Style) -> bool {
+        let own = flatten(self.frame, &self.zones.header[..depth], style);
+        let headers =
+            columns.iter().map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
+        headers.zip(&first.headers).all(|(own, theirs)| same_wording(&own, &theirs.text()))
+    }
+
+    /// Its columns, each in one of the `places` of the table that `first` opens.
+    fn placed(&self, places: &[usize], first: &Self) -> Alignment {
+        let mut columns = vec![Vec::new(); first.frame.grid.width];
+        places.iter().zip(&self.frame.columns).for_each(|(&place, &col)| columns[place].push(col));
+        columns
     }
 
     /// Whether it has no header, and stands in the very columns of the table above it.
@@ -256,11 +338,7 @@ impl<'f> Part<'f> {
     fn alignments(&self, first: &Self) -> Vec<Alignment> {
         let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
         let width = first.frame.grid.width;
-        let placed = |places: &[usize]| {
-            let mut columns = vec![Vec::new(); width];
-            places.iter().zip(mine).for_each(|(&place, &col)| columns[place].push(col));
-            columns
-        };
+        let placed = |places: &[usize]| self.placed(places, first);
         let under = |&col: &usize| {
             let &(left, right) = self.frame.grid.edges.get(col)?;
             let overlaps =

@@ -164,7 +164,12 @@ impl<'d> Statements<'d> {
             Aspect::Currency | Aspect::Scale => !row.is_exempt,
         });
         let all = from_title.chain(from_row).chain(&amounts.own);
-        all.map(|(&aspect, value)| (aspect, value.clone())).collect()
+        let mut units: Units = all.map(|(&aspect, value)| (aspect, value.clone())).collect();
+        match self.draft.fields[amounts.index].format.scale {
+            Some(1) => drop(units.remove(&Aspect::Scale)),
+            chosen => units.extend(chosen.map(|scale| (Aspect::Scale, scale.to_string()))),
+        }
+        units
     }
 
     fn context(&self, units: &[Units], year: Option<i32>) -> Context {
@@ -239,6 +244,7 @@ fn holds_amounts(field: &Field, index: usize) -> bool {
         && !is_share
         && !names_codes(field)
         && (field.is_measure() || !ranks)
+        || field.kind() == Kind::Number && field.format.scale.is_some()
 }
 
 fn is_gathered(field: &Field) -> bool {

@@ -3,16 +3,19 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::source::{CellKey, SourceMap};
+use crate::model::source::{Sought, SourceMap, TableKey};
 
 /// For each row, the text printed at the address of its cell in `column`, and the header there.
 fn sources(kind: SourceKind, grids: Vec<Grid>, column: &str) -> Vec<String> {
     let reading = read(kind, grids.clone());
-    let (map, table) = (SourceMap::new(grids, &reading), &reading.tables[0]);
+    let ((map, grids), table) =
+        (SourceMap::new(extraction(kind, grids), &reading), &reading.tables[0]);
     let source = |row| {
-        let key = CellKey { position: 0, digest: table.digest(), row, column: column.to_owned() };
-        let found = map.locate(&key).unwrap_or_else(|| panic!("no {column} in {}", names(table)));
-        format!("{} {} {}", found.page, found.cell.unwrap_or_default(), found.header)
+        let key = TableKey { position: 0, digest: table.digest() };
+        let sought = Sought::Cell { table: key, row, column: Some(column.to_owned()) };
+        let shown = map.show(&sought, |grid| grids.get(grid as usize).cloned()).unwrap();
+        let found = shown.cell.unwrap_or_else(|| panic!("no {column} in {}", names(table)));
+        format!("{} {} {}", shown.page, found.reference.unwrap_or_default(), found.header)
     };
     (0..table.rows()).map(source).collect()
 }

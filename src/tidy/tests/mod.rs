@@ -18,12 +18,12 @@ pub fn seeded() -> Config {
 }
 
 /// A grid from rows whose cells are separated by `|`.
-fn grid(rows: &[&str]) -> Grid {
+pub fn grid(rows: &[&str]) -> Grid {
     Grid::from_rows(&rows.iter().map(|row| row.split('|').collect_vec()).collect_vec())
 }
 
 /// Each merge is its row, its column, and how many of each it covers.
-fn merged(grid: Grid, merges: &[[usize; 4]]) -> Grid {
+pub fn merged(grid: Grid, merges: &[[usize; 4]]) -> Grid {
     let spans = merges.iter().map(|&[row, col, rows, cols]| Span { row, col, rows, cols });
     Grid { spans: spans.collect(), ..grid }
 }
@@ -33,7 +33,11 @@ fn captioned(caption: &str, grid: Grid) -> Grid {
 }
 
 fn read(kind: SourceKind, grids: Vec<Grid>) -> Reading {
-    tidy(Extraction {
+    tidy(extraction(kind, grids), &[])
+}
+
+pub fn extraction(kind: SourceKind, grids: Vec<Grid>) -> Extraction {
+    Extraction {
         kind,
         title: None,
         pages: 1,
@@ -41,7 +45,7 @@ fn read(kind: SourceKind, grids: Vec<Grid>) -> Reading {
         prose: Vec::new(),
         diagnostics: Vec::new(),
         ocr: Default::default(),
-    })
+    }
 }
 
 fn only_table(kind: SourceKind, grid: Grid) -> Table {
@@ -61,7 +65,7 @@ fn names(table: &Table) -> String {
 }
 
 /// The values of each row, in the columns that `names` lists.
-fn select(table: &Table, names: &str) -> Vec<String> {
+pub fn select(table: &Table, names: &str) -> Vec<String> {
     let find = |name| table.columns.iter().find(|column| column.name == name);
     let columns =
         names.split('|').map(|name| find(name).unwrap_or_else(|| panic!("no {name}: {table:?}")));
@@ -69,6 +73,6 @@ fn select(table: &Table, names: &str) -> Vec<String> {
 }
 
 /// The names, then the values of each row.
-fn lines(table: &Table) -> Vec<String> {
+pub fn lines(table: &Table) -> Vec<String> {
     [vec![names(table)], select(table, &names(table))].concat()
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::model::stats::Unit;
-use crate::model::table::Doubt;
+use crate::model::table::CellIndex;
 
 #[test]
 fn late_decimals_and_codes_survive_exactly() {
@@ -68,7 +68,7 @@ fn a_slip_of_the_mark_in_print_is_flagged_and_not_read_as_a_decimal() {
     let table =
         pdf(grid(&["Job|Pay", "A|$81,000", "B|$82,000", "C|$83.000", "D|$84,000", "E|$85,000"]));
     assert_eq!(&table.columns[1].values[2], "$83.000");
-    assert_eq!(table.doubts, [Doubt { row: 2, column: 1 }]);
+    assert_eq!(table.doubts, [CellIndex { row: 2, column: 1 }]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_rate_keeps_what_it_is_paid_for() {
 fn a_speck_beside_a_scanned_amount_is_dropped_and_flagged() {
     let table = pdf(Grid { scanned: true, ..grid(&["Job|Pay", "A|900.00", "B|923.00."]) });
     assert_eq!(select(&table, "pay"), ["900.00", "923.00"]);
-    assert_eq!(table.doubts, [Doubt { row: 1, column: 1 }]);
+    assert_eq!(table.doubts, [CellIndex { row: 1, column: 1 }]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::ops::Range;
 use chrono::{Datelike, Days, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use itertools::Itertools;
 
+pub use crate::model::value::Order;
 use crate::vocabulary::{Term, is_weekday, month};
 
 /// Two-digit years from this one on are in the twentieth century, as in POSIX, unless a column shows
@@ -18,14 +19,6 @@ const SERIAL_EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1899, 12, 30).expect("it
 const SERIAL_DAYS: Range<u32> = 30_000..50_000;
 /// No spelling of a date and time is longer.
 const MAX_LENGTH: usize = 48;
-
-/// How `2/4/2012` is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Order {
-    #[default]
-    DayFirst,
-    MonthFirst,
-}
 
 /// A printed date, with the day that it names under each order. At least one is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

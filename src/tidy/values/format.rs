@@ -33,6 +33,8 @@ pub struct Format {
     /// Whether to read sums of money even where most of the column is words.
     pub money_in_text: bool,
     pub scanned: bool,
+    /// What a steward has said that the amounts are to be multiplied by.
+    pub scale: Option<u64>,
 }
 
 /// What to make of `91.101` in a column whose mark is the point.

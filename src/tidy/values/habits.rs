@@ -28,6 +28,13 @@ impl Habits {
         self.orders.cast(order == Order::DayFirst);
     }
 
+    /// These habits, but for dates, which are in this order whatever others show.
+    pub fn with_order(self, order: Order) -> Self {
+        let mut settled = Self { orders: Votes::default(), ..self };
+        settled.note_order(order);
+        settled
+    }
+
     /// Notes a date in a header or caption, and the `order` that its spelling shows, if any.
     pub fn note_period(&mut self, moment: Moment, order: Option<Order>) {
         if let Some(order) = order {

@@ -1,6 +1,7 @@
 //! Amounts as people print them: `$ 62,100**`, `(1,200)`, `1.234,50 €`, `91 ,3 42`.
 
 use crate::model::stats::Unit;
+pub use crate::model::value::Mark;
 use crate::tidy::text::{is_mark, strip_marks};
 use crate::vocabulary::{Term, currency, is_currency_sign};
 
@@ -12,14 +13,6 @@ const MOST_FLAGS: usize = 2;
 const PHONE_DIGITS: usize = 8;
 /// Beyond this power of ten, no `DECIMAL` holds the number.
 const MAX_EXPONENT: u8 = 38;
-
-/// The sign between the whole part of a number and its fraction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mark {
-    #[default]
-    Point,
-    Comma,
-}
 
 impl Mark {
     pub fn other(self) -> Self {

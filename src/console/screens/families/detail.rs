@@ -1,15 +1,13 @@
-//! One family's profile, dictionary, sample rows and member tables.
+//! One family's profile, dictionary and sample rows.
 
-use itertools::Itertools;
 use ratatui::text::Span;
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Prose};
 
-use crate::console::look::{Look, count, pages};
+use crate::console::look::{Look, count};
 use crate::console::parts::Listing;
 use crate::model::family::FamilyColumn;
-use crate::model::ids::TableId;
-use crate::model::listing::{FamilyRow, TableRow};
+use crate::model::listing::FamilyRow;
 use crate::model::profile::Forecast;
 use crate::model::rows::{CellKind, Heading, Rows};
 use crate::monitor::detail::FamilyDetail;
@@ -128,10 +126,7 @@ impl Listing for ColumnList {
             0 => theme.text(value_type.to_string()),
             misfits => theme.warning(format!("{value_type}, {} misfit", grouped(misfits))),
         };
-        let values = match stats.range.filter(|_| value_type.is_numeric()) {
-            Some((least, greatest)) => format!("{least} to {greatest}"),
-            None => stats.sample.values().take(SAMPLE_VALUES).sorted().join("; "),
-        };
+        let values = stats.gist(SAMPLE_VALUES).join("; ");
         vec![
             theme.text(&column.name),
             kind,
@@ -142,40 +137,6 @@ impl Listing for ColumnList {
             theme.muted(values),
             theme.text(note.map_or("", |note| &note.meaning)),
             theme.muted(&column.header),
-        ]
-    }
-}
-
-pub struct TableList;
-
-impl Listing for TableList {
-    type Source = FamilyDetail;
-    type Row = TableRow;
-    type Key = TableId;
-
-    const COLUMNS: &'static [Column] = &[
-        Column::text("Document").shrinks_to(20),
-        Column::text("Pages"),
-        Column::number("Rows"),
-        Column::text("Caption").shrinks_to(14).optional(),
-        Column::text("Set apart").shrinks_to(12).optional(),
-    ];
-
-    fn rows(detail: &FamilyDetail) -> &[TableRow] {
-        &detail.tables
-    }
-
-    fn key(table: &TableRow) -> TableId {
-        table.id.clone()
-    }
-
-    fn cells<'a>(table: &'a TableRow, _: &'a FamilyDetail, look: Look<'a>) -> Vec<Span<'a>> {
-        vec![
-            look.theme.text(&table.document),
-            look.theme.text(pages(&table.pages)),
-            look.number(table.rows),
-            look.theme.muted(table.caption.as_deref().unwrap_or_default()),
-            look.theme.muted(table.set_apart.join("\n")),
         ]
     }
 }

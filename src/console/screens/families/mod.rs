@@ -2,16 +2,16 @@
 
 mod detail;
 
-use itertools::Itertools;
 use ratatui::layout::Constraint::{Fill, Percentage};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Scroll};
 
-use self::detail::{ColumnList, TableList};
+use self::detail::ColumnList;
+use super::tables::{self, TableList};
 use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::Question;
-use crate::console::effect::{Effect, Plan};
+use crate::console::dialog::Target;
+use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::{Command, Fetch, Order};
 use crate::console::look::{Canvas, Look, count};
@@ -19,7 +19,7 @@ use crate::console::operations;
 use crate::console::parts::{Fetched, List, Listing, Part, Rank, Sheet};
 use crate::model::ids::FamilyId;
 use crate::model::listing::{FamilyRow, FamilyState};
-use crate::model::review::Action;
+use crate::model::printout::Pointer;
 use crate::monitor::detail::FamilyDetail;
 use crate::monitor::state::Model;
 
@@ -62,6 +62,10 @@ impl Listing for FamilyList {
         family.id.clone()
     }
 
+    fn keywords(family: &FamilyRow) -> &str {
+        &family.found_in
+    }
+
     fn cells<'a>(family: &'a FamilyRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
         vec![
             look.theme.text(&family.label),
@@ -82,7 +86,7 @@ pub fn draw_list(list: &mut List<FamilyList>, canvas: &mut Canvas) -> Line<'stat
         return Line::default();
     }
     let (tables, families) = (count(model.tables, "table"), count(model.families.len(), "family"));
-    theme.muted(format!("{tables} in {families}")).into()
+    list.note(canvas.look, theme.muted(format!("{tables} in {families}")).into())
 }
 
 #[derive(Default)]
@@ -92,7 +96,7 @@ pub struct Families {
     profile: Scroll,
     columns: List<ColumnList>,
     samples: Sheet,
-    tables: List<TableList>,
+    tables: List<TableList<FamilyDetail>>,
 }
 
 impl Families {
@@ -129,7 +133,7 @@ impl Screen for Families {
         let [profile, right] = Layout::horizontal([Percentage(34), Fill(1)]).areas(detail);
         let [columns, rows] = Layout::vertical([Fill(5), Fill(4)]).areas(right);
         slots(
-            [&[Pane::Families], &[Pane::Profile], &[Pane::Columns], &[Pane::Samples, Pane::Tables]],
+            [&[Pane::Families], &[Pane::Profile], &[Pane::Columns], &[Pane::Tables, Pane::Samples]],
             [list, profile, columns, rows],
         )
     }
@@ -145,7 +149,10 @@ impl Screen for Families {
                 );
             }
             (Pane::Columns, _) => self.columns.draw(canvas, absence),
-            (Pane::Tables, _) => self.tables.draw(canvas, absence),
+            (Pane::Tables, _) => {
+                self.tables.draw(canvas, absence);
+                return self.tables.note(canvas.look, Line::default());
+            }
             (Pane::Samples, _) if self.detail.get().is_some() => self.samples.draw(canvas),
             _ => canvas.explain(absence),
         }
@@ -162,39 +169,57 @@ impl Screen for Families {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
-        let family = self.list.selected().ok_or(NO_FAMILY);
+    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+        if pane == Pane::Tables {
+            return tables::plan(&self.tables, verb, look);
+        }
+        let (family, chosen) = (self.list.selected().ok_or(NO_FAMILY), self.list.chosen());
+        let target = |family: &&FamilyRow| Target {
+            family: family.id.clone(),
+            selection: None,
+            label: family.label.clone(),
+        };
         match verb {
             ScreenVerb::Open => Ok(Effect::raw_rows(family?)),
             ScreenVerb::Reassign => {
-                let likely = family?.object_type.as_deref();
-                operations::reassign(&[family?], likely, String::new(), look.state)
+                let likely = family?.object_type.as_deref().filter(|_| chosen.len() == 1);
+                operations::reassign(chosen.iter().map(target).collect(), likely, String::new())
             }
-            ScreenVerb::Retire => retire(family?),
+            ScreenVerb::Retire => {
+                let targets =
+                    chosen.iter().filter(|family| family.state != FamilyState::RawOnly).map(target);
+                family?;
+                operations::retire(&targets.collect::<Vec<_>>())
+                    .or(Err("This family is already raw-only."))
+            }
             ScreenVerb::Reconsider => reconsider(family?),
+            ScreenVerb::Mark | ScreenVerb::MarkAll => family.map(|_| Effect::Adjust),
             _ => operations::plan(verb, look.state),
         }
     }
 
-    fn reveal(&mut self, family: &FamilyId, look: Look) {
-        self.list.reveal(&look.state.model, look, |row| row.id == *family);
+    fn adjust(&mut self, verb: ScreenVerb, pane: Pane) -> Option<Effect> {
+        match pane {
+            Pane::Tables => self.tables.mark_by(verb),
+            _ => self.list.mark_by(verb),
+        }
+        None
     }
-}
 
-fn retire(family: &FamilyRow) -> Plan {
-    if family.state == FamilyState::RawOnly {
-        return Err("This family is already raw-only.");
+    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
+        let Subject::Family(family) = subject else { return None };
+        self.list.reveal(&look.state.model, look, |row| row.id == family);
+        Some(Pane::Families)
     }
-    let leaves = family
-        .object_type
-        .iter()
-        .map(|name| format!("{name} loses {}. ", count(family.rows, "row")))
-        .join("");
-    let action = Action::Retire { family: family.id.clone() };
-    let question = Question::decision("Retire this family?", vec![action], "")
-        .about([family.label.clone()].into_iter())
-        .means(leaves + "The family becomes raw-only, and no data is deleted.");
-    Ok(Effect::open(question))
+
+    /// A family is shown by the table that is selected among its own.
+    fn pointer(&self, _pane: Pane) -> Option<Pointer> {
+        self.tables.selected().map(tables::pointer)
+    }
+
+    fn unmark(&mut self) -> bool {
+        self.tables.unmark() || self.list.unmark()
+    }
 }
 
 fn reconsider(family: &FamilyRow) -> Plan {

@@ -102,7 +102,7 @@ impl Screen for Locks {
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb) -> Option<Effect> {
+    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
         self.window = self.window.rescaled(verb == ScreenVerb::Longer)?;
         None
     }

@@ -1,14 +1,22 @@
-//! The dialogs by which a steward renames things and aliases values.
+//! The dialogs by which a steward renames, merges, retypes, fills and retires things, and aliases values.
 
+use std::cmp::Reverse;
+
+use clap::ValueEnum;
 use itertools::Itertools;
 
 use crate::console::dialog::{Choice, Picker, Prompt, Question};
 use crate::console::effect::{Effect, Plan};
-use crate::console::look::Look;
+use crate::console::look::{Look, count};
+use crate::console::operations::{self, STAYS_RAW};
 use crate::model::names::{normalise, type_name, view_name};
 use crate::model::review::Action;
-use crate::model::value::ValueType;
-use crate::monitor::detail::PropertyDetail;
+use crate::model::value::{TypeChoice, ValueType};
+use crate::model::words::word;
+use crate::monitor::detail::{PropertyDetail, TypeDetail};
+
+/// Of a property's values, beside its name.
+const SAMPLES: usize = 4;
 
 fn ask(title: &str, subject: String, consequence: String, action: Action) -> Effect {
     let question = Question::decision(title, vec![action], "");
@@ -17,8 +25,21 @@ fn ask(title: &str, subject: String, consequence: String, action: Action) -> Eff
 
 pub fn rename_type(name: &str) -> Effect {
     let from = name.to_owned();
-    let sequel = move |typed: String, _: Look| {
-        let to = type_name(&typed);
+    let sequel = move |typed: String, look: Look| {
+        let (to, ontology) = (type_name(&typed), &look.state.model.ontology);
+        if let Some(taken) = ontology
+            .resolve(&to)
+            .ok()
+            .filter(|name| *name != from && ontology.object_types.contains_key(name))
+        {
+            let action = Action::MergeTypes { from: from.clone(), into: taken.clone() };
+            return ask(
+                &format!("{taken} exists. Merge the two?"),
+                format!("{from} → {taken}"),
+                String::new(),
+                action,
+            );
+        }
         let (old, new) = (view_name(&from), view_name(&to));
         let consequence = format!("Its view becomes {new}. Queries that name {old} will fail.");
         let subject = format!("{from} → {to}");
@@ -35,8 +56,19 @@ pub fn rename_type(name: &str) -> Effect {
 pub fn rename_property(object_type: &str, name: &str) -> Effect {
     let title = format!("Rename {object_type}.{name}");
     let (object_type, from) = (object_type.to_owned(), name.to_owned());
-    let sequel = move |typed: String, _: Look| {
-        let to = normalise(&typed);
+    let sequel = move |typed: String, look: Look| {
+        let (to, found) =
+            (normalise(&typed), look.state.model.ontology.object_types.get(&object_type));
+        if to != from && found.is_some_and(|found| found.property(&to).is_some()) {
+            let (title, subject) =
+                (format!("{to} exists. Merge the two?"), format!("{from} → {to}"));
+            let action = Action::MergeProperties {
+                object_type: object_type.clone(),
+                from: from.clone(),
+                into: to,
+            };
+            return ask(&title, subject, String::new(), action);
+        }
         let consequence =
             format!("Queries that name {from} in {} will fail.", view_name(&object_type));
         let subject = format!("{from} → {to}");
@@ -45,6 +77,149 @@ pub fn rename_property(object_type: &str, name: &str) -> Effect {
         ask("Rename this property?", subject, consequence, action)
     };
     Effect::open(Prompt::new(title, "The property's new name.", name, sequel))
+}
+
+/// Asks what into, with the best fit first. Of several, one may be that.
+pub fn merge_types(names: Vec<String>) -> Effect {
+    Effect::Later(Box::new(move |look| {
+        let types =
+            names.iter().filter_map(|name| look.state.model.ontology.object_types.get(name));
+        let properties = types.flat_map(|of| &of.properties).map(|property| property.name.as_str());
+        let mut choices = operations::best_fits(&properties.collect(), look);
+        choices.retain(|choice| names != [choice.name.clone()]);
+        Effect::open(Picker::menu(
+            format!("Merge {} into", names.join(", ")),
+            choices,
+            move |into, _| {
+                let others = names.iter().filter(|name| **name != into).collect_vec();
+                let actions = others
+                    .iter()
+                    .map(|from| Action::MergeTypes { from: (*from).clone(), into: into.clone() });
+                let question =
+                    Question::decision(format!("Merge into {into}?"), actions.collect(), "");
+                Effect::open(question.about(others.iter().map(|from| format!("{from} → {into}"))))
+            },
+        ))
+    }))
+}
+
+/// The properties of its own type come first, and of those the ones that share its values.
+pub fn merge_property(
+    object_type: &str,
+    own: &PropertyDetail,
+    all: &TypeDetail,
+    look: Look,
+) -> Effect {
+    let found = look.state.model.ontology.object_types.get(object_type);
+    let kind = |name: &str| {
+        found.and_then(|of| of.property(name)).map(|of| of.value_type).unwrap_or_default()
+    };
+    let others = all.properties.iter().filter(|other| other.name != own.name).sorted_by_cached_key(
+        |other| {
+            let shared = other
+                .samples
+                .iter()
+                .filter(|value| own.samples.binary_search(value).is_ok())
+                .count();
+            (kind(&other.name).widen(kind(&own.name)).is_none(), Reverse(shared))
+        },
+    );
+    let choice = |other: &PropertyDetail| Choice {
+        name: other.name.clone(),
+        remark: format!("{}: {}", kind(&other.name), other.samples.iter().take(SAMPLES).join("; ")),
+    };
+    let (object_type, from) = (object_type.to_owned(), own.name.clone());
+    Effect::open(Picker::menu(
+        format!("Merge {from} into"),
+        others.map(choice).collect(),
+        move |into, _| {
+            let subject = format!("{from} → {into}");
+            let action = Action::MergeProperties {
+                object_type: object_type.clone(),
+                from: from.clone(),
+                into,
+            };
+            ask("Merge these properties?", subject, String::new(), action)
+        },
+    ))
+}
+
+pub fn retire(names: Vec<String>) -> Effect {
+    let actions = names.iter().map(|name| Action::RetireType { name: name.clone() });
+    let title = format!("Retire {}?", count(names.len(), "ObjectType"));
+    Effect::open(
+        Question::decision(title, actions.collect(), "").about(names.into_iter()).means(STAYS_RAW),
+    )
+}
+
+pub fn retype(object_type: &str, property: &str) -> Effect {
+    let choices = TypeChoice::value_variants()
+        .iter()
+        .map(|choice| Choice { name: word(choice), remark: String::new() });
+    let (object_type, property) = (object_type.to_owned(), property.to_owned());
+    Effect::open(Picker::menu(
+        format!("The type of {property}"),
+        choices.collect(),
+        move |name, _| {
+            let to = TypeChoice::from_str(&name, false).unwrap_or(TypeChoice::Text);
+            let action =
+                Action::Retype { object_type: object_type.clone(), property: property.clone(), to };
+            ask(
+                "Change this type?",
+                format!("{object_type}.{property} → {name}"),
+                String::new(),
+                action,
+            )
+        },
+    ))
+}
+
+/// Asks for the property, with `likely` first, and then for its source.
+pub fn fill(object_type: &str, likely: Option<&str>, look: Look) -> Effect {
+    let properties = look
+        .state
+        .model
+        .ontology
+        .object_types
+        .get(object_type)
+        .into_iter()
+        .flat_map(|of| &of.properties);
+    let choices = properties.sorted_by_key(|property| Some(property.name.as_str()) != likely);
+    let choices = choices.map(|property| Choice {
+        name: property.name.clone(),
+        remark: property.value_type.to_string(),
+    });
+    let object_type = object_type.to_owned();
+    Effect::open(Picker::new(
+        format!("Fill which property of {object_type}?"),
+        choices.collect(),
+        normalise,
+        move |property, look| {
+            let (title, object_type) =
+                (format!("Pick a source for {property}, or type its value"), object_type.clone());
+            Effect::open(Picker::new(
+                title,
+                operations::sources(look),
+                str::to_owned,
+                move |text, _| {
+                    let source = operations::source(text);
+                    let subject = format!("{source} → {object_type}.{property}");
+                    let action = Action::Fill {
+                        object_type: object_type.clone(),
+                        property: property.clone(),
+                        source: Some(source),
+                    };
+                    ask(
+                        "Fill this property?",
+                        subject,
+                        "It holds wherever a row has no value of its own, in later documents too."
+                            .to_owned(),
+                        action,
+                    )
+                },
+            ))
+        },
+    ))
 }
 
 /// Asks for a value, and then for what to show in its place.

@@ -23,7 +23,7 @@ impl Listing for TypeList {
     type Key = String;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text("Name").shrinks_to(18),
+        Column::text("Name").shrinks_to(30),
         Column::number("Families").optional(),
         Column::number("Rows"),
         Column::number("Tables").optional(),

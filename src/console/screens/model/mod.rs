@@ -94,8 +94,11 @@ impl Screen for ModelScreen {
         fetches.into_iter().flatten().collect()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
-        let [top, bottom] = Layout::vertical([Percentage(55), Fill(1)]).areas(area);
+    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+        // The lists above get the room that those below have no use for.
+        let longest = look.state.model.types.len();
+        let share = if longest > usize::from(area.height / 2) { 68 } else { 55 };
+        let [top, bottom] = Layout::vertical([Percentage(share), Fill(1)]).areas(area);
         let columns = Layout::horizontal([Percentage(38), Fill(1)]);
         let ([types, properties], [versions, changes]) =
             (columns.areas(top), columns.areas(bottom));
@@ -129,10 +132,13 @@ impl Screen for ModelScreen {
         match pane {
             Pane::Properties => return self.draw_properties(canvas),
             Pane::Diff => return self.draw_changes(canvas),
-            Pane::Types => self.types.draw(
-                canvas,
-                "There is none yet. A round models the families that documents bring.",
-            ),
+            Pane::Types => {
+                self.types.draw(
+                    canvas,
+                    "There is none yet. A round models the families that documents bring.",
+                );
+                return self.types.note(canvas.look, Line::default());
+            }
             Pane::Versions => {
                 let is_base = |version| Some(version) == self.base;
                 self.versions
@@ -158,23 +164,41 @@ impl Screen for ModelScreen {
     fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
         let row = self.types.selected().ok_or(NO_TYPE);
         let property = self.properties.selected().ok_or("No property is selected.");
+        let names = || self.types.chosen().into_iter().map(|row| row.name.clone()).collect();
         match verb {
             ScreenVerb::Open => Ok(Effect::Query(format!("SELECT * FROM {}", row?.view))),
             ScreenVerb::Rename if pane == Pane::Types => Ok(edits::rename_type(&row?.name)),
             ScreenVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
+            ScreenVerb::Merge if pane == Pane::Types => row.map(|_| edits::merge_types(names())),
+            ScreenVerb::Merge => {
+                Ok(edits::merge_property(&row?.name, property?, self.detail.shared(), look))
+            }
+            ScreenVerb::Retire => row.map(|_| edits::retire(names())),
+            ScreenVerb::Retype => Ok(edits::retype(&row?.name, &property?.name)),
+            ScreenVerb::Fill => {
+                let first = self.properties.selected().filter(|_| pane == Pane::Properties);
+                Ok(edits::fill(&row?.name, first.map(|property| property.name.as_str()), look))
+            }
             ScreenVerb::Alias => edits::alias(&row?.name, property?, look),
-            ScreenVerb::Mark => self.versions.selected().map(|_| Effect::Adjust).ok_or(NO_VERSION),
+            ScreenVerb::Mark | ScreenVerb::MarkAll => row.map(|_| Effect::Adjust),
+            ScreenVerb::Compare => {
+                self.versions.selected().map(|_| Effect::Adjust).ok_or(NO_VERSION)
+            }
             _ => operations::plan(verb, look.state),
         }
     }
 
-    fn adjust(&mut self, _mark: ScreenVerb) -> Option<Effect> {
-        let selected = self.versions.selected()?.version;
-        self.base = (self.base != Some(selected)).then_some(selected);
+    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+        if verb == ScreenVerb::Compare {
+            let selected = self.versions.selected()?.version;
+            self.base = (self.base != Some(selected)).then_some(selected);
+        } else {
+            self.types.mark_by(verb);
+        }
         None
     }
 
     fn unmark(&mut self) -> bool {
-        self.base.take().is_some()
+        self.base.take().is_some() | self.types.unmark()
     }
 }

@@ -1,14 +1,15 @@
-//! What a steward judges an item by: the reason, the sources, the effects and the mapping.
+//! What a steward judges a finding or an item by: the reason, the sources, the effects and the mapping.
 
 use itertools::Itertools;
 use ratatui::text::Span;
-use strata_widgets::text::grouped;
-use strata_widgets::{Column, Prose, Theme};
+use strata_widgets::{Column, Prose};
 
 use crate::console::look::{Look, count, pages};
 use crate::console::parts::Listing;
+use crate::model::diagnostic::FindingKind;
+use crate::model::finding::Finding;
 use crate::model::review::Item;
-use crate::monitor::detail::{ItemDetail, LineMark, MappingLine, Side, ViewEffect};
+use crate::monitor::detail::{ItemDetail, LineMark, MappingLine, Side};
 
 /// A family can have thousands of tables; the Families screen lists them all.
 const SOURCES: usize = 3;
@@ -29,7 +30,13 @@ pub fn why<'a>(
     let Some(detail) = detail else { return prose };
     let label = |index: usize, label| theme.muted(if index == 0 { label } else { "" });
     for (index, view) in detail.effects.iter().enumerate() {
-        prose.field(label(index, "Effect"), effect(view, theme));
+        prose.field(
+            label(index, "Effect"),
+            vec![theme.accent(view.view()), theme.text(format!(" {}", view.outcome()))],
+        );
+        for nulls in &view.nulls {
+            prose.field(theme.muted(""), theme.bad(nulls));
+        }
     }
     for (index, table) in detail.tables.iter().take(SOURCES).enumerate() {
         let place = format!("{}, {}", table.document, pages(&table.pages));
@@ -46,23 +53,31 @@ pub fn why<'a>(
     prose
 }
 
-fn effect<'a>(view: &'a ViewEffect, theme: &Theme) -> Vec<Span<'a>> {
-    let after = count(view.rows_after, "row");
-    let rows = if view.rows_before == view.rows_after {
-        format!(" keeps its {after}")
-    } else {
-        format!(" {} → {after}", grouped(view.rows_before))
+pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
+    let remedy = match finding.kind {
+        FindingKind::TotalDiffers => {
+            "If a cell is misread or misprinted, v then e sets it; v then c changes a row's role."
+        }
+        FindingKind::UnreadPage => {
+            "v shows the page's text, and c then reads it as a table. A scan needs tesseract."
+        }
+        FindingKind::RaggedRow => {
+            "Mend the file and add it again, or set the row's cells: v, then e."
+        }
+        FindingKind::Misfit => {
+            "Set the cells with v then e, or give the property another type on screen 6."
+        }
+        FindingKind::Renamed | FindingKind::KeptApart => "m confirms or changes the mapping.",
+        FindingKind::Doubtful => {
+            "Check the cell against the file with o, and set it with v then e."
+        }
+        FindingKind::Assumed => "v then c settles the column's decimal mark, date order or scale.",
+        FindingKind::Unplaced => "m puts its tables into a view.",
     };
-    let listed = |verb: &str, names: &[String]| match names {
-        [] => String::new(),
-        names => format!("; {verb} {}", names.join(", ")),
-    };
-    vec![
-        theme.accent(&view.view),
-        theme.text(rows),
-        theme.good(listed("gains", &view.added_properties)),
-        theme.bad(listed("loses", &view.removed_properties)),
-    ]
+    let (theme, mut prose) = (look.theme, Prose::default());
+    prose.line(theme.warning(&finding.message));
+    prose.line(theme.muted(format!("{remedy} If all is well, x dismisses it.")));
+    prose
 }
 
 pub struct MappingList;

@@ -1,16 +1,21 @@
-//! The rows of the review queue and of the decision log.
+//! The rows of the two queues and of the decision log.
 
 use ratatui::text::Span;
 use strata_widgets::Column;
 
 use crate::console::look::Look;
 use crate::console::parts::Listing;
-use crate::model::ids::ItemId;
+use crate::model::finding::Finding;
+use crate::model::ids::{DecisionId, FindingId, ItemId};
 use crate::model::review::{Decision, Item};
+use crate::model::words::word;
 use crate::monitor::state::Model;
 
 /// Where accepting would put an item's family.
 pub fn target(item: &Item) -> &str {
+    if item.lapse.is_some() {
+        return "";
+    }
     item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
 }
 
@@ -22,7 +27,6 @@ impl Listing for ItemList {
     type Key = ItemId;
 
     const COLUMNS: &'static [Column] = &[
-        Column::text(""),
         Column::text("Document").shrinks_to(12),
         Column::text("Family").shrinks_to(12),
         Column::text("Drift"),
@@ -40,11 +44,44 @@ impl Listing for ItemList {
 
     fn cells<'a>(item: &'a Item, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
         vec![
-            Span::default(),
             look.theme.muted(&item.document),
             look.theme.text(look.family_name(&item.drift.family)),
             look.theme.warning(item.drift.kind.word()),
             look.theme.accent(target(item)),
+        ]
+    }
+}
+
+pub struct FindingList;
+
+impl Listing for FindingList {
+    type Source = Model;
+    type Row = Finding;
+    type Key = FindingId;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Finding"),
+        Column::text("Document").shrinks_to(16),
+        Column::number("Page").optional(),
+        Column::text("What differs").shrinks_to(30).optional(),
+    ];
+    const LEADS: bool = true;
+
+    fn rows(model: &Model) -> &[Finding] {
+        &model.findings
+    }
+
+    fn key(finding: &Finding) -> FindingId {
+        finding.id.clone()
+    }
+
+    fn cells<'a>(finding: &'a Finding, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+        let on_page = finding.page.map(|page| format!("page {page}: ")).unwrap_or_default();
+        vec![
+            look.theme.warning(word(&finding.kind).replace('_', " ")),
+            look.theme.text(&finding.document),
+            finding.page.map(|page| look.number(page.into())).unwrap_or_default(),
+            look.theme.muted(finding.message.trim_start_matches(&on_page)),
         ]
     }
 }
@@ -54,7 +91,7 @@ pub struct DecisionList;
 impl Listing for DecisionList {
     type Source = Model;
     type Row = Decision;
-    type Key = i64;
+    type Key = DecisionId;
 
     const COLUMNS: &'static [Column] = &[
         Column::text("When"),
@@ -69,7 +106,7 @@ impl Listing for DecisionList {
         &model.decisions
     }
 
-    fn key(decision: &Decision) -> i64 {
+    fn key(decision: &Decision) -> DecisionId {
         decision.id
     }
 
@@ -77,6 +114,8 @@ impl Listing for DecisionList {
         let (theme, version) = (look.theme, decision.version);
         let state = if decision.undone {
             theme.muted("○ undone")
+        } else if version.0 == 0 {
+            theme.warning("◐ reading")
         } else if decision.is_waiting(look.state.kb.published) {
             theme.warning(format!("◐ v{version} waiting"))
         } else {

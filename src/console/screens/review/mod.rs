@@ -1,55 +1,63 @@
-//! Review: the queue of parked changes, all that is needed to judge one, and the decision log.
+//! Review: the parked changes and the findings, all that is needed to judge one, and the decision log.
 
 mod evidence;
 mod lists;
+mod questions;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
-use strata_widgets::{Motion, Scroll, text};
+use strata_widgets::{Scroll, text};
 
 use self::evidence::MappingList;
 use self::lists::DecisionList;
-pub use self::lists::ItemList;
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::{Prompt, Question};
-use crate::console::effect::{Effect, Plan};
+pub use self::lists::{FindingList, ItemList};
+pub use self::questions::settle;
+use super::{Pane, Screen, Slot, is_roomy, slots, tables};
+use crate::console::dialog::{Prompt, Source, Target};
+use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look};
+use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
-use crate::console::parts::{Fetched, List, Part};
+use crate::console::parts::{Fetched, List, Page, Part};
 use crate::model::ids::{FamilyId, ItemId};
-use crate::model::listing::FamilyRow;
-use crate::model::review::{Action, Item, Settlement};
+use crate::model::printout::{Pointer, Spot};
+use crate::model::review::{Item, Settlement};
 use crate::monitor::detail::{ItemDetail, LineMark};
 
-const NOTHING_PARKED: &str = "Nothing is parked. A change that would disturb a view waits here.";
-/// The rows that the queue's border and headings take.
-const QUEUE_FRAME: u16 = 3;
+const NOTHING_PARKED: &str =
+    "Nothing is parked, and no finding is open. A change that would disturb a view waits here.";
+/// The rows that a list's border and headings take.
+const LIST_FRAME: u16 = 3;
 const NO_ITEM: &str = "No item is selected.";
+const NO_FINDING: &str = "No finding is selected.";
 
-/// How many items are open, for a pane's border.
-pub fn tally(look: Look, marked: usize) -> Line<'static> {
-    match (look.state.model.review.len(), marked) {
-        (0, _) => Line::default(),
-        (open, 0) => look.theme.warning(format!("{open} parked")).into(),
-        (open, _) => look.theme.key(format!("{marked} of {open} marked")).into(),
-    }
+/// How much is open, for a pane's border.
+pub fn tally(look: Look) -> Line<'static> {
+    let (parked, findings) = (look.state.model.review.len(), look.state.model.findings.len());
+    let said = [
+        (parked > 0).then(|| format!("{parked} parked")),
+        (findings > 0).then(|| count(findings, "finding")),
+    ];
+    look.theme.warning(said.into_iter().flatten().join(" · ")).into()
 }
 
 #[derive(Default)]
 pub struct Review {
     queue: List<ItemList>,
-    marks: BTreeSet<ItemId>,
+    findings: List<FindingList>,
+    /// Which queue is on show. It is never an empty one while the other has something.
+    on_findings: bool,
     /// Written ahead of a decision.
     notes: BTreeMap<ItemId, String>,
     detail: Fetched<ItemDetail>,
     why: Scroll,
     mapping: List<MappingList>,
+    pub printed: Page,
     decisions: List<DecisionList>,
 }
 
@@ -68,11 +76,8 @@ impl Review {
     }
 
     /// The marked items, or else the selected one.
-    fn chosen<'a>(&'a self, look: Look<'a>) -> Result<Vec<&'a Item>, &'static str> {
-        if self.marks.is_empty() {
-            return Ok(vec![self.queue.selected().ok_or(NO_ITEM)?]);
-        }
-        Ok(look.state.model.review.iter().filter(|item| self.marks.contains(&item.id)).collect())
+    fn chosen(&self) -> Result<Vec<&Item>, &'static str> {
+        Some(self.queue.chosen()).filter(|items| !items.is_empty()).ok_or(NO_ITEM)
     }
 
     fn note(&self, items: &[&Item]) -> String {
@@ -80,56 +85,67 @@ impl Review {
     }
 
     fn settle(&self, verdict: Settlement, look: Look) -> Plan {
-        let items = self.chosen(look)?;
-        let what = match items.len() {
-            1 => "this change".to_owned(),
-            several => format!("{several} changes"),
-        };
-        let (title, consequence) = match verdict {
-            Settlement::Accept => {
-                (format!("Accept {what}?"), "The views change as proposed, in a new version.")
-            }
-            Settlement::Retire => (
-                format!("Retire the family behind {what}?"),
-                "Its rows will be in no view, but stay readable raw. No data is deleted.",
-            ),
-            Settlement::Keep => (
-                format!("Keep the model without {what}?"),
-                "The views stay as they are, and a new family stays raw-only.",
-            ),
-        };
-        let actions = items.iter().map(|item| Action::Settle { item: item.id, verdict });
-        let subjects = items.iter().map(|item| {
-            let (family, target) = (look.family_name(&item.drift.family), lists::target(item));
-            format!("{family} → {target}, from {}", item.document)
-        });
-        let question = Question::decision(title, actions.collect(), &self.note(&items));
-        Ok(Effect::open(question.about(subjects).means(consequence)))
+        let items = self.chosen()?;
+        Ok(Effect::open(settle(&items, verdict, &self.note(&items), look)))
     }
 
+    /// An item or a finding may be about one part of a family, and only that part is to move.
     fn reassign(&self, look: Look) -> Plan {
-        let items = self.chosen(look)?;
-        let families = items.iter().map(|item| &item.drift.family).unique();
-        // An item may be about one part of a family, and only that part is to move.
-        let rows = families
-            .filter_map(|id| Some(FamilyRow { id: id.clone(), ..look.family(id)?.clone() }));
-        let rows = rows.collect_vec();
-        let families = rows.iter().collect_vec();
+        let target = |id: &FamilyId| Target {
+            family: id.clone(),
+            selection: None,
+            label: look.family_name(id).to_owned(),
+        };
+        if self.on_findings {
+            let placed = self
+                .findings
+                .chosen()
+                .into_iter()
+                .filter_map(|finding| finding.placed.as_ref())
+                .unique()
+                .collect_vec();
+            let first = placed
+                .first()
+                .ok_or("This finding is about the reading, and not about a mapping.")?;
+            let home = look
+                .state
+                .model
+                .ontology
+                .placements
+                .get(first)
+                .and_then(|placement| placement.backing());
+            return operations::reassign(
+                placed.iter().copied().map(target).collect(),
+                home.map(|(name, _)| name),
+                String::new(),
+            );
+        }
+        let items = self.chosen()?;
+        let targets = items.iter().map(|item| &item.drift.family).unique().map(target);
         let proposed = items.first().and_then(|item| item.drift.proposed.backing());
-        operations::reassign(
-            &families,
-            proposed.map(|(name, _)| name),
-            self.note(&items),
-            look.state,
-        )
+        operations::reassign(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
     }
 
-    fn ask_for_note(&self, look: Look) -> Plan {
-        let items = self.chosen(look)?;
+    fn ask_for_note(&self) -> Plan {
+        let items = self.chosen()?;
         let ids = items.iter().map(|item| item.id).collect_vec();
         let guidance = "It goes into the decision log when you decide.";
         let sequel = move |note, _: Look| Effect::Note(ids.clone(), note);
         Ok(Effect::open(Prompt::new("Note", guidance, &self.note(&items), sequel).optional()))
+    }
+
+    /// Where the selected finding or item is printed.
+    fn subject(&self) -> Option<Pointer> {
+        if self.on_findings {
+            return self.findings.selected().map(|finding| finding.source.clone());
+        }
+        let item = self.queue.selected()?;
+        match item.lapse.as_ref() {
+            Some(lapse) => {
+                Some(Pointer::Named(item.document.clone(), Spot::Page(lapse.page.unwrap_or(1))))
+            }
+            None => self.detail.get()?.tables.first().map(tables::pointer),
+        }
     }
 }
 
@@ -137,56 +153,90 @@ impl Screen for Review {
     fn sync(&mut self, look: Look) -> Vec<Fetch> {
         let model = &look.state.model;
         self.queue.update(model, look);
+        self.findings.update(model, look);
         self.decisions.update(model, look);
-        self.marks.retain(|id| model.review.iter().any(|item| item.id == *id));
+        self.on_findings =
+            !model.findings.is_empty() && (self.on_findings || model.review.is_empty());
         let fetch = self.detail.want(self.queue.selected().map(|item| Fetch::Item(item.id)), model);
-        if self.detail.get().is_none() {
+        if self.detail.get().is_none() && !self.on_findings {
             self.why = Scroll::default();
         }
         self.mapping.update(self.detail.shared(), look);
-        fetch.into_iter().collect()
+        self.printed.point(self.subject());
+        fetch.into_iter().chain(self.printed.sync(look).map(Fetch::Beside)).collect()
     }
 
     fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
-        let items = text::cells(look.state.model.review.len());
-        if items == 0 {
-            let areas = Layout::vertical([Length(QUEUE_FRAME + 1), Fill(1)]).areas(area);
-            return slots([&[Pane::Queue], &[Pane::Decisions]], areas);
+        let model = &look.state.model;
+        let rows =
+            text::cells(if self.on_findings { model.findings.len() } else { model.review.len() });
+        let [queue, why]: [&[Pane]; 2] = if self.on_findings {
+            [&[Pane::Findings], &[Pane::Finding]]
+        } else {
+            [&[Pane::Queue], &[Pane::Item]]
+        };
+        if rows == 0 {
+            let areas = Layout::vertical([Length(LIST_FRAME + 1), Fill(1)]).areas(area);
+            return slots([queue, &[Pane::Decisions]], areas);
         }
         if !is_roomy(area) {
-            let areas = Layout::vertical([Length(QUEUE_FRAME + items.min(3)), Length(7), Fill(1)])
-                .areas(area);
+            let (reason, evidence): (_, &[Pane]) = match self.on_findings {
+                true => (5, &[Pane::Printed, Pane::Decisions]),
+                false => (7, &[Pane::Mapping, Pane::Printed, Pane::Decisions]),
+            };
+            let areas =
+                Layout::vertical([Length(LIST_FRAME + rows.min(3)), Length(reason), Fill(1)])
+                    .areas(area);
+            return slots([queue, why, evidence], areas);
+        }
+        // At least as tall as a usual reason beside it, and never so tall as to crowd the evidence.
+        let top = LIST_FRAME + rows.clamp(6, (area.height / 4).max(6));
+        let log = LIST_FRAME + text::cells(model.decisions.len()).min(area.height / 10);
+        let [top, evidence, log] =
+            Layout::vertical([Length(top), Fill(1), Length(log)]).areas(area);
+        let halves = Layout::horizontal([Percentage(56), Fill(1)]);
+        let [list, reason] = halves.areas(top);
+        if self.on_findings {
             return slots(
-                [&[Pane::Queue], &[Pane::Item], &[Pane::Mapping, Pane::Decisions]],
-                areas,
+                [queue, why, &[Pane::Printed], &[Pane::Decisions]],
+                [list, reason, evidence, log],
             );
         }
-        // At least as tall as a usual reason beside it, and never so tall as to crowd the mapping.
-        let queue = QUEUE_FRAME + items.clamp(9, (area.height / 3).max(9));
-        let [top, mapping, log] =
-            Layout::vertical([Length(queue), Fill(1), Percentage(20)]).areas(area);
-        let [queue, item] = Layout::horizontal([Percentage(56), Fill(1)]).areas(top);
+        let [mapping, printed] = halves.areas(evidence);
         slots(
-            [&[Pane::Queue], &[Pane::Item], &[Pane::Mapping], &[Pane::Decisions]],
-            [queue, item, mapping, log],
+            [queue, why, &[Pane::Mapping], &[Pane::Printed], &[Pane::Decisions]],
+            [list, reason, mapping, printed, log],
         )
     }
 
     fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
         let look = canvas.look;
-        match (pane, self.queue.selected()) {
-            (Pane::Queue, _) => {
-                self.queue
-                    .draw_marked(canvas, NOTHING_PARKED, |item| self.marks.contains(&item.id));
-                return tally(look, self.marks.len());
+        match (pane, self.queue.selected(), self.findings.selected()) {
+            (Pane::Queue, ..) => {
+                self.queue.draw(canvas, NOTHING_PARKED);
+                return self.queue.note(look, tally(look));
             }
-            (Pane::Item, Some(item)) => {
+            (Pane::Findings, ..) => {
+                self.findings.draw(canvas, "");
+                return self.findings.note(look, tally(look));
+            }
+            (Pane::Item, Some(item), _) => {
                 let prose = evidence::why(item, self.detail.get(), self.notes.get(&item.id), look);
                 canvas.prose(&prose, &mut self.why);
                 return look.theme.muted(format!("since {}", look.clock(item.opened_at))).into();
             }
-            (Pane::Item, None) => canvas.explain(NO_ITEM),
-            (Pane::Mapping, _) => self.mapping.draw(canvas, self.detail.absence(NO_ITEM)),
+            (Pane::Finding, _, Some(finding)) => {
+                canvas.prose(&evidence::finding(finding, look), &mut self.why)
+            }
+            (Pane::Item, ..) => canvas.explain(NO_ITEM),
+            (Pane::Finding, ..) => canvas.explain(NO_FINDING),
+            (Pane::Mapping, ..) => {
+                self.mapping.draw(canvas, self.detail.absence("No mapping would change."))
+            }
+            (Pane::Printed, ..) => {
+                self.printed.draw(canvas);
+                return look.theme.muted(self.printed.title()).into();
+            }
             _ => self.decisions.draw(canvas, "No decision has been made yet."),
         }
         Line::default()
@@ -195,20 +245,30 @@ impl Screen for Review {
     fn part(&mut self, pane: Pane) -> &mut dyn Part {
         match pane {
             Pane::Queue => &mut self.queue,
-            Pane::Item => &mut self.why,
+            Pane::Findings => &mut self.findings,
+            Pane::Item | Pane::Finding => &mut self.why,
             Pane::Mapping => &mut self.mapping,
+            Pane::Printed => &mut self.printed,
             _ => &mut self.decisions,
         }
     }
 
     fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
-        let selected = self.queue.selected().ok_or(NO_ITEM);
+        let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &look.state.model);
         match verb {
             ScreenVerb::Accept => self.settle(Settlement::Accept, look),
             ScreenVerb::Retire => self.settle(Settlement::Retire, look),
             ScreenVerb::Keep => self.settle(Settlement::Keep, look),
+            ScreenVerb::Dismiss if self.findings.selected().is_none() => Err(NO_FINDING),
+            ScreenVerb::Dismiss => Ok(Effect::open(questions::dismiss(&self.findings.chosen()))),
             ScreenVerb::Reassign => self.reassign(look),
-            ScreenVerb::Note => self.ask_for_note(look),
+            ScreenVerb::Note => self.ask_for_note(),
+            ScreenVerb::OtherQueue if model.findings.is_empty() => Err("No finding is open."),
+            ScreenVerb::OtherQueue if model.review.is_empty() => Err("Nothing is parked."),
+            ScreenVerb::OtherQueue => Ok(Effect::Adjust),
+            ScreenVerb::Open if self.on_findings => {
+                Ok(Effect::open(Source::new(self.subject().ok_or(NO_FINDING)?)))
+            }
             ScreenVerb::Open => {
                 let family =
                     look.family(&selected?.drift.family).ok_or("Its family has no rows.")?;
@@ -219,34 +279,42 @@ impl Screen for Review {
                 decision => operations::undo(look.state, decision.map(|decision| decision.id)),
             },
             ScreenVerb::Mark | ScreenVerb::MarkDocument | ScreenVerb::MarkAll => {
-                selected.map(|_| Effect::Adjust)
+                if self.on_findings { Ok(Effect::Adjust) } else { selected.map(|_| Effect::Adjust) }
             }
             _ => operations::plan(verb, look.state),
         }
     }
 
-    /// Marks a set of items, or unmarks it if it is wholly marked.
-    fn adjust(&mut self, verb: ScreenVerb) -> Option<Effect> {
-        let selected = self.queue.selected()?;
-        let in_set = |item: &&Item| match verb {
-            ScreenVerb::MarkAll => true,
-            ScreenVerb::MarkDocument => item.document == selected.document,
-            _ => item.id == selected.id,
-        };
-        let set: BTreeSet<ItemId> = self.queue.iter().filter(in_set).map(|item| item.id).collect();
-        self.marks =
-            if set.is_subset(&self.marks) { &self.marks - &set } else { &self.marks | &set };
-        if verb == ScreenVerb::Mark {
-            self.queue.step(Motion::Down);
+    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+        match (verb, self.on_findings) {
+            (ScreenVerb::OtherQueue, on_findings) => {
+                self.on_findings = !on_findings;
+                return Some(Effect::Focus(if on_findings { Pane::Queue } else { Pane::Findings }));
+            }
+            (ScreenVerb::MarkDocument, true) => self.findings.mark(|a, b| a.document == b.document),
+            (ScreenVerb::MarkDocument, false) => self.queue.mark(|a, b| a.document == b.document),
+            (_, true) => self.findings.mark_by(verb),
+            (_, false) => self.queue.mark_by(verb),
         }
         None
     }
 
-    fn reveal(&mut self, family: &FamilyId, look: Look) {
-        self.queue.reveal(&look.state.model, look, |item| item.drift.family == *family);
+    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
+        self.on_findings = matches!(subject, Subject::Findings);
+        let Subject::Family(family) = subject else { return Some(Pane::Findings) };
+        self.queue.reveal(&look.state.model, look, |item| item.drift.family == family);
+        Some(Pane::Queue)
+    }
+
+    fn pointer(&self, pane: Pane) -> Option<Pointer> {
+        match pane {
+            Pane::Printed => self.printed.pointer(),
+            Pane::Decisions => None,
+            _ => self.subject(),
+        }
     }
 
     fn unmark(&mut self) -> bool {
-        !std::mem::take(&mut self.marks).is_empty()
+        self.queue.unmark() | self.findings.unmark()
     }
 }

@@ -1,6 +1,7 @@
 //! SQL: an editor, its history, and the result of the last statement.
 
 mod editor;
+mod names;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +23,7 @@ use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
 use crate::console::parts::{Field, List, Listing, Part, Sheet};
 use crate::model::activity::brief;
+use crate::model::printout::Pointer;
 use crate::model::rows::Rows;
 use crate::monitor::state::Party;
 
@@ -70,7 +72,7 @@ impl Sql {
     pub fn receive_rows(&mut self, of: &str, result: Result<Arc<Rows>, String>, took: Duration) {
         if matches!(&self.run, Run::Running { sql, .. } if sql == of) {
             self.run = result.map_or_else(Run::Failed, |rows| {
-                self.sheet.show(rows);
+                self.sheet.show(names::useful_first(&rows).map_or(rows, Arc::new));
                 Run::Done(took)
             });
         }
@@ -124,7 +126,7 @@ impl Sql {
         let sequel = move |typed: String, _: Look| {
             Effect::send(Command::Save { rows: rows.clone(), path: operations::path(&typed) })
         };
-        Ok(Effect::open(Prompt::new("Save as CSV", guidance, "result.csv", sequel)))
+        Ok(Effect::open(Prompt::new("Save as CSV", guidance, "result.csv", sequel).for_path()))
     }
 }
 
@@ -150,7 +152,7 @@ fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
     prose
         .line(
             theme
-                .muted("Each view also has _document, _page, _table, _row, _caption and _section."),
+                .muted("Each view also has _document, _page, _table and _row, by which v finds a row on its page."),
         )
         .line(theme.muted("Totals and notes are in _set_apart, and titles in _documents."))
         .blank();
@@ -228,6 +230,13 @@ impl Screen for Sql {
                 .ok_or("The history is empty."),
             ScreenVerb::Edit => Ok(Effect::Focus(Pane::Editor)),
             ScreenVerb::Leave => Ok(Effect::Focus(Pane::Results)),
+            ScreenVerb::Complete => {
+                let (before, all) = (self.editor.field.before_cursor(), self.editor.field.text());
+                let complete = move |look: Look| names::complete(&before, &all, &look.state.model);
+                Ok(Effect::Later(Box::new(move |look| {
+                    complete(look).unwrap_or(Effect::Focus(Pane::Results))
+                })))
+            }
             ScreenVerb::Save => self.save(),
             ScreenVerb::Cancel if !matches!(self.run, Run::Running { .. }) => {
                 Err("No query is running.")
@@ -236,7 +245,11 @@ impl Screen for Sql {
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb) -> Option<Effect> {
+    fn pointer(&self, pane: Pane) -> Option<Pointer> {
+        self.sheet.pointer().filter(|_| pane == Pane::Results)
+    }
+
+    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
         match verb {
             ScreenVerb::Cancel => {
                 self.run = Run::Cancelled;

@@ -65,6 +65,7 @@ pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
         };
         match layout.lines[line].role {
             Role::Total => Claim::Bare,
+            _ if layout.lines[line].pinned => Claim::None,
             Role::Data if is_record && Some(line) != last => Claim::None,
             Role::Data | Role::Foot => match texts.find_map(claim_of) {
                 Some(claim) if !is_record || claim == Claim::Bare => claim,
@@ -78,7 +79,7 @@ pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
     };
     let mut claims = (0..layout.lines.len()).map(claim).collect_vec();
     for line in echoes(layout, body) {
-        if claims[line] == Claim::None {
+        if claims[line] == Claim::None && !layout.lines[line].pinned {
             claims[line] = Claim::Group;
         }
     }

@@ -48,13 +48,21 @@ pub struct Reckoning {
 
 /// Gives the lines that are worked out from others their roles.
 pub fn reckon(layout: &mut Layout, body: &Body) -> Reckoning {
+    let pinned =
+        layout.lines.iter().copied().enumerate().filter(|(_, line)| line.pinned).collect_vec();
     let Some(mut reckoner) = Reckoner::new(layout, body) else { return Reckoning::default() };
     reckoner.find_indented_parents();
     reckoner.find_totals_above();
     reckoner.find_unmarked_parents();
     reckoner.find_totals_below();
     reckoner.note_kept_totals();
-    reckoner.found
+    let mut found = reckoner.found;
+    for (index, line) in pinned {
+        if std::mem::replace(&mut layout.lines[index].role, line.role) != line.role {
+            found.checks.remove(&index);
+        }
+    }
+    found
 }
 
 struct Reckoner<'a> {
@@ -135,6 +143,11 @@ impl<'a> Reckoner<'a> {
         self.layout.lines[line].role
     }
 
+    /// Whether a steward has said that it is a row like the others.
+    fn is_kept(&self, line: usize) -> bool {
+        self.layout.lines[line].pinned && self.role(line) == Role::Data
+    }
+
     fn is_bold(&self, line: usize) -> bool {
         self.body.settings[line].bold
     }
@@ -194,6 +207,9 @@ impl<'a> Reckoner<'a> {
         candidates: impl Iterator<Item = (usize, Extent)>,
         enough: impl Fn(Match, usize, Extent) -> bool,
     ) -> Option<Vec<usize>> {
+        if self.is_kept(line) {
+            return None;
+        }
         let (mut running, mut terms, mut best) =
             (self.ledger.start(), Vec::new(), (Match::default(), 0));
         for (term, extent) in candidates {
@@ -253,7 +269,7 @@ impl<'a> Reckoner<'a> {
     /// still. A sum over the table may well count some amounts twice.
     fn note_kept_totals(&mut self) {
         let is_row = |line: &usize| self.role(*line) == Role::Data;
-        let is_kept = |&(index, &line): &(usize, &usize)| {
+        let is_suspect = |&(index, &line): &(usize, &usize)| {
             let near =
                 index.saturating_sub(NEIGHBOURS)..self.lines.len().min(index + NEIGHBOURS + 1);
             let others = self.lines[near].iter().copied().filter(is_row);
@@ -263,7 +279,7 @@ impl<'a> Reckoner<'a> {
                 && !self.vouched.contains(&line)
                 && others.filter(|&other| self.ledger.exceeds(line, other)).count() >= NEIGHBOURS
         };
-        let kept = self.lines.iter().enumerate().filter(|_| self.is_report()).filter(is_kept);
+        let kept = self.lines.iter().enumerate().filter(|_| self.is_report()).filter(is_suspect);
         let kept = kept.map(|(_, &line)| (line, Check::Kept)).collect_vec();
         self.found.checks.extend(kept);
     }

@@ -1,38 +1,71 @@
 //! Carries out the console's commands.
 
+mod files;
+
+use std::collections::HashMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use color_eyre::eyre::{OptionExt, Result, bail, eyre};
+use color_eyre::eyre::{OptionExt, Report, Result, bail, eyre};
 use itertools::Itertools;
+use tempfile::TempDir;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::{AbortHandle, block_in_place};
 
-use crate::console::link::{Command, Fetch, Narration, Order, Reply};
+use self::files::expand_home;
+use super::correct;
+use crate::console::link::{Command, Fetch, Narration, Order, Reassigning, Reply};
 use crate::export::rows::write_csv;
+use crate::model::printout::Pointer;
 use crate::model::review::Action;
 use crate::model::words::count;
 use crate::monitor::inspect;
-use crate::pipeline::decide::{decide, suggest_mapping, undo};
-use crate::pipeline::{Kb, Runtime, query, sources};
+use crate::pipeline::decide::{Decided, decide, suggest, undo};
+use crate::pipeline::dismiss::dismiss;
+use crate::pipeline::{Kb, Runtime, preview, query, sources, trace};
 
 /// The most rows that the SQL screen holds. `strata query` has no limit.
 const GRID_ROWS: usize = 50_000;
 
+type Replies = mpsc::UnboundedSender<Reply>;
+
 pub struct Service {
-    pub kb: Arc<Kb>,
+    kb: Arc<Kb>,
     /// None with `--read-only`.
-    pub runtime: Option<Runtime>,
-    pub narration: Option<watch::Sender<Narration>>,
-    pub replies: mpsc::UnboundedSender<Reply>,
+    runtime: Option<Runtime>,
+    narration: Option<watch::Sender<Narration>>,
+    replies: Replies,
     /// Makes the monitor look again at once.
-    pub nudge: Arc<Notify>,
-    pub query: Option<AbortHandle>,
+    nudge: Arc<Notify>,
+    errands: HashMap<Errand, AbortHandle>,
+    /// Holds the copies that viewers are given, for as long as the console runs.
+    copies: Option<TempDir>,
+}
+
+/// Work that runs beside the commands. Each replaces the last of its kind, whose child is killed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Errand {
+    Query,
+    Source,
+    Beside,
+    Preview,
+    Open,
+    Facts,
 }
 
 impl Service {
+    pub fn new(
+        kb: Arc<Kb>,
+        runtime: Option<Runtime>,
+        narration: Option<watch::Sender<Narration>>,
+        replies: Replies,
+        nudge: Arc<Notify>,
+    ) -> Self {
+        Self { kb, runtime, narration, replies, nudge, errands: HashMap::new(), copies: None }
+    }
+
     pub async fn serve(mut self, mut commands: mpsc::UnboundedReceiver<Command>) {
         while let Some(command) = commands.recv().await {
             let reply = block_in_place(|| self.carry_out(command))
@@ -42,14 +75,23 @@ impl Service {
                 break;
             }
         }
-        self.cancel_query();
+        self.errands.values().for_each(AbortHandle::abort);
     }
 
     fn carry_out(&mut self, command: Command) -> Result<Option<Reply>> {
         match command {
             Command::Fetch(fetch) => return self.fetch(fetch),
             Command::Query(sql) => self.start_query(sql)?,
-            Command::CancelQuery => self.cancel_query(),
+            Command::CancelQuery => self.stop(Errand::Query),
+            Command::OpenFile(pointer) => self.open_file(pointer)?,
+            Command::ReadFacts(path) => self.start(Errand::Facts, async move |kb, replies| {
+                let actions = correct::from_file(&kb, &expand_home(path))
+                    .await
+                    .and_then(|all| all.into_iter().try_collect());
+                replies.send(
+                    actions.map_or_else(|cause| Reply::Refused(cause.to_string()), Reply::Ask),
+                )
+            }),
             Command::Add(path) => self.add(path)?,
             Command::Save { rows, path } => {
                 let path = expand_home(path);
@@ -70,6 +112,8 @@ impl Service {
                 self.kb.pause_ingest(paused)?;
             }
             Command::Order(order) => {
+                // A preview's query would hold the warehouse that the decision needs.
+                self.stop(Errand::Preview);
                 let runtime = self.runtime()?;
                 let done = self.obey(runtime, order);
                 runtime.wake();
@@ -87,6 +131,13 @@ impl Service {
         let kb = &self.kb;
         match order {
             Order::Decide { actions, note } => self.decide(actions, &note),
+            Order::Dismiss { findings, note } => {
+                let dismissed = dismiss(kb, Some(&findings), &note)?.decisions.len();
+                Ok(format!("dismissed {}", count(dismissed, "finding", "findings")))
+            }
+            Order::Reread(document) => {
+                runtime.reread(&[document].into()).map(|()| "reading it again".to_owned())
+            }
             Order::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
             Order::Reconsider(family) => {
                 kb.reconsider(&family).map(|()| "the next round asks about it again".to_owned())
@@ -110,8 +161,7 @@ impl Service {
     }
 
     fn decide(&self, actions: Vec<Action>, note: &str) -> Result<String> {
-        let (made, refused): (Vec<_>, Vec<_>) =
-            actions.into_iter().map(|action| decide(&self.kb, action, note)).partition_result();
+        let Decided { made, refused } = decide(&self.kb, actions, note)?;
         match (&made[..], &refused[..]) {
             ([only], []) => Ok(only.summary.clone()),
             (_, []) => Ok(format!("made {} decisions", made.len())),
@@ -138,7 +188,7 @@ impl Service {
         Ok(())
     }
 
-    fn fetch(&self, fetch: Fetch) -> Result<Option<Reply>> {
+    fn fetch(&mut self, fetch: Fetch) -> Result<Option<Reply>> {
         let catalog = &self.kb.catalog;
         Ok(match fetch {
             Fetch::Family(id) => catalog
@@ -153,42 +203,81 @@ impl Service {
                 to,
                 changes: catalog.read(|tx| inspect::changes(tx, from, to))?,
             }),
-            Fetch::Mapping { family, to } => Some(Reply::Mapping {
-                mapping: suggest_mapping(&self.kb, &family, &to)?,
-                family,
-                to,
-            }),
+            Fetch::Document(name) => {
+                Some(Reply::Document(catalog.read(|tx| inspect::document(tx, &name))?))
+            }
+            Fetch::Placement(chosen) => {
+                let Reassigning { family, to, mapping, extras } = &*chosen;
+                let placement = suggest(&self.kb, family, (to, mapping, extras))
+                    .map_err(|cause| cause.to_string());
+                Some(Reply::Placement(chosen, placement))
+            }
+            Fetch::Paths(typed) => Some(Reply::Paths(typed.clone(), files::paths(&typed))),
+            Fetch::Source(pointer) => self.trace(Errand::Source, pointer),
+            Fetch::Beside(pointer) => self.trace(Errand::Beside, pointer),
+            Fetch::Preview(actions) => {
+                self.start(Errand::Preview, async move |kb, replies| {
+                    let tell = |preview: Result<_>| {
+                        let preview =
+                            preview.map(Arc::new).map_err(|cause: Report| cause.to_string());
+                        // The console may have closed.
+                        let _ = replies.send(Reply::Preview(actions.clone(), preview));
+                    };
+                    preview::of(&kb, &actions, tell).await;
+                    Ok(())
+                });
+                None
+            }
             Fetch::History => Some(Reply::History(catalog.read(|tx| tx.statements())?)),
         })
     }
 
+    fn trace(&mut self, errand: Errand, pointer: Pointer) -> Option<Reply> {
+        self.start(errand, async move |kb, replies| {
+            let traced = trace::trace(&kb, &pointer).await;
+            replies.send(Reply::Source(
+                pointer,
+                traced.map(Arc::new).map_err(|cause| cause.to_string()),
+            ))
+        });
+        None
+    }
+
+    fn open_file(&mut self, pointer: Pointer) -> Result<()> {
+        let copies = match self.copies.take() {
+            Some(copies) => copies,
+            None => TempDir::with_prefix("strata-")?,
+        };
+        let folder = self.copies.insert(copies).path().to_owned();
+        self.start(Errand::Open, async move |kb, replies| {
+            let opened = files::open(&kb, &pointer, &folder).await;
+            replies.send(opened.map_or_else(|cause| Reply::Refused(cause.to_string()), Reply::Done))
+        });
+        Ok(())
+    }
+
     fn start_query(&mut self, sql: String) -> Result<()> {
-        self.cancel_query();
         if self.runtime.is_some() {
             self.kb.catalog.write(|tx| tx.remember_statement(&sql))?;
         }
-        let (kb, replies) = (Arc::clone(&self.kb), self.replies.clone());
-        let running = tokio::spawn(async move {
+        self.start(Errand::Query, async move |kb, replies| {
             let started = Instant::now();
             let result = query::run(&kb.config, &sql, GRID_ROWS).await.map(Arc::new);
             replies.send(Reply::Rows { sql, result, took: started.elapsed() })
         });
-        self.query = Some(running.abort_handle());
         Ok(())
     }
 
-    /// Dropping the query's task kills its child.
-    fn cancel_query(&mut self) {
-        if let Some(running) = self.query.take() {
-            running.abort();
-        }
+    fn start<F>(&mut self, errand: Errand, work: impl FnOnce(Arc<Kb>, Replies) -> F)
+    where
+        F: Future<Output = Result<(), mpsc::error::SendError<Reply>>> + Send + 'static,
+    {
+        self.stop(errand);
+        let running = tokio::spawn(work(Arc::clone(&self.kb), self.replies.clone()));
+        self.errands.insert(errand, running.abort_handle());
     }
-}
 
-/// No shell stands between the console's prompts and the file system.
-fn expand_home(path: PathBuf) -> PathBuf {
-    match (path.strip_prefix(Path::new("~")), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path,
+    fn stop(&mut self, errand: Errand) {
+        self.errands.remove(&errand).iter().for_each(AbortHandle::abort);
     }
 }

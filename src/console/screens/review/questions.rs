@@ -1,0 +1,54 @@
+//! What is asked before items are settled or findings dismissed.
+
+use super::lists;
+use crate::console::dialog::Question;
+use crate::console::look::Look;
+use crate::console::operations::STAYS_RAW;
+use crate::model::finding::Finding;
+use crate::model::review::{Action, Item, Settlement};
+
+pub fn settle(items: &[&Item], verdict: Settlement, note: &str, look: Look) -> Question {
+    let what = match items.len() {
+        1 => "this change".to_owned(),
+        several => format!("{several} changes"),
+    };
+    let are_lapses = items.iter().all(|item| item.lapse.is_some());
+    let (title, consequence) = match verdict {
+        Settlement::Accept if are_lapses => {
+            (format!("Accept {what}?"), "The correction is made again, of what is printed now.")
+        }
+        _ if are_lapses => (
+            format!("Do without {what}?"),
+            "What is printed now stands, and the correction lapses.",
+        ),
+        Settlement::Accept => {
+            (format!("Accept {what}?"), "The views change as proposed, in a new version.")
+        }
+        Settlement::Retire => (format!("Retire the family behind {what}?"), STAYS_RAW),
+        Settlement::Keep => (
+            format!("Keep the model without {what}?"),
+            "The views stay as they are, and a new family stays raw-only.",
+        ),
+    };
+    let actions = items.iter().map(|item| Action::Settle { item: item.id, verdict });
+    let subjects = items.iter().map(|item| match item.lapse {
+        Some(_) => item.drift.reason.clone(),
+        None => format!(
+            "{} → {}, from {}",
+            look.family_name(&item.drift.family),
+            lists::target(item),
+            item.document
+        ),
+    });
+    Question::decision(title, actions.collect(), note).about(subjects).means(consequence)
+}
+
+pub fn dismiss(findings: &[&Finding]) -> Question {
+    let title = match findings.len() {
+        1 => "Dismiss this finding?".to_owned(),
+        several => format!("Dismiss {several} findings?"),
+    };
+    Question::dismissal(title, findings.iter().map(|finding| finding.id.clone()).collect())
+        .about(findings.iter().map(|finding| format!("{}: {}", finding.document, finding.message)))
+        .means("No row changes. It is logged, and can be undone.")
+}

@@ -1,0 +1,132 @@
+//! A list of tables, each with its view or the reason for none, as two screens have it.
+
+use std::marker::PhantomData;
+
+use ratatui::text::Span;
+use strata_widgets::Column;
+
+use crate::console::dialog::Target;
+use crate::console::effect::{Effect, Plan};
+use crate::console::keys::ScreenVerb;
+use crate::console::look::{Look, pages};
+use crate::console::operations;
+use crate::console::parts::{List, Listing};
+use crate::model::ids::TableId;
+use crate::model::listing::TableRow;
+use crate::model::names::view_name;
+use crate::model::part::Selection;
+use crate::model::printout::Pointer;
+use crate::model::table::Totals;
+use crate::monitor::detail::{DocumentDetail, FamilyDetail};
+
+const NO_TABLE: &str = "No table is selected.";
+
+pub trait HasTables: Default {
+    /// They are all of one document, which the list then need not name.
+    const OF_ONE_DOCUMENT: bool;
+
+    fn tables(&self) -> &[TableRow];
+}
+
+impl HasTables for FamilyDetail {
+    const OF_ONE_DOCUMENT: bool = false;
+
+    fn tables(&self) -> &[TableRow] {
+        &self.tables
+    }
+}
+
+impl HasTables for DocumentDetail {
+    const OF_ONE_DOCUMENT: bool = true;
+
+    fn tables(&self) -> &[TableRow] {
+        &self.tables
+    }
+}
+
+pub struct TableList<S>(PhantomData<S>);
+
+impl<S: HasTables> Listing for TableList<S> {
+    type Source = S;
+    type Row = TableRow;
+    type Key = TableId;
+
+    const COLUMNS: &'static [Column] = &[
+        Column::text("Pages"),
+        Column::text("Document").shrinks_to(16).optional(),
+        Column::number("Rows"),
+        Column::text("View").shrinks_to(20),
+        Column::text("Caption").shrinks_to(20).optional(),
+        Column::text("Totals").optional(),
+        Column::text("Table").optional(),
+    ];
+
+    fn rows(detail: &S) -> &[TableRow] {
+        detail.tables()
+    }
+
+    fn key(table: &TableRow) -> TableId {
+        table.id.clone()
+    }
+
+    fn cells<'a>(table: &'a TableRow, _: &'a S, look: Look<'a>) -> Vec<Span<'a>> {
+        let theme = look.theme;
+        vec![
+            theme.text(pages(&table.pages)),
+            theme.text(if S::OF_ONE_DOCUMENT { "" } else { &table.document }),
+            look.number(table.rows),
+            match standing(table, look) {
+                Ok(object_type) => theme.accent(view_name(object_type)),
+                Err(reason) => theme.muted(format!("none: {reason}")),
+            },
+            theme.text(table.caption.as_deref().unwrap_or_default()),
+            match table.totals {
+                Some(Totals::Agree) => theme.good("✓ agree"),
+                Some(Totals::Differ) => theme.warning("▲ differ"),
+                None => Span::default(),
+            },
+            theme.muted(&table.id.0),
+        ]
+    }
+}
+
+fn standing<'a>(table: &TableRow, look: Look<'a>) -> Result<&'a str, &'a str> {
+    table.standing(&look.state.model.ontology, look.state.model.watermark)
+}
+
+pub fn pointer(table: &TableRow) -> Pointer {
+    Pointer::Table { table: table.id.clone(), page: None }
+}
+
+pub fn plan<S: HasTables>(list: &List<TableList<S>>, verb: ScreenVerb, look: Look) -> Plan {
+    let table = list.selected().ok_or(NO_TABLE);
+    let target = |table: &TableRow| Target {
+        family: look.state.model.ontology.holder(&table.at),
+        selection: Some(Selection::Table(table.at.id.clone())),
+        label: format!("{}, {}", table.document, pages(&table.pages)),
+    };
+    let targets = || list.chosen().into_iter().map(target).collect::<Vec<_>>();
+    match verb {
+        ScreenVerb::Open => rows(table?, look),
+        ScreenVerb::Reassign => {
+            operations::reassign(targets(), standing(table?, look).ok(), String::new())
+        }
+        ScreenVerb::Retire => operations::retire(&targets()),
+        ScreenVerb::Mark | ScreenVerb::MarkAll => table.map(|_| Effect::Adjust),
+        _ => operations::plan(verb, look.state),
+    }
+}
+
+/// In its view, or else raw. A table's id has only letters, digits and hyphens.
+fn rows(table: &TableRow, look: Look) -> Plan {
+    let view = standing(table, look)
+        .ok()
+        .and_then(|name| look.state.model.types.iter().find(|row| row.name == name));
+    let relation =
+        view.map(|row| &row.view).or(look.family(&table.family).map(|row| &row.relation));
+    Ok(Effect::Query(format!(
+        "SELECT * FROM {} WHERE _table = '{}'",
+        relation.ok_or(NO_TABLE)?,
+        table.id
+    )))
+}

@@ -1,0 +1,150 @@
+//! What decisions would come to, worked out without making them.
+
+use color_eyre::eyre::{OptionExt, Result, bail, eyre};
+use itertools::Itertools;
+
+use super::reader::{READS_OTHERWISE, Readers, Task};
+use super::{Kb, decide, originals, query, trace};
+use crate::model::correction::{Correction, Offered};
+use crate::model::effect::{Comparison, ViewEffect};
+use crate::model::ids::{DecisionId, DocumentId};
+use crate::model::preview::{Preview, ROWS_SHOWN};
+use crate::model::recipe::READER;
+use crate::model::review::Action;
+use crate::model::rows::Rows;
+use crate::model::words::count;
+use crate::store::warehouse::select;
+
+/// The most views whose effects are spelt out.
+const NAMED_VIEWS: usize = 3;
+
+/// Tells what the actions would come to, or why they would be refused. For changes to the model it
+/// then tells that again with their rows, which are in the warehouse and so may be long in coming.
+pub async fn of(kb: &Kb, actions: &[Action], tell: impl Fn(Result<Preview>)) {
+    match (of_edits(kb, actions.to_vec()), actions.first().and_then(Action::to_try)) {
+        (Err(refusal), _) => tell(Err(refusal)),
+        (Ok(_), Some((document, correction))) => {
+            tell(of_correction(kb, document, correction).await)
+        }
+        (Ok(rehearsal), None) => {
+            tell(Ok(rehearsal.preview.clone()));
+            rehearsal.with_rows(kb).await.map(Ok).map(tell);
+        }
+    }
+}
+
+/// Reads the document with and without the correction. The error says why that is refused.
+pub async fn of_correction(
+    kb: &Kb,
+    document: &DocumentId,
+    correction: &Correction,
+) -> Result<Preview> {
+    let reading = trace::reading_of(kb, document)?;
+    let (name, is_current) = (&reading.showing.name, reading.recipe.reader == READER);
+    let (original, request, extraction, others) = kb.catalog.read(|tx| {
+        let mut request = originals::as_before(tx, &reading.recipe, Task::Tables)?;
+        // While another correction is on its way, the stored tables are no measure.
+        let standing = tx.corrections_for(document)?;
+        let is_settled = standing
+            .iter()
+            .all(|one| reading.recipe.offered.contains(&one.id) || one.correction.like().is_some())
+            && reading.recipe.corrections.iter().all(|id| standing.iter().any(|one| one.id == *id))
+            && tx.unversioned_corrections()?.is_empty();
+        request.task =
+            Task::Preview { digests: reading.digests().filter(|_| is_settled).unwrap_or_default() };
+        request.corrections = standing;
+        request
+            .corrections
+            .push(Offered { id: DecisionId(i64::MAX), correction: correction.clone() });
+        let others =
+            correction.like().map(|likeness| tx.others_with(likeness, document)).transpose()?;
+        let extraction = originals::extraction(tx, &reading, &request)?;
+        Ok((tx.original(document)?, request, extraction, others))
+    })?;
+    if !is_current || reading.recipe.vocabulary != kb.config.packs()?.digest() {
+        bail!("{name} was read by an older reader or with other words; `strata reread` it first");
+    }
+    if matches!(correction, Correction::ReadPage(page) if *page > reading.pages) {
+        bail!("{name} has only {}", count(reading.pages, "page", "pages"));
+    }
+    let request = match extraction {
+        Some(extraction) => Ok(request.with_extraction(&extraction)),
+        None => originals::with_bytes(kb, &original.ok_or_eyre(READS_OTHERWISE)?, &request),
+    };
+    let answer = async { Readers::ask_once(kb.config.page_timeout, &request?).await };
+    let mut preview: Preview = answer.await.map_err(|cause: String| eyre!("{name}: {cause}"))?;
+    preview.effects.extend(others.map(|others| match others.len() {
+        0 => "It also holds for tables like this one in documents to come.".to_owned(),
+        some => format!(
+            "It also holds in {}, and in those to come.",
+            count(some, "other document", "other documents")
+        ),
+    }));
+    Ok(preview)
+}
+
+struct Rehearsal {
+    preview: Preview,
+    /// For the rows that would come to the first view, and its properties that change.
+    select: Option<(String, Vec<String>)>,
+}
+
+/// The error says why the first of `actions` is refused, if all are.
+fn of_edits(kb: &Kb, actions: Vec<Action>) -> Result<Rehearsal> {
+    kb.catalog.rehearse(|tx| {
+        let mut staged = decide::stage(tx, actions)?;
+        if staged.done.is_empty() && !staged.refused.is_empty() {
+            return Err(staged.refused.swap_remove(0));
+        }
+        let (before, after) = (&staged.base.ontology, &staged.ontology);
+        let tables = tx.tables_in_selections([before, after])?;
+        let comparison = Comparison { before, after, families: &staged.families, tables: &tables };
+        let (effects, mut preview) = (comparison.effects(), Preview::default());
+        preview
+            .warnings
+            .extend(staged.refused.iter().map(|refusal| format!("Refused: {refusal}.")));
+        for (index, effect) in effects.iter().enumerate() {
+            let said = format!("The view {} {}.", effect.view(), effect.outcome());
+            match effect.rows_after {
+                None => preview.warnings.push(said),
+                Some(_) if index < NAMED_VIEWS => preview.effects.push(said),
+                Some(_) => {}
+            }
+            preview.warnings.extend(effect.nulls.iter().map(|nulls| format!("{nulls}.")));
+        }
+        let gaining = effects.first().filter(|first| first.rows_after >= first.rows_before);
+        Ok(Rehearsal { preview, select: gaining.and_then(|effect| rows_of(effect, comparison)) })
+    })
+}
+
+/// The rows of the families that move, or else of all.
+fn rows_of(effect: &ViewEffect, comparison: Comparison<'_>) -> Option<(String, Vec<String>)> {
+    let (name, Comparison { before, after, .. }) = (&effect.object_type, comparison);
+    let object_type = after.object_types.get(name)?;
+    let (moved, staying): (Vec<_>, Vec<_>) =
+        after.backing(name).map(|(id, _)| id).partition(|id| comparison.moved().contains(id));
+    let select = select(after, object_type, if moved.is_empty() { &staying } else { &moved });
+    let was = |property: &str| before.object_types.get(name).map(|of| of.property(property));
+    let changed =
+        object_type.properties.iter().filter(|is| was(&is.name).is_some_and(|was| was != Some(is)));
+    Some((
+        format!("{select} LIMIT {ROWS_SHOWN}"),
+        changed.map(|property| property.name.clone()).collect(),
+    ))
+}
+
+impl Rehearsal {
+    /// The preview with its rows: what changes first, and no column that is empty.
+    async fn with_rows(self, kb: &Kb) -> Option<Preview> {
+        let (sql, changed) = self.select?;
+        let rows: Rows = query::run(&kb.config, &sql, ROWS_SHOWN).await.ok()?;
+        let rank = |at: usize| match rows.columns[at].name.as_str() {
+            name if changed.iter().any(|changed| changed == name) => Some(0),
+            "_document" | "_page" => Some(2),
+            name => (!name.starts_with('_') && rows.filled(at) > 0).then_some(1),
+        };
+        let shown =
+            (0..rows.columns.len()).filter(|&at| rank(at).is_some()).sorted_by_key(|&at| rank(at));
+        Some(Preview { rows: rows.select(&shown.collect_vec()), ..self.preview })
+    }
+}

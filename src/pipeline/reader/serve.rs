@@ -1,0 +1,157 @@
+//! The reader's own side: what a child makes of one request.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use itertools::Itertools;
+
+use super::{Read, Request, Step, Task, decode, encode};
+use crate::child::{self, failpoint};
+use crate::extract::{self, Options, Progress};
+use crate::model::correction::{Correction, Lapse, LayoutChange, Offered, pages_to_read};
+use crate::model::grid::{Extraction, SourceKind};
+use crate::model::listing::Stage;
+use crate::model::preview::Preview;
+use crate::model::source::SourceMap;
+use crate::model::table::Reading;
+use crate::tidy::tidy;
+use crate::vocabulary::{Pack, Vocabulary};
+
+/// Several times what the largest file within the limits needs.
+const MEMORY_LIMIT: u64 = 6 << 30;
+
+pub const READS_OTHERWISE: &str =
+    "it no longer reads as it did when it was stored; `strata reread` stores it as it reads now";
+
+/// The child's whole life.
+pub fn serve() {
+    child::serve(MEMORY_LIMIT, |mut body, report| {
+        let Ok((request, rest)) = postcard::take_from_bytes::<Request>(&body) else {
+            return encode(&Err::<(), _>("the request was garbled"));
+        };
+        body.drain(..body.len() - rest.len());
+        failpoint::reach("parse", &request.name);
+        let reader = Reader { request: &request, report };
+        match request.packs.0.iter().map(|text| Pack::parse(text)).try_collect::<_, Vec<_>, _>() {
+            Ok(added) if added.is_empty() => reader.answer(body),
+            Ok(added) => Vocabulary::with(&added).apply(|| reader.answer(body)),
+            Err(cause) => encode(&Err::<(), _>(format!("one of its packs is refused at {cause}"))),
+        }
+    });
+}
+
+struct Reader<'a> {
+    request: &'a Request,
+    report: &'a (dyn Fn(&[u8]) + Sync),
+}
+
+impl Reader<'_> {
+    fn answer(&self, body: Vec<u8>) -> Vec<u8> {
+        let Request { task, corrections, ocr, .. } = self.request;
+        match task {
+            Task::Grids => {
+                encode(&self.extract(body, &Options { ocr: *ocr, ..Options::default() }))
+            }
+            Task::Tables => encode(&self.read(body, corrections, |kind| kind == SourceKind::Pdf)),
+            Task::Show(sought) => encode(&self.read(body, corrections, |_| true).map(|read| {
+                let (map, mut grids) = read.source_map?;
+                map.show(sought, |grid| grids.get_mut(grid as usize).map(std::mem::take))
+            })),
+            Task::Preview { digests } => encode(&self.preview(body, digests)),
+            Task::Picture { page, marked } => {
+                encode(&extract::picture(body, *page, *marked).map_err(|cause| cause.to_string()))
+            }
+        }
+    }
+
+    fn preview(&self, body: Vec<u8>, digests: &[String]) -> Result<Preview, String> {
+        let all = &self.request.corrections[..];
+        let earlier = &all[..all.len().saturating_sub(1)];
+        let before = self.read(body.clone(), earlier, |_| false)?.reading;
+        let is_stored = before.tables.len() == digests.len()
+            && before
+                .tables
+                .iter()
+                .zip(digests)
+                .all(|(table, stored)| table.digests().contains(stored));
+        if !is_stored && !digests.is_empty() {
+            return Err(READS_OTHERWISE.to_owned());
+        }
+        Preview::between(&before, &self.read(body, all, |_| false)?.reading)
+    }
+
+    /// A file's encoding or separator is changed only if, without that, it gives the misread table.
+    fn read(
+        &self,
+        body: Vec<u8>,
+        corrections: &[Offered],
+        is_mapped: fn(SourceKind) -> bool,
+    ) -> Result<Read, String> {
+        let of_file =
+            corrections.iter().filter_map(|Offered { id, correction }| match correction {
+                Correction::Layout { likeness, like, change, .. } if change.is_of_file() => {
+                    Some((*id, likeness, *like, change))
+                }
+                _ => None,
+            });
+        let mut options = Options {
+            ocr: self.request.ocr,
+            pages: pages_to_read(corrections),
+            ..Options::default()
+        };
+        let again = of_file.clone().next().map(|_| body.clone()).unwrap_or_default();
+        let mut read = self.tidy(self.extract(body, &options)?, corrections, is_mapped);
+        let (mut applied, mut lapses) = (Vec::new(), Vec::new());
+        for (id, likeness, like, change) in of_file {
+            let is_text = matches!(read.reading.kind, SourceKind::Csv | SourceKind::Html);
+            if !(is_text && read.reading.tables.iter().any(|table| table.likeness == *likeness)) {
+                let reason = "the table that showed the fault is no longer printed".to_owned();
+                lapses.extend((!like).then_some(Lapse { id, reason, renewed: None, page: None }));
+                continue;
+            }
+            match change {
+                LayoutChange::Encoding(name) => options.encoding = Some(name.clone()),
+                LayoutChange::Separator(separator) => {
+                    options.separator = u8::try_from(*separator).ok()
+                }
+                _ => {}
+            }
+            applied.push(id);
+            read = self.tidy(self.extract(again.clone(), &options)?, corrections, is_mapped);
+        }
+        let Reading { recipe, lapses: all, .. } = &mut read.reading;
+        recipe.corrections =
+            applied.into_iter().merge(std::mem::take(&mut recipe.corrections)).collect();
+        recipe.vocabulary = self.request.packs.digest();
+        all.append(&mut lapses);
+        Ok(read)
+    }
+
+    fn extract(&self, body: Vec<u8>, options: &Options) -> Result<Extraction, String> {
+        if self.request.extracted {
+            return decode(&body);
+        }
+        let pages = AtomicU32::new(0);
+        let progress = |Progress { done, total, ocr }| {
+            // OCR counts only the scanned pages, and comes after all the others.
+            let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
+            let (stage, done) =
+                if ocr { (Stage::Ocr, pages - total + done) } else { (Stage::Extract, done) };
+            (self.report)(&encode(&Step { stage, done, total: pages }));
+        };
+        extract::read(&self.request.name, body, options, &progress)
+            .map_err(|cause| cause.to_string())
+    }
+
+    fn tidy(
+        &self,
+        extraction: Extraction,
+        corrections: &[Offered],
+        is_mapped: fn(SourceKind) -> bool,
+    ) -> Read {
+        let pages = extraction.pages;
+        (self.report)(&encode(&Step { stage: Stage::Tidy, done: pages, total: pages }));
+        let printed = is_mapped(extraction.kind).then(|| extraction.clone());
+        let reading = tidy(extraction, corrections);
+        Read { source_map: printed.map(|printed| SourceMap::new(printed, &reading)), reading }
+    }
+}

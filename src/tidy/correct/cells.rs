@@ -1,0 +1,93 @@
+//! Cells that a steward has set. They are read as if they were printed so, and their tables then
+//! get back what really is.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::GridRow;
+use crate::model::address::Address;
+use crate::model::grid::Grid;
+use crate::model::table::{CellIndex, Table};
+use crate::model::value::Literal;
+use crate::tidy::draft::Draft;
+
+#[derive(Default)]
+pub struct Patches(BTreeMap<Address, Patch>);
+
+struct Patch {
+    printed: String,
+    text: String,
+}
+
+impl Patches {
+    pub(super) fn add(&mut self, (grid, row): GridRow, col: usize, text: &str, grids: &[Grid]) {
+        let Some(printed) = grids[grid].row(row).nth(col) else { return };
+        let at = Address { grid: grid as u32, row: row as u32, col: col as u32 };
+        self.0.insert(at, Patch { printed: printed.to_owned(), text: text.to_owned() });
+    }
+
+    /// A text that is a canonical number or date is taken as such, whatever its column's notation.
+    pub(super) fn write(&self, grids: &mut [Grid]) {
+        for (grid, patches) in &self.0.iter().chunk_by(|(at, _)| at.grid) {
+            let grid = &mut grids[grid as usize];
+            let texts: BTreeMap<usize, &str> = patches
+                .map(|(at, patch)| {
+                    (at.row as usize * grid.width + at.col as usize, patch.text.as_str())
+                })
+                .collect();
+            let cells = grid.cells.iter().enumerate();
+            grid.cells =
+                cells.map(|(index, cell)| texts.get(&index).copied().unwrap_or(cell)).collect();
+            grid.typed.resize(grid.cells.len(), false);
+            for (index, text) in texts {
+                grid.typed[index] = !matches!(Literal::of(text), Literal::Text | Literal::Code);
+            }
+        }
+    }
+
+    /// The draft's cells that come from them, in row order.
+    pub fn cells_in(&self, draft: &Draft) -> Vec<CellIndex> {
+        let rows = if self.0.is_empty() { 0 } else { draft.rows() };
+        let cells = (0..rows).cartesian_product(0..draft.fields.len());
+        let is_set = |&(row, column): &(usize, usize)| {
+            let field = &draft.fields[column];
+            field.addresses.get(row).and_then(|at| self.0.get(&at)).is_some_and(|patch| {
+                // Of rows that are typed as the lines of one, the others keep theirs.
+                let is_kept = |line: &str| line.trim() == &field.printed[row];
+                !(patch.text.contains('\n') && patch.printed.lines().any(is_kept))
+            })
+        };
+        cells.filter(is_set).map(|(row, column)| CellIndex { row, column }).collect()
+    }
+
+    /// Gives the table's corrected cells the text that is printed in them.
+    pub fn restore_print(&self, table: &mut Table) {
+        for (column, cells) in table.corrected.iter().into_group_map_by(|cell| cell.column) {
+            let column = &mut table.columns[column];
+            let mut printed = column.printed.iter().map(str::to_owned).collect_vec();
+            for &CellIndex { row, .. } in cells {
+                if let Some(patch) = column.addresses.get(row).and_then(|at| self.0.get(&at)) {
+                    printed[row] = patch.restore(&printed[row]);
+                }
+            }
+            column.printed = printed.into_iter().collect();
+        }
+    }
+
+    pub fn into_texts(self) -> Vec<(Address, String)> {
+        self.0.into_iter().map(|(at, patch)| (at, patch.text)).collect()
+    }
+}
+
+impl Patch {
+    /// `read` may have a sign from the next cell too, or be blank under a label that was filled down.
+    fn restore(&self, read: &str) -> String {
+        let mut lines = self.text.lines().zip(self.printed.lines());
+        match lines.find(|(text, printed)| text != printed).filter(|_| self.text.contains('\n')) {
+            Some((_, printed)) => printed.trim().to_owned(),
+            None if self.text.is_empty() => self.printed.trim().to_owned(),
+            None => read.replacen(self.text.trim(), self.printed.trim(), 1),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Corrections within one table: the roles of its rows, and how its columns are read.
+
+use itertools::Itertools;
+
+use super::{Corrections, Reach, Rule};
+use crate::model::correction::{ColumnKey, LayoutChange, RowRole};
+use crate::tidy::frame::Frame;
+use crate::tidy::layout::{Layout, Line, Role};
+
+impl Corrections {
+    /// Gives rows the roles that stewards chose, which nothing judges again.
+    pub fn set_roles(&mut self, layout: &mut Layout, frames: &[Frame<'_>]) {
+        for rule in &self.rules {
+            let LayoutChange::Role(chosen) = rule.change else { continue };
+            let role = match chosen {
+                RowRole::Data => Role::Data,
+                RowRole::Heading => Role::Heading,
+                RowRole::Total => Role::Total,
+                RowRole::Title | RowRole::Header | RowRole::Note => Role::Note,
+            };
+            for index in
+                layout.lines.iter().positions(|line| rule.names(line, layout, frames)).collect_vec()
+            {
+                self.applied.insert(rule.id);
+                (layout.lines[index].role, layout.lines[index].pinned) = (role, true);
+            }
+        }
+    }
+
+    /// Records what stewards chose for the table's columns.
+    pub fn choose_for_columns(&mut self, layout: &mut Layout) {
+        let headers = layout.columns.iter().map(|column| column.header.text()).collect_vec();
+        let find =
+            |keys: &[ColumnKey]| keys.iter().filter_map(|key| key.find(&headers)).collect_vec();
+        for rule in self.rules.iter().filter(|rule| rule.covers(layout)).collect_vec() {
+            match &rule.change {
+                LayoutChange::FillDown(key, fills) => {
+                    key.find(&headers)
+                        .into_iter()
+                        .for_each(|at| layout.columns[at].chosen.fill_down = Some(*fills));
+                }
+                LayoutChange::Notation(keys, notation) => {
+                    find(keys).into_iter().for_each(|at| layout.columns[at].chosen.take(*notation));
+                }
+                LayoutChange::Unpivot(keys) => layout.unpivoted = Some(find(keys)),
+                _ => continue,
+            }
+            self.applied.insert(rule.id);
+        }
+    }
+}
+
+impl Rule {
+    fn covers(&self, layout: &Layout) -> bool {
+        match &self.reach {
+            Reach::Row((grid, row)) => {
+                layout.stretches.iter().any(|of| of.grid == *grid && of.own.contains(row))
+            }
+            Reach::Like(likeness, _) => *likeness == layout.likeness,
+        }
+    }
+
+    fn names(&self, line: &Line, layout: &Layout, frames: &[Frame<'_>]) -> bool {
+        let frame = &frames[layout.stretches[line.stretch as usize].grid];
+        line.row.map(|row| row as usize).is_some_and(|row| match &self.reach {
+            Reach::Row(printed) => (frame.index, frame.printed_row(row)) == *printed,
+            Reach::Like(likeness, label) => {
+                *likeness == layout.likeness && frame.is_labelled(row, label)
+            }
+        })
+    }
+}
