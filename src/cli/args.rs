@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::export::ExportArgs;
+use super::query::QueryArgs;
 use super::reassign::Reassignment;
+use crate::config::DEFAULT_KB;
 use crate::demo::Scenario;
-use crate::export;
 
 /// Turns documents into a governed, versioned SQL model, and shows the work live.
 ///
@@ -37,7 +39,7 @@ pub struct Cli {
         long,
         global = true,
         env = "STRATA_KB",
-        default_value = "default",
+        default_value = DEFAULT_KB,
         value_name = "NAME",
         help_heading = "Global options"
     )]
@@ -82,6 +84,8 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// List the knowledgebases in the home
+    Knowledgebases,
     /// List the documents
     Documents,
     /// List the tables
@@ -102,11 +106,7 @@ pub enum Command {
     #[command(subcommand)]
     Review(ReviewCommand),
     /// Run SQL statements that read; none can write, or touch a file
-    Query {
-        sql: String,
-        #[arg(long, value_enum, default_value_t)]
-        format: RowFormat,
-    },
+    Query(QueryArgs),
     /// Show where a cell is printed
     Source {
         /// The row's _table, which is an id in `strata tables`
@@ -145,12 +145,7 @@ pub enum Command {
     /// Match the columns of two one-table files
     Match { a: PathBuf, b: PathBuf },
     /// Write the views or the model for another tool
-    Export {
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-        #[arg(long, value_enum)]
-        format: export::Format,
-    },
+    Export(ExportArgs),
     /// Take jobs for every knowledgebase on STRATA_REDIS_URL
     Worker {
         /// Documents to read at once [default: one per core]
@@ -321,14 +316,6 @@ pub enum ControlCommand {
     Cancel,
     /// Free the lease; its holder can no longer mint
     Release,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
-pub enum RowFormat {
-    #[default]
-    Table,
-    Csv,
-    Json,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -12,18 +12,22 @@ use serde_json::{Value, json};
 use super::args::ControlCommand;
 use super::output::Column::{Number, Text};
 use super::output::{Output, escape, note, table};
-use super::{Exit, listings};
-use crate::config::Config;
+use super::{Exit, knowledgebases, listings};
+use crate::config::{Config, DEFAULT_KB};
 use crate::model::activity::{Event, Level, brief, elapsed};
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
 use crate::monitor::Monitor;
 use crate::monitor::state::{Alert, Party, Spread, State};
 use crate::pipeline::{Kb, verify};
+use crate::store::WAREHOUSE_FILE;
 
 const FOLLOW_POLL: Duration = Duration::from_millis(250);
 
-pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
+/// `config` is a stand-in's where the knowledgebase that was `named` does not exist.
+pub async fn status(config: &Config, named: &Config, check: bool, out: Output) -> Result<Exit> {
+    let is_mistyped = named.home != config.home && named.kb != DEFAULT_KB;
+    let warehouse = named.kb_folder().join(WAREHOUSE_FILE);
     let opened = Kb::look(config)?;
     if let Err(cause) = verify::glance(&opened) {
         note(&format!("the warehouse could not be checked: {cause}"));
@@ -43,7 +47,7 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
         .map_or(0, |digest| tally(&|row| row.has_other_vocabulary(digest.as_deref())));
     let findings = opened.catalog.read(|tx| tx.findings())?.len();
     let value = json!({
-        "kb_id": kb.id, "warehouse": kb.warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
+        "kb_id": kb.id, "warehouse": warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
         "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,
         "paused": ingest.paused, "tables": model.tables, "rows": model.rows, "families": model.families.len(),
         "object_types": model.types.len(), "parked": model.review.len(), "alerts": alerts,
@@ -55,7 +59,7 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
         let draft = if kb.draft && kb.version.0 > 0 { " (draft)" } else { "" };
         let mut lines = vec![
             format!("Knowledgebase  {} ({})", kb.name, kb.id),
-            format!("Warehouse      {}", kb.warehouse.display()),
+            format!("Warehouse      {}", warehouse.display()),
             format!(
                 "Documents      {}, {pending} pending, {failed} failed{paused}",
                 state.documents.len()
@@ -105,7 +109,7 @@ pub async fn status(config: &Config, check: bool, out: Output) -> Result<Exit> {
         }
         lines
     })?;
-    Ok(Exit::failed_if(check && !alerts.is_empty()))
+    Ok(Exit::failed_if(check && (is_mistyped || !alerts.is_empty())))
 }
 
 pub fn alert_line(alert: &Alert, now: DateTime<Utc>) -> String {
@@ -226,6 +230,9 @@ pub async fn events(
     follow: bool,
     out: Output,
 ) -> Result<Exit> {
+    if follow {
+        knowledgebases::wait_for(config).await;
+    }
     let catalog = listings::open(config)?;
     let since = since
         .and_then(|age| Utc::now().checked_sub_signed(chrono::Duration::from_std(age).ok()?))

@@ -3,10 +3,12 @@
 mod args;
 mod console;
 mod doctor;
+mod export;
 mod files;
 mod findings;
 mod health;
 mod ingest;
+mod knowledgebases;
 mod listings;
 mod output;
 mod progress;
@@ -29,6 +31,7 @@ use color_eyre::eyre::{Report, Result};
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::args::{AnyCommand, BareCommand, Cli, Command, ReviewCommand};
+use self::knowledgebases::StandIn;
 use self::output::{Output, note};
 use crate::config::{Config, ConfigError};
 use crate::console::ThemeError;
@@ -104,6 +107,8 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
     if writes {
         log_to_file(config);
     }
+    let stand_in = if only_looks(&command) { StandIn::if_missing(config)? } else { None };
+    let (named, config) = (config, stand_in.as_ref().map_or(config, |empty| &empty.config));
     match command {
         Command::Console(args) => console::console(config, args).await,
         Command::Demo(args) => console::demo(config, args).await,
@@ -114,10 +119,11 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Worker { workers } => {
             ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await
         }
-        Command::Status { check } => health::status(config, check, out).await,
+        Command::Status { check } => health::status(config, named, check, out).await,
         Command::Locks => health::locks(config, out).await,
         Command::Events { since, follow } => health::events(config, since, follow, out).await,
         Command::Control(action) => health::control(config, &action, out),
+        Command::Knowledgebases => knowledgebases::list(config, out),
         Command::Documents => listings::documents(config, out),
         Command::Tables => listings::tables(config, out),
         Command::Findings => findings::list(config, out),
@@ -125,8 +131,8 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Ontology { version } => listings::ontology(config, version, out),
         Command::Versions => listings::versions(config, out),
         Command::Review(command) => review::run(config, command, out).await,
-        Command::Query { sql, format } => query::query(config, &sql, format, out).await,
-        Command::Export { out: folder, format } => query::export(config, &folder, format, out),
+        Command::Query(args) => query::query(config, args, out).await,
+        Command::Export(args) => export::export(config, args, out).await,
         Command::Extract { files, out: folder, format } => {
             files::extract(config, &files, &folder, format, out).await
         }
@@ -139,6 +145,26 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Backup { out: home } => stores::backup(config, &home, out),
         Command::Doctor => doctor::run(config, out).await,
     }
+}
+
+/// Whether it must not create the knowledgebase, and has an answer for an empty one.
+fn only_looks(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::Status { .. }
+            | Command::Locks
+            | Command::Events { follow: false, .. }
+            | Command::Documents
+            | Command::Tables
+            | Command::Findings
+            | Command::Families
+            | Command::Ontology { .. }
+            | Command::Versions
+            | Command::Review(ReviewCommand::List | ReviewCommand::Log)
+            | Command::Query(_)
+            | Command::Export(_)
+            | Command::Source { .. }
+    )
 }
 
 fn run_bare(command: BareCommand) -> Result<Exit> {

@@ -45,7 +45,12 @@ pub fn note(message: &str) {
 
 /// As [`note`], but a message of several lines, such as DuckDB's, keeps them.
 pub fn error(message: &str) {
-    let _ = writeln!(io::stderr(), "strata: {}", message.lines().map(escape).join("\n"));
+    let _ = writeln!(io::stderr(), "strata: {}", escape_lines(message));
+}
+
+/// A tab becomes one space, which keeps DuckDB's `^` under the word that it points at.
+fn escape_lines(message: &str) -> String {
+    message.replace('\t', " ").lines().map(escape).join("\n")
 }
 
 pub fn escape(text: &str) -> Cow<'_, str> {
@@ -105,6 +110,11 @@ pub fn table<R: IntoIterator<Item = String>>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_error_keeps_its_lines_and_shows_no_tab() {
+        assert_eq!(escape_lines("a:\n\tb\x1b"), "a:\n b\\u{1b}");
+    }
 
     #[test]
     fn a_table_aligns_wide_characters_and_escapes_control_bytes() {

@@ -1,25 +1,72 @@
-//! The commands that read the warehouse: `query` and `export`.
+//! `query`: where its SQL comes from, and how its rows are shown.
 
+use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::PathBuf;
 
-use color_eyre::eyre::{Result, eyre};
+use clap::{Args, ValueEnum};
+use color_eyre::eyre::{Result, WrapErr, bail, eyre};
 use itertools::Itertools;
 
-use super::args::RowFormat;
 use super::output::{Column, Output, escape, note, table};
-use super::{Exit, listings};
+use super::{Exit, Usage, listings};
 use crate::config::Config;
 use crate::export::rows::{write_csv, write_json};
-use crate::export::{self, Format};
 use crate::model::rows::{CellKind, Rows};
 use crate::model::words::count;
-use crate::pipeline::{self, Kb};
+use crate::pipeline;
 
-pub async fn query(config: &Config, sql: &str, format: RowFormat, out: Output) -> Result<Exit> {
+#[derive(Debug, Args)]
+pub struct QueryArgs {
+    /// The statements; `-`, or none with piped input, reads them from standard input
+    #[arg(allow_hyphen_values = true, value_parser = sql_text)]
+    sql: Option<String>,
+    /// Read the statements from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "sql")]
+    file: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: RowFormat,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+enum RowFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// SQL may start with a `--` comment, but then goes on to another line, which no flag does.
+pub fn sql_text(text: &str) -> Result<String, &'static str> {
+    if text.starts_with('-') && text != "-" && !text.contains(['\n', '\r']) {
+        return Err("it is neither a flag nor a statement");
+    }
+    Ok(text.to_owned())
+}
+
+impl QueryArgs {
+    fn sql(self) -> Result<String> {
+        let text = match (self.sql.as_deref(), &self.file) {
+            (_, Some(file)) => fs::read_to_string(file)
+                .wrap_err_with(|| format!("cannot read {}", file.display()))?,
+            (None, None) if io::stdin().is_terminal() => {
+                bail!(Usage("give the SQL, or --file FILE, or pipe it in".to_owned()))
+            }
+            (None | Some("-"), None) => {
+                io::read_to_string(io::stdin()).wrap_err("cannot read standard input")?
+            }
+            (Some(sql), None) => sql.to_owned(),
+        };
+        // Some editors start a file with a byte order mark.
+        Ok(text.trim_start_matches('\u{feff}').to_owned())
+    }
+}
+
+pub async fn query(config: &Config, args: QueryArgs, out: Output) -> Result<Exit> {
+    let (format, sql) = (args.format, args.sql()?);
     warn_if_behind(config)?;
     let mut rows =
-        pipeline::query::run(config, sql, usize::MAX).await.map_err(|cause| eyre!(cause))?;
+        pipeline::query::run(config, &sql, usize::MAX).await.map_err(|cause| eyre!(cause))?;
     let mut stdout = BufWriter::new(io::stdout());
     match if out.json { RowFormat::Json } else { format } {
         RowFormat::Table => return out.show(&(), || lines(rows)),
@@ -43,7 +90,7 @@ fn lines(Rows { columns, rows, .. }: Rows) -> Vec<String> {
     let total = rows.len();
     let columns = columns.iter().map(|column| match column.kind {
         CellKind::Number => Column::Number(&column.name),
-        CellKind::Boolean | CellKind::Text => Column::Text(&column.name),
+        CellKind::Boolean | CellKind::Text | CellKind::Nested => Column::Text(&column.name),
     });
     let mut lines = table(
         &columns.collect_vec(),
@@ -54,19 +101,8 @@ fn lines(Rows { columns, rows, .. }: Rows) -> Vec<String> {
     lines
 }
 
-pub fn export(config: &Config, folder: &Path, format: Format, out: Output) -> Result<Exit> {
-    warn_if_behind(config)?;
-    let kb = Kb::look(config)?;
-    let ontology = kb.catalog.read(|tx| tx.active())?.ontology;
-    let files = export::export(format, &ontology, &kb.gatekeeper, folder)?;
-    let files = files.iter().map(|file| file.to_string_lossy()).collect_vec();
-    out.show(&files, || {
-        vec![format!("Wrote {} to {}.", count(files.len(), "file", "files"), folder.display())]
-    })
-}
-
 /// Reading repairs nothing, so it only says when the views are not the active ones.
-fn warn_if_behind(config: &Config) -> Result<()> {
+pub fn warn_if_behind(config: &Config) -> Result<()> {
     let counters = listings::read(config, |tx| tx.counters())?;
     if counters.published < counters.version {
         note(&format!(

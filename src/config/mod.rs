@@ -15,6 +15,9 @@ pub use self::secret::Secret;
 pub use self::source::ConfigError;
 use self::source::Source;
 
+/// The knowledgebase that is meant when none is named.
+pub const DEFAULT_KB: &str = "default";
+
 #[derive(Clone, Debug)]
 pub struct Config {
     pub home: PathBuf,
@@ -104,7 +107,7 @@ impl Config {
 
     /// The defaults alone: rules advise, and nothing leaves the machine.
     pub fn offline(home: &Path) -> Result<Self, ConfigError> {
-        Self::validate(home, "default", Source::default())
+        Self::validate(home, DEFAULT_KB, Source::default())
     }
 
     pub fn kb_folder(&self) -> PathBuf {
@@ -112,8 +115,7 @@ impl Config {
     }
 
     fn validate(home: &Path, kb: &str, mut source: Source) -> Result<Self, ConfigError> {
-        let plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
-        if kb.is_empty() || kb.starts_with('.') || !kb.chars().all(plain) {
+        if !is_kb_name(kb) {
             return Err(ConfigError::KbName(kb.to_owned()));
         }
         let (tokens, matching) = (TokenLimits::default(), MatchSettings::default());
@@ -161,6 +163,11 @@ impl Config {
         source.reject_unknown_keys()?;
         Ok(config)
     }
+}
+
+pub fn is_kb_name(name: &str) -> bool {
+    let plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(plain)
 }
 
 fn default_home() -> Option<PathBuf> {

@@ -1,6 +1,6 @@
 //! A dbt project for the dbt-duckdb adapter: the governed views as sources, and a model on each.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use itertools::Itertools;
 
@@ -11,7 +11,7 @@ use crate::store::warehouse::{PROVENANCE, SPREAD_COLUMN, quote_if_needed};
 const PROJECT: &str = "name: strata\nversion: \"1.0.0\"\nprofile: strata\nmodel-paths: [models]\n";
 
 /// Each file's path and text.
-pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(PathBuf, String)> {
+pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(String, String)> {
     let views = ontology
         .object_types
         .iter()
@@ -41,7 +41,7 @@ pub fn project(ontology: &Ontology, warehouse: &Path) -> Vec<(PathBuf, String)> 
             object_type.properties.iter().map(|property| quote_if_needed(&property.name));
         let columns = properties.chain(provenance.map(str::to_owned)).join(",\n    ");
         files.push((
-            format!("models/stg_{view}.sql").into(),
+            format!("models/stg_{view}.sql"),
             format!("select\n    {columns}\nfrom {{{{ source('strata', '{view}') }}}}\n"),
         ));
     }

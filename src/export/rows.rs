@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use crate::model::names::claim;
-use crate::model::rows::{CellKind, FORMULA_STARTS, Rows};
+use crate::model::rows::{FORMULA_STARTS, Rows};
 use crate::model::value::Literal;
 
 pub fn write_csv(rows: &Rows, out: impl Write) -> io::Result<()> {
@@ -58,15 +58,8 @@ pub fn write_json(rows: &Rows, mut out: impl Write) -> io::Result<()> {
         out.write_all(if index == 0 { b"\n  {" } else { b",\n  {" })?;
         for (position, ((key, column), cell)) in keys.iter().zip(&rows.columns).zip(row).enumerate()
         {
-            write!(out, "{}{key}: ", if position == 0 { "" } else { ", " })?;
-            match (cell, column.kind) {
-                // JSON has no infinity or NaN, so those stay text.
-                (Some(text), CellKind::Number) if text.parse().is_ok_and(f64::is_finite) => {
-                    out.write_all(text.as_bytes())?
-                }
-                (Some(text), CellKind::Boolean) => out.write_all(text.as_bytes())?,
-                (text, _) => serde_json::to_writer(&mut out, text)?,
-            }
+            let comma = if position == 0 { "" } else { ", " };
+            write!(out, "{comma}{key}: {}", column.kind.json(cell.as_deref()))?;
         }
         out.write_all(b"}")?;
     }
@@ -76,7 +69,7 @@ pub fn write_json(rows: &Rows, mut out: impl Write) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::rows::Heading;
+    use crate::model::rows::{CellKind, Heading};
 
     fn rows(kind: CellKind, cells: [&str; 2]) -> Rows {
         let columns = vec![Heading { name: "v".into(), kind }; 2];

@@ -1,13 +1,13 @@
-//! Queries, exports and settings.
+//! Queries, knowledgebases and settings.
 
 use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::documents::{STOCK_HEADER, STOCK_ROWS, stock};
+use crate::support::documents::{STOCK_HEADER, stock};
 use crate::support::{Kb, stderr_of, text};
 
-fn stocked() -> (Kb, String) {
+pub fn stocked() -> (Kb, String) {
     let kb = Kb::new();
     kb.run(&[
         "ingest",
@@ -63,7 +63,7 @@ fn results_keep_their_types_and_cannot_disturb_a_terminal_or_a_pipe() {
     let sql = "SELECT 2.50 AS n, true AS b, NULL AS z, DATE '2020-03-01' AS d, [1, 2] AS l, TIMESTAMPTZ '2020-03-01 10:00:00+00' AS t";
     assert_eq!(
         kb.json(&["query", sql]),
-        json!([{"n": 2.5, "b": true, "z": null, "d": "2020-03-01", "l": "[1, 2]", "t": "2020-03-01 10:00:00"}])
+        json!([{"n": 2.5, "b": true, "z": null, "d": "2020-03-01", "l": [1, 2], "t": "2020-03-01 10:00:00"}])
     );
     let shown = kb.run(&["query", &format!("FROM {view}")]);
     assert!(shown.contains("[2Jx") && !shown.contains('\x1b'));
@@ -72,23 +72,46 @@ fn results_keep_their_types_and_cannot_disturb_a_terminal_or_a_pipe() {
 }
 
 #[test]
-fn every_export_holds_the_view_and_csv_runs_no_formula() {
-    let (kb, view) = stocked();
-    for format in ["csv", "parquet", "dbt", "mermaid"] {
-        kb.run(&["export", "--out", "out", "--format", format]);
+fn sql_comes_from_an_argument_a_file_or_a_pipe_and_may_start_with_a_comment() {
+    let (kb, _) = stocked();
+    let sql = "-- one = 1\nSELECT 1 AS n; -- done\n";
+    kb.file("q.sql", format!("\u{feff}{sql}"));
+    assert_eq!(kb.json(&["query", sql]), json!([{"n": 1}]));
+    for way in ["--file q.sql", "- < q.sql", "< q.sql"] {
+        let line = format!("$STRATA query --format csv {way}");
+        assert_eq!(kb.program("sh").args(["-c", &line]).output().unwrap().stdout, b"n\n1\n");
     }
-    let read = |name: &str| std::fs::read_to_string(kb.path(&format!("out/{name}"))).unwrap();
-    assert!(read(&format!("{view}.csv")).contains(",'=1+1,"));
-    assert!(read("ontology.mmd").contains("integer quantity"));
-    assert!(
-        read(&format!("models/stg_{view}.sql")).contains(&format!("source('strata', '{view}')"))
-    );
-    let parquet = format!("SELECT count(*) FROM '{}'", kb.path(&format!("out/{view}.parquet")));
-    let rows: u64 = duckdb::Connection::open_in_memory()
-        .unwrap()
-        .query_row(&parquet, [], |row| row.get(0))
-        .unwrap();
-    assert_eq!(rows, STOCK_ROWS);
+    assert!(kb.fail(1, &["query"]).contains("there is no SQL"));
+    assert!(kb.fail(1, &["query", "--file", "none.sql"]).contains("cannot read none.sql"));
+    assert!(kb.fail(2, &["query", "--jsn"]).contains("neither a flag nor a statement"));
+    let said = kb.fail(1, &["query", "SELECT\tabs(1, 2)"]);
+    assert!(said.contains("SELECT abs") && !said.contains(r"\t"), "{said}");
+}
+
+#[test]
+fn looking_at_a_missing_knowledgebase_warns_and_creates_nothing() {
+    let kb = Kb::new();
+    let looks = "documents,tables,findings,families,versions,events,review list,review log";
+    for look in looks.split(',') {
+        assert_eq!(kb.json(&look.split(' ').collect::<Vec<_>>()), json!([]), "{look}");
+    }
+    for look in [&["locks"][..], &["ontology"], &["query", "FROM _facts"], &["status", "--check"]] {
+        assert!(kb.fail(0, look).contains("there is no knowledgebase default"), "{look:?}");
+    }
+    assert!(kb.fail(1, &["status", "--check", "--kb", "x"]).contains("no knowledgebase x"));
+    assert_eq!(kb.json(&["status"])["warehouse"], json!(kb.own("warehouse.duckdb")));
+    assert_eq!(kb.json(&["knowledgebases"]), json!([]));
+    assert!(!Path::new(&kb.path("home")).exists());
+}
+
+#[test]
+fn a_homes_knowledgebases_are_listed_and_its_other_contents_are_not() {
+    let (kb, _) = stocked();
+    kb.run(&["model", "--kb", "archive"]);
+    kb.file("home/strata.toml", "");
+    kb.file("home/notes/a.txt", "");
+    assert_eq!(kb.each(&["knowledgebases"], "name"), ["archive", "default"]);
+    assert_eq!(kb.each(&["knowledgebases"], "selected"), ["false", "true"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod context;
 // Only a debug build has the failpoints that these crash at.
 #[cfg(debug_assertions)]
 mod crashes;
+mod exports;
 mod findings;
 mod formats;
 mod ingest;

@@ -2,6 +2,7 @@
 //! views in `main`. The rows of readings that are out of sight wait in the schema `held`.
 //! Only the [`Gatekeeper`] opens it.
 
+mod cells;
 mod comments;
 mod copy;
 mod foreign;
@@ -11,6 +12,7 @@ mod publish;
 mod query;
 mod read_back;
 mod restore;
+mod scratch;
 mod select;
 mod set_apart;
 mod snapshot;
@@ -26,6 +28,7 @@ pub use self::foreign::{command_line, foreign_holders};
 pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::read_back::Found;
+pub use self::scratch::Scratch;
 pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, raw_relation, view_sql_name};
 use super::{Result, StoreError};
 use crate::child::failpoint;

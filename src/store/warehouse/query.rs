@@ -1,17 +1,12 @@
 //! Runs users' SQL. Call it only in a process of its own, which a statement may exhaust or crash.
 
+use std::error::Error;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use duckdb::arrow::array::{Array, RecordBatch};
-use duckdb::arrow::datatypes::DataType;
-use duckdb::arrow::error::ArrowError;
-use duckdb::arrow::util::display::{ArrayFormatter, FormatOptions};
-use serde::{Deserialize, Serialize};
-
-use super::{Warehouse, statements};
+use super::{Scratch, Warehouse, cells, statements};
 use crate::model::activity::brief;
-use crate::model::rows::{CellKind, Heading, Rows};
+use crate::model::rows::{Heading, Rows};
 use crate::store::Result;
 
 /// Stands behind the check of each statement. Without external access, `COPY` could still write to
@@ -19,7 +14,7 @@ use crate::store::Result;
 const SANDBOX: &str = "SET temp_directory = ''; SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true;";
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct QueryLimits {
     pub rows: usize,
     pub time: Duration,
@@ -28,6 +23,29 @@ pub struct QueryLimits {
 impl Warehouse {
     /// Runs SQL that can neither write nor touch files. The inner error is the statement's.
     pub fn query(&self, sql: &str, limits: QueryLimits) -> Result<Result<Rows, String>> {
+        self.sandboxed(sql, limits.time, || self.rows(sql, limits.rows))
+    }
+
+    /// As [`Self::query`], but all rows go to `scratch`, a batch at a time.
+    pub fn query_into(
+        &self,
+        sql: &str,
+        time: Duration,
+        scratch: &Scratch,
+    ) -> Result<Result<(), String>> {
+        self.sandboxed(sql, time, || {
+            let mut statement = self.0.prepare(sql)?;
+            let batches = statement.stream_arrow([])?;
+            scratch.receive(batches.get_schema(), batches)
+        })
+    }
+
+    fn sandboxed<T>(
+        &self,
+        sql: &str,
+        time: Duration,
+        run: impl FnOnce() -> Result<T, Box<dyn Error>>,
+    ) -> Result<Result<T, String>> {
         if let Err(refusal) = statements::check(sql) {
             return Ok(Err(refusal.to_string()));
         }
@@ -36,7 +54,7 @@ impl Warehouse {
         let (finished, watch) = mpsc::channel::<()>();
         Ok(std::thread::scope(|scope| {
             let timer = scope.spawn(move || {
-                let late = watch.recv_timeout(limits.time) == Err(mpsc::RecvTimeoutError::Timeout);
+                let late = watch.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout);
                 // An interrupt that falls between two statements is lost, so it is repeated.
                 while watch.recv_timeout(Duration::from_millis(20))
                     == Err(mpsc::RecvTimeoutError::Timeout)
@@ -45,29 +63,29 @@ impl Warehouse {
                 }
                 late
             });
-            let rows = self.rows(sql, limits.rows);
+            let result = run();
             drop(finished);
-            match (rows, timer.join()) {
+            match (result, timer.join()) {
                 (Err(_), Ok(true)) => Err(format!(
                     "the query was stopped after {}; STRATA_QUERY_TIMEOUT sets the limit",
-                    brief(limits.time)
+                    brief(time)
                 )),
-                (rows, _) => rows.map_err(|cause| cause.to_string()),
+                (result, _) => result.map_err(|cause| cause.to_string()),
             }
         }))
     }
 
-    fn rows(&self, sql: &str, limit: usize) -> Result<Rows, Box<dyn std::error::Error>> {
+    fn rows(&self, sql: &str, limit: usize) -> Result<Rows, Box<dyn Error>> {
         let mut statement = self.0.prepare(sql)?;
         let batches = statement.stream_arrow([])?;
         let schema = batches.get_schema();
-        let columns = schema
-            .fields()
-            .iter()
-            .map(|field| Heading { name: field.name().clone(), kind: kind_of(field.data_type()) });
+        let columns = schema.fields().iter().map(|field| Heading {
+            name: field.name().clone(),
+            kind: cells::kind_of(field.data_type()),
+        });
         let mut rows = Rows { columns: columns.collect(), ..Rows::default() };
         for batch in batches {
-            append(&batch?, &mut rows.rows)?;
+            rows.rows.extend(cells::rows(&batch?)?);
             if rows.rows.len() > limit {
                 rows.rows.truncate(limit);
                 rows.truncated = true;
@@ -76,40 +94,6 @@ impl Warehouse {
         }
         Ok(rows)
     }
-}
-
-fn kind_of(data_type: &DataType) -> CellKind {
-    match data_type {
-        DataType::Boolean => CellKind::Boolean,
-        numeric if numeric.is_numeric() => CellKind::Number,
-        _ => CellKind::Text,
-    }
-}
-
-fn append(batch: &RecordBatch, rows: &mut Vec<Vec<Option<String>>>) -> Result<(), ArrowError> {
-    let options = FormatOptions::new().with_timestamp_format(Some("%F %T%.f")).with_null("NULL");
-    let first = rows.len();
-    rows.resize_with(first + batch.num_rows(), || Vec::with_capacity(batch.num_columns()));
-    for array in batch.columns() {
-        // A zoned time is an instant in UTC; without a zone it needs no time zone database.
-        let array = match array.data_type() {
-            DataType::Timestamp(unit, Some(_)) => duckdb::arrow::array::make_array(
-                array
-                    .to_data()
-                    .into_builder()
-                    .data_type(DataType::Timestamp(*unit, None))
-                    .build()?,
-            ),
-            _ => array.clone(),
-        };
-        let (formatter, nulls) =
-            (ArrayFormatter::try_new(&array, &options)?, array.logical_nulls());
-        for (index, row) in rows[first..].iter_mut().enumerate() {
-            let null = nulls.as_ref().is_some_and(|nulls| nulls.is_null(index));
-            row.push(if null { None } else { Some(formatter.value(index).try_to_string()?) });
-        }
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -17,13 +17,18 @@ const LOOKING_PRAGMAS: &str = "table_info show show_tables show_tables_expanded 
 const WRITES: &str = "copy insert update delete merge truncate";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("only statements that read may run, such as SELECT, PIVOT or DESCRIBE, and not {0}")]
-pub struct Writes(String);
+pub enum Refusal {
+    #[error("only statements that read may run, such as SELECT, PIVOT or DESCRIBE, and not {0}")]
+    Writes(String),
+    #[error("there is no SQL to run")]
+    Empty,
+}
 
-pub fn check(sql: &str) -> Result<(), Writes> {
+pub fn check(sql: &str) -> Result<(), Refusal> {
     let tokens = tokens(sql).collect_vec();
     match tokens.split(|token| *token == ";").find_map(refused_word) {
-        Some(word) => Err(Writes(word.to_uppercase())),
+        Some(word) => Err(Refusal::Writes(word.to_uppercase())),
+        None if tokens.iter().all(|token| *token == ";") => Err(Refusal::Empty),
         None => Ok(()),
     }
 }
@@ -121,6 +126,13 @@ mod tests {
     }
 
     #[test]
+    fn comments_alone_are_no_statement() {
+        for sql in ["", " ;", "-- FROM t\n/* FROM t */"] {
+            assert_eq!(check(sql), Err(Refusal::Empty), "{sql}");
+        }
+    }
+
+    #[test]
     fn anything_else_is_refused_by_name_wherever_it_stands() {
         for (sql, word) in [
             ("copy t to 'x'", "COPY"),
@@ -136,7 +148,7 @@ mod tests {
             ("WITH a AS (SELECT 1) INSERT INTO t FROM a", "INSERT"),
             ("PRAGMA import_database('x')", "PRAGMA"),
         ] {
-            assert_eq!(check(sql), Err(Writes(word.to_owned())), "{sql}");
+            assert_eq!(check(sql), Err(Refusal::Writes(word.to_owned())), "{sql}");
         }
     }
 }

@@ -1,0 +1,98 @@
+//! Writes one table's rows under a header, on as many sheets as they need.
+
+use color_eyre::eyre::Result;
+use rust_xlsxwriter::{Format, FormatBorder, Workbook, Worksheet};
+
+use super::cell::{Cell, number_format};
+use super::names::SheetNames;
+use super::survey::Survey;
+use crate::model::rows::Row;
+
+/// Excel's limit, less the header.
+pub const ROWS_PER_SHEET: usize = 1_048_575;
+/// A larger table's sheets go through files, which stay open until the workbook is saved. That keeps
+/// memory level, and a workbook of a thousand small views within the limit on open files.
+const CELLS_IN_MEMORY: usize = 5_000;
+
+/// One sheet's share of a table.
+#[derive(Debug)]
+pub struct Part {
+    pub sheet: String,
+    /// How many of the table's rows are on earlier sheets.
+    pub before: usize,
+    pub rows: usize,
+}
+
+impl Part {
+    /// At least one, so that an empty table still shows its header.
+    pub fn all(name: &str, rows: usize, names: &mut SheetNames) -> Vec<Self> {
+        let part = |before| Self {
+            sheet: names.claim(name),
+            before,
+            rows: ROWS_PER_SHEET.min(rows - before),
+        };
+        (0..rows.max(1)).step_by(ROWS_PER_SHEET).map(part).collect()
+    }
+}
+
+pub struct Sheets<'a> {
+    survey: &'a Survey,
+    sheets: &'a mut [Worksheet],
+    formats: Vec<Format>,
+    written: usize,
+}
+
+impl<'a> Sheets<'a> {
+    pub fn add(book: &'a mut Workbook, survey: &'a Survey, parts: &[Part]) -> Result<Self> {
+        for _ in parts {
+            match survey.cells() {
+                ..=CELLS_IN_MEMORY => book.add_worksheet(),
+                _ => book.add_worksheet_with_constant_memory()?,
+            };
+        }
+        Self::last(book, survey, parts)
+    }
+
+    /// One sheet whose cells can still be written to afterwards.
+    pub fn in_memory(book: &'a mut Workbook, survey: &'a Survey, part: Part) -> Result<Self> {
+        book.add_worksheet();
+        Self::last(book, survey, &[part])
+    }
+
+    /// Heads the sheets that were just added for `parts`.
+    fn last(book: &'a mut Workbook, survey: &'a Survey, parts: &[Part]) -> Result<Self> {
+        let first = book.worksheets().len() - parts.len();
+        let sheets = &mut book.worksheets_mut()[first..];
+        sheets.iter_mut().zip(parts).try_for_each(|(sheet, part)| head(sheet, survey, part))?;
+        let formats = survey.columns.iter().map(|column| number_format(column.column_type));
+        let formats = formats.map(|format| Format::new().set_num_format(format)).collect();
+        Ok(Self { survey, sheets, formats, written: 0 })
+    }
+
+    pub fn push(&mut self, row: &Row) -> Result<()> {
+        let sheet = &mut self.sheets[self.written / ROWS_PER_SHEET];
+        let line = u32::try_from(1 + self.written % ROWS_PER_SHEET)?;
+        let cells = itertools::izip!(row, &self.survey.columns, &self.formats, 0..);
+        for (text, column, format, place) in cells {
+            let Some(text) = text else { continue };
+            match Cell::of(text, column.column_type) {
+                Cell::Number(number) => sheet.write_number_with_format(line, place, number, format),
+                Cell::Boolean(value) => sheet.write_boolean(line, place, value),
+                Cell::Text(text) => sheet.write_string(line, place, text),
+            }?;
+        }
+        self.written += 1;
+        Ok(())
+    }
+}
+
+fn head(sheet: &mut Worksheet, survey: &Survey, part: &Part) -> Result<()> {
+    let header = Format::new().set_bold().set_border_bottom(FormatBorder::Thin);
+    sheet.set_name(&part.sheet)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
+    for (column, &width, place) in itertools::izip!(&survey.columns, &survey.widths, 0..) {
+        sheet.write_string_with_format(0, place, &column.name, &header)?;
+        sheet.set_column_width(place, width as f64)?;
+    }
+    sheet.autofilter(0, 0, part.rows.try_into()?, (survey.columns.len() - 1).try_into()?)?;
+    Ok(())
+}
