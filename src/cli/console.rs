@@ -1,16 +1,20 @@
 //! `console` and `demo`: puts the monitor, the runtime and the console together.
 
 use std::io::{self, IsTerminal};
+use std::os::unix::process::CommandExt;
+use std::process;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, bail};
 use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 use super::args::{ConsoleArgs, DemoArgs, Look};
 use super::output::note;
 use super::service::Service;
-use super::{Exit, Usage, cores};
+use super::{Exit, Usage, cores, knowledgebases};
 use crate::config::Config;
 use crate::console::link::{Command, Link, Narration};
 use crate::console::{self, load_theme};
@@ -20,6 +24,8 @@ use crate::monitor::Monitor;
 use crate::pipeline::{Kb, Runtime, verify};
 
 const GLANCE_EVERY: Duration = Duration::from_secs(10);
+/// For the service to delete the copies of documents that it gave to a viewer.
+const SERVICE_GRACE: Duration = Duration::from_secs(1);
 
 pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     if let Some(missing) = args.paths.iter().find(|path| !path.exists()) {
@@ -28,12 +34,14 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
             missing.display()
         )));
     }
-    let options = console_options(config, &args.look, args.read_only)?;
+    let knowledgebases = knowledgebases::names(config)?;
+    let options =
+        console::Options { knowledgebases, ..console_options(config, &args.look, args.read_only)? };
     let kb = if args.read_only { Kb::look(config) } else { Kb::open(config, true) }?;
     let start = || Runtime::start(Arc::clone(&kb), cores());
     let runtime = (!args.read_only).then(start).transpose()?;
 
-    let link = connect(&kb, runtime.clone(), None)?;
+    let (link, service) = connect(&kb, runtime.clone(), None)?;
     for path in &args.paths {
         link.commands.send(Command::Add(path.clone()))?;
     }
@@ -41,7 +49,10 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     if let Some(runtime) = runtime {
         runtime.stop().await;
     }
-    shown?;
+    let _ = timeout(SERVICE_GRACE, service).await;
+    if let Some(other) = shown? {
+        return Err(switch(config, &other, &args).into());
+    }
 
     let given =
         args.paths.iter().map(|path| crate::pipeline::sources::locate(path)).collect::<Vec<_>>();
@@ -55,6 +66,21 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
         .collect();
     failures.iter().for_each(|failure| note(failure));
     Ok(Exit::failed_if(!failures.is_empty()))
+}
+
+/// Becomes the console of another knowledgebase, so that no thread, lock or log of this one stays.
+/// It returns only if it cannot.
+fn switch(config: &Config, kb: &str, args: &ConsoleArgs) -> io::Error {
+    let mut command = match std::env::current_exe() {
+        Ok(program) => process::Command::new(program),
+        Err(cause) => return cause,
+    };
+    command.arg("console").arg("--home").arg(&config.home).arg(format!("--kb={kb}"));
+    command.args(args.look.theme.iter().map(|theme| format!("--theme={theme}")));
+    command
+        .args(args.look.ascii.then_some("--ascii"))
+        .args(args.read_only.then_some("--read-only"));
+    command.exec()
 }
 
 pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
@@ -73,13 +99,14 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
     }
     let options = console_options(config, &args.look, false)?;
     let demo = Demo::prepare(args.scenario, args.speed, args.seed, &config.user)?;
-    let link =
+    let (link, service) =
         connect(demo.runtime().kb(), Some(demo.runtime().clone()), Some(demo.narration().clone()))?;
 
     let mut story = tokio::task::JoinSet::new();
     story.spawn(demo.tell(link.states.clone()));
     let shown = console::run(link, options).await;
     story.shutdown().await;
+    let _ = timeout(SERVICE_GRACE, service).await;
     demo.close().await;
     Ok(shown.map(|_| Exit::Done)?)
 }
@@ -96,12 +123,12 @@ fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<cons
     Ok(console::Options { theme, read_only, knowledgebases: Vec::new() })
 }
 
-/// Starts what stands behind a console. It ends when the link is dropped.
+/// Starts what stands behind a console. Its service ends when the link is dropped.
 fn connect(
     kb: &Arc<Kb>,
     runtime: Option<Runtime>,
     narration: Option<watch::Sender<Narration>>,
-) -> Result<Link> {
+) -> Result<(Link, JoinHandle<()>)> {
     let nudge = Arc::new(Notify::new());
     let states = Monitor::open(&kb.config)?.follow(Arc::clone(&nudge))?;
     let ((commands, inbox), (outbox, replies)) =
@@ -113,8 +140,8 @@ fn connect(
         replies,
         narration: narration.as_ref().map(watch::Sender::subscribe),
     };
-    tokio::spawn(Service::new(Arc::clone(kb), runtime, narration, outbox, nudge).serve(inbox));
-    Ok(link)
+    let service = Service::new(Arc::clone(kb), runtime, narration, outbox, nudge);
+    Ok((link, tokio::spawn(service.serve(inbox))))
 }
 
 /// The monitor never opens the warehouse, so it learns from this that another program has spoilt it.
