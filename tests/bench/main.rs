@@ -12,7 +12,7 @@ mod console;
 mod ingest;
 mod measure;
 
-const BENCHMARKS: [(&str, fn()); 9] = [
+const BENCHMARKS: [(&str, fn()); 10] = [
     ("demo", ingest::demo),
     ("cores", ingest::cores),
     ("scale", ingest::scale),
@@ -20,6 +20,7 @@ const BENCHMARKS: [(&str, fn()); 9] = [
     ("csv", ingest::csv),
     ("holds", console::holds),
     ("keys", console::keys),
+    ("source", console::source),
     ("confirm", advisor::confirm),
     ("workers", advisor::workers),
 ];

@@ -9,6 +9,8 @@ mod advisor;
 mod architecture;
 mod commands;
 mod context;
+mod corrections;
+mod edits;
 // Only a debug build has the failpoints that these crash at.
 #[cfg(debug_assertions)]
 mod crashes;

@@ -147,6 +147,10 @@ impl Binding {
         self.keys.split(' ')
     }
 
+    fn works_in(&self, pane: Pane) -> bool {
+        self.panes.is_empty() || self.panes.contains(&pane)
+    }
+
     pub fn hint(&self, enabled: bool) -> Option<Hint> {
         let key = self.keys().next().filter(|_| !self.label.is_empty())?;
         Some(Hint { key: key.to_owned(), label: self.label, enabled })
@@ -162,8 +166,7 @@ pub fn sections(places: &[Place]) -> impl Iterator<Item = &'static Section> {
 pub fn in_force(places: &[Place], pane: Pane) -> Vec<&'static Binding> {
     let mut found: Vec<&Binding> = Vec::new();
     for binding in sections(places).flat_map(|section| section.bindings) {
-        let here = binding.panes.is_empty() || binding.panes.contains(&pane);
-        if here && found.iter().all(|earlier| earlier.keys != binding.keys) {
+        if binding.works_in(pane) && found.iter().all(|earlier| earlier.keys != binding.keys) {
             found.push(binding);
         }
     }
@@ -212,14 +215,17 @@ mod tests {
     }
 
     #[test]
-    fn no_screen_takes_a_shared_key_other_than_enter() {
-        let keys = |places: &[Place]| -> Vec<&str> {
-            let bindings = sections(places).flat_map(|section| section.bindings);
-            bindings.flat_map(Binding::keys).filter(|key| *key != "Enter").collect()
-        };
-        for screen in ScreenId::ALL {
-            let all = keys(&[Place::Always, Place::Browsing, Place::Demo, Place::Screen(screen)]);
-            assert_eq!(all.iter().duplicates().next(), None, "on {screen:?}");
+    fn no_key_but_enter_has_two_meanings_in_one_pane() {
+        for (screen, pane) in ScreenId::ALL.into_iter().cartesian_product(limited_panes()) {
+            let places = [Place::Always, Place::Browsing, Place::Demo, Place::Screen(screen)];
+            let bindings = sections(&places).flat_map(|section| section.bindings);
+            let here = bindings.filter(|binding| binding.works_in(pane));
+            let keys = here.flat_map(Binding::keys).filter(|key| *key != "Enter");
+            assert_eq!(keys.duplicates().next(), None, "in {pane:?} of {screen:?}");
         }
+    }
+
+    fn limited_panes() -> Vec<Pane> {
+        SECTIONS.iter().flat_map(|section| section.bindings).flat_map(|of| of.panes).copied().collect()
     }
 }

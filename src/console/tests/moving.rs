@@ -18,7 +18,7 @@ impl Driver {
         let (row, before) = (0..)
             .zip(screen.lines())
             .find_map(|(row, line)| Some((row, line.split_once(text)?.0)))
-            .unwrap();
+            .unwrap_or_else(|| panic!("{text:?} is not on\n{screen}"));
         let column = before.chars().count() as u16;
         self.event(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
     }
@@ -75,7 +75,7 @@ fn the_mouse_picks_screens_panes_and_rows() {
     let mut driver = Driver::new(world::busy());
     driver.click("3 Families").click("Casual rates").shows("›Casual rates");
     driver.point("Allowances", MouseEventKind::ScrollUp).shows("›Salary by role");
-    driver.click("Tables ─").shows("[Tables]").shows("harbour-board.pdf");
+    driver.click("Sample rows ─").shows("[Sample rows]").shows("52400");
 }
 
 #[test]

@@ -16,8 +16,8 @@ use crate::console::link::{Narration, Reply};
 use crate::console::screens::ScreenId;
 use crate::monitor::state::State;
 
-/// The keys that open each dialog from Overview.
-const DIALOGS: [(&str, &str); 8] = [
+/// The keys that open, from Overview, each dialog and each pane that a screen hides at first.
+const DIALOGS: [(&str, &str); 16] = [
     ("help", "5 ?"),
     ("accept", "5 d a"),
     ("picker", "5 m"),
@@ -26,6 +26,14 @@ const DIALOGS: [(&str, &str); 8] = [
     ("add", "8 a /data"),
     ("release", "2 L"),
     ("details", "3 Tab Tab Enter"),
+    ("findings", "5 F"),
+    ("printed", "5 Tab Tab Tab"),
+    ("tables", "8 Enter"),
+    ("source", "5 F v"),
+    ("correct", "5 F v j j j l c"),
+    ("preview", "5 F v j j j l e Ctrl-U 16 Enter"),
+    ("merge", "6 m"),
+    ("fact", "8 e"),
 ];
 
 fn snapshot(name: &str, picture: &str) {

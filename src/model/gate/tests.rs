@@ -113,7 +113,7 @@ fn a_renamed_column_parks_whether_the_advisor_or_a_match_maps_it() {
     let mut case = Case::new(&[&renamed]);
     let gated = case.propose(vec![backing("Pay", &renamed, &[("wage", "rate")])]);
     assert_eq!(case.parked(&gated), DriftKind::Renamed);
-    assert_eq!(gated.parked[0].reason, "joins Pay but renames rate to wage");
+    assert_eq!(gated.parked[0].reason, "joins Pay but maps wage → rate");
     assert_eq!(gated.ontology.placements[&renamed.id], Placement::Parked);
 
     case.matches = vec![matched(&[column(&pay(), "rate"), column(&renamed, "wage")])];
@@ -220,5 +220,5 @@ fn a_reason_names_a_renamed_label_once() {
         Case { active: modelled(&[("Pay", &keyed)]), known: vec![keyed], ..Case::new(&[&renamed]) };
     let pairs = [("rank", "grade"), ("rank_key", "grade_key")];
     let gated = case.propose(vec![backing("Pay", &renamed, &pairs)]);
-    assert_eq!(gated.parked[0].reason, "joins Pay but renames grade to rank");
+    assert_eq!(gated.parked[0].reason, "joins Pay but maps rank → grade");
 }

@@ -160,7 +160,7 @@ fn a_table_is_split_and_joined() {
     );
     assert_eq!(split.change([0, 2, 0], Change::JoinPrevious).tables(), desk.tables());
 
-    let apart = Desk::of(&[&POSTS[..3], &["Job|Posts", "Guard|21"]]);
+    let apart = Desk::of(&[&POSTS[..3], &["Role|Heads", "Guard|21"]]);
     assert_eq!(apart.tables().len(), 2);
     assert_eq!(apart.change([1, 1, 0], Change::JoinPrevious).tables(), desk.tables());
 }
