@@ -195,7 +195,7 @@ impl Layout {
 async fn find_row(kb: &Kb, whole: &Traced, row: &str) -> Result<Traced> {
     let table = whole.table.clone().ok_or_eyre("the table is no longer printed")?;
     if let Ok(row) = row.parse() {
-        return trace::trace(kb, &Pointer::Row { table, row, columns: Vec::new() }).await;
+        return trace::trace(kb, &Pointer::row(table, row, [])).await;
     }
     let mut traced = whole.clone();
     loop {

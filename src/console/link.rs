@@ -160,8 +160,9 @@ pub enum Cue {
     Screen(u8),
     /// Opens the SQL screen with this statement, and runs it.
     Query(String),
-    /// Opens the Review screen on its findings.
+    /// These two open the Review screen: on its findings, or on a family's parked change.
     Findings,
+    Parked(FamilyId),
     /// These two open a dialog, which the next cue closes unless the viewer has pressed a key.
     Source(Pointer),
     Ask(Vec<Action>),

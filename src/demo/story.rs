@@ -18,8 +18,9 @@ use crate::pipeline::query;
 use crate::pipeline::trace::trace;
 
 const QUESTION: &str = "\
-SELECT salary, period_date, _document, _page, _table, _row
-FROM salary WHERE classification = 'Officer 1.1' AND year(period_date) = 2025
+SELECT salary, party, classification, period_date, _page, _table, _row
+FROM salary JOIN _documents USING (_document)
+QUALIFY row_number() OVER (PARTITION BY party ORDER BY salary) = 1
 ORDER BY salary DESC";
 
 pub async fn whole(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
@@ -55,17 +56,13 @@ async fn answer(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
     );
     let best = query::run(&stage.runtime.kb().config, QUESTION, 1).await.map_err(Report::msg)?;
     let cells = best.rows.into_iter().flatten().flatten().collect_tuple();
-    let (salary, _, document, page, table, row) = cells.ok_or_eyre("the query found no salary")?;
+    let (salary, party, _, _, page, table, row) = cells.ok_or_eyre("the query found no salary")?;
     stage.linger(6.0).await?;
 
-    let pointer = Pointer::Row {
-        table: TableId(table),
-        row: row.parse()?,
-        columns: vec!["salary".to_owned()],
-    };
+    let pointer = Pointer::row(TableId(table), row.parse()?, ["salary".to_owned()]);
     stage.show(
         Cue::Source(pointer),
-        format!("v shows where a number is printed: {salary} is on page {page} of {document}."),
+        format!("v shows where a number is printed: {salary} is on page {page} of the agreement of {party}."),
     );
     stage.linger(8.0).await
 }
@@ -154,13 +151,16 @@ async fn correct_total(stage: &mut Stage) -> Result<()> {
 
 async fn accept_drift(stage: &mut Stage) -> Result<()> {
     if let Some(item) = stage.fresh_state().await?.model.review.first() {
+        let cue = Cue::Parked(item.drift.family.clone());
+        stage.show(cue, "A parked change has its mapping beside the table as it is printed.");
+        stage.linger(4.0).await?;
         let action = Action::Settle { item: item.id, verdict: Settlement::Accept };
         stage.show(
             Cue::Ask(vec![action.clone()]),
-            "a accepts a parked change, once its effect on the view has been seen.",
+            "a accepts it, once its effect on the view has been seen.",
         );
-        stage.linger(8.0).await?;
-        stage.decide(action, "the same table, reworded").await?;
+        stage.linger(7.0).await?;
+        stage.decide(action, "checked against the page").await?;
     }
     stage.show(
         REVIEW,

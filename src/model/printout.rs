@@ -8,25 +8,35 @@ use serde::{Deserialize, Serialize};
 use super::address::{Address, Bounds};
 use super::correction::{Anchor, ColumnKey, Correction, LayoutChange, Likeness, RowRole};
 use super::grid::SourceKind;
-use super::ids::{DocumentId, TableId};
+use super::ids::{DocumentId, FamilyId, TableId};
 
 /// Something whose source is wanted.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pointer {
-    /// `row` is a `_row`. The cell is that of the first of `columns` that the table has or feeds.
+    /// `row` is a `_row`. The cell is that of the first of `columns` that the table has or feeds, or
+    /// else the only one that prints `amount`.
     Row {
         table: TableId,
         row: u64,
         columns: Vec<String>,
+        amount: Option<String>,
     },
     /// Where it starts, or where it is on `page`.
     Table {
         table: TableId,
         page: Option<u32>,
     },
+    /// A family's first table, or its first in the document of this name.
+    Family(FamilyId, Option<String>),
     Within(DocumentId, Spot),
     /// Within the document of this name.
     Named(String, Spot),
+}
+
+impl Pointer {
+    pub fn row(table: TableId, row: u64, columns: impl IntoIterator<Item = String>) -> Self {
+        Self::Row { table, row, columns: columns.into_iter().collect(), amount: None }
+    }
 }
 
 /// A place in a document.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::ids::{DecisionId, digest};
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
-pub const READER: u32 = 4;
+pub const READER: u32 = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {

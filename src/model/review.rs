@@ -10,6 +10,7 @@ use super::correction::{Correction, Lapse};
 use super::ids::{DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, Version};
 use super::ontology::{Mapping, Placement};
 use super::part::Selection;
+use super::printout::{Pointer, Spot};
 use super::shaping::Source;
 use super::value::TypeChoice;
 
@@ -70,6 +71,18 @@ pub struct Item {
     /// reading back, unless it is about a `lapse` in it.
     pub reading: Option<LoadSeq>,
     pub lapse: Option<Lapse>,
+}
+
+impl Item {
+    /// Where what it is about is printed.
+    pub fn source(&self) -> Pointer {
+        match &self.lapse {
+            Some(lapse) => {
+                Pointer::Named(self.document.clone(), Spot::Page(lapse.page.unwrap_or(1)))
+            }
+            None => Pointer::Family(self.drift.family.clone(), Some(self.document.clone())),
+        }
+    }
 }
 
 /// What a steward can do. Each is logged and can be undone, and all but a dismissal mint a version.

@@ -1,5 +1,6 @@
 //! From a table, or one of its cells, back to where it is printed.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -67,11 +68,12 @@ struct MappedColumn {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Sought {
-    /// `row` counts from 0. Without a column, it is the row's first cell.
+    /// `row` counts from 0. Without a column, it is the only cell that prints `amount`, or else the row.
     Cell {
         table: TableKey,
         row: usize,
         column: Option<String>,
+        amount: Option<String>,
     },
     Table {
         table: TableKey,
@@ -124,8 +126,12 @@ impl SourceMap {
         fetch: impl FnOnce(u32) -> Option<Grid>,
     ) -> Option<Printout> {
         let (position, at) = match sought {
-            Sought::Cell { table, row, column } => {
-                return self.show_cell(self.position(table)?, *row, column.as_deref(), fetch);
+            Sought::Cell { table, row, column, amount } => {
+                let position = self.position(table)?;
+                let column = column
+                    .as_deref()
+                    .or_else(|| self.tables[position].printer(*row, amount.as_deref()?));
+                return self.show_cell(position, *row, column, fetch);
             }
             Sought::Table { table, page } => {
                 let position = self.position(table)?;
@@ -184,8 +190,8 @@ impl SourceMap {
         let column = column.and_then(|name| table.column(name));
         let own = column.and_then(|column| column.addresses.get(row));
         // Labels may be printed far above their row, and amounts never are.
-        let at =
-            own.or_else(|| table.columns.iter().filter_map(|of| of.addresses.get(row)).max())?;
+        let all = table.columns.iter().filter_map(|of| of.addresses.get(row));
+        let at = own.or_else(|| all.max_by_key(|at| (at.grid, at.row, Reverse(at.col))))?;
         let grid = fetch(at.grid)?;
         let cell =
             column.and_then(|column| table.cell(column, row, own, &grid, self.extraction.kind));
@@ -299,6 +305,17 @@ impl GridOutline {
 impl MappedTable {
     fn column(&self, name: &str) -> Option<&MappedColumn> {
         self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The only column that has the digits of `amount` in this row. A view's amount may come from
+    /// any of a spread's columns, or a query may have renamed it.
+    fn printer(&self, row: usize, amount: &str) -> Option<&str> {
+        let digits = |text: &str| {
+            text.replace(|c: char| !c.is_ascii_digit(), "").trim_matches('0').to_owned()
+        };
+        let wanted = Some(digits(amount)).filter(|digits| !digits.is_empty())?;
+        let prints = |column: &&MappedColumn| digits(&column.printed[row]) == wanted;
+        Some(&self.columns.iter().filter(prints).exactly_one().ok()?.name)
     }
 
     fn on(&self, grid: u32) -> Option<&GridOutline> {

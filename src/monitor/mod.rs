@@ -8,9 +8,9 @@ pub mod detail;
 mod ingest;
 pub mod inspect;
 mod locks;
+mod model;
 pub mod state;
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,15 +18,13 @@ use chrono::Utc;
 use color_eyre::eyre::Result;
 use tokio::sync::{Notify, watch};
 
-use self::state::{Kb, Model, State, TypeRow};
+use self::state::{Kb, State};
 use crate::config::Config;
 use crate::coord::lease::{self, Leases, Lifetimes};
 use crate::coord::queue::{Depth, Queue};
 use crate::model::activity::{Fault, FaultSource, LeaseState};
-use crate::model::ontology::Placement;
 use crate::store::catalog::{Catalog, Tx};
 use crate::store::presence::Census;
-use crate::store::warehouse::view_sql_name;
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -171,7 +169,7 @@ impl Monitor {
         }
         let state = &mut self.state;
         if self.seen.is_none_or(|(_, seen)| seen != revision) {
-            state.model = Arc::new(read_model(tx)?);
+            state.model = Arc::new(model::read(tx)?);
         }
         keep_if_same(&mut state.documents, tx.documents()?);
         keep_if_same(&mut state.events, tx.notable_events(EVENTS_SHOWN)?);
@@ -200,53 +198,4 @@ fn keep_if_same<T: PartialEq>(shared: &mut Arc<T>, fresh: T) {
     if **shared != fresh {
         *shared = Arc::new(fresh);
     }
-}
-
-fn read_model(tx: &Tx<'_>) -> store::Result<Model> {
-    let (active, review) = (tx.active()?, tx.open_items()?);
-    let (mut families, mut found_in) =
-        (tx.family_rows(&active, &review)?, tx.documents_by_family()?);
-    families
-        .iter_mut()
-        .for_each(|family| family.found_in = found_in.remove(&family.id).unwrap_or_default());
-    let mut totals: HashMap<&str, TypeRow> = HashMap::new();
-    let mut modelled = Vec::new();
-    for family in families.iter().filter(|family| family.object_type.is_some()) {
-        let ontology = &active.ontology;
-        let sizes = match ontology.parts_of(&family.id).next() {
-            None => vec![(family.id.clone(), family.tables, family.rows)],
-            Some(_) => {
-                let tables = tx.tables_of(&family.id)?.into_iter();
-                tables.map(|table| (ontology.holder(&table.at), 1, table.rows)).collect()
-            }
-        };
-        let mut counted = HashSet::new();
-        for (holder, tables, rows) in sizes {
-            let placement = ontology.placements.get(&holder);
-            let Some((name, _)) = placement.and_then(Placement::backing) else { continue };
-            let total = totals.entry(name).or_default();
-            total.families += usize::from(counted.insert(name));
-            (total.tables, total.rows) = (total.tables + tables, total.rows + rows);
-        }
-        modelled.push(&family.id);
-    }
-    let types = active.ontology.object_types.keys().map(|name| TypeRow {
-        name: name.clone(),
-        view: view_sql_name(name),
-        ..totals.remove(name.as_str()).unwrap_or_default()
-    });
-    Ok(Model {
-        types: types.collect(),
-        tables: families.iter().map(|family| family.tables).sum(),
-        rows: families.iter().map(|family| family.rows).sum(),
-        versions: tx.versions()?.into_iter().rev().collect(),
-        decisions: tx.decisions()?,
-        silent_documents: tx.documents_outside(&modelled)?,
-        findings: tx.findings()?,
-        facts: tx.fact_names()?,
-        watermark: active.watermark,
-        ontology: active.ontology,
-        families,
-        review,
-    })
 }

@@ -8,6 +8,7 @@ use super::{Kb, decide, originals, query, trace};
 use crate::model::correction::{Correction, Offered};
 use crate::model::effect::{Comparison, ViewEffect};
 use crate::model::ids::{DecisionId, DocumentId};
+use crate::model::ontology::ObjectType;
 use crate::model::preview::{Preview, ROWS_SHOWN};
 use crate::model::recipe::READER;
 use crate::model::review::Action;
@@ -117,13 +118,25 @@ fn of_edits(kb: &Kb, actions: Vec<Action>) -> Result<Rehearsal> {
     })
 }
 
-/// The rows of the families that move, or else of all.
+/// The rows of the families that move; or, where only values change, the rows that have those; or else all.
 fn rows_of(effect: &ViewEffect, comparison: Comparison<'_>) -> Option<(String, Vec<String>)> {
     let (name, Comparison { before, after, .. }) = (&effect.object_type, comparison);
     let object_type = after.object_types.get(name)?;
     let (moved, staying): (Vec<_>, Vec<_>) =
         after.backing(name).map(|(id, _)| id).partition(|id| comparison.moved().contains(id));
-    let select = select(after, object_type, if moved.is_empty() { &staying } else { &moved });
+    let columns = |of: &ObjectType| {
+        of.properties.iter().map(|is| (is.name.clone(), is.value_type)).collect_vec()
+    };
+    let same = before.object_types.get(name).filter(|was| columns(was) == columns(object_type));
+    let select = match (same, &moved[..]) {
+        (Some(was), []) => format!(
+            "({}) EXCEPT ALL ({})",
+            select(after, object_type, &staying),
+            select(before, was, &staying)
+        ),
+        (None, []) => select(after, object_type, &staying),
+        _ => select(after, object_type, &moved),
+    };
     let was = |property: &str| before.object_types.get(name).map(|of| of.property(property));
     let changed =
         object_type.properties.iter().filter(|is| was(&is.name).is_some_and(|was| was != Some(is)));

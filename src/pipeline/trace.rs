@@ -42,8 +42,7 @@ pub async fn trace(kb: &Kb, pointer: &Pointer) -> Result<Traced> {
 
 /// As [`trace`], for a cell that a person has named. `column` is a raw column, or the property that it feeds.
 pub async fn trace_cell(kb: &Kb, table: &TableId, row: u64, column: &str) -> Result<Traced> {
-    let (table, columns) = (table.clone(), vec![raw_column(kb, table, column)?]);
-    trace(kb, &Pointer::Row { table, row, columns }).await
+    trace(kb, &Pointer::row(table.clone(), row, [raw_column(kb, table, column)?])).await
 }
 
 /// The table's column of this name, or the one that feeds the property of this name.
@@ -102,6 +101,12 @@ fn seek(kb: &Kb, pointer: &Pointer) -> Result<(StoredReading, Sought)> {
                 Sought::Spot(*spot),
             ));
         }
+        Pointer::Family(family, document) => {
+            let tables = kb.catalog.read(|tx| tx.tables_of(family))?.into_iter();
+            let first = tables.min_by_key(|table| Some(&table.document) != document.as_ref());
+            let table = first.ok_or_eyre("the family has no table")?.id;
+            return seek(kb, &Pointer::Table { table, page: None });
+        }
         Pointer::Row { table, .. } | Pointer::Table { table, .. } => {
             (table, find_table(kb, table)?)
         }
@@ -123,12 +128,17 @@ fn seek(kb: &Kb, pointer: &Pointer) -> Result<(StoredReading, Sought)> {
         Pointer::Row { row, .. } if !(1..=stored.rows).contains(row) => {
             bail!("table {id} has no row {row}; its _row goes from 1 to {}", stored.rows)
         }
-        Pointer::Row { row, columns, .. } => {
+        Pointer::Row { row, columns, amount, .. } => {
             let column = |name: &String| column_of(families.get(&stored.family)?, &ontology, name);
-            Sought::Cell { table, row: *row as usize - 1, column: columns.iter().find_map(column) }
+            Sought::Cell {
+                table,
+                row: *row as usize - 1,
+                column: columns.iter().find_map(column),
+                amount: amount.clone(),
+            }
         }
         Pointer::Table { page, .. } => Sought::Table { table, page: *page },
-        Pointer::Within(_, spot) | Pointer::Named(_, spot) => Sought::Spot(*spot),
+        _ => Sought::Table { table, page: None },
     };
     Ok((reading, sought))
 }

@@ -57,12 +57,14 @@ pub fn holds() {
 pub fn source() {
     let (kb, mut rng) = (Kb::new(), fastrand::Rng::with_seed(1));
     let mut page = |page: usize| {
-        let rows = (0..7).map(|row| format!("{}|{}|{}", word(row), rng.u32(10..99), rng.u32(1000..9999)));
+        let rows =
+            (0..7).map(|row| format!("{}|{}|{}", word(row), rng.u32(10..99), rng.u32(1000..9999)));
         let head = [format!("Table {page}: {}", word(page)), "Depot|Bays|Crates".to_owned()];
         head.into_iter().chain(rows).collect::<Vec<_>>()
     };
     let pages: Vec<_> = (1..=700).map(&mut page).collect();
-    let pages: Vec<Vec<&str>> = pages.iter().map(|rows| rows.iter().map(String::as_str).collect()).collect();
+    let pages: Vec<Vec<&str>> =
+        pages.iter().map(|rows| rows.iter().map(String::as_str).collect()).collect();
     let bytes = pdf::with_pages(&pages.iter().map(Vec::as_slice).collect::<Vec<_>>());
     kb.run(&["ingest", &kb.file("depots.pdf", bytes)]);
 

@@ -17,7 +17,10 @@ fn misprinted() -> String {
 }
 
 fn riga(kb: &Kb) -> Vec<String> {
-    kb.answer(&format!("SELECT freight::INT, _corrected FROM {} WHERE port = 'Riga'", kb.views()[0]))
+    kb.answer(&format!(
+        "SELECT freight::INT, _corrected FROM {} WHERE port = 'Riga'",
+        kb.views()[0]
+    ))
 }
 
 fn versions(kb: &Kb) -> usize {
@@ -50,7 +53,10 @@ fn a_value_that_does_not_fit_is_refused_and_not_logged() {
     let kb = Kb::new();
     let table = ingest(&kb, "freight.csv", misprinted());
     let said = kb.fail(1, &["review", "set", &table, "2", "freight", "lots"]);
-    assert!(said.contains("freight.csv") && said.contains("does not fit the column freight"), "{said}");
+    assert!(
+        said.contains("freight.csv") && said.contains("does not fit the column freight"),
+        "{said}"
+    );
     assert_eq!((kb.list(&["review", "log"]).len(), versions(&kb)), (0, 1));
 }
 
@@ -87,7 +93,9 @@ fn a_correction_that_is_made_under_a_lock_lands_when_that_goes() {
 #[test]
 fn a_layout_holds_for_like_tables_that_are_there_and_that_come() {
     let kb = Kb::new();
-    let orders = |n: u32| format!("Product,Units,Buyer\nBolts,1{n},\nHinges,2{n},Ash\nRivets,3{n},\nPins,4{n},\n");
+    let orders = |n: u32| {
+        format!("Product,Units,Buyer\nBolts,1{n},\nHinges,2{n},Ash\nRivets,3{n},\nPins,4{n},\n")
+    };
     let bought = || kb.answer(&format!("SELECT count(buyer) FROM {}", kb.views()[0]));
     let table = ingest(&kb, "a.csv", orders(1));
     ingest(&kb, "b.csv", orders(2));
@@ -114,7 +122,8 @@ fn a_table_is_split_and_joined_again() {
 #[test]
 fn a_table_whose_header_is_corrected_keeps_its_place_in_the_view() {
     let kb = Kb::new();
-    let table = ingest(&kb, "sites.csv", "Site,Keeper\nname,surname\nLeeds,Ash\nHull,Birch\nYork,Cole\n");
+    let table =
+        ingest(&kb, "sites.csv", "Site,Keeper\nname,surname\nLeeds,Ash\nHull,Birch\nYork,Cole\n");
     let views = kb.views();
     kb.run(&["review", "layout", &table, "--header-rows", "2"]);
     assert_eq!((kb.views(), kb.list(&["review", "list"])), (views, vec![]));
@@ -126,13 +135,19 @@ fn a_file_is_read_in_the_encoding_that_is_chosen() {
     let kb = Kb::new();
     let table = ingest(&kb, "towns.csv", b"Town,People\nS\xf8by,410\nRye,520\n");
     kb.run(&["review", "layout", &table, "--encoding", "windows-1250"]);
-    assert_eq!(kb.answer(&format!("SELECT town FROM {} ORDER BY people", kb.views()[0])), ["Sřby", "Rye"]);
+    assert_eq!(
+        kb.answer(&format!("SELECT town FROM {} ORDER BY people", kb.views()[0])),
+        ["Sřby", "Rye"]
+    );
 }
 
 #[test]
 fn a_page_that_gave_no_table_is_read_as_one() {
     let kb = Kb::new();
-    kb.run(&["ingest", &kb.file("fees.pdf", pdf::with_pages(&[&["Berth|Mooring fee", "North quay|on request"]]))]);
+    kb.run(&[
+        "ingest",
+        &kb.file("fees.pdf", pdf::with_pages(&[&["Berth|Mooring fee", "North quay|on request"]])),
+    ]);
     assert_eq!(kb.list(&["tables"]).len(), 0);
     assert!(kb.fail(1, &["review", "page", "fees.pdf", "2"]).contains("has only 1 page"));
     kb.run(&["review", "page", "fees.pdf", "1"]);

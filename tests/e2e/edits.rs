@@ -43,7 +43,10 @@ fn a_chosen_type_holds_when_more_rows_come() {
     let kb = two_types(STOCK_HEADER);
     kb.run(&["review", "retype", "Stock.quantity", "text"]);
     kb.run(&["ingest", &kb.file("friday.csv", stock(STOCK_HEADER, 5))]);
-    assert_eq!(kb.answer("SELECT typeof(quantity), count(*) FROM stock GROUP BY ALL"), ["VARCHAR|12"]);
+    assert_eq!(
+        kb.answer("SELECT typeof(quantity), count(*) FROM stock GROUP BY ALL"),
+        ["VARCHAR|12"]
+    );
 }
 
 #[test]

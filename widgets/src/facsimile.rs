@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use crate::{Motion, Theme, text};
 
 const GAP: u16 = 2;
-/// A longer text wraps, as it would on a page.
+/// A longer text wraps, as it would on a page, unless its column is the only one.
 const WIDEST: usize = 36;
 /// A header widens its column up to this, and wraps beyond.
 const WIDEST_HEADER: usize = 12;
@@ -52,6 +52,7 @@ pub struct Facsimile {
 impl Facsimile {
     pub fn new(rows: Vec<PrintRow>, columns: usize, selected: (usize, usize)) -> Self {
         let mut widths = vec![1; columns];
+        let limit = if columns == 1 { usize::MAX } else { WIDEST };
         for (row, cell) in rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)))
         {
             let widest =
@@ -64,7 +65,7 @@ impl Facsimile {
                 line
             };
             if let Some(width) = widths.get_mut(cell.column).filter(|_| cell.reach <= 1) {
-                *width = text::cells(wanted.min(WIDEST)).max(*width);
+                *width = text::cells(wanted.min(limit)).max(*width);
             }
         }
         let margin = rows.iter().map(|row| text::width(&row.margin.content)).max().unwrap_or(0);

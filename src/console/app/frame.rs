@@ -40,7 +40,7 @@ impl App {
         if self.dialogs.is_empty() {
             self.draw_footer(footer.inner(Margin::new(1, 0)), buf);
         } else {
-            self.draw_dialog(buf);
+            self.draw_dialogs(buf);
         }
         self.draw_notice(buf);
         if self.scene.theme.ascii {
@@ -100,23 +100,25 @@ impl App {
         title
     }
 
-    /// It carries its own key hints, in place of the footer.
-    fn draw_dialog(&mut self, buf: &mut Buffer) {
-        let hints = self.hints();
-        let Some(dialog) = self.dialogs.last_mut() else { return };
-        let look = self.scene.look();
-        let width = dialog.width().saturating_add(2).min(self.body.width);
-        let height = dialog.height(width.saturating_sub(4), look).saturating_add(4);
-        let area = self.body.centered(Length(width), Length(height));
-        buf.set_style(self.body, Style::reset().patch(look.theme.disabled));
-        Clear.render(area, buf);
-        // A blank row above and below, where the terminal can spare them.
-        let inner = Panel::inner(area).inner(Margin::new(0, u16::from(area.height == height)));
-        dialog.draw(&mut Canvas { look, area: inner, buf, focused: true });
-        let hints = Hints::new(look.theme, hints).line(width.saturating_sub(4));
-        Panel::new(look.theme, look.theme.focus(dialog.title()), true)
-            .footer(hints, look.theme.muted(dialog.position()))
-            .render(area, buf);
+    /// The topmost, over any that stays beneath it. It carries its own key hints, in place of the footer.
+    fn draw_dialogs(&mut self, buf: &mut Buffer) {
+        let (hints, look) = (self.hints(), self.scene.look());
+        let Some((top, beneath)) = self.dialogs.split_last_mut() else { return };
+        let staying = beneath.iter_mut().filter(|dialog| dialog.stays());
+        for (dialog, hints) in staying.map(|dialog| (dialog, Vec::new())).chain([(top, hints)]) {
+            let width = dialog.width().saturating_add(2).min(self.body.width);
+            let height = dialog.height(width.saturating_sub(4), look).saturating_add(4);
+            let area = self.body.centered(Length(width), Length(height));
+            buf.set_style(self.body, Style::reset().patch(look.theme.disabled));
+            Clear.render(area, buf);
+            // A blank row above and below, where the terminal can spare them.
+            let inner = Panel::inner(area).inner(Margin::new(0, u16::from(area.height == height)));
+            dialog.draw(&mut Canvas { look, area: inner, buf, focused: true });
+            let hints = Hints::new(look.theme, hints).line(width.saturating_sub(4));
+            Panel::new(look.theme, look.theme.focus(dialog.title()), true)
+                .footer(hints, look.theme.muted(dialog.position()))
+                .render(area, buf);
+        }
     }
 
     /// Over the foot of the panes, so that nothing moves when it comes and goes.

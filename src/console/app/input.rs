@@ -210,7 +210,7 @@ impl App {
     fn table(&mut self) -> Option<TableId> {
         match self.pointer()? {
             Pointer::Row { table, .. } | Pointer::Table { table, .. } => Some(table),
-            Pointer::Within(..) | Pointer::Named(..) => None,
+            Pointer::Family(..) | Pointer::Within(..) | Pointer::Named(..) => None,
         }
     }
 

@@ -155,6 +155,9 @@ impl App {
                 Cue::Findings => {
                     self.apply(Effect::Show(ScreenId::Review, Some(Subject::Findings)))
                 }
+                Cue::Parked(family) => {
+                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Family(family))))
+                }
                 Cue::Source(pointer) => self.apply(Effect::open(Source::new(pointer))),
                 Cue::Ask(actions) => self.ask(actions),
             }

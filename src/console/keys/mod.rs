@@ -226,6 +226,11 @@ mod tests {
     }
 
     fn limited_panes() -> Vec<Pane> {
-        SECTIONS.iter().flat_map(|section| section.bindings).flat_map(|of| of.panes).copied().collect()
+        SECTIONS
+            .iter()
+            .flat_map(|section| section.bindings)
+            .flat_map(|of| of.panes)
+            .copied()
+            .collect()
     }
 }

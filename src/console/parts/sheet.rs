@@ -12,7 +12,7 @@ use super::{Arrangement, Part, Record};
 use crate::console::look::{Canvas, Look};
 use crate::model::ids::TableId;
 use crate::model::printout::{Pointer, Spot};
-use crate::model::rows::{CellKind, Rows};
+use crate::model::rows::{CellKind, Heading, Rows};
 use crate::model::table::CellIndex;
 
 const NULL: &str = "NULL";
@@ -91,9 +91,11 @@ impl Sheet {
         );
         Some(match (table, text("_row").and_then(|row| row.parse().ok())) {
             (Some(table), Some(row)) => {
-                let columns =
-                    [self.rows.columns[column].name.as_str()].into_iter().chain(text("_column"));
-                Pointer::Row { table, row, columns: columns.map(str::to_owned).collect() }
+                let Heading { name, kind } = &self.rows.columns[column];
+                let columns = [name.as_str()].into_iter().chain(text("_column")).map(str::to_owned);
+                let is_amount = *kind == CellKind::Number && !name.starts_with('_');
+                let amount = text(name).filter(|_| is_amount).map(str::to_owned);
+                Pointer::Row { table, row, columns: columns.collect(), amount }
             }
             (Some(table), None) => Pointer::Table { table, page },
             (None, _) => {

@@ -137,11 +137,11 @@ impl Screen for Documents {
         Some(Pane::Tables)
     }
 
-    fn pointer(&self, _pane: Pane) -> Option<Pointer> {
+    fn pointer(&self, pane: Pane) -> Option<Pointer> {
         let document = self.list.selected().filter(|document| document.recipe.is_some());
         let first_page =
             document.map(|document| Pointer::Within(document.id.clone(), Spot::Page(1)));
-        self.tables.selected().map(tables::pointer).or(first_page)
+        self.tables.selected().filter(|_| pane == Pane::Tables).map(tables::pointer).or(first_page)
     }
 
     fn unmark(&mut self) -> bool {

@@ -18,6 +18,7 @@ use crate::console::operations;
 use crate::console::parts::{List, Part};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
+use crate::model::review::Item;
 
 /// The cells that a pane's border and margins take from its width, and its border from its height.
 const FRAME: (u16, u16) = (4, 2);
@@ -147,11 +148,16 @@ impl Screen for Overview {
     }
 
     fn pointer(&self, pane: Pane) -> Option<Pointer> {
-        let shown = self
-            .findings
-            .selected()
-            .filter(|_| pane == Pane::Queue && self.queue.selected().is_none());
-        shown.map(|finding| finding.source.clone())
+        match pane {
+            Pane::Families => {
+                self.families.selected().map(|row| Pointer::Family(row.id.clone(), None))
+            }
+            Pane::Queue => {
+                let finding = self.findings.selected().map(|finding| finding.source.clone());
+                self.queue.selected().map(Item::source).or(finding)
+            }
+            _ => None,
+        }
     }
 }
 

@@ -120,10 +120,13 @@ fn traced(pointer: &Pointer) -> Traced {
     let reading = tidy(printed(), &[]);
     let table = TableKey { position: 0, digest: reading.tables[0].digest() };
     let sought = match pointer {
-        Pointer::Row { row, columns, .. } => {
-            Sought::Cell { table, row: *row as usize - 1, column: columns.first().cloned() }
-        }
-        Pointer::Table { .. } => Sought::Table { table, page: None },
+        Pointer::Row { row, columns, amount, .. } => Sought::Cell {
+            table,
+            row: *row as usize - 1,
+            column: columns.first().cloned(),
+            amount: amount.clone(),
+        },
+        Pointer::Table { .. } | Pointer::Family(..) => Sought::Table { table, page: None },
         Pointer::Within(_, spot) | Pointer::Named(_, spot) => Sought::Spot(*spot),
     };
     let (map, grids) = SourceMap::new(printed(), &reading);

@@ -1,6 +1,7 @@
 //! The whole console, driven by keys against invented states.
 
 mod answers;
+mod correcting;
 mod deciding;
 mod moving;
 mod pictures;

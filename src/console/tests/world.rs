@@ -15,6 +15,7 @@ use crate::model::matches::MatchTally;
 use crate::model::names::view_name;
 use crate::model::ontology::{Link, ObjectType, Ontology, Placement, Property};
 use crate::model::printout::Pointer;
+use crate::model::recipe::{Ocr, Recipe};
 use crate::model::review::*;
 use crate::model::value::ValueType;
 use crate::monitor::state::*;
@@ -139,13 +140,20 @@ fn model() -> Model {
         ontology: Ontology {
             object_types: [("Allowance".into(), allowance), ("Salary".into(), salary)].into(),
             links: vec![Link { from_type, from_property, to_type, to_property }],
-            placements: [("f1", "Salary"), ("f2", "Allowance"), ("f5", "Salary")]
-                .map(|(id, name)| {
-                    (FamilyId(id.into()), Placement::unshaped(name, Default::default()))
-                })
-                .into_iter()
-                .chain([(FamilyId("f3".into()), Placement::Parked)])
-                .collect(),
+            placements: [
+                ("f1", "Salary", "period_date"),
+                ("f2", "Allowance", "grade"),
+                ("f5", "Salary", "salary"),
+            ]
+            .map(|(id, name, column)| {
+                (
+                    FamilyId(id.into()),
+                    Placement::unshaped(name, [(column.into(), column.into())].into()),
+                )
+            })
+            .into_iter()
+            .chain([(FamilyId("f3".into()), Placement::Parked)])
+            .collect(),
             ..Ontology::default()
         },
         watermark: LoadSeq(4),
@@ -213,7 +221,7 @@ pub fn document(name: &str, stage: Stage) -> DocumentRow {
     DocumentRow {
         id: DocumentId(name.into()),
         waiting: None,
-        recipe: None,
+        recipe: (tables > 0).then(|| Recipe::new(Ocr::Unneeded)),
         name: name.into(),
         path: format!("/data/agreements/{name}"),
         title: (tables > 0).then(|| "Staff Agreement 2024".into()),

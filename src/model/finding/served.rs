@@ -58,6 +58,7 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
             table: Some(first.table.clone()),
             message,
             source: Pointer::Row {
+                amount: None,
                 table: first.table.clone(),
                 row: first.tally.row as u64 + 1,
                 columns: vec![first.column.to_owned()],

@@ -57,7 +57,7 @@ fn bases(words: &[&str], place: Place) -> Vec<String> {
 /// Letters count only in brackets or at the end of a header, since `ALL` and `TOP` are codes too.
 fn currencies(text: &str, place: Place) -> Vec<String> {
     let brackets = text.split('(').skip(1).filter_map(|rest| rest.split(')').next());
-    let coded = brackets.flat_map(words);
+    let coded = brackets.flat_map(may_be_codes);
     let last = words(text).next_back().filter(|_| place == Place::Header && !is_capitals(text));
     let coded = coded.chain(last).filter(|word| word.len() > 1).filter_map(currency);
     let signs = text.split([' ', '(', ')']).filter_map(|token| {
@@ -67,6 +67,20 @@ fn currencies(text: &str, place: Place) -> Vec<String> {
         is_bare.then(|| currency(sign).unwrap_or_else(|| sign.to_owned()))
     });
     signs.chain(coded).collect()
+}
+
+/// Among capitals a code looks like any word, so it must come last or before a unit: the `USD` of
+/// `USD MILLIONS`, and not the `ALL` of `ALL RATES ARE HOURLY`.
+fn may_be_codes(bracket: &str) -> Vec<&str> {
+    let words = words(bracket).collect_vec();
+    let is_unit = |word: &str| {
+        !word.starts_with(char::is_alphabetic)
+            || Term::Per.is(word)
+            || !Gloss::Scale.find(&[word]).is_empty()
+    };
+    let stands_out =
+        |at: &usize| !is_capitals(bracket) || words.get(at + 1).is_none_or(|next| is_unit(next));
+    (0..words.len()).filter(stands_out).map(|at| words[at]).collect()
 }
 
 fn is_capitals(text: &str) -> bool {
@@ -123,6 +137,9 @@ mod tests {
             ("Payments over £30,000", ""),
             ("Income (in millions, except shares in thousands)", "1000000"),
             ("ALL PORTS", ""),
+            ("FEES (ALL BERTHS AND PORTS)", ""),
+            ("FEES (ALL AMOUNTS IN USD)", "USD"),
+            ("FEES (EUR MILLIONS)", "EUR 1000000"),
         ] {
             assert_eq!(said(title, Place::Title), expected, "{title}");
         }

@@ -12,7 +12,8 @@ fn sources(kind: SourceKind, grids: Vec<Grid>, column: &str) -> Vec<String> {
         (SourceMap::new(extraction(kind, grids), &reading), &reading.tables[0]);
     let source = |row| {
         let key = TableKey { position: 0, digest: table.digest() };
-        let sought = Sought::Cell { table: key, row, column: Some(column.to_owned()) };
+        let sought =
+            Sought::Cell { table: key, row, column: Some(column.to_owned()), amount: None };
         let shown = map.show(&sought, |grid| grids.get(grid as usize).cloned()).unwrap();
         let found = shown.cell.unwrap_or_else(|| panic!("no {column} in {}", names(table)));
         format!("{} {} {}", shown.page, found.reference.unwrap_or_default(), found.header)
@@ -83,4 +84,18 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn an_amount_with_no_column_is_marked_only_where_one_cell_prints_it() {
+    let grids = vec![grid(&["Job|North|South|West", "Cook|$1,250.50|$980|$980"])];
+    let reading = read(SourceKind::Html, grids.clone());
+    let (map, grids) = SourceMap::new(extraction(SourceKind::Html, grids), &reading);
+    let find = |amount: &str| {
+        let table = TableKey { position: 0, digest: reading.tables[0].digest() };
+        let sought = Sought::Cell { table, row: 0, column: None, amount: Some(amount.to_owned()) };
+        let shown = map.show(&sought, |_| grids.first().cloned()).unwrap();
+        (shown.marked, shown.cursor)
+    };
+    assert_eq!([find("1250.5"), find("980.00")], [(true, (1, 1)), (false, (1, 0))]);
 }

@@ -62,7 +62,7 @@ pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
             "v shows the page's text, and c then reads it as a table. A scan needs tesseract."
         }
         FindingKind::RaggedRow => {
-            "Mend the file and add it again, or set the row's cells: v, then e."
+            "Mend the file and add it again, or set the row's cells with v then e, and dismiss this."
         }
         FindingKind::Misfit => {
             "Set the cells with v then e, or give the property another type on screen 6."
@@ -89,10 +89,10 @@ impl Listing for MappingList {
 
     const COLUMNS: &'static [Column] = &[
         Column::text("Change"),
-        Column::text("Column").shrinks_to(12),
+        Column::text("Column").shrinks_to(14),
         Column::text("Its values").shrinks_to(8),
         Column::text("Before").shrinks_to(10).optional(),
-        Column::text("After").shrinks_to(14),
+        Column::text("After").shrinks_to(16),
         Column::text("Values there").shrinks_to(8),
     ];
 

@@ -16,7 +16,7 @@ use self::evidence::MappingList;
 use self::lists::DecisionList;
 pub use self::lists::{FindingList, ItemList};
 pub use self::questions::settle;
-use super::{Pane, Screen, Slot, is_roomy, slots, tables};
+use super::{Pane, Screen, Slot, is_roomy, slots};
 use crate::console::dialog::{Prompt, Source, Target};
 use crate::console::effect::{Effect, Plan, Subject};
 use crate::console::keys::ScreenVerb;
@@ -25,7 +25,7 @@ use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
 use crate::console::parts::{Fetched, List, Page, Part};
 use crate::model::ids::{FamilyId, ItemId};
-use crate::model::printout::{Pointer, Spot};
+use crate::model::printout::Pointer;
 use crate::model::review::{Item, Settlement};
 use crate::monitor::detail::{ItemDetail, LineMark};
 
@@ -139,13 +139,7 @@ impl Review {
         if self.on_findings {
             return self.findings.selected().map(|finding| finding.source.clone());
         }
-        let item = self.queue.selected()?;
-        match item.lapse.as_ref() {
-            Some(lapse) => {
-                Some(Pointer::Named(item.document.clone(), Spot::Page(lapse.page.unwrap_or(1))))
-            }
-            None => self.detail.get()?.tables.first().map(tables::pointer),
-        }
+        self.queue.selected().map(Item::source)
     }
 }
 
@@ -310,7 +304,11 @@ impl Screen for Review {
         match pane {
             Pane::Printed => self.printed.pointer(),
             Pane::Decisions => None,
-            _ => self.subject(),
+            _ if self.on_findings => self.subject(),
+            _ => {
+                let table = self.printed.traced().and_then(|traced| traced.table.clone());
+                table.map(|table| Pointer::Table { table, page: None }).or_else(|| self.subject())
+            }
         }
     }
 
