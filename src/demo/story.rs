@@ -18,7 +18,7 @@ use crate::pipeline::query;
 use crate::pipeline::trace::trace;
 
 const QUESTION: &str = "\
-SELECT salary, party, classification, period_date, _page, _table, _row
+SELECT salary, party, classification, period, _page, _table, _row
 FROM salary JOIN _documents USING (_document)
 QUALIFY row_number() OVER (PARTITION BY party ORDER BY salary) = 1
 ORDER BY salary DESC";
