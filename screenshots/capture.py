@@ -76,12 +76,19 @@ def demo(strata: str, *args: str, columns: int = 120, rows: int = 36) -> Iterato
 
 def story(strata: str) -> None:
     with demo(strata) as terminal:
-        terminal.watch("agreements go in")
-        screens = terminal.watch("more agreements arrive", every=1)
-        time.sleep(4)
-        terminal.shoot("overview")
-        screens += terminal.watch("starts_at", every=1) + terminal.watch(".pdf")[-1:]
+        screens = terminal.watch("rows in")[-1:]
         terminal.shoot("sql")
+        stills = [
+            ("e set cell", 0.5, "source"),
+            ("of 12 read", 4, "overview"),
+            ("does not add up", 0.5, "findings"),
+            ("Closes a finding", 0.5, "correction"),
+        ]
+        for text, delay, name in stills:
+            screens += terminal.watch(text, every=1)
+            time.sleep(delay)
+            terminal.shoot(name)
+        screens += terminal.watch("The rest are yours", every=1)
         terminal.film("demo", screens)
 
 
@@ -91,7 +98,7 @@ def drift(strata: str) -> None:
         for key, name in [("5", "review"), ("3", "families"), ("4", "budget"), ("6", "model")]:
             terminal.press(key)
             terminal.shoot(name)
-        terminal.press("8")
+        terminal.press("8", "Enter")
         terminal.shoot("documents")
         terminal.press("5", "?")
         terminal.shoot("help")

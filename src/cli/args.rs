@@ -394,6 +394,10 @@ fn property(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write it as TYPE.PROPERTY")
 }
 
+pub(super) fn source(text: &str) -> Result<Source, &'static str> {
+    Source::named(text).ok_or("give caption, section or fact:NAME")
+}
+
 #[cfg(test)]
 mod tests {
     use clap::CommandFactory;
@@ -414,8 +418,4 @@ mod tests {
             );
         }
     }
-}
-
-pub(super) fn source(text: &str) -> Result<Source, &'static str> {
-    Source::named(text).ok_or("give caption, section or fact:NAME")
 }

@@ -15,7 +15,7 @@ use crate::model::ids::{DocumentId, TableId};
 use crate::model::names::normalise;
 use crate::model::printout::{Pointer, PrintedRow, Printout, Traced};
 use crate::model::review::Action;
-use crate::model::table::is_period_column;
+use crate::model::table::{PERIOD_DATE, PERIOD_MONTHS, is_period_column};
 use crate::model::value::{Mark, Order};
 use crate::model::words::word;
 use crate::pipeline::reader::Readers;
@@ -44,6 +44,15 @@ impl Cell {
             bail!(
                 "{} is printed in no cell there; `review reassign --set` gives the table a constant",
                 self.column
+            );
+        }
+        let name = trace::raw_column(kb, &TableId(self.table.clone()), &self.column)?;
+        let printed = traced.printout.column().and_then(|column| column.name.as_ref());
+        let is_in_another = traced.printout.role() == Some(RowRole::Data) && printed != Some(&name);
+        if is_in_another || [PERIOD_DATE, PERIOD_MONTHS].contains(&name.as_str()) {
+            bail!(
+                "{name} is worked out from the cell “{}”; set that one's own column",
+                traced.printout.text()
             );
         }
         correcting(traced, |printout| printout.set_cell(self.value.trim()))
@@ -185,7 +194,7 @@ impl Layout {
             || printout.table.iter().flat_map(|table| &table.columns).map(|of| of.key.clone());
         match printout.columns_of(&name) {
             keys if !keys.is_empty() => Ok(keys),
-            _ if is_period_column(&name) => Ok(all().last().into_iter().collect()),
+            _ if is_period_column(&name) => Ok(all().next_back().into_iter().collect()),
             _ => bail!("{name} is worked out from other cells, and is no printed column"),
         }
     }

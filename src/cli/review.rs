@@ -1,6 +1,6 @@
 //! `review`: what a steward does in the console, from a script.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ use super::output::{Output, note, table};
 use super::reassign::one_table;
 use super::{Exit, findings, ingest};
 use crate::config::Config;
-use crate::model::ids::{FamilyId, ItemId, TableId};
+use crate::model::correction::Correction;
+use crate::model::ids::{DocumentId, FamilyId, ItemId, TableId};
 use crate::model::names::view_name;
 use crate::model::preview::Preview;
 use crate::model::review::{Action, Decision, Item, Settlement};
@@ -209,7 +210,7 @@ fn settlements(kb: &Kb, items: &Items, verdict: Settlement) -> Result<Vec<Result
     Ok(all.chain(named).collect())
 }
 
-/// One refusal does not stop the others. A correction is tried on its document first.
+/// One refusal does not stop the others. A correction is tried on its document first, after those before it.
 async fn decide_all(
     kb: Arc<Kb>,
     actions: Vec<Result<Action>>,
@@ -217,11 +218,17 @@ async fn decide_all(
     out: Output,
 ) -> Result<Exit> {
     let (mut sound, mut refusals) = (Vec::new(), Vec::new());
+    let mut passed: HashMap<DocumentId, Vec<Correction>> = HashMap::new();
     for action in actions {
-        let tried = match action.as_ref().ok().and_then(Action::to_try) {
-            Some((document, correction)) => preview::of_correction(&kb, document, correction).await,
-            None => Ok(Preview::default()),
-        };
+        let mut tried = Ok(Preview::default());
+        if let Some((document, correction)) =
+            action.as_ref().ok().and_then(|of| preview::to_try(&kb, of))
+        {
+            let all = passed.entry(document.clone()).or_default();
+            all.push(correction);
+            tried = preview::of_corrections(&kb, &document, all).await;
+            all.truncate(all.len() - usize::from(tried.is_err()));
+        }
         match tried.and_then(|preview| Ok((action?, preview))) {
             Ok((action, preview)) => {
                 preview.warnings.iter().for_each(|warning| note(warning));

@@ -92,7 +92,11 @@ fn entries(printout: &Printout) -> Vec<Entry> {
     let Some(table) = &printout.table else { return page.into_iter().collect() };
     let (column, role) = (printout.column().map(|column| &column.key), printout.role());
     let role_of = |other| (role != Some(other)).then_some(Change::Role(other));
-    let written = |notation| column.map(|_| Change::Notation(kin(printout), notation));
+    let written = |notation| {
+        column
+            .filter(|_| may_matter(notation, printout))
+            .map(|_| Change::Notation(kin(printout), notation))
+    };
     let onwards =
         column.map(|from| table.columns[from.index..].iter().map(|of| of.key.clone()).collect());
     let of_row = [
@@ -121,7 +125,7 @@ fn entries(printout: &Printout) -> Vec<Entry> {
     ];
     let label = printout.rows[printout.cursor.0].cells.iter().find(|cell| !cell.is_empty());
     let row = format!("row {}", quoted(label.map_or("", String::as_str)));
-    let header = column.map(|key| format!("column {}", quoted(&key.header))).unwrap_or_default();
+    let header = column.map(ColumnKey::name).unwrap_or_default();
     let listed = |changes: Vec<(&'static str, Option<Change>)>, subject: &str| {
         let possible = changes.into_iter().filter_map(|(name, change)| Some((name, change?)));
         let possible =
@@ -158,7 +162,7 @@ fn entries(printout: &Printout) -> Vec<Entry> {
         |typed, _| correction::separator(typed),
     );
     let asked = [
-        column.map(|_| scale),
+        written(Notation::Scale(1)).map(|_| scale),
         matches!(printout.kind, SourceKind::Csv | SourceKind::Html).then_some(encoding),
         (printout.kind == SourceKind::Csv).then_some(separator),
         page,
@@ -169,6 +173,20 @@ fn entries(printout: &Printout) -> Vec<Entry> {
         .chain(listed(of_column.into(), &header))
         .chain(scale);
     all.chain(listed(of_table.into(), "table")).chain(rest.into_iter().flatten()).collect()
+}
+
+/// Whether anything is printed that the notation is about. A date's order also holds for the header.
+fn may_matter(notation: Notation, printout: &Printout) -> bool {
+    let mut cells = printout.rows.iter().map(|row| (row.role, &row.cells[printout.cursor.1]));
+    cells.any(|(role, text)| {
+        let figures =
+            text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+        match notation {
+            Notation::Order(_) => figures > 1 && text.contains(['/', '-']) || figures > 2,
+            Notation::Mark(_) => role == Some(RowRole::Data) && figures > 1,
+            Notation::Scale(_) => role == Some(RowRole::Data) && figures > 0,
+        }
+    })
 }
 
 /// The cursor's column, with those that are unpivoted into the same.

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::address::Address;
 use super::grid::Grid;
 use super::ids::DecisionId;
 use super::value::{Mark, Order};
@@ -25,7 +26,7 @@ pub enum Correction {
     Fact { name: String, value: String, stated: Option<String> },
 }
 
-/// One printed row.
+/// One printed row, and what tells it from the same row of another table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
     pub page: u32,
@@ -33,6 +34,10 @@ pub struct Anchor {
     pub grid: usize,
     pub row: usize,
     pub cells: Vec<String>,
+    /// Its grid's.
+    pub title: String,
+    /// For one cell of it, the header's texts above that cell, each with the column where it starts.
+    pub heads: Vec<(usize, String)>,
 }
 
 /// The same for tables that are printed alike: a hash of a header's words, without its dates and figures.
@@ -104,15 +109,25 @@ pub struct Lapse {
     /// The same correction of what is printed now, if its place can still be told.
     pub renewed: Option<Correction>,
     pub page: Option<u32>,
+    /// What has probably become of its cell, or its row.
+    pub at: Option<Address>,
 }
 
 impl Anchor {
     /// `nth` is the grid's position among those of its page.
     pub fn of(grid: &Grid, nth: usize, row: usize) -> Self {
-        Self { page: grid.page, grid: nth, row, cells: grid.row(row).map(str::to_owned).collect() }
+        let cells = grid.row(row).map(str::to_owned).collect();
+        Self {
+            page: grid.page,
+            grid: nth,
+            row,
+            cells,
+            title: grid.title().to_owned(),
+            heads: Vec::new(),
+        }
     }
 
-    /// Its first text, by which a row is known in other tables.
+    /// Its first text.
     pub fn label(&self) -> &str {
         self.cells.iter().map(|cell| cell.trim()).find(|cell| !cell.is_empty()).unwrap_or_default()
     }
@@ -125,7 +140,7 @@ impl ColumnKey {
         named.or((self.index < headers.len()).then_some(self.index))
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match self.header.as_str() {
             "" => format!("column {}", self.index + 1),
             header => quoted(header),
@@ -142,6 +157,11 @@ impl Correction {
         }
     }
 
+    /// Whether both set one cell.
+    pub fn sets_cell_of(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Cell { row: a, col: x, .. }, Self::Cell { row: b, col: y, .. }) if (a, x) == (b, y))
+    }
+
     /// What was done, to be followed by the document's name.
     pub fn describe(&self) -> String {
         match self {
@@ -149,7 +169,17 @@ impl Correction {
                 let printed = row.cells.get(*col).map_or("", String::as_str);
                 let of = Some(row.label()).filter(|label| *label != printed.trim());
                 let of = of.map(|label| format!(" for {}", quoted(label))).unwrap_or_default();
-                format!("set {} to {}{of} on page {} of", quoted(printed), quoted(text), row.page)
+                let under = row
+                    .heads
+                    .last()
+                    .map(|(_, head)| format!(" under {}", quoted(head)))
+                    .unwrap_or_default();
+                format!(
+                    "set {} to {}{of}{under} on page {} of",
+                    quoted(printed),
+                    quoted(text),
+                    row.page
+                )
             }
             Self::Layout { row, like, change, .. } => {
                 let reach = if *like { "in every table like that " } else { "" };

@@ -108,6 +108,11 @@ impl Grid {
         Self { page: 1, width, cells, ..Self::default() }
     }
 
+    /// Its caption, or else the heading above it.
+    pub fn title(&self) -> &str {
+        self.caption.as_deref().or(self.section.as_deref()).unwrap_or_default()
+    }
+
     pub fn height(&self) -> usize {
         self.cells.len().checked_div(self.width).unwrap_or(0)
     }

@@ -9,7 +9,8 @@ use super::correction::quoted;
 use super::diagnostic::Diagnostic;
 use super::rows::{CellKind, Heading, Rows};
 use super::summary::ValueKind;
-use super::table::{CellIndex, Reading, Table, Totals};
+use super::table::{CellIndex, Reading, Table, Totals, is_period_column};
+use super::value::ValueType;
 use super::words::{count, gist};
 
 /// Of the rows that would result.
@@ -44,11 +45,37 @@ impl Preview {
         gone.iter().zip(&made).try_for_each(|(was, is)| check_fit(was, is))?;
 
         let mut preview = Self::default();
+        if before.corrected != after.corrected {
+            gone.iter().zip(&made).try_for_each(|(was, is)| check_others(was, is))?;
+
+            let rows = |tables: &[&Table]| {
+                tables
+                    .iter()
+                    .map(|of| of.corrected.iter().map(|cell| cell.row).dedup().count())
+                    .sum::<usize>()
+            };
+            let reached = rows(&made).saturating_sub(rows(&gone));
+            preview
+                .warnings
+                .extend((reached > 1).then(|| format!("That cell stands for {reached} rows.")));
+        }
         if gone.len() != made.len() {
             let [had, has] = [&old, &new].map(|all| count(all.len(), "table", "tables"));
             preview.effects.push(format!("The document goes from {had} to {has}."));
         }
-        preview.effects.extend(made.iter().take(NAMED).map(|table| describe(table)));
+        let was = |at: usize| gone.get(at).copied().filter(|_| gone.len() == made.len());
+        preview
+            .effects
+            .extend(made.iter().enumerate().take(NAMED).map(|(at, is)| describe(was(at), is)));
+        if made
+            .iter()
+            .any(|is| !gone.is_empty() && gone.iter().all(|was| was.family() != is.family()))
+        {
+            preview.warnings.push(
+                "Its columns change, so its view may gain properties, or it may join another."
+                    .to_owned(),
+            );
+        }
         if made.len() > NAMED {
             preview.effects.push(format!(
                 "{} too.",
@@ -71,18 +98,21 @@ impl Preview {
     /// The rows of the first table that changes, and of those like it that follow.
     fn show(&mut self, gone: &[&Table], made: &[&Table]) {
         let Some(first) = made.first() else { return };
-        let was =
-            gone.first().filter(|was| was.rows() == first.rows() && was.family() == first.family());
+        let was = gone.first().filter(|was| was.family() == first.family());
         let is_changed = |row: usize, column: usize| {
             let old = was.and_then(|was| was.columns.get(column));
-            old.is_some_and(|old| old.values[row] != first.columns[column].values[row])
+            old.is_some_and(|old| {
+                row >= old.values.len() || old.values[row] != first.columns[column].values[row]
+            })
         };
         let columns = 0..first.columns.len();
         let start =
             (0..first.rows()).find(|&row| columns.clone().any(|column| is_changed(row, column)));
         let start = start.unwrap_or(0).saturating_sub(ROWS_BEFORE);
         let cells = (start..first.rows()).take(ROWS_SHOWN).cartesian_product(columns);
-        let changed = cells.filter(|&(row, column)| is_changed(row, column));
+        // Where rows come or go, all those after them differ.
+        let is_aligned = was.is_some_and(|was| was.rows() == first.rows());
+        let changed = cells.filter(|&(row, column)| is_aligned && is_changed(row, column));
         self.changed = changed
             .map(|(row, column)| CellIndex { row: row - start, column: column + 1 })
             .collect();
@@ -133,7 +163,26 @@ fn check_fit(was: &Table, is: &Table) -> Result<(), String> {
     Ok(())
 }
 
-fn describe(table: &Table) -> String {
+/// A cell that is set must not change how others are read, as `1,5` would among `1,200` and `2,300`.
+fn check_others(was: &Table, is: &Table) -> Result<(), String> {
+    let pairs = was.columns.iter().zip(is.columns.iter().enumerate());
+    let mut settled = pairs.filter(|(old, (_, new))| {
+        old.stats.value_type() != ValueType::Text
+            && !is_period_column(&old.name)
+            && (&old.name, &old.printed) == (&new.name, &new.printed)
+    });
+    settled.try_for_each(|(old, (column, new))| {
+        let is_set = |row| is.corrected.contains(&CellIndex { row, column });
+        match (0..is.rows()).find(|&row| old.values[row] != new.values[row] && !is_set(row)) {
+            Some(row) => Err(format!(
+                "that would have {} read as {} too; write it as 1234.5 or 2024-03-31, or correct the column's notation",
+                quoted(&new.printed[row]), &new.values[row])),
+            None => Ok(()),
+        }
+    })
+}
+
+fn describe(was: Option<&Table>, table: &Table) -> String {
     let totals = match table.totals {
         Some(Totals::Agree) => ", and its totals agree",
         Some(Totals::Differ) => ", and its totals differ",
@@ -141,7 +190,28 @@ fn describe(table: &Table) -> String {
     };
     let (rows, columns) =
         (count(table.rows(), "row", "rows"), count(table.columns.len(), "column", "columns"));
-    format!("The table on page {} has {rows} in {columns}{totals}.", table.row_pages[0])
+    let had =
+        was.filter(|was| was.rows() != table.rows()).map(|was| format!(", not {},", was.rows()));
+    let stated = |of: &Table| {
+        let columns = of.columns.iter();
+        columns
+            .flat_map(|column| {
+                column
+                    .stats
+                    .stated
+                    .iter()
+                    .map(|(aspect, value)| format!(" {} is {value}.", aspect.of(&column.name)))
+            })
+            .collect_vec()
+    };
+    let known = was.map_or_else(|| stated(table), stated);
+    let news: String =
+        stated(table).into_iter().filter(|said| !known.contains(said)).take(NAMED).collect();
+    format!(
+        "The table on page {} has {rows}{} in {columns}{totals}.{news}",
+        table.row_pages[0],
+        had.unwrap_or_default()
+    )
 }
 
 /// A sentence for each finding that `one` has and `other` lacks.

@@ -110,6 +110,8 @@ pub struct PrintedTable {
     /// The grid's among its document's, and among its page's.
     pub grid: u32,
     pub nth: usize,
+    /// The grid's.
+    pub title: String,
     pub likeness: Likeness,
     pub opening: Anchor,
     pub columns: Vec<PrintedColumn>,
@@ -184,18 +186,16 @@ impl Printout {
     /// Has the cell under the cursor read as `text`. Where several rows are typed as the lines of
     /// one, only the line that was sought changes.
     pub fn set_cell(&self, text: &str) -> Result<Correction, Refusal> {
-        let (row, col) = (self.anchor()?, self.cursor.1);
-        let lines = row.cells[col].lines().map(str::trim).collect_vec();
+        let (row, col) = (Anchor { heads: self.heads(), ..self.anchor()? }, self.cursor.1);
+        let mut lines = row.cells[col].lines().map(str::trim).collect_vec();
         let sought = self.cell.as_ref().filter(|_| self.marked && lines.len() > 1);
-        let text = match sought
-            .map(|cell| lines.iter().positions(|line| *line == cell.printed).at_most_one())
-        {
-            Some(Ok(Some(at))) => {
-                lines[..at].iter().chain([&text]).chain(&lines[at + 1..]).join("\n")
-            }
-            Some(Err(_)) => return Err("several rows print this same text in one cell"),
-            Some(Ok(None)) | None => text.to_owned(),
-        };
+        let is_sought = |line: &&str| sought.is_some_and(|cell| cell.printed == *line);
+        match lines.iter().positions(is_sought).collect_vec()[..] {
+            [] => lines = vec![text],
+            [only] => lines[only] = text,
+            _ => return Err("several rows print this same text in one cell"),
+        }
+        let text = lines.join("\n");
         Ok(Correction::Cell { row, col, text })
     }
 
@@ -249,6 +249,26 @@ impl Printout {
         let table = self.table.as_ref().ok_or(NO_TABLE)?;
         let row = self.rows.get(self.cursor.0).filter(|row| row.role.is_some());
         let row = row.ok_or("this row is not the table's")?;
-        Ok(Anchor { page: self.page, grid: table.nth, row: row.index, cells: row.cells.clone() })
+        let (cells, title) = (row.cells.clone(), table.title.clone());
+        Ok(Anchor {
+            page: self.page,
+            grid: table.nth,
+            row: row.index,
+            cells,
+            title,
+            heads: Vec::new(),
+        })
+    }
+
+    /// The header's texts above the cursor, each with the column where it starts.
+    fn heads(&self) -> Vec<(usize, String)> {
+        let (at, col) = self.cursor;
+        let header = self.rows[..at].iter().filter(|row| row.role == Some(RowRole::Header));
+        let heads = header.map(|row| {
+            let start =
+                row.spans.iter().find(|span| span.contains(&col)).map_or(col, |span| span.start);
+            (start, row.cells[start].clone())
+        });
+        heads.filter(|(_, text)| !text.is_empty()).collect()
     }
 }

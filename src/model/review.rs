@@ -77,9 +77,10 @@ impl Item {
     /// Where what it is about is printed.
     pub fn source(&self) -> Pointer {
         match &self.lapse {
-            Some(lapse) => {
-                Pointer::Named(self.document.clone(), Spot::Page(lapse.page.unwrap_or(1)))
-            }
+            Some(lapse) => Pointer::Named(
+                self.document.clone(),
+                lapse.at.map_or(Spot::Page(lapse.page.unwrap_or(1)), Spot::Cell),
+            ),
             None => Pointer::Family(self.drift.family.clone(), Some(self.document.clone())),
         }
     }

@@ -237,6 +237,7 @@ impl SourceMap {
             marked: false,
             cell: None,
             table: Some(PrintedTable {
+                title: grid.title().to_owned(),
                 position,
                 grid: at.grid,
                 nth: nth(&self.pages, at.grid),

@@ -5,13 +5,13 @@ use itertools::Itertools;
 
 use super::reader::{READS_OTHERWISE, Readers, Task};
 use super::{Kb, decide, originals, query, trace};
-use crate::model::correction::{Correction, Offered};
+use crate::model::correction::{Correction, LayoutChange, Offered};
 use crate::model::effect::{Comparison, ViewEffect};
 use crate::model::ids::{DecisionId, DocumentId};
 use crate::model::ontology::ObjectType;
 use crate::model::preview::{Preview, ROWS_SHOWN};
 use crate::model::recipe::READER;
-use crate::model::review::Action;
+use crate::model::review::{Action, Settlement};
 use crate::model::rows::Rows;
 use crate::model::words::count;
 use crate::store::warehouse::select;
@@ -22,10 +22,10 @@ const NAMED_VIEWS: usize = 3;
 /// Tells what the actions would come to, or why they would be refused. For changes to the model it
 /// then tells that again with their rows, which are in the warehouse and so may be long in coming.
 pub async fn of(kb: &Kb, actions: &[Action], tell: impl Fn(Result<Preview>)) {
-    match (of_edits(kb, actions.to_vec()), actions.first().and_then(Action::to_try)) {
+    match (of_edits(kb, actions.to_vec()), actions.first().and_then(|first| to_try(kb, first))) {
         (Err(refusal), _) => tell(Err(refusal)),
         (Ok(_), Some((document, correction))) => {
-            tell(of_correction(kb, document, correction).await)
+            tell(of_corrections(kb, &document, &[correction]).await)
         }
         (Ok(rehearsal), None) => {
             tell(Ok(rehearsal.preview.clone()));
@@ -34,29 +34,43 @@ pub async fn of(kb: &Kb, actions: &[Action], tell: impl Fn(Result<Preview>)) {
     }
 }
 
-/// Reads the document with and without the correction. The error says why that is refused.
-pub async fn of_correction(
+/// The correction of a table that an action makes, or makes again, which must first be tried.
+pub fn to_try(kb: &Kb, action: &Action) -> Option<(DocumentId, Correction)> {
+    let Action::Settle { item, verdict: Settlement::Accept } = action else {
+        return action
+            .to_try()
+            .map(|(document, correction)| (document.clone(), correction.clone()));
+    };
+    let (document, lapse) = kb.catalog.read(|tx| tx.lapse_of(*item)).ok()??;
+    to_try(kb, &Action::Correct { document, correction: lapse.renewed? })
+}
+
+/// Reads the document with and without the last of `corrections`, none of which is logged yet.
+/// The error says why that one is refused.
+pub async fn of_corrections(
     kb: &Kb,
     document: &DocumentId,
-    correction: &Correction,
+    corrections: &[Correction],
 ) -> Result<Preview> {
+    let Some(correction) = corrections.last() else { return Ok(Preview::default()) };
     let reading = trace::reading_of(kb, document)?;
     let (name, is_current) = (&reading.showing.name, reading.recipe.reader == READER);
     let (original, request, extraction, others) = kb.catalog.read(|tx| {
         let mut request = originals::as_before(tx, &reading.recipe, Task::Tables)?;
         // While another correction is on its way, the stored tables are no measure.
         let standing = tx.corrections_for(document)?;
-        let is_settled = standing
-            .iter()
-            .all(|one| reading.recipe.offered.contains(&one.id) || one.correction.like().is_some())
+        let is_settled = corrections.len() == 1
+            && standing.iter().all(|one| {
+                reading.recipe.offered.contains(&one.id) || one.correction.like().is_some()
+            })
             && reading.recipe.corrections.iter().all(|id| standing.iter().any(|one| one.id == *id))
             && tx.unversioned_corrections()?.is_empty();
         request.task =
             Task::Preview { digests: reading.digests().filter(|_| is_settled).unwrap_or_default() };
-        request.corrections = standing;
-        request
-            .corrections
-            .push(Offered { id: DecisionId(i64::MAX), correction: correction.clone() });
+        let next = standing.last().map_or(0, |last| last.id.0) + 1;
+        let tried = (next..).map(DecisionId).zip(corrections.iter().cloned());
+        let tried = tried.map(|(id, correction)| Offered { id, correction });
+        request.corrections = standing.into_iter().chain(tried).collect();
         let others =
             correction.like().map(|likeness| tx.others_with(likeness, document)).transpose()?;
         let extraction = originals::extraction(tx, &reading, &request)?;
@@ -73,11 +87,16 @@ pub async fn of_correction(
         None => originals::with_bytes(kb, &original.ok_or_eyre(READS_OTHERWISE)?, &request),
     };
     let answer = async { Readers::ask_once(kb.config.page_timeout, &request?).await };
-    let mut preview: Preview = answer.await.map_err(|cause: String| eyre!("{name}: {cause}"))?;
+    let mut preview: Preview = answer.await.map_err(|cause: String| match correction {
+        Correction::Layout { change: LayoutChange::JoinPrevious, .. } => {
+            eyre!("{name}: {cause}; only tables whose columns line up can be joined")
+        }
+        _ => eyre!("{name}: {cause}"),
+    })?;
     preview.effects.extend(others.map(|others| match others.len() {
         0 => "It also holds for tables like this one in documents to come.".to_owned(),
         some => format!(
-            "It also holds in {}, and in those to come.",
+            "It also holds in {}, whose changes and findings are not shown here, and in those to come.",
             count(some, "other document", "other documents")
         ),
     }));

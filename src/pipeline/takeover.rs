@@ -9,7 +9,7 @@ use super::mint::{MintError, Next, Summary, mint};
 use super::selections;
 use crate::model::activity::Level;
 use crate::model::family::Families;
-use crate::model::ids::{FamilyId, LoadSeq};
+use crate::model::ids::{DecisionId, FamilyId, LoadSeq, Version};
 use crate::model::ontology::{Ontology, Placement};
 use crate::model::recipe::Ocr;
 use crate::model::succession::{Contender, Ruling};
@@ -23,6 +23,8 @@ pub struct Takeover {
     pub admitted: u64,
     /// To be remembered once any decision that allowed them is in the log.
     pub swaps: Vec<Swap>,
+    /// The corrections that the views had, and have no more.
+    pub withdrawn: BTreeSet<DecisionId>,
 }
 
 /// Admits the readings up to `watermark` that have nothing to wait for in `ontology`, which is about
@@ -45,7 +47,11 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
         match before.iter().find(|earlier| earlier.document == reading.document) {
             // To undo a correction is to read the document once more, so no reading is kept for that.
             Some(earlier) if contender.corrects() => {
-                selections::follow(tx, ontology, earlier, reading)?
+                let offered = &reading.recipe.offered;
+                takeover
+                    .withdrawn
+                    .extend(earlier.recipe.corrections.iter().filter(|id| !offered.contains(id)));
+                selections::follow(tx, ontology, earlier, reading)?;
             }
             _ => takeover.swaps.extend(swaps),
         }
@@ -65,6 +71,7 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
             )?;
         }
     }
+    restore(tx, ontology, &takeover.withdrawn)?;
     let parked =
         ontology.placements.iter().filter(|(_, placement)| **placement == Placement::Parked);
     for family in parked.map(|(family, _)| family.clone()).collect_vec() {
@@ -73,6 +80,21 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
         }
     }
     Ok(takeover)
+}
+
+/// Takes back the properties and wider types that undone corrections brought, as far as nothing else
+/// has changed the model since.
+fn restore(tx: &Tx<'_>, ontology: &mut Ontology, withdrawn: &BTreeSet<DecisionId>) -> Result<()> {
+    let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
+    let mut current = tx.counters()?.version;
+    for version in tx.versions_of_only(withdrawn)? {
+        if at(version)? != at(current)? {
+            break;
+        }
+        current = Version(version.0 - 1);
+        *ontology = at(current)?;
+    }
+    Ok(())
 }
 
 /// Why the earlier reading stays in the views, if it does.

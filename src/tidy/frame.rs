@@ -6,7 +6,6 @@ use std::rc::Rc;
 use itertools::{Itertools, iproduct};
 
 use super::mend::{Mended, Moves};
-use super::text::same_wording;
 use super::values::Look;
 use crate::model::address::Address;
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -53,11 +52,6 @@ impl<'g> Frame<'g> {
 
     pub fn printed_row(&self, row: usize) -> usize {
         self.moves.printed_row(row)
-    }
-
-    /// Whether the row's first text is this one.
-    pub fn is_labelled(&self, row: usize, label: &str) -> bool {
-        self.filled(row).next().is_some_and(|(_, text)| same_wording(text, label))
     }
 
     pub fn style(&self, row: usize) -> RowStyle {

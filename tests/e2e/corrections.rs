@@ -44,6 +44,7 @@ fn a_cell_is_set_in_one_version_cures_its_finding_lasts_and_is_undone() {
 
     kb.run(&["review", "undo"]);
     assert_eq!((riga(&kb), versions(&kb)), (vec!["130|".to_owned()], 3));
+    assert_eq!(kb.each(&["versions"], "cause")[1..], ["correction", "undo"]);
     assert_eq!(kb.each(&["findings"], "kind"), ["total_differs"]);
     kb.run(&["verify"]);
 }
@@ -170,4 +171,76 @@ fn facts_come_from_a_file_in_one_version_and_a_wrong_line_stops_no_other() {
     assert_eq!((versions(&kb), kb.list(&["review", "log"]).len()), (before + 1, 3));
     kb.run(&["review", "undo"]);
     assert_eq!(kb.answer(stated), ["Ash & Co|2024-03-31", "|"]);
+}
+
+#[test]
+fn a_correction_passes_to_an_edition_that_is_known_under_another_name() {
+    let kb = Kb::new();
+    let table = ingest(&kb, "freight.csv", misprinted());
+    kb.run(&["review", "set", &table, "2", "freight", "310"]);
+    let later = misprinted().replace("Cork", "Cobh");
+    ingest(&kb, "copy.csv", &later);
+    kb.run(&["ingest", &kb.file("freight.csv", &later)]);
+    assert_eq!(riga(&kb), ["310|freight"]);
+}
+
+#[test]
+fn a_correction_is_not_undone_under_an_edition_that_waits() {
+    let kb = Kb::new();
+    let table = ingest(&kb, "stock.csv", stock(STOCK_HEADER, 1));
+    kb.run(&["review", "set", &table, "1", "quantity", "7"]);
+    kb.run(&["ingest", &kb.file("stock.csv", stock("Warehouse,Product,Qty,Unit price", 1))]);
+    assert!(kb.fail(1, &["review", "undo"]).contains("stock.csv has changed since"));
+}
+
+#[test]
+fn a_column_that_is_worked_out_cannot_be_set() {
+    let kb = Kb::new();
+    let table =
+        ingest(&kb, "pay.csv", "Job,1 July 2020,1 July 2021\nCook,$500,$520\nClerk,$600,$630\n");
+    assert!(
+        kb.fail(1, &["review", "set", &table, "1", "period_date", "2020-08-01"])
+            .contains("worked out")
+    );
+    kb.run(&["review", "set", &table, "1", "period", "1 August 2020"]);
+    assert_eq!(
+        kb.answer(&format!("SELECT min(period_date) FROM {}", kb.views()[0])),
+        ["2020-08-01"]
+    );
+}
+
+#[test]
+fn unpivoted_amounts_take_no_one_columns_property_and_undo_restores_the_model() {
+    let kb = Kb::new();
+    let table = ingest(
+        &kb,
+        "wards.csv",
+        "Ward,Town,Keeper,Cod,Hake\nA,Hull,Ash,12,3100\nB,Rye,Cole,15,2800\nC,Deal,Birch,11,3350\n",
+    );
+    let (model, view) = (kb.json(&["ontology"])["object_types"].take(), kb.views().remove(0));
+    kb.run(&["review", "layout", &table, "--unpivot", "cod,hake"]);
+    assert_eq!(
+        kb.answer(&format!("SELECT count(cod), count(hake), count(amount) FROM {view}")),
+        ["0|0|6"]
+    );
+    kb.run(&["review", "undo"]);
+    assert_eq!(kb.json(&["ontology"])["object_types"], model);
+    kb.assert_whole(3);
+}
+
+#[test]
+fn undo_takes_back_a_wider_type_and_a_scale() {
+    let kb = Kb::new();
+    let table = ingest(&kb, "stock.csv", stock(STOCK_HEADER, 1));
+    let model = kb.json(&["ontology"])["object_types"].take();
+    kb.run(&["review", "set", &table, "1", "quantity", "7.125"]);
+    kb.run(&["review", "layout", &table, "--scale", "unit_price=1000"]);
+    kb.run(&["review", "undo"]);
+    kb.run(&["review", "undo"]);
+    assert_eq!(kb.json(&["ontology"])["object_types"], model);
+    kb.run(&["model"]);
+    assert_eq!(
+        kb.answer(&format!("SELECT DISTINCT typeof(quantity) FROM {}", kb.views()[0])),
+        ["BIGINT"]
+    );
 }

@@ -67,3 +67,15 @@ fn a_whole_type_is_retired_and_its_rows_stay_raw() {
     kb.run(&["review", "undo"]);
     assert_eq!(kb.views(), ["spare", "stock"]);
 }
+
+#[test]
+fn a_fact_that_its_property_cannot_hold_is_refused_whichever_comes_first() {
+    let kb = two_types(STOCK_HEADER);
+    let fill = ["review", "fill", "Stock.quantity", "--from", "fact:usual"];
+    let fact = ["review", "fact", "monday.csv", "usual", "a dozen"];
+    for [first, second] in [[fact, fill], [fill, fact]] {
+        kb.run(&first);
+        assert!(kb.fail(1, &second).contains("“a dozen”, does not fit quantity"));
+        kb.run(&["review", "undo"]);
+    }
+}

@@ -85,12 +85,15 @@ impl Service {
             Command::CancelQuery => self.stop(Errand::Query),
             Command::OpenFile(pointer) => self.open_file(pointer)?,
             Command::ReadFacts(path) => self.start(Errand::Facts, async move |kb, replies| {
-                let actions = correct::from_file(&kb, &expand_home(path))
-                    .await
-                    .and_then(|all| all.into_iter().try_collect());
-                replies.send(
-                    actions.map_or_else(|cause| Reply::Refused(cause.to_string()), Reply::Ask),
-                )
+                let read = correct::from_file(&kb, &expand_home(path)).await;
+                let (actions, faults): (_, Vec<_>) =
+                    read.unwrap_or_else(|cause| vec![Err(cause)]).into_iter().partition_result();
+                let faults = faults.iter().map(ToString::to_string).unique().join("; ");
+                replies.send(if faults.is_empty() {
+                    Reply::Ask(actions)
+                } else {
+                    Reply::Refused(faults)
+                })
             }),
             Command::Add(path) => self.add(path)?,
             Command::Save { rows, path } => {
@@ -176,14 +179,14 @@ impl Service {
         tokio::task::spawn_blocking(move || {
             let found = sources::find(&[expand_home(path.clone())], runtime.kb().gatekeeper.file());
             let files = found.files.len();
-            replies.send(match (runtime.add(found.files), found.errors.first()) {
+            let _ = replies.send(match (runtime.add(found.files), found.errors.first()) {
                 (Err(cause), _) => Reply::Refused(cause.to_string()),
                 (_, Some(error)) => Reply::Refused(error.clone()),
                 _ if files == 0 => {
                     Reply::Refused(format!("found no documents in {}", path.display()))
                 }
                 _ => Reply::Done(format!("found {}", count(files, "document", "documents"))),
-            })
+            });
         });
         Ok(())
     }

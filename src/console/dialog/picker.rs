@@ -9,7 +9,7 @@ use crate::console::keys::{DialogVerb, Place};
 use crate::console::look::{Canvas, Look};
 use crate::console::parts::Field;
 
-const COLUMNS: &[Column] = &[Column::text("").shrinks_to(30), Column::text("").shrinks_to(10)];
+const COLUMNS: &[Column] = &[Column::text("").shrinks_to(40), Column::text("").shrinks_to(10)];
 const MOST_ROWS: u16 = 22;
 
 #[derive(Clone)]

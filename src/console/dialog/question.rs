@@ -227,6 +227,8 @@ impl Dialog for Question {
             if let Ok(preview) = preview {
                 deciding.rows.show(Arc::new(preview.rows.clone()));
                 deciding.rows.changed.clone_from(&preview.changed);
+                let first = preview.changed.first().map_or(0, |cell| cell.column);
+                (0..first).for_each(|_| deciding.rows.step(Motion::Right));
             }
             deciding.preview = Some(preview.clone());
         }

@@ -14,6 +14,9 @@ use crate::model::words::gist;
 
 /// Two tables or columns are in one place if the smaller has this share of its texts in the other.
 const SAME_PLACE: f64 = 0.5;
+/// A column that holds only what another did, no more and no less, grows or shrinks as its table
+/// does, to within this share. One that has gathered two others is twice the size of each.
+const SAME_SIZE: f64 = 0.75;
 /// Cells enough to tell where a column is.
 const SAMPLE_CELLS: usize = 10_000;
 /// So many new rows may stand before the one that an old row has become.
@@ -110,11 +113,15 @@ fn pair_columns(old: &Table, new: &Table) -> Mapping {
             .collect();
     }
     let (olds, news) = (column_prints(old), column_prints(new));
+    let ratio = |a: usize, b: usize| a.min(b) as f64 / a.max(b).max(1) as f64;
+    let filled = |column: &Column| column.printed.iter().filter(|text| !text.is_empty()).count();
+    let (_, common) = Print::of_table(old).shares(&Print::of_table(new));
+    let is_as_large = |a: &Column, b: &Column| ratio(filled(a), filled(b)) >= SAME_SIZE * common;
     let fits = olds.iter().cartesian_product(&news).filter_map(
         |((a, a_printed, a_values), (b, b_printed, b_values))| {
             let (within, whole) = a_printed.shares(b_printed);
             let naming = f64::from(u8::from(a.name == b.name) + u8::from(is_namesake(a, b))) / 4.0;
-            (within >= SAME_PLACE || naming > 0.0)
+            (within >= SAME_PLACE && is_as_large(a, b) || naming > 0.0)
                 .then(|| (whole + a_values.shares(b_values).1 + naming, *a, *b))
         },
     );

@@ -10,10 +10,12 @@ use crate::model::expand;
 use crate::model::family::{Families, Family};
 use crate::model::ids::{DocumentId, FamilyId, ItemId, LoadSeq};
 use crate::model::matches::Match;
-use crate::model::ontology::{Ontology, Placement, RawReason};
+use crate::model::ontology::{Ontology, Placement, Property, RawReason};
 use crate::model::part::Selection;
 use crate::model::review::{Action, Item, Settlement};
+use crate::model::shaping::Source;
 use crate::model::succession::Ruling;
+use crate::model::summary::ValueKind;
 use crate::model::value::Literal;
 use crate::model::words::word;
 use crate::store::catalog::Tx;
@@ -124,6 +126,10 @@ impl Edit<'_> {
             Action::Fill { object_type, property, source } => {
                 let object_type = self.adopt_type(&object_type)?;
                 let property = self.ontology.fill(&object_type, &property, source.clone())?;
+                if let Some(Source::Fact(name)) = &source {
+                    let values = self.tx.fact_values(name)?;
+                    values.iter().try_for_each(|(of, value)| self.check_fact(of, name, value))?;
+                }
                 let summary = match &source {
                     Some(source) => format!("filled {object_type}.{property} with {source}"),
                     None => format!("stopped filling {object_type}.{property}"),
@@ -157,22 +163,38 @@ impl Edit<'_> {
             {
                 bail!("{of}: “{value}” does not fit {name}, which is a date such as 2024-03-31");
             }
+            self.check_fact(of, name, value)?;
             let applied = self
                 .tx
                 .corrections_for(&document)?
                 .into_iter()
                 .filter(|one| reading.recipe.corrections.contains(&one.id));
-            let earlier = applied.filter_map(|one| match one.correction {
+            let mut earlier = applied.filter_map(|one| match one.correction {
                 Correction::Fact { name: theirs, stated, .. } if theirs == *name => Some(stated),
                 _ => None,
             });
             let shown = || {
                 reading.facts.iter().find(|fact| fact.name == *name).map(|fact| fact.value.clone())
             };
-            *stated = earlier.last().unwrap_or_else(shown);
+            *stated = earlier.next_back().unwrap_or_else(shown);
         }
         let summary = format!("{} {of}", correction.describe());
         Ok((Action::Correct { document, correction }, summary))
+    }
+
+    /// Refuses a value of the document `of` that a property which is filled from the fact cannot hold.
+    fn check_fact(&self, of: &str, name: &str, value: &str) -> Result<()> {
+        let source = Some(Source::Fact(name.to_owned()));
+        let properties = self.ontology.object_types.values().flat_map(|owner| &owner.properties);
+        let is_unfit = |property: &&Property| {
+            ValueKind::of(value).is_some_and(|kind| !kind.fits(property.value_type))
+        };
+        match properties.filter(|property| property.source == source).find(is_unfit) {
+            Some(Property { name: filled, value_type, .. }) => bail!(
+                "{of}: its {name}, “{value}”, does not fit {filled}, which is {value_type}; write a date as 2024-03-31 and a number as 1234.5"
+            ),
+            None => Ok(()),
+        }
     }
 
     fn open_item(&self, id: ItemId) -> Result<Item> {

@@ -24,11 +24,12 @@ pub fn undo(kb: &Kb, expected: Option<DecisionId>) -> Result<(String, Option<Ver
         tx.mark_undone(decision.id)?;
         let (who, summary) = (&kb.config.user, format!("undid: {}", decision.summary));
         if let Action::Correct { .. } = decision.action {
+            if let Some(name) = tx.outdated_with(decision.id)? {
+                bail!("that cannot be undone: {name} has changed since, and its new edition waits for review");
+            }
             tx.withdraw_correction(decision.id, kb.presence.token())?;
         }
-        let is_of_lapse = decision.item.is_some()
-            && decision.family.is_none()
-            && decision.item.map(|item| tx.reading_of(item)).transpose()? == Some(None);
+        let is_of_lapse = decision.item.map(|item| tx.lapse_of(item)).transpose()?.flatten().is_some();
         if is_of_lapse || matches!(decision.action, Action::Dismiss { .. } | Action::Correct { .. })
         {
             decision.item.map(|item| tx.reopen_item(item)).transpose()?;

@@ -105,7 +105,13 @@ impl Reader<'_> {
             let is_text = matches!(read.reading.kind, SourceKind::Csv | SourceKind::Html);
             if !(is_text && read.reading.tables.iter().any(|table| table.likeness == *likeness)) {
                 let reason = "the table that showed the fault is no longer printed".to_owned();
-                lapses.extend((!like).then_some(Lapse { id, reason, renewed: None, page: None }));
+                lapses.extend((!like).then_some(Lapse {
+                    id,
+                    reason,
+                    renewed: None,
+                    page: None,
+                    at: None,
+                }));
                 continue;
             }
             match change {

@@ -306,6 +306,9 @@ impl Round<'_> {
             let (advisor, counted) =
                 (advisors.advisor.name(), Summary::Counted { replaced: takeover.admitted });
             let (cause, author, summary) = match &corrections[..] {
+                [] if !takeover.withdrawn.is_empty() => {
+                    ("undo", &self.context.kb.config.user, counted)
+                }
                 [] => (if verdicts.is_some() { "synthesis" } else { "attach" }, &advisor, counted),
                 [only] => ("correction", &only.who, Summary::Said(&only.summary)),
                 [.., last] => ("correction", &last.who, counted),

@@ -1,6 +1,8 @@
 //! Stewards' corrections: which hold for which document, which are on their way into the views, and
 //! the items about those that could not be applied.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Params, params};
 
 use super::Tx;
@@ -64,10 +66,24 @@ impl Tx<'_> {
     ) -> Result<Vec<DocumentId>> {
         let sql = "SELECT DISTINCT d.id FROM tables t JOIN documents d USING (load)
                    WHERE d.id != ?2 AND EXISTS (SELECT 1 FROM paths WHERE wanted = d.id)
-                   AND (likeness = ?1 OR likeness IS NULL AND family IN (
+                   AND (likeness = ?1 OR (likeness IS NULL AND family IN (
                        SELECT family FROM tables JOIN readings USING (load)
-                       WHERE likeness = ?1 OR likeness IS NULL AND document = ?2))";
+                       WHERE likeness = ?1 OR (likeness IS NULL AND document = ?2))))";
         self.all(sql, params![likeness.0, document], |row| row.get(0))
+    }
+
+    /// The document and the lapse that an item is about, if it is about one.
+    pub fn lapse_of(&self, item: ItemId) -> Result<Option<(DocumentId, Lapse)>> {
+        let sql = "SELECT document, lapse FROM items WHERE id = ? AND lapse NOT NULL";
+        self.optional(sql, [item], |row| Ok((row.get(0)?, Json::get(row, 1)?)))
+    }
+
+    /// A file that shows this correction and cannot be read again, since a later edition waits.
+    pub fn outdated_with(&self, id: DecisionId) -> Result<Option<String>> {
+        let sql = "SELECT paths.name FROM paths JOIN readings r ON r.load = paths.shown
+                   WHERE r.document NOT IN (SELECT wanted FROM paths)
+                   AND ? IN (SELECT value FROM json_each(r.recipe, '$.corrections'))";
+        self.optional(sql, [id], |row| row.get(0))
     }
 
     /// Queues under `process` the documents that an undone correction was made for or applied to.
@@ -78,7 +94,11 @@ impl Tx<'_> {
         self.queue_correcting(&due, Some(process))
     }
 
-    fn queue_correcting(&self, documents: &[DocumentId], process: Option<&str>) -> Result<()> {
+    pub(super) fn queue_correcting(
+        &self,
+        documents: &[DocumentId],
+        process: Option<&str>,
+    ) -> Result<()> {
         self.requeue(documents, process)?;
         let sql = "UPDATE documents SET correcting = 1 WHERE stage = 'queued' AND id IN (SELECT value FROM json_each(?))";
         self.run(sql, [Json(documents)]).map(drop)
@@ -99,14 +119,14 @@ impl Tx<'_> {
     }
 
     /// A new edition takes on the corrections of the one before, but for those that had lapsed and
-    /// are settled, and those that name only a page's number.
-    pub(super) fn pass_corrections_on(&self, from: &DocumentId, to: &DocumentId) -> Result<()> {
+    /// are settled, and those that name only a page's number. Returns whether any is new to it.
+    pub(super) fn pass_corrections_on(&self, from: &DocumentId, to: &DocumentId) -> Result<bool> {
         let sql = format!(
             "INSERT OR IGNORE INTO corrections SELECT ?2, decision FROM corrections JOIN decisions ON id = decision
              WHERE document = ?1 AND action -> '$.correct.correction.read_page' IS NULL
              AND decision NOT IN (SELECT lapse ->> 'id' FROM items i WHERE i.document = ?1 AND {SETTLED})"
         );
-        self.run(&sql, [from, to]).map(drop)
+        Ok(self.run(&sql, [from, to])? > 0)
     }
 
     /// Whether some document has yet to be read for a correction, or to be loaded by `watermark`.
@@ -121,6 +141,17 @@ impl Tx<'_> {
         self.decisions_where(
             "version = 0 AND NOT undone AND id IN (SELECT decision FROM corrections) ORDER BY id",
         )
+    }
+
+    /// The versions that these corrections minted, latest first. Those are left out that a decision
+    /// in force shares, or after which a file came whose rows may need what they brought.
+    pub fn versions_of_only(&self, corrections: &BTreeSet<DecisionId>) -> Result<Vec<Version>> {
+        let sql = "SELECT DISTINCT version FROM decisions JOIN versions v USING (version)
+                   WHERE id IN (SELECT value FROM json_each(?)) AND cause = 'correction'
+                   AND version NOT IN (SELECT version FROM decisions WHERE NOT undone)
+                   AND NOT EXISTS (SELECT 1 FROM readings WHERE load > v.watermark AND succession ->> 'corrects' IS NOT 1)
+                   ORDER BY 1 DESC";
+        self.all(sql, [Json(corrections)], |row| row.get(0))
     }
 
     pub fn set_version(&self, decision: DecisionId, version: Version) -> Result<()> {

@@ -78,7 +78,6 @@ impl Tx<'_> {
         let (stage, load, is_shown) = found.unwrap_or((Stage::Failed, None, false));
         if stage == Stage::Failed {
             self.queue(id, Some(process), source.error.as_deref())?;
-            before.iter().try_for_each(|before| self.pass_corrections_on(&before.wanted, id))?;
         } else if before.as_ref().is_some_and(|before| before.wanted == *id) {
             return Ok(false);
         }
@@ -95,6 +94,10 @@ impl Tx<'_> {
              ON CONFLICT (path) DO UPDATE SET wanted = ?3, shown = ?4, added_at = ?5",
             params![source.path.as_os_str().as_bytes(), name, id, shown, Millis::now()],
         )?;
+        let inherits = before.as_ref().map(|before| self.pass_corrections_on(&before.wanted, id));
+        if inherits.transpose()? == Some(true) && stage != Stage::Failed {
+            self.queue_correcting(std::slice::from_ref(id), Some(process))?;
+        }
         // Only a round swaps a reading in, or closes the items of one that waited in vain.
         let waited =
             before.as_ref().map(|before| self.latest_reading(&before.wanted)).transpose()?;

@@ -294,6 +294,12 @@ impl Tx<'_> {
         self.all(sql, [], |row| row.try_into())
     }
 
+    /// The value of one fact in each document that has it, with that one's name.
+    pub fn fact_values(&self, name: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT name, value ->> 'value' FROM readings, json_each(facts) WHERE shown AND value ->> 'name' = ?";
+        self.all(sql, [name], |row| row.try_into())
+    }
+
     /// Of a family, or of one of its topics.
     pub fn tables_of(&self, family: &FamilyId) -> Result<Vec<TableRow>> {
         let sql = format!(

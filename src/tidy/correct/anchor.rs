@@ -1,54 +1,151 @@
-//! Finds the row that a correction was made on, in this edition of its document.
+//! Finds the row that a correction was made on, in this edition of its document. Where that is in
+//! any doubt the correction lapses, since a wrong row would be a wrong number.
 
 use itertools::Itertools;
 
 use super::GridRow;
-use crate::model::correction::Anchor;
+use crate::model::correction::{Anchor, Correction, quoted};
 use crate::model::grid::Grid;
 use crate::model::source::nth;
+use crate::tidy::frame::Frame;
+use crate::tidy::text::same_wording;
 
 pub enum Search {
     Found(GridRow),
-    /// A row with its label has other cells, of which these are the first.
-    Changed {
-        was: String,
-        now: String,
-        row: Anchor,
-    },
+    /// This row is probably what has become of it.
+    Changed(GridRow),
     Gone,
 }
 
-/// A row is the same if all its cells are, be it where it was or the only such row anywhere.
-pub fn find(anchor: &Anchor, grids: &[Grid]) -> Search {
-    let on_page = grids.iter().positions(|grid| grid.page == anchor.page).nth(anchor.grid);
-    let in_place = on_page.map(|grid| (grid, anchor.row));
-    let fits = |&(grid, row): &GridRow| {
-        row < grids[grid].height() && grids[grid].width == anchor.cells.len()
-    };
-    let cells = |(grid, row): GridRow| grids[grid].row(row);
-    let rows = |grid: usize| (0..grids[grid].height()).map(move |row| (grid, row));
-    let only = |test: &dyn Fn(&GridRow) -> bool| {
-        let anywhere =
-            || (0..grids.len()).flat_map(rows).filter(fits).filter(test).exactly_one().ok();
-        in_place.filter(fits).filter(test).or_else(anywhere)
-    };
-    if let Some(same) = only(&|&row| cells(row).eq(&anchor.cells)) {
-        return Search::Found(same);
+pub struct Seeker<'a> {
+    pub anchor: &'a Anchor,
+    pub grids: &'a [Grid],
+}
+
+impl Seeker<'_> {
+    /// Its own grid has the first word, since another table may well print the same row.
+    pub fn find(&self) -> Search {
+        let own = self.own_grid().filter(|&grid| self.is_like_own(grid));
+        let all = || 0..self.grids.len();
+        let may_have_moved = own.is_none() || !self.anchor.title.is_empty();
+        if let Some(row) = self.pick(own, Self::is_same) {
+            Search::Found(row)
+        } else if let Some(row) = self.pick(own, Self::has_label) {
+            Search::Changed(row)
+        } else if let Some(row) = self.pick(all(), Self::is_same).filter(|_| may_have_moved) {
+            Search::Found(row)
+        } else {
+            let relabelled = self.place().filter(|&row| self.differs_once(row));
+            self.pick(all(), Self::has_label).or(relabelled).map_or(Search::Gone, Search::Changed)
+        }
     }
-    let label = |row: GridRow| cells(row).map(str::trim).find(|cell| !cell.is_empty());
-    // The label itself may be what has changed.
-    let differs_once = |&row: &GridRow| {
-        anchor.cells.len() > 1
-            && cells(row).zip(&anchor.cells).filter(|(now, was)| now != was).count() == 1
-    };
-    let kin = only(&|&row| label(row) == Some(anchor.label()))
-        .or(in_place.filter(fits).filter(differs_once));
-    let Some((grid, row)) = kin else { return Search::Gone };
-    let (now, was) = cells((grid, row)).zip(&anchor.cells).find(|(now, was)| now != was).unzip();
-    let pages = grids.iter().map(|grid| grid.page).collect_vec();
-    Search::Changed {
-        was: was.cloned().unwrap_or_default(),
-        now: now.unwrap_or_default().to_owned(),
-        row: Anchor::of(&grids[grid], nth(&pages, grid as u32), row),
+
+    /// Why `at` is not taken for the row.
+    pub fn difference(&self, at: GridRow) -> String {
+        let (Anchor { cells, title, .. }, grid) = (self.anchor, &self.grids[at.0]);
+        let other = grid.row(at.1).zip(cells).find(|(now, was)| now != was);
+        match (self.lost_head(at), other) {
+            (Some(head), _) => format!("its column is no longer headed {}", quoted(head)),
+            (_, Some((now, was))) => {
+                format!("its row now has {} where it had {}", quoted(now), quoted(was))
+            }
+            _ if grid.width != cells.len() => "its table now has other columns".to_owned(),
+            _ if grid.title() != title => {
+                format!("its table is now titled {}", quoted(grid.title()))
+            }
+            _ => "its row is now in another place".to_owned(),
+        }
     }
+
+    /// The same correction of the row `at`. A cell follows its header, if that is still there.
+    pub fn renew(&self, correction: &Correction, at: GridRow) -> Option<Correction> {
+        let pages = self.grids.iter().map(|grid| grid.page).collect_vec();
+        let now = Anchor::of(&self.grids[at.0], nth(&pages, at.0 as u32), at.1);
+        let mut renewed = correction.clone();
+        match &mut renewed {
+            Correction::Cell { row, col, .. } => {
+                let heads = if self.lost_head(at).is_none() && now.cells.len() == row.cells.len() {
+                    row.heads.clone()
+                } else {
+                    let (_, head) = row.heads.last()?;
+                    let headed = (0..now.cells.len()).filter(|&col| self.is_above(at, col, head));
+                    *col = headed.exactly_one().ok()?;
+                    vec![(*col, head.clone())]
+                };
+                *row = Anchor { heads, ..now };
+            }
+            Correction::Layout { row, .. } => *row = now,
+            Correction::ReadPage(_) | Correction::Fact { .. } => {}
+        }
+        Some(renewed)
+    }
+
+    fn own_grid(&self) -> Option<usize> {
+        self.grids.iter().positions(|grid| grid.page == self.anchor.page).nth(self.anchor.grid)
+    }
+
+    /// Where it was, if there is still a row.
+    fn place(&self) -> Option<GridRow> {
+        let grid = self.own_grid().filter(|&grid| self.anchor.row < self.grids[grid].height())?;
+        Some((grid, self.anchor.row))
+    }
+
+    /// Of the rows of these grids that pass the test, the one in its place, or else the only one.
+    fn pick(
+        &self,
+        grids: impl IntoIterator<Item = usize>,
+        test: fn(&Self, GridRow) -> bool,
+    ) -> Option<GridRow> {
+        let rows = |grid: usize| (0..self.grids[grid].height()).map(move |row| (grid, row));
+        let passing = grids.into_iter().flat_map(rows).filter(|&row| test(self, row)).collect_vec();
+        let in_place = self.place().filter(|place| passing.contains(place));
+        in_place.or(passing.into_iter().exactly_one().ok())
+    }
+
+    fn is_like_own(&self, grid: usize) -> bool {
+        let grid = &self.grids[grid];
+        grid.title() == self.anchor.title && grid.width == self.anchor.cells.len()
+    }
+
+    fn is_same(&self, at: GridRow) -> bool {
+        self.is_like_own(at.0)
+            && self.grids[at.0].row(at.1).eq(&self.anchor.cells)
+            && self.lost_head(at).is_none()
+    }
+
+    fn has_label(&self, (grid, row): GridRow) -> bool {
+        self.grids[grid].row(row).map(str::trim).find(|cell| !cell.is_empty())
+            == Some(self.anchor.label())
+    }
+
+    fn differs_once(&self, (grid, row): GridRow) -> bool {
+        let pairs = self.grids[grid].row(row).zip(&self.anchor.cells);
+        self.is_like_own(grid)
+            && self.anchor.cells.len() > 1
+            && pairs.filter(|(now, was)| now != was).count() == 1
+    }
+
+    /// The first of its heads that does not stand above `at`.
+    fn lost_head(&self, at: GridRow) -> Option<&str> {
+        let mut heads = self.anchor.heads.iter();
+        heads.find(|(col, text)| !self.is_above(at, *col, text)).map(|(_, text)| text.as_str())
+    }
+
+    fn is_above(&self, (grid, row): GridRow, col: usize, text: &str) -> bool {
+        let grid = &self.grids[grid];
+        col < grid.width && (0..row).any(|above| grid.cell(above, col) == text)
+    }
+}
+
+/// Whether a row of another table is the counterpart of `like`: `North | All | 31` is that of
+/// `North | All | 28`, and not of `North | Hull | 20`. A first cell that is a figure must be the same too.
+pub fn is_worded_as(frame: &Frame<'_>, row: usize, like: &Anchor) -> bool {
+    let is_worded = |text: &&str| text.contains(char::is_alphabetic);
+    let cells = || frame.filled(row).map(|(_, text)| text);
+    let [own, theirs] = [
+        cells().filter(is_worded).join(" "),
+        like.cells.iter().map(String::as_str).filter(is_worded).join(" "),
+    ];
+    (own == theirs || same_wording(&own, &theirs))
+        && (is_worded(&like.label()) || cells().next() == Some(like.label()))
 }

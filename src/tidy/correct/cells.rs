@@ -8,9 +8,12 @@ use itertools::Itertools;
 use super::GridRow;
 use crate::model::address::Address;
 use crate::model::grid::Grid;
+use crate::model::stats::Unit;
 use crate::model::table::{CellIndex, Table};
 use crate::model::value::Literal;
+use crate::tidy::apply::Body;
 use crate::tidy::draft::Draft;
+use crate::tidy::values::number::Amount;
 
 #[derive(Default)]
 pub struct Patches(BTreeMap<Address, Patch>);
@@ -18,30 +21,30 @@ pub struct Patches(BTreeMap<Address, Patch>);
 struct Patch {
     printed: String,
     text: String,
+    /// It was given as a canonical number or date, and is one whatever its column's notation.
+    is_typed: bool,
 }
 
 impl Patches {
     pub(super) fn add(&mut self, (grid, row): GridRow, col: usize, text: &str, grids: &[Grid]) {
         let Some(printed) = grids[grid].row(row).nth(col) else { return };
         let at = Address { grid: grid as u32, row: row as u32, col: col as u32 };
-        self.0.insert(at, Patch { printed: printed.to_owned(), text: text.to_owned() });
+        self.0.insert(at, Patch::new(printed, text));
     }
 
-    /// A text that is a canonical number or date is taken as such, whatever its column's notation.
     pub(super) fn write(&self, grids: &mut [Grid]) {
         for (grid, patches) in &self.0.iter().chunk_by(|(at, _)| at.grid) {
             let grid = &mut grids[grid as usize];
-            let texts: BTreeMap<usize, &str> = patches
-                .map(|(at, patch)| {
-                    (at.row as usize * grid.width + at.col as usize, patch.text.as_str())
-                })
+            let patches: BTreeMap<usize, &Patch> = patches
+                .map(|(at, patch)| (at.row as usize * grid.width + at.col as usize, patch))
                 .collect();
             let cells = grid.cells.iter().enumerate();
-            grid.cells =
-                cells.map(|(index, cell)| texts.get(&index).copied().unwrap_or(cell)).collect();
+            grid.cells = cells
+                .map(|(index, cell)| patches.get(&index).map_or(cell, |patch| &patch.text))
+                .collect();
             grid.typed.resize(grid.cells.len(), false);
-            for (index, text) in texts {
-                grid.typed[index] = !matches!(Literal::of(text), Literal::Text | Literal::Code);
+            for (index, patch) in patches {
+                grid.typed[index] = patch.is_typed;
             }
         }
     }
@@ -59,6 +62,30 @@ impl Patches {
             })
         };
         cells.filter(is_set).map(|(row, column)| CellIndex { row, column }).collect()
+    }
+
+    /// Looks at the body with the amounts that are printed in the place of those that are set, if any is.
+    pub fn as_printed<T>(&self, body: &mut Body, look: impl FnOnce(&Body) -> T) -> Option<T> {
+        let set = self.cells_in(&body.draft).into_iter().into_group_map_by(|cell| cell.column);
+        let mut corrected = Vec::new();
+        for (column, cells) in set {
+            let field = &mut body.draft.fields[column];
+            let mut values = field.values.iter().map(str::to_owned).collect_vec();
+            for (row, patch) in cells
+                .iter()
+                .filter_map(|cell| Some((cell.row, self.0.get(&field.addresses.get(cell.row)?)?)))
+            {
+                let printed = [&patch.printed].into_iter().collect();
+                field.format.read_all(&printed, &[])[0].clone_into(&mut values[row]);
+            }
+            corrected
+                .push((column, std::mem::replace(&mut field.values, values.into_iter().collect())));
+        }
+        let seen = (!corrected.is_empty()).then(|| look(body));
+        for (column, values) in corrected {
+            body.draft.fields[column].values = values;
+        }
+        seen
     }
 
     /// Gives the table's corrected cells the text that is printed in them.
@@ -81,6 +108,24 @@ impl Patches {
 }
 
 impl Patch {
+    /// A bare number keeps the units that are printed with it: 11 for `£10.00` is still in pounds.
+    fn new(printed: &str, text: &str) -> Self {
+        let is_typed = !matches!(Literal::of(text), Literal::Text | Literal::Code);
+        let amount =
+            Amount::parse(printed.trim()).filter(|_| is_typed && Amount::parse(text).is_some());
+        let Amount { currency, unit, per, .. } = amount.unwrap_or_default();
+        let percent = (unit == Some(Unit::Percent)).then_some("%");
+        let (sign, code) =
+            currency.into_iter().partition::<String, _>(|of| !of.ends_with(char::is_alphabetic));
+        let after = [
+            (!code.is_empty()).then(|| format!(" {code}")),
+            percent.map(str::to_owned),
+            per.map(|per| format!(" per {per}")),
+        ];
+        let text = format!("{sign}{text}{}", after.iter().flatten().join(""));
+        Self { printed: printed.to_owned(), text, is_typed }
+    }
+
     /// `read` may have a sign from the next cell too, or be blank under a label that was filled down.
     fn restore(&self, read: &str) -> String {
         let mut lines = self.text.lines().zip(self.printed.lines());

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Corrections, GridRow, Reach, Rule};
+use super::{Corrections, GridRow, Reach, Rule, anchor};
 use crate::model::correction::LayoutChange;
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
@@ -47,8 +47,8 @@ impl Rule {
                 rows.filter(is_it).take(1).collect_vec()
             }
             Reach::Like(likeness, _) if *likeness != table[0].likeness => Vec::new(),
-            Reach::Like(_, label) if self.change.is_of_row() => {
-                rows.filter(|&(frame, row)| frame.is_labelled(row, label)).collect()
+            Reach::Like(_, like) if self.change.is_of_row() => {
+                rows.filter(|&(frame, row)| anchor::is_worded_as(frame, row, like)).collect()
             }
             Reach::Like(..) => rows.take(1).collect(),
         };
@@ -69,12 +69,15 @@ fn cut(cuts: &mut Cuts, change: &LayoutChange, row: GridRow, table: &[Part<'_>])
             cuts.joins.remove(&row);
             cuts.starts.insert(row);
         }
-        // To join what was split is to take the split back.
-        LayoutChange::JoinPrevious if cuts.splits.remove(&row) => {}
-        _ => {
-            cuts.starts.remove(&first.start());
-            cuts.joins.insert(first.start());
+        LayoutChange::JoinPrevious => {
+            // To join what was split is to take the split back.
+            let was_split = cuts.splits.remove(&row);
+            if !was_split {
+                cuts.starts.remove(&first.start());
+                cuts.joins.insert(first.start());
+            }
         }
+        _ => {}
     }
 }
 

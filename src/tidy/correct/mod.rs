@@ -10,10 +10,13 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use self::anchor::Search;
+use self::anchor::{Search, Seeker};
 pub use self::cells::Patches;
+use crate::model::address::Address;
 use crate::model::context::{Fact, FactOrigin};
-use crate::model::correction::{Correction, Lapse, LayoutChange, Likeness, Offered, quoted};
+use crate::model::correction::{
+    Anchor, Correction, Lapse, LayoutChange, Likeness, Offered, quoted,
+};
 use crate::model::grid::Grid;
 use crate::model::ids::DecisionId;
 
@@ -39,31 +42,35 @@ struct Rule {
 enum Reach {
     /// This row as printed, or the table that has it.
     Row(GridRow),
-    /// The tables of this likeness, or their rows with this label.
-    Like(Likeness, String),
+    /// The tables of this likeness, or their rows that are worded as this one.
+    Like(Likeness, Anchor),
 }
 
 impl Corrections {
     /// Finds each correction's place in the grids, and sets their cells.
     pub fn place(offered: &[Offered], grids: &mut [Grid]) -> Self {
         let mut placed = Self::default();
-        for Offered { id, correction } in offered {
+        for (index, one @ Offered { id, correction }) in offered.iter().enumerate() {
             match correction {
                 Correction::Layout { change, .. } if change.is_of_file() => {}
                 Correction::Layout { row, likeness, like: true, change } => {
-                    let reach = Reach::Like(likeness.clone(), row.label().to_owned());
+                    let reach = Reach::Like(likeness.clone(), row.clone());
                     placed.rules.push(Rule { id: *id, reach, change: change.clone() });
                 }
                 Correction::Layout { row, change, .. } => {
-                    let found = placed.note(*id, correction, anchor::find(row, grids));
+                    let found = placed.seek(one, row, grids);
                     placed.rules.extend(found.map(|row| Rule {
                         id: *id,
                         reach: Reach::Row(row),
                         change: change.clone(),
                     }));
                 }
+                Correction::Cell { .. }
+                    if offered[index + 1..]
+                        .iter()
+                        .any(|later| later.correction.sets_cell_of(correction)) => {}
                 Correction::Cell { row, col, text } => {
-                    if let Some(row) = placed.note(*id, correction, anchor::find(row, grids)) {
+                    if let Some(row) = placed.seek(one, row, grids) {
                         placed.patches.add(row, *col, text, grids);
                     }
                 }
@@ -75,26 +82,38 @@ impl Corrections {
         placed
     }
 
-    /// Records whether a correction found its row, and gives the row.
-    fn note(&mut self, id: DecisionId, correction: &Correction, search: Search) -> Option<GridRow> {
-        let (reason, now) = match search {
+    /// A correction's row. It is noted as applied if it has one, and otherwise as lapsed.
+    fn seek(
+        &mut self,
+        Offered { id, correction }: &Offered,
+        anchor: &Anchor,
+        grids: &[Grid],
+    ) -> Option<GridRow> {
+        let seeker = Seeker { anchor, grids };
+        let lapse = match seeker.find() {
             Search::Found(row) => {
-                self.applied.insert(id);
+                self.applied.insert(*id);
                 return Some(row);
             }
-            Search::Changed { was, now, row } => (
-                format!("its row now has {} where it had {}", quoted(&now), quoted(&was)),
-                Some(row),
-            ),
-            Search::Gone => ("its row is no longer printed".to_owned(), None),
+            Search::Changed(row) => {
+                let renewed = seeker.renew(correction, row);
+                let col =
+                    if let Some(Correction::Cell { col, .. }) = renewed { col as u32 } else { 0 };
+                let at = Some(Address { grid: row.0 as u32, row: row.1 as u32, col });
+                Lapse {
+                    id: *id,
+                    reason: seeker.difference(row),
+                    renewed,
+                    page: Some(grids[row.0].page),
+                    at,
+                }
+            }
+            Search::Gone => {
+                let reason = "its row is no longer printed".to_owned();
+                Lapse { id: *id, reason, renewed: None, page: Some(anchor.page), at: None }
+            }
         };
-        let mut renewed = correction.clone();
-        let (Correction::Cell { row, .. } | Correction::Layout { row, .. }) = &mut renewed else {
-            return None;
-        };
-        let (page, is_there) = (Some(now.as_ref().unwrap_or(row).page), now.is_some());
-        *row = now.unwrap_or_default();
-        self.lapses.push(Lapse { id, reason, renewed: is_there.then_some(renewed), page });
+        self.lapses.push(lapse);
         None
     }
 
@@ -110,7 +129,7 @@ impl Corrections {
                 let (name, value, stated) = (name.clone(), value.clone(), Some(now.value.clone()));
                 let reason = format!("the document now states {}", quoted(&now.value));
                 let renewed = Some(Correction::Fact { name, value, stated });
-                self.lapses.push(Lapse { id: *id, reason, renewed, page: now.page });
+                self.lapses.push(Lapse { id: *id, reason, renewed, page: now.page, at: None });
                 continue;
             }
             self.applied.insert(*id);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Corrections, Reach, Rule};
+use super::{Corrections, Reach, Rule, anchor};
 use crate::model::correction::{ColumnKey, LayoutChange, RowRole};
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::{Layout, Line, Role};
@@ -64,8 +64,8 @@ impl Rule {
         let frame = &frames[layout.stretches[line.stretch as usize].grid];
         line.row.map(|row| row as usize).is_some_and(|row| match &self.reach {
             Reach::Row(printed) => (frame.index, frame.printed_row(row)) == *printed,
-            Reach::Like(likeness, label) => {
-                *likeness == layout.likeness && frame.is_labelled(row, label)
+            Reach::Like(likeness, like) => {
+                *likeness == layout.likeness && anchor::is_worded_as(frame, row, like)
             }
         })
     }

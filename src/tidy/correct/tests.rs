@@ -103,7 +103,10 @@ fn a_value_that_does_not_fit_or_changes_nothing_is_refused() {
 fn a_correction_follows_its_row_and_lapses_when_the_row_changes() {
     let desk = Desk::of(&[&POSTS]).set([0, 2, 1], "16");
     let moved = desk
-        .with(&[&["Site|Rent", "North|5"], &["Job|Posts", "Baker|3", "Cook|12", "Clerk|61"]])
+        .with(&[
+            &["Site|Rent|Rates", "North|5|1"],
+            &["Job|Posts", "Baker|3", "Cook|12", "Clerk|61"],
+        ])
         .read();
     assert_eq!(
         (select(&moved.tables[1], "posts"), moved.lapses.len()),
@@ -238,4 +241,76 @@ fn a_fact_is_set_and_taken_away() {
         [("Harbour Board", FactOrigin::Steward)]
     );
     assert_eq!(set.make(fact("")).read().facts, []);
+}
+
+#[test]
+fn a_correction_never_goes_to_the_same_row_of_another_table() {
+    let (north, south): (&[&str], &[&str]) =
+        (&["Job|Rate", "Clerk|100", "Cook|90"], &["Site|Rate", "Clerk|100"]);
+    let desk = Desk::of(&[north, south]).set([0, 1, 1], "150");
+    for changed in [&["Job|Rate", "Cook|90", "Clerk|175"][..], &["Job|Rate", "Cook|90"]] {
+        let reading = desk.with(&[changed, south]).read();
+        assert_eq!((reading.corrected.len(), reading.lapses.len()), (0, 1), "{changed:?}");
+    }
+}
+
+#[test]
+fn a_cell_is_known_by_its_header() {
+    let desk =
+        Desk::of(&[&["Job|North|South", "Cook|10|10"]]).set([0, 1, 1], "98").set([0, 1, 1], "99");
+    let [lapse] = &desk.with(&[&["Job|South|West", "Cook|10|10"]]).read().lapses[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (lapse.reason.as_str(), &lapse.renewed),
+        ("its column is no longer headed “North”", &None)
+    );
+
+    let swapped = desk.with(&[&["Job|South|West|North", "Cook|10|4|11"]]);
+    let renewed = swapped.make(swapped.read().lapses[0].renewed.clone().unwrap());
+    assert_eq!(renewed.tables()[0][1], "Cook|10|4|99");
+}
+
+#[test]
+fn a_bare_number_keeps_its_cells_currency() {
+    for printed in ["£10,00", "10,00 GBP"] {
+        let desk =
+            Desk::of(&[&["Item|Price", &format!("Bolt|{printed}"), "Nut|€20,00", "Pin|€30,00"]]);
+        let table = desk.set([0, 1, 1], "-11.5").read().tables.remove(0);
+        assert_eq!(select(&table, "price")[0], "-11.5");
+        assert_eq!(
+            select(&table, "price_currency"),
+            select(&desk.read().tables[0], "price_currency")
+        );
+        assert_eq!(&table.columns[1].printed[0], printed);
+    }
+}
+
+#[test]
+fn a_value_that_would_change_how_its_column_is_read_is_refused() {
+    let desk = Desk::of(&[&["Job|Start", "Cook|03/04/2020", "Clerk|05/06/2020"]]);
+    let set = |text| Preview::between(&desk.read(), &desk.set([0, 1, 1], text).read());
+    assert!(set("12/25/2024").unwrap_err().contains("“05/06/2020” read as 2020-05-06"));
+    assert!(set("2024-12-25").is_ok());
+}
+
+#[test]
+fn like_rows_have_all_the_same_words() {
+    let desk =
+        Desk::of(&[&["Region|City|Sales", "North|Leeds|10", "North|Hull|20", "North|Both|31"]]);
+    let like = desk.make(desk.at([0, 3, 0]).change(Change::Role(RowRole::Note), true).unwrap());
+    assert_eq!(select(&like.read().tables[0], "city"), ["Leeds", "Hull"]);
+}
+
+#[test]
+fn a_table_whose_rows_are_all_taken_for_notes_is_no_table() {
+    let desk = Desk::of(&[&POSTS[..2]]).change([0, 1, 0], Change::Role(RowRole::Note));
+    assert_eq!(desk.tables().len(), 0);
+}
+
+#[test]
+fn an_unmarked_total_stays_one_when_a_term_of_it_is_set() {
+    let desk = Desk::of(&[&["Site|Loads", "Hull|41,207", "Rye|18,332", "Deal|20,916", "|80,455"]]);
+    let table = desk.set([0, 1, 1], "51207").read().tables.remove(0);
+    assert_eq!((table.rows(), table.totals), (3, Some(Totals::Differ)));
 }

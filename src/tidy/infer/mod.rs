@@ -27,6 +27,7 @@ pub use self::across::across;
 pub use self::formats::{Survey, formats};
 pub use self::outline::outlines;
 pub use self::parts::{Cuts, Part, tables};
+use self::totals::Reckoning;
 pub use self::totals::{Check, is_summable, names_codes};
 use super::apply::Body;
 use super::layout::{Fill, Layout};
@@ -35,7 +36,7 @@ use super::{Context, Style};
 /// Settles the part that each line plays: which are worked out from others, what each stands under,
 /// and which labels stand for several. Gives the outcome for each total that could be added up.
 pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap<usize, Check> {
-    let mut reckoning = totals::reckon(layout, body);
+    let mut reckoning = reckon(layout, body, context);
     if context.style == Style::Page && reckoning.parents.is_empty() {
         reckoning.parents.extend(recurring::parents(layout, body));
     }
@@ -53,6 +54,24 @@ pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap
     body.fill(&fills);
     layout.fills.extend(fills);
     reckoning.checks
+}
+
+/// What adds up as it is printed stays a total, which then differs, when a steward sets one of its
+/// terms. As a row, it would have its amounts counted twice.
+fn reckon(layout: &mut Layout, body: &mut Body, context: &Context) -> Reckoning {
+    let printed = context.corrections.patches.as_printed(body, |body| {
+        let mut layout = layout.clone();
+        (totals::reckon(&mut layout, body), layout)
+    });
+    let corrected = totals::reckon(layout, body);
+    match printed.filter(|(_, printed)| printed.data_lines().count() < layout.data_lines().count())
+    {
+        Some((found, printed)) => {
+            *layout = printed;
+            totals::check_again(layout, body, found)
+        }
+        None => corrected,
+    }
 }
 
 /// Carries out those of `fills` whose columns no steward has decided on.

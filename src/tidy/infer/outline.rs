@@ -72,18 +72,22 @@ pub fn outlines(frames: &[Frame<'_>], context: &mut Context) -> Vec<Layout> {
                 keep_rows(&mut layout);
                 corrections.choose_for_columns(&mut layout);
                 layout.fills = merged_labels(&layout, frames);
-                layouts.push(layout);
+                layouts.extend(Some(layout).filter(|layout| !layout.lines.is_empty()));
             }
         }
     }
     layouts
 }
 
-/// What would all be set apart is better kept as rows.
+/// What would all be set apart is better kept as rows, unless a steward did that.
 fn keep_rows(layout: &mut Layout) {
-    if layout.data_lines().next().is_none() {
-        layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
+    if layout.data_lines().next().is_some() {
+        return;
     }
+    if layout.lines.iter().any(|line| line.pinned) {
+        layout.lines.clear();
+    }
+    layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
 }
 
 fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout {

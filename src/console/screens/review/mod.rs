@@ -304,7 +304,7 @@ impl Screen for Review {
         match pane {
             Pane::Printed => self.printed.pointer(),
             Pane::Decisions => None,
-            _ if self.on_findings => self.subject(),
+            _ if self.on_findings || self.queue.selected()?.lapse.is_some() => self.subject(),
             _ => {
                 let table = self.printed.traced().and_then(|traced| traced.table.clone());
                 table.map(|table| Pointer::Table { table, page: None }).or_else(|| self.subject())

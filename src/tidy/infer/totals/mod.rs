@@ -44,6 +44,8 @@ pub struct Reckoning {
     pub parents: BTreeMap<usize, Range<usize>>,
     /// Each total that stands below its rows, with the first of them.
     pub closings: BTreeMap<usize, usize>,
+    /// Each total, with the lines that it was checked against.
+    terms: BTreeMap<usize, Vec<usize>>,
 }
 
 /// Gives the lines that are worked out from others their roles.
@@ -60,8 +62,19 @@ pub fn reckon(layout: &mut Layout, body: &Body) -> Reckoning {
     for (index, line) in pinned {
         if std::mem::replace(&mut layout.lines[index].role, line.role) != line.role {
             found.checks.remove(&index);
+            found.terms.remove(&index);
         }
     }
+    found
+}
+
+/// Checks the totals that were `found` among other amounts against those of `body`.
+pub fn check_again(layout: &mut Layout, body: &Body, mut found: Reckoning) -> Reckoning {
+    let Some(mut reckoner) = Reckoner::new(layout, body) else { return found };
+    for (line, terms) in &found.terms {
+        reckoner.set_apart(*line, terms);
+    }
+    found.checks.append(&mut reckoner.found.checks);
     found
 }
 
@@ -261,6 +274,7 @@ impl<'a> Reckoner<'a> {
         } else {
             shortfall.first_within
         });
+        self.found.terms.insert(line, terms.to_vec());
         self.vouched.extend(terms.iter().filter(|_| agree > 0));
         self.found.checks.extend(check.map(|check| (line, check)));
     }
