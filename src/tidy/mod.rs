@@ -29,6 +29,7 @@ use itertools::Itertools;
 
 use self::apply::Body;
 use self::correct::Corrections;
+pub use self::facts::day;
 use self::findings::Findings;
 use self::frame::Frame;
 use self::infer::Survey;

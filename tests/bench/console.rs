@@ -75,12 +75,11 @@ pub fn source() {
     let (mut opening, mut correcting) = (Vec::new(), Vec::new());
     for turn in 0..15 {
         terminal.press(&["PageDown", "PageDown", "PageDown"]);
-        opening.push(answer_time(&terminal, &["v"], "Crates", true));
+        opening.push(answer_time(&terminal, &["v"], "row 1 of 8", true));
         terminal.press(&["G", "l", "e", "C-u", &(100 + turn).to_string(), "Enter"]);
-        terminal.shows("bays");
-        terminal.shows("_row");
+        terminal.shows("has 7 rows");
         correcting.push(answer_time(&terminal, &["y"], &format!("→ {}", 100 + turn), true));
-        answer_time(&terminal, &["Escape"], "Crates", false);
+        answer_time(&terminal, &["q"], "e set cell", false);
     }
     report("a source in 700 pages, from its key", spread(opening));
     report("a correction there, from y to the view", spread(correcting));

@@ -163,7 +163,7 @@ fn facts_come_from_a_file_in_one_version_and_a_wrong_line_stops_no_other() {
     ingest(&kb, "monday.csv", stock(STOCK_HEADER, 1));
     ingest(&kb, "tuesday.csv", stock(STOCK_HEADER, 2));
     let before = versions(&kb);
-    let facts = "Document;Party;Valid from\nmonday.csv;Ash & Co;2024-03-31\nfriday.csv;Birch;\ntuesday.csv;Cole's;\n";
+    let facts = "Document;Party;Valid from\nmonday.csv;Ash & Co;31.03.2024\nfriday.csv;Birch;\ntuesday.csv;Cole's;\n";
     let said = kb.fail(1, &["review", "fact", "--from", &kb.file("facts.csv", facts)]);
     assert!(said.contains("facts.csv") && said.contains("friday.csv"), "{said}");
     let stated = "SELECT party, valid_from FROM _documents ORDER BY _document";

@@ -19,6 +19,7 @@ use crate::model::summary::ValueKind;
 use crate::model::value::Literal;
 use crate::model::words::word;
 use crate::store::catalog::Tx;
+use crate::tidy;
 
 /// One decision, made on a copy of the model.
 pub struct Edit<'a> {
@@ -157,11 +158,12 @@ impl Edit<'_> {
         }
         if let Correction::Fact { name, value, stated } = &mut correction {
             *name = property_name(name)?;
+            *value = tidy::day(value).unwrap_or_else(|| value.clone());
             if DATED_FACTS.contains(&name.as_str())
                 && !value.is_empty()
                 && Literal::of(value) != Literal::Date
             {
-                bail!("{of}: “{value}” does not fit {name}, which is a date such as 2024-03-31");
+                bail!("{of}: “{value}” is no date, or could be two; write {name} as 2024-03-31");
             }
             self.check_fact(of, name, value)?;
             let applied = self

@@ -78,6 +78,11 @@ fn is_value(text: &str) -> bool {
         && !text.ends_with([',', ';', ':'])
 }
 
+/// The day that a text names by itself, as canonical text: `15/11/2025` does, and `01/07/2025` does not.
+pub fn day(text: &str) -> Option<String> {
+    Moment::parse(text).and_then(|_| canonical(text, &Habits::default()))
+}
+
 /// None if it is no date or amount, or could be read in two ways.
 fn canonical(text: &str, habits: &Habits) -> Option<String> {
     if let Some(moment) = Moment::parse(text) {

@@ -6,7 +6,7 @@ mod term;
 
 use itertools::Itertools;
 
-pub use self::fields::field_lines;
+pub use self::fields::{day, field_lines};
 use super::values::Habits;
 use crate::model::context::Fact;
 use crate::model::grid::Passage;
