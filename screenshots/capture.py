@@ -95,6 +95,7 @@ def story(strata: str) -> None:
 def drift(strata: str) -> None:
     with demo(strata, "--scenario", "drift") as terminal:
         terminal.watch("The gate parked")
+        terminal.press("5", "G")
         for key, name in [("5", "review"), ("3", "families"), ("4", "budget"), ("6", "model")]:
             terminal.press(key)
             terminal.shoot(name)

@@ -154,7 +154,7 @@ impl ViewEffect {
         let size = match (self.rows_before, self.rows_after) {
             (_, None) => return "is dropped, and queries that name it will fail".to_owned(),
             (None, Some(after)) => return format!("is new, with {}", rows(after)),
-            (Some(before), Some(after)) if before == after => format!("keeps its {}", rows(after)),
+            (Some(before), Some(after)) if before == after => "keeps its rows".to_owned(),
             (Some(before), Some(after)) => format!("goes from {before} to {}", rows(after)),
         };
         size + &listed("gains", &self.added_properties) + &listed("loses", &self.removed_properties)

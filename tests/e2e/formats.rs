@@ -117,3 +117,21 @@ fn a_knowledgebase_of_format_3_opens_whole() {
     assert_eq!(answer(), expected["undone"]);
     kb.run(&["verify"]);
 }
+
+#[test]
+fn a_knowledgebase_of_format_4_opens_whole() {
+    let (kb, expected) = opened(4);
+    let answer = || kb.json(&["query", &text(&expected["sql"])]);
+    let cell: Vec<String> = items(&expected["cell"]).iter().map(text).collect();
+    assert_eq!(kb.json(&["source", &cell[0], &cell[1], &cell[2]])["printed"], "164");
+    for command in ["rebuild", "reread"] {
+        kb.run(&[command]);
+        assert_eq!(answer(), expected["answer"], "after {command}");
+    }
+
+    // Its latest decision set a cell that has changed since, and so has lapsed.
+    assert_eq!(kb.each(&["review", "list"], "kind"), ["lapsed"]);
+    kb.run(&["review", "accept", "--all"]);
+    assert_eq!(answer(), expected["accepted"]);
+    kb.run(&["verify"]);
+}

@@ -10,7 +10,7 @@ use crate::{Motion, Theme, text};
 const GAP: u16 = 2;
 /// A longer text wraps, as it would on a page, unless its column is the only one.
 const WIDEST: usize = 36;
-/// A header widens its column up to this, and wraps beyond.
+/// A header that has no lines of its own widens its column up to this, and wraps beyond.
 const WIDEST_HEADER: usize = 12;
 const MOST_LINES: usize = 4;
 
@@ -59,7 +59,7 @@ impl Facsimile {
                 |parts: &mut dyn Iterator<Item = &str>| parts.map(text::width).max().unwrap_or(0);
             let line = widest(&mut cell.text.content.lines()) + usize::from(cell.indent);
             let word = widest(&mut cell.text.content.split_whitespace());
-            let wanted = if row.is_header {
+            let wanted = if row.is_header && !cell.text.content.contains('\n') {
                 line.min(WIDEST_HEADER.max(word).max(line / 3 + 2))
             } else {
                 line

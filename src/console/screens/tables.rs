@@ -53,7 +53,7 @@ impl<S: HasTables> Listing for TableList<S> {
 
     const COLUMNS: &'static [Column] = &[
         Column::text("Pages"),
-        Column::text("Document").shrinks_to(16).optional(),
+        Column::text("Document").shrinks_to(24).optional(),
         Column::number("Rows"),
         Column::text("View").shrinks_to(20),
         Column::text("Caption").shrinks_to(20).optional(),

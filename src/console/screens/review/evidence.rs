@@ -90,10 +90,11 @@ impl Listing for MappingList {
     const COLUMNS: &'static [Column] = &[
         Column::text("Change"),
         Column::text("Column").shrinks_to(14),
-        Column::text("Its values").shrinks_to(8),
         Column::text("Before").shrinks_to(10).optional(),
         Column::text("After").shrinks_to(16),
-        Column::text("Values there").shrinks_to(8),
+        // The printed table has these too.
+        Column::text("Its values").shrinks_to(16).optional(),
+        Column::text("Values there").shrinks_to(12),
     ];
 
     fn rows(detail: &ItemDetail) -> &[MappingLine] {
@@ -124,9 +125,9 @@ impl Listing for MappingList {
         vec![
             mark,
             line.column.as_ref().map_or_else(none, |side| Span::styled(name(side), style)),
-            theme.muted(values(&line.column)),
             theme.text(line.before.as_deref().unwrap_or_default()),
             line.after.as_ref().map_or_else(none, |side| theme.accent(format!("→ {}", name(side)))),
+            theme.muted(values(&line.column)),
             theme.muted(values(&line.after)),
         ]
     }
