@@ -23,7 +23,7 @@ fn a_csvs_cell_counts_every_line_and_is_shown_while_the_warehouse_is_locked() {
     let _hold = kb.foreign_hold(LockExclusive);
     assert_eq!(
         kb.json(&["source", &table, "2", "units"]),
-        json!({"document": "stock.csv", "page": 1, "printed": "250", "header": "Units", "cell": "B6", "box": null, "sheet": null, "table": null})
+        json!({"document": "stock.csv", "page": 1, "printed": "250", "header": "Units", "cell": "B6", "box": null, "sheet": null, "table": null, "corrected": null})
     );
     let shown = kb.run(&["source", &table, "2", "Units"]);
     assert!(

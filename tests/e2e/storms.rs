@@ -68,7 +68,7 @@ fn a_hold_longer_than_the_wait_fails_a_query_but_no_document() {
 #[test]
 fn eight_processes_write_one_knowledgebase_one_through_a_symlink() {
     let kb = Kb::new();
-    kb.run(&["status"]);
+    std::fs::create_dir(kb.path("home")).unwrap();
     std::os::unix::fs::symlink(kb.path("home"), kb.path("link")).unwrap();
     let start = |id: usize| {
         kb.start(&[
