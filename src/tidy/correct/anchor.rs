@@ -137,15 +137,16 @@ impl Seeker<'_> {
     }
 }
 
-/// Whether a row of another table is the counterpart of `like`: `North | All | 31` is that of
-/// `North | All | 28`, and not of `North | Hull | 20`. A first cell that is a figure must be the same too.
+/// Whether a row of another table is the counterpart of `like`: it has the same label, and the same
+/// words in the cells that have no figure. `North | All | 31` is that of `North | All | 28`, and not
+/// of `North | Hull | 20`.
 pub fn is_worded_as(frame: &Frame<'_>, row: usize, like: &Anchor) -> bool {
-    let is_worded = |text: &&str| text.contains(char::is_alphabetic);
+    let is_words =
+        |text: &&str| text.contains(char::is_alphabetic) && !text.contains(char::is_numeric);
+    let are_alike =
+        |a: &str, b: &str| a == b || a.contains(char::is_alphabetic) && same_wording(a, b);
     let cells = || frame.filled(row).map(|(_, text)| text);
-    let [own, theirs] = [
-        cells().filter(is_worded).join(" "),
-        like.cells.iter().map(String::as_str).filter(is_worded).join(" "),
-    ];
-    (own == theirs || same_wording(&own, &theirs))
-        && (is_worded(&like.label()) || cells().next() == Some(like.label()))
+    let theirs = like.cells.iter().map(String::as_str).filter(is_words).join(" ");
+    cells().next().is_some_and(|label| are_alike(label, like.label()))
+        && are_alike(&cells().filter(is_words).join(" "), &theirs)
 }

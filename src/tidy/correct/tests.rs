@@ -299,7 +299,11 @@ fn like_rows_have_all_the_same_words() {
     let desk =
         Desk::of(&[&["Region|City|Sales", "North|Leeds|10", "North|Hull|20", "North|Both|31"]]);
     let like = desk.make(desk.at([0, 3, 0]).change(Change::Role(RowRole::Note), true).unwrap());
-    assert_eq!(select(&like.read().tables[0], "city"), ["Leeds", "Hull"]);
+    let later =
+        like.with(&[&["Region|City|Sales", "North|Leeds|10", "North|Hull|20", "North|Both|28B"]]);
+    for desk in [like, later] {
+        assert_eq!(select(&desk.read().tables[0], "city"), ["Leeds", "Hull"]);
+    }
 }
 
 #[test]
