@@ -64,9 +64,9 @@ impl Preview {
             preview.effects.push(format!("The document goes from {had} to {has}."));
         }
         let was = |at: usize| gone.get(at).copied().filter(|_| gone.len() == made.len());
-        preview
-            .effects
-            .extend(made.iter().enumerate().take(NAMED).map(|(at, is)| describe(was(at), is)));
+        preview.effects.extend(
+            made.iter().enumerate().take(NAMED).map(|(at, is)| describe(was(at), is)).dedup(),
+        );
         if made
             .iter()
             .any(|is| !gone.is_empty() && gone.iter().all(|was| was.family() != is.family()))
@@ -76,12 +76,9 @@ impl Preview {
                     .to_owned(),
             );
         }
-        if made.len() > NAMED {
-            preview.effects.push(format!(
-                "{} too.",
-                count(made.len() - NAMED, "more table changes", "more tables change")
-            ));
-        }
+        preview
+            .effects
+            .extend((made.len() > 1).then(|| format!("{} tables change in all.", made.len())));
         let facts = after.facts.iter().filter(|fact| !before.facts.contains(fact));
         preview
             .effects

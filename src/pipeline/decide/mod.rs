@@ -1,6 +1,7 @@
 //! Stewards' decisions. Those that are made together are read, checked and minted in one catalog
 //! transaction, so two stewards cannot overwrite each other, and none needs the lease or the warehouse.
 
+mod correct;
 mod edit;
 mod undo;
 
