@@ -244,3 +244,31 @@ fn undo_takes_back_a_wider_type_and_a_scale() {
         ["BIGINT"]
     );
 }
+
+#[test]
+fn corrected_cells_go_by_the_views_names_and_only_in_their_own_row_of_a_spread() {
+    let kb = Kb::new();
+    let table = ingest(&kb, "shops.csv", "Shop,Tea,Cake\nLeeds,12,3100\nDerby,15,2800\n");
+    let family = text(&kb.list(&["families"])[0]["id"]);
+    kb.run(&[
+        "review",
+        "reassign",
+        &family,
+        "--to",
+        "Sale",
+        "--map",
+        "shop=town",
+        "--spread",
+        "tea,cake",
+        "--into",
+        "item,units",
+    ]);
+    kb.run(&["review", "set", &table, "1", "tea", "21"]);
+    kb.run(&["review", "set", &table, "1", "town", "Hull"]);
+    kb.run(&["review", "set", &table, "2", "cake", "2900"]);
+    let named = "SELECT town, item, coalesce(_corrected, 'none') FROM sale ORDER BY ALL";
+    assert_eq!(
+        kb.answer(named),
+        ["Derby|Cake|units", "Derby|Tea|none", "Hull|Cake|town", "Hull|Tea|town, units"]
+    );
+}
