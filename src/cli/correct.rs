@@ -38,15 +38,15 @@ pub struct Cell {
 
 impl Cell {
     pub async fn action(&self, kb: &Kb) -> Result<Action> {
-        let traced =
-            trace::trace_cell(kb, &TableId(self.table.clone()), self.row, &self.column).await?;
+        let table = TableId(self.table.clone());
+        let name = trace::raw_column(kb, &table, &self.column)?;
+        let traced = trace::trace(kb, &Pointer::row(table, self.row, [name.clone()])).await?;
         if !traced.printout.marked {
             bail!(
                 "{} is printed in no cell there; `review reassign --set` gives the table a constant",
                 self.column
             );
         }
-        let name = trace::raw_column(kb, &TableId(self.table.clone()), &self.column)?;
         let printed = traced.printout.column().and_then(|column| column.name.as_ref());
         let is_in_another = traced.printout.role() == Some(RowRole::Data) && printed != Some(&name);
         if is_in_another || [PERIOD_DATE, PERIOD_MONTHS].contains(&name.as_str()) {

@@ -126,14 +126,14 @@ impl Comparison<'_> {
     fn rows(&self, ontology: &Ontology, name: &str) -> Option<u64> {
         let rows = ontology.backing(name).filter_map(|(id, _)| {
             let (family, whole) = (self.families.get(id)?, id.whole());
-            let all = ontology.placements[id].shaping()?.rows(family);
+            let shaping = ontology.placements[id].shaping()?;
             let mut tables = self.tables.iter().filter(|table| table.family == whole).peekable();
             let is_counted = tables.peek().is_some();
             let held: u64 = tables
                 .filter(|table| ontology.holder(&table.at) == *id)
                 .map(|table| table.rows)
                 .sum();
-            Some(if is_counted { all * held / family.rows.max(1) } else { all })
+            Some(if is_counted { shaping.rows_of(family, held) } else { shaping.rows(family) })
         });
         ontology.object_types.contains_key(name).then(|| rows.sum())
     }

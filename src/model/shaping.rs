@@ -189,6 +189,11 @@ impl Shaping {
         family.rows.max(cells.sum())
     }
 
+    /// The share of [`Self::rows`] that comes of `held` of the family's rows.
+    pub fn rows_of(&self, family: &Family, held: u64) -> u64 {
+        self.rows(family) * held / family.rows.max(1)
+    }
+
     /// What a column of the shaped family is made of, for people.
     pub fn origin(&self, column: &str) -> String {
         let of_spread = self.spread.as_ref().filter(|_| is_made(column)).map(|spread| {

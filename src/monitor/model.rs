@@ -60,8 +60,7 @@ fn type_rows(
             let Some(placement) = ontology.placements.get(&holder) else { continue };
             let Some((name, _)) = placement.backing() else { continue };
             let shaped = placement.shaping().zip(spread.get(&family.id));
-            let rows =
-                shaped.map_or(rows, |(shaping, of)| rows * shaping.rows(of) / of.rows.max(1));
+            let rows = shaped.map_or(rows, |(shaping, of)| shaping.rows_of(of, rows));
             let total = totals.entry(name).or_default();
             total.families += usize::from(counted.insert(name));
             (total.tables, total.rows) = (total.tables + tables, total.rows + rows);

@@ -85,14 +85,13 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
 /// Takes back the properties and wider types that undone corrections brought, as far as nothing else
 /// has changed the model since.
 fn restore(tx: &Tx<'_>, ontology: &mut Ontology, withdrawn: &BTreeSet<DecisionId>) -> Result<()> {
-    let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
     let mut current = tx.counters()?.version;
     for version in tx.versions_of_only(withdrawn)? {
-        if at(version)? != at(current)? {
+        if tx.ontology_at(version)? != tx.ontology_at(current)? {
             break;
         }
         current = Version(version.0 - 1);
-        *ontology = at(current)?;
+        *ontology = tx.ontology_at(current)?;
     }
     Ok(())
 }

@@ -57,12 +57,11 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
             page: Some(first.tally.page),
             table: Some(first.table.clone()),
             message,
-            source: Pointer::Row {
-                amount: None,
-                table: first.table.clone(),
-                row: first.tally.row as u64 + 1,
-                columns: vec![first.column.to_owned()],
-            },
+            source: Pointer::row(
+                first.table.clone(),
+                first.tally.row as u64 + 1,
+                [first.column.to_owned()],
+            ),
             placed: Some(family),
         })
     })

@@ -114,14 +114,13 @@ fn pair_columns(old: &Table, new: &Table) -> Mapping {
     }
     let (olds, news) = (column_prints(old), column_prints(new));
     let ratio = |a: usize, b: usize| a.min(b) as f64 / a.max(b).max(1) as f64;
-    let filled = |column: &Column| column.printed.iter().filter(|text| !text.is_empty()).count();
     let (_, common) = Print::of_table(old).shares(&Print::of_table(new));
-    let is_as_large = |a: &Column, b: &Column| ratio(filled(a), filled(b)) >= SAME_SIZE * common;
     let fits = olds.iter().cartesian_product(&news).filter_map(
-        |((a, a_printed, a_values), (b, b_printed, b_values))| {
+        |((a, a_filled, a_printed, a_values), (b, b_filled, b_printed, b_values))| {
+            let is_as_large = ratio(*a_filled, *b_filled) >= SAME_SIZE * common;
             let (within, whole) = a_printed.shares(b_printed);
             let naming = f64::from(u8::from(a.name == b.name) + u8::from(is_namesake(a, b))) / 4.0;
-            (within >= SAME_PLACE && is_as_large(a, b) || naming > 0.0)
+            (within >= SAME_PLACE && is_as_large || naming > 0.0)
                 .then(|| (whole + a_values.shares(b_values).1 + naming, *a, *b))
         },
     );
@@ -134,12 +133,18 @@ fn pair_columns(old: &Table, new: &Table) -> Mapping {
     pairs
 }
 
-/// Each column, with its texts as printed and as read.
-fn column_prints(table: &Table) -> Vec<(&Column, Print<'_>, Print<'_>)> {
+/// Each column, with how many of its cells are printed, and its texts as printed and as read.
+fn column_prints(table: &Table) -> Vec<(&Column, usize, Print<'_>, Print<'_>)> {
     let columns = table.columns.iter();
     columns
         .map(|column| {
-            (column, Print::of(table, [&column.printed]), Print::of(table, [&column.values]))
+            let filled = column.printed.iter().filter(|text| !text.is_empty()).count();
+            (
+                column,
+                filled,
+                Print::of(table, [&column.printed]),
+                Print::of(table, [&column.values]),
+            )
         })
         .collect()
 }

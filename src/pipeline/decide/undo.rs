@@ -41,9 +41,8 @@ pub fn undo(kb: &Kb, expected: Option<DecisionId>) -> Result<(String, Option<Ver
             bail!("a correction that may renumber that table is on its way; try again in a moment");
         }
         let families = tx.families_and_parts(&base.ontology)?;
-        let at = |version| tx.version(version).map(|found| found.unwrap_or_default().ontology);
         let around =
-            Around { before: &at(Version(decision.version.0 - 1))?, after: &at(decision.version)? };
+            Around { before: &tx.ontology_at(Version(decision.version.0 - 1))?, after: &tx.ontology_at(decision.version)? };
         let mut ontology = revert(&base.ontology, &families, &decision, around)
             .map_err(|cause| eyre!("that cannot be undone: {cause}"))?;
 

@@ -50,6 +50,11 @@ impl Tx<'_> {
         })
     }
 
+    /// Empty before the first version.
+    pub fn ontology_at(&self, version: Version) -> Result<Ontology> {
+        Ok(self.version(version)?.unwrap_or_default().ontology)
+    }
+
     /// Adds the version after `base` and makes it active, unless the pointer has moved from `base`.
     pub fn swap_version(&self, base: Version, new: &NewVersion<'_>) -> Result<Option<Version>> {
         let version = Version(base.0 + 1);

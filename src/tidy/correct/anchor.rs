@@ -93,13 +93,15 @@ impl Seeker<'_> {
     /// Of the rows of these grids that pass the test, the one in its place, or else the only one.
     fn pick(
         &self,
-        grids: impl IntoIterator<Item = usize>,
+        grids: impl IntoIterator<Item = usize> + Clone,
         test: fn(&Self, GridRow) -> bool,
     ) -> Option<GridRow> {
+        let passes = |row: &GridRow| test(self, *row);
+        let in_place = self.place().filter(|(own, _)| grids.clone().into_iter().contains(own));
         let rows = |grid: usize| (0..self.grids[grid].height()).map(move |row| (grid, row));
-        let passing = grids.into_iter().flat_map(rows).filter(|&row| test(self, row)).collect_vec();
-        let in_place = self.place().filter(|place| passing.contains(place));
-        in_place.or(passing.into_iter().exactly_one().ok())
+        in_place
+            .filter(passes)
+            .or_else(|| grids.into_iter().flat_map(rows).filter(passes).exactly_one().ok())
     }
 
     fn is_like_own(&self, grid: usize) -> bool {
