@@ -133,7 +133,9 @@ pub enum Command {
     },
     /// Show who holds the warehouse, who waits, and the lease
     Locks,
-    /// Act on a storm: pause ingest, cancel a round or release the lease
+    /// Print the state and the alerts as Prometheus text
+    Metrics,
+    /// Act on a storm: step round a reader, evict a holder, pause ingest, or end a round
     #[command(subcommand)]
     Control(ControlCommand),
     /// Write files' grids as printed, with no knowledgebase
@@ -356,6 +358,16 @@ pub struct Note {
 
 #[derive(Debug, Subcommand)]
 pub enum ControlCommand {
+    /// Have waiting writers go on in a copy of the warehouse; its readers keep the old file
+    StepRound,
+    /// End another program that holds the warehouse; on a terminal it asks first
+    Evict {
+        /// As `strata locks` gives it
+        pid: u32,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Stop every process from starting on another document
     Pause,
     /// Let ingest go on

@@ -2,13 +2,14 @@
 
 use std::process::Stdio;
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::{Result, bail, eyre};
 use serde::Serialize;
 use tokio::process::Command;
 
 use super::Exit;
 use super::output::Output;
 use crate::config::Config;
+use crate::coord::fitness;
 use crate::pipeline::{Advisors, Kb, verify};
 use crate::store::warehouse::library_version;
 
@@ -43,13 +44,6 @@ fn check(
 
 pub async fn run(config: &Config, out: Output) -> Result<Exit> {
     let kb = Kb::open(config, false);
-    let redis = match (&config.redis_url, &kb) {
-        (None, _) => Ok("not configured; the lease and jobs stay on this machine".to_owned()),
-        (Some(url), Ok(kb)) => {
-            kb.check_coordination().map(|()| format!("answers at {}", url.host()))
-        }
-        (Some(_), Err(_)) => Ok("not tried, since the knowledgebase does not open".to_owned()),
-    };
     let warehouse = match &kb {
         Ok(kb) => warehouse(kb),
         Err(_) => Ok("not tried, since the knowledgebase does not open".to_owned()),
@@ -75,12 +69,7 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
             Health::Failed,
             "correct that pack, or move it away",
         ),
-        check(
-            "Redis",
-            redis,
-            Health::Failed,
-            "start Redis 6.2 or later, and check the host, port and password in STRATA_REDIS_URL",
-        ),
+        redis(config),
         check(
             "OCR",
             tesseract().await,
@@ -115,6 +104,21 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
         lines.flatten().collect()
     })?;
     Ok(Exit::failed_if(checks.iter().any(|check| check.state == Health::Failed)))
+}
+
+fn redis(config: &Config) -> Check {
+    let mut fix =
+        "start Redis 6.2 or later, and check the host, port and password in STRATA_REDIS_URL";
+    let found = match config.redis_url.as_ref().map(|url| (url.host(), fitness::examine(url))) {
+        None => Ok("not configured; the lease and jobs stay on this machine".to_owned()),
+        Some((host, Ok(None))) => Ok(format!("answers at {host}")),
+        Some((host, Ok(Some(flaw)))) => {
+            fix = flaw.remedy();
+            Err(eyre!("the server at {host} {flaw}"))
+        }
+        Some((_, Err(cause))) => Err(cause.into()),
+    };
+    check("Redis", found, Health::Failed, fix)
 }
 
 fn warehouse(kb: &Kb) -> Result<String> {

@@ -1,4 +1,4 @@
-//! On-call's commands: `status`, `locks`, `events` and `control`. None waits for the warehouse.
+//! On-call's commands: `status`, `locks`, `metrics` and `events`. None waits for the warehouse.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -9,7 +9,6 @@ use color_eyre::eyre::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::args::ControlCommand;
 use super::output::Column::{Number, Text};
 use super::output::{Output, escape, note, table};
 use super::{Exit, knowledgebases, listings};
@@ -17,8 +16,8 @@ use crate::config::{Config, DEFAULT_KB};
 use crate::model::activity::{Event, Level, brief, elapsed};
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
-use crate::monitor::Monitor;
 use crate::monitor::state::{Alert, Party, Spread, State};
+use crate::monitor::{Monitor, metrics};
 use crate::pipeline::{Kb, verify};
 use crate::store::WAREHOUSE_FILE;
 
@@ -49,13 +48,13 @@ pub async fn status(config: &Config, named: &Config, check: bool, out: Output) -
     let value = json!({
         "kb_id": kb.id, "warehouse": warehouse.to_string_lossy(), "version": kb.version, "published": kb.published,
         "draft": kb.draft, "advisor": kb.advisor, "documents": state.documents.len(), "pending": pending, "failed": failed,
-        "paused": ingest.paused, "tables": model.tables, "rows": model.rows, "families": model.families.len(),
+        "paused": ingest.paused_at.is_some(), "tables": model.tables, "rows": model.rows, "families": model.families.len(),
         "object_types": model.types.len(), "parked": model.review.len(), "alerts": alerts,
         "waiting": waiting, "older_reader": older, "keys": opened.catalog.key_name()?,
         "findings": findings, "other_vocabulary": other_vocabulary,
     });
     out.show(&value, || {
-        let paused = if ingest.paused { "; ingest is paused" } else { "" };
+        let paused = if ingest.paused_at.is_some() { "; ingest is paused" } else { "" };
         let draft = if kb.draft && kb.version.0 > 0 { " (draft)" } else { "" };
         let mut lines = vec![
             format!("Knowledgebase  {} ({})", kb.name, kb.id),
@@ -112,6 +111,14 @@ pub async fn status(config: &Config, named: &Config, check: bool, out: Output) -
     Ok(Exit::failed_if(check && (is_mistyped || !alerts.is_empty())))
 }
 
+/// As for [`status`], `config` may be a stand-in's.
+pub async fn metrics(config: &Config, named: &Config) -> Result<Exit> {
+    let mut state = Monitor::open(config)?.look().await?.clone();
+    state.kb.name.clone_from(&named.kb);
+    io::stdout().write_all(metrics::text(&state)?.as_bytes())?;
+    Ok(Exit::Done)
+}
+
 pub fn alert_line(alert: &Alert, now: DateTime<Utc>) -> String {
     let age = alert
         .since
@@ -127,8 +134,14 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
     let parties =
         |parties: &[Party]| parties.iter().map(|party| party_json(party, state.now)).collect_vec();
     let holder = rounds.lease.holder.as_ref();
+    let left_behind = locks.left_behind.iter().map(|(party, version)| {
+        let mut reader = party_json(party, state.now);
+        reader["version"] = json!(version);
+        reader
+    });
     let value = json!({
         "holders": parties(&locks.holders), "waiters": parties(&locks.waiters),
+        "left_behind": left_behind.collect_vec(), "catalog_holder": parties(locks.catalog.as_slice()).pop(),
         "round": {
             "backend": if rounds.redis.is_some() { "redis" } else { "local" },
             "running": holder.is_some(), "rerun": rounds.lease.rerun, "pid": holder.and_then(|holder| holder.pid),
@@ -137,30 +150,37 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
         "recent": {"holds": *locks.history, "rounds": *rounds.recent},
     });
     out.show(&value, || {
-        let everyone = locks
-            .holders
-            .iter()
-            .map(|party| ("holds", party))
-            .chain(locks.waiters.iter().map(|party| ("waits", party)));
-        let rows = everyone.map(|(role, party)| {
-            let pid = party.pid.map_or_else(|| "unknown".to_owned(), |pid| pid.to_string());
-            let stage = if party.foreign {
-                "another program".to_owned()
-            } else {
-                format!("{} {}", party.stage, party.subject)
-            };
+        let work = |party: &Party| match party.foreign {
+            true => "another program".to_owned(),
+            false => format!("{} {}", party.stage, party.subject),
+        };
+        let everyone = itertools::chain!(
+            locks.catalog.iter().map(|party| ("holds", party, "the catalog".to_owned())),
+            locks.holders.iter().map(|party| ("holds", party, work(party))),
+            locks.waiters.iter().map(|party| ("waits", party, work(party))),
+            (locks.left_behind.iter()).map(|(party, version)| (
+                "behind",
+                party,
+                format!("on version {version}")
+            )),
+        );
+        let rows = everyone.map(|(role, party, stage)| {
             [
                 role.to_owned(),
-                pid,
+                party.pid.map_or_else(|| "unknown".to_owned(), |pid| pid.to_string()),
+                party.process.user.clone(),
+                party.process.state.word().to_owned(),
                 party.mode.word().to_owned(),
                 brief(elapsed(party.since, state.now)),
                 stage,
-                party.command.clone(),
+                party.process.command.clone(),
             ]
         });
         let columns = [
             Text("role"),
             Number("pid"),
+            Text("user"),
+            Text("state"),
             Text("mode"),
             Number("age"),
             Text("stage"),
@@ -178,9 +198,12 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
 }
 
 fn party_json(party: &Party, now: DateTime<Utc>) -> Value {
-    let Party { pid, mode, since, foreign, command, stage, subject } = party;
+    let Party { pid, mode, since, foreign, process, stage, subject } = party;
     let age = elapsed(*since, now).as_secs_f64();
-    json!({"pid": pid, "mode": mode, "age_seconds": age, "foreign": foreign, "command": command, "stage": stage, "subject": subject})
+    json!({
+        "pid": pid, "mode": mode, "age_seconds": age, "foreign": foreign, "command": process.command,
+        "user": process.user, "state": process.state.word(), "stage": stage, "subject": subject,
+    })
 }
 
 fn spread_line(spread: Spread) -> String {
@@ -198,6 +221,9 @@ fn lease_line(state: &State) -> String {
     let rounds = &state.rounds;
     if let Some(cause) = &rounds.unreachable {
         return cause.clone();
+    }
+    if let Some(flaw) = rounds.unfit.as_ref().filter(|flaw| flaw.is_fatal()) {
+        return format!("Redis {flaw}");
     }
     let backend = rounds
         .redis
@@ -269,15 +295,4 @@ fn event_line(event: &Event) -> String {
         event.kind,
         event.message
     )
-}
-
-pub fn control(config: &Config, action: &ControlCommand, out: Output) -> Result<Exit> {
-    let kb = Kb::open(config, false)?;
-    let done = match action {
-        ControlCommand::Pause => kb.pause_ingest(true).map(|()| "Ingest is paused."),
-        ControlCommand::Resume => kb.pause_ingest(false).map(|()| "Ingest goes on."),
-        ControlCommand::Cancel => kb.cancel_round().map(|()| "The round is being cancelled."),
-        ControlCommand::Release => kb.release_lease(None).map(|()| "The lease is free."),
-    }?;
-    out.show(&json!({"done": done}), || vec![done.to_owned()])
 }

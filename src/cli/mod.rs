@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod control;
 mod correct;
 mod doctor;
 mod export;
@@ -123,7 +124,8 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Status { check } => health::status(config, named, check, out).await,
         Command::Locks => health::locks(config, out).await,
         Command::Events { since, follow } => health::events(config, since, follow, out).await,
-        Command::Control(action) => health::control(config, &action, out),
+        Command::Metrics => health::metrics(config, named).await,
+        Command::Control(action) => control::run(config, &action, out),
         Command::Knowledgebases => knowledgebases::list(config, out),
         Command::Documents => listings::documents(config, out),
         Command::Tables => listings::tables(config, out),
@@ -154,6 +156,7 @@ fn only_looks(command: &Command) -> bool {
         command,
         Command::Status { .. }
             | Command::Locks
+            | Command::Metrics
             | Command::Events { follow: false, .. }
             | Command::Documents
             | Command::Tables

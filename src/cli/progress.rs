@@ -20,7 +20,8 @@ const REDRAW: Duration = Duration::from_millis(200);
 /// Without a terminal there are no bars, and only alerts to look out for.
 const ALERT_POLL: Duration = Duration::from_secs(2);
 /// Left by an earlier run, and what this one is about to put right.
-const BEING_FIXED: [&str; 7] = [
+const BEING_FIXED: [&str; 8] = [
+    "documents_failed",
     "model_stalled",
     "view_failing",
     "warehouse_damaged",
@@ -48,8 +49,8 @@ async fn show(config: Config) -> Result<Infallible> {
         let state = monitor.look().await?;
         bars.update(state);
         let alerts = state.alerts.iter().filter(|alert| !BEING_FIXED.contains(&alert.name));
-        let paused = state.ingest.paused.then(|| {
-            ("paused", "ingest is paused; `strata control resume` lets it go on".to_owned())
+        let paused = state.ingest.paused_at.map(|_| {
+            ("ingest_paused", "ingest is paused; `strata control resume` lets it go on".to_owned())
         });
         let leased = (state.rounds.lease.holder.as_ref().filter(|holder| holder.pid.is_none()))
             .map(|holder| {

@@ -274,7 +274,7 @@ async fn land_corrections(kb: &Arc<Kb>) -> Result<()> {
     let given_up = async {
         loop {
             tokio::time::sleep(LOCK_PATIENCE).await;
-            if kb.is_held_by_another()? {
+            if !kb.foreign_holders()?.is_empty() {
                 break;
             }
         }

@@ -33,6 +33,8 @@ pub struct Config {
     /// How long a reader may spend on one page.
     pub page_timeout: Duration,
     pub query_timeout: Duration,
+    /// How long a writer waits behind foreign readers before it steps round them. None is for ever.
+    pub reader_patience: Option<Duration>,
     /// A built-in theme's name, or the path of a theme file.
     pub theme: Option<String>,
     pub ascii: bool,
@@ -93,6 +95,8 @@ const LLM_TIMEOUT_SECONDS: usize = 600;
 const PAGE_TIMEOUT_SECONDS: usize = 120;
 /// A query keeps writers out while it runs.
 const QUERY_TIMEOUT_SECONDS: usize = 60;
+/// Most queries of a dashboard have ended by then, and a step copies the whole warehouse.
+const READER_PATIENCE_SECONDS: u64 = 30;
 
 impl Config {
     /// The name of the advisor that these settings choose.
@@ -133,6 +137,9 @@ impl Config {
         {
             embed.api_key = api_key;
         }
+        let patience =
+            source.parse("reader_patience", "a whole number of seconds, or 0 for never")?;
+        let patience = patience.unwrap_or(READER_PATIENCE_SECONDS);
         let config = Self {
             home: std::path::absolute(home).unwrap_or_else(|_| home.to_owned()),
             kb: kb.to_owned(),
@@ -155,6 +162,7 @@ impl Config {
             fanout: source.parse("profile_fanout", "a whole number")?.unwrap_or(0),
             page_timeout: seconds(&mut source, "page_timeout", PAGE_TIMEOUT_SECONDS)?,
             query_timeout: seconds(&mut source, "query_timeout", QUERY_TIMEOUT_SECONDS)?,
+            reader_patience: (patience > 0).then(|| Duration::from_secs(patience)),
             theme: source.text("theme"),
             viewer: source.text("viewer"),
             ascii: source.parse("ascii", "true or false")?.unwrap_or(false),

@@ -69,6 +69,9 @@ pub enum Order {
     Remove(String),
     Reread(DocumentId),
     PauseIngest(bool),
+    StepRound,
+    /// Refused unless this PID is still a foreign holder.
+    Evict(u32),
     RunRound,
     CancelRound,
     /// Refused unless this token still holds the lease.

@@ -10,6 +10,7 @@ mod effect;
 mod keys;
 pub mod link;
 mod look;
+mod on_call;
 mod operations;
 mod parts;
 mod screens;

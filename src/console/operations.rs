@@ -11,6 +11,7 @@ use super::effect::{Effect, Plan};
 use super::keys::ScreenVerb;
 use super::link::{Command, Order};
 use super::look::{Look, count};
+use super::on_call;
 use crate::model::ids::DecisionId;
 use crate::model::names::type_name;
 use crate::model::ontology::Mapping;
@@ -26,11 +27,13 @@ pub fn plan(verb: ScreenVerb, state: &State) -> Plan {
     match verb {
         ScreenVerb::Add => Ok(add()),
         ScreenVerb::PauseIngest => {
-            Ok(Effect::send(Command::Order(Order::PauseIngest(!state.ingest.paused))))
+            Ok(Effect::send(Command::Order(Order::PauseIngest(state.ingest.paused_at.is_none()))))
         }
         ScreenVerb::RunRound => Ok(Effect::send(Command::Order(Order::RunRound))),
-        ScreenVerb::CancelRound => cancel_round(state),
-        ScreenVerb::ReleaseLease => release_lease(state),
+        ScreenVerb::CancelRound => on_call::cancel_round(state),
+        ScreenVerb::StepRound => on_call::step_round(state),
+        ScreenVerb::Evict => on_call::evict(state, None),
+        ScreenVerb::ReleaseLease => on_call::release_lease(state),
         ScreenVerb::Undo => undo(state, None),
         _ => Err("That key does nothing here."),
     }
@@ -50,29 +53,6 @@ fn add() -> Effect {
     let guidance = "The path of a file or folder: PDF, DOCX, HTML, CSV or a spreadsheet.";
     let sequel = |typed: String, _: Look| Effect::send(Command::Add(path(&typed)));
     Effect::open(Prompt::new("Add documents", guidance, "", sequel).for_path())
-}
-
-fn cancel_round(state: &State) -> Plan {
-    let running = state.rounds.recent.iter().find(|round| round.outcome.is_none());
-    let round = running.ok_or("No round is running.")?;
-    let question =
-        Question::command("Cancel the running round?", vec![Command::Order(Order::CancelRound)]);
-    Ok(Effect::open(question.means(format!(
-        "It is in its {} phase, in PID {}. No input is lost: the next round covers it.",
-        round.phase.word(),
-        round.pid
-    ))))
-}
-
-fn release_lease(state: &State) -> Plan {
-    let holder = state.rounds.lease.holder.as_ref().ok_or("Nobody holds the lease.")?;
-    let who =
-        holder.pid.map_or("Something other than Strata".to_owned(), |pid| format!("PID {pid}"));
-    let command = Command::Order(Order::ReleaseLease { token: holder.token.clone() });
-    Ok(Effect::open(Question::command("Release the lease?", vec![command]).means(format!(
-        "{who} holds it. If its round is still running, it will not be able to mint, and \
-         another may start. The release is logged."
-    ))))
 }
 
 /// Undoes the latest decision, or every one back to and including `through`.

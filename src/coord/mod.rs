@@ -1,6 +1,8 @@
 //! Cooperation between processes: the lease that lets one round run at a time, and a queue of
 //! opaque jobs. Each has a local and a Redis backend. This is the only module that knows Redis.
 
+mod connection;
+pub mod fitness;
 pub mod lease;
 pub mod queue;
 mod server;
@@ -16,6 +18,8 @@ pub type Result<T, E = CoordError> = std::result::Result<T, E>;
 pub enum CoordError {
     #[error("cannot use Redis at {host}: {cause}")]
     Redis { host: String, cause: String },
+    #[error("Redis at {host} {flaw}; {}", flaw.remedy())]
+    Unfit { host: String, flaw: fitness::Flaw },
     /// Redis restarted empty, or a worker could not store its result. Run the job again.
     #[error("the job was lost")]
     Lost,

@@ -93,6 +93,8 @@ impl Demo {
             kb: "demo".to_owned(),
             redis_url: redis.as_ref().map(|redis| redis.url().clone()),
             user: user.to_owned(),
+            // A viewer may pause the storm, so it steps round when its story does.
+            reader_patience: None,
             ..Config::offline(home.path())?
         };
         let runtime = Runtime::start(Kb::open(&config, true)?, WORKERS)?;

@@ -1,5 +1,5 @@
-//! The storm scenario, with real processes: one pins the warehouse, two ingest, and three ask for
-//! a round.
+//! The storm scenario, with real processes: one pins the warehouse, two ingest, three ask for a
+//! round, and then the writers step round the first.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -16,6 +16,7 @@ use super::stage::{LOCKS, OVERVIEW, Stage};
 use crate::child::{self, Child};
 use crate::config::Config;
 use crate::model::activity::Outcome;
+use crate::monitor::state::State;
 use crate::store::warehouse::open_read_only;
 
 /// The role of the child that stands for a dashboard with a connection left open.
@@ -55,8 +56,11 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     let start_ingest = |file| strata(&kb.config)?.arg("ingest").arg(file).spawn();
     let mut writers: Vec<_> =
         later[1..=WRITERS].iter().map(start_ingest).collect::<Result<_, _>>()?;
-    stage.until(|state| state.alerts.iter().any(|alert| alert.name == "writer_starved")).await?;
-    stage.say("The alert names the reader by its PID and command line.");
+    // The viewer may have ended the storm already.
+    let is_starved =
+        |state: &State| state.alerts.iter().any(|alert| alert.name == "writer_starved");
+    stage.until(|state| is_starved(state) || !is_pinned(state)).await?;
+    stage.say("The alert names the reader. Queries still share the file with it.");
     stage.linger(6.0).await?;
 
     stage.say("Three rounds are asked for while one is stuck. Each is skipped, and flags a rerun.");
@@ -66,14 +70,19 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     }
     stage.linger(3.0).await?;
 
-    stage.say("The reader lets go. The writers drain.");
-    intruder.close().await;
+    stage.say("Writers step round a reader after 30 s, or at once on S: they go on in a copy.");
+    stage.linger(3.0).await?;
+    // One that is between two tries is not listed, and cannot be asked.
+    while is_pinned(&*stage.fresh_state().await?) && kb.step_round().is_err() {}
     for writer in &mut writers {
         writer.wait().await?;
     }
     let now = chrono::Utc::now();
     let state =
         stage.until(|state| state.now > now && state.rounds.lease == Default::default()).await?;
+    stage.say("The queue has drained. The reader was not disturbed, and is left on its version.");
+    stage.linger(6.0).await?;
+    intruder.close().await;
     let rounds = &state.rounds.recent;
     let skipped =
         rounds.iter().filter(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning)).count();
@@ -85,6 +94,10 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     Ok(())
 }
 
+fn is_pinned(state: &State) -> bool {
+    state.locks.holders.iter().any(|holder| holder.foreign)
+}
+
 /// This binary on the demo's knowledgebase, with none of the user's settings.
 fn strata(config: &Config) -> std::io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
@@ -92,7 +105,10 @@ fn strata(config: &Config) -> std::io::Result<Command> {
     {
         command.env_remove(name);
     }
-    command.env("STRATA_HOME", &config.home).env("STRATA_KB", &config.kb);
+    command
+        .env("STRATA_HOME", &config.home)
+        .env("STRATA_KB", &config.kb)
+        .env("STRATA_READER_PATIENCE", "0");
     command.envs(config.redis_url.iter().map(|url| ("STRATA_REDIS_URL", url.expose())));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
     Ok(command)

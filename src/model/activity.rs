@@ -65,6 +65,53 @@ impl fmt::Display for Foreigner {
     }
 }
 
+/// What the system says of a process. All is empty for one that it hides.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Process {
+    /// Without any password.
+    pub command: String,
+    pub user: String,
+    pub state: ProcessState,
+    /// Tells it from others that have had its PID.
+    pub started: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProcessState {
+    #[default]
+    Unknown,
+    Running,
+    Sleeping,
+    /// It waits for a disk, and no signal reaches it meanwhile.
+    Disk,
+    /// By Ctrl-Z, `SIGSTOP` or a debugger.
+    Stopped,
+}
+
+impl ProcessState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Running => "running",
+            Self::Sleeping => "sleeping",
+            Self::Disk => "disk",
+            Self::Stopped => "stopped",
+        }
+    }
+}
+
+/// A foreign reader that a writer stepped round, and so left with an older file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeftBehind {
+    pub pid: Option<u32>,
+    /// As in [`Process`].
+    pub started: u64,
+    pub inode: u64,
+    /// What that file shows.
+    pub version: Version,
+    pub at: DateTime<Utc>,
+}
+
 /// One wait for the warehouse by a Strata process, and the hold that followed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Hold {
@@ -218,6 +265,8 @@ pub enum FaultSource {
     File,
     /// Its rows cannot be read, or are not those that were loaded.
     Rows,
+    /// A writer cannot step round the readers in its way.
+    Step,
 }
 
 impl Fault {

@@ -28,6 +28,19 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub const ALL: [Self; 10] = [
+        Self::Queued,
+        Self::Extract,
+        Self::Ocr,
+        Self::Tidy,
+        Self::Load,
+        Self::Profile,
+        Self::Model,
+        Self::Done,
+        Self::Duplicate,
+        Self::Failed,
+    ];
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Queued => "queued",

@@ -22,3 +22,8 @@ pub fn gist(text: &str, most: usize) -> String {
 pub fn word(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default().trim_matches('"').to_owned()
 }
+
+/// A size such as `12 MB`, rounded up.
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes.div_ceil(1_000_000))
+}

@@ -15,7 +15,7 @@ pub fn progress(
     attended: bool,
     now: DateTime<Utc>,
 ) -> Ingest {
-    let mut ingest = Ingest { paused: counters.paused, attended, ..Ingest::default() };
+    let mut ingest = Ingest { paused_at: counters.paused_at, attended, ..Ingest::default() };
     let wave = documents.iter().filter(|document| {
         document.added_at >= counters.wave_since || !document.stage.is_finished()
     });
@@ -38,7 +38,12 @@ pub fn progress(
     }
     let (unread, seconds) =
         (ingest.queued + ingest.reading, elapsed(counters.wave_since, now).as_secs_f64());
-    if attended && !ingest.paused && unread > 0 && unread < ingest.total && seconds > 0.0 {
+    if attended
+        && ingest.paused_at.is_none()
+        && unread > 0
+        && unread < ingest.total
+        && seconds > 0.0
+    {
         let rate = (ingest.total - unread) as f64 / seconds;
         (ingest.rate, ingest.time_left) =
             (Some(rate), Duration::try_from_secs_f64(unread as f64 / rate).ok());

@@ -8,70 +8,88 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use itertools::Itertools;
 
-use super::state::{Party, Spread};
-use crate::model::activity::{Foreigner, Hold};
+use super::state::{Locks, Party, Spread};
+use crate::model::activity::{Foreigner, Hold, LeftBehind, Mode, ProcessState};
+use crate::store::catalog::Catalog;
+use crate::store::locks::LockTable;
 use crate::store::presence::Census;
-use crate::store::warehouse::{command_line, foreign_holders};
+use crate::store::warehouse::foreign_holders;
+use crate::store::{CATALOG_FILE, WAREHOUSE_FILE, processes};
 
 /// When each foreign holder was first seen. The kernel does not say when it took its lock.
 #[derive(Debug, Default)]
 pub struct Noticed(HashMap<Option<u32>, DateTime<Utc>>);
 
-impl Noticed {
-    /// The holders, then the waiters.
-    pub fn parties(
-        &mut self,
-        warehouse: &Path,
-        open: Vec<(String, Hold)>,
-        census: &Census,
-        now: DateTime<Utc>,
-    ) -> (Vec<Party>, Vec<Party>) {
-        let live =
-            open.into_iter().filter(|(process, _)| census.has(process)).map(|(_, hold)| hold);
-        let (holding, waiting): (Vec<Hold>, Vec<Hold>) =
-            live.partition(|hold| hold.opened_at.is_some());
+/// What the catalog and the kernel say at one moment.
+pub struct Sighting<'a> {
+    pub kb_folder: &'a Path,
+    pub open_holds: Vec<(String, Hold)>,
+    pub left_behind: Vec<LeftBehind>,
+    pub census: &'a Census,
+    pub table: LockTable,
+    pub now: DateTime<Utc>,
+}
 
-        let mut foreigners = foreign_holders(warehouse, |pid| census.has_pid(pid));
+impl Noticed {
+    /// Brings the parties of `locks` up to date.
+    pub fn update(&mut self, locks: &mut Locks, seen: &Sighting<'_>) {
+        let (warehouse, table) = (seen.kb_folder.join(WAREHOUSE_FILE), &seen.table);
+        let live = seen.open_holds.iter().filter(|(process, _)| seen.census.has(process));
+        let (mut holding, waiting): (Vec<&Hold>, Vec<&Hold>) =
+            live.map(|(_, hold)| hold).partition(|hold| hold.opened_at.is_some());
+        // A full disk may have kept a hold's end from the catalog.
+        let granted = table.on(&warehouse);
+        holding.retain(|hold| {
+            !table.sees(hold.pid) || granted.iter().any(|lock| lock.pid == Some(hold.pid))
+        });
+
+        let mut foreigners = foreign_holders(table, &warehouse, |pid| seen.census.has_pid(pid));
         if foreigners.is_empty() && holding.is_empty() {
             // A holder in another container is missing from the lock table, yet a waiter meets it.
-            foreigners.extend(
-                waiting
-                    .iter()
-                    .filter_map(|hold| hold.blocker.clone())
-                    .find(|blocker| blocker.pid.is_none()),
-            );
+            let mut blockers = waiting.iter().filter_map(|hold| hold.blocker.clone());
+            foreigners.extend(blockers.find(|blocker| blocker.pid.is_none()));
         }
         self.0.retain(|pid, _| foreigners.iter().any(|foreigner| foreigner.pid == *pid));
-        let foreign = foreigners.into_iter().map(|Foreigner { pid, mode, command }| {
+        let foreign = foreigners.into_iter().map(|Foreigner { pid, mode, .. }| {
             let blaming = waiting
                 .iter()
                 .filter(|hold| hold.blocker.as_ref().is_some_and(|blocker| blocker.pid == pid));
-            let since = blaming
-                .map(|hold| hold.asked_at)
-                .fold(*self.0.entry(pid).or_insert(now), DateTime::min);
-            Party {
-                pid,
-                mode,
-                since,
-                foreign: true,
-                command,
-                stage: String::new(),
-                subject: String::new(),
-            }
+            let noticed = *self.0.entry(pid).or_insert(seen.now);
+            unrecorded(pid, mode, blaming.map(|hold| hold.asked_at).fold(noticed, DateTime::min))
         });
-        (foreign.chain(holding.iter().map(party)).collect(), waiting.iter().map(party).collect())
+        locks.holders = foreign.chain(holding.into_iter().map(recorded)).collect();
+        locks.waiters = waiting.into_iter().map(recorded).collect();
+
+        let is_there =
+            |reader: &&LeftBehind| reader.pid.is_some_and(|pid| table.has(pid, reader.inode));
+        locks.left_behind = (seen.left_behind.iter().filter(is_there))
+            .map(|reader| (unrecorded(reader.pid, Mode::Read, reader.at), reader.version))
+            .collect();
+        locks.catalog = catalog_blocker(seen, locks.catalog.take());
     }
 }
 
-fn party(hold: &Hold) -> Party {
+/// A Strata process that runs has the catalog for milliseconds, and is not worth naming.
+fn catalog_blocker(seen: &Sighting<'_>, before: Option<Party>) -> Option<Party> {
+    let pid = Catalog::writer(&seen.kb_folder.join(CATALOG_FILE), &seen.table)?;
+    let since = before.filter(|party| party.pid == Some(pid)).map_or(seen.now, |party| party.since);
+    let foreign = !seen.census.has_pid(pid);
+    let party = Party { foreign, ..unrecorded(Some(pid), Mode::Write, since) };
+    (party.is_stopped() || foreign && party.process.state == ProcessState::Sleeping)
+        .then_some(party)
+}
+
+fn unrecorded(pid: Option<u32>, mode: Mode, since: DateTime<Utc>) -> Party {
+    let process = pid.and_then(processes::look_up).unwrap_or_default();
+    Party { pid, mode, since, foreign: true, process, stage: String::new(), subject: String::new() }
+}
+
+fn recorded(hold: &Hold) -> Party {
     Party {
-        pid: Some(hold.pid),
-        mode: hold.mode,
-        since: hold.opened_at.unwrap_or(hold.asked_at),
         foreign: false,
-        command: command_line(hold.pid),
         stage: hold.stage.clone(),
         subject: hold.subject.clone(),
+        ..unrecorded(Some(hold.pid), hold.mode, hold.opened_at.unwrap_or(hold.asked_at))
     }
 }
 

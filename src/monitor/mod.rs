@@ -8,7 +8,9 @@ pub mod detail;
 mod ingest;
 pub mod inspect;
 mod locks;
+pub mod metrics;
 mod model;
+mod probe;
 pub mod state;
 
 use std::sync::Arc;
@@ -18,14 +20,17 @@ use chrono::Utc;
 use color_eyre::eyre::Result;
 use tokio::sync::{Notify, watch};
 
+use self::locks::Sighting;
+use self::probe::{Coordination, Probe};
 use self::state::{Kb, State};
 use crate::config::Config;
-use crate::coord::lease::{self, Leases, Lifetimes};
-use crate::coord::queue::{Depth, Queue};
-use crate::model::activity::{Fault, FaultSource, LeaseState};
+use crate::coord::lease::{self, Lifetimes};
+use crate::coord::queue::Depth;
+use crate::model::activity::{Fault, FaultSource};
 use crate::store::catalog::{Catalog, Tx};
+use crate::store::locks::LockTable;
 use crate::store::presence::Census;
-use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
+use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE, files};
 
 const POLL: Duration = Duration::from_millis(200);
 /// With nothing moving, a new state still goes out this often, so that ages count up.
@@ -45,25 +50,6 @@ pub struct Monitor {
     foreigners: locks::Noticed,
 }
 
-/// Reads the lease and the queue, which with Redis can be slow or fail.
-#[derive(Clone)]
-struct Probe {
-    leases: Arc<dyn Leases>,
-    queue: Option<Queue>,
-}
-
-type Coordination = Result<(LeaseState, Option<Depth>), String>;
-
-impl Probe {
-    async fn read(&self) -> Coordination {
-        let lease = self.leases.state().map_err(|cause| cause.to_string())?;
-        match &self.queue {
-            Some(queue) => Ok((lease, queue.depth().await.map_err(|cause| cause.to_string())?)),
-            None => Ok((lease, None)),
-        }
-    }
-}
-
 impl Monitor {
     pub fn open(config: &Config) -> Result<Self> {
         Self::of(config, Arc::new(Catalog::look(&config.kb_folder().join(CATALOG_FILE))?))
@@ -72,7 +58,7 @@ impl Monitor {
     /// A monitor that shares a connection does not notice what is written through it afterwards.
     pub fn of(config: &Config, catalog: Arc<Catalog>) -> Result<Self> {
         let leases = lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?;
-        let probe = Probe { leases, queue: config.redis_url.as_ref().map(Queue::redis) };
+        let probe = Probe::new(leases, config.redis_url.as_ref());
         Ok(Self {
             config: config.clone(),
             catalog,
@@ -92,8 +78,8 @@ impl Monitor {
     /// Keeps looking until the last receiver is dropped; at once whenever `nudge` is notified.
     pub fn follow(mut self, nudge: Arc<Notify>) -> Result<watch::Receiver<Arc<State>>> {
         // The probe has a task of its own, so that a Redis that hangs stalls no other pane.
-        let (report, coordination) = watch::channel(Ok(Default::default()));
-        let probe = self.probe.clone();
+        let (report, coordination) = watch::channel(Coordination::default());
+        let mut probe = self.probe.clone();
         tokio::spawn(async move {
             while report.send(probe.read().await).is_ok() {
                 tokio::time::sleep(POLL).await;
@@ -119,18 +105,23 @@ impl Monitor {
     /// Returns whether anything but the clock has moved.
     fn refresh(&mut self, coordination: &Coordination) -> store::Result<bool> {
         let catalog = Arc::clone(&self.catalog);
-        let (counters, open_holds, pending, written) = catalog.read(|tx| {
+        let (counters, open_holds, left_behind, pending, written) = catalog.read(|tx| {
             let counters = tx.counters()?;
             let written = self.read_if_written(tx, counters.revision)?;
-            Ok((counters, tx.open_holds()?, tx.pending_documents()?, written))
+            Ok((counters, tx.open_holds()?, tx.left_behind()?, tx.pending_documents()?, written))
         })?;
         let (config, state) = (&self.config, &mut self.state);
-        let census = Census::take(&config.kb_folder())?;
+        let kb_folder = &config.kb_folder();
+        // In this order, so that a Strata process with a lock is not taken for another program.
+        let (table, census) = (LockTable::read(), &Census::take(kb_folder)?);
+        let warehouse = kb_folder.join(WAREHOUSE_FILE);
         state.now = Utc::now();
         state.kb = Kb {
             id: counters.id.clone(),
             name: config.kb.clone(),
-            warehouse: config.kb_folder().join(WAREHOUSE_FILE),
+            warehouse_bytes: files::size(&warehouse),
+            free_bytes: files::free_space(&warehouse),
+            warehouse,
             advisor: config.advisor(),
             token_budget: config.tokens.budget,
             token_ceiling: config.tokens.ceiling,
@@ -144,18 +135,20 @@ impl Monitor {
             .any(|(_, claim)| claim.as_ref().is_some_and(|process| census.has(process)));
         state.ingest = ingest::progress(&state.documents, &counters, attended, state.now);
         let before = (state.locks.holders.len(), state.rounds.lease.clone());
-        (state.locks.holders, state.locks.waiters) =
-            self.foreigners.parties(&state.kb.warehouse, open_holds, &census, state.now);
+        let seen = Sighting { kb_folder, open_holds, left_behind, census, table, now: state.now };
+        self.foreigners.update(&mut state.locks, &seen);
 
-        let (lease, depth) = coordination.clone().unwrap_or_default();
+        let Coordination { lease, depth, unreachable, unfit } = coordination.clone();
         let depth = depth.unwrap_or(Depth {
             workers: census.workers,
+            elsewhere: 0,
             waiting: state.ingest.queued,
             active: state.ingest.reading + state.ingest.profiling,
         });
         let rounds = &mut state.rounds;
         rounds.redis = config.redis_url.as_ref().map(crate::config::Secret::host);
-        rounds.unreachable = coordination.clone().err();
+        (rounds.unreachable, rounds.unfit, rounds.workers_elsewhere) =
+            (unreachable, unfit, depth.elsewhere);
         (rounds.lease, rounds.workers, rounds.jobs_waiting, rounds.jobs_active) =
             (lease, depth.workers, depth.waiting, depth.active);
         state.alerts = alerts::evaluate(state);

@@ -8,7 +8,10 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::model::activity::{Event, Fault, Hold, LeaseState, Level, Mode, Round};
+use crate::coord::fitness::Flaw;
+use crate::model::activity::{
+    Event, Fault, Foreigner, Hold, LeaseState, Level, Mode, Process, ProcessState, Round,
+};
 use crate::model::finding::Finding;
 use crate::model::ids::{LoadSeq, Version};
 use crate::model::listing::{DocumentRow, FamilyRow, VersionRow};
@@ -48,12 +51,15 @@ pub struct Kb {
     pub draft: bool,
     /// Since when there has been input that no round has covered.
     pub behind_since: Option<DateTime<Utc>>,
+    pub warehouse_bytes: u64,
+    /// On the warehouse's disk, if the system says.
+    pub free_bytes: Option<u64>,
 }
 
 /// Progress through the documents that were added since ingest was last idle.
 #[derive(Clone, Debug, Default)]
 pub struct Ingest {
-    pub paused: bool,
+    pub paused_at: Option<DateTime<Utc>>,
     pub total: usize,
     pub queued: usize,
     /// In extract, OCR or tidy.
@@ -78,6 +84,10 @@ pub struct Locks {
     pub holders: Vec<Party>,
     /// Longest wait first.
     pub waiters: Vec<Party>,
+    /// Foreign readers that still have a file that a writer replaced, with the version in it.
+    pub left_behind: Vec<(Party, Version)>,
+    /// Whoever keeps the catalog from its writers: a process that is stopped, or another program.
+    pub catalog: Option<Party>,
     /// Recent waits and holds of every Strata process, open ones included; newest first.
     pub history: Arc<Vec<Hold>>,
     pub holds: Spread,
@@ -93,10 +103,22 @@ pub struct Party {
     /// For a foreign holder, since it was first noticed.
     pub since: DateTime<Utc>,
     pub foreign: bool,
-    pub command: String,
+    pub process: Process,
     /// Empty for a foreign holder, as is `subject`.
     pub stage: String,
     pub subject: String,
+}
+
+impl Party {
+    pub fn is_stopped(&self) -> bool {
+        self.process.state == ProcessState::Stopped
+    }
+
+    /// Such as `PID 42 (python notebook.py)`.
+    pub fn name(&self) -> String {
+        let command = self.process.command.clone();
+        Foreigner { pid: self.pid, mode: self.mode, command }.to_string()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,11 +135,15 @@ pub struct Rounds {
     pub redis: Option<String>,
     /// Why the lease could not be read.
     pub unreachable: Option<String>,
+    /// What is wrong with a Redis that answers.
+    pub unfit: Option<Flaw>,
     pub lease: LeaseState,
     /// Newest first. One with no outcome is running.
     pub recent: Arc<Vec<Round>>,
     /// Processes that take jobs.
     pub workers: usize,
+    /// Those on another database of the same Redis.
+    pub workers_elsewhere: usize,
     pub jobs_waiting: usize,
     pub jobs_active: usize,
 }

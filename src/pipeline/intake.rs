@@ -83,7 +83,9 @@ impl Intake {
         let counted = reading.enter();
         let outcome = {
             let _turn = self.reading.acquire().await?;
-            self.context.until(|tx| Ok(claim.correcting || !tx.counters()?.paused)).await?;
+            self.context
+                .until(|tx| Ok(claim.correcting || tx.counters()?.paused_at.is_none()))
+                .await?;
             self.read(claim).await?
         };
         let (cause, retry) = match outcome {

@@ -14,6 +14,7 @@ use super::reader::{Readers, decode, encode};
 use crate::advisor::Advisor;
 use crate::child::failpoint;
 use crate::config::Config;
+use crate::coord::fitness;
 use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
 use crate::model::profile::{Description, Snapshot};
 
@@ -93,6 +94,7 @@ impl Worker {
         url: &crate::config::Secret,
         workers: usize,
     ) -> Result<Workers> {
+        fitness::require(url)?;
         let handler: Arc<dyn Handler> = Self::new(config, &Advisors::new(config, None)?);
         Ok(Queue::redis(url).serve(&handler, slots(workers)).await?)
     }

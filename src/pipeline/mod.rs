@@ -13,6 +13,7 @@ pub mod dismiss;
 mod intake;
 mod jobs;
 mod mint;
+mod on_call;
 pub mod originals;
 pub mod preview;
 mod profiler;
@@ -41,6 +42,7 @@ pub use self::jobs::Worker;
 pub use self::runtime::{Pace, Runtime};
 use crate::advisor::PROPOSAL_KEYS;
 use crate::config::Config;
+use crate::coord::fitness;
 use crate::coord::lease::{self, Leases, Lifetimes};
 use crate::model::activity::Level;
 use crate::model::ids::FamilyId;
@@ -48,7 +50,7 @@ use crate::model::ontology::{Placement, RawReason};
 use crate::store::catalog::Catalog;
 use crate::store::kept::Kept;
 use crate::store::presence::{Census, Presence};
-use crate::store::warehouse::{Gatekeeper, Purpose, foreign_holders};
+use crate::store::warehouse::{Gatekeeper, Purpose};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
 /// An open knowledgebase, with this process announced in it.
@@ -85,7 +87,8 @@ impl Kb {
                 &folder.join(WAREHOUSE_FILE),
                 Arc::clone(&catalog),
                 Arc::clone(&presence),
-            )?,
+            )?
+            .with_reader_patience(config.reader_patience),
             kept: Kept::of(&folder),
             leases: lease::open(config.redis_url.as_ref(), &catalog, Lifetimes::default())?,
             catalog,
@@ -95,6 +98,7 @@ impl Kb {
 
     /// Fails at once if Redis is configured and cannot be used.
     pub fn check_coordination(&self) -> Result<()> {
+        self.config.redis_url.iter().try_for_each(fitness::require)?;
         Ok(self.leases.state().map(drop)?)
     }
 
@@ -128,15 +132,6 @@ impl Kb {
         Ok(!self.catalog.read(|tx| tx.claims(self.presence.token(), 1))?.is_empty())
     }
 
-    /// Whether a program other than Strata has the warehouse open.
-    pub fn is_held_by_another(&self) -> Result<bool> {
-        let own = self.catalog.read(|tx| tx.open_holds())?;
-        Ok(!foreign_holders(self.gatekeeper.file(), |pid| {
-            own.iter().any(|(_, hold)| hold.pid == pid)
-        })
-        .is_empty())
-    }
-
     /// Puts a raw-only family to the advisor again, in the next round.
     pub fn reconsider(&self, family: &FamilyId) -> Result<()> {
         let ontology = self.catalog.read(|tx| tx.active())?.ontology;
@@ -159,37 +154,6 @@ impl Kb {
             })?),
             _ => bail!("only a raw-only family can be put to the advisor again"),
         }
-    }
-
-    /// Stops, or resumes, the reading of further documents by every process.
-    pub fn pause_ingest(&self, paused: bool) -> Result<()> {
-        let verb = if paused { "paused" } else { "resumed" };
-        Ok(self.catalog.write(|tx| {
-            tx.set_paused(paused)?;
-            tx.log(Level::Warning, "on-call", &format!("{} {verb} ingest", self.config.user))
-        })?)
-    }
-
-    pub fn cancel_round(&self) -> Result<()> {
-        if !self.catalog.write(|tx| tx.request_cancel())? {
-            bail!("no round is running");
-        }
-        self.log(Level::Warning, "on-call", &format!("{} cancelled the round", self.config.user))
-    }
-
-    /// Frees the lease, if `token` (or with `None`, anyone) holds it, and fences its holder out.
-    pub fn release_lease(&self, token: Option<&str>) -> Result<()> {
-        let Some(holder) = self.leases.state()?.holder else { bail!("nobody holds the lease") };
-        if token.is_some_and(|token| token != holder.token) {
-            bail!("the lease has changed hands since you looked");
-        }
-        self.catalog.write(|tx| tx.raise_epoch())?;
-        self.leases.release(&holder.token)?;
-        self.log(
-            Level::Warning,
-            "on-call",
-            &format!("{} released the lease of {}", self.config.user, holder.token),
-        )
     }
 
     /// Clears up after dead processes and, if asked, takes over their documents.

@@ -11,10 +11,11 @@ use super::{Kb, originals};
 use crate::model::activity::{Fault, FaultSource, Mode};
 use crate::model::ids::FamilyId;
 use crate::model::words::count;
-use crate::store::catalog::{StoredTable, Tx};
+use crate::store::catalog::{Catalog, StoredTable, Tx};
 use crate::store::kept::Flaw;
-use crate::store::warehouse::{Found, Purpose, Warehouse, foreign_holders, raw_relation};
-use crate::store::{Result, StoreError};
+use crate::store::locks::LockTable;
+use crate::store::warehouse::{Found, Purpose, Warehouse, raw_relation};
+use crate::store::{CATALOG_FILE, Result, StoreError};
 
 /// About a second's checking, after which writers get a turn.
 const ROWS_PER_HOLD: u64 = 200_000;
@@ -62,12 +63,13 @@ pub fn verify(kb: &Kb) -> Result<Report> {
     Ok(report)
 }
 
-/// Checks the warehouse if something other than Strata has changed it and nobody has it open:
+/// Checks the warehouse if something other than Strata has changed it and nobody is in the way:
 /// that it opens and is this catalog's, and its rows too if one hold can take them all.
 pub fn glance(kb: &Kb) -> Result<()> {
-    let seal = kb.catalog.read(|tx| tx.seal())?;
+    let (seal, locks) = (kb.catalog.read(|tx| tx.seal())?, LockTable::read());
     if seal.unwrap_or_default() == kb.gatekeeper.seal() && kb.gatekeeper.exists().is_ok()
-        || !foreign_holders(kb.gatekeeper.file(), |_| false).is_empty()
+        || !locks.on(kb.gatekeeper.file()).is_empty()
+        || Catalog::writer(&kb.config.kb_folder().join(CATALOG_FILE), &locks).is_some()
     {
         return Ok(());
     }

@@ -129,6 +129,7 @@ pub fn write(kb: &Kb, purpose: &Purpose, batch: &[Ready]) -> store::Result<()> {
         annotated.iter().try_for_each(|family| tx.mark_annotated(family))?;
         tx.set_seal(&kb.gatekeeper.seal())?;
         tx.clear_fault(FaultSource::File)?;
+        tx.clear_fault(FaultSource::Step)?;
         tx.clear_fault(FaultSource::Warehouse)
     })?;
     chores.map_or(Ok(()), |chores| {

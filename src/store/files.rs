@@ -1,8 +1,8 @@
 //! What the stores need of plain files.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, chown};
 use std::path::Path;
 
 /// Differs once the file has been written to or replaced, and is None if there is none. It does
@@ -15,6 +15,25 @@ pub fn seal(file: &Path) -> Option<String> {
 /// 0 if there is no such file.
 pub fn size(file: &Path) -> u64 {
     fs::metadata(file).map_or(0, |about| about.len())
+}
+
+/// None if there is no such file.
+pub fn inode(file: &Path) -> Option<u64> {
+    fs::metadata(file).ok().map(|about| about.ino())
+}
+
+/// The bytes that can still be written to the disk of `path`, which need not exist yet.
+pub fn free_space(path: &Path) -> Option<u64> {
+    let disk = path.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok())?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+/// Gives `new` the mode of the file that it is to replace, and as much of its ownership as this
+/// user may: only root can give a file away, and only root's would shut the owner out.
+pub fn inherit(new: &Path, old: &Metadata) -> io::Result<()> {
+    let _ =
+        chown(new, Some(old.uid()), Some(old.gid())).or_else(|_| chown(new, None, Some(old.gid())));
+    fs::set_permissions(new, old.permissions())
 }
 
 /// Returns once a file's content, or a folder's names, are on disk.

@@ -85,8 +85,7 @@ impl Kept {
 
     /// Whether the disk has room for so many more bytes.
     pub fn has_room(&self, bytes: u64) -> bool {
-        let disk = self.0.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok());
-        disk.is_some_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) > bytes)
+        files::free_space(&self.0).is_some_and(|free| free > bytes)
     }
 
     pub fn delete(&self, id: &DocumentId) -> Result<()> {

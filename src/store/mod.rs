@@ -7,7 +7,9 @@
 pub mod catalog;
 pub mod files;
 pub mod kept;
+pub mod locks;
 pub mod presence;
+pub mod processes;
 pub mod warehouse;
 
 use std::io;

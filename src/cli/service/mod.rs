@@ -155,6 +155,8 @@ impl Service {
             Order::PauseIngest(false) => {
                 kb.pause_ingest(false).map(|()| "ingest goes on".to_owned())
             }
+            Order::StepRound => kb.step_round().map(|()| "stepping round".to_owned()),
+            Order::Evict(pid) => kb.evict(pid),
             Order::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
             Order::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
             Order::ReleaseLease { token } => {

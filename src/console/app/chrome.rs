@@ -71,7 +71,7 @@ impl App {
         let modes = [
             (kb.published < kb.version)
                 .then(|| theme.warning(format!("views at v{}", kb.published))),
-            self.scene.state.ingest.paused.then(|| theme.warning("ingest paused")),
+            self.scene.state.ingest.paused_at.map(|_| theme.warning("ingest paused")),
             self.frozen.then(|| theme.warning("frozen")),
             self.zoomed.then(|| theme.accent("zoomed")),
             self.read_only.then(|| theme.accent("read-only")),

@@ -47,6 +47,8 @@ pub enum ScreenVerb {
     Retry,
     Remove,
     PauseIngest,
+    StepRound,
+    Evict,
     RunRound,
     CancelRound,
     ReleaseLease,

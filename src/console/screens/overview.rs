@@ -239,7 +239,7 @@ fn legend(stages: &[Stage], look: Look, shown: fn(&&Stage) -> bool) -> Line<'sta
 fn pace(look: Look) -> Span<'static> {
     let (theme, ingest) = (look.theme, &look.state.ingest);
     let unfinished = ingest.total > ingest.done + ingest.failed;
-    if ingest.paused {
+    if ingest.paused_at.is_some() {
         return theme.warning("paused; P resumes");
     } else if unfinished && !ingest.attended {
         return theme.warning("no process is working on these");

@@ -122,7 +122,7 @@ fn no_control_byte_reaches_the_screen_at_any_width() {
         model.families.iter_mut().for_each(|family| family.label = AWKWARD.into());
         model.review[0].drift.reason = AWKWARD.into();
         Arc::make_mut(&mut state.documents)[0].name = AWKWARD.into();
-        state.locks.holders[0].command = AWKWARD.into();
+        state.locks.holders[0].process.command = AWKWARD.into();
         state.alerts[0].message = AWKWARD.into();
     });
     driver.press("3").shows("\u{1112}\u{1161}\u{11ab}  �[2J");

@@ -251,13 +251,22 @@ fn hold(id: i64, asked: f64) -> Hold {
     }
 }
 
+fn process(command: &str) -> Process {
+    Process {
+        command: command.into(),
+        user: "etl".into(),
+        state: ProcessState::Sleeping,
+        started: 1,
+    }
+}
+
 fn party(pid: u32, stage: &str, seconds: f64) -> Party {
     Party {
         pid: Some(pid),
         mode: Mode::Write,
         since: ago(seconds),
         foreign: false,
-        command: "strata ingest".into(),
+        process: process("strata ingest"),
         stage: stage.into(),
         subject: "river-trust.pdf".into(),
     }
@@ -366,6 +375,7 @@ pub fn busy() -> State {
             history: Arc::new((1..=12).rev().map(|id| hold(id, 56.0 - 4.5 * id as f64)).collect()),
             holds: Spread { count: 12, median: millis(41), p99: millis(90), worst: millis(112) },
             waits: Spread { count: 12, median: millis(4), p99: millis(9), worst: millis(9) },
+            ..Locks::default()
         },
         rounds: Rounds {
             lease: LeaseState { holder: Some(holder), rerun: true, debounce: Some(millis(21_000)) },
@@ -413,11 +423,11 @@ pub fn failing() -> State {
         advisor: "large-model".into(),
         ..state.kb
     };
-    state.ingest = Ingest { total: 8, failed: 1, paused: true, ..state.ingest };
+    state.ingest = Ingest { total: 8, failed: 1, paused_at: Some(ago(40.0)), ..state.ingest };
     state.locks.holders = vec![Party {
         mode: Mode::Read,
         foreign: true,
-        command,
+        process: process(&command),
         subject: String::new(),
         ..party(9321, "", 24.0)
     }];

@@ -4,16 +4,13 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use redis::{Client, Connection, FromRedisValue, RedisResult, TlsCertificates};
+use redis::{Connection, FromRedisValue, RedisResult};
 
 use super::{Keys, Leases, Lifetimes, TOKEN_PREFIX, holder};
 use crate::config::Secret;
-use crate::coord::tls::trusted_roots;
+use crate::coord::connection::connect;
 use crate::coord::{CoordError, Result};
 use crate::model::activity::LeaseState;
-
-/// Short enough that a dead server stalls neither a heartbeat nor `status` for long.
-const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Names what every script is given.
 const PRELUDE: &str = "
@@ -85,26 +82,12 @@ impl RedisLeases {
             let alive = slot
                 .take()
                 .and_then(|mut kept| redis::cmd("PING").exec(&mut kept).is_ok().then_some(kept));
-            let mut connection = alive.map_or_else(|| self.connect(), Ok)?;
+            let mut connection = alive.map_or_else(|| connect(&self.url), Ok)?;
             let reply = command.query(&mut connection)?;
             *slot = Some(connection);
             RedisResult::Ok(reply)
         })
         .map_err(CoordError::redis(&self.url))
-    }
-
-    fn connect(&self) -> RedisResult<Connection> {
-        let client = match trusted_roots(&self.url) {
-            None => Client::open(self.url.expose())?,
-            root_cert => Client::build_with_tls(
-                self.url.expose(),
-                TlsCertificates { root_cert, client_tls: None },
-            )?,
-        };
-        let connection = client.get_connection_with_timeout(TIMEOUT)?;
-        connection.set_read_timeout(Some(TIMEOUT))?;
-        connection.set_write_timeout(Some(TIMEOUT))?;
-        Ok(connection)
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use bullmq::options::{RedisConnectionOptions, TlsCerts};
 use bullmq::types::RemoveOnFinish;
 use bullmq::{Job, JobOptions, JobState, QueueOptions, WorkerOptions};
+use redis::IntoConnectionInfo;
 use tokio::sync::{OnceCell, Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -39,6 +40,8 @@ pub struct Bull {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Depth {
     pub workers: usize,
+    /// Workers on the server's other databases, which take none of these jobs.
+    pub elsewhere: usize,
     pub waiting: usize,
     pub active: usize,
 }
@@ -176,14 +179,19 @@ impl Bull {
     }
 
     pub async fn depth(&self) -> Result<Depth> {
-        let mut depth = Depth::default();
+        let server =
+            self.url.expose().into_connection_info().map_err(CoordError::redis(&self.url))?;
+        let (mut depth, database) = (Depth::default(), server.redis_settings().db().to_string());
         for lane in [Lane::Extract, Lane::Think] {
             let queue = self.queue(lane).await?;
             let counts = queue.get_job_counts().await.map_err(CoordError::redis(&self.url))?;
             depth.waiting += counts.waiting as usize;
             depth.active += counts.active as usize;
             // A managed Redis may forbid listing clients.
-            depth.workers = depth.workers.max(queue.get_workers_count().await.unwrap_or(0));
+            let workers = queue.get_workers().await.unwrap_or_default();
+            let here = workers.iter().filter(|worker| worker.get("db") == Some(&database)).count();
+            depth.workers = depth.workers.max(here);
+            depth.elsewhere = depth.elsewhere.max(workers.len() - here);
         }
         Ok(depth)
     }

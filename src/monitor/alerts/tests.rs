@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::model::activity::{Fault, LeaseHolder, Phase, Round};
+use crate::model::activity::{Fault, LeaseHolder, Mode, Phase, Process, ProcessState, Round};
 use crate::model::budget::{BudgetReport, PromptSize};
 use crate::model::ids::{LoadSeq, Version};
 use crate::model::listing::{DocumentRow, Stage, VersionRow};
-use crate::monitor::state::Model;
+use crate::monitor::state::{Model, Party};
 
 fn ago(seconds: i64) -> DateTime<Utc> {
     DateTime::UNIX_EPOCH - chrono::Duration::seconds(seconds)
@@ -20,7 +20,7 @@ fn party(mode: Mode, seconds: i64) -> Party {
         mode,
         since: ago(seconds),
         foreign: true,
-        command: "bi".into(),
+        process: Process { command: "bi".into(), ..Process::default() },
         stage: text(),
         subject: text(),
     }
@@ -213,4 +213,52 @@ fn a_failing_stores_advice_follows_the_cause() {
     ] {
         assert!(remedy(failure).contains(advice), "{failure}");
     }
+}
+
+#[test]
+fn a_starved_writer_says_why_it_cannot_step_round() {
+    let mut state = State::default();
+    (state.locks.holders, state.locks.waiters) =
+        (vec![party(Mode::Read, 7)], vec![party(Mode::Write, 7)]);
+    assert!(evaluate(&state)[0].action.contains("step-round"));
+    state.faults =
+        vec![Fault { source: FaultSource::Step, message: "no room".into(), since: ago(1) }];
+    let alert = evaluate(&state).remove(0);
+    assert!(alert.message.ends_with("; no room") && alert.action.contains("evict"), "{alert:?}");
+}
+
+#[test]
+fn a_stopped_waiter_is_named_once_it_keeps_others_from_a_free_warehouse() {
+    let message = check("process_stopped", |state, past| {
+        let mut stopped = Party { pid: Some(78), ..party(Mode::Write, 60) };
+        stopped.process.state = ProcessState::Stopped;
+        state.locks.waiters = vec![stopped, party(Mode::Read, if past { 6 } else { 4 })];
+    });
+    assert!(message.starts_with("PID 78"), "{message}");
+}
+
+#[test]
+fn a_pause_is_forgotten_sooner_if_documents_wait() {
+    for (queued, limit) in [(1, 600), (0, 3600)] {
+        check("ingest_paused", |state, past| {
+            let paused_at = Some(ago(if past { limit } else { limit - 1 }));
+            (state.ingest.paused_at, state.ingest.queued) = (paused_at, queued);
+            state.ingest.attended = true;
+        });
+    }
+}
+
+#[test]
+fn the_disk_is_low_without_room_for_a_second_warehouse() {
+    check("disk_low", |state, past| {
+        state.kb.warehouse_bytes = 500_000_000;
+        state.kb.free_bytes = Some(if past { 599_000_000 } else { 601_000_000 });
+    });
+}
+
+#[test]
+fn a_clock_that_went_back_shows_and_a_small_correction_does_not() {
+    check("clock_went_back", |state, past| {
+        state.kb.behind_since = Some(ago(if past { -61 } else { -59 }));
+    });
 }

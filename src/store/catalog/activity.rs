@@ -92,6 +92,7 @@ impl Tx<'_> {
     pub fn forget_processes(&self) -> Result<()> {
         self.busy_processes()?.iter().flatten().try_for_each(|process| self.bury(process))?;
         self.run("DELETE FROM keys", [])?;
+        self.run("DELETE FROM left_behind", [])?;
         self.run("DELETE FROM faults WHERE source IN ('warehouse', 'worker', 'llm')", []).map(drop)
     }
 

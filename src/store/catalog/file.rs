@@ -14,19 +14,24 @@ use url::Url;
 
 use super::{Catalog, Link, Tx, transact};
 use crate::child::failpoint;
+use crate::model::activity::Mode;
 use crate::model::ids::digest;
+use crate::store::locks::{Lock, LockTable};
 use crate::store::{Result, StoreError, WAREHOUSE_FILE, files};
 
 /// Each entry takes the catalog from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; 5] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
+    include_str!("migrations/5.sql"),
 ];
 
 /// Transactions take milliseconds, so only a stopped process makes another wait this long.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+/// SQLite's writer locks this byte of the log's index.
+const WRITER_BYTE: u64 = 120;
 /// A mirror's copy fails if the file's last writer comes or goes at that moment.
 const COPY_ATTEMPTS: usize = 5;
 
@@ -54,6 +59,13 @@ impl Catalog {
         let mirror = Some(Mirror { file: file.to_owned(), seen: None, refreshes: 0 });
         let link = Link { connection: Connection::open_in_memory()?, mirror };
         Ok(Self { link: Mutex::new(link), identity: identity(file)? })
+    }
+
+    /// The process that is writing to the catalog in `file`, which all other writers wait for.
+    pub fn writer(file: &Path, locks: &LockTable) -> Option<u32> {
+        let on_index = locks.on(&file.with_extension("sqlite-shm"));
+        let writes = |lock: &&Lock| lock.mode == Mode::Write && lock.bytes.contains(&WRITER_BYTE);
+        on_index.into_iter().find(writes)?.pid
     }
 
     /// Writes one moment of it to a new file, and opens that.

@@ -18,13 +18,14 @@ mod review;
 mod rounds;
 mod set_apart;
 mod source_maps;
+mod steps;
 mod takeover;
 mod versions;
 
 use std::sync::{Mutex, PoisonError};
 
 use chrono::{DateTime, Utc};
-use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior, params};
 
 use self::codec::Millis;
 pub use self::documents::{Claim, Original};
@@ -78,7 +79,7 @@ pub struct Counters {
     /// The warehouse needs upkeep while `chores` is beyond `chores_done`.
     pub chores: i64,
     pub chores_done: i64,
-    pub paused: bool,
+    pub paused_at: Option<DateTime<Utc>>,
     pub wave_since: DateTime<Utc>,
     pub revision: i64,
 }
@@ -170,7 +171,7 @@ impl Tx<'_> {
                 behind_since: Millis::optional(row, "behind_since")?,
                 chores: row.get("chores")?,
                 chores_done: row.get("chores_done")?,
-                paused: row.get("paused")?,
+                paused_at: Millis::optional(row, "paused_at")?,
                 wave_since: Millis::get(row, "wave_since")?,
                 revision: row.get("revision")?,
             })
@@ -215,7 +216,8 @@ impl Tx<'_> {
     }
 
     pub fn set_paused(&self, paused: bool) -> Result<()> {
-        self.run("UPDATE kb SET paused = ?", [paused]).map(drop)
+        let sql = "UPDATE kb SET paused_at = CASE WHEN ? THEN coalesce(paused_at, ?) END";
+        self.run(sql, params![paused, Millis::now()]).map(drop)
     }
 
     /// Makes a round due, and returns the new input count.

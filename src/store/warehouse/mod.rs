@@ -24,7 +24,7 @@ use std::path::Path;
 use duckdb::{Connection, params};
 use itertools::Itertools;
 
-pub use self::foreign::{command_line, foreign_holders};
+pub use self::foreign::foreign_holders;
 pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::read_back::Found;

@@ -1,4 +1,5 @@
-//! The Lock holders pane: each holder above its waiters, and then the holds that just ended.
+//! The Lock holders pane: each holder above its waiters, then the readers that were left behind,
+//! and the holds that just ended.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use strata_widgets::Column;
 
 use crate::console::look::{Canvas, Look};
 use crate::console::parts::{List, Listing};
-use crate::model::activity::{Mode, brief, elapsed};
+use crate::model::activity::{Mode, Process, ProcessState, brief, elapsed};
 use crate::monitor::state::{Party, State};
 
 /// Most holds last a few milliseconds, so without the latest the pane would nearly always be empty.
@@ -18,12 +19,15 @@ const ENDED_HOLDS: usize = 5;
 enum Standing {
     Holds,
     Waits,
+    Behind,
     Held,
 }
 
 pub struct Seat {
     standing: Standing,
-    pid: Option<u32>,
+    pub pid: Option<u32>,
+    /// Empty for a hold that has ended.
+    process: Process,
     mode: Mode,
     age: Duration,
     /// None for a program other than Strata.
@@ -35,18 +39,27 @@ pub fn seats(state: &State) -> Arc<Vec<Seat>> {
     let seat = |standing, party: &Party| Seat {
         standing,
         pid: party.pid,
+        process: party.process.clone(),
         mode: party.mode,
         age: elapsed(party.since, state.now),
         stage: (!party.foreign).then(|| party.stage.clone()),
-        subject: if party.subject.is_empty() { &party.command } else { &party.subject }.clone(),
+        subject: if party.subject.is_empty() { &party.process.command } else { &party.subject }
+            .clone(),
     };
     let holders = state.locks.holders.iter().map(|party| seat(Standing::Holds, party));
     let waiters = state.locks.waiters.iter().map(|party| seat(Standing::Waits, party));
+    let catalog = (state.locks.catalog.iter())
+        .map(|party| Seat { stage: Some("catalog".to_owned()), ..seat(Standing::Holds, party) });
+    let behind = state.locks.left_behind.iter().map(|(party, version)| Seat {
+        stage: Some(format!("on v{version}")),
+        ..seat(Standing::Behind, party)
+    });
     let ended =
         state.locks.history.iter().filter(|hold| hold.closed_at.is_some()).filter_map(|hold| {
             Some(Seat {
                 standing: Standing::Held,
                 pid: Some(hold.pid),
+                process: Process::default(),
                 mode: hold.mode,
                 age: hold.held(state.now)?,
                 stage: Some(hold.stage.clone()),
@@ -54,9 +67,8 @@ pub fn seats(state: &State) -> Arc<Vec<Seat>> {
             })
         });
     let contended = !state.locks.waiters.is_empty();
-    Arc::new(
-        holders.chain(waiters).chain(ended.take(if contended { 0 } else { ENDED_HOLDS })).collect(),
-    )
+    let ended = ended.take(if contended { 0 } else { ENDED_HOLDS });
+    Arc::new(itertools::chain!(catalog, holders, waiters, behind, ended).collect())
 }
 
 pub struct Seats;
@@ -90,11 +102,21 @@ impl Listing for Seats {
             (Standing::Holds, None) => (theme.bad("● holds"), theme.bad),
             (Standing::Holds, _) => (theme.good("● holds"), theme.text),
             (Standing::Waits, _) => (theme.warning("└ waits"), theme.text),
+            (Standing::Behind, _) => (theme.accent("◌ behind"), theme.text),
             (Standing::Held, _) => (theme.muted("  ended"), theme.muted),
         };
         let subject = match seat.pid {
             None if seat.subject.is_empty() => "the system does not say who",
             _ => &seat.subject,
+        };
+        // Strata's own processes are told by their work, unless one is stopped.
+        let Process { user, state, .. } = &seat.process;
+        let is_foreign = seat.stage.is_none() || seat.standing == Standing::Behind;
+        let subject = match state {
+            ProcessState::Unknown => subject.to_owned(),
+            _ if is_foreign => format!("{user}, {}: {subject}", state.word()),
+            ProcessState::Stopped => format!("{user}, stopped: {subject}"),
+            _ => subject.to_owned(),
         };
         vec![
             standing,

@@ -17,8 +17,8 @@ use crate::console::effect::{Effect, Plan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
 use crate::console::look::{Canvas, Look};
-use crate::console::operations;
 use crate::console::parts::{List, Part};
+use crate::console::{on_call, operations};
 
 #[derive(Default)]
 pub struct Locks {
@@ -97,6 +97,9 @@ impl Screen for Locks {
             ScreenVerb::Shorter | ScreenVerb::Longer => {
                 let window = self.window.rescaled(verb == ScreenVerb::Longer);
                 window.map(|_| Effect::Adjust).ok_or("The timeline goes no further that way.")
+            }
+            ScreenVerb::Evict => {
+                on_call::evict(look.state, self.holders.selected().and_then(|seat| seat.pid))
             }
             _ => operations::plan(verb, look.state),
         }

@@ -1,19 +1,19 @@
 //! The only code that opens the warehouse.
 //!
 //! It lends the connection to a synchronous closure, so no hold can span an `await`, and records
-//! every wait and hold in the catalog. Three things stand before the file, in this order:
-//!
-//! 1. A seat, one per file and process, since DuckDB does not protect a process from itself.
-//! 2. The turnstile, held until the open succeeds, so that new readers cannot starve a writer.
-//! 3. DuckDB's own lock, which other programs may hold.
+//! every wait and hold in the catalog. [`entry`] is the way in, and [`step`] the way round a reader
+//! that will not leave.
 
 mod engine;
+mod entry;
+mod record;
+mod step;
+mod turnstile;
 mod whole_file;
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -21,9 +21,10 @@ use tokio_util::sync::CancellationToken;
 
 use self::engine::Engine;
 pub use self::engine::open_read_only;
+use self::record::Recorder;
 pub use self::whole_file::Aside;
-use super::{FORMAT, Warehouse, foreign};
-use crate::model::activity::{Foreigner, Mode};
+use super::{FORMAT, Warehouse};
+use crate::model::activity::Mode;
 use crate::model::words::gist;
 use crate::store::catalog::{Catalog, Tx};
 use crate::store::presence::Presence;
@@ -31,16 +32,9 @@ use crate::store::{Damage, Result, StoreError, files};
 
 /// How long one attempt waits, before the caller is told that the warehouse is busy.
 const PATIENCE: Duration = Duration::from_secs(30);
-/// Strata's own holds take tens of milliseconds, so polling starts well below that.
-const FIRST_POLL: Duration = Duration::from_millis(2);
-/// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
-const SLOWEST_POLL: Duration = Duration::from_millis(100);
 
 /// How much of DuckDB's account of a corrupt file is passed on.
 const CAUSE_CHARS: usize = 200;
-
-/// The files that this process has open, or is opening.
-static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 #[derive(Debug)]
 pub struct Gatekeeper {
@@ -48,7 +42,9 @@ pub struct Gatekeeper {
     kb_id: String,
     engine: Engine,
     catalog: Arc<Catalog>,
-    presence: Arc<Presence>,
+    recorder: Recorder,
+    /// How long a writer waits behind foreign readers. With None, it steps round them only if asked.
+    reader_patience: Option<Duration>,
 }
 
 /// What a hold is for, as the Locks screen shows it.
@@ -93,7 +89,19 @@ impl Gatekeeper {
                 Ok(folder.join(file.file_name().unwrap_or_default()))
             })
             .map_err(StoreError::at(file))?;
-        Ok(Self { file, kb_id, engine: Engine::default(), catalog, presence })
+        let recorder = Recorder::new(Arc::clone(&catalog), presence);
+        Ok(Self {
+            file,
+            kb_id,
+            engine: Engine::default(),
+            catalog,
+            recorder,
+            reader_patience: None,
+        })
+    }
+
+    pub fn with_reader_patience(self, reader_patience: Option<Duration>) -> Self {
+        Self { reader_patience, ..self }
     }
 
     pub fn file(&self) -> &Path {
@@ -214,138 +222,18 @@ impl Gatekeeper {
         work: impl FnOnce(O) -> Result<T>,
     ) -> Result<T> {
         tokio::task::block_in_place(|| {
-            let Purpose { stage, subject, since, .. } = purpose;
-            let id = self
-                .catalog
-                .write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since))?;
-            let result = self.enter(id, mode, purpose, open).and_then(|entry| {
-                self.catalog.write(|tx| tx.open_hold(id, entry.opened_at))?;
+            let record = self.recorder.ask(mode, purpose);
+            let result = self.enter(&record, mode, purpose, open).and_then(|entry| {
+                record.open(entry.opened_at);
                 work(entry.opened)
             });
-            let closed_at = Utc::now();
-            let recorded = self.catalog.write(|tx| tx.close_hold(id, closed_at));
-            result.and_then(|value| recorded.map(|()| value)).map_err(|error| match error {
+            result.map_err(|error| match error {
                 StoreError::Warehouse(cause) if engine::is_corruption(&cause) => {
                     self.damaged(Damage::Corrupt(gist(&cause.to_string(), CAUSE_CHARS)))
                 }
                 other => other,
             })
         })
-    }
-
-    fn enter<O>(
-        &self,
-        hold: i64,
-        mode: Mode,
-        purpose: &Purpose,
-        open: impl Fn() -> Result<O>,
-    ) -> Result<Entry<O>> {
-        let mut wait = Wait {
-            gatekeeper: self,
-            hold,
-            purpose,
-            deadline: Instant::now() + purpose.patience,
-            blocker: None,
-        };
-        let seat = wait.until(|| Ok(Seat::take(&self.file).ok_or(None)))?;
-
-        let turnstile = self.turnstile()?;
-        wait.until(|| Ok(turnstile.iter().try_for_each(File::try_lock).map_err(|_| None)))?;
-
-        let (opened_at, opened) = wait.until(|| {
-            let opened_at = Utc::now();
-            match open() {
-                Ok(opened) => Ok(Ok((opened_at, opened))),
-                Err(error) => foreign::from_error(&error.to_string(), mode)
-                    .map(|holder| Err(Some(holder)))
-                    .ok_or(error),
-            }
-        })?;
-        Ok(Entry { opened, opened_at, _seat: seat })
-    }
-
-    /// Locking it needs no write access. None if there is none, and this user may only look.
-    fn turnstile(&self) -> Result<Option<File>> {
-        let file = self.file.with_extension("turnstile");
-        let opened = files::if_there(File::open(&file)).and_then(|found| match found {
-            None if self.catalog.is_writable() => File::create(&file).map(Some),
-            found => Ok(found),
-        });
-        opened.map_err(StoreError::at(&file))
-    }
-}
-
-/// An open warehouse. The fields drop in order: the file closes before the seat is free.
-struct Entry<O> {
-    opened: O,
-    opened_at: DateTime<Utc>,
-    _seat: Seat,
-}
-
-struct Seat(PathBuf);
-
-impl Seat {
-    fn take(file: &Path) -> Option<Self> {
-        SEATS
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(file.to_owned())
-            .then(|| Self(file.to_owned()))
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        SEATS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
-    }
-}
-
-/// One attempt's wait, through all three stages.
-struct Wait<'a> {
-    gatekeeper: &'a Gatekeeper,
-    hold: i64,
-    purpose: &'a Purpose,
-    deadline: Instant,
-    blocker: Option<Foreigner>,
-}
-
-/// Got it, or else who is known to be in the way.
-type Attempt<T> = std::result::Result<T, Option<Foreigner>>;
-
-impl Wait<'_> {
-    fn until<T>(&mut self, mut attempt: impl FnMut() -> Result<Attempt<T>>) -> Result<T> {
-        let mut pause = FIRST_POLL;
-        loop {
-            let reported = match attempt()? {
-                Ok(value) => return Ok(value),
-                Err(reported) => reported,
-            };
-            if self.purpose.cancel.is_cancelled() {
-                return Err(StoreError::Cancelled);
-            }
-            if Instant::now() >= self.deadline {
-                let holder = self
-                    .blocker
-                    .as_ref()
-                    .map_or_else(|| "another Strata process".to_owned(), Foreigner::to_string);
-                return Err(StoreError::Busy { holder });
-            }
-            if pause == SLOWEST_POLL && self.blocker.is_none() {
-                self.find_blocker(reported)?;
-            }
-            std::thread::sleep(pause);
-            pause = (pause * 3 / 2).min(SLOWEST_POLL);
-        }
-    }
-
-    /// Remembers the other program that is in the way, so that the wait can be explained later.
-    fn find_blocker(&mut self, reported: Option<Foreigner>) -> Result<()> {
-        let Gatekeeper { file, catalog, .. } = self.gatekeeper;
-        let open = catalog.read(|tx| tx.open_holds())?;
-        let is_strata = |pid| open.iter().any(|(_, hold)| hold.pid == pid);
-        let reported = reported.filter(|holder| !holder.pid.is_some_and(is_strata));
-        self.blocker = foreign::foreign_holders(file, is_strata).into_iter().next().or(reported);
-        self.blocker.iter().try_for_each(|blocker| catalog.write(|tx| tx.blame(self.hold, blocker)))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{MetadataExt, chown};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -119,9 +118,7 @@ impl Gatekeeper {
 /// At every step, `file` names a whole warehouse or what it named before.
 fn exchange(new: &Path, file: &Path, retired: &Path) -> io::Result<()> {
     if let Some(old) = if_there(fs::metadata(file))? {
-        fs::set_permissions(new, old.permissions())?;
-        // Only root may give a file away, and only root's would shut the owner out.
-        let _ = chown(new, Some(old.uid()), Some(old.gid()));
+        files::inherit(new, &old)?;
         fs::hard_link(file, retired).or_else(|_| fs::rename(file, retired))?;
     }
     if_there(fs::rename(log_of(file), log_of(retired)))?;

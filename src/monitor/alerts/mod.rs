@@ -1,15 +1,18 @@
 //! Alerts: small named rules that say what is wrong, since when, and what to do.
 
+mod locks;
+mod machine;
+
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use super::state::{Alert, Party, State};
-use crate::model::activity::{FaultSource, Foreigner, Level, Mode, Outcome, brief, elapsed};
+use super::state::{Alert, State};
+use crate::coord::fitness::Flaw;
+use crate::model::activity::{FaultSource, Level, Outcome, brief, elapsed};
+use crate::model::listing::Stage;
 use crate::model::words::count;
 
-/// Strata's own holds take well under a second.
-const LONG_HOLD: Duration = Duration::from_secs(15);
 /// Longer than a queue of ordinary holds, and soon enough to be seen within ten seconds.
 const LONG_WAIT: Duration = Duration::from_secs(5);
 /// A lease is renewed to two hours between phases, so one phase has used nearly all of that.
@@ -18,12 +21,14 @@ const LEASE_MARGIN: Duration = Duration::from_secs(600);
 const MODEL_LAG: Duration = Duration::from_secs(120);
 /// A version is published in the next write hold.
 const PUBLISH_LAG: Duration = Duration::from_secs(10);
+/// A pause is taken for forgotten after the first if documents wait, and else after the second.
+const PAUSE_LIMITS: [Duration; 2] = [Duration::from_secs(600), Duration::from_secs(3600)];
 
 struct Rule {
     name: &'static str,
     level: Level,
-    /// What to do, given what is wrong.
-    action: fn(&str) -> &'static str,
+    /// What to do, given the message on what is wrong.
+    action: fn(&State, &str) -> &'static str,
     check: fn(&State) -> Option<Finding>,
 }
 
@@ -31,110 +36,156 @@ struct Rule {
 type Finding = (String, Option<DateTime<Utc>>);
 
 /// Gravest first. The runbook has an entry for each.
-const RULES: [Rule; 17] = [
+const RULES: [Rule; 24] = [
     Rule {
         name: "warehouse_damaged",
         level: Level::Error,
         check: |state| fault(state, FaultSource::File).or_else(|| fault(state, FaultSource::Rows)),
-        action: |_| "run `strata rebuild`, or restore a backup",
+        action: |_, _| "run `strata rebuild`, or restore a backup",
+    },
+    Rule {
+        name: "catalog_blocked",
+        level: Level::Error,
+        check: locks::catalog_blocked,
+        action: |_, _| "let that process go on with `kill -CONT`, or end it; nothing is lost",
     },
     Rule {
         name: "model_stalled",
         level: Level::Error,
         check: model_stalled,
-        action: |_| "let a slow round finish, or clear the cause and run `strata model`",
+        action: |_, _| "let a slow round finish, or clear the cause and run `strata model`",
     },
     Rule {
         name: "writer_starved",
         level: Level::Error,
-        check: writer_starved,
-        action: |_| "close that reader's connection; nothing is lost meanwhile",
+        check: locks::writer_starved,
+        action: |state, _| locks::way_past_readers(state),
     },
     Rule {
         name: "warehouse_blocked",
         level: Level::Error,
-        check: warehouse_blocked,
-        action: |_| "close that program's connection; nothing is lost meanwhile",
+        check: locks::warehouse_blocked,
+        action: |state, _| locks::way_past_a_writer(state),
+    },
+    Rule {
+        name: "process_stopped",
+        level: Level::Error,
+        check: locks::process_stopped,
+        action: |_, _| "let it go on with `kill -CONT`, or end it; nothing is lost",
     },
     Rule {
         name: "store_failing",
         level: Level::Error,
         check: |state| fault(state, FaultSource::Warehouse),
-        action: remedy,
+        action: |_, failure| remedy(failure),
     },
     Rule {
         name: "view_failing",
         level: Level::Error,
         check: |state| fault(state, FaultSource::View),
-        action: |_| "rename the ObjectType, or drop what has its view's name and run `strata model`",
+        action: |_, _| "rename the ObjectType, or drop what has its view's name and run `strata model`",
     },
     Rule {
         name: "redis_unreachable",
         level: Level::Error,
         check: |state| Some((state.rounds.unreachable.clone()?, None)),
-        action: |_| "start Redis, or correct STRATA_REDIS_URL; the work resumes",
+        action: |_, _| "start Redis, or correct STRATA_REDIS_URL; the work resumes",
+    },
+    Rule {
+        name: "redis_unfit",
+        level: Level::Error,
+        check: redis_unfit,
+        action: |state, _| state.rounds.unfit.as_ref().map_or("", Flaw::remedy),
     },
     Rule {
         name: "llm_unreachable",
         level: Level::Error,
         check: |state| fault(state, FaultSource::Llm),
-        action: |_| "run `strata doctor`, then `strata model`",
+        action: |_, _| "run `strata doctor`, then `strata model`",
+    },
+    Rule {
+        name: "disk_low",
+        level: Level::Warning,
+        check: machine::disk_low,
+        action: |_, _| "free disk space",
+    },
+    Rule {
+        name: "clock_went_back",
+        level: Level::Warning,
+        check: machine::clock_went_back,
+        action: |_, _| "set the clock right; other alerts may come late meanwhile",
+    },
+    Rule {
+        name: "documents_failed",
+        level: Level::Warning,
+        check: documents_failed,
+        action: |_, _| "see `strata documents`; ingest a sound copy of each, or remove it",
+    },
+    Rule {
+        name: "ingest_paused",
+        level: Level::Warning,
+        check: ingest_paused,
+        action: |_, _| "run `strata control resume`",
     },
     Rule {
         name: "worker_refused",
         level: Level::Warning,
         check: worker_refused,
-        action: |_| "give every worker the same build and LLM settings",
+        action: |_, _| "give every worker the same build and LLM settings",
     },
     Rule {
         name: "no_workers",
         level: Level::Warning,
         check: no_workers,
-        action: |_| "start one: `strata worker`",
+        action: |_, _| "start one: `strata worker`",
     },
     Rule {
         name: "ingest_abandoned",
         level: Level::Warning,
         check: ingest_abandoned,
-        action: |_| "run the ingest again, or open the console; either resumes it",
+        action: |_, _| "run the ingest again, or open the console; either resumes it",
     },
     Rule {
         name: "lease_without_heartbeat",
         level: Level::Warning,
         check: lease_without_heartbeat,
-        action: |_| "run a round, which takes the lease over",
+        action: |_, _| "run a round, which takes the lease over",
     },
     Rule {
         name: "lease_near_expiry",
         level: Level::Warning,
         check: lease_near_expiry,
-        action: |_| "cancel the round if its phase is stuck",
+        action: |_, _| "cancel the round if its phase is stuck",
     },
     Rule {
         name: "rerun_without_holder",
         level: Level::Warning,
         check: rerun_without_holder,
-        action: |_| "run a round: `strata model`",
+        action: |_, _| "run a round: `strata model`",
     },
     Rule {
         name: "long_hold",
         level: Level::Warning,
-        check: long_hold,
-        action: |_| "ask its owner to close the warehouse between queries",
+        check: locks::long_hold,
+        action: |_, _| "ask its owner to close the warehouse between queries",
     },
     Rule {
         name: "views_behind",
         level: Level::Warning,
         check: views_behind,
-        action: |_| "run `strata model`, which publishes it",
+        action: |_, _| "run `strata model`, which publishes it",
     },
     Rule {
         name: "prompt_over_budget",
         level: Level::Warning,
         check: prompt_over_budget,
-        action: |_| "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
+        action: |_, _| "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
     },
 ];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    RULES.iter().map(|rule| rule.name)
+}
 
 pub fn evaluate(state: &State) -> Vec<Alert> {
     let fire = |rule: &Rule| {
@@ -142,7 +193,7 @@ pub fn evaluate(state: &State) -> Vec<Alert> {
         Some(Alert {
             name: rule.name,
             level: rule.level,
-            action: (rule.action)(&message),
+            action: (rule.action)(state, &message),
             message,
             since,
         })
@@ -192,47 +243,6 @@ fn model_stalled(state: &State) -> Option<Finding> {
             (.., None) => "no round is running".to_owned(),
         };
     Some((format!("documents are landing but the model is not advancing: {why}"), Some(since)))
-}
-
-fn writer_starved(state: &State) -> Option<Finding> {
-    blocked_by(state, Mode::Read)
-}
-
-fn warehouse_blocked(state: &State) -> Option<Finding> {
-    blocked_by(state, Mode::Write)
-}
-
-/// Someone has waited long, behind a holder in `mode` that has been there about as long.
-fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
-    let older = |party: &&Party, age| elapsed(party.since, state.now) >= age;
-    let blocked = |party: &&Party| mode == Mode::Write || party.mode == Mode::Write;
-    let longest =
-        state.locks.waiters.iter().filter(blocked).find(|waiter| older(waiter, LONG_WAIT))?;
-    let holder =
-        state.locks.holders.iter().find(|holder| {
-            holder.mode == mode && (holder.foreign || older(holder, LONG_WAIT / 2))
-        })?;
-    let (one, many) = if mode == Mode::Read {
-        ("writer waits", "writers wait")
-    } else {
-        ("job waits", "jobs wait")
-    };
-    let waiting = count(state.locks.waiters.iter().filter(blocked).count(), one, many);
-    Some((
-        format!("{waiting} behind the {} hold of {}", mode.word(), name(holder)),
-        Some(longest.since),
-    ))
-}
-
-/// Quiet while a graver alert already names the holder.
-fn long_hold(state: &State) -> Option<Finding> {
-    if writer_starved(state).or_else(|| warehouse_blocked(state)).is_some() {
-        return None;
-    }
-    let holder =
-        state.locks.holders.iter().find(|holder| elapsed(holder.since, state.now) >= LONG_HOLD)?;
-    let age = brief(elapsed(holder.since, state.now));
-    Some((format!("{} has had the warehouse open for {age}", name(holder)), Some(holder.since)))
 }
 
 fn lease_without_heartbeat(state: &State) -> Option<Finding> {
@@ -308,15 +318,38 @@ fn no_workers(state: &State) -> Option<Finding> {
         .filter(|document| !document.stage.is_finished())
         .map(|document| document.added_at)
         .min()?;
-    (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT).then(|| {
-        (
-            format!(
-                "{} on Redis, and there is no worker",
-                count(rounds.jobs_waiting, "job waits", "jobs wait")
-            ),
-            Some(since),
-        )
-    })
+    let jobs = count(rounds.jobs_waiting, "job waits", "jobs wait");
+    let elsewhere = match rounds.workers_elsewhere {
+        0 => String::new(),
+        others => format!(
+            " on this database; {} on another, so compare the ends of their STRATA_REDIS_URL",
+            count(others, "is", "are")
+        ),
+    };
+    (idle && rounds.jobs_waiting > 0 && elapsed(since, state.now) >= LONG_WAIT)
+        .then(|| (format!("{jobs} on Redis, and there is no worker{elsewhere}"), Some(since)))
+}
+
+fn redis_unfit(state: &State) -> Option<Finding> {
+    let (host, flaw) = state.rounds.redis.as_ref().zip(state.rounds.unfit.as_ref())?;
+    Some((format!("Redis at {host} {flaw}"), None))
+}
+
+fn documents_failed(state: &State) -> Option<Finding> {
+    let mut failed = state.documents.iter().filter(|document| document.stage == Stage::Failed);
+    let first = failed.next()?;
+    let others = match failed.count() {
+        0 => String::new(),
+        others => format!(" and {}", count(others, "other document", "other documents")),
+    };
+    Some((format!("{}{others} could not be loaded", first.name), Some(first.added_at)))
+}
+
+fn ingest_paused(state: &State) -> Option<Finding> {
+    let (since, queued) = (state.ingest.paused_at?, state.ingest.queued);
+    let waiting = count(queued, "document waits", "documents wait");
+    (elapsed(since, state.now) >= PAUSE_LIMITS[usize::from(queued == 0)])
+        .then(|| (format!("ingest is still paused, and {waiting}"), Some(since)))
 }
 
 fn worker_refused(state: &State) -> Option<Finding> {
@@ -329,10 +362,6 @@ fn fault(state: &State, source: FaultSource) -> Option<Finding> {
         .iter()
         .find(|fault| fault.source == source)
         .map(|fault| (fault.message.clone(), Some(fault.since)))
-}
-
-fn name(party: &Party) -> String {
-    Foreigner { pid: party.pid, mode: party.mode, command: party.command.clone() }.to_string()
 }
 
 #[cfg(test)]

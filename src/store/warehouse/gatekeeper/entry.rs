@@ -1,0 +1,143 @@
+//! The way into the warehouse: a seat, a turn at the turnstile, and DuckDB's own lock.
+//!
+//! Behind Strata's own holds, which end, a waiter keeps its turn. Behind another program's it stands
+//! aside between tries, so that a writer who cannot get in keeps no reader out.
+
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use chrono::{DateTime, Utc};
+
+use super::record::Record;
+use super::turnstile::{Passed, Seat, Turnstile};
+use super::{Gatekeeper, Purpose};
+use crate::model::activity::{Foreigner, Mode};
+use crate::store::locks::LockTable;
+use crate::store::warehouse::foreign;
+use crate::store::{Result, StoreError};
+
+/// Strata's own holds take tens of milliseconds, so polling starts well below that.
+const FIRST_POLL: Duration = Duration::from_millis(2);
+/// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
+const SLOWEST_POLL: Duration = Duration::from_millis(100);
+/// A step that failed may have copied much of the file, and is not tried again sooner.
+const STEP_RETRY: Duration = Duration::from_secs(5);
+
+/// An open warehouse. The fields drop in order: the file closes before the seat is free.
+pub struct Entry<O> {
+    pub opened: O,
+    pub opened_at: DateTime<Utc>,
+    /// The file that a step has replaced. While it stays locked, a foreign writer that opened it
+    /// just before cannot begin a log beside the new one.
+    _replaced: Option<File>,
+    _passed: Passed,
+    _seat: Seat,
+}
+
+impl Gatekeeper {
+    pub(super) fn enter<O>(
+        &self,
+        record: &Record<'_>,
+        mode: Mode,
+        purpose: &Purpose,
+        open: impl Fn() -> Result<O>,
+    ) -> Result<Entry<O>> {
+        let mut wait = Wait::new(self, record, purpose);
+        let (mut replaced, mut next_step) = (None, Instant::now());
+        loop {
+            let seat = wait.until(|| Seat::take(&self.file))?;
+            let turnstile = Turnstile::of(&self.file, self.catalog.is_writable())?;
+            wait.until(|| turnstile.take_turn().then_some(()))?;
+            loop {
+                let opened_at = Utc::now();
+                let reported = match open() {
+                    Ok(opened) => {
+                        if mode == Mode::Write {
+                            self.clear_unfinished_step();
+                        }
+                        let (_replaced, _passed, _seat) = (replaced, turnstile.pass(), seat);
+                        return Ok(Entry { opened, opened_at, _replaced, _passed, _seat });
+                    }
+                    Err(error) => foreign::from_error(&error.to_string(), mode).ok_or(error)?,
+                };
+                let foreigners = wait.foreigners(turnstile.nobody_is_past().then_some(reported))?;
+                let steps = mode == Mode::Write
+                    && Instant::now() >= next_step
+                    && self.is_out_of_patience(&foreigners, purpose.since)?;
+                if steps && turnstile.nobody_is_past() {
+                    match self.step_round(&foreigners)? {
+                        Some(old) => replaced = Some(old),
+                        None => next_step = Instant::now() + STEP_RETRY,
+                    }
+                } else if steps || foreigners.is_empty() {
+                    wait.pause()?;
+                } else {
+                    break;
+                }
+            }
+            drop((turnstile, seat));
+            wait.pause()?;
+        }
+    }
+}
+
+/// One attempt's wait.
+struct Wait<'a> {
+    gatekeeper: &'a Gatekeeper,
+    record: &'a Record<'a>,
+    purpose: &'a Purpose,
+    deadline: Instant,
+    poll: Duration,
+    blocker: Option<Foreigner>,
+}
+
+impl<'a> Wait<'a> {
+    fn new(gatekeeper: &'a Gatekeeper, record: &'a Record<'a>, purpose: &'a Purpose) -> Self {
+        let deadline = Instant::now() + purpose.patience;
+        Self { gatekeeper, record, purpose, deadline, poll: FIRST_POLL, blocker: None }
+    }
+
+    fn until<T>(&mut self, attempt: impl Fn() -> Option<T>) -> Result<T> {
+        loop {
+            match attempt() {
+                Some(value) => return Ok(value),
+                None => self.pause()?,
+            }
+        }
+    }
+
+    fn pause(&mut self) -> Result<()> {
+        if self.purpose.cancel.is_cancelled() {
+            return Err(StoreError::Cancelled);
+        }
+        if Instant::now() >= self.deadline {
+            let holder = self.blocker.as_ref().map(Foreigner::to_string);
+            let holder = holder.unwrap_or_else(|| "another Strata process".to_owned());
+            return Err(StoreError::Busy { holder });
+        }
+        std::thread::sleep(self.poll);
+        self.poll = (self.poll * 3 / 2).min(SLOWEST_POLL);
+        Ok(())
+    }
+
+    /// The other programs in the way. They are not looked for while a wait is as short as most are.
+    fn foreigners(&mut self, reported: Option<Foreigner>) -> Result<Vec<Foreigner>> {
+        if self.poll < SLOWEST_POLL {
+            return Ok(Vec::new());
+        }
+        let Gatekeeper { file, catalog, .. } = self.gatekeeper;
+        let (locks, open) = (LockTable::read(), catalog.read(|tx| tx.open_holds())?);
+        let is_strata = |pid| open.iter().any(|(_, hold)| hold.pid == pid);
+        let mut foreigners = foreign::foreign_holders(&locks, file, is_strata);
+        if foreigners.is_empty() {
+            // The table lacks a holder in another container.
+            let is_unseen = |pid| !locks.sees(pid) && !is_strata(pid);
+            foreigners.extend(reported.filter(|holder| holder.pid.is_none_or(is_unseen)));
+        }
+        if let Some(first) = foreigners.first().filter(|_| self.blocker.is_none()) {
+            self.record.blame(first);
+            self.blocker = Some(first.clone());
+        }
+        Ok(foreigners)
+    }
+}
