@@ -128,7 +128,7 @@ pub fn alert_line(alert: &Alert, now: DateTime<Utc>) -> String {
 }
 
 pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
-    let mut monitor = Monitor::open(config)?;
+    let mut monitor = Monitor::open(config)?.without_model();
     let state = monitor.look().await?;
     let (locks, rounds) = (&state.locks, &state.rounds);
     let parties =

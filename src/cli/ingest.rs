@@ -241,7 +241,9 @@ pub async fn run_through(
 }
 
 pub async fn model(config: &Config, out: Output) -> Result<Exit> {
-    let end = until_interrupted(Runtime::model(Kb::open(config, false)?)).await?;
+    let kb = Kb::open(config, false)?;
+    kb.check_coordination()?;
+    let end = until_interrupted(Runtime::model(kb)).await?;
     if let Some(error) = &end.error {
         bail!("the round did not finish: {error}");
     }

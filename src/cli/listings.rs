@@ -63,7 +63,7 @@ pub fn document_json(document: &DocumentRow) -> Value {
     json!({
         "name": name, "state": state(document), "tables": tables, "error": error, "stage": stage,
         "path": path, "title": title, "pages": pages, "rows": rows, "warnings": warnings,
-        "waiting": waiting, "recipe": recipe,
+        "waiting": waiting, "recipe": recipe, "percent": document.percent.filter(|_| stage.is_pending()),
     })
 }
 

@@ -77,34 +77,55 @@ pub fn table<R: IntoIterator<Item = String>>(
     rows: impl IntoIterator<Item = R>,
     when_empty: &str,
 ) -> Vec<String> {
-    let header = columns
-        .iter()
-        .map(|(Column::Text(name) | Column::Number(name))| escape(name).into_owned())
-        .collect_vec();
-    let body = rows
-        .into_iter()
-        .map(|row| row.into_iter().map(|cell| escape(&cell).into_owned()).collect_vec());
-    let mut grid = std::iter::once(header).chain(body).collect_vec();
-    if grid.len() == 1 {
+    let rows = rows.into_iter().map(|row| row.into_iter().collect_vec()).collect_vec();
+    if rows.is_empty() {
         return vec![when_empty.to_owned()];
     }
-    let widest = |index: usize| {
-        grid.iter().map(|row| row[index].width()).max().unwrap_or(0).min(WIDEST_PADDING)
-    };
-    let widths = (0..columns.len()).map(widest).collect_vec();
-    grid.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
-    let line = |row: &Vec<String>| {
-        let mut cells = itertools::izip!(row, &widths, columns).map(|(cell, width, column)| {
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if matches!(column, Column::Number(_)) {
-                padding + cell
-            } else {
-                format!("{cell}{padding}")
-            }
-        });
+    let mut alignment = Alignment::new(columns);
+    rows.iter().for_each(|row| alignment.widen_for(row));
+    alignment.header().into_iter().chain(rows.iter().map(|row| alignment.line(row))).collect()
+}
+
+/// A table's columns, each as wide as the cells that it has been shown.
+pub struct Alignment<'a> {
+    columns: &'a [Column<'a>],
+    widths: Vec<usize>,
+}
+
+impl<'a> Alignment<'a> {
+    pub fn new(columns: &'a [Column<'a>]) -> Self {
+        let mut alignment = Self { columns, widths: vec![0; columns.len()] };
+        alignment.widen_for(alignment.names());
+        alignment
+    }
+
+    pub fn widen_for(&mut self, row: impl IntoIterator<Item: AsRef<str>>) {
+        for (width, cell) in self.widths.iter_mut().zip(row) {
+            *width = escape(cell.as_ref()).width().clamp(*width, WIDEST_PADDING);
+        }
+    }
+
+    pub fn header(&self) -> [String; 2] {
+        [self.line(self.names()), self.line(self.widths.iter().map(|width| "-".repeat(*width)))]
+    }
+
+    pub fn line(&self, row: impl IntoIterator<Item: AsRef<str>>) -> String {
+        let mut cells =
+            itertools::izip!(row, &self.widths, self.columns).map(|(cell, width, column)| {
+                let cell = escape(cell.as_ref());
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                if matches!(column, Column::Number(_)) {
+                    padding + &cell
+                } else {
+                    format!("{cell}{padding}")
+                }
+            });
         cells.join("  ").trim_end().to_owned()
-    };
-    grid.iter().map(line).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.columns.iter().map(|(Column::Text(name) | Column::Number(name))| *name)
+    }
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use super::output::{escape, note};
 use crate::config::Config;
 use crate::model::activity::brief;
 use crate::model::listing::Stage;
+use crate::model::words::count;
 use crate::monitor::Monitor;
 use crate::monitor::state::State;
 
@@ -43,7 +44,7 @@ pub async fn while_showing<T>(config: &Config, work: impl Future<Output = Result
 
 async fn show(config: Config) -> Result<Infallible> {
     let bars = Bars::new()?;
-    let (mut monitor, mut told) = (Monitor::open(&config)?, HashSet::new());
+    let (mut monitor, mut told) = (Monitor::open(&config)?.without_model(), HashSet::new());
     loop {
         tokio::time::sleep(if io::stderr().is_terminal() { REDRAW } else { ALERT_POLL }).await;
         let state = monitor.look().await?;
@@ -100,9 +101,10 @@ impl Bars {
             .documents
             .iter()
             .find(|document| matches!(document.stage, Stage::Extract | Stage::Ocr | Stage::Tidy));
-        let current = current.map(|doc| {
-            format!("{} {} {}/{}", doc.stage.word(), doc.name, doc.pages_done, doc.pages)
-        });
+        let loading =
+            state.documents.iter().find(|doc| doc.stage == Stage::Load && doc.percent.is_some());
+        let [current, loading] = [current, loading]
+            .map(|doc| doc.map(|doc| format!("{}: {}", doc.name, doc.progress())));
         let left = ingest.time_left.map(|left| format!("{} left", brief(left)));
         let round = state.rounds.recent.iter().find(|round| round.outcome.is_none());
         let messages = [
@@ -111,7 +113,9 @@ impl Bars {
                 .flatten()
                 .collect::<Vec<_>>()
                 .join(", "),
-            format!("{} tables in {} families", state.model.tables, state.model.families.len()),
+            loading.unwrap_or_else(|| {
+                count(state.documents.iter().map(|doc| doc.tables).sum::<u64>(), "table", "tables")
+            }),
             round.map(|round| round.phase.word().to_owned()).unwrap_or_default(),
         ];
         let positions = [read, read - ingest.loading, ingest.done + ingest.failed];

@@ -8,13 +8,13 @@ use clap::{Args, ValueEnum};
 use color_eyre::eyre::{Result, WrapErr, bail, eyre};
 use itertools::Itertools;
 
-use super::output::{Column, Output, escape, note, table};
+use super::output::{Alignment, Column, Output, escape, note};
 use super::{Exit, Usage, listings};
 use crate::config::Config;
 use crate::export::rows::{write_csv, write_json};
-use crate::model::rows::{CellKind, Rows};
+use crate::model::rows::{CellKind, Row, Rows};
 use crate::model::words::count;
-use crate::pipeline;
+use crate::pipeline::query::Answer;
 
 #[derive(Debug, Args)]
 pub struct QueryArgs {
@@ -65,40 +65,49 @@ impl QueryArgs {
 pub async fn query(config: &Config, args: QueryArgs, out: Output) -> Result<Exit> {
     let (format, sql) = (args.format, args.sql()?);
     warn_if_behind(config)?;
-    let mut rows =
-        pipeline::query::run(config, &sql, usize::MAX).await.map_err(|cause| eyre!(cause))?;
+    let mut answer = Answer::to(config, &sql).await.map_err(|cause| eyre!(cause))?;
     let mut stdout = BufWriter::new(io::stdout());
     match if out.json { RowFormat::Json } else { format } {
-        RowFormat::Table => return out.show(&(), || lines(rows)),
-        RowFormat::Json => write_json(&rows, &mut stdout)?,
-        RowFormat::Csv => {
-            if io::stdout().is_terminal() {
-                rows.rows
-                    .iter_mut()
-                    .flatten()
-                    .flatten()
-                    .for_each(|cell| *cell = escape(cell).into_owned());
-            }
-            write_csv(&rows, &mut stdout)?;
+        RowFormat::Table => write_table(&mut answer, &mut stdout)?,
+        RowFormat::Json => write_json(answer.batches()?, &mut stdout)?,
+        RowFormat::Csv if io::stdout().is_terminal() => {
+            write_csv(answer.batches()?.map_ok(escaped), &mut stdout)?
         }
+        RowFormat::Csv => write_csv(answer.batches()?, &mut stdout)?,
     }
     stdout.flush()?;
     Ok(Exit::Done)
 }
 
-fn lines(Rows { columns, rows, .. }: Rows) -> Vec<String> {
-    let total = rows.len();
-    let columns = columns.iter().map(|column| match column.kind {
+fn escaped(mut batch: Rows) -> Rows {
+    let cells = batch.rows.iter_mut().flatten().flatten();
+    cells.for_each(|cell| *cell = escape(cell).into_owned());
+    batch
+}
+
+/// It goes through the rows twice, first for the columns' widths.
+fn write_table(answer: &mut Answer, out: &mut impl Write) -> io::Result<()> {
+    fn cells(row: &Row) -> impl Iterator<Item = &str> {
+        row.iter().map(|cell| cell.as_deref().unwrap_or_default())
+    }
+    let headings = answer.batches()?.next().transpose()?.unwrap_or_default().columns;
+    let columns = headings.iter().map(|column| match column.kind {
         CellKind::Number => Column::Number(&column.name),
         CellKind::Boolean | CellKind::Text | CellKind::Nested => Column::Text(&column.name),
     });
-    let mut lines = table(
-        &columns.collect_vec(),
-        rows.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default)),
-        "(0 rows)",
-    );
-    lines.extend((total > 0).then(|| format!("({})", count(total, "row", "rows"))));
-    lines
+    let (columns, mut total) = (columns.collect_vec(), 0_u64);
+    let mut alignment = Alignment::new(&columns);
+    for row in answer.batches()?.map_ok(|batch| batch.rows).flatten_ok() {
+        alignment.widen_for(cells(&row?));
+        total += 1;
+    }
+    if total > 0 {
+        writeln!(out, "{}", alignment.header().join("\n"))?;
+    }
+    for row in answer.batches()?.map_ok(|batch| batch.rows).flatten_ok() {
+        writeln!(out, "{}", alignment.line(cells(&row?)))?;
+    }
+    writeln!(out, "({})", count(total, "row", "rows"))
 }
 
 /// Reading repairs nothing, so it only says when the views are not the active ones.

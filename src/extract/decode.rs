@@ -64,7 +64,8 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(&found[1]).filter(|e| *e != UTF_8 && e.is_ascii_compatible())
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
+/// For bytes that are not UTF-8.
+pub fn guess(bytes: &[u8]) -> &'static Encoding {
     let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], end == bytes.len());

@@ -8,6 +8,9 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Pages of a PDF, or sheets of a workbook.
 pub const MAX_PAGES: u64 = 20_000;
 
+/// Of one table. Large surveys have some thousands, and each is two columns in the warehouse.
+pub const MAX_COLUMNS: u64 = 5_000;
+
 /// Empty cells count too. A million rows of a hundred columns fit.
 pub const MAX_CELLS: u64 = 100_000_000;
 
@@ -32,7 +35,7 @@ pub const MAX_HTML_BYTES: u64 = 64 << 20;
 pub const MAX_NESTED_BLOCKS: u64 = 10_000;
 
 /// Refuses `amount` of `what` if it is over `limit`.
-pub(super) fn check(
+pub fn check(
     amount: impl TryInto<u64>,
     limit: u64,
     what: &'static str,

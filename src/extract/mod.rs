@@ -25,6 +25,7 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 
+pub use self::csv::{Record, Stream};
 pub use self::ocr::has_tesseract;
 use self::package::Source;
 pub use self::pdf::picture;
@@ -104,7 +105,7 @@ pub fn read(
 ) -> Result<Extraction, ExtractError> {
     limits::check(bytes.len(), limits::MAX_FILE_BYTES, "bytes")?;
     report(Progress::BUSY);
-    match sniff::format(&bytes)? {
+    let extraction = match sniff::format(&bytes)? {
         Format::Pdf => pdf::read(bytes, options, report),
         Format::Docx => markup::docx::read(&bytes, report),
         Format::Workbook(format) => sheet::read(format, &bytes, report),
@@ -116,7 +117,9 @@ pub fn read(
             }
             read_text(Promise::of(name.trim_end_matches(".gz")), &text, options, report)
         }
-    }
+    }?;
+    let widest = extraction.grids.iter().map(|grid| grid.width).max().unwrap_or(0);
+    limits::check(widest, limits::MAX_COLUMNS, "columns").map(|()| extraction)
 }
 
 fn gunzip(bytes: &[u8], report: Report) -> Result<Vec<u8>, ExtractError> {

@@ -12,8 +12,9 @@ use super::grid::SourceKind;
 use super::ids::{DocumentId, FamilyId};
 use super::names::normalise;
 use super::profile::Profile;
+use super::sample::Sample;
 use super::shaping::{is_made, plain};
-use super::stats::{ColumnStats, Sample};
+use super::stats::ColumnStats;
 use super::table::{AMOUNT, Table};
 use super::words::gist;
 

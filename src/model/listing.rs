@@ -66,6 +66,30 @@ impl Stage {
     }
 }
 
+/// How far a document has come.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub stage: Stage,
+    /// In pages.
+    pub done: u32,
+    pub total: u32,
+    /// Of a stage that has no pages to count.
+    pub percent: Option<u8>,
+}
+
+impl Step {
+    pub fn pages(stage: Stage, done: u32, total: u32) -> Self {
+        Self { stage, done, total, percent: None }
+    }
+
+    pub fn with_share(self, part: u64, whole: u64) -> Self {
+        Self {
+            percent: (part.min(whole) * 100).checked_div(whole).map(|share| share as u8),
+            ..self
+        }
+    }
+}
+
 /// One ingested path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct DocumentRow {
@@ -79,6 +103,8 @@ pub struct DocumentRow {
     pub pages: u32,
     /// While it is being read.
     pub pages_done: u32,
+    /// While a long file is being read or loaded.
+    pub percent: Option<u8>,
     pub tables: u64,
     pub rows: u64,
     pub warnings: Vec<String>,
@@ -91,6 +117,18 @@ pub struct DocumentRow {
 }
 
 impl DocumentRow {
+    /// Its stage, with how far that has come if it can be told: `extract 3/40` or `load 60%`.
+    pub fn progress(&self) -> String {
+        let word = self.stage.word();
+        match (self.stage, self.percent) {
+            (Stage::Extract | Stage::Load, Some(percent)) => format!("{word} {percent}%"),
+            (Stage::Extract | Stage::Ocr, _) if self.pages > 1 => {
+                format!("{word} {}/{}", self.pages_done, self.pages)
+            }
+            _ => word.to_owned(),
+        }
+    }
+
     /// Whether `strata reread` may make more of it.
     pub fn is_from_older_reader(&self) -> bool {
         self.own_recipe().is_some_and(|recipe| recipe.reader < READER)

@@ -33,6 +33,7 @@ pub mod recipe;
 mod renames;
 pub mod review;
 pub mod rows;
+pub mod sample;
 mod settle;
 pub mod shaping;
 pub mod source;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::context::{Aspect, PERIOD_KEYS, PERIOD_YEAR};
-use super::family::{Families, Family};
+use super::family::{Families, Family, FamilyColumn};
 use super::names::claim;
 use super::ontology::{Mapping, ObjectType, Ontology, Placement, Property, Stated};
 use super::profile::Role;
@@ -88,6 +88,25 @@ impl Ontology {
         for (family, placement) in completed.collect_vec() {
             self.place(family, placement);
         }
+    }
+}
+
+impl Family {
+    /// Whether a round must place and settle this as it did the family that it has grown `from`.
+    pub fn is_modelled_as(&self, from: &Self) -> bool {
+        let outline = |of: &Self| (of.documents.min(2), of.rows > 0, of.headerless, of.is_parted());
+        let bearing = |of: &ColumnStats| (of.filled() > 0, of.timestamps > 0, of.digits, of.scale);
+        let is_as_before = |now: &FamilyColumn| {
+            from.column(&now.name).is_some_and(|FamilyColumn { stats, .. }| {
+                bearing(stats) == bearing(&now.stats) && stats.stated == now.stats.stated
+            })
+        };
+        outline(self) == outline(from)
+            && self.stated == from.stated
+            && self.columns.iter().all(is_as_before)
+            && self.topics.iter().all(|(name, topic)| {
+                from.topics.get(name).is_some_and(|before| topic.is_modelled_as(before))
+            })
     }
 }
 

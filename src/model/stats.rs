@@ -7,14 +7,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::context::Aspect;
+use super::sample::Sample;
 use super::value::{FAST_PRECISION, Literal, MAX_PRECISION, ValueType};
 
-/// Distinct values kept per column: enough to estimate overlap, few enough to store per family.
-const SAMPLE_SIZE: usize = 96;
-/// Longer values are cut in the sample.
-const SAMPLE_CHARS: usize = 80;
-/// A title may name its publisher and its report before its subject.
-const TITLE_CHARS: usize = 240;
 /// A column takes the type of this share of its values; the rest are misfits.
 const DOMINANT_SHARE: f64 = 0.8;
 /// Histogram buckets per power of ten.
@@ -69,25 +64,29 @@ impl ColumnStats {
     }
 
     pub fn add(&mut self, text: &str) {
+        self.add_times(text, 1);
+    }
+
+    pub fn add_times(&mut self, text: &str, times: u64) {
         if text.is_empty() {
-            self.empty += 1;
+            self.empty += times;
             return;
         }
-        self.chars += text.chars().count() as u64;
+        self.chars += times * text.chars().count() as u64;
         self.sample.add(text);
         match Literal::of(text) {
             Literal::Number { value, digits, scale } => {
-                self.numbers += 1;
+                self.numbers += times;
                 self.cover(digits, scale, Some((value, value)));
                 if value != 0.0 {
                     let bucket = (value.abs().log10() * BUCKETS_PER_DECADE).floor() as i16;
-                    *self.magnitudes.entry(bucket).or_default() += 1;
+                    *self.magnitudes.entry(bucket).or_default() += times;
                 }
             }
-            Literal::Code => self.codes += 1,
-            Literal::Date => self.dates += 1,
-            Literal::Timestamp => self.timestamps += 1,
-            Literal::Text => self.texts += 1,
+            Literal::Code => self.codes += times,
+            Literal::Date => self.dates += times,
+            Literal::Timestamp => self.timestamps += times,
+            Literal::Text => self.texts += times,
         }
     }
 
@@ -182,85 +181,6 @@ impl ColumnStats {
             ValueType::Timestamp => self.filled() - self.dates - self.timestamps,
         }
     }
-}
-
-/// The distinct values with the smallest hashes. Two columns that share values keep the same ones.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Vec<String>", into = "Vec<String>")]
-pub struct Sample(BTreeMap<u64, String>);
-
-impl Sample {
-    pub fn add(&mut self, text: &str) {
-        self.add_cut(text, SAMPLE_CHARS);
-    }
-
-    pub fn add_title(&mut self, text: &str) {
-        self.add_cut(text, TITLE_CHARS);
-    }
-
-    fn add_cut(&mut self, text: &str, chars: usize) {
-        let text = text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end]);
-        self.offer(rank(text), text);
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(rank, text)| self.offer(*rank, text));
-    }
-
-    fn offer(&mut self, rank: u64, text: &str) {
-        if self.0.len() == SAMPLE_SIZE
-            && self.0.last_key_value().is_some_and(|(last, _)| rank > *last)
-        {
-            return;
-        }
-        self.0.entry(rank).or_insert_with(|| text.to_owned());
-        if self.0.len() > SAMPLE_SIZE {
-            self.0.pop_last();
-        }
-    }
-
-    /// The kept values, in an arbitrary but stable order.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.values().map(String::as_str)
-    }
-
-    /// The share of the smaller sample's values that the other has too.
-    pub fn share_in(&self, other: &Self) -> f64 {
-        let shared = self.0.keys().filter(|rank| other.0.contains_key(rank)).count();
-        shared as f64 / self.0.len().min(other.0.len()).max(1) as f64
-    }
-
-    /// The number of distinct values: exact while all are kept, and estimated beyond that.
-    pub fn distinct(&self) -> u64 {
-        match self.0.last_key_value() {
-            Some((last, _)) if self.0.len() == SAMPLE_SIZE => {
-                (((SAMPLE_SIZE - 1) as f64 * u64::MAX as f64 / *last as f64) as u64)
-                    .max(SAMPLE_SIZE as u64)
-            }
-            _ => self.0.len() as u64,
-        }
-    }
-}
-
-impl From<Vec<String>> for Sample {
-    fn from(values: Vec<String>) -> Self {
-        Self(values.into_iter().map(|text| (rank(&text), text)).collect())
-    }
-}
-
-impl From<Sample> for Vec<String> {
-    fn from(sample: Sample) -> Self {
-        sample.0.into_values().collect()
-    }
-}
-
-/// FNV-1a with a final mix. Stored samples depend on it, so it must never change.
-fn rank(text: &str) -> u64 {
-    let hash = text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    });
-    let hash = (hash ^ (hash >> 33)).wrapping_mul(0xff51_afd7_ed55_8ccd);
-    hash ^ (hash >> 33)
 }
 
 #[cfg(test)]

@@ -32,7 +32,7 @@ pub struct Tally {
     pub example: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ValueKind {
     Number,
@@ -70,11 +70,12 @@ impl ColumnSummary {
         let summarise = |(index, column): (usize, &Column)| Self {
             name: column.name.clone(),
             amounts: measures.contains(&column.name),
-            tallies: tallies(
-                column,
-                &table.row_pages,
-                doubted.get(&index).map_or(&[], |rows| rows),
-            ),
+            tallies: match &table.spooled {
+                Some(spooled) => spooled.tallies[index].clone(),
+                None => {
+                    tallies(column, &table.row_pages, doubted.get(&index).map_or(&[], |rows| rows))
+                }
+            },
         };
         table.columns.iter().enumerate().map(summarise).collect()
     }
@@ -82,6 +83,19 @@ impl ColumnSummary {
     /// Its numbers, if they are amounts.
     pub fn amounts(&self) -> Option<&Tally> {
         self.tallies.iter().find(|tally| self.amounts && tally.kind == ValueKind::Number)
+    }
+}
+
+impl Tally {
+    /// Adds to `tallies` a `column` of further rows, which are on `page` and follow so many.
+    pub fn extend(tallies: &mut Vec<Self>, column: &Column, page: u32, after: usize) {
+        for later in self::tallies(column, &vec![page; column.values.len()], &[]) {
+            match tallies.iter_mut().find(|tally| tally.kind == later.kind) {
+                Some(tally) => tally.cells += later.cells,
+                None => tallies.push(Self { row: after + later.row, ..later }),
+            }
+        }
+        tallies.sort_by_key(|tally| tally.kind);
     }
 }
 

@@ -1,5 +1,8 @@
 //! Tables after tidying: named columns of canonical values, beside the text as printed.
 
+use std::convert::Infallible;
+use std::ops::Range;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +15,7 @@ use super::ids::FamilyId;
 use super::recipe::Recipe;
 use super::source::Outline;
 use super::stats::ColumnStats;
+use super::summary::Tally;
 use super::texts::Texts;
 
 /// The columns that every long-form table has.
@@ -70,9 +74,28 @@ pub struct Table {
     /// Cells that a steward has set, in row order.
     pub corrected: Vec<CellIndex>,
     pub likeness: Likeness,
+    /// If it is too long for memory. Its columns then have no cells, and `row_pages` one page.
+    pub spooled: Option<Spooled>,
     /// It stays in the reader, like its columns' addresses.
     #[serde(skip)]
     pub outline: Outline,
+}
+
+/// What is known of a table whose cells are in a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spooled {
+    pub pieces: Vec<Piece>,
+    pub digests: [String; 2],
+    /// For each column.
+    pub tallies: Vec<Vec<Tally>>,
+}
+
+/// Some rows in that file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Piece {
+    pub rows: usize,
+    /// For each column, the bytes of its values and those of its printed texts. Mostly they are the same.
+    pub columns: Vec<[Range<u64>; 2]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -140,7 +163,10 @@ impl Reading {
 
 impl Table {
     pub fn rows(&self) -> usize {
-        self.row_pages.len()
+        match &self.spooled {
+            Some(spooled) => spooled.pieces.iter().map(|piece| piece.rows).sum(),
+            None => self.row_pages.len(),
+        }
     }
 
     pub fn family(&self) -> FamilyId {
@@ -156,18 +182,36 @@ impl Table {
 
     /// The digest that it has from a reader that knows no topic, context or correction, and then its own.
     pub fn digests(&self) -> [String; 2] {
+        if let Some(spooled) = &self.spooled {
+            return spooled.digests.clone();
+        }
+        let Ok(digests) = self.digests_of(self.row_pages.iter().copied(), |index, hasher| {
+            let Column { values, printed, .. } = &self.columns[index];
+            [values, printed].into_iter().for_each(|texts| texts.hash_into(hasher));
+            Ok::<_, Infallible>(())
+        });
+        digests
+    }
+
+    /// As [`Self::digests`], given each row's page and a way to hash a column's values and printed texts.
+    pub fn digests_of<E>(
+        &self,
+        mut pages: impl Iterator<Item = u32>,
+        hash_cells: impl Fn(usize, &mut blake3::Hasher) -> Result<(), E>,
+    ) -> Result<[String; 2], E> {
         let mut hasher = blake3::Hasher::new();
         let titles = [&self.caption, &self.section].map(|text| text.as_deref().unwrap_or_default());
         Texts::from_iter(titles).hash_into(&mut hasher);
-        hasher.update(&self.row_pages.iter().flat_map(|page| page.to_le_bytes()).collect_vec());
+        while let some @ [_, ..] =
+            &pages.by_ref().take(1 << 14).map(u32::to_le_bytes).collect_vec()[..]
+        {
+            hasher.update(some.as_flattened());
+        }
         let doubted = self.doubts.iter().map(|doubt| (doubt.column, doubt.row)).into_group_map();
         for (index, column) in self.columns.iter().enumerate().sorted_by_key(|(_, c)| &c.name) {
             let doubted = doubted.get(&index).into_iter().flatten().join(" ");
-            for texts in
-                [&Texts::from_iter([&column.name, &doubted]), &column.values, &column.printed]
-            {
-                texts.hash_into(&mut hasher);
-            }
+            Texts::from_iter([&column.name, &doubted]).hash_into(&mut hasher);
+            hash_cells(index, &mut hasher)?;
         }
         let of_cells = hasher.finalize();
         hasher.update(self.topic.as_deref().unwrap_or_default().as_bytes());
@@ -177,7 +221,7 @@ impl Table {
         for (row, name) in corrected.sorted() {
             hasher.update(&(row as u64).to_le_bytes()).update(name.as_bytes());
         }
-        [of_cells, hasher.finalize()].map(|hash| hash.to_hex()[..16].to_owned())
+        Ok([of_cells, hasher.finalize()].map(|hash| hash.to_hex()[..16].to_owned()))
     }
 
     /// The distinct pages that hold its rows, in order.

@@ -15,10 +15,40 @@ impl Texts {
     /// # Panics
     ///
     /// Past 4 GiB of text, which the limits on input rule out.
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.joined.push_str(text);
         self.ends
             .push(u32::try_from(self.joined.len()).expect("input limits keep text under 4 GiB"));
+    }
+
+    pub fn insert(&mut self, index: usize, text: &str) {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.joined.insert_str(start as usize, text);
+        self.ends.insert(index, start);
+        self.ends[index..].iter_mut().for_each(|end| *end += text.len() as u32);
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.ends.truncate(len);
+        self.joined.truncate(self.ends.last().map_or(0, |&end| end as usize));
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.joined.shrink_to_fit();
+        self.ends.shrink_to_fit();
+    }
+
+    /// None unless each of `ends` is a boundary in `joined`, in order.
+    pub fn from_parts(joined: String, ends: Vec<u32>) -> Option<Self> {
+        let is_sound =
+            ends.is_sorted() && ends.iter().all(|&end| joined.is_char_boundary(end as usize));
+        is_sound.then_some(Self { joined, ends })
+    }
+
+    /// All the text, and where each one ends in it.
+    pub fn parts(&self) -> (&str, &[u32]) {
+        (&self.joined, &self.ends)
     }
 
     pub fn len(&self) -> usize {
@@ -42,6 +72,7 @@ impl Texts {
 impl Index<usize> for Texts {
     type Output = str;
 
+    #[inline]
     fn index(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.joined[start as usize..self.ends[index] as usize]

@@ -48,6 +48,7 @@ pub struct Monitor {
     /// The catalog's data version and the model's revision that `state` was read at.
     seen: Option<(i64, i64)>,
     foreigners: locks::Noticed,
+    reads_model: bool,
 }
 
 impl Monitor {
@@ -66,7 +67,13 @@ impl Monitor {
             state: State::default(),
             seen: None,
             foreigners: locks::Noticed::default(),
+            reads_model: true,
         })
+    }
+
+    /// For those who show only work and locks. The model is what takes long to read.
+    pub fn without_model(self) -> Self {
+        Self { reads_model: false, ..self }
     }
 
     pub async fn look(&mut self) -> Result<&State> {
@@ -121,7 +128,6 @@ impl Monitor {
             name: config.kb.clone(),
             warehouse_bytes: files::size(&warehouse),
             free_bytes: files::free_space(&warehouse),
-            warehouse,
             advisor: config.advisor(),
             token_budget: config.tokens.budget,
             token_ceiling: config.tokens.ceiling,
@@ -161,7 +167,7 @@ impl Monitor {
             return Ok(false);
         }
         let state = &mut self.state;
-        if self.seen.is_none_or(|(_, seen)| seen != revision) {
+        if self.reads_model && self.seen.is_none_or(|(_, seen)| seen != revision) {
             state.model = Arc::new(model::read(tx)?);
         }
         keep_if_same(&mut state.documents, tx.documents()?);

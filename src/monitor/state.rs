@@ -1,7 +1,6 @@
 //! The live state of a knowledgebase, as one plain value. Large parts are shared between
 //! successive states while they do not change, so `Arc::ptr_eq` tells a screen when to re-sort.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,7 +39,6 @@ pub struct State {
 pub struct Kb {
     pub id: String,
     pub name: String,
-    pub warehouse: PathBuf,
     /// The advisor that this process is configured with.
     pub advisor: String,
     pub token_budget: u64,

@@ -11,19 +11,19 @@ use tokio::task::{JoinSet, block_in_place};
 
 use super::context::Context;
 use super::jobs::{self, Kind};
-use super::reader::{Read, Request, Step, Task, decode, encode};
+use super::reader::{Read, Request, Task, decode, encode};
 use super::reread::{self, Compared};
 use super::writer::Ready;
 use super::{originals, sources};
 use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::ids::DocumentId;
-use crate::model::listing::Stage;
-use crate::store::catalog::{Claim, NewReading, Original, Pieces};
+use crate::model::listing::{Stage, Step};
+use crate::store::catalog::{Claim, NewReading, Original, Pieces, StoredReading};
 use crate::store::files;
 
-/// The most documents between the queue and the warehouse. It also bounds one hold's batch.
-const IN_FLIGHT: usize = 128;
+/// The most documents between the queue and the warehouse. It also bounds a batch.
+const IN_FLIGHT: usize = 1024;
 /// The most of their files' size, in KiB. A larger file goes alone.
 const KIB_IN_FLIGHT: u32 = 96 * 1024;
 /// Jobs offered at once to remote workers, whose number is not known here.
@@ -78,7 +78,7 @@ impl Intake {
     /// Returns once the document is loaded or has failed, or its claim has lapsed.
     async fn take_in(&self, claim: &Claim) -> Result<()> {
         let Context { kb, bell, reading, .. } = &*self.context;
-        let size = files::size(&kb.kept.file(&claim.document)).max(files::size(&claim.path)) / 1024;
+        let size = self.size(claim) / 1024;
         let _memory = self.memory.acquire_many(size.min(KIB_IN_FLIGHT.into()) as u32).await?;
         let counted = reading.enter();
         let outcome = {
@@ -91,7 +91,7 @@ impl Intake {
         let (cause, retry) = match outcome {
             Outcome::Read(new) => {
                 let pages = new.reading.pages;
-                kb.catalog.write(|tx| tx.advance(claim, Stage::Load, pages, pages))?;
+                kb.catalog.write(|tx| tx.advance(claim, Step::pages(Stage::Load, pages, pages)))?;
                 let (done, loaded) = oneshot::channel();
                 self.writer.send(Ready { claim: claim.clone(), new: *new, _done: done })?;
                 drop(counted);
@@ -121,6 +121,9 @@ impl Intake {
         if !kb.catalog.read(|tx| tx.holds(claim))? {
             return Ok(Outcome::Done);
         }
+        if let Some(outcome) = self.stream(claim).await? {
+            return Ok(outcome);
+        }
         let mut job = jobs::header(Kind::Extract, &self.context.advisors.advisor.name());
         if let Some(outcome) = block_in_place(|| self.append_request(claim, &mut job))? {
             return Ok(outcome);
@@ -145,14 +148,57 @@ impl Intake {
         block_in_place(|| {
             let pieces =
                 source_map.map(|(map, grids)| Pieces::of(&map, &grids)).unwrap_or_default();
-            let new = NewReading::new(reading, pieces, Rules::measures);
-            Ok(match reread::compare(&self.context, claim, &new)? {
-                Compared::First => Outcome::Read(new.into()),
-                Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
-                Compared::Same => Outcome::Done,
-                Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
-            })
+            self.compare(claim, NewReading::new(reading, pieces, Rules::measures))
         })
+    }
+
+    /// None if the document has to be read whole, which also meets any trouble with it and names that.
+    async fn stream(&self, claim: &Claim) -> Result<Option<Outcome>> {
+        let (Context { kb, worker, packs, .. }, id) = (&*self.context, &claim.document);
+        let keep = || {
+            let keep_from_path = || sources::open(&claim.path).map(|file| kb.kept.keep(id, file));
+            kb.kept.check(id).is_ok() || matches!(keep_from_path(), Ok(Ok(true)))
+        };
+        if !originals::is_long(self.size(claim)) || claim.correcting || !block_in_place(keep) {
+            return Ok(None);
+        }
+        let (corrections, stored) =
+            kb.catalog.read(|tx| Ok((tx.corrections_for(id)?, tx.readings_of(id)?)))?;
+        let name = if stored.is_empty() { claim.name.clone() } else { String::new() };
+        let request = Request { name, corrections, ..Request::new(Task::Tables, packs.clone()) };
+        let progress = Progress::default();
+        let on_progress = |step| drop(progress.send_replace(step));
+        let streamed = tokio::select! {
+            streamed = originals::stream(kb, worker.readers(), id, request, on_progress) => streamed,
+            failed = self.relay(claim, &progress) => return failed.map(|()| Some(Outcome::Done)),
+        };
+        let (reading, spool) = match streamed {
+            Ok(Some(streamed)) => streamed,
+            Ok(None) => return Ok(None),
+            Err(cause) => return Ok(Some(Outcome::Failed(cause))),
+        };
+        let new =
+            NewReading::new(reading, Pieces::default(), Rules::measures).spooled_in(Some(spool));
+        // To say how it differs from a stored reading takes both in memory.
+        let is_same =
+            |one: &StoredReading| one.digests().is_some_and(|of| reread::is_same(one, &of, &new));
+        if !stored.is_empty() && !stored.iter().any(is_same) {
+            return Ok(None);
+        }
+        block_in_place(|| self.compare(claim, new)).map(Some)
+    }
+
+    fn compare(&self, claim: &Claim, new: NewReading) -> Result<Outcome> {
+        Ok(match reread::compare(&self.context, claim, &new)? {
+            Compared::First => Outcome::Read(new.into()),
+            Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
+            Compared::Same => Outcome::Done,
+            Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
+        })
+    }
+
+    fn size(&self, claim: &Claim) -> u64 {
+        files::size(&self.context.kb.kept.file(&claim.document)).max(files::size(&claim.path))
     }
 
     /// Appends what a reader is to do and what with, or else says how the claim ends. A correction
@@ -207,15 +253,9 @@ impl Intake {
         let mut updates = progress.subscribe();
         loop {
             updates.changed().await?;
-            let step = decode(&updates.borrow_and_update()).unwrap_or(Step {
-                stage: Stage::Extract,
-                done: 0,
-                total: 0,
-            });
-            self.context
-                .kb
-                .catalog
-                .write(|tx| tx.advance(claim, step.stage, step.done, step.total))?;
+            let step = decode(&updates.borrow_and_update());
+            let step = step.unwrap_or(Step::pages(Stage::Extract, 0, 0));
+            self.context.kb.catalog.write(|tx| tx.advance(claim, step))?;
             tokio::time::sleep(PROGRESS_EVERY).await;
         }
     }

@@ -99,6 +99,10 @@ impl Worker {
         Ok(Queue::redis(url).serve(&handler, slots(workers)).await?)
     }
 
+    pub(super) fn readers(&self) -> &Readers {
+        &self.readers
+    }
+
     pub(super) async fn close(&self) {
         self.readers.close().await;
     }

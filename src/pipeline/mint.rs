@@ -51,7 +51,7 @@ pub fn mint(
     families: &Families,
     next: &Next<'_>,
 ) -> Result<Version, MintError> {
-    check(tx, base, next.epoch)?;
+    check(tx, base.version, next.epoch)?;
     let changes = diff(&base.ontology, next.ontology);
     let summary = match next.summary {
         Summary::Said(summary) => summary.to_owned(),
@@ -64,7 +64,7 @@ pub fn mint(
         author: next.author,
         summary: &summary,
         watermark: next.watermark.max(base.watermark),
-        ontology: next.ontology,
+        ontology: Some(next.ontology),
         changes: &changes,
     };
     let version = tx.swap_version(base.version, &new)?.ok_or(MintError::Conflict)?;
@@ -72,12 +72,22 @@ pub fn mint(
     Ok(version)
 }
 
+/// As [`mint`], for a version that only shows more tables. It does not read the ontology.
+pub fn attach(tx: &Tx<'_>, author: &str, epoch: i64) -> Result<Version, MintError> {
+    let (base, watermark) = (tx.tip()?, tx.counters()?.last_load);
+    check(tx, base.version, Some(epoch))?;
+    let summary = &summarise(tx.tables_between(base.watermark, watermark)?, 0, &[]);
+    let new =
+        NewVersion { cause: "attach", author, summary, watermark, ontology: None, changes: &[] };
+    tx.swap_version(base.version, &new)?.ok_or(MintError::Conflict)
+}
+
 /// Whether a mint on `base` would go through.
-pub fn check(tx: &Tx<'_>, base: &Active, epoch: Option<i64>) -> Result<(), MintError> {
+pub fn check(tx: &Tx<'_>, base: Version, epoch: Option<i64>) -> Result<(), MintError> {
     let counters = tx.counters()?;
     if epoch.is_some_and(|epoch| epoch != counters.epoch) {
         Err(MintError::Fenced)
-    } else if counters.version != base.version {
+    } else if counters.version != base {
         Err(MintError::Conflict)
     } else {
         Ok(())

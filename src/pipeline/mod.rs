@@ -15,6 +15,7 @@ mod jobs;
 mod mint;
 mod on_call;
 pub mod originals;
+mod portions;
 pub mod preview;
 mod profiler;
 pub mod query;
@@ -26,6 +27,7 @@ mod runtime;
 mod scheduler;
 mod selections;
 pub mod sources;
+mod staging;
 mod takeover;
 pub mod trace;
 mod upkeep;
@@ -104,7 +106,7 @@ impl Kb {
 
     /// Brings the warehouse up to the catalog, waiting at most 30 s for it.
     pub fn publish(&self, cancel: &CancellationToken) -> store::Result<()> {
-        writer::write(self, &Purpose::new("publish", "the active version", cancel), &[])
+        writer::write(self, &Purpose::new("publish", "the active version", cancel))
     }
 
     /// Takes a path out, by its name or path. Its rows go in the next write hold.

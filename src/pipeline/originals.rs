@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::reader::{Request, Task, encode};
+use super::reader::{Readers, Request, Task, decode, encode};
 use super::{Kb, sources};
 use crate::model::activity::Level;
 use crate::model::correction::pages_to_read;
 use crate::model::grid::Extraction;
 use crate::model::ids::DocumentId;
 use crate::model::recipe::{Ocr, READER, Recipe};
+use crate::model::table::Reading;
 use crate::store::catalog::{Original, StoredReading, Tx};
 use crate::store::kept::Flaw;
-use crate::store::{Result, StoreError};
+use crate::store::spool::Spool;
+use crate::store::{Result, StoreError, files};
 
 /// A request to a reader, with the bytes. The error is the cause, without the document's name.
 pub(super) fn with_bytes(
@@ -39,6 +41,29 @@ pub(super) fn extraction(
     let is_current = (recipe.reader, &recipe.vocabulary) == (READER, &request.packs.digest())
         && pages_to_read(&tx.corrections_in(recipe)?) == pages_to_read(&request.corrections);
     if is_current { tx.extraction(reading.load) } else { Ok(None) }
+}
+
+/// Whether a file of this size is worth trying to stream. A smaller one is read whole in a second or two.
+pub(super) fn is_long(bytes: u64) -> bool {
+    bytes >= 8 << 20
+}
+
+/// Streams a kept document, if it is a long regular one. It is always read on this machine.
+pub(super) async fn stream(
+    kb: &Kb,
+    readers: &Readers,
+    id: &DocumentId,
+    request: Request,
+    on_progress: impl FnMut(Vec<u8>),
+) -> Result<Option<(Reading, Spool)>, String> {
+    let file = kb.kept.file(id);
+    if !is_long(files::size(&file)) {
+        return Ok(None);
+    }
+    let spool = Spool::new_in(&kb.config.kb_folder()).map_err(|cause| cause.to_string())?;
+    let task = Task::Stream { file: file.into(), spool: spool.path().into() };
+    let answer = readers.answer(&encode(&Request { task, ..request }), on_progress).await;
+    Ok(decode::<Result<Option<Reading>, String>>(&answer)??.map(|reading| (reading, spool)))
 }
 
 /// Appends the bytes. The error is the cause, without the document's name.

@@ -22,7 +22,7 @@ use crate::store::warehouse::Purpose;
 /// While documents are still landing, their novel families gather for this long to share a hold.
 const GATHER: Duration = Duration::from_secs(1);
 /// Keeps a snapshot's hold short when thousands of families arrive at once.
-const FAMILIES_PER_HOLD: usize = 200;
+const FAMILIES_PER_HOLD: usize = 500;
 
 pub async fn run(context: &Arc<Context>) -> Result<()> {
     let Context { kb, bell, .. } = &**context;

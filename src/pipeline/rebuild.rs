@@ -1,7 +1,7 @@
 //! Makes the warehouse again from the catalog and the kept bytes. It works aside, so the old file
 //! serves until the new one is whole, and is kept afterwards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use color_eyre::eyre::{OptionExt, Result, bail};
@@ -9,6 +9,7 @@ use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
+use super::portions::{self, Cargo};
 use super::reader::{Read, Readers, Task};
 use super::{Kb, originals, takeover, verify};
 use crate::model::activity::{FaultSource, Level};
@@ -18,11 +19,15 @@ use crate::model::recipe::Ocr;
 use crate::model::table::Table;
 use crate::model::words::count;
 use crate::store::catalog::{Counters, StoredReading, Tx};
-use crate::store::warehouse::{Aside, Purpose};
+use crate::store::spool::Spool;
+use crate::store::warehouse::{Arrival, Aside, Purpose};
 use crate::store::{self, StoreError};
 
 /// Readings gather up to this many rows before they are written, which bounds the memory taken.
 const ROWS_PER_WRITE: u64 = 100_000;
+
+/// A reading's tables, and the spool that has their cells if they have not.
+type Tables = (Vec<Table>, Option<Spool>);
 
 /// What became of one reading.
 #[derive(Clone, Debug, PartialEq)]
@@ -120,18 +125,18 @@ impl Rebuild<'_> {
             .buffered(self.workers);
         while let Some((outcome, reading)) = recovered.next().await {
             let (fate, tables) = outcome?;
-            rows += tables.iter().flatten().map(|table| table.rows() as u64).sum::<u64>();
+            rows += tables.as_ref().map_or(0, |_| reading.rows());
             batch.extend(tables.map(|tables| (reading.clone(), tables)));
             done.push((reading.load, (reading, fate)));
             if rows >= ROWS_PER_WRITE {
-                self.aside.write(|warehouse| warehouse.restore(&batch))?;
+                self.restore(&batch)?;
                 (batch, rows) = (Vec::new(), 0);
             }
         }
         drop(recovered);
         self.done.extend(done);
+        self.restore(&batch)?;
         self.aside.write(|warehouse| {
-            warehouse.restore(&batch)?;
             warehouse.restate_set_apart(&set_apart)?;
             warehouse.align(&[], &families, counters.applied)?;
             warehouse.publish(&published, || Ok(()))?;
@@ -141,12 +146,34 @@ impl Rebuild<'_> {
         Ok(counters)
     }
 
+    /// Adds readings to the new file, as the catalog says that they stand.
+    fn restore(&self, batch: &[(StoredReading, Tables)]) -> store::Result<()> {
+        let cargoes = batch.iter().flat_map(|(reading, (tables, spool))| {
+            reading.tables.iter().zip(tables).map(|(stored, table)| Cargo {
+                arrival: Arrival::of(
+                    table,
+                    &stored.id,
+                    reading.load,
+                    &reading.showing,
+                    stored.held,
+                ),
+                spool: spool.as_ref(),
+            })
+        });
+        for portion in portions::cut(cargoes) {
+            self.aside
+                .write(|warehouse| warehouse.stage(&portion.arrivals()?, &BTreeSet::new()))?;
+        }
+        let readings = batch.iter().map(|(reading, _)| reading).collect_vec();
+        self.aside.write(|warehouse| warehouse.restore(&readings))
+    }
+
     /// The reading's fate, and its tables if they can be had as they were.
     async fn recover(
         &self,
         reading: &StoredReading,
         families: &Families,
-    ) -> Result<(Fate, Option<Vec<Table>>)> {
+    ) -> Result<(Fate, Option<Tables>)> {
         let is_it = |tables: &Vec<Table>| {
             let same = |(table, stored): (&Table, &store::catalog::StoredTable)| {
                 verify::difference(stored, table.rows() as u64, || table.digest()).is_none()
@@ -160,12 +187,12 @@ impl Rebuild<'_> {
         let mut remade = None;
         if provable {
             match self.remake(reading).await? {
-                Ok(tables) if is_it(&tables) => return Ok((Fate::Remade, Some(tables))),
+                Ok(tables) if is_it(&tables.0) => return Ok((Fate::Remade, Some(tables))),
                 other => remade = Some(other),
             }
         }
         if let Some(tables) = self.salvage(reading, families)?.filter(is_it) {
-            return Ok((Fate::Carried, Some(tables)));
+            return Ok((Fate::Carried, Some((tables, None))));
         }
         let remade = match remade {
             Some(remade) => remade,
@@ -190,13 +217,20 @@ impl Rebuild<'_> {
     }
 
     /// What the reading's recipe makes of its bytes with this reader, or why it cannot be followed.
-    async fn remake(&self, reading: &StoredReading) -> Result<Result<Vec<Table>, String>> {
+    async fn remake(&self, reading: &StoredReading) -> Result<Result<Tables, String>> {
         let Some(original) = self.kb.catalog.read(|tx| tx.original(&reading.document))? else {
             return Ok(Err("it has been removed".to_owned()));
         };
         let secured = originals::secure(self.kb, &original)?;
         let asked =
             self.kb.catalog.read(|tx| originals::as_before(tx, &reading.recipe, Task::Tables))?;
+        if secured.is_ok()
+            && let Ok(Some((read, spool))) =
+                originals::stream(self.kb, &self.readers, &reading.document, asked.clone(), drop)
+                    .await
+        {
+            return Ok(Ok((read.tables, Some(spool))));
+        }
         let request = match secured.and_then(|()| originals::with_bytes(self.kb, &original, &asked))
         {
             Ok(request) => request,
@@ -207,7 +241,7 @@ impl Rebuild<'_> {
                 Ocr::Absent if asked.ocr => {
                     Err("it has scanned pages; install tesseract-ocr".to_owned())
                 }
-                _ => Ok(reading.tables),
+                _ => Ok((reading.tables, None)),
             }
         }))
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use chrono::Utc;
 use color_eyre::eyre::Result;
 
 use super::context::Context;
 use super::round;
 use crate::coord::lease;
-use crate::model::activity::{LeaseState, Outcome};
+use crate::model::activity::{LeaseState, Outcome, elapsed};
 use crate::store::presence::Census;
 
 /// A failed or cancelled round is tried again after this long, or sooner on new input.
@@ -18,6 +19,11 @@ const RETRY_AFTER: Duration = Duration::from_secs(60);
 /// Several processes see the same round fall due. The one that owes it, or started its debounce,
 /// gets this long to start it; if they raced, each loser would flag a needless rerun.
 const HEAD_START: Duration = Duration::from_secs(1);
+
+/// Each round models a draft afresh. With so many families that is slow, so while documents are
+/// still landing it waits this long, which is short of an alert.
+const LARGE_DRAFT: usize = 500;
+const LARGE_DRAFT_DELAY: Duration = Duration::from_secs(90);
 
 #[derive(Default)]
 struct Scheduler {
@@ -57,12 +63,12 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
 impl Scheduler {
     fn is_time(&mut self, context: &Context) -> Result<bool> {
         let kb = &context.kb;
-        let (counters, running, idle) = kb.catalog.read(|tx| {
+        let (counters, running, idle, families) = kb.catalog.read(|tx| {
             let counters = tx.counters()?;
             let thinking = tx.undescribed()?.iter().any(|family| family.error.is_none());
             let landing =
                 !tx.pending_documents()?.is_empty() || counters.chores > counters.chores_done;
-            Ok((counters, tx.running_round_input()?, !thinking && !landing))
+            Ok((counters, tx.running_round_input()?, !thinking && !landing, tx.family_count()?))
         })?;
         let failed = counters.failed_input == Some(counters.input);
         self.failed_at = failed.then(|| self.failed_at.unwrap_or_else(Instant::now));
@@ -83,7 +89,11 @@ impl Scheduler {
         }
         let in_hand =
             (spell.flagged || running >= Some(counters.input)) && is_held(context, &lease)?;
-        if in_hand || !idle && lease.debounce.is_some() {
+        let is_large_draft = counters.draft && families >= LARGE_DRAFT;
+        let is_early = |since| is_large_draft && elapsed(since, Utc::now()) < LARGE_DRAFT_DELAY;
+        if in_hand
+            || !idle && (lease.debounce.is_some() || counters.behind_since.is_some_and(is_early))
+        {
             spell.ready_since = None;
             return Ok(false);
         }

@@ -10,7 +10,8 @@ use crate::model::forecast;
 use crate::model::ids::FamilyId;
 use crate::model::profile::{Profile, Role, Snapshot};
 use crate::store::Result;
-use crate::store::warehouse::Warehouse;
+use crate::store::catalog::{Tip, Tx};
+use crate::store::warehouse::{Stamp, Warehouse};
 
 /// Repairs what a crash left, and publishes the active version together with the rows that it
 /// takes out or swaps. Returns the count of chores that this has covered, if any were due.
@@ -27,6 +28,11 @@ pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
     })?;
     if !due {
         return Ok(None);
+    }
+    if let Some(tip) = kb.catalog.read(|tx| attached(tx, &stamp))? {
+        warehouse.attach(&tip)?;
+        failpoint::reach("publish", "");
+        return kb.catalog.write(|tx| tx.note_published(tip.version)).map(|()| None);
     }
     let (counters, active, intent, restated) = kb.catalog.write_durably(|tx| -> Result<_> {
         let active = tx.active()?;
@@ -52,10 +58,25 @@ pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
     Ok((counters.chores > counters.chores_done).then_some(counters.chores))
 }
 
+/// The active version, if it differs from the published one only in its watermark.
+fn attached(tx: &Tx<'_>, stamp: &Stamp) -> Result<Option<Tip>> {
+    let (counters, tip) = (tx.counters()?, tx.tip()?);
+    let is_all = counters.chores == counters.chores_done && tip.digest == stamp.ontology;
+    Ok((is_all && !tx.has_unsettled_readings()?).then_some(tip))
+}
+
+/// Deletes the rows of a staged load that was abandoned.
+pub fn unstage(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
+    let staged = kb.catalog.read(|tx| tx.staged())?;
+    let Some(abandoned) = staged.filter(|staged| staged.process.is_none()) else { return Ok(()) };
+    warehouse.unstage(&abandoned)?;
+    kb.catalog.write(|tx| tx.end_staging())
+}
+
 /// Takes the statistics of families that have lost rows afresh.
 pub fn recount(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
-    for (mut family, waiting) in kb.catalog.read(|tx| tx.stale_families())? {
-        let sample_rows = warehouse.recount(&mut family, &waiting)?;
+    for (mut family, recount) in kb.catalog.read(|tx| tx.stale_families())? {
+        let sample_rows = warehouse.recount(&mut family, &recount)?;
         kb.catalog.write(|tx| tx.refresh_family(family, &sample_rows))?;
     }
     Ok(())

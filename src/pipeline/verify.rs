@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Kb, originals};
 use crate::model::activity::{Fault, FaultSource, Mode};
-use crate::model::ids::FamilyId;
+use crate::model::ids::{FamilyId, LoadSeq};
 use crate::model::words::count;
 use crate::store::catalog::{Catalog, StoredTable, Tx};
 use crate::store::kept::Flaw;
@@ -170,10 +170,10 @@ fn check_outline(kb: &Kb, warehouse: &Warehouse) -> Result<Vec<String>> {
 }
 
 fn check_rows(kb: &Kb, warehouse: &Warehouse, ids: &[FamilyId]) -> Result<Vec<String>> {
-    let (families, stored) = in_step(kb, warehouse, |tx| {
+    let (families, stored, staged) = in_step(kb, warehouse, |tx| {
         let stored: Vec<_> =
             ids.iter().map(|id| tx.stored_tables(id)).flatten_ok().try_collect()?;
-        Ok((tx.families_among(ids)?, stored))
+        Ok((tx.families_among(ids)?, stored, tx.staged()?))
     })?;
     let mut due: HashMap<_, (StoredTable, String)> = stored
         .into_iter()
@@ -182,7 +182,7 @@ fn check_rows(kb: &Kb, warehouse: &Warehouse, ids: &[FamilyId]) -> Result<Vec<St
     let mut damage = BTreeSet::new();
     let read = warehouse.each_table(
         &families.values().collect_vec(),
-        None,
+        LoadSeq(i64::MIN + 1)..=LoadSeq(staged.map_or(i64::MAX, |staged| staged.first_load.0 - 1)),
         |Found { load, id, held, table }| {
             damage.extend(match due.remove(&(load, id, held)) {
                 None => Some(format!(

@@ -10,6 +10,7 @@ pub mod kept;
 pub mod locks;
 pub mod presence;
 pub mod processes;
+pub mod spool;
 pub mod warehouse;
 
 use std::io;

@@ -131,14 +131,9 @@ impl Field {
         self.kind() == Kind::Number && (self.format.unit.is_some() || amounts.len() > others.len())
     }
 
-    /// Codes are counted as such, so that no view makes one number of `1.1` and `1.10`.
     pub fn stats(&self) -> ColumnStats {
         let (unit, stated) = (self.format.unit, self.stated.clone());
-        let stats = ColumnStats { unit, stated, ..ColumnStats::of(self.values.iter()) };
-        match self.kind() {
-            Kind::Code => ColumnStats { codes: stats.codes + stats.numbers, numbers: 0, ..stats },
-            _ => stats,
-        }
+        self.kind().settle(ColumnStats { unit, stated, ..ColumnStats::of(self.values.iter()) })
     }
 }
 

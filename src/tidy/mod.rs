@@ -16,6 +16,7 @@ mod layout;
 mod mend;
 mod outline;
 mod pay;
+mod regular;
 mod stated;
 #[cfg(test)]
 pub mod tests;
@@ -35,7 +36,8 @@ use self::frame::Frame;
 use self::infer::Survey;
 use self::layout::Layout;
 use self::pay::Scales;
-use self::values::Habits;
+pub use self::regular::{Pass, Regular};
+use self::values::{Format, Habits};
 use crate::model::context::VALID_FROM;
 use crate::model::correction::Offered;
 use crate::model::grid::{Extraction, Grid, SourceKind};
@@ -63,8 +65,18 @@ struct Context {
     corrections: Corrections,
 }
 
-/// Makes tables of a document's grids, and says where they may differ from its pages.
+#[cfg(test)]
 pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
+    tidy_reporting(extraction, corrections, &|| ()).0
+}
+
+/// Makes tables of a document's grids, and says where they may differ from its pages. It gives each
+/// table's formats too, and reports a sign of life after each step.
+pub fn tidy_reporting(
+    extraction: Extraction,
+    corrections: &[Offered],
+    report: &dyn Fn(),
+) -> (Reading, Vec<Vec<Format>>) {
     let Extraction { kind, title, pages, mut grids, prose, diagnostics, ocr } = extraction;
     let style = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
@@ -76,17 +88,18 @@ pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
     let corrections = Corrections::place(offered, &mut grids);
     let mut context =
         Context { kind, style, habits, scales, commencement: None, findings, corrections };
-    let outlined = outline(grids, &mut context);
+    let outlined = outline(grids, &mut context, report);
     // A column may be read only once the whole document has shown how it writes numbers and dates.
-    let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context));
+    let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context, report));
     let surveys = surveys.collect_vec();
     let mut facts = facts::read(&prose, &fields, &context.habits);
     context.corrections.set_facts(offered, &mut facts);
     let commences = facts.iter().find(|fact| fact.name == VALID_FROM);
     context.commencement = commences.and_then(|fact| fact.value.parse().ok());
     let tables = outlined.into_iter().zip(surveys);
-    let tables = tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut context));
-    let tables = tables.collect_vec();
+    let tables =
+        tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut context, report));
+    let (tables, formats): (Vec<_>, _) = tables.unzip();
     let diagnostics = context.findings.into_diagnostics(&tables);
     let Corrections { patches, applied, lapses, .. } = context.corrections;
     let recipe = Recipe {
@@ -94,7 +107,7 @@ pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
         corrections: applied.into_iter().collect(),
         ..Recipe::new(ocr)
     };
-    Reading {
+    let reading = Reading {
         kind,
         title,
         pages,
@@ -104,16 +117,18 @@ pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
         recipe,
         lapses,
         corrected: patches.into_texts(),
-    }
+    };
+    (reading, formats)
 }
 
 /// Takes the grids, so that their memory is free before the values are made.
-fn outline(grids: Vec<Grid>, context: &mut Context) -> Vec<(Layout, Body)> {
+fn outline(grids: Vec<Grid>, context: &mut Context, report: &dyn Fn()) -> Vec<(Layout, Body)> {
     let mended = grids.into_iter().map(|grid| mend::mend(grid, context.kind)).collect_vec();
     let frames =
         mended.iter().enumerate().map(|(index, grid)| Frame::new(grid, index)).collect_vec();
     let style = context.style;
     let gather = |layout| {
+        report();
         let body = Body::gather(&layout, &frames, style);
         (layout, body)
     };
@@ -121,9 +136,9 @@ fn outline(grids: Vec<Grid>, context: &mut Context) -> Vec<(Layout, Body)> {
 }
 
 /// Surveys each column, and notes what the table shows of the document's habits and scales.
-fn survey(layout: &Layout, body: &Body, context: &mut Context) -> Vec<Survey> {
+fn survey(layout: &Layout, body: &Body, context: &mut Context, report: &dyn Fn()) -> Vec<Survey> {
     let fields = &body.draft.fields;
-    let surveys = fields.iter().map(Survey::of).collect_vec();
+    let surveys = fields.iter().map(Survey::of).inspect(|_| report()).collect_vec();
     let wording = fields.iter().flat_map(|field| &field.header.tiers).chain(&layout.caption);
     let in_wording = wording.map(|text| time::habits(text));
     surveys.iter().map(Survey::habits).chain(in_wording).for_each(|h| context.habits.add(h));
@@ -133,15 +148,23 @@ fn survey(layout: &Layout, body: &Body, context: &mut Context) -> Vec<Survey> {
     surveys
 }
 
-fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Context) -> Table {
+fn read(
+    mut layout: Layout,
+    mut body: Body,
+    surveys: &[Survey],
+    context: &mut Context,
+    report: &dyn Fn(),
+) -> (Table, Vec<Format>) {
     context.findings.start_table(body.draft.pages[0]);
     infer::formats(&mut layout, &body.draft, surveys, context);
     body.read(&layout);
+    report();
 
     let checks = infer::rows(&mut layout, &mut body, context);
     let totals = context.findings.check_totals(&checks, &body);
     context.findings.check_merges(&layout, &body);
     let mut draft = body.arrange(&layout);
+    report();
 
     // An order that was chosen for a column is also that of the dates in headers and titles.
     let (habits, order) =
@@ -154,7 +177,9 @@ fn read(mut layout: Layout, mut body: Body, surveys: &[Survey], context: &mut Co
     let (topic, contexts) =
         (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
     context.habits = habits;
+    report();
+    let formats = draft.fields.iter().map(|field| field.format).collect();
     let mut table = Table { topic, contexts, totals, doubts, corrected, ..draft.finish(layout) };
     context.corrections.patches.restore_print(&mut table);
-    table
+    (table, formats)
 }

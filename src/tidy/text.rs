@@ -12,6 +12,9 @@ const MARK_LETTERS: usize = 7;
 /// `text` with each run of white space as one space.
 pub fn squeeze(text: &str) -> Cow<'_, str> {
     let text = text.trim();
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Cow::Borrowed(text);
+    }
     let irregular = |c: char| c != ' ' && c.is_whitespace();
     if text.contains(irregular) || text.contains("  ") {
         Cow::Owned(text.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -9,15 +9,20 @@ mod support;
 
 mod advisor;
 mod console;
+mod growth;
 mod ingest;
 mod measure;
 
-const BENCHMARKS: [(&str, fn()); 10] = [
+const BENCHMARKS: [(&str, fn()); 14] = [
     ("demo", ingest::demo),
     ("cores", ingest::cores),
     ("scale", ingest::scale),
     ("families", ingest::families),
     ("csv", ingest::csv),
+    ("columns", growth::columns),
+    ("branches", growth::branches),
+    ("items", growth::items),
+    ("ledger", growth::ledger),
     ("holds", console::holds),
     ("keys", console::keys),
     ("source", console::source),

@@ -10,7 +10,7 @@ use crate::support::{Kb, items, stderr_of, strata};
 /// What a command cost, children included. Memory is that of its largest process.
 pub struct Cost {
     pub wall: f64,
-    cpu: f64,
+    pub cpu: f64,
     megabytes: f64,
 }
 

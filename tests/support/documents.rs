@@ -102,3 +102,71 @@ pub fn titled(title: &str, rows: &[&str]) -> String {
     let rows: String = rows.iter().enumerate().map(row).collect();
     format!("<html><meta charset=utf-8><body><h2>{title}</h2><table>{rows}</table></body></html>")
 }
+
+/// A ledger of about 80 bytes a row. Its amounts add up to 1.25 times the sum of the rows' numbers.
+pub fn ledger(rows: Range<u64>) -> String {
+    let suppliers: Vec<String> = (0..5000).map(|n| format!("{} Ltd", word(n))).collect();
+    let row = |n: u64| {
+        let (month, day, pence) = (n % 12 + 1, n % 28 + 1, n * 125);
+        let area = ["North", "South", "East"][n as usize % 3];
+        let supplier = &suppliers[(n * 31) as usize % suppliers.len()];
+        format!(
+            "2024-{month:02}-{day:02},R{},{supplier},{area},Repairs,{},{}.{:02},paid in full\n",
+            n * 7919 % 100_000_000,
+            n % 500 + 1,
+            pence / 100,
+            pence % 100
+        )
+    };
+    format!(
+        "Date,Reference,Supplier,Area,Expense,Units,Amount,Note\n{}",
+        rows.map(row).collect::<String>()
+    )
+}
+
+/// A CSV of 50 rows, with a label and so many other columns.
+pub fn wide(columns: usize) -> String {
+    let header = (0..columns).map(|column| format!(",{}", word(column))).collect::<String>();
+    let row = |row: usize| format!("S{row}{}\n", format!(",kind{}", row % 7).repeat(columns));
+    format!("Sample{header}\n{}", (0..50).map(row).collect::<String>())
+}
+
+/// Writes a folder of pay lists that belong in one view. Each has `amount` and the columns of `extra`.
+pub fn pay_lists(
+    kb: &Kb,
+    count: usize,
+    amount: &str,
+    extra: impl Fn(usize) -> Vec<String>,
+) -> String {
+    let folder = format!("{amount}-{count}");
+    for n in 0..count {
+        let header: String = extra(n).iter().map(|name| format!(",{name}")).collect();
+        let row = |level: usize| {
+            let cells: String =
+                extra(n).iter().map(|name| format!(",{}{}", &name[..4], level % 3)).collect();
+            format!("Employer {n},Level {level},{}{cells}\n", 50_000 + n + level * 700)
+        };
+        let rows: String = (0..5).map(row).collect();
+        kb.file(
+            &format!("{folder}/{amount}-{n}.csv"),
+            format!("Employer,Classification,{amount}{header}\n{rows}"),
+        );
+    }
+    kb.path(&folder)
+}
+
+/// Another choice among twelve columns for each number.
+pub fn some_columns(number: usize) -> Vec<String> {
+    let names =
+        "Region Unit Team Office Status Sector Campus Stream Basis Cohort Source Branch".split(' ');
+    names
+        .enumerate()
+        .filter(|(bit, _)| number >> bit & 1 == 1)
+        .map(|(_, name)| name.to_owned())
+        .collect()
+}
+
+/// Three columns that all have, and one for this number alone.
+pub fn own_column(number: usize) -> Vec<String> {
+    [some_columns(7), vec![word(number)]].concat()
+}

@@ -232,6 +232,21 @@ impl Kb {
         assert_eq!(crashing.exit_code(), None, "{step} was never reached");
     }
 
+    /// Starts a command, and returns once it has stopped itself at one of the program's failpoints.
+    pub fn stop_at(&self, step: &str, args: &[&str]) -> Running {
+        let running =
+            Running::spawn(self.command(args).env("STRATA_FAILPOINT", format!("{step}=stop")));
+        let stat = format!("/proc/{}/stat", running.0.id());
+        eventually("it stops", || std::fs::read_to_string(&stat).unwrap().contains(") T "));
+        running
+    }
+
+    /// A real DuckDB in this process that keeps the warehouse open to read, as a notebook does.
+    pub fn foreign_reader(&self) -> duckdb::Connection {
+        let config = duckdb::Config::default().access_mode(duckdb::AccessMode::ReadOnly).unwrap();
+        duckdb::Connection::open_with_flags(self.own("warehouse.duckdb"), config).unwrap()
+    }
+
     /// Changes the warehouse as a user's own DuckDB would.
     #[track_caller]
     pub fn tamper(&self, sql: &str) {

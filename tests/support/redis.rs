@@ -22,11 +22,15 @@ impl Redis {
     }
 
     pub fn with_options(options: impl FnOnce(u16) -> String) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = Self::free_port();
         let options = options(port).split(' ').map(str::to_owned).collect();
         let mut redis = Self { server: None, folder: tempfile::tempdir().unwrap(), port, options };
         redis.restart();
         redis
+    }
+
+    pub fn free_port() -> u16 {
+        TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
     }
 
     /// It saves nothing, so it comes back empty.

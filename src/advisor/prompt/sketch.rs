@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::stats::{ColumnStats, Sample, Unit};
+use crate::model::sample::Sample;
+use crate::model::stats::{ColumnStats, Unit};
 
 /// Enough of a value to show what kind of thing it is.
 pub const VALUE_CHARS: usize = 32;

@@ -37,9 +37,10 @@ pub fn align(
 ) -> Vec<Pair> {
     let positions = (0..left.len()).cartesian_product(0..right.len());
     let (convincing, weak): (Vec<_>, Vec<_>) = positions
+        .filter(|&(l, r)| allowed(l, r))
         .map(|(l, r)| (l, r, left[l].compare(right[r])))
         .map(|(left, right, evidence)| (Pair { left, right, score: score(evidence) }, evidence))
-        .filter(|(pair, _)| could_pair(pair.score) && allowed(pair.left, pair.right))
+        .filter(|(pair, _)| could_pair(pair.score))
         .partition(|(pair, _)| pair.score >= CONVINCING);
 
     let mut pairs = Vec::new();

@@ -14,8 +14,9 @@ use crate::model::lane::LANE;
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::profile::Role;
+use crate::model::sample::Sample;
 use crate::model::shaping::{is_made, plain};
-use crate::model::stats::{ColumnStats, Sample, Unit};
+use crate::model::stats::{ColumnStats, Unit};
 
 /// A table with more headed columns is a record with many fields.
 const WIDEST_NARROW: f64 = 6.0;
@@ -47,6 +48,9 @@ pub struct Slot<'a> {
     pub role: Role,
     pub stats: ColumnStats,
     pub signature: Signature,
+    /// Its header has a period, so that the next edition will not have it.
+    pub is_dated: bool,
+    pub is_unheaded: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -137,7 +141,7 @@ impl<'a> Concept<'a> {
 
     /// Whether its usual table has no second measure, but for those of one edition's periods.
     pub fn has_one_measure(&self) -> bool {
-        self.usual(|slot| slot.role == Role::Measure && !slot.is_dated()) < 2.0
+        self.usual(|slot| slot.role == Role::Measure && !slot.is_dated) < 2.0
     }
 
     pub fn is_long_form(&self) -> bool {
@@ -150,7 +154,7 @@ impl<'a> Concept<'a> {
         let rank = |slot: &Slot| {
             let is_money = slot.stats.unit == Some(Unit::Money);
             // Small numbers beside large ones tend to be steps and increases.
-            (slot.columns.len(), slot.is_gathered(), !slot.is_dated(), is_money, slot.stats.digits)
+            (slot.columns.len(), slot.is_gathered(), !slot.is_dated, is_money, slot.stats.digits)
         };
         measures.min_by_key(|(_, slot)| Reverse(rank(slot))).map(|(position, _)| position)
     }
@@ -209,6 +213,8 @@ impl<'a> Slot<'a> {
             columns.iter().map(|&(of, column)| of.wording(column)).collect();
         Some(Self {
             settled: None,
+            is_dated: columns.iter().all(|(_, column)| is_dated(&column.name)),
+            is_unheaded: columns.iter().all(|(_, column)| is_placeholder(&column.name)),
             is_period: is_period(fullest, family),
             role: role(fullest, family),
             signature: Signature::new(names.iter().map(String::as_str), &stats),
@@ -222,6 +228,8 @@ impl<'a> Slot<'a> {
         if other.stats.filled() > self.stats.filled() {
             self.role = other.role;
         }
+        self.is_dated &= other.is_dated;
+        self.is_unheaded &= other.is_unheaded;
         self.columns.extend(other.columns);
         self.stats.merge(&other.stats);
         self.signature.absorb(other.signature, &self.stats);
@@ -243,11 +251,7 @@ impl<'a> Slot<'a> {
 
     /// Whether none of its names says what is measured.
     pub fn is_vague(&self) -> bool {
-        self.is_unheaded() || self.signature.names.iter().all(is_vague)
-    }
-
-    pub fn is_unheaded(&self) -> bool {
-        self.columns.iter().all(|(_, column)| is_placeholder(&column.name))
+        self.is_unheaded || self.signature.names.iter().all(is_vague)
     }
 
     /// Whether a spread makes any of its columns.
@@ -263,15 +267,10 @@ impl<'a> Slot<'a> {
         self.columns.iter().any(|(_, column)| plain(&column.name) == LANE)
     }
 
-    /// Whether its header has a period, so that the next edition will not have it.
-    pub fn is_dated(&self) -> bool {
-        self.columns.iter().all(|(_, column)| is_dated(&column.name))
-    }
-
     /// Whether having it says anything of what a table is about.
     pub fn is_telling(&self) -> bool {
-        let is_side = self.is_unheaded() && self.role != Role::Measure;
-        !(self.is_period || self.is_dated() || is_side) && self.stats.filled() > 0
+        let is_side = self.is_unheaded && self.role != Role::Measure;
+        !(self.is_period || self.is_dated || is_side) && self.stats.filled() > 0
     }
 
     /// Whether unpivoting made it of several printed columns.

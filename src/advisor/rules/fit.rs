@@ -135,7 +135,7 @@ impl Both<'_> {
         let are_graded =
             mine.keys().and(theirs.keys()).is_some() && mine.is_lane() == theirs.is_lane();
         let are_namesakes =
-            !theirs.is_unheaded() && mine.signature.compare(&theirs.signature).name >= 1.0;
+            !theirs.is_unheaded && mine.signature.compare(&theirs.signature).name >= 1.0;
         let is_alike = size >= LEAST_SAME_SIZE && vocabulary * size >= LEAST_AGREEMENT;
         let fits = match amounts.map(Slot::is_vague) {
             // A rise in pay may be as large as a week's pay.

@@ -64,7 +64,7 @@ pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
 impl End<'_> {
     fn is_key(&self) -> bool {
         matches!(self.slot.role, Role::Identifier | Role::Label)
-            && (!self.slot.is_unheaded() || self.slot.keys().is_some())
+            && (!self.slot.is_unheaded || self.slot.keys().is_some())
             && self.values.sample.distinct() >= FEWEST_VALUES
     }
 

@@ -168,7 +168,7 @@ impl<'a> Both<'a> {
         let is_numbered =
             theirs.columns.iter().all(|(_, column)| column.name.starts_with("column_"));
         mine.is_period == theirs.is_period
-            && !(is_numbered && theirs.is_unheaded())
+            && !(is_numbered && theirs.is_unheaded)
             && self.share_a_name(pair)
             && !mine.signature.content.units_differ(&theirs.signature.content)
             && !is_label_and_amount(mine, theirs)
@@ -195,7 +195,7 @@ impl<'a> Both<'a> {
         let are_amounts = mine.role == Role::Measure && theirs.role == Role::Measure;
         let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
         (are_amounts || are_dates)
-            && ![mine, theirs].iter().any(|slot| slot.is_period || slot.is_unheaded())
+            && ![mine, theirs].iter().any(|slot| slot.is_period || slot.is_unheaded)
             && !mine.signature.content.units_differ(&theirs.signature.content)
     }
 
@@ -207,7 +207,7 @@ impl<'a> Both<'a> {
                 && slot.role != Role::Measure
                 && slot.signature.content.kind != Kind::Time
         };
-        slots.iter().all(is_loose) && !slots.iter().all(|slot| slot.is_unheaded())
+        slots.iter().all(is_loose) && !slots.iter().all(|slot| slot.is_unheaded)
     }
 
     /// The farthest that any header of one is from any of the other, if one contradicts; otherwise
@@ -231,29 +231,29 @@ impl<'a> Both<'a> {
             is_long && is_small(&other.stats) && !is_small(&mine.stats) && !is_small(&theirs.stats)
         };
         let is_like = |other: &Slot<'_>| {
-            other.role == mine.role && !other.is_period && !other.is_dated() && !is_slight(other)
+            other.role == mine.role && !other.is_period && !other.is_dated && !is_slight(other)
         };
-        let rivals = [self.host, self.guest].map(|of| of.usual(is_like));
-        let is_sole = rivals.iter().all(|&usual| usual < 2.0);
+        let rivals = || self.host.usual(is_like).max(self.guest.usual(is_like));
         // `Amount` in dollars could be any money, but not `weeks`.
         let could_be = |vague: &Slot<'_>, other: &Slot<'_>| {
             let counts_units = other.signature.names.iter().all(names_a_unit);
             vague.is_vague() && !(vague.stats.unit > other.stats.unit && counts_units)
         };
-        let is_open = is_sole
-            && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine));
+        let is_open = || {
+            rivals() < 2.0
+                && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine))
+        };
         let [a, b] = [mine, theirs].map(|slot| &slot.stats.sample);
         let has_same_values = || {
             a.distinct().min(b.distinct()) >= FEWEST_VALUES
                 && 2 * a.distinct().min(b.distinct()) >= a.distinct().max(b.distinct())
+                && (rivals() <= 2.0 || mine.signature.content.is_twin(&theirs.signature.content))
                 && a.share_in(b) >= SAME_VALUES
-                && (rivals.iter().all(|&usual| usual <= 2.0)
-                    || mine.signature.content.is_twin(&theirs.signature.content))
         };
         match self.relation(pair) {
             Relation::Same => true,
             Relation::Fuller => self.has_no_rival(pair),
-            Relation::Other => is_open || mine.role == Role::Measure && has_same_values(),
+            Relation::Other => is_open() || mine.role == Role::Measure && has_same_values(),
             Relation::Qualified | Relation::Contradicts => false,
         }
     }
@@ -277,10 +277,10 @@ impl<'a> Both<'a> {
         let is_rank = |slot: &Slot<'_>| {
             let ranks =
                 |name: &Name| name.terms().next_back().is_some_and(|last| Term::Step.is(last));
-            slot.signature.names.iter().any(ranks) || slot.is_unheaded() && is_small(&slot.stats)
+            slot.signature.names.iter().any(ranks) || slot.is_unheaded && is_small(&slot.stats)
         };
         let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
-        let has_no_header = mine.is_unheaded() || theirs.is_unheaded();
+        let has_no_header = mine.is_unheaded || theirs.is_unheaded;
         let are_labels =
             [mine, theirs].iter().all(|slot| slot.role != Role::Measure && !slot.is_period);
         are_labels

@@ -67,9 +67,10 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
 
     let mut concepts = settled_concepts(brief, &settled);
     concepts.extend(founders);
+    let mut misfits = HashSet::new();
     for _ in 0..MOST_PASSES {
         let before = concepts.len();
-        concepts = merge(concepts, &corpus);
+        concepts = merge(concepts, &corpus, &mut misfits);
         if concepts.len() == before {
             break;
         }
@@ -175,8 +176,16 @@ fn settled_concepts<'a>(
     backing.into_iter().filter_map(concept).collect()
 }
 
+/// Tells a concept from the others, and from itself before it grew: its founder and its size.
+type State<'a> = (Option<&'a FamilyId>, usize);
+
 /// One pass, in which each new concept joins the earlier one that it fits best.
-fn merge<'a>(concepts: Vec<Concept<'a>>, corpus: &Corpus) -> Vec<Concept<'a>> {
+/// The `misfits` of earlier passes are not compared again until one of them has grown.
+fn merge<'a>(
+    concepts: Vec<Concept<'a>>,
+    corpus: &Corpus,
+    misfits: &mut HashSet<[State<'a>; 2]>,
+) -> Vec<Concept<'a>> {
     let index = Index::new(concepts.iter().map(Concept::keys));
     let mut merged: Vec<Concept> = Vec::new();
     // Where in `merged` each concept so far has gone.
@@ -185,8 +194,14 @@ fn merge<'a>(concepts: Vec<Concept<'a>>, corpus: &Corpus) -> Vec<Concept<'a>> {
         let best = guest.settled.is_none().then(|| {
             let hosts = index.neighbours(position).filter_map(|other| homes.get(other).copied());
             let fits = hosts.unique().take(SHORTLIST);
-            let fits =
-                fits.filter_map(|host: usize| Some((host, fit(&merged[host], &guest, corpus)?)));
+            let fits = fits.filter_map(|host: usize| {
+                let both = [&merged[host], &guest]
+                    .map(|of| (of.families.first().map(|first| &first.id), of.families.len()));
+                let found =
+                    (!misfits.contains(&both)).then(|| fit(&merged[host], &guest, corpus))?;
+                misfits.extend(found.is_none().then_some(both));
+                Some((host, found?))
+            });
             fits.min_by(|a, b| b.1.strength.total_cmp(&a.1.strength))
         });
         if let Some((host, fit)) = best.flatten() {

@@ -12,7 +12,7 @@ use crate::matching::{Name, is_filler, words};
 use crate::model::family::Family;
 use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
-use crate::model::stats::Sample;
+use crate::model::sample::Sample;
 use crate::model::table::PERIOD;
 use crate::vocabulary::{self, Term, cardinal, contrasts, language, singular, spelt_out, stem};
 
@@ -95,7 +95,7 @@ impl<'c> Wording<'c> {
         let is_about_it = concept.is_narrow() && concept.has_one_measure();
         let is_named = measure.is_some_and(|slot| !slot.is_vague());
         let telling = measure.filter(|of| is_about_it && !of.is_vague());
-        let telling = telling.filter(|of| !of.is_dated()).and_then(|slot| self.called(slot));
+        let telling = telling.filter(|of| !of.is_dated).and_then(|slot| self.called(slot));
         // `Salary` is a subject under any title; `employees` is one only for want of a title.
         let is_plain =
             |name: &String| vocabulary::measure(name).is_some() || Term::WeakMeasure.is(name);
@@ -206,7 +206,7 @@ impl<'c> Wording<'c> {
 
     /// Whether a printed column has it as its only value, as it might have a publisher's name.
     fn is_on_every_row(&self, subject: &str) -> bool {
-        let headed = self.concept.printed().filter(|(_, slot)| !slot.is_unheaded());
+        let headed = self.concept.printed().filter(|(_, slot)| !slot.is_unheaded);
         let mut constants =
             headed.filter_map(|(_, of)| of.stats.sample.values().exactly_one().ok());
         constants.any(|value| subject.split(' ').all(|word| words(value).contains(word)))

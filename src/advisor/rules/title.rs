@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::matching::{Key, is_filler, key};
 use crate::model::family::Family;
-use crate::model::stats::Sample;
+use crate::model::sample::Sample;
 use crate::vocabulary::{Gloss, Term, cardinal, month, stem, words};
 
 /// A concept answers to this many of its titles, which bounds the cost of comparing it.

@@ -27,7 +27,7 @@ pub fn trim<'a>(concept: &mut Concept<'a>) -> Vec<Slot<'a>> {
     };
     let sides = concept.slots.iter().enumerate().filter(is_side);
     let sides = sides
-        .sorted_by_key(|(_, slot)| (slot.columns.len(), !slot.is_unheaded(), slot.stats.filled()));
+        .sorted_by_key(|(_, slot)| (slot.columns.len(), !slot.is_unheaded, slot.stats.filled()));
     let leaving = sides.take_while(|(_, slot)| {
         let must_go = excess > 0;
         excess = excess.saturating_sub(size(slot));

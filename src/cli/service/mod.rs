@@ -20,6 +20,7 @@ use crate::console::link::{Command, Fetch, Narration, Order, Reassigning, Reply}
 use crate::export::rows::write_csv;
 use crate::model::printout::Pointer;
 use crate::model::review::Action;
+use crate::model::rows::Rows;
 use crate::model::words::count;
 use crate::monitor::inspect;
 use crate::pipeline::decide::{Decided, decide, suggest, undo};
@@ -99,7 +100,7 @@ impl Service {
             Command::Save { rows, path } => {
                 let path = expand_home(path);
                 File::create_new(&path)
-                    .and_then(|file| write_csv(&rows, file))
+                    .and_then(|file| write_csv(std::iter::once(Ok(Rows::clone(&rows))), file))
                     .map_err(|cause| eyre!("cannot save {}: {cause}", path.display()))?;
                 return Ok(Some(Reply::Done(format!(
                     "saved {} to {}",

@@ -186,10 +186,7 @@ fn stage(document: &DocumentRow, look: Look) -> Span<'static> {
         Stage::Failed => theme.bad(format!("✗ {word}")),
         Stage::Duplicate => theme.muted(format!("= {word}")),
         Stage::Queued => theme.muted(format!("○ {word}")),
-        Stage::Extract | Stage::Ocr if document.pages > 1 => {
-            theme.accent(format!("◐ {word} {}/{}", document.pages_done, document.pages))
-        }
-        _ => theme.accent(format!("◐ {word}")),
+        _ => theme.accent(format!("◐ {}", document.progress())),
     }
 }
 

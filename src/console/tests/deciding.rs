@@ -206,3 +206,12 @@ fn a_refusal_outlasts_later_good_news_and_time() {
     driver.press("j").hides("item 11").app.receive(Reply::Done("accepted item 13".into()));
     driver.shows("item 13").change(|state| state.now = world::ago(-70.0)).hides("item 13");
 }
+
+#[test]
+fn on_call_steps_round_a_reader_at_once_and_evicts_it_after_a_yes() {
+    let mut driver = Driver::new(world::failing());
+    assert_eq!(driver.press("2 S").sent(), [Command::Order(Order::StepRound)]);
+    driver.press("E").shows("End PID 9321?").shows("run by etl");
+    assert_eq!(driver.press("y").sent(), [Command::Order(Order::Evict(9321))]);
+    Driver::new(world::busy()).press("2 E").shows("No other program holds the warehouse.");
+}

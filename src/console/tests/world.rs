@@ -227,6 +227,7 @@ pub fn document(name: &str, stage: Stage) -> DocumentRow {
         title: (tables > 0).then(|| "Staff Agreement 2024".into()),
         stage,
         pages: if matches!(stage, Stage::Queued | Stage::Failed) { 0 } else { 64 },
+        percent: None,
         pages_done: 20,
         tables,
         rows: tables * 48,

@@ -4,6 +4,7 @@ mod dialect;
 mod fixed;
 mod ragged;
 mod records;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use std::collections::HashMap;
 use self::fixed::Columns;
 use self::ragged::{Unnamed, Widths};
 use self::records::{Dialect, Records};
+pub use self::stream::{Record, Stream};
 use super::regions::{self, Content, Headers};
 use super::{ExtractError, Progress, Report, limits, runs};
 use crate::model::diagnostic::Diagnostic;
@@ -39,6 +41,7 @@ pub fn read(text: &str, separator: Option<u8>, report: Report) -> Result<Extract
     if shape.width == 0 {
         return Err(ExtractError::Empty);
     }
+    limits::check(shape.width, limits::MAX_COLUMNS, "columns")?;
     // The commas of `1,200` split some lines of a lined-up table, but not its header.
     let is_delimited = separator.is_some()
         || shape.usual().is_some_and(|(usual, _)| usual > 1) && !shape.by_fields.contains_key(&1);

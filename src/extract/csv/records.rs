@@ -35,6 +35,11 @@ impl<'a> Records<'a> {
         self.at
     }
 
+    /// Those of the record that was read last.
+    pub fn fields(&self) -> &[Cow<'a, str>] {
+        &self.fields
+    }
+
     /// The next record's fields. An empty line has one empty field.
     pub fn read(&mut self) -> Option<&[Cow<'a, str>]> {
         if self.at >= self.text.len() {

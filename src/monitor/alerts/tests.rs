@@ -167,6 +167,7 @@ fn work_that_nobody_will_do_is_flagged() {
             title: None,
             stage,
             pages: 0,
+            percent: None,
             pages_done: 0,
             tables: 0,
             rows: 0,

@@ -1,7 +1,9 @@
 //! Reads files in child processes: a small PDF can hang a parser or overflow its stack.
 
 mod serve;
+mod stream;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,7 +16,6 @@ use crate::child::Pool;
 use crate::model::address::Bounds;
 use crate::model::correction::Offered;
 use crate::model::grid::{Extraction, Grid};
-use crate::model::listing::Stage;
 use crate::model::recipe::Packs;
 use crate::model::source::{Sought, SourceMap};
 use crate::model::table::Reading;
@@ -22,7 +23,7 @@ use crate::model::table::Reading;
 pub const ROLE: &str = "read";
 
 /// Precedes the file's bytes. It has all that a reader needs, since that may be on another machine.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Request {
     /// Lets the reader refuse a failed download. Bytes that have been read before go without one,
     /// since their file may have been renamed.
@@ -37,12 +38,15 @@ pub(super) struct Request {
 }
 
 /// What a reader is to make of the bytes. Each is answered with a `Result<_, String>`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Task {
     /// An [`Extraction`].
     Grids,
     /// A [`Read`].
     Tables,
+    /// An `Option<Reading>` of a file that is not sent, with its cells in the spool. It is None
+    /// unless the file is one regular table.
+    Stream { file: OsString, spool: OsString },
     /// An `Option<Printout>`.
     Show(Sought),
     /// A `Preview` of the last correction. Without that, the tables must have these digests.
@@ -74,14 +78,6 @@ pub(super) struct Read {
     pub reading: Reading,
     /// Only for a PDF, which is slow to read again and may need OCR.
     pub source_map: Option<(SourceMap, Vec<Grid>)>,
-}
-
-/// How far a child has come.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Step {
-    pub stage: Stage,
-    pub done: u32,
-    pub total: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -131,7 +127,7 @@ impl Readers {
         answer
     }
 
-    /// An encoded `Result<_, String>`, which can travel on as it is. Progress is an encoded [`Step`].
+    /// An encoded `Result<_, String>`, which can travel on as it is. Progress is an encoded `Step`.
     pub(super) async fn answer(&self, request: &[u8], on_progress: impl FnMut(Vec<u8>)) -> Vec<u8> {
         let answer = self.pool.call(request, self.page_timeout, on_progress).await;
         answer.unwrap_or_else(|cause| encode(&Err::<(), _>(format!("its reader {cause}"))))

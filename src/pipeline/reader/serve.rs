@@ -1,23 +1,28 @@
 //! The reader's own side: what a child makes of one request.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::{Read, Request, Step, Task, decode, encode};
+use super::{Read, Request, Task, decode, encode, stream};
 use crate::child::{self, failpoint};
 use crate::extract::{self, Options, Progress};
 use crate::model::correction::{Correction, Lapse, LayoutChange, Offered, pages_to_read};
 use crate::model::grid::{Extraction, SourceKind};
-use crate::model::listing::Stage;
+use crate::model::listing::{Stage, Step};
 use crate::model::preview::Preview;
 use crate::model::source::SourceMap;
 use crate::model::table::Reading;
-use crate::tidy::tidy;
+use crate::tidy::tidy_reporting;
 use crate::vocabulary::{Pack, Vocabulary};
 
 /// Several times what the largest file within the limits needs.
 const MEMORY_LIMIT: u64 = 6 << 30;
+
+/// Well within the shortest page time-out.
+const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 pub const READS_OTHERWISE: &str =
     "it no longer reads as it did when it was stored; `strata reread` stores it as it reads now";
@@ -52,6 +57,11 @@ impl Reader<'_> {
                 encode(&self.extract(body, &Options { ocr: *ocr, ..Options::default() }))
             }
             Task::Tables => encode(&self.read(body, corrections, |kind| kind == SourceKind::Pdf)),
+            Task::Stream { file, spool } => {
+                let report = |step| (self.report)(&encode(&step));
+                let read = stream::read(file.as_ref(), spool.as_ref(), self.request, &report);
+                encode(&read.map_err(|cause| cause.to_string()))
+            }
             Task::Show(sought) => encode(&self.read(body, corrections, |_| true).map(|read| {
                 let (map, mut grids) = read.source_map?;
                 map.show(sought, |grid| grids.get_mut(grid as usize).map(std::mem::take))
@@ -142,7 +152,7 @@ impl Reader<'_> {
             let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
             let (stage, done) =
                 if ocr { (Stage::Ocr, pages - total + done) } else { (Stage::Extract, done) };
-            (self.report)(&encode(&Step { stage, done, total: pages }));
+            (self.report)(&encode(&Step::pages(stage, done, pages)));
         };
         extract::read(&self.request.name, body, options, &progress)
             .map_err(|cause| cause.to_string())
@@ -155,9 +165,16 @@ impl Reader<'_> {
         is_mapped: fn(SourceKind) -> bool,
     ) -> Read {
         let pages = extraction.pages;
-        (self.report)(&encode(&Step { stage: Stage::Tidy, done: pages, total: pages }));
+        let last = Cell::new(None::<Instant>);
+        let report = || {
+            if last.get().is_none_or(|at| at.elapsed() >= REPORT_EVERY) {
+                last.set(Some(Instant::now()));
+                (self.report)(&encode(&Step::pages(Stage::Tidy, pages, pages)));
+            }
+        };
+        report();
         let printed = is_mapped(extraction.kind).then(|| extraction.clone());
-        let reading = tidy(extraction, corrections);
+        let (reading, _) = tidy_reporting(extraction, corrections, &report);
         Read { source_map: printed.map(|printed| SourceMap::new(printed, &reading)), reading }
     }
 }

@@ -69,7 +69,7 @@ impl Input {
         let novel: BTreeSet<FamilyId> =
             families.values().filter(is_novel).map(|family| family.id.clone()).collect();
 
-        let same_matcher = [matcher, ""].contains(&tx.matcher()?.as_str());
+        let same_matcher = is_matched_by(tx, matcher)?;
         let matching = !novel.is_empty() || !same_matcher;
         Ok(Self {
             verdicts: if matching { tx.verdicts()? } else { Vec::new() },
@@ -133,6 +133,11 @@ impl Input {
         });
         names_stand && self.novel.iter().all(|family| named.contains(family))
     }
+}
+
+/// Whether the cached verdicts, if there are any, are this matcher's.
+pub fn is_matched_by(tx: &Tx<'_>, matcher: &str) -> Result<bool> {
+    Ok([matcher, ""].contains(&tx.matcher()?.as_str()))
 }
 
 /// Gives new families the places of those whose tables they have taken over.

@@ -186,6 +186,12 @@ impl Round<'_> {
         let mut advised: Option<(Ontology, Proposal)> = None;
         let outcome = loop {
             self.enter(Phase::Match).await?;
+            if self.only_attaches()? {
+                self.enter(Phase::Mint).await?;
+                if let Some(outcome) = kb.catalog.write_durably(|tx| self.attach(tx))? {
+                    break outcome;
+                }
+            }
             let input = kb.catalog.read(|tx| Input::read(tx, &advisors.matcher))?;
             if let Some(cause) = &input.think_error {
                 bail!("{cause}");
@@ -244,6 +250,27 @@ impl Round<'_> {
         Ok(())
     }
 
+    fn only_attaches(&self) -> Result<bool, StoreError> {
+        let Context { kb, advisors, .. } = self.context;
+        kb.catalog
+            .read(|tx| Ok(tx.only_attaches()? && input::is_matched_by(tx, &advisors.matcher)?))
+    }
+
+    /// The whole of a round that only attaches. None if there is more to do by now.
+    fn attach(&self, tx: &Tx<'_>) -> Result<Option<Outcome>, MintError> {
+        if !tx.only_attaches()? {
+            return Ok(None);
+        }
+        let counters = tx.counters()?;
+        let is_news = counters.last_load > tx.tip()?.watermark;
+        if is_news {
+            mint::attach(tx, &self.context.advisors.advisor.name(), self.epoch)?;
+        }
+        tx.cover(counters.input, false)?;
+        tx.clear_fault(FaultSource::Llm)?;
+        Ok(Some(if is_news { Outcome::Minted } else { Outcome::Unchanged }))
+    }
+
     /// `None` if there is nothing to match.
     async fn match_columns(&self, input: &Input) -> Result<Option<Vec<Verdict>>> {
         let Some((families, cached)) = input.to_match() else { return Ok(None) };
@@ -275,7 +302,7 @@ impl Round<'_> {
         gated: &Gated,
     ) -> Result<Outcome, MintError> {
         let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
-        mint::check(tx, active, Some(self.epoch))?;
+        mint::check(tx, active.version, Some(self.epoch))?;
         let mut news = input.counters.last_load > active.watermark;
         for drift in &gated.parked {
             if tx.park(drift)? {
@@ -342,7 +369,7 @@ impl Round<'_> {
             self.cancel,
         );
         while kb.catalog.read(|tx| Ok(tx.warehouse_is_behind()? || tx.has_unannotated()?))? {
-            match writer::write(kb, &purpose, &[]) {
+            match writer::write(kb, &purpose) {
                 Err(StoreError::Busy { .. }) => {}
                 written => return Ok(written?),
             }

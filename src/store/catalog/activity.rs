@@ -75,13 +75,15 @@ impl Tx<'_> {
         let sql = "SELECT claim FROM documents WHERE stage NOT IN ('done', 'failed')
                    UNION SELECT claim FROM families WHERE profile IS NULL AND claim IS NOT NULL
                    UNION SELECT process FROM holds WHERE closed_at IS NULL
-                   UNION SELECT process FROM rounds WHERE outcome IS NULL";
+                   UNION SELECT process FROM rounds WHERE outcome IS NULL
+                   UNION SELECT process FROM staged WHERE process IS NOT NULL";
         self.all(sql, [], |row| row.get(0))
     }
 
     /// Ends the holds and rounds of a dead process. Nobody knows when it died, so they get no length.
     pub fn bury(&self, process: &str) -> Result<()> {
         self.release_families(process)?;
+        self.abandon_staging(process)?;
         self.run("UPDATE holds SET closed_at = coalesce(opened_at, asked_at) WHERE closed_at IS NULL AND process = ?", [process])?;
         let sql = "UPDATE rounds SET ended_at = started_at, outcome = 'cancelled', error = 'its process ended'
                    WHERE outcome IS NULL AND process = ?";

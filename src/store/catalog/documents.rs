@@ -11,7 +11,7 @@ use super::paths::path_of;
 use super::takeover::AFFECTED;
 use crate::model::activity::Level;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
-use crate::model::listing::{DocumentRow, Stage};
+use crate::model::listing::{DocumentRow, Stage, Step};
 use crate::store::Result;
 
 /// The right to read and load a document. It lapses when the document is removed or queued anew.
@@ -145,10 +145,12 @@ impl Tx<'_> {
         )
     }
 
-    pub fn advance(&self, claim: &Claim, stage: Stage, pages_done: u32, pages: u32) -> Result<()> {
-        let sql = "UPDATE documents SET stage = ?, pages_done = ?, pages = ?
+    pub fn advance(&self, claim: &Claim, step: Step) -> Result<()> {
+        let Step { stage, done, total, percent } = step;
+        let sql = "UPDATE documents SET stage = ?, pages_done = ?, pages = ?, percent = ?
                    WHERE id = ? AND generation = ? AND stage NOT IN ('done', 'failed')";
-        self.run(sql, params![stage, pages_done, pages, claim.document, claim.generation]).map(drop)
+        self.run(sql, params![stage, done, total, percent, claim.document, claim.generation])
+            .map(drop)
     }
 
     /// Whether the claim still stands, and its document is still to be loaded.
@@ -238,7 +240,7 @@ impl Tx<'_> {
                           d.id IN (SELECT document FROM families WHERE profile IS NULL AND think_error IS NULL AND rows > 0),
                           coalesce(r.input > (SELECT modelled FROM kb), 0),
                           CASE WHEN p.shown IS d.load THEN NULL WHEN d.stage = 'failed' THEN 'this one failed' ELSE r.reason END,
-                          r.recipe, d.id
+                          r.recipe, d.id, d.percent
                    FROM paths p JOIN documents d ON d.id = p.wanted LEFT JOIN readings r USING (load) ORDER BY p.id";
         self.all(sql, [], |row| {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
@@ -258,6 +260,7 @@ impl Tx<'_> {
                 stage,
                 pages: row.get(5)?,
                 pages_done: row.get(6)?,
+                percent: row.get(17)?,
                 tables: own(7)?,
                 rows: own(8)?,
                 warnings: Json::optional(row, 9)?.unwrap_or_default(),

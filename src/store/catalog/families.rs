@@ -8,7 +8,7 @@ use rusqlite::{Row, params};
 use super::Tx;
 use super::codec::Json;
 use super::readings::locator;
-use crate::model::family::{Families, Family};
+use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, MatchId};
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::matches::Verdict;
@@ -16,7 +16,7 @@ use crate::model::ontology::Ontology;
 use crate::model::part::{Locator, add_parts};
 use crate::model::profile::Profile;
 use crate::model::recipe::READER;
-use crate::model::stats::Sample;
+use crate::model::sample::Sample;
 use crate::store::Result;
 use crate::store::warehouse::raw_relation;
 
@@ -28,6 +28,16 @@ pub struct Undescribed {
     pub document: DocumentId,
     pub claim: Option<String>,
     pub error: Option<String>,
+}
+
+/// The rows that a family's statistics are to be taken from.
+#[derive(Debug, Default)]
+pub struct Recount {
+    /// The readings whose rows must be read.
+    pub in_sight: BTreeSet<LoadSeq>,
+    pub held: BTreeSet<LoadSeq>,
+    /// The topic and the columns of each table that was counted when it was loaded.
+    pub counted: Vec<(Option<String>, Vec<FamilyColumn>)>,
 }
 
 const FAMILIES: &str = "SELECT facts, profile FROM families JOIN family_facts USING (id)";
@@ -88,6 +98,10 @@ impl Tx<'_> {
         Ok(found)
     }
 
+    pub fn family_count(&self) -> Result<usize> {
+        self.value("SELECT count(*) FROM families", [])
+    }
+
     /// Every family, with the number of its rows in sight.
     pub fn family_sizes(&self) -> Result<Vec<(FamilyId, u64)>> {
         self.all("SELECT id, rows FROM families ORDER BY id", [], |row| row.try_into())
@@ -125,12 +139,15 @@ impl Tx<'_> {
         })
     }
 
-    pub(super) fn merge_family(&self, addition: &Family, document: &DocumentId) -> Result<()> {
-        let Some(mut family) = self.family(&addition.id)? else {
-            return self.save_family(addition.clone(), document);
+    /// Returns whether the family was known, and is to be modelled as before.
+    pub(super) fn merge_family(&self, addition: &Family, document: &DocumentId) -> Result<bool> {
+        let Some(before) = self.family(&addition.id)? else {
+            return self.save_family(addition.clone(), document).map(|()| false);
         };
+        let mut family = before.clone();
         family.merge(addition);
-        self.save_family(family, document)
+        let is_as_before = family.is_modelled_as(&before);
+        self.save_family(family, document).map(|()| is_as_before)
     }
 
     fn save_family(&self, family: Family, first_document: &DocumentId) -> Result<()> {
@@ -174,17 +191,27 @@ impl Tx<'_> {
         self.all("SELECT id FROM families WHERE reader < ?", [READER], |row| row.get(0))
     }
 
-    /// Families whose statistics still count rows that have gone, each with the readings whose
-    /// held rows do count: they wait to take over, and the views' types must have room for them.
-    pub fn stale_families(&self) -> Result<Vec<(Family, Vec<LoadSeq>)>> {
+    /// Families whose statistics still count rows that have gone. The held rows of a reading that
+    /// waits to take over do count, since the views' types must have room for them.
+    pub fn stale_families(&self) -> Result<Vec<(Family, Recount)>> {
         let stale: Vec<Family> = self.all(&format!("{FAMILIES} WHERE stale"), [], family)?;
-        let sql = "SELECT DISTINCT t.load FROM tables t JOIN readings r USING (load) JOIN documents d ON d.id = r.document
-                   WHERE family = ? AND held AND NOT lost AND d.load = t.load AND EXISTS (SELECT 1 FROM paths WHERE wanted = d.id)";
-        let with_waiting = |family: Family| {
-            let waiting = self.all(sql, [&family.id], |row| row.get(0))?;
-            Ok((family, waiting))
+        let sql = "SELECT t.load, held, topic, stats
+                   FROM tables t JOIN readings r USING (load) LEFT JOIN documents d ON d.id = r.document
+                   WHERE family = ? AND NOT lost
+                   AND (NOT held OR d.load = t.load AND EXISTS (SELECT 1 FROM paths WHERE wanted = d.id))";
+        let with_recount = |family: Family| {
+            let mut recount = Recount::default();
+            self.all::<_, ()>(sql, [&family.id], |row| {
+                match (Json::optional(row, "stats")?, row.get("held")?) {
+                    (Some(stats), _) => recount.counted.push((row.get("topic")?, stats)),
+                    (None, true) => recount.held.extend([row.get::<_, LoadSeq>("load")?]),
+                    (None, false) => recount.in_sight.extend([row.get::<_, LoadSeq>("load")?]),
+                }
+                Ok(())
+            })?;
+            Ok((family, recount))
         };
-        stale.into_iter().map(with_waiting).collect()
+        stale.into_iter().map(with_recount).collect()
     }
 
     /// Takes statistics that were read afresh from the warehouse.

@@ -18,7 +18,7 @@ use crate::model::activity::Level;
 use crate::model::context::Fact;
 use crate::model::correction::{Lapse, Likeness};
 use crate::model::diagnostic::Diagnostic;
-use crate::model::family::Family;
+use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
 use crate::model::recipe::{Ocr, Recipe};
 use crate::model::succession::Succession;
@@ -117,6 +117,8 @@ pub struct LoadedTable {
     pub(super) summary: Vec<ColumnSummary>,
     #[serde(default)]
     pub(super) likeness: Option<Likeness>,
+    #[serde(default)]
+    pub(super) stats: Option<Vec<FamilyColumn>>,
 }
 
 impl Loaded {
@@ -132,6 +134,14 @@ impl Loaded {
 impl Intent {
     pub fn is_empty(&self) -> bool {
         self.dropped.is_empty() && self.arranged.is_empty() && self.loaded.is_empty()
+    }
+
+    /// Whether all that it does is to load new documents, as they are printed.
+    fn only_adds(&self) -> bool {
+        let is_plain = |one: &Loaded| {
+            one.showing.shown && one.lapses.is_empty() && one.recipe.corrections.is_empty()
+        };
+        self.dropped.is_empty() && self.arranged.is_empty() && self.loaded.iter().all(is_plain)
     }
 }
 
@@ -162,6 +172,7 @@ impl Tx<'_> {
     /// For a warehouse that is being replaced by one without the open intents. Returns the number
     /// that the new one is to bear, which the old one, having perhaps applied them, does not.
     pub fn abandon_intents(&self) -> Result<i64> {
+        self.end_staging()?;
         if self.run("DELETE FROM intents", [])? > 0 {
             let unused: i64 =
                 self.value("INSERT INTO intents (body) VALUES ('{}') RETURNING id", [])?;
@@ -176,13 +187,15 @@ impl Tx<'_> {
         if self.run("DELETE FROM intents WHERE id = ?", [id])? == 0 {
             return Ok(());
         }
+        let mut only_attaches = intent.only_adds();
+        for (family, document) in &intent.families {
+            only_attaches &= self.merge_family(family, document)?;
+        }
         let input = match intent.needs_round || !intent.loaded.is_empty() {
+            true if only_attaches => self.add_tables_to_attach()?,
             true => self.add_input()?,
             false => 0,
         };
-        for (family, document) in &intent.families {
-            self.merge_family(family, document)?;
-        }
         intent.dropped.iter().try_for_each(|dropped| self.complete_drop(dropped))?;
         intent.arranged.iter().try_for_each(|arranged| self.complete_arrangement(arranged))?;
         intent.loaded.iter().try_for_each(|loaded| self.complete_load(loaded, input))?;
@@ -260,6 +273,9 @@ impl Tx<'_> {
             self.add_chore()?;
         }
         self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
+        if self.staged()?.is_some_and(|staged| staged.first_load == *load) {
+            self.end_staging()?;
+        }
         let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
         self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {
@@ -272,7 +288,7 @@ impl Tx<'_> {
         let (pages, set_apart, summary) =
             (Json(pages), Json(&table.set_apart), Json(&table.summary));
         self.run(
-            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 load,
                 id,
@@ -287,7 +303,8 @@ impl Tx<'_> {
                 totals,
                 summary,
                 table.topic,
-                table.likeness.as_ref().map(|likeness| &likeness.0)
+                table.likeness.as_ref().map(|likeness| &likeness.0),
+                table.stats.as_ref().map(Json)
             ],
         )
         .map(drop)

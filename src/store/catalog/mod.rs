@@ -18,6 +18,7 @@ mod review;
 mod rounds;
 mod set_apart;
 mod source_maps;
+mod staged;
 mod steps;
 mod takeover;
 mod versions;
@@ -29,7 +30,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior, 
 
 use self::codec::Millis;
 pub use self::documents::{Claim, Original};
-pub use self::families::Undescribed;
+pub use self::families::{Recount, Undescribed};
 use self::file::Mirror;
 pub use self::intents::{Arranged, Dropped, Intent, Loaded};
 pub use self::paths::Source;
@@ -37,8 +38,9 @@ pub use self::readings::{NewReading, Showing, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;
 pub use self::set_apart::TableApart;
 pub use self::source_maps::Pieces;
+pub use self::staged::Staged;
 pub use self::takeover::Swap;
-pub use self::versions::{Active, NewVersion};
+pub use self::versions::{Active, NewVersion, Tip};
 use super::{Result, StoreError};
 use crate::model::ids::{LoadSeq, Version};
 
@@ -222,6 +224,12 @@ impl Tx<'_> {
 
     /// Makes a round due, and returns the new input count.
     pub fn add_input(&self) -> Result<i64> {
+        self.run("UPDATE kb SET remodel = input + 1", [])?;
+        self.add_tables_to_attach()
+    }
+
+    /// As [`Self::add_input`], for tables that cannot change the ontology.
+    fn add_tables_to_attach(&self) -> Result<i64> {
         let sql = "UPDATE kb SET input = input + 1, behind_since = coalesce(behind_since, ?) RETURNING input";
         self.value(sql, [Millis::now()])
     }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rusqlite::params;
 
 use super::Tx;
@@ -12,13 +13,18 @@ use super::documents::Claim;
 use super::intents::{Arranged, Dropped, Intent, Loaded, LoadedTable};
 use super::paths::path_of;
 use super::readings::{NewReading, Showing, StoredReading};
+use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::ontology::Ontology;
 use crate::model::succession::Contender;
+use crate::model::table::Table;
 use crate::store::Result;
 
 /// Ends the ids of a waiting reading's tables, while an earlier one of the same bytes is shown.
 const WAITING_TAG: &str = "-new";
+
+/// Fewer rows are counted again about as fast as their statistics could be read.
+const ROWS_WORTH_STATS: usize = 1_000;
 
 /// The readings that are not simply shown, under the name and path of the first path to show them.
 const UNSETTLED: &str = "NOT (shown AND EXISTS (
@@ -54,12 +60,15 @@ impl Tx<'_> {
         Ok(intent)
     }
 
-    /// The claims must stand. Call it inside a write hold, so that loads are numbered in the order they commit.
-    pub fn plan_loads(&self, ready: &[(&Claim, &NewReading)]) -> Result<Intent> {
+    /// Whether any reading is other than simply shown, so that [`Self::plan_upkeep`] may find work.
+    pub fn has_unsettled_readings(&self) -> Result<bool> {
+        self.value(&format!("SELECT EXISTS (SELECT 1 FROM readings r WHERE {UNSETTLED})"), [])
+    }
+
+    /// The claims must stand. The loads are numbered from `first`.
+    pub fn plan_loads(&self, ready: &[(&Claim, &NewReading)], first: LoadSeq) -> Result<Intent> {
         let (mut intent, mut ontology) = (Intent::default(), None);
-        for (&(Claim { document, .. }, new), load) in
-            ready.iter().zip(self.counters()?.last_load.0 + 1..)
-        {
+        for (&(Claim { document, .. }, new), load) in ready.iter().zip(first.0..) {
             let (load, reading) = (LoadSeq(load), &new.reading);
             // A claim lapses with its document's last path.
             let due =
@@ -88,9 +97,12 @@ impl Tx<'_> {
             {
                 intent.arranged.extend(arrange(earlier, hidden(earlier), &BTreeSet::new()));
             }
+            let rows = families.iter().cloned().zip(reading.tables.iter().map(Table::rows));
+            let rows = rows.into_grouping_map().sum();
             let tables = itertools::izip!(&reading.tables, families, &new.digests, &new.summaries);
             let tables = tables.map(|(table, family, digest, summary)| LoadedTable {
                 held: !in_sight.contains(&family),
+                stats: (rows[&family] >= ROWS_WORTH_STATS).then(|| Family::of_table(table).columns),
                 family,
                 pages: table.pages(),
                 rows: table.rows() as u64,

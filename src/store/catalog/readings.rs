@@ -20,6 +20,7 @@ use crate::model::succession::Succession;
 use crate::model::summary::ColumnSummary;
 use crate::model::table::{Reading, SetApart, Table};
 use crate::store::Result;
+use crate::store::spool::Spool;
 
 /// A reading on its way into the stores.
 #[derive(Debug)]
@@ -31,6 +32,8 @@ pub struct NewReading {
     /// How it differs from the reading of the same bytes that it is to replace.
     pub(super) succession: Option<Succession>,
     pub(super) source_map: Pieces,
+    /// It has the cells of a table that is spooled.
+    pub spool: Option<Spool>,
 }
 
 /// What a reading's rows say of their document, and whether they are all in sight.
@@ -91,8 +94,13 @@ impl NewReading {
             summaries: reading.tables.iter().map(summarise).collect(),
             source_map,
             succession: None,
+            spool: None,
             reading,
         }
+    }
+
+    pub fn spooled_in(self, spool: Option<Spool>) -> Self {
+        Self { spool, ..self }
     }
 
     pub fn succeeding(self, succession: Succession) -> Self {

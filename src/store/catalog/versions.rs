@@ -23,19 +23,46 @@ pub struct Active {
     pub ontology: Ontology,
 }
 
+/// The active version without its ontology, which is slow to read if it is large.
+#[derive(Clone, Debug, Default)]
+pub struct Tip {
+    pub version: Version,
+    pub watermark: LoadSeq,
+    pub digest: String,
+}
+
 #[derive(Debug)]
 pub struct NewVersion<'a> {
     pub cause: &'a str,
     pub author: &'a str,
     pub summary: &'a str,
     pub watermark: LoadSeq,
-    pub ontology: &'a Ontology,
+    /// None for that of the version before.
+    pub ontology: Option<&'a Ontology>,
     pub changes: &'a [Change],
 }
 
 impl Tx<'_> {
     pub fn active(&self) -> Result<Active> {
         Ok(self.version(self.counters()?.version)?.unwrap_or_default())
+    }
+
+    pub fn tip(&self) -> Result<Tip> {
+        let sql = "SELECT version, watermark, ontology FROM versions JOIN kb USING (version)";
+        let tip = self.optional(sql, [], |row| {
+            Ok(Tip { version: row.get(0)?, watermark: row.get(1)?, digest: row.get(2)? })
+        });
+        tip.map(Option::unwrap_or_default)
+    }
+
+    /// Whether all that no round has covered is tables of known families, which fit the ontology as it is.
+    pub fn only_attaches(&self) -> Result<bool> {
+        let is_plain: bool = self
+            .value("SELECT NOT draft AND remodel <= modelled AND input > modelled FROM kb", [])?;
+        Ok(is_plain
+            && self.undescribed()?.is_empty()
+            && self.waiting_readings()?.is_empty()
+            && self.unversioned_corrections()?.is_empty())
     }
 
     pub fn version(&self, version: Version) -> Result<Option<Active>> {
@@ -61,9 +88,15 @@ impl Tx<'_> {
         if self.run("UPDATE kb SET version = ? WHERE version = ?", [version, base])? == 0 {
             return Ok(None);
         }
-        let body = to_json(new.ontology)?;
-        let digest = digest([&body]);
-        self.run("INSERT OR IGNORE INTO ontologies VALUES (?, ?)", [&digest, &body])?;
+        let digest = match new.ontology {
+            None => self.value("SELECT ontology FROM versions WHERE version = ?", [base])?,
+            Some(ontology) => {
+                let body = to_json(ontology)?;
+                let digest = digest([&body]);
+                self.run("INSERT OR IGNORE INTO ontologies VALUES (?, ?)", [&digest, &body])?;
+                digest
+            }
+        };
         self.run(
             "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![

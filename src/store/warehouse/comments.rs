@@ -1,18 +1,24 @@
 //! Comments and the dictionary. They commit apart from rows and views, and one that fails is
 //! only reported.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
-use super::sql::{identifier, literal, raw_relation};
+use super::sql::{PROVENANCE, identifier, literal, raw_relation};
 use super::{Warehouse, is_general};
 use crate::model::family::Family;
 use crate::model::names::view_name;
-use crate::model::ontology::Ontology;
+use crate::model::ontology::{Ontology, Placement};
 use crate::store::Result;
 
 /// Each comment copies every column of its table, or of each branch of its view, and the copies
 /// live until the commit. So many take about 60 MB.
 const COPIES_PER_COMMIT: usize = 50_000;
+
+/// The copies that one relation's comments may take. That is every column of a table with 350, and
+/// keeps the time for a wider one from growing with the square.
+const COPIES_PER_RELATION: usize = 250_000;
 
 struct Comment {
     sql: String,
@@ -40,11 +46,12 @@ impl Warehouse {
             let (relation, copies) = (raw_relation(&family.id), 2 * family.columns.len());
             let about = &profile.description;
             comments.extend(Comment::on(&format!("TABLE {relation}"), &about.meaning, copies));
-            for column in &family.columns {
+            for (position, column) in family.columns.iter().enumerate() {
                 let note = about.columns.get(&column.name);
                 let (role, meaning) = note.map(|note| (note.role.word(), &*note.meaning)).unzip();
                 let target = format!("COLUMN {relation}.{}", identifier(&column.name));
-                comments.extend(Comment::on(&target, meaning.unwrap_or_default(), copies));
+                let affordable = meaning.filter(|_| position < COPIES_PER_RELATION / copies);
+                comments.extend(Comment::on(&target, affordable.unwrap_or_default(), copies));
                 let [family, name, header, advisor] =
                     [&family.id.0, &column.name, &column.header, &profile.advisor]
                         .map(|text| Some(text.as_str()));
@@ -67,23 +74,28 @@ impl Warehouse {
         published: impl FnOnce() -> Result<Ontology>,
     ) -> Result<Option<String>> {
         let mut statement = self.0.prepare("SELECT name FROM _views WHERE NOT commented")?;
-        let bare: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
+        let bare: HashSet<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
         if bare.is_empty() {
             return Ok(None);
         }
         let (ontology, mut comments) = (published()?, Vec::new());
+        let backing = ontology.placements.values().filter_map(Placement::backing);
+        let branch_sizes = backing.map(|(name, mapping)| (name, mapping.len() + PROVENANCE.len()));
+        let branch_sizes = branch_sizes.into_grouping_map().sum();
         for (name, object_type) in &ontology.object_types {
             let view = view_name(name);
             if !bare.contains(&view) {
                 continue;
             }
             let (view, properties) = (identifier(&view), &object_type.properties);
-            let copies = properties.len() * (1 + ontology.backing(name).count());
+            let copies = 1 + properties.len() + branch_sizes.get(name.as_str()).unwrap_or(&0);
             comments.extend(Comment::on(&format!("VIEW {view}"), &object_type.description, copies));
-            comments.extend(properties.iter().filter_map(|property| {
-                let target = format!("COLUMN {view}.{}", identifier(&property.name));
-                Comment::on(&target, &property.description, copies)
-            }));
+            comments.extend(properties.iter().take(COPIES_PER_RELATION / copies).filter_map(
+                |property| {
+                    let target = format!("COLUMN {view}.{}", identifier(&property.name));
+                    Comment::on(&target, &property.description, copies)
+                },
+            ));
         }
         self.comment(&comments, || {
             Ok(self.0.execute_batch("UPDATE _views SET commented = true")?)

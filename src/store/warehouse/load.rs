@@ -1,35 +1,21 @@
-//! Puts rows into family tables and takes them out. Cells are text, canonical and as printed,
-//! because the tables of a family will disagree on types.
+//! Carries out intents: puts readings into the warehouse, moves them, and takes them out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use duckdb::types::{ToSqlOutput, ValueRef};
-use duckdb::{Appender, ToSql, appender_params_from_iter, params};
+use duckdb::params;
 use itertools::Itertools;
 
+use super::append::Arrival;
 use super::set_apart::CELLS;
-use super::sql::{
-    CONTEXT, PROVENANCE, held_relation, identifier, literal, printed, raw_relation, raw_table,
-};
+use super::sql::{held_relation, literal, raw_relation};
 use super::{Warehouse, is_general};
 use crate::child::failpoint;
 use crate::model::context::{DATED_FACTS, Fact, PARTY};
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
-use crate::model::table::{Reading, Table};
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::value::Literal;
 use crate::model::words::word;
-use crate::store::catalog::{Arranged, Dropped, Intent, Loaded, Showing};
+use crate::store::catalog::{Arranged, Dropped, Intent, Loaded, Showing, Staged};
 use crate::store::{Result, StoreError};
-
-/// One table, with what its rows say of where they are from.
-pub(super) struct Arrival<'a> {
-    pub load: LoadSeq,
-    pub name: &'a str,
-    /// With its reading's tag.
-    pub id: String,
-    pub held: bool,
-    pub table: &'a Table,
-}
 
 /// What `_documents` and `_facts` say of one reading.
 pub(super) struct Entry<'a> {
@@ -42,26 +28,16 @@ pub(super) struct Entry<'a> {
 }
 
 impl Warehouse {
-    /// Commits an intent that loads. `readings` are those of `intent.loaded`, in order. The `known`
+    /// Commits an intent that loads, with those of its rows that have not been staged. The `known`
     /// families have their tables already.
     pub fn load(
         &self,
         id: i64,
         intent: &Intent,
-        readings: &[&Reading],
+        arrivals: &[Arrival<'_>],
         known: &BTreeSet<FamilyId>,
     ) -> Result<()> {
-        self.expect_rows(intent.families.iter().map(|(family, _)| family.rows).max().unwrap_or(0))?;
-        let mut arrivals = Vec::new();
-        for (loaded, reading) in intent.loaded.iter().zip(readings) {
-            let Showing { name, tag, .. } = &loaded.showing;
-            for (position, (table, entry)) in reading.tables.iter().zip(&loaded.tables).enumerate()
-            {
-                let id = format!("{}{tag}", TableId::of(&loaded.document, position));
-                arrivals.push(Arrival { load: loaded.load, name, id, held: entry.held, table });
-            }
-        }
-        let loaded = self.transaction(|| {
+        self.load_with(|| {
             self.rearrange(id, intent)?;
             self.list(intent.loaded.iter().map(|one| {
                 let Loaded { load, document, title, pages, facts, showing, .. } = one;
@@ -73,8 +49,27 @@ impl Warehouse {
             )?;
             failpoint::reach("append", "");
             Ok(())
-        });
-        loaded.map_err(|error| match error {
+        })
+    }
+
+    /// Commits rows ahead of their intent. Their load numbers keep them out of every view.
+    pub fn stage(&self, arrivals: &[Arrival<'_>], known: &BTreeSet<FamilyId>) -> Result<()> {
+        self.load_with(|| self.append(arrivals, known))
+    }
+
+    /// Deletes whatever rows have been staged.
+    pub fn unstage(&self, Staged { first_load, families, .. }: &Staged) -> Result<()> {
+        let made = self.family_relations()?;
+        let relations = families.iter().flat_map(|id| [raw_relation(id), held_relation(id)]);
+        let deletions = relations.filter(|relation| made.contains(relation));
+        let deletions = deletions
+            .map(|relation| format!("DELETE FROM {relation} WHERE _load >= {first_load};"));
+        self.transaction(|| Ok(self.0.execute_batch(&deletions.collect::<String>())?))
+    }
+
+    /// Tells a failure that a document has caused from one of the disk's.
+    fn load_with(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.transaction(work).map_err(|error| match error {
             StoreError::Warehouse(cause) if !is_general(&cause) => {
                 StoreError::Rejected(cause.to_string())
             }
@@ -187,112 +182,10 @@ impl Warehouse {
         Ok(statement.query_map([], |row| row.get(0).map(FamilyId))?.try_collect()?)
     }
 
-    fn make_held(&self, family: &FamilyId) -> Result<()> {
+    pub(super) fn make_held(&self, family: &FamilyId) -> Result<()> {
         let (held, raw) = (held_relation(family), raw_relation(family));
         Ok(self
             .0
             .execute_batch(&format!("CREATE TABLE IF NOT EXISTS {held} AS FROM {raw} LIMIT 0"))?)
-    }
-
-    pub(super) fn make_raw(&self, family: &FamilyId, names: &[&str]) -> Result<()> {
-        let define = |(name, sql_type): (String, &str)| format!("{} {sql_type}", identifier(&name));
-        let definitions = columns(names).map(define).join(", ");
-        let relation = raw_relation(family);
-        Ok(self
-            .0
-            .execute_batch(&format!("CREATE TABLE IF NOT EXISTS {relation} ({definitions})"))?)
-    }
-
-    pub(super) fn append(
-        &self,
-        arrivals: Vec<Arrival<'_>>,
-        known: &BTreeSet<FamilyId>,
-    ) -> Result<()> {
-        let mut by_relation: BTreeMap<(FamilyId, bool), Vec<Arrival<'_>>> = BTreeMap::new();
-        for arrival in arrivals {
-            by_relation.entry((arrival.table.family(), arrival.held)).or_default().push(arrival);
-        }
-        for ((family, held), arrivals) in &by_relation {
-            let names =
-                arrivals[0].table.columns.iter().map(|column| column.name.as_str()).collect_vec();
-            if !known.contains(family) {
-                self.make_raw(family, &names)?;
-            }
-            if *held {
-                self.make_held(family)?;
-            }
-            // Named, since the table that created it may have had its columns in another order.
-            let columns = columns(&names).map(|(name, _)| name).collect_vec();
-            let mut appender = self.0.appender_with_columns_to_db(
-                &raw_table(family),
-                if *held { "held" } else { "raw" },
-                &columns.iter().map(String::as_str).collect_vec(),
-            )?;
-            arrivals.iter().try_for_each(|arrival| append_rows(&mut appender, &names, arrival))?;
-            appender.flush()?;
-        }
-        Ok(())
-    }
-}
-
-/// The names and types of a raw table's columns.
-fn columns(names: &[&str]) -> impl Iterator<Item = (String, &'static str)> {
-    let own = names.iter().map(|name| ((*name).to_owned(), "VARCHAR"));
-    let provenance = PROVENANCE.into_iter().chain([("_load", "BIGINT")]);
-    let as_printed = names.iter().map(|name| (printed(name), "VARCHAR"));
-    let provenance = provenance.map(|(name, sql_type)| (name.to_owned(), sql_type));
-    own.chain(provenance).chain(as_printed).chain(CONTEXT.map(|name| (name.to_owned(), "VARCHAR")))
-}
-
-fn append_rows(
-    appender: &mut Appender<'_>,
-    names: &[&str],
-    arrival: &Arrival<'_>,
-) -> duckdb::Result<()> {
-    let Arrival { load, name, id, table, .. } = arrival;
-    let columns = names
-        .iter()
-        .filter_map(|name| table.columns.iter().find(|column| column.name == *name))
-        .collect_vec();
-    let [doubts, corrections] = [&table.doubts, &table.corrected]
-        .map(|cells| cells.iter().into_group_map_by(|cell| cell.row));
-    for (row, page) in table.row_pages.iter().enumerate() {
-        let [doubtful, corrected] = [&doubts, &corrections].map(|by_row| {
-            by_row
-                .get(&row)
-                .map(|cells| cells.iter().map(|cell| &table.columns[cell.column].name).join(", "))
-        });
-        let provenance = [
-            Cell::text(name),
-            Cell(ValueRef::Int(*page as i32)),
-            Cell::text(id),
-            Cell(ValueRef::Int(row as i32 + 1)),
-            Cell::text(table.caption.as_deref().unwrap_or_default()),
-            Cell::text(table.section.as_deref().unwrap_or_default()),
-            Cell::text(doubtful.as_deref().unwrap_or_default()),
-            Cell::text(corrected.as_deref().unwrap_or_default()),
-            Cell(ValueRef::BigInt(load.0)),
-        ];
-        let values = columns.iter().map(|column| Cell::text(&column.values[row]));
-        let as_printed = columns.iter().map(|column| Cell::text(&column.printed[row]));
-        let context = [table.topic.as_deref().unwrap_or_default(), table.contexts.get(row)];
-        let cells = values.chain(provenance).chain(as_printed).chain(context.map(Cell::text));
-        appender.append_row(appender_params_from_iter(cells))?;
-    }
-    Ok(())
-}
-
-/// A value that is appended without being copied first.
-struct Cell<'a>(ValueRef<'a>);
-
-impl<'a> Cell<'a> {
-    fn text(text: &'a str) -> Self {
-        Self(if text.is_empty() { ValueRef::Null } else { ValueRef::Text(text.as_bytes()) })
-    }
-}
-
-impl ToSql for Cell<'_> {
-    fn to_sql(&self) -> duckdb::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(self.0))
     }
 }

@@ -2,6 +2,7 @@
 //! views in `main`. The rows of readings that are out of sight wait in the schema `held`.
 //! Only the [`Gatekeeper`] opens it.
 
+mod append;
 mod cells;
 mod comments;
 mod copy;
@@ -19,11 +20,13 @@ mod snapshot;
 mod sql;
 mod statements;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use duckdb::{Connection, params};
 use itertools::Itertools;
 
+pub use self::append::Arrival;
 pub use self::foreign::foreign_holders;
 pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
 pub use self::query::QueryLimits;
@@ -36,7 +39,7 @@ use crate::child::failpoint;
 use crate::model::ids::Version;
 
 /// Each entry takes the warehouse from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 4] = [FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4];
+const MIGRATIONS: [&str; 5] = [FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 const FORMAT_1: &str = "
@@ -77,6 +80,9 @@ const FORMAT_3: &str = "
 
 /// Without the digest of their ontology, the views are made again.
 const FORMAT_4: &str = "UPDATE _strata SET ontology = '';";
+
+/// It may have staged rows, and its views are unions by name.
+const FORMAT_5: &str = FORMAT_4;
 
 /// The columns that each family's table has gained, each with the first format to have it.
 const LATER_COLUMNS: [(&str, i64); 3] =
@@ -132,13 +138,18 @@ impl Warehouse {
         })
     }
 
-    fn add_later_columns(&self, found: i64) -> Result<()> {
+    /// Those in `raw` and in `held`.
+    fn family_relations(&self) -> Result<BTreeSet<String>> {
         let mut statement = self.0.prepare(
             "SELECT schema_name || '.' || table_name FROM duckdb_tables()
              WHERE database_name = current_database() AND schema_name IN ('raw', 'held')
              AND regexp_full_match(table_name, 'f_[0-9a-f]{12}')",
         )?;
-        let relations: Vec<String> = statement.query_map([], |row| row.get(0))?.try_collect()?;
+        Ok(statement.query_map([], |row| row.get(0))?.try_collect()?)
+    }
+
+    fn add_later_columns(&self, found: i64) -> Result<()> {
+        let relations = self.family_relations()?;
         let lacking =
             LATER_COLUMNS.into_iter().filter(|(_, since)| *since > found).map(|(name, _)| name);
         let changes = relations.iter().cartesian_product(lacking);

@@ -11,7 +11,7 @@ use super::{Warehouse, is_general};
 use crate::model::ids::digest;
 use crate::model::names::view_name;
 use crate::model::ontology::Ontology;
-use crate::store::catalog::Active;
+use crate::store::catalog::{Active, Tip};
 use crate::store::{Result, StoreError};
 
 /// The statement that one view needs.
@@ -63,6 +63,12 @@ impl Warehouse {
             changes.extend(failed.own.then(|| (view.clone(), Change::dropping(view.clone()))));
             troubles.push(StoreError::View { view, cause }.to_string());
         }
+    }
+
+    /// Shows a version whose ontology is the one that the views were made from.
+    pub fn attach(&self, tip: &Tip) -> Result<()> {
+        let sql = "UPDATE _strata SET version = ?, watermark = ?";
+        Ok(self.0.execute(sql, params![tip.version.0, tip.watermark.0]).map(drop)?)
     }
 
     /// By view, for those that differ from the ontology's.

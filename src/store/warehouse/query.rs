@@ -1,6 +1,7 @@
 //! Runs users' SQL. Call it only in a process of its own, which a statement may exhaust or crash.
 
 use std::error::Error;
+use std::ops::ControlFlow;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -24,6 +25,21 @@ impl Warehouse {
     /// Runs SQL that can neither write nor touch files. The inner error is the statement's.
     pub fn query(&self, sql: &str, limits: QueryLimits) -> Result<Result<Rows, String>> {
         self.sandboxed(sql, limits.time, || self.rows(sql, limits.rows))
+    }
+
+    /// As [`Self::query`], but all rows go to `take`, a batch at a time. There is at least one.
+    pub fn query_each(
+        &self,
+        sql: &str,
+        time: Duration,
+        take: impl Fn(Rows),
+    ) -> Result<Result<(), String>> {
+        self.sandboxed(sql, time, || {
+            self.each_batch(sql, |batch| {
+                take(batch);
+                ControlFlow::Continue(())
+            })
+        })
     }
 
     /// As [`Self::query`], but all rows go to `scratch`, a batch at a time.
@@ -76,6 +92,23 @@ impl Warehouse {
     }
 
     fn rows(&self, sql: &str, limit: usize) -> Result<Rows, Box<dyn Error>> {
+        let mut all = Rows::default();
+        self.each_batch(sql, |mut batch| {
+            all.columns = batch.columns;
+            all.rows.append(&mut batch.rows);
+            all.truncated = all.rows.len() > limit;
+            all.rows.truncate(limit);
+            if all.truncated { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(all)
+    }
+
+    /// The first batch has no rows.
+    fn each_batch(
+        &self,
+        sql: &str,
+        mut take: impl FnMut(Rows) -> ControlFlow<()>,
+    ) -> Result<(), Box<dyn Error>> {
         let mut statement = self.0.prepare(sql)?;
         let batches = statement.stream_arrow([])?;
         let schema = batches.get_schema();
@@ -83,16 +116,15 @@ impl Warehouse {
             name: field.name().clone(),
             kind: cells::kind_of(field.data_type()),
         });
-        let mut rows = Rows { columns: columns.collect(), ..Rows::default() };
-        for batch in batches {
-            rows.rows.extend(cells::rows(&batch?)?);
-            if rows.rows.len() > limit {
-                rows.rows.truncate(limit);
-                rows.truncated = true;
+        let empty = Rows { columns: columns.collect(), ..Rows::default() };
+        let batches =
+            batches.map(|batch| Ok(Rows { rows: cells::rows(&batch?)?, ..empty.clone() }));
+        for batch in std::iter::once(Ok::<_, Box<dyn Error>>(empty.clone())).chain(batches) {
+            if take(batch?).is_break() {
                 break;
             }
         }
-        Ok(rows)
+        Ok(())
     }
 }
 

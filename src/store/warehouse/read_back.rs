@@ -1,6 +1,7 @@
 //! Reads stored tables back as they were loaded: to check them, compare them, or carry them over.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use duckdb::Row;
 use itertools::Itertools;
@@ -32,22 +33,25 @@ impl Warehouse {
     pub fn read_back(&self, reading: &StoredReading, families: &Families) -> Result<Vec<Table>> {
         let mut found = HashMap::new();
         let wanted = reading.families().into_iter().filter_map(|id| families.get(id)).collect_vec();
-        self.each_table(&wanted, Some(reading.load), |one| drop(found.insert(one.id, one.table)))?;
+        self.each_table(&wanted, reading.load..=reading.load, |one| {
+            drop(found.insert(one.id, one.table))
+        })?;
         let in_order = reading.tables.iter().map(|stored| {
             found.remove(&stored.id).or_else(|| families.get(&stored.family).map(empty_table))
         });
         Ok(in_order.map(Option::unwrap_or_default).collect())
     }
 
-    /// Visits the tables of some families, in sight or not: all, or those of one reading.
+    /// Visits the tables of some families, in sight or not, that these loads brought.
     pub fn each_table(
         &self,
         families: &[&Family],
-        load: Option<LoadSeq>,
+        loads: RangeInclusive<LoadSeq>,
         mut visit: impl FnMut(Found),
     ) -> Result<()> {
         let with_held: BTreeSet<FamilyId> = self.held_families()?;
-        let test = load.map(|load| format!("WHERE _load = {load}")).unwrap_or_default();
+        let test =
+            format!("WHERE coalesce(_load, 0) BETWEEN {} AND {}", loads.start(), loads.end());
         let later = self.later_columns()?;
         for family in families {
             self.expect_rows(family.rows)?;

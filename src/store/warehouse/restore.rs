@@ -1,36 +1,21 @@
 //! Fills a new warehouse with what the catalog records.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::load::{Arrival, Entry};
+use super::load::Entry;
 use crate::model::family::Families;
-use crate::model::table::Table;
 use crate::store::Result;
 use crate::store::catalog::{Dropped, Intent, StoredReading};
 
 impl Warehouse {
-    /// Adds readings as the catalog says that they stand, each with one table for each of its own.
-    pub fn restore(&self, readings: &[(StoredReading, Vec<Table>)]) -> Result<()> {
-        let arrivals = readings.iter().flat_map(|(reading, tables)| {
-            reading.tables.iter().zip(tables).map(|(stored, table)| Arrival {
-                load: reading.load,
-                name: &reading.showing.name,
-                id: format!("{}{}", stored.id, reading.showing.tag),
-                held: stored.held,
-                table,
-            })
-        });
-        let arrivals = arrivals.collect_vec();
-        self.expect_rows(arrivals.iter().map(|arrival| arrival.table.rows() as u64).sum())?;
+    /// Lists readings as the catalog says that they stand. Their rows are staged apart.
+    pub fn restore(&self, readings: &[&StoredReading]) -> Result<()> {
         self.transaction(|| {
-            self.list(readings.iter().map(|(one, _)| {
+            self.list(readings.iter().map(|one| {
                 let StoredReading { load, document, title, pages, facts, showing, .. } = one;
                 Entry { load: *load, document, title, pages: *pages, facts, showing }
-            }))?;
-            self.append(arrivals, &BTreeSet::new())
+            }))
         })
     }
 
@@ -48,9 +33,10 @@ impl Warehouse {
             families: reading.families().into_iter().cloned().collect(),
         });
         self.transaction(|| {
-            families
-                .values()
-                .try_for_each(|family| self.make_raw(&family.id, &family.names().collect_vec()))?;
+            for family in families.values() {
+                let own = family.columns.iter().map(|column| (&*column.name, &column.stats));
+                self.make_raw(&family.id, &own.collect_vec())?;
+            }
             self.rearrange(applied, &Intent { dropped: dropped.collect(), ..Intent::default() })
         })
     }

@@ -1,7 +1,7 @@
 //! The query behind a governed view: a branch for each family, or for those of its parts that are
 //! placed alike.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
@@ -17,6 +17,10 @@ use crate::model::table::PERIOD_DATE;
 use crate::model::value::ValueType;
 
 const NULL: &str = "NULL::VARCHAR";
+/// A branch names only the properties that it has. DuckDB fills in the rest for each side of a union,
+/// so many branches are joined as a tree, whose lower unions are narrow.
+const UNION: &str = " UNION ALL BY NAME ";
+const BRANCHES_PER_UNION: usize = 16;
 
 /// The rows of one family that reach a view in one way.
 struct Branch<'a> {
@@ -43,43 +47,52 @@ pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyI
     }
     let spreads = branches.iter().any(|branch| branch.shaping.spread.is_some());
     let provenance = PROVENANCE.iter().map(|(name, _)| name).join(", ");
-    let mut selects = branches.iter().map(|branch| {
-        let column = match &branch.shaping.spread {
-            Some(_) => format!(", {SPREAD_COLUMN}"),
-            None if spreads => format!(", {NULL} AS {SPREAD_COLUMN}"),
-            None => String::new(),
+    let stated = object_type.properties.iter().filter(|of| of.stated.is_some()).collect_vec();
+    let (mut selects, mut supplied) = (Vec::new(), HashSet::new());
+    for branch in &branches {
+        let values = branch.values(&stated);
+        supplied.extend(values.keys().copied());
+        let values = values.iter().map(|(name, value)| format!("{value} AS {}", identifier(name)));
+        let spread = branch.shaping.spread.as_ref().map(|_| SPREAD_COLUMN.to_owned());
+        let columns = values.chain([branch.provenance()]).chain(spread).join(", ");
+        selects.push(format!("SELECT {columns}, _load FROM {}", branch.rows(ontology)));
+    }
+    while selects.len() > BRANCHES_PER_UNION {
+        let unions = selects.chunks(BRANCHES_PER_UNION);
+        selects = unions.map(|some| format!("SELECT * FROM ({})", some.join(UNION))).collect();
+    }
+    let mut typed = object_type.properties.iter().map(|property| {
+        let own = if supplied.contains(&property.name) {
+            identifier(&property.name)
+        } else {
+            NULL.to_owned()
         };
-        let (properties, rows) = (branch.properties(object_type), branch.rows(ontology));
-        format!("SELECT {properties}, {}{column}, _load FROM {rows}", branch.provenance())
+        format!("{} AS {}", convert(property, own), identifier(&property.name))
     });
-    let mut typed = object_type
-        .properties
-        .iter()
-        .map(|property| format!("{} AS {}", convert(property), identifier(&property.name)));
 
     let column = if spreads { format!(", {SPREAD_COLUMN}") } else { String::new() };
     format!(
         "SELECT {}, {provenance}{column} FROM ({}) _r WHERE _load <= (SELECT watermark FROM _strata)",
         typed.join(", "),
-        selects.join(" UNION ALL "),
+        selects.join(UNION),
     )
 }
 
-impl Branch<'_> {
-    fn properties(&self, object_type: &ObjectType) -> String {
+impl<'a> Branch<'a> {
+    /// By property, for those that it has any: from its columns, and else from the `stated` ones' contexts.
+    fn values(&self, stated: &[&'a Property]) -> BTreeMap<&'a String, String> {
         let feeding: HashMap<&String, &String> =
             self.mapping.iter().map(|(column, property)| (property, column)).collect();
-        let mut selected = object_type.properties.iter().map(|property| {
-            let column = feeding.get(&property.name).map(|column| self.column(column));
-            let stated = property.stated.iter().flat_map(|stated| self.stated(stated, &feeding));
-            let value = match &column.into_iter().chain(stated).collect_vec()[..] {
-                [] => NULL.to_owned(),
-                [only] => only.clone(),
-                several => format!("coalesce({})", several.join(", ")),
-            };
-            format!("{value} AS {}", identifier(&property.name))
+        let columns = feeding.iter().map(|(&property, column)| (property, self.column(column)));
+        let contexts = stated.iter().flat_map(|property| {
+            let places = property.stated.iter().flat_map(|stated| self.stated(stated, &feeding));
+            places.map(|place| (&property.name, place))
         });
-        selected.join(", ")
+        let first_of = |(property, places): (_, Vec<String>)| match &places[..] {
+            [only] => (property, only.clone()),
+            several => (property, format!("coalesce({})", several.join(", "))),
+        };
+        columns.chain(contexts).into_group_map().into_iter().map(first_of).collect()
     }
 
     fn column(&self, name: &str) -> String {
@@ -214,8 +227,8 @@ fn spread_out(spread: &Spread, rows: &str) -> String {
 }
 
 /// Converts only what converts without loss: DuckDB's own casts round `25.75` and read `007` as 7.
-fn convert(property: &Property) -> String {
-    let column = match (identifier(&property.name), &property.source) {
+fn convert(property: &Property, own: String) -> String {
+    let column = match (own, &property.source) {
         (own, Some(source)) => format!("coalesce({own}, {})", take(source)),
         (own, None) => own,
     };
@@ -251,7 +264,10 @@ mod tests {
 
     fn converted(value_type: ValueType, text: &str) -> Option<String> {
         let property = Property { name: "v".into(), value_type, ..Property::default() };
-        let sql = format!("SELECT ({})::VARCHAR FROM (SELECT ?::VARCHAR AS v)", convert(&property));
+        let sql = format!(
+            "SELECT ({})::VARCHAR FROM (SELECT ?::VARCHAR AS v)",
+            convert(&property, "v".into())
+        );
         duckdb::Connection::open_in_memory()
             .unwrap()
             .query_row(&sql, [text], |row| row.get(0))

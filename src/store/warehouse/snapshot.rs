@@ -7,40 +7,40 @@ use itertools::Itertools;
 use super::Warehouse;
 use super::sql::{held_relation, identifier, raw_relation};
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::ids::LoadSeq;
 use crate::model::profile::Snapshot;
 use crate::model::stats::ColumnStats;
 use crate::model::value::ValueType;
 use crate::store::Result;
+use crate::store::catalog::Recount;
 
 const SAMPLE_ROWS: usize = 8;
 /// Over a year of days, which is plenty to judge a cadence by.
 const SERIES_LENGTH: usize = 400;
 /// No way of writing a date is longer.
 const SERIES_CHARS: usize = 32;
+/// A column of words or whole numbers with more distinct values holds no months or years.
+const MOST_PERIODS: u64 = 2_000;
 /// A family up to this size is read whole, in one statement. A larger one takes one per column.
 const SMALL_FAMILY_ROWS: u64 = 5_000;
 
 impl Warehouse {
     /// The advisor decides later which columns are temporal, so any that could be gets a series.
     pub fn snapshot(&self, family: Family) -> Result<Snapshot> {
-        self.expect_rows(family.rows)?;
+        let could_be_dates = |column: &&FamilyColumn| {
+            let (stats, value_type) = (&column.stats, column.stats.value_type());
+            !matches!(value_type, ValueType::Empty | ValueType::Decimal { .. })
+                && (value_type.is_temporal() || stats.sample.distinct() <= MOST_PERIODS)
+        };
         let small = family.rows <= SMALL_FAMILY_ROWS;
         let mut rows =
             self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;
         let mut series = BTreeMap::new();
-        for (index, column) in family.columns.iter().enumerate() {
-            if matches!(column.stats.value_type(), ValueType::Empty | ValueType::Decimal { .. }) {
-                continue;
-            }
-            let values = if small {
-                let fitting = rows
-                    .iter()
-                    .map(|row| &row[index])
-                    .filter(|value| (1..=SERIES_CHARS).contains(&value.len()));
-                fitting.collect::<BTreeSet<_>>().into_iter().take(SERIES_LENGTH).cloned().collect()
-            } else {
-                self.series(&family, &column.name)?
+        for (index, column) in
+            family.columns.iter().enumerate().filter(|(_, of)| could_be_dates(of))
+        {
+            let values = match small {
+                true => least(rows.iter().map(|row| row[index].as_str())),
+                false => self.series(&family, &column.name)?,
             };
             series.insert(column.name.clone(), values);
         }
@@ -48,28 +48,38 @@ impl Warehouse {
         Ok(Snapshot { family, rows, series })
     }
 
-    /// Replaces the family's statistics with those of its rows in sight, and of those that it holds
-    /// for the `waiting` readings. Returns sample rows.
-    pub fn recount(&self, family: &mut Family, waiting: &[LoadSeq]) -> Result<Vec<Vec<String>>> {
+    /// Takes the family's statistics afresh. Returns sample rows.
+    pub fn recount(&self, family: &mut Family, from: &Recount) -> Result<Vec<Vec<String>>> {
+        self.expect_rows(family.rows)?;
         let columns = family.names().map(identifier).join(", ");
-        let mut sql = format!("SELECT {columns}, _topic FROM {}", raw_relation(&family.id));
-        if !waiting.is_empty() {
-            let (held, loads) = (held_relation(&family.id), waiting.iter().join(", "));
-            sql += &format!(
-                " UNION ALL SELECT {columns}, _topic FROM {held} WHERE _load IN ({loads})"
-            );
-        }
-        let mut statement = self.0.prepare(&sql)?;
-        let mut rows = statement.query([])?;
         let fresh = vec![ColumnStats::default(); family.columns.len()];
         let mut all = fresh.clone();
         let mut by_topic: BTreeMap<String, _> =
             family.topics.keys().map(|topic| (topic.clone(), fresh.clone())).collect();
-        while let Some(row) = rows.next()? {
-            let topic = by_topic.get_mut(row.get_ref(fresh.len())?.as_str().unwrap_or_default());
-            for counted in [&mut all].into_iter().chain(topic) {
-                for (index, stats) in counted.iter_mut().enumerate() {
-                    stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+        for (topic, counted) in &from.counted {
+            let topic = topic.as_ref().and_then(|topic| by_topic.get_mut(topic));
+            let by_name: BTreeMap<_, _> = counted.iter().map(|of| (&*of.name, &of.stats)).collect();
+            for sums in [&mut all].into_iter().chain(topic) {
+                for (sum, name) in sums.iter_mut().zip(family.names()) {
+                    by_name.get(name).into_iter().for_each(|stats| sum.merge(stats));
+                }
+            }
+        }
+        let unread =
+            [(raw_relation(&family.id), &from.in_sight), (held_relation(&family.id), &from.held)];
+        for (relation, loads) in unread.into_iter().filter(|(_, loads)| !loads.is_empty()) {
+            let loads = loads.iter().join(", ");
+            let mut statement = self.0.prepare(&format!(
+                "SELECT {columns}, _topic FROM {relation} WHERE _load IN (SELECT unnest([{loads}]))"
+            ))?;
+            let mut rows = statement.query([])?;
+            while let Some(row) = rows.next()? {
+                let topic =
+                    by_topic.get_mut(row.get_ref(fresh.len())?.as_str().unwrap_or_default());
+                for counted in [&mut all].into_iter().chain(topic) {
+                    for (index, stats) in counted.iter_mut().enumerate() {
+                        stats.add(row.get_ref(index)?.as_str().unwrap_or_default());
+                    }
                 }
             }
         }
@@ -99,6 +109,10 @@ impl Warehouse {
 
     /// The least distinct values of a column that could be dates.
     pub fn series(&self, family: &Family, column: &str) -> Result<Vec<String>> {
+        let sample = family.column(column).map(|column| &column.stats.sample);
+        if let Some(sample) = sample.filter(|sample| sample.is_complete()) {
+            return Ok(least(sample.values()));
+        }
         self.expect_rows(family.rows)?;
         let (column, relation) = (identifier(column), raw_relation(&family.id));
         let mut statement = self.0.prepare(&format!(
@@ -107,6 +121,11 @@ impl Warehouse {
         let values = statement.query_map([], |row| row.get(0))?;
         Ok(values.collect::<duckdb::Result<_>>()?)
     }
+}
+
+fn least<'v>(values: impl Iterator<Item = &'v str>) -> Vec<String> {
+    let fitting = values.filter(|value| (1..=SERIES_CHARS).contains(&value.len()));
+    fitting.collect::<BTreeSet<_>>().into_iter().take(SERIES_LENGTH).map(str::to_owned).collect()
 }
 
 fn select_all(family: &Family) -> String {

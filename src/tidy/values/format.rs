@@ -1,8 +1,10 @@
 //! How one column is written, and the reading of its cells by that.
 
+use std::borrow::Cow;
+
 use super::date::{self, Moment, Order};
 use super::number::{Amount, Mark, Side, with_share};
-use crate::model::stats::Unit;
+use crate::model::stats::{ColumnStats, Unit};
 use crate::model::texts::Texts;
 use crate::tidy::text::{narrow, squeeze};
 use crate::vocabulary::{is_currency_sign, is_missing};
@@ -18,7 +20,7 @@ pub enum Kind {
     Date,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Format {
     pub kind: Kind,
     pub unit: Option<Unit>,
@@ -48,23 +50,37 @@ pub enum StrayPoints {
     Unreadable,
 }
 
+impl Kind {
+    /// Codes are counted as such, so that no view makes one number of `1.1` and `1.10`.
+    pub fn settle(self, stats: ColumnStats) -> ColumnStats {
+        match self {
+            Self::Code => ColumnStats { codes: stats.codes + stats.numbers, numbers: 0, ..stats },
+            _ => stats,
+        }
+    }
+}
+
 impl Format {
     /// A cell that cannot be read keeps its text as its value. The `typed` ones are numbers or
     /// dates by the file's own word, and have a decimal point whatever the rest have.
     pub fn read_all(&self, cells: &Texts, typed: &[bool]) -> Texts {
         let stated = Self { mark: Mark::Point, stray_points: StrayPoints::Decimal, ..*self };
-        let holds_values = matches!(self.kind, Kind::Number | Kind::Date);
         let (mut values, mut value) = (Texts::default(), String::new());
         for (row, cell) in cells.iter().enumerate() {
-            value.clear();
             let format = if typed.get(row) == Some(&true) { &stated } else { self };
-            match format.read(&narrow(cell), &mut value) {
-                Some(()) => values.push(&value),
-                None if holds_values && is_missing(cell) => values.push(""),
-                None => values.push(&squeeze(cell)),
-            }
+            values.push(&format.value(cell, &mut value));
         }
         values
+    }
+
+    /// One cell's value. `buffer` may come to hold it.
+    pub fn value<'c>(&self, cell: &'c str, buffer: &'c mut String) -> Cow<'c, str> {
+        buffer.clear();
+        match self.read(&narrow(cell), buffer) {
+            Some(()) => Cow::Borrowed(buffer),
+            None if matches!(self.kind, Kind::Number | Kind::Date) && is_missing(cell) => "".into(),
+            None => squeeze(cell),
+        }
     }
 
     fn read(&self, cell: &str, out: &mut String) -> Option<()> {

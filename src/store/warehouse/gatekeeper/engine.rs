@@ -23,6 +23,9 @@ const MANY_ROWS: u64 = 50_000;
 /// DuckDB gives memory back only when it stops. After this much work, a new start costs about 1%.
 const WORKING_LIFE: Duration = Duration::from_secs(2);
 
+/// What such a hold has freed goes back to the system at once, or the next stage would add to it.
+const HEAVY_HOLD: Duration = Duration::from_millis(600);
+
 /// A DuckDB that outlives holds, and attaches the file for each. Starting and stopping one costs
 /// as much as loading a document, and would keep the file locked meanwhile.
 #[derive(Debug, Default)]
@@ -54,6 +57,9 @@ impl Engine {
 
     pub fn detach(&self, Warehouse(connection): Warehouse, worked: Duration) -> Result<()> {
         connection.execute_batch(&format!("USE memory; DETACH warehouse; {FOR_SMALL_WORK}"))?;
+        if worked >= HEAVY_HOLD {
+            mimalloc::collect(true);
+        }
         let mut idle = self.idle();
         let worked = idle.worked + worked;
         *idle = if worked < WORKING_LIFE {
@@ -141,5 +147,7 @@ fn settings() -> duckdb::Result<Config> {
         .max_memory(MEMORY_LIMIT)?
         // DuckDB 1.4 clients can open the file, and small blocks keep many small tables small.
         .with("storage_compatibility_version", "v1.4.0")?
-        .with("default_block_size", "16384")
+        .with("default_block_size", "16384")?
+        // Its time grows with the square of a view's branches.
+        .with("disabled_optimizers", "projection_pullup")
 }

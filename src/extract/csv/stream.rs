@@ -1,0 +1,103 @@
+//! Reads delimited text a stretch at a time, for as long as it needs no judgement.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::dialect;
+use super::records::{Dialect, Records};
+use crate::extract::{decode, sniff};
+
+/// Read at a time. A record is taken only once half as much has been read beyond its start, so
+/// that none is cut short.
+const STRETCH_BYTES: u64 = 1 << 20;
+
+#[derive(Debug)]
+pub struct Stream<R> {
+    source: R,
+    /// Bytes after the last line break, and then the text before it that has not been taken.
+    undecoded: Vec<u8>,
+    text: String,
+    /// None while all has been ASCII.
+    encoding: Option<&'static Encoding>,
+    dialect: Option<Dialect>,
+    has_ended: bool,
+    pub bytes_read: u64,
+}
+
+#[derive(Debug)]
+pub struct Record<'r> {
+    /// With its line ending.
+    pub text: &'r str,
+    pub fields: &'r [Cow<'r, str>],
+}
+
+impl<R: Read> Stream<R> {
+    pub fn new(source: R) -> Self {
+        let (undecoded, text) = Default::default();
+        Self {
+            source,
+            undecoded,
+            text,
+            encoding: None,
+            dialect: None,
+            has_ended: false,
+            bytes_read: 0,
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Visits the records of the next stretch, while `visit` accepts them. Returns false if it does
+    /// not, or if only a reader of the whole file could tell what they are.
+    pub fn advance(&mut self, mut visit: impl FnMut(Record<'_>) -> bool) -> io::Result<bool> {
+        if !self.fill()? {
+            return Ok(false);
+        }
+        let text = self.text.as_str();
+        let dialect = *self.dialect.get_or_insert_with(|| dialect::find(text, None).0);
+        let margin = if self.has_ended { 0 } else { STRETCH_BYTES as usize / 2 };
+        let mut records = Records::new(text, dialect);
+        while records.offset() + margin < text.len() {
+            let start = records.offset();
+            records.read();
+            let record = Record { text: &text[start..records.offset()], fields: records.fields() };
+            let is_cut = !self.has_ended && records.offset() == text.len();
+            if is_cut || !records.strays.is_empty() || !visit(record) {
+                return Ok(false);
+            }
+        }
+        let taken = records.offset();
+        self.text.drain(..taken);
+        Ok(true)
+    }
+
+    /// Decodes further whole lines. Returns false if they are not text in the encoding so far.
+    fn fill(&mut self) -> io::Result<bool> {
+        let read = self.source.by_ref().take(STRETCH_BYTES).read_to_end(&mut self.undecoded)?;
+        let is_first = self.bytes_read == 0;
+        (self.bytes_read, self.has_ended) =
+            (self.bytes_read + read as u64, (read as u64) < STRETCH_BYTES);
+        let line_end = || self.undecoded.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+        let end =
+            if self.has_ended { Some(self.undecoded.len()) } else { line_end().map(|at| at + 1) };
+        let Some(lines) = end.map(|end| &self.undecoded[..end]) else { return Ok(false) };
+        if lines.contains(&0) || is_first && sniff::format(lines) != Ok(sniff::Format::Text) {
+            return Ok(false);
+        }
+        if self.encoding.is_none() && !lines.is_ascii() {
+            let is_unicode = str::from_utf8(lines).is_ok();
+            self.encoding = Some(if is_unicode { UTF_8 } else { decode::guess(lines) });
+        }
+        let encoding = self.encoding.unwrap_or(UTF_8);
+        let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(lines) else {
+            return Ok(false);
+        };
+        self.text.push_str(text.strip_prefix('\u{feff}').filter(|_| is_first).unwrap_or(&text));
+        self.undecoded.drain(..lines.len());
+        Ok(true)
+    }
+}

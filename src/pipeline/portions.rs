@@ -1,0 +1,115 @@
+//! Cuts the rows of a load into portions that one short hold can take.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::model::ids::FamilyId;
+use crate::model::table::{Piece, Table};
+use crate::store::spool::Spool;
+use crate::store::warehouse::Arrival;
+use crate::store::{Result, StoreError};
+
+/// One of DuckDB's row groups, which it writes once if it is given it whole.
+const GROUP_ROWS: usize = 122_880;
+/// About half a second's work: a row group of ten columns.
+const PORTION_CELLS: usize = 10 * GROUP_ROWS;
+/// DuckDB sets aside most of a megabyte for each table that a hold writes to, however few its rows.
+/// That costs as much as so many rows.
+const TABLE_ROWS: usize = 500;
+
+/// A table that is to be loaded whole, with the spool that has its cells if it has not.
+#[derive(Clone, Debug)]
+pub struct Cargo<'a> {
+    pub arrival: Arrival<'a>,
+    pub spool: Option<&'a Spool>,
+}
+
+/// Some of a table's rows.
+#[derive(Debug)]
+struct Slice<'a> {
+    cargo: Cargo<'a>,
+    rows: Range<usize>,
+    piece: Option<Piece>,
+}
+
+#[derive(Debug, Default)]
+pub struct Portion<'a> {
+    slices: Vec<Slice<'a>>,
+    cells: usize,
+    /// That of its last slice.
+    family: Option<FamilyId>,
+}
+
+/// Whether tables are in memory, and are no more than one portion.
+pub fn fit_one<'t>(tables: impl Iterator<Item = &'t Table> + Clone) -> bool {
+    let cells = tables.clone().map(|table| table.columns.len() * table.rows());
+    let relations = tables.clone().unique_by(|table| table.family());
+    let overhead = relations.map(|table| table.columns.len() * TABLE_ROWS);
+    cells.chain(overhead).sum::<usize>() <= PORTION_CELLS
+        && tables.clone().all(|of| of.spooled.is_none())
+}
+
+/// Each family's rows are together, and in their order.
+pub fn cut<'a>(cargoes: impl Iterator<Item = Cargo<'a>>) -> Vec<Portion<'a>> {
+    let by_family = cargoes.map(|cargo| (cargo.arrival.table.family(), cargo));
+    let mut portions: Vec<Portion<'a>> = Vec::new();
+    for (family, cargo) in by_family.sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let width = cargo.arrival.table.columns.len();
+        for slice in slices(&cargo) {
+            let cost = |portion: &Portion<'_>| {
+                let is_new = portion.family.as_ref() != Some(&family);
+                width * (slice.rows.len() + usize::from(is_new) * TABLE_ROWS)
+            };
+            let fits = |last: &mut Portion<'_>| last.cells + cost(last) <= PORTION_CELLS;
+            let mut portion = portions.pop_if(fits).unwrap_or_default();
+            portion.cells += cost(&portion);
+            portion.family = Some(family.clone());
+            portion.slices.push(slice);
+            portions.push(portion);
+        }
+    }
+    portions
+}
+
+/// The most rows of a table this wide that go into one portion.
+pub fn rows_per_portion(width: usize) -> usize {
+    (PORTION_CELLS / width.max(1)).clamp(1, GROUP_ROWS)
+}
+
+fn slices<'a>(cargo: &Cargo<'a>) -> Vec<Slice<'a>> {
+    let table = &cargo.arrival.table;
+    let slice = |rows, piece| Slice { cargo: cargo.clone(), rows, piece };
+    let Some(spooled) = &table.spooled else {
+        let (rows, step) = (table.rows(), rows_per_portion(table.columns.len()));
+        return (0..rows).step_by(step).map(|at| slice(at..rows.min(at + step), None)).collect();
+    };
+    let ranges = spooled.pieces.iter().scan(0..0, |rows, piece| {
+        *rows = rows.end..rows.end + piece.rows;
+        Some(slice(rows.clone(), Some(piece.clone())))
+    });
+    ranges.collect()
+}
+
+impl<'a> Portion<'a> {
+    /// Brings its spooled rows into memory.
+    pub fn arrivals(&self) -> Result<Vec<Arrival<'a>>> {
+        let arrive = |Slice { cargo, rows, piece }: &Slice<'a>| {
+            let whole = cargo.arrival.clone();
+            let Some((spool, piece)) = cargo.spool.zip(piece.as_ref()) else {
+                return Ok(Arrival { rows: rows.clone(), ..whole });
+            };
+            let table =
+                spool.read(&whole.table, piece).map_err(StoreError::at(Path::new(whole.name)))?;
+            Ok(Arrival {
+                table: Cow::Owned(table),
+                rows: 0..piece.rows,
+                after: rows.start,
+                ..whole
+            })
+        };
+        self.slices.iter().map(arrive).collect()
+    }
+}
