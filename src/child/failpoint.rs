@@ -15,6 +15,8 @@ pub fn reach(step: &str, subject: &str) {
         Some((_, "panic")) => panic!("failpoint {step}"),
         Some((_, "stop")) => {
             let _ = kill_process(getpid(), Signal::STOP);
+            // The signal may reach another thread first.
+            std::thread::sleep(std::time::Duration::from_secs(1));
         }
         Some((_, "hang")) => loop {
             std::thread::park();

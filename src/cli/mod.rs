@@ -27,6 +27,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 use color_eyre::eyre::{Report, Result};
@@ -41,6 +42,8 @@ use crate::{demo, pipeline};
 
 /// A larger log is set aside when a process starts, so at most twice this is kept.
 const LOG_BYTES: u64 = 10 << 20;
+/// An idle thread keeps memory that others have freed for it, so it is not kept for long.
+const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
 
 /// Whether everything was done. What was not has been named on standard error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +88,7 @@ fn run(cli: Cli) -> Result<Exit> {
     let config = Config::load(cli.home, &cli.kb)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(cores().max(2))
+        .thread_keep_alive(SPARE_THREAD_LIFE)
         .enable_all()
         .build()?;
     let exit = runtime.block_on(dispatch(command, &config, Output { json: cli.json }));

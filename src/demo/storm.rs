@@ -70,7 +70,7 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     }
     stage.linger(3.0).await?;
 
-    stage.say("Writers step round a reader after 30 s, or at once on S: they go on in a copy.");
+    stage.say("Writers step round a reader after 30 s, or at once on W: they go on in a copy.");
     stage.linger(3.0).await?;
     // One that is between two tries is not listed, and cannot be asked.
     while is_pinned(&*stage.fresh_state().await?) && kb.step_round().is_err() {}

@@ -18,7 +18,7 @@ const GROUP_ROWS: usize = 122_880;
 const PORTION_CELLS: usize = 10 * GROUP_ROWS;
 /// DuckDB sets aside most of a megabyte for each table that a hold writes to, however few its rows.
 /// That costs as much as so many rows.
-const TABLE_ROWS: usize = 500;
+const TABLE_ROWS: usize = 600;
 
 /// A table that is to be loaded whole, with the spool that has its cells if it has not.
 #[derive(Clone, Debug)]

@@ -24,15 +24,22 @@ const GATHER: Duration = Duration::from_secs(1);
 /// Keeps a snapshot's hold short when thousands of families arrive at once.
 const FAMILIES_PER_HOLD: usize = 500;
 
+/// What one job made of each of its families.
+type Thought = Vec<(Snapshot, Described)>;
+
 pub async fn run(context: &Arc<Context>) -> Result<()> {
     let Context { kb, bell, .. } = &**context;
     let (mut bell, mut thinking, mut last) =
-        (bell.listen(), JoinSet::<Result<()>>::new(), Instant::now());
+        (bell.listen(), JoinSet::<Result<Thought>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
     kb.catalog.write(|tx| tx.release_families(kb.presence.token()))?;
+    let mut finished = Vec::new();
     loop {
-        while let Some(finished) = thinking.try_join_next() {
-            finished??;
+        while let Some(thought) = thinking.try_join_next() {
+            finished.push(thought??);
+        }
+        if !finished.is_empty() {
+            record(context, std::mem::take(&mut finished))?;
         }
         let (free, landing) = kb.catalog.read(|tx| {
             let free = tx
@@ -54,7 +61,10 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
             }
             last = Instant::now();
         }
-        bell.wait().await;
+        tokio::select! {
+            Some(thought) = thinking.join_next() => finished.push(thought??),
+            () = bell.wait() => {}
+        }
     }
 }
 
@@ -75,7 +85,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
 }
 
 /// One document's job.
-async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<()> {
+async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Thought> {
     let advisor = context.advisors.advisor.name();
     let think = Think { snapshots, fanout: context.kb.config.fanout };
     let mut job = jobs::header(Kind::Think, &advisor);
@@ -85,12 +95,18 @@ async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<()> {
         .and_then(|answer| decode(&answer))
         .unwrap_or_else(|cause| vec![Err(cause); think.snapshots.len()]);
 
+    Ok(think.snapshots.into_iter().zip(answers).collect())
+}
+
+/// Many jobs end at once, and share one transaction.
+fn record(context: &Context, thoughts: Vec<Thought>) -> Result<()> {
+    let advisor = context.advisors.advisor.name();
     context.kb.catalog.write(|tx| {
-        for (snapshot, described) in think.snapshots.iter().zip(answers) {
+        for (snapshot, described) in thoughts.into_iter().flatten() {
             match described {
                 Ok(description) => {
                     let profile = Profile {
-                        forecast: forecast::assess(snapshot, &description),
+                        forecast: forecast::assess(&snapshot, &description),
                         description,
                         advisor: advisor.clone(),
                     };

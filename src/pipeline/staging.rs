@@ -10,9 +10,9 @@ use super::writer::{self, Ready, Rows};
 use super::{Kb, portions};
 use crate::child::failpoint;
 use crate::model::activity::{Mode, ProcessState};
-use crate::model::ids::FamilyId;
+use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::listing::{Stage, Step};
-use crate::store::catalog::{Intent, Staged, Tx};
+use crate::store::catalog::{Intent, Loaded, Staged, Tx};
 use crate::store::presence::pid_of;
 use crate::store::warehouse::Purpose;
 use crate::store::{Result, StoreError, processes};
@@ -20,25 +20,29 @@ use crate::store::{Result, StoreError, processes};
 /// How often a load asks whether the one before it has ended.
 const TURN_POLL: Duration = Duration::from_millis(250);
 
-/// Rows that are in the warehouse, and the plan by which they were put there.
+/// Rows that are in the warehouse, ahead of their intent.
 #[derive(Debug)]
 pub struct Placed {
     pub staged: Staged,
-    plan: Intent,
+    marks: Vec<Marks>,
 }
+
+/// What a document's rows say of it, and which of its tables are held.
+type Marks = (DocumentId, String, String, Vec<bool>);
 
 impl Placed {
     /// Whether they are still there, and are where and as `intent` wants them.
     pub fn suits(&self, tx: &Tx<'_>, intent: &Intent) -> Result<bool> {
-        let marks = |intent: &Intent| -> Vec<_> {
-            let marks = intent.loaded.iter().map(|one| {
-                let held: Vec<bool> = one.tables.iter().map(|table| table.held).collect();
-                (one.document.clone(), one.showing.name.clone(), one.showing.tag.clone(), held)
-            });
-            marks.collect()
-        };
-        Ok(tx.staged()?.as_ref() == Some(&self.staged) && marks(&self.plan) == marks(intent))
+        Ok(tx.staged()?.as_ref() == Some(&self.staged) && self.marks == marks(intent))
     }
+}
+
+fn marks(intent: &Intent) -> Vec<Marks> {
+    let of_document = |Loaded { document, showing, tables, .. }: &Loaded| {
+        let held = tables.iter().map(|table| table.held).collect();
+        (document.clone(), showing.name.clone(), showing.tag.clone(), held)
+    };
+    intent.loaded.iter().map(of_document).collect()
 }
 
 /// Loads the batch in as many holds as it needs. A lock never fails it.
@@ -93,7 +97,9 @@ impl Staging<'_> {
             }
         }
         drop(portions);
-        let (placed, purpose) = (Placed { staged, plan }, self.purpose("the commit"));
+        let (placed, purpose) =
+            (Placed { staged, marks: marks(&plan) }, self.purpose("the commit"));
+        drop(plan);
         writer::patiently(|| writer::write_with(kb, &purpose, self.batch, Rows::Placed(&placed)))
     }
 

@@ -10,8 +10,11 @@ fn a_view_of_many_families_has_each_ones_own_column() {
     let kb = Kb::new();
     kb.run(&["ingest", &pay_lists(&kb, 40, "Salary", own_column)]);
     let [view] = kb.views().try_into().unwrap();
-    for n in [0, 17, 39] {
-        let sql = format!("SELECT count(*), min(salary) FROM {view} WHERE {} NOT NULL", word(n));
+    for n in [3, 17, 39] {
+        let sql = format!(
+            "SELECT count({}), min(salary) FROM {view} WHERE employer = 'Employer {n}'",
+            word(n)
+        );
         assert_eq!(kb.answer(&sql), [format!("5|{}", 50_000 + n)]);
     }
     kb.assert_whole(200);
@@ -20,10 +23,10 @@ fn a_view_of_many_families_has_each_ones_own_column() {
 #[test]
 fn a_batch_of_many_shapes_is_staged_whole() {
     let kb = Kb::new();
-    kb.run(&["ingest", &reports(&kb, 0..1, 620, 620)]);
+    kb.run(&["ingest", &reports(&kb, 0..1, 520, 520)]);
     assert!(kb.run(&["events"]).contains("part 2 of 2"));
     kb.run(&["verify"]);
-    assert_eq!(kb.json(&["status"])["rows"], 620 * ROWS_PER_TABLE);
+    assert_eq!(kb.json(&["status"])["rows"], 520 * ROWS_PER_TABLE);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::support::Kb;
 use crate::support::documents::ledger;
 
 /// Just enough to be streamed, and to need two portions.
-const ROWS: u64 = 125_000;
+const ROWS: u64 = 150_000;
 
 /// Its rows, their last number and their sum, as its view has them.
 fn totals(kb: &Kb) -> Vec<String> {

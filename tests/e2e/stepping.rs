@@ -103,7 +103,8 @@ fn with_no_room_for_a_copy_it_waits_and_the_alert_says_why() {
     let kb = started(1);
     let (reader, before) = (kb.foreign_reader(), inode(&kb));
     // The warehouse is padded to more than any file that the ingest may write.
-    let padding = std::fs::File::options().write(true).open(kb.own("warehouse.duckdb")).unwrap();
+    let padding =
+        std::fs::File::options().read(true).write(true).open(kb.own("warehouse.duckdb")).unwrap();
     let length = padding.metadata().unwrap().len();
     padding.set_len(8 << 20).unwrap();
     rustix::fs::fcntl_lock(&padding, LockShared).unwrap();

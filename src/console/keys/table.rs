@@ -107,7 +107,7 @@ pub const SECTIONS: &[Section] = &[
     ]),
     section("Overview and Locks", &[on(ScreenId::Overview), on(ScreenId::Locks)], &[
         PAUSE,
-        change("S", S::StepRound, "step round", "Have waiting writers step round foreign readers now"),
+        change("W", S::StepRound, "step round", "Have waiting writers step round foreign readers now"),
         change("E", S::Evict, "evict", "End the program that holds the warehouse, or the selected one"),
         change("R", S::RunRound, "run round", "Run a round now"),
         change("X", S::CancelRound, "cancel round", "Cancel the running round"),

@@ -210,7 +210,7 @@ fn a_refusal_outlasts_later_good_news_and_time() {
 #[test]
 fn on_call_steps_round_a_reader_at_once_and_evicts_it_after_a_yes() {
     let mut driver = Driver::new(world::failing());
-    assert_eq!(driver.press("2 S").sent(), [Command::Order(Order::StepRound)]);
+    assert_eq!(driver.press("2 W").sent(), [Command::Order(Order::StepRound)]);
     driver.press("E").shows("End PID 9321?").shows("run by etl");
     assert_eq!(driver.press("y").sent(), [Command::Order(Order::Evict(9321))]);
     Driver::new(world::busy()).press("2 E").shows("No other program holds the warehouse.");

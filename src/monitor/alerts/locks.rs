@@ -62,13 +62,12 @@ pub fn long_hold(state: &State) -> Option<Finding> {
     Some((format!("{} has had the warehouse open for {age}", name(holder)), Some(holder.since)))
 }
 
-/// A waiter that was stopped in its turn at the turnstile keeps everyone from a free warehouse.
+/// Rounds wait for its documents, and if it was stopped in its turn, everyone waits at the turnstile.
 pub fn process_stopped(state: &State) -> Option<Finding> {
-    let waiters = state.locks.holders.is_empty().then_some(&state.locks.waiters)?;
-    let stopped = waiters.iter().find(|waiter| waiter.is_stopped())?;
-    let kept = waiters.iter().find(|one| !one.is_stopped() && age(one, state) >= LONG_WAIT)?;
-    let message = format!("{} is stopped in the queue, and others wait behind it", stopped.name());
-    Some((message, Some(kept.since)))
+    let mut waiters = state.locks.waiters.iter();
+    let stopped = waiters.find(|one| one.is_stopped() && age(one, state) >= LONG_WAIT)?;
+    let message = format!("{} is stopped in the queue, and may hold up others", stopped.name());
+    Some((message, Some(stopped.since)))
 }
 
 pub fn catalog_blocked(state: &State) -> Option<Finding> {

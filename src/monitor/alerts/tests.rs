@@ -229,11 +229,11 @@ fn a_starved_writer_says_why_it_cannot_step_round() {
 }
 
 #[test]
-fn a_stopped_waiter_is_named_once_it_keeps_others_from_a_free_warehouse() {
+fn a_stopped_waiter_is_named() {
     let message = check("process_stopped", |state, past| {
-        let mut stopped = Party { pid: Some(78), ..party(Mode::Write, 60) };
+        let mut stopped = Party { pid: Some(78), ..party(Mode::Write, if past { 6 } else { 4 }) };
         stopped.process.state = ProcessState::Stopped;
-        state.locks.waiters = vec![stopped, party(Mode::Read, if past { 6 } else { 4 })];
+        state.locks.waiters = vec![party(Mode::Read, 60), stopped];
     });
     assert!(message.starts_with("PID 78"), "{message}");
 }

@@ -84,7 +84,9 @@ impl Listing for Seats {
         Column::text("Mode"),
         Column::number("Time"),
         Column::text("Stage").shrinks_to(7).optional(),
-        Column::text("Working on").shrinks_to(10).optional(),
+        Column::text("Working on").shrinks_to(18).optional(),
+        Column::text("User").optional(),
+        Column::text("State").optional(),
     ];
     const LOG: bool = true;
 
@@ -109,15 +111,8 @@ impl Listing for Seats {
             None if seat.subject.is_empty() => "the system does not say who",
             _ => &seat.subject,
         };
-        // Strata's own processes are told by their work, unless one is stopped.
         let Process { user, state, .. } = &seat.process;
-        let is_foreign = seat.stage.is_none() || seat.standing == Standing::Behind;
-        let subject = match state {
-            ProcessState::Unknown => subject.to_owned(),
-            _ if is_foreign => format!("{user}, {}: {subject}", state.word()),
-            ProcessState::Stopped => format!("{user}, stopped: {subject}"),
-            _ => subject.to_owned(),
-        };
+        let state = if *state == ProcessState::Unknown { "" } else { state.word() };
         vec![
             standing,
             Span::styled(seat.pid.map_or("unknown".to_owned(), |pid| pid.to_string()), style),
@@ -125,6 +120,8 @@ impl Listing for Seats {
             Span::styled(brief(seat.age), style),
             Span::styled(seat.stage.as_deref().unwrap_or("foreign"), style),
             Span::styled(subject, style),
+            Span::styled(user, style),
+            Span::styled(state, style),
         ]
     }
 }
@@ -132,10 +129,15 @@ impl Listing for Seats {
 pub fn draw(list: &mut List<Seats>, canvas: &mut Canvas) -> Line<'static> {
     list.draw(canvas, "Nothing has the warehouse open.");
     let (theme, locks) = (canvas.look.theme, &canvas.look.state.locks);
-    match (locks.holders.len(), locks.waiters.len()) {
+    let queue = match (locks.holders.len(), locks.waiters.len()) {
         (0, 0) => theme.good("○ free"),
         (_, 0) => theme.accent("● held"),
         (_, waiting) => theme.warning(format!("{waiting} waiting")),
-    }
-    .into()
+    };
+    // A narrow pane has no room for these columns.
+    let mut others = locks.holders.iter().filter(|holder| holder.foreign || holder.is_stopped());
+    let about = others.find(|holder| holder.process.state != ProcessState::Unknown).map(|holder| {
+        theme.bad(format!("run by {}, {} · ", holder.process.user, holder.process.state.word()))
+    });
+    about.into_iter().chain([queue]).collect()
 }
