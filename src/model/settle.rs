@@ -95,7 +95,7 @@ impl Family {
     /// Whether a round must place and settle this as it did the family that it has grown `from`.
     pub fn is_modelled_as(&self, from: &Self) -> bool {
         let outline = |of: &Self| (of.documents.min(2), of.rows > 0, of.headerless, of.is_parted());
-        let bearing = |of: &ColumnStats| (of.filled() > 0, of.timestamps > 0, of.digits, of.scale);
+        let bearing = |of: &ColumnStats| (of.value_type(), of.timestamps > 0, of.digits, of.scale);
         let is_as_before = |now: &FamilyColumn| {
             from.column(&now.name).is_some_and(|FamilyColumn { stats, .. }| {
                 bearing(stats) == bearing(&now.stats) && stats.stated == now.stats.stated

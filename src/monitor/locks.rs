@@ -43,7 +43,8 @@ impl Noticed {
             !table.sees(hold.pid) || granted.iter().any(|lock| lock.pid == Some(hold.pid))
         });
 
-        let mut foreigners = foreign_holders(table, &warehouse, |pid| seen.census.has_pid(pid));
+        let mut foreigners =
+            foreign_holders(table, &warehouse, |pid| seen.census.has_pid(pid, &seen.table));
         if foreigners.is_empty() && holding.is_empty() {
             // A holder in another container is missing from the lock table, yet a waiter meets it.
             let mut blockers = waiting.iter().filter_map(|hold| hold.blocker.clone());
@@ -73,7 +74,7 @@ impl Noticed {
 fn catalog_blocker(seen: &Sighting<'_>, before: Option<Party>) -> Option<Party> {
     let pid = Catalog::writer(&seen.kb_folder.join(CATALOG_FILE), &seen.table)?;
     let since = before.filter(|party| party.pid == Some(pid)).map_or(seen.now, |party| party.since);
-    let foreign = !seen.census.has_pid(pid);
+    let foreign = !seen.census.has_pid(pid, &seen.table);
     let party = Party { foreign, ..unrecorded(Some(pid), Mode::Write, since) };
     (party.is_stopped() || foreign && party.process.state == ProcessState::Sleeping)
         .then_some(party)

@@ -19,7 +19,7 @@ use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::ids::DocumentId;
 use crate::model::listing::{Stage, Step};
-use crate::store::catalog::{Claim, NewReading, Original, Pieces, StoredReading};
+use crate::store::catalog::{Claim, NewReading, Original, Pieces};
 use crate::store::files;
 
 /// The most documents between the queue and the warehouse. It also bounds a batch.
@@ -148,7 +148,13 @@ impl Intake {
         block_in_place(|| {
             let pieces =
                 source_map.map(|(map, grids)| Pieces::of(&map, &grids)).unwrap_or_default();
-            self.compare(claim, NewReading::new(reading, pieces, Rules::measures))
+            let new = NewReading::new(reading, pieces, Rules::measures);
+            Ok(match reread::compare(&self.context, claim, &new)? {
+                Compared::First => Outcome::Read(new.into()),
+                Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
+                Compared::Same => Outcome::Done,
+                Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
+            })
         })
     }
 
@@ -159,12 +165,13 @@ impl Intake {
             let keep_from_path = || sources::open(&claim.path).map(|file| kb.kept.keep(id, file));
             kb.kept.check(id).is_ok() || matches!(keep_from_path(), Ok(Ok(true)))
         };
-        if !originals::is_long(self.size(claim)) || claim.correcting || !block_in_place(keep) {
+        // To say how it differs from a stored reading takes both in memory.
+        let is_new = || kb.catalog.read(|tx| Ok(tx.readings_of(id)?.is_empty()));
+        if !(originals::is_long(self.size(claim)) && is_new()? && block_in_place(keep)) {
             return Ok(None);
         }
-        let (corrections, stored) =
-            kb.catalog.read(|tx| Ok((tx.corrections_for(id)?, tx.readings_of(id)?)))?;
-        let name = if stored.is_empty() { claim.name.clone() } else { String::new() };
+        let (name, corrections) =
+            (claim.name.clone(), kb.catalog.read(|tx| tx.corrections_for(id))?);
         let request = Request { name, corrections, ..Request::new(Task::Tables, packs.clone()) };
         let progress = Progress::default();
         let on_progress = |step| drop(progress.send_replace(step));
@@ -172,29 +179,11 @@ impl Intake {
             streamed = originals::stream(kb, worker.readers(), id, request, on_progress) => streamed,
             failed = self.relay(claim, &progress) => return failed.map(|()| Some(Outcome::Done)),
         };
-        let (reading, spool) = match streamed {
-            Ok(Some(streamed)) => streamed,
-            Ok(None) => return Ok(None),
-            Err(cause) => return Ok(Some(Outcome::Failed(cause))),
+        let loadable = |(reading, spool)| {
+            let new = NewReading::new(reading, Pieces::default(), Rules::measures);
+            Outcome::Read(new.spooled_in(spool).into())
         };
-        let new =
-            NewReading::new(reading, Pieces::default(), Rules::measures).spooled_in(Some(spool));
-        // To say how it differs from a stored reading takes both in memory.
-        let is_same =
-            |one: &StoredReading| one.digests().is_some_and(|of| reread::is_same(one, &of, &new));
-        if !stored.is_empty() && !stored.iter().any(is_same) {
-            return Ok(None);
-        }
-        block_in_place(|| self.compare(claim, new)).map(Some)
-    }
-
-    fn compare(&self, claim: &Claim, new: NewReading) -> Result<Outcome> {
-        Ok(match reread::compare(&self.context, claim, &new)? {
-            Compared::First => Outcome::Read(new.into()),
-            Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
-            Compared::Same => Outcome::Done,
-            Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
-        })
+        Ok(streamed.map_or_else(|cause| Some(Outcome::Failed(cause)), |read| read.map(loadable)))
     }
 
     fn size(&self, claim: &Claim) -> u64 {

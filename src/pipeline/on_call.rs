@@ -51,7 +51,7 @@ impl Kb {
     /// The programs other than Strata that have the warehouse open, as far as the system names them.
     pub fn foreign_holders(&self) -> Result<Vec<Foreigner>> {
         let (locks, census) = (LockTable::read(), Census::take(&self.config.kb_folder())?);
-        Ok(foreign_holders(&locks, self.gatekeeper.file(), |pid| census.has_pid(pid)))
+        Ok(foreign_holders(&locks, self.gatekeeper.file(), |pid| census.has_pid(pid, &locks)))
     }
 
     /// Refuses any process that is not one at this moment.

@@ -14,8 +14,10 @@ use crate::store::{Result, StoreError};
 
 /// One of DuckDB's row groups, which it writes once if it is given it whole.
 const GROUP_ROWS: usize = 122_880;
+/// A row's provenance costs as much as so many of its own cells.
+const PROVENANCE_CELLS: usize = 4;
 /// About half a second's work: a row group of ten columns.
-const PORTION_CELLS: usize = 10 * GROUP_ROWS;
+const PORTION_CELLS: usize = (10 + PROVENANCE_CELLS) * GROUP_ROWS;
 /// DuckDB sets aside most of a megabyte for each table that a hold writes to, however few its rows.
 /// That costs as much as so many rows.
 const TABLE_ROWS: usize = 600;
@@ -45,11 +47,14 @@ pub struct Portion<'a> {
 
 /// Whether tables are in memory, and are no more than one portion.
 pub fn fit_one<'t>(tables: impl Iterator<Item = &'t Table> + Clone) -> bool {
-    let cells = tables.clone().map(|table| table.columns.len() * table.rows());
+    let rows = tables.clone().map(|table| cells(table, table.rows()));
     let relations = tables.clone().unique_by(|table| table.family());
-    let overhead = relations.map(|table| table.columns.len() * TABLE_ROWS);
-    cells.chain(overhead).sum::<usize>() <= PORTION_CELLS
-        && tables.clone().all(|of| of.spooled.is_none())
+    rows.chain(relations.map(|table| cells(table, TABLE_ROWS))).sum::<usize>() <= PORTION_CELLS
+        && tables.clone().all(|table| table.spooled.is_none())
+}
+
+fn cells(table: &Table, rows: usize) -> usize {
+    (table.columns.len() + PROVENANCE_CELLS) * rows
 }
 
 /// Each family's rows are together, and in their order.
@@ -57,11 +62,10 @@ pub fn cut<'a>(cargoes: impl Iterator<Item = Cargo<'a>>) -> Vec<Portion<'a>> {
     let by_family = cargoes.map(|cargo| (cargo.arrival.table.family(), cargo));
     let mut portions: Vec<Portion<'a>> = Vec::new();
     for (family, cargo) in by_family.sorted_by(|a, b| a.0.cmp(&b.0)) {
-        let width = cargo.arrival.table.columns.len();
         for slice in slices(&cargo) {
             let cost = |portion: &Portion<'_>| {
                 let is_new = portion.family.as_ref() != Some(&family);
-                width * (slice.rows.len() + usize::from(is_new) * TABLE_ROWS)
+                cells(&cargo.arrival.table, slice.rows.len() + usize::from(is_new) * TABLE_ROWS)
             };
             let fits = |last: &mut Portion<'_>| last.cells + cost(last) <= PORTION_CELLS;
             let mut portion = portions.pop_if(fits).unwrap_or_default();
@@ -76,7 +80,7 @@ pub fn cut<'a>(cargoes: impl Iterator<Item = Cargo<'a>>) -> Vec<Portion<'a>> {
 
 /// The most rows of a table this wide that go into one portion.
 pub fn rows_per_portion(width: usize) -> usize {
-    (PORTION_CELLS / width.max(1)).clamp(1, GROUP_ROWS)
+    (PORTION_CELLS / (width + PROVENANCE_CELLS)).clamp(1, GROUP_ROWS)
 }
 
 fn slices<'a>(cargo: &Cargo<'a>) -> Vec<Slice<'a>> {

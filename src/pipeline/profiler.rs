@@ -73,6 +73,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     let kb = &context.kb;
     let families =
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
+    let last = kb.catalog.read(|tx| tx.counters())?.last_load;
     let purpose = Purpose::new(
         "snapshot",
         count(claimed.len(), "novel family", "novel families"),
@@ -80,7 +81,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     );
     Ok(kb.gatekeeper.read_patiently(&purpose, |warehouse| {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
-        in_order.map(|family| warehouse.snapshot(family.clone())).collect()
+        in_order.map(|family| warehouse.snapshot(family.clone(), last)).collect()
     })?)
 }
 

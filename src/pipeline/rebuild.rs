@@ -228,6 +228,7 @@ impl Rebuild<'_> {
             && let Ok(Some((read, spool))) =
                 originals::stream(self.kb, &self.readers, &reading.document, asked.clone(), drop)
                     .await
+            && reading.digests() == Some(read.tables.iter().map(Table::digest).collect())
         {
             return Ok(Ok((read.tables, Some(spool))));
         }

@@ -26,19 +26,25 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
             "it has scanned pages, and there is no tesseract to read them again",
         ));
     }
+    let is_same = |stored: &StoredReading, digests: &[String]| {
+        !stored.lost
+            && stored.facts == new.reading.facts
+            && (&stored.title, stored.pages, digests)
+                == (&new.reading.title, new.reading.pages, &new.digests)
+    };
     let confirm = |stored| {
         kb.kept.sync()?;
         kb.catalog.write(|tx| tx.confirm_reading(claim, stored, new)).map(|()| Compared::Same)
     };
     if let Some(same) =
-        stored.iter().find(|one| one.digests().is_some_and(|digests| is_same(one, &digests, new)))
+        stored.iter().find(|one| one.digests().is_some_and(|digests| is_same(one, &digests)))
     {
         return confirm(same);
     }
 
     let tables = read_back(context, claim, before)?;
     if before.digests().is_none()
-        && is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>(), new)
+        && is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>())
     {
         return confirm(before);
     }
@@ -51,14 +57,6 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
         Succession::between(before.load, &old.collect::<Vec<_>>(), &new.reading.tables);
     succession.corrects = new.reading.recipe.only_corrects(&before.recipe);
     Ok(Compared::Differs(succession))
-}
-
-/// Whether `new` says all that a stored reading with these `digests` does.
-pub fn is_same(stored: &StoredReading, digests: &[String], new: &NewReading) -> bool {
-    !stored.lost
-        && stored.facts == new.reading.facts
-        && (&stored.title, stored.pages, digests)
-            == (&new.reading.title, new.reading.pages, &new.digests)
 }
 
 fn read_back(context: &Context, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {

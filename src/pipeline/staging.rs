@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::writer::{self, Ready, Rows};
 use super::{Kb, portions};
 use crate::child::failpoint;
-use crate::model::activity::{Mode, ProcessState};
+use crate::model::activity::{Level, Mode, ProcessState};
 use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::listing::{Stage, Step};
 use crate::store::catalog::{Intent, Loaded, Staged, Tx};
@@ -112,6 +112,7 @@ impl Staging<'_> {
             let found = pid_of(process).and_then(processes::look_up);
             found.is_some_and(|found| found.state == ProcessState::Stopped)
         };
+        let mut awaited = None;
         while !self.cancel.is_cancelled() {
             let turn = kb.catalog.write_durably(|tx| match tx.staged()? {
                 None => tx.begin_staging(me, families.clone()).map(Ok),
@@ -126,7 +127,15 @@ impl Staging<'_> {
                 Err(Some(other)) if other == me || is_stopped(&other) => {
                     kb.catalog.write(|tx| tx.abandon_staging(&other))?
                 }
-                Err(Some(_)) => tokio::task::block_in_place(|| std::thread::sleep(TURN_POLL)),
+                Err(Some(other)) => {
+                    if awaited.replace(other.clone()).as_ref() != Some(&other) {
+                        let pid = pid_of(&other).unwrap_or_default();
+                        let message =
+                            format!("{} waits for the large load of PID {pid}", self.subject);
+                        kb.catalog.write(|tx| tx.log(Level::Warning, "document", &message))?;
+                    }
+                    tokio::task::block_in_place(|| std::thread::sleep(TURN_POLL));
+                }
             }
         }
         Err(StoreError::Cancelled)

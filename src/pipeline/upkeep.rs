@@ -75,8 +75,9 @@ pub fn unstage(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
 
 /// Takes the statistics of families that have lost rows afresh.
 pub fn recount(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
-    for (mut family, recount) in kb.catalog.read(|tx| tx.stale_families())? {
-        let sample_rows = warehouse.recount(&mut family, &recount)?;
+    let (stale, now) = kb.catalog.read(|tx| Ok((tx.stale_families()?, tx.counters()?)))?;
+    for (mut family, recount) in stale {
+        let sample_rows = warehouse.recount(&mut family, &recount, now.last_load)?;
         kb.catalog.write(|tx| tx.refresh_family(family, &sample_rows))?;
     }
     Ok(())
@@ -85,7 +86,8 @@ pub fn recount(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
 /// Has profiles follow their families' rows. An LLM's words stay, since asking again would cost.
 pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
     let mut followed = Vec::new();
-    for family in kb.catalog.read(|tx| tx.outgrown_families())? {
+    let (outgrown, now) = kb.catalog.read(|tx| Ok((tx.outgrown_families()?, tx.counters()?)))?;
+    for family in outgrown {
         let Some(Profile { mut description, advisor, .. }) = family.profile.clone() else {
             continue;
         };
@@ -96,7 +98,7 @@ pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
         for (column, _) in
             description.columns.iter().filter(|(_, note)| note.role == Role::Temporal)
         {
-            series.insert(column.clone(), warehouse.series(&family, column)?);
+            series.insert(column.clone(), warehouse.series(&family, column, now.last_load)?);
         }
         let snapshot = Snapshot { family, series, rows: Vec::new() };
         let forecast = forecast::assess(&snapshot, &description);

@@ -3,9 +3,11 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::fs::DirEntryExt;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Catalog;
+use super::locks::LockTable;
 use super::{Result, StoreError, files};
 
 const WORKER: &str = "worker";
@@ -24,6 +26,8 @@ pub struct Census {
     pub tokens: Vec<String>,
     /// How many of them take jobs.
     pub workers: usize,
+    /// Those of their files.
+    inodes: Vec<u64>,
 }
 
 impl Presence {
@@ -84,13 +88,16 @@ impl Census {
                 census.workers +=
                     usize::from(file.read_to_string(&mut role).is_ok() && role == WORKER);
                 census.tokens.push(token);
+                census.inodes.push(entry.ino());
             }
         }
         Ok(census)
     }
 
-    pub fn has_pid(&self, pid: u32) -> bool {
+    /// One in a container has another PID out here, and is known by its lock.
+    pub fn has_pid(&self, pid: u32, locks: &LockTable) -> bool {
         self.tokens.iter().any(|token| pid_of(token) == Some(pid))
+            || self.inodes.iter().any(|inode| locks.has(pid, *inode))
     }
 
     pub fn has(&self, token: &str) -> bool {

@@ -53,6 +53,7 @@ fn a_load_that_is_stopped_or_killed_half_way_shows_nothing_and_holds_up_nothing(
     kb.run(&["verify"]);
 
     drop(loading);
+    kb.crash_at("replace", &["rebuild"]);
     assert_eq!(kb.count(&kb.views()), 8);
     kb.run(&["ingest", "long.csv"]);
     kb.assert_whole(ROWS + 8);

@@ -161,23 +161,25 @@ mod interrupted {
     }
 
     #[test]
-    fn a_foreign_writer_is_refused_during_the_copy() {
-        let kb = started(1);
-        let reader = kb.foreign_reader();
-        let ingest = kb.stop_at("step:copied", &["ingest", &day(&kb, 2)]);
-        drop(reader);
-        let refusal = duckdb::Connection::open(kb.own("warehouse.duckdb")).unwrap_err();
-        assert!(refusal.to_string().contains("Could not set lock"), "{refusal}");
-        ingest.signal(Signal::CONT);
-        ingest.succeeds();
-        kb.assert_whole(2 * STOCK_ROWS);
+    fn a_foreign_writer_is_refused_in_mid_step() {
+        for step in ["step:copied", "step:renamed"] {
+            let kb = started(1);
+            let reader = kb.foreign_reader();
+            let ingest = kb.stop_at(step, &["ingest", &day(&kb, 2)]);
+            drop(reader);
+            let refusal = duckdb::Connection::open(kb.own("warehouse.duckdb")).unwrap_err();
+            assert!(refusal.to_string().contains("Could not set lock"), "{refusal}");
+            ingest.signal(Signal::CONT);
+            ingest.succeeds();
+            kb.assert_whole(2 * STOCK_ROWS);
+        }
     }
 
     #[test]
-    fn a_foreign_writer_that_gets_the_copy_first_is_waited_for_and_loses_nothing() {
+    fn a_foreign_writer_that_gets_in_just_before_the_copy_is_waited_for_and_loses_nothing() {
         let kb = started(1);
         let reader = kb.foreign_reader();
-        let ingest = kb.stop_at("step:renamed", &["ingest", &day(&kb, 2)]);
+        let ingest = kb.stop_at("step:decided", &["ingest", &day(&kb, 2)]);
         drop(reader);
         let writer = duckdb::Connection::open(kb.own("warehouse.duckdb")).unwrap();
         ingest.signal(Signal::CONT);

@@ -52,12 +52,15 @@ pub fn read(text: &str, separator: Option<u8>, report: Report) -> Result<Extract
     Ok(Extraction { diagnostics, ..super::unpaged(SourceKind::Csv, None, grids) })
 }
 
-/// Adds a row, padded to the grid's width. Two spaces or more before its label indent it.
+/// Two spaces or more before a row's label indent it.
+fn is_indented(first_field: &str) -> bool {
+    first_field.starts_with("  ") && first_field.contains(char::is_alphabetic)
+}
+
+/// Adds a row, padded to the grid's width.
 fn push_row<'a>(grid: &mut Grid, fields: impl Iterator<Item = &'a str>) {
     let mut fields = fields.peekable();
-    let is_indented =
-        |first: &&&str| first.starts_with("  ") && first.contains(char::is_alphabetic);
-    if let Some(label) = fields.peek().filter(is_indented) {
+    if let Some(label) = fields.peek().filter(|first| is_indented(first)) {
         grid.row_styles.resize(grid.height(), RowStyle::default());
         grid.row_styles.push(RowStyle { indent: runs::indent(label), bold: false });
     }

@@ -9,7 +9,7 @@ use super::dialect;
 use super::records::{Dialect, Records};
 use crate::extract::{decode, sniff};
 
-/// Read at a time. A record is taken only once half as much has been read beyond its start, so
+/// Read at a time. A record is taken only once a quarter as much has been read beyond its start, so
 /// that none is cut short.
 const STRETCH_BYTES: u64 = 1 << 20;
 
@@ -31,6 +31,13 @@ pub struct Record<'r> {
     /// With its line ending.
     pub text: &'r str,
     pub fields: &'r [Cow<'r, str>],
+}
+
+impl Record<'_> {
+    /// Such a row may stand under another.
+    pub fn is_indented(&self) -> bool {
+        self.fields.first().is_some_and(|first| super::is_indented(first))
+    }
 }
 
 impl<R: Read> Stream<R> {
@@ -59,7 +66,7 @@ impl<R: Read> Stream<R> {
         }
         let text = self.text.as_str();
         let dialect = *self.dialect.get_or_insert_with(|| dialect::find(text, None).0);
-        let margin = if self.has_ended { 0 } else { STRETCH_BYTES as usize / 2 };
+        let margin = if self.has_ended { 0 } else { STRETCH_BYTES as usize / 4 };
         let mut records = Records::new(text, dialect);
         while records.offset() + margin < text.len() {
             let start = records.offset();
@@ -81,10 +88,20 @@ impl<R: Read> Stream<R> {
         let is_first = self.bytes_read == 0;
         (self.bytes_read, self.has_ended) =
             (self.bytes_read + read as u64, (read as u64) < STRETCH_BYTES);
-        let line_end = || self.undecoded.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let line_end = || self.undecoded.iter().rposition(is_break);
         let end =
             if self.has_ended { Some(self.undecoded.len()) } else { line_end().map(|at| at + 1) };
-        let Some(lines) = end.map(|end| &self.undecoded[..end]) else { return Ok(false) };
+        let Some(mut lines) = end.map(|end| &self.undecoded[..end]) else { return Ok(false) };
+        // An encoding is judged by what follows the first sign of it, so that waits for the next stretch.
+        let ascii = &lines[..Encoding::ascii_valid_up_to(lines)];
+        if self.encoding.is_none()
+            && !self.has_ended
+            && ascii.len() > lines.len() / 2
+            && ascii.len() < lines.len()
+        {
+            lines = &lines[..ascii.iter().rposition(is_break).map_or(0, |at| at + 1)];
+        }
         if lines.contains(&0) || is_first && sniff::format(lines) != Ok(sniff::Format::Text) {
             return Ok(false);
         }

@@ -27,8 +27,8 @@ use crate::tidy::{Pass, Regular};
 const SAMPLED_CELLS: usize = 40_000;
 const FIRST_ROWS: usize = 500;
 const LAST_ROWS: usize = 20;
-/// A file with more rows that are each the first of their kind is not regular.
-const MOST_NOVEL_ROWS: usize = 5_000;
+/// A file that needs a larger excerpt than this has too many kinds of row to be regular.
+const EXCERPT_BYTES: usize = 16 << 20;
 /// A piece of long texts ends here, however few its rows.
 const PIECE_BYTES: usize = 24 << 20;
 /// The first excerpt may be wrong about a format. The second has seen the whole file.
@@ -65,12 +65,15 @@ pub fn read(
         if !run.through(file, report)? {
             return Ok(None);
         }
-        let Run { spool, pieces, stats, tallies, .. } = run;
+        let Run { pass, spool, pieces, stats, tallies, .. } = run;
         let judged = excerpt.judge(request).filter(|(_, rows)| *rows == header_rows);
         let Some((judged, _)) = judged else { return Ok(None) };
         if !judged.agrees_with(&regular) {
             regular = judged;
             continue;
+        }
+        if !pass.ends_well(&judged) {
+            break;
         }
         let mut reading = judged.into_reading(stats);
         reading.recipe.vocabulary = request.packs.digest();
@@ -124,12 +127,13 @@ fn cells<'r>(record: &Record<'r>, width: usize) -> Option<impl Iterator<Item = &
 }
 
 /// One pass over the file.
-struct Run<'r> {
+struct Run<'r, 'e> {
     pass: Pass<'r>,
     header_rows: usize,
     spool: Spool,
-    excerpt: &'r mut Excerpt,
-    novel_rows: usize,
+    excerpt: &'e mut Excerpt,
+    /// How many fields the first row has, with any blanks beyond the columns.
+    fields: Option<usize>,
     /// The rows that wait to be read: as they are written, and by column.
     records: Texts,
     printed: Vec<Texts>,
@@ -141,20 +145,20 @@ struct Run<'r> {
     tallies: Vec<Vec<Tally>>,
 }
 
-impl<'r> Run<'r> {
+impl<'r, 'e> Run<'r, 'e> {
     fn new(
         regular: &'r Regular,
         header_rows: usize,
         spool: Spool,
-        excerpt: &'r mut Excerpt,
+        excerpt: &'e mut Excerpt,
     ) -> Self {
         let width = regular.table().columns.len();
         Self {
-            pass: regular.pass(),
+            pass: Pass::new(regular),
             header_rows,
             spool,
             excerpt,
-            novel_rows: 0,
+            fields: None,
             records: Texts::default(),
             printed: vec![Texts::default(); width],
             rows_read: 0,
@@ -182,7 +186,10 @@ impl<'r> Run<'r> {
                     blank_lines += 1;
                     return true;
                 }
-                let Some(cells) = cells(&record, width).filter(|_| blank_lines == 0) else {
+                let is_in_line = blank_lines == 0
+                    && *self.fields.get_or_insert(record.fields.len()) == record.fields.len()
+                    && !record.is_indented();
+                let Some(cells) = cells(&record, width).filter(|_| is_in_line) else {
                     return false;
                 };
                 if self.records.len() == rows_per_portion(width)
@@ -192,16 +199,14 @@ impl<'r> Run<'r> {
                 }
                 self.printed.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
                 self.records.push(record.text);
-                // An indent may nest rows.
                 matches!(outcome, Ok(true))
-                    && !record.text.trim_start_matches('"').starts_with("  ")
             })?;
             if !(outcome? && is_regular) {
                 return Ok(false);
             }
             report(Step::pages(Stage::Extract, 0, 1).with_share(stream.bytes_read, size));
         }
-        Ok(self.read_piece(size, true)? && !self.pass.starts_with_a_total())
+        self.read_piece(size, true)
     }
 
     /// Spools the rows that wait, and adds to the excerpt. Returns whether they are regular.
@@ -215,10 +220,9 @@ impl<'r> Run<'r> {
             let expected_cells = file_bytes as usize / (records.parts().0.len() / rows) * width;
             self.stride = expected_cells.div_ceil(SAMPLED_CELLS.max(FIRST_ROWS * width));
         }
-        // A row is judged beside its neighbours.
-        let novel = read.novel.iter().flat_map(|&row| row.saturating_sub(1)..rows.min(row + 2));
+        let telling = read.telling.iter().copied().filter(|row| *row < rows);
         let last = (rows.saturating_sub(LAST_ROWS)..rows).filter(|_| is_last);
-        for row in novel.chain((0..rows).step_by(self.stride)).chain(last) {
+        for row in telling.chain((0..rows).step_by(self.stride)).chain(last) {
             self.excerpt.0.insert(self.header_rows + before + row, records[row].to_owned());
         }
         for (column, stats, tallies) in
@@ -228,8 +232,8 @@ impl<'r> Run<'r> {
             Tally::extend(tallies, column, 1, before);
         }
         self.pieces.push(self.spool.append(&read.columns)?);
-        (self.rows_read, self.novel_rows) = (before + rows, self.novel_rows + read.novel.len());
-        Ok(self.novel_rows <= MOST_NOVEL_ROWS.max(20 * width))
+        self.rows_read += rows;
+        Ok(self.excerpt.0.values().map(String::len).sum::<usize>() <= EXCERPT_BYTES)
     }
 }
 

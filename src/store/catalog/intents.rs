@@ -172,7 +172,11 @@ impl Tx<'_> {
     /// For a warehouse that is being replaced by one without the open intents. Returns the number
     /// that the new one is to bear, which the old one, having perhaps applied them, does not.
     pub fn abandon_intents(&self) -> Result<i64> {
-        self.end_staging()?;
+        // The record stays, since the old file would still have the rows if the swap failed.
+        self.staged()?
+            .and_then(|staged| staged.process)
+            .iter()
+            .try_for_each(|of| self.abandon_staging(of))?;
         if self.run("DELETE FROM intents", [])? > 0 {
             let unused: i64 =
                 self.value("INSERT INTO intents (body) VALUES ('{}') RETURNING id", [])?;
@@ -199,6 +203,10 @@ impl Tx<'_> {
         intent.dropped.iter().try_for_each(|dropped| self.complete_drop(dropped))?;
         intent.arranged.iter().try_for_each(|arranged| self.complete_arrangement(arranged))?;
         intent.loaded.iter().try_for_each(|loaded| self.complete_load(loaded, input))?;
+        let first = intent.loaded.first().map(|loaded| loaded.load);
+        if self.staged()?.is_some_and(|staged| Some(staged.first_load) == first) {
+            self.end_staging()?;
+        }
 
         let moved = intent.arranged.iter().flat_map(|one| one.hidden.iter().chain(&one.revealed));
         let shrunk: BTreeSet<_> =
@@ -273,9 +281,6 @@ impl Tx<'_> {
             self.add_chore()?;
         }
         self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
-        if self.staged()?.is_some_and(|staged| staged.first_load == *load) {
-            self.end_staging()?;
-        }
         let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
         self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {

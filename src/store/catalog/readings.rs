@@ -99,8 +99,8 @@ impl NewReading {
         }
     }
 
-    pub fn spooled_in(self, spool: Option<Spool>) -> Self {
-        Self { spool, ..self }
+    pub fn spooled_in(self, spool: Spool) -> Self {
+        Self { spool: Some(spool), ..self }
     }
 
     pub fn succeeding(self, succession: Succession) -> Self {

@@ -55,6 +55,7 @@ impl Tx<'_> {
 
     /// Its rows are part of a reading now, or are gone.
     pub fn end_staging(&self) -> Result<()> {
+        self.run("DELETE FROM source_maps WHERE load > (SELECT last_load FROM kb) AND load >= (SELECT first_load FROM staged)", [])?;
         self.run("DELETE FROM staged", []).map(drop)
     }
 }

@@ -1,4 +1,5 @@
-//! Reads a family's rows back: for profiling, and for statistics after a removal.
+//! Reads a family's rows back: for profiling, and for statistics after a removal. Rows beyond
+//! the `last` load are only staged, and are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,6 +8,7 @@ use itertools::Itertools;
 use super::Warehouse;
 use super::sql::{held_relation, identifier, raw_relation};
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::ids::LoadSeq;
 use crate::model::profile::Snapshot;
 use crate::model::stats::ColumnStats;
 use crate::model::value::ValueType;
@@ -25,22 +27,25 @@ const SMALL_FAMILY_ROWS: u64 = 5_000;
 
 impl Warehouse {
     /// The advisor decides later which columns are temporal, so any that could be gets a series.
-    pub fn snapshot(&self, family: Family) -> Result<Snapshot> {
+    pub fn snapshot(&self, family: Family, last: LoadSeq) -> Result<Snapshot> {
         let could_be_dates = |column: &&FamilyColumn| {
             let (stats, value_type) = (&column.stats, column.stats.value_type());
             !matches!(value_type, ValueType::Empty | ValueType::Decimal { .. })
                 && (value_type.is_temporal() || stats.sample.distinct() <= MOST_PERIODS)
         };
         let small = family.rows <= SMALL_FAMILY_ROWS;
-        let mut rows =
-            self.first_rows(&family, if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS })?;
+        let mut rows = self.first_rows(
+            &family,
+            last,
+            if small { SMALL_FAMILY_ROWS as usize } else { SAMPLE_ROWS },
+        )?;
         let mut series = BTreeMap::new();
         for (index, column) in
             family.columns.iter().enumerate().filter(|(_, of)| could_be_dates(of))
         {
             let values = match small {
                 true => least(rows.iter().map(|row| row[index].as_str())),
-                false => self.series(&family, &column.name)?,
+                false => self.series(&family, &column.name, last)?,
             };
             series.insert(column.name.clone(), values);
         }
@@ -49,7 +54,12 @@ impl Warehouse {
     }
 
     /// Takes the family's statistics afresh. Returns sample rows.
-    pub fn recount(&self, family: &mut Family, from: &Recount) -> Result<Vec<Vec<String>>> {
+    pub fn recount(
+        &self,
+        family: &mut Family,
+        from: &Recount,
+        last: LoadSeq,
+    ) -> Result<Vec<Vec<String>>> {
         self.expect_rows(family.rows)?;
         let columns = family.names().map(identifier).join(", ");
         let fresh = vec![ColumnStats::default(); family.columns.len()];
@@ -94,11 +104,13 @@ impl Warehouse {
         for (topic, counted) in family.topics.values_mut().zip(by_topic.into_values()) {
             refresh(&mut topic.columns, counted);
         }
-        self.first_rows(family, SAMPLE_ROWS)
+        self.first_rows(family, last, SAMPLE_ROWS)
     }
 
-    fn first_rows(&self, family: &Family, limit: usize) -> Result<Vec<Vec<String>>> {
-        let mut statement = self.0.prepare(&format!("{} LIMIT {limit}", select_all(family)))?;
+    fn first_rows(&self, family: &Family, last: LoadSeq, limit: usize) -> Result<Vec<Vec<String>>> {
+        let mut statement = self
+            .0
+            .prepare(&format!("{} WHERE _load <= {last} LIMIT {limit}", select_all(family)))?;
         let rows = statement.query_map([], |row| {
             (0..family.columns.len())
                 .map(|index| row.get::<_, Option<String>>(index).map(Option::unwrap_or_default))
@@ -108,7 +120,7 @@ impl Warehouse {
     }
 
     /// The least distinct values of a column that could be dates.
-    pub fn series(&self, family: &Family, column: &str) -> Result<Vec<String>> {
+    pub fn series(&self, family: &Family, column: &str, last: LoadSeq) -> Result<Vec<String>> {
         let sample = family.column(column).map(|column| &column.stats.sample);
         if let Some(sample) = sample.filter(|sample| sample.is_complete()) {
             return Ok(least(sample.values()));
@@ -116,7 +128,7 @@ impl Warehouse {
         self.expect_rows(family.rows)?;
         let (column, relation) = (identifier(column), raw_relation(&family.id));
         let mut statement = self.0.prepare(&format!(
-            "SELECT DISTINCT {column} FROM {relation} WHERE strlen({column}) <= {SERIES_CHARS} ORDER BY 1 LIMIT {SERIES_LENGTH}"
+            "SELECT DISTINCT {column} FROM {relation} WHERE _load <= {last} AND strlen({column}) <= {SERIES_CHARS} ORDER BY 1 LIMIT {SERIES_LENGTH}"
         ))?;
         let values = statement.query_map([], |row| row.get(0))?;
         Ok(values.collect::<duckdb::Result<_>>()?)

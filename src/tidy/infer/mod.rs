@@ -28,7 +28,7 @@ pub use self::formats::{Survey, formats};
 pub use self::outline::outlines;
 pub use self::parts::{Cuts, Part, tables};
 use self::totals::Reckoning;
-pub use self::totals::{Check, is_summable, names_codes};
+pub use self::totals::{Check, Claim, claim_of, is_summable, names_codes};
 use super::apply::Body;
 use super::layout::{Fill, Layout};
 use super::{Context, Style};

@@ -89,6 +89,17 @@ fn a_file_that_needs_judging_is_read_whole() {
         ("a total", with_row(ROWS - 1, &format!(",,Total,{:.2}", sum(ROWS - 1)))),
         ("a subtotal with no label", with_row(LATE, &format!(",,,{:.2}", sum(LATE)))),
         ("a total on top", with_row(0, &format!(",,,{:.2}", sum(ROWS) - 1.5))),
+        (
+            "a total with a name",
+            with_row(ROWS - 1, &format!("02/03/2024,R1,All,{:.2}", sum(ROWS - 1))),
+        ),
+        (
+            "a rounded total",
+            with_row(ROWS - 1, &format!("02/03/2024,R1,All,{:.0}", sum(ROWS - 1) + 37.0)),
+        ),
+        ("an average", with_row(LATE, "02/03/2024,R1,Average,480.10")),
+        ("a trailer", with_row(ROWS - 1, &format!("02/03/2024,T,Records,{}", ROWS - 1))),
+        ("a shifted row", with_row(LATE, "02/03/2024,R1,East,3,")),
         ("a second header", with_row(LATE, "Date,Reference,Area,Amount")),
         ("a blank line", with_row(LATE, "")),
         ("a ragged row", with_row(LATE, "02/03/2024,R1,East,3,50")),
@@ -97,4 +108,32 @@ fn a_file_that_needs_judging_is_read_whole() {
     ] {
         assert!(!streams(text), "{what}");
     }
+}
+
+#[test]
+fn subtotals_of_long_groups_are_noticed_above_or_below_however_they_are_marked() {
+    let amount = |group: usize, n: usize| (group * 31 + n * 7) % 977 + 1;
+    for (label, is_above) in [("", true), ("", false), ("Everyone", true), ("Everyone", false)] {
+        let group = |group: usize| {
+            let rows =
+                (0..1000).map(|n| format!("Unit {group},P{n},{}\n", amount(group, n))).join("");
+            let total = format!(
+                "Unit {group},{label},{}\n",
+                (0..1000).map(|n| amount(group, n)).sum::<usize>()
+            );
+            if is_above { total + &rows } else { rows + &total }
+        };
+        let text = format!("Unit,Payee,Amount\nAdmin,Smith,12\n{}", (0..12).map(group).join(""));
+        assert!(!streams(text), "{label:?}, {is_above}");
+    }
+}
+
+#[test]
+fn signed_amounts_beside_blanks_are_no_totals() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let rows = (0..ROWS).map(|n| {
+        let note = if rng.u8(..100) == 0 { "" } else { "card" };
+        format!("R{n},{note},{:.2}\n", f64::from(rng.i32(-50_000..50_000)) / 100.0)
+    });
+    assert!(streams(format!("Reference,Note,Amount\n{}", rows.collect::<String>())));
 }

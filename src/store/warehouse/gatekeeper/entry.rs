@@ -3,12 +3,12 @@
 //! Behind Strata's own holds, which end, a waiter keeps its turn. Behind another program's it stands
 //! aside between tries, so that a writer who cannot get in keeps no reader out.
 
-use std::fs::File;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
 use super::record::Record;
+use super::step::Stepped;
 use super::turnstile::{Passed, Seat, Turnstile};
 use super::{Gatekeeper, Purpose};
 use crate::model::activity::{Foreigner, Mode};
@@ -20,16 +20,14 @@ use crate::store::{Result, StoreError};
 const FIRST_POLL: Duration = Duration::from_millis(2);
 /// A failed open costs milliseconds of CPU, so a long wait polls no faster than this.
 const SLOWEST_POLL: Duration = Duration::from_millis(100);
-/// A step that failed may have copied much of the file, and is not tried again sooner.
+/// A step copies much of the file even if it fails, so one wait does not try it again sooner.
 const STEP_RETRY: Duration = Duration::from_secs(5);
 
 /// An open warehouse. The fields drop in order: the file closes before the seat is free.
 pub struct Entry<O> {
     pub opened: O,
     pub opened_at: DateTime<Utc>,
-    /// The file that a step has replaced. While it stays locked, a foreign writer that opened it
-    /// just before cannot begin a log beside the new one.
-    _replaced: Option<File>,
+    _stepped: Option<Stepped>,
     _passed: Passed,
     _seat: Seat,
 }
@@ -43,11 +41,12 @@ impl Gatekeeper {
         open: impl Fn() -> Result<O>,
     ) -> Result<Entry<O>> {
         let mut wait = Wait::new(self, record, purpose);
-        let (mut replaced, mut next_step) = (None, Instant::now());
+        let mut next_step = Instant::now();
         loop {
             let seat = wait.until(|| Seat::take(&self.file))?;
             let turnstile = Turnstile::of(&self.file, self.catalog.is_writable())?;
             wait.until(|| turnstile.take_turn().then_some(()))?;
+            let mut stepped = None;
             loop {
                 let opened_at = Utc::now();
                 let reported = match open() {
@@ -55,8 +54,8 @@ impl Gatekeeper {
                         if mode == Mode::Write {
                             self.clear_unfinished_step();
                         }
-                        let (_replaced, _passed, _seat) = (replaced, turnstile.pass(), seat);
-                        return Ok(Entry { opened, opened_at, _replaced, _passed, _seat });
+                        let (_stepped, _passed, _seat) = (stepped, turnstile.pass(), seat);
+                        return Ok(Entry { opened, opened_at, _stepped, _passed, _seat });
                     }
                     Err(error) => foreign::from_error(&error.to_string(), mode).ok_or(error)?,
                 };
@@ -65,17 +64,15 @@ impl Gatekeeper {
                     && Instant::now() >= next_step
                     && self.is_out_of_patience(&foreigners, purpose.since)?;
                 if steps && turnstile.nobody_is_past() {
-                    match self.step_round(&foreigners)? {
-                        Some(old) => replaced = Some(old),
-                        None => next_step = Instant::now() + STEP_RETRY,
-                    }
+                    stepped = self.step_round(&foreigners)?;
+                    next_step = Instant::now() + STEP_RETRY;
                 } else if steps || foreigners.is_empty() {
                     wait.pause()?;
                 } else {
                     break;
                 }
             }
-            drop((turnstile, seat));
+            drop((stepped, turnstile, seat));
             wait.pause()?;
         }
     }

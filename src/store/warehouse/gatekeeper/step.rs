@@ -25,6 +25,15 @@ const SPARE_BYTES: u64 = 16 << 20;
 /// A reader that the system does not name is taken for the last such one for this long.
 const UNNAMED_MEMORY: Duration = Duration::from_secs(600);
 
+/// Both files of a step, still locked. Closing the new one unlocks it for this whole process, so this
+/// must outlast the hold, and must not outlast the seat.
+pub struct Stepped {
+    /// A foreign writer that opened it just before cannot begin a log beside the new one.
+    _old: File,
+    /// No reader gets in before the writer that made it.
+    _new: File,
+}
+
 impl Gatekeeper {
     /// Whether a writer that has waited `since` then is to step round these holders now.
     pub(super) fn is_out_of_patience(
@@ -52,11 +61,12 @@ impl Gatekeeper {
         Ok(is_asked || self.reader_patience.is_some_and(has_run_out))
     }
 
-    /// Gives the old file, still locked. If there is no way round, the alert is told why.
-    pub(super) fn step_round(&self, readers: &[Foreigner]) -> Result<Option<File>> {
+    /// If there is no way round, the alert is told why.
+    pub(super) fn step_round(&self, readers: &[Foreigner]) -> Result<Option<Stepped>> {
         let (started, inode) = (Instant::now(), files::inode(&self.file).unwrap_or_default());
-        let old = match self.replace_with_copy() {
-            Ok(Some(old)) => old,
+        failpoint::reach("step", "decided");
+        let stepped = match self.replace_with_copy() {
+            Ok(Some(stepped)) => stepped,
             Ok(None) => return Ok(None),
             Err(cause) => {
                 self.clear_unfinished_step();
@@ -78,11 +88,11 @@ impl Gatekeeper {
                 format!("stepped round {who} in {took}; the old file has version {version}");
             tx.log(Level::Warning, "step", &message)
         })?;
-        Ok(Some(old))
+        Ok(Some(stepped))
     }
 
     /// None if a foreign writer has the file by now. A log that a crash left suits both files.
-    fn replace_with_copy(&self) -> io::Result<Option<File>> {
+    fn replace_with_copy(&self) -> io::Result<Option<Stepped>> {
         let mut old = File::open(&self.file)?;
         let about = old.metadata()?;
         if fcntl_lock(&old, FlockOperation::NonBlockingLockShared).is_err()
@@ -104,8 +114,9 @@ impl Gatekeeper {
         files::inherit(&copy, &about)?;
         new.sync_all()?;
         failpoint::reach("step", "synced");
+        fcntl_lock(&new, FlockOperation::NonBlockingLockExclusive)?;
         fs::rename(&copy, &self.file)?;
-        files::sync(&self.file.with_file_name(".")).map(|()| Some(old))
+        files::sync(&self.file.with_file_name(".")).map(|()| Some(Stepped { _old: old, _new: new }))
     }
 
     /// Deletes the copy of a step that failed or was killed. Call it only in turn.

@@ -146,7 +146,7 @@ pub fn texts<'b>(
     own.chain(asides.flat_map(|aside| &aside.cells).map(|(_, text)| &**text))
 }
 
-fn claim_of(label: &str) -> Option<Claim> {
+pub fn claim_of(label: &str) -> Option<Claim> {
     let label = strip_marks(label);
     // A footnote's number may follow the word.
     let adds_nothing = |word: &str| {

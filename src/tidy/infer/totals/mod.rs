@@ -15,7 +15,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use self::claims::{Claim, claims};
+use self::claims::claims;
+pub use self::claims::{Claim, claim_of};
 pub use self::sums::{Check, is_summable, names_codes};
 use self::sums::{Ledger, Match, is_share, is_withheld};
 use super::nesting::indented_under;
