@@ -30,6 +30,8 @@ const MIGRATIONS: [&str; 5] = [
 
 /// Transactions take milliseconds, so only a stopped process makes another wait this long.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+/// For the log, its index and a few records.
+const ROOM_TO_OPEN: u64 = 256 << 10;
 /// SQLite's writer locks this byte of the log's index.
 const WRITER_BYTE: u64 = 120;
 /// A mirror's copy fails if the file's last writer comes or goes at that moment.
@@ -52,8 +54,10 @@ impl Catalog {
 
     /// As [`Self::open`], but a user who may not write the file gets a copy in memory, which follows
     /// the file. SQLite would otherwise leave files of that user's beside it, and lock the owner out.
+    /// So does anyone on a full disk, where those files cannot be made.
     pub fn look(file: &Path) -> Result<Self> {
-        if !file.exists() || check_writable(file).is_ok() {
+        let has_room = || files::free_space(file).is_none_or(|free| free >= ROOM_TO_OPEN);
+        if !file.exists() || check_writable(file).is_ok() && has_room() {
             return Self::open(file);
         }
         let mirror = Some(Mirror { file: file.to_owned(), seen: None, refreshes: 0 });
