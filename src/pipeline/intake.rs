@@ -11,12 +11,13 @@ use tokio::task::{JoinSet, block_in_place};
 
 use super::context::Context;
 use super::jobs::{self, Kind};
-use super::reader::{Read, Request, Task, decode, encode};
+use super::reader::{Irregular, Read, Request, Task, decode, encode};
 use super::reread::{self, Compared};
 use super::writer::Ready;
 use super::{originals, sources};
 use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
+use crate::model::activity::Level;
 use crate::model::ids::DocumentId;
 use crate::model::listing::{Stage, Step};
 use crate::store::catalog::{Claim, NewReading, Original, Pieces};
@@ -179,11 +180,22 @@ impl Intake {
             streamed = originals::stream(kb, worker.readers(), id, request, on_progress) => streamed,
             failed = self.relay(claim, &progress) => return failed.map(|()| Some(Outcome::Done)),
         };
-        let loadable = |(reading, spool)| {
-            let new = NewReading::new(reading, Pieces::default(), Rules::measures);
-            Outcome::Read(new.spooled_in(spool).into())
-        };
-        Ok(streamed.map_or_else(|cause| Some(Outcome::Failed(cause)), |read| read.map(loadable)))
+        Ok(match streamed {
+            Ok(Ok((reading, spool))) => {
+                let new = NewReading::new(reading, Pieces::default(), Rules::measures);
+                Some(Outcome::Read(new.spooled_in(spool).into()))
+            }
+            Ok(Err(Irregular::Text)) => None,
+            Ok(Err(why)) => {
+                kb.log(
+                    Level::Info,
+                    "document",
+                    &format!("{} is read whole, since {why}", claim.name),
+                )?;
+                None
+            }
+            Err(cause) => Some(Outcome::Failed(cause)),
+        })
     }
 
     fn size(&self, claim: &Claim) -> u64 {

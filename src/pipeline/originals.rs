@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::reader::{Readers, Request, Task, decode, encode};
+use super::reader::{Irregular, Readers, Request, Task, decode, encode};
 use super::{Kb, sources};
 use crate::model::activity::Level;
 use crate::model::correction::pages_to_read;
@@ -13,7 +13,7 @@ use crate::model::table::Reading;
 use crate::store::catalog::{Original, StoredReading, Tx};
 use crate::store::kept::Flaw;
 use crate::store::spool::Spool;
-use crate::store::{Result, StoreError, files};
+use crate::store::{Result, StoreError};
 
 /// A request to a reader, with the bytes. The error is the cause, without the document's name.
 pub(super) fn with_bytes(
@@ -48,22 +48,19 @@ pub(super) fn is_long(bytes: u64) -> bool {
     bytes >= 8 << 20
 }
 
-/// Streams a kept document, if it is a long regular one. It is always read on this machine.
+/// Streams a kept document, if it is regular. It is always read on this machine.
 pub(super) async fn stream(
     kb: &Kb,
     readers: &Readers,
     id: &DocumentId,
     request: Request,
     on_progress: impl FnMut(Vec<u8>),
-) -> Result<Option<(Reading, Spool)>, String> {
-    let file = kb.kept.file(id);
-    if !is_long(files::size(&file)) {
-        return Ok(None);
-    }
+) -> Result<Result<(Reading, Spool), Irregular>, String> {
     let spool = Spool::new_in(&kb.config.kb_folder()).map_err(|cause| cause.to_string())?;
-    let task = Task::Stream { file: file.into(), spool: spool.path().into() };
+    let task = Task::Stream { file: kb.kept.file(id).into(), spool: spool.path().into() };
     let answer = readers.answer(&encode(&Request { task, ..request }), on_progress).await;
-    Ok(decode::<Result<Option<Reading>, String>>(&answer)??.map(|reading| (reading, spool)))
+    Ok(decode::<Result<Result<Reading, Irregular>, String>>(&answer)??
+        .map(|reading| (reading, spool)))
 }
 
 /// Appends the bytes. The error is the cause, without the document's name.

@@ -225,7 +225,8 @@ impl Rebuild<'_> {
         let asked =
             self.kb.catalog.read(|tx| originals::as_before(tx, &reading.recipe, Task::Tables))?;
         if secured.is_ok()
-            && let Ok(Some((read, spool))) =
+            && originals::is_long(store::files::size(&self.kb.kept.file(&reading.document)))
+            && let Ok(Ok((read, spool))) =
                 originals::stream(self.kb, &self.readers, &reading.document, asked.clone(), drop)
                     .await
             && reading.digests() == Some(read.tables.iter().map(Table::digest).collect())

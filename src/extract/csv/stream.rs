@@ -33,7 +33,20 @@ pub struct Record<'r> {
     pub fields: &'r [Cow<'r, str>],
 }
 
-impl Record<'_> {
+impl<'r> Record<'r> {
+    /// Its first cells, unless it has fewer, or more that are filled.
+    pub fn cells(&self, width: usize) -> Option<impl Iterator<Item = &'r str> + use<'r>> {
+        let (own, beyond) = self.fields.split_at_checked(width)?;
+        beyond
+            .iter()
+            .all(|field| field.trim().is_empty())
+            .then(|| own.iter().map(|field| field.trim()))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.cells(0).is_some()
+    }
+
     /// Such a row may stand under another.
     pub fn is_indented(&self) -> bool {
         self.fields.first().is_some_and(|first| super::is_indented(first))
@@ -58,9 +71,12 @@ impl<R: Read> Stream<R> {
         self.has_ended
     }
 
-    /// Visits the records of the next stretch, while `visit` accepts them. Returns false if it does
-    /// not, or if only a reader of the whole file could tell what they are.
-    pub fn advance(&mut self, mut visit: impl FnMut(Record<'_>) -> bool) -> io::Result<bool> {
+    /// Visits the records of the next stretch. Returns false if only a reader of the whole file could
+    /// tell what they are.
+    pub fn advance<E: From<io::Error>>(
+        &mut self,
+        mut visit: impl FnMut(Record<'_>) -> Result<(), E>,
+    ) -> Result<bool, E> {
         if !self.fill()? {
             return Ok(false);
         }
@@ -73,9 +89,10 @@ impl<R: Read> Stream<R> {
             records.read();
             let record = Record { text: &text[start..records.offset()], fields: records.fields() };
             let is_cut = !self.has_ended && records.offset() == text.len();
-            if is_cut || !records.strays.is_empty() || !visit(record) {
+            if is_cut || !records.strays.is_empty() {
                 return Ok(false);
             }
+            visit(record)?;
         }
         let taken = records.offset();
         self.text.drain(..taken);

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::serve::{READS_OTHERWISE, serve};
+pub use self::stream::Irregular;
 use super::sources;
 use crate::child::Pool;
 use crate::model::address::Bounds;
@@ -44,8 +45,7 @@ pub(super) enum Task {
     Grids,
     /// A [`Read`].
     Tables,
-    /// An `Option<Reading>` of a file that is not sent, with its cells in the spool. It is None
-    /// unless the file is one regular table.
+    /// A `Result<Reading, Irregular>` of a file that is not sent, with its cells in the spool.
     Stream { file: OsString, spool: OsString },
     /// An `Option<Printout>`.
     Show(Sought),

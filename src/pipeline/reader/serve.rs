@@ -60,7 +60,11 @@ impl Reader<'_> {
             Task::Stream { file, spool } => {
                 let report = |step| (self.report)(&encode(&step));
                 let read = stream::read(file.as_ref(), spool.as_ref(), self.request, &report);
-                encode(&read.map_err(|cause| cause.to_string()))
+                encode(&match read {
+                    Ok(reading) => Ok(Ok(reading)),
+                    Err(stream::Failure::Irregular(why)) => Ok(Err(why)),
+                    Err(cause) => Err(cause.to_string()),
+                })
             }
             Task::Show(sought) => encode(&self.read(body, corrections, |_| true).map(|read| {
                 let (map, mut grids) = read.source_map?;

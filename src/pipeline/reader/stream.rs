@@ -9,10 +9,11 @@ use std::io;
 use std::path::Path;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Request;
 use crate::extract::{self, ExtractError, Options, Record, Stream, limits};
-use crate::model::correction::{Correction, Offered};
+use crate::model::grid::SourceKind;
 use crate::model::listing::{Stage, Step};
 use crate::model::stats::ColumnStats;
 use crate::model::summary::Tally;
@@ -40,41 +41,46 @@ pub enum Failure {
     Disk(#[from] io::Error),
     #[error(transparent)]
     Refused(#[from] ExtractError),
+    #[error(transparent)]
+    Irregular(#[from] Irregular),
 }
 
-/// None if the file has to be read whole.
+/// Why a file has to be read whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Irregular {
+    #[error("it is not delimited text that can be read a stretch at a time")]
+    Text,
+    #[error("it has a title, a doubtful cell, a correction or rows that are not plain data")]
+    Layout,
+    #[error("a row is blank, indented or of another length")]
+    Row,
+    #[error("a row may be a total or a trailer")]
+    Total,
+    #[error("its cells are of too many kinds")]
+    Mixed,
+}
+
 pub fn read(
     file: &Path,
     spool: &Path,
     request: &Request,
     report: &dyn Fn(Step),
-) -> Result<Option<Reading>, Failure> {
-    let is_of_file = |one: &Offered| matches!(&one.correction, Correction::Layout { change, .. } if change.is_of_file());
-    let mut excerpt = Excerpt::default();
-    let starts_well = Stream::new(File::open(file)?).advance(|record| {
-        if excerpt.0.len() < FIRST_ROWS {
-            excerpt.0.insert(excerpt.0.len(), record.text.to_owned());
-        }
-        true
-    })?;
-    let first = (starts_well && !request.corrections.iter().any(is_of_file))
-        .then(|| excerpt.judge(request));
-    let Some((mut regular, header_rows)) = first.flatten() else { return Ok(None) };
+) -> Result<Reading, Failure> {
+    let mut excerpt = Excerpt::first_rows(file)?;
+    let (mut regular, header_rows) = excerpt.judge(request)?;
     for _ in 0..MOST_PASSES {
         let mut run = Run::new(&regular, header_rows, Spool::begin(spool)?, &mut excerpt);
-        if !run.through(file, report)? {
-            return Ok(None);
-        }
+        run.through(file, report)?;
         let Run { pass, spool, pieces, stats, tallies, .. } = run;
-        let judged = excerpt.judge(request).filter(|(_, rows)| *rows == header_rows);
-        let Some((judged, _)) = judged else { return Ok(None) };
+        let (judged, rows_above) = excerpt.judge(request)?;
+        require(rows_above == header_rows, Irregular::Layout)?;
         if !judged.agrees_with(&regular) {
             regular = judged;
             continue;
         }
-        if !pass.ends_well(&judged) {
-            break;
-        }
+        require(!pass.ends_in_a_total(), Irregular::Total)?;
+        require(pass.is_shown_by(&judged), Irregular::Mixed)?;
+
         let mut reading = judged.into_reading(stats);
         reading.recipe.vocabulary = request.packs.digest();
         let table = &mut reading.tables[0];
@@ -84,9 +90,13 @@ pub fn read(
             spool.hash_into(&pieces, column, hasher)
         })?;
         table.spooled = Some(Spooled { pieces, digests, tallies });
-        return Ok(Some(reading));
+        return Ok(reading);
     }
-    Ok(None)
+    Err(Irregular::Mixed.into())
+}
+
+fn require(holds: bool, otherwise: Irregular) -> Result<(), Failure> {
+    holds.then_some(()).ok_or(otherwise.into())
 }
 
 /// Some of the file's records, by their numbers.
@@ -94,36 +104,42 @@ pub fn read(
 struct Excerpt(BTreeMap<usize, String>);
 
 impl Excerpt {
+    fn first_rows(file: &Path) -> Result<Self, Failure> {
+        let mut records = BTreeMap::new();
+        let is_text = Stream::new(File::open(file)?).advance(|record| {
+            records.extend(
+                (records.len() < FIRST_ROWS).then(|| (records.len(), record.text.to_owned())),
+            );
+            io::Result::Ok(())
+        });
+        require(is_text?, Irregular::Text).map(|()| Self(records))
+    }
+
     /// With the number of records above the table's rows. Each of the others must be one row, as it is printed.
-    fn judge(&self, request: &Request) -> Option<(Regular, usize)> {
+    fn judge(&self, request: &Request) -> Result<(Regular, usize), Failure> {
         let text = self.0.values().join("");
         let extraction =
-            extract::read(&request.name, text.clone().into(), &Options::default(), &drop).ok()?;
-        let regular = Regular::of(extraction, &request.corrections)?;
-        let (table, mut row) = (regular.table(), 0_usize);
-        let header_rows = self.0.len().checked_sub(table.rows())?;
-        let mut is_printed = |record: Record<'_>| {
-            row += 1;
-            let Some(row) = (row - 1).checked_sub(header_rows) else { return true };
-            let printed =
-                table.columns.iter().filter(|_| row < table.rows()).map(|of| &of.printed[row]);
-            cells(&record, table.columns.len()).is_some_and(|cells| cells.eq(printed))
+            extract::read(&request.name, text.clone().into(), &Options::default(), &drop).ok();
+        let extraction =
+            extraction.filter(|found| found.kind == SourceKind::Csv).ok_or(Irregular::Text)?;
+        let regular = Regular::of(extraction, &request.corrections).ok_or(Irregular::Layout)?;
+        let table = regular.table();
+        let header_rows = self.0.len().checked_sub(table.rows()).ok_or(Irregular::Layout)?;
+        let mut rows = std::iter::repeat_n(None, header_rows).chain((0..table.rows()).map(Some));
+        let mut compare = |record: Record<'_>| {
+            let Some(row) = rows.next().ok_or(Irregular::Layout)? else { return Ok(()) };
+            let printed = table.columns.iter().map(|column| &column.printed[row]);
+            require(
+                record.cells(table.columns.len()).is_some_and(|cells| cells.eq(printed)),
+                Irregular::Layout,
+            )
         };
         let mut stream = Stream::new(text.as_bytes());
         while !stream.has_ended() {
-            stream.advance(&mut is_printed).ok().filter(|&accepted| accepted)?;
+            require(stream.advance(&mut compare)?, Irregular::Text)?;
         }
-        Some((regular, header_rows))
+        Ok((regular, header_rows))
     }
-}
-
-/// A row's cells, unless it has too few, too many, or none that is filled.
-fn cells<'r>(record: &Record<'r>, width: usize) -> Option<impl Iterator<Item = &'r str> + use<'r>> {
-    let (own, beyond) = record.fields.split_at_checked(width)?;
-    let is_blank = |fields: &[_]| {
-        fields.iter().all(|field: &std::borrow::Cow<'_, str>| field.trim().is_empty())
-    };
-    (is_blank(beyond) && !is_blank(own)).then(|| own.iter().map(|field| field.trim()))
 }
 
 /// One pass over the file.
@@ -132,8 +148,6 @@ struct Run<'r, 'e> {
     header_rows: usize,
     spool: Spool,
     excerpt: &'e mut Excerpt,
-    /// How many fields the first row has, with any blanks beyond the columns.
-    fields: Option<usize>,
     /// The rows that wait to be read: as they are written, and by column.
     records: Texts,
     printed: Vec<Texts>,
@@ -158,7 +172,6 @@ impl<'r, 'e> Run<'r, 'e> {
             header_rows,
             spool,
             excerpt,
-            fields: None,
             records: Texts::default(),
             printed: vec![Texts::default(); width],
             rows_read: 0,
@@ -169,53 +182,43 @@ impl<'r, 'e> Run<'r, 'e> {
         }
     }
 
-    /// Returns whether every row was regular.
-    fn through(&mut self, file: &Path, report: &dyn Fn(Step)) -> Result<bool, Failure> {
+    fn through(&mut self, file: &Path, report: &dyn Fn(Step)) -> Result<(), Failure> {
         let (size, width) = (files::size(file), self.printed.len());
-        let (mut stream, mut above, mut blank_lines) =
-            (Stream::new(File::open(file)?), self.header_rows, 0);
+        let (mut stream, mut above) = (Stream::new(File::open(file)?), 0..self.header_rows);
+        let (mut fields, mut after_blank) = (None, false);
         while !stream.has_ended() {
-            let mut outcome = Ok(true);
-            let is_regular = stream.advance(|record| {
-                if above > 0 {
-                    above -= 1;
-                    return true;
-                }
+            let is_text = stream.advance(|record| {
                 // Blank lines may end the file. Any before that part two tables.
-                if record.fields.iter().all(|field| field.trim().is_empty()) {
-                    blank_lines += 1;
-                    return true;
+                if above.next().is_some() || record.is_blank() {
+                    after_blank = fields.is_some();
+                    return Ok(());
                 }
-                let is_in_line = blank_lines == 0
-                    && *self.fields.get_or_insert(record.fields.len()) == record.fields.len()
+                let is_in_line = !after_blank
+                    && *fields.get_or_insert(record.fields.len()) == record.fields.len()
                     && !record.is_indented();
-                let Some(cells) = cells(&record, width).filter(|_| is_in_line) else {
-                    return false;
-                };
+                let cells = record.cells(width).filter(|_| is_in_line).ok_or(Irregular::Row)?;
                 if self.records.len() == rows_per_portion(width)
                     || self.records.parts().0.len() > PIECE_BYTES
                 {
-                    outcome = self.read_piece(size, false);
+                    self.read_piece(size, false)?;
                 }
                 self.printed.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
                 self.records.push(record.text);
-                matches!(outcome, Ok(true))
-            })?;
-            if !(outcome? && is_regular) {
-                return Ok(false);
-            }
+                Ok::<_, Failure>(())
+            });
+            require(is_text?, Irregular::Text)?;
             report(Step::pages(Stage::Extract, 0, 1).with_share(stream.bytes_read, size));
         }
         self.read_piece(size, true)
     }
 
-    /// Spools the rows that wait, and adds to the excerpt. Returns whether they are regular.
-    fn read_piece(&mut self, file_bytes: u64, is_last: bool) -> Result<bool, Failure> {
+    /// Spools the rows that wait, and adds to the excerpt.
+    fn read_piece(&mut self, file_bytes: u64, is_last: bool) -> Result<(), Failure> {
         let (records, width) = (std::mem::take(&mut self.records), self.printed.len());
         let (rows, before) = (records.len(), self.rows_read);
         limits::check((before + rows) * width, limits::MAX_CELLS, "cells")?;
         let printed = self.printed.iter_mut().map(std::mem::take).collect();
-        let Some(read) = self.pass.read(printed) else { return Ok(false) };
+        let read = self.pass.read(printed).ok_or(Irregular::Total)?;
         if self.stride == 0 {
             let expected_cells = file_bytes as usize / (records.parts().0.len() / rows) * width;
             self.stride = expected_cells.div_ceil(SAMPLED_CELLS.max(FIRST_ROWS * width));
@@ -233,7 +236,10 @@ impl<'r, 'e> Run<'r, 'e> {
         }
         self.pieces.push(self.spool.append(&read.columns)?);
         self.rows_read += rows;
-        Ok(self.excerpt.0.values().map(String::len).sum::<usize>() <= EXCERPT_BYTES)
+        require(
+            self.excerpt.0.values().map(String::len).sum::<usize>() <= EXCERPT_BYTES,
+            Irregular::Mixed,
+        )
     }
 }
 

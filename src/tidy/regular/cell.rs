@@ -18,10 +18,8 @@ pub struct Seen {
     /// The same for cells of one column that no rule would tell apart.
     pub class: u64,
     pub number: Option<f64>,
-    /// It says no more than `Total`, `Average` or `Carried forward`.
-    pub is_worked_out: bool,
-    /// It has a total's word among others, as `Total staff` and `Total Oil` have.
-    pub names_total: bool,
+    /// What its words say of its row.
+    pub claim: Option<Claim>,
 }
 
 impl Seen {
@@ -54,11 +52,10 @@ impl Seen {
                 ))
             }
         };
-        let is_worked_out = match claim {
-            Some(Claim::Average | Claim::Carried) => words(cell).count() <= LABEL_WORDS,
-            other => other == Some(Claim::Bare),
+        let is_label = |claim: &Claim| {
+            !matches!(claim, Claim::Average | Claim::Carried) || words(cell).count() <= LABEL_WORDS
         };
-        Self { class, number, is_worked_out, names_total: claim.is_some() }
+        Self { class, number, claim: claim.filter(is_label) }
     }
 }
 

@@ -14,9 +14,9 @@ use itertools::Itertools;
 pub use self::pass::Pass;
 use super::tidy_reporting;
 use super::values::Format;
-use crate::model::correction::Offered;
+use crate::model::correction::{Correction, Offered};
 use crate::model::diagnostic::FindingKind;
-use crate::model::grid::{Extraction, SourceKind};
+use crate::model::grid::Extraction;
 use crate::model::stats::ColumnStats;
 use crate::model::table::{Column, Reading, Table};
 
@@ -36,7 +36,8 @@ impl Regular {
         let is_as_printed = |(column, format): (&Column, &Format)| {
             format.read_all(&column.printed, &[]) == column.values
         };
-        let is_regular = reading.kind == SourceKind::Csv
+        let is_of_file = |Offered { correction, .. }: &Offered| matches!(correction, Correction::Layout { change, .. } if change.is_of_file());
+        let is_regular = !corrections.iter().any(is_of_file)
             && reading.diagnostics.iter().all(|one| one.kind == Some(FindingKind::Assumed))
             && reading.recipe.corrections.is_empty()
             && reading.lapses.is_empty()

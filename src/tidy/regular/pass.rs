@@ -9,6 +9,7 @@ use super::sums::Sums;
 use crate::model::stats::ColumnStats;
 use crate::model::table::Column;
 use crate::model::texts::Texts;
+use crate::tidy::infer::Claim;
 use crate::tidy::values::Kind;
 
 /// A column of a piece is worked out once for each distinct cell, up to so many.
@@ -55,6 +56,9 @@ struct Rows {
     /// By column of numbers.
     amounts: Vec<Vec<f64>>,
     telling: Vec<usize>,
+    /// Those with a cell that says no more than `Total`, which may be a company's name.
+    called_total: HashSet<usize>,
+    /// One is called an average, or is carried forward.
     has_worked_out: bool,
 }
 
@@ -79,8 +83,13 @@ impl<'r> Pass<'r> {
     /// Takes the next rows, as printed in each column. None if one of them may be a total.
     pub fn read(&mut self, printed: Vec<Texts>) -> Option<Read> {
         let marks = vec![0; printed.first()?.len()];
-        let mut rows =
-            Rows { marks, amounts: Vec::new(), telling: Vec::new(), has_worked_out: false };
+        let mut rows = Rows {
+            marks,
+            amounts: Vec::new(),
+            telling: Vec::new(),
+            called_total: HashSet::default(),
+            has_worked_out: false,
+        };
         let columns = printed.into_iter().enumerate();
         let columns =
             columns.map(|(at, cells)| self.read_column(at, cells, &mut rows)).collect_vec();
@@ -94,7 +103,11 @@ impl<'r> Pass<'r> {
             let changes = self.labels.iter().zip(&columns).map(|(last, Column { printed, .. })| {
                 printed[row] != *row.checked_sub(1).map_or(last.as_str(), |above| &printed[above])
             });
-            if self.sums.add(&amounts, mark, changes) {
+            let is_called_total = mark != 0 && rows.called_total.contains(&row);
+            let has_blank = || columns.iter().any(|column| column.printed[row].is_empty());
+            if is_called_total && (self.sums.is_large(&amounts) || has_blank())
+                || self.sums.add(&amounts, mark, changes)
+            {
                 return None;
             }
         }
@@ -105,17 +118,20 @@ impl<'r> Pass<'r> {
         (!may_be_total).then_some(Read { columns, telling: rows.telling })
     }
 
-    /// Whether the table ends as a regular one does, and `excerpt` is true to its columns: figures
-    /// are the most of each in both, or in neither.
-    pub fn ends_well(&self, excerpt: &Regular) -> bool {
+    /// Or in a trailer, or starts with a total that only its end can show.
+    pub fn ends_in_a_total(&self) -> bool {
+        self.sums.end_shows_one()
+    }
+
+    /// Whether `excerpt` is true to the columns: figures are the most of each in both, or in neither.
+    pub fn is_shown_by(&self, excerpt: &Regular) -> bool {
         let is_true_to = |(met, column): (&Met, &Column)| {
             let filled = column.printed.iter().filter(|cell| !cell.is_empty());
             let is_mostly_figures =
                 2 * filled.clone().filter(|cell| has_digit(cell)).count() > filled.count();
             is_mostly_figures == (2 * met.with_digits > met.filled)
         };
-        !self.sums.end_shows_one()
-            && self.columns.iter().zip(&excerpt.table().columns).all(is_true_to)
+        self.columns.iter().zip(&excerpt.table().columns).all(is_true_to)
     }
 
     fn read_column(&mut self, at: usize, printed: Texts, rows: &mut Rows) -> Column {
@@ -137,7 +153,6 @@ impl<'r> Pass<'r> {
                     let seen = Seen::of(cell, &value, format.kind, header);
                     values.push(&value);
                     stats.add(&value);
-                    rows.has_worked_out |= seen.is_worked_out;
                     if met.classes.insert(seen.class) {
                         // A row is judged beside its neighbours.
                         rows.telling.extend(row.saturating_sub(1)..=row + 1);
@@ -152,8 +167,10 @@ impl<'r> Pass<'r> {
                     seen
                 }
             };
-            if cell.is_empty() || seen.names_total {
-                *mark = class((*mark, at, seen.names_total));
+            if cell.is_empty() || seen.claim.is_some() {
+                *mark = class((*mark, at, seen.claim.is_some()));
+                rows.called_total.extend((seen.claim == Some(Claim::Bare)).then_some(row));
+                rows.has_worked_out |= matches!(seen.claim, Some(Claim::Average | Claim::Carried));
             }
             if !cell.is_empty() {
                 met.filled += 1;

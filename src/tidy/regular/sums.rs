@@ -63,11 +63,7 @@ impl Sums {
     /// Takes the next row, and returns whether it shows any to be a total. Its `mark` tells its blanks
     /// and total's words, and is 0 if it has none. `changes` are whether each outer label differs from the last.
     pub fn add(&mut self, amounts: &[f64], mark: u64, changes: impl Iterator<Item = bool>) -> bool {
-        let rows = self.table.rows as f64;
-        let is_large =
-            |(amount, sizes): (&f64, &f64)| amount.abs() * rows >= LARGE * sizes && *amount != 0.0;
-        let is_large = amounts.iter().zip(&self.sizes).any(is_large);
-        let marks = [(mark != 0).then_some(mark), is_large.then_some(LARGE_MARK)];
+        let marks = [(mark != 0).then_some(mark), self.is_large(amounts).then_some(LARGE_MARK)];
         self.last_is_unusual = mark != 0 && !self.marked.contains_key(&mark);
         let mut is_total =
             marks.iter().flatten().any(|mark| self.closes_or_follows_a_total(amounts, *mark));
@@ -85,6 +81,14 @@ impl Sums {
             self.remember(mark, amounts);
         }
         is_total
+    }
+
+    /// Whether one of the next row's amounts is far above the mean so far.
+    pub fn is_large(&self, amounts: &[f64]) -> bool {
+        let rows = self.table.rows as f64;
+        let is_large =
+            |(amount, sizes): (&f64, &f64)| amount.abs() * rows >= LARGE * sizes && *amount != 0.0;
+        amounts.iter().zip(&self.sizes).any(is_large)
     }
 
     /// Whether the end of the table shows a total, or is a trailer that counts the rows.

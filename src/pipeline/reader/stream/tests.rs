@@ -34,7 +34,10 @@ fn streams(bytes: impl AsRef<[u8]>) -> bool {
     let (file, spool) = (folder.path().join("a.csv"), Spool::new_in(folder.path()).unwrap());
     std::fs::write(&file, &bytes).unwrap();
     let request = Request::new(Task::Tables, Packs::default());
-    let Some(streamed) = read(&file, &spool.path(), &request, &drop).unwrap() else { return false };
+    let streamed = match read(&file, &spool.path(), &request, &drop) {
+        Err(Failure::Irregular(_)) => return false,
+        read => read.unwrap(),
+    };
     let whole = extract::read("", bytes.as_ref().into(), &Options::default(), &drop).unwrap();
     let whole = tidy(whole, &[]);
     let ([ours], [theirs]) = (&streamed.tables[..], &whole.tables[..]) else {
@@ -77,6 +80,7 @@ fn one_late_cell_settles_a_format_or_is_counted_as_a_misfit() {
         "02/03/2024,R1,East,pending",
         "02/03/2024,,East,",
         "02/03/2024,R1,Total Oil,3.50",
+        "02/03/2024,R1,Total,3.50",
     ] {
         assert!(streams(with_row(LATE, line)), "{line}");
     }
