@@ -135,3 +135,17 @@ fn a_knowledgebase_of_format_4_opens_whole() {
     assert_eq!(answer(), expected["accepted"]);
     kb.run(&["verify"]);
 }
+
+#[test]
+fn a_knowledgebase_of_format_5_opens_whole() {
+    let (kb, expected) = opened(5);
+    let answer = || items(&kb.json(&["query", &text(&expected["sql"])])).to_vec();
+    kb.run(&["rebuild"]);
+    assert_eq!(answer(), items(&expected["answer"]));
+
+    // Its long table's stored statistics stand for that table's rows.
+    kb.run(&["remove", "monday.csv"]);
+    assert_eq!(answer(), items(&expected["answer"])[1..]);
+    let sql = "SELECT facts ->> '$.columns[2].stats.numbers' FROM family_facts";
+    assert_eq!(kb.catalog().query_row(sql, [], |row| row.get(0)), Ok(1004));
+}
