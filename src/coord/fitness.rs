@@ -1,6 +1,7 @@
 //! Whether a Redis that answers can do what Strata needs of it.
 
 use redis::{InfoDict, RedisResult, cmd};
+use rustix::io::Errno;
 
 use super::connection::connect;
 use super::{CoordError, Result};
@@ -76,7 +77,14 @@ pub fn examine(url: &Secret) -> Result<Option<Flaw>> {
         let policy = said("maxmemory_policy").filter(|policy| is_limited && policy != "noeviction");
         Ok(said("redis_version").filter(is_old).map(Flaw::Old).or(policy.map(Flaw::Evicts)))
     };
-    tokio::task::block_in_place(ask).map_err(CoordError::redis(url))
+    // A read that has a time-out is interrupted when its process is stopped and goes on.
+    let interrupted = Errno::INTR.to_string();
+    loop {
+        match tokio::task::block_in_place(ask) {
+            Err(cause) if cause.to_string().contains(&interrupted) => {}
+            answer => return answer.map_err(CoordError::redis(url)),
+        }
+    }
 }
 
 /// Fails unless work can begin.

@@ -83,10 +83,12 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
     stage.say("The queue has drained. The reader was not disturbed, and is left on its version.");
     stage.linger(6.0).await?;
     intruder.close().await;
-    let rounds = &state.rounds.recent;
-    let skipped =
-        rounds.iter().filter(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning)).count();
-    let trailing = rounds.iter().filter(|round| round.trailing).count();
+    let (skipped, run): (Vec<_>, Vec<_>) = state
+        .rounds
+        .recent
+        .iter()
+        .partition(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning));
+    let (skipped, trailing) = (skipped.len(), run.iter().filter(|round| round.trailing).count());
     stage.say(format!(
         "Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.",
         state.ingest.failed

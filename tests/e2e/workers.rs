@@ -51,6 +51,20 @@ fn redis_may_stop_and_come_back_empty_in_mid_run() {
 }
 
 #[test]
+fn a_worker_that_is_stopped_while_it_starts_goes_on() {
+    let redis = Redis::start();
+    let kb = redis.kb();
+    let worker = kb.start(&["worker"]);
+    for _ in 0..400 {
+        for signal in [rustix::process::Signal::STOP, rustix::process::Signal::CONT] {
+            worker.signal(signal);
+            std::thread::sleep(Duration::from_micros(200));
+        }
+    }
+    kb.start(&["ingest", "--workers", "0", &reports(&kb, 0..1, 1, 1)]).succeeds();
+}
+
+#[test]
 fn a_worker_with_another_advisor_refuses_visibly() {
     let (redis, llm) = (Redis::start(), Llm::start(Duration::ZERO));
     let (kb, stranger) = (redis.kb(), llm.advise(redis.kb()));
