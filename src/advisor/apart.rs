@@ -109,8 +109,13 @@ mod tests {
         };
         let proposed =
             ProposedType { name: "Rate".into(), properties: vec![property], ..Default::default() };
-        let brief =
-            Brief { novel: &[], families: &families, matches: &[], ontology: &Ontology::default() };
+        let brief = Brief {
+            novel: &[],
+            families: &families,
+            matches: &[],
+            ontology: &Ontology::default(),
+            specimens: &Default::default(),
+        };
         let proposal =
             keep_apart(Proposal { object_types: vec![proposed], ..Default::default() }, brief);
         let properties = proposal.object_types[0].properties.iter();

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::apart::sift;
 use super::{Advisor, AdvisorError};
 use crate::config::MatchSettings;
-use crate::matching::{Cache, Inquiry, Standing, candidates};
+use crate::matching::{Cache, Inquiry, Reach, Standing, candidates};
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Embeddings, Match, MatchTally, Question, Verdict};
@@ -29,12 +29,20 @@ pub async fn match_columns(
     cached: &[Verdict],
     settings: MatchSettings,
 ) -> Result<Matching, AdvisorError> {
-    let cache = Cache::new(cached);
+    let (cache, reach) = (Cache::new(cached), advisor.reach());
     let (mut verdicts, mut open) = (Vec::new(), Vec::new());
     for group in candidates(families, embeddings, settings.top_k) {
         match cache.standing(&group) {
             Standing::Settled(matches) => verdicts.push(Verdict { group: group.members, matches }),
-            Standing::Open(question) => open.push((group, Inquiry::new(question, families))),
+            Standing::Open(question) => {
+                let inquiry = Inquiry::new(question, families, reach);
+                if reach == Reach::Namesakes || inquiry.has_rival_names() {
+                    open.push((group, inquiry));
+                } else {
+                    verdicts
+                        .push(Verdict { group: group.members, matches: inquiry.settle(vec![]) });
+                }
+            }
         }
     }
 
@@ -83,7 +91,7 @@ mod tests {
     use super::*;
     use crate::advisor::{Advice, Synthesis};
     use crate::matching::testing::{by_id, family};
-    use crate::model::profile::{Description, Snapshot};
+    use crate::model::profile::{Account, Snapshot};
     use crate::model::proposal::Brief;
 
     /// Confirms every question whole, and counts its calls.
@@ -105,7 +113,11 @@ mod tests {
             "agreeable".to_owned()
         }
 
-        fn describe<'a>(&'a self, _: &'a Snapshot) -> Advice<'a, Description> {
+        fn reach(&self) -> Reach {
+            Reach::Namesakes
+        }
+
+        fn describe<'a>(&'a self, _: &'a [Snapshot]) -> Advice<'a, Vec<Account>> {
             Box::pin(async { Err(refusal()) })
         }
 

@@ -3,6 +3,7 @@
 //! This is the only module that speaks HTTP.
 
 mod apart;
+mod companions;
 mod confirm;
 mod llm;
 mod prompt;
@@ -12,20 +13,24 @@ use std::collections::BTreeMap;
 
 use futures_util::future::BoxFuture;
 
+use crate::matching::Reach;
 use crate::model::budget::BudgetReport;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Description, Snapshot};
+use crate::model::profile::{Account, Snapshot};
 use crate::model::proposal::{Brief, Proposal};
 
 pub use apart::keep_apart;
+pub use companions::follow_leads;
 pub use confirm::{Matching, match_columns};
 pub use llm::{Embedder, Llm};
 pub use rules::Rules;
 
 /// How the key of every kept reply to a `propose` request starts.
 pub const PROPOSAL_KEYS: &str = prompt::Task::Propose.name();
+/// How the key starts under which a server's ways are kept.
+pub const DIALECT_KEYS: &str = "dialect";
 
 pub type Advice<'a, T> = BoxFuture<'a, Result<T, AdvisorError>>;
 
@@ -33,7 +38,11 @@ pub trait Advisor: Send + Sync {
     /// `rules`, or `llm:` and the model's name. Screens show it, and jobs carry it.
     fn name(&self) -> String;
 
-    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description>;
+    /// How far its word on a match reaches.
+    fn reach(&self) -> Reach;
+
+    /// One account for each snapshot, in order.
+    fn describe<'a>(&'a self, snapshots: &'a [Snapshot]) -> Advice<'a, Vec<Account>>;
 
     /// Answers one batch. For each question, in order, it gives every match within the group:
     /// the known ones, with any newcomers that join them, and new ones.
@@ -47,7 +56,7 @@ pub trait Advisor: Send + Sync {
     fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis>;
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Synthesis {
     pub proposal: Proposal,
     pub budget: BudgetReport,

@@ -80,7 +80,11 @@ pub enum Command {
         documents: Vec<String>,
     },
     /// Run one round now
-    Model,
+    Model {
+        /// Have the advisor model everything again. What would disturb a view is parked, and stewards' decisions stand
+        #[arg(long)]
+        afresh: bool,
+    },
     /// Show health at a glance
     Status {
         /// Exit 1 on any alert
@@ -253,7 +257,7 @@ pub enum ReviewCommand {
 
 #[derive(Debug, Subcommand)]
 pub enum DecideCommand {
-    /// Make the parked change
+    /// Make the parked change, or the correction that a finding comes with
     Accept(Items),
     /// Make the family raw-only; no data is deleted
     Retire(Items),
@@ -327,7 +331,7 @@ pub enum DecideCommand {
 
 #[derive(Debug, Args)]
 pub struct Items {
-    /// Item numbers; `retire` also takes any family, table or ObjectType
+    /// Item numbers; `accept` also takes a finding, and `retire` any family, table or ObjectType
     #[arg(value_name = "ID", required_unless_present = "all")]
     pub ids: Vec<String>,
     /// Every open item

@@ -240,12 +240,22 @@ pub async fn run_through(
     covered.and_then(|()| tell_of_views(&kb))
 }
 
-pub async fn model(config: &Config, out: Output) -> Result<Exit> {
+pub async fn model(config: &Config, afresh: bool, out: Output) -> Result<Exit> {
     let kb = Kb::open(config, false)?;
     kb.check_coordination()?;
-    let end = until_interrupted(Runtime::model(kb)).await?;
+    if afresh {
+        kb.ask_afresh()?;
+    }
+    let end = until_interrupted(Runtime::model(Arc::clone(&kb))).await?;
     if let Some(error) = &end.error {
         bail!("the round did not finish: {error}");
+    }
+    let parked = kb.catalog.read(|tx| tx.open_items())?.len();
+    if afresh && parked > 0 {
+        note(&format!(
+            "{} for review; `strata review list` shows them",
+            count(parked, "change waits", "changes wait")
+        ));
     }
     out.show(&json!({"outcome": end.outcome, "version": end.version}), || {
         vec![match end.outcome {

@@ -107,7 +107,7 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
                 | Command::Remove { .. }
                 | Command::Reread { .. }
                 | Command::Rebuild { .. }
-                | Command::Model
+                | Command::Model { .. }
         ),
     };
     if writes {
@@ -121,7 +121,7 @@ async fn dispatch(command: Command, config: &Config, out: Output) -> Result<Exit
         Command::Ingest(args) => ingest::ingest(config, args, out).await,
         Command::Remove { document } => ingest::remove(config, &document, out).await,
         Command::Reread { documents } => reread::reread(config, &documents, out).await,
-        Command::Model => ingest::model(config, out).await,
+        Command::Model { afresh } => ingest::model(config, afresh, out).await,
         Command::Worker { workers } => {
             ingest::worker(config, workers.map_or_else(cores, NonZeroUsize::get)).await
         }

@@ -45,7 +45,7 @@ async fn act(kb: Arc<Kb>, command: DecideCommand, out: Output) -> Result<Exit> {
         DecideCommand::Dismiss(chosen) => return findings::dismiss(&kb, chosen, out),
         DecideCommand::Reconsider { family } => {
             kb.reconsider(&FamilyId(family))?;
-            return ingest::model(&kb.config, out).await;
+            return ingest::model(&kb.config, false, out).await;
         }
         DecideCommand::Undo => return undo_latest(kb, out).await,
         DecideCommand::Accept(items) => (settlements(&kb, &items, Settlement::Accept)?, items.note),
@@ -128,6 +128,7 @@ fn list(config: &Config, out: Output) -> Result<Exit> {
             "id": item.id, "family": item.drift.family, "kind": item.drift.kind, "reason": item.drift.reason,
             "document": item.document, "opened_at": item.opened_at, "object_type": object_type, "mapping": mapping,
             "shaping": item.drift.proposed.shaping().filter(|shaping| !shaping.is_none()),
+            "rewording": item.rewording,
         })
     });
     out.show(&entries.collect_vec(), || {
@@ -197,6 +198,7 @@ fn settlements(kb: &Kb, items: &Items, verdict: Settlement) -> Result<Vec<Result
         (Ok(number), _) if id.len() <= ITEM_DIGITS => {
             Ok(Action::Settle { item: ItemId(number), verdict })
         }
+        _ if verdict == Settlement::Accept => remedy(kb, id),
         _ if verdict != Settlement::Retire => {
             Err(eyre!("{id} is not an item's number; `strata review list` shows them"))
         }
@@ -208,6 +210,18 @@ fn settlements(kb: &Kb, items: &Items, verdict: Settlement) -> Result<Vec<Result
         _ => Ok(Action::Retire { family: FamilyId(id.clone()), selection: None }),
     });
     Ok(all.chain(named).collect())
+}
+
+/// The correction that a finding comes with.
+fn remedy(kb: &Kb, id: &str) -> Result<Action> {
+    match kb.catalog.read(|tx| tx.findings())?.into_iter().find(|finding| finding.id.0 == id) {
+        Some(finding) => {
+            finding.remedy.ok_or_else(|| eyre!("finding {id} comes with no correction to accept"))
+        }
+        None => bail!(
+            "{id} is not an item's number or an open finding; `strata review list` and `strata findings` show them"
+        ),
+    }
 }
 
 /// One refusal does not stop the others. A correction is tried on its document first, after those before it.

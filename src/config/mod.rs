@@ -58,10 +58,12 @@ pub struct Endpoint {
 
 #[derive(Clone, Copy, Debug)]
 pub struct TokenLimits {
-    /// The most tokens in one synthesis prompt.
+    /// The most tokens in one prompt.
     pub budget: u64,
     /// The model's context size, which its reply must fit too.
     pub ceiling: u64,
+    /// The most tokens in one reply, with the thinking before it.
+    pub reply: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +75,7 @@ pub struct MatchSettings {
 
 impl Default for TokenLimits {
     fn default() -> Self {
-        Self { budget: 100_000, ceiling: 131_071 }
+        Self { budget: 100_000, ceiling: 131_071, reply: 32_768 }
     }
 }
 
@@ -149,6 +151,7 @@ impl Config {
             tokens: TokenLimits {
                 budget: positive(&mut source, "synth_token_budget", tokens.budget as usize)? as u64,
                 ceiling: positive(&mut source, "llm_max_input", tokens.ceiling as usize)? as u64,
+                reply: positive(&mut source, "llm_max_output", tokens.reply as usize)? as u64,
             },
             matching: MatchSettings {
                 concurrency: positive(

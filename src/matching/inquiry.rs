@@ -13,6 +13,17 @@ use crate::model::stats::ColumnStats;
 /// The same-named newcomers that are shown. It takes two to ask whether namesakes agree, and a
 /// third lets one of them differ.
 const SHOWN_NAMESAKES: usize = 3;
+/// Where none stands for another, so many are shown, and the rest stay unconfirmed.
+const MOST_NAMESAKES: usize = 6;
+
+/// How far an advisor's word on a column reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It judges by names and values, and so speaks for the namesakes that have like values.
+    Namesakes,
+    /// It judges by meaning, and speaks only for the printed columns that it is shown.
+    Shown,
+}
 
 #[derive(Debug)]
 pub struct Inquiry {
@@ -24,19 +35,31 @@ pub struct Inquiry {
 }
 
 impl Inquiry {
-    pub fn new(whole: Question, families: &BTreeMap<FamilyId, Family>) -> Self {
+    pub fn new(whole: Question, families: &BTreeMap<FamilyId, Family>, reach: Reach) -> Self {
         let mut cohorts = BTreeMap::<&str, Vec<(&ColumnRef, &ColumnStats)>>::new();
         for member in &whole.newcomers {
-            let column = families.get(&member.family).and_then(|of| of.column(&member.column));
-            let cohort = cohorts.entry(&member.column).or_default();
-            cohort.extend(column.map(|column| (member, &column.stats)));
+            let Some(family) = families.get(&member.family) else { continue };
+            let column = family.column(&member.column);
+            if let Some(column) =
+                column.filter(|of| reach != Reach::Shown || !family.is_derived(of))
+            {
+                cohorts.entry(&member.column).or_default().push((member, &column.stats));
+            }
         }
-        let followers: HashMap<_, _> = cohorts.into_values().flat_map(represent).collect();
+        let followers: HashMap<_, _> =
+            cohorts.into_values().flat_map(|cohort| represent(cohort, reach)).collect();
         let question = Question {
             known: whole.known.iter().map(one_per_name).collect(),
             newcomers: followers.keys().cloned().collect(),
         };
         Self { question, known: whole.known, followers }
+    }
+
+    /// Whether it has a column to join to one of another name. Namesakes need no match to share a property.
+    pub fn has_rival_names(&self) -> bool {
+        let Question { known, newcomers } = &self.question;
+        let all = known.iter().flat_map(|found| &found.members).chain(newcomers);
+        !newcomers.is_empty() && !all.map(|member| &member.column).all_equal()
     }
 
     /// The group's matches, given the advisor's answer. Known matches stand whatever it says. A
@@ -68,12 +91,18 @@ impl Inquiry {
     }
 }
 
-/// Picks the namesakes to show, one of each kind of value first, and gives each of the others to
-/// the one whose values are most like its own.
-fn represent(mut cohort: Vec<(&ColumnRef, &ColumnStats)>) -> Vec<(ColumnRef, Vec<ColumnRef>)> {
+/// Picks the namesakes to show, one of each kind of value first, and within `reach` gives each of
+/// the others to the one whose values are most like its own.
+fn represent(
+    mut cohort: Vec<(&ColumnRef, &ColumnStats)>,
+    reach: Reach,
+) -> Vec<(ColumnRef, Vec<ColumnRef>)> {
     let mut seen = HashSet::new();
     let firsts = cohort.extract_if(.., |(_, stats)| seen.insert(Kind::of(stats))).collect_vec();
     let mut columns = firsts.into_iter().chain(cohort);
+    if reach == Reach::Shown {
+        return columns.take(MOST_NAMESAKES).map(|(column, _)| (column.clone(), vec![])).collect();
+    }
     let mut shown = (columns.by_ref().take(SHOWN_NAMESAKES))
         .map(|(column, stats)| (column, Content::new(stats), Vec::new()))
         .collect_vec();
@@ -99,11 +128,15 @@ mod tests {
     use crate::matching::testing::{by_id, family, matched, members};
 
     fn inquiry(known: &[&str], newcomers: &str) -> Inquiry {
+        within(Reach::Namesakes, known, newcomers)
+    }
+
+    fn within(reach: Reach, known: &[&str], newcomers: &str) -> Inquiry {
         let columns = [("town", "Oslo|Cork"), ("city", "Oslo|Cork"), ("port", "Bergen")];
         let families =
             by_id(('a'..='z').map(|id| Family { id: FamilyId(id.into()), ..family(&columns) }));
         let known = known.iter().map(|found| matched(found)).collect();
-        Inquiry::new(Question { known, newcomers: members(newcomers) }, &families)
+        Inquiry::new(Question { known, newcomers: members(newcomers) }, &families, reach)
     }
 
     #[test]
@@ -112,6 +145,18 @@ mod tests {
         let inquiry = inquiry(&[], &all);
         assert_eq!(inquiry.question.newcomers, members("a.town b.town c.town z.city"));
         assert_eq!(inquiry.settle(vec![matched("a.town b.town c.town z.city")]), [matched(&all)]);
+    }
+
+    #[test]
+    fn a_word_on_what_is_shown_reaches_no_further() {
+        let towns = ('a'..='y').map(|id| format!("{id}.town")).join(" ");
+        assert!(!within(Reach::Shown, &[], &towns).has_rival_names());
+        let inquiry = within(Reach::Shown, &[], &format!("{towns} z.city"));
+        assert!(inquiry.has_rival_names());
+        assert_eq!(
+            inquiry.settle(vec![matched("a.town y.town z.city")]),
+            [matched("a.town z.city")]
+        );
     }
 
     #[test]

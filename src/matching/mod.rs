@@ -19,7 +19,7 @@ pub use cache::{Cache, Standing};
 pub use candidates::candidates;
 pub use content::{Content, Kind};
 pub use index::{Index, Key, key};
-pub use inquiry::Inquiry;
+pub use inquiry::{Inquiry, Reach};
 pub use name::{Name, is_filler, words};
 pub use sameness::{Contrasts, Relation};
 pub use signature::{Evidence, Signature};

@@ -18,9 +18,9 @@ pub struct BudgetReport {
 /// One prompt's estimated tokens, by section.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PromptSize {
-    /// It merges the batches' ObjectTypes, whose summaries count as its `families`.
-    pub merge: bool,
-    /// How many families, or summaries, it lists.
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// How many of those it lists. They count as its `families`, whatever they are.
     pub items: usize,
     pub instructions: u64,
     pub ontology: u64,
@@ -30,6 +30,41 @@ pub struct PromptSize {
     pub reported: Option<u64>,
 }
 
+/// What a prompt is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Flags", into = "Flags")]
+pub enum Subject {
+    #[default]
+    Families,
+    /// Those of several batches, which it merges.
+    ObjectTypes,
+    Wordings,
+}
+
+/// A [`Subject`] in JSON.
+#[derive(Serialize, Deserialize)]
+struct Flags {
+    merge: bool,
+    #[serde(default)]
+    values: bool,
+}
+
+impl From<Subject> for Flags {
+    fn from(subject: Subject) -> Self {
+        Self { merge: subject == Subject::ObjectTypes, values: subject == Subject::Wordings }
+    }
+}
+
+impl From<Flags> for Subject {
+    fn from(flags: Flags) -> Self {
+        match flags {
+            Flags { merge: true, .. } => Self::ObjectTypes,
+            Flags { values: true, .. } => Self::Wordings,
+            Flags { .. } => Self::Families,
+        }
+    }
+}
+
 impl PromptSize {
     pub fn estimated(&self) -> u64 {
         self.instructions + self.ontology + self.families + self.matches
@@ -37,6 +72,11 @@ impl PromptSize {
 }
 
 impl BudgetReport {
+    /// The prompts that list families.
+    pub fn batches(&self) -> impl Iterator<Item = &PromptSize> {
+        self.prompts.iter().filter(|prompt| prompt.subject == Subject::Families)
+    }
+
     /// The largest prompt, by the server's count where that is higher.
     pub fn largest(&self) -> u64 {
         let tokens = |prompt: &PromptSize| prompt.estimated().max(prompt.reported.unwrap_or(0));

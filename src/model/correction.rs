@@ -157,6 +157,11 @@ impl Correction {
         }
     }
 
+    /// Whether both make one change to one table, whatever others they reach.
+    pub fn is_as(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Layout { row: a, change: x, .. }, Self::Layout { row: b, change: y, .. }) if (a, x) == (b, y))
+    }
+
     /// Whether both set one cell.
     pub fn sets_cell_of(&self, other: &Self) -> bool {
         matches!((self, other), (Self::Cell { row: a, col: x, .. }, Self::Cell { row: b, col: y, .. }) if (a, x) == (b, y))

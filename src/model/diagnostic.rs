@@ -24,6 +24,8 @@ pub enum FindingKind {
     Doubtful,
     /// A date order, decimal mark or scale was a guess that changes values.
     Assumed,
+    /// An LLM doubts how a table was read.
+    Concern,
     /// A table with amounts is in no view.
     Unplaced,
     /// Like headers feed two properties, and may mean the same.

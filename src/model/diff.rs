@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::ids::FamilyId;
-use super::ontology::{ObjectType, Ontology, Placement};
+use super::ontology::{ObjectType, Ontology, Placement, Property};
 use super::shaping::{Shaping, Source};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,11 @@ fn diff_type(name: &str, old: &ObjectType, new: &ObjectType, lines: &mut Vec<(Si
         if before.source != property.source {
             let source = property.source.as_ref().map_or("nothing".to_owned(), Source::to_string);
             lines.push((Sign::Changed, format!("{path} falls back on {source}")));
+        }
+        if before.implied != property.implied {
+            let values = |of: &Property| of.implied.clone().map(|of| of.values).unwrap_or_default();
+            let now = arrows(&values(property), &BTreeMap::new());
+            lines.push((Sign::Changed, format!("{path} goes by wording: {now}")));
         }
         if before.aliases != property.aliases {
             lines.push((

@@ -114,6 +114,7 @@ impl Ontology {
             return Err(EditError::Taken(to));
         }
         self.property_mut(object_type, from)?.name.clone_from(&to);
+        self.follow_wordings(object_type, from, &to);
         let properties = self.object_types.get_mut(object_type).map(|found| &mut found.properties);
         for stated in properties.into_iter().flatten().filter_map(|other| other.stated.as_mut()) {
             match stated {
@@ -134,6 +135,15 @@ impl Ontology {
             }
         }
         Ok(to)
+    }
+
+    /// Has what the wordings of the property `from` imply go by those of `to`.
+    pub(super) fn follow_wordings(&mut self, object_type: &str, from: &str, to: &str) {
+        let properties = self.object_types.get_mut(object_type).map(|found| &mut found.properties);
+        let implied = properties.into_iter().flatten().filter_map(|other| other.implied.as_mut());
+        implied
+            .filter(|implied| implied.by == from)
+            .for_each(|implied| to.clone_into(&mut implied.by));
     }
 
     /// Values of another kind become misfits, but none is rounded or cut, and some must fit.

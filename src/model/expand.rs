@@ -27,10 +27,8 @@ pub fn expand(
     let movable = |id: &FamilyId| {
         let backing =
             ontology.placements.get(id).is_some_and(|placement| placement.backing().is_some());
-        brief
-            .families
-            .get(id)
-            .filter(|_| !ontology.pinned.contains(id) && (backing || novel.contains(id)))
+        let is_open = backing || novel.contains(id) || proposal.selections.contains_key(id);
+        brief.families.get(id).filter(|_| is_open && !ontology.pinned.contains(id))
     };
     let index = MatchIndex::new(brief.matches);
     let mut wanted = BTreeMap::new();
@@ -75,7 +73,7 @@ pub fn expand(
     for (id, reason) in proposal.raw_only.iter().filter(|(id, _)| movable(id).is_some()) {
         wanted.entry(id.clone()).or_insert_with(|| Placement::RawOnly(reason.clone()));
     }
-    for id in novel {
+    for id in novel.into_iter().filter(|id| !ontology.stands(id)) {
         wanted.entry(id.clone()).or_insert(Placement::RawOnly(RawReason::Omitted));
     }
     wanted.retain(|id, placement| ontology.placements.get(id) != Some(placement));

@@ -15,7 +15,7 @@ use super::profile::Profile;
 use super::sample::Sample;
 use super::shaping::{is_made, plain};
 use super::stats::ColumnStats;
-use super::table::{AMOUNT, Table};
+use super::table::{AMOUNT, PERIOD_MONTHS, Table, is_period_column};
 use super::words::gist;
 
 const LABEL_CHARS: usize = 48;
@@ -212,6 +212,28 @@ impl Family {
         COMPANIONS.into_iter().find_map(|ending| {
             let lead = self.column(column.name.strip_suffix(ending)?)?;
             (lead.header == column.header).then_some((lead, ending))
+        })
+    }
+
+    /// Whether tidying added the column. A file's own `period` has no `period_months` beside it.
+    pub fn is_derived(&self, column: &FamilyColumn) -> bool {
+        self.lead_of(column).is_some()
+            || is_period_column(&column.name) && self.column(PERIOD_MONTHS).is_some()
+    }
+
+    /// The columns that the document itself gave it.
+    pub fn printed(&self) -> impl Iterator<Item = &FamilyColumn> {
+        self.columns.iter().filter(|column| !self.is_derived(column))
+    }
+
+    /// The columns that tidying derived from `lead`, each with its ending.
+    pub fn companions<'a>(
+        &'a self,
+        lead: &'a FamilyColumn,
+    ) -> impl Iterator<Item = (&'a FamilyColumn, &'static str)> {
+        COMPANIONS.into_iter().filter_map(|ending| {
+            let companion = self.column(&format!("{}{ending}", lead.name))?;
+            (companion.header == lead.header).then_some((companion, ending))
         })
     }
 

@@ -17,7 +17,7 @@ use super::ontology::{
 };
 use super::proposal::{Brief, Proposal};
 use super::review::{Drift, DriftKind};
-use super::shaping::is_made;
+use super::shaping::{Shaping, is_made};
 use super::table::is_period_column;
 use super::value::ValueType;
 
@@ -29,14 +29,15 @@ pub struct Gated {
 }
 
 /// Applies the safe part of a proposal to `brief.ontology`. The families that are `exempt` pass
-/// whatever they do, as all those of a draft do.
+/// whatever they do, as all those of a draft do. `brief.families` has the proposal's parts.
 pub fn apply(
     brief: Brief<'_>,
     proposal: &Proposal,
     earlier_matches: &[Match],
     exempt: impl Fn(&FamilyId) -> bool,
 ) -> Gated {
-    let (active, families) = (brief.ontology, brief.families);
+    let (active, families) = (&*with_parts(brief.ontology, proposal), brief.families);
+    let brief = Brief { ontology: active, ..brief };
     let mut next = Gated { ontology: active.clone(), parked: Vec::new() };
     let mut unreviewed = HashSet::new();
     for (id, proposed) in expand(brief, proposal, earlier_matches) {
@@ -70,7 +71,23 @@ pub fn apply(
     next.ontology.note_weak_renames(&unreviewed, families);
     describe(&mut next.ontology, active, proposal);
     next.ontology.settle(families);
+    retype(&mut next.ontology, active, proposal, families);
     next
+}
+
+/// A new part starts where its family is, so that taking it out of a view is seen as a move.
+fn with_parts<'a>(ontology: &'a Ontology, proposal: &Proposal) -> Cow<'a, Ontology> {
+    let mut ontology = Cow::Borrowed(ontology);
+    for (id, selection) in &proposal.selections {
+        let Ontology { placements, selections, .. } = ontology.to_mut();
+        selections.entry(id.clone()).or_insert_with(|| selection.clone());
+        if let Some(whole) =
+            placements.get(&id.whole()).filter(|of| of.backing().is_some()).cloned()
+        {
+            placements.entry(id.clone()).or_insert(whole);
+        }
+    }
+    ontology
 }
 
 /// Why moving `family` to `proposed` needs a steward, if it does.
@@ -103,7 +120,20 @@ pub fn judge(
         }
         (Some(_), Some(_)) if active.placements.get(&family.id) == Some(proposed) => return None,
         (Some((name, before)), Some((_, after))) => {
-            (DriftKind::Remapped, format!("would remap {} in {name}", arrows(after, before)))
+            let clauses = |of: &Placement| of.shaping().map(Shaping::clauses).unwrap_or_default();
+            let (was, is) = (clauses(&active.placements[&family.id]), clauses(proposed));
+            let undone =
+                was.iter().filter(|of| !is.contains(of)).map(|of| format!("no longer {of}"));
+            let shaped = is.iter().filter(|of| !was.contains(of)).cloned().chain(undone).join("; ");
+            let is_remapped = after.iter().any(|(column, fed)| before.get(column) != Some(fed));
+            let reason = match (is_remapped, shaped.is_empty()) {
+                (false, false) => format!("would change in {name}: {shaped}"),
+                (_, true) => format!("would remap {} in {name}", arrows(after, before)),
+                (true, false) => {
+                    format!("would remap {} in {name}; {shaped}", arrows(after, before))
+                }
+            };
+            (DriftKind::Remapped, reason)
         }
     };
     Some(Drift { family: family.id.clone(), kind, reason, proposed: proposed.clone() })
@@ -260,6 +290,19 @@ fn describe(next: &mut Ontology, active: &Ontology, proposal: &Proposal) {
     });
     let links: Vec<Link> = links.collect();
     next.links.extend(links);
+}
+
+/// Gives new properties the types that the proposal asks for, where their values allow it.
+fn retype(next: &mut Ontology, active: &Ontology, proposal: &Proposal, families: &Families) {
+    for (name, parts) in by_name(active, proposal) {
+        let is_new = |property: &str| {
+            active.object_types.get(&name).is_none_or(|before| before.property(property).is_none())
+        };
+        for said in parts.iter().flat_map(|part| &part.properties).filter(|of| is_new(&of.name)) {
+            // A type that a steward would be refused is refused here too, and the usual one stands.
+            said.value_type.and_then(|to| next.retype(&name, &said.name, to, families).ok());
+        }
+    }
 }
 
 #[cfg(test)]

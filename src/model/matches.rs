@@ -47,7 +47,7 @@ pub struct Verdict {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchTally {
     pub groups: usize,
-    /// Unchanged, or inherited from a larger group.
+    /// Unchanged, inherited from a larger group, or with nothing in it to ask about.
     pub cached: usize,
     pub asked: usize,
     /// Batches of questions put to the advisor.

@@ -88,6 +88,7 @@ impl Ontology {
         let rename = |placement: &mut Placement| placement.rename_property(object_type, from, into);
         self.placements.values_mut().for_each(rename);
         self.property_mut(object_type, into)?.absorb(own);
+        self.follow_wordings(object_type, from, into);
         self.object_types
             .entry(object_type.to_owned())
             .or_default()
@@ -105,5 +106,6 @@ impl Property {
         }
         self.stated = self.stated.take().or(other.stated);
         self.source = self.source.take().or(other.source);
+        self.implied = self.implied.take().or(other.implied);
     }
 }

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod address;
 pub mod budget;
+pub mod concern;
 pub mod context;
 pub mod correction;
 pub mod diagnostic;
@@ -44,4 +45,5 @@ pub mod table;
 pub mod texts;
 pub mod undo;
 pub mod value;
+pub mod wording;
 pub mod words;

@@ -53,6 +53,17 @@ pub struct Property {
     /// What a steward has it take where nothing else gives it a value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub implied: Option<Implied>,
+}
+
+/// What a property takes, in place of its own value, where another has one of some wordings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Implied {
+    /// The other property.
+    pub by: String,
+    /// Canonical text, by wording.
+    pub values: BTreeMap<String, String>,
 }
 
 /// What was made of a column and another header, where the opposite might be right.
@@ -201,6 +212,11 @@ impl Ontology {
         let supplier =
             |(id, mapping)| Some((self.placements[id].shaped(families.get(id)?), mapping));
         self.backing(name).filter_map(supplier).collect()
+    }
+
+    /// Whether a family is in a view, or waits for a steward to put it in one.
+    pub fn stands(&self, family: &FamilyId) -> bool {
+        matches!(self.placements.get(family), Some(Placement::Backing { .. } | Placement::Parked))
     }
 
     /// Whether an ObjectType's view has `_column`.

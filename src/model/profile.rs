@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::concern::Concern;
 use super::family::Family;
 
 /// All that describing a family needs, so that the warehouse is closed while the advisor thinks.
@@ -16,7 +17,20 @@ pub struct Snapshot {
     pub series: BTreeMap<String, Vec<String>>,
 }
 
-/// The advisor's account of a family.
+/// All that the advisor says on being shown a family.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    pub description: Description,
+    pub concerns: Vec<Concern>,
+}
+
+impl From<Description> for Account {
+    fn from(description: Description) -> Self {
+        Self { description, concerns: Vec::new() }
+    }
+}
+
+/// What a family means.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     /// A few words that name the family on screen.

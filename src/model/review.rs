@@ -13,6 +13,7 @@ use super::part::Selection;
 use super::printout::{Pointer, Spot};
 use super::shaping::Source;
 use super::value::TypeChoice;
+use super::wording::Rewording;
 
 /// The kind of change that the gate held back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +33,8 @@ pub enum DriftKind {
     Reread,
     /// What a steward corrected is no longer printed as it was.
     Lapsed,
+    /// Rows that a view has now would show another label or period.
+    Reworded,
 }
 
 impl DriftKind {
@@ -45,6 +48,7 @@ impl DriftKind {
             Self::Remapped => "remapped",
             Self::Reread => "reread",
             Self::Lapsed => "lapsed",
+            Self::Reworded => "reworded",
         }
     }
 }
@@ -71,9 +75,15 @@ pub struct Item {
     /// reading back, unless it is about a `lapse` in it.
     pub reading: Option<LoadSeq>,
     pub lapse: Option<Lapse>,
+    /// What accepting would do, if it is about values. Its family is then only one that has them.
+    pub rewording: Option<Rewording>,
 }
 
 impl Item {
+    pub fn is_of_placement(&self) -> bool {
+        self.reading.is_none() && self.rewording.is_none()
+    }
+
     /// Where what it is about is printed.
     pub fn source(&self) -> Pointer {
         match &self.lapse {
@@ -125,6 +135,8 @@ pub enum Action {
         from: String,
         to: String,
     },
+    /// Accepts what an advisor says some wordings stand for.
+    Reword(Rewording),
     Dismiss {
         finding: FindingId,
     },

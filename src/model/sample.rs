@@ -8,7 +8,7 @@ use super::texts::Texts;
 /// Distinct values kept per column: enough to estimate overlap, few enough to store per family.
 const SAMPLE_SIZE: usize = 96;
 /// Longer values are cut.
-const SAMPLE_CHARS: usize = 80;
+pub const SAMPLE_CHARS: usize = 80;
 /// A title may name its publisher and its report before its subject.
 const TITLE_CHARS: usize = 240;
 

@@ -161,10 +161,19 @@ impl Feed {
 
 impl ObjectType {
     fn settle(&mut self, supply: &Supply) {
+        let is_supplied = |of: &&Property| {
+            supply.properties.contains_key(&of.name) || of.stated.iter().any(|of| supply.has(of))
+        };
+        let names: HashSet<String> =
+            self.properties.iter().filter(is_supplied).map(|of| of.name.clone()).collect();
         self.properties.retain_mut(|property| {
+            property
+                .implied
+                .take_if(|implied| implied.values.is_empty() || !names.contains(&implied.by));
             property.stated.take_if(|stated| !supply.has(stated));
             property.stated.is_some()
                 || property.source.is_some()
+                || property.implied.is_some()
                 || supply.properties.contains_key(&property.name)
         });
         supply.wanted().into_iter().for_each(|stated| self.state(stated));

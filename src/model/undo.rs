@@ -53,6 +53,7 @@ pub fn revert(
                 was.and_then(|was| was.aliases.get(from)).map_or("", String::as_str),
             )?;
         }
+        Action::Reword(rewording) => next.unword(rewording, around.before),
         Action::Settle { .. } | Action::Retire { .. } | Action::Reassign { .. } => {
             let placed = placed_by(decision, around);
             for family in &placed {

@@ -70,7 +70,7 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     let Some(item) = tx.open_items()?.into_iter().find(|item| item.id == id) else {
         return Ok(None);
     };
-    let (active, drift) = (tx.active()?.ontology, item.drift);
+    let (active, drift) = (tx.active()?.ontology, &item.drift);
     let placements = [active.placements.get(&drift.family), Some(&drift.proposed)];
     let touched = placements.into_iter().flatten().filter_map(Placement::backing);
     let involved =
@@ -82,7 +82,9 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
         // No placement would change, and the reason says what the rows would do.
         detail.tables.retain(|table| table.document == item.document);
     }
-    let Some(family) = families.get(&drift.family).filter(|_| item.lapse.is_none()) else {
+    let Some(family) =
+        families.get(&drift.family).filter(|_| item.lapse.is_none() && item.rewording.is_none())
+    else {
         return Ok(Some(detail));
     };
     detail.lines = mapping_lines(&active, &families, family, &drift.proposed);

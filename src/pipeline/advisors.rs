@@ -13,7 +13,8 @@ use crate::store::catalog::Catalog;
 
 pub struct Advisors {
     pub advisor: Arc<dyn Advisor>,
-    llm: Option<Arc<Llm>>,
+    /// The advisor, if it is one.
+    pub llm: Option<Arc<Llm>>,
     embedder: Option<Embedder>,
     /// Names what gives verdicts. Those of another are not reused.
     pub matcher: String,
@@ -43,12 +44,12 @@ impl Advisors {
         Ok(Self { advisor, llm, embedder, matcher, settings: config.matching })
     }
 
-    /// Sends the LLM a trivial request, and says what came of it.
+    /// Sends the LLM a request as large as a real one, and says what came of it.
     pub async fn probe_llm(&self) -> Result<String> {
         let Some(llm) = &self.llm else {
             return Ok("not configured; rules advise, and nothing is sent".to_owned());
         };
-        Ok(llm.probe().await.map(|()| format!("{} answers", llm.name()))?)
+        Ok(llm.probe().await.map(|request| format!("{} answers {request}", llm.name()))?)
     }
 
     pub async fn probe_embedder(&self) -> Result<String> {

@@ -16,15 +16,17 @@ use crate::child::failpoint;
 use crate::config::Config;
 use crate::coord::fitness;
 use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
-use crate::model::profile::{Description, Snapshot};
+use crate::model::profile::{Account, Snapshot};
 
 /// Jobs are in a compact encoding with no field names, and their answers depend on the reader, so
 /// only a build of the same source may do them.
 const FORMAT: &str = concat!(env!("STRATA_SOURCE"), " (Strata ", env!("CARGO_PKG_VERSION"), ")");
 /// Think jobs mostly wait on an advisor, so their slots do not follow the cores.
 const THINK_SLOTS: usize = 8;
-/// A document's advisor calls in flight, without fan-out.
-const CALLS_PER_DOCUMENT: usize = 8;
+/// The families that an advisor is shown at once. More would save few tokens, and take long to answer.
+pub const FAMILIES_PER_CALL: usize = 20;
+/// The calls that one think job has, all of them in flight unless it fans out.
+pub const CALLS_PER_JOB: usize = 4;
 /// A subtask that no slot has started by then is stolen back: the slots may all be orchestrators.
 const START_DEADLINE: Duration = Duration::from_secs(1);
 
@@ -44,7 +46,7 @@ pub enum Kind {
     Think,
 }
 
-/// The novel families of one document.
+/// Novel families.
 #[derive(Serialize, Deserialize)]
 pub struct Think {
     pub snapshots: Vec<Snapshot>,
@@ -52,7 +54,7 @@ pub struct Think {
     pub fanout: usize,
 }
 
-pub type Described = Result<Description, String>;
+pub type Described = Result<Account, String>;
 
 /// The last byte of every answer says what comes before it.
 const ANSWERED: u8 = 0;
@@ -133,24 +135,33 @@ impl Worker {
     }
 
     async fn think(&self, Think { snapshots, fanout }: Think, queue: &Queue) -> Vec<Described> {
-        let describe = |snapshot: Snapshot| async move {
-            let staged = if fanout > 0 { self.delegate(&snapshot, queue).await } else { None };
-            match staged {
-                Some(described) => described,
-                None => self.advisor.describe(&snapshot).await.map_err(|cause| cause.to_string()),
-            }
-        };
-        stream::iter(snapshots)
-            .map(describe)
-            .buffered(if fanout > 0 { fanout } else { CALLS_PER_DOCUMENT })
-            .collect()
-            .await
+        let calls =
+            snapshots.chunks(FAMILIES_PER_CALL).map(|some| self.describe(some, fanout, queue));
+        let calls: Vec<_> = calls.collect();
+        stream::iter(calls).buffered(if fanout > 0 { fanout } else { CALLS_PER_JOB }).concat().await
     }
 
-    /// Offers one family to the queue. `None` means that this job should do it after all.
-    async fn delegate(&self, snapshot: &Snapshot, queue: &Queue) -> Option<Described> {
+    async fn describe(
+        &self,
+        snapshots: &[Snapshot],
+        fanout: usize,
+        queue: &Queue,
+    ) -> Vec<Described> {
+        if fanout > 0
+            && let Some(described) = self.delegate(snapshots, queue).await
+        {
+            return described;
+        }
+        match self.advisor.describe(snapshots).await {
+            Ok(accounts) => accounts.into_iter().map(Ok).collect(),
+            Err(cause) => vec![Err(cause.to_string()); snapshots.len()],
+        }
+    }
+
+    /// Offers one call to the queue. `None` means that this job should make it after all.
+    async fn delegate(&self, snapshots: &[Snapshot], queue: &Queue) -> Option<Vec<Described>> {
         let mut job = header(Kind::Think, &self.advisor.name());
-        job.extend(encode(&Think { snapshots: vec![snapshot.clone()], fanout: 0 }));
+        job.extend(encode(&Think { snapshots: snapshots.to_vec(), fanout: 0 }));
         let progress = Progress::default();
         let mut started = progress.subscribe();
         let overdue = async {
@@ -159,7 +170,7 @@ impl Worker {
             }
         };
         tokio::select! {
-            answer = queue.run(Lane::Think, &job, &progress) => decode::<Vec<Described>>(&open(answer.ok()?).ok()?).ok()?.pop(),
+            answer = queue.run(Lane::Think, &job, &progress) => decode(&open(answer.ok()?).ok()?).ok(),
             () = overdue => None,
         }
     }

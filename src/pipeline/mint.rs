@@ -8,6 +8,7 @@ use crate::model::gate::judge;
 use crate::model::ids::{LoadSeq, Version};
 use crate::model::ontology::Ontology;
 use crate::model::review::Drift;
+use crate::model::wording::Rewording;
 use crate::model::words::count;
 use crate::store::StoreError;
 use crate::store::catalog::{Active, NewVersion, Tx};
@@ -101,6 +102,13 @@ fn reevaluate_items(
     families: &Families,
 ) -> Result<(), StoreError> {
     for item in tx.open_items()?.into_iter().filter(|item| item.reading.is_none()) {
+        if let Some(Rewording { object_type, property, by, .. }) = &item.rewording {
+            let owner = ontology.object_types.get(object_type);
+            if owner.and_then(|owner| owner.property(by.as_ref().unwrap_or(property))).is_none() {
+                tx.close_item(item.id)?;
+            }
+            continue;
+        }
         let Some(family) = families.get(&item.drift.family) else { continue };
         if ontology
             .placements

@@ -7,6 +7,7 @@ mod advisors;
 pub mod backup;
 mod bell;
 pub mod compare;
+mod concerns;
 mod context;
 pub mod decide;
 pub mod dismiss;
@@ -42,7 +43,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::advisors::Advisors;
 pub use self::jobs::Worker;
 pub use self::runtime::{Pace, Runtime};
-use crate::advisor::PROPOSAL_KEYS;
+use crate::advisor::{DIALECT_KEYS, PROPOSAL_KEYS};
 use crate::config::Config;
 use crate::coord::fitness;
 use crate::coord::lease::{self, Leases, Lifetimes};
@@ -144,9 +145,9 @@ impl Kb {
         let mut placements = parts.chain(ontology.placements.get(family));
         let is_raw = |placement: &&Placement| matches!(placement, Placement::RawOnly(reason) if *reason != RawReason::Parted);
         match placements.find(is_raw) {
-            Some(Placement::RawOnly(RawReason::Headerless)) => {
+            Some(Placement::RawOnly(RawReason::Headerless)) if self.config.llm.is_none() => {
                 bail!(
-                    "this family has no header for the advisor to go by; reassign it and name its columns"
+                    "this family has no header for the rules to go by; reassign it and name its columns"
                 )
             }
             Some(Placement::RawOnly(_)) => Ok(self.catalog.write(|tx| {
@@ -156,6 +157,15 @@ impl Kb {
             })?),
             _ => bail!("only a raw-only family can be put to the advisor again"),
         }
+    }
+
+    /// Puts all that no steward has placed to the advisor again, in the next round.
+    pub fn ask_afresh(&self) -> Result<()> {
+        Ok(self.catalog.write(|tx| {
+            // The server may have learnt to take more since.
+            tx.forget_replies(DIALECT_KEYS)?;
+            tx.ask_afresh(&self.config.advisor())
+        })?)
     }
 
     /// Clears up after dead processes and, if asked, takes over their documents.

@@ -8,61 +8,70 @@ use color_eyre::eyre::Result;
 use itertools::Itertools;
 use tokio::task::JoinSet;
 
+use super::concerns;
 use super::context::Context;
-use super::jobs::{self, Described, Kind, Think};
+use super::jobs::{self, CALLS_PER_JOB, Described, FAMILIES_PER_CALL, Kind, Think};
 use super::reader::{decode, encode};
 use crate::coord::queue::{Lane, Progress};
 use crate::model::activity::FaultSource;
+use crate::model::concern::Raised;
 use crate::model::forecast;
-use crate::model::profile::{Profile, Snapshot};
+use crate::model::ids::DocumentId;
+use crate::model::profile::{Account, Profile, Snapshot};
 use crate::model::words::count;
 use crate::store::catalog::Undescribed;
 use crate::store::warehouse::Purpose;
 
 /// While documents are still landing, their novel families gather for this long to share a hold.
 const GATHER: Duration = Duration::from_secs(1);
+/// For an LLM they share a call too, so they wait longer unless there are enough for one.
+const GATHER_FOR_LLM: Duration = Duration::from_secs(20);
 /// Keeps a snapshot's hold short when thousands of families arrive at once.
-const FAMILIES_PER_HOLD: usize = 500;
+pub const FAMILIES_PER_HOLD: usize = 500;
 
-/// What one job made of each of its families.
-type Thought = Vec<(Snapshot, Described)>;
+/// What was made of one family.
+struct Thought {
+    snapshot: Snapshot,
+    described: Described,
+    concerns: Vec<(DocumentId, Raised)>,
+}
 
 pub async fn run(context: &Arc<Context>) -> Result<()> {
     let Context { kb, bell, .. } = &**context;
     let (mut bell, mut thinking, mut last) =
-        (bell.listen(), JoinSet::<Result<Thought>>::new(), Instant::now());
+        (bell.listen(), JoinSet::<Result<Vec<Thought>>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
     kb.catalog.write(|tx| tx.release_families(kb.presence.token()))?;
     let mut finished = Vec::new();
     loop {
         while let Some(thought) = thinking.try_join_next() {
-            finished.push(thought??);
+            finished.extend(thought??);
         }
         if !finished.is_empty() {
             record(context, std::mem::take(&mut finished))?;
         }
         let (free, landing) = kb.catalog.read(|tx| {
-            let free = tx
-                .undescribed()?
-                .iter()
-                .any(|family| family.claim.is_none() && family.error.is_none());
-            Ok((free, free && !tx.claims(kb.presence.token(), 1)?.is_empty()))
+            let is_free = |family: &&Undescribed| family.claim.is_none() && family.error.is_none();
+            let free = tx.undescribed()?.iter().filter(is_free).count();
+            Ok((free, free > 0 && !tx.claims(kb.presence.token(), 1)?.is_empty()))
         })?;
-        if free && (!landing || last.elapsed() >= GATHER) {
+        let is_few_for_llm = context.advisors.llm.is_some() && free < FAMILIES_PER_CALL;
+        let gather = if is_few_for_llm { GATHER_FOR_LLM } else { GATHER };
+        if free > 0 && (!landing || last.elapsed() >= gather) {
             for claimed in kb
                 .catalog
                 .write(|tx| tx.claim_families(kb.presence.token()))?
                 .chunks(FAMILIES_PER_HOLD)
             {
-                let documents = claimed.iter().map(|family| &family.document);
-                for (_, snapshots) in documents.zip(snapshot(context, claimed)?).into_group_map() {
-                    thinking.spawn(think(Arc::clone(context), snapshots));
+                let snapshots = snapshot(context, claimed)?.into_iter();
+                for some in &snapshots.chunks(FAMILIES_PER_CALL * CALLS_PER_JOB) {
+                    thinking.spawn(think(Arc::clone(context), some.collect()));
                 }
             }
             last = Instant::now();
         }
         tokio::select! {
-            Some(thought) = thinking.join_next() => finished.push(thought??),
+            Some(thought) = thinking.join_next() => finished.extend(thought??),
             () = bell.wait() => {}
         }
     }
@@ -85,8 +94,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     })?)
 }
 
-/// One document's job.
-async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Thought> {
+async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Vec<Thought>> {
     let advisor = context.advisors.advisor.name();
     let think = Think { snapshots, fanout: context.kb.config.fanout };
     let mut job = jobs::header(Kind::Think, &advisor);
@@ -96,22 +104,31 @@ async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Though
         .and_then(|answer| decode(&answer))
         .unwrap_or_else(|cause| vec![Err(cause); think.snapshots.len()]);
 
-    Ok(think.snapshots.into_iter().zip(answers).collect())
+    let mut thoughts = Vec::new();
+    for (snapshot, described) in think.snapshots.into_iter().zip(answers) {
+        let mut concerns = Vec::new();
+        for concern in described.iter().flat_map(|account| &account.concerns) {
+            concerns.extend(concerns::locate(&context.kb, &snapshot.family.id, concern).await?);
+        }
+        thoughts.push(Thought { snapshot, described, concerns });
+    }
+    Ok(thoughts)
 }
 
 /// Many jobs end at once, and share one transaction.
 fn record(context: &Context, thoughts: Vec<Thought>) -> Result<()> {
     let advisor = context.advisors.advisor.name();
     context.kb.catalog.write(|tx| {
-        for (snapshot, described) in thoughts.into_iter().flatten() {
+        for Thought { snapshot, described, concerns } in thoughts {
             match described {
-                Ok(description) => {
+                Ok(Account { description, .. }) => {
                     let profile = Profile {
                         forecast: forecast::assess(&snapshot, &description),
                         description,
                         advisor: advisor.clone(),
                     };
                     tx.save_profile(&snapshot.family.id, &profile, &snapshot.rows)?;
+                    tx.raise_concerns(&snapshot.family.id, &concerns)?;
                 }
                 Err(cause) => {
                     tx.fail_profile(&snapshot.family.id, &cause)?;

@@ -1,5 +1,6 @@
 //! Decides when a round runs: when the catalog has unmodelled input, a trailing round is owed, or
-//! someone asks. While documents are still landing, it waits out the debounce first.
+//! someone asks. While documents are still landing, it waits out the debounce first, and an LLM's
+//! descriptions it always waits for.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -63,13 +64,14 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
 impl Scheduler {
     fn is_time(&mut self, context: &Context) -> Result<bool> {
         let kb = &context.kb;
-        let (counters, running, idle, families) = kb.catalog.read(|tx| {
+        let (counters, running, thinking, landing, families) = kb.catalog.read(|tx| {
             let counters = tx.counters()?;
             let thinking = tx.undescribed()?.iter().any(|family| family.error.is_none());
             let landing =
                 !tx.pending_documents()?.is_empty() || counters.chores > counters.chores_done;
-            Ok((counters, tx.running_round_input()?, !thinking && !landing, tx.family_count()?))
+            Ok((counters, tx.running_round_input()?, thinking, landing, tx.family_count()?))
         })?;
+        let idle = !thinking && !landing;
         let failed = counters.failed_input == Some(counters.input);
         self.failed_at = failed.then(|| self.failed_at.unwrap_or_else(Instant::now));
         if self.failed_at.is_some_and(|since| since.elapsed() >= RETRY_AFTER) {
@@ -92,6 +94,7 @@ impl Scheduler {
         let is_large_draft = counters.draft && families >= LARGE_DRAFT;
         let is_early = |since| is_large_draft && elapsed(since, Utc::now()) < LARGE_DRAFT_DELAY;
         if in_hand
+            || thinking && context.advisors.llm.is_some()
             || !idle && (lease.debounce.is_some() || counters.behind_since.is_some_and(is_early))
         {
             spell.ready_since = None;

@@ -16,7 +16,7 @@ pub fn confirm() {
     let llm = Llm::start(DELAY);
     let round_time = |concurrency: usize, batch: usize| {
         let kb = Kb::new();
-        // Each pair of files shares one column and nothing else.
+        // Each pair of files has one column in common, under two names.
         for (group, side) in (0..GROUPS).flat_map(|group| [(group, 0), (group, 1)]) {
             let own = |salt| word(group * 100 + salt);
             let rows: String = (10..16)
@@ -24,7 +24,7 @@ pub fn confirm() {
                 .collect();
             kb.file(
                 &format!("pairs/{group}-{side}.csv"),
-                format!("{},{}\n{rows}", own(0), own(1 + side)),
+                format!("{}{},{}\n{rows}", own(0), [" name", ""][side], own(1 + side)),
             );
         }
         kb.run(&["ingest", "pairs"]);
@@ -32,8 +32,9 @@ pub fn confirm() {
             .advise(kb)
             .with("MATCH_CONFIRM_CONCURRENCY", concurrency)
             .with("MATCH_CONFIRM_BATCH", batch);
-        kb.run(&["model"]);
-        let (round, calls) = (kb.rounds().pop().unwrap(), llm.take_calls().len());
+        kb.run(&["model", "--afresh"]);
+        let round = kb.rounds().pop().unwrap();
+        let calls = llm.take_calls().iter().filter(|call| *call == "confirm").count();
         let seconds = milliseconds(&round["started_at"], &round["ended_at"]) / 1000.0;
         report(
             &format!(

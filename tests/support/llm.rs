@@ -9,8 +9,8 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use super::{Kb, text};
 
-/// Given a schema's name, the reply to send in place of an empty one, or an HTTP status.
-type Script = Box<dyn Fn(&str) -> Result<Option<Value>, u16> + Send>;
+/// Given a schema's name and the prompt's data, the reply to send in place of an empty one, or an HTTP status.
+type Script = Box<dyn Fn(&str, &str) -> Result<Option<Value>, u16> + Send>;
 
 pub struct Llm {
     server: MockServer,
@@ -21,15 +21,17 @@ pub struct Llm {
 impl Llm {
     /// Until it is given a script, its replies are valid and say nothing.
     pub fn start(delay: Duration) -> Self {
-        let script: Arc<Mutex<Script>> = Arc::new(Mutex::new(Box::new(|_| Ok(None))));
+        let script: Arc<Mutex<Script>> = Arc::new(Mutex::new(Box::new(|_, _| Ok(None))));
         let calls: Arc<Mutex<Vec<String>>> = Arc::default();
         let (answers, log) = (script.clone(), calls.clone());
         let respond = move |request: &Request| {
-            let schema = text(
-                &request.body_json::<Value>().unwrap()["response_format"]["json_schema"]["name"],
-            );
-            let empty = json!({"label": "Depot", "columns": [], "matches": [], "object_types": [], "merges": []});
-            let answer = answers.lock().unwrap()(&schema);
+            let request: Value = request.body_json().unwrap();
+            let schema = text(&request["response_format"]["json_schema"]["name"]);
+            let depots: Vec<_> =
+                (1..=20).map(|n| json!({"id": format!("f{n}"), "label": "Depot"})).collect();
+            let empty = json!({"families": depots, "matches": [], "object_types": [], "merges": [], "aliases": []});
+            let answer =
+                answers.lock().unwrap()(&schema, &text(&request["messages"][1]["content"]));
             log.lock().unwrap().push(schema);
             match answer {
                 Err(status) => ResponseTemplate::new(status)
@@ -58,6 +60,11 @@ impl Llm {
     }
 
     pub fn script(&self, script: impl Fn(&str) -> Result<Option<Value>, u16> + Send + 'static) {
+        self.read(move |schema, _| script(schema));
+    }
+
+    /// As [`Self::script`], for one that also goes by the prompt's data.
+    pub fn read(&self, script: impl Fn(&str, &str) -> Result<Option<Value>, u16> + Send + 'static) {
         *self.script.lock().unwrap() = Box::new(script);
     }
 

@@ -1,6 +1,6 @@
 //! One prompt becomes one validated reply, from the store if it was ever answered before.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,15 +10,25 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::dialect::{Dialect, Format};
 use super::http::{Failure, Route};
-use super::rejection::{Cause, Feature};
+use super::rejection::Cause;
 use super::{json, one_line};
-use crate::advisor::prompt::{self, Prompt, Room, tokens};
-use crate::advisor::{AdvisorError, ReplyStore};
+use crate::advisor::prompt::{self, Prompt, Room, Task, tokens};
+use crate::advisor::{AdvisorError, DIALECT_KEYS, ReplyStore};
 use crate::config::{Endpoint, TokenLimits};
 
-/// Allowed beyond the reply itself, since a model's thinking counts against the same limit.
+/// Allowed at first beyond the reply itself, since a model's thinking counts against the same limit.
 const THINKING_TOKENS: u64 = 4_096;
+/// The most that many hosted models can write.
+const COMMON_LIMIT: u64 = 16_384;
+/// The data of a request that no filter could object to.
+const NO_DATA: &str = "# There is nothing to consider. Reply with empty lists.";
+
+/// What a model can be asked to reply with.
+pub trait Reply: DeserializeOwned + JsonSchema {}
+
+impl<R: DeserializeOwned + JsonSchema> Reply for R {}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Answer<R> {
@@ -27,11 +37,22 @@ pub struct Answer<R> {
     pub reported: Option<u64>,
 }
 
+/// One of the prompts of [`Chat::ask_in_parts`].
+#[derive(Debug)]
+pub struct Asked<P, R> {
+    pub items: Range<usize>,
+    pub prompt: P,
+    /// An error says why the server declined, and is only ever about one item.
+    pub answer: Result<Answer<R>, String>,
+}
+
 /// Why there is no answer.
 #[derive(Debug)]
 pub enum Fault {
     /// The prompt or its reply did not fit, and a smaller one may.
     TooLarge(AdvisorError),
+    /// The server or the model objects to something in the data, and answers without it.
+    Declined(String),
     /// The model wrote nothing usable.
     Unusable(String),
     Final(AdvisorError),
@@ -41,7 +62,7 @@ impl From<Fault> for AdvisorError {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::TooLarge(error) | Fault::Final(error) => error,
-            Fault::Unusable(problem) => Self::BadReply(problem),
+            Fault::Declined(problem) | Fault::Unusable(problem) => Self::BadReply(problem),
         }
     }
 }
@@ -55,7 +76,10 @@ pub struct Chat {
 
 #[derive(Debug, Default)]
 struct Learnt {
-    unsupported: BTreeSet<Feature>,
+    /// Read from the store when it is first needed.
+    dialect: Option<Dialect>,
+    /// The tasks for which the server has taken a request.
+    taken: HashSet<Task>,
     /// How often each request has had a useless reply. The count goes into the next one, because
     /// at temperature 0 the same request would fail in the same way.
     failures: HashMap<String, u32>,
@@ -87,10 +111,7 @@ impl Chat {
 
     /// Asks about `items` things. A useless reply gets one more try, unless it was cut short and
     /// the caller can ask about fewer.
-    pub async fn ask<R>(&self, prompt: &Prompt, items: usize) -> Result<Answer<R>, Fault>
-    where
-        R: DeserializeOwned + JsonSchema,
-    {
+    pub async fn ask<R: Reply>(&self, prompt: &Prompt, items: usize) -> Result<Answer<R>, Fault> {
         let hash = self.route.key(&[prompt.task.instructions(), &prompt.data]);
         let key = format!("{}:{hash}", prompt.task.name());
         if let Some(kept) = self.replies.get(&key).and_then(|kept| serde_json::from_str(&kept).ok())
@@ -103,60 +124,81 @@ impl Chat {
                 self.attempt::<R>(prompt, &key).await
             }
             outcome => outcome,
-        }?;
-        let text = json!(answer).to_string();
+        };
+        if let Err(Fault::Declined(_)) = answer {
+            self.check_it_takes::<R>(prompt).await?;
+        }
+        let text = json!(answer?).to_string();
         let answer = serde_json::from_str(&text).map_err(|e| Fault::Unusable(e.to_string()))?;
         self.replies.put(&key, &text);
         Ok(answer)
     }
 
     /// Asks about `0..items` in one prompt, or else in halves, and so on. `render` gives the prompt
-    /// for a range with whatever reading its reply needs. Replies are in the order of their ranges.
-    pub async fn ask_in_parts<R, P: AsRef<Prompt>>(
+    /// for a range with whatever reading its reply needs. The parts are in the order of their ranges.
+    pub async fn ask_in_parts<R: Reply, P: AsRef<Prompt>>(
         &self,
         items: usize,
         render: impl Fn(Range<usize>) -> P,
-    ) -> Result<Vec<(Range<usize>, P, R)>, AdvisorError>
-    where
-        R: DeserializeOwned + JsonSchema,
-    {
-        let room = Room::within(TokenLimits { budget: u64::MAX, ..self.limits });
+    ) -> Result<Vec<Asked<P, R>>, AdvisorError> {
+        let room = Room::within(self.limits);
         let (mut waiting, mut parts) =
             (Vec::from_iter((items > 0).then_some(0..items)), Vec::new());
-        while let Some(range) = waiting.pop() {
-            let rendered = render(range.clone());
-            if range.len() == 1 || rendered.as_ref().fits(room) {
-                match self.ask(rendered.as_ref(), range.len()).await {
-                    Ok(answer) => {
-                        parts.push((range, rendered, answer.reply));
-                        continue;
-                    }
-                    Err(Fault::TooLarge(_)) if range.len() > 1 => {}
+        while let Some(items) = waiting.pop() {
+            let (prompt, is_single) = (render(items.clone()), items.len() == 1);
+            let mut answer = None;
+            if is_single || prompt.as_ref().fits(room) {
+                answer = match self.ask(prompt.as_ref(), items.len()).await {
+                    Ok(answer) => Some(Ok(answer)),
+                    Err(Fault::TooLarge(_) | Fault::Declined(_)) if !is_single => None,
+                    Err(Fault::Declined(cause)) => Some(Err(cause)),
                     Err(fault) => return Err(fault.into()),
-                }
+                };
             }
-            let middle = range.start.midpoint(range.end);
-            waiting.extend([middle..range.end, range.start..middle]);
+            let middle = items.start.midpoint(items.end);
+            match answer {
+                Some(answer) => parts.push(Asked { items, prompt, answer }),
+                None => waiting.extend([middle..items.end, items.start..middle]),
+            }
         }
         Ok(parts)
     }
 
-    /// Asks once, past the store.
-    pub async fn probe<R>(&self, prompt: &Prompt) -> Result<(), AdvisorError>
-    where
-        R: DeserializeOwned + JsonSchema,
-    {
-        self.route.probe(async { Ok(self.attempt::<R>(prompt, "probe").await.map(drop)?) }).await
+    /// Asks once, past the store. Returns the format that the server took.
+    pub async fn probe<R: Reply>(&self, prompt: &Prompt) -> Result<Format, AdvisorError> {
+        let attempt = async {
+            match self.attempt::<R>(prompt, "probe").await {
+                Err(Fault::Declined(cause)) => Err(self.route.refused(cause)),
+                outcome => Ok(outcome.map(drop)?),
+            }
+        };
+        self.route.probe(attempt).await.map(|()| self.dialect().format)
     }
 
-    async fn attempt<R>(&self, prompt: &Prompt, key: &str) -> Result<Answer<Value>, Fault>
-    where
-        R: DeserializeOwned + JsonSchema,
-    {
+    /// Gemini answers a wrong key as it does a text that it dislikes, so the data is blamed only if
+    /// the server takes the same request without it.
+    async fn check_it_takes<R: Reply>(&self, prompt: &Prompt) -> Result<(), Fault> {
+        if self.learnt().taken.contains(&prompt.task) {
+            return Ok(());
+        }
+        let harmless = Prompt { data: NO_DATA.to_owned(), ..prompt.clone() };
+        match self.complete(&harmless, &json::schema::<R>(prompt.reply)).await {
+            Err(Fault::Declined(cause)) => Err(Fault::Final(self.route.refused(cause))),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    async fn attempt<R: Reply>(&self, prompt: &Prompt, key: &str) -> Result<Answer<Value>, Fault> {
+        let mut prompt = prompt.clone();
         let failures = self.learnt().failures.get(key).copied().unwrap_or(0);
-        let body = self.complete(prompt, &json::schema::<R>(prompt.reply), failures).await?;
+        if failures > 0 {
+            let attempt = failures + 1;
+            prompt.data +=
+                &format!("\n# Attempt {attempt}\nReply with one brief, complete JSON object.");
+        }
+        let body = self.complete(&prompt, &json::schema::<R>(prompt.reply)).await?;
         let reported = body["usage"]["prompt_tokens"].as_u64().filter(|count| *count > 0);
-        check_all_was_read(prompt, reported)?;
+        check_all_was_read(&prompt, reported)?;
         let reply = content(&body).and_then(|text| json::find::<R>(&text).map_err(Fault::Unusable));
         match &reply {
             Ok(_) => self.learnt().failures.remove(key),
@@ -165,76 +207,68 @@ impl Chat {
         Ok(Answer { reply: reply?, reported })
     }
 
-    /// Posts the prompt, adapting the request to what this server takes.
-    async fn complete(
-        &self,
-        prompt: &Prompt,
-        schema: &Value,
-        failures: u32,
-    ) -> Result<Value, Fault> {
-        let needed = prompt.reply.tokens;
-        let wanted = if failures == 0 { needed + THINKING_TOKENS } else { u64::MAX };
-        let mut max_tokens = wanted.min(prompt::longest_reply(prompt, self.limits)).max(needed);
+    /// Posts the prompt, adapting the request to what this server takes and the room to what this
+    /// model needs. Only what has led to a reply is remembered.
+    async fn complete(&self, prompt: &Prompt, schema: &Value) -> Result<Value, Fault> {
+        let (needed, mut dialect) = (prompt.reply.tokens, self.dialect());
+        let mut most = prompt::longest_reply(prompt, self.limits).max(needed);
         loop {
-            let without = self.learnt().unsupported.clone();
-            let request = self.request(prompt, schema, failures, max_tokens, &without);
-            let rejection = match self.route.post(&request).await {
-                Ok(body) => return Ok(body),
+            let room = if dialect.thinks { most } else { most.min(needed + THINKING_TOKENS) };
+            let request = dialect.request(self.model(), prompt.task, &prompt.data, schema, room);
+            let body = match self.route.post(&request).await {
+                Ok(body) => body,
                 Err(Failure::Final(error)) => return Err(Fault::Final(error)),
-                Err(Failure::Rejected(rejection)) => rejection,
+                Err(Failure::Rejected(rejection)) => match rejection.cause() {
+                    Cause::CutShort => json!({"choices": [{"finish_reason": "length"}]}),
+                    cause if let Some(plainer) = dialect.after(cause) => {
+                        tracing::info!("trying a plainer request: {}", rejection.explain());
+                        dialect = plainer;
+                        continue;
+                    }
+                    Cause::Overflow { counts_reply: true } if room > needed => {
+                        most = if room > COMMON_LIMIT { COMMON_LIMIT.max(needed) } else { needed };
+                        continue;
+                    }
+                    Cause::Overflow { .. } => {
+                        let advice = "set STRATA_LLM_MAX_INPUT to the model's context size";
+                        let cause = format!("{} ({advice})", rejection.explain());
+                        return Err(Fault::TooLarge(self.route.refused(cause)));
+                    }
+                    Cause::Filtered | Cause::Invalid => {
+                        return Err(Fault::Declined(rejection.explain()));
+                    }
+                    _ => return Err(Fault::Final(self.route.refused(rejection.explain()))),
+                },
             };
-            match rejection.cause() {
-                Cause::Unsupported(feature) if !without.contains(&feature) => {
-                    tracing::info!("the LLM does not take {feature:?}: {}", rejection.explain());
-                    self.learnt().unsupported.insert(feature);
-                }
-                Cause::Overflow { counts_reply: true } if max_tokens > needed => {
-                    max_tokens = needed
-                }
-                Cause::Overflow { .. } => {
-                    let advice = "set STRATA_LLM_MAX_INPUT to the model's context size";
-                    let cause = format!("{} ({advice})", rejection.explain());
-                    return Err(Fault::TooLarge(self.route.refused(cause)));
-                }
-                _ => return Err(Fault::Final(self.route.refused(rejection.explain()))),
+            let is_cut_short = body["choices"][0]["finish_reason"] == "length";
+            if is_cut_short && room < most {
+                dialect.thinks = true;
+                continue;
             }
+            // A model that repeats itself fills any room, and earns no more next time.
+            dialect.thinks &= !is_cut_short;
+            self.learn(prompt.task, dialect);
+            return Ok(body);
         }
     }
 
-    fn request(
-        &self,
-        prompt: &Prompt,
-        schema: &Value,
-        failures: u32,
-        max_tokens: u64,
-        without: &BTreeSet<Feature>,
-    ) -> Value {
-        let mut data = prompt.data.clone();
-        if failures > 0 {
-            let attempt = failures + 1;
-            data += &format!("\n# Attempt {attempt}\nReply with one brief, complete JSON object.");
+    fn dialect(&self) -> Dialect {
+        let kept = || serde_json::from_str(&self.replies.get(&self.dialect_key())?).ok();
+        *self.learnt().dialect.get_or_insert_with(|| kept().unwrap_or_default())
+    }
+
+    fn learn(&self, task: Task, dialect: Dialect) {
+        let mut learnt = self.learnt();
+        learnt.taken.insert(task);
+        let known = learnt.dialect.unwrap_or_default();
+        if known.with(dialect) != known {
+            let all = learnt.dialect.insert(known.with(dialect));
+            self.replies.put(&self.dialect_key(), &json!(all).to_string());
         }
-        let format = if without.contains(&Feature::JsonSchema) {
-            json!({"type": "json_object"})
-        } else {
-            let schema = json!({"name": prompt.task.name(), "strict": true, "schema": schema});
-            json!({"type": "json_schema", "json_schema": schema})
-        };
-        let mut request = json!({
-            "model": self.model(),
-            "messages": [
-                {"role": "system", "content": prompt.task.instructions()},
-                {"role": "user", "content": data},
-            ],
-            "response_format": format,
-            "stream": false,
-        });
-        let renamed = without.contains(&Feature::MaxTokens);
-        request[if renamed { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
-        if !without.contains(&Feature::Temperature) {
-            request["temperature"] = 0.into();
-        }
-        request
+    }
+
+    fn dialect_key(&self) -> String {
+        format!("{DIALECT_KEYS}:{}", self.route.key(&[]))
     }
 
     fn learnt(&self) -> MutexGuard<'_, Learnt> {
@@ -259,15 +293,17 @@ fn content(body: &Value) -> Result<String, Fault> {
     let choice = &body["choices"][0];
     let unusable = |problem: &str| Err(Fault::Unusable(problem.to_owned()));
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|text| !text.is_empty()) {
-        return unusable(&format!("the model declined: {}", one_line(refusal)));
+        return Err(Fault::Declined(format!("the model declined: {}", one_line(refusal))));
     }
     match (choice["finish_reason"].as_str(), &choice["message"]["content"]) {
         _ if choice.is_null() => unusable("it has no choices"),
         (Some("length"), _) => {
-            let problem = "it was cut short at the token limit (finish_reason: length)";
+            let problem = "it was cut short at the token limit; STRATA_LLM_MAX_OUTPUT raises that";
             Err(Fault::TooLarge(AdvisorError::BadReply(problem.to_owned())))
         }
-        (Some("content_filter"), _) => unusable("the server's content filter withheld it"),
+        (Some(reason), _) if reason.starts_with("content_filter") || reason == "refusal" => {
+            Err(Fault::Declined("the server's content filter withheld the reply".to_owned()))
+        }
         (_, Value::String(text)) => Ok(text.clone()),
         (_, Value::Array(parts)) => Ok(parts.iter().filter_map(|p| p["text"].as_str()).collect()),
         _ => unusable("it has no content"),
@@ -279,12 +315,13 @@ mod tests {
     use itertools::Itertools;
     use wiremock::ResponseTemplate;
 
-    use super::super::mock::{Server, Store, completion, cut_short, error, says};
+    use super::super::mock::{Server, Store, completion, cut_short, data, error, says};
     use super::*;
-    use crate::advisor::prompt::{ReplySize, Task};
+    use crate::advisor::prompt::ReplySize;
 
     #[derive(Debug, Deserialize, JsonSchema)]
     struct Word {
+        #[schemars(length(max = 9))]
         word: String,
     }
 
@@ -297,6 +334,11 @@ mod tests {
         answer
             .map(|answer| answer.reply.word)
             .map_err(|fault| AdvisorError::from(fault).to_string())
+    }
+
+    fn listing(mut items: Range<usize>) -> Prompt {
+        let reply = ReplySize { tokens: 100, outer: 1, inner: 1 };
+        Prompt { task: Task::Describe, data: items.join(" "), reply }
     }
 
     fn ok(body: Value) -> ResponseTemplate {
@@ -329,9 +371,7 @@ mod tests {
     async fn a_useless_reply_is_named_and_never_kept_or_asked_for_alike() {
         let message = |message| ok(json!({"choices": [{"message": message}]}));
         for (response, problem) in [
-            (cut_short(), "cut short"),
             (message(json!({"content": null})), "no content"),
-            (message(json!({"content": null, "refusal": "I cannot"})), "declined: I cannot"),
             (ok(json!({"choices": null})), "no choices"),
             (says(r#"{"word": 7}"#), "does not fit the schema"),
         ] {
@@ -364,6 +404,7 @@ mod tests {
     #[tokio::test]
     async fn a_request_drops_what_the_server_does_not_take() {
         let server = Server::script([
+            error(400, "Request contains an invalid argument."),
             error(400, "'response_format' of type 'json_schema' is not supported with this model."),
             error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
             error(400, "Unsupported value: 'temperature' does not support 0 with this model."),
@@ -371,17 +412,72 @@ mod tests {
         ])
         .await;
         assert_eq!(ask(&server.chat()).await.unwrap(), "yes");
-        let last = server.requests().await.pop().unwrap();
+        // Another process, and a prompt that has no kept reply.
+        server.store.forget("describe");
+        assert_eq!(ask(&server.chat()).await.unwrap(), "yes");
+        let [.., last] = &<[_; 6]>::try_from(server.requests().await).unwrap();
         assert_eq!(last["response_format"], json!({"type": "json_object"}));
         assert!(last["max_completion_tokens"].is_u64());
         assert!(last["max_tokens"].is_null() && last["temperature"].is_null());
     }
 
     #[tokio::test]
-    async fn a_server_that_takes_no_format_is_not_asked_for_ever() {
+    async fn the_format_steps_down_to_none_and_no_further() {
         let server = Server::script([error(400, "response_format is unavailable")]).await;
         assert!(ask(&server.chat()).await.unwrap_err().contains("response_format is unavailable"));
-        assert_eq!(server.requests().await.len(), 2);
+        let form = |request: &Value| {
+            let format = &request["response_format"];
+            format!("{} {}", format["type"], format.to_string().contains("maxLength"))
+        };
+        assert_eq!(
+            server.requests().await.iter().map(form).collect_vec(),
+            [
+                r#""json_schema" true"#,
+                r#""json_schema" false"#,
+                r#""json_object" false"#,
+                "null false"
+            ]
+        );
+        assert_eq!(server.store.len(), 0, "nothing worked, so nothing is remembered");
+    }
+
+    #[tokio::test]
+    async fn a_thinking_model_gets_all_the_room_that_its_server_allows() {
+        let server = Server::answering(|request| match request["max_tokens"].as_u64().unwrap() {
+            ..10_000 => error(400, "Could not finish the message because max_tokens was reached."),
+            16_385.. => error(400, "max_tokens is too large: this model supports 16384"),
+            _ => says(YES),
+        })
+        .await;
+        assert_eq!(ask(&server.chat()).await.unwrap(), "yes");
+        let asked = server.requests().await.iter().map(|r| r["max_tokens"].clone()).collect_vec();
+        assert_eq!(asked, [4_196, 32_768, 16_384]);
+
+        let endless = Server::script([cut_short()]).await;
+        assert!(ask(&endless.chat()).await.unwrap_err().contains("STRATA_LLM_MAX_OUTPUT"));
+        assert_eq!(endless.store.len(), 0);
+    }
+
+    #[tokio::test]
+    async fn only_the_item_that_is_objected_to_goes_without_a_reply() {
+        let refusal = ok(json!({"choices": [{"message": {"refusal": "I cannot"}}]}));
+        for objection in [error(400, "content filtered"), error(400, "no"), refusal] {
+            let server = Server::answering(move |request| {
+                if data(request).contains('5') { objection.clone() } else { says(YES) }
+            })
+            .await;
+            let parts = server.chat().ask_in_parts::<Word, _>(8, listing).await.unwrap();
+            let declined = parts.iter().filter(|part| part.answer.is_err());
+            assert_eq!(declined.flat_map(|part| part.items.clone()).collect_vec(), [5]);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_server_that_refuses_everything_blames_no_item() {
+        let server = Server::script([error(400, "API key not valid")]).await;
+        let error = server.chat().ask_in_parts::<Word, _>(8, listing).await.unwrap_err();
+        assert!(matches!(error, AdvisorError::Refused { .. }), "{error}");
+        assert_eq!(server.requests().await.len(), 4);
     }
 
     #[tokio::test]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::chat::Chat;
+use super::chat::{Asked, Chat};
 use super::json::{ID_CHARS, NAME_CHARS};
 use super::one_line;
 use crate::advisor::AdvisorError;
@@ -42,19 +42,18 @@ pub async fn confirm(
 ) -> Result<Vec<Vec<Match>>, AdvisorError> {
     let render = |range: Range<usize>| Sheet::new(&questions[range], families);
     let parts = chat.ask_in_parts::<Reply, _>(questions.len(), render).await?;
-    Ok(parts.iter().flat_map(|(range, sheet, reply)| read(sheet, reply, range.len())).collect())
-}
-
-pub async fn probe(chat: &Chat) -> Result<(), AdvisorError> {
-    let empty = [Question { known: Vec::new(), newcomers: Members::new() }];
-    chat.probe::<Reply>(&Sheet::new(&empty, &BTreeMap::new()).prompt).await
+    let answers = parts.into_iter().flat_map(|Asked { items, prompt, answer }| {
+        let claims = answer.map(|answer| answer.reply.matches).unwrap_or_default();
+        read(&prompt, &claims, items.len())
+    });
+    Ok(answers.collect())
 }
 
 /// Each question's matches. Known ones stand whatever the reply says.
-fn read(sheet: &Sheet, reply: &Reply, questions: usize) -> Vec<Vec<Match>> {
+fn read(sheet: &Sheet, claims: &[Claim], questions: usize) -> Vec<Vec<Match>> {
     let mut answers = vec![Vec::new(); questions];
     let mut unused: Vec<Option<&Entry>> = sheet.entries.iter().map(Some).collect();
-    for claim in reply.matches.iter().filter(|claim| claim.confidence >= MIN_CONFIDENCE) {
+    for claim in claims.iter().filter(|claim| claim.confidence >= MIN_CONFIDENCE) {
         let listed = claim.entries.iter().filter_map(|id| sheet.position(id)).unique();
         let mut listed = listed.filter_map(|index| Some((index, unused[index]?))).collect_vec();
         let Some(question) = listed.first().map(|(_, entry)| entry.question) else { continue };
@@ -112,16 +111,23 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_cohort_is_shown_once_and_confirmed_whole() {
-        let mut corpus = Corpus::of(50);
-        let renamed = family(&[("rank", "Senior Clerk")]);
-        corpus.families.insert(renamed.id.clone(), renamed);
-        let group = named(&corpus, &["grade", "rank"]);
-        let server = Server::script([replies(json!({"matches": [claim(&["c1", "c2"])]}))]).await;
-        let answers =
-            confirm(&server.chat(), &[new(group.clone())], &corpus.families).await.unwrap();
-        assert_eq!(answers, [[Match { members: group, name: "base_pay".into(), score: 0.9 }]]);
-        assert_eq!(data(&server.requests().await[0]).lines().count(), 3);
+    async fn a_namesake_that_the_model_leaves_out_is_not_confirmed() {
+        let (salary, allowance) = (("amount", "51200"), ("amount", "12"));
+        let corpus = Corpus::with([
+            family(&[("grade", "Clerk"), salary]),
+            family(&[("meal", "Lunch"), allowance]),
+            family(&[("rank", "Clerk"), ("salary", "50800")]),
+        ]);
+        let server = Server::answering(|request| {
+            let large = data(request).lines().filter(|line| line.contains("00 to "));
+            replies(json!({"matches": [claim(&large.map(|line| &line[..2]).collect_vec())]}))
+        })
+        .await;
+        let question = new(named(&corpus, &["amount", "salary"]));
+        let answers = confirm(&server.chat(), &[question], &corpus.families).await.unwrap();
+        let [Match { members, name, .. }] = &answers[0][..] else { panic!("{answers:?}") };
+        assert_eq!((members.len(), name.as_str()), (2, "base_pay"));
+        assert!(members.iter().all(|of| corpus.families[&of.family].column("meal").is_none()));
     }
 
     #[tokio::test]
@@ -153,7 +159,7 @@ mod tests {
     async fn a_batch_that_overflows_is_answered_in_order_from_its_halves() {
         let server = Server::answering(|request| match data(request) {
             data if data.contains("Group 2") => error(400, "the request exceeds the context size"),
-            _ => replies(json!({"matches": [claim(&["c1"])]})),
+            _ => replies(json!({"matches": [claim(&["c1", "c2"])]})),
         })
         .await;
         let corpus = Corpus::of(2);
@@ -161,14 +167,5 @@ mod tests {
         let answers = confirm(&server.chat(), &questions, &corpus.families).await.unwrap();
         assert_eq!(answers.iter().map(Vec::len).collect_vec(), [1, 0, 1]);
         assert_eq!(answers[2][0].members, questions[2].newcomers);
-    }
-
-    #[tokio::test]
-    async fn a_probe_always_reaches_the_server() {
-        let server =
-            Server::script([replies(json!({"matches": []})), error(404, "no such model")]).await;
-        let chat = server.chat();
-        probe(&chat).await.unwrap();
-        assert!(probe(&chat).await.unwrap_err().to_string().ends_with("no such model"));
     }
 }

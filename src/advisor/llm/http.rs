@@ -27,8 +27,8 @@ const CONNECT_RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 /// Far more than any reply or batch of embeddings.
 const MAX_BODY_BYTES: usize = 32 << 20;
-/// Long enough for a local server to load its model.
-const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
+/// Long enough for a local server to load its model and read a large prompt.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Debug)]
 pub enum Failure {
@@ -102,7 +102,11 @@ impl Route {
         loop {
             let sent = self.in_time(self.send(client, request)).await.map_err(Failure::Final)?;
             let asked = match sent {
-                Ok(Ok(body)) => return self.parse(&body).map_err(Failure::Final),
+                Ok(Ok(Some(body))) => return Ok(body),
+                Ok(Ok(None)) => {
+                    let problem = "it is not JSON; check that the URL ends in /v1";
+                    return Err(Failure::Final(AdvisorError::BadReply(problem.to_owned())));
+                }
                 Ok(Err(rejection)) => self.wait_for(rejection, retries)?,
                 Err(_) if retries < CONNECT_RETRIES => None,
                 Err(error) => {
@@ -134,11 +138,12 @@ impl Route {
         Err(self.unreachable(&format!("no reply in {limit} (STRATA_LLM_TIMEOUT)")))
     }
 
+    /// A success has no value if its body is not JSON.
     async fn send(
         &self,
         client: &Client,
         request: &Value,
-    ) -> reqwest::Result<Result<Vec<u8>, Rejection>> {
+    ) -> reqwest::Result<Result<Option<Value>, Rejection>> {
         let mut post = client.post(self.url.expose()).json(request);
         if let Some(key) = &self.endpoint.api_key {
             post = post.bearer_auth(key.expose());
@@ -150,15 +155,16 @@ impl Route {
             .get(RETRY_AFTER)
             .and_then(|header| rejection::retry_after(header.to_str().ok()?, chrono::Utc::now()));
         let body = read(response).await?;
-        if status.is_success() {
+        let json = serde_json::from_slice(&body).ok();
+        let failed = match status.is_success() {
+            true => json.as_ref().and_then(rejection::status_within),
+            false => Some(status),
+        };
+        let Some(status) = failed else {
             self.replied.notify_waiters();
-            return Ok(Ok(body));
-        }
-        Ok(Err(Rejection {
-            status,
-            body: self.redact(&String::from_utf8_lossy(&body)),
-            retry_after,
-        }))
+            return Ok(Ok(json));
+        };
+        Ok(Err(Rejection::new(status, self.redact(&String::from_utf8_lossy(&body)), retry_after)))
     }
 
     /// The wait that the server asked for, if any, or the failure if it is not worth another try.
@@ -173,17 +179,6 @@ impl Route {
             }
             _ if retries >= BUSY_RETRIES => Err(stop(format!("tried {} times", retries + 1))),
             wait => Ok(wait),
-        }
-    }
-
-    fn parse(&self, body: &[u8]) -> Result<Value, AdvisorError> {
-        let json: Value = serde_json::from_slice(body).map_err(|_| {
-            AdvisorError::BadReply("it is not JSON; check that the URL ends in /v1".to_owned())
-        })?;
-        // Some gateways report the failure of the server behind them with status 200.
-        match rejection::message(&json).filter(|_| !json["error"].is_null()) {
-            Some(message) => Err(self.refused(super::one_line(&self.redact(message)))),
-            None => Ok(json),
         }
     }
 
@@ -278,13 +273,30 @@ mod tests {
     async fn a_rate_limit_is_waited_out_and_an_exhausted_quota_is_not() {
         let server = Server::script([
             error(429, "Rate limit reached").insert_header("Retry-After", "2"),
-            error(429, "You exceeded your current quota, please check your plan"),
+            ResponseTemplate::new(429).set_body_json(
+                json!({"error": {"message": "You exceeded your current quota", "code": "insufficient_quota"}}),
+            ),
         ])
         .await;
         let start = Instant::now();
         assert!(failure(&server).await.contains("exceeded your current quota"));
         assert!(start.elapsed() >= Duration::from_secs(2));
         assert_eq!(server.requests().await.len(), 2);
+    }
+
+    #[tokio::test]
+    async fn a_gateways_error_is_judged_by_its_own_code() {
+        let relayed = |code: u16| {
+            let error = json!({"code": code, "message": "Provider returned error", "metadata": {"raw": "no credit"}});
+            let response = ResponseTemplate::new(200).set_body_json(json!({"error": error}));
+            response.insert_header("Retry-After", "0")
+        };
+        let unknown = ResponseTemplate::new(520).insert_header("Retry-After", "0");
+        let server = Server::script([relayed(429), unknown, relayed(402)]).await;
+        assert_eq!(
+            failure(&server).await,
+            "HTTP 402 Payment Required: Provider returned error: no credit"
+        );
     }
 
     #[tokio::test]

@@ -26,25 +26,33 @@ pub fn schema<R: JsonSchema>(size: ReplySize) -> Value {
         settings.meta_schema = None;
     });
     let mut schema = settings.into_generator().into_root_schema_for::<R>().to_value();
-    tighten(&mut schema, size.outer, size.inner);
+    tighten(&mut schema, &[size.outer, size.inner, size.outer.max(size.inner)]);
     schema
 }
 
-fn tighten(schema: &mut Value, bound: usize, inner: usize) {
+/// `bounds` are those of lists by their depth. The last holds for all below it.
+fn tighten(schema: &mut Value, bounds: &[usize]) {
     let Some(schema) = schema.as_object_mut() else { return };
     schema.retain(|key, _| !matches!(key.as_str(), "title" | "description" | "default" | "format"));
-    if let Some(items) = schema.get_mut("items") {
-        tighten(items, inner, bound);
+    if let (Some(items), &[bound, ref deeper @ ..]) = (schema.get_mut("items"), bounds) {
+        tighten(items, if deeper.is_empty() { bounds } else { deeper });
         if bound <= MAX_BOUND {
             schema.entry("maxItems").or_insert(bound.max(1).into());
         }
     }
     if let Some(fields) = schema.get_mut("properties").and_then(Value::as_object_mut) {
-        fields.values_mut().for_each(|field| tighten(field, bound, inner));
+        fields.values_mut().for_each(|field| tighten(field, bounds));
         let names = fields.keys().cloned().collect();
         schema.insert("required".to_owned(), names);
         schema.insert("additionalProperties".to_owned(), false.into());
     }
+}
+
+/// A schema without the limits on its lists and strings.
+pub fn unbounded(schema: &Value) -> Value {
+    let Value::Object(fields) = schema else { return schema.clone() };
+    let kept = fields.iter().filter(|(key, _)| !matches!(key.as_str(), "maxItems" | "maxLength"));
+    kept.map(|(key, value)| (key.clone(), unbounded(value))).collect()
 }
 
 /// The first object that is an `R`, outside any thinking and by preference inside a fence.

@@ -129,6 +129,8 @@ pub async fn merge(
                     return Err(error);
                 }
             }
+            // The ObjectTypes then stay as they were proposed.
+            Err(Fault::Declined(_)) => return Ok(None),
             Err(fault) => return Err(fault.into()),
         }
     }
@@ -147,7 +149,7 @@ fn apply(reply: &Reply, summaries: &Summaries, proposal: &mut Proposal, current:
             [only] => types[only].name.clone(),
             _ => continue,
         };
-        if members.len() < 2 || name.is_empty() {
+        if members.is_empty() || name.is_empty() {
             continue;
         }
         members.iter().for_each(|index| merged[*index] = true);
@@ -267,11 +269,12 @@ mod tests {
         before.links.push(link("Wage", "wage"));
         let merges = json!([
             {"members": ["t1", "t2", "t7"], "name": "salary", "properties": [{"name": "pay", "replaces": ["wage"]}]},
-            {"members": ["t2", "t3"], "name": "Everything"},
+            {"members": ["t2"], "name": "Everything"},
+            {"members": ["t3"], "name": "Holiday"},
         ]);
         let after = merged(before, &Ontology::default(), merges).await;
-        assert_eq!(outline(&after), ["Salary pay*2", "Leave days*1"]);
-        assert_eq!(after.links, [link("Salary", "pay")]);
+        assert_eq!(outline(&after), ["Salary pay*2", "Holiday days*1"]);
+        assert_eq!(after.links, [Link { to_type: "Holiday".into(), ..link("Salary", "pay") }]);
     }
 
     #[tokio::test]
@@ -289,11 +292,12 @@ mod tests {
 
     #[tokio::test]
     async fn a_merge_that_is_too_large_is_asked_in_fewer_words() {
-        let server = Server::script([cut_short(), replies(json!({"merges": []}))]).await;
+        let server =
+            Server::script([cut_short(), cut_short(), replies(json!({"merges": []}))]).await;
         let mut proposal = proposal([("Wage", "wage"), ("Pay", "pay"), ("Leave", "days")]);
         let size =
             merge(&server.chat(), &mut proposal, &Ontology::default()).await.unwrap().unwrap();
         let requests = server.requests().await;
-        assert!(size.items == 3 && data(&requests[1]).len() < data(&requests[0]).len());
+        assert!(size.items == 3 && data(&requests[2]).len() < data(&requests[0]).len());
     }
 }

@@ -22,6 +22,10 @@ impl Store {
     pub fn len(&self) -> usize {
         self.0.lock().unwrap().len()
     }
+
+    pub fn forget(&self, task: &str) {
+        self.0.lock().unwrap().retain(|key, _| !key.starts_with(task));
+    }
 }
 
 impl ReplyStore for Store {

@@ -6,14 +6,19 @@
 mod chat;
 mod confirm;
 mod describe;
+mod dialect;
+mod draft;
 mod embed;
 mod http;
 mod json;
 mod merge;
 #[cfg(test)]
 mod mock;
+mod probe;
 mod propose;
 mod rejection;
+mod shape;
+mod values;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -25,11 +30,14 @@ use self::chat::Chat;
 pub use self::embed::Embedder;
 use super::{Advice, Advisor, AdvisorError, ReplyStore, Synthesis};
 use crate::config::{Endpoint, TokenLimits};
+use crate::matching::Reach;
+use crate::model::budget::PromptSize;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Description, Snapshot};
+use crate::model::profile::{Account, Snapshot};
 use crate::model::proposal::Brief;
+use crate::model::wording::{Suggestion, Wordings};
 
 #[derive(Debug)]
 pub struct Llm {
@@ -46,10 +54,17 @@ impl Llm {
         Ok(Self { chat: Chat::new(endpoint, limits, replies)? })
     }
 
-    /// Checks the address, the key, the model and its replies, with one small request that holds
-    /// no user data and is never answered from the store.
-    pub async fn probe(&self) -> Result<(), AdvisorError> {
-        confirm::probe(&self.chat).await
+    /// Checks the address, the key, the model, its context and its replies. Returns what it took.
+    pub async fn probe(&self) -> Result<String, AdvisorError> {
+        probe::probe(&self.chat).await
+    }
+
+    /// What the new wordings of these lists stand for, and the sizes of the prompts that asked.
+    pub async fn values(
+        &self,
+        lists: &[Wordings],
+    ) -> Result<(Vec<Suggestion>, Vec<PromptSize>), AdvisorError> {
+        values::values(&self.chat, lists).await
     }
 }
 
@@ -58,8 +73,12 @@ impl Advisor for Llm {
         format!("llm:{}", self.chat.model())
     }
 
-    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {
-        describe::describe(&self.chat, snapshot).boxed()
+    fn reach(&self) -> Reach {
+        Reach::Shown
+    }
+
+    fn describe<'a>(&'a self, snapshots: &'a [Snapshot]) -> Advice<'a, Vec<Account>> {
+        describe::describe(&self.chat, snapshots).boxed()
     }
 
     fn confirm<'a>(

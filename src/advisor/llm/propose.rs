@@ -1,83 +1,40 @@
 //! One synthesis: batches, a second asking for what they omit, and one merge.
 
-use std::collections::HashSet;
-
 use futures_util::future::try_join_all;
-use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::chat::{Chat, Fault};
-use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::merge::{self, LinkReply};
-use super::one_line;
+use super::draft::{Draft, Reply};
+use super::merge;
 use crate::advisor::prompt::propose::{Asking, Batch, Planner};
 use crate::advisor::{AdvisorError, Synthesis};
 use crate::model::budget::{BudgetReport, PromptSize};
-use crate::model::family::{ColumnRef, Family};
-use crate::model::ids::FamilyId;
-use crate::model::names;
-use crate::model::ontology::{Ontology, Placement, RawReason};
-use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
+use crate::model::ontology::RawReason;
+use crate::model::proposal::Brief;
 
-#[derive(Deserialize, JsonSchema)]
-struct Reply {
-    object_types: Vec<TypeReply>,
-    #[serde(default)]
-    raw_only: Vec<RawReply>,
-    #[serde(default)]
-    links: Vec<LinkReply>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct TypeReply {
-    #[schemars(length(max = NAME_CHARS))]
-    name: String,
-    #[serde(default)]
-    #[schemars(length(max = SENTENCE_CHARS))]
-    description: String,
-    #[schemars(inner(length(max = ID_CHARS)))]
-    backing_families: Vec<String>,
-    #[serde(default)]
-    properties: Vec<PropertyReply>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct PropertyReply {
-    #[schemars(length(max = NAME_CHARS))]
-    name: String,
-    #[serde(default)]
-    #[schemars(length(max = SENTENCE_CHARS))]
-    description: String,
-    #[serde(default)]
-    #[schemars(inner(length(max = COLUMN_CHARS)))]
-    columns: Vec<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct RawReply {
-    #[schemars(length(max = ID_CHARS))]
-    family: String,
-    #[serde(default)]
-    #[schemars(length(max = SENTENCE_CHARS))]
-    reason: String,
-}
+/// A reply, or why the server declined a batch of one family.
+type Outcome<'a> = (Batch<'a>, Result<Reply, String>);
 
 pub async fn synthesise(chat: &Chat, brief: Brief<'_>) -> Result<Synthesis, AdvisorError> {
     let planner = Planner::new(brief, chat.limits());
-    let (mut draft, mut prompts) = (Draft::new(brief.ontology), Vec::new());
+    let (mut draft, mut prompts) = (Draft::new(brief), Vec::new());
     let mut waiting = brief.novel.to_vec();
     for asking in [Asking::First, Asking::Again] {
         let batches = planner.batches(&waiting, asking).into_iter();
-        let answered = try_join_all(batches.map(|batch| ask(chat, &planner, batch))).await?;
-        for (batch, reply) in answered.into_iter().flatten() {
-            draft.add(reply, |id| planner.family(&batch, id));
+        let outcomes = try_join_all(batches.map(|batch| ask(chat, &planner, batch))).await?;
+        for (batch, reply) in outcomes.into_iter().flatten() {
+            match reply {
+                Ok(reply) => draft.add(&reply, |id| planner.family(&batch, id)),
+                Err(cause) => {
+                    let reason = RawReason::Advised(format!("the LLM refused it: {cause}"));
+                    draft.pass_over(&batch.families, &reason);
+                }
+            }
             prompts.push(batch.size);
         }
-        waiting.retain(|family| !draft.named.contains(&family.id));
+        waiting.retain(|family| !draft.has(family));
     }
+    draft.pass_over(&waiting, &RawReason::Omitted);
     let Draft { mut proposal, sources, .. } = draft;
-    proposal.raw_only.extend(waiting.iter().map(|family| (family.id.clone(), RawReason::Omitted)));
     if sources > 1 {
         prompts.extend(merge::merge(chat, &mut proposal, brief.ontology).await?);
     }
@@ -85,109 +42,36 @@ pub async fn synthesise(chat: &Chat, brief: Brief<'_>) -> Result<Synthesis, Advi
     Ok(Synthesis { proposal, budget: BudgetReport { sent: true, ..planner.report(prompts) } })
 }
 
-/// The replies to a batch, or to the parts that it had to be split into.
+/// What came of a batch, or of the parts that it had to be split into.
 async fn ask<'a>(
     chat: &Chat,
     planner: &Planner<'a>,
     batch: Batch<'a>,
-) -> Result<Vec<(Batch<'a>, Reply)>, AdvisorError> {
-    let (mut waiting, mut answered) = (vec![batch], Vec::new());
+) -> Result<Vec<Outcome<'a>>, AdvisorError> {
+    let (mut waiting, mut outcomes) = (vec![batch], Vec::new());
     while let Some(mut batch) = waiting.pop() {
         match chat.ask(&batch.prompt, batch.families.len()).await {
             Ok(answer) => {
                 batch.size = PromptSize { reported: answer.reported, ..batch.size };
-                answered.push((batch, answer.reply));
+                outcomes.push((batch, Ok(answer.reply)));
             }
-            Err(Fault::TooLarge(error)) => {
+            Err(Fault::Declined(cause)) if batch.families.len() == 1 => {
+                outcomes.push((batch, Err(cause)))
+            }
+            Err(fault @ (Fault::TooLarge(_) | Fault::Declined(_))) => {
+                let error = AdvisorError::from(fault);
                 tracing::info!("splitting a batch of {} families: {error}", batch.families.len());
                 waiting.extend(planner.split(&batch).ok_or(error)?.into_iter().rev());
             }
             Err(fault) => return Err(fault.into()),
         }
     }
-    Ok(answered)
-}
-
-/// The replies so far as one proposal. The first word on a family or a column stands.
-struct Draft<'a> {
-    current: &'a Ontology,
-    proposal: Proposal,
-    named: HashSet<&'a FamilyId>,
-    /// How many replies proposed an ObjectType.
-    sources: usize,
-}
-
-impl<'a> Draft<'a> {
-    fn new(current: &'a Ontology) -> Self {
-        Self { current, proposal: Proposal::default(), named: HashSet::new(), sources: 0 }
-    }
-
-    fn add(&mut self, reply: Reply, family: impl Fn(&str) -> Option<&'a Family>) {
-        let before = self.named.len();
-        for proposed in reply.object_types {
-            self.add_type(proposed, &family);
-        }
-        self.sources += usize::from(self.named.len() > before);
-        for raw in reply.raw_only {
-            if let Some(family) = family(&raw.family).filter(|family| self.named.insert(&family.id))
-            {
-                let reason = Some(one_line(&raw.reason)).filter(|reason| !reason.is_empty());
-                let reason = reason.unwrap_or_else(|| "the advisor left it raw".to_owned());
-                self.proposal.raw_only.push((family.id.clone(), RawReason::Advised(reason)));
-            }
-        }
-        self.proposal.links.extend(reply.links.iter().map(|link| link.read(self.current)));
-    }
-
-    fn add_type(&mut self, reply: TypeReply, family: &impl Fn(&str) -> Option<&'a Family>) {
-        let name = merge::type_name(&reply.name, self.current);
-        if name.is_empty() {
-            return;
-        }
-        // Naming a family where it already stands is no request to map it afresh.
-        let stays = |family: &Family| {
-            let placement = self.current.placements.get(&family.id).and_then(Placement::backing);
-            placement.is_some_and(|(object_type, _)| object_type == name)
-        };
-        let backing = reply.backing_families.iter().filter_map(|id| family(id));
-        let backing = backing.filter(|f| !stays(f) && self.named.insert(&f.id)).collect_vec();
-        if backing.is_empty() {
-            return;
-        }
-        let properties = reply.properties.iter().map(|property| ProposedProperty {
-            name: names::normalise(&one_line(&property.name)),
-            description: one_line(&property.description),
-            columns: property.columns.iter().flat_map(|c| columns(c, &backing, family)).collect(),
-        });
-        let proposed = ProposedType {
-            name,
-            description: one_line(&reply.description),
-            backing_families: backing.iter().map(|family| family.id.clone()).collect(),
-            properties: properties.collect(),
-        };
-        merge::add(&mut self.proposal.object_types, proposed);
-    }
-}
-
-/// The columns of `backing` that `rate` or `f2.rate` refers to.
-fn columns<'a>(
-    reference: &str,
-    backing: &[&Family],
-    family: impl Fn(&str) -> Option<&'a Family>,
-) -> Vec<ColumnRef> {
-    let (only, name) = match reference.split_once('.') {
-        Some((id, name)) => (Some(family(id).map(|family| &family.id)), name),
-        None => (None, reference),
-    };
-    let meant = backing.iter().filter(|family| only.is_none_or(|id| id == Some(&family.id)));
-    meant
-        .filter(|family| family.column(name).is_some())
-        .map(|family| ColumnRef { family: family.id.clone(), column: name.to_owned() })
-        .collect()
+    Ok(outcomes)
 }
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
     use serde_json::{Value, json};
     use wiremock::ResponseTemplate;
 
@@ -195,6 +79,7 @@ mod tests {
     use super::*;
     use crate::advisor::prompt::fixtures::{Corpus, column, family};
     use crate::config::TokenLimits;
+    use crate::model::budget::Subject;
 
     fn one_type(name: &str, ids: &[&str]) -> Value {
         json!({"object_types": [{"name": name, "backing_families": ids}]})
@@ -233,7 +118,7 @@ mod tests {
             "links": [link("Type0"), link("Nowhere")],
         });
         let mut body = completion(&reply.to_string(), "stop");
-        body["usage"] = json!({"prompt_tokens": 777});
+        body["usage"] = json!({"prompt_tokens": 1777});
         let server = Server::script([ResponseTemplate::new(200).set_body_json(body)]).await;
         let synthesis = run(&server.chat(), &corpus).await.unwrap();
         assert_eq!(backing(&synthesis), [("PayScale", 2)]);
@@ -246,7 +131,7 @@ mod tests {
         assert_eq!(proposal.links.iter().map(|link| &link.to_type).collect_vec(), ["Type0"]);
         assert_eq!(
             (budget.sent, budget.prompts.len(), budget.prompts[0].reported),
-            (true, 1, Some(777))
+            (true, 1, Some(1777))
         );
     }
 
@@ -289,6 +174,25 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_family_that_the_server_refuses_fails_alone() {
+        let server = Server::answering(|request| match data(request).contains("amount_005") {
+            true => error(400, "content filtered"),
+            false => diligent(request),
+        })
+        .await;
+        let synthesis = run(&server.chat(), &Corpus::of(12)).await.unwrap();
+        assert_eq!(backing(&synthesis), [("Pay", 11)]);
+        let [(_, reason)] = &synthesis.proposal.raw_only[..] else { panic!("{synthesis:?}") };
+        assert_eq!(reason.explain(), "the LLM refused it: HTTP 400 Bad Request: content filtered");
+    }
+
+    #[tokio::test]
+    async fn a_hundred_families_are_one_prompt() {
+        let synthesis = run(&Server::answering(diligent).await.chat(), &Corpus::of(100)).await;
+        assert_eq!(synthesis.unwrap().budget.prompts.len(), 1);
+    }
+
+    #[tokio::test]
     async fn batches_keep_to_the_budget_and_end_in_one_merge() {
         let server = Server::answering(|request| match task(request) {
             "merge" => replies(json!({"merges": [{"members": ids(request, 't'), "name": "Pay"}]})),
@@ -298,13 +202,18 @@ mod tests {
             }
         })
         .await;
-        let limits = TokenLimits { budget: 2_500, ..TokenLimits::default() };
+        let limits = TokenLimits { budget: 3_500, ..TokenLimits::default() };
         let chat = Chat::new(server.endpoint(), limits, server.store.clone()).unwrap();
         let synthesis = run(&chat, &Corpus::of(120)).await.unwrap();
         assert_eq!(backing(&synthesis), [("Pay", 120)]);
-        let merges = synthesis.budget.prompts.iter().positions(|size| size.merge).collect_vec();
+        let merges = synthesis
+            .budget
+            .prompts
+            .iter()
+            .positions(|size| size.subject == Subject::ObjectTypes)
+            .collect_vec();
         assert_eq!(merges, [server.requests().await.len() - 1]);
-        assert!(synthesis.budget.largest() <= 2_500);
+        assert!(synthesis.budget.largest() <= 3_500);
     }
 
     #[tokio::test]

@@ -1,7 +1,7 @@
 //! The prompt that asks which columns of some candidate groups mean the same thing.
 //!
-//! A known match, or a cohort of columns with one name and kind, is one entry shown by a
-//! representative. So the prompt grows with wordings, not with families.
+//! Each column has a line of its own, so the model vouches only for what it has seen. A known
+//! match is one entry, shown by its largest column.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,11 @@ const VALUES: usize = 4;
 const NEIGHBOURS: usize = 6;
 /// The reply's frame, and a match for each entry at worst.
 const REPLY_TOKENS: u64 = 100;
-const REPLY_TOKENS_PER_ENTRY: u64 = 40;
+const REPLY_TOKENS_PER_ENTRY: u64 = 20;
 
 type Families = BTreeMap<FamilyId, Family>;
 
-/// Columns that the model judges as one.
+/// A column, or a known match.
 #[derive(Debug)]
 pub struct Entry<'a> {
     /// Its question's position in the batch.
@@ -43,7 +43,7 @@ impl<'a> Sheet<'a> {
         for (index, question) in questions.iter().enumerate() {
             lines.push(format!("# Group {}", index + 1));
             let before = entries.len();
-            for entry in entries_of(index, question, families) {
+            for entry in entries_of(index, question) {
                 if let Some(line) = line(&entry, families) {
                     entries.push(entry);
                     lines.push(format!("c{} {line}", entries.len()));
@@ -68,16 +68,11 @@ impl AsRef<Prompt> for Sheet<'_> {
     }
 }
 
-fn entries_of<'a>(index: usize, question: &'a Question, families: &Families) -> Vec<Entry<'a>> {
-    let mut cohorts: BTreeMap<_, Vec<&ColumnRef>> = BTreeMap::new();
-    for member in &question.newcomers {
-        if let Some((_, column)) = find(member, families) {
-            cohorts.entry((&member.column, sketch::kind(&column.stats))).or_default().push(member);
-        }
-    }
+fn entries_of(index: usize, question: &Question) -> Vec<Entry<'_>> {
     let known = question.known.iter().map(|known| (known.members.iter().collect(), Some(known)));
-    let new = cohorts.into_values().map(|members| (members, None));
-    known.chain(new).map(|(members, known)| Entry { question: index, members, known }).collect()
+    let new = question.newcomers.iter().sorted_by_key(|member| &member.column);
+    let entries = known.chain(new.map(|member| (vec![member], None)));
+    entries.map(|(members, known)| Entry { question: index, members, known }).collect()
 }
 
 fn find<'a>(member: &ColumnRef, families: &'a Families) -> Option<(&'a Family, &'a FamilyColumn)> {
@@ -89,14 +84,10 @@ fn line(entry: &Entry, families: &Families) -> Option<String> {
     let found = entry.members.iter().filter_map(|member| find(member, families));
     let (family, column) = found.max_by_key(|(family, _)| family.rows)?;
     let mut parts = vec![sketch::column(column, VALUES)];
-    if let Some(known) = entry.known {
-        parts.push(format!("confirmed as {}", sketch::name(&known.name)));
-    } else if entry.members.len() > 1 {
-        parts.push(format!("in {} families", entry.members.len()));
-    }
+    parts.extend(entry.known.map(|known| format!("confirmed as {}", sketch::name(&known.name))));
     parts.extend(sketch::subject(family).map(|subject| format!("from {subject}")));
-    let others = family.names().filter(|name| *name != column.name).take(NEIGHBOURS);
-    let others = others.map(sketch::name).join(", ");
+    let others = family.printed().filter(|other| other.name != column.name).take(NEIGHBOURS);
+    let others = others.map(|other| sketch::name(&other.name)).join(", ");
     if !others.is_empty() {
         parts.push(format!("beside {others}"));
     }

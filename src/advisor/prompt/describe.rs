@@ -1,45 +1,70 @@
-//! The prompt that asks what one family means.
-
-use std::ops::Range;
+//! The prompt that asks what some families mean.
 
 use itertools::Itertools;
 
-use super::sketch::{self, PHRASE_CHARS, VALUE_CHARS};
-use super::{Prompt, ReplySize, Task};
+use super::{Prompt, ReplySize, Task, position, sketch};
+use crate::model::family::FamilyColumn;
 use crate::model::profile::Snapshot;
 
 /// Examples of each column's values, and whole rows to show how they go together.
-const VALUES: usize = 5;
-const ROWS: usize = 3;
-/// Captions, and headings of sections.
-const TITLES: usize = 3;
-/// The reply's label, meaning and tags, and its entry for one column.
-const REPLY_TOKENS: u64 = 200;
-const REPLY_TOKENS_PER_COLUMN: u64 = 50;
+const VALUES: usize = 4;
+pub const ROWS: usize = 4;
+/// A wider family is shown in pieces, so that any one fits a small context.
+const PIECE_COLUMNS: usize = 24;
+/// The columns beyond stay undescribed.
+const MOST_COLUMNS: usize = 120;
+/// The reply's label, meaning and tags for a family, and its entry for one column.
+const REPLY_TOKENS_PER_FAMILY: u64 = 100;
+const REPLY_TOKENS_PER_COLUMN: u64 = 30;
 
-/// Asks about the `columns` at these positions, which are all of them unless the family is too wide.
-pub fn prompt(snapshot: &Snapshot, columns: Range<usize>) -> Prompt {
-    let family = &snapshot.family;
-    let mut lines = vec!["# Family".to_owned()];
-    for (title, sample) in [("Captions", &family.captions), ("Sections", &family.sections)] {
-        if sample.distinct() > 0 {
-            lines.push(format!("{title}: {}", sketch::samples(sample, TITLES, PHRASE_CHARS)));
+/// A family, or some of the columns of a wide one.
+#[derive(Debug)]
+pub struct Piece<'a> {
+    /// The position of its snapshot.
+    pub family: usize,
+    snapshot: &'a Snapshot,
+    columns: Vec<&'a FamilyColumn>,
+}
+
+/// Each family gives one at least.
+pub fn pieces(snapshots: &[Snapshot]) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    for (family, snapshot) in snapshots.iter().enumerate() {
+        let mut printed = snapshot.family.printed().take(MOST_COLUMNS).peekable();
+        loop {
+            let columns = printed.by_ref().take(PIECE_COLUMNS).collect();
+            pieces.push(Piece { family, snapshot, columns });
+            if printed.peek().is_none() {
+                break;
+            }
         }
     }
-    lines.push("# Columns".to_owned());
-    lines.extend(family.columns[columns.clone()].iter().map(|column| {
-        let header = sketch::quote(&column.header, PHRASE_CHARS);
-        format!("{}, headed {header}", sketch::column(column, VALUES))
-    }));
-    lines.push("# Some rows".to_owned());
-    lines.extend(snapshot.rows.iter().take(ROWS).map(|row| {
-        let cells = row.iter().skip(columns.start).take(columns.len());
-        cells.map(|cell| sketch::quote(cell, VALUE_CHARS)).join(", ")
-    }));
-    let tokens = REPLY_TOKENS + REPLY_TOKENS_PER_COLUMN * columns.len() as u64;
+    pieces
+}
+
+pub fn prompt(pieces: &[Piece]) -> Prompt {
+    let blocks = pieces.iter().zip(1..).map(|(Piece { snapshot, columns, .. }, id)| {
+        let Snapshot { family, rows, .. } = snapshot;
+        let described = columns.iter().map(|column| sketch::column(column, VALUES));
+        let rows = rows.iter().take(ROWS).zip(1..);
+        let rows = rows.map(|(row, n)| format!("row {n}: {}", sketch::row(family, row, columns)));
+        let size = format!("f{id} {}", sketch::count(family.tables, "table"));
+        [size].into_iter().chain(sketch::titles(family)).chain(described).chain(rows).join("\n  ")
+    });
+    let widths = pieces.iter().map(|piece| piece.columns.len());
+    let tokens = |width| REPLY_TOKENS_PER_FAMILY + REPLY_TOKENS_PER_COLUMN * width as u64;
     Prompt {
         task: Task::Describe,
-        data: lines.join("\n"),
-        reply: ReplySize { tokens, outer: columns.len(), inner: 0 },
+        data: format!("# Families\n{}", blocks.format("\n")),
+        reply: ReplySize {
+            tokens: widths.clone().map(tokens).sum(),
+            outer: pieces.len(),
+            inner: widths.max().unwrap_or(0),
+        },
     }
+}
+
+/// The piece that a reply means by `id`.
+pub fn find<'p, 'a>(pieces: &'p [Piece<'a>], id: &str) -> Option<&'p Piece<'a>> {
+    pieces.get(position(id, 'f')?)
 }

@@ -6,7 +6,7 @@ use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::Match;
 use crate::model::ontology::{ObjectType, Ontology, Placement, Property};
-use crate::model::proposal::Brief;
+use crate::model::proposal::{Brief, Specimens};
 use crate::model::stats::ColumnStats;
 
 /// A family of one row, from each column's name and value.
@@ -35,6 +35,7 @@ pub struct Corpus {
     pub families: BTreeMap<FamilyId, Family>,
     pub matches: Vec<Match>,
     pub ontology: Ontology,
+    pub specimens: Specimens,
 }
 
 impl Corpus {
@@ -77,6 +78,7 @@ impl Corpus {
     }
 
     pub fn brief<'a>(&'a self, novel: &'a [&'a Family]) -> Brief<'a> {
-        Brief { novel, families: &self.families, matches: &self.matches, ontology: &self.ontology }
+        let Self { families, matches, ontology, specimens } = self;
+        Brief { novel, families, matches, ontology, specimens }
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS};
 use super::{Lines, Prompt, ReplySize, Room, Task, position};
-use crate::model::budget::PromptSize;
+use crate::model::budget::{PromptSize, Subject};
 use crate::model::ontology::Ontology;
 use crate::model::proposal::ProposedType;
 
@@ -35,7 +35,7 @@ impl Summaries {
             }
         }
         let size = PromptSize {
-            merge: true,
+            subject: Subject::ObjectTypes,
             items,
             instructions: Task::Merge.overhead(),
             families: lines.tokens,

@@ -7,27 +7,28 @@ pub mod confirm;
 pub mod describe;
 #[cfg(test)]
 pub mod fixtures;
+mod listing;
 pub mod merge;
 mod ontology;
 pub mod propose;
-mod sketch;
+pub mod sketch;
 pub mod tokens;
+pub mod values;
 
 pub use self::propose::estimate;
 use crate::config::TokenLimits;
 
-/// The longest reply asked for. Many hosted models can write no more.
-const MAX_REPLY_TOKENS: u64 = 16_384;
 /// The chat template and the reply's schema, which servers count as part of the prompt.
 const FRAMING_TOKENS: u64 = 300;
 
-/// The four things that an LLM is asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The things that an LLM is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Task {
     Describe,
     Confirm,
     Propose,
     Merge,
+    Values,
 }
 
 impl Task {
@@ -38,6 +39,7 @@ impl Task {
             Self::Confirm => "confirm",
             Self::Propose => "propose",
             Self::Merge => "merge",
+            Self::Values => "values",
         }
     }
 
@@ -47,6 +49,7 @@ impl Task {
             Self::Confirm => include_str!("confirm.md"),
             Self::Propose => include_str!("propose.md"),
             Self::Merge => include_str!("merge.md"),
+            Self::Values => include_str!("values.md"),
         }
     }
 
@@ -67,10 +70,9 @@ pub struct Prompt {
 #[derive(Clone, Copy, Debug)]
 pub struct ReplySize {
     pub tokens: u64,
-    /// Entries in each of its top-level lists, and in those at the third level, such as a
-    /// property's columns, which have one entry at most for each thing asked about.
+    /// Entries in each of its top-level lists.
     pub outer: usize,
-    /// Entries in each list at the second level.
+    /// Entries in each list at the second level. Deeper ones may have the greater of the two.
     pub inner: usize,
 }
 
@@ -101,7 +103,7 @@ impl Room {
     /// A third of a small context is kept for the reply, and a quarter of that is left unplanned
     /// for a model that thinks first.
     pub fn within(limits: TokenLimits) -> Self {
-        let kept = MAX_REPLY_TOKENS.min(limits.ceiling / 3);
+        let kept = limits.reply.min(limits.ceiling / 3);
         Self { prompt: limits.budget.min(limits.ceiling - kept), reply: kept * 3 / 4 }
     }
 
@@ -116,12 +118,12 @@ impl Room {
 
 /// The most tokens that the model could write after `prompt`.
 pub fn longest_reply(prompt: &Prompt, limits: TokenLimits) -> u64 {
-    limits.ceiling.saturating_sub(prompt.tokens()).min(MAX_REPLY_TOKENS)
+    limits.ceiling.saturating_sub(prompt.tokens()).min(limits.reply)
 }
 
 /// Text that ends in a line break, with its cost. The costs of lines add up.
 #[derive(Clone, Debug, Default)]
-struct Lines {
+pub struct Lines {
     text: String,
     tokens: u64,
 }

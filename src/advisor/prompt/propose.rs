@@ -1,12 +1,12 @@
-//! Synthesis prompts: one line per family, in batches that keep to the budget.
+//! Synthesis prompts: each family once, in batches that keep to the budget.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 
+use super::listing::{self, Listing};
 use super::ontology::Outline;
-use super::sketch::{self, VALUE_CHARS};
-use super::{Lines, Prompt, ReplySize, Room, Task, position};
+use super::{Lines, Prompt, Room, Task, position, sketch};
 use crate::config::TokenLimits;
 use crate::model::budget::{BudgetReport, PromptSize};
 use crate::model::family::Family;
@@ -14,18 +14,10 @@ use crate::model::ids::FamilyId;
 use crate::model::matches::Match;
 use crate::model::proposal::Brief;
 
-/// Examples of a text column's values.
-const VALUES: usize = 2;
-/// The columns listed for one family. Those beyond are still modelled, under their own names.
-const MAX_COLUMNS: usize = 120;
 /// When all do not fit, the current ontology gets this fraction of a prompt's data, and the
 /// matches at least that one.
 const ONTOLOGY_SHARE: u64 = 3;
 const MATCHES_SHARE: u64 = 8;
-/// The reply's frame, and at worst an ObjectType for each family and a property for each column.
-const REPLY_TOKENS: u64 = 100;
-const REPLY_TOKENS_PER_FAMILY: u64 = 70;
-const REPLY_TOKENS_PER_COLUMN: u64 = 30;
 
 /// What an LLM would be sent for `brief`, before any second asking or merge.
 pub fn estimate(brief: Brief, limits: TokenLimits) -> BudgetReport {
@@ -39,13 +31,18 @@ pub enum Asking {
     First,
     /// At temperature 0 the same request gets the same reply, so this one is worded differently.
     Again,
+    /// Only to see that the server takes the request.
+    Probe,
 }
 
 impl Asking {
     fn heading(self) -> Lines {
         Lines::one(String::from(match self {
-            Self::First => "# New families",
-            Self::Again => "# New families that your last reply left out. Place every one.",
+            Self::First => "# Families to place",
+            Self::Again => "# Families that your last reply left out. Place every one.",
+            Self::Probe => {
+                "# This only tests the connection. Place none, and reply with empty lists."
+            }
         }))
     }
 }
@@ -111,7 +108,7 @@ impl<'a> Planner<'a> {
 
     /// A report on `prompts`, as not sent.
     pub fn report(&self, prompts: Vec<PromptSize>) -> BudgetReport {
-        let tables = |family: &Family| family.tables * line(1, family, MAX_COLUMNS).tokens;
+        let tables = |family: &Family| family.tables * listing::cost(family, self.brief);
         let tables: u64 = self.brief.families.values().map(tables).sum();
         BudgetReport {
             budget: self.limits.budget,
@@ -128,7 +125,8 @@ impl<'a> Planner<'a> {
         let matches = if self.matches.is_empty() { 0 } else { data / MATCHES_SHARE };
         let mut batches = Vec::new();
         while !families.is_empty() {
-            let listing = Listing::fill(families, asking, data - ontology - matches, room.reply);
+            let left = Room { prompt: data - ontology - matches, ..room };
+            let listing = Listing::fill(asking.heading(), families, self.brief, left);
             let (listed, rest) = families.split_at(listing.families);
             let ontology = self.outline.section(listed, ontology);
             let left = data.saturating_sub(ontology.tokens + listing.lines.tokens);
@@ -186,72 +184,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The families section of one prompt.
-struct Listing {
-    lines: Lines,
-    families: usize,
-    columns: usize,
-}
-
-impl Listing {
-    /// Lists families from the front while the prompt and its reply fit, and always the first.
-    fn fill(families: &[&Family], asking: Asking, limit: u64, reply_limit: u64) -> Self {
-        let mut listing = Self { lines: asking.heading(), families: 0, columns: 0 };
-        for family in families {
-            let mut columns = family.columns.len().min(MAX_COLUMNS);
-            loop {
-                let line = line(listing.families + 1, family, columns);
-                let reply = reply_tokens(listing.families + 1, listing.columns + columns);
-                let fits = listing.lines.tokens + line.tokens <= limit && reply <= reply_limit;
-                if !fits && listing.families > 0 {
-                    return listing;
-                }
-                if fits || columns <= 1 {
-                    listing.lines.push(&line);
-                    listing.families += 1;
-                    listing.columns += columns;
-                    break;
-                }
-                columns = columns * 3 / 4;
-            }
-        }
-        listing
-    }
-
-    fn reply(&self) -> ReplySize {
-        ReplySize {
-            tokens: reply_tokens(self.families, self.columns),
-            // One more, for a placed family that moves.
-            outer: self.families + 1,
-            inner: self.columns + 1,
-        }
-    }
-}
-
-fn reply_tokens(families: usize, columns: usize) -> u64 {
-    REPLY_TOKENS
-        + REPLY_TOKENS_PER_FAMILY * families as u64
-        + REPLY_TOKENS_PER_COLUMN * columns as u64
-}
-
-/// A family's line, with its first `columns` columns.
-fn line(id: usize, family: &Family, columns: usize) -> Lines {
-    let subject = sketch::subject(family).unwrap_or_default();
-    let (tables, documents) =
-        (sketch::count(family.tables, "table"), sketch::count(family.documents, "document"));
-    let mut parts =
-        vec![format!("f{id} {subject}").trim_end().to_owned(), format!("{tables} in {documents}")];
-    if let Some(profile) = family.profile.as_ref().filter(|p| !p.description.tags.is_empty()) {
-        let mut tags = profile.description.tags.iter().map(|tag| sketch::quote(tag, VALUE_CHARS));
-        parts.push(format!("tags {}", tags.join(", ")));
-    }
-    parts.push(family.columns.iter().take(columns).map(|c| sketch::column(c, VALUES)).join(", "));
-    if family.columns.len() > columns {
-        parts.push(format!("and {} more", family.columns.len() - columns));
-    }
-    Lines::one(parts.join(" | "))
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::fixtures::{self, Corpus};
@@ -278,10 +210,10 @@ mod tests {
         corpus.place(300);
         corpus.match_amounts();
         let novel = corpus.novel();
-        let planner = Planner::new(corpus.brief(&novel), limits(3_000));
+        let planner = Planner::new(corpus.brief(&novel), limits(4_000));
         let batches = planner.batches(&novel, Asking::First);
         for Batch { prompt, size, .. } in &batches {
-            assert!(prompt.tokens() <= size.estimated() && size.estimated() <= 3_000, "{size:?}");
+            assert!(prompt.tokens() <= size.estimated() && size.estimated() <= 4_000, "{size:?}");
             assert!(size.ontology > 0);
         }
         let listed = batches.iter().flat_map(|batch| &batch.families).map(|family| &family.id);
@@ -303,8 +235,8 @@ mod tests {
         let names = (0..3_000).map(|n| format!("reading_{n}")).collect_vec();
         let columns = names.iter().map(|name| (name.as_str(), "1.5")).collect_vec();
         let corpus = Corpus::with([fixtures::family(&columns)]);
-        let report = estimate(corpus.brief(&corpus.novel()), limits(2_000));
-        assert!(report.prompts.len() == 1 && report.largest() <= 2_000, "{report:?}");
+        let report = estimate(corpus.brief(&corpus.novel()), limits(3_000));
+        assert!(report.prompts.len() == 1 && report.largest() <= 3_000, "{report:?}");
     }
 
     #[test]
@@ -317,7 +249,7 @@ mod tests {
         corpus.families.insert(newcomer.id.clone(), newcomer);
         let novel = corpus.novel();
         let batches =
-            Planner::new(corpus.brief(&novel), limits(2_000)).batches(&novel, Asking::First);
+            Planner::new(corpus.brief(&novel), limits(3_000)).batches(&novel, Asking::First);
         assert!(batches[0].prompt.data.lines().nth(1).unwrap().starts_with(&name));
     }
 

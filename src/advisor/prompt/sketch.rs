@@ -7,11 +7,16 @@ use itertools::Itertools;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::sample::Sample;
 use crate::model::stats::{ColumnStats, Unit};
+use crate::model::table::{PERIOD, PERIOD_GROUP};
 
 /// Enough of a value to show what kind of thing it is.
-pub const VALUE_CHARS: usize = 32;
-/// Enough of a caption or description to give its subject.
-pub const PHRASE_CHARS: usize = 100;
+pub const VALUE_CHARS: usize = 48;
+/// Enough of a caption, a description or the wording of a period to give its sense.
+pub const PHRASE_CHARS: usize = 160;
+/// Captions, and headings of sections.
+const TITLES: usize = 4;
+/// Wordings of periods.
+const PERIODS: usize = 5;
 
 /// Text as a JSON string on one line, cut to `chars`, so that it cannot pass for part of the prompt.
 pub fn quote(text: &str, chars: usize) -> String {
@@ -51,21 +56,58 @@ pub fn kind(stats: &ColumnStats) -> &'static str {
     }
 }
 
-/// `salary (money 41200 to 98000)`, or `grade (text "A", "B")` with up to `values` examples.
+/// `salary (money 41200 to 98000, per annum)`, or `grade (text "A", "B")` with up to `values`
+/// examples. Its header is added if that says more than its name.
 pub fn column(column: &FamilyColumn, values: usize) -> String {
-    let FamilyColumn { stats, .. } = column;
+    let FamilyColumn { stats, header, .. } = column;
     let examples = match stats.range {
         Some((low, high)) if stats.value_type().is_numeric() => format!("{low} to {high}"),
         _ => samples(&stats.sample, values, VALUE_CHARS),
     };
-    format!("{} ({})", name(&column.name), format!("{} {examples}", kind(stats)).trim_end())
+    let mut parts = vec![format!("{} {examples}", kind(stats)).trim_end().to_owned()];
+    let stated = stats.stated.iter().take(values);
+    parts.extend(stated.map(|(aspect, value)| format!("{} {}", aspect.word(), name(value))));
+    if !header.is_empty() && header.to_lowercase().replace(' ', "_") != column.name {
+        parts.push(format!("headed {}", quote(header, PHRASE_CHARS)));
+    }
+    format!("{} ({})", name(&column.name), parts.join(", "))
 }
 
-/// The advisor's label for a family, or else one of its captions or headings.
+/// A family's captions, sections and periods, with a line for each that it has.
+pub fn titles(family: &Family) -> Vec<String> {
+    let own = |name| family.column(name).filter(|column| family.is_derived(column));
+    let samples = [
+        ("captions", Some(&family.captions), TITLES),
+        ("sections", Some(&family.sections), TITLES),
+        ("periods", own(PERIOD).map(|column| &column.stats.sample), PERIODS),
+        ("period_group", own(PERIOD_GROUP).map(|column| &column.stats.sample), PERIODS),
+    ];
+    let line = |(title, sample, most): (&str, Option<&Sample>, usize)| {
+        let sample = sample.filter(|sample| sample.distinct() > 0)?;
+        let more = sample.distinct().checked_sub(most as u64).filter(|more| *more > 0);
+        let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+        Some(format!("{title}: {}{more}", self::samples(sample, most, PHRASE_CHARS)))
+    };
+    samples.into_iter().filter_map(line).collect()
+}
+
+/// A row's cells in `columns`, and then its period. `row` has one for each of the family's columns.
+pub fn row(family: &Family, row: &[String], columns: &[&FamilyColumn]) -> String {
+    let period = family.column(PERIOD).filter(|column| family.is_derived(column));
+    let cells = columns
+        .iter()
+        .copied()
+        .chain(period)
+        .filter_map(|column| row.get(family.names().position(|name| name == column.name)?));
+    cells.map(|cell| quote(cell, VALUE_CHARS)).join(", ")
+}
+
+/// The advisor's label for a family, or else one of its captions or headings. A label is of a
+/// whole family, so a part goes by its own titles.
 pub fn subject(family: &Family) -> Option<String> {
     let label = family.profile.as_ref().map(|profile| profile.description.label.as_str());
-    let mut known =
-        label.into_iter().chain(family.captions.values()).chain(family.sections.values());
+    let titles = family.captions.values().chain(family.sections.values());
+    let mut known = label.filter(|_| family.id.part().is_none()).into_iter().chain(titles);
     known.find(|text| !text.is_empty()).map(|text| quote(text, PHRASE_CHARS))
 }
 

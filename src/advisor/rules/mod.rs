@@ -24,12 +24,14 @@ use std::collections::BTreeMap;
 
 use self::concept::Concept;
 pub(super) use self::roles::is_amount;
+pub(super) use self::spread::lanes;
 use super::{Advice, Advisor, Synthesis, prompt};
 use crate::config::TokenLimits;
+use crate::matching::Reach;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Description, Snapshot};
+use crate::model::profile::{Account, Description, Snapshot};
 use crate::model::proposal::Brief;
 use crate::model::table::Table;
 
@@ -69,8 +71,13 @@ impl Advisor for Rules {
         Self::NAME.to_owned()
     }
 
-    fn describe<'a>(&'a self, snapshot: &'a Snapshot) -> Advice<'a, Description> {
-        Box::pin(async move { Ok(Self::description(&snapshot.family)) })
+    fn reach(&self) -> Reach {
+        Reach::Namesakes
+    }
+
+    fn describe<'a>(&'a self, snapshots: &'a [Snapshot]) -> Advice<'a, Vec<Account>> {
+        let accounts = snapshots.iter().map(|snapshot| Self::description(&snapshot.family).into());
+        Box::pin(async move { Ok(accounts.collect()) })
     }
 
     fn confirm<'a>(

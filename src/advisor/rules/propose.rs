@@ -101,7 +101,8 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
     let is_proposed = |name: &String| object_types.iter().any(|proposed| proposed.name == *name);
     links.retain(|link| is_proposed(&link.from_type) || is_proposed(&link.to_type));
 
-    Proposal { object_types, raw_only: raw_only.into_iter().collect(), links, kept_apart, shapings }
+    let raw_only = raw_only.into_iter().collect();
+    Proposal { object_types, raw_only, links, kept_apart, shapings, ..Proposal::default() }
 }
 
 /// For the novel families that need one.
@@ -229,7 +230,7 @@ fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> Propos
                 column: column.name.clone(),
             });
             let description = known.map_or(about, |known| known.description.clone());
-            ProposedProperty { name, description, columns: columns.collect() }
+            ProposedProperty { name, description, columns: columns.collect(), value_type: None }
         };
     let labels =
         concept.slots.iter().filter(|slot| slot.role == Role::Label || slot.role == Role::Note);

@@ -90,7 +90,7 @@ pub fn spreads<'f>(
 }
 
 /// The columns that lanes head, and any of their size beside them, such as `Non-degree`.
-fn lanes(family: &Family) -> Option<Spread> {
+pub fn lanes(family: &Family) -> Option<Spread> {
     let is_lane = |column: &FamilyColumn| {
         matches!(Kind::of(&column.stats), Kind::Number | Kind::Empty)
             && family.lead_of(column).is_none()

@@ -1,4 +1,4 @@
-//! Budget: how large each synthesis prompt was, and what the design and the match cache saved.
+//! Budget: how large each prompt of a round was, and what the design and the match cache saved.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -11,11 +11,10 @@ use crate::console::link::Fetch;
 use crate::console::look::{Canvas, Look, count};
 use crate::console::parts::{List, Listing, Part};
 use crate::model::activity::Round;
-use crate::model::budget::{BudgetReport, PromptSize};
+use crate::model::budget::{BudgetReport, PromptSize, Subject};
 
 const NO_SYNTHESIS: &str =
     "No recent round had a new family to model, so there is no prompt to measure.";
-const SECTIONS: [&str; 4] = ["instructions", "ontology", "families", "matches"];
 
 #[derive(Default)]
 pub struct Budget {
@@ -174,28 +173,31 @@ fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     } else {
         "Nothing was sent: rules decided. An LLM would have been sent this."
     }));
-    let batches = report.prompts.iter().filter(|prompt| !prompt.merge).count();
+    let batches = report.batches().count();
     for (index, prompt) in report.prompts.iter().enumerate() {
-        let name = if prompt.merge {
-            format!("Merge of {}  ", count(prompt.items, "ObjectType"))
-        } else {
-            format!("Batch {} of {batches}, {}  ", index + 1, count(prompt.items, "family"))
+        let (name, noun, listed) = match prompt.subject {
+            Subject::Families => {
+                (format!("Batch {} of {batches},", index + 1), "family", "families")
+            }
+            Subject::ObjectTypes => ("Merge of".to_owned(), "ObjectType", "ObjectTypes"),
+            Subject::Wordings => ("Values,".to_owned(), "wording", "wordings"),
         };
+        let name = format!("{name} {}  ", count(prompt.items, noun));
         let counted = prompt.reported.map(|reported| {
             format!("  estimated {}, reported {}", grouped(prompt.estimated()), grouped(reported))
         });
         let mut title = vec![theme.heading(name)];
         title.extend(usage(tokens(prompt), report, theme));
         title.push(theme.muted(counted.unwrap_or_default()));
-        let legend = SECTIONS.iter().zip(sections(prompt)).enumerate().flat_map(
-            |(index, (name, tokens))| {
+        let names = ["instructions", "ontology", listed, "matches"];
+        let legend =
+            names.iter().zip(sections(prompt)).enumerate().flat_map(|(index, (name, tokens))| {
                 [
                     theme.swatch(index),
                     theme.muted(format!(" {name} ")),
                     theme.text(format!("{}  ", grouped(tokens))),
                 ]
-            },
-        );
+            });
         let gauge = gauge(prompt, report, theme);
         prose.blank().line(title).line(Line::from_iter(legend)).line(gauge.bar(width));
         if index + 1 == report.prompts.len() {
@@ -213,14 +215,14 @@ fn unused(look: Look<'_>, width: u16) -> Prose<'_> {
 }
 
 fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a> {
-    let by_family: u64 = report.prompts.iter().map(tokens).sum();
+    let by_family: u64 = report.batches().map(tokens).sum();
     let by_table = report.per_table_tokens;
     let scale = by_family.max(by_table).max(report.budget).max(report.ceiling);
     // The limits apply to one prompt, so they are not marked on what may be a sum of several.
     let ours = Gauge::new(theme, scale).section(by_family, theme.good("█"));
     let theirs =
         limits(theme, scale, report.budget, report.ceiling).section(by_table, theme.warning("█"));
-    let prompts = theme.text(format!(" tokens in {}", count(report.prompts.len(), "prompt")));
+    let prompts = theme.text(format!(" tokens in {}", count(report.batches().count(), "prompt")));
     let ratio = by_table as f64 / by_family.max(1) as f64;
     let mut prose = Prose::default();
     prose.field(theme.muted("A line per family"), vec![theme.strong(grouped(by_family)), prompts]);
@@ -298,7 +300,7 @@ impl Listing for CostList {
 
     fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {
         let (theme, Some(report)) = (look.theme, &round.budget) else { return Vec::new() };
-        let families = report.prompts.iter().filter(|prompt| !prompt.merge).map(|p| p.items as u64);
+        let families = report.batches().map(|p| p.items as u64);
         let reported: Option<u64> = report.prompts.iter().map(|prompt| prompt.reported).sum();
         let unreported = theme.muted(if report.sent { "unknown" } else { "not sent" });
         let share = if report.largest() > report.budget { theme.bad } else { theme.good };

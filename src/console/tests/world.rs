@@ -66,6 +66,7 @@ pub fn item(id: i64, family: &str, document: &str) -> Item {
         opened_at: ago(95.0),
         reading: None,
         lapse: None,
+        rewording: None,
     }
 }
 
@@ -95,6 +96,7 @@ fn finding(id: &str, kind: FindingKind, document: &str, message: &str) -> Findin
         message: message.into(),
         source: Pointer::Table { table, page: None },
         placed: None,
+        remedy: None,
     }
 }
 
@@ -292,7 +294,7 @@ fn round(id: i64, started: f64, outcome: Option<Outcome>, budget: Option<BudgetR
 
 fn report(sent: bool, families: &[u64]) -> BudgetReport {
     let prompt = |families: &u64| PromptSize {
-        merge: false,
+        subject: Default::default(),
         items: (families / 150) as usize,
         instructions: 900,
         ontology: families / 4,

@@ -256,7 +256,13 @@ mod tests {
         let verdicts = matching.await.unwrap().verdicts;
         let matches = verdicts.into_iter().flat_map(|verdict| verdict.matches).collect_vec();
         let (novel, ontology) = (&families.values().collect_vec(), &Ontology::default());
-        let brief = Brief { novel, families: &families, matches: &matches, ontology };
+        let brief = Brief {
+            novel,
+            families: &families,
+            matches: &matches,
+            ontology,
+            specimens: &Default::default(),
+        };
         let proposal = rules.propose(brief).await.unwrap().proposal;
         assert_eq!(proposal.raw_only, []);
         let salary = proposal.object_types.iter().find(|one| one.name == "Salary").unwrap();

@@ -1,5 +1,5 @@
-//! Findings: where what Strata serves may differ from the page. Some come from a reading, and
-//! the others from what the active version makes of its tables.
+//! Findings: where what Strata serves may differ from the page. They come from a reading, from
+//! what the active version makes of its tables, and from an advisor's concerns.
 
 mod served;
 #[cfg(test)]
@@ -10,10 +10,12 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 pub use self::served::SummarisedTable;
+use super::concern::Raised;
 use super::diagnostic::{Diagnostic, FindingKind};
 use super::ids::{DocumentId, FamilyId, FindingId, TableId, digest};
 use super::ontology::Ontology;
 use super::printout::{Pointer, Spot};
+use super::review::Action;
 use super::words::word;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,6 +35,9 @@ pub struct Finding {
     /// The family, or the part of one, whose placement is its cause.
     #[serde(skip)]
     pub placed: Option<FamilyId>,
+    /// The correction that accepting it makes, if it comes with one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Action>,
 }
 
 /// What is kept of a reading, to work out its findings.
@@ -41,6 +46,8 @@ pub struct Evidence {
     pub document: DocumentId,
     pub name: String,
     pub diagnostics: Vec<Diagnostic>,
+    /// Those that no steward has accepted.
+    pub concerns: Vec<Raised>,
     /// Empty until a version covers the reading.
     pub tables: Vec<SummarisedTable>,
 }
@@ -52,7 +59,31 @@ impl Evidence {
         let known: HashSet<_> = served.iter().filter_map(|one| self.misfit_family(one)).collect();
         let is_news =
             |one: &Finding| self.misfit_family(one).is_none_or(|family| !known.contains(family));
-        self.of_reading().filter(is_news).chain(served).collect()
+        self.of_reading().filter(is_news).chain(served).chain(self.of_concerns()).collect()
+    }
+
+    /// A concern ends when the document no longer gives the table that it is about.
+    fn of_concerns(&self) -> impl Iterator<Item = Finding> {
+        self.concerns.iter().filter_map(|Raised { family, nth, problem, correction }| {
+            let table = self.tables.iter().filter(|table| table.at.family == *family).nth(*nth)?;
+            let tallies = table.columns.iter().flat_map(|column| &column.tallies);
+            let offer = correction.as_ref().map(|correction| {
+                format!("; accepting logs that you {} the document", correction.describe())
+            });
+            let correct =
+                |correction| Action::Correct { document: self.document.clone(), correction };
+            Some(Finding {
+                id: self.id(FindingKind::Concern, [family.0.as_str(), problem]),
+                kind: FindingKind::Concern,
+                document: self.name.clone(),
+                page: tallies.map(|tally| tally.page).min(),
+                table: Some(table.at.id.clone()),
+                message: format!("the LLM says “{problem}”{}", offer.unwrap_or_default()),
+                source: Pointer::Table { table: table.at.id.clone(), page: None },
+                placed: None,
+                remedy: correction.clone().map(correct),
+            })
+        })
     }
 
     /// None for a finding of another kind.
@@ -87,6 +118,7 @@ impl Evidence {
                     message: message.clone(),
                     source,
                     placed: None,
+                    remedy: None,
                 })
             },
         )

@@ -63,6 +63,7 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
                 [first.column.to_owned()],
             ),
             placed: Some(family),
+            remedy: None,
         })
     })
 }

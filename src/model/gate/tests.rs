@@ -59,8 +59,13 @@ impl Case {
     fn run(&self, proposal: &Proposal) -> Gated {
         let all = families(self.known.iter().chain(&self.novel).cloned());
         let novel: Vec<&Family> = self.novel.iter().collect();
-        let brief =
-            Brief { novel: &novel, families: &all, matches: &self.matches, ontology: &self.active };
+        let brief = Brief {
+            novel: &novel,
+            families: &all,
+            matches: &self.matches,
+            ontology: &self.active,
+            specimens: &Default::default(),
+        };
         apply(brief, proposal, &self.earlier, |_| self.draft)
     }
 

@@ -34,6 +34,14 @@ impl Edit<'_> {
         let (action, summary) = match action {
             Action::Settle { item, verdict } => {
                 let item = self.open_item(item)?;
+                if let Some(rewording) = item.rewording {
+                    self.item = Some(item.id);
+                    self.tx.close_item(item.id)?;
+                    return match verdict {
+                        Settlement::Accept => self.apply(Action::Reword(rewording)),
+                        _ => Ok((action, format!("declined to show {}", rewording.describe()))),
+                    };
+                }
                 match (&item.lapse, item.reading) {
                     (Some(lapse), Some(reading)) => {
                         return self.settle_lapse(&item, lapse, reading, verdict);
@@ -84,6 +92,11 @@ impl Edit<'_> {
                     if to.is_empty() { &from } else { &to }
                 );
                 (Action::Alias { object_type, property, from, to }, summary)
+            }
+            Action::Reword(ref rewording) => {
+                self.ontology.reword(rewording)?;
+                let summary = format!("chose to show {}", rewording.describe());
+                (action, summary)
             }
             Action::MergeTypes { from, into } => {
                 let (from, into) = (self.adopt_type(&from)?, self.adopt_type(&into)?);
@@ -300,15 +313,22 @@ pub fn follow_rename(tx: &Tx<'_>, items: &[Item], action: &Action, backwards: bo
     };
     let (from, to) = if backwards { (to, from) } else { (from, to) };
     for item in items {
-        let mut drift = item.drift.clone();
+        let (mut drift, mut rewording) = (item.drift.clone(), item.rewording.clone());
         match action {
             Action::RenameProperty { object_type, .. }
             | Action::MergeProperties { object_type, .. } => {
-                drift.proposed.rename_property(object_type, from, to)
+                drift.proposed.rename_property(object_type, from, to);
+                rewording.iter_mut().for_each(|of| of.rename_property(object_type, from, to));
             }
-            _ => drift.proposed.rename_type(from, to),
+            _ => {
+                drift.proposed.rename_type(from, to);
+                rewording.iter_mut().for_each(|of| of.rename_type(from, to));
+            }
         }
-        tx.update_item(item.id, &drift)?;
+        match rewording {
+            Some(rewording) => tx.update_rewording(item.id, &rewording)?,
+            None => tx.update_item(item.id, &drift)?,
+        }
     }
     Ok(())
 }
@@ -323,5 +343,5 @@ pub fn proposed_for<'a>(items: &'a [Item], family: &FamilyId) -> Option<&'a Plac
 
 /// The item that is about a family's placement.
 fn item_about<'a>(items: &'a [Item], family: &FamilyId) -> Option<&'a Item> {
-    items.iter().find(|item| item.drift.family == *family && item.reading.is_none())
+    items.iter().find(|item| item.drift.family == *family && item.is_of_placement())
 }

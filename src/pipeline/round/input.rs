@@ -7,9 +7,11 @@ use crate::model::family::{Families, Family};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Verdict};
 use crate::model::ontology::{Ontology, Placement, RawReason};
-use crate::model::proposal::Proposal;
+use crate::model::proposal::{Brief, Proposal, Specimens};
+use crate::model::review::Action;
 use crate::model::succession::Contender;
 use crate::model::succession::heirs::{self, Heir};
+use crate::pipeline::Advisors;
 use crate::store::Result;
 use crate::store::catalog::{Active, Counters, Tx};
 
@@ -25,6 +27,11 @@ pub struct Input {
     pub verdicts: Vec<Verdict>,
     /// Why a family could not be described.
     pub think_error: Option<String>,
+    /// Some families are left to a later round, because an LLM has yet to describe them.
+    pub is_partial: bool,
+    pub specimens: Specimens,
+    /// What the rules are to build on, if they model afresh.
+    pub blank: Option<Ontology>,
     novel: BTreeSet<FamilyId>,
     /// The families that stewards' corrections bring.
     corrected: BTreeSet<FamilyId>,
@@ -34,7 +41,7 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn read(tx: &Tx<'_>, matcher: &str) -> Result<Self> {
+    pub fn read(tx: &Tx<'_>, advisors: &Advisors) -> Result<Self> {
         let (counters, active) = (tx.counters()?, tx.active()?);
         let families = tx.families_and_parts(&active.ontology)?;
         let mut base = active.ontology.clone();
@@ -55,26 +62,28 @@ impl Input {
             if is_placed { Vec::new() } else { place_heirs(tx, waiting, &mut base, &families)? };
         place_kin(&mut base, &families);
 
-        let reconsider = tx.to_reconsider()?;
-        let is_novel = |family: &&Family| match base.placements.get(&family.id) {
-            _ if family.rows == 0 || family.headerless || base.pinned.contains(&family.id) => false,
-            // A steward who placed a whole family placed its later topics with it.
-            None if base.pinned.contains(&family.id.whole()) => false,
-            _ if family.is_parted() => false,
-            None | Some(Placement::RawOnly(RawReason::Headerless | RawReason::Parted)) => true,
-            Some(Placement::RawOnly(RawReason::OneOff)) if family.documents > 1 => true,
-            Some(Placement::RawOnly(_)) => reconsider.contains(&family.id.whole()),
-            Some(Placement::Backing { .. } | Placement::Parked) => false,
-        };
-        let novel: BTreeSet<FamilyId> =
-            families.values().filter(is_novel).map(|family| family.id.clone()).collect();
+        let (is_llm, undescribed) = (advisors.llm.is_some(), tx.undescribed()?);
+        let is_afresh = counters.afresh > counters.modelled;
+        let blank =
+            (is_afresh && !is_llm).then(|| stewards_only(tx, &base, &families)).transpose()?;
+        let offer = Offer { is_llm, is_afresh, reconsider: tx.to_reconsider()? };
+        let mut novel = offer.novel(&families, blank.as_ref().unwrap_or(&base));
+        let unready: HashSet<_> =
+            undescribed.iter().filter(|_| is_llm).map(|of| &of.family).collect();
+        novel.retain(|id| !unready.contains(&id.whole()));
 
-        let same_matcher = is_matched_by(tx, matcher)?;
-        let matching = !novel.is_empty() || !same_matcher;
+        let matching = !novel.is_empty();
         Ok(Self {
             verdicts: if matching { tx.verdicts()? } else { Vec::new() },
             bases: if matching { tx.match_bases()? } else { Families::new() },
-            think_error: tx.undescribed()?.into_iter().find_map(|family| family.error),
+            same_matcher: [&*advisors.matcher, ""].contains(&tx.matcher()?.as_str()),
+            specimens: novel
+                .iter()
+                .map(|id| Ok((id.clone(), tx.specimen(id)?)))
+                .collect::<Result<_>>()?,
+            is_partial: !unready.is_empty(),
+            think_error: undescribed.into_iter().find_map(|family| family.error),
+            blank,
             counters,
             active,
             base,
@@ -82,7 +91,6 @@ impl Input {
             heirs,
             novel,
             corrected,
-            same_matcher,
         })
     }
 
@@ -96,9 +104,9 @@ impl Input {
         self.novel.iter().map(|id| &self.families[id]).collect()
     }
 
-    /// The families to match and the verdicts to reuse, unless nothing could change a match.
+    /// The families to match and the verdicts to reuse, unless there is no family to place.
     pub fn to_match(&self) -> Option<(Families, &[Verdict])> {
-        if self.novel.is_empty() && self.same_matcher {
+        if self.novel.is_empty() {
             return None;
         }
         let as_first_matched = |family: &Family| {
@@ -113,6 +121,23 @@ impl Input {
                 .collect(),
             if self.same_matcher { &self.verdicts } else { &[] },
         ))
+    }
+
+    pub fn brief<'a>(&'a self, novel: &'a [&'a Family], matches: &'a [Match]) -> Brief<'a> {
+        let Self { families, base, specimens, .. } = self;
+        Brief { novel, families, matches, ontology: base, specimens }
+    }
+
+    pub fn is_novel(&self, family: &FamilyId) -> bool {
+        self.novel.contains(family)
+    }
+
+    /// Adds the parts that a proposal makes.
+    pub fn add_parts(&mut self, proposal: &Proposal) {
+        let parts = proposal.selections.keys();
+        let parts =
+            parts.filter_map(|id| Some((id.clone(), self.families.get(&id.whole())?.part(id))));
+        self.families.extend(parts.collect::<Vec<_>>());
     }
 
     pub fn matches_of(verdicts: &[Verdict]) -> Vec<Match> {
@@ -135,9 +160,65 @@ impl Input {
     }
 }
 
-/// Whether the cached verdicts, if there are any, are this matcher's.
-pub fn is_matched_by(tx: &Tx<'_>, matcher: &str) -> Result<bool> {
-    Ok([matcher, ""].contains(&tx.matcher()?.as_str()))
+/// Which families are put to the advisor.
+struct Offer {
+    is_llm: bool,
+    is_afresh: bool,
+    reconsider: BTreeSet<FamilyId>,
+}
+
+impl Offer {
+    fn novel(&self, families: &Families, base: &Ontology) -> BTreeSet<FamilyId> {
+        let is_open = |family: &&Family| {
+            // A steward who placed a whole family placed its later topics with it.
+            let holder = if base.placements.contains_key(&family.id) {
+                family.id.clone()
+            } else {
+                family.id.whole()
+            };
+            family.rows > 0
+                && (self.is_llm || !family.headerless)
+                && !base.pinned.contains(&holder)
+                && !family.is_parted()
+        };
+        let is_asked_for = |id: &FamilyId| self.is_afresh || self.reconsider.contains(&id.whole());
+        // Headerless tables that the rules passed over are no reason to call an LLM.
+        let can_wait = |family: &Family| {
+            let whole = family.id.whole();
+            family.headerless
+                && base.placements.get(&whole) == Some(&Placement::RawOnly(RawReason::Headerless))
+                && !is_asked_for(&whole)
+        };
+        let is_new = |family: &&Family| match base.placements.get(&family.id) {
+            None | Some(Placement::RawOnly(RawReason::Headerless | RawReason::Parted)) => true,
+            Some(Placement::RawOnly(RawReason::OneOff)) if family.documents > 1 => true,
+            Some(Placement::RawOnly(_)) => is_asked_for(&family.id),
+            Some(Placement::Backing { .. } | Placement::Parked) => self.is_afresh && self.is_llm,
+        };
+        let novel = families.values().filter(is_open).filter(is_new);
+        let any_is_due = !novel.clone().all(can_wait);
+        novel.filter(|_| any_is_due).map(|family| family.id.clone()).collect()
+    }
+}
+
+/// The model with only the families that stewards have placed, or whose ObjectTypes they have renamed
+/// things in. The rules would give those their old names again.
+fn stewards_only(tx: &Tx<'_>, base: &Ontology, families: &Families) -> Result<Ontology> {
+    let standing = tx.decisions()?.into_iter().filter(|decision| !decision.undone);
+    let renamed = standing.filter_map(|decision| match decision.action {
+        Action::RenameType { to: name, .. } | Action::RenameProperty { object_type: name, .. } => {
+            Some(name)
+        }
+        _ => None,
+    });
+    let renamed: HashSet<String> = renamed.collect();
+    let mut blank = base.clone();
+    blank.placements.retain(|id, placement| {
+        base.pinned.contains(id)
+            || placement.backing().is_some_and(|(name, _)| renamed.contains(name))
+    });
+    blank.settle(families);
+    Ok(blank)
 }
 
 /// Gives new families the places of those whose tables they have taken over.
@@ -153,8 +234,8 @@ fn place_heirs(
     Ok(heirs)
 }
 
-/// No advisor is asked about tables with no header. Those of a new topic go where a steward has put
-/// others of their family, if their titles or their labels agree.
+/// Tables of a new topic that have no header go where others of their family have been put, if
+/// their titles or their labels agree.
 fn place_kin(base: &mut Ontology, families: &Families) {
     let is_new = |part: &&Family| {
         part.headerless && part.id.part().is_some() && !base.placements.contains_key(&part.id)

@@ -1,6 +1,7 @@
 //! One round, under the lease: match, synthesise, gate, mint and publish.
 
 mod input;
+mod values;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,17 +11,19 @@ use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use self::input::Input;
+use self::values::Reworded;
 use super::context::Context;
 use super::mint::{self, MintError, Next, Summary, mint};
 use super::{takeover, writer};
-use crate::advisor::{AdvisorError, keep_apart};
+use crate::advisor::{AdvisorError, Synthesis, follow_leads, keep_apart};
 use crate::child::failpoint;
 use crate::coord::lease::{self, Lease};
 use crate::model::activity::{FaultSource, Level, Outcome, Phase};
 use crate::model::gate::{self, Gated};
-use crate::model::matches::Verdict;
-use crate::model::ontology::Ontology;
+use crate::model::matches::{Match, Verdict};
+use crate::model::ontology::{Ontology, Placement};
 use crate::model::proposal::{Brief, Proposal};
+use crate::model::review::Item;
 use crate::store::StoreError;
 use crate::store::catalog::{RoundEnd, Tx};
 use crate::store::presence::Census;
@@ -172,6 +175,16 @@ fn finish(
     tx.end_round(id, &end).map(|()| end)
 }
 
+/// Holds a proposal to what binds every advisor, and lets through what is safe of it.
+fn pass_gate(input: &Input, matches: &[Match], proposal: Proposal) -> Gated {
+    let novel = input.novel();
+    let brief = input.brief(&novel, matches);
+    let proposal = follow_leads(keep_apart(proposal, brief), brief);
+    gate::apply(brief, &proposal, &Input::matches_of(&input.verdicts), |family| {
+        input.is_exempt(family)
+    })
+}
+
 struct Round<'a> {
     context: &'a Context,
     id: i64,
@@ -183,48 +196,39 @@ struct Round<'a> {
 impl Round<'_> {
     async fn phases(&self) -> Result<Outcome> {
         let Context { kb, advisors, .. } = self.context;
-        let mut advised: Option<(Ontology, Proposal)> = None;
+        let mut advised: Option<(Ontology, Synthesis)> = None;
         let outcome = loop {
             self.enter(Phase::Match).await?;
-            if self.only_attaches()? {
+            if kb.catalog.read(|tx| tx.only_attaches())? {
                 self.enter(Phase::Mint).await?;
                 if let Some(outcome) = kb.catalog.write_durably(|tx| self.attach(tx))? {
                     break outcome;
                 }
             }
-            let input = kb.catalog.read(|tx| Input::read(tx, &advisors.matcher))?;
+            let mut input = kb.catalog.read(|tx| Input::read(tx, advisors))?;
             if let Some(cause) = &input.think_error {
                 bail!("{cause}");
             }
             let verdicts = self.match_columns(&input).await?;
-            let (novel, matches) =
-                (input.novel(), Input::matches_of(verdicts.as_deref().unwrap_or_default()));
-            let brief = Brief {
-                novel: &novel,
-                families: &input.families,
-                matches: &matches,
-                ontology: &input.base,
-            };
+            let matches = Input::matches_of(verdicts.as_deref().unwrap_or_default());
 
             self.enter(Phase::Synthesise).await?;
             // After a steward's mint, the advice stands if it still covers the same ground.
-            let proposal = match advised.take() {
-                Some((then, proposal)) if input.suits(&then, &proposal) => proposal,
-                _ => self.synthesise(brief).await?,
+            let synthesis = match advised.take() {
+                Some((then, synthesis)) if input.suits(&then, &synthesis.proposal) => synthesis,
+                _ => self.synthesise(&input, &matches).await?,
             };
 
             self.enter(Phase::Gate).await?;
-            let gated =
-                gate::apply(brief, &proposal, &Input::matches_of(&input.verdicts), |family| {
-                    input.is_exempt(family)
-                });
+            input.add_parts(&synthesis.proposal);
+            let mut gated = pass_gate(&input, &matches, synthesis.proposal.clone());
+            let reworded = self.reword(&input, &mut gated.ontology, &synthesis.budget).await?;
 
             self.enter(Phase::Mint).await?;
-            match kb
-                .catalog
-                .write_durably(|tx| self.commit(tx, &input, verdicts.as_deref(), &gated))
-            {
-                Err(MintError::Conflict) => advised = Some((input.base.clone(), proposal)),
+            match kb.catalog.write_durably(|tx| {
+                self.commit(tx, &input, verdicts.as_deref(), (&gated, &reworded))
+            }) {
+                Err(MintError::Conflict) => advised = Some((input.base.clone(), synthesis)),
                 outcome => break outcome?,
             }
         };
@@ -248,12 +252,6 @@ impl Round<'_> {
             bail!(Stopped::Cancelled);
         }
         Ok(())
-    }
-
-    fn only_attaches(&self) -> Result<bool, StoreError> {
-        let Context { kb, advisors, .. } = self.context;
-        kb.catalog
-            .read(|tx| Ok(tx.only_attaches()? && input::is_matched_by(tx, &advisors.matcher)?))
     }
 
     /// The whole of a round that only attaches. None if there is more to do by now.
@@ -285,13 +283,16 @@ impl Round<'_> {
         Ok(Some(matching.verdicts))
     }
 
-    async fn synthesise(&self, brief: Brief<'_>) -> Result<Proposal> {
-        if brief.novel.is_empty() {
-            return Ok(Proposal::default());
+    async fn synthesise(&self, input: &Input, matches: &[Match]) -> Result<Synthesis> {
+        let novel = &input.novel();
+        if novel.is_empty() {
+            return Ok(Synthesis::default());
         }
+        let ontology = input.blank.as_ref().unwrap_or(&input.base);
+        let brief = Brief { ontology, ..input.brief(novel, matches) };
         let synthesis = self.context.advisors.advisor.propose(brief).await?;
         self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &synthesis.budget))?;
-        Ok(keep_apart(synthesis.proposal, brief))
+        Ok(synthesis)
     }
 
     fn commit(
@@ -299,7 +300,7 @@ impl Round<'_> {
         tx: &Tx<'_>,
         input: &Input,
         verdicts: Option<&[Verdict]>,
-        gated: &Gated,
+        (gated, reworded): (&Gated, &Reworded),
     ) -> Result<Outcome, MintError> {
         let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
         mint::check(tx, active.version, Some(self.epoch))?;
@@ -315,6 +316,16 @@ impl Round<'_> {
                 tx.log(Level::Warning, "review", &format!("parked “{name}”: it {}", drift.reason))?;
             }
         }
+        // An item about a family that has been modelled afresh gives way to what has come of that.
+        for Item { id, drift, .. } in tx.open_items()?.into_iter().filter(Item::is_of_placement) {
+            let is_parked = gated.ontology.placements.get(&drift.family)
+                == Some(&Placement::Parked)
+                || gated.parked.iter().any(|other| other.family == drift.family);
+            if input.is_novel(&drift.family) && !is_parked {
+                tx.close_item(id)?;
+            }
+        }
+        news |= reworded.record(tx)?;
         for heir in &input.heirs {
             tx.log(
                 Level::Info,
@@ -352,10 +363,11 @@ impl Round<'_> {
 
         let nothing_pending =
             tx.pending_documents()?.is_empty() && tx.counters()?.input == input.counters.input;
-        tx.cover(
-            input.counters.input,
-            nothing_pending && input.families.values().any(|family| family.rows > 0),
-        )?;
+        let ends_draft = nothing_pending && input.families.values().any(|family| family.rows > 0);
+        match input.is_partial {
+            true => tx.cover(input.counters.modelled, false)?,
+            false => tx.cover(input.counters.input, ends_draft)?,
+        }
         tx.clear_fault(FaultSource::Llm)?;
         Ok(if news { Outcome::Minted } else { Outcome::Unchanged })
     }

@@ -1,6 +1,6 @@
-//! Families, their profiles, and the verdicts and replies that are kept about them.
+//! Families and their profiles.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rusqlite::{Row, params};
@@ -9,9 +9,8 @@ use super::Tx;
 use super::codec::Json;
 use super::readings::locator;
 use crate::model::family::{Families, Family, FamilyColumn};
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq, MatchId};
+use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::listing::{FamilyRow, FamilyState};
-use crate::model::matches::Verdict;
 use crate::model::ontology::Ontology;
 use crate::model::part::{Locator, add_parts};
 use crate::model::profile::Profile;
@@ -350,36 +349,5 @@ impl Tx<'_> {
         let basis = Json(family.without_topics());
         self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id])
             .map(drop)
-    }
-
-    /// Who gave the cached verdicts.
-    pub fn matcher(&self) -> Result<String> {
-        self.value("SELECT matcher FROM kb", [])
-    }
-
-    pub fn verdicts(&self) -> Result<Vec<Verdict>> {
-        self.all("SELECT body FROM verdicts ORDER BY id", [], |row| Json::get(row, 0))
-    }
-
-    pub fn replace_verdicts(&self, matcher: &str, verdicts: &[Verdict]) -> Result<()> {
-        self.run("DELETE FROM verdicts", [])?;
-        let by_id: BTreeMap<MatchId, &Verdict> =
-            verdicts.iter().map(|verdict| (MatchId::of(&verdict.group), verdict)).collect();
-        for (id, verdict) in by_id {
-            self.run("INSERT INTO verdicts VALUES (?, ?)", params![id, Json(verdict)])?;
-        }
-        self.run("UPDATE kb SET matcher = ?", [matcher]).map(drop)
-    }
-
-    pub fn reply(&self, key: &str) -> Result<Option<String>> {
-        self.optional("SELECT reply FROM replies WHERE key = ?", [key], |row| row.get(0))
-    }
-
-    pub fn forget_replies(&self, key_prefix: &str) -> Result<()> {
-        self.run("DELETE FROM replies WHERE instr(key, ?) = 1", [key_prefix]).map(drop)
-    }
-
-    pub fn keep_reply(&self, key: &str, reply: &str) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", [key, reply]).map(drop)
     }
 }

@@ -20,12 +20,13 @@ use crate::store::locks::{Lock, LockTable};
 use crate::store::{Result, StoreError, WAREHOUSE_FILE, files};
 
 /// Each entry takes the catalog from the format before it. The format version is their count.
-const MIGRATIONS: [&str; 5] = [
+const MIGRATIONS: [&str; 6] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
     include_str!("migrations/5.sql"),
+    include_str!("migrations/6.sql"),
 ];
 
 /// Transactions take milliseconds, so only a stopped process makes another wait this long.

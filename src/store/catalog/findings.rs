@@ -15,8 +15,9 @@ impl Tx<'_> {
     /// Those of the readings that are shown, worst first.
     pub fn findings(&self) -> Result<Vec<Finding>> {
         let (active, dismissed) = (self.active()?, self.dismissed()?);
-        let mut open = Vec::new();
+        let (mut open, mut concerns) = (Vec::new(), self.open_concerns()?);
         for (load, mut evidence) in self.shown_evidence()? {
+            evidence.concerns = concerns.remove(&evidence.document).unwrap_or_default();
             if load <= active.watermark {
                 evidence.tables = self.summarised_tables(load)?;
             }
@@ -35,12 +36,12 @@ impl Tx<'_> {
         Ok(open)
     }
 
-    /// Without their tables.
+    /// Without their tables and concerns.
     fn shown_evidence(&self) -> Result<Vec<(LoadSeq, Evidence)>> {
         let sql = "SELECT load, document, name, findings FROM readings WHERE shown AND NOT lost";
         self.all(sql, [], |row| {
             let (document, name, diagnostics) = (row.get(1)?, row.get(2)?, Json::get(row, 3)?);
-            Ok((row.get(0)?, Evidence { document, name, diagnostics, tables: Vec::new() }))
+            Ok((row.get(0)?, Evidence { document, name, diagnostics, ..Evidence::default() }))
         })
     }
 

@@ -226,6 +226,7 @@ impl Tx<'_> {
         for table in ["tables", "readings", "source_maps"] {
             self.run(&format!("DELETE FROM {table} WHERE load = ?"), [load])?;
         }
+        self.run("DELETE FROM concerns WHERE document NOT IN (SELECT document FROM readings)", [])?;
         self.run("UPDATE paths SET shown = NULL WHERE shown = ?", [load])?;
         self.run("UPDATE items SET open = 0 WHERE reading = ?", [load])?;
         let sql = "UPDATE documents SET load = (SELECT max(load) FROM readings WHERE document = ?1) WHERE id = ?1 AND load = ?2";

@@ -2,6 +2,7 @@
 //! methods are spread over this folder by noun.
 
 mod activity;
+mod advice;
 mod codec;
 mod corrections;
 mod documents;
@@ -76,6 +77,8 @@ pub struct Counters {
     /// A round is due while `input` is beyond `modelled`.
     pub input: i64,
     pub modelled: i64,
+    /// Everything is to be modelled afresh while this is beyond `modelled`.
+    pub afresh: i64,
     pub failed_input: Option<i64>,
     pub behind_since: Option<DateTime<Utc>>,
     /// The warehouse needs upkeep while `chores` is beyond `chores_done`.
@@ -169,6 +172,7 @@ impl Tx<'_> {
                 applied: row.get("applied")?,
                 input: row.get("input")?,
                 modelled: row.get("modelled")?,
+                afresh: row.get("afresh")?,
                 failed_input: row.get("failed_input")?,
                 behind_since: Millis::optional(row, "behind_since")?,
                 chores: row.get("chores")?,

@@ -6,12 +6,13 @@ use super::Tx;
 use super::codec::{Json, Millis};
 use crate::model::ids::{DecisionId, ItemId, LoadSeq};
 use crate::model::review::{Decision, Drift, Item};
+use crate::model::wording::{Rewording, Spoken};
 use crate::store::Result;
 
 impl Tx<'_> {
     /// Grouped by document, oldest first.
     pub fn open_items(&self) -> Result<Vec<Item>> {
-        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading, i.lapse FROM items i
+        let sql = "SELECT i.id, i.drift, i.opened_at, coalesce(r.name, ''), i.reading, i.lapse, i.rewording FROM items i
                    LEFT JOIN readings r ON r.load = coalesce(i.reading,
                        (SELECT load FROM tables WHERE family = substr(i.family, 1, instr(i.family || '.', '.') - 1)
                         AND i.family IN (family, family || '.' || topic) ORDER BY held, rowid LIMIT 1))
@@ -24,6 +25,7 @@ impl Tx<'_> {
                 document: row.get(3)?,
                 reading: row.get(4)?,
                 lapse: Json::optional(row, 5)?,
+                rewording: Json::optional(row, 6)?,
             })
         })
     }
@@ -31,7 +33,7 @@ impl Tx<'_> {
     /// Opens an item, in place of any other for the family. Returns false if the same change is
     /// open already.
     pub fn park(&self, drift: &Drift) -> Result<bool> {
-        let sql = "SELECT id, drift FROM items WHERE open AND reading IS NULL AND family = ?";
+        let sql = "SELECT id, drift FROM items WHERE open AND reading IS NULL AND rewording IS NULL AND family = ?";
         match self
             .optional(sql, [&drift.family], |row| Ok((row.get(0)?, Json::<Drift>::get(row, 1)?)))?
         {
@@ -49,6 +51,29 @@ impl Tx<'_> {
         let sql = "INSERT INTO items (family, opened_at, drift, reading) VALUES (?, ?, ?, ?)";
         self.run(sql, params![drift.family, Millis::now(), Json(drift), load])?;
         self.revise()
+    }
+
+    pub fn park_rewording(&self, drift: &Drift, rewording: &Rewording) -> Result<()> {
+        let sql = "INSERT INTO items (family, opened_at, drift, rewording) VALUES (?, ?, ?, ?)";
+        self.run(sql, params![drift.family, Millis::now(), Json(drift), Json(rewording)])?;
+        self.revise()
+    }
+
+    pub fn update_rewording(&self, id: ItemId, rewording: &Rewording) -> Result<()> {
+        let sql =
+            "UPDATE items SET rewording = ?, drift = json_set(drift, '$.reason', ?) WHERE id = ?";
+        self.run(sql, params![Json(rewording), rewording.reason(), id])?;
+        self.revise()
+    }
+
+    /// The wordings of open or settled items, and those that a steward has aliased or unaliased.
+    pub fn spoken_wordings(&self) -> Result<Spoken> {
+        let sql = "SELECT rewording ->> 'object_type', rewording ->> 'property', w.value
+                   FROM items i, json_each(rewording, '$.wordings') w
+                   WHERE open OR i.id IN (SELECT item FROM decisions WHERE NOT undone)
+                   UNION SELECT alias ->> 'object_type', alias ->> 'property', alias ->> 'from'
+                   FROM (SELECT action -> 'alias' AS alias FROM decisions WHERE NOT undone) WHERE alias IS NOT NULL";
+        self.all(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))
     }
 
     /// The reading that an item holds back, if it is about that.

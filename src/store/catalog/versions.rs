@@ -145,7 +145,7 @@ impl Tx<'_> {
         )?;
         let changed: BTreeSet<FamilyId> =
             changes.into_iter().flatten().filter_map(|change| change.family).collect();
-        let parked: BTreeMap<&FamilyId, &str> = (open.iter().filter(|item| item.reading.is_none()))
+        let parked: BTreeMap<&FamilyId, &str> = (open.iter().filter(|item| item.is_of_placement()))
             .map(|item| (&item.drift.family, item.drift.reason.as_str()))
             .collect();
 

@@ -10,7 +10,7 @@ use super::sql::{
 };
 use crate::model::context::PERIOD_YEAR;
 use crate::model::ids::FamilyId;
-use crate::model::ontology::{Mapping, ObjectType, Ontology, Placement, Property, Stated};
+use crate::model::ontology::{Implied, Mapping, ObjectType, Ontology, Placement, Property, Stated};
 use crate::model::part::Selection;
 use crate::model::shaping::{Shaping, Slice, Source, Spread, is_made};
 use crate::model::table::PERIOD_DATE;
@@ -66,6 +66,12 @@ pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyI
             identifier(&property.name)
         } else {
             NULL.to_owned()
+        };
+        let own = match property.implied.as_ref().filter(|of| supplied.contains(&of.by)) {
+            Some(Implied { by, values }) => {
+                looked_up(&format!("_r.{}", identifier(by)), values, &own)
+            }
+            None => own,
         };
         format!("{} AS {}", convert(property, own), identifier(&property.name))
     });
@@ -248,14 +254,15 @@ fn convert(property: &Property, own: String) -> String {
         ValueType::Date => guarded(DAY, "DATE"),
         ValueType::Timestamp => guarded(&format!(r"{DAY}( \d\d:\d\d:\d\d)?"), "TIMESTAMP"),
         ValueType::Empty | ValueType::Text if property.aliases.is_empty() => column,
-        ValueType::Empty | ValueType::Text => {
-            let mut arms = property
-                .aliases
-                .iter()
-                .map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
-            format!("CASE {column} {} ELSE {column} END", arms.join(" "))
-        }
+        ValueType::Empty | ValueType::Text => looked_up(&column, &property.aliases, &column),
     }
+}
+
+/// What `values` has for the value of `key`, or else `otherwise`.
+fn looked_up(key: &str, values: &BTreeMap<String, String>, otherwise: &str) -> String {
+    let arms =
+        values.iter().map(|(from, to)| format!("WHEN {} THEN {}", literal(from), literal(to)));
+    format!("CASE {key} {} ELSE {otherwise} END", arms.format(" "))
 }
 
 #[cfg(test)]

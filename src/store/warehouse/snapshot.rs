@@ -6,12 +6,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::sql::{held_relation, identifier, raw_relation};
+use super::sql::{held_relation, identifier, literal, raw_relation};
+use crate::model::context::PERIOD_YEAR;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::LoadSeq;
 use crate::model::profile::Snapshot;
 use crate::model::stats::ColumnStats;
+use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 use crate::model::value::ValueType;
+use crate::model::wording::PeriodReading;
 use crate::store::Result;
 use crate::store::catalog::Recount;
 
@@ -117,6 +120,26 @@ impl Warehouse {
                 .collect()
         })?;
         Ok(rows.collect::<duckdb::Result<_>>()?)
+    }
+
+    /// What was made of each wording of a period, be that in a column or in a row's context.
+    pub fn periods(&self, family: &Family, last: LoadSeq) -> Result<Vec<PeriodReading>> {
+        let read = |name: &str| {
+            let own = family.column(name).map(|_| identifier(name));
+            let places = own.into_iter().chain([format!("_context ->> {}", literal(name))]);
+            format!("coalesce({})", places.format(", "))
+        };
+        let [period, date, year, months] =
+            [PERIOD, PERIOD_DATE, PERIOD_YEAR, PERIOD_MONTHS].map(read);
+        self.expect_rows(family.rows)?;
+        let mut statement = self.0.prepare(&format!(
+            "SELECT DISTINCT {period}, {date}, coalesce({year}, left({date}, 4)), {months} FROM {}
+             WHERE _load <= {last} AND {period} IS NOT NULL ORDER BY ALL LIMIT {SERIES_LENGTH}",
+            raw_relation(&family.id)
+        ))?;
+        let readings = statement
+            .query_map([], |row| Ok((row.get(0)?, [row.get(1)?, row.get(2)?, row.get(3)?])))?;
+        Ok(readings.collect::<duckdb::Result<_>>()?)
     }
 
     /// The least distinct values of a column that could be dates.

@@ -22,7 +22,13 @@ fn sightings(names: [&str; 5], extra: &[(&str, &str)]) -> Family {
 
 fn propose_for(novel: &[&Family], placed: &[&Family], ontology: &Ontology) -> Proposal {
     let families = by_id(novel.iter().chain(placed).map(|&family| family.clone()));
-    propose(Brief { novel, families: &families, matches: &[], ontology })
+    propose(Brief {
+        novel,
+        families: &families,
+        matches: &[],
+        ontology,
+        specimens: &Default::default(),
+    })
 }
 
 fn first_ingest(families: &[Family]) -> Proposal {
@@ -228,7 +234,13 @@ fn labels_that_were_confirmed_to_match_share_a_property() {
     let families = by_id([old, new]);
     let (novel, ontology) = (families.values().collect_vec(), Ontology::default());
     let count = |matches| {
-        let brief = Brief { novel: &novel, families: &families, matches, ontology: &ontology };
+        let brief = Brief {
+            novel: &novel,
+            families: &families,
+            matches,
+            ontology: &ontology,
+            specimens: &Default::default(),
+        };
         propose(brief).object_types[0].properties.len()
     };
     assert_eq!((count(&[]), count(&matches)), (6, 5));

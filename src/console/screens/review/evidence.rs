@@ -72,6 +72,10 @@ pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
             "Check the cell against the file with o, and set it with v then e."
         }
         FindingKind::Assumed => "v then c settles the column's decimal mark, date order or scale.",
+        FindingKind::Concern if finding.remedy.is_some() => {
+            "a shows the rows that would come of that."
+        }
+        FindingKind::Concern => "v then c corrects the table's layout.",
         FindingKind::Unplaced => "m puts its tables into a view.",
     };
     let (theme, mut prose) = (look.theme, Prose::default());

@@ -16,6 +16,9 @@ pub fn target(item: &Item) -> &str {
     if item.lapse.is_some() {
         return "";
     }
+    if let Some(rewording) = &item.rewording {
+        return &rewording.object_type;
+    }
     item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
 }
 

@@ -121,6 +121,9 @@ impl Review {
             );
         }
         let items = self.chosen()?;
+        if items.iter().any(|item| item.rewording.is_some()) {
+            return Err("That change is about values, and not about a mapping.");
+        }
         let targets = items.iter().map(|item| &item.drift.family).unique().map(target);
         let proposed = items.first().and_then(|item| item.drift.proposed.backing());
         operations::reassign(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
@@ -250,6 +253,9 @@ impl Screen for Review {
     fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
         let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &look.state.model);
         match verb {
+            ScreenVerb::Accept if self.on_findings => {
+                Ok(Effect::open(questions::accept(self.findings.selected().ok_or(NO_FINDING)?)?))
+            }
             ScreenVerb::Accept => self.settle(Settlement::Accept, look),
             ScreenVerb::Retire => self.settle(Settlement::Retire, look),
             ScreenVerb::Keep => self.settle(Settlement::Keep, look),

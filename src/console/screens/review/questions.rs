@@ -1,4 +1,4 @@
-//! What is asked before items are settled or findings dismissed.
+//! What is asked before items are settled or findings accepted or dismissed.
 
 use super::lists;
 use crate::console::dialog::Question;
@@ -13,7 +13,12 @@ pub fn settle(items: &[&Item], verdict: Settlement, note: &str, look: Look) -> Q
         several => format!("{several} changes"),
     };
     let are_lapses = items.iter().all(|item| item.lapse.is_some());
+    let are_of_values = items.iter().all(|item| item.rewording.is_some());
     let (title, consequence) = match verdict {
+        Settlement::Retire | Settlement::Keep if are_of_values => (
+            format!("Do without {what}?"),
+            "The values stay as they are, and it is not proposed again.",
+        ),
         Settlement::Accept if are_lapses => {
             (format!("Accept {what}?"), "The correction is made again, of what is printed now.")
         }
@@ -31,16 +36,23 @@ pub fn settle(items: &[&Item], verdict: Settlement, note: &str, look: Look) -> Q
         ),
     };
     let actions = items.iter().map(|item| Action::Settle { item: item.id, verdict });
-    let subjects = items.iter().map(|item| match item.lapse {
-        Some(_) => item.drift.reason.clone(),
-        None => format!(
-            "{} → {}, from {}",
-            look.family_name(&item.drift.family),
-            lists::target(item),
-            item.document
-        ),
-    });
+    let subjects =
+        items.iter().map(|item| match item.lapse.is_some() || item.rewording.is_some() {
+            true => item.drift.reason.clone(),
+            false => format!(
+                "{} → {}, from {}",
+                look.family_name(&item.drift.family),
+                lists::target(item),
+                item.document
+            ),
+        });
     Question::decision(title, actions.collect(), note).about(subjects).means(consequence)
+}
+
+pub fn accept(finding: &Finding) -> Result<Question, &'static str> {
+    let remedy = finding.remedy.clone().ok_or("This finding comes with no correction.")?;
+    Ok(Question::decision("Make this correction?", vec![remedy], "")
+        .about([format!("{}: {}", finding.document, finding.message)].into_iter()))
 }
 
 pub fn dismiss(findings: &[&Finding]) -> Question {
