@@ -273,7 +273,8 @@ pub enum DecideCommand {
         #[command(flatten)]
         note: Note,
     },
-    /// Show one value of a text property as another; an empty alias removes it
+    /// Show one value of a text property as another, or say what a period's wording gives period_date,
+    /// period_year or period_months; an empty alias removes it
     Alias {
         #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
         target: (String, String),

@@ -247,7 +247,7 @@ pub fn ontology(config: &Config, version: Option<i64>, out: Output) -> Result<Ex
 impl Backed<'_> {
     fn json(&self) -> Value {
         let properties = self.object_type.properties.iter().map(|property| {
-            json!({"name": property.name, "type": property.value_type.to_string(), "description": property.description, "aliases": property.aliases})
+            json!({"name": property.name, "type": property.value_type.to_string(), "description": property.description, "aliases": property.aliases, "implied": property.implied})
         });
         json!({
             "name": self.name, "view": view_sql_name(self.name), "description": self.object_type.description,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::correction::{Correction, LayoutChange, Notation, RowRole};
 use super::ids::FamilyId;
 use super::printout::Printout;
+use super::words::word;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concern {
@@ -32,7 +33,8 @@ pub struct Raised {
     /// The table's place among those that the document gives the family.
     pub nth: usize,
     pub problem: String,
-    pub correction: Option<Correction>,
+    /// With what it would do, in words.
+    pub correction: Option<(Correction, String)>,
 }
 
 impl Remedy {
@@ -43,10 +45,29 @@ impl Remedy {
         }
     }
 
+    /// What it does, to follow "would".
+    pub fn describe(&self) -> String {
+        match self {
+            Self::HeaderEndsAt(row) => format!("take the rows up to row {row} into the header"),
+            Self::HeaderIs(row) => format!("take row {row} for the header"),
+            Self::HeaderIsData => "take the header for data".to_owned(),
+            Self::Role(row, role) => format!("take row {row} for a {}", word(role)),
+            Self::FillDown(column) => format!("fill {column} down"),
+            Self::KeepWide => "keep the table wide".to_owned(),
+            Self::Notation(columns, notation) => format!("read {} {notation}", columns.join(", ")),
+        }
+    }
+
     /// The same in terms of what is printed. The cursor is on its row, if it has one.
     pub fn change(&self, printout: &Printout) -> Option<LayoutChange> {
         match self {
             Self::HeaderEndsAt(_) => printout.header_to_here(),
+            // Where no header was found, there is none to take for a title.
+            Self::HeaderIs(_)
+                if printout.rows.iter().all(|row| row.role != Some(RowRole::Header)) =>
+            {
+                printout.header_to_here()
+            }
             Self::HeaderIs(_) => printout.header_from_here(),
             Self::HeaderIsData => Some(LayoutChange::HeaderRows(0)),
             Self::Role(_, role) => Some(LayoutChange::Role(*role)),

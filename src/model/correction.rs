@@ -1,6 +1,8 @@
 //! What a steward puts right in how a document is read. A correction names its place by what is
 //! printed there, so it holds whatever other corrections do to the tables' numbers and rows.
 
+use std::fmt;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +135,16 @@ impl Anchor {
     }
 }
 
+impl fmt::Display for Notation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mark(mark) => write!(f, "with a decimal {}", word(mark)),
+            Self::Order(order) => f.write_str(&word(order).replace('_', " ")),
+            Self::Scale(scale) => write!(f, "at a scale of {scale}"),
+        }
+    }
+}
+
 impl ColumnKey {
     /// Its position among these headers.
     pub fn find(&self, headers: &[String]) -> Option<usize> {
@@ -226,14 +238,7 @@ impl LayoutChange {
             Self::FillDown(column, false) => format!("left the blanks of {}", column.name()),
             Self::Unpivot(columns) if columns.is_empty() => "kept the table wide".to_owned(),
             Self::Unpivot(columns) => format!("unpivoted {}", names(columns)),
-            Self::Notation(columns, notation) => {
-                let how = match notation {
-                    Notation::Mark(mark) => format!("with a decimal {}", word(mark)),
-                    Notation::Order(order) => word(order).replace('_', " "),
-                    Notation::Scale(scale) => format!("at a scale of {scale}"),
-                };
-                format!("read {} {how}", names(columns))
-            }
+            Self::Notation(columns, notation) => format!("read {} {notation}", names(columns)),
             Self::Encoding(name) => format!("read the text as {name}"),
             Self::Separator(separator) => format!("parted the fields at {separator:?}"),
         }

@@ -211,17 +211,17 @@ impl Ontology {
         Ok(name)
     }
 
-    /// An empty `to` removes the alias.
+    /// An empty `to` removes the alias. For a period's date, year or months, `from` is its wording.
     pub fn alias(
         &mut self,
         object_type: &str,
-        property: &str,
+        name: &str,
         from: &str,
         to: &str,
     ) -> Result<(), EditError> {
-        let property = self.property_mut(object_type, property)?;
+        let property = self.property_mut(object_type, name)?;
         if property.value_type != ValueType::Text {
-            return Err(EditError::NotText(property.name.clone()));
+            return self.imply(object_type, name, from, to);
         }
         if to.is_empty() {
             property.aliases.remove(from);

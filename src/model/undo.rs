@@ -8,6 +8,7 @@ use super::gate::judge;
 use super::ids::FamilyId;
 use super::ontology::Ontology;
 use super::review::{Action, Decision};
+use super::value::ValueType;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UndoError {
@@ -46,12 +47,13 @@ pub fn revert(
                 .object_types
                 .get(object_type)
                 .and_then(|found| found.property(property));
-            next.alias(
-                object_type,
-                property,
-                from,
-                was.and_then(|was| was.aliases.get(from)).map_or("", String::as_str),
-            )?;
+            match was.filter(|was| was.value_type == ValueType::Text) {
+                Some(was) => {
+                    let to = was.aliases.get(from).map_or("", String::as_str);
+                    next.alias(object_type, property, from, to)?
+                }
+                None => restore_properties(&mut next, around),
+            }
         }
         Action::Reword(rewording) => next.unword(rewording, around.before),
         Action::Settle { .. } | Action::Retire { .. } | Action::Reassign { .. } => {

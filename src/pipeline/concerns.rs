@@ -45,10 +45,12 @@ async fn correction(
     (table, row): (&TableRow, u64),
     remedy: &Remedy,
     others: bool,
-) -> Option<Correction> {
+) -> Option<(Correction, String)> {
     let printout = trace::trace(kb, &Pointer::row(table.id.clone(), row, [])).await.ok()?.printout;
     let change = remedy.change(&printout)?;
     let is_of_header =
         matches!(remedy, Remedy::HeaderEndsAt(_) | Remedy::HeaderIs(_) | Remedy::KeepWide);
-    printout.change(change, others && is_of_header).ok()
+    let like = others && is_of_header;
+    let reach = if like { ", here and in every table that is printed like it" } else { "" };
+    Some((printout.change(change, like).ok()?, remedy.describe() + reach))
 }

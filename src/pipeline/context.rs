@@ -183,7 +183,10 @@ impl Context {
                 .pending_documents()?
                 .iter()
                 .any(|(id, claim)| documents.contains(id) || claim.as_deref() == me);
+            // The rows of a document that was removed half way have yet to be cleared.
+            let is_staging = tx.staged()?.is_some_and(|staged| staged.process.as_deref() == me);
             Ok(!pending
+                && !is_staging
                 && counters.chores == counters.chores_done
                 && !self.awaits_description(tx, documents)?)
         })

@@ -205,6 +205,22 @@ impl Handler for Worker {
 mod tests {
     use super::*;
     use crate::advisor::Rules;
+    use crate::model::fixtures::family;
+
+    #[tokio::test]
+    async fn twenty_one_jobs_that_fan_out_on_eight_slots_do_not_livelock() {
+        let (advisor, time) = (Arc::new(Rules::default()), Duration::from_secs(600));
+        let worker = Worker { advisor, readers: Readers::new(time), finish_deadline: time };
+        let (queue, progress) = (Queue::local(Arc::new(worker), slots(1)), Progress::default());
+        let snapshot = Snapshot { family: family(&[("pay", "1")]), ..Snapshot::default() };
+        let mut job = header(Kind::Think, Rules::NAME);
+        job.extend(encode(&Think { snapshots: vec![snapshot; FAMILIES_PER_CALL + 1], fanout: 4 }));
+        let jobs = (0..21).map(|_| queue.run(Lane::Think, &job, &progress));
+        for answer in futures_util::future::join_all(jobs).await {
+            let described: Vec<Described> = decode(&open(answer.unwrap()).unwrap()).unwrap();
+            assert_eq!(described.iter().flatten().count(), FAMILIES_PER_CALL + 1);
+        }
+    }
 
     #[tokio::test]
     async fn a_job_from_another_build_of_the_same_release_is_refused() {

@@ -181,6 +181,15 @@ fn the_wording_of_a_period_can_settle_its_months() {
         kb.answer("SELECT fee::VARCHAR FROM fee WHERE period_months = 9 ORDER BY 1"),
         ["320", "440"]
     );
+
+    let months =
+        || kb.answer("SELECT DISTINCT period_months FROM fee WHERE period_months IS NOT NULL");
+    kb.run(&["review", "alias", "Fee.period_months", "The next spring", "8"]);
+    assert_eq!(months(), ["8"]);
+    kb.run(&["review", "alias", "Fee.period_months", "The next spring", ""]);
+    assert!(!kb.properties("fee").contains(&"period_months".to_owned()));
+    kb.run(&["review", "undo"]);
+    assert_eq!(months(), ["8"]);
 }
 
 #[test]

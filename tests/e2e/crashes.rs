@@ -67,7 +67,7 @@ fn a_crash_at_any_step_of_a_migration_changes_no_row() {
         kb.crash_at(step, &["ingest", &kb.file("empty.html", "<p>No table")]);
         let format: i64 =
             kb.catalog().query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
-        assert_eq!(format, if step == "migrate:catalog" { 1 } else { 5 });
+        assert_eq!(format, if step == "migrate:catalog" { 1 } else { 6 });
         kb.run(&["ingest", "empty.html"]);
         kb.run(&["remove", "empty.html"]);
         assert!(kb.contents() == whole.contents(), "after {step}");

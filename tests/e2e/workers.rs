@@ -79,16 +79,14 @@ fn a_worker_with_another_advisor_refuses_visibly() {
 }
 
 #[test]
-fn more_orchestrators_than_slots_do_not_livelock() {
-    // They come at once, and make ten think jobs for eight slots.
-    const SHAPES: usize = 700;
+fn calls_that_are_fanned_out_describe_every_family() {
     let (redis, llm) = (Redis::start(), Llm::start(Duration::from_millis(200)));
     for kb in [Kb::new(), redis.kb()] {
         let kb = llm.advise(kb).with("PROFILE_FANOUT", 4);
-        kb.run(&["ingest", "--workers", "8", &reports(&kb, 0..1, SHAPES, SHAPES)]);
+        kb.run(&["ingest", "--workers", "8", &reports(&kb, 0..21, 3, 63)]);
         assert_eq!(
             (kb.raw_rows(), kb.each(&["families"], "label")),
-            (SHAPES as u64 * ROWS_PER_TABLE, vec!["Depot".to_owned(); SHAPES])
+            (63 * ROWS_PER_TABLE, vec!["Depot".to_owned(); 63])
         );
     }
 }

@@ -22,6 +22,8 @@ use crate::model::value::ValueType;
 
 /// Among a spread's columns, all the amounts that have no other place.
 const THE_REST: &str = "*";
+/// The endings of the derived columns without which an amount is still true.
+const NEEDLESS_IN_SPREAD: [&str; 3] = ["_pct", "_key", "_step"];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TypeReply {
@@ -185,6 +187,11 @@ impl TypeReply {
             places.feed(&spread.label, &label);
             places.feed(&spread.amount, &amount);
             spread.key().inspect(|key| _ = places.feed(key, &format!("{label}_key")));
+            // Each would be a property of its own, repeated on the rows of all the others.
+            let block = family.printed().filter(|column| spread.takes(&column.name));
+            let extras = block.flat_map(|column| family.companions(column));
+            let extras = extras.filter(|(_, ending)| NEEDLESS_IN_SPREAD.contains(ending));
+            places.shaping.left_out.extend(extras.map(|(extra, _)| extra.name.clone()));
             places.shaping.spread = Some(spread);
         }
         for (column, property) in self.mentions(member) {

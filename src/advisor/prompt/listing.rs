@@ -7,6 +7,7 @@ use super::{Lines, ReplySize, Room};
 use crate::model::diff::arrows;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ontology::{Mapping, Placement};
+use crate::model::profile::Profile;
 use crate::model::proposal::{Brief, Specimen};
 
 /// Examples of a text column's values, whole rows, and facts of the document.
@@ -80,7 +81,9 @@ fn reply_tokens(families: usize, columns: usize) -> u64 {
 
 /// A family's lines, with its first `columns` printed columns.
 fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
-    let described = family.profile.as_ref().filter(|_| family.id.part().is_none());
+    // A description is of a whole family, and so holds for a part only if that is all of it.
+    let whole = brief.families.get(&family.id.whole()).unwrap_or(family);
+    let described = family.profile.as_ref().filter(|_| family.tables == whole.tables);
     let said =
         described.into_iter().flat_map(|of| [&of.description.label, &of.description.meaning]);
     let said = said.filter(|text| !text.is_empty()).map(|text| sketch::quote(text, PHRASE_CHARS));
@@ -90,11 +93,18 @@ fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
         vec![[format!("f{id} {tables} in {documents}")].into_iter().chain(said).join(" | ")];
     lines.extend(brief.ontology.placements.get(&family.id).and_then(present_place));
 
+    let apart: u64 = family.topics.values().map(|topic| topic.tables).sum();
+    lines.extend(
+        (apart > 0).then(|| {
+            format!("{apart} of its tables are listed under other ids, and go with those")
+        }),
+    );
+
     let specimen = brief.specimens.get(&family.id);
     lines.extend(specimen.and_then(document));
     lines.extend(sketch::titles(family));
     let shown = family.printed().take(columns).collect_vec();
-    lines.extend(shown.iter().map(|column| self::column(family, column)));
+    lines.extend(shown.iter().map(|column| self::column(family, column, described)));
     let more = family.printed().count() - shown.len();
     lines.extend((more > 0).then(|| format!("and {more} more columns")));
     let rows = specimen.into_iter().flat_map(|specimen| &specimen.rows).take(ROWS);
@@ -103,10 +113,10 @@ fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
     Lines::one(lines.join("\n  "))
 }
 
-fn column(family: &Family, column: &FamilyColumn) -> String {
+fn column(family: &Family, column: &FamilyColumn, described: Option<&Profile>) -> String {
     let companions = family.companions(column).map(|(_, ending)| format!("+{ending}"));
-    let note = family.profile.as_ref().and_then(|of| of.description.columns.get(&column.name));
-    let meaning = note.filter(|note| !note.meaning.is_empty() && family.id.part().is_none());
+    let note = described.and_then(|of| of.description.columns.get(&column.name));
+    let meaning = note.filter(|note| !note.meaning.is_empty());
     let meaning = meaning.map(|note| sketch::quote(&note.meaning, PHRASE_CHARS));
     [sketch::column(column, VALUES)].into_iter().chain(companions).chain(meaning).join(" ")
 }

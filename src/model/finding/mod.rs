@@ -67,9 +67,8 @@ impl Evidence {
         self.concerns.iter().filter_map(|Raised { family, nth, problem, correction }| {
             let table = self.tables.iter().filter(|table| table.at.family == *family).nth(*nth)?;
             let tallies = table.columns.iter().flat_map(|column| &column.tallies);
-            let offer = correction.as_ref().map(|correction| {
-                format!("; accepting logs that you {} the document", correction.describe())
-            });
+            let (correction, effect) = correction.clone().unzip();
+            let offer = effect.map(|effect| format!(" Accepting this would {effect}."));
             let correct =
                 |correction| Action::Correct { document: self.document.clone(), correction };
             Some(Finding {
@@ -81,7 +80,7 @@ impl Evidence {
                 message: format!("the LLM says “{problem}”{}", offer.unwrap_or_default()),
                 source: Pointer::Table { table: table.at.id.clone(), page: None },
                 placed: None,
-                remedy: correction.clone().map(correct),
+                remedy: correction.map(correct),
             })
         })
     }

@@ -37,7 +37,7 @@ pub enum PeriodField {
 
 /// What reading made of a period's wording in some row, in the order of [`PeriodField::ALL`].
 pub type PeriodReading = (String, [Option<String>; 3]);
-/// By whole family.
+/// By family or topic.
 pub type PeriodReadings = BTreeMap<FamilyId, Vec<PeriodReading>>;
 
 /// The wordings of one property.
@@ -185,7 +185,9 @@ impl Survey<'_> {
         let keeps_period =
             |(_, mapping): &&Supplier| mapping.get(PERIOD).is_none_or(|fed| fed == PERIOD);
         for (family, _) in suppliers.iter().filter(keeps_period).filter(|_| list.are_periods()) {
-            let readings = self.periods.get(&family.id.whole()).into_iter().flatten();
+            let is_chosen = self.next.selections.contains_key(&family.id);
+            let holder = if is_chosen { family.id.whole() } else { family.id.clone() };
+            let readings = self.periods.get(&holder).into_iter().flatten();
             readings.for_each(|(text, read)| add(text, family, read));
         }
         // A family with more wordings than its sample holds may have any.
@@ -287,6 +289,33 @@ impl Ontology {
             property.implied.get_or_insert(Implied { by: by.clone(), values: BTreeMap::new() });
         implied.values.extend(wordings.iter().map(|wording| (wording.clone(), value.clone())));
         Ok(())
+    }
+
+    /// A steward's word on what one wording of a period implies for a property. An empty `value`
+    /// leaves that to what was read.
+    pub(super) fn imply(
+        &mut self,
+        object_type: &str,
+        name: &str,
+        wording: &str,
+        value: &str,
+    ) -> Result<(), EditError> {
+        let property = self.property_mut(object_type, name)?;
+        let is_of_period = PeriodField::ALL.iter().any(|field| field.property() == name);
+        let by = property.implied.as_ref().map(|implied| implied.by.clone());
+        let by = by.or(is_of_period.then(|| PERIOD.to_owned()));
+        let by = by.ok_or_else(|| EditError::NotText(name.to_owned()))?;
+        if value.is_empty() {
+            property.implied.iter_mut().for_each(|implied| _ = implied.values.remove(wording));
+            return Ok(());
+        }
+        self.reword(&Rewording {
+            object_type: object_type.to_owned(),
+            property: name.to_owned(),
+            by: Some(by),
+            wordings: vec![wording.to_owned()],
+            value: value.to_owned(),
+        })
     }
 
     /// Takes a rewording back, so that its wordings stand for what they did `before`.

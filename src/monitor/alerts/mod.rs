@@ -269,7 +269,7 @@ fn prompt_over_budget(state: &State) -> Option<Finding> {
     over.then(|| {
         (
             format!(
-                "a synthesis prompt took {} tokens of a budget of {}",
+                "a prompt took {} tokens of a budget of {}",
                 report.largest(),
                 report.budget
             ),

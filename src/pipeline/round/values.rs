@@ -75,14 +75,22 @@ impl Round<'_> {
         for some in dated.collect_vec().chunks(FAMILIES_PER_HOLD) {
             let about = format!("the periods of {}", count(some.len(), "family", "families"));
             let purpose = Purpose::new("snapshot", about, self.cancel);
-            let read: PeriodReadings =
+            let read: Vec<_> =
                 self.context.kb.gatekeeper.read_patiently(&purpose, |warehouse| {
-                    let last = input.counters.last_load;
                     some.iter()
-                        .map(|of| Ok((of.id.clone(), warehouse.periods(of, last)?)))
+                        .map(|family| warehouse.periods(family, input.counters.last_load))
                         .collect()
                 })?;
-            periods.extend(read);
+            for (family, readings) in some.iter().zip(read) {
+                for (topic, reading) in readings {
+                    let part = topic.map(|topic| family.id.with_topic(&topic));
+                    let holder = part.filter(|id| next.placements.contains_key(id));
+                    periods
+                        .entry(holder.unwrap_or_else(|| family.id.clone()))
+                        .or_default()
+                        .push(reading);
+                }
+            }
         }
         Ok(periods)
     }

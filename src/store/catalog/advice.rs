@@ -61,7 +61,9 @@ impl Tx<'_> {
         let mut open = BTreeMap::<_, Vec<_>>::new();
         for (document, concern) in all {
             let made = self.corrections_for(&document)?;
-            if !made.iter().any(|one| concern.correction.iter().any(|of| of.is_as(&one.correction)))
+            if !made
+                .iter()
+                .any(|one| concern.correction.iter().any(|(of, _)| of.is_as(&one.correction)))
             {
                 open.entry(document).or_default().push(concern);
             }

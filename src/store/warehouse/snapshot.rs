@@ -122,8 +122,13 @@ impl Warehouse {
         Ok(rows.collect::<duckdb::Result<_>>()?)
     }
 
-    /// What was made of each wording of a period, be that in a column or in a row's context.
-    pub fn periods(&self, family: &Family, last: LoadSeq) -> Result<Vec<PeriodReading>> {
+    /// What was made of each wording of a period, be that in a column or in a row's context,
+    /// each with its table's topic.
+    pub fn periods(
+        &self,
+        family: &Family,
+        last: LoadSeq,
+    ) -> Result<Vec<(Option<String>, PeriodReading)>> {
         let read = |name: &str| {
             let own = family.column(name).map(|_| identifier(name));
             let places = own.into_iter().chain([format!("_context ->> {}", literal(name))]);
@@ -133,12 +138,13 @@ impl Warehouse {
             [PERIOD, PERIOD_DATE, PERIOD_YEAR, PERIOD_MONTHS].map(read);
         self.expect_rows(family.rows)?;
         let mut statement = self.0.prepare(&format!(
-            "SELECT DISTINCT {period}, {date}, coalesce({year}, left({date}, 4)), {months} FROM {}
+            "SELECT DISTINCT {period}, {date}, coalesce({year}, left({date}, 4)), {months}, _topic FROM {}
              WHERE _load <= {last} AND {period} IS NOT NULL ORDER BY ALL LIMIT {SERIES_LENGTH}",
             raw_relation(&family.id)
         ))?;
-        let readings = statement
-            .query_map([], |row| Ok((row.get(0)?, [row.get(1)?, row.get(2)?, row.get(3)?])))?;
+        let readings = statement.query_map([], |row| {
+            Ok((row.get(4)?, (row.get(0)?, [row.get(1)?, row.get(2)?, row.get(3)?])))
+        })?;
         Ok(readings.collect::<duckdb::Result<_>>()?)
     }
 

@@ -70,6 +70,18 @@ fn a_reply_spreads_fills_leaves_out_and_types() {
 }
 
 #[test]
+fn the_percentages_beside_a_spread_stay_raw() {
+    let mut wide = family(&[("ward", "A"), ("ada", "60"), ("ada_pct", "75"), ("bo", "20")]);
+    wide.columns[2].header = "ada".to_owned();
+    let reply =
+        one_type(json!({"spreads": [{"columns": ["*"], "label": "name", "amount": "votes"}]}));
+    assert!(
+        outline(&first(&[&wide], reply), &wide.id)
+            .ends_with("spreads ada, bo | leaves ada_pct raw")
+    );
+}
+
+#[test]
 fn a_namesake_that_the_reply_passes_over_does_not_follow() {
     let (pay, meals) =
         (family(&[("grade", "A"), ("rate", "9")]), family(&[("meal", "B"), ("rate", "7")]));

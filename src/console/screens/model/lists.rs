@@ -84,8 +84,8 @@ impl Listing for PropertyList {
             0 => theme.text(value_type.to_string()),
             misfits => theme.warning(format!("{value_type}, {} misfit", grouped(misfits))),
         };
-        let aliases =
-            property.map(|property| &property.aliases).filter(|aliases| !aliases.is_empty());
+        let aliases = property.map(|of| of.implied.as_ref().map_or(&of.aliases, |of| &of.values));
+        let aliases = aliases.filter(|aliases| !aliases.is_empty());
         vec![
             theme.text(&row.name),
             kind,
