@@ -24,7 +24,7 @@ pub enum FindingKind {
     Doubtful,
     /// A date order, decimal mark or scale was a guess that changes values.
     Assumed,
-    /// An LLM doubts how a table was read.
+    /// An LLM doubts how a table was read, or has not seen it and so left a label open.
     Concern,
     /// A table with amounts is in no view.
     Unplaced,

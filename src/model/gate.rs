@@ -71,7 +71,9 @@ pub fn apply(
     next.ontology.note_weak_renames(&unreviewed, families);
     describe(&mut next.ontology, active, proposal);
     next.ontology.settle(families);
-    retype(&mut next.ontology, active, proposal, families);
+    if retype(&mut next.ontology, active, proposal, families) {
+        next.ontology.settle(families);
+    }
     next
 }
 
@@ -292,17 +294,26 @@ fn describe(next: &mut Ontology, active: &Ontology, proposal: &Proposal) {
     next.links.extend(links);
 }
 
-/// Gives new properties the types that the proposal asks for, where their values allow it.
-fn retype(next: &mut Ontology, active: &Ontology, proposal: &Proposal, families: &Families) {
+/// Gives new properties the types that the proposal asks for, unless a steward would be refused
+/// them. Returns whether any has changed, and so may need widening.
+fn retype(
+    next: &mut Ontology,
+    active: &Ontology,
+    proposal: &Proposal,
+    families: &Families,
+) -> bool {
+    let mut any = false;
     for (name, parts) in by_name(active, proposal) {
         let is_new = |property: &str| {
             active.object_types.get(&name).is_none_or(|before| before.property(property).is_none())
         };
         for said in parts.iter().flat_map(|part| &part.properties).filter(|of| is_new(&of.name)) {
-            // A type that a steward would be refused is refused here too, and the usual one stands.
-            said.value_type.and_then(|to| next.retype(&name, &said.name, to, families).ok());
+            any |= said
+                .value_type
+                .is_some_and(|to| next.retype(&name, &said.name, to, families).is_ok());
         }
     }
+    any
 }
 
 #[cfg(test)]

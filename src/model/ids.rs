@@ -65,7 +65,12 @@ impl DocumentId {
 impl TableId {
     /// `position` counts from 0.
     pub fn of(document: &DocumentId, position: usize) -> Self {
-        Self(format!("{:.12}-{}", document.0, position + 1))
+        Self(format!("{}-{}", Self::stem(document), position + 1))
+    }
+
+    /// What the ids of a document's tables have before their first hyphen.
+    pub fn stem(document: &DocumentId) -> String {
+        format!("{:.12}", document.0)
     }
 
     pub fn is_of(&self, document: &DocumentId) -> bool {

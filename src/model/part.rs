@@ -121,6 +121,13 @@ impl Ontology {
         after.take_while(move |(id, _)| id.0.starts_with(&first.0))
     }
 
+    /// Whether an advisor may make a part of it. One would take tables from any that it has already.
+    pub fn can_part(&self, family: &Family) -> bool {
+        family.id.part().is_none()
+            && family.topics.is_empty()
+            && self.parts_of(&family.id).next().is_none()
+    }
+
     /// The family, or the part of it, whose placement holds for a table.
     pub fn holder(&self, table: &Locator) -> FamilyId {
         let selections = self.selections.iter().filter(|(id, _)| id.whole() == table.family);

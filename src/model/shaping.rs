@@ -9,9 +9,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::family::{Family, FamilyColumn};
+use super::ids::DocumentId;
 use super::lane;
 use super::names::normalise;
 use super::stats::ColumnStats;
+use super::words::count;
 
 /// Starts the name of a column that a shaping makes. No printed column's name has it.
 const MADE: char = '+';
@@ -53,6 +55,12 @@ pub enum Source {
     Section,
     /// The document's fact of this name.
     Fact(String),
+    /// What an LLM took to be true of these documents. Later ones are not covered, and whatever a
+    /// row's context states comes first.
+    Inferred {
+        value: String,
+        documents: Vec<DocumentId>,
+    },
 }
 
 pub fn made(name: &str) -> String {
@@ -132,7 +140,9 @@ impl Source {
     /// Facts are not among a family's statistics, and are taken for text.
     pub fn stats(&self, family: &Family) -> ColumnStats {
         match self {
-            Self::Constant(value) => ColumnStats::of([value.as_str()]),
+            Self::Constant(value) | Self::Inferred { value, .. } => {
+                ColumnStats::of([value.as_str()])
+            }
             Self::Caption => {
                 ColumnStats { texts: 1, sample: family.captions.clone(), ..Default::default() }
             }
@@ -151,6 +161,9 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Constant(value) => write!(f, "“{value}”"),
+            Self::Inferred { value, documents } => {
+                write!(f, "“{value}” in {}", count(documents.len(), "document", "documents"))
+            }
             Self::Caption => f.write_str("the caption"),
             Self::Section => f.write_str("the section"),
             Self::Fact(name) => write!(f, "the fact {name}"),

@@ -160,6 +160,7 @@ fn aliases_of_served_rows_wait_for_a_steward_and_new_labels_for_a_round_that_cal
     assert_eq!(posts(), ["Grade 1", "Grade 2", "Grade 3", "Grade 4", "Grade Two"]);
     kb.run(&["review", "undo"]);
     assert_eq!(posts().len(), 6);
+    kb.run(&["review", "rename", "Pay.post", "grade"]);
     kb.run(&["model", "--afresh"]);
     assert_eq!(kb.each(&["review", "list"], "id"), [parked[0]["id"].to_string()]);
 }
@@ -190,6 +191,23 @@ fn the_wording_of_a_period_can_settle_its_months() {
     assert!(!kb.properties("fee").contains(&"period_months".to_owned()));
     kb.run(&["review", "undo"]);
     assert_eq!(months(), ["8"]);
+}
+
+#[test]
+fn what_an_llm_inferred_of_one_document_is_not_served_for_the_next() {
+    let constant =
+        |property, value| json!({"property": property, "from": "constant", "value": value});
+    let sources = [constant("employer", "Acme"), constant("wage_currency", "USD")];
+    let llm = modeller(json!({"name": "Pay", "sources": sources}), json!({}));
+    let kb = llm.advise(Kb::new());
+    kb.run(&["ingest", &kb.file("acme.csv", "Post,Wage\nCook,£310\nClerk,£420\n")]);
+    kb.run(&["ingest", &kb.file("other.csv", "Post,Wage\nCook,£350\nClerk,£450\n")]);
+    let sql =
+        "SELECT DISTINCT _document, coalesce(employer, 'none'), wage_currency FROM pay ORDER BY 1";
+    assert_eq!(kb.answer(sql), ["acme.csv|Acme|GBP", "other.csv|none|GBP"]);
+    let [finding] = &kb.list(&["findings"])[..] else { panic!("not one finding") };
+    assert_eq!(finding["document"], "other.csv");
+    assert!(text(&finding["message"]).starts_with("the view pay has no employer for it"));
 }
 
 #[test]

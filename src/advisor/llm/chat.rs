@@ -166,13 +166,11 @@ impl Chat {
 
     /// Asks once, past the store. Returns the format that the server took.
     pub async fn probe<R: Reply>(&self, prompt: &Prompt) -> Result<Format, AdvisorError> {
-        let attempt = async {
-            match self.attempt::<R>(prompt, "probe").await {
-                Err(Fault::Declined(cause)) => Err(self.route.refused(cause)),
-                outcome => Ok(outcome.map(drop)?),
-            }
-        };
-        self.route.probe(attempt).await.map(|()| self.dialect().format)
+        match self.attempt::<R>(prompt, "probe").await {
+            Ok(_) => Ok(self.dialect().format),
+            Err(Fault::Declined(cause)) => Err(self.route.refused(cause)),
+            Err(fault) => Err(fault.into()),
+        }
     }
 
     /// Gemini answers a wrong key as it does a text that it dislikes, so the data is blamed only if

@@ -103,14 +103,13 @@ impl<'a> Draft<'a> {
         self.proposal.links.extend(reply.links.iter().map(|link| link.read(self.brief.ontology)));
     }
 
-    /// None unless some title of the family has the text. A family in topics is parted by its titles already.
+    /// None unless some title of the family has the text.
     fn part(&self, reply: &PartReply, family: &'a Family) -> Option<Member<'a>> {
         let text = one_line(&reply.titled);
         let mut titles = family.captions.values().chain(family.sections.values());
         let is_sound = !text.is_empty()
             && self.novel.contains(&family.id)
-            && family.id.part().is_none()
-            && family.topics.is_empty()
+            && self.brief.ontology.can_part(family)
             && titles.any(|title| title.to_lowercase().contains(&text.to_lowercase()));
         let short_id = reply.id.trim().to_lowercase();
         is_sound.then_some(Member { short_id, family, part: Some(Selection::Titled(text)) })

@@ -27,8 +27,8 @@ const CONNECT_RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 /// Far more than any reply or batch of embeddings.
 const MAX_BODY_BYTES: usize = 32 << 20;
-/// Long enough for a local server to load its model and read a large prompt.
-const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
+/// Long enough for a local server to load its model.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub enum Failure {

@@ -10,7 +10,7 @@ use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
 use super::one_line;
 use crate::advisor::rules::{is_amount, lanes};
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::ids::FamilyId;
+use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::lane::LANE;
 use crate::model::names::{claim, normalise};
 use crate::model::ontology::{Mapping, ObjectType, Placement};
@@ -218,6 +218,10 @@ impl TypeReply {
             Some(present) => places.keep(present),
             None => self.set_namesakes_apart(family, current, &mut places),
         }
+        // A view needs something to show.
+        if places.shaping.apply(family).columns.iter().all(|column| column.stats.filled() == 0) {
+            places.shaping.left_out.clear();
+        }
         (places.shaping, places.mapping)
     }
 
@@ -292,13 +296,25 @@ impl SourceReply {
     /// None for one that would give no row a value.
     fn read(&self, family: &Family) -> Option<Source> {
         match self.from.as_str() {
-            "constant" => {
-                Some(one_line(&self.value)).filter(|of| !of.is_empty()).map(Source::Constant)
-            }
+            "constant" => constant(one_line(&self.value), family),
             "caption" if family.captions.distinct() > 0 => Some(Source::Caption),
             "section" if family.sections.distinct() > 0 => Some(Source::Section),
             "fact" => Source::named(&format!("fact:{}", self.value)),
             _ => None,
         }
+    }
+}
+
+/// A family's headers are the same in every document, so what they say holds for later ones too.
+/// What its titles say does not: the next table of this shape may be another county's.
+fn constant(value: String, family: &Family) -> Option<Source> {
+    let words = format!("_{}_", normalise(&value));
+    let documents =
+        family.brought_by.values().map(|id| DocumentId(id.to_owned())).sorted().collect_vec();
+    match family.printed().any(|column| format!("_{}_", column.name).contains(&words)) {
+        _ if value.is_empty() => None,
+        true => Some(Source::Constant(value)),
+        false if documents.is_empty() || !family.brought_by.is_complete() => None,
+        false => Some(Source::Inferred { value, documents }),
     }
 }

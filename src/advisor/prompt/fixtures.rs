@@ -22,6 +22,7 @@ pub fn family(columns: &[(&str, &str)]) -> Family {
         tables: 1,
         documents: 1,
         rows: 1,
+        brought_by: vec!["d".to_owned()].into(),
         ..Family::default()
     }
 }

@@ -5,11 +5,12 @@ use itertools::Itertools;
 
 use super::{Evidence, Finding};
 use crate::model::diagnostic::FindingKind;
-use crate::model::ids::{FamilyId, TableId};
+use crate::model::ids::{DocumentId, FamilyId, TableId};
 use crate::model::names::view_name;
 use crate::model::ontology::{CloseCall, ObjectType, Ontology, Placement, RawReason};
 use crate::model::part::Locator;
 use crate::model::printout::Pointer;
+use crate::model::shaping::Source;
 use crate::model::summary::{ColumnSummary, Tally};
 use crate::model::value::ValueType;
 use crate::model::words::count;
@@ -44,7 +45,8 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
     let troubles = by_family.into_iter().flat_map(|(family, tables)| {
         let [renamed, apart] = [FindingKind::Renamed, FindingKind::KeptApart]
             .map(|kind| close_calls(kind, ontology, &family, &tables));
-        let troubles = [trouble(ontology, &family, &tables), renamed, apart];
+        let uncovered = uncovered(ontology, &family, &evidence.document, &tables);
+        let troubles = [trouble(ontology, &family, &tables), renamed, apart, uncovered];
         troubles.into_iter().flatten().map(move |trouble| (family.clone(), trouble))
     });
     troubles.filter_map(|(family, Trouble { kind, cells, message })| {
@@ -109,6 +111,34 @@ fn misfit<'a>(
     dropped.extend(as_text);
     let message = format!("the view {} {clauses}", view_name(name));
     Some(Trouble { kind: FindingKind::Misfit, cells: dropped, message })
+}
+
+/// The labels that an LLM inferred for other documents of the family, and that this one lacks.
+fn uncovered<'a>(
+    ontology: &Ontology,
+    family: &FamilyId,
+    document: &DocumentId,
+    tables: &[&'a SummarisedTable],
+) -> Option<Trouble<'a>> {
+    let placement = ontology.placements.get(family)?;
+    let ((name, mapping), shaping) = placement.backing().zip(placement.shaping())?;
+    let lacking = shaping.sources.iter().filter_map(|(column, source)| {
+        let Source::Inferred { documents, .. } = source else { return None };
+        let property = ontology.object_types.get(name)?.property(mapping.get(column)?)?;
+        let has_other_source = property.stated.is_some() || property.source.is_some();
+        (!has_other_source && !documents.contains(document)).then_some(&property.name)
+    });
+    let lacking = Some(lacking.format(", ").to_string()).filter(|all| !all.is_empty())?;
+    let message = format!(
+        "the view {} has no {lacking} for it, which an LLM inferred for earlier documents only; \
+         `strata model --afresh` asks again",
+        view_name(name)
+    );
+    Some(Trouble {
+        kind: FindingKind::Concern,
+        cells: select(tables, |column| column.tallies.iter()),
+        message,
+    })
 }
 
 /// Those of one kind.

@@ -23,7 +23,7 @@ use super::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 use super::value::ValueType;
 
 /// A property with more wordings lists people, suppliers or the like, and no categories.
-const MOST_PER_PROPERTY: usize = 400;
+pub const MOST_PER_PROPERTY: usize = 400;
 /// The new wordings of one round. The rest wait for the next.
 const MOST_PER_ROUND: usize = 2_000;
 
@@ -149,7 +149,7 @@ impl Survey<'_> {
                 if list.are_periods()
                     || has_several && columns.all(|(of, column)| is_label(of, column))
                 {
-                    let all = self.wordings(&list, &suppliers);
+                    let all = self.wordings(&list, property, &suppliers);
                     list.fill(all, property, seen);
                     lists.extend((!list.new.is_empty()).then_some(list));
                 }
@@ -161,7 +161,12 @@ impl Survey<'_> {
         lists
     }
 
-    fn wordings(&self, list: &Wordings, suppliers: &[Supplier]) -> BTreeMap<String, Wording> {
+    fn wordings(
+        &self,
+        list: &Wordings,
+        property: &Property,
+        suppliers: &[Supplier],
+    ) -> BTreeMap<String, Wording> {
         let is_served = |family: &Family| {
             let placement = self.served.placements.get(&family.id);
             placement.is_some_and(|placement| placement.backing().is_some())
@@ -190,10 +195,15 @@ impl Survey<'_> {
             let readings = self.periods.get(&holder).into_iter().flatten();
             readings.for_each(|(text, read)| add(text, family, read));
         }
-        // A family with more wordings than its sample holds may have any.
-        let mut partial =
-            columns.filter(|(of, column)| is_served(of) && !column.stats.sample.is_complete());
-        if let Some((family, _)) = partial.next() {
+        // Any wording may be in a steward's fill, in a fact, or among those that a sample lacks.
+        let is_filled = property.source.is_some();
+        let is_unsampled = |(_, column): &(&Family, &FamilyColumn)| {
+            let ColumnStats { sample, .. } = &column.stats;
+            !sample.is_complete() || sample.distinct() == 0 && column.stats.filled() > 0
+        };
+        let filled = suppliers.iter().map(|(family, _)| &**family).filter(|_| is_filled);
+        let unsampled = columns.filter(is_unsampled).map(|(family, _)| family);
+        if let Some(family) = unsampled.chain(filled).find(|family| is_served(family)) {
             all.values_mut()
                 .for_each(|wording| _ = wording.served_by.get_or_insert(family.id.clone()));
         }

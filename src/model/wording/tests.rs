@@ -1,5 +1,6 @@
 use super::*;
 use crate::model::fixtures::{families, family, modelled};
+use crate::model::shaping::Source;
 
 struct World {
     families: Families,
@@ -75,6 +76,13 @@ fn an_alias_of_new_rows_passes_and_one_of_served_rows_is_parked() {
         world.suggest(&[("Grade-1", None, "G1"), ("Grade-2", None, "G2"), ("Grade-3", None, "G3")]);
     assert_eq!(parked, ["would show “Grade-2” as “G2” in Pay.grade"]);
     assert_eq!(world.property("grade").aliases, [("Grade-1".into(), "G1".into())].into());
+}
+
+#[test]
+fn an_alias_is_parked_where_a_steward_fills_the_property() {
+    let mut world = World::new("region", "South", "N.East");
+    world.next.fill("Pay", "region", Some(Source::Constant("N.East".into()))).unwrap();
+    assert_eq!(world.suggest(&[("N.East", None, "North East")]).len(), 1);
 }
 
 #[test]

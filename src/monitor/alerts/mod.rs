@@ -268,11 +268,7 @@ fn prompt_over_budget(state: &State) -> Option<Finding> {
     let over = report.sent && report.largest() > report.budget.max(state.kb.token_budget);
     over.then(|| {
         (
-            format!(
-                "a prompt took {} tokens of a budget of {}",
-                report.largest(),
-                report.budget
-            ),
+            format!("a prompt took {} tokens of a budget of {}", report.largest(), report.budget),
             Some(round.started_at),
         )
     })

@@ -239,14 +239,18 @@ impl Edit<'_> {
     }
 
     /// What a reassignment places. Of a family in parts that is the tables that it has now, so
-    /// that later ones of other topics stay out.
+    /// that later ones of other topics stay out, and so do those that a steward has chosen before.
     fn targets(&mut self, id: &FamilyId, selection: &Option<Selection>) -> Result<Vec<FamilyId>> {
         let family = find(self.families, id)?;
         if let Some(selection) = selection {
             self.ontology.selections.insert(selection.id_in(id), selection.clone());
             return Ok(vec![selection.id_in(id)]);
         }
-        Ok(family.topic_ids().chain((!family.is_parted()).then(|| id.clone())).collect())
+        let Ontology { selections, pinned, .. } = &self.ontology;
+        let advised =
+            selections.keys().filter(|part| part.whole() == *id && !pinned.contains(part));
+        let parts = family.topic_ids().chain(advised.cloned());
+        Ok(parts.chain((!family.is_parted()).then(|| id.clone())).collect())
     }
 
     /// A decision settles one item at most, since undo reopens one.
@@ -312,23 +316,26 @@ pub fn follow_rename(tx: &Tx<'_>, items: &[Item], action: &Action, backwards: bo
         _ => return Ok(()),
     };
     let (from, to) = if backwards { (to, from) } else { (from, to) };
-    for item in items {
-        let (mut drift, mut rewording) = (item.drift.clone(), item.rewording.clone());
-        match action {
-            Action::RenameProperty { object_type, .. }
-            | Action::MergeProperties { object_type, .. } => {
-                drift.proposed.rename_property(object_type, from, to);
-                rewording.iter_mut().for_each(|of| of.rename_property(object_type, from, to));
-            }
-            _ => {
-                drift.proposed.rename_type(from, to);
-                rewording.iter_mut().for_each(|of| of.rename_type(from, to));
-            }
+    let owner = match action {
+        Action::RenameProperty { object_type, .. }
+        | Action::MergeProperties { object_type, .. } => Some(object_type),
+        _ => None,
+    };
+    for item in items.iter().filter(|item| item.rewording.is_none()) {
+        let mut drift = item.drift.clone();
+        match owner {
+            Some(owner) => drift.proposed.rename_property(owner, from, to),
+            None => drift.proposed.rename_type(from, to),
         }
-        match rewording {
-            Some(rewording) => tx.update_rewording(item.id, &rewording)?,
-            None => tx.update_item(item.id, &drift)?,
+        tx.update_item(item.id, &drift)?;
+    }
+    // Settled ones follow too, so that what a steward has declined stays declined.
+    for (item, mut rewording) in tx.rewordings()? {
+        match owner {
+            Some(owner) => rewording.rename_property(owner, from, to),
+            None => rewording.rename_type(from, to),
         }
+        tx.update_rewording(item, &rewording)?;
     }
     Ok(())
 }

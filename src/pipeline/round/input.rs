@@ -145,7 +145,7 @@ impl Input {
     }
 
     /// Whether a proposal that was made for `then` can be gated against this input: every name that
-    /// it could refer to still exists, and it accounts for every novel family.
+    /// it could refer to still exists, its parts can still be made, and it accounts for every novel family.
     pub fn suits(&self, then: &Ontology, proposal: &Proposal) -> bool {
         let backing = proposal.object_types.iter().flat_map(|proposed| &proposed.backing_families);
         let named: HashSet<&FamilyId> =
@@ -156,7 +156,10 @@ impl Input {
                 was.properties.iter().all(|property| now.property(&property.name).is_some())
             })
         });
-        names_stand && self.novel.iter().all(|family| named.contains(family))
+        let can_part =
+            |id: FamilyId| self.novel.contains(&id) && self.base.can_part(&self.families[&id]);
+        let parts_stand = proposal.selections.keys().map(FamilyId::whole).all(can_part);
+        names_stand && parts_stand && self.novel.iter().all(|family| named.contains(family))
     }
 }
 
@@ -186,6 +189,7 @@ impl Offer {
         let can_wait = |family: &Family| {
             let whole = family.id.whole();
             family.headerless
+                && family.profile.as_ref().is_some_and(|profile| profile.advisor == Rules::NAME)
                 && base.placements.get(&whole) == Some(&Placement::RawOnly(RawReason::Headerless))
                 && !is_asked_for(&whole)
         };

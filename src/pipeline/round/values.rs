@@ -12,7 +12,7 @@ use crate::model::budget::BudgetReport;
 use crate::model::ontology::Ontology;
 use crate::model::review::Drift;
 use crate::model::table::PERIOD;
-use crate::model::wording::{self, PeriodReadings, Rewording, Survey, Wordings};
+use crate::model::wording::{self, MOST_PER_PROPERTY, PeriodReadings, Rewording, Survey, Wordings};
 use crate::model::words::count;
 use crate::pipeline::profiler::FAMILIES_PER_HOLD;
 use crate::store::catalog::Tx;
@@ -70,7 +70,10 @@ impl Round<'_> {
         let placed = next.placements.iter().filter(|(_, placement)| placement.backing().is_some());
         let wholes: BTreeSet<_> = placed.map(|(id, _)| id.whole()).collect();
         let families = wholes.iter().filter_map(|id| input.families.get(id));
-        let dated = families.filter(|of| of.column(PERIOD).is_some() || of.stated.contains(PERIOD));
+        let dated = families.filter(|family| match family.column(PERIOD) {
+            Some(column) => column.stats.sample.distinct() <= MOST_PER_PROPERTY as u64,
+            None => family.stated.contains(PERIOD),
+        });
         let mut periods = PeriodReadings::new();
         for some in dated.collect_vec().chunks(FAMILIES_PER_HOLD) {
             let about = format!("the periods of {}", count(some.len(), "family", "families"));

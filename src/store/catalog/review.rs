@@ -59,6 +59,12 @@ impl Tx<'_> {
         self.revise()
     }
 
+    /// Of all items, open or not.
+    pub fn rewordings(&self) -> Result<Vec<(ItemId, Rewording)>> {
+        let sql = "SELECT id, rewording FROM items WHERE rewording IS NOT NULL";
+        self.all(sql, [], |row| Ok((row.get(0)?, Json::get(row, 1)?)))
+    }
+
     pub fn update_rewording(&self, id: ItemId, rewording: &Rewording) -> Result<()> {
         let sql =
             "UPDATE items SET rewording = ?, drift = json_set(drift, '$.reason', ?) WHERE id = ?";

@@ -9,7 +9,7 @@ use super::sql::{
     CORRECTED, DOUBTFUL, PROVENANCE, SPREAD_COLUMN, identifier, literal, raw_relation,
 };
 use crate::model::context::PERIOD_YEAR;
-use crate::model::ids::FamilyId;
+use crate::model::ids::{FamilyId, TableId};
 use crate::model::ontology::{Implied, Mapping, ObjectType, Ontology, Placement, Property, Stated};
 use crate::model::part::Selection;
 use crate::model::shaping::{Shaping, Slice, Source, Spread, is_made};
@@ -85,11 +85,18 @@ pub fn select(ontology: &Ontology, object_type: &ObjectType, backing: &[&FamilyI
 }
 
 impl<'a> Branch<'a> {
-    /// By property, for those that it has any: from its columns, and else from the `stated` ones' contexts.
+    /// By property, for those that it has any: from its columns, else from the `stated` ones'
+    /// contexts, and else as an LLM inferred.
     fn values(&self, stated: &[&'a Property]) -> BTreeMap<&'a String, String> {
         let feeding: HashMap<&String, &String> =
             self.mapping.iter().map(|(column, property)| (property, column)).collect();
-        let columns = feeding.iter().map(|(&property, column)| (property, self.column(column)));
+        let columns = |inferred: bool| {
+            let is_inferred =
+                |column| matches!(self.shaping.sources.get(column), Some(Source::Inferred { .. }));
+            let chosen =
+                feeding.iter().filter(move |(_, column)| is_inferred(**column) == inferred);
+            chosen.map(|(&property, column)| (property, self.column(column)))
+        };
         let contexts = stated.iter().flat_map(|property| {
             let places = property.stated.iter().flat_map(|stated| self.stated(stated, &feeding));
             places.map(|place| (&property.name, place))
@@ -98,7 +105,8 @@ impl<'a> Branch<'a> {
             [only] => (property, only.clone()),
             several => (property, format!("coalesce({})", several.join(", "))),
         };
-        columns.chain(contexts).into_group_map().into_iter().map(first_of).collect()
+        let places = columns(false).chain(contexts).chain(columns(true));
+        places.into_group_map().into_iter().map(first_of).collect()
     }
 
     fn column(&self, name: &str) -> String {
@@ -192,6 +200,11 @@ impl<'a> Branch<'a> {
 fn take(source: &Source) -> String {
     match source {
         Source::Constant(value) => literal(value),
+        Source::Inferred { value, documents } => {
+            let stems =
+                documents.iter().map(|document| literal(&TableId::stem(document))).join(", ");
+            format!("CASE WHEN split_part(_table, '-', 1) IN ({stems}) THEN {} END", literal(value))
+        }
         Source::Caption => "_caption".to_owned(),
         Source::Section => "_section".to_owned(),
         Source::Fact(fact) => format!(

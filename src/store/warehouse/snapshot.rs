@@ -139,7 +139,7 @@ impl Warehouse {
         self.expect_rows(family.rows)?;
         let mut statement = self.0.prepare(&format!(
             "SELECT DISTINCT {period}, {date}, coalesce({year}, left({date}, 4)), {months}, _topic FROM {}
-             WHERE _load <= {last} AND {period} IS NOT NULL ORDER BY ALL LIMIT {SERIES_LENGTH}",
+             WHERE _load <= {last} AND {period} IS NOT NULL ORDER BY ALL",
             raw_relation(&family.id)
         ))?;
         let readings = statement.query_map([], |row| {

@@ -60,7 +60,7 @@ fn a_reply_spreads_fills_leaves_out_and_types() {
     assert_eq!(
         outline(&gated, &wide.id),
         "+candidate>candidate | +office>office | +votes>votes | total>turnout | ward>ward \
-         | spreads ada, bo | takes office from “Clerk” | leaves page raw"
+         | spreads ada, bo | takes office from “Clerk” in 1 document | leaves page raw"
     );
     assert_eq!(
         outline(&gated, &long.id),
@@ -78,6 +78,52 @@ fn the_percentages_beside_a_spread_stay_raw() {
     assert!(
         outline(&first(&[&wide], reply), &wide.id)
             .ends_with("spreads ada, bo | leaves ada_pct raw")
+    );
+}
+
+#[test]
+fn a_constant_holds_for_later_documents_only_if_a_header_says_it() {
+    let north = family(&[("day", "Monday"), ("north_sales", "9")]);
+    let constant =
+        |property, value| json!({"property": property, "from": "constant", "value": value});
+    let reply = one_type(json!({"sources": [constant("area", "North"), constant("shop", "Acme")]}));
+    assert!(
+        outline(&first(&[&north], reply), &north.id)
+            .ends_with("takes area from “North” | takes shop from “Acme” in 1 document")
+    );
+}
+
+#[test]
+fn a_reply_cannot_leave_out_everything_or_lose_a_number_to_its_type() {
+    let mut pay = family(&[("rate", "1.125")]);
+    ["tbd", "ask", "varies"].iter().for_each(|word| pay.columns[0].stats.add(word));
+    assert_eq!(
+        outline(&first(&[&pay], one_type(json!({"left_out": ["rate"]}))), &pay.id),
+        "rate>rate"
+    );
+    let typed =
+        one_type(json!({"properties": [{"name": "rate", "type": "decimal", "columns": ["rate"]}]}));
+    let value_type = first(&[&pay], typed).ontology.object_types["Type0"].properties[0].value_type;
+    assert!(matches!(value_type, ValueType::Decimal { scale: 3.., .. }), "{value_type:?}");
+}
+
+#[test]
+fn a_family_that_a_steward_has_parted_gets_no_further_part() {
+    let mut pay = family(&[("grade", "A"), ("rate", "9")]);
+    pay.captions.add_title("Annual pay of nurses");
+    let mut corpus = Corpus::with([pay.clone()]);
+    let nurses = Selection::Titled("nurses".into());
+    corpus
+        .ontology
+        .placements
+        .insert(nurses.id_in(&pay.id), Placement::RawOnly(RawReason::Retired));
+    corpus.ontology.selections.insert(nurses.id_in(&pay.id), nurses.clone());
+    let part = json!({"id": "f1a", "family": "f1", "titled": "annual"});
+    let reply =
+        json!({"parts": [part], "object_types": [{"name": "Pay", "backing_families": ["f1a"]}]});
+    assert_eq!(
+        gated(&mut corpus, &[&pay], reply).ontology.selections.into_values().collect_vec(),
+        [nurses]
     );
 }
 

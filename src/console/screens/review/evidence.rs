@@ -75,6 +75,9 @@ pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
         FindingKind::Concern if finding.remedy.is_some() => {
             "a shows the rows that would come of that."
         }
+        FindingKind::Concern if finding.placed.is_some() => {
+            "m gives the property a value or a source."
+        }
         FindingKind::Concern => "v then c corrects the table's layout.",
         FindingKind::Unplaced => "m puts its tables into a view.",
     };
