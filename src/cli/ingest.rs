@@ -246,7 +246,7 @@ pub async fn model(config: &Config, afresh: bool, out: Output) -> Result<Exit> {
     if afresh {
         kb.ask_afresh()?;
     }
-    let end = until_interrupted(Runtime::model(Arc::clone(&kb))).await?;
+    let end = Runtime::model(Arc::clone(&kb), until_interrupted(std::future::pending())).await?;
     if let Some(error) = &end.error {
         bail!("the round did not finish: {error}");
     }

@@ -114,7 +114,7 @@ async fn undo_latest(kb: Arc<Kb>, out: Output) -> Result<Exit> {
         // What it brought back may be in no view yet.
         let now = kb.catalog.read(|tx| tx.counters())?;
         if now.input > before.input.max(now.modelled) && now.published >= version {
-            Runtime::model(kb).await?;
+            Runtime::model(kb, std::future::pending()).await?;
         }
     }
     landed.map(|()| Exit::Done)

@@ -64,19 +64,20 @@ impl Runtime {
     }
 
     /// Runs one round now, and the trailing rounds that it comes to owe. It reads no document.
-    pub async fn model(kb: Arc<Kb>) -> Result<RoundEnd> {
+    /// If `interruption` ends first, so does this, with its result.
+    pub async fn model(
+        kb: Arc<Kb>,
+        interruption: impl Future<Output = Result<RoundEnd>>,
+    ) -> Result<RoundEnd> {
         let context = Context::new(kb, 1, false)?;
-        let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
-        tokio::select! {
-            failed = profiler::run(&context) => failed?,
-            described = context.until(mine) => described?,
-        }
-        let first = round::run(&context, false).await?;
-        let mut owed = first.rerun;
-        while owed {
-            owed = round::run(&context, true).await?.rerun;
-        }
-        Ok(first.end)
+        let end = tokio::select! {
+            end = describe_and_model(&context) => end,
+            end = interruption => end,
+        };
+        // A round has a thread of its own, which must not outlive the timers that it waits on.
+        context.shutdown.cancel();
+        let _ = timeout(SHUTDOWN_GRACE, context.rounds.none()).await;
+        end
     }
 
     pub fn kb(&self) -> &Arc<Kb> {
@@ -137,6 +138,20 @@ impl Runtime {
         };
         let _ = timeout(SHUTDOWN_GRACE, wound_up).await;
     }
+}
+
+async fn describe_and_model(context: &Arc<Context>) -> Result<RoundEnd> {
+    let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
+    tokio::select! {
+        failed = profiler::run(context) => failed?,
+        described = context.until(mine) => described?,
+    }
+    let first = round::run(context, false).await?;
+    let mut owed = first.rerun;
+    while owed {
+        owed = round::run(context, true).await?.rerun;
+    }
+    Ok(first.end)
 }
 
 /// Keeps a stage running until shutdown, through errors and panics.

@@ -269,3 +269,42 @@ fn no_family_is_proposed_before_it_is_described() {
         (vec![], vec!["pending".to_owned()])
     );
 }
+
+#[test]
+fn a_round_that_is_interrupted_while_the_llm_thinks_ends_as_cancelled() {
+    let (llm, slow) = (Llm::start(Duration::ZERO), Llm::start(Duration::from_secs(600)));
+    let kb = llm.advise(Kb::new());
+    kb.run(&["ingest", &reports(&kb, 0..1, 1, 1)]);
+    let kb = slow.advise(kb);
+    let model = kb.start(&["model", "--afresh"]);
+    eventually("it asks", || slow.take_calls().contains(&"propose".to_owned()));
+    model.signal(rustix::process::Signal::TERM);
+    assert_eq!(model.exit_code(), Some(1));
+    assert_eq!(kb.rounds().pop().unwrap()["outcome"], "cancelled");
+}
+
+#[test]
+fn a_draft_forgets_the_parts_that_an_earlier_round_made() {
+    let llm = Llm::start(Duration::ZERO);
+    llm.read(|schema, data| {
+        assert!(schema != "propose" || listed(data) == ["f1"], "{data}");
+        let part = json!({"id": "f1a", "family": "f1", "titled": "night"});
+        let both = [("Day", "f1"), ("Night", "f1a")]
+            .map(|(name, id)| json!({"name": name, "backing_families": [id]}));
+        Ok((schema == "propose").then(|| json!({"parts": [part], "object_types": both})))
+    });
+    let kb = llm.advise(Kb::new());
+    let table = |title| {
+        format!(
+            "<h2>{title}</h2><table><tr><th>Post<th>Wage<tr><td>Cook<td>31<tr><td>Clerk<td>42</table>"
+        )
+    };
+    kb.run(&["ingest", &kb.file("pay.html", table("Day work") + &table("Night work"))]);
+    kb.catalog().execute("UPDATE kb SET draft = 1, input = input + 1", []).unwrap();
+    assert_eq!(kb.json(&["model"])["outcome"], "unchanged");
+
+    // A steward who moves the family moves the LLM's part with it.
+    assert_eq!(kb.answer("SELECT count(*) FROM night"), ["2"]);
+    kb.run(&["review", "reassign", &kb.each(&["families"], "id")[0], "--to", "Wage"]);
+    assert_eq!((kb.views(), kb.count(&kb.views())), (vec!["wage".to_owned()], 4));
+}

@@ -43,10 +43,10 @@ pub struct Input {
 impl Input {
     pub fn read(tx: &Tx<'_>, advisors: &Advisors) -> Result<Self> {
         let (counters, active) = (tx.counters()?, tx.active()?);
-        let families = tx.families_and_parts(&active.ontology)?;
         let mut base = active.ontology.clone();
+        base.placements.retain(|id, _| !counters.draft || active.ontology.pinned.contains(id));
+        let families = tx.families_and_parts(&base)?;
         if counters.draft {
-            base.placements.retain(|id, _| active.ontology.pinned.contains(id));
             base.settle(&families);
         }
         let is_placed = families.keys().all(|family| base.placements.contains_key(family));
