@@ -149,3 +149,13 @@ fn a_knowledgebase_of_format_5_opens_whole() {
     let sql = "SELECT facts ->> '$.columns[2].stats.numbers' FROM family_facts";
     assert_eq!(kb.catalog().query_row(sql, [], |row| row.get(0)), Ok(1004));
 }
+
+#[test]
+fn a_knowledgebase_of_format_6_opens_whole() {
+    let (kb, _) = opened(6);
+    // What an LLM left for a steward can still be accepted.
+    kb.run(&["review", "accept", "--all"]);
+    kb.run(&["review", "accept", &kb.each(&["findings"], "id")[0]]);
+    let courses = kb.answer("SELECT DISTINCT college, course FROM fee ORDER BY ALL");
+    assert_eq!(courses, ["North|Art", "North|Law", "South|Art", "South|Law"]);
+}
