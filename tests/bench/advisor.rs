@@ -53,15 +53,12 @@ pub fn confirm() {
 
 pub fn workers() {
     let llm = Llm::start(Duration::from_secs(1));
-    for count in [1, 2] {
-        let redis = Redis::start();
-        let kb = llm.advise(redis.kb());
-        let _workers: Vec<_> =
-            (0..count).map(|_| kb.start(&["worker", "--workers", "1"])).collect();
-        let seconds = cost(&kb, &["ingest", "--workers", "0", &reports(&kb, 0..96, 1, 96)]).wall;
-        report(
-            &format!("96 novel documents, {count} Redis workers"),
-            format!("{seconds:.1} s, {:.1} a second", 96.0 / seconds),
-        );
-    }
+    let redis = Redis::start();
+    let kb = llm.advise(redis.kb());
+    let _worker = kb.start(&["worker", "--workers", "1"]);
+    let seconds = cost(&kb, &["ingest", "--workers", "0", &reports(&kb, 0..96, 1, 96)]).wall;
+    report(
+        "96 novel documents, one Redis worker",
+        format!("{seconds:.1} s, {:.1} a second", 96.0 / seconds),
+    );
 }

@@ -1,5 +1,11 @@
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
 use super::*;
+use crate::model::family::Families;
 use crate::model::fixtures::{families, family, modelled};
+use crate::model::ontology::{Implied, Ontology, Property};
 use crate::model::shaping::Source;
 
 struct World {
