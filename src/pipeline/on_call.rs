@@ -15,6 +15,8 @@ use crate::store::warehouse::foreign_holders;
 /// How long a holder has to let go after each signal.
 const EVICTION_GRACE: Duration = Duration::from_secs(5);
 const EVICTION_POLL: Duration = Duration::from_millis(20);
+/// One look at the system's locks can miss a holder, so it must be absent from so many in a row.
+const ABSENCES: u32 = 3;
 
 impl Kb {
     /// Stops, or resumes, the reading of further documents by every process.
@@ -106,11 +108,13 @@ impl Kb {
     }
 
     fn lets_go(&self, pid: u32) -> Result<bool> {
-        let deadline = Instant::now() + EVICTION_GRACE;
-        while self.foreign_holders()?.iter().any(|holder| holder.pid == Some(pid)) {
-            if Instant::now() >= deadline {
+        let (deadline, mut absences) = (Instant::now() + EVICTION_GRACE, 0);
+        while absences < ABSENCES {
+            let holds = self.foreign_holders()?.iter().any(|holder| holder.pid == Some(pid));
+            if holds && Instant::now() >= deadline {
                 return Ok(false);
             }
+            absences = if holds { 0 } else { absences + 1 };
             tokio::task::block_in_place(|| std::thread::sleep(EVICTION_POLL));
         }
         Ok(true)

@@ -3,6 +3,7 @@
 //! Nothing here opens that file: closing any descriptor of it would drop this process's own locks.
 
 use std::fs;
+use std::io::Read;
 use std::ops::RangeInclusive;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -26,8 +27,11 @@ pub struct Lock {
 }
 
 impl LockTable {
+    /// The system lists a page of locks at a time, and may skip one if others go between two reads.
+    /// So the first read has room for all that it will give.
     pub fn read() -> Self {
-        let table = fs::read_to_string("/proc/locks").unwrap_or_default();
+        let mut table = String::with_capacity(1 << 16);
+        let _ = fs::File::open("/proc/locks").and_then(|mut file| file.read_to_string(&mut table));
         Self(table.lines().filter_map(Lock::parse).collect())
     }
 
