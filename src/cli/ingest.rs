@@ -250,8 +250,7 @@ pub async fn model(config: &Config, afresh: bool, out: Output) -> Result<Exit> {
     if let Some(error) = &end.error {
         bail!("the round did not finish: {error}");
     }
-    let parked = kb.catalog.read(|tx| tx.open_items())?.len();
-    if afresh && parked > 0 {
+    if afresh && let parked @ 1.. = kb.catalog.read(|tx| tx.open_items())?.len() {
         note(&format!(
             "{} for review; `strata review list` shows them",
             count(parked, "change waits", "changes wait")

@@ -215,10 +215,14 @@ impl Family {
         })
     }
 
-    /// Whether tidying added the column. A file's own `period` has no `period_months` beside it.
+    /// Whether it is one of the columns that tidying gives a row's period. A file's own `period` is not.
+    pub fn is_period(&self, column: &FamilyColumn) -> bool {
+        is_period_column(&column.name) && self.column(PERIOD_MONTHS).is_some()
+    }
+
+    /// Whether tidying added the column.
     pub fn is_derived(&self, column: &FamilyColumn) -> bool {
-        self.lead_of(column).is_some()
-            || is_period_column(&column.name) && self.column(PERIOD_MONTHS).is_some()
+        self.lead_of(column).is_some() || self.is_period(column)
     }
 
     /// The columns that the document itself gave it.

@@ -9,13 +9,12 @@ use serde::Deserialize;
 
 use super::chat::{Asked, Chat};
 use super::json::{ID_CHARS, NAME_CHARS};
-use super::one_line;
+use super::snake_name;
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::confirm::{Entry, Sheet};
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Members, Question};
-use crate::model::names;
 
 /// Below this, the model itself thinks a match more likely wrong than right.
 const MIN_CONFIDENCE: f64 = 0.5;
@@ -84,7 +83,7 @@ fn join(claim: &Claim, listed: &[(usize, &Entry)]) -> Option<(Match, Vec<usize>)
         used.push(*index);
     }
     let known = listed.first()?.1.known.map(|known| known.name.clone());
-    let given = Some(names::normalise(&one_line(&claim.name))).filter(|name| !name.is_empty());
+    let given = Some(snake_name(&claim.name)).filter(|name| !name.is_empty());
     let name = known.or(given).or_else(|| Some(members.first()?.column.clone()))?;
     (members.len() > 1).then_some((Match { members, name, score: claim.confidence.min(1.0) }, used))
 }

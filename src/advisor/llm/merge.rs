@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::chat::{Chat, Fault};
 use super::json::{ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::one_line;
+use super::{one_line, snake_name};
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::Room;
 use crate::advisor::prompt::merge::Summaries;
@@ -172,7 +172,7 @@ fn rename(
     let in_use =
         |old: &str| current.object_types.get(name).is_some_and(|t| t.property(old).is_some());
     let synonyms = merge.properties.iter().flat_map(|synonyms| {
-        let kept = names::normalise(&one_line(&synonyms.name));
+        let kept = snake_name(&synonyms.name);
         synonyms.replaces.iter().map(move |old| (names::normalise(old), kept.clone()))
     });
     let synonyms: HashMap<_, _> =

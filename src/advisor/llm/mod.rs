@@ -35,6 +35,7 @@ use crate::model::budget::PromptSize;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
+use crate::model::names::normalise;
 use crate::model::profile::{Account, Snapshot};
 use crate::model::proposal::Brief;
 use crate::model::wording::{Suggestion, Wordings};
@@ -96,6 +97,11 @@ impl Advisor for Llm {
 
 /// The longest text kept from a server: more than any schema allows, and little enough to show.
 const MAX_TEXT_CHARS: usize = 300;
+
+/// A server's text as the name of a property or a match. It may be empty.
+fn snake_name(text: &str) -> String {
+    normalise(&one_line(text))
+}
 
 /// A server's text as one line of bounded length with no control characters.
 fn one_line(text: &str) -> String {

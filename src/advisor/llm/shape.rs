@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::one_line;
+use super::{one_line, snake_name};
 use crate::advisor::rules::{is_amount, lanes};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId};
@@ -156,15 +156,11 @@ impl Places {
     }
 }
 
-fn property_name(text: &str) -> String {
-    normalise(&one_line(text))
-}
-
 impl TypeReply {
     /// In order, and as yet without columns.
     pub fn properties(&self) -> Vec<ProposedProperty> {
         let properties = self.properties.iter().map(|reply| ProposedProperty {
-            name: property_name(&reply.name),
+            name: snake_name(&reply.name),
             description: one_line(&reply.description),
             value_type: clap::ValueEnum::from_str(&reply.value_type, true).ok(),
             columns: Vec::new(),
@@ -207,7 +203,7 @@ impl TypeReply {
         // What is said of a few families comes before what is said of all.
         let sources = self.sources.iter().filter(|source| member.is_among(&source.families));
         for reply in sources.sorted_by_key(|source| source.families.is_empty()) {
-            let property = property_name(&reply.property);
+            let property = snake_name(&reply.property);
             if let Some(source) = reply.read(family)
                 && places.feed(&made(&property), &property)
             {
@@ -234,7 +230,7 @@ impl TypeReply {
         let all = listed.chain(self.left_out.iter().map(|reference| (reference, None)));
         let all = all.sorted_by_key(|(reference, _)| !reference.contains('.'));
         let found = all.filter_map(|(reference, property)| {
-            Some((member.column(reference)?, property.map(|name| property_name(name))))
+            Some((member.column(reference)?, property.map(|name| snake_name(name))))
         });
         found.collect()
     }
@@ -243,7 +239,7 @@ impl TypeReply {
     /// never together with other amounts.
     fn spread(&self, reply: &SpreadReply, member: &Member) -> Option<(Spread, String, String)> {
         let (family, label, amount) =
-            (member.family, property_name(&reply.label), property_name(&reply.amount));
+            (member.family, snake_name(&reply.label), snake_name(&reply.amount));
         let named = reply.columns.iter().filter_map(|reference| member.column(reference));
         let named: HashSet<&String> = named.map(|column| &column.name).collect();
         let mentions = self.mentions(member);
@@ -283,7 +279,7 @@ impl TypeReply {
             references.filter_map(|reference| Some(reference.split_once('.')?.1)).collect();
         let existing = current.into_iter().flat_map(|of| &of.properties).map(|of| of.name.clone());
         let mut taken =
-            existing.chain(self.properties.iter().map(|of| property_name(&of.name))).collect();
+            existing.chain(self.properties.iter().map(|of| snake_name(&of.name))).collect();
         for column in family.printed().filter(|column| singled_out.contains(&*column.name)) {
             if !places.has(&column.name) {
                 places.feed(&column.name, &claim(&column.name, &mut taken));

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::naming::slot_name;
-use super::roles::{is_period, is_vague, role};
+use super::roles::{is_vague, role};
 use super::title::Titles;
 use crate::matching::{Key, Name, Signature};
 use crate::model::family::{Family, FamilyColumn};
@@ -215,7 +215,7 @@ impl<'a> Slot<'a> {
             settled: None,
             is_dated: columns.iter().all(|(_, column)| is_dated(&column.name)),
             is_unheaded: columns.iter().all(|(_, column)| is_placeholder(&column.name)),
-            is_period: is_period(fullest, family),
+            is_period: family.is_period(fullest),
             role: role(fullest, family),
             signature: Signature::new(names.iter().map(String::as_str), &stats),
             columns,

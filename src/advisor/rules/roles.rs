@@ -6,7 +6,7 @@ use crate::model::names::is_placeholder;
 use crate::model::profile::Role;
 use crate::model::shaping::is_made;
 use crate::model::stats::ColumnStats;
-use crate::model::table::{PERIOD_MONTHS, POINT, is_period_column};
+use crate::model::table::{PERIOD_MONTHS, POINT};
 use crate::vocabulary::Term;
 
 /// Text whose values average more characters is prose.
@@ -18,11 +18,6 @@ const SHORTEST_COUNT: f64 = 10.0;
 /// Numbering may skip a few. Counts fill much less of their range.
 const RUN_SHARE: f64 = 0.75;
 
-/// Whether it is one of the columns that tidying gives a row's period. A file's own `period` is not.
-pub fn is_period(column: &FamilyColumn, family: &Family) -> bool {
-    is_period_column(&column.name) && family.column(PERIOD_MONTHS).is_some()
-}
-
 pub fn is_amount(column: &FamilyColumn, family: &Family) -> bool {
     role(column, family) == Role::Measure
 }
@@ -31,7 +26,7 @@ pub fn role(column: &FamilyColumn, family: &Family) -> Role {
     let has_key =
         family.column(&format!("{}_key", column.name)).and_then(|key| family.lead_of(key));
     match family.lead_of(column) {
-        _ if is_period(column, family) => Role::Temporal,
+        _ if family.is_period(column) => Role::Temporal,
         Some((_, "_pct" | "_high")) => Role::Measure,
         Some(_) => Role::Label,
         None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,

@@ -29,6 +29,8 @@ pub struct Input {
     pub think_error: Option<String>,
     /// Some families are left to a later round, because an LLM has yet to describe them.
     pub is_partial: bool,
+    /// `model --afresh` has been asked for, and no round has covered that yet.
+    pub is_afresh: bool,
     pub specimens: Specimens,
     /// What the rules are to build on, if they model afresh.
     pub blank: Option<Ontology>,
@@ -83,6 +85,7 @@ impl Input {
                 .collect::<Result<_>>()?,
             is_partial: !unready.is_empty(),
             think_error: undescribed.into_iter().find_map(|family| family.error),
+            is_afresh,
             blank,
             counters,
             active,

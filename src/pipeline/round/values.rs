@@ -35,7 +35,7 @@ impl Round<'_> {
         synthesis: &BudgetReport,
     ) -> Result<Reworded> {
         let kb = &self.context.kb;
-        let is_due = synthesis.sent || input.counters.afresh > input.counters.modelled;
+        let is_due = synthesis.sent || input.is_afresh;
         let Some(llm) = self.context.advisors.llm.as_ref().filter(|_| is_due) else {
             return Ok(Reworded::default());
         };
