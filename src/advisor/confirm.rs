@@ -91,8 +91,9 @@ mod tests {
     use super::*;
     use crate::advisor::{Advice, Synthesis};
     use crate::matching::testing::{by_id, family};
-    use crate::model::profile::{Account, Snapshot};
+    use crate::model::description::Account;
     use crate::model::proposal::Brief;
+    use crate::model::snapshot::Snapshot;
 
     /// Confirms every question whole, and counts its calls.
     #[derive(Default)]

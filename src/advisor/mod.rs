@@ -15,11 +15,12 @@ use futures_util::future::BoxFuture;
 
 use crate::matching::Reach;
 use crate::model::budget::BudgetReport;
+use crate::model::description::Account;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Account, Snapshot};
 use crate::model::proposal::{Brief, Proposal};
+use crate::model::snapshot::Snapshot;
 
 pub use apart::keep_apart;
 pub use companions::follow_leads;

@@ -10,6 +10,7 @@ use super::correct;
 use super::export::ExportArgs;
 use super::query::QueryArgs;
 use super::reassign::Reassignment;
+use super::shared_args::{Note, property, source};
 use crate::config::DEFAULT_KB;
 use crate::demo::Scenario;
 use crate::model::shaping::Source;
@@ -354,13 +355,6 @@ pub struct Findings {
     pub note: Note,
 }
 
-#[derive(Debug, Args)]
-pub struct Note {
-    /// Why, for the decision log
-    #[arg(long = "note", default_value = "", hide_default_value = true, value_name = "TEXT")]
-    pub text: String,
-}
-
 #[derive(Debug, Subcommand)]
 pub enum ControlCommand {
     /// Have waiting writers go on in a copy of the warehouse; its readers keep the old file
@@ -397,22 +391,6 @@ fn speed(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|speed| (0.01..=1000.0).contains(speed))
         .ok_or("give a number from 0.01 to 1000")
-}
-
-pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.rsplit_once('=')
-        .map(|(column, property)| (column.to_owned(), property.to_owned()))
-        .ok_or("write it as COLUMN=PROPERTY")
-}
-
-fn property(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('.')
-        .map(|(owner, name)| (owner.to_owned(), name.to_owned()))
-        .ok_or("write it as TYPE.PROPERTY")
-}
-
-pub(super) fn source(text: &str) -> Result<Source, &'static str> {
-    Source::named(text).ok_or("give caption, section or fact:NAME")
 }
 
 #[cfg(test)]

@@ -7,15 +7,15 @@ use clap::{ArgGroup, Args};
 use color_eyre::eyre::{OptionExt, Report, Result, bail, eyre};
 use itertools::Itertools;
 
-use super::args::Note;
+use super::shared_args::Note;
 use crate::config::Config;
 use crate::model::correction::{self, ColumnKey, Correction, LayoutChange, Notation, RowRole};
 use crate::model::grid::{Grid, SourceKind};
 use crate::model::ids::{DocumentId, TableId};
+use crate::model::long_form::{PERIOD_DATE, PERIOD_MONTHS, is_period_column};
 use crate::model::names::normalise;
 use crate::model::printout::{Pointer, PrintedRow, Printout, Traced};
 use crate::model::review::Action;
-use crate::model::table::{PERIOD_DATE, PERIOD_MONTHS, is_period_column};
 use crate::model::value::{Mark, Order};
 use crate::model::words::word;
 use crate::pipeline::reader::Readers;

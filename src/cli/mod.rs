@@ -19,6 +19,7 @@ mod reassign;
 mod reread;
 mod review;
 mod service;
+mod shared_args;
 mod source;
 mod stores;
 

@@ -3,10 +3,10 @@
 use clap::Args;
 use color_eyre::eyre::{Result, bail};
 
-use super::args::{self, Note, pair};
+use super::shared_args::{Note, pair, source};
 use crate::model::ids::{FamilyId, TableId};
-use crate::model::part::Selection;
 use crate::model::review::{Action, Extras, SpreadChoice};
+use crate::model::selection::Selection;
 use crate::model::shaping::Source;
 use crate::pipeline::{Kb, trace};
 
@@ -32,7 +32,7 @@ pub struct Reassignment {
     #[arg(long, value_parser = pair, value_name = "PROPERTY=VALUE")]
     set: Vec<(String, String)>,
     /// Fill a property from `caption`, `section`, or a fact of the document, as in `fact:party`
-    #[arg(long, value_parser = source, value_name = "PROPERTY=SOURCE")]
+    #[arg(long, value_parser = taken, value_name = "PROPERTY=SOURCE")]
     take: Vec<(String, Source)>,
     #[command(flatten)]
     pub note: Note,
@@ -44,9 +44,9 @@ fn two_names(text: &str) -> Result<(String, String), &'static str> {
     Ok((names.0.to_owned(), names.1.to_owned()))
 }
 
-fn source(text: &str) -> Result<(String, Source), &'static str> {
+fn taken(text: &str) -> Result<(String, Source), &'static str> {
     let (property, from) = text.split_once('=').ok_or("write it as PROPERTY=SOURCE")?;
-    Ok((property.to_owned(), args::source(from)?))
+    Ok((property.to_owned(), source(from)?))
 }
 
 impl Reassignment {

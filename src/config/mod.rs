@@ -28,7 +28,7 @@ pub struct Config {
     pub embed: Option<Endpoint>,
     pub tokens: TokenLimits,
     pub matching: MatchSettings,
-    /// A document's think subtasks on the queue at once; 0 is off.
+    /// The calls that a describe job offers to other workers at once; 0 is off.
     pub fanout: usize,
     /// How long a reader may spend on one page.
     pub page_timeout: Duration,

@@ -1,9 +1,11 @@
 //! A file's bytes become grids, as printed.
 
+mod blocks;
 mod csv;
 mod decode;
 #[cfg(test)]
 mod fixtures;
+mod glance;
 mod layout;
 pub mod limits;
 mod markup;

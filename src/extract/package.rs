@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
 use zip::ZipArchive;
 
-use super::xml::{self, Element, Node};
+use super::xml::{self, Element, Node, corrupt};
 use super::{ExtractError, Progress, Report, limits};
 
 /// Packed XML can take a second a megabyte to unpack and parse.
@@ -96,10 +96,6 @@ fn key(name: &str) -> String {
         }
     }
     path.join("/").to_ascii_lowercase()
-}
-
-pub fn corrupt(cause: impl ToString) -> ExtractError {
-    ExtractError::corrupt("Office file", cause)
 }
 
 /// A file's bytes, which give signs of life while a library works through them.

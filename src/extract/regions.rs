@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::glance::Kind;
 use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
-use crate::vocabulary::{Term, currency, is_missing};
+use crate::vocabulary::{Term, YEARS};
 
 /// The most rows that a header takes before its figures begin.
 const HEADER_DEPTH: usize = 4;
@@ -42,41 +43,6 @@ pub fn split(sheet: Grid, headers: &Headers) -> Vec<Grid> {
         [whole] => vec![Grid { header_rows: whole.header_rows(), ..sheet }],
         parts => parts.iter().map(Region::to_grid).collect(),
     }
-}
-
-/// What a cell holds, as far as telling headers from data needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Content {
-    /// Nothing, or a mark for a missing value.
-    Blank,
-    Label,
-    Date,
-    Number,
-}
-
-impl Content {
-    pub fn of(cell: &str) -> Self {
-        let letters = cell.contains(char::is_alphabetic);
-        if !cell.contains(char::is_alphanumeric) || letters && is_missing(cell) {
-            Self::Blank
-        } else if letters && !is_money(cell) {
-            Self::Label
-        } else if cell.matches(['-', '/']).count() == 2 {
-            Self::Date
-        } else {
-            Self::Number
-        }
-    }
-
-    pub fn is_figure(self) -> bool {
-        matches!(self, Self::Date | Self::Number)
-    }
-}
-
-/// Whether the letters of `cell` are only a currency's, as in `CHF 12.50`.
-fn is_money(cell: &str) -> bool {
-    let sign = cell.trim_matches(|c: char| c.is_ascii_digit() || " .,'-".contains(c));
-    sign != cell && currency(sign).is_some()
 }
 
 #[derive(Clone)]
@@ -172,8 +138,8 @@ impl<'a> Region<'a> {
         let ([first, .., last], [row, rest @ ..]) = (above, below) else { return false };
         let Some(header) = self.as_header(*row).filter(|_| !rest.is_empty()) else { return false };
         let labels_numbers_of = |&row: &usize| {
-            let mut pairs = header.iter().zip(self.cells(row).map(Content::of));
-            pairs.any(|(&head, cell)| head != Content::Blank && cell == Content::Number)
+            let mut pairs = header.iter().zip(self.cells(row));
+            pairs.any(|(&head, cell)| head != Kind::Blank && is_numeric(cell))
         };
         // Blocks that differ only in their corner, as one for each year does, share the title above.
         let names = |row| self.filled(row).skip(1);
@@ -188,7 +154,7 @@ impl<'a> Region<'a> {
         let repeats_header = self.cells(*first).eq(self.cells(*row));
         let outgrows_preamble = new >= old * 2;
         let own_shape = new != old && new == widest(below);
-        let ends_in_numbers = self.cells(*last).any(|cell| Content::of(cell) == Content::Number);
+        let ends_in_numbers = self.cells(*last).any(is_numeric);
         repeats_header
             || has_figures
                 && (labels_numbers_of(last) || outgrows_preamble || titled && ends_in_numbers)
@@ -196,13 +162,12 @@ impl<'a> Region<'a> {
     }
 
     /// The contents of a row that could be a header: no numbers, but for a run of years.
-    fn as_header(&self, row: usize) -> Option<Vec<Content>> {
-        let numbers = self.cells(row).filter(|cell| Content::of(cell) == Content::Number);
-        let years =
-            numbers.map(|cell| cell.parse().ok().filter(|year| (1900..2100).contains(year)));
-        let years: Vec<u32> = years.collect::<Option<_>>()?;
+    fn as_header(&self, row: usize) -> Option<Vec<Kind>> {
+        let numbers = self.cells(row).filter(|cell| is_numeric(cell));
+        let years = numbers.map(|cell| cell.parse().ok().filter(|year| YEARS.contains(year)));
+        let years: Vec<i32> = years.collect::<Option<_>>()?;
         let is_run = years.len() != 1 && years.windows(2).all(|y| y[0].abs_diff(y[1]) == 1);
-        is_run.then(|| self.cells(row).map(Content::of).collect())
+        is_run.then(|| self.cells(row).map(Kind::of).collect())
     }
 
     /// Of the lines after one table, down to the next one's header, the row where that one begins.
@@ -251,9 +216,8 @@ impl<'a> Region<'a> {
         let top = self.body().next()?;
         let end = self.body().next_back().filter(|&end| end > top)?;
         let sample = self.body().skip(1).take(SAMPLE).collect_vec();
-        let is_label =
-            |row: usize| Content::of(self.grid.cell(row, self.cols.start)) == Content::Label;
-        let has_number = |row| self.cells(row).any(|cell| Content::of(cell) == Content::Number);
+        let is_label = |row: usize| Kind::of(self.grid.cell(row, self.cols.start)) == Kind::Text;
+        let has_number = |row| self.cells(row).any(is_numeric);
         Some(Outline {
             top,
             end,
@@ -307,6 +271,10 @@ struct Outline {
     /// Its first column names its rows.
     labelled: bool,
     has_numbers: bool,
+}
+
+fn is_numeric(cell: &str) -> bool {
+    Kind::of(cell).broadly() == Kind::Amount
 }
 
 fn is_note(text: &str) -> bool {

@@ -8,7 +8,6 @@ use quick_xml::escape::{resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 use super::ExtractError;
-use super::package::corrupt;
 
 /// Elements and attributes go by their local names.
 #[derive(Clone, Copy)]
@@ -86,4 +85,8 @@ pub fn walk(
             _ => {}
         }
     }
+}
+
+pub fn corrupt(cause: impl ToString) -> ExtractError {
+    ExtractError::corrupt("Office file", cause)
 }

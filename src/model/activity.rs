@@ -4,10 +4,10 @@ use std::fmt;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::budget::BudgetReport;
-use super::ids::Version;
+use super::ids::{RoundId, Version};
 use super::matches::MatchTally;
 use super::words::gist;
 
@@ -30,7 +30,7 @@ pub fn brief(duration: Duration) -> String {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Read,
@@ -47,7 +47,7 @@ impl Mode {
 }
 
 /// A program other than Strata that has the warehouse open.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Foreigner {
     /// Unknown when it runs in another container or on another machine.
     pub pid: Option<u32>,
@@ -140,7 +140,7 @@ impl Hold {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
     Match,
@@ -165,7 +165,7 @@ impl Phase {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Minted,
@@ -189,7 +189,7 @@ impl Outcome {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Round {
-    pub id: i64,
+    pub id: RoundId,
     pub pid: u32,
     pub advisor: String,
     /// It follows a round during which the rerun flag was set.
@@ -227,7 +227,7 @@ pub struct LeaseHolder {
     pub heartbeat: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Info,
@@ -254,8 +254,7 @@ pub struct Fault {
     pub since: DateTime<Utc>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultSource {
     Llm,
     Worker,

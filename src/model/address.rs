@@ -18,19 +18,19 @@ pub struct Address {
 /// go down a grid, or repeat one, are kept as a run, so a million rows of a CSV take one entry.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Addresses {
-    runs: Vec<Run>,
-    len: u32,
+    pub runs: Vec<Run>,
+    pub len: u32,
     /// For a column that gathers several printed ones: a grid, its column, and the header there.
-    headers: Vec<(u32, u32, String)>,
+    pub headers: Vec<(u32, u32, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Run {
+pub struct Run {
     /// The index of its first cell.
-    start: u32,
-    first: Option<Address>,
+    pub start: u32,
+    pub first: Option<Address>,
     /// Rows from each cell to the next.
-    step: u32,
+    pub step: u32,
 }
 
 impl Run {
@@ -120,7 +120,7 @@ impl Places {
 
 /// The file's numbers for a grid's rows or columns, from 0. It lists only where they jump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Numbering(Vec<(usize, usize)>);
+pub struct Numbering(pub Vec<(usize, usize)>);
 
 impl Numbering {
     pub fn get(&self, index: usize) -> usize {

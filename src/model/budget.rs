@@ -1,8 +1,8 @@
 //! The token cost of one synthesis.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct BudgetReport {
     /// The most tokens allowed in one prompt.
     pub budget: u64,
@@ -16,7 +16,7 @@ pub struct BudgetReport {
 }
 
 /// One prompt's estimated tokens, by section.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct PromptSize {
     #[serde(flatten)]
     pub subject: Subject,
@@ -31,8 +31,8 @@ pub struct PromptSize {
 }
 
 /// What a prompt is about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Flags", into = "Flags")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(into = "Flags")]
 pub enum Subject {
     #[default]
     Families,
@@ -41,27 +41,16 @@ pub enum Subject {
     Wordings,
 }
 
-/// A [`Subject`] in JSON.
-#[derive(Serialize, Deserialize)]
+/// A [`Subject`] in the JSON that commands print.
+#[derive(Serialize)]
 struct Flags {
     merge: bool,
-    #[serde(default)]
     values: bool,
 }
 
 impl From<Subject> for Flags {
     fn from(subject: Subject) -> Self {
         Self { merge: subject == Subject::ObjectTypes, values: subject == Subject::Wordings }
-    }
-}
-
-impl From<Flags> for Subject {
-    fn from(flags: Flags) -> Self {
-        match flags {
-            Flags { merge: true, .. } => Self::ObjectTypes,
-            Flags { values: true, .. } => Self::Wordings,
-            Flags { .. } => Self::Families,
-        }
     }
 }
 

@@ -27,7 +27,7 @@ pub enum Remedy {
 }
 
 /// A concern as it is kept, about one table of a document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Raised {
     pub family: FamilyId,
     /// The table's place among those that the document gives the family.

@@ -7,13 +7,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::table::{PERIOD, PERIOD_DATE};
-
-/// The year by which a period is named, where no date says it.
-pub const PERIOD_YEAR: &str = "period_year";
-/// What a context can say about time, each under the name of its property.
-pub const PERIOD_KEYS: [&str; 3] = [PERIOD, PERIOD_DATE, PERIOD_YEAR];
-
 /// The facts that `_documents` has columns for.
 pub const PARTY: &str = "party";
 pub const VALID_FROM: &str = "valid_from";

@@ -42,7 +42,6 @@ pub struct Diagnostic {
     /// The table's position in its reading.
     pub table: Option<usize>,
     /// The first printed cell that it is about, if it is about any.
-    #[serde(default)]
     pub cell: Option<Address>,
     /// A sentence that needs no other context than the document's name.
     pub message: String,

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::ids::FamilyId;
 use super::ontology::{ObjectType, Ontology, Placement, Property};
 use super::shaping::{Shaping, Source};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub sign: Sign,
     /// The family whose placement changed, if the change is to one.
@@ -17,8 +15,7 @@ pub struct Change {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sign {
     Added,
     Removed,

@@ -62,7 +62,7 @@ impl Ontology {
     /// Puts a family somewhere, adding the ObjectType and properties that it needs.
     pub fn place(&mut self, family: &Family, placement: Placement) {
         if let Some((name, mapping)) = placement.backing() {
-            let described = family.profile.as_ref().map(|profile| &profile.description);
+            let described = family.described.as_ref().map(|described| &described.description);
             let object_type = self.object_types.entry(name.to_owned()).or_default();
             if object_type.properties.is_empty() {
                 object_type.description =

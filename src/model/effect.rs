@@ -11,7 +11,7 @@ use super::listing::TableRow;
 use super::names::view_name;
 use super::ontology::{Ontology, Placement, Property, feeds};
 use super::stats::ColumnStats;
-use super::summary::ValueKind;
+use super::tally::ValueKind;
 use super::words::count;
 
 /// Of the values that a property would show as NULL.

@@ -8,13 +8,13 @@ use itertools::Itertools;
 use super::edit::{EditError, property_name};
 use super::family::{ColumnRef, Family, FamilyColumn};
 use super::ids::FamilyId;
+use super::long_form::is_period_column;
 use super::matches::Match;
-use super::names::claim;
+use super::names::{claim, is_made, made, plain};
 use super::ontology::{Mapping, Ontology, Placement, RawReason};
 use super::proposal::{Brief, Proposal, ProposedType};
 use super::review::{Extras, SpreadChoice};
-use super::shaping::{Spread, is_made, made, plain};
-use super::table::is_period_column;
+use super::shaping::Spread;
 
 /// The placements that a proposal asks for, where they differ from the ontology's.
 pub fn expand(

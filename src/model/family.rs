@@ -7,15 +7,15 @@ use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::context::{Aspect, PERIOD_KEYS};
+use super::context::Aspect;
+use super::description::Described;
 use super::grid::SourceKind;
 use super::ids::{DocumentId, FamilyId};
-use super::names::normalise;
-use super::profile::Profile;
+use super::long_form::{AMOUNT, PERIOD_KEYS, PERIOD_MONTHS, is_period_column};
+use super::names::{is_made, normalise, plain};
 use super::sample::Sample;
-use super::shaping::{is_made, plain};
 use super::stats::ColumnStats;
-use super::table::{AMOUNT, PERIOD_MONTHS, Table, is_period_column};
+use super::table::Table;
 use super::words::gist;
 
 const LABEL_CHARS: usize = 48;
@@ -24,7 +24,7 @@ const COMPANIONS: [&str; 6] = ["_key", "_step", "_per", "_currency", "_pct", "_h
 
 pub type Families = BTreeMap<FamilyId, Family>;
 
-/// Every field but `profile` is the same whatever order the tables arrived in.
+/// Every field but `described` is the same whatever order the tables arrived in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Family {
     pub id: FamilyId,
@@ -37,20 +37,16 @@ pub struct Family {
     pub rows: u64,
     pub captions: Sample,
     /// How many of its tables have no caption.
-    #[serde(default)]
     pub untitled: u64,
     pub sections: Sample,
     /// The ids of the documents that have brought it. Tables that one document has side by side
     /// are not editions of each other.
-    #[serde(default)]
     pub brought_by: Sample,
     /// The keys under which its rows' contexts say something of a whole row.
-    #[serde(default)]
     pub stated: BTreeSet<String>,
     /// Its tables of each topic, as a family of their own. Those out of sight count too.
-    #[serde(default)]
     pub topics: BTreeMap<String, Family>,
-    pub profile: Option<Profile>,
+    pub described: Option<Described>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +58,7 @@ pub struct FamilyColumn {
 }
 
 /// One column of one family.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnRef {
     pub family: FamilyId,
     pub column: String,
@@ -146,7 +142,7 @@ impl Family {
             brought_by: Sample::default(),
             stated: keys.filter(is_of_row).collect(),
             topics: BTreeMap::new(),
-            profile: None,
+            described: None,
         }
     }
 
@@ -190,7 +186,7 @@ impl Family {
             brought_by: self.brought_by.clone(),
             stated: self.stated.clone(),
             topics: BTreeMap::new(),
-            profile: self.profile.clone(),
+            described: self.described.clone(),
             ..*self
         }
     }
@@ -252,10 +248,10 @@ impl Family {
     /// What to call it on screen: a part's title, or the advisor's label, or else its columns.
     pub fn label(&self) -> String {
         let title = self.captions.values().min().filter(|_| self.id.part().is_some());
-        match &self.profile {
+        match &self.described {
             _ if let Some(title) = title => gist(title, LABEL_CHARS),
-            Some(profile) if !profile.description.label.is_empty() => {
-                profile.description.label.clone()
+            Some(described) if !described.description.label.is_empty() => {
+                described.description.label.clone()
             }
             _ => self.names().collect::<Vec<_>>().join(", "),
         }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::profile::{Description, Forecast, Role, Snapshot};
+use super::description::{Description, Forecast, Role};
+use super::snapshot::Snapshot;
 use super::value::parse_date;
 
 /// With fewer points than a year of months, no trend or season can be told from noise.
@@ -71,7 +72,7 @@ fn days(values: &[String]) -> Vec<chrono::NaiveDate> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::profile::ColumnNote;
+    use crate::model::description::ColumnNote;
 
     fn judged(series: impl Iterator<Item = String>) -> Forecast {
         let note = |role| ColumnNote { role, meaning: String::new() };

@@ -6,19 +6,19 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::diff::arrows;
+use super::drift::{Drift, DriftKind};
 use super::edit::property_name;
 use super::expand::{by_name, expand};
 use super::family::{ColumnRef, Families, Family, FamilyColumn};
 use super::ids::FamilyId;
+use super::long_form::is_period_column;
 use super::matches::Match;
-use super::names::{is_dated, is_placeholder, names_scale, undated_words};
+use super::names::{is_dated, is_made, is_placeholder, names_scale, undated_words};
 use super::ontology::{
     CloseCall, Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier, feeds,
 };
 use super::proposal::{Brief, Proposal};
-use super::review::{Drift, DriftKind};
-use super::shaping::{Shaping, is_made};
-use super::table::is_period_column;
+use super::shaping::Shaping;
 use super::value::ValueType;
 
 /// The next ontology, and the changes that were left out of it.

@@ -55,6 +55,14 @@ id! {
     /// The sequence number of a load. A version shows the loads up to its watermark.
     LoadSeq(i64): Copy
 }
+id! {
+    /// An intent's number. The warehouse commits it with the rows that the intent changes.
+    IntentId(i64): Copy
+}
+id! {
+    /// A round's number.
+    RoundId(i64): Copy
+}
 
 impl DocumentId {
     pub fn of(content: &blake3::Hash) -> Self {
@@ -100,6 +108,25 @@ pub fn digest<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
         hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
     }
     hasher.finalize().to_hex()[..12].to_owned()
+}
+
+/// Parts a family's id from that of its part.
+const SEPARATOR: char = '.';
+
+impl FamilyId {
+    pub fn with_topic(&self, topic: &str) -> Self {
+        Self(format!("{self}{SEPARATOR}{topic}"))
+    }
+
+    /// The topic or selection that it stands for, if it is a part's.
+    pub fn part(&self) -> Option<&str> {
+        self.0.split_once(SEPARATOR).map(|(_, part)| part)
+    }
+
+    /// The family that it is, or is a part of.
+    pub fn whole(&self) -> Self {
+        Self(self.0.split(SEPARATOR).next().unwrap_or_default().to_owned())
+    }
 }
 
 #[cfg(test)]

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
 use super::ontology::{Ontology, Placement, RawReason};
-use super::part::Locator;
 use super::recipe::{READER, Recipe};
+use super::selection::Locator;
 use super::table::Totals;
 
 /// Where a document is on its way into the model.
@@ -19,7 +19,8 @@ pub enum Stage {
     Tidy,
     Load,
     /// Loaded; the advisor is describing a family that it brought.
-    Profile,
+    #[serde(rename = "profile")]
+    Describe,
     /// Loaded; no round has covered it yet.
     Model,
     Done,
@@ -34,7 +35,7 @@ impl Stage {
         Self::Ocr,
         Self::Tidy,
         Self::Load,
-        Self::Profile,
+        Self::Describe,
         Self::Model,
         Self::Done,
         Self::Duplicate,
@@ -48,7 +49,7 @@ impl Stage {
             Self::Ocr => "ocr",
             Self::Tidy => "tidy",
             Self::Load => "load",
-            Self::Profile => "profile",
+            Self::Describe => "describe",
             Self::Model => "model",
             Self::Done => "done",
             Self::Duplicate => "duplicate",

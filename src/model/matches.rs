@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::family::ColumnRef;
 use super::ids::{MatchId, digest};
@@ -19,7 +19,7 @@ impl MatchId {
 }
 
 /// Two or more columns, at most one per family, confirmed to mean the same thing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Match {
     pub members: Members,
     /// What the advisor would call the shared meaning.
@@ -37,14 +37,14 @@ pub struct Question {
 }
 
 /// The cached answer about one candidate group. With no matches, the group is unconfirmed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub group: Members,
     pub matches: Vec<Match>,
 }
 
 /// How one round's candidate groups were settled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct MatchTally {
     pub groups: usize,
     /// Unchanged, inherited from a larger group, or with nothing in it to ask about.

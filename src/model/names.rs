@@ -127,6 +127,22 @@ pub fn view_name(object_type: &str) -> String {
     normalise(&object_type.to_snake_case())
 }
 
+/// Starts the name of a column that a shaping makes. No printed column's name has it.
+const MADE: char = '+';
+
+pub fn made(name: &str) -> String {
+    format!("{MADE}{name}")
+}
+
+pub fn is_made(column: &str) -> bool {
+    column.starts_with(MADE)
+}
+
+/// The name that a column, made or printed, would give a property.
+pub fn plain(column: &str) -> &str {
+    column.trim_start_matches(MADE)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

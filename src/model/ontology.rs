@@ -4,19 +4,19 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::context::Aspect;
 use super::family::{Families, Family, FamilyColumn};
 use super::ids::FamilyId;
-use super::part::Selection;
+use super::selection::Selection;
 use super::shaping::{Shaping, Source};
 use super::value::ValueType;
 
 /// Column name to property name, once the family is shaped. No two columns share a property.
 pub type Mapping = BTreeMap<String, String>;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ontology {
     /// By name, which is in `UpperCamelCase`.
     pub object_types: BTreeMap<String, ObjectType>,
@@ -25,22 +25,20 @@ pub struct Ontology {
     /// Of families, and of the parts that stand apart from theirs.
     pub placements: BTreeMap<FamilyId, Placement>,
     /// The tables of each part that a steward chose.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub selections: BTreeMap<FamilyId, Selection>,
     /// The close calls about each family's columns, until a steward places it.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub unreviewed: BTreeMap<FamilyId, BTreeMap<String, CloseCall>>,
     /// Families that a steward has placed. No advisor moves them.
     pub pinned: BTreeSet<FamilyId>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ObjectType {
     pub description: String,
     pub properties: Vec<Property>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Property {
     pub name: String,
     pub value_type: ValueType,
@@ -48,17 +46,14 @@ pub struct Property {
     /// Label values that the view shows as others.
     pub aliases: BTreeMap<String, String>,
     /// What the rows' contexts give it, where no column does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stated: Option<Stated>,
     /// What a steward has it take where nothing else gives it a value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub implied: Option<Implied>,
 }
 
 /// What a property takes, in place of its own value, where another has one of some wordings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Implied {
     /// The other property.
     pub by: String,
@@ -67,8 +62,7 @@ pub struct Implied {
 }
 
 /// What was made of a column and another header, where the opposite might be right.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CloseCall {
     /// They feed one property, though they share no word or value.
     Renamed(String),
@@ -77,8 +71,7 @@ pub enum CloseCall {
 }
 
 /// A part of a row's context.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stated {
     /// Of the amount in another property.
     Amount { property: String, aspect: Aspect },
@@ -87,7 +80,7 @@ pub enum Stated {
 }
 
 /// Two ObjectTypes can be joined on these properties.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Link {
     pub from_type: String,
     pub from_property: String,
@@ -106,13 +99,11 @@ impl fmt::Display for Link {
 }
 
 /// Where a family's rows show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Placement {
     Backing {
         object_type: String,
         mapping: Mapping,
-        #[serde(default, skip_serializing_if = "Shaping::is_none")]
         shaping: Shaping,
     },
     /// A new family that waits for a steward, and is readable raw meanwhile.
@@ -121,8 +112,7 @@ pub enum Placement {
 }
 
 /// Why a family is in no governed view.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RawReason {
     Headerless,
     /// Reconsidered when a second document brings the shape.

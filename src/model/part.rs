@@ -3,75 +3,17 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::family::{Families, Family, FamilyColumn};
-use super::ids::{FamilyId, TableId, digest};
+use super::ids::FamilyId;
 use super::ontology::{Ontology, Placement};
-
-/// Parts a family's id from that of its part.
-const SEPARATOR: char = '.';
-
-/// The tables that a steward has taken out of a family. Where two overlap, the lesser has the table.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Selection {
-    Table(TableId),
-    /// Those, now and later, whose caption or section has this text in any case.
-    Titled(String),
-}
-
-/// What decides which part a table is in.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Locator {
-    pub family: FamilyId,
-    pub id: TableId,
-    pub topic: Option<String>,
-    pub caption: Option<String>,
-    pub section: Option<String>,
-}
-
-impl FamilyId {
-    pub fn with_topic(&self, topic: &str) -> Self {
-        Self(format!("{self}{SEPARATOR}{topic}"))
-    }
-
-    /// The topic or selection that it stands for, if it is a part's.
-    pub fn part(&self) -> Option<&str> {
-        self.0.split_once(SEPARATOR).map(|(_, part)| part)
-    }
-
-    /// The family that it is, or is a part of.
-    pub fn whole(&self) -> Self {
-        Self(self.0.split(SEPARATOR).next().unwrap_or_default().to_owned())
-    }
-}
-
-impl Selection {
-    pub fn id_in(&self, family: &FamilyId) -> FamilyId {
-        family.whole().with_topic(&match self {
-            Self::Table(table) => digest(["table", &table.0]),
-            Self::Titled(text) => digest(["titled", &text.to_lowercase()]),
-        })
-    }
-
-    pub fn takes(&self, table: &Locator) -> bool {
-        match self {
-            Self::Table(id) => *id == table.id,
-            Self::Titled(text) => {
-                let mut titles = table.caption.iter().chain(&table.section);
-                titles.any(|title| title.to_lowercase().contains(&text.to_lowercase()))
-            }
-        }
-    }
-}
+use super::selection::Locator;
 
 impl Family {
     /// A selection has no statistics of its own, and so has the whole family's.
     pub fn part(&self, id: &FamilyId) -> Self {
         let known = id.part().and_then(|topic| self.topics.get(topic));
         let part = known.cloned().unwrap_or_else(|| self.without_topics());
-        Self { id: id.clone(), profile: self.profile.clone(), ..part }
+        Self { id: id.clone(), described: self.described.clone(), ..part }
     }
 
     pub fn topic_ids(&self) -> impl Iterator<Item = FamilyId> {
@@ -147,6 +89,8 @@ impl Ontology {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::ids::TableId;
+    use crate::model::selection::Selection;
 
     #[test]
     fn a_table_is_held_by_its_selection_then_its_topic_then_its_family() {

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::correction::quoted;
 use super::diagnostic::Diagnostic;
+use super::long_form::is_period_column;
 use super::rows::{CellKind, Heading, Rows};
-use super::summary::ValueKind;
-use super::table::{CellIndex, Reading, Table, Totals, is_period_column};
+use super::table::{CellIndex, Reading, Table, Totals};
+use super::tally::ValueKind;
 use super::value::ValueType;
 use super::words::{count, gist};
 

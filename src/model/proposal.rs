@@ -7,7 +7,7 @@ use super::family::{ColumnRef, Family};
 use super::ids::FamilyId;
 use super::matches::Match;
 use super::ontology::{Link, Ontology, RawReason};
-use super::part::Selection;
+use super::selection::Selection;
 use super::shaping::Shaping;
 use super::value::TypeChoice;
 

@@ -6,18 +6,17 @@ use super::ids::{DecisionId, digest};
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
 pub const READER: u32 = 5;
+/// That of format 1, which kept neither bytes nor recipes.
+pub const FIRST_READER: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {
     pub reader: u32,
     pub ocr: Ocr,
     /// The digest of the user's [`Packs`], if there were any.
-    #[serde(default)]
     pub vocabulary: Option<String>,
     /// The corrections that the reader was given, and those of them that found their place.
-    #[serde(default)]
     pub offered: Vec<DecisionId>,
-    #[serde(default)]
     pub corrections: Vec<DecisionId>,
 }
 

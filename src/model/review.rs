@@ -4,64 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::correction::{Correction, Lapse};
+use super::drift::Drift;
 use super::ids::{DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, Version};
-use super::ontology::{Mapping, Placement};
-use super::part::Selection;
+use super::ontology::Mapping;
 use super::printout::{Pointer, Spot};
+use super::selection::Selection;
 use super::shaping::Source;
 use super::value::TypeChoice;
 use super::wording::Rewording;
-
-/// The kind of change that the gate held back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DriftKind {
-    /// A new family calls a property by a name that no other does.
-    Renamed,
-    /// A new family lacks a column of each of the ObjectType's families.
-    Missing,
-    /// A new family holds another kind of value in a property.
-    Retyped,
-    Moved,
-    Retired,
-    /// A column of a modelled family would feed another property.
-    Remapped,
-    /// Another reading of a document would take rows from the views, or change their values.
-    Reread,
-    /// What a steward corrected is no longer printed as it was.
-    Lapsed,
-    /// Rows that a view has now would show another label or period.
-    Reworded,
-}
-
-impl DriftKind {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Renamed => "renamed",
-            Self::Missing => "missing",
-            Self::Retyped => "retyped",
-            Self::Moved => "moved",
-            Self::Retired => "retired",
-            Self::Remapped => "remapped",
-            Self::Reread => "reread",
-            Self::Lapsed => "lapsed",
-            Self::Reworded => "reworded",
-        }
-    }
-}
-
-/// A change that would disturb those who query the views.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Drift {
-    pub family: FamilyId,
-    pub kind: DriftKind,
-    pub reason: String,
-    /// Where accepting would put the family.
-    pub proposed: Placement,
-}
 
 /// An open entry of the review queue.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,7 +50,7 @@ impl Item {
 }
 
 /// What a steward can do. Each is logged and can be undone, and all but a dismissal mint a version.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Settle {
@@ -107,7 +60,7 @@ pub enum Action {
     /// Makes any family raw-only, or some of its tables.
     Retire {
         family: FamilyId,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         selection: Option<Selection>,
     },
     /// A new name creates that ObjectType. Columns that `mapping` omits go where they fit best.
@@ -116,7 +69,7 @@ pub enum Action {
         family: FamilyId,
         to: String,
         mapping: Mapping,
-        #[serde(default, skip_serializing_if = "Extras::is_none")]
+        #[serde(skip_serializing_if = "Extras::is_none")]
         extras: Extras,
     },
     RenameType {
@@ -172,8 +125,7 @@ pub enum Action {
 }
 
 /// What a reassignment may ask for besides a mapping.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Extras {
     /// Only these of the family's tables.
     pub selection: Option<Selection>,
@@ -182,7 +134,7 @@ pub struct Extras {
     pub sources: BTreeMap<String, Source>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SpreadChoice {
     pub columns: Vec<String>,
     /// The properties for the columns' headers, and for their cells.
@@ -218,7 +170,7 @@ impl Extras {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Settlement {
     Accept,

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use super::context::{Aspect, PERIOD_KEYS, PERIOD_YEAR};
+use super::context::Aspect;
+use super::description::Role;
 use super::family::{Families, Family, FamilyColumn};
+use super::long_form::{PERIOD_DATE, PERIOD_KEYS, PERIOD_MONTHS, PERIOD_YEAR};
 use super::names::claim;
 use super::ontology::{Mapping, ObjectType, Ontology, Placement, Property, Stated};
-use super::profile::Role;
 use super::stats::ColumnStats;
-use super::table::{PERIOD_DATE, PERIOD_MONTHS};
 use super::value::ValueType;
 
 /// Up to so many amounts each get a basis, currency and scale of their own. Beside more, those
@@ -119,7 +119,7 @@ impl Supply {
                 continue;
             };
             feed.stats.merge_counts(&column.stats);
-            let note = family.profile.as_ref().and_then(|of| of.description.columns.get(name));
+            let note = family.described.as_ref().and_then(|of| of.description.columns.get(name));
             feed.roles.extend(note.map(|note| note.role));
             let aspects = column.stats.stated.iter().map(|(aspect, _)| *aspect);
             feed.own.extend(aspects.filter(|aspect| !family.stated.contains(aspect.word())));

@@ -6,20 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::family::{Family, FamilyColumn};
 use super::ids::DocumentId;
 use super::lane;
-use super::names::normalise;
+use super::names::{is_made, made, normalise, plain};
 use super::stats::ColumnStats;
 use super::words::count;
 
-/// Starts the name of a column that a shaping makes. No printed column's name has it.
-const MADE: char = '+';
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Shaping {
     pub spread: Option<Spread>,
     /// By the name of the column that each makes.
@@ -29,7 +25,7 @@ pub struct Shaping {
 }
 
 /// Like amounts under headers that are data. Each row gives a row for each of them that it fills.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Spread {
     /// The names of the columns that it makes.
     pub label: String,
@@ -37,7 +33,7 @@ pub struct Spread {
     pub slices: Vec<Slice>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Slice {
     pub column: String,
     /// As printed.
@@ -47,7 +43,7 @@ pub struct Slice {
 }
 
 /// Where a property's values come from, if not from a column.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Constant(String),
@@ -61,19 +57,6 @@ pub enum Source {
         value: String,
         documents: Vec<DocumentId>,
     },
-}
-
-pub fn made(name: &str) -> String {
-    format!("{MADE}{name}")
-}
-
-pub fn is_made(column: &str) -> bool {
-    column.starts_with(MADE)
-}
-
-/// The name that a column, made or printed, would give a property.
-pub fn plain(column: &str) -> &str {
-    column.trim_start_matches(MADE)
 }
 
 impl Spread {

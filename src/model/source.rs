@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::address::{Address, Addresses};
 use super::correction::{Anchor, Likeness, RowRole};
 use super::grid::{Extraction, Grid, SourceKind};
-use super::printout::{CellSource, PrintedColumn, PrintedRow, PrintedTable, Printout, Spot};
-use super::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, Reading};
+use super::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use super::outline::{GridOutline, Outline};
+use super::printout::{CellSource, PrintedRow, PrintedTable, Printout, Spot};
+use super::table::Reading;
 use super::texts::Texts;
 
 /// A printout reaches this far to each side of its cursor, which covers any page of print.
@@ -18,52 +20,34 @@ const ROWS_AROUND: usize = 200;
 /// The first rows of a longer grid are shown too, since they hold its header.
 const TOP_ROWS: usize = 3;
 
-/// What tidying made of the rows and columns of a table's grids.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outline {
-    /// The first row of its header, or else its first row.
-    pub opening: Address,
-    pub columns: Vec<PrintedColumn>,
-    pub grids: Vec<GridOutline>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GridOutline {
-    pub grid: u32,
-    /// For each of the grid's columns, its position among the table's.
-    pub places: Vec<Option<usize>>,
-    /// In order.
-    pub roles: Vec<(Range<u32>, RowRole)>,
-}
-
 /// The address of every cell of a document's tables. The grids are apart from it, so that one can be
-/// fetched alone. A PDF's map and grids are stored, so their serde form is part of the format.
+/// fetched alone.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SourceMap {
     /// Without its grids.
-    extraction: Extraction,
+    pub extraction: Extraction,
     /// The page of each grid.
-    pages: Vec<u32>,
-    tables: Vec<MappedTable>,
-    corrected: Vec<(Address, String)>,
+    pub pages: Vec<u32>,
+    pub tables: Vec<MappedTable>,
+    pub corrected: Vec<(Address, String)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct MappedTable {
+pub struct MappedTable {
     /// That by which an older reading knows the same cells, and its own.
-    digests: [String; 2],
-    likeness: Likeness,
-    opening: Anchor,
-    outline: Outline,
-    columns: Vec<MappedColumn>,
+    pub digests: [String; 2],
+    pub likeness: Likeness,
+    pub opening: Anchor,
+    pub outline: Outline,
+    pub columns: Vec<MappedColumn>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct MappedColumn {
-    name: String,
-    header: String,
-    printed: Texts,
-    addresses: Addresses,
+pub struct MappedColumn {
+    pub name: String,
+    pub header: String,
+    pub printed: Texts,
+    pub addresses: Addresses,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -294,12 +278,6 @@ impl SourceMap {
                 (page < *pages).then(|| Spot::Text(page + 1)),
             ],
         }
-    }
-}
-
-impl GridOutline {
-    fn role(&self, row: u32) -> Option<RowRole> {
-        self.roles.iter().find(|(rows, _)| rows.contains(&row)).map(|(_, role)| *role)
     }
 }
 

@@ -43,7 +43,6 @@ pub struct ColumnStats {
     pub magnitudes: BTreeMap<i16, u64>,
     pub unit: Option<Unit>,
     /// Each basis, currency and scale that some row's context gives its amounts.
-    #[serde(default)]
     pub stated: BTreeSet<(Aspect, String)>,
     pub sample: Sample,
 }

@@ -12,28 +12,11 @@ use super::correction::{Lapse, Likeness};
 use super::diagnostic::Diagnostic;
 use super::grid::SourceKind;
 use super::ids::FamilyId;
+use super::outline::Outline;
 use super::recipe::Recipe;
-use super::source::Outline;
 use super::stats::ColumnStats;
-use super::summary::Tally;
+use super::tally::Tally;
 use super::texts::Texts;
-
-/// The columns that every long-form table has.
-pub const PERIOD: &str = "period";
-pub const PERIOD_DATE: &str = "period_date";
-pub const PERIOD_MONTHS: &str = "period_months";
-/// The column for the tiers that stand over a period's own.
-pub const PERIOD_GROUP: &str = "period_group";
-
-/// The column for headers that are steps, and for the ends of ranges.
-pub const POINT: &str = "point";
-/// The name of amounts that nothing else names.
-pub const AMOUNT: &str = "amount";
-
-/// Whether it names one of the columns that carry a row's period.
-pub fn is_period_column(name: &str) -> bool {
-    [PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_GROUP].contains(&name)
-}
 
 /// One document, tidied and ready to load.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,10 +103,8 @@ pub struct SetApart {
     /// The row's cells, joined by ` | `.
     pub text: String,
     /// What its labels say. Format 1 kept neither this nor the cells.
-    #[serde(default)]
     pub label: String,
     /// Its other cells: the name of each one's column, and its canonical text.
-    #[serde(default)]
     pub cells: Vec<(String, String)>,
 }
 

@@ -77,8 +77,7 @@ pub fn parse_date(text: &str) -> Option<NaiveDate> {
 }
 
 /// The type of a property in a governed view.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ValueType {
     /// No value has been seen. Views show it as text.
     #[default]
@@ -94,7 +93,7 @@ pub enum ValueType {
 }
 
 /// A type as a steward names it. A decimal's size follows its values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum TypeChoice {
     Text,

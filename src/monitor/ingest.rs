@@ -30,7 +30,7 @@ pub fn progress(
             Stage::Queued => &mut ingest.queued,
             Stage::Extract | Stage::Ocr | Stage::Tidy => &mut ingest.reading,
             Stage::Load => &mut ingest.loading,
-            Stage::Profile => &mut ingest.profiling,
+            Stage::Describe => &mut ingest.describing,
             Stage::Model => &mut ingest.modelling,
             Stage::Done | Stage::Duplicate => &mut ingest.done,
             Stage::Failed => &mut ingest.failed,

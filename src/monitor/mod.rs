@@ -27,7 +27,7 @@ use crate::config::Config;
 use crate::coord::lease::{self, Lifetimes};
 use crate::coord::queue::Depth;
 use crate::model::activity::{Fault, FaultSource};
-use crate::store::catalog::{Catalog, Tx};
+use crate::store::catalog::{Catalog, Revision, Tx};
 use crate::store::locks::LockTable;
 use crate::store::presence::Census;
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE, files};
@@ -46,7 +46,7 @@ pub struct Monitor {
     probe: Probe,
     state: State,
     /// The catalog's data version and the model's revision that `state` was read at.
-    seen: Option<(i64, i64)>,
+    seen: Option<(i64, Revision)>,
     foreigners: locks::Noticed,
     reads_model: bool,
 }
@@ -149,7 +149,7 @@ impl Monitor {
             workers: census.workers,
             elsewhere: 0,
             waiting: state.ingest.queued,
-            active: state.ingest.reading + state.ingest.profiling,
+            active: state.ingest.reading + state.ingest.describing,
         });
         let rounds = &mut state.rounds;
         rounds.redis = config.redis_url.as_ref().map(crate::config::Secret::host);
@@ -161,7 +161,7 @@ impl Monitor {
         Ok(written || !state.locks.holders.is_empty() || before != (0, state.rounds.lease.clone()))
     }
 
-    fn read_if_written(&mut self, tx: &Tx<'_>, revision: i64) -> store::Result<bool> {
+    fn read_if_written(&mut self, tx: &Tx<'_>, revision: Revision) -> store::Result<bool> {
         let now = (tx.data_version()?, revision);
         if self.seen == Some(now) {
             return Ok(false);

@@ -63,7 +63,7 @@ pub struct Ingest {
     /// In extract, OCR or tidy.
     pub reading: usize,
     pub loading: usize,
-    pub profiling: usize,
+    pub describing: usize,
     /// Loaded, and waiting for a round or in one.
     pub modelling: usize,
     /// Done, duplicates included.

@@ -187,17 +187,15 @@ impl Context {
             let is_staging = tx.staged()?.is_some_and(|staged| staged.process.as_deref() == me);
             Ok(!pending
                 && !is_staging
-                && counters.chores == counters.chores_done
+                && !counters.has_chores()
                 && !self.awaits_description(tx, documents)?)
         })
         .await?;
 
         self.modelled().await?;
         // A swap may bring into sight a family that then needs a round of its own.
-        let owed = |tx: &Tx<'_>| {
-            let now = tx.counters()?;
-            Ok(now.input > now.modelled && tx.pending_documents()?.is_empty())
-        };
+        let owed =
+            |tx: &Tx<'_>| Ok(tx.counters()?.has_input() && tx.pending_documents()?.is_empty());
         if self.kb.catalog.read(owed)? {
             self.modelled().await?;
         }

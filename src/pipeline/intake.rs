@@ -11,16 +11,17 @@ use tokio::task::{JoinSet, block_in_place};
 
 use super::context::Context;
 use super::jobs::{self, Kind};
-use super::reader::{Irregular, Read, Request, Task, decode, encode};
+use super::reader::{Irregular, Read, Request, Task};
 use super::reread::{self, Compared};
-use super::writer::Ready;
+use super::wire::{decode, encode};
+use super::write_hold::Ready;
 use super::{originals, sources};
 use crate::advisor::Rules;
 use crate::coord::queue::{Lane, Progress};
 use crate::model::activity::Level;
 use crate::model::ids::DocumentId;
 use crate::model::listing::{Stage, Step};
-use crate::store::catalog::{Claim, NewReading, Original, Pieces};
+use crate::store::catalog::{Claim, Generation, NewReading, Original, Pieces};
 use crate::store::files;
 
 /// The most documents between the queue and the warehouse. It also bounds a batch.
@@ -60,7 +61,7 @@ pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) ->
         memory: Semaphore::new(KIB_IN_FLIGHT as usize),
     });
     let (kb, mut bell) = (&intake.context.kb, intake.context.bell.listen());
-    let (mut tasks, mut started) = (JoinSet::<Result<i64>>::new(), HashSet::new());
+    let (mut tasks, mut started) = (JoinSet::<Result<Generation>>::new(), HashSet::new());
     loop {
         while let Some(finished) = tasks.try_join_next() {
             started.remove(&finished??);

@@ -1,4 +1,4 @@
-//! Extract and think jobs: what goes on the queue, and what a worker does with it. A job carries
+//! Extract and describe jobs: what goes on the queue, and what a worker does with it. A job carries
 //! all that it needs, so a worker needs no access to the knowledgebase.
 
 use std::sync::Arc;
@@ -10,22 +10,24 @@ use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::Advisors;
-use super::reader::{Readers, decode, encode};
+use super::reader::Readers;
+use super::wire::{decode, encode};
 use crate::advisor::Advisor;
 use crate::child::failpoint;
 use crate::config::Config;
 use crate::coord::fitness;
 use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
-use crate::model::profile::{Account, Snapshot};
+use crate::model::description::Account;
+use crate::model::snapshot::Snapshot;
 
 /// Jobs are in a compact encoding with no field names, and their answers depend on the reader, so
 /// only a build of the same source may do them.
 const FORMAT: &str = concat!(env!("STRATA_SOURCE"), " (Strata ", env!("CARGO_PKG_VERSION"), ")");
-/// Think jobs mostly wait on an advisor, so their slots do not follow the cores.
-const THINK_SLOTS: usize = 8;
+/// Describe jobs mostly wait on an advisor, so their slots do not follow the cores.
+const DESCRIBE_SLOTS: usize = 8;
 /// The families that an advisor is shown at once. More would save few tokens, and take long to answer.
 pub const FAMILIES_PER_CALL: usize = 20;
-/// The calls that one think job has, all of them in flight unless it fans out.
+/// The calls that one describe job has, all of them in flight unless it fans out.
 pub const CALLS_PER_JOB: usize = 4;
 /// A subtask that no slot has started by then is stolen back: the slots may all be orchestrators.
 const START_DEADLINE: Duration = Duration::from_secs(1);
@@ -42,19 +44,19 @@ struct Header<'a> {
 pub enum Kind {
     /// A reader's request, answered with a `Result<Read, String>`.
     Extract,
-    /// A [`Think`], answered with a [`Described`] for each snapshot.
-    Think,
+    /// A [`DescribeJob`], answered with a [`DescribeResult`] for each snapshot.
+    Describe,
 }
 
 /// Novel families.
 #[derive(Serialize, Deserialize)]
-pub struct Think {
+pub struct DescribeJob {
     pub snapshots: Vec<Snapshot>,
     /// Subtasks on the queue at once; 0 keeps the calls inside this job.
     pub fanout: usize,
 }
 
-pub type Described = Result<Account, String>;
+pub type DescribeResult = Result<Account, String>;
 
 /// The last byte of every answer says what comes before it.
 const ANSWERED: u8 = 0;
@@ -130,23 +132,27 @@ impl Worker {
             Kind::Extract => {
                 self.readers.answer(body, |step| drop(progress.send_replace(step))).await
             }
-            Kind::Think => encode(&self.think(decode(body)?, queue).await),
+            Kind::Describe => encode(&self.describe(decode(body)?, queue).await),
         })
-    }
-
-    async fn think(&self, Think { snapshots, fanout }: Think, queue: &Queue) -> Vec<Described> {
-        let calls =
-            snapshots.chunks(FAMILIES_PER_CALL).map(|some| self.describe(some, fanout, queue));
-        let calls: Vec<_> = calls.collect();
-        stream::iter(calls).buffered(if fanout > 0 { fanout } else { CALLS_PER_JOB }).concat().await
     }
 
     async fn describe(
         &self,
+        DescribeJob { snapshots, fanout }: DescribeJob,
+        queue: &Queue,
+    ) -> Vec<DescribeResult> {
+        let calls =
+            snapshots.chunks(FAMILIES_PER_CALL).map(|some| self.describe_some(some, fanout, queue));
+        let calls: Vec<_> = calls.collect();
+        stream::iter(calls).buffered(if fanout > 0 { fanout } else { CALLS_PER_JOB }).concat().await
+    }
+
+    async fn describe_some(
+        &self,
         snapshots: &[Snapshot],
         fanout: usize,
         queue: &Queue,
-    ) -> Vec<Described> {
+    ) -> Vec<DescribeResult> {
         if fanout > 0
             && let Some(described) = self.delegate(snapshots, queue).await
         {
@@ -159,9 +165,9 @@ impl Worker {
     }
 
     /// Offers one call to the queue. `None` means that this job should make it after all.
-    async fn delegate(&self, snapshots: &[Snapshot], queue: &Queue) -> Option<Vec<Described>> {
-        let mut job = header(Kind::Think, &self.advisor.name());
-        job.extend(encode(&Think { snapshots: snapshots.to_vec(), fanout: 0 }));
+    async fn delegate(&self, snapshots: &[Snapshot], queue: &Queue) -> Option<Vec<DescribeResult>> {
+        let mut job = header(Kind::Describe, &self.advisor.name());
+        job.extend(encode(&DescribeJob { snapshots: snapshots.to_vec(), fanout: 0 }));
         let progress = Progress::default();
         let mut started = progress.subscribe();
         let overdue = async {
@@ -170,14 +176,14 @@ impl Worker {
             }
         };
         tokio::select! {
-            answer = queue.run(Lane::Think, &job, &progress) => decode(&open(answer.ok()?).ok()?).ok(),
+            answer = queue.run(Lane::Describe, &job, &progress) => decode(&open(answer.ok()?).ok()?).ok(),
             () = overdue => None,
         }
     }
 }
 
 pub(super) fn slots(workers: usize) -> Slots {
-    Slots { extract: workers, think: THINK_SLOTS }
+    Slots { extract: workers, describe: DESCRIBE_SLOTS }
 }
 
 impl Handler for Worker {
@@ -213,11 +219,14 @@ mod tests {
         let worker = Worker { advisor, readers: Readers::new(time), finish_deadline: time };
         let (queue, progress) = (Queue::local(Arc::new(worker), slots(1)), Progress::default());
         let snapshot = Snapshot { family: family(&[("pay", "1")]), ..Snapshot::default() };
-        let mut job = header(Kind::Think, Rules::NAME);
-        job.extend(encode(&Think { snapshots: vec![snapshot; FAMILIES_PER_CALL + 1], fanout: 4 }));
-        let jobs = (0..21).map(|_| queue.run(Lane::Think, &job, &progress));
+        let mut job = header(Kind::Describe, Rules::NAME);
+        job.extend(encode(&DescribeJob {
+            snapshots: vec![snapshot; FAMILIES_PER_CALL + 1],
+            fanout: 4,
+        }));
+        let jobs = (0..21).map(|_| queue.run(Lane::Describe, &job, &progress));
         for answer in futures_util::future::join_all(jobs).await {
-            let described: Vec<Described> = decode(&open(answer.unwrap()).unwrap()).unwrap();
+            let described: Vec<DescribeResult> = decode(&open(answer.unwrap()).unwrap()).unwrap();
             assert_eq!(described.iter().flatten().count(), FAMILIES_PER_CALL + 1);
         }
     }
@@ -229,8 +238,8 @@ mod tests {
             Arc::new(Worker { advisor, readers: Readers::new(time), finish_deadline: time });
         let queue = Queue::local(worker.clone(), slots(1));
         let answer = async |format: &str| {
-            let mut job = encode(&Header { format, advisor: Rules::NAME, kind: Kind::Think });
-            job.extend(encode(&Think { snapshots: Vec::new(), fanout: 0 }));
+            let mut job = encode(&Header { format, advisor: Rules::NAME, kind: Kind::Describe });
+            job.extend(encode(&DescribeJob { snapshots: Vec::new(), fanout: 0 }));
             worker.answer(&job, &Progress::default(), &queue).await
         };
         assert!(answer(FORMAT).await.is_ok());

@@ -3,15 +3,15 @@
 use itertools::Itertools;
 
 use crate::model::diff::{Change, Sign, diff};
+use crate::model::drift::Drift;
 use crate::model::family::Families;
 use crate::model::gate::judge;
 use crate::model::ids::{LoadSeq, Version};
 use crate::model::ontology::Ontology;
-use crate::model::review::Drift;
 use crate::model::wording::Rewording;
 use crate::model::words::count;
 use crate::store::StoreError;
-use crate::store::catalog::{Active, NewVersion, Tx};
+use crate::store::catalog::{Active, Epoch, NewVersion, Tx};
 
 #[derive(Debug)]
 pub struct Next<'a> {
@@ -22,7 +22,7 @@ pub struct Next<'a> {
     pub ontology: &'a Ontology,
     pub watermark: LoadSeq,
     /// The epoch under which a round took the lease. Stewards need none.
-    pub epoch: Option<i64>,
+    pub epoch: Option<Epoch>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,7 @@ pub fn mint(
 }
 
 /// As [`mint`], for a version that only shows more tables. It does not read the ontology.
-pub fn attach(tx: &Tx<'_>, author: &str, epoch: i64) -> Result<Version, MintError> {
+pub fn attach(tx: &Tx<'_>, author: &str, epoch: Epoch) -> Result<Version, MintError> {
     let (base, watermark) = (tx.tip()?, tx.counters()?.last_load);
     check(tx, base.version, Some(epoch))?;
     let summary = &summarise(tx.tables_between(base.watermark, watermark)?, 0, &[]);
@@ -84,7 +84,7 @@ pub fn attach(tx: &Tx<'_>, author: &str, epoch: i64) -> Result<Version, MintErro
 }
 
 /// Whether a mint on `base` would go through.
-pub fn check(tx: &Tx<'_>, base: Version, epoch: Option<i64>) -> Result<(), MintError> {
+pub fn check(tx: &Tx<'_>, base: Version, epoch: Option<Epoch>) -> Result<(), MintError> {
     let counters = tx.counters()?;
     if epoch.is_some_and(|epoch| epoch != counters.epoch) {
         Err(MintError::Fenced)
@@ -164,7 +164,11 @@ mod tests {
     use super::*;
     use crate::store::catalog::Catalog;
 
-    fn attach(catalog: &Catalog, base: &Active, epoch: Option<i64>) -> Result<Version, MintError> {
+    fn attach(
+        catalog: &Catalog,
+        base: &Active,
+        epoch: Option<Epoch>,
+    ) -> Result<Version, MintError> {
         let next = Next {
             cause: "attach",
             author: "test",

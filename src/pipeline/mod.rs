@@ -10,6 +10,7 @@ pub mod compare;
 mod concerns;
 mod context;
 pub mod decide;
+mod describer;
 pub mod dismiss;
 mod intake;
 mod jobs;
@@ -18,7 +19,6 @@ mod on_call;
 pub mod originals;
 mod portions;
 pub mod preview;
-mod profiler;
 pub mod query;
 pub mod reader;
 pub mod rebuild;
@@ -33,6 +33,8 @@ mod takeover;
 pub mod trace;
 mod upkeep;
 pub mod verify;
+mod wire;
+mod write_hold;
 mod writer;
 
 use std::sync::Arc;
@@ -107,7 +109,7 @@ impl Kb {
 
     /// Brings the warehouse up to the catalog, waiting at most 30 s for it.
     pub fn publish(&self, cancel: &CancellationToken) -> store::Result<()> {
-        writer::write(self, &Purpose::new("publish", "the active version", cancel))
+        write_hold::write(self, &Purpose::new("publish", "the active version", cancel))
     }
 
     /// Takes a path out, by its name or path. Its rows go in the next write hold.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::reader::{Irregular, Readers, Request, Task, decode, encode};
+use super::reader::{Irregular, Readers, Request, Task};
+use super::wire::{decode, encode};
 use super::{Kb, sources};
 use crate::model::activity::Level;
 use crate::model::correction::pages_to_read;

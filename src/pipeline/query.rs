@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 use tokio_util::sync::CancellationToken;
 
-use super::reader::{decode, encode};
+use super::wire::{decode, encode};
 use crate::child::{self, Child};
 use crate::config::Config;
 use crate::model::rows::Rows;

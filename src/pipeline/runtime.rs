@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::context::{Context, RETRY_PAUSE};
-use super::{Kb, intake, jobs, profiler, round, scheduler, writer};
+use super::{Kb, describer, intake, jobs, round, scheduler, writer};
 use crate::coord::queue::Handler;
 use crate::model::ids::DocumentId;
 use crate::store::catalog::{RoundEnd, Tx};
@@ -51,7 +51,7 @@ impl Runtime {
             let inbox = Arc::clone(&inbox);
             async move { writer::run(&context, &mut *inbox.lock().await).await }
         }));
-        stages.spawn(supervise(&context, |context| async move { profiler::run(&context).await }));
+        stages.spawn(supervise(&context, |context| async move { describer::run(&context).await }));
         stages.spawn(supervise(&context, |context| async move { scheduler::run(&context).await }));
         stages.spawn(supervise(&context, serve_and_recover));
         stages.spawn(supervise(&context, |context| async move {
@@ -143,7 +143,7 @@ impl Runtime {
 async fn describe_and_model(context: &Arc<Context>) -> Result<RoundEnd> {
     let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
     tokio::select! {
-        failed = profiler::run(context) => failed?,
+        failed = describer::run(context) => failed?,
         described = context.until(mine) => described?,
     }
     let first = round::run(context, false).await?;

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use crate::model::ontology::Ontology;
-use crate::model::part::Selection;
+use crate::model::selection::Selection;
 use crate::model::succession::heirs::Heir;
 use crate::store::Result;
 use crate::store::catalog::{StoredReading, StoredTable, Tx};

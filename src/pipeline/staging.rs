@@ -6,44 +6,19 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::writer::{self, Ready, Rows};
+use super::write_hold::{self, Placed, Ready, Rows};
 use super::{Kb, portions};
 use crate::child::failpoint;
 use crate::model::activity::{Level, Mode, ProcessState};
-use crate::model::ids::{DocumentId, FamilyId};
+use crate::model::ids::FamilyId;
 use crate::model::listing::{Stage, Step};
-use crate::store::catalog::{Intent, Loaded, Staged, Tx};
+use crate::store::catalog::Staged;
 use crate::store::presence::pid_of;
 use crate::store::warehouse::Purpose;
 use crate::store::{Result, StoreError, processes};
 
 /// How often a load asks whether the one before it has ended.
 const TURN_POLL: Duration = Duration::from_millis(250);
-
-/// Rows that are in the warehouse, ahead of their intent.
-#[derive(Debug)]
-pub struct Placed {
-    pub staged: Staged,
-    marks: Vec<Marks>,
-}
-
-/// What a document's rows say of it, and which of its tables are held.
-type Marks = (DocumentId, String, String, Vec<bool>);
-
-impl Placed {
-    /// Whether they are still there, and are where and as `intent` wants them.
-    pub fn suits(&self, tx: &Tx<'_>, intent: &Intent) -> Result<bool> {
-        Ok(tx.staged()?.as_ref() == Some(&self.staged) && self.marks == marks(intent))
-    }
-}
-
-fn marks(intent: &Intent) -> Vec<Marks> {
-    let of_document = |Loaded { document, showing, tables, .. }: &Loaded| {
-        let held = tables.iter().map(|table| table.held).collect();
-        (document.clone(), showing.name.clone(), showing.tag.clone(), held)
-    };
-    intent.loaded.iter().map(of_document).collect()
-}
 
 /// Loads the batch in as many holds as it needs. A lock never fails it.
 pub fn load(kb: &Kb, subject: &str, batch: &[Ready], cancel: &CancellationToken) -> Result<()> {
@@ -70,9 +45,9 @@ impl Staging<'_> {
     fn attempt(&self) -> Result<bool> {
         let (kb, staged) = (self.kb, self.begin()?);
         let (plan, readings) =
-            kb.catalog.rehearse(|tx| writer::plan(tx, self.batch, staged.first_load))?;
+            kb.catalog.rehearse(|tx| write_hold::plan(tx, self.batch, staged.first_load))?;
         let known = kb.catalog.read(|tx| tx.known_among(staged.families.iter()))?;
-        let portions = portions::cut(writer::cargoes(&plan, &readings));
+        let portions = portions::cut(write_hold::cargoes(&plan, &readings));
         for (done, portion) in portions.iter().enumerate() {
             if self.cancel.is_cancelled() {
                 return Err(StoreError::Cancelled);
@@ -80,7 +55,7 @@ impl Staging<'_> {
             self.show_progress(done, portions.len())?;
             let arrivals = tokio::task::block_in_place(|| portion.arrivals())?;
             let purpose = self.purpose(&format!("part {} of {}", done + 1, portions.len()));
-            let stands = writer::patiently(|| {
+            let stands = write_hold::patiently(|| {
                 kb.gatekeeper.hold(Mode::Write, &purpose, |warehouse| {
                     let stands = kb.catalog.read(|tx| tx.staged())?.as_ref() == Some(&staged);
                     if stands {
@@ -97,10 +72,11 @@ impl Staging<'_> {
             }
         }
         drop(portions);
-        let (placed, purpose) =
-            (Placed { staged, marks: marks(&plan) }, self.purpose("the commit"));
+        let (placed, purpose) = (Placed::new(staged, &plan), self.purpose("the commit"));
         drop(plan);
-        writer::patiently(|| writer::write_with(kb, &purpose, self.batch, Rows::Placed(&placed)))
+        write_hold::patiently(|| {
+            write_hold::write_with(kb, &purpose, self.batch, Rows::Placed(&placed))
+        })
     }
 
     /// Waits until no other load is staged. One whose process is stopped loses its turn.
@@ -122,7 +98,7 @@ impl Staging<'_> {
                 Ok(staged) => return Ok(staged),
                 Err(None) => {
                     let purpose = self.purpose("clearing an earlier load");
-                    writer::patiently(|| writer::write(kb, &purpose))?;
+                    write_hold::patiently(|| write_hold::write(kb, &purpose))?;
                 }
                 Err(Some(other)) if other == me || is_stopped(&other) => {
                     kb.catalog.write(|tx| tx.abandon_staging(&other))?

@@ -6,25 +6,24 @@ use super::Kb;
 use crate::advisor::Rules;
 use crate::child::failpoint;
 use crate::model::activity::{FaultSource, Level};
+use crate::model::description::{Described, Role};
 use crate::model::forecast;
 use crate::model::ids::FamilyId;
-use crate::model::profile::{Profile, Role, Snapshot};
+use crate::model::snapshot::Snapshot;
 use crate::store::Result;
-use crate::store::catalog::{Tip, Tx};
+use crate::store::catalog::{ChoreCount, Tip, Tx};
 use crate::store::warehouse::{Stamp, Warehouse};
 
 /// Repairs what a crash left, and publishes the active version together with the rows that it
 /// takes out or swaps. Returns the count of chores that this has covered, if any were due.
-pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
+pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<ChoreCount>> {
     let stamp = warehouse.stamp()?;
     let due = kb.catalog.write(|tx| {
         tx.resolve_intents(stamp.applied)?;
         tx.note_published(stamp.version)?;
         let counters = tx.counters()?;
         let lacks_views = stamp.ontology.is_empty() && stamp.version.0 > 0;
-        Ok(counters.chores > counters.chores_done
-            || counters.version != stamp.version
-            || lacks_views)
+        Ok(counters.has_chores() || counters.version != stamp.version || lacks_views)
     })?;
     if !due {
         return Ok(None);
@@ -55,13 +54,13 @@ pub fn publish(kb: &Kb, warehouse: &Warehouse) -> Result<Option<i64>> {
             }
         })?;
     }
-    Ok((counters.chores > counters.chores_done).then_some(counters.chores))
+    Ok(counters.has_chores().then_some(counters.chores))
 }
 
 /// The active version, if it differs from the published one only in its watermark.
 fn attached(tx: &Tx<'_>, stamp: &Stamp) -> Result<Option<Tip>> {
     let (counters, tip) = (tx.counters()?, tx.tip()?);
-    let is_all = counters.chores == counters.chores_done && tip.digest == stamp.ontology;
+    let is_all = !counters.has_chores() && tip.digest == stamp.ontology;
     Ok((is_all && !tx.has_unsettled_readings()?).then_some(tip))
 }
 
@@ -83,12 +82,12 @@ pub fn recount(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
     Ok(())
 }
 
-/// Has profiles follow their families' rows. An LLM's words stay, since asking again would cost.
+/// Has descriptions follow their families' rows. An LLM's words stay, since asking again would cost.
 pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
     let mut followed = Vec::new();
     let (outgrown, now) = kb.catalog.read(|tx| Ok((tx.outgrown_families()?, tx.counters()?)))?;
     for family in outgrown {
-        let Some(Profile { mut description, advisor, .. }) = family.profile.clone() else {
+        let Some(Described { mut description, advisor, .. }) = family.described.clone() else {
             continue;
         };
         if advisor == Rules::NAME && family.rows > 0 {
@@ -102,10 +101,10 @@ pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
         }
         let snapshot = Snapshot { family, series, rows: Vec::new() };
         let forecast = forecast::assess(&snapshot, &description);
-        followed.push((snapshot.family, Profile { description, advisor, forecast }));
+        followed.push((snapshot.family, Described { description, advisor, forecast }));
     }
     kb.catalog.write(|tx| {
-        followed.iter().try_for_each(|(family, profile)| tx.update_profile(family, profile))
+        followed.iter().try_for_each(|(family, described)| tx.update_description(family, described))
     })
 }
 

@@ -14,7 +14,8 @@ use crate::model::words::count;
 use crate::store::catalog::{Catalog, StoredTable, Tx};
 use crate::store::kept::Flaw;
 use crate::store::locks::LockTable;
-use crate::store::warehouse::{Found, Purpose, Warehouse, raw_relation};
+use crate::store::relations::raw_relation;
+use crate::store::warehouse::{Found, Purpose, Warehouse};
 use crate::store::{CATALOG_FILE, Result, StoreError};
 
 /// About a second's checking, after which writers get a turn.

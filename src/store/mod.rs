@@ -6,10 +6,12 @@
 
 pub mod catalog;
 pub mod files;
+pub mod intent;
 pub mod kept;
 pub mod locks;
 pub mod presence;
 pub mod processes;
+pub mod relations;
 pub mod spool;
 pub mod warehouse;
 

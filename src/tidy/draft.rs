@@ -4,18 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use super::layout::{Header, Layout};
-use super::outline;
-use super::text::is_mark;
-use super::values::{Format, Kind, YEARS};
+use super::layout::Header;
+use super::values::{Format, Kind};
 use crate::model::address::{Address, Addresses};
 use crate::model::context::Aspect;
 use crate::model::names::{claim, normalise};
 use crate::model::stats::ColumnStats;
-use crate::model::table::{Column, SetApart, Table};
+use crate::model::table::SetApart;
 use crate::model::texts::Texts;
 use crate::model::value::Literal;
-use crate::vocabulary::{Term, words};
+use crate::vocabulary::{Term, YEARS, is_mark, words};
 
 /// The name of a column of labels that has no header.
 pub const LABEL: &str = "label";
@@ -146,30 +144,6 @@ impl Draft {
     pub fn select(&mut self, rows: &[usize]) {
         self.fields.iter_mut().for_each(|field| field.select(rows.iter().copied()));
         self.pages = rows.iter().map(|&row| self.pages[row]).collect();
-    }
-
-    pub fn finish(self, layout: Layout) -> Table {
-        let names = distinct_names(&self.fields);
-        let outline = outline::of(&layout, &self, &names);
-        let columns = self.fields.into_iter().zip(names).map(|(field, name)| Column {
-            name,
-            header: field.header.text(),
-            stats: field.stats(),
-            values: field.values,
-            printed: field.printed,
-            addresses: field.addresses,
-        });
-        Table {
-            caption: layout.caption,
-            section: layout.section,
-            columns: columns.collect(),
-            row_pages: self.pages,
-            headerless: layout.headerless,
-            set_apart: self.set_apart,
-            likeness: layout.likeness,
-            outline,
-            ..Table::default()
-        }
     }
 }
 

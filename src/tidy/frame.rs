@@ -111,3 +111,6 @@ impl<'g> Frame<'g> {
         row > 0 && self.rows.binary_search(&(row - 1)).is_err()
     }
 }
+
+/// A grid's position in its document, and one of its rows.
+pub type GridRow = (usize, usize);

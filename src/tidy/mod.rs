@@ -10,14 +10,15 @@ mod correct;
 mod draft;
 mod facts;
 mod findings;
+mod finish;
 mod frame;
 mod infer;
 mod layout;
 mod mend;
-mod outline;
 mod pay;
 mod regular;
 mod stated;
+mod summable;
 #[cfg(test)]
 pub mod tests;
 mod text;
@@ -65,14 +66,9 @@ struct Context {
     corrections: Corrections,
 }
 
-#[cfg(test)]
-pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
-    tidy_reporting(extraction, corrections, &|| ()).0
-}
-
 /// Makes tables of a document's grids, and says where they may differ from its pages. It gives each
 /// table's formats too, and reports a sign of life after each step.
-pub fn tidy_reporting(
+pub fn tidy(
     extraction: Extraction,
     corrections: &[Offered],
     report: &dyn Fn(),

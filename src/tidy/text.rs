@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::vocabulary::Term;
+use crate::vocabulary::{Term, is_mark};
 
 /// More words than this make a sentence rather than a label.
 const LABEL_WORDS: usize = 12;
@@ -88,12 +88,6 @@ pub fn same_wording(a: &str, b: &str) -> bool {
 
 pub fn is_sentence(text: &str) -> bool {
     text.split_whitespace().nth(LABEL_WORDS).is_some()
-}
-
-/// A sign that refers to a footnote.
-pub fn is_mark(c: char) -> bool {
-    matches!(c, '*' | '#' | '^' | '†' | '‡' | '§' | '※' | '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ᵃ'..='ᵛ')
-        || "ᶜᶠʰʲˡʳˢʷˣʸᶻ".contains(c)
 }
 
 /// `text` without the footnote marks that follow it: `*`, `²`, `(a)`, `[1]`.

@@ -6,8 +6,8 @@ use super::draft::{Draft, Field, LABEL, Origin};
 use super::layout::Layout;
 use super::values::Kind;
 use crate::model::ids::digest;
+use crate::model::long_form::AMOUNT;
 use crate::model::names::{names_scale, undated_words};
-use crate::model::table::AMOUNT;
 use crate::vocabulary::Term;
 
 /// Labels enough to tell one table from another.

@@ -7,6 +7,7 @@
 mod gloss;
 mod headers;
 mod pack;
+mod signs;
 mod term;
 
 use std::borrow::Cow;
@@ -22,6 +23,7 @@ pub use self::gloss::Gloss;
 use self::headers::SetIndex;
 pub use self::headers::{Sets, contrasts, is_slip, senses, singular, spelt_out, stem};
 pub use self::pack::Pack;
+pub use self::signs::{YEARS, is_currency_sign, is_dash, is_dashes, is_mark, is_missing};
 pub use self::term::Term;
 
 const BUILT_IN: [&str; 12] = [
@@ -202,22 +204,6 @@ pub fn currency(sign: &str) -> Option<String> {
     let coded = || Currency::from_code(sign).filter(|found| !found.is_special());
     with_current(|known| known.currencies.get(sign).cloned())
         .or_else(|| coded().map(|found| found.code().to_owned()))
-}
-
-/// Whether one letter is a currency's sign by itself, as `$` and `₹` are.
-pub fn is_currency_sign(letter: char) -> bool {
-    matches!(letter, '$' | '¢'..='¥' | '฿' | '\u{20a0}'..='\u{20cf}')
-}
-
-/// Whether `text` stands where there is no value: a dash, `n/a`, a footnote's `3/` or the like.
-pub fn is_missing(text: &str) -> bool {
-    is_dash(text) || matches!(text.as_bytes(), [b'1'..=b'9', b'/']) || Term::Missing.is(text)
-}
-
-/// Whether `text` is only dashes, but for the sign of a currency or a percentage: `$ —`, `- -`.
-pub fn is_dash(text: &str) -> bool {
-    let text = text.trim_start_matches(is_currency_sign).trim_end_matches('%').trim();
-    !text.is_empty() && text.chars().all(|c| matches!(c, '-' | '‐'..='―' | '−' | ' '))
 }
 
 /// Tesseract's name for the language whose small words are commonest in `text`, if it has any.

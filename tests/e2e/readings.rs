@@ -248,7 +248,7 @@ fn a_scan_is_read_by_the_next_ingest_that_can_and_never_unread_again() {
 }
 
 #[test]
-fn a_profile_follows_its_familys_rows() {
+fn a_description_follows_its_familys_rows() {
     let kb = Kb::new();
     let sales = |months: std::ops::Range<u32>| {
         let rows = months.map(|month| format!("2024-{month:02}-01,Leeds,{month}00.50\n"));

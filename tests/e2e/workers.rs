@@ -16,7 +16,7 @@ fn the_jobs_of_a_worker_that_is_killed_go_to_another() {
     eventually("the lack of workers is noticed", || kb.alerts() == ["no_workers"]);
 
     let doomed = elsewhere.start(&["worker"]);
-    eventually("it is in a think job", || !llm.take_calls().is_empty());
+    eventually("it is in a describe job", || !llm.take_calls().is_empty());
     drop(doomed);
     let _successor = elsewhere.start(&["worker"]);
     ingest.succeeds();

@@ -11,8 +11,9 @@ use crate::advisor::prompt::describe::{ROWS, find, pieces, prompt};
 use crate::advisor::{AdvisorError, Rules};
 use crate::model::concern::{Concern, Remedy};
 use crate::model::correction::{Notation, RowRole};
+use crate::model::description::{Account, ColumnNote, Description, Role};
 use crate::model::family::Family;
-use crate::model::profile::{Account, ColumnNote, Description, Role, Snapshot};
+use crate::model::snapshot::Snapshot;
 use crate::model::value::{Mark, Order};
 
 const MAX_TAGS: usize = 3;

@@ -14,8 +14,8 @@ use super::shape::{Member, TypeReply};
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
-use crate::model::part::Selection;
 use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
+use crate::model::selection::Selection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Reply {

@@ -152,7 +152,7 @@ fn texts(family: &Family) -> impl Iterator<Item = (ColumnRef, String)> {
     family.names().map(|name| {
         let mut text = name.replace('_', " ");
         let note =
-            family.profile.as_ref().and_then(|profile| profile.description.columns.get(name));
+            family.described.as_ref().and_then(|described| described.description.columns.get(name));
         if let Some(note) = note.filter(|note| !note.meaning.is_empty()) {
             text = format!("{text}: {}", note.meaning);
         }

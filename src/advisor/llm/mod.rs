@@ -32,12 +32,13 @@ use super::{Advice, Advisor, AdvisorError, ReplyStore, Synthesis};
 use crate::config::{Endpoint, TokenLimits};
 use crate::matching::Reach;
 use crate::model::budget::PromptSize;
+use crate::model::description::Account;
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
 use crate::model::names::normalise;
-use crate::model::profile::{Account, Snapshot};
 use crate::model::proposal::Brief;
+use crate::model::snapshot::Snapshot;
 use crate::model::wording::{Suggestion, Wordings};
 
 #[derive(Debug)]

@@ -12,11 +12,11 @@ use crate::advisor::rules::{is_amount, lanes};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::lane::LANE;
-use crate::model::names::{claim, normalise};
+use crate::model::names::{claim, made, normalise};
 use crate::model::ontology::{Mapping, ObjectType, Placement};
-use crate::model::part::Selection;
 use crate::model::proposal::ProposedProperty;
-use crate::model::shaping::{Shaping, Source, Spread, made};
+use crate::model::selection::Selection;
+use crate::model::shaping::{Shaping, Source, Spread};
 use crate::model::stats::Unit;
 use crate::model::value::ValueType;
 

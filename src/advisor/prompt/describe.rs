@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Prompt, ReplySize, Task, position, sketch};
 use crate::model::family::FamilyColumn;
-use crate::model::profile::Snapshot;
+use crate::model::snapshot::Snapshot;
 
 /// Examples of each column's values, and whole rows to show how they go together.
 const VALUES: usize = 4;

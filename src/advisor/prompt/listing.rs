@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS, VALUE_CHARS};
 use super::{Lines, ReplySize, Room};
+use crate::model::description::Described;
 use crate::model::diff::arrows;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ontology::{Mapping, Placement};
-use crate::model::profile::Profile;
 use crate::model::proposal::{Brief, Specimen};
 
 /// Examples of a text column's values, whole rows, and facts of the document.
@@ -83,7 +83,7 @@ fn reply_tokens(families: usize, columns: usize) -> u64 {
 fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
     // A description is of a whole family, and so holds for a part only if that is all of it.
     let whole = brief.families.get(&family.id.whole()).unwrap_or(family);
-    let described = family.profile.as_ref().filter(|_| family.tables == whole.tables);
+    let described = family.described.as_ref().filter(|_| family.tables == whole.tables);
     let said =
         described.into_iter().flat_map(|of| [&of.description.label, &of.description.meaning]);
     let said = said.filter(|text| !text.is_empty()).map(|text| sketch::quote(text, PHRASE_CHARS));
@@ -113,7 +113,7 @@ fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
     Lines::one(lines.join("\n  "))
 }
 
-fn column(family: &Family, column: &FamilyColumn, described: Option<&Profile>) -> String {
+fn column(family: &Family, column: &FamilyColumn, described: Option<&Described>) -> String {
     let companions = family.companions(column).map(|(_, ending)| format!("+{ending}"));
     let note = described.and_then(|of| of.description.columns.get(&column.name));
     let meaning = note.filter(|note| !note.meaning.is_empty());

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::long_form::{PERIOD, PERIOD_GROUP};
 use crate::model::sample::Sample;
 use crate::model::stats::{ColumnStats, Unit};
-use crate::model::table::{PERIOD, PERIOD_GROUP};
 
 /// Enough of a value to show what kind of thing it is.
 pub const VALUE_CHARS: usize = 48;
@@ -105,7 +105,7 @@ pub fn row(family: &Family, row: &[String], columns: &[&FamilyColumn]) -> String
 /// The advisor's label for a family, or else one of its captions or headings. A label is of a
 /// whole family, so a part goes by its own titles.
 pub fn subject(family: &Family) -> Option<String> {
-    let label = family.profile.as_ref().map(|profile| profile.description.label.as_str());
+    let label = family.described.as_ref().map(|described| described.description.label.as_str());
     let titles = family.captions.values().chain(family.sections.values());
     let mut known = label.filter(|_| family.id.part().is_none()).into_iter().chain(titles);
     known.find(|text| !text.is_empty()).map(|text| quote(text, PHRASE_CHARS))

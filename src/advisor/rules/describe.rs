@@ -4,14 +4,15 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
+use super::concept::Concept;
 use super::roles::role;
+use super::slot::Slot;
 use super::subject::{Commonness, Wording};
+use crate::model::description::{ColumnNote, Description, Role};
 use crate::model::family::Family;
+use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_MONTHS};
 use crate::model::names::is_placeholder;
-use crate::model::profile::{ColumnNote, Description, Role};
 use crate::model::stats::Unit;
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_MONTHS};
 
 /// The most columns that a sentence lists.
 const MOST_LISTED: usize = 3;

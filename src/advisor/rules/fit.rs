@@ -7,11 +7,12 @@
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
+use super::concept::Concept;
 use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, Pair, RELATED_LABELS, SAME_LABELS};
+use super::slot::Slot;
 use super::title::Agreement;
 use crate::matching::Kind;
-use crate::model::profile::Role;
+use crate::model::description::Role;
 
 /// The shares of the narrower and of the wider table that must pair. Publishers add columns over
 /// time, so the wider one may have many more.

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
+use super::concept::Concept;
+use super::slot::Slot;
 use crate::matching::Index;
+use crate::model::description::Role;
 use crate::model::family::ColumnRef;
 use crate::model::ontology::Link;
-use crate::model::profile::Role;
 use crate::model::proposal::ProposedType;
 use crate::model::stats::ColumnStats;
 

@@ -2,7 +2,7 @@
 //! values.
 //!
 //! Matching and modelling read only the fields of a family that are the same whatever order its
-//! tables arrived in, and never its profile.
+//! tables arrived in, and never its description.
 
 mod align;
 mod concept;
@@ -15,10 +15,12 @@ mod pairing;
 mod propose;
 mod roles;
 mod scope;
+mod slot;
 mod spread;
 mod subject;
 mod title;
 mod trim;
+mod type_names;
 
 use std::collections::BTreeMap;
 
@@ -28,11 +30,12 @@ pub(super) use self::spread::lanes;
 use super::{Advice, Advisor, Synthesis, prompt};
 use crate::config::TokenLimits;
 use crate::matching::Reach;
+use crate::model::description::{Account, Description};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
-use crate::model::profile::{Account, Description, Snapshot};
 use crate::model::proposal::Brief;
+use crate::model::snapshot::Snapshot;
 use crate::model::table::Table;
 
 #[derive(Clone, Copy, Debug, Default)]

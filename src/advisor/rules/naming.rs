@@ -1,23 +1,19 @@
-//! Distinct names for ObjectTypes and their properties.
+//! What a property is called.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
 use super::roles::is_vague;
-use super::subject::{Commonness, Wording};
+use super::slot::Slot;
 use crate::matching::{Contrasts, Kind, Name, Relation, is_filler};
-use crate::model::names::{is_dated, is_placeholder, names_scale, normalise, type_name};
-use crate::model::ontology::Ontology;
-use crate::model::profile::Role;
+use crate::model::description::Role;
+use crate::model::long_form::AMOUNT;
+use crate::model::names::{is_dated, is_placeholder, names_scale, normalise};
 use crate::model::stats::Unit;
-use crate::model::table::AMOUNT;
-use crate::vocabulary::{Term, measure};
+use crate::vocabulary::Term;
 
-/// Later subjects are guesses, and worse than the best one with a distinction.
-const FIRST_CHOICES: usize = 2;
 /// A document that calls a measure `fare` outvotes this many that call it `amount`.
 const TELLING_VOTES: u64 = 4;
 /// Longer names are a chore to type in a query, so they lose what their header has in brackets.
@@ -33,9 +29,15 @@ pub fn elect<'a>(ballots: impl Iterator<Item = (&'a str, u64)>) -> String {
     best.map(|(name, _)| name.to_owned()).unwrap_or_default()
 }
 
+impl Slot<'_> {
+    pub fn name(&self) -> String {
+        self.settled.map_or_else(|| slot_name(self), str::to_owned)
+    }
+}
+
 /// The name that the most documents use, favouring those that say something. It must be true of
 /// every column.
-pub fn slot_name(slot: &Slot) -> String {
+fn slot_name(slot: &Slot) -> String {
     let names = slot.columns.iter().map(|&(family, column)| {
         let name = family.wording(column);
         let is_cut = !family.from_data && slot.role != Role::Measure;
@@ -140,35 +142,6 @@ fn unnumbered(name: &str) -> &str {
         }
         _ => name,
     }
-}
-
-/// A distinct name for each concept. Those of the active ontology are kept, and of the others the
-/// earlier have first choice.
-pub fn type_names(concepts: &[Concept], ontology: &Ontology) -> Vec<String> {
-    // SQL ignores case, so names that differ only in it would collide as views.
-    let mut taken: HashSet<_> = ontology.object_types.keys().map(|of| of.to_lowercase()).collect();
-    let common = Commonness::of(concepts);
-    let name = |concept: &Concept| {
-        concept.settled.map(str::to_owned).unwrap_or_else(|| {
-            let mut choices = choices(concept, &common);
-            choices.find(|name| taken.insert(name.to_lowercase())).expect("choices are endless")
-        })
-    };
-    concepts.iter().map(name).collect()
-}
-
-/// The concept's best subjects, then the best with what sets it apart, then any other. A number is
-/// for tables that nothing tells apart.
-fn choices(concept: &Concept, common: &Commonness) -> impl Iterator<Item = String> {
-    let wording = Wording::new(concept);
-    let mut subjects = wording.subjects(common);
-    let best = subjects.first().cloned().unwrap_or_default();
-    // Later tables of salaries may join it whatever their titles, so it is `salary by` something.
-    let first = if measure(&best).is_some() { 1 } else { FIRST_CHOICES };
-    let lesser = subjects.split_off(subjects.len().min(first));
-    let phrases = itertools::chain!(subjects, wording.distinguished(&best), lesser);
-    let numbered = (2..).map(move |number| format!("{}{number}", type_name(&best)));
-    phrases.map(|phrase| type_name(&phrase)).chain(numbered)
 }
 
 #[cfg(test)]

@@ -10,13 +10,14 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::align::align;
-use super::concept::{Concept, Member, Slot};
+use super::concept::Concept;
 use super::roles::{is_small, names_a_unit};
+use super::slot::{Member, Slot};
 use crate::matching::{Content, Contrasts, Kind, Name, Relation};
+use crate::model::description::Role;
 use crate::model::family::{ColumnRef, Families};
 use crate::model::ids::FamilyId;
 use crate::model::matches::Match;
-use crate::model::profile::Role;
 use crate::vocabulary::Term;
 
 /// Amounts under different headers are one if they have this share of their values in common, and

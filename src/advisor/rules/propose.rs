@@ -7,23 +7,24 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::{Either, Itertools};
 
-use super::concept::{Concept, Member, Slot};
+use super::concept::Concept;
 use super::describe::{about_companion, about_concept, about_slot};
 use super::fit::fit;
 use super::links::links;
-use super::naming::type_names;
 use super::pairing::{Corpus, near_misses};
 use super::scope::{SCOPE, scopes};
+use super::slot::{Member, Slot};
 use super::spread::spreads;
 use super::trim::trim;
+use super::type_names::type_names;
 use crate::matching::{Content, Index};
+use crate::model::description::Role;
 use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
-use crate::model::names::claim;
+use crate::model::names::{claim, made};
 use crate::model::ontology::{ObjectType, Placement, RawReason};
-use crate::model::profile::Role;
 use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
-use crate::model::shaping::{Shaping, Source, made};
+use crate::model::shaping::{Shaping, Source};
 
 /// The concepts, found through an index, that each one is compared with in full.
 const SHORTLIST: usize = 16;

@@ -1,12 +1,11 @@
 //! What each column does in its table.
 
 use crate::matching::{Kind, Name};
+use crate::model::description::Role;
 use crate::model::family::{Family, FamilyColumn};
-use crate::model::names::is_placeholder;
-use crate::model::profile::Role;
-use crate::model::shaping::is_made;
+use crate::model::long_form::{PERIOD_MONTHS, POINT};
+use crate::model::names::{is_made, is_placeholder};
 use crate::model::stats::ColumnStats;
-use crate::model::table::{PERIOD_MONTHS, POINT};
 use crate::vocabulary::Term;
 
 /// Text whose values average more characters is prose.

@@ -14,10 +14,10 @@ use crate::matching::{Content, Index, Kind};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::lane::{self, LANE};
+use crate::model::long_form::AMOUNT;
 use crate::model::names::{is_dated, is_placeholder};
 use crate::model::shaping::Spread;
 use crate::model::stats::{ColumnStats, Unit};
-use crate::model::table::AMOUNT;
 use crate::vocabulary::{Term, contrasts, measure, stem, words};
 
 /// The names of a spread's columns, where nothing gives better ones.

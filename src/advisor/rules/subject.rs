@@ -5,15 +5,16 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
+use super::concept::Concept;
 use super::roles::is_vague;
+use super::slot::Slot;
 use super::title::{is_lead_in, phrases};
 use crate::matching::{Name, is_filler, words};
+use crate::model::description::Role;
 use crate::model::family::Family;
+use crate::model::long_form::PERIOD;
 use crate::model::names::is_placeholder;
-use crate::model::profile::Role;
 use crate::model::sample::Sample;
-use crate::model::table::PERIOD;
 use crate::vocabulary::{self, Term, cardinal, contrasts, language, singular, spelt_out, stem};
 
 const LONGEST_SUBJECT: usize = 4;

@@ -6,8 +6,9 @@
 
 use itertools::Itertools;
 
-use super::concept::{Concept, Slot};
-use crate::model::profile::Role;
+use super::concept::Concept;
+use super::slot::Slot;
+use crate::model::description::Role;
 
 /// About what a person takes in at a glance, with room for what the rows' contexts add.
 const MOST_PROPERTIES: usize = 20;

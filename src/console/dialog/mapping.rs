@@ -16,11 +16,11 @@ use crate::console::look::{Canvas, Look};
 use crate::console::operations;
 use crate::console::parts::Field;
 use crate::model::ids::FamilyId;
-use crate::model::names::normalise;
+use crate::model::names::{is_made, made, normalise};
 use crate::model::ontology::{Mapping, Placement, Property};
-use crate::model::part::Selection;
 use crate::model::review::{Action, Extras, SpreadChoice};
-use crate::model::shaping::{Shaping, is_made, made};
+use crate::model::selection::Selection;
+use crate::model::shaping::Shaping;
 
 const COLUMNS: &[Column] = &[
     Column::text("Column").shrinks_to(16),

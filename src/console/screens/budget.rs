@@ -295,7 +295,7 @@ impl Listing for CostList {
     }
 
     fn key(round: &Round) -> i64 {
-        round.id
+        round.id.0
     }
 
     fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {

@@ -204,7 +204,7 @@ fn stages(look: Look) -> Vec<Stage> {
         ("queued", ingest.queued, theme.muted("╌")),
         ("reading", ingest.reading, theme.series(2)),
         ("loading", ingest.loading, theme.series(3)),
-        ("profiling", ingest.profiling, theme.series(1)),
+        ("profiling", ingest.describing, theme.series(1)),
         ("modelling", ingest.modelling, theme.series(1)),
         ("done", ingest.done, theme.good("█")),
     ];

@@ -14,8 +14,8 @@ use crate::console::parts::{List, Listing};
 use crate::model::ids::TableId;
 use crate::model::listing::TableRow;
 use crate::model::names::view_name;
-use crate::model::part::Selection;
 use crate::model::printout::Pointer;
+use crate::model::selection::Selection;
 use crate::model::table::Totals;
 use crate::monitor::detail::{DocumentDetail, FamilyDetail};
 

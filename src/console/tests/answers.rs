@@ -7,6 +7,7 @@ use super::world::strings;
 use crate::console::link::{Command, Fetch, Reply};
 use crate::model::context::{Fact, FactOrigin};
 use crate::model::correction::Offered;
+use crate::model::description::{ColumnNote, Described, Description, Forecast, Role};
 use crate::model::diff::{Change, Sign};
 use crate::model::effect::ViewEffect;
 use crate::model::family::{Family, FamilyColumn};
@@ -14,19 +15,18 @@ use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::ids::*;
 use crate::model::listing::{FamilyRow, TableRow};
 use crate::model::ontology::Placement;
-use crate::model::part::Locator;
 use crate::model::preview::Preview;
 use crate::model::printout::{Pointer, Traced};
-use crate::model::profile::{ColumnNote, Description, Forecast, Profile, Role};
 use crate::model::review::Action;
 use crate::model::rows::{CellKind, Heading, Rows};
+use crate::model::selection::Locator;
 use crate::model::source::{Sought, SourceMap, TableKey};
 use crate::model::stats::ColumnStats;
 use crate::model::value::ValueType;
 use crate::monitor::detail::*;
 use crate::monitor::state::State;
+use crate::tidy::tests::tidy;
 use crate::tidy::tests::{extraction, grid};
-use crate::tidy::tidy;
 
 /// A query that says `sleep` is never answered, and one that says `nowhere` fails.
 pub fn answer(command: &Command, state: &State) -> Option<Reply> {
@@ -202,7 +202,7 @@ fn family_detail(row: &FamilyRow) -> FamilyDetail {
         family: Family {
             id: row.id.clone(),
             columns: row.columns.iter().map(column).collect(),
-            profile: Some(Profile { description, advisor: "rules".into(), forecast }),
+            described: Some(Described { description, advisor: "rules".into(), forecast }),
             ..Family::default()
         },
         tables: tables(&row.id, row.tables),

@@ -8,6 +8,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use crate::model::activity::*;
 use crate::model::budget::{BudgetReport, PromptSize};
 use crate::model::diagnostic::FindingKind;
+use crate::model::drift::*;
 use crate::model::finding::Finding;
 use crate::model::ids::*;
 use crate::model::listing::*;
@@ -277,7 +278,7 @@ fn party(pid: u32, stage: &str, seconds: f64) -> Party {
 
 fn round(id: i64, started: f64, outcome: Option<Outcome>, budget: Option<BudgetReport>) -> Round {
     Round {
-        id,
+        id: RoundId(id),
         pid: 4100,
         advisor: "rules".into(),
         trailing: false,

@@ -103,7 +103,8 @@ impl Clients<'_> {
     fn name(&self) -> &'static str {
         match self.lane {
             Lane::Extract => "strata-extract",
-            Lane::Think => "strata-think",
+            // Workers of every release listen on this name.
+            Lane::Describe => "strata-think",
         }
     }
 
@@ -162,7 +163,9 @@ impl Bull {
         slots: Slots,
     ) -> Result<Workers> {
         let (mut workers, mut event_readers) = (Vec::new(), JoinSet::new());
-        for (lane, concurrency) in [(Lane::Extract, slots.extract), (Lane::Think, slots.think)] {
+        for (lane, concurrency) in
+            [(Lane::Extract, slots.extract), (Lane::Describe, slots.describe)]
+        {
             let redis = self.queue(lane).await?.connection().clone();
             let (queue, handler) = (queue.clone(), Arc::clone(handler));
             let processor = move |job: Job, _| {
@@ -182,7 +185,7 @@ impl Bull {
         let server =
             self.url.expose().into_connection_info().map_err(CoordError::redis(&self.url))?;
         let (mut depth, database) = (Depth::default(), server.redis_settings().db().to_string());
-        for lane in [Lane::Extract, Lane::Think] {
+        for lane in [Lane::Extract, Lane::Describe] {
             let queue = self.queue(lane).await?;
             let counts = queue.get_job_counts().await.map_err(CoordError::redis(&self.url))?;
             depth.waiting += counts.waiting as usize;

@@ -25,14 +25,14 @@ pub type Progress = watch::Sender<Vec<u8>>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     Extract,
-    Think,
+    Describe,
 }
 
 /// How many jobs of each lane a process runs at once.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots {
     pub extract: usize,
-    pub think: usize,
+    pub describe: usize,
 }
 
 pub trait Handler: Send + Sync + 'static {
@@ -59,7 +59,7 @@ impl Queue {
     pub fn local(handler: Arc<dyn Handler>, slots: Slots) -> Self {
         Self(Backend::Local {
             handler,
-            slots: Arc::new([slots.extract, slots.think].map(Semaphore::new)),
+            slots: Arc::new([slots.extract, slots.describe].map(Semaphore::new)),
         })
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::*;
 use crate::coord::PrivateRedis;
 
-const SLOTS: Slots = Slots { extract: 2, think: 2 };
+const SLOTS: Slots = Slots { extract: 2, describe: 2 };
 const SHORT_LOCK: Duration = Duration::from_millis(1500);
 
 /// Reverses its input, after a pause. It panics on `panic`.
@@ -58,7 +58,7 @@ async fn a_job_of_several_chunks_comes_back_whole() {
 async fn a_job_that_outlasts_its_lock_runs_once_and_reports_progress() {
     on_both_backends(SHORT_LOCK * 2, async |queue, reverser| {
         let progress = Progress::default();
-        assert_eq!(queue.run(Lane::Think, b"ab", &progress).await.unwrap(), b"ba");
+        assert_eq!(queue.run(Lane::Describe, b"ab", &progress).await.unwrap(), b"ba");
         assert_eq!(
             (reverser.runs.load(Ordering::SeqCst), progress.borrow().as_slice()),
             (1, &b"started"[..])

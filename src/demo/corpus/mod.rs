@@ -200,7 +200,7 @@ mod tests {
         let extract = |one: &Document| {
             extract::read(&one.file_name, one.pdf.clone(), &Default::default(), &|_| {})
         };
-        agreements.iter().map(|one| tidy::tidy(extract(one).unwrap(), &[])).collect()
+        agreements.iter().map(|one| tidy::tests::tidy(extract(one).unwrap(), &[])).collect()
     }
 
     fn families(readings: &[Reading]) -> BTreeMap<FamilyId, Family> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::records::{Dialect, Records};
-use crate::extract::regions::Content;
+use crate::extract::glance::Kind;
 
 /// The last of equals wins, so the comma, which is also a decimal mark, comes first.
 const CANDIDATES: [u8; 4] = *b",|;\t";
@@ -89,18 +89,18 @@ fn splits_evenly(text: &str, dialect: Dialect) -> bool {
     let is_common = matches!(dialect.separator, Some(b' ' | b':'));
     let mut records = Records::new(text, dialect);
     let rows =
-        std::iter::from_fn(|| Some(records.read()?.iter().map(|f| Content::of(f)).collect_vec()));
-    let rows = rows.take(SAMPLE_RECORDS).filter(|row| row[..] != [Content::Blank]);
+        std::iter::from_fn(|| Some(records.read()?.iter().map(|f| Kind::of(f)).collect_vec()));
+    let rows = rows.take(SAMPLE_RECORDS).filter(|row| row[..] != [Kind::Blank]);
     let rows = rows.skip_while(|row| row.len() == 1 && !is_common).collect_vec();
     let [header, body @ ..] = &rows[..] else { return false };
-    let names = header.iter().filter(|&&name| name == Content::Label).count();
-    let has_figures = |col: usize| body.iter().all(|row| row[col].is_figure());
+    let names = header.iter().filter(|&&name| name == Kind::Text).count();
+    let has_figures = |col: usize| body.iter().all(|row| row[col].is_figures());
     !body.is_empty()
         && body.iter().all(|row| row.len() == header.len())
         && if is_common {
             names > 2 && (0..header.len()).any(has_figures)
         } else {
-            names > 0 && header[0] != Content::Blank
+            names > 0 && header[0] != Kind::Blank
         }
 }
 

@@ -15,7 +15,8 @@ use self::fixed::Columns;
 use self::ragged::{Unnamed, Widths};
 use self::records::{Dialect, Records};
 pub use self::stream::{Record, Stream};
-use super::regions::{self, Content, Headers};
+use super::glance::Kind;
+use super::regions::{self, Headers};
 use super::{ExtractError, Progress, Report, limits, runs};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, Grid, RowStyle, SourceKind};
@@ -224,7 +225,7 @@ impl Delimited<'_> {
             && shape.by_fields.get(&fields).is_some_and(|&(count, _)| count == 1)
             && !grid.row(last).any(|cell| Term::Total.is_in(cell))
             && grid.row(last).zip(grid.row(last - 1)).take(fields).all(|(cell, above)| {
-                cell.is_empty() || Content::of(cell).is_figure() == Content::of(above).is_figure()
+                cell.is_empty() || Kind::of(cell).is_figures() == Kind::of(above).is_figures()
             });
         if is_cut {
             let line = self.line(self.text.len() - self.start);

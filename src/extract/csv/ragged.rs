@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::extract::regions::Content;
+use crate::extract::glance::Kind;
 use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::grid::Grid;
 use crate::vocabulary::Term;
@@ -77,7 +77,7 @@ impl Rows<'_> {
     }
 
     fn has_figure(self, row: usize) -> bool {
-        self.grid.row(row).any(|cell| Content::of(cell).is_figure())
+        self.grid.row(row).any(|cell| Kind::of(cell).is_figures())
     }
 }
 
@@ -90,7 +90,7 @@ struct Table<'a> {
     width: usize,
     usual: usize,
     /// What each column holds, if that is one thing.
-    kinds: Vec<Option<Content>>,
+    kinds: Vec<Option<Kind>>,
 }
 
 impl<'a> Table<'a> {
@@ -107,8 +107,8 @@ impl<'a> Table<'a> {
             .rev()
             .find(|&&row| row < top && !rows.has_figure(row) && rows.has_figure(top));
         let kind = |col| {
-            let contents = body.iter().map(|&row| Content::of(grid.cell(row, col)));
-            let counts = contents.filter(|&content| content != Content::Blank).counts();
+            let contents = body.iter().map(|&row| Kind::of(grid.cell(row, col)).broadly());
+            let counts = contents.filter(|&content| content != Kind::Blank).counts();
             let least = counts.values().sum::<usize>() as f64 * UNIFORM_SHARE;
             counts.into_iter().find(|&(_, count)| count as f64 >= least).map(|(kind, _)| kind)
         };
@@ -134,8 +134,14 @@ impl<'a> Table<'a> {
 
     /// Whether a value is beyond the last column, or in one that holds another kind.
     fn misfits(&self, row: usize) -> bool {
-        let contents = self.rows.grid.row(row).map(Content::of).zip(&self.kinds).enumerate();
-        contents.filter(|(_, (content, _))| *content != Content::Blank).any(
+        let contents = self
+            .rows
+            .grid
+            .row(row)
+            .map(|cell| Kind::of(cell).broadly())
+            .zip(&self.kinds)
+            .enumerate();
+        contents.filter(|(_, (content, _))| *content != Kind::Blank).any(
             |(col, (content, kind))| col >= self.width || kind.is_some_and(|kind| kind != content),
         )
     }
@@ -163,11 +169,10 @@ impl Unnamed {
     /// `header` and `rows` have their fields trimmed. None if the rows only end in a separator.
     pub fn of(header: &[String], rows: &[Vec<String>]) -> Option<Self> {
         let filled = |row: &&Vec<String>| row.last().is_some_and(|last| !last.is_empty());
-        let is_header =
-            header.len() > 1 && header.iter().all(|name| Content::of(name) != Content::Blank);
+        let is_header = header.len() > 1 && header.iter().all(|name| Kind::of(name) != Kind::Blank);
         if !is_header
             || !rows.iter().any(|row| filled(&row))
-            || !rows.first()?.iter().any(|cell| Content::of(cell).is_figure())
+            || !rows.first()?.iter().any(|cell| Kind::of(cell).is_figures())
         {
             return None;
         }
@@ -175,8 +180,8 @@ impl Unnamed {
         let counts_from =
             |start: usize| firsts().zip(start..).all(|(cell, n)| cell.parse() == Ok(n));
         let is_labelled = |row: &Vec<String>| {
-            Content::of(&row[0]) == Content::Label
-                && row[1..].iter().all(|cell| Content::of(cell) != Content::Label)
+            Kind::of(&row[0]) == Kind::Text
+                && row[1..].iter().all(|cell| Kind::of(cell) != Kind::Text)
         };
         Some(
             if Term::Code.is_in(&header[0]) || rows.iter().filter(filled).count() * 2 <= rows.len()

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::lexicon::Kind;
 use super::page::Rect;
 use super::table::{Entry, Table};
 use super::text::Line;
+use crate::extract::blocks::{self, Block, FilledCell};
 
 /// A title stands at most this many ems above its table.
 const TITLE_GAP: f32 = 2.0;
@@ -13,51 +13,23 @@ const TITLE_GAP: f32 = 2.0;
 const WRAP_GAP: f32 = 0.6;
 const MOST_TITLE_LINES: usize = 3;
 
-/// The parts of a table that repeats all its names, as in "Step Pay Step Pay".
+/// A table for each of its blocks.
 pub(super) fn unfold(table: Table) -> Vec<Table> {
-    let name = |col| table.column(col).find(|entry| entry.cols.len() == 1);
-    let names = (0..table.width).filter_map(name).collect_vec();
-    let depth = names.iter().map(|name| name.rows.end).max().unwrap_or_default();
-    let is_title = |entry: &Entry| entry.rows.end < depth;
-    // Over columns of words, such a title is as likely the top of one table's header.
-    let has_amounts = table.entries.iter().any(|entry| entry.kind == Kind::Amount);
-    let is_shared =
-        |entry: &&Entry| has_amounts && is_title(entry) && 4 * entry.cols.len() > 3 * table.width;
-    let own = || table.entries.iter().filter(|entry| !is_shared(entry));
-    let named = names.len() == table.width
-        && names.iter().all(|name| name.rows.end == depth && !name.kind.is_number());
-    let repeats = |&period: &usize| {
-        let same =
-            |(a, b): (&&Entry, &&Entry)| a.text.split_whitespace().eq(b.text.split_whitespace());
-        let titles = || own().filter(|entry| is_title(entry));
-        // Under headings, "Low High Low High" is one table unless each part has its own labels.
-        let labelled = table.column(period).all(|entry| entry.kind != Kind::Amount);
-        table.width.is_multiple_of(period)
-            && names[0].kind == Kind::Text
-            && !names[..period].iter().map(|entry| &entry.text).all_equal()
-            && names.iter().zip(&names[period..]).all(same)
-            && own().all(|e| e.cols.start / period == (e.cols.end - 1) / period)
-            && titles().map(|title| (title.rows.start, title.cols.start / period)).all_unique()
-            && (depth == 1 || labelled)
-    };
-    let Some(period) = (2..=table.width / 2).find(|period| named && repeats(period)) else {
+    let cells = table.entries.iter().map(|Entry { rows, cols, text, kind, .. }| FilledCell {
+        rows: rows.clone(),
+        cols: cols.clone(),
+        text,
+        kind: *kind,
+    });
+    let Some(blocks) = blocks::unfold(&cells.collect_vec(), table.title.as_deref()) else {
         return vec![table];
     };
-    let part = |index| {
-        let entries = own().filter(|entry| entry.cols.start / period == index);
-        let area = Rect::around(entries.clone().map(|entry| entry.rect));
-        let (titles, entries): (Vec<_>, Vec<_>) = entries.cloned().partition(is_title);
-        let shared = table.entries.iter().filter(is_shared).map(|entry| entry.text.as_str());
-        let shared = table.title.as_deref().into_iter().chain(shared);
-        let shared = shared.filter(|_| index == 0 || !titles.is_empty());
-        let title =
-            shared.chain(titles.iter().map(|e| e.text.as_str())).flat_map(str::lines).join(" ");
-        Table {
-            title: Some(title).filter(|title| !title.is_empty()),
-            ..Table::new(entries, area, table.ruling)
-        }
+    let of_block = |Block { title, titles, body }| {
+        let area = Rect::around(titles.iter().chain(&body).map(|&at| table.entries[at].rect));
+        let entries = body.iter().map(|&at| table.entries[at].clone()).collect();
+        Table { title, ..Table::new(entries, area, table.ruling) }
     };
-    (0..table.width / period).map(part).filter(|part| part.height > 1).collect()
+    blocks.into_iter().map(of_block).collect()
 }
 
 /// Gives their titles to tables that start level with each other, under a line with one for each.

@@ -6,6 +6,7 @@ use super::page::Rect;
 use super::rules::Rules;
 use super::table::Table;
 use super::text::Line;
+use crate::vocabulary::is_currency_sign;
 
 const FEWEST_TICKS: usize = 4;
 /// A plot begins within this many ems of its axis's numbers, and its labels end within as many.
@@ -22,7 +23,8 @@ struct Tick {
 
 impl Tick {
     fn new(text: &str, rect: Rect) -> Option<Self> {
-        Some(Self { value: text.replace([',', '%', '$', ' '], "").parse().ok()?, rect })
+        let bare = text.replace(|c| is_currency_sign(c) || ",% ".contains(c), "");
+        Some(Self { value: bare.parse().ok()?, rect })
     }
 }
 

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_marker};
+use super::lexicon::is_marker;
 use super::page::{Rect, Word};
 use super::region::Region;
 use super::text::{Line, Phrase, gap, is_ideograph, one_typed_space};
+use crate::extract::glance::Kind;
 
 /// A gutter survives one phrase across it for every so many lines that leave it open.
 const OPEN_PER_CROSSING: usize = 3;
@@ -99,7 +100,7 @@ impl Columns {
                 let coded = Kind::of(&a.text) == Kind::Amount
                     && a.text.ends_with(char::is_numeric)
                     && (b.text.contains(char::is_numeric)
-                        || phrase.kind == Kind::Text && b.text.chars().all(char::is_uppercase));
+                        || phrase.kind.is_wording() && b.text.chars().all(char::is_uppercase));
                 (wide || numbers || coded || a.text == b.text)
                     && self.under(&a.rect).end <= self.under(&b.rect).start
             };
@@ -260,7 +261,7 @@ impl<'r> Strip<'r> {
     /// Whether most rows are a label and an amount, as when shading leaves the labels unruled.
     fn has_labelled_amounts(&self) -> bool {
         let labelled = self.body.iter().filter(|row| {
-            matches!(row[..], [.., label, sum] if label.kind == Kind::Text && sum.kind.is_number())
+            matches!(row[..], [.., label, sum] if label.kind.is_wording() && sum.kind.is_number())
         });
         labelled.clone().any(|row| row[row.len() - 1].kind == Kind::Amount)
             && 2 * labelled.count() > self.body.len().max(2)

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_marker, is_reference};
+use super::lexicon::{is_marker, is_reference};
 use super::table::{Entry, Table};
 use super::text::Line;
+use crate::extract::glance::Kind;
 use crate::vocabulary::Term;
 
 /// Fewer titles or numbers than this may be in order by chance.
@@ -76,7 +77,7 @@ pub(super) fn is_contents(table: &Table) -> bool {
     }
     // A scale rises too, but its labels count something: "After 5 years".
     let is_heading = |text: &str| {
-        Kind::of(text) == Kind::Text
+        Kind::of(text).is_wording()
             && !text.split(' ').skip(1).take(2).any(|word| word.parse::<u8>().is_ok())
     };
     let is_numbered = mostly(&texts(0), |text| text.split(' ').next().is_some_and(is_marker));

@@ -5,9 +5,9 @@ use std::ops::Range;
 use hayro::kurbo::Affine;
 use itertools::Itertools;
 
-use super::lexicon::Kind;
 use super::page::Rect;
 use super::table::{Entry, Table};
+use crate::extract::glance::Kind;
 use crate::model::address::Places;
 use crate::model::grid::{Grid, RowStyle, Span};
 

@@ -3,11 +3,12 @@
 use super::charts::{has_axis, is_diagram};
 
 use super::contents::is_contents;
-use super::lexicon::{Kind, is_marker};
+use super::lexicon::is_marker;
 use super::page::Rect;
 use super::region::Ruling;
 use super::rules::Rules;
 use super::table::{Entry, Table};
+use crate::extract::glance::Kind;
 
 /// A table has text in at least this share of its cells; a chart's labels are scattered.
 const LEAST_FILLED: f32 = 0.3;
@@ -97,7 +98,7 @@ fn is_ruled(table: &Table, rules: &Rules) -> bool {
 fn is_list(table: &Table) -> bool {
     let is_item = |row: &[Entry]| match row {
         [markers @ .., text] => {
-            text.kind == Kind::Text && markers.iter().all(|entry| is_marker(&entry.text))
+            text.kind.is_wording() && markers.iter().all(|entry| is_marker(&entry.text))
         }
         [] => false,
     };

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_caption, is_note};
+use super::lexicon::{is_caption, is_note};
 use super::page::Rect;
 use super::rules::{REACH, Rule, Rules};
 use super::text::Line;
+use crate::extract::glance::Kind;
 
 /// A phrase across this share of the width is a sentence, and no cell.
 const ACROSS: f32 = 0.8;

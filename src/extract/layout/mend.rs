@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-use super::lexicon::Kind;
 use super::region::Region;
 use super::rules::Rules;
 use super::text::{Line, Phrase};
+use crate::extract::glance::Kind;
+use crate::vocabulary::is_currency_sign;
 
 /// A cell's padding, left and right together, is at most this many ems.
 const PADDING: f32 = 1.3;
@@ -57,14 +58,14 @@ fn completes(head: &str, tail: &str) -> bool {
     });
     static NUMBER: LazyLock<RegexSet> = LazyLock::new(|| {
         let number = |(group, point)| {
-            format!(
-                r"^[-($£€]*(0|[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})*)([{point}][0-9]{{2}})?\)?$"
-            )
+            format!(r"^[-(]*(0|[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})*)([{point}][0-9]{{2}})?\)?$")
         };
         RegexSet::new([(',', '.'), ('.', ',')].map(number)).expect("the patterns are valid")
     });
+    let head = &head.replace(is_currency_sign, "");
     let whole = format!("{head}{tail}");
-    let is_number = |text, style| NUMBER.matches(text).matched(style);
+    let is_number =
+        |text: &str, style| NUMBER.matches(&text.replace(is_currency_sign, "")).matched(style);
     let is_mended = |style| !(is_number(head, style) && is_number(tail, style));
     DATE.is_match(&whole) || NUMBER.matches(&whole).into_iter().any(is_mended)
 }

@@ -1,9 +1,11 @@
 //! The text and ruling lines of one table, before they are divided into cells.
 
-use super::lexicon::{Kind, is_caption, is_currency, runs_on};
+use super::lexicon::{is_caption, runs_on};
 use super::page::{Rect, Word};
 use super::rules::Rules;
 use super::text::{self, Line, Phrase};
+use crate::extract::glance::Kind;
+use crate::vocabulary::is_currency_sign;
 
 /// A line across this share of the text's width divides the whole table.
 const FULL_RULE: f32 = 0.93;
@@ -86,7 +88,7 @@ impl<'a> Region<'a> {
             let mut under = phrases.filter(|phrase| phrase.rect.overlap_x(&rect) > 0.0);
             self.is_centred(rect)
                 && under.next().is_some_and(|name| {
-                    name.kind == Kind::Text
+                    name.kind.is_wording()
                         && name.rect.top - rect.bottom
                             > if title.is_bold() == name.is_bold() { em } else { 0.0 }
                         && self.rules.level_between(rect.mid_y(), name.rect.mid_y()).is_empty()
@@ -111,15 +113,15 @@ impl<'a> Region<'a> {
 
     fn has_label(&self, line: &Line<'_>) -> bool {
         line.rect.left < self.area.left + STUB * self.area.width()
-            || (line.phrases.len() == self.widest && line.phrases[0].kind == Kind::Text)
+            || (line.phrases.len() == self.widest && line.phrases[0].kind.is_wording())
     }
 
     fn is_data(&self, line: &Line<'_>) -> bool {
         let count =
             |wanted: fn(Kind) -> bool| line.phrases[1..].iter().filter(|p| wanted(p.kind)).count();
-        let (numbers, texts) = (count(Kind::is_number), count(|kind| kind == Kind::Text));
+        let (numbers, texts) = (count(Kind::is_number), count(Kind::is_wording));
         let priced = line.phrases[1..].iter().any(|p| {
-            p.text.len() > 4 && p.text.starts_with(is_currency) && !p.text.contains("000")
+            p.text.len() > 4 && p.text.starts_with(is_currency_sign) && !p.text.contains("000")
         });
         priced
             || count(|kind| kind == Kind::Amount) > 0

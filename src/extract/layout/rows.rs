@@ -6,11 +6,12 @@ use itertools::Itertools;
 
 use super::columns::Columns;
 use super::headings::repeated_groups;
-use super::lexicon::{Kind, is_bullet, opens_range, runs_on};
+use super::lexicon::{is_bullet, opens_range, runs_on};
 use super::region::Region;
 use super::rules::Rules;
 use super::seating::{is_fragment, is_on_last_line};
 use super::text::{Line, Phrase, median};
+use crate::extract::glance::Kind;
 
 /// The lines of one cell stand at most this many ems apart.
 pub(super) const WRAP_GAP: f32 = 0.75;
@@ -173,7 +174,7 @@ impl<'r> Band<'r> {
 
     /// Shading may put a heading in one band with a row, over some of whose amounts it stands.
     fn starts_beside_banner(&self, row: Range<usize>) -> bool {
-        let is_banner = |line: &Line<'_>| matches!(&line.phrases[..], [only] if only.kind == Kind::Text && self.spans(only) && self.column(only) > 0);
+        let is_banner = |line: &Line<'_>| matches!(&line.phrases[..], [only] if only.kind.is_wording() && self.spans(only) && self.column(only) > 0);
         let (row, line) = (&self.lines[row.clone()], &self.lines[row.end]);
         (is_banner(line) || row.iter().all(is_banner)) && self.clashes(row, line)
     }

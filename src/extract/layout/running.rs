@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::lexicon::Kind;
 use super::page::{Page, Rect};
 use super::rules::Rules;
 use super::text::{Line, Phrase};
+use crate::extract::glance::Kind;
 use crate::vocabulary::{self, Term};
 
 /// Within this share of the page's height from its edge, a line may run though those outside it

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Kind, is_caption, is_note, runs_on};
+use super::lexicon::{is_caption, is_note, runs_on};
 use super::page::Rect;
 use super::rules::Rules;
 use super::text::{Line, Phrase, is_plain};
+use crate::extract::glance::Kind;
 
 /// Rows stand at most this many ems apart.
 const ROW_GAP: f32 = 3.6;
@@ -141,7 +142,8 @@ impl Field<'_> {
     /// Whether the line, set off from the row at `last`, names the columns of another table.
     fn opens_header(&self, index: usize, last: usize, lanes: &Lanes) -> bool {
         let (line, row) = (&self.lines[index], &self.lines[last]);
-        let names = line.phrases[1..].iter().filter(|p| matches!(p.kind, Kind::Text | Kind::Year));
+        let names =
+            line.phrases[1..].iter().filter(|p| !p.kind.is_number() && p.kind != Kind::Blank);
         let over_numbers = names.filter(|name| {
             row.phrases[1..]
                 .iter()

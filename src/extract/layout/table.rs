@@ -7,12 +7,13 @@ use itertools::Itertools;
 use super::cells::{self, Cell};
 use super::columns::Columns;
 use super::lattice::Lattice;
-use super::lexicon::{Kind, is_caption, is_note};
+use super::lexicon::{is_caption, is_note};
 use super::mend::mend;
 use super::page::Rect;
 use super::region::{Region, Ruling};
 use super::rows;
 use super::text::is_ideograph;
+use crate::extract::glance::Kind;
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
 const TITLE_WORDS: usize = 5;
@@ -112,7 +113,7 @@ impl Table {
 
     /// Gives a column of their own to labels that are each printed on the line above their figures.
     fn seat_labels(&mut self) {
-        let is_bare = |row: &[Entry]| matches!(row, [only] if only.cols.start == 0 && only.kind == Kind::Text && !only.in_header);
+        let is_bare = |row: &[Entry]| matches!(row, [only] if only.cols.start == 0 && only.kind.is_wording() && !only.in_header);
         let is_figures =
             |row: &[Entry]| row.len() > 1 && row[0].cols.start == 0 && row[0].kind == Kind::Amount;
         let pairs = self.rows().tuple_windows().filter(|(a, b)| is_bare(a) && is_figures(b));

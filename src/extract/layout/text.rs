@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthChar;
 
-use super::lexicon::{Kind, is_bullet, is_currency, is_mark, is_marker};
+use super::lexicon::{is_bullet, is_marker};
 use super::page::{Rect, Word};
 use super::rules::Rules;
-use crate::vocabulary::is_dash;
+use crate::extract::glance::Kind;
+use crate::vocabulary::{is_currency_sign, is_dashes, is_mark};
 
 /// Words whose middles differ by less than this share of their height are on one line.
 const LINE_DRIFT: f32 = 0.42;
@@ -205,10 +206,10 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
             && !right.text.starts_with(['(', '[', '/']);
     }
     let is_number = |word: &Word| Kind::of(&word.text).is_number();
-    let is_sign = |word: &Word| word.text.chars().all(is_currency);
+    let is_sign = |word: &Word| word.text.chars().all(is_currency_sign);
     if is_sign(left)
-        && (is_number(right) || is_dash(&right.text))
-        && !right.text.starts_with(is_currency)
+        && (is_number(right) || is_dashes(&right.text))
+        && !right.text.starts_with(is_currency_sign)
     {
         return false;
     }

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::lexicon::{Kind, is_marker, is_reference};
+use super::lexicon::{is_marker, is_reference};
 use super::order::Loose;
 use super::page::Rect;
 use super::table::Table;
 use super::text::{Line, Phrase};
+use crate::extract::glance::Kind;
 
 /// Rows of one table stand at most so many ems apart.
 const ROW_REACH: f32 = 4.0;

@@ -221,9 +221,12 @@ impl Flow {
         let Context { section, title, after_grid: follows, .. } = context;
         self.context = Context { section: section.clone(), after_grid: true, ..Context::default() };
         let caption = (!title.is_empty()).then(|| title.join(" "));
-        let mut grid = Grid { section, caption, follows, ..table.into_grid()? };
-        grid.places.table = Some(number);
-        self.grids.insert(position, grid);
+        let grids = table.into_grids(caption)?.into_iter().enumerate().map(|(index, mut grid)| {
+            grid.places.table = Some(number);
+            let follows = if index == 0 { follows } else { grid.caption.is_none() };
+            Grid { section: section.clone(), follows, ..grid }
+        });
+        self.grids.splice(position..position, grids);
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::extract::blocks::{self, Block, FilledCell};
+use crate::extract::glance::Kind;
 use crate::extract::sparse::Sparse;
 use crate::extract::{ExtractError, limits};
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -133,8 +135,40 @@ impl Table {
         self.cells.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty())
     }
 
-    pub fn into_grid(mut self) -> Result<Grid, ExtractError> {
+    /// One grid, or one for each block that is printed side by side.
+    pub fn into_grids(mut self, caption: Option<String>) -> Result<Vec<Grid>, ExtractError> {
         self.end_group();
+        let filled = self.cells.iter().filter(|(_, text)| !text.is_empty()).collect_vec();
+        let starts = |of: fn(&Span) -> usize| {
+            filled.iter().map(|(span, _)| of(span)).unique().sorted().collect_vec()
+        };
+        let (rows, cols) = (starts(|span| span.row), starts(|span| span.col));
+        // Spacers between the blocks count for nothing.
+        let among = |starts: &[usize], first: usize, count: usize| {
+            starts.partition_point(|&at| at < first)
+                ..starts.partition_point(|&at| at < first + count)
+        };
+        let cells = filled.iter().map(|(span, text)| FilledCell {
+            rows: among(&rows, span.row, span.rows),
+            cols: among(&cols, span.col, span.cols),
+            text,
+            kind: Kind::of(text),
+        });
+        let Some(blocks) = blocks::unfold(&cells.collect_vec(), caption.as_deref()) else {
+            return Ok(vec![Grid { caption, ..self.grid()? }]);
+        };
+        let of_block = |Block { title, body, .. }| {
+            let mut cells = Sparse::default();
+            for (span, text) in body.into_iter().map(|at| filled[at]) {
+                cells.put(span.row, span.col, text, false)?;
+                cells.merge(*span);
+            }
+            Ok(Grid { caption: title, ..cells.into_grid()? })
+        };
+        blocks.into_iter().map(of_block).collect()
+    }
+
+    fn grid(&self) -> Result<Grid, ExtractError> {
         let mut cells = Sparse::default();
         for (span, text) in &self.cells {
             cells.put(span.row, span.col, text, false)?;

@@ -117,3 +117,6 @@ impl Glyph {
 pub(super) fn is_text_layer(glyphs: &[Glyph]) -> bool {
     2 * glyphs.iter().filter(|glyph| glyph.is_invisible()).count() > glyphs.len()
 }
+
+/// The share of an em that lies above the baseline.
+pub const ASCENT: f32 = 0.8;

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::glyph::Glyph;
-use super::words::ASCENT;
+use super::glyph::{ASCENT, Glyph};
 use crate::extract::layout::page::{Rect, Word};
 use crate::vocabulary::Term;
 

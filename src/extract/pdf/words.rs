@@ -3,7 +3,7 @@
 use hayro::kurbo::{self, Affine, Point};
 use itertools::Itertools;
 
-use super::glyph::{Glyph, Turn};
+use super::glyph::{ASCENT, Glyph, Turn};
 use super::spelling::{raise_marks, spell};
 use super::{bidi, to_rect};
 use crate::extract::layout::page::{Rect, Word};
@@ -21,8 +21,6 @@ const FOOT_SHARE: f32 = 0.4;
 /// So many sideways lines, whose lower ends are within so many points of each other, are a header.
 const FEWEST_HEADERS: usize = 3;
 const LEVEL_FEET: f32 = 1.5;
-/// The share of an em that lies above the baseline.
-pub(super) const ASCENT: f32 = 0.8;
 
 /// The words of a page whose main direction is `turn`, and which `view` makes upright.
 pub(super) fn words(mut glyphs: Vec<Glyph>, turn: Turn, view: Affine) -> Vec<Word> {

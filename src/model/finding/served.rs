@@ -8,10 +8,11 @@ use crate::model::diagnostic::FindingKind;
 use crate::model::ids::{DocumentId, FamilyId, TableId};
 use crate::model::names::view_name;
 use crate::model::ontology::{CloseCall, ObjectType, Ontology, Placement, RawReason};
-use crate::model::part::Locator;
 use crate::model::printout::Pointer;
+use crate::model::selection::Locator;
 use crate::model::shaping::Source;
-use crate::model::summary::{ColumnSummary, Tally};
+use crate::model::summary::ColumnSummary;
+use crate::model::tally::Tally;
 use crate::model::value::ValueType;
 use crate::model::words::count;
 

@@ -2,7 +2,7 @@ use super::*;
 use crate::model::family::Family;
 use crate::model::fixtures::{family, modelled};
 use crate::model::ontology::{Placement, RawReason};
-use crate::model::part::Locator;
+use crate::model::selection::Locator;
 use crate::model::stats::ColumnStats;
 use crate::model::summary::ColumnSummary;
 use crate::model::table::{CellIndex, Column, Table};

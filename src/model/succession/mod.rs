@@ -9,13 +9,12 @@ mod tests;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 pub use self::pairing::OldTable;
+use super::drift::{Drift, DriftKind};
 use super::ids::{FamilyId, LoadSeq};
 use super::ontology::{Mapping, Ontology, Placement, RawReason};
-use super::part::Locator;
-use super::review::{Drift, DriftKind};
+use super::selection::Locator;
 use super::table::Table;
 use super::words::count;
 
@@ -23,42 +22,38 @@ use super::words::count;
 const EXAMPLES: usize = 3;
 
 /// How a reading differs from an earlier one of the same bytes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Succession {
     pub before: LoadSeq,
     /// One for each old table that does not come out the same.
-    fates: Vec<Fate>,
+    pub fates: Vec<Fate>,
     /// It differs only by stewards' corrections, which were previewed and so are not parked.
-    #[serde(default)]
     pub corrects: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Fate {
-    family: FamilyId,
-    #[serde(default)]
-    topic: Option<String>,
-    rows: u64,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fate {
+    pub family: FamilyId,
+    pub topic: Option<String>,
+    pub rows: u64,
     /// The new tables that are printed where it is.
-    successors: Vec<Successor>,
+    pub successors: Vec<Successor>,
     /// Its rows that no successor has, and those that one has with other values.
-    lost: u64,
-    changed: u64,
-    examples: Vec<String>,
+    pub lost: u64,
+    pub changed: u64,
+    pub examples: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Successor {
-    family: FamilyId,
-    #[serde(default)]
-    topic: Option<String>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Successor {
+    pub family: FamilyId,
+    pub topic: Option<String>,
     /// Each of its columns that pairs with one of the old table's, to that column.
-    columns: Mapping,
+    pub columns: Mapping,
 }
 
 /// What has been settled about a succession.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
     Parked,
     Admitted,

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::{PeriodField, Rewording, Suggestion, Wording, Wordings};
+use crate::model::drift::{Drift, DriftKind};
 use crate::model::family::Families;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Ontology, Placement, feeds};
-use crate::model::review::{Drift, DriftKind};
 use crate::model::value::parse_date;
 
 const YEARS: std::ops::RangeInclusive<i32> = 1000..=9999;

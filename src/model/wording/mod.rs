@@ -11,9 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use self::gate::{Spoken, apply};
 pub use self::rewording::Rewording;
 pub use self::survey::{MOST_PER_PROPERTY, Survey};
-use super::context::PERIOD_YEAR;
 use super::ids::{FamilyId, digest};
-use super::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use super::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_YEAR};
 
 /// What the wording of a period can settle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::PeriodField;
 use crate::model::correction::quoted;
 use crate::model::edit::EditError;
+use crate::model::long_form::PERIOD;
 use crate::model::ontology::{Implied, Ontology, Property};
 use crate::model::stats::ColumnStats;
-use crate::model::table::PERIOD;
 
 /// Has a property show one value for some wordings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Rewording {
     pub object_type: String,
     pub property: String,

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::{PeriodField, PeriodReadings, Wording, Wordings};
+use crate::model::description::Role;
 use crate::model::family::{Families, Family, FamilyColumn};
+use crate::model::long_form::PERIOD;
 use crate::model::ontology::{Ontology, Property, Supplier, feeds};
-use crate::model::profile::Role;
 use crate::model::sample::SAMPLE_CHARS;
 use crate::model::stats::ColumnStats;
-use crate::model::table::PERIOD;
 use crate::model::value::ValueType;
 
 /// A property with more wordings lists people, suppliers or the like, and no categories.
@@ -134,7 +134,7 @@ impl Wordings {
 
 /// Whether it names categories, going by its description if it has one.
 fn is_label(family: &Family, column: &FamilyColumn) -> bool {
-    let note = family.profile.as_ref().and_then(|of| of.description.columns.get(&column.name));
+    let note = family.described.as_ref().and_then(|of| of.description.columns.get(&column.name));
     note.is_none_or(|note| note.role == Role::Label)
         && family.lead_of(column).is_none_or(|(_, ending)| ending == "_key")
         && column.stats.sample.distinct() <= MOST_PER_PROPERTY as u64

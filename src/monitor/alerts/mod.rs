@@ -349,7 +349,7 @@ fn ingest_paused(state: &State) -> Option<Finding> {
 }
 
 fn worker_refused(state: &State) -> Option<Finding> {
-    fault(state, FaultSource::Worker).filter(|_| state.ingest.queued + state.ingest.profiling > 0)
+    fault(state, FaultSource::Worker).filter(|_| state.ingest.queued + state.ingest.describing > 0)
 }
 
 fn fault(state: &State, source: FaultSource) -> Option<Finding> {

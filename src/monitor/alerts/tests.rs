@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::*;
 use crate::model::activity::{Fault, LeaseHolder, Mode, Phase, Process, ProcessState, Round};
 use crate::model::budget::{BudgetReport, PromptSize};
-use crate::model::ids::{LoadSeq, Version};
+use crate::model::ids::{LoadSeq, RoundId, Version};
 use crate::model::listing::{DocumentRow, Stage, VersionRow};
 use crate::monitor::state::{Model, Party};
 
@@ -40,7 +40,7 @@ fn round(outcome: Outcome, budget: Option<BudgetReport>) -> Arc<Vec<Round>> {
         ("llm".into(), ago(2), Some(ago(1)), Some("no key".into()));
     let (phase, outcome) = (Phase::Synthesise, Some(outcome));
     Arc::new(vec![Round {
-        id: 1,
+        id: RoundId(1),
         pid: 5,
         advisor,
         trailing: false,

@@ -10,7 +10,7 @@ use crate::model::ids::{DocumentId, LoadSeq};
 use crate::model::ontology::Property;
 use crate::model::review::{Action, Item, Settlement};
 use crate::model::shaping::Source;
-use crate::model::summary::ValueKind;
+use crate::model::tally::ValueKind;
 use crate::model::value::Literal;
 use crate::tidy;
 

@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::{Read, Request, Task, decode, encode, stream};
+use super::request::{Read, Request, Task};
+use super::{redecode, stream};
 use crate::child::{self, failpoint};
 use crate::extract::{self, Options, Progress};
-use crate::model::correction::{Correction, Lapse, LayoutChange, Offered, pages_to_read};
+use crate::model::correction::{Offered, pages_to_read};
 use crate::model::grid::{Extraction, SourceKind};
 use crate::model::listing::{Stage, Step};
 use crate::model::preview::Preview;
 use crate::model::source::SourceMap;
-use crate::model::table::Reading;
-use crate::tidy::tidy_reporting;
+use crate::pipeline::wire::{decode, encode};
+use crate::tidy::tidy;
 use crate::vocabulary::{Pack, Vocabulary};
 
 /// Several times what the largest file within the limits needs.
@@ -93,56 +94,21 @@ impl Reader<'_> {
         Preview::between(&before, &self.read(body, all, |_| false)?.reading)
     }
 
-    /// A file's encoding or separator is changed only if, without that, it gives the misread table.
     fn read(
         &self,
         body: Vec<u8>,
         corrections: &[Offered],
         is_mapped: fn(SourceKind) -> bool,
     ) -> Result<Read, String> {
-        let of_file =
-            corrections.iter().filter_map(|Offered { id, correction }| match correction {
-                Correction::Layout { likeness, like, change, .. } if change.is_of_file() => {
-                    Some((*id, likeness, *like, change))
-                }
-                _ => None,
-            });
-        let mut options = Options {
+        let options = Options {
             ocr: self.request.ocr,
             pages: pages_to_read(corrections),
             ..Options::default()
         };
-        let again = of_file.clone().next().map(|_| body.clone()).unwrap_or_default();
-        let mut read = self.tidy(self.extract(body, &options)?, corrections, is_mapped);
-        let (mut applied, mut lapses) = (Vec::new(), Vec::new());
-        for (id, likeness, like, change) in of_file {
-            let is_text = matches!(read.reading.kind, SourceKind::Csv | SourceKind::Html);
-            if !(is_text && read.reading.tables.iter().any(|table| table.likeness == *likeness)) {
-                let reason = "the table that showed the fault is no longer printed".to_owned();
-                lapses.extend((!like).then_some(Lapse {
-                    id,
-                    reason,
-                    renewed: None,
-                    page: None,
-                    at: None,
-                }));
-                continue;
-            }
-            match change {
-                LayoutChange::Encoding(name) => options.encoding = Some(name.clone()),
-                LayoutChange::Separator(separator) => {
-                    options.separator = u8::try_from(*separator).ok()
-                }
-                _ => {}
-            }
-            applied.push(id);
-            read = self.tidy(self.extract(again.clone(), &options)?, corrections, is_mapped);
-        }
-        let Reading { recipe, lapses: all, .. } = &mut read.reading;
-        recipe.corrections =
-            applied.into_iter().merge(std::mem::take(&mut recipe.corrections)).collect();
-        recipe.vocabulary = self.request.packs.digest();
-        all.append(&mut lapses);
+        let mut read = redecode::read(body, options, corrections, |body, options| {
+            Ok(self.tidy(self.extract(body, options)?, corrections, is_mapped))
+        })?;
+        read.reading.recipe.vocabulary = self.request.packs.digest();
         Ok(read)
     }
 
@@ -178,7 +144,7 @@ impl Reader<'_> {
         };
         report();
         let printed = is_mapped(extraction.kind).then(|| extraction.clone());
-        let (reading, _) = tidy_reporting(extraction, corrections, &report);
+        let (reading, _) = tidy(extraction, corrections, &report);
         Read { source_map: printed.map(|printed| SourceMap::new(printed, &reading)), reading }
     }
 }

@@ -11,13 +11,13 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Request;
+use super::request::Request;
 use crate::extract::{self, ExtractError, Options, Record, Stream, limits};
 use crate::model::grid::SourceKind;
 use crate::model::listing::{Stage, Step};
 use crate::model::stats::ColumnStats;
-use crate::model::summary::Tally;
 use crate::model::table::{Piece, Reading, Spooled};
+use crate::model::tally::Tally;
 use crate::model::texts::Texts;
 use crate::pipeline::portions::rows_per_portion;
 use crate::store::files;

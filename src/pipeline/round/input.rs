@@ -26,7 +26,7 @@ pub struct Input {
     pub heirs: Vec<Heir>,
     pub verdicts: Vec<Verdict>,
     /// Why a family could not be described.
-    pub think_error: Option<String>,
+    pub describe_error: Option<String>,
     /// Some families are left to a later round, because an LLM has yet to describe them.
     pub is_partial: bool,
     /// `model --afresh` has been asked for, and no round has covered that yet.
@@ -65,7 +65,7 @@ impl Input {
         place_kin(&mut base, &families);
 
         let (is_llm, undescribed) = (advisors.llm.is_some(), tx.undescribed()?);
-        let is_afresh = counters.afresh > counters.modelled;
+        let is_afresh = counters.is_afresh();
         let blank =
             (is_afresh && !is_llm).then(|| stewards_only(tx, &base, &families)).transpose()?;
         let offer = Offer { is_llm, is_afresh, reconsider: tx.to_reconsider()? };
@@ -84,7 +84,7 @@ impl Input {
                 .map(|id| Ok((id.clone(), tx.specimen(id)?)))
                 .collect::<Result<_>>()?,
             is_partial: !unready.is_empty(),
-            think_error: undescribed.into_iter().find_map(|family| family.error),
+            describe_error: undescribed.into_iter().find_map(|family| family.error),
             is_afresh,
             blank,
             counters,
@@ -192,7 +192,10 @@ impl Offer {
         let can_wait = |family: &Family| {
             let whole = family.id.whole();
             family.headerless
-                && family.profile.as_ref().is_some_and(|profile| profile.advisor == Rules::NAME)
+                && family
+                    .described
+                    .as_ref()
+                    .is_some_and(|described| described.advisor == Rules::NAME)
                 && base.placements.get(&whole) == Some(&Placement::RawOnly(RawReason::Headerless))
                 && !is_asked_for(&whole)
         };

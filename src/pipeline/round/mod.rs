@@ -14,18 +14,19 @@ use self::input::Input;
 use self::values::Reworded;
 use super::context::Context;
 use super::mint::{self, MintError, Next, Summary, mint};
-use super::{takeover, writer};
+use super::{takeover, write_hold};
 use crate::advisor::{AdvisorError, Synthesis, follow_leads, keep_apart};
 use crate::child::failpoint;
 use crate::coord::lease::{self, Lease};
 use crate::model::activity::{FaultSource, Level, Outcome, Phase};
 use crate::model::gate::{self, Gated};
+use crate::model::ids::RoundId;
 use crate::model::matches::{Match, Verdict};
 use crate::model::ontology::{Ontology, Placement};
 use crate::model::proposal::{Brief, Proposal};
 use crate::model::review::Item;
 use crate::store::StoreError;
-use crate::store::catalog::{RoundEnd, Tx};
+use crate::store::catalog::{Epoch, InputCount, RoundEnd, Tx};
 use crate::store::presence::Census;
 use crate::store::warehouse::Purpose;
 use crate::vocabulary::{Pack, Vocabulary};
@@ -119,7 +120,7 @@ fn evict_dead_holder(context: &Context) -> Result<()> {
     Ok(())
 }
 
-async fn watch_for_cancel(context: Arc<Context>, round: i64, cancel: CancellationToken) {
+async fn watch_for_cancel(context: Arc<Context>, round: RoundId, cancel: CancellationToken) {
     while cancel.run_until_cancelled(tokio::time::sleep(CANCEL_POLL)).await.is_some() {
         if context.kb.catalog.read(|tx| tx.cancel_requested(round)).unwrap_or(false) {
             cancel.cancel();
@@ -129,8 +130,8 @@ async fn watch_for_cancel(context: Arc<Context>, round: i64, cancel: Cancellatio
 
 fn record_failure(
     tx: &Tx<'_>,
-    id: i64,
-    input: i64,
+    id: RoundId,
+    input: InputCount,
     error: &Report,
     shutting_down: bool,
 ) -> Result<RoundEnd, StoreError> {
@@ -157,7 +158,7 @@ fn record_failure(
 
 fn finish(
     tx: &Tx<'_>,
-    id: i64,
+    id: RoundId,
     outcome: Outcome,
     error: Option<String>,
 ) -> Result<RoundEnd, StoreError> {
@@ -187,8 +188,8 @@ fn pass_gate(input: &Input, matches: &[Match], proposal: Proposal) -> Gated {
 
 struct Round<'a> {
     context: &'a Context,
-    id: i64,
-    epoch: i64,
+    id: RoundId,
+    epoch: Epoch,
     lease: &'a Lease,
     cancel: &'a CancellationToken,
 }
@@ -206,7 +207,7 @@ impl Round<'_> {
                 }
             }
             let mut input = kb.catalog.read(|tx| Input::read(tx, advisors))?;
-            if let Some(cause) = &input.think_error {
+            if let Some(cause) = &input.describe_error {
                 bail!("{cause}");
             }
             let verdicts = self.match_columns(&input).await?;
@@ -381,7 +382,7 @@ impl Round<'_> {
             self.cancel,
         );
         while kb.catalog.read(|tx| Ok(tx.warehouse_is_behind()? || tx.has_unannotated()?))? {
-            match writer::write(kb, &purpose) {
+            match write_hold::write(kb, &purpose) {
                 Err(StoreError::Busy { .. }) => {}
                 written => return Ok(written?),
             }

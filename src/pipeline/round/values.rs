@@ -9,12 +9,12 @@ use super::Round;
 use super::input::Input;
 use crate::model::activity::Level;
 use crate::model::budget::BudgetReport;
+use crate::model::drift::Drift;
+use crate::model::long_form::PERIOD;
 use crate::model::ontology::Ontology;
-use crate::model::review::Drift;
-use crate::model::table::PERIOD;
 use crate::model::wording::{self, MOST_PER_PROPERTY, PeriodReadings, Rewording, Survey, Wordings};
 use crate::model::words::count;
-use crate::pipeline::profiler::FAMILIES_PER_HOLD;
+use crate::pipeline::describer::FAMILIES_PER_HOLD;
 use crate::store::catalog::Tx;
 use crate::store::warehouse::Purpose;
 

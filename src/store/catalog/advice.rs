@@ -1,12 +1,13 @@
 //! What an advisor is shown beyond the families, and what is kept of its answers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use rusqlite::params;
 
 use super::Tx;
 use super::codec::Json;
 use crate::model::concern::Raised;
+use crate::model::family::{Families, Family};
 use crate::model::ids::{DocumentId, FamilyId, MatchId};
 use crate::model::matches::Verdict;
 use crate::model::proposal::Specimen;
@@ -31,7 +32,7 @@ impl Tx<'_> {
         let sql = "UPDATE families SET profile = NULL, think_error = NULL WHERE rows > 0 AND profile ->> 'advisor' != ?";
         self.run(sql, [advisor])?;
         self.run("DELETE FROM seen_wordings", [])?;
-        self.run("UPDATE kb SET afresh = ?", [self.add_input()?]).map(drop)
+        self.add_input_afresh()
     }
 
     pub fn seen_wordings(&self) -> Result<HashSet<String>> {
@@ -69,6 +70,31 @@ impl Tx<'_> {
             }
         }
         Ok(open)
+    }
+
+    pub fn ask_to_reconsider(&self, id: &FamilyId) -> Result<()> {
+        self.run("UPDATE families SET reconsider = 1 WHERE id = ?", [id.whole()])?;
+        self.add_input().map(drop)
+    }
+
+    pub fn to_reconsider(&self) -> Result<BTreeSet<FamilyId>> {
+        self.all("SELECT id FROM families WHERE reconsider", [], |row| row.get(0))
+    }
+
+    /// Each family as it was when first matched. Matching uses these, so that another table in a
+    /// known family changes no match.
+    pub fn match_bases(&self) -> Result<Families> {
+        self.all("SELECT id, basis FROM family_facts WHERE basis IS NOT NULL", [], |row| {
+            Ok((row.get(0)?, Json::get(row, 1)?))
+        })
+    }
+
+    /// Records that a round has considered the family as it is here.
+    pub fn considered(&self, family: &Family) -> Result<()> {
+        self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [family.id.whole()])?;
+        let basis = Json(family.without_topics());
+        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id])
+            .map(drop)
     }
 
     /// Who gave the cached verdicts.

@@ -3,21 +3,23 @@
 use chrono::{DateTime, Utc};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Result, Row, RowIndex, ToSql};
-use serde::Serialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+use super::format::{Restore, Store};
 use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
 use crate::model::ids::{
-    DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, MatchId, TableId, Version,
+    DecisionId, DocumentId, FamilyId, FindingId, IntentId, ItemId, LoadSeq, MatchId, RoundId,
+    TableId, Version,
 };
 use crate::model::listing::Stage;
 use crate::model::succession::Ruling;
 use crate::model::table::Totals;
 use crate::model::words::word;
 
+/// A value in its stored form.
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned> Json<T> {
+impl<T: Restore<Form: DeserializeOwned>> Json<T> {
     pub fn get(row: &Row<'_>, column: impl RowIndex) -> Result<T> {
         row.get::<_, Self>(column).map(|json| json.0)
     }
@@ -27,20 +29,21 @@ impl<T: DeserializeOwned> Json<T> {
     }
 }
 
-pub fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value)
+pub fn to_json(value: &impl Store) -> Result<String> {
+    serde_json::to_string(&value.store())
         .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
 }
 
-impl<T: Serialize> ToSql for Json<T> {
+impl<T: Store> ToSql for Json<T> {
     fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
         to_json(&self.0)?.as_str().to_sql(slot)
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Json<T> {
+impl<T: Restore<Form: DeserializeOwned>> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+        let form = serde_json::from_str(value.as_str()?).map_err(FromSqlError::other)?;
+        Ok(Self(T::restore(form)))
     }
 }
 
@@ -76,35 +79,36 @@ impl FromSql for Millis {
 /// Ids are stored as what they wrap.
 macro_rules! stored_as_inner {
     ($($id:ty),*) => {$(
-        impl ToSql for $id {
-            fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
+        impl rusqlite::ToSql for $id {
+            fn to_sql(&self, slot: rusqlite::types::Assign<'_>) -> rusqlite::Result<()> {
                 self.0.to_sql(slot)
             }
         }
 
-        impl FromSql for $id {
-            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-                FromSql::column_result(value).map(Self)
+        impl rusqlite::types::FromSql for $id {
+            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+                rusqlite::types::FromSql::column_result(value).map(Self)
             }
         }
     )*};
 }
-stored_as_inner!(
-    DecisionId, DocumentId, TableId, FamilyId, FindingId, MatchId, ItemId, Version, LoadSeq
-);
+pub(super) use stored_as_inner;
+stored_as_inner!(DocumentId, TableId, FamilyId, FindingId, MatchId);
+stored_as_inner!(DecisionId, IntentId, ItemId, LoadSeq, RoundId, Version);
 
-/// Plain enums are stored as their serde names.
+/// Plain enums are stored as the names of their forms.
 macro_rules! stored_as_word {
     ($($word:ty),*) => {$(
         impl ToSql for $word {
             fn to_sql(&self, slot: Assign<'_>) -> Result<()> {
-                word(self).as_str().to_sql(slot)
+                word(&self.store()).as_str().to_sql(slot)
             }
         }
 
         impl FromSql for $word {
             fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
                 serde::Deserialize::deserialize(value.as_str()?.into_deserializer())
+                    .map(Self::restore)
                     .map_err(|cause: serde::de::value::Error| FromSqlError::other(cause))
             }
         }

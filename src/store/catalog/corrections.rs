@@ -9,10 +9,11 @@ use super::Tx;
 use super::codec::{Json, Millis};
 use crate::model::activity::Level;
 use crate::model::correction::{Correction, Lapse, Likeness, Offered};
+use crate::model::drift::{Drift, DriftKind};
 use crate::model::ids::{DecisionId, DocumentId, FamilyId, ItemId, LoadSeq, Version};
 use crate::model::ontology::Placement;
 use crate::model::recipe::Recipe;
-use crate::model::review::{Decision, Drift, DriftKind};
+use crate::model::review::Decision;
 use crate::store::Result;
 
 /// Whether a steward has settled the item `i`.

@@ -7,8 +7,8 @@ use rusqlite::params;
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use super::paths::path_of;
-use super::takeover::AFFECTED;
+use super::counters::Generation;
+use super::paths::{AFFECTED, path_of};
 use crate::model::activity::Level;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::listing::{DocumentRow, Stage, Step};
@@ -18,7 +18,7 @@ use crate::store::Result;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     pub document: DocumentId,
-    pub generation: i64,
+    pub generation: Generation,
     pub name: String,
     pub path: PathBuf,
     /// It is read again only because its corrections have changed.
@@ -39,12 +39,7 @@ pub struct Original {
 
 impl Tx<'_> {
     pub(super) fn is_idle(&self) -> Result<bool> {
-        let counters = self.counters()?;
-        Ok(counters.input == counters.modelled && self.pending_documents()?.is_empty())
-    }
-
-    pub(super) fn start_wave(&self, since: Millis) -> Result<()> {
-        self.run("UPDATE kb SET wave_since = ?", [since]).map(drop)
+        Ok(!self.counters()?.has_input() && self.pending_documents()?.is_empty())
     }
 
     /// Any reading that it has stays until another is loaded.
@@ -65,10 +60,6 @@ impl Tx<'_> {
         let sql =
             "UPDATE documents SET generation = ? WHERE id = ? AND stage NOT IN ('done', 'failed')";
         self.run(sql, params![self.next_generation()?, id]).map(drop)
-    }
-
-    fn next_generation(&self) -> Result<i64> {
-        self.value("UPDATE kb SET generation = generation + 1 RETURNING generation", [])
     }
 
     /// Queues documents to be read again, as if they had just been added.
@@ -246,7 +237,7 @@ impl Tx<'_> {
             let stage = match (row.get(4)?, row.get(11)?, row.get(12)?, row.get(13)?) {
                 (Stage::Failed, ..) => Stage::Failed,
                 (_, true, ..) => Stage::Duplicate,
-                (Stage::Done, _, true, _) => Stage::Profile,
+                (Stage::Done, _, true, _) => Stage::Describe,
                 (Stage::Done, _, _, true) => Stage::Model,
                 (stage, false, false | true, false | true) => stage,
             };

@@ -1,4 +1,4 @@
-//! Families and their profiles.
+//! Families, and their statistics as tables come and go.
 
 use std::collections::BTreeSet;
 
@@ -10,24 +10,12 @@ use super::codec::Json;
 use super::readings::locator;
 use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
-use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::ontology::Ontology;
-use crate::model::part::{Locator, add_parts};
-use crate::model::profile::Profile;
+use crate::model::part::add_parts;
 use crate::model::recipe::READER;
 use crate::model::sample::Sample;
+use crate::model::selection::Locator;
 use crate::store::Result;
-use crate::store::warehouse::raw_relation;
-
-/// A family that the advisor has yet to describe.
-#[derive(Clone, Debug)]
-pub struct Undescribed {
-    pub family: FamilyId,
-    /// The first document that brought it.
-    pub document: DocumentId,
-    pub claim: Option<String>,
-    pub error: Option<String>,
-}
 
 /// The rows that a family's statistics are to be taken from.
 #[derive(Debug, Default)]
@@ -39,10 +27,11 @@ pub struct Recount {
     pub counted: Vec<(Option<String>, Vec<FamilyColumn>)>,
 }
 
-const FAMILIES: &str = "SELECT facts, profile FROM families JOIN family_facts USING (id)";
+pub(super) const FAMILIES: &str =
+    "SELECT facts, profile FROM families JOIN family_facts USING (id)";
 
-fn family(row: &Row<'_>) -> rusqlite::Result<Family> {
-    Ok(Family { profile: Json::optional(row, 1)?, ..Json::get(row, 0)? })
+pub(super) fn family(row: &Row<'_>) -> rusqlite::Result<Family> {
+    Ok(Family { described: Json::optional(row, 1)?, ..Json::get(row, 0)? })
 }
 
 struct Counted {
@@ -115,29 +104,6 @@ impl Tx<'_> {
         self.all(sql, [Json(ids.collect::<Vec<_>>())], |row| row.get(0))
     }
 
-    /// In fingerprint order, and all `Pending`: the ontology says where each stands.
-    pub(super) fn bare_family_rows(&self) -> Result<Vec<FamilyRow>> {
-        let sql = "SELECT id, label, columns, tables, documents, rows, headerless FROM families ORDER BY id";
-        self.all(sql, [], |row| {
-            let (id, label, columns): (FamilyId, String, Vec<String>) =
-                (row.get(0)?, row.get(1)?, Json::get(row, 2)?);
-            Ok(FamilyRow {
-                relation: raw_relation(&id),
-                id,
-                label: if label.is_empty() { columns.join(", ") } else { label },
-                columns,
-                tables: row.get(3)?,
-                documents: row.get(4)?,
-                rows: row.get(5)?,
-                headerless: row.get(6)?,
-                state: FamilyState::Pending,
-                object_type: None,
-                reason: None,
-                found_in: String::new(),
-            })
-        })
-    }
-
     /// Returns whether the family was known, and is to be modelled as before.
     pub(super) fn merge_family(&self, addition: &Family, document: &DocumentId) -> Result<bool> {
         let Some(before) = self.family(&addition.id)? else {
@@ -151,14 +117,14 @@ impl Tx<'_> {
 
     fn save_family(&self, family: Family, first_document: &DocumentId) -> Result<()> {
         let Family { id, tables, documents, rows, headerless, .. } = &family;
-        let columns: Vec<&str> = family.names().collect();
+        let columns: Vec<String> = family.names().map(str::to_owned).collect();
         self.run(
             "INSERT INTO families (id, document, columns, tables, documents, rows, headerless) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
              ON CONFLICT DO UPDATE SET columns = ?3, tables = ?4, documents = ?5, rows = ?6, headerless = ?7, outgrown = 1",
             params![id, first_document, Json(columns), tables, documents, rows, headerless],
         )?;
         let sql = "INSERT INTO family_facts (id, facts) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET facts = ?2";
-        self.run(sql, params![id.clone(), Json(Family { profile: None, ..family })]).map(drop)
+        self.run(sql, params![id.clone(), Json(Family { described: None, ..family })]).map(drop)
     }
 
     /// Counts the family's tables that are in sight, and all those of each of its topics.
@@ -223,131 +189,5 @@ impl Tx<'_> {
         self.run("UPDATE families SET stale = 0 WHERE id = ?", [&family.id])?;
         self.save_family(family, &DocumentId::default())?;
         self.revise()
-    }
-
-    /// Described families whose rows have changed since.
-    pub fn outgrown_families(&self) -> Result<Vec<Family>> {
-        self.all(&format!("{FAMILIES} WHERE profile IS NOT NULL AND outgrown"), [], family)
-    }
-
-    /// Takes the profile that a family has once it has followed its rows.
-    pub fn update_profile(&self, family: &Family, profile: &Profile) -> Result<()> {
-        let same_words =
-            family.profile.as_ref().is_some_and(|old| old.description == profile.description);
-        let sql = "UPDATE families SET profile = ?, label = ?, outgrown = 0, annotated = annotated AND ? WHERE id = ?";
-        self.run(sql, params![Json(profile), profile.description.label, same_words, family.id])?;
-        self.revise()
-    }
-
-    pub fn sample_rows(&self, id: &FamilyId) -> Result<Vec<Vec<String>>> {
-        self.one("SELECT sample_rows FROM family_facts WHERE id = ?", [id.whole()], |row| {
-            Json::get(row, 0)
-        })
-    }
-
-    pub fn undescribed(&self) -> Result<Vec<Undescribed>> {
-        let sql = "SELECT id, document, claim, think_error FROM families WHERE profile IS NULL AND rows > 0";
-        self.all(sql, [], |row| {
-            Ok(Undescribed {
-                family: row.get(0)?,
-                document: row.get(1)?,
-                claim: row.get(2)?,
-                error: row.get(3)?,
-            })
-        })
-    }
-
-    /// Claims every undescribed family that is free, so that each is asked about once.
-    pub fn claim_families(&self, process: &str) -> Result<Vec<Undescribed>> {
-        let mut free = self.undescribed()?;
-        free.retain(|family| family.claim.is_none() && family.error.is_none());
-        for family in &free {
-            self.run(
-                "UPDATE families SET claim = ? WHERE id = ?",
-                params![process, family.family],
-            )?;
-        }
-        Ok(free)
-    }
-
-    pub fn release_families(&self, process: &str) -> Result<()> {
-        self.run("UPDATE families SET claim = NULL WHERE profile IS NULL AND claim = ?", [process])
-            .map(drop)
-    }
-
-    pub fn save_profile(
-        &self,
-        id: &FamilyId,
-        profile: &Profile,
-        sample_rows: &[Vec<String>],
-    ) -> Result<()> {
-        let sql =
-            "UPDATE families SET profile = ?, label = ?, claim = NULL, annotated = 0 WHERE id = ?";
-        self.run(sql, params![Json(profile), profile.description.label, id])?;
-        self.run(
-            "UPDATE family_facts SET sample_rows = ? WHERE id = ?",
-            params![Json(sample_rows), id],
-        )?;
-        self.revise()
-    }
-
-    /// The next round fails with this error, until [`Self::resume`].
-    pub fn fail_profile(&self, id: &FamilyId, error: &str) -> Result<()> {
-        self.run(
-            "UPDATE families SET think_error = ?, claim = NULL WHERE id = ?",
-            params![error, id],
-        )?;
-        self.add_input().map(drop)
-    }
-
-    /// Forgets failed descriptions, views and rounds, so that they are tried again.
-    pub fn resume(&self) -> Result<()> {
-        if self.value("SELECT EXISTS (SELECT 1 FROM faults WHERE source = 'view')", [])? {
-            self.add_chore()?;
-        }
-        self.run("UPDATE families SET think_error = NULL WHERE profile IS NULL", [])?;
-        self.run("UPDATE kb SET failed_input = NULL", []).map(drop)
-    }
-
-    /// Described families whose comments and dictionary entries are not in the warehouse yet.
-    pub fn unannotated(&self) -> Result<Vec<Family>> {
-        self.all(&format!("{FAMILIES} WHERE profile IS NOT NULL AND NOT annotated"), [], family)
-    }
-
-    /// Whether any profile has yet to follow its rows, or to reach the warehouse.
-    pub fn has_unannotated(&self) -> Result<bool> {
-        self.value(
-            "SELECT EXISTS (SELECT 1 FROM families WHERE profile IS NOT NULL AND (outgrown OR NOT annotated))",
-            [],
-        )
-    }
-
-    pub fn mark_annotated(&self, id: &FamilyId) -> Result<()> {
-        self.run("UPDATE families SET annotated = 1 WHERE id = ?", [id]).map(drop)
-    }
-
-    pub fn ask_to_reconsider(&self, id: &FamilyId) -> Result<()> {
-        self.run("UPDATE families SET reconsider = 1 WHERE id = ?", [id.whole()])?;
-        self.add_input().map(drop)
-    }
-
-    pub fn to_reconsider(&self) -> Result<BTreeSet<FamilyId>> {
-        self.all("SELECT id FROM families WHERE reconsider", [], |row| row.get(0))
-    }
-
-    /// Each family as it was when first matched. Matching uses these, so that another table in a
-    /// known family changes no match.
-    pub fn match_bases(&self) -> Result<Families> {
-        self.all("SELECT id, basis FROM family_facts WHERE basis IS NOT NULL", [], |row| {
-            Ok((row.get(0)?, Json::get(row, 1)?))
-        })
-    }
-
-    /// Records that a round has considered the family as it is here.
-    pub fn considered(&self, family: &Family) -> Result<()> {
-        self.run("UPDATE families SET reconsider = 0 WHERE id = ?", [family.id.whole()])?;
-        let basis = Json(family.without_topics());
-        self.run("UPDATE family_facts SET basis = ? WHERE id = ?", params![basis, family.id])
-            .map(drop)
     }
 }

@@ -1,125 +1,22 @@
 //! The crash protocol between the stores. A change to the warehouse's rows is first recorded here
 //! as an intent. The warehouse commits it together with the intent's number, and only then does
 //! the catalog take it on. After a crash, that number says which of the two to do.
-//!
-//! A crash under format 1 may have left an intent, so each field that it lacked has a default.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use rusqlite::params;
-use serde::{Deserialize, Serialize};
 
 use super::Tx;
 use super::codec::Json;
-use super::readings::Showing;
+use super::counters::InputCount;
 use super::set_apart::TableApart;
 use crate::model::activity::Level;
-use crate::model::context::Fact;
-use crate::model::correction::{Lapse, Likeness};
-use crate::model::diagnostic::Diagnostic;
-use crate::model::family::{Family, FamilyColumn};
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId, Version};
-use crate::model::recipe::{Ocr, Recipe};
-use crate::model::succession::Succession;
-use crate::model::summary::ColumnSummary;
-use crate::model::table::{SetApart, Totals};
+use crate::model::ids::{IntentId, LoadSeq, TableId};
+use crate::model::recipe::FIRST_READER;
 use crate::model::words::count;
 use crate::store::Result;
-
-/// One warehouse transaction: it drops, then arranges, then loads.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Intent {
-    pub dropped: Vec<Dropped>,
-    #[serde(alias = "renamed")]
-    pub arranged: Vec<Arranged>,
-    pub loaded: Vec<Loaded>,
-    /// What the loaded tables add to their families, and the first document that brings each.
-    pub families: Vec<(Family, DocumentId)>,
-    /// It brings a family into sight that no round has placed.
-    pub needs_round: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Dropped {
-    pub document: DocumentId,
-    pub load: LoadSeq,
-    pub families: Vec<FamilyId>,
-}
-
-/// A reading whose rows come into sight or go out of it, or take another name.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Arranged {
-    pub document: DocumentId,
-    pub load: LoadSeq,
-    #[serde(default)]
-    pub title: Option<String>,
-    #[serde(default)]
-    pub pages: u32,
-    #[serde(default)]
-    pub facts: Vec<Fact>,
-    #[serde(flatten)]
-    pub showing: Showing,
-    /// The families in which its rows go out of sight, and those in which they come back.
-    #[serde(default)]
-    pub hidden: Vec<FamilyId>,
-    #[serde(default)]
-    pub revealed: Vec<FamilyId>,
-    /// The families in which its rows are then in sight, and need their name or tag written.
-    #[serde(alias = "families")]
-    pub relabelled: Vec<FamilyId>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Loaded {
-    pub document: DocumentId,
-    pub load: LoadSeq,
-    pub title: Option<String>,
-    pub pages: u32,
-    #[serde(default)]
-    pub facts: Vec<Fact>,
-    #[serde(flatten)]
-    pub showing: Showing,
-    pub tables: Vec<LoadedTable>,
-    pub(super) warnings: Vec<String>,
-    #[serde(default)]
-    pub(super) findings: Vec<Diagnostic>,
-    #[serde(default = "first_recipe")]
-    pub(super) recipe: Recipe,
-    #[serde(default)]
-    pub(super) succession: Option<Succession>,
-    #[serde(default)]
-    pub(super) lapses: Vec<Lapse>,
-}
-
-fn first_recipe() -> Recipe {
-    Recipe { reader: 1, ..Recipe::new(Ocr::Unneeded) }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct LoadedTable {
-    pub family: FamilyId,
-    #[serde(default)]
-    pub held: bool,
-    pub(super) pages: Vec<u32>,
-    pub(super) rows: u64,
-    pub(super) caption: Option<String>,
-    pub(super) section: Option<String>,
-    #[serde(default)]
-    pub(super) topic: Option<String>,
-    pub(super) set_apart: Vec<SetApart>,
-    #[serde(default)]
-    pub(super) digest: Option<String>,
-    #[serde(default)]
-    pub(super) totals: Option<Totals>,
-    #[serde(default)]
-    pub(super) summary: Vec<ColumnSummary>,
-    #[serde(default)]
-    pub(super) likeness: Option<Likeness>,
-    #[serde(default)]
-    pub(super) stats: Option<Vec<FamilyColumn>>,
-}
+use crate::store::intent::{Arranged, Dropped, Intent, Loaded, LoadedTable, Showing};
 
 impl Loaded {
     pub fn set_apart(&self) -> impl Iterator<Item = TableApart> {
@@ -131,23 +28,9 @@ impl Loaded {
     }
 }
 
-impl Intent {
-    pub fn is_empty(&self) -> bool {
-        self.dropped.is_empty() && self.arranged.is_empty() && self.loaded.is_empty()
-    }
-
-    /// Whether all that it does is to load new documents, as they are printed.
-    fn only_adds(&self) -> bool {
-        let is_plain = |one: &Loaded| {
-            one.showing.shown && one.lapses.is_empty() && one.recipe.corrections.is_empty()
-        };
-        self.dropped.is_empty() && self.arranged.is_empty() && self.loaded.iter().all(is_plain)
-    }
-}
-
 impl Tx<'_> {
     /// Returns the intent with its number, unless it is empty.
-    pub fn intend(&self, intent: Intent) -> Result<Option<(i64, Intent)>> {
+    pub fn intend(&self, intent: Intent) -> Result<Option<(IntentId, Intent)>> {
         if intent.is_empty() {
             return Ok(None);
         }
@@ -158,11 +41,11 @@ impl Tx<'_> {
 
     /// Takes on the intents that the warehouse has applied, and abandons the rest.
     /// Call it inside a hold, when no other transaction can be under way.
-    pub fn resolve_intents(&self, applied: i64) -> Result<()> {
+    pub fn resolve_intents(&self, applied: IntentId) -> Result<()> {
         if self.run("DELETE FROM intents WHERE id > ?", [applied])? > 0 {
             self.add_chore()?;
         }
-        let open: Vec<(i64, Intent)> =
+        let open: Vec<(IntentId, Intent)> =
             self.all("SELECT id, body FROM intents ORDER BY id", [], |row| {
                 Ok((row.get(0)?, Json::get(row, 1)?))
             })?;
@@ -171,14 +54,14 @@ impl Tx<'_> {
 
     /// For a warehouse that is being replaced by one without the open intents. Returns the number
     /// that the new one is to bear, which the old one, having perhaps applied them, does not.
-    pub fn abandon_intents(&self) -> Result<i64> {
+    pub fn abandon_intents(&self) -> Result<IntentId> {
         // The record stays, since the old file would still have the rows if the swap failed.
         self.staged()?
             .and_then(|staged| staged.process)
             .iter()
             .try_for_each(|of| self.abandon_staging(of))?;
         if self.run("DELETE FROM intents", [])? > 0 {
-            let unused: i64 =
+            let unused: IntentId =
                 self.value("INSERT INTO intents (body) VALUES ('{}') RETURNING id", [])?;
             self.complete(unused, &Intent::default())?;
             self.add_chore()?;
@@ -187,7 +70,7 @@ impl Tx<'_> {
     }
 
     /// Takes on an applied intent, unless another process has done so.
-    pub fn complete(&self, id: i64, intent: &Intent) -> Result<()> {
+    pub fn complete(&self, id: IntentId, intent: &Intent) -> Result<()> {
         if self.run("DELETE FROM intents WHERE id = ?", [id])? == 0 {
             return Ok(());
         }
@@ -198,7 +81,7 @@ impl Tx<'_> {
         let input = match intent.needs_round || !intent.loaded.is_empty() {
             true if only_attaches => self.add_tables_to_attach()?,
             true => self.add_input()?,
-            false => 0,
+            false => InputCount::default(),
         };
         intent.dropped.iter().try_for_each(|dropped| self.complete_drop(dropped))?;
         intent.arranged.iter().try_for_each(|arranged| self.complete_arrangement(arranged))?;
@@ -218,7 +101,7 @@ impl Tx<'_> {
         let tables = intent.loaded.iter().flat_map(|loaded| &loaded.tables);
         let held = tables.filter(|table| table.held).map(|table| &table.family).collect();
         shrunk.union(&held).try_for_each(|family| self.count_family(family))?;
-        self.run("UPDATE kb SET applied = ?", [id])?;
+        self.note_applied(id)?;
         self.revise()
     }
 
@@ -250,7 +133,7 @@ impl Tx<'_> {
         self.run(sql, params![false, load, Json(revealed)]).map(drop)
     }
 
-    fn complete_load(&self, loaded: &Loaded, input: i64) -> Result<()> {
+    fn complete_load(&self, loaded: &Loaded, input: InputCount) -> Result<()> {
         let Loaded { document, load, title, pages, showing, tables, warnings, recipe, .. } = loaded;
         let Showing { name, path, shown, tag } = showing;
         let rows: u64 = tables.iter().map(|table| table.rows).sum();
@@ -270,7 +153,7 @@ impl Tx<'_> {
         let superseded = self.latest_reading(document)?.is_some();
         self.note_lapses(document, *load, &loaded.lapses)?;
         self.finish_document(document, *load, *pages, recipe)?;
-        if recipe.reader == first_recipe().reader {
+        if recipe.reader == FIRST_READER {
             self.run("UPDATE documents SET kept = NULL WHERE id = ?", [document])?;
             self.restate_set_apart(*load)?;
         }
@@ -281,7 +164,7 @@ impl Tx<'_> {
         if superseded || self.showing_due(document, *load)?.as_ref() != Some(showing) {
             self.add_chore()?;
         }
-        self.run("UPDATE kb SET last_load = max(last_load, ?)", [load])?;
+        self.note_load(*load)?;
         let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
         self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {
@@ -318,27 +201,17 @@ impl Tx<'_> {
 
     /// The numbers of the last intent that was taken on, and the last that was recorded. The
     /// warehouse's own number must lie between them.
-    pub fn intent_range(&self) -> Result<RangeInclusive<i64>> {
+    pub fn intent_range(&self) -> Result<RangeInclusive<IntentId>> {
         let sql = "SELECT applied, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'intents'), 0) FROM kb";
         self.one(sql, [], |row| Ok(row.get(0)?..=row.get(1)?))
     }
 
     /// Whether a write hold has anything to repair or keep up, comments aside.
     pub fn warehouse_is_behind(&self) -> Result<bool> {
+        let counters = self.counters()?;
         let sql =
-            "SELECT chores > chores_done OR published < version OR EXISTS (SELECT 1 FROM intents)
-                          OR EXISTS (SELECT 1 FROM families WHERE stale) FROM kb";
-        self.value(sql, [])
-    }
-
-    /// Records the chores that a write hold has done.
-    pub fn caught_up(&self, chores: i64) -> Result<()> {
-        self.run("UPDATE kb SET chores_done = max(chores_done, ?)", [chores]).map(drop)
-    }
-
-    /// Records, from inside a hold, the version that the warehouse shows.
-    pub fn note_published(&self, version: Version) -> Result<()> {
-        self.run("UPDATE kb SET published = ?1 WHERE published != ?1", [version]).map(drop)
+            "SELECT EXISTS (SELECT 1 FROM intents) OR EXISTS (SELECT 1 FROM families WHERE stale)";
+        Ok(counters.has_chores() || counters.published < counters.version || self.value(sql, [])?)
     }
 }
 
@@ -372,7 +245,7 @@ mod tests {
             .execute_batch(&format!("{schema}{CRASHED}"))
             .unwrap();
         let catalog = Catalog::open(&file).unwrap();
-        catalog.write(|tx| tx.resolve_intents(2)).unwrap();
+        catalog.write(|tx| tx.resolve_intents(crate::model::ids::IntentId(2))).unwrap();
         let (tables, waiting, unsought) = catalog
             .read(|tx| Ok((tx.tables()?, tx.waiting_readings()?, tx.unsought_originals()?)))
             .unwrap();

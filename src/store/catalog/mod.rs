@@ -5,10 +5,14 @@ mod activity;
 mod advice;
 mod codec;
 mod corrections;
+mod counters;
+mod descriptions;
 mod documents;
 mod families;
+mod family_rows;
 mod file;
 mod findings;
+mod format;
 mod intents;
 mod keys;
 mod packs;
@@ -26,16 +30,15 @@ mod versions;
 
 use std::sync::{Mutex, PoisonError};
 
-use chrono::{DateTime, Utc};
-use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
 
-use self::codec::Millis;
+pub use self::counters::{ChoreCount, Counters, Epoch, Generation, InputCount, Revision};
+pub use self::descriptions::Undescribed;
 pub use self::documents::{Claim, Original};
-pub use self::families::{Recount, Undescribed};
+pub use self::families::Recount;
 use self::file::Mirror;
-pub use self::intents::{Arranged, Dropped, Intent, Loaded};
 pub use self::paths::Source;
-pub use self::readings::{NewReading, Showing, StoredReading, StoredTable};
+pub use self::readings::{NewReading, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;
 pub use self::set_apart::TableApart;
 pub use self::source_maps::Pieces;
@@ -43,7 +46,6 @@ pub use self::staged::Staged;
 pub use self::takeover::Swap;
 pub use self::versions::{Active, NewVersion, Tip};
 use super::{Result, StoreError};
-use crate::model::ids::{LoadSeq, Version};
 
 #[derive(Debug)]
 pub struct Catalog {
@@ -62,32 +64,6 @@ struct Link {
 /// One transaction, which sees one moment of the catalog.
 #[derive(Debug)]
 pub struct Tx<'a>(&'a Connection);
-
-/// The knowledgebase's counters and flags.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Counters {
-    pub id: String,
-    pub version: Version,
-    pub published: Version,
-    pub draft: bool,
-    pub epoch: i64,
-    pub last_load: LoadSeq,
-    /// The last intent that was taken on.
-    pub applied: i64,
-    /// A round is due while `input` is beyond `modelled`.
-    pub input: i64,
-    pub modelled: i64,
-    /// Everything is to be modelled afresh while this is beyond `modelled`.
-    pub afresh: i64,
-    pub failed_input: Option<i64>,
-    pub behind_since: Option<DateTime<Utc>>,
-    /// The warehouse needs upkeep while `chores` is beyond `chores_done`.
-    pub chores: i64,
-    pub chores_done: i64,
-    pub paused_at: Option<DateTime<Utc>>,
-    pub wave_since: DateTime<Utc>,
-    pub revision: i64,
-}
 
 impl Catalog {
     /// Names the knowledgebase's keys in Redis: its id, with more after it in a copy of the folder.
@@ -160,30 +136,6 @@ fn transact<T, E: From<StoreError>>(
 }
 
 impl Tx<'_> {
-    pub fn counters(&self) -> Result<Counters> {
-        self.one("SELECT * FROM kb", [], |row| {
-            Ok(Counters {
-                id: row.get("id")?,
-                version: row.get("version")?,
-                published: row.get("published")?,
-                draft: row.get("draft")?,
-                epoch: row.get("epoch")?,
-                last_load: row.get("last_load")?,
-                applied: row.get("applied")?,
-                input: row.get("input")?,
-                modelled: row.get("modelled")?,
-                afresh: row.get("afresh")?,
-                failed_input: row.get("failed_input")?,
-                behind_since: Millis::optional(row, "behind_since")?,
-                chores: row.get("chores")?,
-                chores_done: row.get("chores_done")?,
-                paused_at: Millis::optional(row, "paused_at")?,
-                wave_since: Millis::get(row, "wave_since")?,
-                revision: row.get("revision")?,
-            })
-        })
-    }
-
     /// What `work` writes stands only if it succeeds. The transaction goes on either way.
     pub fn attempt<T, E: From<StoreError>>(
         &self,
@@ -219,31 +171,6 @@ impl Tx<'_> {
     /// What SQLite finds wrong with the catalog's own file.
     pub fn flaws(&self) -> Result<Vec<String>> {
         self.all("SELECT * FROM pragma_quick_check WHERE quick_check != 'ok'", [], |row| row.get(0))
-    }
-
-    pub fn set_paused(&self, paused: bool) -> Result<()> {
-        let sql = "UPDATE kb SET paused_at = CASE WHEN ? THEN coalesce(paused_at, ?) END";
-        self.run(sql, params![paused, Millis::now()]).map(drop)
-    }
-
-    /// Makes a round due, and returns the new input count.
-    pub fn add_input(&self) -> Result<i64> {
-        self.run("UPDATE kb SET remodel = input + 1", [])?;
-        self.add_tables_to_attach()
-    }
-
-    /// As [`Self::add_input`], for tables that cannot change the ontology.
-    fn add_tables_to_attach(&self) -> Result<i64> {
-        let sql = "UPDATE kb SET input = input + 1, behind_since = coalesce(behind_since, ?) RETURNING input";
-        self.value(sql, [Millis::now()])
-    }
-
-    fn add_chore(&self) -> Result<()> {
-        self.run("UPDATE kb SET chores = chores + 1", []).map(drop)
-    }
-
-    fn revise(&self) -> Result<()> {
-        self.run("UPDATE kb SET revision = revision + 1", []).map(drop)
     }
 
     /// Returns the number of rows changed.

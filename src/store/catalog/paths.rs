@@ -243,6 +243,10 @@ fn endings_of(path: &Path) -> impl Iterator<Item = &Path> {
     path.ancestors().skip(1).filter_map(|folder| path.strip_prefix(folder).ok())
 }
 
+/// The paths that want document `?1`, or show a reading of it.
+pub const AFFECTED: &str =
+    "(wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1))";
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,15 +10,15 @@ use rusqlite::params;
 
 use super::Tx;
 use super::documents::Claim;
-use super::intents::{Arranged, Dropped, Intent, Loaded, LoadedTable};
 use super::paths::path_of;
-use super::readings::{NewReading, Showing, StoredReading};
+use super::readings::{NewReading, StoredReading};
 use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::ontology::Ontology;
 use crate::model::succession::Contender;
 use crate::model::table::Table;
 use crate::store::Result;
+use crate::store::intent::{Arranged, Dropped, Intent, Loaded, LoadedTable, Showing};
 
 /// Ends the ids of a waiting reading's tables, while an earlier one of the same bytes is shown.
 const WAITING_TAG: &str = "-new";

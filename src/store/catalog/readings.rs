@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use rusqlite::{Params, Row, params};
-use serde::{Deserialize, Serialize};
 
 use super::Tx;
 use super::codec::Json;
@@ -14,12 +13,13 @@ use crate::model::diagnostic::Diagnostic;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq, TableId};
 use crate::model::listing::TableRow;
 use crate::model::ontology::Ontology;
-use crate::model::part::Locator;
 use crate::model::recipe::Recipe;
+use crate::model::selection::Locator;
 use crate::model::succession::Succession;
 use crate::model::summary::ColumnSummary;
 use crate::model::table::{Reading, SetApart, Table};
 use crate::store::Result;
+use crate::store::intent::Showing;
 use crate::store::spool::Spool;
 
 /// A reading on its way into the stores.
@@ -34,23 +34,6 @@ pub struct NewReading {
     pub(super) source_map: Pieces,
     /// It has the cells of a table that is spooled.
     pub spool: Option<Spool>,
-}
-
-/// What a reading's rows say of their document, and whether they are all in sight.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Showing {
-    pub name: String,
-    pub path: String,
-    /// It is in `_documents`, and none of its tables is held.
-    #[serde(default = "always")]
-    pub shown: bool,
-    /// Ends its tables' ids while another reading of the same bytes has the plain ones.
-    #[serde(default)]
-    pub tag: String,
-}
-
-fn always() -> bool {
-    true
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,8 +4,9 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::{Json, Millis};
+use crate::model::drift::Drift;
 use crate::model::ids::{DecisionId, ItemId, LoadSeq};
-use crate::model::review::{Decision, Drift, Item};
+use crate::model::review::{Decision, Item};
 use crate::model::wording::{Rewording, Spoken};
 use crate::store::Result;
 

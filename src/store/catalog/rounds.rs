@@ -4,9 +4,10 @@ use rusqlite::params;
 
 use super::Tx;
 use super::codec::{Json, Millis};
+use super::counters::InputCount;
 use crate::model::activity::{Outcome, Phase, Round};
 use crate::model::budget::BudgetReport;
-use crate::model::ids::Version;
+use crate::model::ids::{RoundId, Version};
 use crate::model::matches::MatchTally;
 use crate::store::Result;
 
@@ -19,13 +20,7 @@ pub struct RoundEnd {
 }
 
 impl Tx<'_> {
-    /// Fences out every round that started earlier, and returns the new epoch.
-    pub fn raise_epoch(&self) -> Result<i64> {
-        self.value("UPDATE kb SET epoch = epoch + 1 RETURNING epoch", [])
-    }
-
-    /// Returns the round's id.
-    pub fn start_round(&self, process: &str, advisor: &str, trailing: bool) -> Result<i64> {
+    pub fn start_round(&self, process: &str, advisor: &str, trailing: bool) -> Result<RoundId> {
         let sql = "INSERT INTO rounds (process, pid, advisor, trailing, started_at, phase, input)
                    SELECT ?, ?, ?, ?, ?, ?, input FROM kb RETURNING id";
         self.value(
@@ -34,39 +29,24 @@ impl Tx<'_> {
         )
     }
 
-    pub fn enter_phase(&self, round: i64, phase: Phase) -> Result<()> {
+    pub fn enter_phase(&self, round: RoundId, phase: Phase) -> Result<()> {
         self.run("UPDATE rounds SET phase = ? WHERE id = ?", params![phase, round]).map(drop)
     }
 
-    pub fn record_matching(&self, round: i64, tally: MatchTally) -> Result<()> {
+    pub fn record_matching(&self, round: RoundId, tally: MatchTally) -> Result<()> {
         self.run("UPDATE rounds SET matching = ? WHERE id = ?", params![Json(tally), round])
             .map(drop)
     }
 
-    pub fn record_budget(&self, round: i64, budget: &BudgetReport) -> Result<()> {
+    pub fn record_budget(&self, round: RoundId, budget: &BudgetReport) -> Result<()> {
         self.run("UPDATE rounds SET budget = ? WHERE id = ?", params![Json(budget), round])
             .map(drop)
     }
 
-    pub fn end_round(&self, round: i64, end: &RoundEnd) -> Result<()> {
+    pub fn end_round(&self, round: RoundId, end: &RoundEnd) -> Result<()> {
         let sql =
             "UPDATE rounds SET ended_at = ?, outcome = ?, version = ?, error = ? WHERE id = ?";
         self.run(sql, params![Millis::now(), end.outcome, end.version, end.error, round]).map(drop)
-    }
-
-    /// Records that a round has modelled everything up to `input`.
-    pub fn cover(&self, input: i64, ends_draft: bool) -> Result<()> {
-        self.run(
-            "UPDATE kb SET modelled = max(modelled, ?1), failed_input = NULL, draft = draft AND NOT ?2,
-                           behind_since = CASE WHEN input > ?1 THEN ?3 END",
-            params![input, ends_draft, Millis::now()],
-        )?;
-        self.revise()
-    }
-
-    /// No round is tried on this input again until [`Self::resume`].
-    pub fn give_up_on(&self, input: i64) -> Result<()> {
-        self.run("UPDATE kb SET failed_input = ?1 WHERE modelled < ?1", [input]).map(drop)
     }
 
     /// Returns whether a round is running.
@@ -74,7 +54,7 @@ impl Tx<'_> {
         Ok(self.run("UPDATE rounds SET cancel = 1 WHERE outcome IS NULL", [])? > 0)
     }
 
-    pub fn cancel_requested(&self, round: i64) -> Result<bool> {
+    pub fn cancel_requested(&self, round: RoundId) -> Result<bool> {
         self.value("SELECT EXISTS (SELECT 1 FROM rounds WHERE id = ? AND cancel)", [round])
     }
 
@@ -83,7 +63,7 @@ impl Tx<'_> {
     }
 
     /// The input that the running round will cover, if one is running.
-    pub fn running_round_input(&self) -> Result<Option<i64>> {
+    pub fn running_round_input(&self) -> Result<Option<InputCount>> {
         self.value("SELECT max(input) FROM rounds WHERE outcome IS NULL", [])
     }
 

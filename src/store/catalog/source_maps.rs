@@ -6,10 +6,10 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use rusqlite::params;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Tx;
+use super::format::{Restore, Store};
 use crate::model::grid::{Extraction, Grid};
 use crate::model::ids::LoadSeq;
 use crate::model::source::SourceMap;
@@ -26,16 +26,16 @@ impl Pieces {
     }
 }
 
-fn pack(value: &impl Serialize) -> Option<Vec<u8>> {
+fn pack(value: &impl Store) -> Option<Vec<u8>> {
     let mut packed = BufWriter::new(DeflateEncoder::new(Vec::new(), Compression::fast()));
-    serde_json::to_writer(&mut packed, value).ok()?;
+    serde_json::to_writer(&mut packed, &value.store()).ok()?;
     packed.into_inner().ok()?.finish().ok()
 }
 
-fn unpack<T: DeserializeOwned>(body: &[u8]) -> Option<T> {
+fn unpack<T: Restore<Form: DeserializeOwned>>(body: &[u8]) -> Option<T> {
     let mut json = Vec::new();
     DeflateDecoder::new(body).read_to_end(&mut json).ok()?;
-    serde_json::from_slice(&json).ok()
+    serde_json::from_slice(&json).ok().map(T::restore)
 }
 
 impl Tx<'_> {
@@ -64,7 +64,11 @@ impl Tx<'_> {
         Ok(self.source_map(load)?.zip(grids).and_then(|(map, grids)| map.into_extraction(grids)))
     }
 
-    fn piece<T: DeserializeOwned>(&self, load: LoadSeq, piece: u32) -> Result<Option<T>> {
+    fn piece<T: Restore<Form: DeserializeOwned>>(
+        &self,
+        load: LoadSeq,
+        piece: u32,
+    ) -> Result<Option<T>> {
         let sql = "SELECT body FROM source_maps WHERE load = ? AND piece = ?";
         Ok(self
             .optional(sql, params![load, piece], |row| Ok(unpack(row.get_ref(0)?.as_blob()?)))?

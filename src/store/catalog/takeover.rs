@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::Tx;
 use super::codec::Json;
+use super::paths::AFFECTED;
 use super::readings::StoredReading;
 use crate::model::ids::{DecisionId, DocumentId, FamilyId, LoadSeq};
 use crate::model::succession::{Contender, Ruling};
@@ -151,7 +152,3 @@ impl Tx<'_> {
         self.forget_if_unwanted(document)
     }
 }
-
-/// The paths that want document `?1`, or show a reading of it.
-pub(super) const AFFECTED: &str =
-    "(wanted = ?1 OR shown IN (SELECT load FROM readings WHERE document = ?1))";

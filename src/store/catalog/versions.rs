@@ -1,16 +1,13 @@
 //! Immutable versions, and the pointer to the active one.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rusqlite::params;
 
 use super::Tx;
 use super::codec::{Json, Millis, to_json};
 use crate::model::diff::Change;
-use crate::model::ids::{FamilyId, LoadSeq, Version, digest};
-use crate::model::listing::{FamilyRow, FamilyState, VersionRow};
-use crate::model::ontology::{Ontology, Placement, RawReason};
-use crate::model::review::Item;
+use crate::model::ids::{LoadSeq, Version, digest};
+use crate::model::listing::VersionRow;
+use crate::model::ontology::Ontology;
 use crate::store::Result;
 
 /// One version, whole. Version 0 is the empty ontology.
@@ -57,9 +54,7 @@ impl Tx<'_> {
 
     /// Whether all that no round has covered is tables of known families, which fit the ontology as it is.
     pub fn only_attaches(&self) -> Result<bool> {
-        let is_plain: bool = self
-            .value("SELECT NOT draft AND remodel <= modelled AND input > modelled FROM kb", [])?;
-        Ok(is_plain
+        Ok(self.counters()?.only_attaches()
             && self.undescribed()?.is_empty()
             && self.waiting_readings()?.is_empty()
             && self.unversioned_corrections()?.is_empty())
@@ -84,10 +79,7 @@ impl Tx<'_> {
 
     /// Adds the version after `base` and makes it active, unless the pointer has moved from `base`.
     pub fn swap_version(&self, base: Version, new: &NewVersion<'_>) -> Result<Option<Version>> {
-        let version = Version(base.0 + 1);
-        if self.run("UPDATE kb SET version = ? WHERE version = ?", [version, base])? == 0 {
-            return Ok(None);
-        }
+        let Some(version) = self.advance_version(base)? else { return Ok(None) };
         let digest = match new.ontology {
             None => self.value("SELECT ontology FROM versions WHERE version = ?", [base])?,
             Some(ontology) => {
@@ -134,48 +126,5 @@ impl Tx<'_> {
             "SELECT coalesce(sum(tables), 0) FROM readings WHERE shown AND load > ? AND load <= ?",
             [after, up_to],
         )
-    }
-
-    /// Every family, in fingerprint order, as it stands in the active version.
-    pub fn family_rows(&self, active: &Active, open: &[Item]) -> Result<Vec<FamilyRow>> {
-        let changes: Option<Vec<Change>> = self.optional(
-            "SELECT changes FROM versions WHERE version = ?",
-            [active.version],
-            |row| Json::get(row, 0),
-        )?;
-        let changed: BTreeSet<FamilyId> =
-            changes.into_iter().flatten().filter_map(|change| change.family).collect();
-        let parked: BTreeMap<&FamilyId, &str> = (open.iter().filter(|item| item.is_of_placement()))
-            .map(|item| (&item.drift.family, item.drift.reason.as_str()))
-            .collect();
-
-        let mut rows = self.bare_family_rows()?;
-        for row in &mut rows {
-            // A family in parts stands as the one that most needs a look, or else the first in a view.
-            let whole = active.ontology.placements.get_key_value(&row.id);
-            let parts = whole.into_iter().chain(active.ontology.parts_of(&row.id));
-            let rank = |(id, placement): &(&FamilyId, &Placement)| {
-                let is_parted = **placement == Placement::RawOnly(RawReason::Parted);
-                (!parked.contains_key(id), placement.backing().is_none(), is_parted)
-            };
-            let (id, placement) = parts.min_by_key(rank).unzip();
-            let id = id.unwrap_or(&row.id);
-            row.object_type =
-                placement.and_then(Placement::backing).map(|(name, _)| name.to_owned());
-            let (state, reason) = match (parked.get(id), placement) {
-                (Some(reason), _) => (FamilyState::Parked, Some(*reason)),
-                (None, None) => (FamilyState::Pending, None),
-                (None, Some(Placement::Parked)) => (FamilyState::Parked, None),
-                (None, Some(Placement::RawOnly(reason))) => {
-                    (FamilyState::RawOnly, Some(reason.explain()))
-                }
-                (None, Some(Placement::Backing { .. })) if changed.contains(id) => {
-                    (FamilyState::Assigned, None)
-                }
-                (None, Some(Placement::Backing { .. })) => (FamilyState::Retained, None),
-            };
-            (row.state, row.reason) = (state, reason.map(str::to_owned));
-        }
-        Ok(rows)
     }
 }

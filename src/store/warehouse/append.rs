@@ -13,11 +13,12 @@ use duckdb::arrow::datatypes::DataType;
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::sql::{CONTEXT, PROVENANCE, identifier, printed, raw_relation, raw_table};
+use super::sql::{CONTEXT, PROVENANCE, identifier, printed};
 use crate::model::ids::{FamilyId, LoadSeq, TableId};
 use crate::model::stats::ColumnStats;
 use crate::model::table::{CellIndex, Column, Table};
-use crate::store::catalog::Showing;
+use crate::store::intent::Showing;
+use crate::store::relations::{raw_relation, raw_table};
 use crate::store::{Result, StoreError};
 
 /// Rows are converted so many at a time, which is one of DuckDB's vectors.

@@ -5,12 +5,13 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::sql::{PROVENANCE, identifier, literal, raw_relation};
+use super::sql::{PROVENANCE, identifier, literal};
 use super::{Warehouse, is_general};
 use crate::model::family::Family;
 use crate::model::names::view_name;
 use crate::model::ontology::{Ontology, Placement};
 use crate::store::Result;
+use crate::store::relations::raw_relation;
 
 /// Each comment copies every column of its table, or of each branch of its view, and the copies
 /// live until the commit. So many take about 60 MB.
@@ -42,9 +43,9 @@ impl Warehouse {
         }
         let (mut comments, mut entries) = (Vec::new(), Vec::new());
         for family in families {
-            let Some(profile) = &family.profile else { continue };
+            let Some(described) = &family.described else { continue };
             let (relation, copies) = (raw_relation(&family.id), 2 * family.columns.len());
-            let about = &profile.description;
+            let about = &described.description;
             comments.extend(Comment::on(&format!("TABLE {relation}"), &about.meaning, copies));
             for (position, column) in family.columns.iter().enumerate() {
                 let note = about.columns.get(&column.name);
@@ -53,7 +54,7 @@ impl Warehouse {
                 let affordable = meaning.filter(|_| position < COPIES_PER_RELATION / copies);
                 comments.extend(Comment::on(&target, affordable.unwrap_or_default(), copies));
                 let [family, name, header, advisor] =
-                    [&family.id.0, &column.name, &column.header, &profile.advisor]
+                    [&family.id.0, &column.name, &column.header, &described.advisor]
                         .map(|text| Some(text.as_str()));
                 entries.push([family, name, header, role, meaning, advisor]);
             }

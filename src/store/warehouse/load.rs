@@ -7,14 +7,16 @@ use itertools::Itertools;
 
 use super::append::Arrival;
 use super::set_apart::CELLS;
-use super::sql::{held_relation, literal, raw_relation};
+use super::sql::{held_relation, literal};
 use super::{Warehouse, is_general};
 use crate::child::failpoint;
 use crate::model::context::{DATED_FACTS, Fact, PARTY};
-use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
+use crate::model::ids::{DocumentId, FamilyId, IntentId, LoadSeq};
 use crate::model::value::Literal;
 use crate::model::words::word;
-use crate::store::catalog::{Arranged, Dropped, Intent, Loaded, Showing, Staged};
+use crate::store::catalog::Staged;
+use crate::store::intent::{Arranged, Dropped, Intent, Loaded, Showing};
+use crate::store::relations::raw_relation;
 use crate::store::{Result, StoreError};
 
 /// What `_documents` and `_facts` say of one reading.
@@ -32,7 +34,7 @@ impl Warehouse {
     /// families have their tables already.
     pub fn load(
         &self,
-        id: i64,
+        id: IntentId,
         intent: &Intent,
         arrivals: &[Arrival<'_>],
         known: &BTreeSet<FamilyId>,
@@ -78,7 +80,7 @@ impl Warehouse {
     }
 
     /// Carries out all of an intent but its loads, and marks it applied, in the caller's transaction.
-    pub fn rearrange(&self, id: i64, intent: &Intent) -> Result<()> {
+    pub fn rearrange(&self, id: IntentId, intent: &Intent) -> Result<()> {
         if !intent.dropped.is_empty() || !intent.arranged.is_empty() {
             let mut held = self.held_families()?;
             let mut emptier = BTreeSet::new();
@@ -106,7 +108,7 @@ impl Warehouse {
                 }
             }
         }
-        self.0.execute("UPDATE _strata SET applied = ?", [id])?;
+        self.0.execute("UPDATE _strata SET applied = ?", [id.0])?;
         Ok(())
     }
 

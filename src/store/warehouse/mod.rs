@@ -33,10 +33,10 @@ pub use self::query::QueryLimits;
 pub use self::read_back::Found;
 pub use self::scratch::Scratch;
 pub use self::select::select;
-pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, raw_relation, view_sql_name};
+pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, view_sql_name};
 use super::{Result, StoreError};
 use crate::child::failpoint;
-use crate::model::ids::Version;
+use crate::model::ids::{IntentId, Version};
 
 /// Each entry takes the warehouse from the format before it. The format version is their count.
 const MIGRATIONS: [&str; 5] = [FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5];
@@ -97,7 +97,7 @@ pub struct Warehouse(Connection);
 pub struct Stamp {
     pub kb_id: String,
     /// The last intent that it committed.
-    pub applied: i64,
+    pub applied: IntentId,
     pub version: Version,
     /// The digest of the ontology that its views were made from.
     pub ontology: String,
@@ -171,7 +171,7 @@ impl Warehouse {
             |row| {
                 Ok(Stamp {
                     kb_id: row.get(0)?,
-                    applied: row.get(1)?,
+                    applied: IntentId(row.get(1)?),
                     version: Version(row.get(2)?),
                     ontology: row.get(3)?,
                 })

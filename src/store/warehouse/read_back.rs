@@ -6,13 +6,14 @@ use std::ops::RangeInclusive;
 use duckdb::Row;
 use itertools::Itertools;
 
-use super::sql::{held_relation, identifier, printed, raw_relation};
+use super::sql::{held_relation, identifier, printed};
 use super::{LATER_COLUMNS, Warehouse};
 use crate::model::family::{Families, Family};
 use crate::model::ids::{FamilyId, LoadSeq, TableId};
 use crate::model::table::{CellIndex, Column, Table};
 use crate::store::Result;
 use crate::store::catalog::StoredReading;
+use crate::store::relations::raw_relation;
 
 /// The columns that are selected before the [`LATER_COLUMNS`] and a family's own.
 const LEADING: [&str; 7] =

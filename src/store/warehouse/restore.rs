@@ -5,8 +5,10 @@ use itertools::Itertools;
 use super::Warehouse;
 use super::load::Entry;
 use crate::model::family::Families;
+use crate::model::ids::IntentId;
 use crate::store::Result;
-use crate::store::catalog::{Dropped, Intent, StoredReading};
+use crate::store::catalog::StoredReading;
+use crate::store::intent::{Dropped, Intent};
 
 impl Warehouse {
     /// Lists readings as the catalog says that they stand. Their rows are staged apart.
@@ -25,7 +27,7 @@ impl Warehouse {
         &self,
         outdated: &[StoredReading],
         families: &Families,
-        applied: i64,
+        applied: IntentId,
     ) -> Result<()> {
         let dropped = outdated.iter().map(|reading| Dropped {
             document: reading.document.clone(),

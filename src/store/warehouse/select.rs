@@ -5,16 +5,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::sql::{
-    CORRECTED, DOUBTFUL, PROVENANCE, SPREAD_COLUMN, identifier, literal, raw_relation,
-};
-use crate::model::context::PERIOD_YEAR;
+use super::sql::{CORRECTED, DOUBTFUL, PROVENANCE, SPREAD_COLUMN, identifier, literal};
 use crate::model::ids::{FamilyId, TableId};
+use crate::model::long_form::{PERIOD_DATE, PERIOD_YEAR};
+use crate::model::names::is_made;
 use crate::model::ontology::{Implied, Mapping, ObjectType, Ontology, Placement, Property, Stated};
-use crate::model::part::Selection;
-use crate::model::shaping::{Shaping, Slice, Source, Spread, is_made};
-use crate::model::table::PERIOD_DATE;
+use crate::model::selection::Selection;
+use crate::model::shaping::{Shaping, Slice, Source, Spread};
 use crate::model::value::ValueType;
+use crate::store::relations::raw_relation;
 
 const NULL: &str = "NULL::VARCHAR";
 /// A branch names only the properties that it has. DuckDB fills in the rest for each side of a union,

@@ -1,4 +1,4 @@
-//! Reads a family's rows back: for profiling, and for statistics after a removal. Rows beyond
+//! Reads a family's rows back: to describe it, and for statistics after a removal. Rows beyond
 //! the `last` load are only staged, and are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,17 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::sql::{held_relation, identifier, literal, raw_relation};
-use crate::model::context::PERIOD_YEAR;
+use super::sql::{held_relation, identifier, literal};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::LoadSeq;
-use crate::model::profile::Snapshot;
+use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_YEAR};
+use crate::model::snapshot::Snapshot;
 use crate::model::stats::ColumnStats;
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 use crate::model::value::ValueType;
 use crate::model::wording::PeriodReading;
 use crate::store::Result;
 use crate::store::catalog::Recount;
+use crate::store::relations::raw_relation;
 
 const SAMPLE_ROWS: usize = 8;
 /// Over a year of days, which is plenty to judge a cadence by.

@@ -2,6 +2,7 @@
 
 use crate::model::ids::FamilyId;
 use crate::model::names::view_name;
+use crate::store::relations::raw_table;
 
 /// The columns that say where a row came from, with their types.
 pub const PROVENANCE: [(&str, &str); 8] = [
@@ -55,14 +56,6 @@ pub fn quote_if_needed(name: &str) -> String {
 
 pub fn view_sql_name(object_type: &str) -> String {
     quote_if_needed(&view_name(object_type))
-}
-
-pub fn raw_table(family: &FamilyId) -> String {
-    format!("f_{family}")
-}
-
-pub fn raw_relation(family: &FamilyId) -> String {
-    format!("raw.{}", raw_table(family))
 }
 
 /// Where a family's rows are while they are out of sight. It exists only while it has any.

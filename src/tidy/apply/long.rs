@@ -5,10 +5,11 @@ use std::iter::{once, repeat_n};
 
 use itertools::Itertools;
 
+use super::timeline::Timeline;
 use super::{ranges, unpivot};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::layout::{Layout, Wording};
-use crate::tidy::time::{Calendar, Timeline, dated_part};
+use crate::tidy::time::{Calendar, dated_part};
 use crate::tidy::values::Kind;
 use crate::tidy::{Context, Style, pay};
 

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::model::long_form::AMOUNT;
 use crate::model::names::normalise;
 use crate::model::stats::Unit;
-use crate::model::table::AMOUNT;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::layout::Layout;
 use crate::tidy::pay;

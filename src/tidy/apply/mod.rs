@@ -5,6 +5,7 @@ mod gather;
 mod long;
 mod measure;
 mod ranges;
+mod timeline;
 mod unpivot;
 
 pub use self::gather::{Body, Setting};

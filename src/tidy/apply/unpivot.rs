@@ -2,16 +2,16 @@
 
 use itertools::Itertools;
 
+use super::timeline::Timeline;
 use super::{measure, ranges};
 use crate::model::address::Address;
-use crate::model::table::{PERIOD_GROUP, POINT};
+use crate::model::long_form::{PERIOD_GROUP, POINT};
 use crate::tidy::Context;
 use crate::tidy::draft::{Draft, Field, LABEL, Origin, name_for};
 use crate::tidy::layout::{Facet, Layout};
 use crate::tidy::text::same_wording;
-use crate::tidy::time::Timeline;
 use crate::tidy::values::Kind;
-use crate::vocabulary::is_dash;
+use crate::vocabulary::is_dashes;
 
 /// Unpivoting repeats the other columns. Past this many bytes, the table stays wide.
 const MAX_BYTES: usize = 256 << 20;
@@ -154,7 +154,7 @@ fn rows<'s>(draft: &Draft, slices: &'s [Slice<'s>], highs: &Highs) -> Vec<Row<'s
         let is_range = |&f: &usize| highs[f].as_ref().is_some_and(|h| !h.values[source].is_empty());
         let is_filled = |&field: &usize| {
             let text = &draft.fields[field].printed[source];
-            !text.is_empty() && !is_dash(text)
+            !text.is_empty() && !is_dashes(text)
         };
         for slice in slices {
             if slice.fields.iter().flatten().any(is_range) {

@@ -3,11 +3,10 @@
 
 use itertools::Itertools;
 
-use super::GridRow;
 use crate::model::correction::{Anchor, Correction, quoted};
 use crate::model::grid::Grid;
 use crate::model::source::nth;
-use crate::tidy::frame::Frame;
+use crate::tidy::frame::{Frame, GridRow};
 use crate::tidy::text::same_wording;
 
 pub enum Search {

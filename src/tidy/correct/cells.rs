@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::GridRow;
 use crate::model::address::Address;
 use crate::model::grid::Grid;
 use crate::model::stats::Unit;
@@ -13,6 +12,7 @@ use crate::model::table::{CellIndex, Table};
 use crate::model::value::Literal;
 use crate::tidy::apply::Body;
 use crate::tidy::draft::Draft;
+use crate::tidy::frame::GridRow;
 use crate::tidy::values::number::Amount;
 
 #[derive(Default)]

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Corrections, GridRow, Reach, Rule, anchor};
+use super::{Corrections, Reach, Rule, anchor};
 use crate::model::correction::LayoutChange;
 use crate::tidy::Style;
-use crate::tidy::frame::Frame;
+use crate::tidy::frame::{Frame, GridRow};
 use crate::tidy::infer::{Cuts, Part, tables};
 use crate::tidy::text::same_wording;
 

@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 
 use self::anchor::{Search, Seeker};
 pub use self::cells::Patches;
+use super::frame::GridRow;
 use crate::model::address::Address;
 use crate::model::context::{Fact, FactOrigin};
 use crate::model::correction::{
@@ -19,9 +20,6 @@ use crate::model::correction::{
 };
 use crate::model::grid::Grid;
 use crate::model::ids::DecisionId;
-
-/// A grid's position in its document, and one of its rows.
-pub type GridRow = (usize, usize);
 
 #[derive(Default)]
 pub struct Corrections {

@@ -14,8 +14,7 @@ use crate::model::printout::{Printout, Spot};
 use crate::model::source::{Sought, SourceMap};
 use crate::model::table::{Reading, Totals};
 use crate::model::value::{Mark, Order};
-use crate::tidy::tests::{extraction, grid, lines, select};
-use crate::tidy::tidy;
+use crate::tidy::tests::{extraction, grid, lines, select, tidy};
 
 const POSTS: [&str; 5] = ["Job|Posts", "Cook|12", "Clerk|61", "Guard|21", "Total|49"];
 

@@ -11,7 +11,7 @@ use crate::model::context::{Fact, FactOrigin, VALID_FROM, VALID_TO};
 use crate::model::grid::Passage;
 use crate::tidy::time::{Mention, mentions};
 use crate::tidy::values::Habits;
-use crate::vocabulary::{Term, is_dash, words};
+use crate::vocabulary::{Term, is_dashes, words};
 
 /// A shorter span is a quarter that is reported on, or a window for some vote.
 const SHORTEST_TERM_DAYS: i64 = 180;
@@ -55,7 +55,7 @@ fn span(text: &str, habits: &Habits) -> Option<(NaiveDate, NaiveDate)> {
     let spans =
         days(text, habits).into_iter().tuple_windows().filter_map(|(from, to): (Day, Day)| {
             let between = text.get(from.0.end..to.0.start)?.trim_matches([' ', ',', '\n', '\t']);
-            let joins = is_dash(between)
+            let joins = is_dashes(between)
                 || Term::Until.opens(between) && words(between).count() <= MOST_JOINING_WORDS;
             (joins && (to.1 - from.1).num_days() >= SHORTEST_TERM_DAYS).then_some((from.1, to.1))
         });

@@ -8,10 +8,11 @@ use itertools::Itertools;
 
 use super::apply::Body;
 use super::draft::{Draft, Field};
-use super::infer::{Check, is_summable, names_codes};
+use super::infer::Check;
 use super::layout::Layout;
-use super::values::Kind;
+use super::summable::{is_summable, names_codes};
 use super::values::date::Order;
+use super::values::{Assumption, Kind};
 use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::table::{CellIndex, Table, Totals};
 use crate::model::value::ValueType;
@@ -26,16 +27,6 @@ const MOST_DECIMALS: usize = 4;
 
 /// Fewer numbers among words are as likely a form or a formula as a column of amounts.
 const FEWEST_AMOUNTS: u64 = 3;
-
-/// A guess that changes values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Assumption {
-    DecimalPoint,
-    Order(Order),
-    Century,
-    Serial,
-    Negative,
-}
 
 pub struct Findings {
     diagnostics: Vec<Diagnostic>,

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{is_summable, series};
+use super::series;
 use crate::model::stats::Unit;
 use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::layout::{Facet, Header, Layout};
+use crate::tidy::summable::is_summable;
 use crate::tidy::time::{Anchor, Calendar, Period, Timed};
 use crate::tidy::values::{Kind, Look};
 use crate::tidy::{Context, Style, pay};

@@ -1,12 +1,9 @@
 //! Which printed columns make each of a table's. On a page the two need not be the same.
 
-use itertools::Itertools;
-
 use super::parts::Part;
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::{Layout, Line, Role, Stretch};
-use crate::tidy::text::same_wording;
 
 pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Part<'_>, style: Style) {
     let mut columns = Columns { layout, frames };
@@ -20,7 +17,6 @@ pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Part<'_>, style
     }
     if style == Style::Page {
         (1..columns.layout.columns.len()).rev().for_each(|right| columns.join_halves(right));
-        columns.stack_blocks();
     }
 }
 
@@ -90,36 +86,5 @@ impl Columns<'_> {
         {
             self.merge(right, left);
         }
-    }
-
-    /// A long, narrow table may be printed in blocks side by side, each under the same headers.
-    fn stack_blocks(&mut self) {
-        let Layout { columns, stretches, lines, .. } = &*self.layout;
-        let headers = columns.iter().map(|column| column.header.text()).collect_vec();
-        let repeats = |&width: &usize| {
-            headers.len().is_multiple_of(width)
-                && headers.iter().zip(&headers[width..]).all(|(a, b)| same_wording(a, b))
-        };
-        let named = headers.iter().all(|header| !header.is_empty()) && !headers.iter().all_equal();
-        let plain = lines.iter().all(|line| line.role == Role::Data);
-        let Some(width) = (2..=headers.len() / 2).find(repeats).filter(|_| named && plain) else {
-            return;
-        };
-        let (mut blocks, mut stacked) = (Vec::new(), Vec::new());
-        for own in lines.chunk_by(|a, b| a.stretch == b.stretch) {
-            let stretch = &stretches[own[0].stretch as usize];
-            for start in (0..headers.len()).step_by(width) {
-                let filled = own.iter().filter(|line| {
-                    (start..start + width).any(|column| self.is_filled(line, column))
-                });
-                stacked.extend(filled.map(|&line| Line { stretch: blocks.len() as u32, ..line }));
-                blocks.push(Stretch {
-                    columns: stretch.columns[start..start + width].to_vec(),
-                    ..stretch.clone()
-                });
-            }
-        }
-        self.layout.columns.truncate(width);
-        (self.layout.stretches, self.layout.lines) = (blocks, stacked);
     }
 }

@@ -8,14 +8,13 @@ use itertools::Itertools;
 
 use crate::model::stats::Unit;
 use crate::tidy::draft::{Draft, Field};
-use crate::tidy::findings::Assumption;
 use crate::tidy::layout::Layout;
 use crate::tidy::text::narrow;
 use crate::tidy::values::date::{CENTURY_PIVOT, Moment};
 use crate::tidy::values::number::{self, Amount, Mark, Side};
-use crate::tidy::values::{Format, Habits, Kind, StrayPoints, Votes};
+use crate::tidy::values::{Assumption, Format, Habits, Kind, StrayPoints, Votes};
 use crate::tidy::{Context, Style};
-use crate::vocabulary::{Term, is_currency_sign, is_dash, is_missing, words};
+use crate::vocabulary::{Term, is_currency_sign, is_dashes, is_missing, words};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
 const FORMAT_QUORUM: usize = 4;
@@ -210,7 +209,7 @@ impl Survey {
                 && (Term::Code.is_in(&header) && !Term::Date.is_in(&header)
                     || self.lists * CELLS_PER_FALSE_DATE >= self.dates + self.lists);
             if is_code { Kind::Code } else { Kind::Date }
-        } else if self.texts + numbers == 0 && field.printed.iter().any(is_dash) {
+        } else if self.texts + numbers == 0 && field.printed.iter().any(is_dashes) {
             // Amounts, of which this edition has none.
             Kind::Number
         } else {

@@ -7,7 +7,7 @@ use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Role;
 use crate::tidy::values::Look;
-use crate::vocabulary::{Term, is_dash, is_missing};
+use crate::vocabulary::{Term, is_dashes, is_missing};
 
 /// `per 1,000 people` is about the longest of units.
 const UNIT_WORDS: usize = 3;
@@ -89,7 +89,7 @@ pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
 fn gives_units(sample: &Sample<'_>) -> bool {
     let row = sample.rows[0];
     // A dash stands for no unit.
-    let is_given = |text: &&str| !text.is_empty() && !is_dash(text);
+    let is_given = |text: &&str| !text.is_empty() && !is_dashes(text);
     let units = sample.over_values(row).filter(is_given);
     let is_unit =
         |text: &str| Look::of(text) == Look::Text && text.split_whitespace().count() <= UNIT_WORDS;

@@ -3,38 +3,19 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::indents::INDENT;
 use super::totals::Reckoning;
 use crate::tidy::apply::{Body, Setting};
 use crate::tidy::layout::{Fill, Layout, Role};
 use crate::tidy::text::is_capitals;
-use crate::tidy::values::Kind;
 use crate::vocabulary::{Term, words};
 
-/// A smaller indent, in ems, is the unevenness of the type.
-const INDENT: f32 = 0.4;
 /// Each depth takes a column. Deeper headings are more likely a stair of indents than a tree.
 const MOST_DEPTH: usize = 5;
 /// The column at which a unit ranks: below every heading that has a real one.
 const INNERMOST: usize = usize::MAX;
 /// A shorter word in capitals is an abbreviation.
 const SHOUTED_LETTERS: usize = 4;
-
-/// The lines that are indented under a row, or that say that they are parts of it.
-pub fn indented_under(layout: &Layout, body: &Body, line: usize) -> Option<Range<usize>> {
-    let own = body.settings[line];
-    let is_part = |&other: &usize| Term::OfWhich.opens(body.label(other).0);
-    let is_under = |other: &usize| {
-        let setting = body.settings[*other];
-        layout.lines[*other].role == Role::Note
-            || setting.column == own.column
-                && (setting.indent > own.indent + INDENT
-                    || layout.lines.len() < 10_000 && is_part(other) && !is_part(&line))
-    };
-    let end =
-        (line + 1..layout.lines.len()).find(|other| !is_under(other)).unwrap_or(layout.lines.len());
-    let is_label = body.draft.fields[own.column].kind() != Kind::Number;
-    (end > line + 1 && is_label && layout.lines[line].role == Role::Data).then_some(line + 1..end)
-}
 
 /// Where each heading ranks, by its line.
 type Places = BTreeMap<usize, Setting>;

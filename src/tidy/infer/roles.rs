@@ -9,9 +9,9 @@ use super::sample::{SAMPLE_ROWS, Sample};
 use crate::tidy::Style;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::Role;
-use crate::tidy::text::{is_mark, is_sentence, opens_note, same_wording};
+use crate::tidy::text::{is_sentence, opens_note, same_wording};
 use crate::tidy::values::Look;
-use crate::vocabulary::Term;
+use crate::vocabulary::{Term, is_mark};
 
 /// Directly above the notes, a lone cell of this many words is the first of them.
 const NOTE_WORDS: usize = 5;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::tidy::correct::GridRow;
+use crate::tidy::frame::GridRow;
 use crate::tidy::layout::{Layout, Line};
 
 /// The tables that `layout` becomes when each of `rows` starts another.

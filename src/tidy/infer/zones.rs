@@ -12,7 +12,7 @@ use crate::tidy::text::same_wording;
 use crate::tidy::time::{Anchor, Timed};
 use crate::tidy::values::Look;
 use crate::tidy::values::number::{Amount, opens_with_money};
-use crate::vocabulary::{Term, is_dash};
+use crate::vocabulary::{Term, is_dashes};
 
 /// More rows than this above the header are not titles but a list with few cells filled.
 const MAX_TITLES: usize = 24;
@@ -272,7 +272,7 @@ impl Sample<'_> {
         };
         // Whatever else it says, a dash or a sum of money is no header.
         let is_entry =
-            |text: &str| is_dash(text) || Look::of(text) == Look::Text && opens_with_money(text);
+            |text: &str| is_dashes(text) || Look::of(text) == Look::Text && opens_with_money(text);
         let entries = self.frame.filled(row).skip(1).filter(|(_, text)| is_entry(text)).count();
         let agreeing = self.value_columns.iter().filter(agrees).count()
             + entries.min(self.value_columns.len());

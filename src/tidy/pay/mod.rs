@@ -1,19 +1,18 @@
 //! The rules of one trade: pay scales, with their grades, steps and dates of effect. They run only
 //! on tables that show it, and their words are the `pay` pack's.
 
-mod commencement;
 mod grade;
 mod keys;
 mod places;
 mod plan;
 
-pub use self::commencement::{Offset, Placing, months};
 pub use self::grade::{Grade, is_qualifier};
 pub use self::keys::{Scales, add_keys, add_lane};
 pub use self::plan::facets;
 use itertools::Itertools;
 
 use super::draft::Draft;
+use super::time::Placing;
 use crate::vocabulary::{Term, words};
 
 /// Rows enough to show whether a column names grades.

@@ -12,7 +12,7 @@ mod sums;
 use itertools::Itertools;
 
 pub use self::pass::Pass;
-use super::tidy_reporting;
+use super::tidy;
 use super::values::Format;
 use crate::model::correction::{Correction, Offered};
 use crate::model::diagnostic::FindingKind;
@@ -30,7 +30,7 @@ pub struct Regular {
 impl Regular {
     /// None unless the excerpt is one table that needs no more than its formats.
     pub fn of(excerpt: Extraction, corrections: &[Offered]) -> Option<Self> {
-        let (reading, formats) = tidy_reporting(excerpt, corrections, &|| ());
+        let (reading, formats) = tidy(excerpt, corrections, &|| ());
         let (table, formats) =
             (reading.tables.iter().exactly_one().ok()?, formats.into_iter().next()?);
         let is_as_printed = |(column, format): (&Column, &Format)| {

@@ -10,15 +10,15 @@ use itertools::Itertools;
 
 use self::units::{Place, Units};
 use super::draft::{Draft, Field, Origin, distinct_names};
-use super::infer::names_codes;
 use super::layout::Layout;
+use super::summable::names_codes;
 use super::time::{Calendar, dated_part, year_of_title};
 use super::values::Kind;
 use super::values::number::Amount;
 use super::{Context as Document, Style};
-use crate::model::context::{Aspect, Context, Contexts, PERIOD_YEAR};
+use crate::model::context::{Aspect, Context, Contexts};
+use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_YEAR};
 use crate::model::stats::Unit;
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_GROUP};
 use crate::vocabulary::{Term, currency, stem, words};
 
 /// What so many amounts all share is said once, for the row.

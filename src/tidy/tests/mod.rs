@@ -9,9 +9,13 @@ mod values;
 use itertools::Itertools;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::tidy;
+use crate::model::correction::Offered;
 use crate::model::grid::{Extraction, Grid, SourceKind, Span};
 use crate::model::table::{Reading, Table};
+
+pub fn tidy(extraction: Extraction, corrections: &[Offered]) -> Reading {
+    super::tidy(extraction, corrections, &|| ()).0
+}
 
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

@@ -8,10 +8,10 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::wording::{numbered, year};
-use crate::tidy::pay::{Offset, Placing};
+use super::{Offset, Placing};
+use crate::tidy::values::Habits;
 use crate::tidy::values::date::{self, Moment, Order};
-use crate::tidy::values::{Habits, YEARS};
-use crate::vocabulary::{Term, month, words};
+use crate::vocabulary::{Term, YEARS, month, words};
 
 /// How one table's periods are read.
 #[derive(Clone, Copy, Debug)]

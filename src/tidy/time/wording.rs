@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use crate::tidy::text::strip_marks;
-use crate::tidy::values::YEARS;
 use crate::tidy::values::date::{self, Moment};
-use crate::vocabulary::{Term, cardinal, is_weekday, month, ordinal, words};
+use crate::vocabulary::{Term, YEARS, cardinal, is_weekday, month, ordinal, words};
 
 /// What ties some words to the calendar, from the weakest up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +54,8 @@ impl Timed {
         };
         // `%` and `$` have no words, and say what is measured.
         let belongs = |token: &&&str| {
-            is_timely(token) && (words(token).next().is_some() || crate::vocabulary::is_dash(token))
+            is_timely(token)
+                && (words(token).next().is_some() || crate::vocabulary::is_dashes(token))
         };
         let is_day = |token: &&&str| is_weekday(token.trim_end_matches([',', '.']));
         let leading = tokens[..first].iter().rev();

@@ -7,7 +7,7 @@ use chrono::{Datelike, Days, FixedOffset, NaiveDate, NaiveTime, Timelike};
 use itertools::Itertools;
 
 pub use crate::model::value::Order;
-use crate::vocabulary::{Term, is_weekday, month};
+use crate::vocabulary::{Term, YEARS, is_weekday, month};
 
 /// Two-digit years from this one on are in the twentieth century, as in POSIX, unless a column shows
 /// that earlier ones are too.
@@ -47,7 +47,7 @@ impl Moment {
     /// `20240314`, which is a date only under a header that says so.
     pub fn parse_compact(text: &str) -> Option<Self> {
         let day = NaiveDate::parse_from_str(text, "%Y%m%d").ok();
-        day.filter(|day| text.len() == 8 && super::YEARS.contains(&day.year())).map(Self::on)
+        day.filter(|day| text.len() == 8 && YEARS.contains(&day.year())).map(Self::on)
     }
 
     /// `45365`, which is what a spreadsheet leaves of a date that has lost its format.

@@ -89,3 +89,13 @@ impl Votes {
         (self.0 + self.1 > 0).then_some(if self.0 >= self.1 { first } else { second })
     }
 }
+
+/// A guess that changes values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    DecimalPoint,
+    Order(Order),
+    Century,
+    Serial,
+    Negative,
+}

@@ -5,17 +5,12 @@ mod format;
 mod habits;
 pub mod number;
 
-use std::ops::RangeInclusive;
-
 use self::date::Moment;
 pub use self::format::{Format, Kind, StrayPoints};
-pub use self::habits::{Habits, Votes};
+pub use self::habits::{Assumption, Habits, Votes};
 use self::number::Amount;
 use crate::model::stats::Unit;
-use crate::vocabulary::is_missing;
-
-/// Four digits in this range may be a year.
-pub const YEARS: RangeInclusive<i32> = 1900..=2100;
+use crate::vocabulary::{YEARS, is_missing};
 
 /// What one cell looks like, whatever its column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

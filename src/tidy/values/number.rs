@@ -2,8 +2,8 @@
 
 use crate::model::stats::Unit;
 pub use crate::model::value::Mark;
-use crate::tidy::text::{is_mark, strip_marks};
-use crate::vocabulary::{Term, currency, is_currency_sign};
+use crate::tidy::text::strip_marks;
+use crate::vocabulary::{Term, currency, is_currency_sign, is_mark};
 
 pub const ANNUM: &str = "annum";
 const MINUS_SIGNS: [char; 5] = ['-', '−', '–', '‐', '‑'];

@@ -6,9 +6,9 @@ use strata_widgets::{Column, Prose};
 
 use crate::console::look::{Look, count};
 use crate::console::parts::Listing;
+use crate::model::description::Forecast;
 use crate::model::family::FamilyColumn;
 use crate::model::listing::FamilyRow;
-use crate::model::profile::Forecast;
 use crate::model::rows::{CellKind, Heading, Rows};
 use crate::monitor::detail::FamilyDetail;
 
@@ -21,7 +21,7 @@ pub fn profile<'a>(
     look: Look<'a>,
 ) -> Prose<'a> {
     let theme = look.theme;
-    let profile = detail.and_then(|detail| detail.family.profile.as_ref());
+    let profile = detail.and_then(|detail| detail.family.described.as_ref());
     let mut prose = Prose::default();
     prose.line(theme.strong(&row.label));
     if let Some(profile) = profile.filter(|profile| !profile.description.meaning.is_empty()) {
@@ -118,7 +118,7 @@ impl Listing for ColumnList {
         look: Look<'a>,
     ) -> Vec<Span<'a>> {
         let (theme, stats, family) = (look.theme, &column.stats, &detail.family);
-        let note = family.profile.as_ref().and_then(|p| p.description.columns.get(&column.name));
+        let note = family.described.as_ref().and_then(|p| p.description.columns.get(&column.name));
         let placement = look.state.model.ontology.placements.get(&family.id);
         let property = placement.and_then(|placement| placement.property_of(&column.name));
         let value_type = stats.value_type();

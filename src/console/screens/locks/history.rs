@@ -117,7 +117,7 @@ impl Listing for RoundList {
     }
 
     fn key(round: &Round) -> i64 {
-        round.id
+        round.id.0
     }
 
     fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {

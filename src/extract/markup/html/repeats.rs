@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::element::Part;
 use super::shown::Node;
+use crate::extract::glance::Kind;
 use crate::extract::markup::table::Cell;
-use crate::extract::regions::Content;
-use crate::vocabulary::is_currency_sign;
+use crate::vocabulary::{YEARS, is_currency_sign};
 
 /// A header and two rows. Fewer show no pattern.
 const MIN_ROWS: usize = 3;
@@ -71,11 +71,11 @@ fn table_at(nodes: &[Node], index: usize) -> Option<Vec<Row>> {
 /// Whether the first rows are declared to be a table's, or are a header over figures.
 fn is_table(nodes: &[Node], rows: &[Row]) -> bool {
     let rows = rows.iter().filter(|row| !row.cells.is_empty()).collect_vec();
-    let is_figure = |row: &Row, col: usize| Content::of(&row.cells[col].1).is_figure();
-    let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    let is_figure = |row: &Row, col: usize| Kind::of(&row.cells[col].1).is_figures();
+    let is_year = |text: &str| text.parse().is_ok_and(|year| YEARS.contains(&year));
     let (header, body) = (rows[0], &rows[1..]);
     let is_header =
-        header.cells.iter().all(|(_, text)| !Content::of(text).is_figure() || is_year(text));
+        header.cells.iter().all(|(_, text)| !Kind::of(text).is_figures() || is_year(text));
     let has_figures = (0..header.cells.len()).any(|col| {
         let name = &header.cells[col].1;
         !name.is_empty()
@@ -96,7 +96,7 @@ fn next_rows(nodes: &[Node], last: usize, width: usize) -> Option<Vec<Row>> {
     cell_text(nodes, index).filter(|_| nodes[index].tag == nodes[last].tag)?;
     let row = next_row(nodes, nodes[index].end, width)?;
     // A row without figures is the next table's header.
-    let has_figures = row.cells.iter().any(|(_, text)| Content::of(text).is_figure());
+    let has_figures = row.cells.iter().any(|(_, text)| Kind::of(text).is_figures());
     has_figures.then(|| vec![Row { index, cells: Vec::new() }, row])
 }
 

@@ -180,3 +180,14 @@ fn blocks_nested_past_the_limit_are_refused() {
     let deep = read(&"<div>".repeat(100_000), &|_| {});
     assert!(matches!(deep, Err(ExtractError::TooLarge { limit: limits::MAX_NESTED_BLOCKS, .. })));
 }
+
+#[test]
+fn blocks_side_by_side_are_read_one_after_the_other() {
+    let grids = grids(
+        "<table><tr><th>Item<th>Cost<th><th>Item<th>Cost
+         <tr><td>Pen<td>2<td><td>Nib<td>4<tr><td>Ink<td>3</table>",
+    );
+    assert_eq!(rows(&grids[0]), ["Item|Cost", "Pen|2", "Ink|3"]);
+    assert_eq!(rows(&grids[1]), ["Item|Cost", "Nib|4"]);
+    assert_eq!((grids[1].follows, grids[1].places.column_letters(0)), (true, "D".to_owned()));
+}

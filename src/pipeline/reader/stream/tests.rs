@@ -3,8 +3,8 @@
 use super::*;
 use crate::model::recipe::Packs;
 use crate::model::summary::ColumnSummary;
-use crate::pipeline::reader::Task;
-use crate::tidy::tidy;
+use crate::pipeline::reader::request::Task;
+use crate::tidy::tests::tidy;
 
 /// Far more than the first rows, and more than the sample of a file this wide.
 const ROWS: usize = 14_000;

@@ -1,5 +1,4 @@
--- Times are milliseconds since 1970, in UTC. Columns marked JSON hold the serde form of a type in
--- `model`, which is therefore part of the format.
+-- Times are milliseconds since 1970, in UTC. Columns marked JSON hold a type of `catalog::format`.
 
 -- One row.
 CREATE TABLE kb (

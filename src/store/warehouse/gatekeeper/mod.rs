@@ -181,7 +181,7 @@ impl Gatekeeper {
 
     /// There is no file until something has been written; after that, its absence is damage.
     pub fn exists(&self) -> Result<bool> {
-        let written = |tx: &Tx<'_>| tx.counters().map(|now| now.applied > 0);
+        let written = |tx: &Tx<'_>| tx.counters().map(|now| now.applied.0 > 0);
         // In this order, since the file is made before the catalog hears of it.
         if !self.file.exists() && self.catalog.read(written)? && !self.file.exists() {
             return Err(self.damaged(Damage::Missing));

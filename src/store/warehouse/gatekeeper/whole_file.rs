@@ -12,6 +12,7 @@ use super::engine::Engine;
 use super::{Gatekeeper, Purpose};
 use crate::child::failpoint;
 use crate::model::activity::Mode;
+use crate::model::ids::IntentId;
 use crate::store::files::{self, if_there};
 use crate::store::warehouse::{Warehouse, foreign};
 use crate::store::{Result, StoreError, WAREHOUSE_FILE};
@@ -54,7 +55,7 @@ impl Gatekeeper {
         &self,
         folder: &Path,
         purpose: &Purpose,
-        before: impl FnOnce(i64) -> Result<T>,
+        before: impl FnOnce(IntentId) -> Result<T>,
     ) -> Result<T> {
         self.hold(Mode::Read, purpose, |warehouse| {
             let (stamp, copy) = (warehouse.stamp()?, folder.join(WAREHOUSE_FILE));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::claims::Claim;
 use super::sums::Match;
 use super::{Extent, MARKED_DIGITS, Reckoner, UNMARKED_DIGITS, UNNAMED_TERMS};
-use crate::tidy::infer::nesting::indented_under;
+use crate::tidy::infer::indents::indented_under;
 use crate::tidy::layout::Role;
 
 /// A parent that nothing marks is tried against this many rows.

@@ -17,11 +17,12 @@ use itertools::Itertools;
 
 use self::claims::claims;
 pub use self::claims::{Claim, claim_of};
-pub use self::sums::{Check, is_summable, names_codes};
+pub use self::sums::Check;
 use self::sums::{Ledger, Match, is_share, is_withheld};
-use super::nesting::indented_under;
+use super::indents::indented_under;
 use crate::tidy::apply::Body;
 use crate::tidy::layout::{Layout, Role};
+use crate::tidy::summable::is_summable;
 use crate::tidy::values::Kind;
 
 /// Digits that must agree where a word or the type marks a row, and where nothing does.

@@ -1,18 +1,14 @@
 //! The arithmetic of totals: whether one line's amounts are the sums of some others'.
 
-use itertools::Itertools;
-
 use crate::model::stats::Unit;
 use crate::tidy::draft::{Draft, Field};
-use crate::tidy::values::{Kind, Look};
-use crate::vocabulary::{Term, is_dash, words};
+use crate::tidy::summable::SERIAL_ROWS;
+use crate::vocabulary::is_dashes;
 
 /// However many rounded rows it adds, a total is off by no more than this share, or one unit.
 const MAX_ROUNDING: f64 = 0.005;
 /// Below this many units, being off by one is no rounding.
 const ROUNDED_FROM: f64 = 30.0;
-/// Rows enough to show that a column only numbers them.
-const SERIAL_ROWS: usize = 3;
 
 /// The outcome for one printed total.
 #[derive(Clone, Copy, Debug)]
@@ -70,39 +66,6 @@ pub struct Shortfall {
     pub first_within: Option<Check>,
 }
 
-/// Whether a column's numbers are amounts, and not percentages, serial numbers, years or codes.
-pub fn is_summable(field: &Field, is_first: bool) -> bool {
-    // `No.` heads counts too, but those differ in length.
-    let is_code = || {
-        let lengths =
-            field.values.iter().filter(|value| value.starts_with(char::is_numeric)).map(str::len);
-        names_codes(field) && (is_first || lengths.dedup().nth(1).is_none())
-    };
-    let numbers = (0..field.values.len()).filter_map(|line| field.number(line));
-    let is_serial = || {
-        let steps =
-            numbers.clone().take(2 * SERIAL_ROWS).tuple_windows().map(|(a, b)| b - a).collect_vec();
-        steps.len() + 1 >= SERIAL_ROWS && steps.iter().all(|&step| step == 1.0) && is_first
-    };
-    let are_years = || {
-        field
-            .values
-            .iter()
-            .filter(|value| Look::of(value).is_value())
-            .all(|value| Look::of(value) == Look::Year)
-    };
-    field.kind() == Kind::Number
-        && field.format.unit != Some(Unit::Percent)
-        && !is_code()
-        && !is_serial()
-        && !are_years()
-}
-
-/// Whether a column's header ends in the likes of `No.` or `code`.
-pub fn names_codes(field: &Field) -> bool {
-    words(&field.header.text()).next_back().is_some_and(|last| Term::Code.is(last))
-}
-
 /// Whether a percentage stands there among amounts, as in a row `Share of sales`.
 pub fn is_share(field: &Field, line: usize) -> bool {
     field.format.unit != Some(Unit::Percent) && field.printed[line].ends_with('%')
@@ -111,7 +74,7 @@ pub fn is_share(field: &Field, line: usize) -> bool {
 /// Whether a figure was withheld there, or could not be read.
 pub fn is_withheld(field: &Field, line: usize) -> bool {
     let printed = &field.printed[line];
-    field.number(line).is_none() && !printed.is_empty() && !is_dash(printed)
+    field.number(line).is_none() && !printed.is_empty() && !is_dashes(printed)
 }
 
 impl<'d> Ledger<'d> {

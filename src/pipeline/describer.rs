@@ -1,4 +1,4 @@
-//! Snapshot, then think: novel families are read in one short hold, and described with the
+//! The describe stage: novel families are read in one short hold, and described with the
 //! warehouse closed. The comments follow in the next write hold.
 
 use std::sync::Arc;
@@ -10,14 +10,15 @@ use tokio::task::JoinSet;
 
 use super::concerns;
 use super::context::Context;
-use super::jobs::{self, CALLS_PER_JOB, Described, FAMILIES_PER_CALL, Kind, Think};
-use super::reader::{decode, encode};
+use super::jobs::{self, CALLS_PER_JOB, DescribeJob, DescribeResult, FAMILIES_PER_CALL, Kind};
+use super::wire::{decode, encode};
 use crate::coord::queue::{Lane, Progress};
 use crate::model::activity::FaultSource;
 use crate::model::concern::Raised;
+use crate::model::description::{Account, Described};
 use crate::model::forecast;
 use crate::model::ids::DocumentId;
-use crate::model::profile::{Account, Profile, Snapshot};
+use crate::model::snapshot::Snapshot;
 use crate::model::words::count;
 use crate::store::catalog::Undescribed;
 use crate::store::warehouse::Purpose;
@@ -30,22 +31,22 @@ const GATHER_FOR_LLM: Duration = Duration::from_secs(20);
 pub const FAMILIES_PER_HOLD: usize = 500;
 
 /// What was made of one family.
-struct Thought {
+struct Finished {
     snapshot: Snapshot,
-    described: Described,
+    described: DescribeResult,
     concerns: Vec<(DocumentId, Raised)>,
 }
 
 pub async fn run(context: &Arc<Context>) -> Result<()> {
     let Context { kb, bell, .. } = &**context;
-    let (mut bell, mut thinking, mut last) =
-        (bell.listen(), JoinSet::<Result<Vec<Thought>>>::new(), Instant::now());
+    let (mut bell, mut jobs, mut last) =
+        (bell.listen(), JoinSet::<Result<Vec<Finished>>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
     kb.catalog.write(|tx| tx.release_families(kb.presence.token()))?;
     let mut finished = Vec::new();
     loop {
-        while let Some(thought) = thinking.try_join_next() {
-            finished.extend(thought??);
+        while let Some(ended) = jobs.try_join_next() {
+            finished.extend(ended??);
         }
         if !finished.is_empty() {
             record(context, std::mem::take(&mut finished))?;
@@ -65,13 +66,13 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
             {
                 let snapshots = snapshot(context, claimed)?.into_iter();
                 for some in &snapshots.chunks(FAMILIES_PER_CALL * CALLS_PER_JOB) {
-                    thinking.spawn(think(Arc::clone(context), some.collect()));
+                    jobs.spawn(describe(Arc::clone(context), some.collect()));
                 }
             }
             last = Instant::now();
         }
         tokio::select! {
-            Some(thought) = thinking.join_next() => finished.extend(thought??),
+            Some(ended) = jobs.join_next() => finished.extend(ended??),
             () = bell.wait() => {}
         }
     }
@@ -94,44 +95,44 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     })?)
 }
 
-async fn think(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Vec<Thought>> {
+async fn describe(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Vec<Finished>> {
     let advisor = context.advisors.advisor.name();
-    let think = Think { snapshots, fanout: context.kb.config.fanout };
-    let mut job = jobs::header(Kind::Think, &advisor);
-    job.extend(encode(&think));
-    let answer = context.submit(Lane::Think, &job, &Progress::default()).await?;
-    let answers: Vec<Described> = answer
+    let asked = DescribeJob { snapshots, fanout: context.kb.config.fanout };
+    let mut job = jobs::header(Kind::Describe, &advisor);
+    job.extend(encode(&asked));
+    let answer = context.submit(Lane::Describe, &job, &Progress::default()).await?;
+    let answers: Vec<DescribeResult> = answer
         .and_then(|answer| decode(&answer))
-        .unwrap_or_else(|cause| vec![Err(cause); think.snapshots.len()]);
+        .unwrap_or_else(|cause| vec![Err(cause); asked.snapshots.len()]);
 
-    let mut thoughts = Vec::new();
-    for (snapshot, described) in think.snapshots.into_iter().zip(answers) {
+    let mut all = Vec::new();
+    for (snapshot, described) in asked.snapshots.into_iter().zip(answers) {
         let mut concerns = Vec::new();
         for concern in described.iter().flat_map(|account| &account.concerns) {
             concerns.extend(concerns::locate(&context.kb, &snapshot.family.id, concern).await?);
         }
-        thoughts.push(Thought { snapshot, described, concerns });
+        all.push(Finished { snapshot, described, concerns });
     }
-    Ok(thoughts)
+    Ok(all)
 }
 
 /// Many jobs end at once, and share one transaction.
-fn record(context: &Context, thoughts: Vec<Thought>) -> Result<()> {
+fn record(context: &Context, all: Vec<Finished>) -> Result<()> {
     let advisor = context.advisors.advisor.name();
     context.kb.catalog.write(|tx| {
-        for Thought { snapshot, described, concerns } in thoughts {
+        for Finished { snapshot, described, concerns } in all {
             match described {
                 Ok(Account { description, .. }) => {
-                    let profile = Profile {
+                    let described = Described {
                         forecast: forecast::assess(&snapshot, &description),
                         description,
                         advisor: advisor.clone(),
                     };
-                    tx.save_profile(&snapshot.family.id, &profile, &snapshot.rows)?;
+                    tx.save_description(&snapshot.family.id, &described, &snapshot.rows)?;
                     tx.raise_concerns(&snapshot.family.id, &concerns)?;
                 }
                 Err(cause) => {
-                    tx.fail_profile(&snapshot.family.id, &cause)?;
+                    tx.fail_description(&snapshot.family.id, &cause)?;
                     tx.raise_fault(FaultSource::Llm, &cause)?;
                 }
             }

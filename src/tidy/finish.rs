@@ -1,16 +1,43 @@
-//! What a layout made of each printed row and column, for those who check a table against its page.
+//! Makes a table of a draft, with what its layout made of each printed row and column.
 
 use itertools::Itertools;
 
-use super::draft::Draft;
+use super::draft::{Draft, distinct_names};
 use super::layout::{Layout, Role, Stretch};
 use crate::model::address::Address;
 use crate::model::correction::{ColumnKey, RowRole};
+use crate::model::outline::{GridOutline, Outline};
 use crate::model::printout::PrintedColumn;
-use crate::model::source::{GridOutline, Outline};
+use crate::model::table::{Column, Table};
+
+impl Draft {
+    pub fn finish(self, layout: Layout) -> Table {
+        let names = distinct_names(&self.fields);
+        let outline = outline(&layout, &self, &names);
+        let columns = self.fields.into_iter().zip(names).map(|(field, name)| Column {
+            name,
+            header: field.header.text(),
+            stats: field.stats(),
+            values: field.values,
+            printed: field.printed,
+            addresses: field.addresses,
+        });
+        Table {
+            caption: layout.caption,
+            section: layout.section,
+            columns: columns.collect(),
+            row_pages: self.pages,
+            headerless: layout.headerless,
+            set_apart: self.set_apart,
+            likeness: layout.likeness,
+            outline,
+            ..Table::default()
+        }
+    }
+}
 
 /// `names` are those of the draft's fields.
-pub fn of(layout: &Layout, draft: &Draft, names: &[String]) -> Outline {
+fn outline(layout: &Layout, draft: &Draft, names: &[String]) -> Outline {
     let mut columns = layout
         .columns
         .iter()

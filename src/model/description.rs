@@ -1,21 +1,10 @@
-//! What is read about a novel family in one short hold, and what the advisor then says of it.
+//! What the advisor says a family means.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::concern::Concern;
-use super::family::Family;
-
-/// All that describing a family needs, so that the warehouse is closed while the advisor thinks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot {
-    pub family: Family,
-    /// A few rows of canonical values, in the order of the family's columns.
-    pub rows: Vec<Vec<String>>,
-    /// The sorted distinct values, up to a cap, of each column that could be temporal.
-    pub series: BTreeMap<String, Vec<String>>,
-}
 
 /// All that the advisor says on being shown a family.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,8 +58,9 @@ impl Role {
     }
 }
 
+/// A description as the catalog keeps it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Profile {
+pub struct Described {
     pub description: Description,
     /// Which advisor wrote the description.
     pub advisor: String,

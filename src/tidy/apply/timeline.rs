@@ -5,14 +5,12 @@ use std::collections::HashMap;
 use chrono::{Months, NaiveDate};
 use itertools::{Itertools, izip};
 
-use super::{Calendar, Period};
 use crate::model::address::Address;
-use crate::model::table::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
 use crate::tidy::Context;
 use crate::tidy::draft::{Field, Origin};
-use crate::tidy::findings::Assumption;
-use crate::tidy::pay::{self, Offset};
-use crate::tidy::values::Kind;
+use crate::tidy::time::{self, Calendar, Offset, Period};
+use crate::tidy::values::{Assumption, Kind};
 use crate::vocabulary::Term;
 
 /// More distinct labels than this are no list of periods.
@@ -52,7 +50,7 @@ impl<'t> Timeline<'t> {
         names: impl Iterator<Item = (Name<'t>, Option<Address>)>,
         context: &mut Context,
     ) -> [Field; 3] {
-        let months = pay::months(&self.periods);
+        let months = time::months(&self.periods);
         let placed = izip!(&self.names, &self.periods, months).map(|(name, period, months)| {
             let date = period.and_then(|period| {
                 period.start().or_else(|| counted_date(name.1, &period, context.commencement?))

@@ -1,0 +1,76 @@
+//! The stage that starts rounds. It looks at the catalog and the lease, and does as [`Plan`] decides.
+
+mod plan;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use chrono::Utc;
+use color_eyre::eyre::Result;
+
+use self::plan::{LeaseView, Move, Plan, Situation};
+use super::context::Context;
+use super::round;
+use crate::coord::lease;
+use crate::model::activity::{Outcome, elapsed};
+use crate::store::presence::Census;
+
+pub async fn run(context: &Arc<Context>) -> Result<()> {
+    let (mut plan, mut bell) = (Plan::default(), context.bell.listen());
+    loop {
+        let next = match context.round_asked.swap(false, Ordering::SeqCst) {
+            true => Move::Start,
+            false => plan.decide(&look(context, &plan)?, Instant::now()),
+        };
+        match next {
+            Move::Wait => bell.wait().await,
+            Move::Debounce => {
+                context.kb.leases.debounce()?;
+                bell.wait().await;
+            }
+            Move::Resume => {
+                context.kb.catalog.write(|tx| tx.resume())?;
+                context.bell.ring();
+            }
+            Move::Start => {
+                let finished = round::run(context, plan.owes_trailing()).await?;
+                let was_skipped = finished.end.outcome == Outcome::SkippedAlreadyRunning;
+                plan.round_ended(was_skipped, finished.rerun);
+            }
+        }
+    }
+}
+
+fn look(context: &Context, plan: &Plan) -> Result<Situation> {
+    let mut situation = context.kb.catalog.read(|tx| {
+        let counters = tx.counters()?;
+        Ok(Situation {
+            running: tx.running_round_input()?,
+            landing: !tx.pending_documents()?.is_empty() || counters.has_chores(),
+            describing: tx.undescribed()?.iter().any(|family| family.error.is_none()),
+            needs_descriptions: context.advisors.llm.is_some(),
+            families: tx.family_count()?,
+            behind_for: counters.behind_since.map(|since| elapsed(since, Utc::now())),
+            lease: LeaseView::default(),
+            counters,
+        })
+    })?;
+    // An idle process leaves Redis alone.
+    if plan.wants_round(&situation.counters) {
+        situation.lease = look_at_lease(context)?;
+    }
+    Ok(situation)
+}
+
+fn look_at_lease(context: &Context) -> Result<LeaseView> {
+    let (kb, lease) = (&context.kb, context.kb.leases.state()?);
+    let held = match &lease.holder {
+        None => false,
+        Some(holder) => match lease::process_of(&holder.token) {
+            Some(process) => holder.heartbeat && Census::take(&kb.config.kb_folder())?.has(process),
+            None => true,
+        },
+    };
+    Ok(LeaseView { held, debouncing: lease.debounce.is_some() })
+}
