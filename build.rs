@@ -29,6 +29,11 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=DUCKDB_LIB_DIR");
     println!("cargo::rerun-if-changed=src");
+    let os = target("OS");
+    if os != "linux" {
+        println!("cargo::error=Strata runs only on Linux, and this build is for {os}.");
+        return;
+    }
     let mut hasher = Sha256::new();
     match hash_tree(Path::new("src"), &mut hasher) {
         Ok(()) => println!("cargo::rustc-env=STRATA_SOURCE={:.12x}", hasher.finalize()),
@@ -46,10 +51,14 @@ fn main() {
             println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
         }
         Err(cause) => println!(
-            "cargo::error=no DuckDB library: {cause}. Install npm, or set DUCKDB_LIB_DIR to a \
+            "cargo::error=no DuckDB library: {cause}. Set DUCKDB_LIB_DIR to a \
              folder with DuckDB 2.0's libduckdb.so, or compile it with `--features bundled`."
         ),
     }
+}
+
+fn target(aspect: &str) -> String {
+    env::var(format!("CARGO_CFG_TARGET_{aspect}")).unwrap_or_default()
 }
 
 fn hash_tree(path: &Path, hasher: &mut Sha256) -> io::Result<()> {
@@ -89,17 +98,17 @@ fn library_folder() -> Result<PathBuf> {
 }
 
 fn prebuilt() -> Result<Prebuilt> {
-    let (os, arch) = (env::var("CARGO_CFG_TARGET_OS")?, env::var("CARGO_CFG_TARGET_ARCH")?);
-    match (os.as_str(), arch.as_str()) {
-        ("linux", "x86_64") => Ok(Prebuilt {
+    let (arch, libc) = (target("ARCH"), target("ENV"));
+    match (arch.as_str(), libc.as_str()) {
+        ("x86_64", "gnu") => Ok(Prebuilt {
             package: "node-bindings-linux-x64",
             sha256: "1f425596ada498cf1703d98768ba833d79254394c3581e5022b270ec7c2dee07",
         }),
-        ("linux", "aarch64") => Ok(Prebuilt {
+        ("aarch64", "gnu") => Ok(Prebuilt {
             package: "node-bindings-linux-arm64",
             sha256: "e81ab176315947cc2000328571cf372f07071bb472f6d54abf8e61c530be4624",
         }),
-        _ => Err(format!("none is pinned for {os} on {arch}").into()),
+        _ => Err(format!("the prebuilt ones are for x86_64 and aarch64 with glibc, and this build is for {arch} with {libc}").into()),
     }
 }
 
@@ -130,7 +139,7 @@ fn run(folder: &Path, program: &str, args: &[&str]) -> Result<()> {
         .args(args)
         .current_dir(folder)
         .output()
-        .map_err(|cause| format!("cannot run {program} ({cause})"))?;
+        .map_err(|cause| format!("{program} is needed to fetch it, and cannot be run ({cause})"))?;
     if output.status.success() {
         Ok(())
     } else {

@@ -89,7 +89,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
     use super::*;
-    use crate::advisor::{Advice, Synthesis};
+    use crate::advisor::{Advice, CostedProposal};
     use crate::matching::testing::{by_id, family};
     use crate::model::description::Account;
     use crate::model::proposal::Brief;
@@ -145,7 +145,7 @@ mod tests {
             })
         }
 
-        fn propose<'a>(&'a self, _: Brief<'a>) -> Advice<'a, Synthesis> {
+        fn propose<'a>(&'a self, _: Brief<'a>) -> Advice<'a, CostedProposal> {
             Box::pin(async { Err(refusal()) })
         }
     }

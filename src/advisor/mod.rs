@@ -53,12 +53,12 @@ pub trait Advisor: Send + Sync {
         families: &'a BTreeMap<FamilyId, Family>,
     ) -> Advice<'a, Vec<Vec<Match>>>;
 
-    /// One whole synthesis, with any batches, second asking and merge inside it.
-    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis>;
+    /// One whole proposal, with any batches, second asking and merge inside it.
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, CostedProposal>;
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Synthesis {
+pub struct CostedProposal {
     pub proposal: Proposal,
     pub budget: BudgetReport,
 }

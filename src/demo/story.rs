@@ -70,7 +70,7 @@ async fn answer(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
 async fn show_ingest(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
     let before = stage.fresh_state().await?;
     let budget = before.rounds.recent.iter().find_map(|round| round.budget.as_ref());
-    let budget = budget.ok_or_eyre("no round synthesised")?;
+    let budget = budget.ok_or_eyre("no round proposed anything")?;
 
     stage.slow(1.3, 0.5);
     stage.show(

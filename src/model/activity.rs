@@ -144,7 +144,8 @@ impl Hold {
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
     Match,
-    Synthesise,
+    #[serde(rename = "synthesise")]
+    Propose,
     Gate,
     Mint,
     Publish,
@@ -152,12 +153,12 @@ pub enum Phase {
 
 impl Phase {
     pub const ALL: [Self; 5] =
-        [Self::Match, Self::Synthesise, Self::Gate, Self::Mint, Self::Publish];
+        [Self::Match, Self::Propose, Self::Gate, Self::Mint, Self::Publish];
 
     pub fn word(self) -> &'static str {
         match self {
             Self::Match => "match",
-            Self::Synthesise => "synthesise",
+            Self::Propose => "propose",
             Self::Gate => "gate",
             Self::Mint => "mint",
             Self::Publish => "publish",

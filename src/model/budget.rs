@@ -1,4 +1,4 @@
-//! The token cost of one synthesis.
+//! The token cost of one proposal.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! What an advisor is asked in synthesis, and what it answers.
+//! What an advisor is asked in proposal, and what it answers.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::selection::Selection;
 use super::shaping::Shaping;
 use super::value::TypeChoice;
 
-/// The input of one synthesis.
+/// The input of one proposal.
 #[derive(Clone, Copy, Debug)]
 pub struct Brief<'a> {
     /// The families to place, in fingerprint order. Only an LLM is given any that is headerless, or

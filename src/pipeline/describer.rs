@@ -86,7 +86,7 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     let last = kb.catalog.read(|tx| tx.counters())?.last_load;
     let purpose = Purpose::new(
         "snapshot",
-        count(claimed.len(), "novel family", "novel families"),
+        count(claimed.len(), "new family", "new families"),
         &context.shutdown,
     );
     Ok(kb.gatekeeper.read_patiently(&purpose, |warehouse| {

@@ -1,4 +1,4 @@
-//! The one way that a version comes to be. Attaching, synthesis and review all end here.
+//! The one way that a version comes to be. Attaching, proposal and review all end here.
 
 use itertools::Itertools;
 
@@ -145,8 +145,8 @@ fn summarise(tables: u64, replaced: u64, changes: &[Change]) -> String {
         ),
         (
             tally(|change| change.family.is_some() && change.sign != Sign::Added),
-            "family set aside",
-            "families set aside",
+            "family parked or left raw",
+            "families parked or left raw",
         ),
         (
             tally(|change| change.family.is_none()),

@@ -60,7 +60,7 @@ impl Kb {
     pub fn foreign_holder(&self, pid: u32) -> Result<Foreigner> {
         let found = self.foreign_holders()?.into_iter().find(|holder| holder.pid == Some(pid));
         found.ok_or_else(|| {
-            eyre!("PID {pid} is not another program that holds the warehouse; `strata locks` lists those")
+            eyre!("PID {pid} is not another program that holds the warehouse; `strata locks` lists those, and one that it shows as left behind is in nobody's way")
         })
     }
 

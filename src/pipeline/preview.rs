@@ -91,6 +91,7 @@ pub async fn of_corrections(
         Correction::Layout { change: LayoutChange::JoinPrevious, .. } => {
             eyre!("{name}: {cause}; only tables whose columns line up can be joined")
         }
+        Correction::ReadPage(_) => eyre!("{name}: {cause}; only a PDF has lines outside its tables"),
         _ => eyre!("{name}: {cause}"),
     })?;
     preview.effects.extend(others.map(|others| match others.len() {

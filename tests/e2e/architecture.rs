@@ -1,7 +1,9 @@
 //! The boundaries that docs/architecture.md describes.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use itertools::Itertools;
 use regex::Regex;
 use walkdir::WalkDir;
 
@@ -54,6 +56,86 @@ fn imports_only_point_down() {
             );
         }
     }
+}
+
+/// Each file that is not a test's, as its module's path and its code up to its tests.
+fn modules() -> Vec<(Vec<String>, String)> {
+    let of_tests = Regex::new(r"\b(tests|testing|fixtures|mock)\b").unwrap();
+    let module = |(path, _, text): (String, String, String)| {
+        let path = path.trim_end_matches(".rs").trim_end_matches("/mod");
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code = code.filter(|line| !line.trim_start().starts_with("//")).join("\n");
+        (path.split('/').map(str::to_owned).collect(), code)
+    };
+    sources().into_iter().filter(|(path, ..)| !of_tests.is_match(path)).map(module).collect()
+}
+
+/// The paths within the crate that a module's code names, each from the crate's root.
+fn paths_named(module: &[String], code: &str, pattern: &Regex) -> Vec<Vec<String>> {
+    let mut named = Vec::new();
+    for found in pattern.captures_iter(code) {
+        let mut path = module.to_vec();
+        for step in found[1].split("::") {
+            match step {
+                "crate" => path.clear(),
+                "super" => drop(path.pop()),
+                _ => path.push(step.to_owned()),
+            }
+        }
+        let ends = found.get(2).map_or("", |ends| ends.as_str()).split(',');
+        named.extend(ends.map(|end| [&path[..], &[end.trim().to_owned()]].concat()));
+    }
+    named
+}
+
+#[test]
+fn no_sibling_modules_import_each_other_in_a_circle() {
+    let pattern = Regex::new(r"\b((?:crate|super)(?:::\w+)*)(?:::\{([^}]*)\})?").unwrap();
+    let mut imports = BTreeMap::<String, BTreeSet<String>>::new();
+    for (module, code) in modules() {
+        for path in paths_named(&module, &code, &pattern) {
+            if let Some(fork) = module.iter().zip(&path).position(|(own, other)| own != other) {
+                let [from, to] = [&module, &path].map(|path| path[..=fork].join("::"));
+                imports.entry(from).or_default().insert(to);
+            }
+        }
+    }
+    assert!(imports["model::gate"].contains("model::ontology"));
+    // Whatever imports nothing that is left cannot be in a circle.
+    while let Some(free) = imports
+        .iter()
+        .find(|(_, imported)| !imported.iter().any(|other| imports.contains_key(other)))
+        .map(|(module, _)| module.clone())
+    {
+        imports.remove(&free);
+    }
+    assert!(imports.is_empty(), "these are in a circle, or import one: {imports:#?}");
+}
+
+#[test]
+fn no_two_types_share_a_name() {
+    let definition = Regex::new(r"(?m)^(?:pub(?:\(.*?\))? )?(?:struct|enum|trait|type) (\w+)").unwrap();
+    let mut homes = BTreeMap::<String, Vec<String>>::new();
+    // A stored form has the name of its live type.
+    for (module, code) in modules().iter().filter(|(path, _)| !path.join("/").contains("catalog/format")) {
+        for found in definition.captures_iter(code) {
+            homes.entry(found[1].to_owned()).or_default().push(module.join("::"));
+        }
+    }
+    assert_eq!(homes["Ontology"], ["model::ontology"]);
+    homes.retain(|_, homes| homes.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
+}
+
+#[test]
+fn every_file_that_the_architecture_page_names_exists() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = std::fs::read_to_string(root.join("docs/architecture.md")).unwrap();
+    let paths = Regex::new(r"`([\w/]+(?:\.rs|/))`").unwrap();
+    let named = paths.captures_iter(&page).map(|found| found[1].to_owned()).collect_vec();
+    let exists = |path: &String| root.join(path).exists() || root.join("src").join(path).exists();
+    assert!(named.len() > 20);
+    assert_eq!(named.iter().filter(|path| !exists(path)).collect_vec(), [""; 0]);
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn the_storm_demo_ends_with_exactly_one_trailing_round() {
     assert!(screen.contains("Trailing rounds: 1. Failed documents: 0."), "{screen}");
 }
 
-/// The steps of the worked example in docs/correcting.md.
+/// The steps of the worked example in docs/example.md.
 #[test]
 fn the_manuals_example_ends_in_a_view_that_is_checked_against_its_page() {
     let kb = Kb::new();

@@ -1,4 +1,4 @@
-//! The replies to a synthesis, as one proposal. The first word on a family stands, and whatever a
+//! The replies to a proposal, as one proposal. The first word on a family stands, and whatever a
 //! reply names that was not shown is ignored.
 
 use std::collections::{HashMap, HashSet};

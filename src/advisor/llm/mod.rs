@@ -28,7 +28,7 @@ use itertools::Itertools;
 
 use self::chat::Chat;
 pub use self::embed::Embedder;
-use super::{Advice, Advisor, AdvisorError, ReplyStore, Synthesis};
+use super::{Advice, Advisor, AdvisorError, ReplyStore, CostedProposal};
 use crate::config::{Endpoint, TokenLimits};
 use crate::matching::Reach;
 use crate::model::budget::PromptSize;
@@ -91,8 +91,8 @@ impl Advisor for Llm {
         confirm::confirm(&self.chat, questions, families).boxed()
     }
 
-    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis> {
-        propose::synthesise(&self.chat, brief).boxed()
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, CostedProposal> {
+        propose::propose(&self.chat, brief).boxed()
     }
 }
 

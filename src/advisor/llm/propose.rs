@@ -1,4 +1,4 @@
-//! One synthesis: batches, a second asking for what they omit, and one merge.
+//! One proposal: batches, a second asking for what they omit, and one merge.
 
 use futures_util::future::try_join_all;
 
@@ -6,7 +6,7 @@ use super::chat::{Chat, Fault};
 use super::draft::{Draft, Reply};
 use super::merge;
 use crate::advisor::prompt::propose::{Asking, Batch, Planner};
-use crate::advisor::{AdvisorError, Synthesis};
+use crate::advisor::{AdvisorError, CostedProposal};
 use crate::model::budget::{BudgetReport, PromptSize};
 use crate::model::ontology::RawReason;
 use crate::model::proposal::Brief;
@@ -14,7 +14,7 @@ use crate::model::proposal::Brief;
 /// A reply, or why the server declined a batch of one family.
 type Outcome<'a> = (Batch<'a>, Result<Reply, String>);
 
-pub async fn synthesise(chat: &Chat, brief: Brief<'_>) -> Result<Synthesis, AdvisorError> {
+pub async fn propose(chat: &Chat, brief: Brief<'_>) -> Result<CostedProposal, AdvisorError> {
     let planner = Planner::new(brief, chat.limits());
     let (mut draft, mut prompts) = (Draft::new(brief), Vec::new());
     let mut waiting = brief.novel.to_vec();
@@ -39,7 +39,7 @@ pub async fn synthesise(chat: &Chat, brief: Brief<'_>) -> Result<Synthesis, Advi
         prompts.extend(merge::merge(chat, &mut proposal, brief.ontology).await?);
     }
     merge::keep_sound_links(&mut proposal, brief.ontology);
-    Ok(Synthesis { proposal, budget: BudgetReport { sent: true, ..planner.report(prompts) } })
+    Ok(CostedProposal { proposal, budget: BudgetReport { sent: true, ..planner.report(prompts) } })
 }
 
 /// What came of a batch, or of the parts that it had to be split into.
@@ -93,12 +93,12 @@ mod tests {
         }
     }
 
-    async fn run(chat: &Chat, corpus: &Corpus) -> Result<Synthesis, AdvisorError> {
-        synthesise(chat, corpus.brief(&corpus.novel())).await
+    async fn run(chat: &Chat, corpus: &Corpus) -> Result<CostedProposal, AdvisorError> {
+        propose(chat, corpus.brief(&corpus.novel())).await
     }
 
-    fn backing(synthesis: &Synthesis) -> Vec<(&str, usize)> {
-        let types = synthesis.proposal.object_types.iter();
+    fn backing(costed: &CostedProposal) -> Vec<(&str, usize)> {
+        let types = costed.proposal.object_types.iter();
         types.map(|proposed| (proposed.name.as_str(), proposed.backing_families.len())).collect()
     }
 
@@ -120,9 +120,9 @@ mod tests {
         let mut body = completion(&reply.to_string(), "stop");
         body["usage"] = json!({"prompt_tokens": 1777});
         let server = Server::script([ResponseTemplate::new(200).set_body_json(body)]).await;
-        let synthesis = run(&server.chat(), &corpus).await.unwrap();
-        assert_eq!(backing(&synthesis), [("PayScale", 2)]);
-        let Synthesis { proposal, budget } = synthesis;
+        let costed = run(&server.chat(), &corpus).await.unwrap();
+        assert_eq!(backing(&costed), [("PayScale", 2)]);
+        let CostedProposal { proposal, budget } = costed;
         let [grade, salary] = &proposal.object_types[0].properties[..] else {
             panic!("{proposal:?}")
         };
@@ -141,11 +141,11 @@ mod tests {
         corpus.place(3);
         let mut reply = one_type("Type0", &["f1", "p2"]);
         reply["raw_only"] = json!([{"family": "p3", "reason": "a contents page"}]);
-        let synthesis = run(&Server::script([replies(reply)]).await.chat(), &corpus).await.unwrap();
-        assert_eq!(backing(&synthesis), [("Type0", 2)]);
+        let costed = run(&Server::script([replies(reply)]).await.chat(), &corpus).await.unwrap();
+        assert_eq!(backing(&costed), [("Type0", 2)]);
         let third = corpus.families.keys().nth(2).unwrap().clone();
         assert_eq!(
-            synthesis.proposal.raw_only,
+            costed.proposal.raw_only,
             [(third, RawReason::Advised("a contents page".into()))]
         );
     }
@@ -156,9 +156,9 @@ mod tests {
             replies(one_type("Pay", &ids(request, 'f').into_iter().take(11).collect_vec()))
         })
         .await;
-        let synthesis = run(&server.chat(), &Corpus::of(14)).await.unwrap();
-        assert_eq!(backing(&synthesis), [("Pay", 14)]);
-        assert_eq!(synthesis.budget.prompts.iter().map(|size| size.items).collect_vec(), [14, 3]);
+        let costed = run(&server.chat(), &Corpus::of(14)).await.unwrap();
+        assert_eq!(backing(&costed), [("Pay", 14)]);
+        assert_eq!(costed.budget.prompts.iter().map(|size| size.items).collect_vec(), [14, 3]);
     }
 
     #[tokio::test]
@@ -180,16 +180,16 @@ mod tests {
             false => diligent(request),
         })
         .await;
-        let synthesis = run(&server.chat(), &Corpus::of(12)).await.unwrap();
-        assert_eq!(backing(&synthesis), [("Pay", 11)]);
-        let [(_, reason)] = &synthesis.proposal.raw_only[..] else { panic!("{synthesis:?}") };
+        let costed = run(&server.chat(), &Corpus::of(12)).await.unwrap();
+        assert_eq!(backing(&costed), [("Pay", 11)]);
+        let [(_, reason)] = &costed.proposal.raw_only[..] else { panic!("{costed:?}") };
         assert_eq!(reason.explain(), "the LLM refused it: HTTP 400 Bad Request: content filtered");
     }
 
     #[tokio::test]
     async fn a_hundred_families_are_one_prompt() {
-        let synthesis = run(&Server::answering(diligent).await.chat(), &Corpus::of(100)).await;
-        assert_eq!(synthesis.unwrap().budget.prompts.len(), 1);
+        let costed = run(&Server::answering(diligent).await.chat(), &Corpus::of(100)).await;
+        assert_eq!(costed.unwrap().budget.prompts.len(), 1);
     }
 
     #[tokio::test]
@@ -204,16 +204,16 @@ mod tests {
         .await;
         let limits = TokenLimits { budget: 3_500, ..TokenLimits::default() };
         let chat = Chat::new(server.endpoint(), limits, server.store.clone()).unwrap();
-        let synthesis = run(&chat, &Corpus::of(120)).await.unwrap();
-        assert_eq!(backing(&synthesis), [("Pay", 120)]);
-        let merges = synthesis
+        let costed = run(&chat, &Corpus::of(120)).await.unwrap();
+        assert_eq!(backing(&costed), [("Pay", 120)]);
+        let merges = costed
             .budget
             .prompts
             .iter()
             .positions(|size| size.subject == Subject::ObjectTypes)
             .collect_vec();
         assert_eq!(merges, [server.requests().await.len() - 1]);
-        assert!(synthesis.budget.largest() <= 3_500);
+        assert!(costed.budget.largest() <= 3_500);
     }
 
     #[tokio::test]
@@ -243,8 +243,8 @@ mod tests {
                 if ids(request, 'f').len() > 3 { response.clone() } else { diligent(request) }
             })
             .await;
-            let synthesis = run(&server.chat(), &Corpus::of(10)).await.unwrap();
-            assert_eq!(backing(&synthesis), [("Pay", 10)]);
+            let costed = run(&server.chat(), &Corpus::of(10)).await.unwrap();
+            assert_eq!(backing(&costed), [("Pay", 10)]);
             assert!(server.requests().await.iter().map(Value::to_string).all_unique());
         }
     }

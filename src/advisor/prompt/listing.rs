@@ -1,4 +1,4 @@
-//! The families section of a synthesis prompt: what a person would need to see of each.
+//! The families section of a proposal prompt: what a person would need to see of each.
 
 use itertools::Itertools;
 

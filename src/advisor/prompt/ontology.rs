@@ -1,4 +1,4 @@
-//! The current-ontology section of a synthesis prompt, held to a size.
+//! The current-ontology section of a proposal prompt, held to a size.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -1,4 +1,4 @@
-//! Synthesis prompts: each family once, in batches that keep to the budget.
+//! CostedProposal prompts: each family once, in batches that keep to the budget.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -47,7 +47,7 @@ impl Asking {
     }
 }
 
-/// One synthesis prompt.
+/// One proposal prompt.
 #[derive(Debug)]
 pub struct Batch<'a> {
     pub prompt: Prompt,

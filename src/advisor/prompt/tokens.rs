@@ -94,7 +94,7 @@ mod tests {
         (0..200).map(|_| word()).join(separator)
     }
 
-    fn synthesis_data() -> String {
+    fn propose_data() -> String {
         let corpus = fixtures::Corpus::of(20);
         let novel = corpus.novel();
         let planner = propose::Planner::new(corpus.brief(&novel), TokenLimits::default());
@@ -106,7 +106,7 @@ mod tests {
         let letters = "abcdefghijklmnopqrstuvwxyz";
         let texts = [
             ("prose", Task::Propose.instructions().to_owned()),
-            ("families", synthesis_data()),
+            ("families", propose_data()),
             ("numbers", (0..300).map(|n| format!("{}.{:02}", n * 7919, n % 100)).join(" ")),
             ("Chinese", "年度基本工资、加班费与各类津贴按职级发放。".repeat(9)),
             ("Japanese", "時間外勤務手当は、等級ごとに支給する。".repeat(9)),
@@ -130,7 +130,7 @@ mod tests {
                 let bounds = at_least(text)..=at_most(text);
                 assert!(bounds.contains(&counted), "{kind}: {counted} is outside {bounds:?}");
             }
-            let text = synthesis_data();
+            let text = propose_data();
             assert!(at_most(&text) < 2 * tokeniser.encode_ordinary(&text).len() as u64);
         }
     }

@@ -27,7 +27,7 @@ use std::collections::BTreeMap;
 use self::concept::Concept;
 pub(super) use self::roles::is_amount;
 pub(super) use self::spread::lanes;
-use super::{Advice, Advisor, Synthesis, prompt};
+use super::{Advice, Advisor, CostedProposal, prompt};
 use crate::config::TokenLimits;
 use crate::matching::Reach;
 use crate::model::description::{Account, Description};
@@ -40,7 +40,7 @@ use crate::model::table::Table;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
-    /// Nothing is sent, but each synthesis reports what an LLM would have been sent.
+    /// Nothing is sent, but each proposal reports what an LLM would have been sent.
     limits: TokenLimits,
 }
 
@@ -91,10 +91,10 @@ impl Advisor for Rules {
         Box::pin(async move { Ok(confirm::confirm(questions, families)) })
     }
 
-    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, Synthesis> {
+    fn propose<'a>(&'a self, brief: Brief<'a>) -> Advice<'a, CostedProposal> {
         Box::pin(async move {
             let budget = prompt::estimate(brief, self.limits);
-            Ok(Synthesis { proposal: propose::propose(brief), budget })
+            Ok(CostedProposal { proposal: propose::propose(brief), budget })
         })
     }
 }

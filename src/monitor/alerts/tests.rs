@@ -38,7 +38,7 @@ fn holder(seconds_left: u64, heartbeat: bool) -> Option<LeaseHolder> {
 fn round(outcome: Outcome, budget: Option<BudgetReport>) -> Arc<Vec<Round>> {
     let (advisor, started_at, ended_at, error) =
         ("llm".into(), ago(2), Some(ago(1)), Some("no key".into()));
-    let (phase, outcome) = (Phase::Synthesise, Some(outcome));
+    let (phase, outcome) = (Phase::Propose, Some(outcome));
     Arc::new(vec![Round {
         id: RoundId(1),
         pid: 5,

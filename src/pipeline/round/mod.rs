@@ -1,4 +1,4 @@
-//! One round, under the lease: match, synthesise, gate, mint and publish.
+//! One round, under the lease: match, propose, gate, mint and publish.
 
 mod input;
 mod values;
@@ -15,7 +15,7 @@ use self::values::Reworded;
 use super::context::Context;
 use super::mint::{self, MintError, Next, Summary, mint};
 use super::{takeover, write_hold};
-use crate::advisor::{AdvisorError, Synthesis, follow_leads, keep_apart};
+use crate::advisor::{AdvisorError, CostedProposal, follow_leads, keep_apart};
 use crate::child::failpoint;
 use crate::coord::lease::{self, Lease};
 use crate::model::activity::{FaultSource, Level, Outcome, Phase};
@@ -197,7 +197,7 @@ struct Round<'a> {
 impl Round<'_> {
     async fn phases(&self) -> Result<Outcome> {
         let Context { kb, advisors, .. } = self.context;
-        let mut advised: Option<(Ontology, Synthesis)> = None;
+        let mut advised: Option<(Ontology, CostedProposal)> = None;
         let outcome = loop {
             self.enter(Phase::Match).await?;
             if kb.catalog.read(|tx| tx.only_attaches())? {
@@ -213,23 +213,23 @@ impl Round<'_> {
             let verdicts = self.match_columns(&input).await?;
             let matches = Input::matches_of(verdicts.as_deref().unwrap_or_default());
 
-            self.enter(Phase::Synthesise).await?;
+            self.enter(Phase::Propose).await?;
             // After a steward's mint, the advice stands if it still covers the same ground.
-            let synthesis = match advised.take() {
-                Some((then, synthesis)) if input.suits(&then, &synthesis.proposal) => synthesis,
-                _ => self.synthesise(&input, &matches).await?,
+            let costed = match advised.take() {
+                Some((then, costed)) if input.suits(&then, &costed.proposal) => costed,
+                _ => self.propose(&input, &matches).await?,
             };
 
             self.enter(Phase::Gate).await?;
-            input.add_parts(&synthesis.proposal);
-            let mut gated = pass_gate(&input, &matches, synthesis.proposal.clone());
-            let reworded = self.reword(&input, &mut gated.ontology, &synthesis.budget).await?;
+            input.add_parts(&costed.proposal);
+            let mut gated = pass_gate(&input, &matches, costed.proposal.clone());
+            let reworded = self.reword(&input, &mut gated.ontology, &costed.budget).await?;
 
             self.enter(Phase::Mint).await?;
             match kb.catalog.write_durably(|tx| {
                 self.commit(tx, &input, verdicts.as_deref(), (&gated, &reworded))
             }) {
-                Err(MintError::Conflict) => advised = Some((input.base.clone(), synthesis)),
+                Err(MintError::Conflict) => advised = Some((input.base.clone(), costed)),
                 outcome => break outcome?,
             }
         };
@@ -284,16 +284,16 @@ impl Round<'_> {
         Ok(Some(matching.verdicts))
     }
 
-    async fn synthesise(&self, input: &Input, matches: &[Match]) -> Result<Synthesis> {
+    async fn propose(&self, input: &Input, matches: &[Match]) -> Result<CostedProposal> {
         let novel = &input.novel();
         if novel.is_empty() {
-            return Ok(Synthesis::default());
+            return Ok(CostedProposal::default());
         }
         let ontology = input.blank.as_ref().unwrap_or(&input.base);
         let brief = Brief { ontology, ..input.brief(novel, matches) };
-        let synthesis = self.context.advisors.advisor.propose(brief).await?;
-        self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &synthesis.budget))?;
-        Ok(synthesis)
+        let costed = self.context.advisors.advisor.propose(brief).await?;
+        self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &costed.budget))?;
+        Ok(costed)
     }
 
     fn commit(

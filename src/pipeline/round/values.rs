@@ -32,10 +32,10 @@ impl Round<'_> {
         &self,
         input: &Input,
         next: &mut Ontology,
-        synthesis: &BudgetReport,
+        costed: &BudgetReport,
     ) -> Result<Reworded> {
         let kb = &self.context.kb;
-        let is_due = synthesis.sent || input.is_afresh;
+        let is_due = costed.sent || input.is_afresh;
         let Some(llm) = self.context.advisors.llm.as_ref().filter(|_| is_due) else {
             return Ok(Reworded::default());
         };
@@ -55,7 +55,7 @@ impl Round<'_> {
                 budget: limits.budget,
                 ceiling: limits.ceiling,
                 sent: true,
-                ..synthesis.clone()
+                ..costed.clone()
             };
             report.prompts.extend(sizes);
             kb.catalog.write(|tx| tx.record_budget(self.id, &report))?;

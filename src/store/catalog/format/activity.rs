@@ -14,7 +14,14 @@ stored! {
         command: String,
     }
 
-    enum Phase for activity::Phase { Match, Synthesise, Gate, Mint, Publish }
+    enum Phase for activity::Phase {
+        Match,
+        #[serde(rename = "synthesise")]
+        Propose,
+        Gate,
+        Mint,
+        Publish,
+    }
 
     enum Outcome for activity::Outcome {
         Minted,

@@ -116,6 +116,7 @@ stored! {
         Tidy,
         Load,
         #[serde(rename = "profile")]
+        #[serde(rename = "profile")]
         Describe,
         Model,
         Done,
