@@ -5,14 +5,18 @@ STRATA := $(CURDIR)/target/release/strata
 NAME = strata-$(shell $(STRATA) --version | cut -d' ' -f2)-$(shell uname -m)-linux
 DUCKDB = $(shell ldd $(STRATA) | sed -n 's/.*libduckdb.so => \(.*\) .0x.*/\1/p')
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# Debian's Python and its modules. `-s` keeps out any that pip has installed for the user.
+PYTHON := /usr/bin/python3 -s
+MODULES := /usr/lib/python3/dist-packages
 
 # Pairs of PROGRAM:PACKAGE, where a program is a name on PATH or a file. npm fetches DuckDB's library.
 BUILD_NEEDS := cc:build-essential npm:npm
 RUN_NEEDS := tesseract:tesseract-ocr
 TEST_NEEDS := redis-server:redis-server tmux:tmux openssl:openssl
 BENCH_NEEDS := /usr/bin/time:time taskset:util-linux
-PICTURE_NEEDS := /usr/lib/python3/dist-packages/PIL:python3-pil /usr/lib/python3/dist-packages/pyte:python3-pyte \
+PICTURE_NEEDS := $(MODULES)/PIL:python3-pil $(MODULES)/pyte:python3-pyte \
 	/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf:fonts-dejavu-core
+LINT_NEEDS := $(MODULES)/flake8:python3-flake8 $(MODULES)/mypy:python3-mypy $(MODULES)/PIL-stubs:python3-typeshed
 
 define install_missing
 @missing=; for need in $(1); do \
@@ -35,7 +39,9 @@ build:
 	cargo build --release --locked
 
 test:
-	$(call install_missing,$(BUILD_NEEDS) $(RUN_NEEDS) $(TEST_NEEDS))
+	$(call install_missing,$(BUILD_NEEDS) $(RUN_NEEDS) $(TEST_NEEDS) $(LINT_NEEDS))
+	cd screenshots && $(PYTHON) -m flake8
+	cd screenshots && $(PYTHON) -m mypy
 	cargo fmt --all --check
 	cargo check --workspace --all-targets --locked
 	cargo clippy --workspace --all-targets --locked -- -D warnings
@@ -49,7 +55,7 @@ bench: build
 
 screenshots: build
 	$(call install_missing,$(TEST_NEEDS) $(PICTURE_NEEDS))
-	/usr/bin/python3 screenshots/capture.py $(STRATA)
+	$(PYTHON) screenshots/capture.py $(STRATA)
 
 # An archive that runs wherever it is unpacked: the binary looks for DuckDB in ../lib first.
 dist: build
