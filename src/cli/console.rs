@@ -16,7 +16,7 @@ use super::output::note;
 use super::service::Service;
 use super::{Exit, Usage, cores, knowledgebases};
 use crate::config::Config;
-use crate::console::link::{Command, Link, Narration};
+use crate::console::link::{ConsoleCommand, ConsoleLink, Narration};
 use crate::console::{self, load_theme};
 use crate::demo::{self, Demo};
 use crate::model::words::count;
@@ -35,15 +35,17 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
         )));
     }
     let knowledgebases = knowledgebases::names(config)?;
-    let options =
-        console::Options { knowledgebases, ..console_options(config, &args.look, args.read_only)? };
+    let options = console::ConsoleOptions {
+        knowledgebases,
+        ..console_options(config, &args.look, args.read_only)?
+    };
     let kb = if args.read_only { Kb::look(config) } else { Kb::open(config, true) }?;
     let start = || Runtime::start(Arc::clone(&kb), cores());
     let runtime = (!args.read_only).then(start).transpose()?;
 
     let (link, service) = connect(&kb, runtime.clone(), None)?;
     for path in &args.paths {
-        link.commands.send(Command::Add(path.clone()))?;
+        link.commands.send(ConsoleCommand::Add(path.clone()))?;
     }
     let shown = console::run(link, options).await;
     if let Some(runtime) = runtime {
@@ -111,7 +113,11 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
     Ok(shown.map(|_| Exit::Done)?)
 }
 
-fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<console::Options> {
+fn console_options(
+    config: &Config,
+    look: &Look,
+    read_only: bool,
+) -> Result<console::ConsoleOptions> {
     let theme =
         load_theme(look.theme.as_deref().or(config.theme.as_deref()), look.ascii || config.ascii)?;
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
@@ -120,7 +126,7 @@ fn console_options(config: &Config, look: &Look, read_only: bool) -> Result<cons
                 .to_owned()
         ));
     }
-    Ok(console::Options { theme, read_only, knowledgebases: Vec::new() })
+    Ok(console::ConsoleOptions { theme, read_only, knowledgebases: Vec::new() })
 }
 
 /// Starts what stands behind a console. Its service ends when the link is dropped.
@@ -128,13 +134,13 @@ fn connect(
     kb: &Arc<Kb>,
     runtime: Option<Runtime>,
     narration: Option<watch::Sender<Narration>>,
-) -> Result<(Link, JoinHandle<()>)> {
+) -> Result<(ConsoleLink, JoinHandle<()>)> {
     let nudge = Arc::new(Notify::new());
     let states = Monitor::open(&kb.config)?.follow(Arc::clone(&nudge))?;
     let ((commands, inbox), (outbox, replies)) =
         (mpsc::unbounded_channel(), mpsc::unbounded_channel());
     tokio::spawn(watch_for_damage(Arc::downgrade(kb)));
-    let link = Link {
+    let link = ConsoleLink {
         states,
         commands,
         replies,

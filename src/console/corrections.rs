@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::dialog::{Choice, Picker, Prompt, Question};
+use super::context::UiContext;
+use super::dialog::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
 use super::effect::Effect;
-use super::link::Command;
-use super::look::Look;
+use super::link::ConsoleCommand;
 use super::operations;
 use crate::model::context::{DATED_FACTS, Fact, PARTY};
 use crate::model::correction::{
@@ -20,14 +20,14 @@ use crate::model::review::Action;
 use crate::model::value::{Mark, Order};
 
 /// One line of the menu.
-struct Entry {
+struct MenuEntry {
     name: &'static str,
     /// What it is about.
     subject: String,
-    step: Step,
+    step: MenuAction,
 }
 
-enum Step {
+enum MenuAction {
     Change(LayoutChange),
     /// Asks for a text first, with this guidance, and makes the change of that and the cursor's columns.
     Ask(&'static str, fn(&str, Vec<ColumnKey>) -> Result<LayoutChange, String>),
@@ -40,11 +40,11 @@ pub fn set_cell(traced: &Traced) -> Effect {
     }
     let (text, traced) = (traced.printout.text().to_owned(), traced.clone());
     let guidance = "A number such as -1234.5, a date such as 2024-03-31, any text, or nothing. Ctrl-U clears it.";
-    let sequel = move |typed: String, _: Look| {
+    let on_text = move |typed: String, _: UiContext| {
         ask(&traced.document, traced.printout.set_cell(&typed), &traced.name)
     };
     Effect::open(
-        Prompt::new(format!("Read {} as", quoted(&text)), guidance, &text, sequel).optional(),
+        TextDialog::new(format!("Read {} as", quoted(&text)), guidance, &text, on_text).optional(),
     )
 }
 
@@ -53,41 +53,43 @@ pub fn menu(traced: &Traced) -> Effect {
     let (entries, traced) = (entries(&traced.printout), traced.clone());
     let choices = entries
         .iter()
-        .map(|entry| Choice { name: entry.name.to_owned(), remark: entry.subject.clone() });
+        .map(|entry| PickerChoice { name: entry.name.to_owned(), remark: entry.subject.clone() });
     let choices = choices.collect_vec();
     if choices.is_empty() {
         return refuse("only a PDF's text can be read as a table");
     }
-    Effect::open(Picker::menu("Correct", choices, move |picked, _| {
+    Effect::open(PickerDialog::menu("Correct", choices, move |picked, _| {
         let Traced { document, name, printout, .. } = &traced;
         match entries.iter().find(|entry| entry.name == picked).map(|entry| &entry.step) {
-            Some(Step::Change(change)) => {
+            Some(MenuAction::Change(change)) => {
                 ask(document, printout.change(change.clone(), false), name)
             }
-            Some(&Step::Ask(guidance, make)) => {
+            Some(&MenuAction::Ask(guidance, make)) => {
                 let traced = traced.clone();
-                let sequel = move |typed: String, _: Look| match make(&typed, kin(&traced.printout))
-                {
-                    Ok(change) => {
-                        ask(&traced.document, traced.printout.change(change, false), &traced.name)
-                    }
-                    Err(cause) => refuse(&cause),
-                };
-                Effect::open(Prompt::new(picked, guidance, "", sequel))
+                let on_text =
+                    move |typed: String, _: UiContext| match make(&typed, kin(&traced.printout)) {
+                        Ok(change) => ask(
+                            &traced.document,
+                            traced.printout.change(change, false),
+                            &traced.name,
+                        ),
+                        Err(cause) => refuse(&cause),
+                    };
+                Effect::open(TextDialog::new(picked, guidance, "", on_text))
             }
-            Some(Step::ReadPage) | None => {
+            Some(MenuAction::ReadPage) | None => {
                 ask(document, Ok(Correction::ReadPage(printout.page)), name)
             }
         }
     }))
 }
 
-fn entries(printout: &Printout) -> Vec<Entry> {
+fn entries(printout: &Printout) -> Vec<MenuEntry> {
     use LayoutChange as Change;
-    let page = (printout.kind == SourceKind::Pdf).then(|| Entry {
+    let page = (printout.kind == SourceKind::Pdf).then(|| MenuEntry {
         name: "Read the rest of the page as a table",
         subject: format!("page {}", printout.page),
-        step: Step::ReadPage,
+        step: MenuAction::ReadPage,
     });
     let Some(table) = &printout.table else { return page.into_iter().collect() };
     let (column, role) = (printout.column().map(|column| &column.key), printout.role());
@@ -131,17 +133,17 @@ fn entries(printout: &Printout) -> Vec<Entry> {
         let possible =
             possible.filter(|(_, change)| printout.change(change.clone(), false).is_ok());
         possible
-            .map(|(name, change)| Entry {
+            .map(|(name, change)| MenuEntry {
                 name,
                 subject: subject.to_owned(),
-                step: Step::Change(change),
+                step: MenuAction::Change(change),
             })
             .collect_vec()
     };
-    let asking = |name, subject: &str, guidance, make| Entry {
+    let asking = |name, subject: &str, guidance, make| MenuEntry {
         name,
         subject: subject.to_owned(),
-        step: Step::Ask(guidance, make),
+        step: MenuAction::Ask(guidance, make),
     };
     let scale = asking(
         "Its amounts have a scale",
@@ -208,7 +210,7 @@ fn ask(document: &DocumentId, correction: Result<Correction, Refusal>, name: &st
 }
 
 /// Asks about corrections, each of the document that `name` names.
-pub fn question<'n>(actions: Vec<Action>, name: impl Fn(&DocumentId) -> &'n str) -> Question {
+pub fn question<'n>(actions: Vec<Action>, name: impl Fn(&DocumentId) -> &'n str) -> QuestionDialog {
     let subjects = actions.iter().filter_map(|action| match action {
         Action::Correct { document, correction } => {
             Some(format!("{} {}", correction.describe(), name(document)))
@@ -220,7 +222,7 @@ pub fn question<'n>(actions: Vec<Action>, name: impl Fn(&DocumentId) -> &'n str)
         1 => "Log this correction?".to_owned(),
         several => format!("Log {several} corrections?"),
     };
-    Question::decision(title, actions, "").about(subjects.into_iter())
+    QuestionDialog::decision(title, actions, "").about(subjects.into_iter())
 }
 
 fn refuse(cause: &str) -> Effect {
@@ -228,8 +230,8 @@ fn refuse(cause: &str) -> Effect {
 }
 
 /// Asks for a fact's name, and then for its value.
-pub fn edit_fact(document: &DocumentRow, facts: &[Fact], look: Look) -> Effect {
-    let elsewhere = look.state.model.facts.iter().map(|(name, _)| name.as_str());
+pub fn edit_fact(document: &DocumentRow, facts: &[Fact], ui: UiContext) -> Effect {
+    let elsewhere = ui.state.model.facts.iter().map(|(name, _)| name.as_str());
     let names = [PARTY]
         .into_iter()
         .chain(DATED_FACTS)
@@ -244,25 +246,31 @@ pub fn edit_fact(document: &DocumentRow, facts: &[Fact], look: Look) -> Effect {
     };
     let choices = names
         .unique()
-        .map(|name| Choice { name: name.to_owned(), remark: value(name) })
+        .map(|name| PickerChoice { name: name.to_owned(), remark: value(name) })
         .collect_vec();
     let (id, of, known) = (document.id.clone(), document.name.clone(), choices.clone());
-    Effect::open(Picker::new(format!("Which fact of {of}?"), choices, normalise, move |name, _| {
-        let now =
-            known.iter().find(|choice| choice.name == name).map_or("", |choice| &choice.remark);
-        let (title, id, of) = (format!("The {name} of {of}"), id.clone(), of.clone());
-        let sequel = move |value, _: Look| {
-            ask(&id, Ok(Correction::Fact { name: name.clone(), value, stated: None }), &of)
-        };
-        let guidance = "Write a date as 2024-03-31. Leave it empty to take the fact away.";
-        Effect::open(Prompt::new(title, guidance, now, sequel).optional())
-    }))
+    Effect::open(PickerDialog::new(
+        format!("Which fact of {of}?"),
+        choices,
+        normalise,
+        move |name, _| {
+            let now =
+                known.iter().find(|choice| choice.name == name).map_or("", |choice| &choice.remark);
+            let (title, id, of) = (format!("The {name} of {of}"), id.clone(), of.clone());
+            let on_text = move |value, _: UiContext| {
+                ask(&id, Ok(Correction::Fact { name: name.clone(), value, stated: None }), &of)
+            };
+            let guidance = "Write a date as 2024-03-31. Leave it empty to take the fact away.";
+            Effect::open(TextDialog::new(title, guidance, now, on_text).optional())
+        },
+    ))
 }
 
 pub fn load_facts() -> Effect {
     let guidance =
         "A CSV or spreadsheet with a column of documents' names, and a column for each fact.";
-    let sequel =
-        |typed: String, _: Look| Effect::send(Command::ReadFacts(operations::path(&typed)));
-    Effect::open(Prompt::new("Load facts", guidance, "", sequel).for_path())
+    let on_text = |typed: String, _: UiContext| {
+        Effect::send(ConsoleCommand::ReadFacts(operations::path(&typed)))
+    };
+    Effect::open(TextDialog::new("Load facts", guidance, "", on_text).for_path())
 }

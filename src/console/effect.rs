@@ -2,18 +2,18 @@
 
 use strata_widgets::text;
 
+use super::context::UiContext;
 use super::dialog::Dialog;
-use super::link::Command;
-use super::look::Look;
+use super::link::ConsoleCommand;
 use super::screens::{Pane, ScreenId};
 use crate::model::ids::{FamilyId, ItemId, TableId};
 use crate::model::listing::FamilyRow;
 
 pub enum Effect {
-    Send(Vec<Command>),
+    Send(Vec<ConsoleCommand>),
     Open(Box<dyn Dialog>),
     /// Goes to a screen, and there selects this.
-    Show(ScreenId, Option<Subject>),
+    Show(ScreenId, Option<Destination>),
     Focus(Pane),
     /// Runs a statement on the SQL screen.
     Query(String),
@@ -22,7 +22,7 @@ pub enum Effect {
     /// Types on in the SQL editor, and lists the names that it could go on to.
     Complete(String, Vec<String>),
     /// Is worked out only when its key is pressed, since that takes too long for every frame.
-    Later(Box<dyn FnOnce(Look) -> Effect>),
+    Later(Box<dyn FnOnce(UiContext) -> Effect>),
     /// Leaves for the knowledgebase of this name.
     Switch(String),
     /// Only says why nothing happens.
@@ -31,17 +31,17 @@ pub enum Effect {
     Adjust,
 }
 
-pub enum Subject {
+pub enum Destination {
     Family(FamilyId),
     Table(TableId),
     Findings,
 }
 
 /// An effect, or a sentence that says why the key is disabled.
-pub type Plan = Result<Effect, &'static str>;
+pub type KeyPlan = Result<Effect, &'static str>;
 
 impl Effect {
-    pub fn send(command: Command) -> Self {
+    pub fn send(command: ConsoleCommand) -> Self {
         Self::Send(vec![command])
     }
 

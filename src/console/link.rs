@@ -17,18 +17,18 @@ use crate::monitor::detail::{DocumentDetail, FamilyDetail, ItemDetail, TypeDetai
 use crate::monitor::state::State;
 
 #[derive(Debug)]
-pub struct Link {
+pub struct ConsoleLink {
     /// A new state arrives several times a second while anything moves, and once a second otherwise.
     pub states: watch::Receiver<Arc<State>>,
-    pub commands: mpsc::UnboundedSender<Command>,
-    pub replies: mpsc::UnboundedReceiver<Reply>,
+    pub commands: mpsc::UnboundedSender<ConsoleCommand>,
+    pub replies: mpsc::UnboundedReceiver<ConsoleReply>,
     /// Present in a demo.
     pub narration: Option<watch::Receiver<Narration>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    Order(Order),
+pub enum ConsoleCommand {
+    Change(KbChange),
     Add(PathBuf),
     /// Replaces any query that is still running.
     Query(String),
@@ -40,7 +40,7 @@ pub enum Command {
     },
     /// Opens the document in the user's own viewer, at that page.
     OpenFile(Pointer),
-    /// Asks what a table of facts would set. The answer is [`Reply::Ask`].
+    /// Asks what a table of facts would set. The answer is [`ConsoleReply::Ask`].
     ReadFacts(PathBuf),
     Fetch(Fetch),
     PauseDemo(bool),
@@ -48,7 +48,7 @@ pub enum Command {
 
 /// A change to the knowledgebase, which is answered by one line.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Order {
+pub enum KbChange {
     /// The actions are decided in order, and share one version.
     Decide {
         actions: Vec<Action>,
@@ -91,7 +91,7 @@ pub enum Fetch {
         to: Version,
     },
     /// Where a family's columns would go in an ObjectType, which may be new.
-    Placement(Box<Reassigning>),
+    Placement(Box<MappingChoices>),
     Document(String),
     /// For the source dialog, and for a pane. Each replaces the last of its kind that is unanswered.
     Source(Pointer),
@@ -105,7 +105,7 @@ pub enum Fetch {
 
 /// What a steward has chosen so far.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reassigning {
+pub struct MappingChoices {
     pub family: FamilyId,
     pub to: String,
     pub mapping: Mapping,
@@ -113,7 +113,7 @@ pub struct Reassigning {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reply {
+pub enum ConsoleReply {
     /// A command worked; one line says what it did.
     Done(String),
     /// A command failed or was refused; one line says why.
@@ -131,7 +131,7 @@ pub enum Reply {
         to: Version,
         changes: Vec<Change>,
     },
-    Placement(Box<Reassigning>, Result<Placement, String>),
+    Placement(Box<MappingChoices>, Result<Placement, String>),
     Document(DocumentDetail),
     Source(Pointer, Result<Arc<Traced>, String>),
     /// It may come twice: at once, and then with rows from the warehouse.

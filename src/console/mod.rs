@@ -4,15 +4,15 @@
 //! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
 
 mod app;
+mod content;
+mod context;
 mod corrections;
 mod dialog;
 mod effect;
 mod keys;
 pub mod link;
-mod look;
 mod on_call;
 mod operations;
-mod parts;
 mod screens;
 mod terminal;
 #[cfg(test)]
@@ -25,14 +25,14 @@ use chrono::{FixedOffset, Local};
 use strata_widgets::Theme;
 use tokio::sync::watch;
 
-use self::app::{App, Request};
-use self::link::{Link, Narration};
+use self::app::{App, AppRequest};
+use self::link::{ConsoleLink, Narration};
 use self::terminal::Terminal;
 pub use self::theme::{ThemeError, load_theme};
 use crate::child::failpoint;
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct ConsoleOptions {
     pub theme: Theme,
     /// Keys that would change the knowledgebase are disabled.
     pub read_only: bool,
@@ -45,7 +45,7 @@ pub struct Options {
 ///
 /// It must stay on one thread, as it does under `block_on`: a panic on that thread restores the
 /// terminal, while a panic on any other is logged and leaves the screen alone.
-pub async fn run(link: Link, options: Options) -> io::Result<Option<String>> {
+pub async fn run(link: ConsoleLink, options: ConsoleOptions) -> io::Result<Option<String>> {
     let mut terminal = Terminal::open()?;
     match converse(&mut terminal, link, options).await {
         Err(_) if terminal::is_gone() => Ok(None),
@@ -55,8 +55,8 @@ pub async fn run(link: Link, options: Options) -> io::Result<Option<String>> {
 
 async fn converse(
     terminal: &mut Terminal,
-    mut link: Link,
-    options: Options,
+    mut link: ConsoleLink,
+    options: ConsoleOptions,
 ) -> io::Result<Option<String>> {
     let mut app = App::new(options, link.states.borrow_and_update().clone(), local_zone());
     if let Some(narration) = &mut link.narration {
@@ -66,10 +66,10 @@ async fn converse(
         for request in app.take_requests() {
             match request {
                 // If the pipeline has stopped, its closed state channel ends the loop below.
-                Request::Send(command) => drop(link.commands.send(command)),
-                Request::Copy(text) => terminal.copy(&text)?,
-                Request::Switch(name) => return Ok(Some(name)),
-                Request::Quit => return Ok(None),
+                AppRequest::Send(command) => drop(link.commands.send(command)),
+                AppRequest::Copy(text) => terminal.copy(&text)?,
+                AppRequest::Switch(name) => return Ok(Some(name)),
+                AppRequest::Quit => return Ok(None),
             }
         }
         // A burst of keys is answered by one frame.

@@ -1,13 +1,13 @@
 //! On-call's actions that may be refused, or need a yes.
 
-use super::dialog::Question;
-use super::effect::{Effect, Plan};
-use super::link::{Command, Order};
+use super::dialog::QuestionDialog;
+use super::effect::{Effect, KeyPlan};
+use super::link::{ConsoleCommand, KbChange};
 use crate::model::activity::Mode;
 use crate::monitor::state::State;
 
 /// It asks nothing, since it harms nobody.
-pub fn step_round(state: &State) -> Plan {
+pub fn step_round(state: &State) -> KeyPlan {
     let locks = &state.locks;
     match locks.holders.iter().find(|holder| holder.foreign).map(|holder| holder.mode) {
         None => Err("No other program holds the warehouse."),
@@ -15,19 +15,19 @@ pub fn step_round(state: &State) -> Plan {
         Some(Mode::Read) if locks.waiters.iter().all(|waiter| waiter.mode == Mode::Read) => {
             Err("No writer is waiting.")
         }
-        Some(Mode::Read) => Ok(Effect::send(Command::Order(Order::StepRound))),
+        Some(Mode::Read) => Ok(Effect::send(ConsoleCommand::Change(KbChange::StepRound))),
     }
 }
 
 /// The `selected` process if it is a foreign holder, and else the first that is.
-pub fn evict(state: &State, selected: Option<u32>) -> Plan {
+pub fn evict(state: &State, selected: Option<u32>) -> KeyPlan {
     let mut foreign = state.locks.holders.iter().filter(|holder| holder.foreign);
     let chosen = foreign.clone().find(|holder| holder.pid.is_some() && holder.pid == selected);
     let holder =
         chosen.or_else(|| foreign.next()).ok_or("No other program holds the warehouse.")?;
     let pid = holder.pid.ok_or("The system does not say who holds the warehouse.")?;
     let (process, mode) = (&holder.process, holder.mode.word());
-    let question = Question::command(format!("End PID {pid}?"), vec![Command::Order(Order::Evict(pid))])
+    let question = QuestionDialog::command(format!("End PID {pid}?"), vec![ConsoleCommand::Change(KbChange::Evict(pid))])
         .about(std::iter::once(process.command.clone()))
         .means(format!(
             "It is run by {}, and has the warehouse open to {mode}. It is asked to end, and killed if it \
@@ -37,11 +37,13 @@ pub fn evict(state: &State, selected: Option<u32>) -> Plan {
     Ok(Effect::open(question))
 }
 
-pub fn cancel_round(state: &State) -> Plan {
+pub fn cancel_round(state: &State) -> KeyPlan {
     let running = state.rounds.recent.iter().find(|round| round.outcome.is_none());
     let round = running.ok_or("No round is running.")?;
-    let question =
-        Question::command("Cancel the running round?", vec![Command::Order(Order::CancelRound)]);
+    let question = QuestionDialog::command(
+        "Cancel the running round?",
+        vec![ConsoleCommand::Change(KbChange::CancelRound)],
+    );
     Ok(Effect::open(question.means(format!(
         "It is in its {} phase, in PID {}. No input is lost: the next round covers it.",
         round.phase.word(),
@@ -49,12 +51,12 @@ pub fn cancel_round(state: &State) -> Plan {
     ))))
 }
 
-pub fn release_lease(state: &State) -> Plan {
+pub fn release_lease(state: &State) -> KeyPlan {
     let holder = state.rounds.lease.holder.as_ref().ok_or("Nobody holds the lease.")?;
     let who =
         holder.pid.map_or("Something other than Strata".to_owned(), |pid| format!("PID {pid}"));
-    let command = Command::Order(Order::ReleaseLease { token: holder.token.clone() });
-    Ok(Effect::open(Question::command("Release the lease?", vec![command]).means(format!(
+    let command = ConsoleCommand::Change(KbChange::ReleaseLease { token: holder.token.clone() });
+    Ok(Effect::open(QuestionDialog::command("Release the lease?", vec![command]).means(format!(
         "{who} holds it. If its round is still running, it will not be able to mint, and \
          another may start. The release is logged."
     ))))

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::dialog::{Choice, MappingEditor, Picker, Prompt, Question, Target};
-use super::effect::{Effect, Plan};
+use super::context::{UiContext, count};
+use super::dialog::{
+    ChosenTables, MappingEditor, PickerChoice, PickerDialog, QuestionDialog, TextDialog,
+};
+use super::effect::{Effect, KeyPlan};
 use super::keys::ScreenVerb;
-use super::link::{Command, Order};
-use super::look::{Look, count};
+use super::link::{ConsoleCommand, KbChange};
 use super::on_call;
 use crate::model::ids::DecisionId;
 use crate::model::names::type_name;
@@ -23,13 +25,13 @@ pub const STAYS_RAW: &str =
     "The rows will be in no view, but stay readable raw. No data is deleted.";
 
 /// Plans a verb that needs no selection.
-pub fn plan(verb: ScreenVerb, state: &State) -> Plan {
+pub fn plan(verb: ScreenVerb, state: &State) -> KeyPlan {
     match verb {
         ScreenVerb::Add => Ok(add()),
-        ScreenVerb::PauseIngest => {
-            Ok(Effect::send(Command::Order(Order::PauseIngest(state.ingest.paused_at.is_none()))))
-        }
-        ScreenVerb::RunRound => Ok(Effect::send(Command::Order(Order::RunRound))),
+        ScreenVerb::PauseIngest => Ok(Effect::send(ConsoleCommand::Change(KbChange::PauseIngest(
+            state.ingest.paused_at.is_none(),
+        )))),
+        ScreenVerb::RunRound => Ok(Effect::send(ConsoleCommand::Change(KbChange::RunRound))),
         ScreenVerb::CancelRound => on_call::cancel_round(state),
         ScreenVerb::StepRound => on_call::step_round(state),
         ScreenVerb::Evict => on_call::evict(state, None),
@@ -51,12 +53,12 @@ pub fn path(typed: &str) -> PathBuf {
 
 fn add() -> Effect {
     let guidance = "The path of a file or folder: PDF, DOCX, HTML, CSV or a spreadsheet.";
-    let sequel = |typed: String, _: Look| Effect::send(Command::Add(path(&typed)));
-    Effect::open(Prompt::new("Add documents", guidance, "", sequel).for_path())
+    let on_text = |typed: String, _: UiContext| Effect::send(ConsoleCommand::Add(path(&typed)));
+    Effect::open(TextDialog::new("Add documents", guidance, "", on_text).for_path())
 }
 
 /// Undoes the latest decision, or every one back to and including `through`.
-pub fn undo(state: &State, through: Option<DecisionId>) -> Plan {
+pub fn undo(state: &State, through: Option<DecisionId>) -> KeyPlan {
     let standing = state.model.decisions.iter().filter(|decision| !decision.undone);
     let decisions = match through {
         Some(id) => standing.take_while(|decision| decision.id >= id).collect_vec(),
@@ -67,9 +69,10 @@ pub fn undo(state: &State, through: Option<DecisionId>) -> Plan {
         1 => "Undo this decision?".to_owned(),
         several => format!("Undo {several} decisions?"),
     };
-    let commands =
-        decisions.iter().map(|decision| Command::Order(Order::Undo { decision: decision.id }));
-    let question = Question::command(title, commands.collect())
+    let commands = decisions
+        .iter()
+        .map(|decision| ConsoleCommand::Change(KbChange::Undo { decision: decision.id }));
+    let question = QuestionDialog::command(title, commands.collect())
         .about(decisions.iter().map(|decision| format!("{} ({})", decision.summary, decision.who)))
         .means(match decisions.iter().all(|decision| decision.is_dismissal()) {
             true => "What was dismissed is an open finding again.",
@@ -82,7 +85,7 @@ pub fn undo(state: &State, through: Option<DecisionId>) -> Plan {
 
 /// Asks for the ObjectType, with `likely` first and then the best fits. Targets of one family then
 /// get the mapping editor.
-pub fn reassign(targets: Vec<Target>, likely: Option<&str>, note: String) -> Plan {
+pub fn reassign(targets: Vec<ChosenTables>, likely: Option<&str>, note: String) -> KeyPlan {
     let title = match &targets[..] {
         [] => return Err("Nothing is selected."),
         [only] => format!("ObjectType for {}", only.label),
@@ -90,21 +93,21 @@ pub fn reassign(targets: Vec<Target>, likely: Option<&str>, note: String) -> Pla
     };
     let likely = likely.map(str::to_owned);
     // Ranking reads the whole model, so it waits until the key is pressed.
-    Ok(Effect::Later(Box::new(move |look| {
+    Ok(Effect::Later(Box::new(move |ui| {
         let columns = targets
             .iter()
-            .filter_map(|target| look.family(&target.family))
+            .filter_map(|target| ui.family(&target.family))
             .flat_map(|row| &row.columns);
-        let mut choices = best_fits(&columns.map(String::as_str).collect(), look);
+        let mut choices = best_fits(&columns.map(String::as_str).collect(), ui);
         choices.sort_by_key(|choice| Some(&choice.name) != likely.as_ref());
-        Effect::open(Picker::new(title, choices, type_name, move |to, look| {
+        Effect::open(PickerDialog::new(title, choices, type_name, move |to, ui| {
             if targets.iter().map(|target| target.family.whole()).all_equal() {
-                return Effect::open(MappingEditor::new(targets.clone(), to, note.clone(), look));
+                return Effect::open(MappingEditor::new(targets.clone(), to, note.clone(), ui));
             }
             let actions = targets
                 .iter()
                 .map(|target| target.reassign(&to, Mapping::new(), Extras::default()));
-            let question = Question::decision(
+            let question = QuestionDialog::decision(
                 format!("Reassign to {to}?"),
                 actions.collect(),
                 &note,
@@ -119,8 +122,8 @@ pub fn reassign(targets: Vec<Target>, likely: Option<&str>, note: String) -> Pla
 }
 
 /// Every ObjectType, by how many of these names it has for a property or for a column that feeds one.
-pub fn best_fits(names: &BTreeSet<&str>, look: Look) -> Vec<Choice> {
-    let model = &look.state.model;
+pub fn best_fits(names: &BTreeSet<&str>, ui: UiContext) -> Vec<PickerChoice> {
+    let model = &ui.state.model;
     let mut known: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for (name, placement) in
         model.ontology.placements.values().filter_map(|of| Some((of.backing()?.0, of)))
@@ -134,7 +137,7 @@ pub fn best_fits(names: &BTreeSet<&str>, look: Look) -> Vec<Choice> {
     }
     let fit = |row: &TypeRow| known.get(row.name.as_str()).map_or(0, BTreeSet::len);
     let ranked = model.types.iter().sorted_by_key(|row| Reverse((fit(row), row.rows)));
-    let choice = |row: &TypeRow| Choice {
+    let choice = |row: &TypeRow| PickerChoice {
         name: row.name.clone(),
         remark: format!(
             "knows {} of {}; {}",
@@ -146,23 +149,24 @@ pub fn best_fits(names: &BTreeSet<&str>, look: Look) -> Vec<Choice> {
     ranked.map(choice).collect()
 }
 
-pub fn retire(targets: &[Target]) -> Plan {
+pub fn retire(targets: &[ChosenTables]) -> KeyPlan {
     let title = match targets {
         [] => return Err("Nothing is selected."),
-        [Target { selection: None, .. }] => "Retire this family?".to_owned(),
+        [ChosenTables { selection: None, .. }] => "Retire this family?".to_owned(),
         [_] => "Retire this table?".to_owned(),
         several => format!("Retire these {}?", several.len()),
     };
-    let question = Question::decision(title, targets.iter().map(Target::retire).collect(), "")
-        .about(targets.iter().map(|target| target.label.clone()))
-        .means(STAYS_RAW);
+    let question =
+        QuestionDialog::decision(title, targets.iter().map(ChosenTables::retire).collect(), "")
+            .about(targets.iter().map(|target| target.label.clone()))
+            .means(STAYS_RAW);
     Ok(Effect::open(question))
 }
 
 /// Where a property's values can come from, besides a constant.
-pub fn sources(look: Look) -> Vec<Choice> {
-    let choice = |name: String, remark: String| Choice { name, remark };
-    let facts = look.state.model.facts.iter();
+pub fn sources(ui: UiContext) -> Vec<PickerChoice> {
+    let choice = |name: String, remark: String| PickerChoice { name, remark };
+    let facts = ui.state.model.facts.iter();
     let facts = facts.map(|(name, documents)| {
         choice(format!("fact:{name}"), format!("in {}", count(*documents, "document")))
     });

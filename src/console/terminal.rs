@@ -32,7 +32,7 @@ pub struct Terminal {
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     events: mpsc::UnboundedReceiver<Event>,
     endings: [Signal; 3],
-    _takeover: Takeover,
+    _guard: RawModeGuard,
 }
 
 impl Terminal {
@@ -47,12 +47,12 @@ impl Terminal {
             signal(SignalKind::hangup())?,
             signal(SignalKind::interrupt())?,
         ];
-        let takeover = Takeover::begin()?;
+        let guard = RawModeGuard::begin()?;
         let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
         let screen = ManuallyDrop::new(ratatui::Terminal::new(backend)?);
         let (sender, events) = mpsc::unbounded_channel();
         thread::Builder::new().name("input".into()).spawn(move || read_input(&sender))?;
-        Ok(Self { screen, events, endings, _takeover: takeover })
+        Ok(Self { screen, events, endings, _guard: guard })
     }
 
     /// None when it is time to end.
@@ -99,13 +99,13 @@ fn read_input(sender: &mpsc::UnboundedSender<Event>) -> Option<()> {
 }
 
 /// Raw mode and the alternate screen, undone on drop or on a panic of the console's own thread.
-struct Takeover(Arc<AtomicBool>);
+struct RawModeGuard(Arc<AtomicBool>);
 
-impl Takeover {
+impl RawModeGuard {
     fn begin() -> io::Result<Self> {
         terminal::enable_raw_mode()?;
-        let takeover = Self(Arc::new(AtomicBool::new(true)));
-        let (active, console) = (takeover.0.clone(), thread::current().id());
+        let guard = Self(Arc::new(AtomicBool::new(true)));
+        let (active, console) = (guard.0.clone(), thread::current().id());
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             if thread::current().id() == console {
@@ -114,11 +114,11 @@ impl Takeover {
             if active.load(Ordering::SeqCst) { tracing::error!("{info}") } else { report(info) }
         }));
         execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste, Print(MOUSE_ON))?;
-        Ok(takeover)
+        Ok(guard)
     }
 }
 
-impl Drop for Takeover {
+impl Drop for RawModeGuard {
     fn drop(&mut self) {
         give_back(&self.0);
     }

@@ -16,7 +16,9 @@ use tokio::task::{AbortHandle, block_in_place};
 
 use self::files::expand_home;
 use super::correct;
-use crate::console::link::{Command, Fetch, Narration, Order, Reassigning, Reply};
+use crate::console::link::{
+    ConsoleCommand, ConsoleReply, Fetch, KbChange, MappingChoices, Narration,
+};
 use crate::export::rows::write_csv;
 use crate::model::printout::Pointer;
 use crate::model::review::Action;
@@ -30,7 +32,7 @@ use crate::pipeline::{Kb, Runtime, preview, query, sources, trace};
 /// The most rows that the SQL screen holds. `strata query` has no limit.
 const GRID_ROWS: usize = 50_000;
 
-type Replies = mpsc::UnboundedSender<Reply>;
+type Replies = mpsc::UnboundedSender<ConsoleReply>;
 
 pub struct Service {
     kb: Arc<Kb>,
@@ -67,10 +69,10 @@ impl Service {
         Self { kb, runtime, narration, replies, nudge, errands: HashMap::new(), copies: None }
     }
 
-    pub async fn serve(mut self, mut commands: mpsc::UnboundedReceiver<Command>) {
+    pub async fn serve(mut self, mut commands: mpsc::UnboundedReceiver<ConsoleCommand>) {
         while let Some(command) = commands.recv().await {
             let reply = block_in_place(|| self.carry_out(command))
-                .unwrap_or_else(|refusal| Some(Reply::Refused(refusal.to_string())));
+                .unwrap_or_else(|refusal| Some(ConsoleReply::Refused(refusal.to_string())));
             self.nudge.notify_one();
             if reply.is_some_and(|reply| self.replies.send(reply).is_err()) {
                 break;
@@ -79,49 +81,53 @@ impl Service {
         self.errands.values().for_each(AbortHandle::abort);
     }
 
-    fn carry_out(&mut self, command: Command) -> Result<Option<Reply>> {
+    fn carry_out(&mut self, command: ConsoleCommand) -> Result<Option<ConsoleReply>> {
         match command {
-            Command::Fetch(fetch) => return self.fetch(fetch),
-            Command::Query(sql) => self.start_query(sql)?,
-            Command::CancelQuery => self.stop(Errand::Query),
-            Command::OpenFile(pointer) => self.open_file(pointer)?,
-            Command::ReadFacts(path) => self.start(Errand::Facts, async move |kb, replies| {
-                let read = correct::from_file(&kb, &expand_home(path)).await;
-                let (actions, faults): (_, Vec<_>) =
-                    read.unwrap_or_else(|cause| vec![Err(cause)]).into_iter().partition_result();
-                let faults = faults.iter().map(ToString::to_string).unique().join("; ");
-                replies.send(if faults.is_empty() {
-                    Reply::Ask(actions)
-                } else {
-                    Reply::Refused(faults)
+            ConsoleCommand::Fetch(fetch) => return self.fetch(fetch),
+            ConsoleCommand::Query(sql) => self.start_query(sql)?,
+            ConsoleCommand::CancelQuery => self.stop(Errand::Query),
+            ConsoleCommand::OpenFile(pointer) => self.open_file(pointer)?,
+            ConsoleCommand::ReadFacts(path) => {
+                self.start(Errand::Facts, async move |kb, replies| {
+                    let read = correct::from_file(&kb, &expand_home(path)).await;
+                    let (actions, faults): (_, Vec<_>) = read
+                        .unwrap_or_else(|cause| vec![Err(cause)])
+                        .into_iter()
+                        .partition_result();
+                    let faults = faults.iter().map(ToString::to_string).unique().join("; ");
+                    replies.send(if faults.is_empty() {
+                        ConsoleReply::Ask(actions)
+                    } else {
+                        ConsoleReply::Refused(faults)
+                    })
                 })
-            }),
-            Command::Add(path) => self.add(path)?,
-            Command::Save { rows, path } => {
+            }
+            ConsoleCommand::Add(path) => self.add(path)?,
+            ConsoleCommand::Save { rows, path } => {
                 let path = expand_home(path);
                 File::create_new(&path)
                     .and_then(|file| write_csv(std::iter::once(Ok(Rows::clone(&rows))), file))
                     .map_err(|cause| eyre!("cannot save {}: {cause}", path.display()))?;
-                return Ok(Some(Reply::Done(format!(
+                return Ok(Some(ConsoleReply::Done(format!(
                     "saved {} to {}",
                     count(rows.rows.len(), "row", "rows"),
                     path.display()
                 ))));
             }
-            Command::PauseDemo(paused) => {
+            ConsoleCommand::PauseDemo(paused) => {
                 self.narration
                     .as_ref()
                     .ok_or_eyre("this is not a demo")?
                     .send_modify(|narration| narration.paused = paused);
                 self.kb.pause_ingest(paused)?;
             }
-            Command::Order(order) => {
+            ConsoleCommand::Change(order) => {
                 // A preview's query would hold the warehouse that the decision needs.
                 self.stop(Errand::Preview);
                 let runtime = self.runtime()?;
                 let done = self.obey(runtime, order);
                 runtime.wake();
-                return done.map(|said| Some(Reply::Done(said)));
+                return done.map(|said| Some(ConsoleReply::Done(said)));
             }
         }
         Ok(None)
@@ -131,36 +137,36 @@ impl Service {
         self.runtime.as_ref().ok_or_eyre("this console is read-only")
     }
 
-    fn obey(&self, runtime: &Runtime, order: Order) -> Result<String> {
+    fn obey(&self, runtime: &Runtime, order: KbChange) -> Result<String> {
         let kb = &self.kb;
         match order {
-            Order::Decide { actions, note } => self.decide(actions, &note),
-            Order::Dismiss { findings, note } => {
+            KbChange::Decide { actions, note } => self.decide(actions, &note),
+            KbChange::Dismiss { findings, note } => {
                 let dismissed = dismiss(kb, Some(&findings), &note)?.decisions.len();
                 Ok(format!("dismissed {}", count(dismissed, "finding", "findings")))
             }
-            Order::Reread(document) => {
+            KbChange::Reread(document) => {
                 runtime.reread(&[document].into()).map(|()| "reading it again".to_owned())
             }
-            Order::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
-            Order::Reconsider(family) => {
+            KbChange::Undo { decision } => undo(kb, Some(decision)).map(|(summary, _)| summary),
+            KbChange::Reconsider(family) => {
                 kb.reconsider(&family).map(|()| "the next round asks about it again".to_owned())
             }
-            Order::Retry(name) => {
+            KbChange::Retry(name) => {
                 runtime.add(vec![kb.find(&name)?]).map(|_| format!("looking at {name} again"))
             }
-            Order::Remove(name) => kb.remove(&name).map(|()| format!("removed {name}")),
-            Order::PauseIngest(true) => {
+            KbChange::Remove(name) => kb.remove(&name).map(|()| format!("removed {name}")),
+            KbChange::PauseIngest(true) => {
                 kb.pause_ingest(true).map(|()| "ingest is paused".to_owned())
             }
-            Order::PauseIngest(false) => {
+            KbChange::PauseIngest(false) => {
                 kb.pause_ingest(false).map(|()| "ingest goes on".to_owned())
             }
-            Order::StepRound => kb.step_round().map(|()| "stepping round".to_owned()),
-            Order::Evict(pid) => kb.evict(pid),
-            Order::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
-            Order::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
-            Order::ReleaseLease { token } => {
+            KbChange::StepRound => kb.step_round().map(|()| "stepping round".to_owned()),
+            KbChange::Evict(pid) => kb.evict(pid),
+            KbChange::RunRound => runtime.ask_for_round().map(|()| "asked for a round".to_owned()),
+            KbChange::CancelRound => kb.cancel_round().map(|()| "cancelling the round".to_owned()),
+            KbChange::ReleaseLease { token } => {
                 kb.release_lease(Some(&token)).map(|()| "released the lease".to_owned())
             }
         }
@@ -183,42 +189,42 @@ impl Service {
             let found = sources::find(&[expand_home(path.clone())], runtime.kb().gatekeeper.file());
             let files = found.files.len();
             let _ = replies.send(match (runtime.add(found.files), found.errors.first()) {
-                (Err(cause), _) => Reply::Refused(cause.to_string()),
-                (_, Some(error)) => Reply::Refused(error.clone()),
+                (Err(cause), _) => ConsoleReply::Refused(cause.to_string()),
+                (_, Some(error)) => ConsoleReply::Refused(error.clone()),
                 _ if files == 0 => {
-                    Reply::Refused(format!("found no documents in {}", path.display()))
+                    ConsoleReply::Refused(format!("found no documents in {}", path.display()))
                 }
-                _ => Reply::Done(format!("found {}", count(files, "document", "documents"))),
+                _ => ConsoleReply::Done(format!("found {}", count(files, "document", "documents"))),
             });
         });
         Ok(())
     }
 
-    fn fetch(&mut self, fetch: Fetch) -> Result<Option<Reply>> {
+    fn fetch(&mut self, fetch: Fetch) -> Result<Option<ConsoleReply>> {
         let catalog = &self.kb.catalog;
         Ok(match fetch {
             Fetch::Family(id) => catalog
                 .read(|tx| inspect::family(tx, &id))?
-                .map(|detail| Reply::Family(detail.into())),
+                .map(|detail| ConsoleReply::Family(detail.into())),
             Fetch::Type(name) => {
-                catalog.read(|tx| inspect::object_type(tx, &name))?.map(Reply::Type)
+                catalog.read(|tx| inspect::object_type(tx, &name))?.map(ConsoleReply::Type)
             }
-            Fetch::Item(id) => catalog.read(|tx| inspect::item(tx, id))?.map(Reply::Item),
-            Fetch::Diff { from, to } => Some(Reply::Diff {
+            Fetch::Item(id) => catalog.read(|tx| inspect::item(tx, id))?.map(ConsoleReply::Item),
+            Fetch::Diff { from, to } => Some(ConsoleReply::Diff {
                 from,
                 to,
                 changes: catalog.read(|tx| inspect::changes(tx, from, to))?,
             }),
             Fetch::Document(name) => {
-                Some(Reply::Document(catalog.read(|tx| inspect::document(tx, &name))?))
+                Some(ConsoleReply::Document(catalog.read(|tx| inspect::document(tx, &name))?))
             }
             Fetch::Placement(chosen) => {
-                let Reassigning { family, to, mapping, extras } = &*chosen;
+                let MappingChoices { family, to, mapping, extras } = &*chosen;
                 let placement = suggest(&self.kb, family, (to, mapping, extras))
                     .map_err(|cause| cause.to_string());
-                Some(Reply::Placement(chosen, placement))
+                Some(ConsoleReply::Placement(chosen, placement))
             }
-            Fetch::Paths(typed) => Some(Reply::Paths(typed.clone(), files::paths(&typed))),
+            Fetch::Paths(typed) => Some(ConsoleReply::Paths(typed.clone(), files::paths(&typed))),
             Fetch::Source(pointer) => self.trace(Errand::Source, pointer),
             Fetch::Beside(pointer) => self.trace(Errand::Beside, pointer),
             Fetch::Preview(actions) => {
@@ -227,21 +233,21 @@ impl Service {
                         let preview =
                             preview.map(Arc::new).map_err(|cause: Report| cause.to_string());
                         // The console may have closed.
-                        let _ = replies.send(Reply::Preview(actions.clone(), preview));
+                        let _ = replies.send(ConsoleReply::Preview(actions.clone(), preview));
                     };
                     preview::of(&kb, &actions, tell).await;
                     Ok(())
                 });
                 None
             }
-            Fetch::History => Some(Reply::History(catalog.read(|tx| tx.statements())?)),
+            Fetch::History => Some(ConsoleReply::History(catalog.read(|tx| tx.statements())?)),
         })
     }
 
-    fn trace(&mut self, errand: Errand, pointer: Pointer) -> Option<Reply> {
+    fn trace(&mut self, errand: Errand, pointer: Pointer) -> Option<ConsoleReply> {
         self.start(errand, async move |kb, replies| {
             let traced = trace::trace(&kb, &pointer).await;
-            replies.send(Reply::Source(
+            replies.send(ConsoleReply::Source(
                 pointer,
                 traced.map(Arc::new).map_err(|cause| cause.to_string()),
             ))
@@ -257,7 +263,12 @@ impl Service {
         let folder = self.copies.insert(copies).path().to_owned();
         self.start(Errand::Open, async move |kb, replies| {
             let opened = files::open(&kb, &pointer, &folder).await;
-            replies.send(opened.map_or_else(|cause| Reply::Refused(cause.to_string()), Reply::Done))
+            replies.send(
+                opened.map_or_else(
+                    |cause| ConsoleReply::Refused(cause.to_string()),
+                    ConsoleReply::Done,
+                ),
+            )
         });
         Ok(())
     }
@@ -269,14 +280,14 @@ impl Service {
         self.start(Errand::Query, async move |kb, replies| {
             let started = Instant::now();
             let result = query::run(&kb.config, &sql, GRID_ROWS).await.map(Arc::new);
-            replies.send(Reply::Rows { sql, result, took: started.elapsed() })
+            replies.send(ConsoleReply::Rows { sql, result, took: started.elapsed() })
         });
         Ok(())
     }
 
     fn start<F>(&mut self, errand: Errand, work: impl FnOnce(Arc<Kb>, Replies) -> F)
     where
-        F: Future<Output = Result<(), mpsc::error::SendError<Reply>>> + Send + 'static,
+        F: Future<Output = Result<(), mpsc::error::SendError<ConsoleReply>>> + Send + 'static,
     {
         self.stop(errand);
         let running = tokio::spawn(work(Arc::clone(&self.kb), self.replies.clone()));

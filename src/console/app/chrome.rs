@@ -7,9 +7,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use strata_widgets::{Hint, Hints, text};
 
-use super::{App, Target};
+use super::{App, ClickTarget};
+use crate::console::context::count;
 use crate::console::keys::{self, Verb};
-use crate::console::look::count;
 use crate::console::screens::ScreenId;
 
 const CAPTION_ROWS: usize = 3;
@@ -34,7 +34,7 @@ struct TabForm {
 
 impl App {
     pub(super) fn draw_header(&self, area: Rect, buf: &mut Buffer) {
-        let (theme, state) = (&self.scene.theme, &self.scene.state);
+        let (theme, state) = (&self.display.theme, &self.display.state);
         let modes = self.modes();
         let [left, right] =
             Layout::horizontal([Fill(1), Length(text::cells(text::line_width(&modes)))])
@@ -66,12 +66,12 @@ impl App {
 
     /// Whatever makes this screen differ from the plain, live truth.
     fn modes(&self) -> Line<'static> {
-        let (theme, kb) = (&self.scene.theme, &self.scene.state.kb);
+        let (theme, kb) = (&self.display.theme, &self.display.state.kb);
         let demo = self.narration.as_ref();
         let modes = [
             (kb.published < kb.version)
                 .then(|| theme.warning(format!("views at v{}", kb.published))),
-            self.scene.state.ingest.paused_at.map(|_| theme.warning("ingest paused")),
+            self.display.state.ingest.paused_at.map(|_| theme.warning("ingest paused")),
             self.frozen.then(|| theme.warning("frozen")),
             self.zoomed.then(|| theme.accent("zoomed")),
             self.read_only.then(|| theme.accent("read-only")),
@@ -98,14 +98,14 @@ impl App {
             let tab = self.tab(screen, form);
             let place = Rect { x, width: text::cells(tab.width()), ..area }.intersection(area);
             text::draw(&tab, place, buf);
-            self.targets.push((place, Target::Screen(screen)));
+            self.targets.push((place, ClickTarget::Screen(screen)));
             x += text::cells(tab.width() + form.gap);
         }
     }
 
     fn tab(&self, screen: ScreenId, form: TabForm) -> Line<'static> {
-        let (theme, parked) = (&self.scene.theme, self.scene.state.model.review.len());
-        let findings = self.scene.state.model.findings.len();
+        let (theme, parked) = (&self.display.theme, self.display.state.model.review.len());
+        let findings = self.display.state.model.findings.len();
         let current = screen == self.screen;
         let spans = [
             Some(theme.key(format!("{}{}", form.padding, screen.key()))),
@@ -120,14 +120,14 @@ impl App {
 
     /// The gravest alert, on the screens that have no pane for alerts.
     pub(super) fn banner(&self) -> Option<Line<'static>> {
-        let look = self.scene.look();
-        let alerts = &look.state.alerts;
+        let ui = self.display.ui();
+        let alerts = &ui.state.alerts;
         let gravest = alerts.first().filter(|_| self.screen != ScreenId::Overview)?;
         let text = match alerts.len() {
             1 => gravest.message.clone(),
             several => format!("1 of {several} alerts: {}", gravest.message),
         };
-        Some(look.leveled(gravest.level, &text).into())
+        Some(ui.leveled(gravest.level, &text).into())
     }
 
     pub(super) fn caption(&self, width: u16) -> Vec<Line<'static>> {
@@ -167,7 +167,7 @@ impl App {
 
     pub(super) fn draw_footer(&mut self, area: Rect, buf: &mut Buffer) {
         let hints = self.hints();
-        let theme = &self.scene.theme;
+        let theme = &self.display.theme;
         let (pinned, leading) = hints
             .into_iter()
             .partition(|hint| self.filter.is_some() || PINNED.contains(&hint.label));

@@ -8,9 +8,9 @@ use ratatui::text::Line;
 use ratatui::widgets::{Clear, StatefulWidget, Widget};
 use strata_widgets::{Hints, Panel, Prose, Scroll, ascii, text};
 
-use super::{App, Target};
-use crate::console::look::Canvas;
-use crate::console::screens::{Pane, Slot};
+use super::{App, ClickTarget};
+use crate::console::context::PaneCanvas;
+use crate::console::screens::{Pane, PaneSlot};
 use crate::model::activity::Level;
 
 const TITLE_GAP: &str = " · ";
@@ -33,7 +33,7 @@ impl App {
         for slot in self.visible_slots() {
             self.draw_slot(&slot, buf);
         }
-        buf.set_style(captions, self.scene.theme.selected);
+        buf.set_style(captions, self.display.theme.selected);
         for (line, row) in caption.iter().zip(captions.inner(Margin::new(1, 0)).rows()) {
             text::draw(line, row, buf);
         }
@@ -43,12 +43,12 @@ impl App {
             self.draw_dialogs(buf);
         }
         self.draw_notice(buf);
-        if self.scene.theme.ascii {
+        if self.display.theme.ascii {
             ascii::downgrade(buf);
         }
     }
 
-    fn visible_slots(&mut self) -> Vec<Slot> {
+    fn visible_slots(&mut self) -> Vec<PaneSlot> {
         let mut slots = self.slots();
         if self.zoomed {
             slots.retain(|slot| slot.panes.contains(&self.pane()));
@@ -57,30 +57,30 @@ impl App {
         slots
     }
 
-    fn draw_slot(&mut self, slot: &Slot, buf: &mut Buffer) {
+    fn draw_slot(&mut self, slot: &PaneSlot, buf: &mut Buffer) {
         let holds_focus = slot.panes.contains(&self.pane());
         let pane = if holds_focus { self.pane() } else { slot.panes[0] };
         let focused = holds_focus && self.dialogs.is_empty();
-        self.targets.push((slot.area, Target::Pane(pane)));
+        self.targets.push((slot.area, ClickTarget::Pane(pane)));
         let title = self.slot_title(slot, pane, focused);
 
-        let (look, screen) = (self.scene.look(), self.screens.get(self.screen));
+        let (ui, screen) = (self.display.ui(), self.screens.get(self.screen));
         let note =
-            screen.draw(pane, &mut Canvas { look, area: Panel::inner(slot.area), buf, focused });
-        let part = screen.part(pane);
-        let filter = part.arrangement().map(|a| a.filter.as_str()).filter(|f| !f.is_empty());
-        let filter = look.theme.key(filter.map(|filter| format!("/{filter}")).unwrap_or_default());
+            screen.draw(pane, &mut PaneCanvas { ui, area: Panel::inner(slot.area), buf, focused });
+        let content = screen.content(pane);
+        let filter = content.arrangement().map(|a| a.filter.as_str()).filter(|f| !f.is_empty());
+        let filter = ui.theme.key(filter.map(|filter| format!("/{filter}")).unwrap_or_default());
         let position =
-            look.theme.muted(if holds_focus { part.position() } else { part.overflow() });
-        Panel::new(look.theme, title, focused)
+            ui.theme.muted(if holds_focus { content.position() } else { content.overflow() });
+        Panel::new(ui.theme, title, focused)
             .note(note)
             .footer(filter, position)
             .render(slot.area, buf);
     }
 
     /// Panes that share a slot are its tabs, and the one on show is in brackets.
-    fn slot_title(&mut self, slot: &Slot, shown: Pane, focused: bool) -> Line<'static> {
-        let theme = &self.scene.theme;
+    fn slot_title(&mut self, slot: &PaneSlot, shown: Pane, focused: bool) -> Line<'static> {
+        let theme = &self.display.theme;
         let mut title = Line::default();
         for pane in slot.panes {
             if !title.spans.is_empty() {
@@ -94,7 +94,7 @@ impl App {
             };
             let x = slot.area.x.saturating_add(2 + text::cells(title.width()));
             let tab = Rect::new(x, slot.area.y, text::cells(span.width()), 1);
-            self.targets.push((tab.intersection(slot.area), Target::Pane(*pane)));
+            self.targets.push((tab.intersection(slot.area), ClickTarget::Pane(*pane)));
             title.push_span(span);
         }
         title
@@ -102,21 +102,21 @@ impl App {
 
     /// The topmost, over any that stays beneath it. It carries its own key hints, in place of the footer.
     fn draw_dialogs(&mut self, buf: &mut Buffer) {
-        let (hints, look) = (self.hints(), self.scene.look());
+        let (hints, ui) = (self.hints(), self.display.ui());
         let Some((top, beneath)) = self.dialogs.split_last_mut() else { return };
         let staying = beneath.iter_mut().filter(|dialog| dialog.stays());
         for (dialog, hints) in staying.map(|dialog| (dialog, Vec::new())).chain([(top, hints)]) {
             let width = dialog.width().saturating_add(2).min(self.body.width);
-            let height = dialog.height(width.saturating_sub(4), look).saturating_add(4);
+            let height = dialog.height(width.saturating_sub(4), ui).saturating_add(4);
             let area = self.body.centered(Length(width), Length(height));
-            buf.set_style(self.body, Style::reset().patch(look.theme.disabled));
+            buf.set_style(self.body, Style::reset().patch(ui.theme.disabled));
             Clear.render(area, buf);
             // A blank row above and below, where the terminal can spare them.
             let inner = Panel::inner(area).inner(Margin::new(0, u16::from(area.height == height)));
-            dialog.draw(&mut Canvas { look, area: inner, buf, focused: true });
-            let hints = Hints::new(look.theme, hints).line(width.saturating_sub(4));
-            Panel::new(look.theme, look.theme.focus(dialog.title()), true)
-                .footer(hints, look.theme.muted(dialog.position()))
+            dialog.draw(&mut PaneCanvas { ui, area: inner, buf, focused: true });
+            let hints = Hints::new(ui.theme, hints).line(width.saturating_sub(4));
+            Panel::new(ui.theme, ui.theme.focus(dialog.title()), true)
+                .footer(hints, ui.theme.muted(dialog.position()))
                 .render(area, buf);
         }
     }
@@ -124,14 +124,14 @@ impl App {
     /// Over the foot of the panes, so that nothing moves when it comes and goes.
     fn draw_notice(&self, buf: &mut Buffer) {
         let Some(notice) = &self.notice else { return };
-        let look = self.scene.look();
+        let ui = self.display.ui();
         let sign = match notice.level {
-            None => look.theme.accent(""),
-            Some(Level::Info) => look.theme.good("✓ "),
-            Some(level) => look.leveled(level, ""),
+            None => ui.theme.accent(""),
+            Some(Level::Info) => ui.theme.good("✓ "),
+            Some(level) => ui.leveled(level, ""),
         };
         let mut prose = Prose::default();
-        prose.bullet(sign.clone(), look.theme.text(&notice.text).style(sign.style));
+        prose.bullet(sign.clone(), ui.theme.text(&notice.text).style(sign.style));
         let rows = prose.height(self.body.width.saturating_sub(2)).min(NOTICE_ROWS);
         let [_, area] = Layout::vertical([Fill(1), Length(rows)]).areas(self.body);
         Clear.render(area, buf);

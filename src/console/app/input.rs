@@ -7,13 +7,15 @@ use itertools::Itertools;
 use ratatui::layout::Position;
 use strata_widgets::{Motion, text};
 
-use super::{App, Request, Target};
-use crate::console::dialog::{Choice, Picker, Reader, Source, Step};
-use crate::console::effect::{Effect, Plan, Subject};
-use crate::console::keys::{self, AppVerb, Binding, DialogVerb, Place, ScreenVerb, Verb};
-use crate::console::link::Command;
-use crate::console::look::count;
-use crate::console::parts::Field;
+use super::{App, AppRequest, ClickTarget};
+use crate::console::content::TextField;
+use crate::console::context::count;
+use crate::console::dialog::{
+    DialogOutcome, PickerChoice, PickerDialog, ProseDialog, SourceDialog,
+};
+use crate::console::effect::{Destination, Effect, KeyPlan};
+use crate::console::keys::{self, AppVerb, DialogVerb, KeyBinding, KeyScope, ScreenVerb, Verb};
+use crate::console::link::ConsoleCommand;
 use crate::console::screens::{Pane, ScreenId};
 use crate::model::activity::Level;
 use crate::model::ids::TableId;
@@ -39,32 +41,41 @@ impl App {
     }
 
     /// Where keys are looked up, the most particular first.
-    pub(super) fn places(&self) -> Vec<Place> {
+    pub(super) fn places(&self) -> Vec<KeyScope> {
         let mut places = match self.dialogs.last() {
             Some(dialog) => vec![dialog.place()],
-            None if self.filter.is_some() => vec![Place::Field],
-            None if self.pane() == Pane::Editor => vec![Place::Editor],
+            None if self.filter.is_some() => vec![KeyScope::Field],
+            None if self.pane() == Pane::Editor => vec![KeyScope::Editor],
             None => {
-                let demo = self.narration.as_ref().map(|_| Place::Demo);
-                demo.into_iter().chain([Place::Screen(self.screen), Place::Browsing]).collect()
+                let demo = self.narration.as_ref().map(|_| KeyScope::Demo);
+                demo.into_iter()
+                    .chain([KeyScope::Screen(self.screen), KeyScope::Browsing])
+                    .collect()
             }
         };
-        places.push(Place::Always);
+        places.push(KeyScope::Always);
         places
     }
 
     /// What help covers: all that can be pressed on this screen.
-    fn help_places(&self) -> Vec<Place> {
-        let editor = (self.screen == ScreenId::Sql).then_some(Place::Editor);
-        let demo = self.narration.as_ref().map(|_| Place::Demo);
-        let shared = [Place::Browsing, Place::Source, Place::Always];
-        [Place::Screen(self.screen)].into_iter().chain(editor).chain(demo).chain(shared).collect()
+    fn help_places(&self) -> Vec<KeyScope> {
+        let editor = (self.screen == ScreenId::Sql).then_some(KeyScope::Editor);
+        let demo = self.narration.as_ref().map(|_| KeyScope::Demo);
+        let shared = [KeyScope::Browsing, KeyScope::Source, KeyScope::Always];
+        [KeyScope::Screen(self.screen)]
+            .into_iter()
+            .chain(editor)
+            .chain(demo)
+            .chain(shared)
+            .collect()
     }
 
     fn key(&mut self, key: KeyEvent) {
         let places = self.places();
-        let typing =
-            matches!(places[0], Place::Editor | Place::Field | Place::Picker | Place::Path);
+        let typing = matches!(
+            places[0],
+            KeyScope::Editor | KeyScope::Field | KeyScope::Picker | KeyScope::Path
+        );
         if let Some(plain) = after_escape(key, typing) {
             self.key(KeyCode::Esc.into());
             self.sync();
@@ -74,17 +85,21 @@ impl App {
         match binding.or_else(|| self.way_out_of_empty_editor(key, &places)) {
             Some(binding) => self.perform(binding),
             None => match key.code {
-                KeyCode::Up if places[0] == Place::Editor => self.part().step(Motion::Up),
-                KeyCode::Down if places[0] == Place::Editor => self.part().step(Motion::Down),
+                KeyCode::Up if places[0] == KeyScope::Editor => self.content().step(Motion::Up),
+                KeyCode::Down if places[0] == KeyScope::Editor => self.content().step(Motion::Down),
                 _ => self.edit(|field| field.key(key)),
             },
         }
     }
 
     /// No statement starts with a digit, `?` or `q`, so those keep their usual meaning.
-    fn way_out_of_empty_editor(&self, key: KeyEvent, places: &[Place]) -> Option<&'static Binding> {
-        let empty = places[0] == Place::Editor && self.screens.sql.is_blank();
-        keys::find(key, &[Place::Browsing], Pane::Editor).filter(|binding| {
+    fn way_out_of_empty_editor(
+        &self,
+        key: KeyEvent,
+        places: &[KeyScope],
+    ) -> Option<&'static KeyBinding> {
+        let empty = places[0] == KeyScope::Editor && self.screens.sql.is_blank();
+        keys::find(key, &[KeyScope::Browsing], Pane::Editor).filter(|binding| {
             empty
                 && matches!(
                     binding.verb,
@@ -96,7 +111,7 @@ impl App {
     }
 
     /// Changes the text field that has the cursor, if one does.
-    fn edit(&mut self, change: impl FnOnce(&mut Field)) {
+    fn edit(&mut self, change: impl FnOnce(&mut TextField)) {
         if let Some(dialog) = self.dialogs.last_mut() {
             dialog.field().map(change);
         } else if let Some(field) = &mut self.filter {
@@ -109,16 +124,16 @@ impl App {
     }
 
     fn set_filter(&mut self, filter: String) {
-        if let Some(arrangement) = self.part().arrangement() {
+        if let Some(arrangement) = self.content().arrangement() {
             arrangement.filter = filter;
         }
     }
 
-    fn perform(&mut self, binding: &Binding) {
+    fn perform(&mut self, binding: &KeyBinding) {
         match binding.verb {
             Verb::Move(motion) => match self.dialogs.last_mut() {
                 Some(dialog) => dialog.step(motion),
-                None => self.part().step(motion),
+                None => self.content().step(motion),
             },
             Verb::Dialog(_) if binding.changes && self.read_only => {
                 self.notify(Level::Warning, READ_ONLY)
@@ -140,12 +155,12 @@ impl App {
         }
     }
 
-    pub(super) fn plan(&mut self, verb: ScreenVerb, changes: bool) -> Plan {
+    pub(super) fn plan(&mut self, verb: ScreenVerb, changes: bool) -> KeyPlan {
         if changes && self.read_only {
             return Err(READ_ONLY);
         }
         let pane = self.pane();
-        self.screens.get(self.screen).plan(verb, pane, self.scene.look())
+        self.screens.get(self.screen).plan(verb, pane, self.display.ui())
     }
 
     fn answer(&mut self, verb: DialogVerb) {
@@ -159,10 +174,10 @@ impl App {
         if !dialog.offers(verb) {
             return;
         }
-        match dialog.act(verb, self.scene.look()) {
-            Step::Stay => {}
-            Step::Close => drop(self.dialogs.pop()),
-            Step::Then(effect) => {
+        match dialog.act(verb, self.display.ui()) {
+            DialogOutcome::Stay => {}
+            DialogOutcome::Close => drop(self.dialogs.pop()),
+            DialogOutcome::Then(effect) => {
                 match effect {
                     Effect::Open(_) | Effect::Refuse(_) => {}
                     Effect::Send(_) => self.dialogs.retain(|dialog| dialog.stays()),
@@ -192,15 +207,17 @@ impl App {
             _ => {}
         }
         let pane = self.pane();
-        let part = self.screens.get(self.screen).part(pane);
+        let content = self.screens.get(self.screen).content(pane);
         match verb {
-            AppVerb::Filter if part.arrangement().is_none() => Some("Only a list can be filtered."),
+            AppVerb::Filter if content.arrangement().is_none() => {
+                Some("Only a list can be filtered.")
+            }
             AppVerb::Sort | AppVerb::Reverse
-                if !part.arrangement().is_some_and(|a| a.can_sort()) =>
+                if !content.arrangement().is_some_and(|a| a.can_sort()) =>
             {
                 Some("This pane has one fixed order.")
             }
-            AppVerb::Inspect | AppVerb::Copy if part.record(self.scene.look()).is_none() => {
+            AppVerb::Inspect | AppVerb::Copy if content.record(self.display.ui()).is_none() => {
                 Some("No row is selected in this pane.")
             }
             _ => None,
@@ -215,62 +232,66 @@ impl App {
     }
 
     fn operate(&mut self, verb: AppVerb) {
-        let (pane, look) = (self.pane(), self.scene.look());
-        let part = self.screens.get(self.screen).part(pane);
+        let (pane, ui) = (self.pane(), self.display.ui());
+        let content = self.screens.get(self.screen).content(pane);
         match verb {
             AppVerb::Show(screen) => self.show(screen),
             AppVerb::NextPane => self.cycle(true),
             AppVerb::PreviousPane => self.cycle(false),
             AppVerb::Back => self.back(),
-            AppVerb::Filter => self.filter = part.arrangement().map(|a| Field::line(&a.filter)),
-            AppVerb::Sort => part.arrangement().into_iter().for_each(|a| a.sort_by_next()),
-            AppVerb::Reverse => part.arrangement().into_iter().for_each(|a| a.reverse()),
+            AppVerb::Filter => {
+                self.filter = content.arrangement().map(|a| TextField::line(&a.filter))
+            }
+            AppVerb::Sort => content.arrangement().into_iter().for_each(|a| a.sort_by_next()),
+            AppVerb::Reverse => content.arrangement().into_iter().for_each(|a| a.reverse()),
             AppVerb::Freeze => self.frozen = !self.frozen,
             AppVerb::Zoom => self.zoomed = !self.zoomed,
             AppVerb::Inspect => {
-                let record = part.record(look).unwrap_or_default();
-                self.apply(Effect::open(Reader::record(record, look.theme)));
+                let record = content.record(ui).unwrap_or_default();
+                self.apply(Effect::open(ProseDialog::record(record, ui.theme)));
             }
             AppVerb::Copy => {
-                let cells = part.copied(look).unwrap_or_default();
+                let cells = content.copied(ui).unwrap_or_default();
                 let copied = cells.iter().map(|cell| text::clean(cell)).join("\t");
                 let size = count(copied.chars().count(), "character");
                 self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
-                self.requests.push(Request::Copy(copied));
+                self.requests.push(AppRequest::Copy(copied));
             }
-            AppVerb::Source => {
-                self.pointer().into_iter().for_each(|at| self.apply(Effect::open(Source::new(at))))
-            }
+            AppVerb::Source => self
+                .pointer()
+                .into_iter()
+                .for_each(|at| self.apply(Effect::open(SourceDialog::new(at)))),
             AppVerb::OpenFile => {
                 let pointer = self.pointer();
-                self.send(pointer.map(Command::OpenFile));
+                self.send(pointer.map(ConsoleCommand::OpenFile));
             }
             AppVerb::Table => {
-                let table = self.table().map(Subject::Table);
+                let table = self.table().map(Destination::Table);
                 self.apply(Effect::Show(ScreenId::Documents, table));
             }
             AppVerb::Switch => {
                 let choices = self
                     .knowledgebases
                     .iter()
-                    .map(|name| Choice { name: name.clone(), remark: String::new() });
-                let picker = Picker::menu("Go to a knowledgebase", choices.collect(), |name, _| {
-                    Effect::Switch(name)
-                });
+                    .map(|name| PickerChoice { name: name.clone(), remark: String::new() });
+                let picker =
+                    PickerDialog::menu("Go to a knowledgebase", choices.collect(), |name, _| {
+                        Effect::Switch(name)
+                    });
                 self.apply(Effect::open(picker));
             }
             AppVerb::PauseDemo => {
                 let paused = self.narration.as_ref().is_some_and(|narration| narration.paused);
-                self.send([Command::PauseDemo(!paused)]);
+                self.send([ConsoleCommand::PauseDemo(!paused)]);
             }
             AppVerb::Help => {
-                self.apply(Effect::open(Reader::help(
+                self.apply(Effect::open(ProseDialog::help(
                     &self.help_places(),
                     self.read_only,
-                    look.theme,
+                    ui.theme,
                 )));
             }
-            AppVerb::Quit => self.requests.push(Request::Quit),
+            AppVerb::Quit => self.requests.push(AppRequest::Quit),
         }
     }
 
@@ -283,7 +304,7 @@ impl App {
 
     /// Undoes the innermost thing that the user has entered.
     fn back(&mut self) {
-        let filter = self.part().arrangement().map(|a| std::mem::take(&mut a.filter));
+        let filter = self.content().arrangement().map(|a| std::mem::take(&mut a.filter));
         if filter.is_some_and(|filter| !filter.is_empty())
             || self.current().unmark()
             || std::mem::take(&mut self.zoomed)
@@ -316,13 +337,13 @@ impl App {
         }
         let target = self.targets.iter().rfind(|(area, _)| area.contains(position));
         match (target.map(|(_, target)| *target), motion) {
-            (Some(Target::Screen(screen)), None) => self.show(screen),
-            (Some(Target::Pane(pane)), None) => {
+            (Some(ClickTarget::Screen(screen)), None) => self.show(screen),
+            (Some(ClickTarget::Pane(pane)), None) => {
                 self.focus_on(pane);
-                self.part().click(position);
+                self.content().click(position);
             }
-            (Some(Target::Pane(pane)), Some(motion)) if pane != Pane::Editor => {
-                self.current().part(pane).step(motion);
+            (Some(ClickTarget::Pane(pane)), Some(motion)) if pane != Pane::Editor => {
+                self.current().content(pane).step(motion);
             }
             _ => {}
         }

@@ -10,14 +10,14 @@ use chrono::{DateTime, FixedOffset, TimeDelta, Utc};
 use ratatui::layout::Rect;
 use strata_widgets::Theme;
 
-use super::Options;
+use super::ConsoleOptions;
+use super::content::{PaneContent, TextField};
+use super::context::UiContext;
 use super::corrections;
-use super::dialog::{Dialog, Source};
-use super::effect::{Effect, Subject};
-use super::link::{Command, Cue, Narration, Reply};
-use super::look::Look;
-use super::parts::{Field, Part};
-use super::screens::{self, Pane, Screen, ScreenId, Screens, Slot};
+use super::dialog::{Dialog, SourceDialog};
+use super::effect::{Destination, Effect};
+use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
+use super::screens::{self, Pane, PaneSlot, Screen, ScreenId, Screens};
 use crate::model::activity::Level;
 use crate::model::printout::Pointer;
 use crate::model::review::Action;
@@ -28,8 +28,8 @@ const NOTICE_TIME: TimeDelta = TimeDelta::seconds(5);
 
 /// What the console wants done outside itself.
 #[derive(Debug, PartialEq)]
-pub enum Request {
-    Send(Command),
+pub enum AppRequest {
+    Send(ConsoleCommand),
     Copy(String),
     Switch(String),
     Quit,
@@ -43,27 +43,27 @@ struct Notice {
 }
 
 /// What is on show. It is apart from the screens so that they can change while they read it.
-struct Scene {
+struct DisplayState {
     theme: Theme,
     state: Arc<State>,
     zone: FixedOffset,
 }
 
-impl Scene {
-    fn look(&self) -> Look<'_> {
-        Look { theme: &self.theme, state: &self.state, zone: self.zone }
+impl DisplayState {
+    fn ui(&self) -> UiContext<'_> {
+        UiContext { theme: &self.theme, state: &self.state, zone: self.zone }
     }
 }
 
 /// What a click on some area goes to.
 #[derive(Clone, Copy)]
-enum Target {
+enum ClickTarget {
     Screen(ScreenId),
     Pane(Pane),
 }
 
 pub struct App {
-    scene: Scene,
+    display: DisplayState,
     /// Ahead of the scene while the display is frozen.
     latest: Arc<State>,
     frozen: bool,
@@ -81,20 +81,20 @@ pub struct App {
     /// A demo opened them, and the viewer has pressed no key since.
     staged: bool,
     /// Open while the focused pane's filter is being typed.
-    filter: Option<Field>,
+    filter: Option<TextField>,
     notice: Option<Notice>,
     narration: Option<Narration>,
-    requests: Vec<Request>,
+    requests: Vec<AppRequest>,
     /// Where the panes went in the last frame, and what can be clicked there, topmost last.
     body: Rect,
-    targets: Vec<(Rect, Target)>,
+    targets: Vec<(Rect, ClickTarget)>,
 }
 
 impl App {
-    pub fn new(options: Options, state: Arc<State>, zone: FixedOffset) -> Self {
+    pub fn new(options: ConsoleOptions, state: Arc<State>, zone: FixedOffset) -> Self {
         let mut app = Self {
             latest: state.clone(),
-            scene: Scene { theme: options.theme, state, zone },
+            display: DisplayState { theme: options.theme, state, zone },
             frozen: false,
             read_only: options.read_only,
             knowledgebases: options.knowledgebases,
@@ -116,7 +116,7 @@ impl App {
         app
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
+    pub fn take_requests(&mut self) -> Vec<AppRequest> {
         std::mem::take(&mut self.requests)
     }
 
@@ -124,19 +124,19 @@ impl App {
         self.notice.take_if(|notice| {
             notice.level != Some(Level::Error) && state.now - notice.since > NOTICE_TIME
         });
-        (self.latest, self.scene.zone) = (state, zone);
+        (self.latest, self.display.zone) = (state, zone);
         self.sync();
     }
 
-    pub fn receive(&mut self, reply: Reply) {
+    pub fn receive(&mut self, reply: ConsoleReply) {
         self.dialogs.iter_mut().for_each(|dialog| dialog.receive(&reply));
         match reply {
             // Of several outcomes in a row, a refusal is the one that must not be missed.
-            Reply::Done(_)
+            ConsoleReply::Done(_)
                 if self.notice.as_ref().is_some_and(|n| n.level == Some(Level::Error)) => {}
-            Reply::Done(text) => self.notify(Level::Info, text),
-            Reply::Refused(text) => self.notify(Level::Error, text),
-            Reply::Ask(actions) => self.ask(actions),
+            ConsoleReply::Done(text) => self.notify(Level::Info, text),
+            ConsoleReply::Refused(text) => self.notify(Level::Error, text),
+            ConsoleReply::Ask(actions) => self.ask(actions),
             detail => self.screens.receive(detail),
         }
         self.sync();
@@ -153,12 +153,12 @@ impl App {
                 Cue::Screen(key) => ScreenId::by_key(key).into_iter().for_each(|id| self.show(id)),
                 Cue::Query(sql) => self.apply(Effect::Query(sql)),
                 Cue::Findings => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Findings)))
+                    self.apply(Effect::Show(ScreenId::Review, Some(Destination::Findings)))
                 }
                 Cue::Parked(family) => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Family(family))))
+                    self.apply(Effect::Show(ScreenId::Review, Some(Destination::Family(family))))
                 }
-                Cue::Source(pointer) => self.apply(Effect::open(Source::new(pointer))),
+                Cue::Source(pointer) => self.apply(Effect::open(SourceDialog::new(pointer))),
                 Cue::Ask(actions) => self.ask(actions),
             }
         }
@@ -169,12 +169,12 @@ impl App {
     /// Brings the current screen up to date, after anything has happened.
     fn sync(&mut self) {
         if !self.frozen {
-            self.scene.state = self.latest.clone();
+            self.display.state = self.latest.clone();
         }
-        let look = self.scene.look();
-        let mut fetches = self.screens.get(self.screen).sync(look);
-        fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(look)));
-        self.send(fetches.into_iter().map(Command::Fetch));
+        let ui = self.display.ui();
+        let mut fetches = self.screens.get(self.screen).sync(ui);
+        fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(ui)));
+        self.send(fetches.into_iter().map(ConsoleCommand::Fetch));
         if !self.panes().contains(&self.pane()) {
             self.focus_on_first();
         }
@@ -182,13 +182,13 @@ impl App {
 
     /// Puts decisions that were not made with keys to the user.
     fn ask(&mut self, actions: Vec<Action>) {
-        let look = self.scene.look();
+        let ui = self.display.ui();
         let question = match &actions[..] {
             [Action::Settle { item, verdict }] => {
-                let items = look.state.model.review.iter().filter(|open| open.id == *item);
-                screens::settle(&items.collect::<Vec<_>>(), *verdict, "", look)
+                let items = ui.state.model.review.iter().filter(|open| open.id == *item);
+                screens::settle(&items.collect::<Vec<_>>(), *verdict, "", ui)
             }
-            _ => corrections::question(actions, |id| look.document_name(id)),
+            _ => corrections::question(actions, |id| ui.document_name(id)),
         };
         self.apply(Effect::open(question));
     }
@@ -197,9 +197,9 @@ impl App {
         match effect {
             Effect::Send(commands) => self.send(commands),
             Effect::Open(dialog) => self.dialogs.push(dialog),
-            Effect::Later(effect) => self.apply(effect(self.scene.look())),
+            Effect::Later(effect) => self.apply(effect(self.display.ui())),
             Effect::Refuse(reason) => self.notify(Level::Warning, reason),
-            Effect::Switch(name) => self.requests.push(Request::Switch(name)),
+            Effect::Switch(name) => self.requests.push(AppRequest::Switch(name)),
             Effect::Complete(rest, names) => {
                 self.screens.sql.field().paste(&rest);
                 if names.len() > 1 {
@@ -213,7 +213,7 @@ impl App {
             Effect::Show(screen, subject) => {
                 self.visit(screen);
                 let pane = subject.and_then(|subject| {
-                    self.screens.get(screen).reveal(subject, self.scene.look())
+                    self.screens.get(screen).reveal(subject, self.display.ui())
                 });
                 pane.into_iter().for_each(|pane| self.focus_on(pane));
             }
@@ -246,8 +246,8 @@ impl App {
         }
     }
 
-    fn send(&mut self, commands: impl IntoIterator<Item = Command>) {
-        self.requests.extend(commands.into_iter().map(Request::Send));
+    fn send(&mut self, commands: impl IntoIterator<Item = ConsoleCommand>) {
+        self.requests.extend(commands.into_iter().map(AppRequest::Send));
     }
 
     fn notify(&mut self, level: Level, text: impl Into<String>) {
@@ -279,13 +279,13 @@ impl App {
         self.current().pointer(pane)
     }
 
-    fn part(&mut self) -> &mut dyn Part {
+    fn content(&mut self) -> &mut dyn PaneContent {
         let pane = self.pane();
-        self.current().part(pane)
+        self.current().content(pane)
     }
 
-    fn slots(&mut self) -> Vec<Slot> {
-        self.screens.get(self.screen).layout(self.body, self.scene.look())
+    fn slots(&mut self) -> Vec<PaneSlot> {
+        self.screens.get(self.screen).layout(self.body, self.display.ui())
     }
 
     /// The current screen's panes, in the order that Tab visits them.

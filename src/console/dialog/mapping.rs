@@ -7,14 +7,14 @@ use itertools::Itertools;
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::{Column, Cursor, Motion, Table, text};
 
-use super::picker::{Choice, Chooser};
-use super::{Dialog, Question, Step};
+use super::picker::{ChoiceList, PickerChoice};
+use super::{Dialog, DialogOutcome, QuestionDialog};
+use crate::console::content::TextField;
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::console::effect::Effect;
-use crate::console::keys::{DialogVerb, Place};
-use crate::console::link::{Fetch, Reassigning, Reply};
-use crate::console::look::{Canvas, Look};
+use crate::console::keys::{DialogVerb, KeyScope};
+use crate::console::link::{ConsoleReply, Fetch, MappingChoices};
 use crate::console::operations;
-use crate::console::parts::Field;
 use crate::model::ids::FamilyId;
 use crate::model::names::normalise;
 use crate::model::ontology::{Mapping, Placement, Property};
@@ -33,14 +33,14 @@ const SAMPLES: usize = 6;
 
 /// A family, a part of one, or one of its tables.
 #[derive(Clone)]
-pub struct Target {
+pub struct ChosenTables {
     /// For a table, the family or part that has it now.
     pub family: FamilyId,
     pub selection: Option<Selection>,
     pub label: String,
 }
 
-impl Target {
+impl ChosenTables {
     pub fn reassign(&self, to: &str, mapping: Mapping, extras: Extras) -> Action {
         let extras = Extras { selection: self.selection.clone(), ..extras };
         Action::Reassign { family: self.placed(), to: to.to_owned(), mapping, extras }
@@ -56,7 +56,7 @@ impl Target {
 }
 
 /// What the text being chosen is for.
-enum Asking {
+enum ChoicePurpose {
     Property(String),
     Label,
     Amount { label: String },
@@ -66,32 +66,32 @@ enum Asking {
 
 pub struct MappingEditor {
     /// All of one family, whose columns these are.
-    targets: Vec<Target>,
+    targets: Vec<ChosenTables>,
     columns: Vec<String>,
     /// Those that the ObjectType has now.
     properties: Vec<Property>,
     note: String,
     /// Its mapping has only what the steward has chosen.
-    chosen: Reassigning,
+    chosen: MappingChoices,
     asked: bool,
     /// What comes of that, once the answer is in.
     outcome: Option<Result<(Mapping, Shaping), String>>,
     samples: BTreeMap<String, String>,
     marks: BTreeSet<String>,
     cursor: Cursor,
-    chooser: Option<(Asking, Chooser)>,
+    chooser: Option<(ChoicePurpose, ChoiceList)>,
 }
 
 impl MappingEditor {
-    pub fn new(targets: Vec<Target>, to: String, note: String, look: Look) -> Self {
-        let existing = look.state.model.ontology.object_types.get(&to);
+    pub fn new(targets: Vec<ChosenTables>, to: String, note: String, ui: UiContext) -> Self {
+        let existing = ui.state.model.ontology.object_types.get(&to);
         let family = targets.first().map(|target| target.family.clone()).unwrap_or_default();
         Self {
             targets,
-            columns: look.family(&family).map(|row| row.columns.clone()).unwrap_or_default(),
+            columns: ui.family(&family).map(|row| row.columns.clone()).unwrap_or_default(),
             properties: existing.map(|existing| existing.properties.clone()).unwrap_or_default(),
             note,
-            chosen: Reassigning { family, to, ..Reassigning::default() },
+            chosen: MappingChoices { family, to, ..MappingChoices::default() },
             asked: false,
             outcome: None,
             samples: BTreeMap::new(),
@@ -120,7 +120,7 @@ impl MappingEditor {
     }
 
     /// Properties that no column feeds come first.
-    fn choices(&self) -> Vec<Choice> {
+    fn choices(&self) -> Vec<PickerChoice> {
         let choices = self.properties.iter().map(|property| {
             let feeder = self.placed().and_then(|(mapping, shaping)| {
                 mapping
@@ -132,24 +132,24 @@ impl MappingEditor {
                 Some(column) => format!("{}, fed by {column}", property.value_type),
                 None => format!("{}, free", property.value_type),
             };
-            (feeder.is_some(), Choice { name: property.name.clone(), remark })
+            (feeder.is_some(), PickerChoice { name: property.name.clone(), remark })
         });
         choices.sorted_by_key(|(fed, _)| *fed).map(|(_, choice)| choice).collect()
     }
 
-    fn ask(&mut self, asking: Asking) {
-        self.chooser = Some((asking, Chooser::new(self.choices(), normalise)));
+    fn ask(&mut self, purpose: ChoicePurpose) {
+        self.chooser = Some((purpose, ChoiceList::new(self.choices(), normalise)));
     }
 
-    fn take(&mut self, asking: Asking, text: String, look: Look) {
-        let Reassigning { mapping, extras, .. } = &mut self.chosen;
-        match asking {
-            Asking::Label => return self.ask(Asking::Amount { label: text }),
-            Asking::Filled => {
-                let sources = Chooser::new(operations::sources(look), str::to_owned);
-                return self.chooser = Some((Asking::Source { property: text }, sources));
+    fn take(&mut self, purpose: ChoicePurpose, text: String, ui: UiContext) {
+        let MappingChoices { mapping, extras, .. } = &mut self.chosen;
+        match purpose {
+            ChoicePurpose::Label => return self.ask(ChoicePurpose::Amount { label: text }),
+            ChoicePurpose::Filled => {
+                let sources = ChoiceList::new(operations::sources(ui), str::to_owned);
+                return self.chooser = Some((ChoicePurpose::Source { property: text }, sources));
             }
-            Asking::Amount { label } => {
+            ChoicePurpose::Amount { label } => {
                 let marked = std::mem::take(&mut self.marks);
                 mapping.retain(|column, fed| {
                     !marked.contains(column) && !is_made(column) && *fed != label && *fed != text
@@ -162,11 +162,11 @@ impl MappingEditor {
                     .collect();
                 extras.spread = Some(SpreadChoice { columns, label, amount: text });
             }
-            Asking::Source { property } => {
+            ChoicePurpose::Source { property } => {
                 mapping.retain(|_, fed| *fed != property);
                 extras.sources.insert(property, operations::source(text));
             }
-            Asking::Property(column) => self.assign(column, text),
+            ChoicePurpose::Property(column) => self.assign(column, text),
         }
         self.asked = false;
     }
@@ -178,7 +178,7 @@ impl MappingEditor {
         let swapped = holder
             .zip(now.get(&column))
             .map(|((other, _), former)| (other.clone(), former.clone()));
-        let Reassigning { mapping, extras, .. } = &mut self.chosen;
+        let MappingChoices { mapping, extras, .. } = &mut self.chosen;
         mapping.retain(|_, fed| *fed != property);
         extras.spread.take_if(|spread| spread.columns.contains(&column));
         for (column, property) in swapped.into_iter().chain([(column, property)]) {
@@ -199,8 +199,8 @@ impl MappingEditor {
         self.cursor.step(Motion::Down);
     }
 
-    fn question(&self) -> Question {
-        let Reassigning { to, mapping, extras, .. } = &self.chosen;
+    fn question(&self) -> QuestionDialog {
+        let MappingChoices { to, mapping, extras, .. } = &self.chosen;
         // What was shown is what is asked for, but for what the extras ask for themselves.
         let shown = self
             .placed()
@@ -210,26 +210,28 @@ impl MappingEditor {
         let mapping: Mapping = shown.chain(mapping.clone()).collect();
         let actions =
             self.targets.iter().map(|target| target.reassign(to, mapping.clone(), extras.clone()));
-        Question::decision(format!("Reassign to {to}?"), actions.collect(), &self.note)
+        QuestionDialog::decision(format!("Reassign to {to}?"), actions.collect(), &self.note)
             .about(self.targets.iter().map(|target| target.label.clone()))
     }
 }
 
 impl Dialog for MappingEditor {
     fn title(&self) -> String {
-        match (self.chooser.as_ref().map(|(asking, _)| asking), &self.targets[..]) {
-            (Some(Asking::Property(column)), _) => {
+        match (self.chooser.as_ref().map(|(purpose, _)| purpose), &self.targets[..]) {
+            (Some(ChoicePurpose::Property(column)), _) => {
                 format!(
                     "Property for {}",
                     self.placed().map_or(column.clone(), |(_, shaping)| shaping.origin(column))
                 )
             }
-            (Some(Asking::Label), _) => "Property for the spread columns' headers".to_owned(),
-            (Some(Asking::Amount { .. }), _) => {
+            (Some(ChoicePurpose::Label), _) => {
+                "Property for the spread columns' headers".to_owned()
+            }
+            (Some(ChoicePurpose::Amount { .. }), _) => {
                 "Property for the spread columns' amounts".to_owned()
             }
-            (Some(Asking::Filled), _) => "Property to fill".to_owned(),
-            (Some(Asking::Source { property }), _) => {
+            (Some(ChoicePurpose::Filled), _) => "Property to fill".to_owned(),
+            (Some(ChoicePurpose::Source { property }), _) => {
                 format!("Pick a source for {property}, or type its value")
             }
             (None, [only]) => format!("{} → {}", only.label, self.chosen.to),
@@ -237,37 +239,37 @@ impl Dialog for MappingEditor {
         }
     }
 
-    fn place(&self) -> Place {
-        if self.chooser.is_some() { Place::Picker } else { Place::Mapping }
+    fn place(&self) -> KeyScope {
+        if self.chooser.is_some() { KeyScope::Picker } else { KeyScope::Mapping }
     }
 
-    fn act(&mut self, verb: DialogVerb, look: Look) -> Step {
-        if let Some((asking, chooser)) = self.chooser.take() {
+    fn act(&mut self, verb: DialogVerb, ui: UiContext) -> DialogOutcome {
+        if let Some((purpose, chooser)) = self.chooser.take() {
             if let Some(text) = chooser.chosen().filter(|_| verb == DialogVerb::Proceed) {
-                self.take(asking, text, look);
+                self.take(purpose, text, ui);
             }
-            return Step::Stay;
+            return DialogOutcome::Stay;
         }
         match (verb, self.column()) {
-            (DialogVerb::Cancel, _) => return Step::Close,
+            (DialogVerb::Cancel, _) => return DialogOutcome::Close,
             (DialogVerb::Proceed, _) if self.placed().is_some() => {
-                return Step::Then(Effect::open(self.question()));
+                return DialogOutcome::Then(Effect::open(self.question()));
             }
             (DialogVerb::Spread, _) if self.marks.is_empty() => {
-                return Step::Then(Effect::Refuse(
+                return DialogOutcome::Then(Effect::Refuse(
                     "Mark the columns to spread with Space first.".to_owned(),
                 ));
             }
-            (DialogVerb::Spread, _) => self.ask(Asking::Label),
-            (DialogVerb::Constant, _) => self.ask(Asking::Filled),
-            (DialogVerb::Edit, Some(column)) => self.ask(Asking::Property(column)),
+            (DialogVerb::Spread, _) => self.ask(ChoicePurpose::Label),
+            (DialogVerb::Constant, _) => self.ask(ChoicePurpose::Filled),
+            (DialogVerb::Edit, Some(column)) => self.ask(ChoicePurpose::Property(column)),
             (DialogVerb::Mark, Some(column)) if !is_made(&column) => {
                 self.marks = &self.marks ^ &BTreeSet::from([column]);
                 self.cursor.step(Motion::Down);
             }
             _ => {}
         }
-        Step::Stay
+        DialogOutcome::Stay
     }
 
     fn step(&mut self, motion: Motion) {
@@ -277,11 +279,11 @@ impl Dialog for MappingEditor {
         }
     }
 
-    fn field(&mut self) -> Option<&mut Field> {
+    fn field(&mut self) -> Option<&mut TextField> {
         self.chooser.as_mut().map(|(_, chooser)| chooser.field())
     }
 
-    fn sync(&mut self, _look: Look) -> Vec<Fetch> {
+    fn sync(&mut self, _ui: UiContext) -> Vec<Fetch> {
         self.cursor.resize(self.rows().len());
         if std::mem::replace(&mut self.asked, true) {
             return Vec::new();
@@ -290,15 +292,15 @@ impl Dialog for MappingEditor {
         samples.into_iter().chain([Fetch::Placement(Box::new(self.chosen.clone()))]).collect()
     }
 
-    fn receive(&mut self, reply: &Reply) {
+    fn receive(&mut self, reply: &ConsoleReply) {
         match reply {
-            Reply::Placement(chosen, outcome) if **chosen == self.chosen => {
+            ConsoleReply::Placement(chosen, outcome) if **chosen == self.chosen => {
                 self.outcome = Some(outcome.clone().map(|placement| match placement {
                     Placement::Backing { mapping, shaping, .. } => (mapping, shaping),
                     Placement::Parked | Placement::RawOnly(_) => Default::default(),
                 }));
             }
-            Reply::Family(detail) if detail.family.id == self.chosen.family => {
+            ConsoleReply::Family(detail) if detail.family.id == self.chosen.family => {
                 let columns = detail.family.columns.iter();
                 self.samples = columns
                     .map(|column| (column.name.clone(), column.stats.gist(SAMPLES).join("; ")))
@@ -312,16 +314,16 @@ impl Dialog for MappingEditor {
         WIDTH
     }
 
-    fn height(&self, _width: u16, _look: Look) -> u16 {
+    fn height(&self, _width: u16, _ui: UiContext) -> u16 {
         let rows = text::cells(self.rows().len() + 1);
         self.chooser.as_ref().map_or(rows, |(_, chooser)| chooser.height() + 1)
     }
 
-    fn draw(&mut self, canvas: &mut Canvas) {
-        let theme = canvas.look.theme;
-        if let Some((asking, chooser)) = &mut self.chooser {
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
+        let theme = canvas.ui.theme;
+        if let Some((purpose, chooser)) = &mut self.chooser {
             let row = canvas.take(1);
-            if let Asking::Property(column) = asking
+            if let ChoicePurpose::Property(column) = purpose
                 && let Some(values) = self.samples.get(column)
             {
                 text::draw(

@@ -3,25 +3,25 @@
 
 mod mapping;
 mod picker;
-mod prompt;
+mod prose;
 mod question;
-mod reader;
 mod source;
+mod text;
 
 use ratatui::layout::Position;
 use strata_widgets::Motion;
 
-pub use self::mapping::{MappingEditor, Target};
-pub use self::picker::{Choice, Picker};
-pub use self::prompt::Prompt;
-pub use self::question::Question;
-pub use self::reader::Reader;
-pub use self::source::Source;
+pub use self::mapping::{ChosenTables, MappingEditor};
+pub use self::picker::{PickerChoice, PickerDialog};
+pub use self::prose::ProseDialog;
+pub use self::question::QuestionDialog;
+pub use self::source::SourceDialog;
+pub use self::text::TextDialog;
+use super::content::TextField;
+use super::context::{PaneCanvas, UiContext};
 use super::effect::Effect;
-use super::keys::{DialogVerb, Place};
-use super::link::{Fetch, Reply};
-use super::look::{Canvas, Look};
-use super::parts::Field;
+use super::keys::{DialogVerb, KeyScope};
+use super::link::{ConsoleReply, Fetch};
 
 /// Wide enough for a sentence to read well, and narrow enough for an 80-column terminal.
 const WIDTH: u16 = 74;
@@ -30,14 +30,14 @@ pub trait Dialog {
     fn title(&self) -> String;
 
     /// Which keys work now.
-    fn place(&self) -> Place;
+    fn place(&self) -> KeyScope;
 
     /// Whether one of those keys applies to this dialog.
     fn offers(&self, _verb: DialogVerb) -> bool {
         true
     }
 
-    fn act(&mut self, verb: DialogVerb, look: Look) -> Step;
+    fn act(&mut self, verb: DialogVerb, ui: UiContext) -> DialogOutcome;
 
     fn step(&mut self, _motion: Motion) {}
 
@@ -47,7 +47,7 @@ pub trait Dialog {
     }
 
     /// Where other keys and pasted text go.
-    fn field(&mut self) -> Option<&mut Field> {
+    fn field(&mut self) -> Option<&mut TextField> {
         None
     }
 
@@ -59,11 +59,11 @@ pub trait Dialog {
     }
 
     /// Catches up with the state, and says what it has come to lack.
-    fn sync(&mut self, _look: Look) -> Vec<Fetch> {
+    fn sync(&mut self, _ui: UiContext) -> Vec<Fetch> {
         Vec::new()
     }
 
-    fn receive(&mut self, _reply: &Reply) {}
+    fn receive(&mut self, _reply: &ConsoleReply) {}
 
     /// The width that it would like inside its border.
     fn width(&self) -> u16 {
@@ -71,12 +71,12 @@ pub trait Dialog {
     }
 
     /// The height that it would like, given the width of its text.
-    fn height(&self, width: u16, look: Look) -> u16;
+    fn height(&self, width: u16, ui: UiContext) -> u16;
 
-    fn draw(&mut self, canvas: &mut Canvas);
+    fn draw(&mut self, canvas: &mut PaneCanvas);
 }
 
-pub enum Step {
+pub enum DialogOutcome {
     Stay,
     /// Returns to the dialog beneath, if there is one.
     Close,
@@ -85,4 +85,4 @@ pub enum Step {
 }
 
 /// What follows from the text that a user typed or picked.
-type Sequel = Box<dyn Fn(String, Look) -> Effect>;
+type TextHandler = Box<dyn Fn(String, UiContext) -> Effect>;

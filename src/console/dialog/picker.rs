@@ -3,50 +3,50 @@
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::{Column, Cursor, Motion, Table, text};
 
-use super::{Dialog, Sequel, Step};
+use super::{Dialog, DialogOutcome, TextHandler};
+use crate::console::content::TextField;
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::console::effect::Effect;
-use crate::console::keys::{DialogVerb, Place};
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::Field;
+use crate::console::keys::{DialogVerb, KeyScope};
 
 const COLUMNS: &[Column] = &[Column::text("").shrinks_to(40), Column::text("").shrinks_to(10)];
 const MOST_ROWS: u16 = 22;
 
 #[derive(Clone)]
-pub struct Choice {
+pub struct PickerChoice {
     pub name: String,
     pub remark: String,
 }
 
 /// The text field and the choices that match it.
-pub(super) struct Chooser {
-    field: Field,
-    choices: Vec<Choice>,
+pub(super) struct ChoiceList {
+    field: TextField,
+    choices: Vec<PickerChoice>,
     /// Makes a valid name of typed text, or "" if it cannot. None where no new name is taken.
     coin: Option<fn(&str) -> String>,
     cursor: Cursor,
 }
 
-impl Chooser {
-    pub fn new(choices: Vec<Choice>, coin: fn(&str) -> String) -> Self {
-        Self { field: Field::line(""), choices, coin: Some(coin), cursor: Cursor::default() }
+impl ChoiceList {
+    pub fn new(choices: Vec<PickerChoice>, coin: fn(&str) -> String) -> Self {
+        Self { field: TextField::line(""), choices, coin: Some(coin), cursor: Cursor::default() }
     }
 
     /// An exact match comes first, and a new name last.
-    fn matching(&self) -> Vec<Choice> {
+    fn matching(&self) -> Vec<PickerChoice> {
         let typed = self.field.text();
         let (needle, coined) = (
             typed.trim().to_lowercase(),
             self.coin.map(|coin| coin(typed.trim())).unwrap_or_default(),
         );
-        let matches = |choice: &&Choice| {
+        let matches = |choice: &&PickerChoice| {
             choice.name == coined
                 || needle.split(' ').all(|word| choice.name.to_lowercase().contains(word))
         };
-        let mut found: Vec<Choice> = self.choices.iter().filter(matches).cloned().collect();
+        let mut found: Vec<PickerChoice> = self.choices.iter().filter(matches).cloned().collect();
         found.sort_by_key(|choice| choice.name != coined);
         if !coined.is_empty() && found.first().is_none_or(|choice| choice.name != coined) {
-            found.push(Choice { name: coined, remark: "new".to_owned() });
+            found.push(PickerChoice { name: coined, remark: "new".to_owned() });
         }
         found
     }
@@ -62,7 +62,7 @@ impl Chooser {
     }
 
     /// Typing puts the selection back on the best match.
-    pub fn field(&mut self) -> &mut Field {
+    pub fn field(&mut self) -> &mut TextField {
         self.cursor.select(0);
         &mut self.field
     }
@@ -71,8 +71,8 @@ impl Chooser {
         2 + text::cells(self.choices.len() + 1).min(MOST_ROWS)
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas) {
-        let (theme, entry) = (canvas.look.theme, canvas.take(1));
+    pub fn draw(&mut self, canvas: &mut PaneCanvas) {
+        let (theme, entry) = (canvas.ui.theme, canvas.take(1));
         let placeholder = if self.coin.is_some() {
             "Type to search, or to give a new name"
         } else {
@@ -88,48 +88,48 @@ impl Chooser {
     }
 }
 
-pub struct Picker {
+pub struct PickerDialog {
     title: String,
-    chooser: Chooser,
-    sequel: Sequel,
+    chooser: ChoiceList,
+    on_text: TextHandler,
 }
 
-impl Picker {
+impl PickerDialog {
     /// `coin` makes a valid name of typed text, or "" if it cannot.
     pub fn new(
         title: String,
-        choices: Vec<Choice>,
+        choices: Vec<PickerChoice>,
         coin: fn(&str) -> String,
-        sequel: impl Fn(String, Look) -> Effect + 'static,
+        on_text: impl Fn(String, UiContext) -> Effect + 'static,
     ) -> Self {
-        Self { title, chooser: Chooser::new(choices, coin), sequel: Box::new(sequel) }
+        Self { title, chooser: ChoiceList::new(choices, coin), on_text: Box::new(on_text) }
     }
 
     /// One that takes no new name.
     pub fn menu(
         title: impl Into<String>,
-        choices: Vec<Choice>,
-        sequel: impl Fn(String, Look) -> Effect + 'static,
+        choices: Vec<PickerChoice>,
+        on_text: impl Fn(String, UiContext) -> Effect + 'static,
     ) -> Self {
-        let chooser = Chooser { coin: None, ..Chooser::new(choices, str::to_owned) };
-        Self { title: title.into(), chooser, sequel: Box::new(sequel) }
+        let chooser = ChoiceList { coin: None, ..ChoiceList::new(choices, str::to_owned) };
+        Self { title: title.into(), chooser, on_text: Box::new(on_text) }
     }
 }
 
-impl Dialog for Picker {
+impl Dialog for PickerDialog {
     fn title(&self) -> String {
         self.title.clone()
     }
 
-    fn place(&self) -> Place {
-        Place::Picker
+    fn place(&self) -> KeyScope {
+        KeyScope::Picker
     }
 
-    fn act(&mut self, verb: DialogVerb, look: Look) -> Step {
+    fn act(&mut self, verb: DialogVerb, ui: UiContext) -> DialogOutcome {
         match (verb, self.chooser.chosen()) {
-            (DialogVerb::Cancel, _) => Step::Close,
-            (_, Some(name)) => Step::Then((self.sequel)(name, look)),
-            (_, None) => Step::Stay,
+            (DialogVerb::Cancel, _) => DialogOutcome::Close,
+            (_, Some(name)) => DialogOutcome::Then((self.on_text)(name, ui)),
+            (_, None) => DialogOutcome::Stay,
         }
     }
 
@@ -137,15 +137,15 @@ impl Dialog for Picker {
         self.chooser.step(motion);
     }
 
-    fn field(&mut self) -> Option<&mut Field> {
+    fn field(&mut self) -> Option<&mut TextField> {
         Some(self.chooser.field())
     }
 
-    fn height(&self, _width: u16, _look: Look) -> u16 {
+    fn height(&self, _width: u16, _ui: UiContext) -> u16 {
         self.chooser.height()
     }
 
-    fn draw(&mut self, canvas: &mut Canvas) {
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
         self.chooser.draw(canvas);
     }
 }

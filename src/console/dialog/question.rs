@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use strata_widgets::{Motion, Prose, Scroll, text};
 
-use super::{Dialog, Step, WIDTH};
+use super::{Dialog, DialogOutcome, WIDTH};
+use crate::console::content::{PaneContent, TextField, ValueGrid};
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::console::effect::Effect;
-use crate::console::keys::{DialogVerb, Place};
-use crate::console::link::{Command, Fetch, Order, Reply};
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{Field, Part, Sheet};
+use crate::console::keys::{DialogVerb, KeyScope};
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch, KbChange};
 use crate::model::activity::Level;
 use crate::model::correction::Correction;
 use crate::model::ids::FindingId;
@@ -25,32 +25,32 @@ const NOTE_ROWS: u16 = 2;
 const WIDTH_WITH_ROWS: u16 = 110;
 const PREVIEW_ROWS: u16 = 12;
 
-pub struct Question {
+pub struct QuestionDialog {
     title: String,
     subjects: Vec<String>,
     consequence: String,
-    deed: Deed,
+    on_yes: ConfirmedAction,
     /// For the decision log.
-    note: Option<Field>,
+    note: Option<TextField>,
     writing: bool,
 }
 
-enum Deed {
-    Send(Vec<Command>),
+enum ConfirmedAction {
+    Send(Vec<ConsoleCommand>),
     Dismiss(Vec<FindingId>),
-    Decide(Box<Deciding>),
+    Decide(Box<PendingDecision>),
 }
 
 #[derive(Default)]
-struct Deciding {
+struct PendingDecision {
     actions: Vec<Action>,
     asked: bool,
     /// What they would come to, or why they would be refused.
     preview: Option<Result<Arc<Preview>, String>>,
-    rows: Sheet,
+    rows: ValueGrid,
 }
 
-impl Deciding {
+impl PendingDecision {
     /// A correction of a table is tried on its document before it can be made.
     fn is_ready(&self) -> bool {
         let must_be_tried = self.actions.iter().any(|action| action.to_try().is_some());
@@ -83,27 +83,37 @@ impl Deciding {
     }
 }
 
-impl Question {
-    pub fn command(title: impl Into<String>, commands: Vec<Command>) -> Self {
-        Self::new(title.into(), Deed::Send(commands), None)
+impl QuestionDialog {
+    pub fn command(title: impl Into<String>, commands: Vec<ConsoleCommand>) -> Self {
+        Self::new(title.into(), ConfirmedAction::Send(commands), None)
     }
 
     /// A steward's decision, which is previewed and can carry a note.
     pub fn decision(title: impl Into<String>, actions: Vec<Action>, note: &str) -> Self {
         Self::new(
             title.into(),
-            Deed::Decide(Box::new(Deciding { actions, ..Deciding::default() })),
+            ConfirmedAction::Decide(Box::new(PendingDecision {
+                actions,
+                ..PendingDecision::default()
+            })),
             Some(note),
         )
     }
 
     pub fn dismissal(title: impl Into<String>, findings: Vec<FindingId>) -> Self {
-        Self::new(title.into(), Deed::Dismiss(findings), Some(""))
+        Self::new(title.into(), ConfirmedAction::Dismiss(findings), Some(""))
     }
 
-    fn new(title: String, deed: Deed, note: Option<&str>) -> Self {
-        let note = note.map(Field::paragraph);
-        Self { title, subjects: Vec::new(), consequence: String::new(), deed, note, writing: false }
+    fn new(title: String, on_yes: ConfirmedAction, note: Option<&str>) -> Self {
+        let note = note.map(TextField::paragraph);
+        Self {
+            title,
+            subjects: Vec::new(),
+            consequence: String::new(),
+            on_yes,
+            note,
+            writing: false,
+        }
     }
 
     /// Lists what it would act on.
@@ -120,16 +130,16 @@ impl Question {
         Self { consequence: consequence.into(), ..self }
     }
 
-    fn deciding(&self) -> Option<&Deciding> {
-        if let Deed::Decide(deciding) = &self.deed { Some(deciding) } else { None }
+    fn pending(&self) -> Option<&PendingDecision> {
+        if let ConfirmedAction::Decide(decision) = &self.on_yes { Some(decision) } else { None }
     }
 
-    fn prose<'a>(&'a self, look: Look<'a>) -> Prose<'a> {
-        let (theme, mut prose) = (look.theme, Prose::default());
+    fn prose<'a>(&'a self, ui: UiContext<'a>) -> Prose<'a> {
+        let (theme, mut prose) = (ui.theme, Prose::default());
         for subject in &self.subjects {
             prose.bullet(theme.muted("• "), theme.strong(subject));
         }
-        if self.deciding().and_then(Deciding::like) == Some(true) {
+        if self.pending().and_then(PendingDecision::like) == Some(true) {
             prose.bullet(
                 theme.muted("• "),
                 theme.strong("and the same in every table printed like it"),
@@ -138,17 +148,17 @@ impl Question {
         if !self.subjects.is_empty() {
             prose.blank();
         }
-        match self.deciding().map(|deciding| (&deciding.preview, deciding.is_ready())) {
+        match self.pending().map(|decision| (&decision.preview, decision.is_ready())) {
             Some((Some(Err(refusal)), _)) => {
-                prose.bullet(look.leveled(Level::Error, ""), theme.bad(refusal))
+                prose.bullet(ui.leveled(Level::Error, ""), theme.bad(refusal))
             }
             Some((None, false)) => prose.line(theme.muted("Reading the document with it…")),
             _ if self.consequence.is_empty() => &mut prose,
             _ => prose.line(theme.text(&self.consequence)),
         };
-        if let Some(Ok(preview)) = self.deciding().and_then(|deciding| deciding.preview.as_ref()) {
+        if let Some(Ok(preview)) = self.pending().and_then(|decision| decision.preview.as_ref()) {
             for warning in &preview.warnings {
-                prose.bullet(look.leveled(Level::Warning, ""), theme.warning(warning));
+                prose.bullet(ui.leveled(Level::Warning, ""), theme.warning(warning));
             }
             for effect in &preview.effects {
                 prose.line(theme.text(effect));
@@ -157,15 +167,18 @@ impl Question {
         prose
     }
 
-    fn commands(&self) -> Vec<Command> {
+    fn commands(&self) -> Vec<ConsoleCommand> {
         let note = self.note.as_ref().map(|note| note.text().trim().to_owned()).unwrap_or_default();
-        match &self.deed {
-            Deed::Send(commands) => commands.clone(),
-            Deed::Dismiss(findings) => {
-                vec![Command::Order(Order::Dismiss { findings: findings.clone(), note })]
+        match &self.on_yes {
+            ConfirmedAction::Send(commands) => commands.clone(),
+            ConfirmedAction::Dismiss(findings) => {
+                vec![ConsoleCommand::Change(KbChange::Dismiss { findings: findings.clone(), note })]
             }
-            Deed::Decide(deciding) => {
-                vec![Command::Order(Order::Decide { actions: deciding.actions.clone(), note })]
+            ConfirmedAction::Decide(decision) => {
+                vec![ConsoleCommand::Change(KbChange::Decide {
+                    actions: decision.actions.clone(),
+                    note,
+                })]
             }
         }
     }
@@ -175,102 +188,106 @@ impl Question {
     }
 }
 
-impl Dialog for Question {
+impl Dialog for QuestionDialog {
     fn title(&self) -> String {
         self.title.clone()
     }
 
-    fn place(&self) -> Place {
-        if self.writing { Place::Field } else { Place::Question }
+    fn place(&self) -> KeyScope {
+        if self.writing { KeyScope::Field } else { KeyScope::Question }
     }
 
     fn offers(&self, verb: DialogVerb) -> bool {
         match verb {
             DialogVerb::Edit => self.note.is_some(),
-            DialogVerb::Like => self.deciding().and_then(Deciding::like).is_some(),
-            DialogVerb::Proceed => self.writing || self.deciding().is_none_or(Deciding::is_ready),
+            DialogVerb::Like => self.pending().and_then(PendingDecision::like).is_some(),
+            DialogVerb::Proceed => {
+                self.writing || self.pending().is_none_or(PendingDecision::is_ready)
+            }
             _ => true,
         }
     }
 
-    fn act(&mut self, verb: DialogVerb, _look: Look) -> Step {
-        match (verb, &mut self.deed) {
+    fn act(&mut self, verb: DialogVerb, _ui: UiContext) -> DialogOutcome {
+        match (verb, &mut self.on_yes) {
             _ if self.writing => self.writing = false,
             (DialogVerb::Edit, _) => self.writing = true,
-            (DialogVerb::Like, Deed::Decide(deciding)) => deciding.toggle_like(),
-            (DialogVerb::Proceed, _) => return Step::Then(Effect::Send(self.commands())),
-            _ => return Step::Close,
+            (DialogVerb::Like, ConfirmedAction::Decide(decision)) => decision.toggle_like(),
+            (DialogVerb::Proceed, _) => return DialogOutcome::Then(Effect::Send(self.commands())),
+            _ => return DialogOutcome::Close,
         }
-        Step::Stay
+        DialogOutcome::Stay
     }
 
     fn step(&mut self, motion: Motion) {
-        if let Deed::Decide(deciding) = &mut self.deed {
-            deciding.rows.step(motion);
+        if let ConfirmedAction::Decide(decision) = &mut self.on_yes {
+            decision.rows.step(motion);
         }
     }
 
-    fn field(&mut self) -> Option<&mut Field> {
+    fn field(&mut self) -> Option<&mut TextField> {
         self.note.as_mut().filter(|_| self.writing)
     }
 
-    fn sync(&mut self, _look: Look) -> Vec<Fetch> {
-        let Deed::Decide(deciding) = &mut self.deed else { return Vec::new() };
-        let asked = std::mem::replace(&mut deciding.asked, true);
-        (!asked).then(|| Fetch::Preview(deciding.actions.clone())).into_iter().collect()
+    fn sync(&mut self, _ui: UiContext) -> Vec<Fetch> {
+        let ConfirmedAction::Decide(decision) = &mut self.on_yes else { return Vec::new() };
+        let asked = std::mem::replace(&mut decision.asked, true);
+        (!asked).then(|| Fetch::Preview(decision.actions.clone())).into_iter().collect()
     }
 
-    fn receive(&mut self, reply: &Reply) {
-        if let (Reply::Preview(actions, preview), Deed::Decide(deciding)) = (reply, &mut self.deed)
-            && *actions == deciding.actions
+    fn receive(&mut self, reply: &ConsoleReply) {
+        if let (ConsoleReply::Preview(actions, preview), ConfirmedAction::Decide(decision)) =
+            (reply, &mut self.on_yes)
+            && *actions == decision.actions
         {
             if let Ok(preview) = preview {
-                deciding.rows.show(Arc::new(preview.rows.clone()));
-                deciding.rows.changed.clone_from(&preview.changed);
+                decision.rows.show(Arc::new(preview.rows.clone()));
+                decision.rows.changed.clone_from(&preview.changed);
                 let first = preview.changed.first().map_or(0, |cell| cell.column);
-                (0..first).for_each(|_| deciding.rows.step(Motion::Right));
+                (0..first).for_each(|_| decision.rows.step(Motion::Right));
             }
-            deciding.preview = Some(preview.clone());
+            decision.preview = Some(preview.clone());
         }
     }
 
     fn width(&self) -> u16 {
-        if self.deciding().is_some_and(|deciding| deciding.height() > 0) {
+        if self.pending().is_some_and(|decision| decision.height() > 0) {
             WIDTH_WITH_ROWS
         } else {
             WIDTH
         }
     }
 
-    fn height(&self, width: u16, look: Look) -> u16 {
-        let rows = self.deciding().map_or(0, Deciding::height);
-        self.prose(look).height(width).saturating_add(rows + self.note_height())
+    fn height(&self, width: u16, ui: UiContext) -> u16 {
+        let rows = self.pending().map_or(0, PendingDecision::height);
+        self.prose(ui).height(width).saturating_add(rows + self.note_height())
     }
 
     /// Where room is short, the rows give way first.
-    fn draw(&mut self, canvas: &mut Canvas) {
-        let (look, prose) = (canvas.look, self.prose(canvas.look));
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
+        let (ui, prose) = (canvas.ui, self.prose(canvas.ui));
         canvas.prose(&prose, &mut Scroll::default());
         canvas.take(prose.height(canvas.padded().width).saturating_add(1));
-        let is_short = canvas.area.height < self.deciding().map_or(0, Deciding::height) + NOTE_ROWS;
+        let is_short =
+            canvas.area.height < self.pending().map_or(0, PendingDecision::height) + NOTE_ROWS;
         let room = canvas.area.height.saturating_sub(if is_short && !self.writing {
             1
         } else {
             NOTE_ROWS
         });
-        if let Deed::Decide(deciding) = &mut self.deed {
+        if let ConfirmedAction::Decide(decision) = &mut self.on_yes {
             let area =
-                Rect { height: deciding.height().min(room).saturating_sub(1), ..canvas.area };
-            deciding.rows.draw(&mut Canvas { look, area, buf: canvas.buf, focused: false });
-            canvas.take(deciding.height().min(room));
+                Rect { height: decision.height().min(room).saturating_sub(1), ..canvas.area };
+            decision.rows.draw(&mut PaneCanvas { ui, area, buf: canvas.buf, focused: false });
+            canvas.take(decision.height().min(room));
         }
         if let Some(note) = &mut self.note {
             let area = canvas.padded();
             let indent = text::cells(NOTE_LABEL.len() + 1).min(area.width);
-            text::draw(&look.theme.muted(NOTE_LABEL).into(), area, canvas.buf);
+            text::draw(&ui.theme.muted(NOTE_LABEL).into(), area, canvas.buf);
             let entry = Rect { x: area.x + indent, width: area.width - indent, ..area };
             let placeholder = if self.writing { "" } else { "none; Tab writes one" };
-            note.draw(look.theme, placeholder, self.writing, entry, canvas.buf);
+            note.draw(ui.theme, placeholder, self.writing, entry, canvas.buf);
         }
     }
 }

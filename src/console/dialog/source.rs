@@ -4,13 +4,13 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 use strata_widgets::{Motion, text};
 
-use super::{Dialog, Step};
+use super::{Dialog, DialogOutcome};
+use crate::console::content::{PaneContent, PrintoutViewer};
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::console::corrections;
-use crate::console::effect::{Effect, Subject};
-use crate::console::keys::{DialogVerb, Place};
-use crate::console::link::{Command, Fetch, Reply};
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{Page, Part};
+use crate::console::effect::{Destination, Effect};
+use crate::console::keys::{DialogVerb, KeyScope};
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 use crate::console::screens::ScreenId;
 use crate::model::correction::RowRole;
 use crate::model::printout::{Pointer, Spot, Traced};
@@ -21,15 +21,15 @@ const LEAST_WIDTH: u16 = 96;
 /// The rows for a caption, and for the line on the selected cell.
 const FRAME_ROWS: u16 = 4;
 
-pub struct Source {
-    page: Page,
+pub struct SourceDialog {
+    viewer: PrintoutViewer,
 }
 
-impl Source {
+impl SourceDialog {
     pub fn new(pointer: Pointer) -> Self {
-        let mut page = Page::default();
-        page.point(Some(pointer));
-        Self { page }
+        let mut viewer = PrintoutViewer::default();
+        viewer.point(Some(pointer));
+        Self { viewer }
     }
 
     /// Where one of its keys turns to.
@@ -44,19 +44,19 @@ impl Source {
     }
 }
 
-impl Dialog for Source {
+impl Dialog for SourceDialog {
     fn title(&self) -> String {
-        Some(self.page.title())
+        Some(self.viewer.title())
             .filter(|title| !title.is_empty())
             .unwrap_or_else(|| "Source".to_owned())
     }
 
-    fn place(&self) -> Place {
-        Place::Source
+    fn place(&self) -> KeyScope {
+        KeyScope::Source
     }
 
     fn offers(&self, verb: DialogVerb) -> bool {
-        match (verb, self.page.traced()) {
+        match (verb, self.viewer.traced()) {
             (DialogVerb::Cancel, _) => true,
             (_, None) => false,
             (DialogVerb::Edit | DialogVerb::Table, Some(traced)) => traced.table.is_some(),
@@ -67,38 +67,40 @@ impl Dialog for Source {
         }
     }
 
-    fn act(&mut self, verb: DialogVerb, _look: Look) -> Step {
-        let Some(traced) = self.page.traced().filter(|_| verb != DialogVerb::Cancel) else {
-            return Step::Close;
+    fn act(&mut self, verb: DialogVerb, _ui: UiContext) -> DialogOutcome {
+        let Some(traced) = self.viewer.traced().filter(|_| verb != DialogVerb::Cancel) else {
+            return DialogOutcome::Close;
         };
         let within = |spot| Pointer::Within(traced.document.clone(), spot);
-        Step::Then(match verb {
+        DialogOutcome::Then(match verb {
             DialogVerb::Edit => corrections::set_cell(traced),
             DialogVerb::Layout => corrections::menu(traced),
-            DialogVerb::OpenFile => Effect::send(Command::OpenFile(within(traced.printout.spot()))),
+            DialogVerb::OpenFile => {
+                Effect::send(ConsoleCommand::OpenFile(within(traced.printout.spot())))
+            }
             DialogVerb::Table => {
-                Effect::Show(ScreenId::Documents, traced.table.clone().map(Subject::Table))
+                Effect::Show(ScreenId::Documents, traced.table.clone().map(Destination::Table))
             }
             _ => {
                 Self::turn(traced, verb)
                     .map(within)
                     .into_iter()
-                    .for_each(|pointer| self.page.turn_to(pointer));
-                return Step::Stay;
+                    .for_each(|pointer| self.viewer.turn_to(pointer));
+                return DialogOutcome::Stay;
             }
         })
     }
 
     fn step(&mut self, motion: Motion) {
-        self.page.step(motion);
+        self.viewer.step(motion);
     }
 
     fn click(&mut self, position: Position) {
-        self.page.click(position);
+        self.viewer.click(position);
     }
 
     fn position(&self) -> String {
-        self.page.position()
+        self.viewer.position()
     }
 
     fn stays(&self) -> bool {
@@ -106,40 +108,40 @@ impl Dialog for Source {
     }
 
     /// A correction may renumber the table and its rows, but not the printed cell.
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        if let Some(cell) = self.page.pointer().filter(|_| self.page.is_outdated(look)) {
-            self.page.turn_to(cell);
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        if let Some(cell) = self.viewer.pointer().filter(|_| self.viewer.is_outdated(ui)) {
+            self.viewer.turn_to(cell);
         }
-        self.page.sync(look).map(Fetch::Source).into_iter().collect()
+        self.viewer.sync(ui).map(Fetch::Source).into_iter().collect()
     }
 
-    fn receive(&mut self, reply: &Reply) {
-        if let Reply::Source(pointer, answer) = reply {
-            self.page.receive(pointer, answer);
+    fn receive(&mut self, reply: &ConsoleReply) {
+        if let ConsoleReply::Source(pointer, answer) = reply {
+            self.viewer.receive(pointer, answer);
         }
     }
 
     fn width(&self) -> u16 {
-        self.page.size().map_or(0, |(width, _)| width).max(LEAST_WIDTH)
+        self.viewer.size().map_or(0, |(width, _)| width).max(LEAST_WIDTH)
     }
 
-    fn height(&self, _width: u16, _look: Look) -> u16 {
-        self.page.size().map_or(0, |(_, height)| height).saturating_add(FRAME_ROWS)
+    fn height(&self, _width: u16, _ui: UiContext) -> u16 {
+        self.viewer.size().map_or(0, |(_, height)| height).saturating_add(FRAME_ROWS)
     }
 
-    fn draw(&mut self, canvas: &mut Canvas) {
-        if let Some(traced) = self.page.traced().filter(|_| canvas.area.height > 2) {
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
+        if let Some(traced) = self.viewer.traced().filter(|_| canvas.area.height > 2) {
             let foot = Rect { y: canvas.area.bottom() - 1, height: 1, ..canvas.padded() };
-            text::draw(&reading(traced, canvas.look), foot, canvas.buf);
+            text::draw(&reading(traced, canvas.ui), foot, canvas.buf);
             canvas.area.height -= 2;
         }
-        self.page.draw(canvas);
+        self.viewer.draw(canvas);
     }
 }
 
 /// What was made of the cell under the cursor.
-fn reading<'a>(traced: &'a Traced, look: Look) -> Line<'a> {
-    let (theme, printout) = (look.theme, &traced.printout);
+fn reading<'a>(traced: &'a Traced, ui: UiContext) -> Line<'a> {
+    let (theme, printout) = (ui.theme, &traced.printout);
     let Some(table) = &traced.table else {
         return vec![theme.muted("This is the page's text that is in no table.")].into();
     };

@@ -106,7 +106,7 @@ pub enum DialogVerb {
 
 /// Where a section of the table applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum KeyScope {
     /// Even while typing.
     Always,
     /// On any screen, when not typing.
@@ -124,14 +124,14 @@ pub enum Place {
 }
 
 #[derive(Debug)]
-pub struct Section {
+pub struct KeySection {
     pub title: &'static str,
-    places: &'static [Place],
-    pub bindings: &'static [Binding],
+    places: &'static [KeyScope],
+    pub bindings: &'static [KeyBinding],
 }
 
 #[derive(Debug)]
-pub struct Binding {
+pub struct KeyBinding {
     /// Names as [`name`] gives them, separated by spaces. The footer shows the first.
     keys: &'static str,
     pub verb: Verb,
@@ -144,7 +144,7 @@ pub struct Binding {
     pub changes: bool,
 }
 
-impl Binding {
+impl KeyBinding {
     pub fn keys(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.keys.split(' ')
     }
@@ -160,13 +160,13 @@ impl Binding {
 }
 
 /// The sections that apply, in the order of `places`.
-pub fn sections(places: &[Place]) -> impl Iterator<Item = &'static Section> {
+pub fn sections(places: &[KeyScope]) -> impl Iterator<Item = &'static KeySection> {
     places.iter().flat_map(|place| SECTIONS.iter().filter(|section| section.places.contains(place)))
 }
 
 /// The bindings in force, in the order of `places`. One that an earlier one hides is left out.
-pub fn in_force(places: &[Place], pane: Pane) -> Vec<&'static Binding> {
-    let mut found: Vec<&Binding> = Vec::new();
+pub fn in_force(places: &[KeyScope], pane: Pane) -> Vec<&'static KeyBinding> {
+    let mut found: Vec<&KeyBinding> = Vec::new();
     for binding in sections(places).flat_map(|section| section.bindings) {
         if binding.works_in(pane) && found.iter().all(|earlier| earlier.keys != binding.keys) {
             found.push(binding);
@@ -175,7 +175,7 @@ pub fn in_force(places: &[Place], pane: Pane) -> Vec<&'static Binding> {
     found
 }
 
-pub fn find(key: KeyEvent, places: &[Place], pane: Pane) -> Option<&'static Binding> {
+pub fn find(key: KeyEvent, places: &[KeyScope], pane: Pane) -> Option<&'static KeyBinding> {
     let name = name(key);
     in_force(places, pane).into_iter().find(|binding| binding.keys().any(|key| key == name))
 }
@@ -219,10 +219,11 @@ mod tests {
     #[test]
     fn no_key_but_enter_has_two_meanings_in_one_pane() {
         for (screen, pane) in ScreenId::ALL.into_iter().cartesian_product(limited_panes()) {
-            let places = [Place::Always, Place::Browsing, Place::Demo, Place::Screen(screen)];
+            let places =
+                [KeyScope::Always, KeyScope::Browsing, KeyScope::Demo, KeyScope::Screen(screen)];
             let bindings = sections(&places).flat_map(|section| section.bindings);
             let here = bindings.filter(|binding| binding.works_in(pane));
-            let keys = here.flat_map(Binding::keys).filter(|key| *key != "Enter");
+            let keys = here.flat_map(KeyBinding::keys).filter(|key| *key != "Enter");
             assert_eq!(keys.duplicates().next(), None, "in {pane:?} of {screen:?}");
         }
     }

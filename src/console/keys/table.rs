@@ -2,40 +2,42 @@
 
 use strata_widgets::Motion;
 
-use super::{AppVerb as A, Binding, DialogVerb as D, Place, ScreenVerb as S, Section, Verb};
+use super::{
+    AppVerb as A, DialogVerb as D, KeyBinding, KeyScope, KeySection, ScreenVerb as S, Verb,
+};
 use crate::console::screens::{Pane, ScreenId};
 
 type Text = &'static str;
 
-const fn bind(keys: Text, verb: Verb, label: Text, help: Text) -> Binding {
-    Binding { keys, verb, label, help, panes: &[], changes: false }
+const fn bind(keys: Text, verb: Verb, label: Text, help: Text) -> KeyBinding {
+    KeyBinding { keys, verb, label, help, panes: &[], changes: false }
 }
 
-const fn app(keys: Text, verb: A, label: Text, help: Text) -> Binding {
+const fn app(keys: Text, verb: A, label: Text, help: Text) -> KeyBinding {
     bind(keys, Verb::App(verb), label, help)
 }
 
-const fn show(keys: Text, screen: ScreenId, help: Text) -> Binding {
+const fn show(keys: Text, screen: ScreenId, help: Text) -> KeyBinding {
     app(keys, A::Show(screen), "", help)
 }
 
-const fn go(keys: Text, motion: Motion, help: Text) -> Binding {
+const fn go(keys: Text, motion: Motion, help: Text) -> KeyBinding {
     bind(keys, Verb::Move(motion), "", help)
 }
 
-const fn view(keys: Text, verb: S, label: Text, help: Text) -> Binding {
+const fn view(keys: Text, verb: S, label: Text, help: Text) -> KeyBinding {
     bind(keys, Verb::Screen(verb), label, help)
 }
 
-const fn change(keys: Text, verb: S, label: Text, help: Text) -> Binding {
+const fn change(keys: Text, verb: S, label: Text, help: Text) -> KeyBinding {
     view(keys, verb, label, help).changes()
 }
 
-const fn dialog(keys: Text, verb: D, label: Text, help: Text) -> Binding {
+const fn dialog(keys: Text, verb: D, label: Text, help: Text) -> KeyBinding {
     bind(keys, Verb::Dialog(verb), label, help)
 }
 
-impl Binding {
+impl KeyBinding {
     const fn changes(self) -> Self {
         Self { changes: true, ..self }
     }
@@ -45,25 +47,29 @@ impl Binding {
     }
 }
 
-const fn section(title: Text, places: &'static [Place], bindings: &'static [Binding]) -> Section {
-    Section { title, places, bindings }
+const fn section(
+    title: Text,
+    places: &'static [KeyScope],
+    bindings: &'static [KeyBinding],
+) -> KeySection {
+    KeySection { title, places, bindings }
 }
 
-const fn on(screen: ScreenId) -> Place {
-    Place::Screen(screen)
+const fn on(screen: ScreenId) -> KeyScope {
+    KeyScope::Screen(screen)
 }
 
-const ADD: Binding = change("a", S::Add, "add", "Add a file or folder");
-const PAUSE: Binding = change("P", S::PauseIngest, "pause/resume", "Pause or resume ingest");
-const UNDO: Binding = change("u", S::Undo, "undo", "Undo the latest decision");
-const MARK_ALL: Binding = view("*", S::MarkAll, "", "Mark or unmark every row shown");
+const ADD: KeyBinding = change("a", S::Add, "add", "Add a file or folder");
+const PAUSE: KeyBinding = change("P", S::PauseIngest, "pause/resume", "Pause or resume ingest");
+const UNDO: KeyBinding = change("u", S::Undo, "undo", "Undo the latest decision");
+const MARK_ALL: KeyBinding = view("*", S::MarkAll, "", "Mark or unmark every row shown");
 const FAMILY_PANES: &[Pane] = &[Pane::Families, Pane::Profile, Pane::Columns, Pane::Samples];
 const ITEM_PANES: &[Pane] = &[Pane::Queue, Pane::Item, Pane::Mapping];
 const DOCUMENT_PANES: &[Pane] = &[Pane::Documents, Pane::Document, Pane::Events];
 
 #[rustfmt::skip]
-pub const SECTIONS: &[Section] = &[
-    section("Screens", &[Place::Browsing], &[
+pub const SECTIONS: &[KeySection] = &[
+    section("Screens", &[KeyScope::Browsing], &[
         show("1", ScreenId::Overview, "Overview: progress, alerts and the five live panes"),
         show("2", ScreenId::Locks, "Locks: who holds the warehouse, who waits, and rounds"),
         show("3", ScreenId::Families, "Families: every table shape, with its profile"),
@@ -73,7 +79,7 @@ pub const SECTIONS: &[Section] = &[
         show("7", ScreenId::Sql, "SQL: query the views"),
         show("8", ScreenId::Documents, "Documents: each file's stage, tables and facts, and the event log"),
     ]),
-    section("Any screen", &[Place::Browsing], &[
+    section("Any screen", &[KeyScope::Browsing], &[
         app("v", A::Source, "source", "Show the selected row, table, finding or item where it is printed"),
         app("o", A::OpenFile, "", "Open its file at that page"),
         app("t", A::Table, "", "Go to its table, among its document's"),
@@ -91,7 +97,7 @@ pub const SECTIONS: &[Section] = &[
         app("?", A::Help, "help", "The keys of this screen"),
         app("q", A::Quit, "quit", "Quit"),
     ]),
-    section("Moving", &[Place::Browsing, Place::Reader, Place::Mapping, Place::Source, Place::Question], &[
+    section("Moving", &[KeyScope::Browsing, KeyScope::Reader, KeyScope::Mapping, KeyScope::Source, KeyScope::Question], &[
         go("k Up", Motion::Up, "Up"),
         go("j Down", Motion::Down, "Down"),
         go("h Left", Motion::Left, "Left in a grid, or earlier in the timeline"),
@@ -168,7 +174,7 @@ pub const SECTIONS: &[Section] = &[
         view("x", S::Cancel, "cancel", "Cancel the running query"),
         view("w", S::Save, "save", "Save the result as CSV"),
     ]),
-    section("SQL editor", &[Place::Editor], &[
+    section("SQL editor", &[KeyScope::Editor], &[
         view("Enter", S::Run, "run", "Run the statement"),
         view("Esc", S::Leave, "leave editor", "Leave the editor"),
         view("Tab", S::Complete, "complete", "Complete a view's or a column's name; after a space, leave the editor"),
@@ -187,7 +193,7 @@ pub const SECTIONS: &[Section] = &[
         PAUSE,
         UNDO,
     ]),
-    section("The source", &[Place::Source], &[
+    section("The source", &[KeyScope::Source], &[
         dialog("e Enter", D::Edit, "set cell", "Correct the cell").changes(),
         dialog("c", D::Layout, "correct", "Correct the row, the column, the table or the page").changes(),
         dialog("[", D::Previous, "back", "The page or table before"),
@@ -197,27 +203,27 @@ pub const SECTIONS: &[Section] = &[
         dialog("t", D::Table, "table", "Go to the table, among its document's"),
         dialog("Esc q v", D::Cancel, "close", "Close"),
     ]),
-    section("Demo", &[Place::Demo], &[
+    section("Demo", &[KeyScope::Demo], &[
         app("p", A::PauseDemo, "pause demo", "Pause or resume the demo"),
     ]),
-    section("A question", &[Place::Question], &[
+    section("A question", &[KeyScope::Question], &[
         dialog("y", D::Proceed, "yes", "Proceed; no other key does"),
         dialog("Esc n q", D::Cancel, "no", "Change nothing"),
         dialog("L", D::Like, "all like it", "Have a correction hold for every table printed like this one, or only for this"),
         dialog("Tab", D::Edit, "note", "Write a note for the decision log"),
     ]),
-    section("A text field", &[Place::Field, Place::Picker, Place::Path], &[
+    section("A text field", &[KeyScope::Field, KeyScope::Picker, KeyScope::Path], &[
         dialog("Enter", D::Proceed, "done", "Take what is typed or picked"),
         dialog("Esc", D::Cancel, "back", "Go back"),
     ]),
-    section("A path", &[Place::Path], &[
+    section("A path", &[KeyScope::Path], &[
         dialog("Tab", D::Complete, "complete", "Complete the name of a file or folder"),
     ]),
-    section("A picker", &[Place::Picker], &[
+    section("A picker", &[KeyScope::Picker], &[
         go("Up Ctrl-P", Motion::Up, "Previous choice"),
         go("Down Ctrl-N Tab", Motion::Down, "Next choice"),
     ]),
-    section("The mapping editor", &[Place::Mapping], &[
+    section("The mapping editor", &[KeyScope::Mapping], &[
         dialog("Enter e", D::Edit, "change property", "Choose or name the column's property"),
         dialog("Space", D::Mark, "mark", "Mark or unmark the column"),
         dialog("s", D::Spread, "spread", "Turn the marked columns into rows, each with its header and its amount"),
@@ -225,10 +231,10 @@ pub const SECTIONS: &[Section] = &[
         dialog("a", D::Proceed, "apply", "Apply the mapping, after a question"),
         dialog("Esc", D::Cancel, "back", "Go back"),
     ]),
-    section("Help and details", &[Place::Reader], &[
+    section("Help and details", &[KeyScope::Reader], &[
         dialog("Esc Enter q ?", D::Cancel, "close", "Close"),
     ]),
-    section("Always", &[Place::Always], &[
+    section("Always", &[KeyScope::Always], &[
         app("Ctrl-C", A::Quit, "", "Quit, even while typing"),
     ]),
 ];

@@ -6,10 +6,10 @@ use ratatui::text::{Line, Span};
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Gauge, Prose, Scroll, Theme};
 
-use super::{Pane, Screen, Slot, is_roomy, slots};
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{ListSpec, PaneContent, RowList};
+use crate::console::context::{PaneCanvas, UiContext, count};
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look, count};
-use crate::console::parts::{List, Listing, Part};
 use crate::model::activity::Round;
 use crate::model::budget::{BudgetReport, PromptSize, Subject};
 
@@ -17,21 +17,21 @@ const NO_SYNTHESIS: &str =
     "No recent round had a new family to model, so there is no prompt to measure.";
 
 #[derive(Default)]
-pub struct Budget {
+pub struct BudgetScreen {
     /// The rounds that built a prompt. The selected one fills the gauges.
-    history: List<CostList>,
+    history: RowList<CostList>,
     prompts: Scroll,
     savings: Scroll,
     cache: Scroll,
 }
 
-impl Screen for Budget {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.history.update(&look.state.rounds.recent, look);
+impl Screen for BudgetScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.history.update(&ui.state.rounds.recent, ui);
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
         if !is_roomy(area) {
             return slots(
                 [&[Pane::Prompts], &[Pane::Savings, Pane::Cache, Pane::Costs]],
@@ -50,31 +50,30 @@ impl Screen for Budget {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let (look, width) = (canvas.look, canvas.padded().width);
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let (ui, width) = (canvas.ui, canvas.padded().width);
         let chosen =
             self.history.selected().and_then(|round| Some((round, round.budget.as_ref()?)));
         match (pane, chosen) {
             (Pane::Prompts, Some((round, report))) => {
-                canvas.prose(&prompts(report, look.theme, width), &mut self.prompts);
-                let when =
-                    look.theme.muted(format!("round of {} · ", look.clock(round.started_at)));
-                return vec![when, destination(round, report, look.theme)].into();
+                canvas.prose(&prompts(report, ui.theme, width), &mut self.prompts);
+                let when = ui.theme.muted(format!("round of {} · ", ui.clock(round.started_at)));
+                return vec![when, destination(round, report, ui.theme)].into();
             }
-            (Pane::Prompts, None) => canvas.prose(&unused(look, width), &mut self.prompts),
+            (Pane::Prompts, None) => canvas.prose(&unused(ui, width), &mut self.prompts),
             (Pane::Savings, Some((_, report))) => {
-                canvas.prose(&savings(report, look.theme, width), &mut self.savings);
+                canvas.prose(&savings(report, ui.theme, width), &mut self.savings);
             }
             (Pane::Savings, None) => {
                 canvas.explain("A prompt lists each new family once, however many tables it has.")
             }
-            (Pane::Cache, _) => canvas.prose(&cache(look, width), &mut self.cache),
+            (Pane::Cache, _) => canvas.prose(&cache(ui, width), &mut self.cache),
             _ => self.history.draw(canvas, NO_SYNTHESIS),
         }
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Prompts => &mut self.prompts,
             Pane::Savings => &mut self.savings,
@@ -85,9 +84,9 @@ impl Screen for Budget {
 }
 
 /// The largest prompt of the latest synthesis, for Overview.
-pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
-    let (look, width) = (canvas.look, canvas.padded().width);
-    let latest = look.state.rounds.recent.iter().find_map(|round| {
+pub fn draw_brief(scroll: &mut Scroll, canvas: &mut PaneCanvas) -> Line<'static> {
+    let (ui, width) = (canvas.ui, canvas.padded().width);
+    let latest = ui.state.rounds.recent.iter().find_map(|round| {
         let report = round.budget.as_ref()?;
         Some((round, report, report.prompts.iter().max_by_key(|prompt| tokens(prompt))?))
     });
@@ -95,7 +94,7 @@ pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
         canvas.explain("No prompt has been needed lately.");
         return Line::default();
     };
-    let (theme, gauge) = (look.theme, gauge(prompt, report, look.theme));
+    let (theme, gauge) = (ui.theme, gauge(prompt, report, ui.theme));
     let mut prose = Prose::default();
     let mut figures = Line::from(usage(tokens(prompt), report, theme));
     if figures.width() > width.into() {
@@ -207,9 +206,9 @@ fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     prose
 }
 
-fn unused(look: Look<'_>, width: u16) -> Prose<'_> {
-    let gauge = limits(look.theme, 0, look.state.kb.token_budget, look.state.kb.token_ceiling);
-    let mut prose = Prose::muted(look.theme, NO_SYNTHESIS);
+fn unused(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+    let gauge = limits(ui.theme, 0, ui.state.kb.token_budget, ui.state.kb.token_ceiling);
+    let mut prose = Prose::muted(ui.theme, NO_SYNTHESIS);
     prose.blank().line(gauge.bar(width)).line(gauge.ruler(width));
     prose
 }
@@ -235,10 +234,10 @@ fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     prose
 }
 
-fn cache(look: Look<'_>, width: u16) -> Prose<'_> {
-    let theme = look.theme;
+fn cache(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+    let theme = ui.theme;
     let tallies: Vec<_> =
-        look.state.rounds.recent.iter().filter_map(|round| round.matching).collect();
+        ui.state.rounds.recent.iter().filter_map(|round| round.matching).collect();
     let Some(last) = tallies.first() else {
         return Prose::muted(theme, "No recent round had columns to match.");
     };
@@ -266,7 +265,7 @@ fn cache(look: Look<'_>, width: u16) -> Prose<'_> {
 
 struct CostList;
 
-impl Listing for CostList {
+impl ListSpec for CostList {
     type Source = Vec<Round>;
     type Row = Round;
     type Key = i64;
@@ -298,22 +297,22 @@ impl Listing for CostList {
         round.id
     }
 
-    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {
-        let (theme, Some(report)) = (look.theme, &round.budget) else { return Vec::new() };
+    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let (theme, Some(report)) = (ui.theme, &round.budget) else { return Vec::new() };
         let families = report.batches().map(|p| p.items as u64);
         let reported: Option<u64> = report.prompts.iter().map(|prompt| prompt.reported).sum();
         let unreported = theme.muted(if report.sent { "unknown" } else { "not sent" });
         let share = if report.largest() > report.budget { theme.bad } else { theme.good };
         let cached = round.matching.map(|tally| format!("{} of {}", tally.cached, tally.groups));
         vec![
-            theme.muted(look.clock(round.started_at)),
-            look.number(families.sum()),
-            look.number(report.prompts.len() as u64),
-            look.number(report.largest()),
+            theme.muted(ui.clock(round.started_at)),
+            ui.number(families.sum()),
+            ui.number(report.prompts.len() as u64),
+            ui.number(report.largest()),
             Span::styled(percent(report.largest(), report.budget), share),
-            look.number(report.prompts.iter().map(PromptSize::estimated).sum()),
-            reported.map_or(unreported, |tokens| look.number(tokens)),
-            look.number(report.per_table_tokens),
+            ui.number(report.prompts.iter().map(PromptSize::estimated).sum()),
+            reported.map_or(unreported, |tokens| ui.number(tokens)),
+            ui.number(report.per_table_tokens),
             theme.text(cached.unwrap_or_default()),
             theme.text(&round.advisor),
         ]

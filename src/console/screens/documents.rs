@@ -6,13 +6,13 @@ use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Prose, Scroll, text};
 
 use super::tables::{self, TableList};
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::Question;
-use crate::console::effect::{Effect, Plan, Subject};
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{Fetched, ListSpec, PaneContent, RowList, SortKey};
+use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::dialog::QuestionDialog;
+use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch, Order};
-use crate::console::look::{Canvas, Look, count};
-use crate::console::parts::{Fetched, List, Listing, Part, Rank};
+use crate::console::link::{ConsoleCommand, Fetch, KbChange};
 use crate::console::{corrections, operations};
 use crate::model::activity::{Event, Level};
 use crate::model::context::Fact;
@@ -25,38 +25,38 @@ const NONE_YET: &str = "There are none yet. Press a to add some, or run `strata 
 const NO_DOCUMENT: &str = "No document is selected.";
 
 #[derive(Default)]
-pub struct Documents {
-    list: List<DocumentList>,
+pub struct DocumentsScreen {
+    list: RowList<DocumentList>,
     fetched: Fetched<DocumentDetail>,
-    tables: List<TableList<DocumentDetail>>,
+    tables: RowList<TableList<DocumentDetail>>,
     /// To be selected once its document's tables have arrived.
     sought: Option<TableId>,
     detail: Scroll,
-    events: List<EventList>,
+    events: RowList<EventList>,
 }
 
-impl Documents {
+impl DocumentsScreen {
     pub fn receive(&mut self, detail: DocumentDetail) {
         self.fetched.offer(&Fetch::Document(detail.name.clone()), detail);
     }
 }
 
-impl Screen for Documents {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.list.update(&look.state.documents, look);
-        self.events.update(&look.state.events, look);
+impl Screen for DocumentsScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.list.update(&ui.state.documents, ui);
+        self.events.update(&ui.state.events, ui);
         let wanted = self.list.selected().map(|document| Fetch::Document(document.name.clone()));
-        let fetch = self.fetched.want(wanted, &look.state.model);
-        self.tables.update(self.fetched.shared(), look);
+        let fetch = self.fetched.want(wanted, &ui.state.model);
+        self.tables.update(self.fetched.shared(), ui);
         if let Some(id) = self.sought.take_if(|_| self.fetched.get().is_some()) {
-            self.tables.reveal(self.fetched.shared(), look, |table| table.id == id);
+            self.tables.reveal(self.fetched.shared(), ui, |table| table.id == id);
         }
         fetch.into_iter().collect()
     }
 
-    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
         // Few documents leave their room to the tables.
-        let list = |most: u16| Length(text::cells(look.state.documents.len().max(2) + 3).min(most));
+        let list = |most: u16| Length(text::cells(ui.state.documents.len().max(2) + 3).min(most));
         if !is_roomy(area) {
             let areas = Layout::vertical([list(area.height / 2), Fill(1)]).areas(area);
             return slots(
@@ -73,26 +73,27 @@ impl Screen for Documents {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let look = canvas.look;
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let ui = canvas.ui;
         match (pane, self.list.selected()) {
             (Pane::Documents, _) => {
                 self.list.draw(canvas, NONE_YET);
-                return tally(look);
+                return tally(ui);
             }
             (Pane::Tables, Some(document)) => {
                 self.tables.draw(canvas, self.fetched.absence("It has none. v shows its text."));
-                return self.tables.note(look, look.theme.muted(document.name.clone()).into());
+                return self.tables.note(ui, ui.theme.muted(document.name.clone()).into());
             }
-            (Pane::Document, Some(document)) => canvas
-                .prose(&detail(document, &self.fetched.shared().facts, look), &mut self.detail),
+            (Pane::Document, Some(document)) => {
+                canvas.prose(&detail(document, &self.fetched.shared().facts, ui), &mut self.detail)
+            }
             (Pane::Tables | Pane::Document, None) => canvas.explain(NO_DOCUMENT),
             _ => self.events.draw(canvas, "Nothing has happened yet."),
         }
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Documents => &mut self.list,
             Pane::Tables => &mut self.tables,
@@ -101,27 +102,27 @@ impl Screen for Documents {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
         let document = self.list.selected().ok_or(NO_DOCUMENT);
-        let order = |order| Ok(Effect::send(Command::Order(order)));
+        let order = |order| Ok(Effect::send(ConsoleCommand::Change(order)));
         match verb {
             ScreenVerb::LoadFacts => Ok(corrections::load_facts()),
             ScreenVerb::EditFacts if document?.recipe.is_none() => Err("It has not been read."),
             ScreenVerb::EditFacts => {
-                Ok(corrections::edit_fact(document?, &self.fetched.shared().facts, look))
+                Ok(corrections::edit_fact(document?, &self.fetched.shared().facts, ui))
             }
-            _ if pane == Pane::Tables => tables::plan(&self.tables, verb, look),
+            _ if pane == Pane::Tables => tables::plan(&self.tables, verb, ui),
             ScreenVerb::Open if document?.tables == 0 && self.tables.selected().is_none() => {
                 Ok(Effect::Focus(Pane::Document))
             }
             ScreenVerb::Open => Ok(Effect::Focus(Pane::Tables)),
             ScreenVerb::Retry => match document?.stage {
-                Stage::Failed => order(Order::Retry(document?.name.clone())),
-                stage if stage.is_finished() => order(Order::Reread(document?.id.clone())),
+                Stage::Failed => order(KbChange::Retry(document?.name.clone())),
+                stage if stage.is_finished() => order(KbChange::Reread(document?.id.clone())),
                 _ => Err("It is being read now."),
             },
             ScreenVerb::Remove => Ok(remove(document?)),
-            _ => operations::plan(verb, look.state),
+            _ => operations::plan(verb, ui.state),
         }
     }
 
@@ -130,9 +131,9 @@ impl Screen for Documents {
         None
     }
 
-    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
-        let Subject::Table(table) = subject else { return None };
-        self.list.reveal(&look.state.documents, look, |document| table.is_of(&document.id));
+    fn reveal(&mut self, subject: Destination, ui: UiContext) -> Option<Pane> {
+        let Destination::Table(table) = subject else { return None };
+        self.list.reveal(&ui.state.documents, ui, |document| table.is_of(&document.id));
         self.sought = Some(table);
         Some(Pane::Tables)
     }
@@ -150,8 +151,8 @@ impl Screen for Documents {
 }
 
 fn remove(document: &DocumentRow) -> Effect {
-    let command = Command::Order(Order::Remove(document.name.clone()));
-    let question = Question::command("Remove this document?", vec![command])
+    let command = ConsoleCommand::Change(KbChange::Remove(document.name.clone()));
+    let question = QuestionDialog::command("Remove this document?", vec![command])
         .about([document.name.clone()].into_iter())
         .means(format!(
             "This takes {} out of every version, unless another path has the same content. \
@@ -161,26 +162,25 @@ fn remove(document: &DocumentRow) -> Effect {
     Effect::open(question)
 }
 
-fn tally(look: Look) -> Line<'static> {
-    let with = |wanted: fn(&DocumentRow) -> bool| {
-        look.state.documents.iter().filter(|d| wanted(d)).count()
-    };
+fn tally(ui: UiContext) -> Line<'static> {
+    let with =
+        |wanted: fn(&DocumentRow) -> bool| ui.state.documents.iter().filter(|d| wanted(d)).count();
     let counts = [
-        (with(|document| !document.stage.is_finished()), "under way", look.theme.accent),
-        (with(|document| !document.warnings.is_empty()), "with warnings", look.theme.warning),
-        (with(|document| document.waiting.is_some()), "waiting", look.theme.warning),
-        (with(|document| document.stage == Stage::Failed), "failed", look.theme.bad),
+        (with(|document| !document.stage.is_finished()), "under way", ui.theme.accent),
+        (with(|document| !document.warnings.is_empty()), "with warnings", ui.theme.warning),
+        (with(|document| document.waiting.is_some()), "waiting", ui.theme.warning),
+        (with(|document| document.stage == Stage::Failed), "failed", ui.theme.bad),
     ];
     let spans = counts.into_iter().filter(|(documents, ..)| *documents > 0).flat_map(
         |(documents, word, style)| {
-            [look.theme.muted(" · "), Span::styled(format!("{documents} {word}"), style)]
+            [ui.theme.muted(" · "), Span::styled(format!("{documents} {word}"), style)]
         },
     );
     spans.skip(1).collect()
 }
 
-fn stage(document: &DocumentRow, look: Look) -> Span<'static> {
-    let (theme, word) = (look.theme, document.stage.word());
+fn stage(document: &DocumentRow, ui: UiContext) -> Span<'static> {
+    let (theme, word) = (ui.theme, document.stage.word());
     match document.stage {
         Stage::Done => theme.good(format!("✓ {word}")),
         Stage::Failed => theme.bad(format!("✗ {word}")),
@@ -190,23 +190,23 @@ fn stage(document: &DocumentRow, look: Look) -> Span<'static> {
     }
 }
 
-fn detail<'a>(document: &'a DocumentRow, facts: &'a [Fact], look: Look<'a>) -> Prose<'a> {
-    let theme = look.theme;
+fn detail<'a>(document: &'a DocumentRow, facts: &'a [Fact], ui: UiContext<'a>) -> Prose<'a> {
+    let theme = ui.theme;
     let mut prose = Prose::default();
     prose.line(theme.strong(document.title.as_ref().unwrap_or(&document.name)));
     if let Some(error) = &document.error {
-        prose.bullet(look.leveled(Level::Error, ""), theme.bad(error));
+        prose.bullet(ui.leveled(Level::Error, ""), theme.bad(error));
     }
     for Fact { name, value, page, .. } in facts {
         let origin = page.map_or(" (set by a steward)".to_owned(), |page| format!(" (p. {page})"));
         prose.field(theme.muted(name), vec![theme.text(value), theme.muted(origin)]);
     }
     for warning in document.waiting.iter().chain(&document.warnings) {
-        prose.bullet(look.leveled(Level::Warning, ""), theme.warning(warning));
+        prose.bullet(ui.leveled(Level::Warning, ""), theme.warning(warning));
     }
     prose.field(theme.muted("Path"), theme.text(&document.path));
-    prose.field(theme.muted("Added"), theme.text(look.clock(document.added_at)));
-    if look.state.model.silent_documents.contains(&document.name) {
+    prose.field(theme.muted("Added"), theme.text(ui.clock(document.added_at)));
+    if ui.state.model.silent_documents.contains(&document.name) {
         prose.field(theme.muted("Views"), theme.warning("none has a row of it"));
     }
     prose
@@ -214,7 +214,7 @@ fn detail<'a>(document: &'a DocumentRow, facts: &'a [Fact], look: Look<'a>) -> P
 
 struct DocumentList;
 
-impl Listing for DocumentList {
+impl ListSpec for DocumentList {
     type Source = Vec<DocumentRow>;
     type Row = DocumentRow;
     type Key = String;
@@ -228,15 +228,15 @@ impl Listing for DocumentList {
         Column::text("Problem or title").shrinks_to(16).optional(),
     ];
     const LEADS: bool = true;
-    const RANK: Option<fn(&DocumentRow, usize) -> Rank<'_>> =
+    const SORT_KEY: Option<fn(&DocumentRow, usize) -> SortKey<'_>> =
         Some(|document, column| match column {
-            0 => Rank::Text(&document.name),
-            1 => Rank::Order(document.stage as u64),
-            2 => Rank::size(document.pages.into()),
-            3 => Rank::size(document.tables),
-            4 => Rank::size(document.rows),
-            _ if document.error.is_some() => Rank::size(u64::MAX),
-            _ => Rank::size(document.warnings.len() as u64),
+            0 => SortKey::Text(&document.name),
+            1 => SortKey::Order(document.stage as u64),
+            2 => SortKey::size(document.pages.into()),
+            3 => SortKey::size(document.tables),
+            4 => SortKey::size(document.rows),
+            _ if document.error.is_some() => SortKey::size(u64::MAX),
+            _ => SortKey::size(document.warnings.len() as u64),
         });
 
     fn rows(documents: &Vec<DocumentRow>) -> &[DocumentRow] {
@@ -248,24 +248,28 @@ impl Listing for DocumentList {
         document.path.clone()
     }
 
-    fn cells<'a>(document: &'a DocumentRow, _: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
+    fn cells<'a>(
+        document: &'a DocumentRow,
+        _: &'a Self::Source,
+        ui: UiContext<'a>,
+    ) -> Vec<Span<'a>> {
+        let theme = ui.theme;
         let remark = match (&document.error, &document.waiting, document.warnings.as_slice()) {
             (Some(error), ..) => theme.bad(error),
-            (_, Some(waiting), _) => look.leveled(Level::Warning, waiting),
+            (_, Some(waiting), _) => ui.leveled(Level::Warning, waiting),
             (.., []) => theme.muted(document.title.as_deref().unwrap_or_default()),
-            (.., warnings) => look.leveled(Level::Warning, &warnings.join("\n")),
+            (.., warnings) => ui.leveled(Level::Warning, &warnings.join("\n")),
         };
         let known = |number: u64| {
             if number > 0 || document.stage == Stage::Done {
-                look.number(number)
+                ui.number(number)
             } else {
                 Span::default()
             }
         };
         vec![
             theme.text(&document.name),
-            stage(document, look),
+            stage(document, ui),
             known(document.pages.into()),
             known(document.tables),
             known(document.rows),
@@ -276,7 +280,7 @@ impl Listing for DocumentList {
 
 struct EventList;
 
-impl Listing for EventList {
+impl ListSpec for EventList {
     type Source = Vec<Event>;
     type Row = Event;
     type Key = i64;
@@ -297,12 +301,12 @@ impl Listing for EventList {
         event.id
     }
 
-    fn cells<'a>(event: &'a Event, _: &'a Vec<Event>, look: Look<'a>) -> Vec<Span<'a>> {
+    fn cells<'a>(event: &'a Event, _: &'a Vec<Event>, ui: UiContext<'a>) -> Vec<Span<'a>> {
         vec![
-            look.theme.muted(look.clock(event.at)),
-            look.leveled(event.level, &event.kind),
-            look.theme.text(&event.message),
-            look.theme.muted(event.pid.to_string()),
+            ui.theme.muted(ui.clock(event.at)),
+            ui.leveled(event.level, &event.kind),
+            ui.theme.text(&event.message),
+            ui.theme.muted(event.pid.to_string()),
         ]
     }
 }

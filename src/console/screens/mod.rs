@@ -14,12 +14,12 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 pub use self::review::settle;
-use super::effect::{Effect, Plan, Subject};
+use super::content::PaneContent;
+use super::context::{PaneCanvas, UiContext};
+use super::effect::{Destination, Effect, KeyPlan};
 use super::keys::ScreenVerb;
-use super::link::{Fetch, Reply};
-use super::look::{Canvas, Look};
+use super::link::{ConsoleReply, Fetch};
 use super::operations;
-use super::parts::Part;
 use crate::model::printout::Pointer;
 
 /// From this size up, a screen shows all its panes at once. Below it, some share a slot.
@@ -27,18 +27,18 @@ const ROOMY: (u16, u16) = (100, 26);
 
 pub trait Screen {
     /// Catches up with the state and the selection, and says what detail it lacks.
-    fn sync(&mut self, look: Look) -> Vec<Fetch>;
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch>;
 
     /// In the order that Tab visits them.
-    fn layout(&self, area: Rect, look: Look) -> Vec<Slot>;
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot>;
 
     /// Draws the inside of a pane, and returns a note for its border.
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static>;
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static>;
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part;
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent;
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
-        operations::plan(verb, look.state)
+    fn plan(&self, verb: ScreenVerb, _pane: Pane, ui: UiContext) -> KeyPlan {
+        operations::plan(verb, ui.state)
     }
 
     /// Carries out a verb that was planned as [`Effect::Adjust`].
@@ -47,7 +47,7 @@ pub trait Screen {
     }
 
     /// Selects something, and says which pane has it.
-    fn reveal(&mut self, _subject: Subject, _look: Look) -> Option<Pane> {
+    fn reveal(&mut self, _subject: Destination, _ui: UiContext) -> Option<Pane> {
         None
     }
 
@@ -63,13 +63,13 @@ pub trait Screen {
 }
 
 /// An area, and the panes that take turns in it.
-pub struct Slot {
+pub struct PaneSlot {
     pub panes: &'static [Pane],
     pub area: Rect,
 }
 
-fn slots<const N: usize>(panes: [&'static [Pane]; N], areas: [Rect; N]) -> Vec<Slot> {
-    panes.into_iter().zip(areas).map(|(panes, area)| Slot { panes, area }).collect()
+fn slots<const N: usize>(panes: [&'static [Pane]; N], areas: [Rect; N]) -> Vec<PaneSlot> {
+    panes.into_iter().zip(areas).map(|(panes, area)| PaneSlot { panes, area }).collect()
 }
 
 fn is_roomy(area: Rect) -> bool {
@@ -217,14 +217,14 @@ impl Pane {
 
 #[derive(Default)]
 pub struct Screens {
-    overview: overview::Overview,
-    locks: locks::Locks,
-    families: families::Families,
-    budget: budget::Budget,
-    pub review: review::Review,
+    overview: overview::OverviewScreen,
+    locks: locks::LocksScreen,
+    families: families::FamiliesScreen,
+    budget: budget::BudgetScreen,
+    pub review: review::ReviewScreen,
     model: model::ModelScreen,
-    pub sql: sql::Sql,
-    documents: documents::Documents,
+    pub sql: sql::SqlScreen,
+    documents: documents::DocumentsScreen,
 }
 
 impl Screens {
@@ -242,22 +242,22 @@ impl Screens {
     }
 
     /// Hands fetched detail to the screen that asked for it.
-    pub fn receive(&mut self, reply: Reply) {
+    pub fn receive(&mut self, reply: ConsoleReply) {
         match reply {
-            Reply::Family(detail) => self.families.receive(*detail),
-            Reply::Item(detail) => self.review.receive(detail),
-            Reply::Type(detail) => self.model.receive_type(detail),
-            Reply::Diff { from, to, changes } => self.model.receive_diff(from, to, changes),
-            Reply::Rows { sql, result, took } => self.sql.receive_rows(&sql, result, took),
-            Reply::History(statements) => self.sql.receive_history(statements),
-            Reply::Document(detail) => self.documents.receive(detail),
-            Reply::Source(pointer, answer) => self.review.printed.receive(&pointer, &answer),
-            Reply::Done(_)
-            | Reply::Refused(_)
-            | Reply::Ask(_)
-            | Reply::Placement(..)
-            | Reply::Preview(..)
-            | Reply::Paths(..) => {}
+            ConsoleReply::Family(detail) => self.families.receive(*detail),
+            ConsoleReply::Item(detail) => self.review.receive(detail),
+            ConsoleReply::Type(detail) => self.model.receive_type(detail),
+            ConsoleReply::Diff { from, to, changes } => self.model.receive_diff(from, to, changes),
+            ConsoleReply::Rows { sql, result, took } => self.sql.receive_rows(&sql, result, took),
+            ConsoleReply::History(statements) => self.sql.receive_history(statements),
+            ConsoleReply::Document(detail) => self.documents.receive(detail),
+            ConsoleReply::Source(pointer, answer) => self.review.printed.receive(&pointer, &answer),
+            ConsoleReply::Done(_)
+            | ConsoleReply::Refused(_)
+            | ConsoleReply::Ask(_)
+            | ConsoleReply::Placement(..)
+            | ConsoleReply::Preview(..)
+            | ConsoleReply::Paths(..) => {}
         }
     }
 }

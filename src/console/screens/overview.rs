@@ -9,13 +9,13 @@ use strata_widgets::{Gauge, Prose, Scroll};
 use super::families::{self, FamilyList};
 use super::locks::{holders, lease};
 use super::review::{self, FindingList, ItemList};
-use super::{Pane, Screen, ScreenId, Slot, budget, is_roomy, slots};
-use crate::console::effect::{Effect, Plan, Subject};
+use super::{Pane, PaneSlot, Screen, ScreenId, budget, is_roomy, slots};
+use crate::console::content::{PaneContent, RowList};
+use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
-use crate::console::parts::{List, Part};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
 use crate::model::review::Item;
@@ -26,25 +26,25 @@ const FRAME: (u16, u16) = (4, 2);
 /// The first stages, whose documents the bar and its figure do not count yet.
 const UNREAD_STAGES: usize = 2;
 
-pub struct Overview {
-    holders: List<holders::Seats>,
-    families: List<FamilyList>,
-    queue: List<ItemList>,
+pub struct OverviewScreen {
+    holders: RowList<holders::LockList>,
+    families: RowList<FamilyList>,
+    queue: RowList<ItemList>,
     /// They have the queue's pane while nothing is parked.
-    findings: List<FindingList>,
+    findings: RowList<FindingList>,
     ingest: Scroll,
     alerts: Scroll,
     lease: Scroll,
     budget: Scroll,
 }
 
-impl Default for Overview {
+impl Default for OverviewScreen {
     fn default() -> Self {
         Self {
-            holders: List::default(),
-            families: List::brief(),
-            queue: List::brief(),
-            findings: List::brief(),
+            holders: RowList::default(),
+            families: RowList::brief(),
+            queue: RowList::brief(),
+            findings: RowList::brief(),
             ingest: Scroll::default(),
             alerts: Scroll::default(),
             lease: Scroll::default(),
@@ -53,19 +53,19 @@ impl Default for Overview {
     }
 }
 
-impl Screen for Overview {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.holders.update(&holders::seats(look.state), look);
-        self.families.update(&look.state.model, look);
-        self.queue.update(&look.state.model, look);
-        self.findings.update(&look.state.model, look);
+impl Screen for OverviewScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.holders.update(&holders::lock_rows(ui.state), ui);
+        self.families.update(&ui.state.model, ui);
+        self.queue.update(&ui.state.model, ui);
+        self.findings.update(&ui.state.model, ui);
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
         let width = area.width.saturating_sub(FRAME.0);
-        let ingest = ingest(look, width).height(width) + FRAME.1;
-        let alerts = match alerts(look).height(width) {
+        let ingest = ingest(ui, width).height(width) + FRAME.1;
+        let alerts = match alerts(ui).height(width) {
             0 => 0,
             rows => rows.saturating_add(FRAME.1).min(area.height / 4),
         };
@@ -89,38 +89,38 @@ impl Screen for Overview {
             ],
             [ingest, alerts, holders, lease, families, budget, queue],
         );
-        slots.retain(|slot| slot.panes != [Pane::Alerts] || !look.state.alerts.is_empty());
+        slots.retain(|slot| slot.panes != [Pane::Alerts] || !ui.state.alerts.is_empty());
         slots
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let (look, width) = (canvas.look, canvas.padded().width);
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let (ui, width) = (canvas.ui, canvas.padded().width);
         match pane {
             Pane::Ingest => {
-                canvas.prose(&ingest(look, width), &mut self.ingest);
-                pace(look).into()
+                canvas.prose(&ingest(ui, width), &mut self.ingest);
+                pace(ui).into()
             }
             Pane::Alerts => {
-                canvas.prose(&alerts(look), &mut self.alerts);
-                look.theme.warning(count(look.state.alerts.len(), "alert")).into()
+                canvas.prose(&alerts(ui), &mut self.alerts);
+                ui.theme.warning(count(ui.state.alerts.len(), "alert")).into()
             }
             Pane::Holders => holders::draw(&mut self.holders, canvas),
             Pane::Lease => lease::draw(&mut self.lease, canvas),
             Pane::Families => families::draw_list(&mut self.families, canvas),
             Pane::Prompts => budget::draw_brief(&mut self.budget, canvas),
             _ => {
-                match look.state.model.review.is_empty() {
+                match ui.state.model.review.is_empty() {
                     true => {
                         self.findings.draw(canvas, "Nothing is parked, and no finding is open.")
                     }
                     false => self.queue.draw(canvas, ""),
                 }
-                review::tally(look)
+                review::tally(ui)
             }
         }
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Ingest => &mut self.ingest,
             Pane::Alerts => &mut self.alerts,
@@ -133,9 +133,9 @@ impl Screen for Overview {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
         if verb != ScreenVerb::Open {
-            return operations::plan(verb, look.state);
+            return operations::plan(verb, ui.state);
         }
         let (screen, family) = match pane {
             Pane::Ingest => (ScreenId::Documents, None),
@@ -144,7 +144,7 @@ impl Screen for Overview {
             Pane::Queue => (ScreenId::Review, self.queue.selected().map(|item| &item.drift.family)),
             _ => (ScreenId::Locks, None),
         };
-        Ok(Effect::Show(screen, family.cloned().map(Subject::Family)))
+        Ok(Effect::Show(screen, family.cloned().map(Destination::Family)))
     }
 
     fn pointer(&self, pane: Pane) -> Option<Pointer> {
@@ -161,8 +161,8 @@ impl Screen for Overview {
     }
 }
 
-fn ingest(look: Look<'_>, width: u16) -> Prose<'_> {
-    let (theme, state) = (look.theme, look.state);
+fn ingest(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+    let (theme, state) = (ui.theme, ui.state);
     let mut prose = Prose::default();
     if state.documents.is_empty() {
         prose.line(theme.strong("This knowledgebase has no documents yet.")).line(vec![
@@ -181,16 +181,16 @@ fn ingest(look: Look<'_>, width: u16) -> Prose<'_> {
         );
         prose.line(vec![theme.text(so_far), theme.key("a"), theme.text(" adds more.")]);
     } else {
-        let stages = stages(look);
-        let all = legend(&stages, look, |_| true);
-        let occupied = || legend(&stages, look, |stage| stage.documents > 0);
-        prose.line(progress(&stages, look, width));
+        let stages = stages(ui);
+        let all = legend(&stages, ui, |_| true);
+        let occupied = || legend(&stages, ui, |stage| stage.documents > 0);
+        prose.line(progress(&stages, ui, width));
         prose.line(if all.width() <= width.into() { all } else { occupied() });
     }
     prose
 }
 
-struct Stage {
+struct StageCount {
     name: &'static str,
     documents: u64,
     /// Its cell in the bar, whose colour its name shares.
@@ -198,8 +198,8 @@ struct Stage {
 }
 
 /// In the order that documents pass through them.
-fn stages(look: Look) -> Vec<Stage> {
-    let (theme, ingest) = (look.theme, &look.state.ingest);
+fn stages(ui: UiContext) -> Vec<StageCount> {
+    let (theme, ingest) = (ui.theme, &ui.state.ingest);
     let stages = [
         ("queued", ingest.queued, theme.muted("╌")),
         ("reading", ingest.reading, theme.series(2)),
@@ -209,35 +209,35 @@ fn stages(look: Look) -> Vec<Stage> {
         ("done", ingest.done, theme.good("█")),
     ];
     let failed = (ingest.failed > 0).then(|| ("failed", ingest.failed, theme.bad("✗")));
-    let stage = |(name, documents, fill)| Stage { name, documents: documents as u64, fill };
+    let stage = |(name, documents, fill)| StageCount { name, documents: documents as u64, fill };
     stages.into_iter().chain(failed).map(stage).collect()
 }
 
-fn progress(stages: &[Stage], look: Look, width: u16) -> Line<'static> {
+fn progress(stages: &[StageCount], ui: UiContext, width: u16) -> Line<'static> {
     let (unread, read) = stages.split_at(UNREAD_STAGES);
-    let total = look.state.ingest.total as u64;
+    let total = ui.state.ingest.total as u64;
     let figure = total.saturating_sub(unread.iter().map(|stage| stage.documents).sum());
     let figure = format!(" {} of {} read", grouped(figure), grouped(total));
-    let mut gauge = Gauge::new(look.theme, total);
+    let mut gauge = Gauge::new(ui.theme, total);
     for stage in read.iter().rev() {
         gauge = gauge.section(stage.documents, stage.fill.clone());
     }
     let mut bar = gauge.bar(width.saturating_sub(text::cells(figure.len())));
-    bar.push_span(look.theme.strong(figure));
+    bar.push_span(ui.theme.strong(figure));
     bar
 }
 
-fn legend(stages: &[Stage], look: Look, shown: fn(&&Stage) -> bool) -> Line<'static> {
+fn legend(stages: &[StageCount], ui: UiContext, shown: fn(&&StageCount) -> bool) -> Line<'static> {
     let spans = stages.iter().filter(shown).flat_map(|stage| {
-        let style = if stage.documents == 0 { look.theme.muted } else { stage.fill.style.bold() };
+        let style = if stage.documents == 0 { ui.theme.muted } else { stage.fill.style.bold() };
         let text = format!("{} {}", stage.name, grouped(stage.documents));
-        [look.theme.muted(" · "), Span::styled(text, style)]
+        [ui.theme.muted(" · "), Span::styled(text, style)]
     });
     spans.skip(1).collect()
 }
 
-fn pace(look: Look) -> Span<'static> {
-    let (theme, ingest) = (look.theme, &look.state.ingest);
+fn pace(ui: UiContext) -> Span<'static> {
+    let (theme, ingest) = (ui.theme, &ui.state.ingest);
     let unfinished = ingest.total > ingest.done + ingest.failed;
     if ingest.paused_at.is_some() {
         return theme.warning("paused; P resumes");
@@ -253,15 +253,15 @@ fn pace(look: Look) -> Span<'static> {
     theme.muted(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }
 
-fn alerts(look: Look<'_>) -> Prose<'_> {
+fn alerts(ui: UiContext<'_>) -> Prose<'_> {
     let mut prose = Prose::default();
-    for alert in &look.state.alerts {
-        let sign = look.leveled(alert.level, "");
-        let since = alert.since.map(|since| format!(" (since {})", look.clock(since)));
+    for alert in &ui.state.alerts {
+        let sign = ui.leveled(alert.level, "");
+        let since = alert.since.map(|since| format!(" (since {})", ui.clock(since)));
         let line = vec![
             Span::styled(text::clean(&alert.message), sign.style),
-            look.theme.muted(since.unwrap_or_default() + " → "),
-            look.theme.text(alert.action),
+            ui.theme.muted(since.unwrap_or_default() + " → "),
+            ui.theme.text(alert.action),
         ];
         prose.bullet(sign, line);
     }

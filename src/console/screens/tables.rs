@@ -5,12 +5,12 @@ use std::marker::PhantomData;
 use ratatui::text::Span;
 use strata_widgets::Column;
 
-use crate::console::dialog::Target;
-use crate::console::effect::{Effect, Plan};
+use crate::console::content::{ListSpec, RowList};
+use crate::console::context::{UiContext, pages};
+use crate::console::dialog::ChosenTables;
+use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::look::{Look, pages};
 use crate::console::operations;
-use crate::console::parts::{List, Listing};
 use crate::model::ids::TableId;
 use crate::model::listing::TableRow;
 use crate::model::names::view_name;
@@ -46,7 +46,7 @@ impl HasTables for DocumentDetail {
 
 pub struct TableList<S>(PhantomData<S>);
 
-impl<S: HasTables> Listing for TableList<S> {
+impl<S: HasTables> ListSpec for TableList<S> {
     type Source = S;
     type Row = TableRow;
     type Key = TableId;
@@ -69,13 +69,13 @@ impl<S: HasTables> Listing for TableList<S> {
         table.id.clone()
     }
 
-    fn cells<'a>(table: &'a TableRow, _: &'a S, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
+    fn cells<'a>(table: &'a TableRow, _: &'a S, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let theme = ui.theme;
         vec![
             theme.text(pages(&table.pages)),
             theme.text(if S::OF_ONE_DOCUMENT { "" } else { &table.document }),
-            look.number(table.rows),
-            match standing(table, look) {
+            ui.number(table.rows),
+            match standing(table, ui) {
                 Ok(object_type) => theme.accent(view_name(object_type)),
                 Err(reason) => theme.muted(format!("none: {reason}")),
             },
@@ -90,40 +90,43 @@ impl<S: HasTables> Listing for TableList<S> {
     }
 }
 
-fn standing<'a>(table: &TableRow, look: Look<'a>) -> Result<&'a str, &'a str> {
-    table.standing(&look.state.model.ontology, look.state.model.watermark)
+fn standing<'a>(table: &TableRow, ui: UiContext<'a>) -> Result<&'a str, &'a str> {
+    table.standing(&ui.state.model.ontology, ui.state.model.watermark)
 }
 
 pub fn pointer(table: &TableRow) -> Pointer {
     Pointer::Table { table: table.id.clone(), page: None }
 }
 
-pub fn plan<S: HasTables>(list: &List<TableList<S>>, verb: ScreenVerb, look: Look) -> Plan {
+pub fn plan<S: HasTables>(
+    list: &RowList<TableList<S>>,
+    verb: ScreenVerb,
+    ui: UiContext,
+) -> KeyPlan {
     let table = list.selected().ok_or(NO_TABLE);
-    let target = |table: &TableRow| Target {
-        family: look.state.model.ontology.holder(&table.at),
+    let target = |table: &TableRow| ChosenTables {
+        family: ui.state.model.ontology.holder(&table.at),
         selection: Some(Selection::Table(table.at.id.clone())),
         label: format!("{}, {}", table.document, pages(&table.pages)),
     };
     let targets = || list.chosen().into_iter().map(target).collect::<Vec<_>>();
     match verb {
-        ScreenVerb::Open => rows(table?, look),
+        ScreenVerb::Open => rows(table?, ui),
         ScreenVerb::Reassign => {
-            operations::reassign(targets(), standing(table?, look).ok(), String::new())
+            operations::reassign(targets(), standing(table?, ui).ok(), String::new())
         }
         ScreenVerb::Retire => operations::retire(&targets()),
         ScreenVerb::Mark | ScreenVerb::MarkAll => table.map(|_| Effect::Adjust),
-        _ => operations::plan(verb, look.state),
+        _ => operations::plan(verb, ui.state),
     }
 }
 
 /// In its view, or else raw. A table's id has only letters, digits and hyphens.
-fn rows(table: &TableRow, look: Look) -> Plan {
-    let view = standing(table, look)
+fn rows(table: &TableRow, ui: UiContext) -> KeyPlan {
+    let view = standing(table, ui)
         .ok()
-        .and_then(|name| look.state.model.types.iter().find(|row| row.name == name));
-    let relation =
-        view.map(|row| &row.view).or(look.family(&table.family).map(|row| &row.relation));
+        .and_then(|name| ui.state.model.types.iter().find(|row| row.name == name));
+    let relation = view.map(|row| &row.view).or(ui.family(&table.family).map(|row| &row.relation));
     Ok(Effect::Query(format!(
         "SELECT * FROM {} WHERE _table = '{}'",
         relation.ok_or(NO_TABLE)?,

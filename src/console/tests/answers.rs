@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::world::strings;
-use crate::console::link::{Command, Fetch, Reply};
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 use crate::model::context::{Fact, FactOrigin};
 use crate::model::correction::Offered;
 use crate::model::diff::{Change, Sign};
@@ -29,19 +29,23 @@ use crate::tidy::tests::{extraction, grid};
 use crate::tidy::tidy;
 
 /// A query that says `sleep` is never answered, and one that says `nowhere` fails.
-pub fn answer(command: &Command, state: &State) -> Option<Reply> {
+pub fn answer(command: &ConsoleCommand, state: &State) -> Option<ConsoleReply> {
     let family = |id: &FamilyId| state.model.families.iter().find(|family| family.id == *id);
     Some(match command.clone() {
-        Command::Query(sql) if !sql.contains("sleep") => {
+        ConsoleCommand::Query(sql) if !sql.contains("sleep") => {
             let missing = || "Catalog Error: Table with name nowhere does not exist!".to_owned();
             let result =
                 if sql.contains("nowhere") { Err(missing()) } else { Ok(Arc::new(rows())) };
-            Reply::Rows { sql, result, took: Duration::from_millis(38) }
+            ConsoleReply::Rows { sql, result, took: Duration::from_millis(38) }
         }
-        Command::Fetch(Fetch::Family(id)) => Reply::Family(Box::new(family_detail(family(&id)?))),
-        Command::Fetch(Fetch::Item(item)) => Reply::Item(item_detail(item)),
-        Command::Fetch(Fetch::History) => Reply::History(strings(&["SELECT 1", "SELECT 2"])),
-        Command::Fetch(Fetch::Type(name)) => {
+        ConsoleCommand::Fetch(Fetch::Family(id)) => {
+            ConsoleReply::Family(Box::new(family_detail(family(&id)?)))
+        }
+        ConsoleCommand::Fetch(Fetch::Item(item)) => ConsoleReply::Item(item_detail(item)),
+        ConsoleCommand::Fetch(Fetch::History) => {
+            ConsoleReply::History(strings(&["SELECT 1", "SELECT 2"]))
+        }
+        ConsoleCommand::Fetch(Fetch::Type(name)) => {
             let properties = state.model.ontology.object_types.get(&name)?.properties.iter();
             let properties = properties.map(|property| PropertyDetail {
                 name: property.name.clone(),
@@ -49,9 +53,9 @@ pub fn answer(command: &Command, state: &State) -> Option<Reply> {
                 samples: strings(&values(&property.name)),
                 misfits: if property.name == "salary" { 2 } else { 0 },
             });
-            Reply::Type(TypeDetail { properties: properties.collect(), name })
+            ConsoleReply::Type(TypeDetail { properties: properties.collect(), name })
         }
-        Command::Fetch(Fetch::Diff { from, to }) => {
+        ConsoleCommand::Fetch(Fetch::Diff { from, to }) => {
             let change = |sign, family: Option<&str>, text: &str| Change {
                 sign,
                 family: family.map(|id| FamilyId(id.into())),
@@ -62,16 +66,16 @@ pub fn answer(command: &Command, state: &State) -> Option<Reply> {
                 change(Sign::Changed, Some("f5"), "maps role → grade"),
                 change(Sign::Removed, Some("f6"), "leaves Allowance"),
             ];
-            Reply::Diff { from, to, changes }
+            ConsoleReply::Diff { from, to, changes }
         }
-        Command::Fetch(Fetch::Placement(chosen)) => {
+        ConsoleCommand::Fetch(Fetch::Placement(chosen)) => {
             let own =
                 family(&chosen.family)?.columns.iter().map(|name| (name.clone(), name.clone()));
             let placement =
                 Placement::unshaped(&chosen.to, own.chain(chosen.mapping.clone()).collect());
-            Reply::Placement(chosen, Ok(placement))
+            ConsoleReply::Placement(chosen, Ok(placement))
         }
-        Command::Fetch(Fetch::Document(name)) => {
+        ConsoleCommand::Fetch(Fetch::Document(name)) => {
             let [known, parked] = ["f1", "f3"].map(|id| tables(&FamilyId(id.into()), 2));
             let party = Fact {
                 name: "party".into(),
@@ -79,23 +83,23 @@ pub fn answer(command: &Command, state: &State) -> Option<Reply> {
                 page: Some(1),
                 origin: FactOrigin::Steward,
             };
-            Reply::Document(DocumentDetail {
+            ConsoleReply::Document(DocumentDetail {
                 name,
                 tables: vec![known[0].clone(), parked[1].clone()],
                 facts: vec![party],
             })
         }
-        Command::Fetch(Fetch::Source(pointer) | Fetch::Beside(pointer)) => {
-            Reply::Source(pointer.clone(), Ok(Arc::new(traced(&pointer))))
+        ConsoleCommand::Fetch(Fetch::Source(pointer) | Fetch::Beside(pointer)) => {
+            ConsoleReply::Source(pointer.clone(), Ok(Arc::new(traced(&pointer))))
         }
-        Command::Fetch(Fetch::Preview(actions)) => {
-            Reply::Preview(actions.clone(), preview(&actions).map(Arc::new))
+        ConsoleCommand::Fetch(Fetch::Preview(actions)) => {
+            ConsoleReply::Preview(actions.clone(), preview(&actions).map(Arc::new))
         }
-        Command::Fetch(Fetch::Paths(typed)) => {
+        ConsoleCommand::Fetch(Fetch::Paths(typed)) => {
             let known = ["/data/agreements/", "/data/awards/"]
                 .into_iter()
                 .filter(|path| path.starts_with(&typed));
-            Reply::Paths(typed.clone(), known.map(String::from).collect())
+            ConsoleReply::Paths(typed.clone(), known.map(String::from).collect())
         }
         _ => return None,
     })

@@ -1,8 +1,8 @@
 //! From anything to its page, and the corrections that are made there.
 
 use super::{Driver, world};
-use crate::console::Options;
-use crate::console::link::{Command, Order};
+use crate::console::ConsoleOptions;
+use crate::console::link::{ConsoleCommand, KbChange};
 use crate::model::correction::{Correction, LayoutChange, RowRole};
 use crate::model::review::Action;
 use crate::model::value::TypeChoice;
@@ -13,7 +13,7 @@ const TO_MISPRINT: &str = "5 F v jjj l";
 /// The actions of the one decision that these keys send.
 fn decided(keys: &str) -> Vec<Action> {
     match &Driver::new(world::busy()).press(keys).sent()[..] {
-        [Command::Order(Order::Decide { actions, .. })] => actions.clone(),
+        [ConsoleCommand::Change(KbChange::Decide { actions, .. })] => actions.clone(),
         other => panic!("{keys} sent {other:?}"),
     }
 }
@@ -94,15 +94,19 @@ fn a_property_is_retyped() {
 fn a_document_leads_to_its_tables_a_table_to_its_rows_and_the_source_back() {
     let mut driver = Driver::new(world::busy());
     driver.press("8 Enter").shows("none: its family is parked").press("Enter");
-    assert!(matches!(&driver.sent()[..], [Command::Query(sql)] if sql.contains("_table = 'd-0'")));
+    assert!(
+        matches!(&driver.sent()[..], [ConsoleCommand::Query(sql)] if sql.contains("_table = 'd-0'"))
+    );
     driver.press("Esc 5 F v t").shows("›p. 41");
 }
 
 #[test]
 fn read_only_shows_the_source_and_corrects_nothing() {
     for key in ["e", "c"] {
-        let mut driver =
-            Driver::with(world::busy(), Options { read_only: true, ..Options::default() });
+        let mut driver = Driver::with(
+            world::busy(),
+            ConsoleOptions { read_only: true, ..ConsoleOptions::default() },
+        );
         driver.press(TO_MISPRINT).shows("Clerk 2").press(key).shows("started with --read-only");
     }
 }
@@ -110,6 +114,9 @@ fn read_only_shows_the_source_and_corrects_nothing() {
 #[test]
 fn tab_completes_a_path_and_a_name_in_sql() {
     let sent = |keys| Driver::new(world::busy()).press(keys).sent();
-    assert_eq!(sent("a /data/ag Tab Enter"), [Command::Add("/data/agreements/".into())]);
-    assert_eq!(sent("7 from Space allo Tab Enter"), [Command::Query("from allowance".into())]);
+    assert_eq!(sent("a /data/ag Tab Enter"), [ConsoleCommand::Add("/data/agreements/".into())]);
+    assert_eq!(
+        sent("7 from Space allo Tab Enter"),
+        [ConsoleCommand::Query("from allowance".into())]
+    );
 }

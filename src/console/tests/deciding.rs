@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use super::{Driver, world};
-use crate::console::Options;
-use crate::console::link::{Command, Order, Reply};
+use crate::console::ConsoleOptions;
+use crate::console::link::{ConsoleCommand, ConsoleReply, KbChange};
 use crate::model::ids::{DecisionId, FamilyId, ItemId};
 use crate::model::listing::Stage;
 use crate::model::review::{Action, Settlement};
 
-fn decide(actions: impl IntoIterator<Item = Action>, note: &str) -> [Command; 1] {
-    [Command::Order(Order::Decide { actions: actions.into_iter().collect(), note: note.into() })]
+fn decide(actions: impl IntoIterator<Item = Action>, note: &str) -> [ConsoleCommand; 1] {
+    [ConsoleCommand::Change(KbChange::Decide {
+        actions: actions.into_iter().collect(),
+        note: note.into(),
+    })]
 }
 
-fn settle(items: &[i64], verdict: Settlement, note: &str) -> [Command; 1] {
+fn settle(items: &[i64], verdict: Settlement, note: &str) -> [ConsoleCommand; 1] {
     decide(items.iter().map(|id| Action::Settle { item: ItemId(*id), verdict }), note)
 }
 
@@ -27,7 +30,7 @@ fn reassign(family: &str, to: &str, pairs: &[(&str, &str)]) -> Action {
     }
 }
 
-fn sent(keys: &str) -> Vec<Command> {
+fn sent(keys: &str) -> Vec<ConsoleCommand> {
     Driver::new(world::busy()).press(keys).sent()
 }
 
@@ -109,7 +112,7 @@ fn a_marked_set_is_reassigned_together() {
 
 #[test]
 fn undo_names_the_decisions_that_were_shown() {
-    let undo = |decision| Command::Order(Order::Undo { decision: DecisionId(decision) });
+    let undo = |decision| ConsoleCommand::Change(KbChange::Undo { decision: DecisionId(decision) });
     assert_eq!(sent("5 u y"), [undo(2)]);
     assert_eq!(sent("5 Shift-Tab j u y"), [undo(2), undo(1)]);
 }
@@ -132,7 +135,7 @@ fn families_are_retired_or_put_to_the_advisor_again() {
     driver.change(|state| Arc::make_mut(&mut state.model).families[5].headerless = false);
     assert_eq!(
         driver.press("A").sent(),
-        [Command::Order(Order::Reconsider(FamilyId("f6".into())))]
+        [ConsoleCommand::Change(KbChange::Reconsider(FamilyId("f6".into())))]
     );
 }
 
@@ -156,14 +159,14 @@ fn on_call_releases_only_the_lease_that_was_shown() {
         .change(|state| state.rounds.lease.holder.as_mut().unwrap().token = "t2".into());
     assert_eq!(
         driver.press("y").sent(),
-        [Command::Order(Order::ReleaseLease { token: "t1".into() })]
+        [ConsoleCommand::Change(KbChange::ReleaseLease { token: "t1".into() })]
     );
     assert_eq!(
         sent("P R X y"),
         [
-            Command::Order(Order::PauseIngest(true)),
-            Command::Order(Order::RunRound),
-            Command::Order(Order::CancelRound)
+            ConsoleCommand::Change(KbChange::PauseIngest(true)),
+            ConsoleCommand::Change(KbChange::RunRound),
+            ConsoleCommand::Change(KbChange::CancelRound)
         ]
     );
     Driver::new(world::empty()).press("L").shows("Nobody holds the lease.");
@@ -171,22 +174,22 @@ fn on_call_releases_only_the_lease_that_was_shown() {
 
 #[test]
 fn documents_are_added_retried_and_removed() {
-    assert_eq!(sent("a Enter /data/q1.csv Enter"), [Command::Add("/data/q1.csv".into())]);
-    assert_eq!(sent("8 a '/a Space b.pdf' Enter"), [Command::Add("/a b.pdf".into())]);
+    assert_eq!(sent("a Enter /data/q1.csv Enter"), [ConsoleCommand::Add("/data/q1.csv".into())]);
+    assert_eq!(sent("8 a '/a Space b.pdf' Enter"), [ConsoleCommand::Add("/a b.pdf".into())]);
     let mut driver = Driver::new(world::failing());
     driver.press("8 r d").change(|state| {
         Arc::make_mut(&mut state.documents).insert(0, world::document("late.pdf", Stage::Queued));
     });
     let expected = [
-        Command::Order(Order::Retry("torn.pdf".into())),
-        Command::Order(Order::Remove("torn.pdf".into())),
+        ConsoleCommand::Change(KbChange::Retry("torn.pdf".into())),
+        ConsoleCommand::Change(KbChange::Remove("torn.pdf".into())),
     ];
     assert_eq!(driver.press("y").sent(), expected);
 }
 
 #[test]
 fn read_only_changes_nothing_and_says_why() {
-    let options = Options { read_only: true, ..Options::default() };
+    let options = ConsoleOptions { read_only: true, ..ConsoleOptions::default() };
     let keys = [
         "a", "P", "R", "X", "L", "3 m", "3 r", "3 A", "5 a", "5 x", "5 u", "6 e", "6 Tab a", "8 r",
         "8 d",
@@ -200,18 +203,18 @@ fn read_only_changes_nothing_and_says_why() {
 #[test]
 fn a_refusal_outlasts_later_good_news_and_time() {
     let mut driver = Driver::new(world::busy());
-    driver.app.receive(Reply::Refused("item 11 is settled".into()));
-    driver.app.receive(Reply::Done("accepted item 12".into()));
+    driver.app.receive(ConsoleReply::Refused("item 11 is settled".into()));
+    driver.app.receive(ConsoleReply::Done("accepted item 12".into()));
     driver.change(|state| state.now = world::ago(-60.0)).shows("item 11 is settled");
-    driver.press("j").hides("item 11").app.receive(Reply::Done("accepted item 13".into()));
+    driver.press("j").hides("item 11").app.receive(ConsoleReply::Done("accepted item 13".into()));
     driver.shows("item 13").change(|state| state.now = world::ago(-70.0)).hides("item 13");
 }
 
 #[test]
 fn on_call_steps_round_a_reader_at_once_and_evicts_it_after_a_yes() {
     let mut driver = Driver::new(world::failing());
-    assert_eq!(driver.press("2 W").sent(), [Command::Order(Order::StepRound)]);
+    assert_eq!(driver.press("2 W").sent(), [ConsoleCommand::Change(KbChange::StepRound)]);
     driver.press("E").shows("End PID 9321?").shows("run by etl");
-    assert_eq!(driver.press("y").sent(), [Command::Order(Order::Evict(9321))]);
+    assert_eq!(driver.press("y").sent(), [ConsoleCommand::Change(KbChange::Evict(9321))]);
     Driver::new(world::busy()).press("2 E").shows("No other program holds the warehouse.");
 }

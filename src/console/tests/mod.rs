@@ -16,9 +16,9 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
-use super::Options;
-use super::app::{App, Request};
-use super::link::Command;
+use super::ConsoleOptions;
+use super::app::{App, AppRequest};
+use super::link::ConsoleCommand;
 use crate::monitor::state::State;
 
 /// A console whose requests for detail are answered at once.
@@ -27,15 +27,15 @@ struct Driver {
     state: State,
     size: (u16, u16),
     /// All but requests for detail.
-    requests: Vec<Request>,
+    requests: Vec<AppRequest>,
 }
 
 impl Driver {
     fn new(state: State) -> Self {
-        Self::with(state, Options::default())
+        Self::with(state, ConsoleOptions::default())
     }
 
-    fn with(state: State, options: Options) -> Self {
+    fn with(state: State, options: ConsoleOptions) -> Self {
         let app = App::new(options, Arc::new(state.clone()), Utc.fix());
         let mut driver = Self { app, state, size: (120, 36), requests: Vec::new() };
         driver.buffer();
@@ -69,12 +69,12 @@ impl Driver {
 
     fn settle(&mut self) -> &mut Self {
         for request in self.app.take_requests() {
-            if let Request::Send(command) = &request
+            if let AppRequest::Send(command) = &request
                 && let Some(reply) = answers::answer(command, &self.state)
             {
                 self.app.receive(reply);
             }
-            if !matches!(request, Request::Send(Command::Fetch(_))) {
+            if !matches!(request, AppRequest::Send(ConsoleCommand::Fetch(_))) {
                 self.requests.push(request);
             }
         }
@@ -82,9 +82,9 @@ impl Driver {
     }
 
     /// The commands sent since this was last asked.
-    fn sent(&mut self) -> Vec<Command> {
+    fn sent(&mut self) -> Vec<ConsoleCommand> {
         let commands = self.requests.drain(..).filter_map(|request| match request {
-            Request::Send(command) => Some(command),
+            AppRequest::Send(command) => Some(command),
             _ => None,
         });
         commands.collect()

@@ -6,8 +6,8 @@ use chrono::{Offset, Utc};
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 use super::{Driver, answers, world};
-use crate::console::app::Request;
-use crate::console::link::{Command, Cue, Fetch, Narration};
+use crate::console::app::AppRequest;
+use crate::console::link::{ConsoleCommand, Cue, Fetch, Narration};
 use crate::model::ids::FamilyId;
 use crate::model::listing::FamilyState;
 
@@ -81,8 +81,10 @@ fn the_mouse_picks_screens_panes_and_rows() {
 #[test]
 fn detail_that_arrives_after_the_selection_moved_is_not_shown() {
     let mut driver = Driver::new(world::busy());
-    let late =
-        answers::answer(&Command::Fetch(Fetch::Family(FamilyId("f1".into()))), &driver.state);
+    let late = answers::answer(
+        &ConsoleCommand::Fetch(Fetch::Family(FamilyId("f1".into()))),
+        &driver.state,
+    );
     driver.press("3 / casual Enter").app.receive(late.unwrap());
     driver.hides("52400").shows("RATE");
 }
@@ -116,12 +118,15 @@ fn a_demo_cue_is_followed_once_and_never_through_a_dialog() {
     driver.press("5").cue(1, Cue::Screen(3)).shows("Decision log");
     driver.press("a").cue(2, Cue::Screen(1)).press("Esc").shows("Decision log");
     driver.cue(3, Cue::Query("SELECT 7".into())).press("p");
-    assert_eq!(driver.sent(), [Command::Query("SELECT 7".into()), Command::PauseDemo(true)]);
+    assert_eq!(
+        driver.sent(),
+        [ConsoleCommand::Query("SELECT 7".into()), ConsoleCommand::PauseDemo(true)]
+    );
 }
 
 #[test]
 fn q_quits_unless_it_is_typed_and_ctrl_c_always_does() {
-    let quits = |keys| Driver::new(world::busy()).press(keys).requests.contains(&Request::Quit);
+    let quits = |keys| Driver::new(world::busy()).press(keys).requests.contains(&AppRequest::Quit);
     assert!(["q", "7 q", "7 select Ctrl-C", "5 a Ctrl-C", "3 / Ctrl-C"].into_iter().all(quits));
     assert!(!["7 sq", "3 / q", "a q", "? q"].into_iter().any(quits));
 }

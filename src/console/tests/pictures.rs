@@ -11,8 +11,8 @@ use ratatui::style::{Color, Modifier};
 use strata_widgets::Theme;
 
 use super::{Driver, world};
-use crate::console::Options;
-use crate::console::link::{Narration, Reply};
+use crate::console::ConsoleOptions;
+use crate::console::link::{ConsoleReply, Narration};
 use crate::console::screens::ScreenId;
 use crate::monitor::state::State;
 
@@ -106,7 +106,7 @@ fn no_size_panics() {
     for keys in tours() {
         let mut driver = Driver::new(world::failing());
         driver.app.narrate(Narration { caption: "A caption".into(), ..Narration::default() });
-        driver.press(&keys).app.receive(Reply::Refused("A refusal".into()));
+        driver.press(&keys).app.receive(ConsoleReply::Refused("A refusal".into()));
         for (width, height) in sizes {
             assert_eq!(driver.resize(width, height).press("Down").buffer().area.width, width);
         }
@@ -139,8 +139,10 @@ fn no_control_byte_reaches_the_screen_at_any_width() {
 
 #[test]
 fn ascii_mode_leaves_nothing_else_on_any_screen() {
-    let options =
-        Options { theme: Theme { ascii: true, ..Theme::default() }, ..Options::default() };
+    let options = ConsoleOptions {
+        theme: Theme { ascii: true, ..Theme::default() },
+        ..ConsoleOptions::default()
+    };
     for (state, keys) in iproduct!([world::busy(), world::failing()], tours().collect_vec()) {
         let screen = Driver::with(state, options.clone()).press(&keys).screen();
         assert!(screen.is_ascii(), "after {keys}:\n{screen}");

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use crossterm::event::Event;
 
 use super::{Driver, answers, world};
-use crate::console::app::Request;
-use crate::console::link::Command;
+use crate::console::app::AppRequest;
+use crate::console::link::ConsoleCommand;
 
 fn queries(keys: &str) -> Vec<String> {
     let sql = |command| match command {
-        Command::Query(sql) => sql,
+        ConsoleCommand::Query(sql) => sql,
         other => panic!("sent {other:?}"),
     };
     Driver::new(world::busy()).press(keys).sent().into_iter().map(sql).collect()
@@ -34,7 +34,7 @@ fn the_editor_is_easy_to_leave() {
 fn a_pasted_statement_keeps_its_lines_and_does_not_run() {
     let mut driver = Driver::new(world::busy());
     assert_eq!(driver.press("7").event(Event::Paste("select\r\t1\r\n".into())).sent(), []);
-    assert_eq!(driver.press("Enter").sent(), [Command::Query("select\n 1".into())]);
+    assert_eq!(driver.press("Enter").sent(), [ConsoleCommand::Query("select\n 1".into())]);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn enter_opens_the_rows_of_a_family_or_object_type_and_esc_returns() {
 fn a_label_cannot_break_out_of_its_comment() {
     let mut driver = Driver::new(world::busy());
     driver.change(|state| Arc::make_mut(&mut state.model).families[0].label = "a\r\nb; --".into());
-    let expected = Command::Query("-- a  b; --\nSELECT * FROM raw.family_f1".into());
+    let expected = ConsoleCommand::Query("-- a  b; --\nSELECT * FROM raw.family_f1".into());
     assert_eq!(driver.press("3 Enter").sent(), [expected]);
 }
 
@@ -71,10 +71,10 @@ fn a_label_cannot_break_out_of_its_comment() {
 fn a_cancelled_or_replaced_query_never_shows_its_rows() {
     let mut driver = Driver::new(world::failing());
     driver.press("7 sleep Enter").shows("PID 9321 has the warehouse open");
-    let earlier = answers::answer(&Command::Query("select".into()), &driver.state);
+    let earlier = answers::answer(&ConsoleCommand::Query("select".into()), &driver.state);
     driver.app.receive(earlier.unwrap());
     driver.hides("Clerk").press("x").shows("cancelled");
-    assert_eq!(driver.sent(), [Command::Query("sleep".into()), Command::CancelQuery]);
+    assert_eq!(driver.sent(), [ConsoleCommand::Query("sleep".into()), ConsoleCommand::CancelQuery]);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn the_grid_scrolls_both_ways_filters_and_copies() {
     driver.resize(60, 20).press("7 select Enter").hides("Schedule B");
     driver.press("G lllll").shows("Schedule B").shows("row 30 of 30 · column 6 of 6");
     driver.press("/ fitter Enter").shows("row 10 of 10").press("hhh c");
-    assert_eq!(driver.requests.last(), Some(&Request::Copy("74300".into())));
+    assert_eq!(driver.requests.last(), Some(&AppRequest::Copy("74300".into())));
 }
 
 #[test]
@@ -91,6 +91,6 @@ fn a_result_is_saved_under_the_name_given() {
     let mut driver = Driver::new(world::busy());
     driver.press("7 Esc w").shows("There is no result to save.");
     let sent = driver.press("e select Enter w Ctrl-A pay- Enter").sent();
-    let Command::Save { rows, path } = &sent[1] else { panic!("sent {sent:?}") };
+    let ConsoleCommand::Save { rows, path } = &sent[1] else { panic!("sent {sent:?}") };
     assert_eq!((rows.rows.len(), path.to_str()), (30, Some("pay-result.csv")));
 }

@@ -4,8 +4,8 @@ use ratatui::text::Span;
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Prose};
 
-use crate::console::look::{Look, count};
-use crate::console::parts::Listing;
+use crate::console::content::ListSpec;
+use crate::console::context::{UiContext, count};
 use crate::model::family::FamilyColumn;
 use crate::model::listing::FamilyRow;
 use crate::model::profile::Forecast;
@@ -18,9 +18,9 @@ const CAPTIONS: usize = 3;
 pub fn profile<'a>(
     row: &'a FamilyRow,
     detail: Option<&'a FamilyDetail>,
-    look: Look<'a>,
+    ui: UiContext<'a>,
 ) -> Prose<'a> {
-    let theme = look.theme;
+    let theme = ui.theme;
     let profile = detail.and_then(|detail| detail.family.profile.as_ref());
     let mut prose = Prose::default();
     prose.line(theme.strong(&row.label));
@@ -28,14 +28,14 @@ pub fn profile<'a>(
         prose.line(theme.text(&profile.description.meaning));
     }
     let home = row.object_type.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-    prose.blank().field(theme.muted("State"), vec![look.family_state(row.state), theme.text(home)]);
+    prose.blank().field(theme.muted("State"), vec![ui.family_state(row.state), theme.text(home)]);
     if let Some(reason) = &row.reason {
         prose.field(theme.muted("Why"), theme.text(reason));
     }
     if row.headerless && row.object_type.is_none() {
         prose.field(theme.muted("To do"), vec![theme.key("m"), theme.text(" names its columns")]);
     }
-    if look.state.model.ontology.pinned.contains(&row.id) {
+    if ui.state.model.ontology.pinned.contains(&row.id) {
         prose.field(
             theme.muted("Pinned"),
             theme.text("a steward placed it, so no advisor moves it"),
@@ -45,7 +45,7 @@ pub fn profile<'a>(
         [count(row.rows, "row"), count(row.tables, "table"), count(row.documents, "document")];
     prose.field(theme.muted("Size"), theme.text(size.join(", ")));
     if let Some(profile) = profile {
-        prose.field(theme.muted("Forecast"), forecast(&profile.forecast, look));
+        prose.field(theme.muted("Forecast"), forecast(&profile.forecast, ui));
         if !profile.description.tags.is_empty() {
             prose.field(theme.muted("Tags"), theme.text(profile.description.tags.join(", ")));
         }
@@ -58,14 +58,14 @@ pub fn profile<'a>(
     prose
 }
 
-fn forecast<'a>(forecast: &'a Forecast, look: Look) -> Vec<Span<'a>> {
+fn forecast<'a>(forecast: &'a Forecast, ui: UiContext) -> Vec<Span<'a>> {
     match forecast {
         Forecast::Ready { column, points, cadence } => vec![
-            look.theme.good("✓ ready"),
-            look.theme.text(format!(": {} of {column}, {cadence}", count(*points, "point"))),
+            ui.theme.good("✓ ready"),
+            ui.theme.text(format!(": {} of {column}, {cadence}", count(*points, "point"))),
         ],
         Forecast::NotReady { reason } => {
-            vec![look.theme.muted("○ not ready: "), look.theme.text(reason)]
+            vec![ui.theme.muted("○ not ready: "), ui.theme.text(reason)]
         }
     }
 }
@@ -88,7 +88,7 @@ pub fn sample_rows(detail: &FamilyDetail) -> Rows {
 
 pub struct ColumnList;
 
-impl Listing for ColumnList {
+impl ListSpec for ColumnList {
     type Source = FamilyDetail;
     type Row = FamilyColumn;
     type Key = String;
@@ -115,11 +115,11 @@ impl Listing for ColumnList {
     fn cells<'a>(
         column: &'a FamilyColumn,
         detail: &'a FamilyDetail,
-        look: Look<'a>,
+        ui: UiContext<'a>,
     ) -> Vec<Span<'a>> {
-        let (theme, stats, family) = (look.theme, &column.stats, &detail.family);
+        let (theme, stats, family) = (ui.theme, &column.stats, &detail.family);
         let note = family.profile.as_ref().and_then(|p| p.description.columns.get(&column.name));
-        let placement = look.state.model.ontology.placements.get(&family.id);
+        let placement = ui.state.model.ontology.placements.get(&family.id);
         let property = placement.and_then(|placement| placement.property_of(&column.name));
         let value_type = stats.value_type();
         let kind = match stats.misfits(value_type) {

@@ -9,14 +9,14 @@ use strata_widgets::{Column, Scroll};
 
 use self::detail::ColumnList;
 use super::tables::{self, TableList};
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::Target;
-use crate::console::effect::{Effect, Plan, Subject};
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{Fetched, ListSpec, PaneContent, RowList, SortKey, ValueGrid};
+use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::dialog::ChosenTables;
+use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch, Order};
-use crate::console::look::{Canvas, Look, count};
+use crate::console::link::{ConsoleCommand, Fetch, KbChange};
 use crate::console::operations;
-use crate::console::parts::{Fetched, List, Listing, Part, Rank, Sheet};
 use crate::model::ids::FamilyId;
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::printout::Pointer;
@@ -28,7 +28,7 @@ const ROWS_COLUMN: usize = 4;
 
 pub struct FamilyList;
 
-impl Listing for FamilyList {
+impl ListSpec for FamilyList {
     type Source = Model;
     type Row = FamilyRow;
     type Key = FamilyId;
@@ -44,15 +44,16 @@ impl Listing for FamilyList {
     ];
     const LEADS: bool = true;
     const SORTED_BY: Option<usize> = Some(ROWS_COLUMN);
-    const RANK: Option<fn(&FamilyRow, usize) -> Rank<'_>> = Some(|family, column| match column {
-        0 => Rank::Text(&family.label),
-        1 => Rank::Order(family.state as u64),
-        2 => Rank::Text(family.object_type.as_deref().unwrap_or_default()),
-        3 => Rank::size(family.tables),
-        ROWS_COLUMN => Rank::size(family.rows),
-        5 => Rank::size(family.documents),
-        _ => Rank::size(family.columns.len() as u64),
-    });
+    const SORT_KEY: Option<fn(&FamilyRow, usize) -> SortKey<'_>> =
+        Some(|family, column| match column {
+            0 => SortKey::Text(&family.label),
+            1 => SortKey::Order(family.state as u64),
+            2 => SortKey::Text(family.object_type.as_deref().unwrap_or_default()),
+            3 => SortKey::size(family.tables),
+            ROWS_COLUMN => SortKey::size(family.rows),
+            5 => SortKey::size(family.documents),
+            _ => SortKey::size(family.columns.len() as u64),
+        });
 
     fn rows(model: &Model) -> &[FamilyRow] {
         &model.families
@@ -66,40 +67,40 @@ impl Listing for FamilyList {
         &family.found_in
     }
 
-    fn cells<'a>(family: &'a FamilyRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+    fn cells<'a>(family: &'a FamilyRow, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
         vec![
-            look.theme.text(&family.label),
-            look.family_state(family.state),
-            look.theme.accent(family.object_type.as_deref().unwrap_or_default()),
-            look.number(family.tables),
-            look.number(family.rows),
-            look.number(family.documents),
-            look.theme.muted(family.columns.join(", ")),
+            ui.theme.text(&family.label),
+            ui.family_state(family.state),
+            ui.theme.accent(family.object_type.as_deref().unwrap_or_default()),
+            ui.number(family.tables),
+            ui.number(family.rows),
+            ui.number(family.documents),
+            ui.theme.muted(family.columns.join(", ")),
         ]
     }
 }
 
-pub fn draw_list(list: &mut List<FamilyList>, canvas: &mut Canvas) -> Line<'static> {
+pub fn draw_list(list: &mut RowList<FamilyList>, canvas: &mut PaneCanvas) -> Line<'static> {
     list.draw(canvas, "Tables with the same column names form a family. None has been loaded yet.");
-    let (theme, model) = (canvas.look.theme, &canvas.look.state.model);
+    let (theme, model) = (canvas.ui.theme, &canvas.ui.state.model);
     if model.families.is_empty() {
         return Line::default();
     }
     let (tables, families) = (count(model.tables, "table"), count(model.families.len(), "family"));
-    list.note(canvas.look, theme.muted(format!("{tables} in {families}")).into())
+    list.note(canvas.ui, theme.muted(format!("{tables} in {families}")).into())
 }
 
 #[derive(Default)]
-pub struct Families {
-    list: List<FamilyList>,
+pub struct FamiliesScreen {
+    list: RowList<FamilyList>,
     detail: Fetched<FamilyDetail>,
     profile: Scroll,
-    columns: List<ColumnList>,
-    samples: Sheet,
-    tables: List<TableList<FamilyDetail>>,
+    columns: RowList<ColumnList>,
+    samples: ValueGrid,
+    tables: RowList<TableList<FamilyDetail>>,
 }
 
-impl Families {
+impl FamiliesScreen {
     pub fn receive(&mut self, detail: FamilyDetail) {
         let samples = detail::sample_rows(&detail);
         if self.detail.offer(&Fetch::Family(detail.family.id.clone()), detail) {
@@ -108,21 +109,21 @@ impl Families {
     }
 }
 
-impl Screen for Families {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.list.update(&look.state.model, look);
+impl Screen for FamiliesScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.list.update(&ui.state.model, ui);
         let wanted = self.list.selected().map(|family| Fetch::Family(family.id.clone()));
-        let fetch = self.detail.want(wanted, &look.state.model);
+        let fetch = self.detail.want(wanted, &ui.state.model);
         if self.detail.get().is_none() {
             (self.profile, self.samples) = Default::default();
         }
-        self.columns.update(self.detail.shared(), look);
-        self.tables.update(self.detail.shared(), look);
+        self.columns.update(self.detail.shared(), ui);
+        self.tables.update(self.detail.shared(), ui);
         self.samples.update();
         fetch.into_iter().collect()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
         if !is_roomy(area) {
             return slots(
                 [&[Pane::Families], &[Pane::Profile, Pane::Columns, Pane::Samples, Pane::Tables]],
@@ -138,20 +139,20 @@ impl Screen for Families {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
         let absence = self.detail.absence(NO_FAMILY);
         match (pane, self.list.selected()) {
             (Pane::Families, _) => return draw_list(&mut self.list, canvas),
             (Pane::Profile, Some(family)) => {
                 canvas.prose(
-                    &detail::profile(family, self.detail.get(), canvas.look),
+                    &detail::profile(family, self.detail.get(), canvas.ui),
                     &mut self.profile,
                 );
             }
             (Pane::Columns, _) => self.columns.draw(canvas, absence),
             (Pane::Tables, _) => {
                 self.tables.draw(canvas, absence);
-                return self.tables.note(canvas.look, Line::default());
+                return self.tables.note(canvas.ui, Line::default());
             }
             (Pane::Samples, _) if self.detail.get().is_some() => self.samples.draw(canvas),
             _ => canvas.explain(absence),
@@ -159,7 +160,7 @@ impl Screen for Families {
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Families => &mut self.list,
             Pane::Profile => &mut self.profile,
@@ -169,12 +170,12 @@ impl Screen for Families {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
         if pane == Pane::Tables {
-            return tables::plan(&self.tables, verb, look);
+            return tables::plan(&self.tables, verb, ui);
         }
         let (family, chosen) = (self.list.selected().ok_or(NO_FAMILY), self.list.chosen());
-        let target = |family: &&FamilyRow| Target {
+        let target = |family: &&FamilyRow| ChosenTables {
             family: family.id.clone(),
             selection: None,
             label: family.label.clone(),
@@ -194,7 +195,7 @@ impl Screen for Families {
             }
             ScreenVerb::Reconsider => reconsider(family?),
             ScreenVerb::Mark | ScreenVerb::MarkAll => family.map(|_| Effect::Adjust),
-            _ => operations::plan(verb, look.state),
+            _ => operations::plan(verb, ui.state),
         }
     }
 
@@ -206,9 +207,9 @@ impl Screen for Families {
         None
     }
 
-    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
-        let Subject::Family(family) = subject else { return None };
-        self.list.reveal(&look.state.model, look, |row| row.id == family);
+    fn reveal(&mut self, subject: Destination, ui: UiContext) -> Option<Pane> {
+        let Destination::Family(family) = subject else { return None };
+        self.list.reveal(&ui.state.model, ui, |row| row.id == family);
         Some(Pane::Families)
     }
 
@@ -222,11 +223,11 @@ impl Screen for Families {
     }
 }
 
-fn reconsider(family: &FamilyRow) -> Plan {
+fn reconsider(family: &FamilyRow) -> KeyPlan {
     match family.state {
         _ if family.headerless => Err("Its tables have no header. Press m to name its columns."),
         FamilyState::RawOnly => {
-            Ok(Effect::send(Command::Order(Order::Reconsider(family.id.clone()))))
+            Ok(Effect::send(ConsoleCommand::Change(KbChange::Reconsider(family.id.clone()))))
         }
         _ => Err("Only a raw-only family can be put to the advisor again."),
     }

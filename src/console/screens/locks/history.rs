@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use ratatui::text::Span;
 use strata_widgets::Column;
 
-use crate::console::look::Look;
-use crate::console::parts::{Listing, Rank};
+use crate::console::content::{ListSpec, SortKey};
+use crate::console::context::UiContext;
 use crate::model::activity::{Hold, Outcome, Round, brief, elapsed};
 
 /// A shorter wait is only the cost of opening the file.
@@ -15,7 +15,7 @@ pub const REAL_WAIT: Duration = Duration::from_millis(100);
 
 pub struct HoldList;
 
-impl Listing for HoldList {
+impl ListSpec for HoldList {
     type Source = Vec<Hold>;
     type Row = Hold;
     type Key = i64;
@@ -30,17 +30,17 @@ impl Listing for HoldList {
         Column::text("Working on").shrinks_to(8).optional(),
     ];
     const LOG: bool = true;
-    const RANK: Option<fn(&Hold, usize) -> Rank<'_>> = Some(|hold, column| {
+    const SORT_KEY: Option<fn(&Hold, usize) -> SortKey<'_>> = Some(|hold, column| {
         // What has not ended ranks as the longest.
         let never = DateTime::<Utc>::MAX_UTC;
         match column {
-            0 => Rank::Order(hold.id.unsigned_abs()),
-            1 => Rank::Order(hold.pid.into()),
-            2 => Rank::Text(hold.mode.word()),
-            3 => Rank::Text(&hold.stage),
-            4 => Rank::size(hold.waited(never).as_millis() as u64),
-            5 => Rank::size(hold.held(never).unwrap_or_default().as_millis() as u64),
-            _ => Rank::Text(&hold.subject),
+            0 => SortKey::Order(hold.id.unsigned_abs()),
+            1 => SortKey::Order(hold.pid.into()),
+            2 => SortKey::Text(hold.mode.word()),
+            3 => SortKey::Text(&hold.stage),
+            4 => SortKey::size(hold.waited(never).as_millis() as u64),
+            5 => SortKey::size(hold.held(never).unwrap_or_default().as_millis() as u64),
+            _ => SortKey::Text(&hold.subject),
         }
     });
 
@@ -52,9 +52,9 @@ impl Listing for HoldList {
         hold.id
     }
 
-    fn cells<'a>(hold: &'a Hold, _: &'a Vec<Hold>, look: Look<'a>) -> Vec<Span<'a>> {
-        let (theme, waited) = (look.theme, hold.waited(look.state.now));
-        let held = match hold.held(look.state.now) {
+    fn cells<'a>(hold: &'a Hold, _: &'a Vec<Hold>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let (theme, waited) = (ui.theme, hold.waited(ui.state.now));
+        let held = match hold.held(ui.state.now) {
             Some(held) => theme.text(brief(held)),
             None if hold.closed_at.is_some() => theme.bad("gave up"),
             None => theme.warning("not yet"),
@@ -68,7 +68,7 @@ impl Listing for HoldList {
             None => theme.muted(&hold.subject),
         };
         vec![
-            theme.muted(look.clock(hold.asked_at)),
+            theme.muted(ui.clock(hold.asked_at)),
             theme.text(hold.pid.to_string()),
             theme.text(hold.mode.word()),
             theme.text(&hold.stage),
@@ -82,8 +82,8 @@ impl Listing for HoldList {
     }
 }
 
-pub fn outcome(round: &Round, look: Look) -> Span<'static> {
-    let theme = look.theme;
+pub fn outcome(round: &Round, ui: UiContext) -> Span<'static> {
+    let theme = ui.theme;
     match (round.outcome, round.version) {
         (None, _) => theme.accent(format!("● {}", round.phase.word())),
         (Some(Outcome::Minted), Some(version)) => theme.good(format!("✓ minted v{version}")),
@@ -97,7 +97,7 @@ pub fn outcome(round: &Round, look: Look) -> Span<'static> {
 
 pub struct RoundList;
 
-impl Listing for RoundList {
+impl ListSpec for RoundList {
     type Source = Vec<Round>;
     type Row = Round;
     type Key = i64;
@@ -120,13 +120,13 @@ impl Listing for RoundList {
         round.id
     }
 
-    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
+    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let theme = ui.theme;
         let trailing = theme.accent(if round.trailing { "trailing" } else { "" });
         vec![
-            theme.muted(look.clock(round.started_at)),
-            outcome(round, look),
-            theme.text(brief(elapsed(round.started_at, round.ended_at.unwrap_or(look.state.now)))),
+            theme.muted(ui.clock(round.started_at)),
+            outcome(round, ui),
+            theme.text(brief(elapsed(round.started_at, round.ended_at.unwrap_or(ui.state.now)))),
             round.error.as_ref().map_or(trailing, |error| theme.bad(error)),
             theme.text(round.pid.to_string()),
             theme.text(&round.advisor),

@@ -7,8 +7,8 @@ use std::time::Duration;
 use ratatui::text::{Line, Span};
 use strata_widgets::Column;
 
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{List, Listing};
+use crate::console::content::{ListSpec, RowList};
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::model::activity::{Mode, Process, ProcessState, brief, elapsed};
 use crate::monitor::state::{Party, State};
 
@@ -16,15 +16,15 @@ use crate::monitor::state::{Party, State};
 const ENDED_HOLDS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum LockStanding {
     Holds,
     Waits,
     Behind,
     Held,
 }
 
-pub struct Seat {
-    standing: Standing,
+pub struct LockRow {
+    standing: LockStanding,
     pub pid: Option<u32>,
     /// Empty for a hold that has ended.
     process: Process,
@@ -35,8 +35,8 @@ pub struct Seat {
     subject: String,
 }
 
-pub fn seats(state: &State) -> Arc<Vec<Seat>> {
-    let seat = |standing, party: &Party| Seat {
+pub fn lock_rows(state: &State) -> Arc<Vec<LockRow>> {
+    let row = |standing, party: &Party| LockRow {
         standing,
         pid: party.pid,
         process: party.process.clone(),
@@ -46,18 +46,20 @@ pub fn seats(state: &State) -> Arc<Vec<Seat>> {
         subject: if party.subject.is_empty() { &party.process.command } else { &party.subject }
             .clone(),
     };
-    let holders = state.locks.holders.iter().map(|party| seat(Standing::Holds, party));
-    let waiters = state.locks.waiters.iter().map(|party| seat(Standing::Waits, party));
-    let catalog = (state.locks.catalog.iter())
-        .map(|party| Seat { stage: Some("catalog".to_owned()), ..seat(Standing::Holds, party) });
-    let behind = state.locks.left_behind.iter().map(|(party, version)| Seat {
+    let holders = state.locks.holders.iter().map(|party| row(LockStanding::Holds, party));
+    let waiters = state.locks.waiters.iter().map(|party| row(LockStanding::Waits, party));
+    let catalog = (state.locks.catalog.iter()).map(|party| LockRow {
+        stage: Some("catalog".to_owned()),
+        ..row(LockStanding::Holds, party)
+    });
+    let behind = state.locks.left_behind.iter().map(|(party, version)| LockRow {
         stage: Some(format!("on v{version}")),
-        ..seat(Standing::Behind, party)
+        ..row(LockStanding::Behind, party)
     });
     let ended =
         state.locks.history.iter().filter(|hold| hold.closed_at.is_some()).filter_map(|hold| {
-            Some(Seat {
-                standing: Standing::Held,
+            Some(LockRow {
+                standing: LockStanding::Held,
                 pid: Some(hold.pid),
                 process: Process::default(),
                 mode: hold.mode,
@@ -71,11 +73,11 @@ pub fn seats(state: &State) -> Arc<Vec<Seat>> {
     Arc::new(itertools::chain!(catalog, holders, waiters, behind, ended).collect())
 }
 
-pub struct Seats;
+pub struct LockList;
 
-impl Listing for Seats {
-    type Source = Vec<Seat>;
-    type Row = Seat;
+impl ListSpec for LockList {
+    type Source = Vec<LockRow>;
+    type Row = LockRow;
     type Key = (Option<u32>, Option<String>, String);
 
     const COLUMNS: &'static [Column] = &[
@@ -90,35 +92,35 @@ impl Listing for Seats {
     ];
     const LOG: bool = true;
 
-    fn rows(seats: &Vec<Seat>) -> &[Seat] {
-        seats
+    fn rows(rows: &Vec<LockRow>) -> &[LockRow] {
+        rows
     }
 
-    fn key(seat: &Seat) -> Self::Key {
-        (seat.pid, seat.stage.clone(), seat.subject.clone())
+    fn key(row: &LockRow) -> Self::Key {
+        (row.pid, row.stage.clone(), row.subject.clone())
     }
 
-    fn cells<'a>(seat: &'a Seat, _: &'a Vec<Seat>, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
-        let (standing, style) = match (seat.standing, &seat.stage) {
-            (Standing::Holds, None) => (theme.bad("● holds"), theme.bad),
-            (Standing::Holds, _) => (theme.good("● holds"), theme.text),
-            (Standing::Waits, _) => (theme.warning("└ waits"), theme.text),
-            (Standing::Behind, _) => (theme.accent("◌ behind"), theme.text),
-            (Standing::Held, _) => (theme.muted("  ended"), theme.muted),
+    fn cells<'a>(row: &'a LockRow, _: &'a Vec<LockRow>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let theme = ui.theme;
+        let (standing, style) = match (row.standing, &row.stage) {
+            (LockStanding::Holds, None) => (theme.bad("● holds"), theme.bad),
+            (LockStanding::Holds, _) => (theme.good("● holds"), theme.text),
+            (LockStanding::Waits, _) => (theme.warning("└ waits"), theme.text),
+            (LockStanding::Behind, _) => (theme.accent("◌ behind"), theme.text),
+            (LockStanding::Held, _) => (theme.muted("  ended"), theme.muted),
         };
-        let subject = match seat.pid {
-            None if seat.subject.is_empty() => "the system does not say who",
-            _ => &seat.subject,
+        let subject = match row.pid {
+            None if row.subject.is_empty() => "the system does not say who",
+            _ => &row.subject,
         };
-        let Process { user, state, .. } = &seat.process;
+        let Process { user, state, .. } = &row.process;
         let state = if *state == ProcessState::Unknown { "" } else { state.word() };
         vec![
             standing,
-            Span::styled(seat.pid.map_or("unknown".to_owned(), |pid| pid.to_string()), style),
-            Span::styled(seat.mode.word(), style),
-            Span::styled(brief(seat.age), style),
-            Span::styled(seat.stage.as_deref().unwrap_or("foreign"), style),
+            Span::styled(row.pid.map_or("unknown".to_owned(), |pid| pid.to_string()), style),
+            Span::styled(row.mode.word(), style),
+            Span::styled(brief(row.age), style),
+            Span::styled(row.stage.as_deref().unwrap_or("foreign"), style),
             Span::styled(subject, style),
             Span::styled(user, style),
             Span::styled(state, style),
@@ -126,9 +128,9 @@ impl Listing for Seats {
     }
 }
 
-pub fn draw(list: &mut List<Seats>, canvas: &mut Canvas) -> Line<'static> {
+pub fn draw(list: &mut RowList<LockList>, canvas: &mut PaneCanvas) -> Line<'static> {
     list.draw(canvas, "Nothing has the warehouse open.");
-    let (theme, locks) = (canvas.look.theme, &canvas.look.state.locks);
+    let (theme, locks) = (canvas.ui.theme, &canvas.ui.state.locks);
     let queue = match (locks.holders.len(), locks.waiters.len()) {
         (0, 0) => theme.good("○ free"),
         (_, 0) => theme.accent("● held"),

@@ -4,40 +4,40 @@ use ratatui::text::{Line, Span};
 use strata_widgets::{Prose, Scroll, text};
 
 use super::history::outcome;
-use crate::console::look::{Canvas, Look, count};
+use crate::console::context::{PaneCanvas, UiContext, count};
 use crate::model::activity::{Phase, Round, brief};
 
 /// The cells that the pane's labels take.
 const LABELS: usize = 8;
 
-pub fn draw(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
-    let look = canvas.look;
-    let (theme, rounds) = (look.theme, &look.state.rounds);
+pub fn draw(scroll: &mut Scroll, canvas: &mut PaneCanvas) -> Line<'static> {
+    let ui = canvas.ui;
+    let (theme, rounds) = (ui.theme, &ui.state.rounds);
     let mut prose = Prose::default();
-    prose.field(theme.muted("Lease"), lease(look));
+    prose.field(theme.muted("Lease"), lease(ui));
     if let Some(round) = rounds.recent.iter().find(|round| round.outcome.is_none()) {
-        prose.field(theme.muted("Phase"), phases(round, look, canvas.padded().width));
+        prose.field(theme.muted("Phase"), phases(round, ui, canvas.padded().width));
     }
     if rounds.unreachable.is_none() {
-        prose.field(theme.muted("Next"), next(look)).field(theme.muted("Jobs"), jobs(look));
+        prose.field(theme.muted("Next"), next(ui)).field(theme.muted("Jobs"), jobs(ui));
     }
     if let Some((round, ended)) = rounds.recent.iter().find_map(|r| Some((r, r.ended_at?))) {
-        let when = theme.muted(format!(" at {} by {}", look.clock(ended), round.advisor));
-        prose.field(theme.muted("Last"), vec![outcome(round, look), when]);
+        let when = theme.muted(format!(" at {} by {}", ui.clock(ended), round.advisor));
+        prose.field(theme.muted("Last"), vec![outcome(round, ui), when]);
         if let Some(error) = &round.error {
             prose.field(theme.muted(""), theme.text(error));
         }
     }
-    if let Some(since) = look.state.kb.behind_since {
-        let behind = format!("input has waited {} for a round", look.age(since));
+    if let Some(since) = ui.state.kb.behind_since {
+        let behind = format!("input has waited {} for a round", ui.age(since));
         prose.field(theme.muted("Behind"), theme.text(behind));
     }
     canvas.prose(&prose, scroll);
     theme.muted(rounds.redis.as_ref().map_or("local".to_owned(), |at| format!("Redis {at}"))).into()
 }
 
-fn lease(look: Look<'_>) -> Vec<Span<'_>> {
-    let (theme, rounds) = (look.theme, &look.state.rounds);
+fn lease(ui: UiContext<'_>) -> Vec<Span<'_>> {
+    let (theme, rounds) = (ui.theme, &ui.state.rounds);
     if let Some(why) = &rounds.unreachable {
         return vec![theme.bad("✗ unknown: "), theme.text(why)];
     }
@@ -56,13 +56,13 @@ fn lease(look: Look<'_>) -> Vec<Span<'_>> {
 }
 
 /// Every phase with the current one picked out, or the current one alone if they do not fit.
-fn phases(round: &Round, look: Look, width: u16) -> Line<'static> {
-    let theme = look.theme;
+fn phases(round: &Round, ui: UiContext, width: u16) -> Line<'static> {
+    let theme = ui.theme;
     let steps = Phase::ALL.into_iter().flat_map(|phase| {
         let current = theme.focus(format!("[{}]", phase.word()));
         [theme.muted(" › "), if phase == round.phase { current } else { theme.muted(phase.word()) }]
     });
-    let age = theme.text(format!(" {}", look.age(round.started_at)));
+    let age = theme.text(format!(" {}", ui.age(round.started_at)));
     let all: Line = steps.skip(1).chain([age.clone()]).collect();
     if LABELS + text::line_width(&all) <= width.into() {
         return all;
@@ -70,15 +70,15 @@ fn phases(round: &Round, look: Look, width: u16) -> Line<'static> {
     vec![theme.focus(round.phase.word()), theme.text(" ·"), age].into()
 }
 
-fn jobs(look: Look) -> Span<'static> {
-    let rounds = &look.state.rounds;
+fn jobs(ui: UiContext) -> Span<'static> {
+    let rounds = &ui.state.rounds;
     let (workers, active, queued) =
         (count(rounds.workers, "worker"), rounds.jobs_active, rounds.jobs_waiting);
-    look.theme.text(format!("{workers}, {active} active, {queued} queued"))
+    ui.theme.text(format!("{workers}, {active} active, {queued} queued"))
 }
 
-fn next(look: Look<'_>) -> Vec<Span<'_>> {
-    let (theme, lease) = (look.theme, &look.state.rounds.lease);
+fn next(ui: UiContext<'_>) -> Vec<Span<'_>> {
+    let (theme, lease) = (ui.theme, &ui.state.rounds.lease);
     let rerun =
         if lease.rerun { theme.warning("▲ rerun flagged") } else { theme.text("no rerun flag") };
     let debounce = lease.debounce.map(|left| format!(" · debounce {}", brief(left)));

@@ -11,34 +11,34 @@ use ratatui::text::Line;
 use strata_widgets::Scroll;
 
 use self::history::{HoldList, RoundList};
-use self::timeline::Window;
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::effect::{Effect, Plan};
+use self::timeline::TimeWindow;
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{PaneContent, RowList};
+use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{List, Part};
 use crate::console::{on_call, operations};
 
 #[derive(Default)]
-pub struct Locks {
-    holders: List<holders::Seats>,
+pub struct LocksScreen {
+    holders: RowList<holders::LockList>,
     lease: Scroll,
     /// Its selection is also where the timeline looks.
-    holds: List<HoldList>,
-    rounds: List<RoundList>,
-    window: Window,
+    holds: RowList<HoldList>,
+    rounds: RowList<RoundList>,
+    window: TimeWindow,
 }
 
-impl Screen for Locks {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.holders.update(&holders::seats(look.state), look);
-        self.holds.update(&look.state.locks.history, look);
-        self.rounds.update(&look.state.rounds.recent, look);
+impl Screen for LocksScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.holders.update(&holders::lock_rows(ui.state), ui);
+        self.holds.update(&ui.state.locks.history, ui);
+        self.rounds.update(&ui.state.rounds.recent, ui);
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
         if is_roomy(area) {
             let [top, timeline, bottom] =
                 Layout::vertical([Length(9), Length(8), Fill(1)]).areas(area);
@@ -62,12 +62,12 @@ impl Screen for Locks {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
         match pane {
             Pane::Holders => holders::draw(&mut self.holders, canvas),
             Pane::Lease => lease::draw(&mut self.lease, canvas),
             Pane::Timeline => {
-                let latest = canvas.look.state.locks.history.first().map(|hold| hold.id);
+                let latest = canvas.ui.state.locks.history.first().map(|hold| hold.id);
                 let chosen = self.holds.selected().filter(|hold| Some(hold.id) != latest);
                 self.window.draw(chosen, canvas)
             }
@@ -82,7 +82,7 @@ impl Screen for Locks {
         }
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Holders => &mut self.holders,
             Pane::Lease => &mut self.lease,
@@ -92,16 +92,16 @@ impl Screen for Locks {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, _pane: Pane, ui: UiContext) -> KeyPlan {
         match verb {
             ScreenVerb::Shorter | ScreenVerb::Longer => {
                 let window = self.window.rescaled(verb == ScreenVerb::Longer);
                 window.map(|_| Effect::Adjust).ok_or("The timeline goes no further that way.")
             }
             ScreenVerb::Evict => {
-                on_call::evict(look.state, self.holders.selected().and_then(|seat| seat.pid))
+                on_call::evict(ui.state, self.holders.selected().and_then(|row| row.pid))
             }
-            _ => operations::plan(verb, look.state),
+            _ => operations::plan(verb, ui.state),
         }
     }
 

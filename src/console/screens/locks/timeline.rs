@@ -8,8 +8,8 @@ use ratatui::widgets::Widget;
 use strata_widgets::{Lane, Motion, Timeline};
 
 use super::history::REAL_WAIT;
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::Part;
+use crate::console::content::PaneContent;
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::model::activity::{Hold, Mode, brief, elapsed};
 use crate::monitor::state::{Party, Spread, State};
 
@@ -20,20 +20,20 @@ const LENGTHS: [(i64, &str); 6] =
 const STEPS: i32 = 4;
 
 /// The stretch of time on show.
-pub struct Window {
+pub struct TimeWindow {
     /// An index into `LENGTHS`.
     scale: usize,
     /// How far the user has moved it into the past.
     back: TimeDelta,
 }
 
-impl Default for Window {
+impl Default for TimeWindow {
     fn default() -> Self {
         Self { scale: 1, back: TimeDelta::zero() }
     }
 }
 
-impl Window {
+impl TimeWindow {
     /// The next shorter or longer window, if there is one.
     pub fn rescaled(&self, longer: bool) -> Option<Self> {
         let scale = self.scale.checked_add_signed(if longer { 1 } else { -1 })?;
@@ -45,25 +45,25 @@ impl Window {
     }
 
     /// It ends now, unless the user has moved it or has chosen a hold that would be left out.
-    pub fn draw(&self, chosen: Option<&Hold>, canvas: &mut Canvas) -> Line<'static> {
-        let (look, now, length) = (canvas.look, canvas.look.state.now, self.length());
+    pub fn draw(&self, chosen: Option<&Hold>, canvas: &mut PaneCanvas) -> Line<'static> {
+        let (ui, now, length) = (canvas.ui, canvas.ui.state.now, self.length());
         let earlier = chosen.map(|hold| hold.asked_at).filter(|at| *at < now - length);
         let end = earlier.map_or(now, |at| at + length / 2) - self.back;
         let ends = if end == now {
             [format!("{} ago", LENGTHS[self.scale].1), "now".to_owned()]
         } else {
-            [look.clock(end - length), look.clock(end)]
+            [ui.clock(end - length), ui.clock(end)]
         };
-        let window = interval(end - length, Some(end), look.state);
+        let window = interval(end - length, Some(end), ui.state);
         let pointer = chosen.map(|hold| hold.asked_at.timestamp_millis());
         let pointer = pointer.filter(|moment| window.contains(moment));
-        let timeline = Timeline::new(look.theme, window, ends).pointer(pointer);
-        lanes(look).into_iter().fold(timeline, Timeline::lane).render(canvas.padded(), canvas.buf);
-        spreads(look)
+        let timeline = Timeline::new(ui.theme, window, ends).pointer(pointer);
+        lanes(ui).into_iter().fold(timeline, Timeline::lane).render(canvas.padded(), canvas.buf);
+        spreads(ui)
     }
 }
 
-impl Part for Window {
+impl PaneContent for TimeWindow {
     fn step(&mut self, motion: Motion) {
         let back = match motion {
             Motion::Left | Motion::Down => self.back + self.length() / STEPS,
@@ -76,8 +76,8 @@ impl Part for Window {
     }
 }
 
-fn lanes(look: Look) -> [Lane<'static>; 5] {
-    let (theme, state) = (look.theme, look.state);
+fn lanes(ui: UiContext) -> [Lane<'static>; 5] {
+    let (theme, state) = (ui.theme, ui.state);
     let held = |mode| {
         let holds = state.locks.history.iter().filter(|hold| hold.mode == mode);
         holds.filter_map(|hold| Some(interval(hold.opened_at?, hold.closed_at, state))).collect()
@@ -94,19 +94,19 @@ fn lanes(look: Look) -> [Lane<'static>; 5] {
     .map(|(label, fill, intervals)| Lane { label, fill, intervals })
 }
 
-fn spreads(look: Look) -> Line<'static> {
-    let locks = &look.state.locks;
+fn spreads(ui: UiContext) -> Line<'static> {
+    let locks = &ui.state.locks;
     if locks.holds.count + locks.waits.count == 0 {
         return Line::default();
     }
     // In a storm, the worst hold and wait are those that have not ended.
     let spread = |name: &str, ended: Spread, open: &[Party]| {
-        let ages = open.iter().map(|party| elapsed(party.since, look.state.now));
+        let ages = open.iter().map(|party| elapsed(party.since, ui.state.now));
         let worst = ages.fold(ended.worst, Ord::max);
         format!("{name} {} typical, {} worst", brief(ended.median), brief(worst))
     };
     let holds = spread("hold", locks.holds, &locks.holders);
-    look.theme.text(format!("{holds} · {}", spread("wait", locks.waits, &locks.waiters))).into()
+    ui.theme.text(format!("{holds} · {}", spread("wait", locks.waits, &locks.waiters))).into()
 }
 
 fn interval(start: DateTime<Utc>, end: Option<DateTime<Utc>>, state: &State) -> Range<i64> {

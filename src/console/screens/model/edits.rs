@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use crate::console::dialog::{Choice, Picker, Prompt, Question};
-use crate::console::effect::{Effect, Plan};
-use crate::console::look::{Look, count};
+use crate::console::context::{UiContext, count};
+use crate::console::dialog::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
+use crate::console::effect::{Effect, KeyPlan};
 use crate::console::operations::{self, STAYS_RAW};
 use crate::model::names::{normalise, type_name, view_name};
 use crate::model::review::Action;
@@ -19,14 +19,14 @@ use crate::monitor::detail::{PropertyDetail, TypeDetail};
 const SAMPLES: usize = 4;
 
 fn ask(title: &str, subject: String, consequence: String, action: Action) -> Effect {
-    let question = Question::decision(title, vec![action], "");
+    let question = QuestionDialog::decision(title, vec![action], "");
     Effect::open(question.about([subject].into_iter()).means(consequence))
 }
 
 pub fn rename_type(name: &str) -> Effect {
     let from = name.to_owned();
-    let sequel = move |typed: String, look: Look| {
-        let (to, ontology) = (type_name(&typed), &look.state.model.ontology);
+    let on_text = move |typed: String, ui: UiContext| {
+        let (to, ontology) = (type_name(&typed), &ui.state.model.ontology);
         if let Some(taken) = ontology
             .resolve(&to)
             .ok()
@@ -50,15 +50,20 @@ pub fn rename_type(name: &str) -> Effect {
             Action::RenameType { from: from.clone(), to },
         )
     };
-    Effect::open(Prompt::new(format!("Rename {name}"), "The ObjectType's new name.", name, sequel))
+    Effect::open(TextDialog::new(
+        format!("Rename {name}"),
+        "The ObjectType's new name.",
+        name,
+        on_text,
+    ))
 }
 
 pub fn rename_property(object_type: &str, name: &str) -> Effect {
     let title = format!("Rename {object_type}.{name}");
     let (object_type, from) = (object_type.to_owned(), name.to_owned());
-    let sequel = move |typed: String, look: Look| {
+    let on_text = move |typed: String, ui: UiContext| {
         let (to, found) =
-            (normalise(&typed), look.state.model.ontology.object_types.get(&object_type));
+            (normalise(&typed), ui.state.model.ontology.object_types.get(&object_type));
         if to != from && found.is_some_and(|found| found.property(&to).is_some()) {
             let (title, subject) =
                 (format!("{to} exists. Merge the two?"), format!("{from} → {to}"));
@@ -76,18 +81,17 @@ pub fn rename_property(object_type: &str, name: &str) -> Effect {
             Action::RenameProperty { object_type: object_type.clone(), from: from.clone(), to };
         ask("Rename this property?", subject, consequence, action)
     };
-    Effect::open(Prompt::new(title, "The property's new name.", name, sequel))
+    Effect::open(TextDialog::new(title, "The property's new name.", name, on_text))
 }
 
 /// Asks what into, with the best fit first. Of several, one may be that.
 pub fn merge_types(names: Vec<String>) -> Effect {
-    Effect::Later(Box::new(move |look| {
-        let types =
-            names.iter().filter_map(|name| look.state.model.ontology.object_types.get(name));
+    Effect::Later(Box::new(move |ui| {
+        let types = names.iter().filter_map(|name| ui.state.model.ontology.object_types.get(name));
         let properties = types.flat_map(|of| &of.properties).map(|property| property.name.as_str());
-        let mut choices = operations::best_fits(&properties.collect(), look);
+        let mut choices = operations::best_fits(&properties.collect(), ui);
         choices.retain(|choice| names != [choice.name.clone()]);
-        Effect::open(Picker::menu(
+        Effect::open(PickerDialog::menu(
             format!("Merge {} into", names.join(", ")),
             choices,
             move |into, _| {
@@ -96,7 +100,7 @@ pub fn merge_types(names: Vec<String>) -> Effect {
                     .iter()
                     .map(|from| Action::MergeTypes { from: (*from).clone(), into: into.clone() });
                 let question =
-                    Question::decision(format!("Merge into {into}?"), actions.collect(), "");
+                    QuestionDialog::decision(format!("Merge into {into}?"), actions.collect(), "");
                 Effect::open(question.about(others.iter().map(|from| format!("{from} → {into}"))))
             },
         ))
@@ -108,9 +112,9 @@ pub fn merge_property(
     object_type: &str,
     own: &PropertyDetail,
     all: &TypeDetail,
-    look: Look,
+    ui: UiContext,
 ) -> Effect {
-    let found = look.state.model.ontology.object_types.get(object_type);
+    let found = ui.state.model.ontology.object_types.get(object_type);
     let kind = |name: &str| {
         found.and_then(|of| of.property(name)).map(|of| of.value_type).unwrap_or_default()
     };
@@ -124,12 +128,12 @@ pub fn merge_property(
             (kind(&other.name).widen(kind(&own.name)).is_none(), Reverse(shared))
         },
     );
-    let choice = |other: &PropertyDetail| Choice {
+    let choice = |other: &PropertyDetail| PickerChoice {
         name: other.name.clone(),
         remark: format!("{}: {}", kind(&other.name), other.samples.iter().take(SAMPLES).join("; ")),
     };
     let (object_type, from) = (object_type.to_owned(), own.name.clone());
-    Effect::open(Picker::menu(
+    Effect::open(PickerDialog::menu(
         format!("Merge {from} into"),
         others.map(choice).collect(),
         move |into, _| {
@@ -148,16 +152,18 @@ pub fn retire(names: Vec<String>) -> Effect {
     let actions = names.iter().map(|name| Action::RetireType { name: name.clone() });
     let title = format!("Retire {}?", count(names.len(), "ObjectType"));
     Effect::open(
-        Question::decision(title, actions.collect(), "").about(names.into_iter()).means(STAYS_RAW),
+        QuestionDialog::decision(title, actions.collect(), "")
+            .about(names.into_iter())
+            .means(STAYS_RAW),
     )
 }
 
 pub fn retype(object_type: &str, property: &str) -> Effect {
     let choices = TypeChoice::value_variants()
         .iter()
-        .map(|choice| Choice { name: word(choice), remark: String::new() });
+        .map(|choice| PickerChoice { name: word(choice), remark: String::new() });
     let (object_type, property) = (object_type.to_owned(), property.to_owned());
-    Effect::open(Picker::menu(
+    Effect::open(PickerDialog::menu(
         format!("The type of {property}"),
         choices.collect(),
         move |name, _| {
@@ -175,8 +181,8 @@ pub fn retype(object_type: &str, property: &str) -> Effect {
 }
 
 /// Asks for the property, with `likely` first, and then for its source.
-pub fn fill(object_type: &str, likely: Option<&str>, look: Look) -> Effect {
-    let properties = look
+pub fn fill(object_type: &str, likely: Option<&str>, ui: UiContext) -> Effect {
+    let properties = ui
         .state
         .model
         .ontology
@@ -185,21 +191,21 @@ pub fn fill(object_type: &str, likely: Option<&str>, look: Look) -> Effect {
         .into_iter()
         .flat_map(|of| &of.properties);
     let choices = properties.sorted_by_key(|property| Some(property.name.as_str()) != likely);
-    let choices = choices.map(|property| Choice {
+    let choices = choices.map(|property| PickerChoice {
         name: property.name.clone(),
         remark: property.value_type.to_string(),
     });
     let object_type = object_type.to_owned();
-    Effect::open(Picker::new(
+    Effect::open(PickerDialog::new(
         format!("Fill which property of {object_type}?"),
         choices.collect(),
         normalise,
-        move |property, look| {
+        move |property, ui| {
             let (title, object_type) =
                 (format!("Pick a source for {property}, or type its value"), object_type.clone());
-            Effect::open(Picker::new(
+            Effect::open(PickerDialog::new(
                 title,
-                operations::sources(look),
+                operations::sources(ui),
                 str::to_owned,
                 move |text, _| {
                     let source = operations::source(text);
@@ -223,19 +229,19 @@ pub fn fill(object_type: &str, likely: Option<&str>, look: Look) -> Effect {
 }
 
 /// Asks for a value, and then for what to show in its place.
-pub fn alias(object_type: &str, detail: &PropertyDetail, look: Look) -> Plan {
-    let found = look.state.model.ontology.object_types.get(object_type);
+pub fn alias(object_type: &str, detail: &PropertyDetail, ui: UiContext) -> KeyPlan {
+    let found = ui.state.model.ontology.object_types.get(object_type);
     let property = found.and_then(|found| found.property(&detail.name));
     let property = property.filter(|property| property.value_type == ValueType::Text);
     let aliases =
         property.ok_or("Only the values of a text property can be aliased.")?.aliases.clone();
-    let values = aliases.keys().chain(&detail.samples).unique().map(|value| Choice {
+    let values = aliases.keys().chain(&detail.samples).unique().map(|value| PickerChoice {
         name: value.clone(),
         remark: aliases.get(value).map(|shown| format!("shown as {shown}")).unwrap_or_default(),
     });
     let (title, values) = (format!("Which value of {}?", detail.name), values.collect());
     let (object_type, property) = (object_type.to_owned(), detail.name.clone());
-    Ok(Effect::open(Picker::new(title, values, str::to_owned, move |from, _| {
+    Ok(Effect::open(PickerDialog::new(title, values, str::to_owned, move |from, _| {
         let current = aliases.get(&from).map_or("", String::as_str);
         ask_for_alias(object_type.clone(), property.clone(), from, current)
     })))
@@ -243,7 +249,7 @@ pub fn alias(object_type: &str, detail: &PropertyDetail, look: Look) -> Plan {
 
 fn ask_for_alias(object_type: String, property: String, from: String, current: &str) -> Effect {
     let title = format!("Show {from} as");
-    let sequel = move |to: String, _: Look| {
+    let on_text = move |to: String, _: UiContext| {
         let (title, subject) = match to.as_str() {
             "" => ("Remove this alias?", from.clone()),
             to => ("Alias this value?", format!("{from} → {to}")),
@@ -255,5 +261,5 @@ fn ask_for_alias(object_type: String, property: String, from: String, current: &
         ask(title, subject, consequence, Action::Alias { object_type, property, from, to })
     };
     let guidance = "What the view should show in its place. Leave it empty to remove an alias.";
-    Effect::open(Prompt::new(title, guidance, current, sequel).optional())
+    Effect::open(TextDialog::new(title, guidance, current, on_text).optional())
 }

@@ -4,8 +4,8 @@ use ratatui::text::Span;
 use strata_widgets::Column;
 use strata_widgets::text::grouped;
 
-use crate::console::look::Look;
-use crate::console::parts::{Listing, Rank};
+use crate::console::content::{ListSpec, SortKey};
+use crate::console::context::UiContext;
 use crate::model::diff::{Change, Sign, arrows};
 use crate::model::ids::Version;
 use crate::model::listing::VersionRow;
@@ -17,7 +17,7 @@ const ROWS_COLUMN: usize = 2;
 
 pub struct TypeList;
 
-impl Listing for TypeList {
+impl ListSpec for TypeList {
     type Source = Model;
     type Row = TypeRow;
     type Key = String;
@@ -30,11 +30,11 @@ impl Listing for TypeList {
     ];
     const LEADS: bool = true;
     const SORTED_BY: Option<usize> = Some(ROWS_COLUMN);
-    const RANK: Option<fn(&TypeRow, usize) -> Rank<'_>> = Some(|row, column| match column {
-        0 => Rank::Text(&row.name),
-        1 => Rank::size(row.families as u64),
-        ROWS_COLUMN => Rank::size(row.rows),
-        _ => Rank::size(row.tables),
+    const SORT_KEY: Option<fn(&TypeRow, usize) -> SortKey<'_>> = Some(|row, column| match column {
+        0 => SortKey::Text(&row.name),
+        1 => SortKey::size(row.families as u64),
+        ROWS_COLUMN => SortKey::size(row.rows),
+        _ => SortKey::size(row.tables),
     });
 
     fn rows(model: &Model) -> &[TypeRow] {
@@ -45,15 +45,15 @@ impl Listing for TypeList {
         row.name.clone()
     }
 
-    fn cells<'a>(row: &'a TypeRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
-        let figures = [row.families as u64, row.rows, row.tables].map(|n| look.number(n));
-        [look.theme.accent(&row.name)].into_iter().chain(figures).collect()
+    fn cells<'a>(row: &'a TypeRow, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let figures = [row.families as u64, row.rows, row.tables].map(|n| ui.number(n));
+        [ui.theme.accent(&row.name)].into_iter().chain(figures).collect()
     }
 }
 
 pub struct PropertyList;
 
-impl Listing for PropertyList {
+impl ListSpec for PropertyList {
     type Source = TypeDetail;
     type Row = PropertyDetail;
     type Key = String;
@@ -75,9 +75,13 @@ impl Listing for PropertyList {
         property.name.clone()
     }
 
-    fn cells<'a>(row: &'a PropertyDetail, detail: &'a TypeDetail, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
-        let object_type = look.state.model.ontology.object_types.get(&detail.name);
+    fn cells<'a>(
+        row: &'a PropertyDetail,
+        detail: &'a TypeDetail,
+        ui: UiContext<'a>,
+    ) -> Vec<Span<'a>> {
+        let theme = ui.theme;
+        let object_type = ui.state.model.ontology.object_types.get(&detail.name);
         let property = object_type.and_then(|object_type| object_type.property(&row.name));
         let value_type = property.map(|property| property.value_type).unwrap_or_default();
         let kind = match row.misfits {
@@ -99,7 +103,7 @@ impl Listing for PropertyList {
 
 pub struct VersionList;
 
-impl Listing for VersionList {
+impl ListSpec for VersionList {
     type Source = Model;
     type Row = VersionRow;
     type Key = Version;
@@ -123,14 +127,14 @@ impl Listing for VersionList {
         row.version
     }
 
-    fn cells<'a>(row: &'a VersionRow, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
-        let (theme, kb, version) = (look.theme, &look.state.kb, row.version);
+    fn cells<'a>(row: &'a VersionRow, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let (theme, kb, version) = (ui.theme, &ui.state.kb, row.version);
         let number = match version {
             _ if version > kb.published => theme.warning(format!("v{version} waiting")),
             _ if version == kb.version => theme.good(format!("v{version} active")),
             _ => theme.text(format!("v{version}")),
         };
-        let when = theme.muted(look.clock(row.created_at));
+        let when = theme.muted(ui.clock(row.created_at));
         let [cause, author, summary] =
             [&row.cause, &row.author, &row.summary].map(|t| theme.text(t));
         vec![Span::default(), number, cause, author, when, summary]
@@ -139,7 +143,7 @@ impl Listing for VersionList {
 
 pub struct ChangeList;
 
-impl Listing for ChangeList {
+impl ListSpec for ChangeList {
     type Source = Vec<Change>;
     type Row = Change;
     type Key = Change;
@@ -154,20 +158,20 @@ impl Listing for ChangeList {
         change.clone()
     }
 
-    fn cells<'a>(change: &'a Change, _: &'a Vec<Change>, look: Look<'a>) -> Vec<Span<'a>> {
+    fn cells<'a>(change: &'a Change, _: &'a Vec<Change>, ui: UiContext<'a>) -> Vec<Span<'a>> {
         let (sign, style) = match change.sign {
-            Sign::Added => ('+', look.theme.good),
-            Sign::Removed => ('-', look.theme.bad),
-            Sign::Changed => ('~', look.theme.warning),
+            Sign::Added => ('+', ui.theme.good),
+            Sign::Removed => ('-', ui.theme.bad),
+            Sign::Changed => ('~', ui.theme.warning),
         };
-        let family = change.family.as_ref().map(|id| format!("“{}” ", look.family_name(id)));
+        let family = change.family.as_ref().map(|id| format!("“{}” ", ui.family_name(id)));
         vec![Span::styled(format!("{sign} {}{}", family.unwrap_or_default(), change.text), style)]
     }
 }
 
 pub struct LinkList;
 
-impl Listing for LinkList {
+impl ListSpec for LinkList {
     type Source = Model;
     type Row = Link;
     type Key = Link;
@@ -182,14 +186,14 @@ impl Listing for LinkList {
         link.clone()
     }
 
-    fn cells<'a>(link: &'a Link, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
-        vec![look.theme.text(link.to_string())]
+    fn cells<'a>(link: &'a Link, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        vec![ui.theme.text(link.to_string())]
     }
 }
 
-pub struct SilentList;
+pub struct SilentDocumentList;
 
-impl Listing for SilentList {
+impl ListSpec for SilentDocumentList {
     type Source = Model;
     type Row = String;
     type Key = String;
@@ -204,7 +208,7 @@ impl Listing for SilentList {
         name.clone()
     }
 
-    fn cells<'a>(name: &'a String, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
-        vec![look.theme.text(name)]
+    fn cells<'a>(name: &'a String, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        vec![ui.theme.text(name)]
     }
 }

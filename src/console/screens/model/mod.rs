@@ -8,14 +8,14 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 use strata_widgets::Prose;
 
-use self::lists::{ChangeList, LinkList, PropertyList, SilentList, TypeList, VersionList};
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::effect::{Effect, Plan};
+use self::lists::{ChangeList, LinkList, PropertyList, SilentDocumentList, TypeList, VersionList};
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{Fetched, PaneContent, RowList};
+use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look};
 use crate::console::operations;
-use crate::console::parts::{Fetched, List, Part};
 use crate::model::diff::Change;
 use crate::model::ids::Version;
 use crate::monitor::detail::TypeDetail;
@@ -25,16 +25,16 @@ const NO_VERSION: &str = "No version is selected.";
 
 #[derive(Default)]
 pub struct ModelScreen {
-    types: List<TypeList>,
+    types: RowList<TypeList>,
     detail: Fetched<TypeDetail>,
-    properties: List<PropertyList>,
-    versions: List<VersionList>,
+    properties: RowList<PropertyList>,
+    versions: RowList<VersionList>,
     /// The version that the selected one is compared with, if not its predecessor.
     base: Option<Version>,
     diff: Fetched<Vec<Change>>,
-    changes: List<ChangeList>,
-    links: List<LinkList>,
-    silent: List<SilentList>,
+    changes: RowList<ChangeList>,
+    links: RowList<LinkList>,
+    silent: RowList<SilentDocumentList>,
 }
 
 impl ModelScreen {
@@ -53,8 +53,8 @@ impl ModelScreen {
         Some((base.min(selected), base.max(selected)))
     }
 
-    fn draw_properties(&mut self, canvas: &mut Canvas) -> Line<'static> {
-        let (theme, ontology) = (canvas.look.theme, &canvas.look.state.model.ontology);
+    fn draw_properties(&mut self, canvas: &mut PaneCanvas) -> Line<'static> {
+        let (theme, ontology) = (canvas.ui.theme, &canvas.ui.state.model.ontology);
         let selected = self.types.selected();
         let object_type = selected.and_then(|row| ontology.object_types.get(&row.name));
         if let Some(object_type) = object_type.filter(|found| !found.description.is_empty()) {
@@ -64,7 +64,7 @@ impl ModelScreen {
         theme.accent(selected.map(|row| format!("view {}", row.view)).unwrap_or_default()).into()
     }
 
-    fn draw_changes(&mut self, canvas: &mut Canvas) -> Line<'static> {
+    fn draw_changes(&mut self, canvas: &mut PaneCanvas) -> Line<'static> {
         let Some((from, to)) = self.compared() else {
             canvas.explain(NO_VERSION);
             return Line::default();
@@ -74,29 +74,29 @@ impl ModelScreen {
             self.diff.absence("The model is the same in both; only its rows differ."),
         );
         let from = if from.0 == 0 { "nothing".to_owned() } else { format!("v{from}") };
-        canvas.look.theme.accent(format!("{from} → v{to}")).into()
+        canvas.ui.theme.accent(format!("{from} → v{to}")).into()
     }
 }
 
 impl Screen for ModelScreen {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        let model = &look.state.model;
-        self.types.update(model, look);
-        self.versions.update(model, look);
-        self.links.update(model, look);
-        self.silent.update(model, look);
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        let model = &ui.state.model;
+        self.types.update(model, ui);
+        self.versions.update(model, ui);
+        self.links.update(model, ui);
+        self.silent.update(model, ui);
         let fetches = [
             self.detail.want(self.types.selected().map(|row| Fetch::Type(row.name.clone())), model),
             self.diff.want(self.compared().map(|(from, to)| Fetch::Diff { from, to }), model),
         ];
-        self.properties.update(self.detail.shared(), look);
-        self.changes.update(self.diff.shared(), look);
+        self.properties.update(self.detail.shared(), ui);
+        self.changes.update(self.diff.shared(), ui);
         fetches.into_iter().flatten().collect()
     }
 
-    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
         // The lists above get the room that those below have no use for.
-        let longest = look.state.model.types.len();
+        let longest = ui.state.model.types.len();
         let share = if longest > usize::from(area.height / 2) { 68 } else { 55 };
         let [top, bottom] = Layout::vertical([Percentage(share), Fill(1)]).areas(area);
         let columns = Layout::horizontal([Percentage(38), Fill(1)]);
@@ -128,7 +128,7 @@ impl Screen for ModelScreen {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
         match pane {
             Pane::Properties => return self.draw_properties(canvas),
             Pane::Diff => return self.draw_changes(canvas),
@@ -137,7 +137,7 @@ impl Screen for ModelScreen {
                     canvas,
                     "There is none yet. A round models the families that documents bring.",
                 );
-                return self.types.note(canvas.look, Line::default());
+                return self.types.note(canvas.ui, Line::default());
             }
             Pane::Versions => {
                 let is_base = |version| Some(version) == self.base;
@@ -150,7 +150,7 @@ impl Screen for ModelScreen {
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Types => &mut self.types,
             Pane::Properties => &mut self.properties,
@@ -161,7 +161,7 @@ impl Screen for ModelScreen {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
         let row = self.types.selected().ok_or(NO_TYPE);
         let property = self.properties.selected().ok_or("No property is selected.");
         let names = || self.types.chosen().into_iter().map(|row| row.name.clone()).collect();
@@ -171,20 +171,20 @@ impl Screen for ModelScreen {
             ScreenVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
             ScreenVerb::Merge if pane == Pane::Types => row.map(|_| edits::merge_types(names())),
             ScreenVerb::Merge => {
-                Ok(edits::merge_property(&row?.name, property?, self.detail.shared(), look))
+                Ok(edits::merge_property(&row?.name, property?, self.detail.shared(), ui))
             }
             ScreenVerb::Retire => row.map(|_| edits::retire(names())),
             ScreenVerb::Retype => Ok(edits::retype(&row?.name, &property?.name)),
             ScreenVerb::Fill => {
                 let first = self.properties.selected().filter(|_| pane == Pane::Properties);
-                Ok(edits::fill(&row?.name, first.map(|property| property.name.as_str()), look))
+                Ok(edits::fill(&row?.name, first.map(|property| property.name.as_str()), ui))
             }
-            ScreenVerb::Alias => edits::alias(&row?.name, property?, look),
+            ScreenVerb::Alias => edits::alias(&row?.name, property?, ui),
             ScreenVerb::Mark | ScreenVerb::MarkAll => row.map(|_| Effect::Adjust),
             ScreenVerb::Compare => {
                 self.versions.selected().map(|_| Effect::Adjust).ok_or(NO_VERSION)
             }
-            _ => operations::plan(verb, look.state),
+            _ => operations::plan(verb, ui.state),
         }
     }
 

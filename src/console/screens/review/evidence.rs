@@ -4,8 +4,8 @@ use itertools::Itertools;
 use ratatui::text::Span;
 use strata_widgets::{Column, Prose};
 
-use crate::console::look::{Look, count, pages};
-use crate::console::parts::Listing;
+use crate::console::content::ListSpec;
+use crate::console::context::{UiContext, count, pages};
 use crate::model::diagnostic::FindingKind;
 use crate::model::finding::Finding;
 use crate::model::review::Item;
@@ -18,11 +18,11 @@ pub fn why<'a>(
     item: &'a Item,
     detail: Option<&'a ItemDetail>,
     note: Option<&'a String>,
-    look: Look<'a>,
+    ui: UiContext<'a>,
 ) -> Prose<'a> {
-    let theme = look.theme;
+    let theme = ui.theme;
     let mut prose = Prose::default();
-    prose.field(theme.muted("Family"), theme.strong(look.family_name(&item.drift.family)));
+    prose.field(theme.muted("Family"), theme.strong(ui.family_name(&item.drift.family)));
     prose.field(theme.muted("Reason"), theme.warning(&item.drift.reason));
     if let Some(note) = note {
         prose.field(theme.muted("Note"), theme.text(note));
@@ -53,7 +53,7 @@ pub fn why<'a>(
     prose
 }
 
-pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
+pub fn finding<'a>(finding: &'a Finding, ui: UiContext<'a>) -> Prose<'a> {
     let remedy = match finding.kind {
         FindingKind::TotalDiffers => {
             "If a cell is misread or misprinted, v then e sets it; v then c changes a row's role."
@@ -81,7 +81,7 @@ pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
         FindingKind::Concern => "v then c corrects the table's layout.",
         FindingKind::Unplaced => "m puts its tables into a view.",
     };
-    let (theme, mut prose) = (look.theme, Prose::default());
+    let (theme, mut prose) = (ui.theme, Prose::default());
     prose.line(theme.warning(&finding.message));
     prose.line(theme.muted(format!("{remedy} If all is well, x dismisses it.")));
     prose
@@ -89,7 +89,7 @@ pub fn finding<'a>(finding: &'a Finding, look: Look<'a>) -> Prose<'a> {
 
 pub struct MappingList;
 
-impl Listing for MappingList {
+impl ListSpec for MappingList {
     type Source = ItemDetail;
     type Row = MappingLine;
     type Key = [Option<String>; 2];
@@ -112,8 +112,8 @@ impl Listing for MappingList {
         [&line.column, &line.after].map(|side| side.as_ref().map(|side| side.name.clone()))
     }
 
-    fn cells<'a>(line: &'a MappingLine, _: &'a ItemDetail, look: Look<'a>) -> Vec<Span<'a>> {
-        let theme = look.theme;
+    fn cells<'a>(line: &'a MappingLine, _: &'a ItemDetail, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let theme = ui.theme;
         let mark = match line.mark {
             LineMark::Same => theme.muted("= same"),
             LineMark::Added => theme.good("+ added"),

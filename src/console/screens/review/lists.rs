@@ -3,8 +3,8 @@
 use ratatui::text::Span;
 use strata_widgets::Column;
 
-use crate::console::look::Look;
-use crate::console::parts::Listing;
+use crate::console::content::ListSpec;
+use crate::console::context::UiContext;
 use crate::model::finding::Finding;
 use crate::model::ids::{DecisionId, FindingId, ItemId};
 use crate::model::review::{Decision, Item};
@@ -24,7 +24,7 @@ pub fn target(item: &Item) -> &str {
 
 pub struct ItemList;
 
-impl Listing for ItemList {
+impl ListSpec for ItemList {
     type Source = Model;
     type Row = Item;
     type Key = ItemId;
@@ -45,19 +45,19 @@ impl Listing for ItemList {
         item.id
     }
 
-    fn cells<'a>(item: &'a Item, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+    fn cells<'a>(item: &'a Item, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
         vec![
-            look.theme.muted(&item.document),
-            look.theme.text(look.family_name(&item.drift.family)),
-            look.theme.warning(item.drift.kind.word()),
-            look.theme.accent(target(item)),
+            ui.theme.muted(&item.document),
+            ui.theme.text(ui.family_name(&item.drift.family)),
+            ui.theme.warning(item.drift.kind.word()),
+            ui.theme.accent(target(item)),
         ]
     }
 }
 
 pub struct FindingList;
 
-impl Listing for FindingList {
+impl ListSpec for FindingList {
     type Source = Model;
     type Row = Finding;
     type Key = FindingId;
@@ -78,20 +78,20 @@ impl Listing for FindingList {
         finding.id.clone()
     }
 
-    fn cells<'a>(finding: &'a Finding, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
+    fn cells<'a>(finding: &'a Finding, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
         let on_page = finding.page.map(|page| format!("page {page}: ")).unwrap_or_default();
         vec![
-            look.theme.warning(word(&finding.kind).replace('_', " ")),
-            look.theme.text(&finding.document),
-            finding.page.map(|page| look.number(page.into())).unwrap_or_default(),
-            look.theme.muted(finding.message.trim_start_matches(&on_page)),
+            ui.theme.warning(word(&finding.kind).replace('_', " ")),
+            ui.theme.text(&finding.document),
+            finding.page.map(|page| ui.number(page.into())).unwrap_or_default(),
+            ui.theme.muted(finding.message.trim_start_matches(&on_page)),
         ]
     }
 }
 
 pub struct DecisionList;
 
-impl Listing for DecisionList {
+impl ListSpec for DecisionList {
     type Source = Model;
     type Row = Decision;
     type Key = DecisionId;
@@ -113,19 +113,19 @@ impl Listing for DecisionList {
         decision.id
     }
 
-    fn cells<'a>(decision: &'a Decision, _: &'a Model, look: Look<'a>) -> Vec<Span<'a>> {
-        let (theme, version) = (look.theme, decision.version);
+    fn cells<'a>(decision: &'a Decision, _: &'a Model, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let (theme, version) = (ui.theme, decision.version);
         let state = if decision.undone {
             theme.muted("○ undone")
         } else if version.0 == 0 {
             theme.warning("◐ reading")
-        } else if decision.is_waiting(look.state.kb.published) {
+        } else if decision.is_waiting(ui.state.kb.published) {
             theme.warning(format!("◐ v{version} waiting"))
         } else {
             theme.good(format!("✓ v{version}"))
         };
         vec![
-            theme.muted(look.clock(decision.at)),
+            theme.muted(ui.clock(decision.at)),
             theme.text(&decision.who),
             state,
             Span::styled(&decision.summary, if decision.undone { theme.muted } else { theme.text }),

@@ -16,14 +16,14 @@ use self::evidence::MappingList;
 use self::lists::DecisionList;
 pub use self::lists::{FindingList, ItemList};
 pub use self::questions::settle;
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::{Prompt, Source, Target};
-use crate::console::effect::{Effect, Plan, Subject};
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{Fetched, PaneContent, PrintoutViewer, RowList};
+use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::dialog::{ChosenTables, SourceDialog, TextDialog};
+use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look, count};
 use crate::console::operations;
-use crate::console::parts::{Fetched, List, Page, Part};
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::printout::Pointer;
 use crate::model::review::{Item, Settlement};
@@ -37,31 +37,31 @@ const NO_ITEM: &str = "No item is selected.";
 const NO_FINDING: &str = "No finding is selected.";
 
 /// How much is open, for a pane's border.
-pub fn tally(look: Look) -> Line<'static> {
-    let (parked, findings) = (look.state.model.review.len(), look.state.model.findings.len());
+pub fn tally(ui: UiContext) -> Line<'static> {
+    let (parked, findings) = (ui.state.model.review.len(), ui.state.model.findings.len());
     let said = [
         (parked > 0).then(|| format!("{parked} parked")),
         (findings > 0).then(|| count(findings, "finding")),
     ];
-    look.theme.warning(said.into_iter().flatten().join(" · ")).into()
+    ui.theme.warning(said.into_iter().flatten().join(" · ")).into()
 }
 
 #[derive(Default)]
-pub struct Review {
-    queue: List<ItemList>,
-    findings: List<FindingList>,
+pub struct ReviewScreen {
+    queue: RowList<ItemList>,
+    findings: RowList<FindingList>,
     /// Which queue is on show. It is never an empty one while the other has something.
     on_findings: bool,
     /// Written ahead of a decision.
     notes: BTreeMap<ItemId, String>,
     detail: Fetched<ItemDetail>,
     why: Scroll,
-    mapping: List<MappingList>,
-    pub printed: Page,
-    decisions: List<DecisionList>,
+    mapping: RowList<MappingList>,
+    pub printed: PrintoutViewer,
+    decisions: RowList<DecisionList>,
 }
 
-impl Review {
+impl ReviewScreen {
     pub fn receive(&mut self, mut detail: ItemDetail) {
         // What parked it comes first, since a wide table's other columns would push it out of view.
         detail
@@ -84,17 +84,17 @@ impl Review {
         items.iter().filter_map(|item| self.notes.get(&item.id)).unique().join("; ")
     }
 
-    fn settle(&self, verdict: Settlement, look: Look) -> Plan {
+    fn settle(&self, verdict: Settlement, ui: UiContext) -> KeyPlan {
         let items = self.chosen()?;
-        Ok(Effect::open(settle(&items, verdict, &self.note(&items), look)))
+        Ok(Effect::open(settle(&items, verdict, &self.note(&items), ui)))
     }
 
     /// An item or a finding may be about one part of a family, and only that part is to move.
-    fn reassign(&self, look: Look) -> Plan {
-        let target = |id: &FamilyId| Target {
+    fn reassign(&self, ui: UiContext) -> KeyPlan {
+        let target = |id: &FamilyId| ChosenTables {
             family: id.clone(),
             selection: None,
-            label: look.family_name(id).to_owned(),
+            label: ui.family_name(id).to_owned(),
         };
         if self.on_findings {
             let placed = self
@@ -107,7 +107,7 @@ impl Review {
             let first = placed
                 .first()
                 .ok_or("This finding is about the reading, and not about a mapping.")?;
-            let home = look
+            let home = ui
                 .state
                 .model
                 .ontology
@@ -129,12 +129,12 @@ impl Review {
         operations::reassign(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
     }
 
-    fn ask_for_note(&self) -> Plan {
+    fn ask_for_note(&self) -> KeyPlan {
         let items = self.chosen()?;
         let ids = items.iter().map(|item| item.id).collect_vec();
         let guidance = "It goes into the decision log when you decide.";
-        let sequel = move |note, _: Look| Effect::Note(ids.clone(), note);
-        Ok(Effect::open(Prompt::new("Note", guidance, &self.note(&items), sequel).optional()))
+        let on_text = move |note, _: UiContext| Effect::Note(ids.clone(), note);
+        Ok(Effect::open(TextDialog::new("Note", guidance, &self.note(&items), on_text).optional()))
     }
 
     /// Where the selected finding or item is printed.
@@ -146,25 +146,25 @@ impl Review {
     }
 }
 
-impl Screen for Review {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        let model = &look.state.model;
-        self.queue.update(model, look);
-        self.findings.update(model, look);
-        self.decisions.update(model, look);
+impl Screen for ReviewScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        let model = &ui.state.model;
+        self.queue.update(model, ui);
+        self.findings.update(model, ui);
+        self.decisions.update(model, ui);
         self.on_findings =
             !model.findings.is_empty() && (self.on_findings || model.review.is_empty());
         let fetch = self.detail.want(self.queue.selected().map(|item| Fetch::Item(item.id)), model);
         if self.detail.get().is_none() && !self.on_findings {
             self.why = Scroll::default();
         }
-        self.mapping.update(self.detail.shared(), look);
+        self.mapping.update(self.detail.shared(), ui);
         self.printed.point(self.subject());
-        fetch.into_iter().chain(self.printed.sync(look).map(Fetch::Beside)).collect()
+        fetch.into_iter().chain(self.printed.sync(ui).map(Fetch::Beside)).collect()
     }
 
-    fn layout(&self, area: Rect, look: Look) -> Vec<Slot> {
-        let model = &look.state.model;
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
+        let model = &ui.state.model;
         let rows =
             text::cells(if self.on_findings { model.findings.len() } else { model.review.len() });
         let [queue, why]: [&[Pane]; 2] = if self.on_findings {
@@ -206,24 +206,24 @@ impl Screen for Review {
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let look = canvas.look;
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let ui = canvas.ui;
         match (pane, self.queue.selected(), self.findings.selected()) {
             (Pane::Queue, ..) => {
                 self.queue.draw(canvas, NOTHING_PARKED);
-                return self.queue.note(look, tally(look));
+                return self.queue.note(ui, tally(ui));
             }
             (Pane::Findings, ..) => {
                 self.findings.draw(canvas, "");
-                return self.findings.note(look, tally(look));
+                return self.findings.note(ui, tally(ui));
             }
             (Pane::Item, Some(item), _) => {
-                let prose = evidence::why(item, self.detail.get(), self.notes.get(&item.id), look);
+                let prose = evidence::why(item, self.detail.get(), self.notes.get(&item.id), ui);
                 canvas.prose(&prose, &mut self.why);
-                return look.theme.muted(format!("since {}", look.clock(item.opened_at))).into();
+                return ui.theme.muted(format!("since {}", ui.clock(item.opened_at))).into();
             }
             (Pane::Finding, _, Some(finding)) => {
-                canvas.prose(&evidence::finding(finding, look), &mut self.why)
+                canvas.prose(&evidence::finding(finding, ui), &mut self.why)
             }
             (Pane::Item, ..) => canvas.explain(NO_ITEM),
             (Pane::Finding, ..) => canvas.explain(NO_FINDING),
@@ -232,14 +232,14 @@ impl Screen for Review {
             }
             (Pane::Printed, ..) => {
                 self.printed.draw(canvas);
-                return look.theme.muted(self.printed.title()).into();
+                return ui.theme.muted(self.printed.title()).into();
             }
             _ => self.decisions.draw(canvas, "No decision has been made yet."),
         }
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match pane {
             Pane::Queue => &mut self.queue,
             Pane::Findings => &mut self.findings,
@@ -250,38 +250,37 @@ impl Screen for Review {
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, look: Look) -> Plan {
-        let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &look.state.model);
+    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
+        let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &ui.state.model);
         match verb {
             ScreenVerb::Accept if self.on_findings => {
                 Ok(Effect::open(questions::accept(self.findings.selected().ok_or(NO_FINDING)?)?))
             }
-            ScreenVerb::Accept => self.settle(Settlement::Accept, look),
-            ScreenVerb::Retire => self.settle(Settlement::Retire, look),
-            ScreenVerb::Keep => self.settle(Settlement::Keep, look),
+            ScreenVerb::Accept => self.settle(Settlement::Accept, ui),
+            ScreenVerb::Retire => self.settle(Settlement::Retire, ui),
+            ScreenVerb::Keep => self.settle(Settlement::Keep, ui),
             ScreenVerb::Dismiss if self.findings.selected().is_none() => Err(NO_FINDING),
             ScreenVerb::Dismiss => Ok(Effect::open(questions::dismiss(&self.findings.chosen()))),
-            ScreenVerb::Reassign => self.reassign(look),
+            ScreenVerb::Reassign => self.reassign(ui),
             ScreenVerb::Note => self.ask_for_note(),
             ScreenVerb::OtherQueue if model.findings.is_empty() => Err("No finding is open."),
             ScreenVerb::OtherQueue if model.review.is_empty() => Err("Nothing is parked."),
             ScreenVerb::OtherQueue => Ok(Effect::Adjust),
             ScreenVerb::Open if self.on_findings => {
-                Ok(Effect::open(Source::new(self.subject().ok_or(NO_FINDING)?)))
+                Ok(Effect::open(SourceDialog::new(self.subject().ok_or(NO_FINDING)?)))
             }
             ScreenVerb::Open => {
-                let family =
-                    look.family(&selected?.drift.family).ok_or("Its family has no rows.")?;
+                let family = ui.family(&selected?.drift.family).ok_or("Its family has no rows.")?;
                 Ok(Effect::raw_rows(family))
             }
             ScreenVerb::Undo if pane == Pane::Decisions => match self.decisions.selected() {
                 Some(decision) if decision.undone => Err("That decision has been undone already."),
-                decision => operations::undo(look.state, decision.map(|decision| decision.id)),
+                decision => operations::undo(ui.state, decision.map(|decision| decision.id)),
             },
             ScreenVerb::Mark | ScreenVerb::MarkDocument | ScreenVerb::MarkAll => {
                 if self.on_findings { Ok(Effect::Adjust) } else { selected.map(|_| Effect::Adjust) }
             }
-            _ => operations::plan(verb, look.state),
+            _ => operations::plan(verb, ui.state),
         }
     }
 
@@ -299,10 +298,10 @@ impl Screen for Review {
         None
     }
 
-    fn reveal(&mut self, subject: Subject, look: Look) -> Option<Pane> {
-        self.on_findings = matches!(subject, Subject::Findings);
-        let Subject::Family(family) = subject else { return Some(Pane::Findings) };
-        self.queue.reveal(&look.state.model, look, |item| item.drift.family == family);
+    fn reveal(&mut self, subject: Destination, ui: UiContext) -> Option<Pane> {
+        self.on_findings = matches!(subject, Destination::Findings);
+        let Destination::Family(family) = subject else { return Some(Pane::Findings) };
+        self.queue.reveal(&ui.state.model, ui, |item| item.drift.family == family);
         Some(Pane::Queue)
     }
 

@@ -1,13 +1,13 @@
 //! What is asked before items are settled or findings accepted or dismissed.
 
 use super::lists;
-use crate::console::dialog::Question;
-use crate::console::look::Look;
+use crate::console::context::UiContext;
+use crate::console::dialog::QuestionDialog;
 use crate::console::operations::STAYS_RAW;
 use crate::model::finding::Finding;
 use crate::model::review::{Action, Item, Settlement};
 
-pub fn settle(items: &[&Item], verdict: Settlement, note: &str, look: Look) -> Question {
+pub fn settle(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext) -> QuestionDialog {
     let what = match items.len() {
         1 => "this change".to_owned(),
         several => format!("{several} changes"),
@@ -41,26 +41,26 @@ pub fn settle(items: &[&Item], verdict: Settlement, note: &str, look: Look) -> Q
             true => item.drift.reason.clone(),
             false => format!(
                 "{} → {}, from {}",
-                look.family_name(&item.drift.family),
+                ui.family_name(&item.drift.family),
                 lists::target(item),
                 item.document
             ),
         });
-    Question::decision(title, actions.collect(), note).about(subjects).means(consequence)
+    QuestionDialog::decision(title, actions.collect(), note).about(subjects).means(consequence)
 }
 
-pub fn accept(finding: &Finding) -> Result<Question, &'static str> {
+pub fn accept(finding: &Finding) -> Result<QuestionDialog, &'static str> {
     let remedy = finding.remedy.clone().ok_or("This finding comes with no correction.")?;
-    Ok(Question::decision("Make this correction?", vec![remedy], "")
+    Ok(QuestionDialog::decision("Make this correction?", vec![remedy], "")
         .about([format!("{}: {}", finding.document, finding.message)].into_iter()))
 }
 
-pub fn dismiss(findings: &[&Finding]) -> Question {
+pub fn dismiss(findings: &[&Finding]) -> QuestionDialog {
     let title = match findings.len() {
         1 => "Dismiss this finding?".to_owned(),
         several => format!("Dismiss {several} findings?"),
     };
-    Question::dismissal(title, findings.iter().map(|finding| finding.id.clone()).collect())
+    QuestionDialog::dismissal(title, findings.iter().map(|finding| finding.id.clone()).collect())
         .about(findings.iter().map(|finding| format!("{}: {}", finding.document, finding.message)))
         .means("No row changes. It is logged, and can be undone.")
 }

@@ -5,23 +5,23 @@ use std::sync::Arc;
 use itertools::Itertools;
 use strata_widgets::Motion;
 
-use crate::console::parts::{Field, Part};
+use crate::console::content::{PaneContent, TextField};
 
-pub struct Editor {
-    pub field: Field,
+pub struct SqlEditor {
+    pub field: TextField,
     /// Newest first, and distinct.
     history: Arc<Vec<String>>,
     /// While an earlier statement is shown: its place in the history, and the text set aside.
     recalled: Option<(usize, String)>,
 }
 
-impl Default for Editor {
+impl Default for SqlEditor {
     fn default() -> Self {
-        Self { field: Field::editor(""), history: Arc::default(), recalled: None }
+        Self { field: TextField::editor(""), history: Arc::default(), recalled: None }
     }
 }
 
-impl Editor {
+impl SqlEditor {
     pub fn statement(&self) -> Option<String> {
         (!self.field.is_blank()).then(|| self.field.text().trim().to_owned())
     }
@@ -41,7 +41,7 @@ impl Editor {
         let newest = (!text.is_empty()).then(|| text.to_owned());
         let all = newest.into_iter().chain(self.statement()).chain(self.history.iter().cloned());
         self.history = Arc::new(all.unique().collect());
-        (self.field, self.recalled) = (Field::editor(text), None);
+        (self.field, self.recalled) = (TextField::editor(text), None);
     }
 
     pub fn recall(&mut self, earlier: bool) {
@@ -58,13 +58,13 @@ impl Editor {
             return;
         }
         let draft = self.recalled.take().map_or(text, |(_, draft)| draft);
-        self.field = Field::editor(place.map_or(&draft, |place| &self.history[place]));
+        self.field = TextField::editor(place.map_or(&draft, |place| &self.history[place]));
         self.recalled = place.map(|place| (place, draft));
     }
 }
 
 /// Moving past the first or last line walks the history.
-impl Part for Editor {
+impl PaneContent for SqlEditor {
     fn step(&mut self, motion: Motion) {
         if !self.field.climb(motion == Motion::Up) {
             self.recall(motion == Motion::Up);

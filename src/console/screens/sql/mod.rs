@@ -13,15 +13,15 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Prose, Scroll};
 
-use self::editor::Editor;
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::Prompt;
-use crate::console::effect::{Effect, Plan};
+use self::editor::SqlEditor;
+use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::content::{ListSpec, PaneContent, RowList, TextField, ValueGrid};
+use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::dialog::TextDialog;
+use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch};
-use crate::console::look::{Canvas, Look, count};
+use crate::console::link::{ConsoleCommand, Fetch};
 use crate::console::operations;
-use crate::console::parts::{Field, List, Listing, Part, Sheet};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
 use crate::model::rows::Rows;
@@ -31,7 +31,7 @@ use crate::monitor::state::Party;
 const GUIDE_VIEWS: usize = 50;
 
 #[derive(Default)]
-enum Run {
+enum QueryStatus {
     #[default]
     None,
     Running {
@@ -44,36 +44,36 @@ enum Run {
 }
 
 #[derive(Default)]
-pub struct Sql {
-    editor: Editor,
+pub struct SqlScreen {
+    editor: SqlEditor,
     history_asked: bool,
-    statements: List<StatementList>,
-    run: Run,
-    sheet: Sheet,
+    statements: RowList<StatementList>,
+    run: QueryStatus,
+    grid: ValueGrid,
     message: Scroll,
 }
 
-impl Sql {
+impl SqlScreen {
     pub fn is_blank(&self) -> bool {
         self.editor.field.is_blank()
     }
 
-    pub fn field(&mut self) -> &mut Field {
+    pub fn field(&mut self) -> &mut TextField {
         &mut self.editor.field
     }
 
-    pub fn run(&mut self, sql: String, now: DateTime<Utc>) -> Command {
+    pub fn run(&mut self, sql: String, now: DateTime<Utc>) -> ConsoleCommand {
         self.editor.replace(&sql);
-        (self.sheet, self.message) = Default::default();
-        self.run = Run::Running { sql: sql.clone(), since: now };
-        Command::Query(sql)
+        (self.grid, self.message) = Default::default();
+        self.run = QueryStatus::Running { sql: sql.clone(), since: now };
+        ConsoleCommand::Query(sql)
     }
 
     pub fn receive_rows(&mut self, of: &str, result: Result<Arc<Rows>, String>, took: Duration) {
-        if matches!(&self.run, Run::Running { sql, .. } if sql == of) {
-            self.run = result.map_or_else(Run::Failed, |rows| {
-                self.sheet.show(names::useful_first(&rows).map_or(rows, Arc::new));
-                Run::Done(took)
+        if matches!(&self.run, QueryStatus::Running { sql, .. } if sql == of) {
+            self.run = result.map_or_else(QueryStatus::Failed, |rows| {
+                self.grid.show(names::useful_first(&rows).map_or(rows, Arc::new));
+                QueryStatus::Done(took)
             });
         }
     }
@@ -82,32 +82,32 @@ impl Sql {
         self.editor.remember(oldest_first);
     }
 
-    fn draw_results(&mut self, canvas: &mut Canvas) -> Span<'static> {
-        let (look, theme) = (canvas.look, canvas.look.theme);
+    fn draw_results(&mut self, canvas: &mut PaneCanvas) -> Span<'static> {
+        let (ui, theme) = (canvas.ui, canvas.ui.theme);
         let mut prose = Prose::default();
         let note = match &self.run {
-            Run::Done(took) => {
-                self.sheet.draw(canvas);
-                let (size, took) = (count(self.sheet.rows().rows.len(), "row"), brief(*took));
-                if self.sheet.rows().truncated {
+            QueryStatus::Done(took) => {
+                self.grid.draw(canvas);
+                let (size, took) = (count(self.grid.rows().rows.len(), "row"), brief(*took));
+                if self.grid.rows().truncated {
                     return theme.warning(format!("only the first {size}, in {took}"));
                 }
                 return theme.good(format!("{size} in {took}"));
             }
-            Run::Running { since, .. } => {
-                prose.line(waiting(look));
-                theme.accent(format!("● {}", look.age(*since)))
+            QueryStatus::Running { since, .. } => {
+                prose.line(waiting(ui));
+                theme.accent(format!("● {}", ui.age(*since)))
             }
-            Run::Failed(error) => {
-                guide(prose.line(theme.bad(error)).blank(), look);
+            QueryStatus::Failed(error) => {
+                guide(prose.line(theme.bad(error)).blank(), ui);
                 theme.bad("✗ failed; e edits")
             }
-            Run::Cancelled => {
-                guide(&mut prose, look);
+            QueryStatus::Cancelled => {
+                guide(&mut prose, ui);
                 theme.warning("cancelled")
             }
-            Run::None => {
-                guide(&mut prose, look);
+            QueryStatus::None => {
+                guide(&mut prose, ui);
                 Span::default()
             }
         };
@@ -115,24 +115,27 @@ impl Sql {
         note
     }
 
-    fn save(&self) -> Plan {
-        let Run::Done(_) = self.run else { return Err("There is no result to save.") };
-        let rows = self.sheet.rows().clone();
+    fn save(&self) -> KeyPlan {
+        let QueryStatus::Done(_) = self.run else { return Err("There is no result to save.") };
+        let rows = self.grid.rows().clone();
         let guidance = if rows.truncated {
             "A new file for the rows fetched. For all of them, use `strata query --format csv`."
         } else {
             "The path of a new file."
         };
-        let sequel = move |typed: String, _: Look| {
-            Effect::send(Command::Save { rows: rows.clone(), path: operations::path(&typed) })
+        let on_text = move |typed: String, _: UiContext| {
+            Effect::send(ConsoleCommand::Save {
+                rows: rows.clone(),
+                path: operations::path(&typed),
+            })
         };
-        Ok(Effect::open(Prompt::new("Save as CSV", guidance, "result.csv", sequel).for_path()))
+        Ok(Effect::open(TextDialog::new("Save as CSV", guidance, "result.csv", on_text).for_path()))
     }
 }
 
-fn waiting(look: Look) -> Vec<Span<'static>> {
-    let theme = look.theme;
-    let blocker = match look.state.locks.holders.iter().find(|party| party.foreign) {
+fn waiting(ui: UiContext) -> Vec<Span<'static>> {
+    let theme = ui.theme;
+    let blocker = match ui.state.locks.holders.iter().find(|party| party.foreign) {
         Some(Party { pid: Some(pid), .. }) => format!("PID {pid} has the warehouse open. "),
         Some(_) => "Another program has the warehouse open. ".to_owned(),
         None => String::new(),
@@ -141,8 +144,8 @@ fn waiting(look: Look) -> Vec<Span<'static>> {
 }
 
 /// What there is to query.
-fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
-    let (theme, model) = (look.theme, &look.state.model);
+fn guide<'a>(prose: &mut Prose<'a>, ui: UiContext<'a>) {
+    let (theme, model) = (ui.theme, &ui.state.model);
     if model.types.is_empty() {
         prose.line(theme.muted(
             "There are no views yet. They appear when a round has modelled some documents.",
@@ -163,15 +166,15 @@ fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
     }
 }
 
-impl Screen for Sql {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.statements.update(self.editor.history(), look);
-        self.sheet.update();
+impl Screen for SqlScreen {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.statements.update(self.editor.history(), ui);
+        self.grid.update();
         let asked = std::mem::replace(&mut self.history_asked, true);
         if asked { Vec::new() } else { vec![Fetch::History] }
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
         let roomy = is_roomy(area);
         let [editor, history] = Layout::horizontal([Fill(2), Fill(roomy.into())]).areas(area);
         // The statement, a spare row to type in, and the border.
@@ -189,8 +192,8 @@ impl Screen for Sql {
         }
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let theme = canvas.look.theme;
+    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let theme = canvas.ui.theme;
         match pane {
             Pane::Editor => {
                 let placeholder = "Type a query. It can read the views, and change nothing.";
@@ -208,16 +211,16 @@ impl Screen for Sql {
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
         match (pane, &self.run) {
             (Pane::Editor, _) => &mut self.editor,
-            (Pane::Results, Run::Done(_)) => &mut self.sheet,
+            (Pane::Results, QueryStatus::Done(_)) => &mut self.grid,
             (Pane::Results, _) => &mut self.message,
             _ => &mut self.statements,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, _look: Look) -> Plan {
+    fn plan(&self, verb: ScreenVerb, _pane: Pane, _ui: UiContext) -> KeyPlan {
         match verb {
             ScreenVerb::Run => {
                 self.editor.statement().map(Effect::Query).ok_or("There is no statement to run.")
@@ -232,13 +235,13 @@ impl Screen for Sql {
             ScreenVerb::Leave => Ok(Effect::Focus(Pane::Results)),
             ScreenVerb::Complete => {
                 let (before, all) = (self.editor.field.before_cursor(), self.editor.field.text());
-                let complete = move |look: Look| names::complete(&before, &all, &look.state.model);
-                Ok(Effect::Later(Box::new(move |look| {
-                    complete(look).unwrap_or(Effect::Focus(Pane::Results))
+                let complete = move |ui: UiContext| names::complete(&before, &all, &ui.state.model);
+                Ok(Effect::Later(Box::new(move |ui| {
+                    complete(ui).unwrap_or(Effect::Focus(Pane::Results))
                 })))
             }
             ScreenVerb::Save => self.save(),
-            ScreenVerb::Cancel if !matches!(self.run, Run::Running { .. }) => {
+            ScreenVerb::Cancel if !matches!(self.run, QueryStatus::Running { .. }) => {
                 Err("No query is running.")
             }
             _ => Ok(Effect::Adjust),
@@ -246,14 +249,14 @@ impl Screen for Sql {
     }
 
     fn pointer(&self, pane: Pane) -> Option<Pointer> {
-        self.sheet.pointer().filter(|_| pane == Pane::Results)
+        self.grid.pointer().filter(|_| pane == Pane::Results)
     }
 
     fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
         match verb {
             ScreenVerb::Cancel => {
-                self.run = Run::Cancelled;
-                return Some(Effect::send(Command::CancelQuery));
+                self.run = QueryStatus::Cancelled;
+                return Some(Effect::send(ConsoleCommand::CancelQuery));
             }
             ScreenVerb::New => self.editor.replace(""),
             ScreenVerb::NewLine => self.editor.field.paste("\n"),
@@ -265,7 +268,7 @@ impl Screen for Sql {
 
 struct StatementList;
 
-impl Listing for StatementList {
+impl ListSpec for StatementList {
     type Source = Vec<String>;
     type Row = String;
     type Key = String;
@@ -281,7 +284,7 @@ impl Listing for StatementList {
         statement.clone()
     }
 
-    fn cells<'a>(statement: &'a String, _: &'a Vec<String>, look: Look<'a>) -> Vec<Span<'a>> {
-        vec![look.theme.text(statement)]
+    fn cells<'a>(statement: &'a String, _: &'a Vec<String>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        vec![ui.theme.text(statement)]
     }
 }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::console::content::completion;
 use crate::console::effect::Effect;
-use crate::console::parts::completion;
 use crate::model::rows::Rows;
 use crate::monitor::state::Model;
 

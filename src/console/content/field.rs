@@ -9,12 +9,12 @@ use ratatui::widgets::Widget;
 use strata_widgets::{Theme, text};
 use tui_textarea::{CursorMove, TextArea, WrapMode};
 
-pub struct Field {
+pub struct TextField {
     area: TextArea<'static>,
     multiline: bool,
 }
 
-impl Field {
+impl TextField {
     /// One line, which scrolls sideways.
     pub fn line(text: &str) -> Self {
         Self::new(text, WrapMode::None, false)

@@ -7,8 +7,8 @@ use ratatui::text::Span;
 use strata_widgets::text::grouped;
 use strata_widgets::{Facsimile, Motion, PrintCell, PrintRow, Prose, Theme};
 
-use super::Part;
-use crate::console::look::{Canvas, Look};
+use super::PaneContent;
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::model::correction::RowRole;
 use crate::model::grid::SourceKind;
 use crate::model::ids::Version;
@@ -19,7 +19,7 @@ use crate::model::words::word;
 const INDENT: u16 = 2;
 
 #[derive(Default)]
-pub struct Page {
+pub struct PrintoutViewer {
     /// What is sought, and the version of the views when that was last asked for.
     asked: Option<(Pointer, Option<Version>)>,
     answer: Option<Result<Arc<Traced>, String>>,
@@ -27,7 +27,7 @@ pub struct Page {
     drawn: Option<(Facsimile, usize)>,
 }
 
-impl Page {
+impl PrintoutViewer {
     /// What was shown for another pointer is dropped at once.
     pub fn point(&mut self, pointer: Option<Pointer>) {
         if self.asked.as_ref().map(|(asked, _)| asked) != pointer.as_ref() {
@@ -41,20 +41,20 @@ impl Page {
     }
 
     /// The pointer to ask for, at first and whenever the views have changed.
-    pub fn sync(&mut self, look: Look) -> Option<Pointer> {
+    pub fn sync(&mut self, ui: UiContext) -> Option<Pointer> {
         if let (None, Some(Ok(traced))) = (&self.drawn, &self.answer) {
-            self.drawn = Some(facsimile(&traced.printout, look.theme));
+            self.drawn = Some(facsimile(&traced.printout, ui.theme));
         }
         let (pointer, then) = self.asked.as_mut()?;
-        let now = Some(look.state.kb.published);
+        let now = Some(ui.state.kb.published);
         (std::mem::replace(then, now) != now).then(|| pointer.clone())
     }
 
     /// Whether it has been answered, and the views have changed since.
-    pub fn is_outdated(&self, look: Look) -> bool {
+    pub fn is_outdated(&self, ui: UiContext) -> bool {
         self.asked
             .as_ref()
-            .is_some_and(|(_, then)| then.is_some_and(|then| then != look.state.kb.published))
+            .is_some_and(|(_, then)| then.is_some_and(|then| then != ui.state.kb.published))
     }
 
     pub fn receive(&mut self, pointer: &Pointer, answer: &Result<Arc<Traced>, String>) {
@@ -88,8 +88,8 @@ impl Page {
         self.traced().map(|traced| format!("{}{}", traced.name, place(traced))).unwrap_or_default()
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas) {
-        let theme = canvas.look.theme;
+    pub fn draw(&mut self, canvas: &mut PaneCanvas) {
+        let theme = canvas.ui.theme;
         match (&self.answer, &mut self.drawn) {
             (Some(Ok(traced)), _) if traced.printout.rows.is_empty() => {
                 canvas.explain("No text is printed outside its tables.")
@@ -129,7 +129,7 @@ impl Page {
     }
 }
 
-impl Part for Page {
+impl PaneContent for PrintoutViewer {
     fn step(&mut self, motion: Motion) {
         self.move_cursor(|facsimile| facsimile.step(motion));
     }

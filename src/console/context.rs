@@ -16,13 +16,13 @@ use crate::model::listing::{FamilyRow, FamilyState};
 use crate::monitor::state::State;
 
 #[derive(Clone, Copy)]
-pub struct Look<'a> {
+pub struct UiContext<'a> {
     pub theme: &'a Theme,
     pub state: &'a State,
     pub zone: FixedOffset,
 }
 
-impl<'a> Look<'a> {
+impl<'a> UiContext<'a> {
     /// The local time of day, or the date if it is not today.
     pub fn clock(self, at: DateTime<Utc>) -> String {
         let [at, now] = [at, self.state.now].map(|time| time.with_timezone(&self.zone));
@@ -78,14 +78,14 @@ impl<'a> Look<'a> {
 }
 
 /// The inside of one pane or dialog.
-pub struct Canvas<'a> {
-    pub look: Look<'a>,
+pub struct PaneCanvas<'a> {
+    pub ui: UiContext<'a>,
     pub area: Rect,
     pub buf: &'a mut Buffer,
     pub focused: bool,
 }
 
-impl Canvas<'_> {
+impl PaneCanvas<'_> {
     /// The area within the margins that tables keep for their selection mark.
     pub fn padded(&self) -> Rect {
         self.area.inner(Margin::new(1, 0))
@@ -97,7 +97,7 @@ impl Canvas<'_> {
 
     /// Says why there is nothing to show.
     pub fn explain(&mut self, message: &str) {
-        self.prose(&Prose::muted(self.look.theme, message), &mut Scroll::default());
+        self.prose(&Prose::muted(self.ui.theme, message), &mut Scroll::default());
     }
 
     /// Draws `prose` at the top, and leaves the canvas covering what is below it.

@@ -11,12 +11,12 @@ use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Cursor, Highlight, Motion, Sort, Table};
 
-use super::{Part, Record};
+use super::{PaneContent, RowDetails};
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::console::keys::ScreenVerb;
-use crate::console::look::{Canvas, Look};
 
 /// How one kind of row is listed.
-pub trait Listing {
+pub trait ListSpec {
     type Source: Default;
     type Row;
     type Key: PartialEq;
@@ -27,7 +27,7 @@ pub trait Listing {
     /// The newest row is first, and a selection on the first row stays there as others arrive.
     const LOG: bool = false;
     /// The value by which a column sorts a row. None if the list has one fixed order.
-    const RANK: Option<Ranker<Self::Row>> = None;
+    const SORT_KEY: Option<SortKeyFn<Self::Row>> = None;
     /// The column that it is sorted by at first.
     const SORTED_BY: Option<usize> = None;
 
@@ -44,13 +44,13 @@ pub trait Listing {
         ""
     }
 
-    fn cells<'a>(row: &'a Self::Row, source: &'a Self::Source, look: Look<'a>) -> Vec<Span<'a>>;
+    fn cells<'a>(row: &'a Self::Row, source: &'a Self::Source, ui: UiContext<'a>) -> Vec<Span<'a>>;
 }
 
-type Ranker<Row> = for<'a> fn(&'a Row, usize) -> Rank<'a>;
+type SortKeyFn<Row> = for<'a> fn(&'a Row, usize) -> SortKey<'a>;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank<'a> {
+pub enum SortKey<'a> {
     Text(&'a str),
     /// Smallest first.
     Order(u64),
@@ -58,7 +58,7 @@ pub enum Rank<'a> {
     Size(Reverse<u64>),
 }
 
-impl Rank<'_> {
+impl SortKey<'_> {
     pub fn size(size: u64) -> Self {
         Self::Size(Reverse(size))
     }
@@ -66,7 +66,7 @@ impl Rank<'_> {
 
 /// A list's filter and sort, as the user has set them.
 #[derive(Clone, Default, PartialEq)]
-pub struct Arrangement {
+pub struct ListArrangement {
     pub filter: String,
     column: Option<usize>,
     reversed: bool,
@@ -74,7 +74,7 @@ pub struct Arrangement {
     sortable: usize,
 }
 
-impl Arrangement {
+impl ListArrangement {
     pub fn can_sort(&self) -> bool {
         self.sortable > 0
     }
@@ -90,22 +90,23 @@ impl Arrangement {
     }
 }
 
-pub struct List<L: Listing> {
+pub struct RowList<L: ListSpec> {
     source: Arc<L::Source>,
     /// Indexes of the rows shown.
     order: Vec<usize>,
     /// Indexes of the rows that are marked, shown or not.
     marks: BTreeSet<usize>,
     cursor: Cursor,
-    wanted: Arrangement,
-    applied: Arrangement,
+    wanted: ListArrangement,
+    applied: ListArrangement,
     brief: bool,
 }
 
-impl<L: Listing> Default for List<L> {
+impl<L: ListSpec> Default for RowList<L> {
     fn default() -> Self {
-        let sortable = if L::RANK.is_some() { L::COLUMNS.len() } else { 0 };
-        let wanted = Arrangement { sortable, column: L::SORTED_BY, ..Arrangement::default() };
+        let sortable = if L::SORT_KEY.is_some() { L::COLUMNS.len() } else { 0 };
+        let wanted =
+            ListArrangement { sortable, column: L::SORTED_BY, ..ListArrangement::default() };
         let applied = wanted.clone();
         Self {
             source: Arc::default(),
@@ -119,14 +120,14 @@ impl<L: Listing> Default for List<L> {
     }
 }
 
-impl<L: Listing> List<L> {
+impl<L: ListSpec> RowList<L> {
     /// As a summary shows it: leading no other pane, and staying at the top as rows arrive.
     pub fn brief() -> Self {
         Self { brief: true, ..Self::default() }
     }
 
     /// Does nothing unless the rows or the arrangement have changed.
-    pub fn update(&mut self, source: &Arc<L::Source>, look: Look) {
+    pub fn update(&mut self, source: &Arc<L::Source>, ui: UiContext) {
         if Arc::ptr_eq(&self.source, source) && self.wanted == self.applied {
             return;
         }
@@ -136,26 +137,26 @@ impl<L: Listing> List<L> {
         let rows = L::rows(source).iter().take_while(|_| !marked.is_empty());
         self.marks = rows.positions(|row| marked.contains(&L::key(row))).collect();
         (self.source, self.applied) = (source.clone(), self.wanted.clone());
-        self.order = self.arrange(look);
+        self.order = self.arrange(ui);
         self.cursor.resize(self.order.len());
         if let Some(key) = selected {
             self.select(|row| L::key(row) == key);
         }
     }
 
-    fn arrange(&self, look: Look) -> Vec<usize> {
+    fn arrange(&self, ui: UiContext) -> Vec<usize> {
         let rows = L::rows(&self.source);
         let filter = self.applied.filter.to_lowercase();
         let mut order: Vec<usize> = rows.iter().positions(L::includes).collect();
         if !filter.is_empty() {
             order.retain(|index| {
-                let cells = L::cells(&rows[*index], &self.source, look);
+                let cells = L::cells(&rows[*index], &self.source, ui);
                 let texts = cells.iter().map(|cell| cell.content.as_ref());
                 let text = texts.chain([L::keywords(&rows[*index])]).join(" ").to_lowercase();
                 filter.split_whitespace().all(|word| text.contains(word))
             });
         }
-        if let Some((rank, column)) = L::RANK.zip(self.applied.column) {
+        if let Some((rank, column)) = L::SORT_KEY.zip(self.applied.column) {
             order.sort_by_key(|index| rank(&rows[*index], column));
         }
         if self.applied.reversed {
@@ -166,7 +167,7 @@ impl<L: Listing> List<L> {
 
     fn sort(&self) -> Option<Sort> {
         let column = self.applied.column?;
-        let largest_first = matches!(L::RANK?(self.selected()?, column), Rank::Size(_));
+        let largest_first = matches!(L::SORT_KEY?(self.selected()?, column), SortKey::Size(_));
         Some(Sort { column, descending: largest_first != self.applied.reversed })
     }
 
@@ -216,11 +217,11 @@ impl<L: Listing> List<L> {
     }
 
     /// For a pane's border: how many rows are marked, or else `otherwise`.
-    pub fn note(&self, look: Look, otherwise: Line<'static>) -> Line<'static> {
+    pub fn note(&self, ui: UiContext, otherwise: Line<'static>) -> Line<'static> {
         match self.marks.len() {
             0 => otherwise,
             marked => {
-                look.theme.key(format!("{marked} of {} marked", L::rows(&self.source).len())).into()
+                ui.theme.key(format!("{marked} of {} marked", L::rows(&self.source).len())).into()
             }
         }
     }
@@ -237,36 +238,36 @@ impl<L: Listing> List<L> {
     pub fn reveal(
         &mut self,
         source: &Arc<L::Source>,
-        look: Look,
+        ui: UiContext,
         wanted: impl Fn(&L::Row) -> bool,
     ) {
         self.wanted.filter.clear();
-        self.update(source, look);
+        self.update(source, ui);
         self.select(wanted);
     }
 
     /// `empty` is what to say when there are no rows at all.
-    pub fn draw(&mut self, canvas: &mut Canvas, empty: &str) {
+    pub fn draw(&mut self, canvas: &mut PaneCanvas, empty: &str) {
         self.draw_marked(canvas, empty, |_| false);
     }
 
     /// A marked row has a dot at its start. So have those that are `marked` in another way.
     pub fn draw_marked(
         &mut self,
-        canvas: &mut Canvas,
+        canvas: &mut PaneCanvas,
         empty: &str,
         marked: impl Fn(&L::Row) -> bool,
     ) {
-        let (look, sort, rows) = (canvas.look, self.sort(), L::rows(&self.source));
+        let (ui, sort, rows) = (canvas.ui, self.sort(), L::rows(&self.source));
         if self.order.is_empty() {
             let filtered = "No row matches the filter. Esc clears it.";
             return canvas.explain(if self.applied.filter.is_empty() { empty } else { filtered });
         }
         let cells = |index: usize| {
             let row = &rows[self.order[index]];
-            let mut cells = L::cells(row, &self.source, look);
+            let mut cells = L::cells(row, &self.source, ui);
             if marked(row) || self.marks.contains(&self.order[index]) {
-                cells[0] = look.theme.key(format!("● {}", cells[0].content).trim_end().to_owned());
+                cells[0] = ui.theme.key(format!("● {}", cells[0].content).trim_end().to_owned());
             }
             cells
         };
@@ -275,12 +276,12 @@ impl<L: Listing> List<L> {
             (false, true) => Highlight::Idle,
             (false, false) => Highlight::Hidden,
         };
-        let table = Table::new(look.theme, L::COLUMNS, cells).highlight(highlight).sorted(sort);
+        let table = Table::new(ui.theme, L::COLUMNS, cells).highlight(highlight).sorted(sort);
         table.render(canvas.area, canvas.buf, &mut self.cursor);
     }
 }
 
-impl<L: Listing> Part for List<L> {
+impl<L: ListSpec> PaneContent for RowList<L> {
     fn step(&mut self, motion: Motion) {
         self.cursor.step(motion);
     }
@@ -302,12 +303,12 @@ impl<L: Listing> Part for List<L> {
         }
     }
 
-    fn arrangement(&mut self) -> Option<&mut Arrangement> {
+    fn arrangement(&mut self) -> Option<&mut ListArrangement> {
         Some(&mut self.wanted)
     }
 
-    fn record(&self, look: Look) -> Option<Record> {
-        let cells = L::COLUMNS.iter().zip(L::cells(self.selected()?, &self.source, look));
+    fn record(&self, ui: UiContext) -> Option<RowDetails> {
+        let cells = L::COLUMNS.iter().zip(L::cells(self.selected()?, &self.source, ui));
         let filled = cells.filter(|(_, cell)| !cell.content.is_empty());
         Some(filled.map(|(column, cell)| (column.title.into(), cell.content.into())).collect())
     }

@@ -8,8 +8,8 @@ use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Grid, GridColumn, GridCursor, Motion};
 
-use super::{Arrangement, Part, Record};
-use crate::console::look::{Canvas, Look};
+use super::{ListArrangement, PaneContent, RowDetails};
+use crate::console::context::{PaneCanvas, UiContext};
 use crate::model::ids::TableId;
 use crate::model::printout::{Pointer, Spot};
 use crate::model::rows::{CellKind, Heading, Rows};
@@ -20,19 +20,19 @@ const NULL: &str = "NULL";
 const MEASURED_ROWS: usize = 1000;
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct ValueGrid {
     rows: Arc<Rows>,
     columns: Vec<GridColumn>,
     /// Indexes of the rows that pass `applied`.
     order: Vec<usize>,
     cursor: GridCursor,
-    wanted: Arrangement,
+    wanted: ListArrangement,
     applied: String,
     /// The cells that stand out.
     pub changed: Vec<CellIndex>,
 }
 
-impl Sheet {
+impl ValueGrid {
     /// Shows other rows, and keeps the cursor where it is.
     pub fn show(&mut self, rows: Arc<Rows>) {
         let columns = rows.columns.iter().enumerate().map(|(index, heading)| {
@@ -68,8 +68,8 @@ impl Sheet {
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas) {
-        let theme = canvas.look.theme;
+    pub fn draw(&mut self, canvas: &mut PaneCanvas) {
+        let theme = canvas.ui.theme;
         let cell = |row: usize, column| match value(&self.rows.rows[self.order[row]], column) {
             value if self.changed.contains(&CellIndex { row: self.order[row], column }) => {
                 theme.good(value.unwrap_or(NULL)).reversed()
@@ -114,7 +114,7 @@ fn value(row: &[Option<String>], column: usize) -> Option<&str> {
     row.get(column)?.as_deref()
 }
 
-impl Part for Sheet {
+impl PaneContent for ValueGrid {
     fn step(&mut self, motion: Motion) {
         self.cursor.step(motion);
     }
@@ -133,18 +133,18 @@ impl Part for Sheet {
         format!("row {row} of {rows} · column {} of {}", column + 1, self.columns.len())
     }
 
-    fn arrangement(&mut self) -> Option<&mut Arrangement> {
+    fn arrangement(&mut self) -> Option<&mut ListArrangement> {
         Some(&mut self.wanted)
     }
 
-    fn record(&self, _look: Look) -> Option<Record> {
+    fn record(&self, _ui: UiContext) -> Option<RowDetails> {
         let (row, _) = self.selected()?;
         let text = |column| value(row, column).unwrap_or(NULL).to_owned();
         let headings = self.rows.columns.iter().enumerate();
         Some(headings.map(|(column, heading)| (heading.name.clone(), text(column))).collect())
     }
 
-    fn copied(&self, _look: Look) -> Option<Vec<String>> {
+    fn copied(&self, _ui: UiContext) -> Option<Vec<String>> {
         let (row, column) = self.selected()?;
         Some(vec![value(row, column).unwrap_or_default().to_owned()])
     }

@@ -3,21 +3,21 @@
 use itertools::Itertools;
 use strata_widgets::{Motion, Prose, Scroll, Theme};
 
-use super::{Dialog, Step};
-use crate::console::keys::{self, DialogVerb, Place};
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{Part, Record};
+use super::{Dialog, DialogOutcome};
+use crate::console::content::{PaneContent, RowDetails};
+use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::keys::{self, DialogVerb, KeyScope};
 
 const WIDTH: u16 = 90;
 
-pub struct Reader {
+pub struct ProseDialog {
     title: &'static str,
     prose: Prose<'static>,
     scroll: Scroll,
 }
 
-impl Reader {
-    pub fn help(places: &[Place], read_only: bool, theme: &Theme) -> Self {
+impl ProseDialog {
+    pub fn help(places: &[KeyScope], read_only: bool, theme: &Theme) -> Self {
         let mut prose = Prose::default();
         for (index, section) in keys::sections(places).enumerate() {
             if index > 0 {
@@ -33,7 +33,7 @@ impl Reader {
         Self { title: "Help", prose, scroll: Scroll::default() }
     }
 
-    pub fn record(record: Record, theme: &Theme) -> Self {
+    pub fn record(record: RowDetails, theme: &Theme) -> Self {
         let mut prose = Prose::default();
         for (title, text) in record {
             prose.field(theme.muted(title), theme.text(text));
@@ -42,17 +42,17 @@ impl Reader {
     }
 }
 
-impl Dialog for Reader {
+impl Dialog for ProseDialog {
     fn title(&self) -> String {
         self.title.to_owned()
     }
 
-    fn place(&self) -> Place {
-        Place::Reader
+    fn place(&self) -> KeyScope {
+        KeyScope::Reader
     }
 
-    fn act(&mut self, _verb: DialogVerb, _look: Look) -> Step {
-        Step::Close
+    fn act(&mut self, _verb: DialogVerb, _ui: UiContext) -> DialogOutcome {
+        DialogOutcome::Close
     }
 
     fn step(&mut self, motion: Motion) {
@@ -67,11 +67,11 @@ impl Dialog for Reader {
         WIDTH
     }
 
-    fn height(&self, width: u16, _look: Look) -> u16 {
+    fn height(&self, width: u16, _ui: UiContext) -> u16 {
         self.prose.height(width)
     }
 
-    fn draw(&mut self, canvas: &mut Canvas) {
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
         canvas.prose(&self.prose, &mut self.scroll);
     }
 }

@@ -2,26 +2,26 @@
 
 mod fetched;
 mod field;
+mod grid;
 mod list;
-mod page;
-mod sheet;
+mod printout;
 
 use ratatui::layout::Position;
 use strata_widgets::text::grouped;
 use strata_widgets::{Motion, Scroll};
 
 pub use self::fetched::Fetched;
-pub use self::field::{Field, completion};
-pub use self::list::{Arrangement, List, Listing, Rank};
-pub use self::page::Page;
-pub use self::sheet::Sheet;
-use super::look::Look;
+pub use self::field::{TextField, completion};
+pub use self::grid::ValueGrid;
+pub use self::list::{ListArrangement, ListSpec, RowList, SortKey};
+pub use self::printout::PrintoutViewer;
+use super::context::UiContext;
 
 /// One row, as the title and text of each of its cells.
-pub type Record = Vec<(String, String)>;
+pub type RowDetails = Vec<(String, String)>;
 
 /// What fills a pane, as the keys that work on every screen see it.
-pub trait Part {
+pub trait PaneContent {
     fn step(&mut self, motion: Motion);
 
     fn click(&mut self, _position: Position) {}
@@ -45,21 +45,21 @@ pub trait Part {
     }
 
     /// None if it cannot be filtered.
-    fn arrangement(&mut self) -> Option<&mut Arrangement> {
+    fn arrangement(&mut self) -> Option<&mut ListArrangement> {
         None
     }
 
-    fn record(&self, _look: Look) -> Option<Record> {
+    fn record(&self, _ui: UiContext) -> Option<RowDetails> {
         None
     }
 
     /// The cells that the copy key takes.
-    fn copied(&self, look: Look) -> Option<Vec<String>> {
-        Some(self.record(look)?.into_iter().map(|(_, text)| text).collect())
+    fn copied(&self, ui: UiContext) -> Option<Vec<String>> {
+        Some(self.record(ui)?.into_iter().map(|(_, text)| text).collect())
     }
 }
 
-impl Part for Scroll {
+impl PaneContent for Scroll {
     fn step(&mut self, motion: Motion) {
         Scroll::step(self, motion);
     }
