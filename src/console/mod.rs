@@ -4,14 +4,16 @@
 //! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
 
 mod app;
+mod canvas;
 mod content;
 mod context;
-mod corrections;
-mod dialog;
+mod phrases;
+
+mod dialogs;
 mod effect;
 mod keys;
 pub mod link;
-mod on_call;
+
 mod operations;
 mod screens;
 mod terminal;
@@ -22,23 +24,15 @@ mod theme;
 use std::io;
 
 use chrono::{FixedOffset, Local};
-use strata_widgets::Theme;
+
 use tokio::sync::watch;
 
+pub use self::app::ConsoleOptions;
 use self::app::{App, AppRequest};
 use self::link::{ConsoleLink, Narration};
 use self::terminal::Terminal;
 pub use self::theme::{ThemeError, load_theme};
 use crate::child::failpoint;
-
-#[derive(Clone, Debug, Default)]
-pub struct ConsoleOptions {
-    pub theme: Theme,
-    /// Keys that would change the knowledgebase are disabled.
-    pub read_only: bool,
-    /// The names of those that the user can go to.
-    pub knowledgebases: Vec<String>,
-}
 
 /// Runs until the user quits, a signal says to end, or the terminal goes away. Returns the
 /// knowledgebase that the user has left for, if any.

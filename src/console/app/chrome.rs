@@ -8,8 +8,8 @@ use ratatui::widgets::Widget;
 use strata_widgets::{Hint, Hints, text};
 
 use super::{App, ClickTarget};
-use crate::console::context::count;
 use crate::console::keys::{self, Verb};
+use crate::console::phrases::count;
 use crate::console::screens::ScreenId;
 
 const CAPTION_ROWS: usize = 3;

@@ -9,7 +9,7 @@ use ratatui::widgets::{Clear, StatefulWidget, Widget};
 use strata_widgets::{Hints, Panel, Prose, Scroll, ascii, text};
 
 use super::{App, ClickTarget};
-use crate::console::context::PaneCanvas;
+use crate::console::canvas::PaneCanvas;
 use crate::console::screens::{Pane, PaneSlot};
 use crate::model::activity::Level;
 

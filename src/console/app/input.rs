@@ -9,13 +9,12 @@ use strata_widgets::{Motion, text};
 
 use super::{App, AppRequest, ClickTarget};
 use crate::console::content::TextField;
-use crate::console::context::count;
-use crate::console::dialog::{
-    DialogOutcome, PickerChoice, PickerDialog, ProseDialog, SourceDialog,
-};
-use crate::console::effect::{Destination, Effect, KeyPlan};
+use crate::console::dialogs::{PickerChoice, PickerDialog, ProseDialog};
+use crate::console::effect::{Destination, DialogOutcome, Effect, KeyPlan};
 use crate::console::keys::{self, AppVerb, DialogVerb, KeyBinding, KeyScope, ScreenVerb, Verb};
 use crate::console::link::ConsoleCommand;
+use crate::console::operations::source::SourceDialog;
+use crate::console::phrases::count;
 use crate::console::screens::{Pane, ScreenId};
 use crate::model::activity::Level;
 use crate::model::ids::TableId;

@@ -10,14 +10,13 @@ use chrono::{DateTime, FixedOffset, TimeDelta, Utc};
 use ratatui::layout::Rect;
 use strata_widgets::Theme;
 
-use super::ConsoleOptions;
 use super::content::{PaneContent, TextField};
 use super::context::UiContext;
-use super::corrections;
-use super::dialog::{Dialog, SourceDialog};
-use super::effect::{Destination, Effect};
+use super::effect::{Destination, Dialog, Effect};
 use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
-use super::screens::{self, Pane, PaneSlot, Screen, ScreenId, Screens};
+use super::operations::source::SourceDialog;
+use super::operations::{corrections, settle};
+use super::screens::{Pane, PaneSlot, Screen, ScreenId, Screens};
 use crate::model::activity::Level;
 use crate::model::printout::Pointer;
 use crate::model::review::Action;
@@ -25,6 +24,15 @@ use crate::monitor::state::State;
 
 /// How long good news stays. A refusal stays until the next key, since it has to be read.
 const NOTICE_TIME: TimeDelta = TimeDelta::seconds(5);
+
+#[derive(Clone, Debug, Default)]
+pub struct ConsoleOptions {
+    pub theme: Theme,
+    /// Keys that would change the knowledgebase are disabled.
+    pub read_only: bool,
+    /// The names of those that the user can go to.
+    pub knowledgebases: Vec<String>,
+}
 
 /// What the console wants done outside itself.
 #[derive(Debug, PartialEq)]
@@ -186,7 +194,7 @@ impl App {
         let question = match &actions[..] {
             [Action::Settle { item, verdict }] => {
                 let items = ui.state.model.review.iter().filter(|open| open.id == *item);
-                screens::settle(&items.collect::<Vec<_>>(), *verdict, "", ui)
+                settle::question(&items.collect::<Vec<_>>(), *verdict, "", ui)
             }
             _ => corrections::question(actions, |id| ui.document_name(id)),
         };

@@ -8,8 +8,10 @@ use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Grid, GridColumn, GridCursor, Motion};
 
-use super::{ListArrangement, PaneContent, RowDetails};
-use crate::console::context::{PaneCanvas, UiContext};
+use super::arrangement::ListArrangement;
+use super::pane::{PaneContent, RowDetails};
+use crate::console::canvas::PaneCanvas;
+use crate::console::context::UiContext;
 use crate::model::ids::TableId;
 use crate::model::printout::{Pointer, Spot};
 use crate::model::rows::{CellKind, Heading, Rows};

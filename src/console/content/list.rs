@@ -11,8 +11,10 @@ use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Cursor, Highlight, Motion, Sort, Table};
 
-use super::{PaneContent, RowDetails};
-use crate::console::context::{PaneCanvas, UiContext};
+use super::arrangement::ListArrangement;
+use super::pane::{PaneContent, RowDetails};
+use crate::console::canvas::PaneCanvas;
+use crate::console::context::UiContext;
 use crate::console::keys::ScreenVerb;
 
 /// How one kind of row is listed.
@@ -64,32 +66,6 @@ impl SortKey<'_> {
     }
 }
 
-/// A list's filter and sort, as the user has set them.
-#[derive(Clone, Default, PartialEq)]
-pub struct ListArrangement {
-    pub filter: String,
-    column: Option<usize>,
-    reversed: bool,
-    /// How many columns can sort.
-    sortable: usize,
-}
-
-impl ListArrangement {
-    pub fn can_sort(&self) -> bool {
-        self.sortable > 0
-    }
-
-    /// After the last column comes the list's own order.
-    pub fn sort_by_next(&mut self) {
-        let next = self.column.map_or(0, |column| column + 1);
-        (self.column, self.reversed) = ((next < self.sortable).then_some(next), false);
-    }
-
-    pub fn reverse(&mut self) {
-        self.reversed = !self.reversed;
-    }
-}
-
 pub struct RowList<L: ListSpec> {
     source: Arc<L::Source>,
     /// Indexes of the rows shown.
@@ -105,8 +81,7 @@ pub struct RowList<L: ListSpec> {
 impl<L: ListSpec> Default for RowList<L> {
     fn default() -> Self {
         let sortable = if L::SORT_KEY.is_some() { L::COLUMNS.len() } else { 0 };
-        let wanted =
-            ListArrangement { sortable, column: L::SORTED_BY, ..ListArrangement::default() };
+        let wanted = ListArrangement::new(sortable, L::SORTED_BY);
         let applied = wanted.clone();
         Self {
             source: Arc::default(),

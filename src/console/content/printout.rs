@@ -7,8 +7,9 @@ use ratatui::text::Span;
 use strata_widgets::text::grouped;
 use strata_widgets::{Facsimile, Motion, PrintCell, PrintRow, Prose, Theme};
 
-use super::PaneContent;
-use crate::console::context::{PaneCanvas, UiContext};
+use super::pane::PaneContent;
+use crate::console::canvas::PaneCanvas;
+use crate::console::context::UiContext;
 use crate::model::correction::RowRole;
 use crate::model::grid::SourceKind;
 use crate::model::ids::Version;

@@ -7,9 +7,11 @@ use strata_widgets::text::grouped;
 use strata_widgets::{Column, Gauge, Prose, Scroll, Theme};
 
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{ListSpec, PaneContent, RowList};
-use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::context::UiContext;
 use crate::console::link::Fetch;
+use crate::console::phrases::count;
 use crate::model::activity::Round;
 use crate::model::budget::{BudgetReport, PromptSize, Subject};
 

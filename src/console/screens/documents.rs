@@ -7,13 +7,15 @@ use strata_widgets::{Column, Prose, Scroll, text};
 
 use super::tables::{self, TableList};
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, ListSpec, PaneContent, RowList, SortKey};
-use crate::console::context::{PaneCanvas, UiContext, count};
-use crate::console::dialog::QuestionDialog;
+use crate::console::context::UiContext;
+use crate::console::dialogs::QuestionDialog;
 use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::{ConsoleCommand, Fetch, KbChange};
-use crate::console::{corrections, operations};
+use crate::console::operations::{self, facts};
+use crate::console::phrases::count;
 use crate::model::activity::{Event, Level};
 use crate::model::context::Fact;
 use crate::model::ids::TableId;
@@ -104,13 +106,11 @@ impl Screen for DocumentsScreen {
 
     fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
         let document = self.list.selected().ok_or(NO_DOCUMENT);
-        let order = |order| Ok(Effect::send(ConsoleCommand::Change(order)));
+        let order = |order| Ok(Effect::change(order));
         match verb {
-            ScreenVerb::LoadFacts => Ok(corrections::load_facts()),
+            ScreenVerb::LoadFacts => Ok(facts::load()),
             ScreenVerb::EditFacts if document?.recipe.is_none() => Err("It has not been read."),
-            ScreenVerb::EditFacts => {
-                Ok(corrections::edit_fact(document?, &self.fetched.shared().facts, ui))
-            }
+            ScreenVerb::EditFacts => Ok(facts::edit(document?, &self.fetched.shared().facts, ui)),
             _ if pane == Pane::Tables => tables::plan(&self.tables, verb, ui),
             ScreenVerb::Open if document?.tables == 0 && self.tables.selected().is_none() => {
                 Ok(Effect::Focus(Pane::Document))

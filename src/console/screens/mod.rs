@@ -13,9 +13,9 @@ mod tables;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-pub use self::review::settle;
+use super::canvas::PaneCanvas;
 use super::content::PaneContent;
-use super::context::{PaneCanvas, UiContext};
+use super::context::UiContext;
 use super::effect::{Destination, Effect, KeyPlan};
 use super::keys::ScreenVerb;
 use super::link::{ConsoleReply, Fetch};

@@ -6,11 +6,12 @@ use ratatui::text::Span;
 use strata_widgets::Column;
 
 use crate::console::content::{ListSpec, RowList};
-use crate::console::context::{UiContext, pages};
-use crate::console::dialog::ChosenTables;
+use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::operations;
+use crate::console::operations::chosen::ChosenTables;
+use crate::console::operations::{self, reassign, retire};
+use crate::console::phrases::pages;
 use crate::model::ids::TableId;
 use crate::model::listing::TableRow;
 use crate::model::names::view_name;
@@ -112,10 +113,8 @@ pub fn plan<S: HasTables>(
     let targets = || list.chosen().into_iter().map(target).collect::<Vec<_>>();
     match verb {
         ScreenVerb::Open => rows(table?, ui),
-        ScreenVerb::Reassign => {
-            operations::reassign(targets(), standing(table?, ui).ok(), String::new())
-        }
-        ScreenVerb::Retire => operations::retire(&targets()),
+        ScreenVerb::Reassign => reassign::ask(targets(), standing(table?, ui).ok(), String::new()),
+        ScreenVerb::Retire => retire::ask(&targets()),
         ScreenVerb::Mark | ScreenVerb::MarkAll => table.map(|_| Effect::Adjust),
         _ => operations::plan(verb, ui.state),
     }

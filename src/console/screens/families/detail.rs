@@ -5,7 +5,8 @@ use strata_widgets::text::grouped;
 use strata_widgets::{Column, Prose};
 
 use crate::console::content::ListSpec;
-use crate::console::context::{UiContext, count};
+use crate::console::context::UiContext;
+use crate::console::phrases::count;
 use crate::model::family::FamilyColumn;
 use crate::model::listing::FamilyRow;
 use crate::model::profile::Forecast;

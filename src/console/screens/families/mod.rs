@@ -10,13 +10,15 @@ use strata_widgets::{Column, Scroll};
 use self::detail::ColumnList;
 use super::tables::{self, TableList};
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, ListSpec, PaneContent, RowList, SortKey, ValueGrid};
-use crate::console::context::{PaneCanvas, UiContext, count};
-use crate::console::dialog::ChosenTables;
+use crate::console::context::UiContext;
 use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
-use crate::console::link::{ConsoleCommand, Fetch, KbChange};
-use crate::console::operations;
+use crate::console::link::{Fetch, KbChange};
+use crate::console::operations::chosen::ChosenTables;
+use crate::console::operations::{self, reassign, retire};
+use crate::console::phrases::count;
 use crate::model::ids::FamilyId;
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::printout::Pointer;
@@ -184,13 +186,13 @@ impl Screen for FamiliesScreen {
             ScreenVerb::Open => Ok(Effect::raw_rows(family?)),
             ScreenVerb::Reassign => {
                 let likely = family?.object_type.as_deref().filter(|_| chosen.len() == 1);
-                operations::reassign(chosen.iter().map(target).collect(), likely, String::new())
+                reassign::ask(chosen.iter().map(target).collect(), likely, String::new())
             }
             ScreenVerb::Retire => {
                 let targets =
                     chosen.iter().filter(|family| family.state != FamilyState::RawOnly).map(target);
                 family?;
-                operations::retire(&targets.collect::<Vec<_>>())
+                retire::ask(&targets.collect::<Vec<_>>())
                     .or(Err("This family is already raw-only."))
             }
             ScreenVerb::Reconsider => reconsider(family?),
@@ -226,9 +228,7 @@ impl Screen for FamiliesScreen {
 fn reconsider(family: &FamilyRow) -> KeyPlan {
     match family.state {
         _ if family.headerless => Err("Its tables have no header. Press m to name its columns."),
-        FamilyState::RawOnly => {
-            Ok(Effect::send(ConsoleCommand::Change(KbChange::Reconsider(family.id.clone()))))
-        }
+        FamilyState::RawOnly => Ok(Effect::change(KbChange::Reconsider(family.id.clone()))),
         _ => Err("Only a raw-only family can be put to the advisor again."),
     }
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use ratatui::text::{Line, Span};
 use strata_widgets::Column;
 
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{ListSpec, RowList};
-use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::context::UiContext;
 use crate::model::activity::{Mode, Process, ProcessState, brief, elapsed};
 use crate::monitor::state::{Party, State};
 

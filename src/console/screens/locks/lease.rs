@@ -4,7 +4,9 @@ use ratatui::text::{Line, Span};
 use strata_widgets::{Prose, Scroll, text};
 
 use super::history::outcome;
-use crate::console::context::{PaneCanvas, UiContext, count};
+use crate::console::canvas::PaneCanvas;
+use crate::console::context::UiContext;
+use crate::console::phrases::count;
 use crate::model::activity::{Phase, Round, brief};
 
 /// The cells that the pane's labels take.

@@ -13,12 +13,13 @@ use strata_widgets::Scroll;
 use self::history::{HoldList, RoundList};
 use self::timeline::TimeWindow;
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, RowList};
-use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::{on_call, operations};
+use crate::console::operations::{self, on_call};
 
 #[derive(Default)]
 pub struct LocksScreen {

@@ -8,8 +8,9 @@ use ratatui::widgets::Widget;
 use strata_widgets::{Lane, Motion, Timeline};
 
 use super::history::REAL_WAIT;
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::PaneContent;
-use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::context::UiContext;
 use crate::model::activity::{Hold, Mode, brief, elapsed};
 use crate::monitor::state::{Party, Spread, State};
 

@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use crate::console::context::{UiContext, count};
-use crate::console::dialog::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
+use crate::console::context::UiContext;
+use crate::console::dialogs::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
 use crate::console::effect::{Effect, KeyPlan};
-use crate::console::operations::{self, STAYS_RAW};
+use crate::console::operations::retire::STAYS_RAW;
+use crate::console::operations::{fill, reassign};
+use crate::console::phrases::count;
 use crate::model::names::{normalise, type_name, view_name};
 use crate::model::review::Action;
 use crate::model::value::{TypeChoice, ValueType};
@@ -89,7 +91,7 @@ pub fn merge_types(names: Vec<String>) -> Effect {
     Effect::Later(Box::new(move |ui| {
         let types = names.iter().filter_map(|name| ui.state.model.ontology.object_types.get(name));
         let properties = types.flat_map(|of| &of.properties).map(|property| property.name.as_str());
-        let mut choices = operations::best_fits(&properties.collect(), ui);
+        let mut choices = reassign::best_fits(&properties.collect(), ui);
         choices.retain(|choice| names != [choice.name.clone()]);
         Effect::open(PickerDialog::menu(
             format!("Merge {} into", names.join(", ")),
@@ -181,7 +183,7 @@ pub fn retype(object_type: &str, property: &str) -> Effect {
 }
 
 /// Asks for the property, with `likely` first, and then for its source.
-pub fn fill(object_type: &str, likely: Option<&str>, ui: UiContext) -> Effect {
+pub fn fill_property(object_type: &str, likely: Option<&str>, ui: UiContext) -> Effect {
     let properties = ui
         .state
         .model
@@ -205,10 +207,10 @@ pub fn fill(object_type: &str, likely: Option<&str>, ui: UiContext) -> Effect {
                 (format!("Pick a source for {property}, or type its value"), object_type.clone());
             Effect::open(PickerDialog::new(
                 title,
-                operations::sources(ui),
+                fill::sources(ui),
                 str::to_owned,
                 move |text, _| {
-                    let source = operations::source(text);
+                    let source = fill::source(text);
                     let subject = format!("{source} → {object_type}.{property}");
                     let action = Action::Fill {
                         object_type: object_type.clone(),

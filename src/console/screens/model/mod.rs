@@ -10,8 +10,9 @@ use strata_widgets::Prose;
 
 use self::lists::{ChangeList, LinkList, PropertyList, SilentDocumentList, TypeList, VersionList};
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, PaneContent, RowList};
-use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
@@ -177,7 +178,11 @@ impl Screen for ModelScreen {
             ScreenVerb::Retype => Ok(edits::retype(&row?.name, &property?.name)),
             ScreenVerb::Fill => {
                 let first = self.properties.selected().filter(|_| pane == Pane::Properties);
-                Ok(edits::fill(&row?.name, first.map(|property| property.name.as_str()), ui))
+                Ok(edits::fill_property(
+                    &row?.name,
+                    first.map(|property| property.name.as_str()),
+                    ui,
+                ))
             }
             ScreenVerb::Alias => edits::alias(&row?.name, property?, ui),
             ScreenVerb::Mark | ScreenVerb::MarkAll => row.map(|_| Effect::Adjust),

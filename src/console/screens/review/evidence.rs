@@ -5,7 +5,8 @@ use ratatui::text::Span;
 use strata_widgets::{Column, Prose};
 
 use crate::console::content::ListSpec;
-use crate::console::context::{UiContext, count, pages};
+use crate::console::context::UiContext;
+use crate::console::phrases::{count, pages};
 use crate::model::diagnostic::FindingKind;
 use crate::model::finding::Finding;
 use crate::model::review::Item;

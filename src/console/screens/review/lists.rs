@@ -5,22 +5,12 @@ use strata_widgets::Column;
 
 use crate::console::content::ListSpec;
 use crate::console::context::UiContext;
+use crate::console::operations::settle;
 use crate::model::finding::Finding;
 use crate::model::ids::{DecisionId, FindingId, ItemId};
 use crate::model::review::{Decision, Item};
 use crate::model::words::word;
 use crate::monitor::state::Model;
-
-/// Where accepting would put an item's family.
-pub fn target(item: &Item) -> &str {
-    if item.lapse.is_some() {
-        return "";
-    }
-    if let Some(rewording) = &item.rewording {
-        return &rewording.object_type;
-    }
-    item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
-}
 
 pub struct ItemList;
 
@@ -50,7 +40,7 @@ impl ListSpec for ItemList {
             ui.theme.muted(&item.document),
             ui.theme.text(ui.family_name(&item.drift.family)),
             ui.theme.warning(item.drift.kind.word()),
-            ui.theme.accent(target(item)),
+            ui.theme.accent(settle::target(item)),
         ]
     }
 }

@@ -2,7 +2,6 @@
 
 mod evidence;
 mod lists;
-mod questions;
 
 use std::collections::BTreeMap;
 
@@ -14,20 +13,24 @@ use strata_widgets::{Scroll, text};
 
 use self::evidence::MappingList;
 use self::lists::DecisionList;
-pub use self::lists::{FindingList, ItemList};
-pub use self::questions::settle;
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, PaneContent, PrintoutViewer, RowList};
-use crate::console::context::{PaneCanvas, UiContext, count};
-use crate::console::dialog::{ChosenTables, SourceDialog, TextDialog};
+use crate::console::context::UiContext;
+use crate::console::dialogs::TextDialog;
 use crate::console::effect::{Destination, Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::Fetch;
-use crate::console::operations;
+use crate::console::operations::chosen::ChosenTables;
+use crate::console::operations::source::SourceDialog;
+use crate::console::operations::{self, reassign, settle, undo};
+use crate::console::phrases::count;
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::printout::Pointer;
 use crate::model::review::{Item, Settlement};
 use crate::monitor::detail::{ItemDetail, LineMark};
+
+pub use self::lists::{FindingList, ItemList};
 
 const NOTHING_PARKED: &str =
     "Nothing is parked, and no finding is open. A change that would disturb a view waits here.";
@@ -86,7 +89,7 @@ impl ReviewScreen {
 
     fn settle(&self, verdict: Settlement, ui: UiContext) -> KeyPlan {
         let items = self.chosen()?;
-        Ok(Effect::open(settle(&items, verdict, &self.note(&items), ui)))
+        Ok(Effect::open(settle::question(&items, verdict, &self.note(&items), ui)))
     }
 
     /// An item or a finding may be about one part of a family, and only that part is to move.
@@ -114,7 +117,7 @@ impl ReviewScreen {
                 .placements
                 .get(first)
                 .and_then(|placement| placement.backing());
-            return operations::reassign(
+            return reassign::ask(
                 placed.iter().copied().map(target).collect(),
                 home.map(|(name, _)| name),
                 String::new(),
@@ -126,7 +129,7 @@ impl ReviewScreen {
         }
         let targets = items.iter().map(|item| &item.drift.family).unique().map(target);
         let proposed = items.first().and_then(|item| item.drift.proposed.backing());
-        operations::reassign(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
+        reassign::ask(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
     }
 
     fn ask_for_note(&self) -> KeyPlan {
@@ -254,13 +257,13 @@ impl Screen for ReviewScreen {
         let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &ui.state.model);
         match verb {
             ScreenVerb::Accept if self.on_findings => {
-                Ok(Effect::open(questions::accept(self.findings.selected().ok_or(NO_FINDING)?)?))
+                Ok(Effect::open(settle::accept(self.findings.selected().ok_or(NO_FINDING)?)?))
             }
             ScreenVerb::Accept => self.settle(Settlement::Accept, ui),
             ScreenVerb::Retire => self.settle(Settlement::Retire, ui),
             ScreenVerb::Keep => self.settle(Settlement::Keep, ui),
             ScreenVerb::Dismiss if self.findings.selected().is_none() => Err(NO_FINDING),
-            ScreenVerb::Dismiss => Ok(Effect::open(questions::dismiss(&self.findings.chosen()))),
+            ScreenVerb::Dismiss => Ok(Effect::open(settle::dismiss(&self.findings.chosen()))),
             ScreenVerb::Reassign => self.reassign(ui),
             ScreenVerb::Note => self.ask_for_note(),
             ScreenVerb::OtherQueue if model.findings.is_empty() => Err("No finding is open."),
@@ -275,7 +278,7 @@ impl Screen for ReviewScreen {
             }
             ScreenVerb::Undo if pane == Pane::Decisions => match self.decisions.selected() {
                 Some(decision) if decision.undone => Err("That decision has been undone already."),
-                decision => operations::undo(ui.state, decision.map(|decision| decision.id)),
+                decision => undo::ask(ui.state, decision.map(|decision| decision.id)),
             },
             ScreenVerb::Mark | ScreenVerb::MarkDocument | ScreenVerb::MarkAll => {
                 if self.on_findings { Ok(Effect::Adjust) } else { selected.map(|_| Effect::Adjust) }

@@ -15,13 +15,14 @@ use strata_widgets::{Column, Prose, Scroll};
 
 use self::editor::SqlEditor;
 use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{ListSpec, PaneContent, RowList, TextField, ValueGrid};
-use crate::console::context::{PaneCanvas, UiContext, count};
-use crate::console::dialog::TextDialog;
+use crate::console::context::UiContext;
+use crate::console::dialogs::TextDialog;
 use crate::console::effect::{Effect, KeyPlan};
 use crate::console::keys::ScreenVerb;
 use crate::console::link::{ConsoleCommand, Fetch};
-use crate::console::operations;
+use crate::console::phrases::count;
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
 use crate::model::rows::Rows;
@@ -123,13 +124,8 @@ impl SqlScreen {
         } else {
             "The path of a new file."
         };
-        let on_text = move |typed: String, _: UiContext| {
-            Effect::send(ConsoleCommand::Save {
-                rows: rows.clone(),
-                path: operations::path(&typed),
-            })
-        };
-        Ok(Effect::open(TextDialog::new("Save as CSV", guidance, "result.csv", on_text).for_path()))
+        let save = move |path| ConsoleCommand::Save { rows: rows.clone(), path };
+        Ok(Effect::open(TextDialog::for_path("Save as CSV", guidance, "result.csv", save)))
     }
 }
 

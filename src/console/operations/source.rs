@@ -4,11 +4,11 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
 use strata_widgets::{Motion, text};
 
-use super::{Dialog, DialogOutcome};
+use super::corrections;
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, PrintoutViewer};
-use crate::console::context::{PaneCanvas, UiContext};
-use crate::console::corrections;
-use crate::console::effect::{Destination, Effect};
+use crate::console::context::UiContext;
+use crate::console::effect::{Destination, Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 use crate::console::screens::ScreenId;

@@ -7,19 +7,18 @@ use itertools::Itertools;
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::{Column, Cursor, Motion, Table, text};
 
-use super::picker::{ChoiceList, PickerChoice};
-use super::{Dialog, DialogOutcome, QuestionDialog};
+use super::chosen::ChosenTables;
+use super::fill;
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::TextField;
-use crate::console::context::{PaneCanvas, UiContext};
-use crate::console::effect::Effect;
+use crate::console::context::UiContext;
+use crate::console::dialogs::{ChoiceList, PickerChoice, QuestionDialog};
+use crate::console::effect::{Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleReply, Fetch, MappingChoices};
-use crate::console::operations;
-use crate::model::ids::FamilyId;
 use crate::model::names::normalise;
 use crate::model::ontology::{Mapping, Placement, Property};
-use crate::model::part::Selection;
-use crate::model::review::{Action, Extras, SpreadChoice};
+use crate::model::review::SpreadChoice;
 use crate::model::shaping::{Shaping, is_made, made};
 
 const COLUMNS: &[Column] = &[
@@ -30,30 +29,6 @@ const COLUMNS: &[Column] = &[
 ];
 const WIDTH: u16 = 100;
 const SAMPLES: usize = 6;
-
-/// A family, a part of one, or one of its tables.
-#[derive(Clone)]
-pub struct ChosenTables {
-    /// For a table, the family or part that has it now.
-    pub family: FamilyId,
-    pub selection: Option<Selection>,
-    pub label: String,
-}
-
-impl ChosenTables {
-    pub fn reassign(&self, to: &str, mapping: Mapping, extras: Extras) -> Action {
-        let extras = Extras { selection: self.selection.clone(), ..extras };
-        Action::Reassign { family: self.placed(), to: to.to_owned(), mapping, extras }
-    }
-
-    pub fn retire(&self) -> Action {
-        Action::Retire { family: self.placed(), selection: self.selection.clone() }
-    }
-
-    fn placed(&self) -> FamilyId {
-        if self.selection.is_some() { self.family.whole() } else { self.family.clone() }
-    }
-}
 
 /// What the text being chosen is for.
 enum ChoicePurpose {
@@ -146,7 +121,7 @@ impl MappingEditor {
         match purpose {
             ChoicePurpose::Label => return self.ask(ChoicePurpose::Amount { label: text }),
             ChoicePurpose::Filled => {
-                let sources = ChoiceList::new(operations::sources(ui), str::to_owned);
+                let sources = ChoiceList::new(fill::sources(ui), str::to_owned);
                 return self.chooser = Some((ChoicePurpose::Source { property: text }, sources));
             }
             ChoicePurpose::Amount { label } => {
@@ -164,7 +139,7 @@ impl MappingEditor {
             }
             ChoicePurpose::Source { property } => {
                 mapping.retain(|_, fed| *fed != property);
-                extras.sources.insert(property, operations::source(text));
+                extras.sources.insert(property, fill::source(text));
             }
             ChoicePurpose::Property(column) => self.assign(column, text),
         }

@@ -1,20 +1,15 @@
-//! The corrections that a steward can make of a printed table, and of a document's facts.
+//! The corrections that a steward can make of a printed table.
 
 use itertools::Itertools;
 
-use super::context::UiContext;
-use super::dialog::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
-use super::effect::Effect;
-use super::link::ConsoleCommand;
-use super::operations;
-use crate::model::context::{DATED_FACTS, Fact, PARTY};
+use crate::console::context::UiContext;
+use crate::console::dialogs::{PickerChoice, PickerDialog, QuestionDialog, TextDialog};
+use crate::console::effect::Effect;
 use crate::model::correction::{
     self, ColumnKey, Correction, LayoutChange, Notation, RowRole, quoted,
 };
 use crate::model::grid::SourceKind;
 use crate::model::ids::DocumentId;
-use crate::model::listing::DocumentRow;
-use crate::model::names::normalise;
 use crate::model::printout::{Printout, Refusal, Traced};
 use crate::model::review::Action;
 use crate::model::value::{Mark, Order};
@@ -199,7 +194,8 @@ fn kin(printout: &Printout) -> Vec<ColumnKey> {
     named.unwrap_or_else(|| column.map(|column| column.key.clone()).into_iter().collect())
 }
 
-fn ask(document: &DocumentId, correction: Result<Correction, Refusal>, name: &str) -> Effect {
+/// Asks about a correction of the document called `name`, or says why it cannot be made.
+pub fn ask(document: &DocumentId, correction: Result<Correction, Refusal>, name: &str) -> Effect {
     match correction {
         Ok(correction) => Effect::open(question(
             vec![Action::Correct { document: document.clone(), correction }],
@@ -227,50 +223,4 @@ pub fn question<'n>(actions: Vec<Action>, name: impl Fn(&DocumentId) -> &'n str)
 
 fn refuse(cause: &str) -> Effect {
     Effect::Refuse(format!("That cannot be done: {cause}."))
-}
-
-/// Asks for a fact's name, and then for its value.
-pub fn edit_fact(document: &DocumentRow, facts: &[Fact], ui: UiContext) -> Effect {
-    let elsewhere = ui.state.model.facts.iter().map(|(name, _)| name.as_str());
-    let names = [PARTY]
-        .into_iter()
-        .chain(DATED_FACTS)
-        .chain(facts.iter().map(|fact| fact.name.as_str()))
-        .chain(elsewhere);
-    let value = |name: &str| {
-        facts
-            .iter()
-            .find(|fact| fact.name == name)
-            .map(|fact| fact.value.clone())
-            .unwrap_or_default()
-    };
-    let choices = names
-        .unique()
-        .map(|name| PickerChoice { name: name.to_owned(), remark: value(name) })
-        .collect_vec();
-    let (id, of, known) = (document.id.clone(), document.name.clone(), choices.clone());
-    Effect::open(PickerDialog::new(
-        format!("Which fact of {of}?"),
-        choices,
-        normalise,
-        move |name, _| {
-            let now =
-                known.iter().find(|choice| choice.name == name).map_or("", |choice| &choice.remark);
-            let (title, id, of) = (format!("The {name} of {of}"), id.clone(), of.clone());
-            let on_text = move |value, _: UiContext| {
-                ask(&id, Ok(Correction::Fact { name: name.clone(), value, stated: None }), &of)
-            };
-            let guidance = "Write a date as 2024-03-31. Leave it empty to take the fact away.";
-            Effect::open(TextDialog::new(title, guidance, now, on_text).optional())
-        },
-    ))
-}
-
-pub fn load_facts() -> Effect {
-    let guidance =
-        "A CSV or spreadsheet with a column of documents' names, and a column for each fact.";
-    let on_text = |typed: String, _: UiContext| {
-        Effect::send(ConsoleCommand::ReadFacts(operations::path(&typed)))
-    };
-    Effect::open(TextDialog::new("Load facts", guidance, "", on_text).for_path())
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use strata_widgets::{Motion, Prose, Scroll, text};
 
-use super::{Dialog, DialogOutcome, WIDTH};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, TextField, ValueGrid};
-use crate::console::context::{PaneCanvas, UiContext};
-use crate::console::effect::Effect;
+use crate::console::context::UiContext;
+use crate::console::effect::{DIALOG_WIDTH, Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch, KbChange};
 use crate::model::activity::Level;
@@ -254,7 +254,7 @@ impl Dialog for QuestionDialog {
         if self.pending().is_some_and(|decision| decision.height() > 0) {
             WIDTH_WITH_ROWS
         } else {
-            WIDTH
+            DIALOG_WIDTH
         }
     }
 

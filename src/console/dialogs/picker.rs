@@ -3,10 +3,10 @@
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::{Column, Cursor, Motion, Table, text};
 
-use super::{Dialog, DialogOutcome, TextHandler};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::TextField;
-use crate::console::context::{PaneCanvas, UiContext};
-use crate::console::effect::Effect;
+use crate::console::context::UiContext;
+use crate::console::effect::{Dialog, DialogOutcome, Effect, TextHandler};
 use crate::console::keys::{DialogVerb, KeyScope};
 
 const COLUMNS: &[Column] = &[Column::text("").shrinks_to(40), Column::text("").shrinks_to(10)];
@@ -19,7 +19,7 @@ pub struct PickerChoice {
 }
 
 /// The text field and the choices that match it.
-pub(super) struct ChoiceList {
+pub struct ChoiceList {
     field: TextField,
     choices: Vec<PickerChoice>,
     /// Makes a valid name of typed text, or "" if it cannot. None where no new name is taken.

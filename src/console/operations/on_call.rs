@@ -1,8 +1,8 @@
 //! On-call's actions that may be refused, or need a yes.
 
-use super::dialog::QuestionDialog;
-use super::effect::{Effect, KeyPlan};
-use super::link::{ConsoleCommand, KbChange};
+use crate::console::dialogs::QuestionDialog;
+use crate::console::effect::{Effect, KeyPlan};
+use crate::console::link::{ConsoleCommand, KbChange};
 use crate::model::activity::Mode;
 use crate::monitor::state::State;
 
@@ -15,7 +15,7 @@ pub fn step_round(state: &State) -> KeyPlan {
         Some(Mode::Read) if locks.waiters.iter().all(|waiter| waiter.mode == Mode::Read) => {
             Err("No writer is waiting.")
         }
-        Some(Mode::Read) => Ok(Effect::send(ConsoleCommand::Change(KbChange::StepRound))),
+        Some(Mode::Read) => Ok(Effect::change(KbChange::StepRound)),
     }
 }
 

@@ -1,11 +1,12 @@
-//! A page to read and close: help, or one row in full.
+//! A text to read and close: help, or one row in full.
 
 use itertools::Itertools;
 use strata_widgets::{Motion, Prose, Scroll, Theme};
 
-use super::{Dialog, DialogOutcome};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, RowDetails};
-use crate::console::context::{PaneCanvas, UiContext};
+use crate::console::context::UiContext;
+use crate::console::effect::{Dialog, DialogOutcome};
 use crate::console::keys::{self, DialogVerb, KeyScope};
 
 const WIDTH: u16 = 90;

@@ -1,13 +1,12 @@
 //! What is asked before items are settled or findings accepted or dismissed.
 
-use super::lists;
+use super::retire::STAYS_RAW;
 use crate::console::context::UiContext;
-use crate::console::dialog::QuestionDialog;
-use crate::console::operations::STAYS_RAW;
+use crate::console::dialogs::QuestionDialog;
 use crate::model::finding::Finding;
 use crate::model::review::{Action, Item, Settlement};
 
-pub fn settle(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext) -> QuestionDialog {
+pub fn question(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext) -> QuestionDialog {
     let what = match items.len() {
         1 => "this change".to_owned(),
         several => format!("{several} changes"),
@@ -42,7 +41,7 @@ pub fn settle(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext) -
             false => format!(
                 "{} → {}, from {}",
                 ui.family_name(&item.drift.family),
-                lists::target(item),
+                target(item),
                 item.document
             ),
         });
@@ -63,4 +62,15 @@ pub fn dismiss(findings: &[&Finding]) -> QuestionDialog {
     QuestionDialog::dismissal(title, findings.iter().map(|finding| finding.id.clone()).collect())
         .about(findings.iter().map(|finding| format!("{}: {}", finding.document, finding.message)))
         .means("No row changes. It is logged, and can be undone.")
+}
+
+/// Where accepting would put an item's family.
+pub fn target(item: &Item) -> &str {
+    if item.lapse.is_some() {
+        return "";
+    }
+    if let Some(rewording) = &item.rewording {
+        return &rewording.object_type;
+    }
+    item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
 }

@@ -1,14 +1,16 @@
 //! Asks for one piece of text.
 
+use std::path::PathBuf;
+
 use itertools::Itertools;
 use strata_widgets::Prose;
 
-use super::{Dialog, DialogOutcome, TextHandler};
+use crate::console::canvas::PaneCanvas;
 use crate::console::content::{TextField, completion};
-use crate::console::context::{PaneCanvas, UiContext};
-use crate::console::effect::Effect;
+use crate::console::context::UiContext;
+use crate::console::effect::{Dialog, DialogOutcome, Effect, TextHandler};
 use crate::console::keys::{DialogVerb, KeyScope};
-use crate::console::link::{ConsoleReply, Fetch};
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 
 /// Room for a long path, or a note of a few sentences.
 const ENTRY_ROWS: u16 = 3;
@@ -32,11 +34,6 @@ struct PathCompletion {
 }
 
 impl TextDialog {
-    /// Tab completes it.
-    pub fn for_path(self) -> Self {
-        Self { completing: Some(PathCompletion::default()), ..self }
-    }
-
     pub fn new(
         title: impl Into<String>,
         guidance: &'static str,
@@ -52,6 +49,19 @@ impl TextDialog {
             completing: None,
             on_text: Box::new(on_text),
         }
+    }
+
+    /// Asks for a path, which Tab completes, and sends the command that is made of it.
+    pub fn for_path(
+        title: &str,
+        guidance: &'static str,
+        text: &str,
+        command: impl Fn(PathBuf) -> ConsoleCommand + 'static,
+    ) -> Self {
+        let dialog = Self::new(title, guidance, text, move |typed, _| {
+            Effect::send(command(typed_path(&typed)))
+        });
+        Self { completing: Some(PathCompletion::default()), ..dialog }
     }
 
     /// No text is an answer too.
@@ -115,5 +125,15 @@ impl Dialog for TextDialog {
         let entry = canvas.take(ENTRY_ROWS);
         self.field.draw(theme, "", true, entry, canvas.buf);
         self.completing.iter().for_each(|path| canvas.explain(&path.names));
+    }
+}
+
+/// `~/` is the home folder, and the quotes that a terminal puts around a dropped
+/// file are not part of it.
+fn typed_path(typed: &str) -> PathBuf {
+    let typed = typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(typed);
+    match typed.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => typed.into(),
     }
 }
