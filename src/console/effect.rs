@@ -2,6 +2,7 @@
 //!
 //! An effect can open a dialog, and a dialog ends in an effect, so the two are defined together.
 
+use chrono::{DateTime, Utc};
 use ratatui::layout::Position;
 use strata_widgets::{Motion, text};
 
@@ -10,8 +11,7 @@ use super::content::TextField;
 use super::context::UiContext;
 use super::keys::{DialogVerb, KeyScope};
 use super::link::{ConsoleCommand, ConsoleReply, Fetch, KbChange};
-use super::screens::{Pane, ScreenId};
-use crate::model::ids::{FamilyId, ItemId, TableId};
+use crate::model::ids::{FamilyId, TableId};
 use crate::model::listing::FamilyRow;
 
 /// Wide enough for a sentence to read well, and narrow enough for an 80-column terminal.
@@ -20,29 +20,41 @@ pub const DIALOG_WIDTH: u16 = 74;
 pub enum Effect {
     Send(Vec<ConsoleCommand>),
     Open(Box<dyn Dialog>),
-    /// Goes to a screen, and there selects this.
-    Show(ScreenId, Option<Destination>),
-    Focus(Pane),
-    /// Runs a statement on the SQL screen.
+    Show(ScreenName),
+    /// Goes to the screen that shows this, and selects it there.
+    Reveal(Destination),
+    /// Runs a statement, and goes to its result.
     Query(String),
-    /// Keeps a note for the decision on these items.
-    Note(Vec<ItemId>, String),
-    /// Types on in the SQL editor, and lists the names that it could go on to.
-    Complete(String, Vec<String>),
+    /// Hands typed text to the current screen, which asked for it.
+    Answer(String),
+    /// Lists the names that a word could go on to.
+    Suggest(Vec<String>),
     /// Is worked out only when its key is pressed, since that takes too long for every frame.
     Later(Box<dyn FnOnce(UiContext) -> Effect>),
     /// Leaves for the knowledgebase of this name.
     Switch(String),
     /// Only says why nothing happens.
     Refuse(String),
-    /// The screen changes itself, in [`super::screens::Screen::adjust`].
+    /// The screen changes itself, in its `adjust`.
     Adjust,
 }
 
+/// What a screen's tab says. No two screens have the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ScreenName(pub &'static str);
+
+/// Something to go to, whichever screen shows it.
 pub enum Destination {
     Family(FamilyId),
     Table(TableId),
+    /// A family's parked change.
+    Parked(FamilyId),
     Findings,
+    /// The result of a statement that has just been sent.
+    Query {
+        sql: String,
+        since: DateTime<Utc>,
+    },
 }
 
 /// An effect, or a sentence that says why the key is disabled.
@@ -78,7 +90,7 @@ pub trait Dialog {
     fn title(&self) -> String;
 
     /// Which keys work now.
-    fn place(&self) -> KeyScope;
+    fn scope(&self) -> KeyScope;
 
     /// Whether one of those keys applies to this dialog.
     fn offers(&self, _verb: DialogVerb) -> bool {

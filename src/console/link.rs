@@ -159,7 +159,7 @@ pub struct Narration {
 /// Where a demo wants the viewer to look. The console ignores it while the viewer is in a dialog.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
-    /// By its key, 1 to 8.
+    /// By its digit.
     Screen(u8),
     /// Opens the SQL screen with this statement, and runs it.
     Query(String),

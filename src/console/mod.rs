@@ -1,7 +1,19 @@
 //! The terminal console. It draws a plain state value and sends commands, and does no other I/O.
 //!
-//! `app` turns input into commands and frames, `keys` says what each key means where, `screens`
-//! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
+//! A module imports only from the layers below its own. From the top:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `app` | Turns input into requests and frames, and knows no screen by name |
+//! | `screens` | Each screen with its panes and keys, and the one list of them |
+//! | `host`, `operations` | Focus and borders for any screen; what users can start, as chains of dialogs |
+//! | `screen`, `dialogs` | What a screen must provide; questions, pickers and text to type or read |
+//! | `effect` | What a key leads to, which may be a dialog |
+//! | `content` | Lists, grids, text fields and printed tables |
+//! | `canvas` | The area that is drawn in |
+//! | `context`, `keys`, `link`, `phrases` | What drawing may know; bindings; messages in and out; wording |
+//!
+//! Only this file uses `terminal`, which alone touches the real terminal, and `theme`.
 
 mod app;
 mod canvas;
@@ -11,8 +23,10 @@ mod phrases;
 
 mod dialogs;
 mod effect;
+mod host;
 mod keys;
 pub mod link;
+mod screen;
 
 mod operations;
 mod screens;

@@ -5,17 +5,16 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use strata_widgets::{Hint, Hints, text};
+use strata_widgets::{Hints, text};
 
-use super::{App, ClickTarget};
-use crate::console::keys::{self, Verb};
+use super::App;
+use crate::console::keys::DIGITS;
 use crate::console::phrases::count;
-use crate::console::screens::ScreenId;
 
 const CAPTION_ROWS: usize = 3;
 /// The hints that keep their place in the footer, however many others there are.
 const PINNED: [&str; 2] = ["help", "quit"];
-const SOURCE: &str = "source";
+
 /// The first that fits is used.
 const TAB_FORMS: [TabForm; 4] = [
     TabForm { named: true, padding: " ", gap: 1 },
@@ -88,30 +87,30 @@ impl App {
 
     pub(super) fn draw_tabs(&mut self, area: Rect, buf: &mut Buffer) {
         let fits = |form: &TabForm| {
-            let widths = ScreenId::ALL.map(|screen| self.tab(screen, *form).width() + form.gap);
-            widths.iter().sum::<usize>() <= area.width.into()
+            let widths =
+                (0..self.screens.len()).map(|screen| self.tab(screen, *form).width() + form.gap);
+            widths.sum::<usize>() <= area.width.into()
         };
         let [.., tightest] = TAB_FORMS;
         let form = TAB_FORMS.into_iter().find(fits).unwrap_or(tightest);
         let mut x = area.x + u16::from(form.padding.is_empty());
-        for screen in ScreenId::ALL {
+        self.tabs.clear();
+        for screen in 0..self.screens.len() {
             let tab = self.tab(screen, form);
             let place = Rect { x, width: text::cells(tab.width()), ..area }.intersection(area);
             text::draw(&tab, place, buf);
-            self.targets.push((place, ClickTarget::Screen(screen)));
+            self.tabs.push(place);
             x += text::cells(tab.width() + form.gap);
         }
     }
 
-    fn tab(&self, screen: ScreenId, form: TabForm) -> Line<'static> {
-        let (theme, parked) = (&self.display.theme, self.display.state.model.review.len());
-        let findings = self.display.state.model.findings.len();
-        let current = screen == self.screen;
+    fn tab(&self, screen: usize, form: TabForm) -> Line<'static> {
+        let (theme, info) = (&self.display.theme, self.screens[screen].info());
+        let (current, waiting) = (screen == self.current, (info.waiting)(&self.display.state));
         let spans = [
-            Some(theme.key(format!("{}{}", form.padding, screen.key()))),
-            (form.named || current).then(|| theme.muted(format!(" {}", screen.title()))),
-            (screen == ScreenId::Review && parked + findings > 0)
-                .then(|| theme.warning(format!("({})", parked + findings))),
+            Some(theme.key(format!("{}{}", form.padding, DIGITS[screen]))),
+            (form.named || current).then(|| theme.muted(format!(" {}", info.name.0))),
+            (waiting > 0).then(|| theme.warning(format!("({waiting})"))),
             Some(Span::raw(form.padding)),
         ];
         let spans = spans.into_iter().flatten();
@@ -122,7 +121,7 @@ impl App {
     pub(super) fn banner(&self) -> Option<Line<'static>> {
         let ui = self.display.ui();
         let alerts = &ui.state.alerts;
-        let gravest = alerts.first().filter(|_| self.screen != ScreenId::Overview)?;
+        let gravest = alerts.first().filter(|_| !self.screen().info().lists_alerts)?;
         let text = match alerts.len() {
             1 => gravest.message.clone(),
             several => format!("1 of {several} alerts: {}", gravest.message),
@@ -138,31 +137,6 @@ impl App {
             text::wrap(&Span::raw(&demo.caption).into(), width.saturating_sub(2).into());
         lines.truncate(CAPTION_ROWS);
         lines
-    }
-
-    /// The keys in force. A screen's own key that is disabled stays, dimmed; a shared one goes.
-    pub(super) fn hints(&mut self) -> Vec<Hint> {
-        let bindings = keys::in_force(&self.places(), self.pane()).into_iter();
-        let hints = bindings.filter_map(|binding| {
-            let hint = binding.hint(true)?;
-            match binding.verb {
-                Verb::Screen(verb) => binding.hint(self.plan(verb, binding.changes).is_ok()),
-                Verb::App(verb) => self.obstacle(verb).is_none().then_some(hint),
-                Verb::Dialog(verb) => {
-                    let is_off = binding.changes && self.read_only;
-                    (!is_off && self.dialogs.last().is_none_or(|d| d.offers(verb))).then_some(hint)
-                }
-                Verb::Move(_) => Some(hint),
-            }
-        });
-        let mut hints: Vec<Hint> = hints.collect();
-        // The way to the page comes first, and once.
-        if let Some(at) = hints.iter().rposition(|hint| hint.label == SOURCE) {
-            let source = hints.remove(at);
-            hints.retain(|hint| hint.label != SOURCE);
-            hints.insert(0, source);
-        }
-        hints
     }
 
     pub(super) fn draw_footer(&mut self, area: Rect, buf: &mut Buffer) {

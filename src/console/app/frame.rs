@@ -2,23 +2,19 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Margin};
 use ratatui::style::Style;
-use ratatui::text::Line;
 use ratatui::widgets::{Clear, StatefulWidget, Widget};
 use strata_widgets::{Hints, Panel, Prose, Scroll, ascii, text};
 
-use super::{App, ClickTarget};
+use super::App;
 use crate::console::canvas::PaneCanvas;
-use crate::console::screens::{Pane, PaneSlot};
 use crate::model::activity::Level;
 
-const TITLE_GAP: &str = " · ";
 const NOTICE_ROWS: u16 = 4;
 
 impl App {
     pub fn draw(&mut self, buf: &mut Buffer) {
-        self.targets.clear();
         let caption = self.caption(buf.area.width);
         let banner = self.banner();
         let heights = [1, 1, u16::from(banner.is_some())].map(Length);
@@ -30,9 +26,9 @@ impl App {
         self.draw_header(header, buf);
         self.draw_tabs(tabs, buf);
         text::draw(&banner.unwrap_or_default(), alert.inner(Margin::new(1, 0)), buf);
-        for slot in self.visible_slots() {
-            self.draw_slot(&slot, buf);
-        }
+        let (ui, focused) = (self.display.ui(), self.dialogs.is_empty());
+        self.screens[self.current]
+            .draw(&mut PaneCanvas { ui, area: body, buf, focused }, self.zoomed);
         buf.set_style(captions, self.display.theme.selected);
         for (line, row) in caption.iter().zip(captions.inner(Margin::new(1, 0)).rows()) {
             text::draw(line, row, buf);
@@ -46,58 +42,6 @@ impl App {
         if self.display.theme.ascii {
             ascii::downgrade(buf);
         }
-    }
-
-    fn visible_slots(&mut self) -> Vec<PaneSlot> {
-        let mut slots = self.slots();
-        if self.zoomed {
-            slots.retain(|slot| slot.panes.contains(&self.pane()));
-            slots.iter_mut().for_each(|slot| slot.area = self.body);
-        }
-        slots
-    }
-
-    fn draw_slot(&mut self, slot: &PaneSlot, buf: &mut Buffer) {
-        let holds_focus = slot.panes.contains(&self.pane());
-        let pane = if holds_focus { self.pane() } else { slot.panes[0] };
-        let focused = holds_focus && self.dialogs.is_empty();
-        self.targets.push((slot.area, ClickTarget::Pane(pane)));
-        let title = self.slot_title(slot, pane, focused);
-
-        let (ui, screen) = (self.display.ui(), self.screens.get(self.screen));
-        let note =
-            screen.draw(pane, &mut PaneCanvas { ui, area: Panel::inner(slot.area), buf, focused });
-        let content = screen.content(pane);
-        let filter = content.arrangement().map(|a| a.filter.as_str()).filter(|f| !f.is_empty());
-        let filter = ui.theme.key(filter.map(|filter| format!("/{filter}")).unwrap_or_default());
-        let position =
-            ui.theme.muted(if holds_focus { content.position() } else { content.overflow() });
-        Panel::new(ui.theme, title, focused)
-            .note(note)
-            .footer(filter, position)
-            .render(slot.area, buf);
-    }
-
-    /// Panes that share a slot are its tabs, and the one on show is in brackets.
-    fn slot_title(&mut self, slot: &PaneSlot, shown: Pane, focused: bool) -> Line<'static> {
-        let theme = &self.display.theme;
-        let mut title = Line::default();
-        for pane in slot.panes {
-            if !title.spans.is_empty() {
-                title.push_span(theme.muted(TITLE_GAP));
-            }
-            let style = if focused { theme.focus } else { theme.strong };
-            let span = match slot.panes.len() {
-                _ if *pane != shown => theme.muted(pane.title()),
-                1 => theme.text(pane.title()).style(style),
-                _ => theme.text(format!("[{}]", pane.title())).style(style),
-            };
-            let x = slot.area.x.saturating_add(2 + text::cells(title.width()));
-            let tab = Rect::new(x, slot.area.y, text::cells(span.width()), 1);
-            self.targets.push((tab.intersection(slot.area), ClickTarget::Pane(*pane)));
-            title.push_span(span);
-        }
-        title
     }
 
     /// The topmost, over any that stays beneath it. It carries its own key hints, in place of the footer.

@@ -3,27 +3,17 @@
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use itertools::Itertools;
 use ratatui::layout::Position;
-use strata_widgets::{Motion, text};
+use strata_widgets::Motion;
 
-use super::{App, AppRequest, ClickTarget};
+use super::App;
 use crate::console::content::TextField;
-use crate::console::dialogs::{PickerChoice, PickerDialog, ProseDialog};
-use crate::console::effect::{Destination, DialogOutcome, Effect, KeyPlan};
-use crate::console::keys::{self, AppVerb, DialogVerb, KeyBinding, KeyScope, ScreenVerb, Verb};
-use crate::console::link::ConsoleCommand;
-use crate::console::operations::source::SourceDialog;
-use crate::console::phrases::count;
-use crate::console::screens::{Pane, ScreenId};
+use crate::console::effect::{DialogOutcome, Effect, KeyPlan};
+use crate::console::host::FocusMove;
+use crate::console::keys::{BindingIndex, DialogVerb, KeyBinding, KeyScope, Verb};
 use crate::model::activity::Level;
-use crate::model::ids::TableId;
-use crate::model::printout::Pointer;
 
 const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
-const NOT_PRINTED: &str = "Select a row, a table, a finding or an item to see where it is printed.";
-const NO_PROVENANCE: &str =
-    "To see where a row is printed, select its _table and _row too, and any _column.";
 
 impl App {
     pub fn handle(&mut self, event: Event) {
@@ -39,86 +29,34 @@ impl App {
         self.sync();
     }
 
-    /// Where keys are looked up, the most particular first.
-    pub(super) fn places(&self) -> Vec<KeyScope> {
-        let mut places = match self.dialogs.last() {
-            Some(dialog) => vec![dialog.place()],
-            None if self.filter.is_some() => vec![KeyScope::Field],
-            None if self.pane() == Pane::Editor => vec![KeyScope::Editor],
-            None => {
-                let demo = self.narration.as_ref().map(|_| KeyScope::Demo);
-                demo.into_iter()
-                    .chain([KeyScope::Screen(self.screen), KeyScope::Browsing])
-                    .collect()
-            }
-        };
-        places.push(KeyScope::Always);
-        places
-    }
-
-    /// What help covers: all that can be pressed on this screen.
-    fn help_places(&self) -> Vec<KeyScope> {
-        let editor = (self.screen == ScreenId::Sql).then_some(KeyScope::Editor);
-        let demo = self.narration.as_ref().map(|_| KeyScope::Demo);
-        let shared = [KeyScope::Browsing, KeyScope::Source, KeyScope::Always];
-        [KeyScope::Screen(self.screen)]
-            .into_iter()
-            .chain(editor)
-            .chain(demo)
-            .chain(shared)
-            .collect()
-    }
-
     fn key(&mut self, key: KeyEvent) {
-        let places = self.places();
-        let typing = matches!(
-            places[0],
-            KeyScope::Editor | KeyScope::Field | KeyScope::Picker | KeyScope::Path
-        );
+        let scope = self.scope();
+        let typing =
+            matches!(scope, KeyScope::Editor | KeyScope::Field | KeyScope::Picker | KeyScope::Path);
         if let Some(plain) = after_escape(key, typing) {
             self.key(KeyCode::Esc.into());
             self.sync();
             return self.key(plain);
         }
-        let binding = keys::find(key, &places, self.pane());
-        match binding.or_else(|| self.way_out_of_empty_editor(key, &places)) {
-            Some(binding) => self.perform(binding),
-            None => match key.code {
-                KeyCode::Up if places[0] == KeyScope::Editor => self.content().step(Motion::Up),
-                KeyCode::Down if places[0] == KeyScope::Editor => self.content().step(Motion::Down),
-                _ => self.edit(|field| field.key(key)),
-            },
+        let mut bindings = self.bindings().into_iter().chain(self.ways_out_of_editor());
+        match (bindings.find(|binding| binding.answers(key)), key.code) {
+            (Some(binding), _) => self.perform(binding),
+            (None, KeyCode::Up) if scope == KeyScope::Editor => self.content().step(Motion::Up),
+            (None, KeyCode::Down) if scope == KeyScope::Editor => self.content().step(Motion::Down),
+            (None, _) => self.edit(|field| field.key(key)),
         }
     }
 
-    /// No statement starts with a digit, `?` or `q`, so those keep their usual meaning.
-    fn way_out_of_empty_editor(
-        &self,
-        key: KeyEvent,
-        places: &[KeyScope],
-    ) -> Option<&'static KeyBinding> {
-        let empty = places[0] == KeyScope::Editor && self.screens.sql.is_blank();
-        keys::find(key, &[KeyScope::Browsing], Pane::Editor).filter(|binding| {
-            empty
-                && matches!(
-                    binding.verb,
-                    Verb::App(
-                        AppVerb::Show(_) | AppVerb::Help | AppVerb::Quit | AppVerb::PreviousPane
-                    )
-                )
-        })
-    }
-
     /// Changes the text field that has the cursor, if one does.
-    fn edit(&mut self, change: impl FnOnce(&mut TextField)) {
+    fn edit(&mut self, edit: impl FnOnce(&mut TextField)) {
         if let Some(dialog) = self.dialogs.last_mut() {
-            dialog.field().map(change);
+            dialog.field().map(edit);
         } else if let Some(field) = &mut self.filter {
-            change(field);
+            edit(field);
             let typed = field.text();
             self.set_filter(typed);
-        } else if self.pane() == Pane::Editor {
-            change(self.screens.sql.field());
+        } else if let Some(field) = self.content().field() {
+            edit(field);
         }
     }
 
@@ -128,7 +66,7 @@ impl App {
         }
     }
 
-    fn perform(&mut self, binding: &KeyBinding) {
+    fn perform(&mut self, binding: KeyBinding) {
         match binding.verb {
             Verb::Move(motion) => match self.dialogs.last_mut() {
                 Some(dialog) => dialog.step(motion),
@@ -142,11 +80,10 @@ impl App {
                 Some(reason) => self.notify(Level::Warning, reason),
                 None => self.operate(verb),
             },
-            Verb::Screen(verb) => match self.plan(verb, binding.changes) {
+            Verb::Screen(key) => match self.plan(key, binding.changes) {
                 Err(reason) => self.notify(Level::Warning, reason),
                 Ok(Effect::Adjust) => {
-                    let pane = self.pane();
-                    let effect = self.current().adjust(verb, pane);
+                    let effect = self.screens[self.current].adjust(key, self.display.ui());
                     effect.into_iter().for_each(|effect| self.apply(effect));
                 }
                 Ok(effect) => self.apply(effect),
@@ -154,12 +91,11 @@ impl App {
         }
     }
 
-    pub(super) fn plan(&mut self, verb: ScreenVerb, changes: bool) -> KeyPlan {
+    pub(super) fn plan(&self, key: BindingIndex, changes: bool) -> KeyPlan {
         if changes && self.read_only {
             return Err(READ_ONLY);
         }
-        let pane = self.pane();
-        self.screens.get(self.screen).plan(verb, pane, self.display.ui())
+        self.screen().plan(key, self.display.ui())
     }
 
     fn answer(&mut self, verb: DialogVerb) {
@@ -187,137 +123,6 @@ impl App {
         }
     }
 
-    /// Why a key that works on every screen does not work in this pane.
-    pub(super) fn obstacle(&mut self, verb: AppVerb) -> Option<&'static str> {
-        match verb {
-            AppVerb::Source | AppVerb::OpenFile if self.pointer().is_none() => {
-                return Some(if self.screen == ScreenId::Sql {
-                    NO_PROVENANCE
-                } else {
-                    NOT_PRINTED
-                });
-            }
-            AppVerb::Table if self.table().is_none() => {
-                return Some("What is selected is in no one table.");
-            }
-            AppVerb::Switch if self.knowledgebases.is_empty() => {
-                return Some("There is no other knowledgebase here.");
-            }
-            _ => {}
-        }
-        let pane = self.pane();
-        let content = self.screens.get(self.screen).content(pane);
-        match verb {
-            AppVerb::Filter if content.arrangement().is_none() => {
-                Some("Only a list can be filtered.")
-            }
-            AppVerb::Sort | AppVerb::Reverse
-                if !content.arrangement().is_some_and(|a| a.can_sort()) =>
-            {
-                Some("This pane has one fixed order.")
-            }
-            AppVerb::Inspect | AppVerb::Copy if content.record(self.display.ui()).is_none() => {
-                Some("No row is selected in this pane.")
-            }
-            _ => None,
-        }
-    }
-
-    fn table(&mut self) -> Option<TableId> {
-        match self.pointer()? {
-            Pointer::Row { table, .. } | Pointer::Table { table, .. } => Some(table),
-            Pointer::Family(..) | Pointer::Within(..) | Pointer::Named(..) => None,
-        }
-    }
-
-    fn operate(&mut self, verb: AppVerb) {
-        let (pane, ui) = (self.pane(), self.display.ui());
-        let content = self.screens.get(self.screen).content(pane);
-        match verb {
-            AppVerb::Show(screen) => self.show(screen),
-            AppVerb::NextPane => self.cycle(true),
-            AppVerb::PreviousPane => self.cycle(false),
-            AppVerb::Back => self.back(),
-            AppVerb::Filter => {
-                self.filter = content.arrangement().map(|a| TextField::line(&a.filter))
-            }
-            AppVerb::Sort => content.arrangement().into_iter().for_each(|a| a.sort_by_next()),
-            AppVerb::Reverse => content.arrangement().into_iter().for_each(|a| a.reverse()),
-            AppVerb::Freeze => self.frozen = !self.frozen,
-            AppVerb::Zoom => self.zoomed = !self.zoomed,
-            AppVerb::Inspect => {
-                let record = content.record(ui).unwrap_or_default();
-                self.apply(Effect::open(ProseDialog::record(record, ui.theme)));
-            }
-            AppVerb::Copy => {
-                let cells = content.copied(ui).unwrap_or_default();
-                let copied = cells.iter().map(|cell| text::clean(cell)).join("\t");
-                let size = count(copied.chars().count(), "character");
-                self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
-                self.requests.push(AppRequest::Copy(copied));
-            }
-            AppVerb::Source => self
-                .pointer()
-                .into_iter()
-                .for_each(|at| self.apply(Effect::open(SourceDialog::new(at)))),
-            AppVerb::OpenFile => {
-                let pointer = self.pointer();
-                self.send(pointer.map(ConsoleCommand::OpenFile));
-            }
-            AppVerb::Table => {
-                let table = self.table().map(Destination::Table);
-                self.apply(Effect::Show(ScreenId::Documents, table));
-            }
-            AppVerb::Switch => {
-                let choices = self
-                    .knowledgebases
-                    .iter()
-                    .map(|name| PickerChoice { name: name.clone(), remark: String::new() });
-                let picker =
-                    PickerDialog::menu("Go to a knowledgebase", choices.collect(), |name, _| {
-                        Effect::Switch(name)
-                    });
-                self.apply(Effect::open(picker));
-            }
-            AppVerb::PauseDemo => {
-                let paused = self.narration.as_ref().is_some_and(|narration| narration.paused);
-                self.send([ConsoleCommand::PauseDemo(!paused)]);
-            }
-            AppVerb::Help => {
-                self.apply(Effect::open(ProseDialog::help(
-                    &self.help_places(),
-                    self.read_only,
-                    ui.theme,
-                )));
-            }
-            AppVerb::Quit => self.requests.push(AppRequest::Quit),
-        }
-    }
-
-    fn cycle(&mut self, forward: bool) {
-        let panes = self.panes();
-        let at = panes.iter().position(|pane| *pane == self.pane()).unwrap_or(0);
-        let step = if forward { 1 } else { panes.len() - 1 };
-        self.focus_on(panes[(at + step) % panes.len()]);
-    }
-
-    /// Undoes the innermost thing that the user has entered.
-    fn back(&mut self) {
-        let filter = self.content().arrangement().map(|a| std::mem::take(&mut a.filter));
-        if filter.is_some_and(|filter| !filter.is_empty())
-            || self.current().unmark()
-            || std::mem::take(&mut self.zoomed)
-        {
-            return;
-        }
-        match self.origin {
-            Some(origin) => self.show(origin),
-            // Its first pane is the editor, which Esc is for leaving.
-            None if self.screen == ScreenId::Sql => {}
-            None => self.focus_on_first(),
-        }
-    }
-
     fn mouse(&mut self, mouse: MouseEvent) {
         let position = Position::new(mouse.column, mouse.row);
         let motion = match mouse.kind {
@@ -334,17 +139,22 @@ impl App {
                 None => dialog.click(position),
             };
         }
-        let target = self.targets.iter().rfind(|(area, _)| area.contains(position));
-        match (target.map(|(_, target)| *target), motion) {
-            (Some(ClickTarget::Screen(screen)), None) => self.show(screen),
-            (Some(ClickTarget::Pane(pane)), None) => {
-                self.focus_on(pane);
-                self.content().click(position);
+        match (motion, self.tabs.iter().position(|tab| tab.contains(position))) {
+            (None, Some(screen)) => self.show(screen),
+            (None, None) => {
+                self.move_focus(FocusMove::At(position));
+                if let Some(content) = self.screens[self.current].content_at(position) {
+                    content.click(position);
+                }
             }
-            (Some(ClickTarget::Pane(pane)), Some(motion)) if pane != Pane::Editor => {
-                self.current().content(pane).step(motion);
+            (Some(motion), _) => {
+                // In an editor, a motion could replace the text with an earlier statement.
+                if let Some(content) = self.screens[self.current].content_at(position)
+                    && content.field().is_none()
+                {
+                    content.step(motion);
+                }
             }
-            _ => {}
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The console as a value: input, states and replies go in; requests and frames come out.
 
+mod bindings;
 mod chrome;
 mod frame;
 mod input;
+mod verbs;
 
 use std::sync::Arc;
 
@@ -13,12 +15,12 @@ use strata_widgets::Theme;
 use super::content::{PaneContent, TextField};
 use super::context::UiContext;
 use super::effect::{Destination, Dialog, Effect};
+use super::host::{FocusMove, HostedScreen};
 use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
 use super::operations::source::SourceDialog;
 use super::operations::{corrections, settle};
-use super::screens::{Pane, PaneSlot, Screen, ScreenId, Screens};
+use super::screens;
 use crate::model::activity::Level;
-use crate::model::printout::Pointer;
 use crate::model::review::Action;
 use crate::monitor::state::State;
 
@@ -63,26 +65,18 @@ impl DisplayState {
     }
 }
 
-/// What a click on some area goes to.
-#[derive(Clone, Copy)]
-enum ClickTarget {
-    Screen(ScreenId),
-    Pane(Pane),
-}
-
 pub struct App {
     display: DisplayState,
-    /// Ahead of the scene while the display is frozen.
+    /// Ahead of the display while that is frozen.
     latest: Arc<State>,
     frozen: bool,
     read_only: bool,
     knowledgebases: Vec<String>,
-    screens: Screens,
-    screen: ScreenId,
-    /// By screen.
-    focus: [Pane; ScreenId::ALL.len()],
+    screens: Vec<Box<dyn HostedScreen>>,
+    /// An index into `screens`, as is `origin`.
+    current: usize,
     /// The screen that opened this one, to which Esc returns.
-    origin: Option<ScreenId>,
+    origin: Option<usize>,
     zoomed: bool,
     /// The last is on top.
     dialogs: Vec<Box<dyn Dialog>>,
@@ -93,9 +87,9 @@ pub struct App {
     notice: Option<Notice>,
     narration: Option<Narration>,
     requests: Vec<AppRequest>,
-    /// Where the panes went in the last frame, and what can be clicked there, topmost last.
+    /// Where the panes went in the last frame, and each screen's tab.
     body: Rect,
-    targets: Vec<(Rect, ClickTarget)>,
+    tabs: Vec<Rect>,
 }
 
 impl App {
@@ -106,9 +100,8 @@ impl App {
             frozen: false,
             read_only: options.read_only,
             knowledgebases: options.knowledgebases,
-            screens: Screens::default(),
-            screen: ScreenId::Overview,
-            focus: ScreenId::ALL.map(ScreenId::first_pane),
+            screens: screens::all(),
+            current: 0,
             origin: None,
             zoomed: false,
             dialogs: Vec::new(),
@@ -118,7 +111,7 @@ impl App {
             narration: None,
             requests: Vec::new(),
             body: Rect::ZERO,
-            targets: Vec::new(),
+            tabs: Vec::new(),
         };
         app.sync();
         app
@@ -145,27 +138,27 @@ impl App {
             ConsoleReply::Done(text) => self.notify(Level::Info, text),
             ConsoleReply::Refused(text) => self.notify(Level::Error, text),
             ConsoleReply::Ask(actions) => self.ask(actions),
-            detail => self.screens.receive(detail),
+            detail => self.screens.iter_mut().for_each(|screen| screen.receive(&detail)),
         }
         self.sync();
     }
 
     pub fn narrate(&mut self, narration: Narration) {
         let is_new = self.narration.as_ref().is_none_or(|last| last.step != narration.step);
-        let writing = self.pane() == Pane::Editor && !self.screens.sql.is_blank();
+        let writing = self.content().field().is_some_and(|field| !field.is_blank());
         let busy = writing || !self.dialogs.is_empty() && !self.staged || self.filter.is_some();
         if let Some(cue) = narration.cue.clone().filter(|_| is_new && !busy) {
             self.dialogs.clear();
             self.staged = true;
             match cue {
-                Cue::Screen(key) => ScreenId::by_key(key).into_iter().for_each(|id| self.show(id)),
+                Cue::Screen(digit) => {
+                    let screen =
+                        (0..self.screens.len()).find(|index| index + 1 == usize::from(digit));
+                    screen.into_iter().for_each(|screen| self.show(screen));
+                }
                 Cue::Query(sql) => self.apply(Effect::Query(sql)),
-                Cue::Findings => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Destination::Findings)))
-                }
-                Cue::Parked(family) => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Destination::Family(family))))
-                }
+                Cue::Findings => self.reveal(&Destination::Findings),
+                Cue::Parked(family) => self.reveal(&Destination::Parked(family)),
                 Cue::Source(pointer) => self.apply(Effect::open(SourceDialog::new(pointer))),
                 Cue::Ask(actions) => self.ask(actions),
             }
@@ -180,12 +173,10 @@ impl App {
             self.display.state = self.latest.clone();
         }
         let ui = self.display.ui();
-        let mut fetches = self.screens.get(self.screen).sync(ui);
+        let mut fetches = self.screens[self.current].sync(ui);
         fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(ui)));
         self.send(fetches.into_iter().map(ConsoleCommand::Fetch));
-        if !self.panes().contains(&self.pane()) {
-            self.focus_on_first();
-        }
+        self.move_focus(FocusMove::IntoLayout);
     }
 
     /// Puts decisions that were not made with keys to the user.
@@ -208,50 +199,45 @@ impl App {
             Effect::Later(effect) => self.apply(effect(self.display.ui())),
             Effect::Refuse(reason) => self.notify(Level::Warning, reason),
             Effect::Switch(name) => self.requests.push(AppRequest::Switch(name)),
-            Effect::Complete(rest, names) => {
-                self.screens.sql.field().paste(&rest);
-                if names.len() > 1 {
-                    self.notice = Some(Notice {
-                        level: None,
-                        text: names.join("  "),
-                        since: self.latest.now,
-                    });
+            Effect::Suggest(names) => {
+                self.notice =
+                    Some(Notice { level: None, text: names.join("  "), since: self.latest.now });
+            }
+            Effect::Show(name) => {
+                if let Some(screen) =
+                    self.screens.iter().position(|screen| screen.info().name == name)
+                {
+                    self.visit(screen);
+                    self.move_focus(FocusMove::Entrance);
                 }
             }
-            Effect::Show(screen, subject) => {
-                self.visit(screen);
-                let pane = subject.and_then(|subject| {
-                    self.screens.get(screen).reveal(subject, self.display.ui())
-                });
-                pane.into_iter().for_each(|pane| self.focus_on(pane));
-            }
-            Effect::Focus(pane) => self.focus_on(pane),
+            Effect::Reveal(destination) => self.reveal(&destination),
             Effect::Query(sql) => {
-                self.visit(ScreenId::Sql);
-                self.focus_on(Pane::Results);
-                let command = self.screens.sql.run(sql, self.latest.now);
-                self.send([command]);
+                self.reveal(&Destination::Query { sql: sql.clone(), since: self.latest.now });
+                self.send([ConsoleCommand::Query(sql)]);
             }
-            Effect::Note(items, note) => self.screens.review.annotate(&items, &note),
+            Effect::Answer(text) => self.screens[self.current].answer(text),
             Effect::Adjust => {}
         }
     }
 
-    fn show(&mut self, screen: ScreenId) {
-        (self.screen, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
-        if screen == ScreenId::Sql {
-            // An empty editor is ready for typing; one with a statement would swallow the next digit.
-            self.focus_on(if self.screens.sql.is_blank() { Pane::Editor } else { Pane::Results });
+    fn show(&mut self, screen: usize) {
+        (self.current, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
+        self.move_focus(FocusMove::Entrance);
+    }
+
+    /// Goes to a screen such that Esc comes back.
+    fn visit(&mut self, screen: usize) {
+        if screen != self.current {
+            self.origin = Some(self.current);
+            (self.current, self.zoomed, self.filter) = (screen, false, None);
         }
     }
 
-    /// Shows a screen such that Esc comes back.
-    fn visit(&mut self, screen: ScreenId) {
-        let origin = self.screen;
-        if screen != origin {
-            self.show(screen);
-            self.origin = Some(origin);
-        }
+    fn reveal(&mut self, destination: &Destination) {
+        let ui = self.display.ui();
+        let screen = self.screens.iter_mut().position(|screen| screen.reveal(destination, ui));
+        screen.into_iter().for_each(|screen| self.visit(screen));
     }
 
     fn send(&mut self, commands: impl IntoIterator<Item = ConsoleCommand>) {
@@ -263,41 +249,19 @@ impl App {
             Some(Notice { level: Some(level), text: text.into(), since: self.latest.now });
     }
 
-    fn current(&mut self) -> &mut dyn Screen {
-        self.screens.get(self.screen)
+    fn screen(&self) -> &dyn HostedScreen {
+        self.screens[self.current].as_ref()
     }
 
-    fn pane(&self) -> Pane {
-        self.focus[self.screen as usize]
-    }
-
-    fn focus_on(&mut self, pane: Pane) {
-        if self.pane() != pane {
-            (self.focus[self.screen as usize], self.filter) = (pane, None);
-        }
-    }
-
-    fn focus_on_first(&mut self) {
-        self.panes().first().into_iter().for_each(|pane| self.focus_on(*pane));
-    }
-
-    /// Leads to where the selected thing is printed.
-    fn pointer(&mut self) -> Option<Pointer> {
-        let pane = self.pane();
-        self.current().pointer(pane)
-    }
-
+    /// Of the pane with the focus.
     fn content(&mut self) -> &mut dyn PaneContent {
-        let pane = self.pane();
-        self.current().content(pane)
+        self.screens[self.current].content()
     }
 
-    fn slots(&mut self) -> Vec<PaneSlot> {
-        self.screens.get(self.screen).layout(self.body, self.display.ui())
-    }
-
-    /// The current screen's panes, in the order that Tab visits them.
-    fn panes(&mut self) -> Vec<Pane> {
-        self.slots().iter().flat_map(|slot| slot.panes).copied().collect()
+    /// A filter that is being typed is for one pane, so it closes if the focus leaves that.
+    fn move_focus(&mut self, to: FocusMove) {
+        if self.screens[self.current].move_focus(to, self.body, self.display.ui()) {
+            self.filter = None;
+        }
     }
 }

@@ -15,7 +15,6 @@ use super::arrangement::ListArrangement;
 use super::pane::{PaneContent, RowDetails};
 use crate::console::canvas::PaneCanvas;
 use crate::console::context::UiContext;
-use crate::console::keys::ScreenVerb;
 
 /// How one kind of row is listed.
 pub trait ListSpec {
@@ -64,6 +63,14 @@ impl SortKey<'_> {
     pub fn size(size: u64) -> Self {
         Self::Size(Reverse(size))
     }
+}
+
+/// The rows that a key marks or unmarks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MarkScope {
+    Selected,
+    /// All that are shown.
+    All,
 }
 
 pub struct RowList<L: ListSpec> {
@@ -178,10 +185,10 @@ impl<L: ListSpec> RowList<L> {
             if set.is_subset(&self.marks) { &self.marks - &set } else { &self.marks | &set };
     }
 
-    /// Carries out [`ScreenVerb::MarkAll`], or marks the selected row and moves on.
-    pub fn mark_by(&mut self, verb: ScreenVerb) {
-        self.mark(|selected, row| verb == ScreenVerb::MarkAll || std::ptr::eq(selected, row));
-        if verb != ScreenVerb::MarkAll {
+    /// After marking the selected row alone, it moves on to the next.
+    pub fn mark_by(&mut self, scope: MarkScope) {
+        self.mark(|selected, row| scope == MarkScope::All || std::ptr::eq(selected, row));
+        if scope == MarkScope::Selected {
             self.cursor.step(Motion::Down);
         }
     }

@@ -11,6 +11,6 @@ mod printout;
 pub use self::fetched::Fetched;
 pub use self::field::{TextField, completion};
 pub use self::grid::ValueGrid;
-pub use self::list::{ListSpec, RowList, SortKey};
+pub use self::list::{ListSpec, MarkScope, RowList, SortKey};
 pub use self::pane::{PaneContent, RowDetails};
 pub use self::printout::PrintoutViewer;

@@ -5,6 +5,7 @@ use strata_widgets::text::grouped;
 use strata_widgets::{Motion, Scroll};
 
 use super::arrangement::ListArrangement;
+use super::field::TextField;
 use crate::console::context::UiContext;
 
 /// One row, as the title and text of each of its cells.
@@ -36,6 +37,11 @@ pub trait PaneContent {
 
     /// None if it cannot be filtered.
     fn arrangement(&mut self) -> Option<&mut ListArrangement> {
+        None
+    }
+
+    /// Where typed and pasted text goes, if it takes any.
+    fn field(&mut self) -> Option<&mut TextField> {
         None
     }
 

@@ -121,7 +121,7 @@ impl Dialog for PickerDialog {
         self.title.clone()
     }
 
-    fn place(&self) -> KeyScope {
+    fn scope(&self) -> KeyScope {
         KeyScope::Picker
     }
 

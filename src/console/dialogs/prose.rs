@@ -7,7 +7,7 @@ use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, RowDetails};
 use crate::console::context::UiContext;
 use crate::console::effect::{Dialog, DialogOutcome};
-use crate::console::keys::{self, DialogVerb, KeyScope};
+use crate::console::keys::{DialogVerb, KeyScope, KeySection};
 
 const WIDTH: u16 = 90;
 
@@ -18,14 +18,14 @@ pub struct ProseDialog {
 }
 
 impl ProseDialog {
-    pub fn help(places: &[KeyScope], read_only: bool, theme: &Theme) -> Self {
+    pub fn help(sections: &[KeySection], read_only: bool, theme: &Theme) -> Self {
         let mut prose = Prose::default();
-        for (index, section) in keys::sections(places).enumerate() {
+        for (index, section) in sections.iter().enumerate() {
             if index > 0 {
                 prose.blank();
             }
             prose.line(theme.heading(section.title));
-            for binding in section.bindings {
+            for binding in &section.bindings {
                 let off = if binding.changes && read_only { " (off: --read-only)" } else { "" };
                 let keys = theme.key(format!("  {}", binding.keys().join(" ")));
                 prose.field(keys, vec![theme.text(binding.help), theme.muted(off)]);
@@ -48,8 +48,8 @@ impl Dialog for ProseDialog {
         self.title.to_owned()
     }
 
-    fn place(&self) -> KeyScope {
-        KeyScope::Reader
+    fn scope(&self) -> KeyScope {
+        KeyScope::Prose
     }
 
     fn act(&mut self, _verb: DialogVerb, _ui: UiContext) -> DialogOutcome {

@@ -193,7 +193,7 @@ impl Dialog for QuestionDialog {
         self.title.clone()
     }
 
-    fn place(&self) -> KeyScope {
+    fn scope(&self) -> KeyScope {
         if self.writing { KeyScope::Field } else { KeyScope::Question }
     }
 

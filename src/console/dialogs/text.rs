@@ -75,7 +75,7 @@ impl Dialog for TextDialog {
         self.title.clone()
     }
 
-    fn place(&self) -> KeyScope {
+    fn scope(&self) -> KeyScope {
         if self.completing.is_some() { KeyScope::Path } else { KeyScope::Field }
     }
 

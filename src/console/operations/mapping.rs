@@ -214,7 +214,7 @@ impl Dialog for MappingEditor {
         }
     }
 
-    fn place(&self) -> KeyScope {
+    fn scope(&self) -> KeyScope {
         if self.chooser.is_some() { KeyScope::Picker } else { KeyScope::Mapping }
     }
 

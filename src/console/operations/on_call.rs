@@ -1,13 +1,50 @@
-//! On-call's actions that may be refused, or need a yes.
+//! On-call's keys. Most of their actions may be refused, or need a yes.
 
+use super::ingest;
 use crate::console::dialogs::QuestionDialog;
 use crate::console::effect::{Effect, KeyPlan};
+use crate::console::keys::{KeySection, change};
 use crate::console::link::{ConsoleCommand, KbChange};
 use crate::model::activity::Mode;
 use crate::monitor::state::State;
 
+#[derive(Clone, Copy)]
+pub enum OnCallVerb {
+    PauseIngest,
+    StepRound,
+    Evict,
+    RunRound,
+    CancelRound,
+    ReleaseLease,
+}
+
+/// `verb` makes a screen's own verb of each.
+#[rustfmt::skip]
+pub fn keys<V, P>(verb: fn(OnCallVerb) -> V) -> KeySection<V, P> {
+    KeySection::new("Overview and Locks", [
+        ingest::pause_key(verb(OnCallVerb::PauseIngest)),
+        change("W", verb(OnCallVerb::StepRound), "step round", "Have waiting writers step round foreign readers now"),
+        change("E", verb(OnCallVerb::Evict), "evict", "End the program that holds the warehouse, or the selected one"),
+        change("R", verb(OnCallVerb::RunRound), "run round", "Run a round now"),
+        change("X", verb(OnCallVerb::CancelRound), "cancel round", "Cancel the running round"),
+        change("L", verb(OnCallVerb::ReleaseLease), "release lease", "Release the lease, whoever holds it"),
+    ])
+}
+
+/// `selected` is the PID of the process that the screen has selected.
+pub fn plan(verb: OnCallVerb, state: &State, selected: Option<u32>) -> KeyPlan {
+    match verb {
+        OnCallVerb::PauseIngest => Ok(ingest::pause_or_resume(state)),
+        OnCallVerb::StepRound => step_round(state),
+        OnCallVerb::Evict => evict(state, selected),
+        OnCallVerb::RunRound => Ok(Effect::change(KbChange::RunRound)),
+        OnCallVerb::CancelRound => cancel_round(state),
+        OnCallVerb::ReleaseLease => release_lease(state),
+    }
+}
+
 /// It asks nothing, since it harms nobody.
-pub fn step_round(state: &State) -> KeyPlan {
+fn step_round(state: &State) -> KeyPlan {
     let locks = &state.locks;
     match locks.holders.iter().find(|holder| holder.foreign).map(|holder| holder.mode) {
         None => Err("No other program holds the warehouse."),
@@ -20,7 +57,7 @@ pub fn step_round(state: &State) -> KeyPlan {
 }
 
 /// The `selected` process if it is a foreign holder, and else the first that is.
-pub fn evict(state: &State, selected: Option<u32>) -> KeyPlan {
+fn evict(state: &State, selected: Option<u32>) -> KeyPlan {
     let mut foreign = state.locks.holders.iter().filter(|holder| holder.foreign);
     let chosen = foreign.clone().find(|holder| holder.pid.is_some() && holder.pid == selected);
     let holder =
@@ -37,7 +74,7 @@ pub fn evict(state: &State, selected: Option<u32>) -> KeyPlan {
     Ok(Effect::open(question))
 }
 
-pub fn cancel_round(state: &State) -> KeyPlan {
+fn cancel_round(state: &State) -> KeyPlan {
     let running = state.rounds.recent.iter().find(|round| round.outcome.is_none());
     let round = running.ok_or("No round is running.")?;
     let question = QuestionDialog::command(
@@ -51,7 +88,7 @@ pub fn cancel_round(state: &State) -> KeyPlan {
     ))))
 }
 
-pub fn release_lease(state: &State) -> KeyPlan {
+fn release_lease(state: &State) -> KeyPlan {
     let holder = state.rounds.lease.holder.as_ref().ok_or("Nobody holds the lease.")?;
     let who =
         holder.pid.map_or("Something other than Strata".to_owned(), |pid| format!("PID {pid}"));

@@ -11,7 +11,6 @@ use crate::console::context::UiContext;
 use crate::console::effect::{Destination, Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
-use crate::console::screens::ScreenId;
 use crate::model::correction::RowRole;
 use crate::model::printout::{Pointer, Spot, Traced};
 use crate::model::words::word;
@@ -51,7 +50,7 @@ impl Dialog for SourceDialog {
             .unwrap_or_else(|| "Source".to_owned())
     }
 
-    fn place(&self) -> KeyScope {
+    fn scope(&self) -> KeyScope {
         KeyScope::Source
     }
 
@@ -78,9 +77,10 @@ impl Dialog for SourceDialog {
             DialogVerb::OpenFile => {
                 Effect::send(ConsoleCommand::OpenFile(within(traced.printout.spot())))
             }
-            DialogVerb::Table => {
-                Effect::Show(ScreenId::Documents, traced.table.clone().map(Destination::Table))
-            }
+            DialogVerb::Table => match &traced.table {
+                Some(table) => Effect::Reveal(Destination::Table(table.clone())),
+                None => return DialogOutcome::Stay,
+            },
             _ => {
                 Self::turn(traced, verb)
                     .map(within)

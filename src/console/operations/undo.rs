@@ -4,9 +4,14 @@ use itertools::Itertools;
 
 use crate::console::dialogs::QuestionDialog;
 use crate::console::effect::{Effect, KeyPlan};
+use crate::console::keys::{KeyBinding, change};
 use crate::console::link::{ConsoleCommand, KbChange};
 use crate::model::ids::DecisionId;
 use crate::monitor::state::State;
+
+pub fn key<V, P>(verb: V) -> KeyBinding<V, P> {
+    change("u", verb, "undo", "Undo the latest decision")
+}
 
 /// Undoes the latest decision, or every one back to and including `through`.
 pub fn ask(state: &State, through: Option<DecisionId>) -> KeyPlan {

@@ -1,22 +1,46 @@
 //! Budget: how large each prompt of a round was, and what the design and the match cache saved.
 
+use std::convert::Infallible;
+
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::text::grouped;
 use strata_widgets::{Column, Gauge, Prose, Scroll, Theme};
 
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{ListSpec, PaneContent, RowList};
 use crate::console::context::UiContext;
+use crate::console::effect::KeyPlan;
+use crate::console::keys::KeySection;
 use crate::console::link::Fetch;
 use crate::console::phrases::count;
+use crate::console::screen::{Pane, PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::activity::Round;
 use crate::model::budget::{BudgetReport, PromptSize, Subject};
 
 const NO_SYNTHESIS: &str =
     "No recent round had a new family to model, so there is no prompt to measure.";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum BudgetPane {
+    #[default]
+    Prompts,
+    Savings,
+    Cache,
+    Costs,
+}
+
+impl Pane for BudgetPane {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Prompts => "Token budget",
+            Self::Savings => "By family, not by table",
+            Self::Cache => "Match cache",
+            Self::Costs => "History",
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct BudgetScreen {
@@ -28,15 +52,28 @@ pub struct BudgetScreen {
 }
 
 impl Screen for BudgetScreen {
+    type Pane = BudgetPane;
+    type Verb = Infallible;
+
+    const INFO: ScreenInfo =
+        ScreenInfo::new("Budget", "Budget: the size of each prompt of a round");
+
+    fn keys() -> Vec<KeySection<Infallible, BudgetPane>> {
+        Vec::new()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         self.history.update(&ui.state.rounds.recent, ui);
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<BudgetPane>> {
         if !is_roomy(area) {
             return slots(
-                [&[Pane::Prompts], &[Pane::Savings, Pane::Cache, Pane::Costs]],
+                [
+                    &[BudgetPane::Prompts],
+                    &[BudgetPane::Savings, BudgetPane::Cache, BudgetPane::Costs],
+                ],
                 Layout::vertical([Fill(1), Length(9)]).areas(area),
             );
         }
@@ -47,41 +84,50 @@ impl Screen for BudgetScreen {
             Layout::vertical([Length(gauges), Length(9), Fill(1)]).areas(area);
         let [savings, cache] = Layout::horizontal([Fill(5), Fill(3)]).areas(middle);
         slots(
-            [&[Pane::Prompts], &[Pane::Savings], &[Pane::Cache], &[Pane::Costs]],
+            [
+                &[BudgetPane::Prompts],
+                &[BudgetPane::Savings],
+                &[BudgetPane::Cache],
+                &[BudgetPane::Costs],
+            ],
             [prompts, savings, cache, costs],
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: BudgetPane, canvas: &mut PaneCanvas) -> Line<'static> {
         let (ui, width) = (canvas.ui, canvas.padded().width);
         let chosen =
             self.history.selected().and_then(|round| Some((round, round.budget.as_ref()?)));
         match (pane, chosen) {
-            (Pane::Prompts, Some((round, report))) => {
+            (BudgetPane::Prompts, Some((round, report))) => {
                 canvas.prose(&prompts(report, ui.theme, width), &mut self.prompts);
                 let when = ui.theme.muted(format!("round of {} · ", ui.clock(round.started_at)));
                 return vec![when, destination(round, report, ui.theme)].into();
             }
-            (Pane::Prompts, None) => canvas.prose(&unused(ui, width), &mut self.prompts),
-            (Pane::Savings, Some((_, report))) => {
+            (BudgetPane::Prompts, None) => canvas.prose(&unused(ui, width), &mut self.prompts),
+            (BudgetPane::Savings, Some((_, report))) => {
                 canvas.prose(&savings(report, ui.theme, width), &mut self.savings);
             }
-            (Pane::Savings, None) => {
+            (BudgetPane::Savings, None) => {
                 canvas.explain("A prompt lists each new family once, however many tables it has.")
             }
-            (Pane::Cache, _) => canvas.prose(&cache(ui, width), &mut self.cache),
-            _ => self.history.draw(canvas, NO_SYNTHESIS),
+            (BudgetPane::Cache, _) => canvas.prose(&cache(ui, width), &mut self.cache),
+            (BudgetPane::Costs, _) => self.history.draw(canvas, NO_SYNTHESIS),
         }
         Line::default()
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: BudgetPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Prompts => &mut self.prompts,
-            Pane::Savings => &mut self.savings,
-            Pane::Cache => &mut self.cache,
-            _ => &mut self.history,
+            BudgetPane::Prompts => &mut self.prompts,
+            BudgetPane::Savings => &mut self.savings,
+            BudgetPane::Cache => &mut self.cache,
+            BudgetPane::Costs => &mut self.history,
         }
+    }
+
+    fn plan(&self, verb: Infallible, _pane: BudgetPane, _ui: UiContext) -> KeyPlan {
+        match verb {}
     }
 }
 

@@ -6,18 +6,21 @@ use ratatui::text::{Line, Span};
 use strata_widgets::text::{self, grouped};
 use strata_widgets::{Gauge, Prose, Scroll};
 
-use super::families::{self, FamilyList};
-use super::locks::{holders, lease};
-use super::review::{self, FindingList, ItemList};
-use super::{Pane, PaneSlot, Screen, ScreenId, budget, is_roomy, slots};
+use super::budget::{self, BudgetScreen};
+use super::documents::DocumentsScreen;
+use super::families::{self, FamiliesScreen, FamilyList};
+use super::locks::{LocksScreen, holders, lease};
+use super::review::{self, FindingList, ItemList, ReviewScreen};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, RowList};
 use crate::console::context::UiContext;
 use crate::console::effect::{Destination, Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
+use crate::console::keys::{KeySection, bind};
 use crate::console::link::Fetch;
-use crate::console::operations;
+use crate::console::operations::ingest;
+use crate::console::operations::on_call::{self, OnCallVerb};
 use crate::console::phrases::count;
+use crate::console::screen::{Pane, PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
 use crate::model::review::Item;
@@ -27,6 +30,39 @@ const FRAME: (u16, u16) = (4, 2);
 
 /// The first stages, whose documents the bar and its figure do not count yet.
 const UNREAD_STAGES: usize = 2;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OverviewPane {
+    #[default]
+    Ingest,
+    Alerts,
+    Holders,
+    Lease,
+    Families,
+    Prompts,
+    Queue,
+}
+
+impl Pane for OverviewPane {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Ingest => "Ingest",
+            Self::Alerts => "Alerts",
+            Self::Holders => "Lock holders",
+            Self::Lease => "Round lock",
+            Self::Families => "Families",
+            Self::Prompts => "Token budget",
+            Self::Queue => "Review queue",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum OverviewVerb {
+    Open,
+    Add,
+    OnCall(OnCallVerb),
+}
 
 pub struct OverviewScreen {
     holders: RowList<holders::LockList>,
@@ -55,7 +91,49 @@ impl Default for OverviewScreen {
     }
 }
 
+impl OverviewScreen {
+    /// Goes to the pane's own screen, and there to what is selected here.
+    fn open(&self, pane: OverviewPane) -> Effect {
+        let show = |screen: ScreenInfo| Effect::Show(screen.name);
+        match pane {
+            OverviewPane::Ingest => show(DocumentsScreen::INFO),
+            OverviewPane::Alerts | OverviewPane::Holders | OverviewPane::Lease => {
+                show(LocksScreen::INFO)
+            }
+            OverviewPane::Families => match self.families.selected() {
+                Some(family) => Effect::Reveal(Destination::Family(family.id.clone())),
+                None => show(FamiliesScreen::INFO),
+            },
+            OverviewPane::Prompts => show(BudgetScreen::INFO),
+            OverviewPane::Queue => match self.queue.selected() {
+                Some(item) => Effect::Reveal(Destination::Parked(item.drift.family.clone())),
+                None => show(ReviewScreen::INFO),
+            },
+        }
+    }
+}
+
 impl Screen for OverviewScreen {
+    type Pane = OverviewPane;
+    type Verb = OverviewVerb;
+
+    const INFO: ScreenInfo = ScreenInfo {
+        lists_alerts: true,
+        ..ScreenInfo::new("Overview", "Overview: progress, alerts and the five live panes")
+    };
+
+    #[rustfmt::skip]
+    fn keys() -> Vec<KeySection<OverviewVerb, OverviewPane>> {
+        use OverviewVerb as V;
+        vec![
+            KeySection::new("Overview", [
+                bind("Enter", V::Open, "open", "Open the pane's own screen"),
+                ingest::add_key(V::Add),
+            ]),
+            on_call::keys(V::OnCall),
+        ]
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         self.holders.update(&holders::lock_rows(ui.state), ui);
         self.families.update(&ui.state.model, ui);
@@ -64,9 +142,9 @@ impl Screen for OverviewScreen {
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot<OverviewPane>> {
         let width = area.width.saturating_sub(FRAME.0);
-        let ingest = ingest(ui, width).height(width) + FRAME.1;
+        let ingest = ingest_summary(ui, width).height(width) + FRAME.1;
         let alerts = match alerts(ui).height(width) {
             0 => 0,
             rows => rows.saturating_add(FRAME.1).min(area.height / 4),
@@ -81,36 +159,36 @@ impl Screen for OverviewScreen {
         let [budget, queue] = Layout::vertical([Length(budget), Fill(1)]).areas(right);
         let mut slots = slots(
             [
-                &[Pane::Ingest],
-                &[Pane::Alerts],
-                &[Pane::Holders],
-                &[Pane::Lease],
-                &[Pane::Families],
-                &[Pane::Prompts],
-                &[Pane::Queue],
+                &[OverviewPane::Ingest],
+                &[OverviewPane::Alerts],
+                &[OverviewPane::Holders],
+                &[OverviewPane::Lease],
+                &[OverviewPane::Families],
+                &[OverviewPane::Prompts],
+                &[OverviewPane::Queue],
             ],
             [ingest, alerts, holders, lease, families, budget, queue],
         );
-        slots.retain(|slot| slot.panes != [Pane::Alerts] || !ui.state.alerts.is_empty());
+        slots.retain(|slot| slot.panes != [OverviewPane::Alerts] || !ui.state.alerts.is_empty());
         slots
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: OverviewPane, canvas: &mut PaneCanvas) -> Line<'static> {
         let (ui, width) = (canvas.ui, canvas.padded().width);
         match pane {
-            Pane::Ingest => {
-                canvas.prose(&ingest(ui, width), &mut self.ingest);
+            OverviewPane::Ingest => {
+                canvas.prose(&ingest_summary(ui, width), &mut self.ingest);
                 pace(ui).into()
             }
-            Pane::Alerts => {
+            OverviewPane::Alerts => {
                 canvas.prose(&alerts(ui), &mut self.alerts);
                 ui.theme.warning(count(ui.state.alerts.len(), "alert")).into()
             }
-            Pane::Holders => holders::draw(&mut self.holders, canvas),
-            Pane::Lease => lease::draw(&mut self.lease, canvas),
-            Pane::Families => families::draw_list(&mut self.families, canvas),
-            Pane::Prompts => budget::draw_brief(&mut self.budget, canvas),
-            _ => {
+            OverviewPane::Holders => holders::draw(&mut self.holders, canvas),
+            OverviewPane::Lease => lease::draw(&mut self.lease, canvas),
+            OverviewPane::Families => families::draw_list(&mut self.families, canvas),
+            OverviewPane::Prompts => budget::draw_brief(&mut self.budget, canvas),
+            OverviewPane::Queue => {
                 match ui.state.model.review.is_empty() {
                     true => {
                         self.findings.draw(canvas, "Nothing is parked, and no finding is open.")
@@ -122,39 +200,33 @@ impl Screen for OverviewScreen {
         }
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: OverviewPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Ingest => &mut self.ingest,
-            Pane::Alerts => &mut self.alerts,
-            Pane::Holders => &mut self.holders,
-            Pane::Lease => &mut self.lease,
-            Pane::Families => &mut self.families,
-            Pane::Prompts => &mut self.budget,
-            _ if self.queue.selected().is_none() => &mut self.findings,
-            _ => &mut self.queue,
+            OverviewPane::Ingest => &mut self.ingest,
+            OverviewPane::Alerts => &mut self.alerts,
+            OverviewPane::Holders => &mut self.holders,
+            OverviewPane::Lease => &mut self.lease,
+            OverviewPane::Families => &mut self.families,
+            OverviewPane::Prompts => &mut self.budget,
+            OverviewPane::Queue if self.queue.selected().is_none() => &mut self.findings,
+            OverviewPane::Queue => &mut self.queue,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
-        if verb != ScreenVerb::Open {
-            return operations::plan(verb, ui.state);
+    fn plan(&self, verb: OverviewVerb, pane: OverviewPane, ui: UiContext) -> KeyPlan {
+        match verb {
+            OverviewVerb::Open => Ok(self.open(pane)),
+            OverviewVerb::Add => Ok(ingest::add()),
+            OverviewVerb::OnCall(verb) => on_call::plan(verb, ui.state, None),
         }
-        let (screen, family) = match pane {
-            Pane::Ingest => (ScreenId::Documents, None),
-            Pane::Families => (ScreenId::Families, self.families.selected().map(|row| &row.id)),
-            Pane::Prompts => (ScreenId::Budget, None),
-            Pane::Queue => (ScreenId::Review, self.queue.selected().map(|item| &item.drift.family)),
-            _ => (ScreenId::Locks, None),
-        };
-        Ok(Effect::Show(screen, family.cloned().map(Destination::Family)))
     }
 
-    fn pointer(&self, pane: Pane) -> Option<Pointer> {
+    fn pointer(&self, pane: OverviewPane) -> Option<Pointer> {
         match pane {
-            Pane::Families => {
+            OverviewPane::Families => {
                 self.families.selected().map(|row| Pointer::Family(row.id.clone(), None))
             }
-            Pane::Queue => {
+            OverviewPane::Queue => {
                 let finding = self.findings.selected().map(|finding| finding.source.clone());
                 self.queue.selected().map(Item::source).or(finding)
             }
@@ -163,7 +235,7 @@ impl Screen for OverviewScreen {
     }
 }
 
-fn ingest(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+fn ingest_summary(ui: UiContext<'_>, width: u16) -> Prose<'_> {
     let (theme, state) = (ui.theme, ui.state);
     let mut prose = Prose::default();
     if state.documents.is_empty() {

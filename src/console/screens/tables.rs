@@ -5,12 +5,12 @@ use std::marker::PhantomData;
 use ratatui::text::Span;
 use strata_widgets::Column;
 
-use crate::console::content::{ListSpec, RowList};
+use crate::console::content::{ListSpec, MarkScope, RowList};
 use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
+use crate::console::keys::{KeySection, bind, change, mark_all};
 use crate::console::operations::chosen::ChosenTables;
-use crate::console::operations::{self, reassign, retire};
+use crate::console::operations::{reassign, retire};
 use crate::console::phrases::pages;
 use crate::model::ids::TableId;
 use crate::model::listing::TableRow;
@@ -21,6 +21,31 @@ use crate::model::table::Totals;
 use crate::monitor::detail::{DocumentDetail, FamilyDetail};
 
 const NO_TABLE: &str = "No table is selected.";
+
+#[derive(Clone, Copy)]
+pub enum TableVerb {
+    Open,
+    Reassign,
+    Retire,
+    Mark(MarkScope),
+}
+
+/// `verb` makes a screen's own verb of each. They work in the `panes` that list tables, and those
+/// that mark work wherever rows are `markable`.
+#[rustfmt::skip]
+pub fn keys<V, P: PartialEq>(
+    verb: fn(TableVerb) -> V,
+    panes: &'static [P],
+    markable: &'static [P],
+) -> KeySection<V, P> {
+    KeySection::new("A list of tables", [
+        bind("Enter", verb(TableVerb::Open), "rows", "Open the table's rows in its view"),
+        change("m", verb(TableVerb::Reassign), "move", "Move the table, or all that are marked"),
+        change("r", verb(TableVerb::Retire), "retire", "Take the table out of its view"),
+        bind("Space", verb(TableVerb::Mark(MarkScope::Selected)), "mark", "Mark or unmark the table or family").only(markable),
+        mark_all(verb(TableVerb::Mark(MarkScope::All))).only(markable),
+    ]).only(panes)
+}
 
 pub trait HasTables: Default {
     /// They are all of one document, which the list then need not name.
@@ -99,11 +124,7 @@ pub fn pointer(table: &TableRow) -> Pointer {
     Pointer::Table { table: table.id.clone(), page: None }
 }
 
-pub fn plan<S: HasTables>(
-    list: &RowList<TableList<S>>,
-    verb: ScreenVerb,
-    ui: UiContext,
-) -> KeyPlan {
+pub fn plan<S: HasTables>(list: &RowList<TableList<S>>, verb: TableVerb, ui: UiContext) -> KeyPlan {
     let table = list.selected().ok_or(NO_TABLE);
     let target = |table: &TableRow| ChosenTables {
         family: ui.state.model.ontology.holder(&table.at),
@@ -112,11 +133,10 @@ pub fn plan<S: HasTables>(
     };
     let targets = || list.chosen().into_iter().map(target).collect::<Vec<_>>();
     match verb {
-        ScreenVerb::Open => rows(table?, ui),
-        ScreenVerb::Reassign => reassign::ask(targets(), standing(table?, ui).ok(), String::new()),
-        ScreenVerb::Retire => retire::ask(&targets()),
-        ScreenVerb::Mark | ScreenVerb::MarkAll => table.map(|_| Effect::Adjust),
-        _ => operations::plan(verb, ui.state),
+        TableVerb::Open => rows(table?, ui),
+        TableVerb::Reassign => reassign::ask(targets(), standing(table?, ui).ok(), String::new()),
+        TableVerb::Retire => retire::ask(&targets()),
+        TableVerb::Mark(_) => table.map(|_| Effect::Adjust),
     }
 }
 

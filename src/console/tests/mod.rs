@@ -3,6 +3,7 @@
 mod answers;
 mod correcting;
 mod deciding;
+mod keys;
 mod moving;
 mod pictures;
 mod querying;
@@ -18,7 +19,9 @@ use ratatui::buffer::Buffer;
 
 use super::ConsoleOptions;
 use super::app::{App, AppRequest};
+use super::keys::DIGITS;
 use super::link::ConsoleCommand;
+use super::screens;
 use crate::monitor::state::State;
 
 /// A console whose requests for detail are answered at once.
@@ -117,6 +120,11 @@ impl Driver {
         assert!(!screen.contains(text), "{text:?} is on\n{screen}");
         self
     }
+}
+
+/// Each screen's digit and name.
+fn every_screen() -> Vec<(&'static str, &'static str)> {
+    DIGITS.into_iter().zip(screens::all().iter().map(|screen| screen.info().name.0)).collect()
 }
 
 fn key_events(word: &str) -> Vec<KeyEvent> {

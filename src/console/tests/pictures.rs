@@ -10,10 +10,10 @@ use ratatui::backend::TestBackend;
 use ratatui::style::{Color, Modifier};
 use strata_widgets::Theme;
 
-use super::{Driver, world};
+use super::{Driver, every_screen, world};
 use crate::console::ConsoleOptions;
 use crate::console::link::{ConsoleReply, Narration};
-use crate::console::screens::ScreenId;
+
 use crate::monitor::state::State;
 
 /// The keys that open, from Overview, each dialog and each pane that a screen hides at first.
@@ -44,15 +44,17 @@ fn snapshot(name: &str, picture: &str) {
 
 /// Keys that reach every pane of every screen, and every dialog.
 fn tours() -> impl Iterator<Item = String> {
-    let panes = iproduct!(["1", "2", "3", "4", "5", "6", "7 select Enter", "8"], 0..7);
-    let panes = panes.map(|(screen, tabs)| format!("{screen}{}", " Tab".repeat(tabs)));
+    let panes = iproduct!(every_screen(), 0..7).map(|((digit, screen), tabs)| {
+        let query = if screen == "SQL" { " select Enter" } else { "" };
+        format!("{digit}{query}{}", " Tab".repeat(tabs))
+    });
     let dialogs = DIALOGS.iter().map(|(_, keys)| keys.to_string());
     panes.chain(dialogs).chain(["3 / pay", "3 z", "5 a Tab note"].map(String::from))
 }
 
 #[test]
 fn every_screen_when_empty_busy_and_failing() {
-    for screen in ScreenId::ALL {
+    for (digit, screen) in every_screen() {
         let cases = [
             ("empty", world::empty(), "", (80, 24)),
             ("busy", world::busy(), "from Space salary Enter", (120, 36)),
@@ -61,11 +63,11 @@ fn every_screen_when_empty_busy_and_failing() {
         ];
         let pictures = cases.map(|(name, state, query, (width, height))| {
             let mut driver = Driver::new(state);
-            driver.resize(width, height).press(&screen.key().to_string());
-            driver.press(if screen == ScreenId::Sql { query } else { "" });
+            driver.resize(width, height).press(digit);
+            driver.press(if screen == "SQL" { query } else { "" });
             format!("# {name}, {width}x{height}\n{}", driver.screen())
         });
-        snapshot(&screen.title().to_lowercase(), &pictures.join("\n"));
+        snapshot(&screen.to_lowercase(), &pictures.join("\n"));
     }
 }
 
@@ -164,11 +166,11 @@ fn without_colour_the_selection_still_shows() {
 fn frame_time() {
     const FRAMES: usize = 200;
     println!("frame time at 120x36, with 2,000 families and 10,000 tables");
-    for screen in ScreenId::ALL {
+    for (digit, screen) in every_screen() {
         let mut driver = Driver::new(world::large());
         let mut terminal = Terminal::new(TestBackend::new(120, 36)).unwrap();
-        driver.press(&screen.key().to_string());
-        driver.press(if screen == ScreenId::Sql { "select Enter" } else { "" });
+        driver.press(digit);
+        driver.press(if screen == "SQL" { "select Enter" } else { "" });
         let frame = |index: usize| {
             let renewed = index.is_multiple_of(10).then(|| Arc::new((*driver.state.model).clone()));
             let start = Instant::now();
@@ -181,6 +183,6 @@ fn frame_time() {
         };
         let times = (0..FRAMES).map(frame).sorted().collect_vec();
         let (median, worst) = (times[FRAMES / 2], times[FRAMES - 1]);
-        println!("{:<10} median {median:>9.2?}  worst {worst:>9.2?}", screen.title());
+        println!("{screen:<10} median {median:>9.2?}  worst {worst:>9.2?}");
     }
 }

@@ -1,5 +1,6 @@
 //! Families: every table shape, and all that is known about the selected one.
 
+mod controls;
 mod detail;
 
 use ratatui::layout::Constraint::{Fill, Percentage};
@@ -7,18 +8,19 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Scroll};
 
+use self::controls::{FamiliesPane, FamiliesVerb};
 use self::detail::ColumnList;
-use super::tables::{self, TableList};
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
+use super::tables::{self, TableList, TableVerb};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, ListSpec, PaneContent, RowList, SortKey, ValueGrid};
 use crate::console::context::UiContext;
 use crate::console::effect::{Destination, Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
-use crate::console::link::{Fetch, KbChange};
+use crate::console::keys::KeySection;
+use crate::console::link::{ConsoleReply, Fetch, KbChange};
 use crate::console::operations::chosen::ChosenTables;
-use crate::console::operations::{self, reassign, retire};
+use crate::console::operations::{reassign, retire, undo};
 use crate::console::phrases::count;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::ids::FamilyId;
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::model::printout::Pointer;
@@ -102,16 +104,17 @@ pub struct FamiliesScreen {
     tables: RowList<TableList<FamilyDetail>>,
 }
 
-impl FamiliesScreen {
-    pub fn receive(&mut self, detail: FamilyDetail) {
-        let samples = detail::sample_rows(&detail);
-        if self.detail.offer(&Fetch::Family(detail.family.id.clone()), detail) {
-            self.samples.show(samples.into());
-        }
-    }
-}
-
 impl Screen for FamiliesScreen {
+    type Pane = FamiliesPane;
+    type Verb = FamiliesVerb;
+
+    const INFO: ScreenInfo =
+        ScreenInfo::new("Families", "Families: every table shape, with its profile");
+
+    fn keys() -> Vec<KeySection<FamiliesVerb, FamiliesPane>> {
+        controls::keys()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         self.list.update(&ui.state.model, ui);
         let wanted = self.list.selected().map(|family| Fetch::Family(family.id.clone()));
@@ -125,10 +128,28 @@ impl Screen for FamiliesScreen {
         fetch.into_iter().collect()
     }
 
-    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
+    fn receive(&mut self, reply: &ConsoleReply) {
+        if let ConsoleReply::Family(detail) = reply
+            && self
+                .detail
+                .offer(&Fetch::Family(detail.family.id.clone()), FamilyDetail::clone(detail))
+        {
+            self.samples.show(detail::sample_rows(detail).into());
+        }
+    }
+
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<FamiliesPane>> {
         if !is_roomy(area) {
             return slots(
-                [&[Pane::Families], &[Pane::Profile, Pane::Columns, Pane::Samples, Pane::Tables]],
+                [
+                    &[FamiliesPane::Families],
+                    &[
+                        FamiliesPane::Profile,
+                        FamiliesPane::Columns,
+                        FamiliesPane::Samples,
+                        FamiliesPane::Tables,
+                    ],
+                ],
                 Layout::vertical([Fill(1), Fill(1)]).areas(area),
             );
         }
@@ -136,46 +157,48 @@ impl Screen for FamiliesScreen {
         let [profile, right] = Layout::horizontal([Percentage(34), Fill(1)]).areas(detail);
         let [columns, rows] = Layout::vertical([Fill(5), Fill(4)]).areas(right);
         slots(
-            [&[Pane::Families], &[Pane::Profile], &[Pane::Columns], &[Pane::Tables, Pane::Samples]],
+            [
+                &[FamiliesPane::Families],
+                &[FamiliesPane::Profile],
+                &[FamiliesPane::Columns],
+                &[FamiliesPane::Tables, FamiliesPane::Samples],
+            ],
             [list, profile, columns, rows],
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: FamiliesPane, canvas: &mut PaneCanvas) -> Line<'static> {
         let absence = self.detail.absence(NO_FAMILY);
         match (pane, self.list.selected()) {
-            (Pane::Families, _) => return draw_list(&mut self.list, canvas),
-            (Pane::Profile, Some(family)) => {
+            (FamiliesPane::Families, _) => return draw_list(&mut self.list, canvas),
+            (FamiliesPane::Profile, Some(family)) => {
                 canvas.prose(
                     &detail::profile(family, self.detail.get(), canvas.ui),
                     &mut self.profile,
                 );
             }
-            (Pane::Columns, _) => self.columns.draw(canvas, absence),
-            (Pane::Tables, _) => {
+            (FamiliesPane::Columns, _) => self.columns.draw(canvas, absence),
+            (FamiliesPane::Tables, _) => {
                 self.tables.draw(canvas, absence);
                 return self.tables.note(canvas.ui, Line::default());
             }
-            (Pane::Samples, _) if self.detail.get().is_some() => self.samples.draw(canvas),
+            (FamiliesPane::Samples, _) if self.detail.get().is_some() => self.samples.draw(canvas),
             _ => canvas.explain(absence),
         }
         Line::default()
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: FamiliesPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Families => &mut self.list,
-            Pane::Profile => &mut self.profile,
-            Pane::Columns => &mut self.columns,
-            Pane::Samples => &mut self.samples,
-            _ => &mut self.tables,
+            FamiliesPane::Families => &mut self.list,
+            FamiliesPane::Profile => &mut self.profile,
+            FamiliesPane::Columns => &mut self.columns,
+            FamiliesPane::Samples => &mut self.samples,
+            FamiliesPane::Tables => &mut self.tables,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
-        if pane == Pane::Tables {
-            return tables::plan(&self.tables, verb, ui);
-        }
+    fn plan(&self, verb: FamiliesVerb, pane: FamiliesPane, ui: UiContext) -> KeyPlan {
         let (family, chosen) = (self.list.selected().ok_or(NO_FAMILY), self.list.chosen());
         let target = |family: &&FamilyRow| ChosenTables {
             family: family.id.clone(),
@@ -183,40 +206,49 @@ impl Screen for FamiliesScreen {
             label: family.label.clone(),
         };
         match verb {
-            ScreenVerb::Open => Ok(Effect::raw_rows(family?)),
-            ScreenVerb::Reassign => {
+            FamiliesVerb::Open => Ok(Effect::raw_rows(family?)),
+            FamiliesVerb::Reassign => {
                 let likely = family?.object_type.as_deref().filter(|_| chosen.len() == 1);
                 reassign::ask(chosen.iter().map(target).collect(), likely, String::new())
             }
-            ScreenVerb::Retire => {
+            FamiliesVerb::Retire => {
                 let targets =
                     chosen.iter().filter(|family| family.state != FamilyState::RawOnly).map(target);
                 family?;
                 retire::ask(&targets.collect::<Vec<_>>())
                     .or(Err("This family is already raw-only."))
             }
-            ScreenVerb::Reconsider => reconsider(family?),
-            ScreenVerb::Mark | ScreenVerb::MarkAll => family.map(|_| Effect::Adjust),
-            _ => operations::plan(verb, ui.state),
+            FamiliesVerb::Reconsider => reconsider(family?),
+            FamiliesVerb::Undo => undo::ask(ui.state, None),
+            FamiliesVerb::Table(TableVerb::Mark(_)) if pane == FamiliesPane::Families => {
+                family.map(|_| Effect::Adjust)
+            }
+            FamiliesVerb::Table(verb) => tables::plan(&self.tables, verb, ui),
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, pane: Pane) -> Option<Effect> {
-        match pane {
-            Pane::Tables => self.tables.mark_by(verb),
-            _ => self.list.mark_by(verb),
+    fn adjust(
+        &mut self,
+        verb: FamiliesVerb,
+        focus: &mut FamiliesPane,
+        _ui: UiContext,
+    ) -> Option<Effect> {
+        let FamiliesVerb::Table(TableVerb::Mark(scope)) = verb else { return None };
+        match focus {
+            FamiliesPane::Tables => self.tables.mark_by(scope),
+            _ => self.list.mark_by(scope),
         }
         None
     }
 
-    fn reveal(&mut self, subject: Destination, ui: UiContext) -> Option<Pane> {
-        let Destination::Family(family) = subject else { return None };
-        self.list.reveal(&ui.state.model, ui, |row| row.id == family);
-        Some(Pane::Families)
+    fn reveal(&mut self, destination: &Destination, ui: UiContext) -> Option<FamiliesPane> {
+        let Destination::Family(family) = destination else { return None };
+        self.list.reveal(&ui.state.model, ui, |row| row.id == *family);
+        Some(FamiliesPane::Families)
     }
 
     /// A family is shown by the table that is selected among its own.
-    fn pointer(&self, _pane: Pane) -> Option<Pointer> {
+    fn pointer(&self, _pane: FamiliesPane) -> Option<Pointer> {
         self.tables.selected().map(tables::pointer)
     }
 

@@ -1,5 +1,6 @@
 //! Locks: who holds the warehouse and who waits, the lease, and what happened before.
 
+mod controls;
 mod history;
 pub mod holders;
 pub mod lease;
@@ -10,16 +11,17 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 use strata_widgets::Scroll;
 
+use self::controls::{LocksPane, LocksVerb};
 use self::history::{HoldList, RoundList};
 use self::timeline::TimeWindow;
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{PaneContent, RowList};
 use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
+use crate::console::keys::KeySection;
 use crate::console::link::Fetch;
-use crate::console::operations::{self, on_call};
+use crate::console::operations::on_call;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 
 #[derive(Default)]
 pub struct LocksScreen {
@@ -32,6 +34,16 @@ pub struct LocksScreen {
 }
 
 impl Screen for LocksScreen {
+    type Pane = LocksPane;
+    type Verb = LocksVerb;
+
+    const INFO: ScreenInfo =
+        ScreenInfo::new("Locks", "Locks: who holds the warehouse, who waits, and rounds");
+
+    fn keys() -> Vec<KeySection<LocksVerb, LocksPane>> {
+        controls::keys()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         self.holders.update(&holders::lock_rows(ui.state), ui);
         self.holds.update(&ui.state.locks.history, ui);
@@ -39,7 +51,7 @@ impl Screen for LocksScreen {
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<LocksPane>> {
         if is_roomy(area) {
             let [top, timeline, bottom] =
                 Layout::vertical([Length(9), Length(8), Fill(1)]).areas(area);
@@ -47,67 +59,75 @@ impl Screen for LocksScreen {
             let [holds, rounds] = Layout::vertical([Fill(4), Fill(3)]).areas(bottom);
             return slots(
                 [
-                    &[Pane::Holders],
-                    &[Pane::Lease],
-                    &[Pane::Timeline],
-                    &[Pane::Holds],
-                    &[Pane::Rounds],
+                    &[LocksPane::Holders],
+                    &[LocksPane::Lease],
+                    &[LocksPane::Timeline],
+                    &[LocksPane::Holds],
+                    &[LocksPane::Rounds],
                 ],
                 [holders, lease, timeline, holds, rounds],
             );
         }
         let areas = Layout::vertical([Fill(1), Length(6), Length(8)]).areas(area);
         slots(
-            [&[Pane::Holders], &[Pane::Lease, Pane::Rounds], &[Pane::Timeline, Pane::Holds]],
+            [
+                &[LocksPane::Holders],
+                &[LocksPane::Lease, LocksPane::Rounds],
+                &[LocksPane::Timeline, LocksPane::Holds],
+            ],
             areas,
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: LocksPane, canvas: &mut PaneCanvas) -> Line<'static> {
         match pane {
-            Pane::Holders => holders::draw(&mut self.holders, canvas),
-            Pane::Lease => lease::draw(&mut self.lease, canvas),
-            Pane::Timeline => {
+            LocksPane::Holders => holders::draw(&mut self.holders, canvas),
+            LocksPane::Lease => lease::draw(&mut self.lease, canvas),
+            LocksPane::Timeline => {
                 let latest = canvas.ui.state.locks.history.first().map(|hold| hold.id);
                 let chosen = self.holds.selected().filter(|hold| Some(hold.id) != latest);
                 self.window.draw(chosen, canvas)
             }
-            Pane::Holds => {
+            LocksPane::Holds => {
                 self.holds.draw(canvas, "No Strata process has opened the warehouse lately.");
                 Line::default()
             }
-            _ => {
+            LocksPane::Rounds => {
                 self.rounds.draw(canvas, "No round has run yet.");
                 Line::default()
             }
         }
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: LocksPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Holders => &mut self.holders,
-            Pane::Lease => &mut self.lease,
-            Pane::Timeline => &mut self.window,
-            Pane::Holds => &mut self.holds,
-            _ => &mut self.rounds,
+            LocksPane::Holders => &mut self.holders,
+            LocksPane::Lease => &mut self.lease,
+            LocksPane::Timeline => &mut self.window,
+            LocksPane::Holds => &mut self.holds,
+            LocksPane::Rounds => &mut self.rounds,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, ui: UiContext) -> KeyPlan {
+    fn plan(&self, verb: LocksVerb, _pane: LocksPane, ui: UiContext) -> KeyPlan {
         match verb {
-            ScreenVerb::Shorter | ScreenVerb::Longer => {
-                let window = self.window.rescaled(verb == ScreenVerb::Longer);
+            LocksVerb::Shorter | LocksVerb::Longer => {
+                let window = self.window.rescaled(matches!(verb, LocksVerb::Longer));
                 window.map(|_| Effect::Adjust).ok_or("The timeline goes no further that way.")
             }
-            ScreenVerb::Evict => {
-                on_call::evict(ui.state, self.holders.selected().and_then(|row| row.pid))
+            LocksVerb::OnCall(verb) => {
+                on_call::plan(verb, ui.state, self.holders.selected().and_then(|row| row.pid))
             }
-            _ => operations::plan(verb, ui.state),
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
-        self.window = self.window.rescaled(verb == ScreenVerb::Longer)?;
+    fn adjust(
+        &mut self,
+        verb: LocksVerb,
+        _focus: &mut LocksPane,
+        _ui: UiContext,
+    ) -> Option<Effect> {
+        self.window = self.window.rescaled(matches!(verb, LocksVerb::Longer))?;
         None
     }
 }

@@ -1,5 +1,6 @@
 //! Model: ObjectTypes with their properties and links, and the versions that led to them.
 
+mod controls;
 mod edits;
 mod lists;
 
@@ -8,15 +9,16 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 use strata_widgets::Prose;
 
+use self::controls::{ModelPane, ModelVerb};
 use self::lists::{ChangeList, LinkList, PropertyList, SilentDocumentList, TypeList, VersionList};
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, PaneContent, RowList};
 use crate::console::context::UiContext;
 use crate::console::effect::{Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
-use crate::console::link::Fetch;
-use crate::console::operations;
+use crate::console::keys::KeySection;
+use crate::console::link::{ConsoleReply, Fetch};
+use crate::console::operations::undo;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::diff::Change;
 use crate::model::ids::Version;
 use crate::monitor::detail::TypeDetail;
@@ -39,14 +41,6 @@ pub struct ModelScreen {
 }
 
 impl ModelScreen {
-    pub fn receive_type(&mut self, detail: TypeDetail) {
-        self.detail.offer(&Fetch::Type(detail.name.clone()), detail);
-    }
-
-    pub fn receive_diff(&mut self, from: Version, to: Version, changes: Vec<Change>) {
-        self.diff.offer(&Fetch::Diff { from, to }, changes);
-    }
-
     /// The two versions to compare, the earlier first.
     fn compared(&self) -> Option<(Version, Version)> {
         let selected = self.versions.selected()?.version;
@@ -80,6 +74,15 @@ impl ModelScreen {
 }
 
 impl Screen for ModelScreen {
+    type Pane = ModelPane;
+    type Verb = ModelVerb;
+
+    const INFO: ScreenInfo = ScreenInfo::new("Model", "Model: ObjectTypes, links and versions");
+
+    fn keys() -> Vec<KeySection<ModelVerb, ModelPane>> {
+        controls::keys()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         let model = &ui.state.model;
         self.types.update(model, ui);
@@ -95,7 +98,19 @@ impl Screen for ModelScreen {
         fetches.into_iter().flatten().collect()
     }
 
-    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
+    fn receive(&mut self, reply: &ConsoleReply) {
+        match reply {
+            ConsoleReply::Type(detail) => {
+                self.detail.offer(&Fetch::Type(detail.name.clone()), detail.clone());
+            }
+            ConsoleReply::Diff { from, to, changes } => {
+                self.diff.offer(&Fetch::Diff { from: *from, to: *to }, changes.clone());
+            }
+            _ => {}
+        }
+    }
+
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot<ModelPane>> {
         // The lists above get the room that those below have no use for.
         let longest = ui.state.model.types.len();
         let share = if longest > usize::from(area.height / 2) { 68 } else { 55 };
@@ -106,10 +121,10 @@ impl Screen for ModelScreen {
         if !is_roomy(area) {
             return slots(
                 [
-                    &[Pane::Types],
-                    &[Pane::Properties, Pane::Links, Pane::Silent],
-                    &[Pane::Versions],
-                    &[Pane::Diff],
+                    &[ModelPane::Types],
+                    &[ModelPane::Properties, ModelPane::Links, ModelPane::Silent],
+                    &[ModelPane::Versions],
+                    &[ModelPane::Diff],
                 ],
                 [types, properties, versions, changes],
             );
@@ -118,87 +133,96 @@ impl Screen for ModelScreen {
         let ([versions, silent], [changes, links]) = (lower.areas(versions), lower.areas(changes));
         slots(
             [
-                &[Pane::Types],
-                &[Pane::Properties],
-                &[Pane::Versions],
-                &[Pane::Diff],
-                &[Pane::Silent],
-                &[Pane::Links],
+                &[ModelPane::Types],
+                &[ModelPane::Properties],
+                &[ModelPane::Versions],
+                &[ModelPane::Diff],
+                &[ModelPane::Silent],
+                &[ModelPane::Links],
             ],
             [types, properties, versions, changes, silent, links],
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: ModelPane, canvas: &mut PaneCanvas) -> Line<'static> {
         match pane {
-            Pane::Properties => return self.draw_properties(canvas),
-            Pane::Diff => return self.draw_changes(canvas),
-            Pane::Types => {
+            ModelPane::Properties => return self.draw_properties(canvas),
+            ModelPane::Diff => return self.draw_changes(canvas),
+            ModelPane::Types => {
                 self.types.draw(
                     canvas,
                     "There is none yet. A round models the families that documents bring.",
                 );
                 return self.types.note(canvas.ui, Line::default());
             }
-            Pane::Versions => {
+            ModelPane::Versions => {
                 let is_base = |version| Some(version) == self.base;
                 self.versions
                     .draw_marked(canvas, "None has been minted.", |row| is_base(row.version));
             }
-            Pane::Links => self.links.draw(canvas, "No two ObjectTypes are linked."),
-            _ => self.silent.draw(canvas, "None."),
+            ModelPane::Links => self.links.draw(canvas, "No two ObjectTypes are linked."),
+            ModelPane::Silent => self.silent.draw(canvas, "None."),
         }
         Line::default()
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: ModelPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Types => &mut self.types,
-            Pane::Properties => &mut self.properties,
-            Pane::Versions => &mut self.versions,
-            Pane::Diff => &mut self.changes,
-            Pane::Links => &mut self.links,
-            _ => &mut self.silent,
+            ModelPane::Types => &mut self.types,
+            ModelPane::Properties => &mut self.properties,
+            ModelPane::Versions => &mut self.versions,
+            ModelPane::Diff => &mut self.changes,
+            ModelPane::Links => &mut self.links,
+            ModelPane::Silent => &mut self.silent,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
+    fn plan(&self, verb: ModelVerb, pane: ModelPane, ui: UiContext) -> KeyPlan {
         let row = self.types.selected().ok_or(NO_TYPE);
         let property = self.properties.selected().ok_or("No property is selected.");
         let names = || self.types.chosen().into_iter().map(|row| row.name.clone()).collect();
         match verb {
-            ScreenVerb::Open => Ok(Effect::Query(format!("SELECT * FROM {}", row?.view))),
-            ScreenVerb::Rename if pane == Pane::Types => Ok(edits::rename_type(&row?.name)),
-            ScreenVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
-            ScreenVerb::Merge if pane == Pane::Types => row.map(|_| edits::merge_types(names())),
-            ScreenVerb::Merge => {
+            ModelVerb::Open => Ok(Effect::Query(format!("SELECT * FROM {}", row?.view))),
+            ModelVerb::Rename if pane == ModelPane::Types => Ok(edits::rename_type(&row?.name)),
+            ModelVerb::Rename => Ok(edits::rename_property(&row?.name, &property?.name)),
+            ModelVerb::Merge if pane == ModelPane::Types => {
+                row.map(|_| edits::merge_types(names()))
+            }
+            ModelVerb::Merge => {
                 Ok(edits::merge_property(&row?.name, property?, self.detail.shared(), ui))
             }
-            ScreenVerb::Retire => row.map(|_| edits::retire(names())),
-            ScreenVerb::Retype => Ok(edits::retype(&row?.name, &property?.name)),
-            ScreenVerb::Fill => {
-                let first = self.properties.selected().filter(|_| pane == Pane::Properties);
+            ModelVerb::Retire => row.map(|_| edits::retire(names())),
+            ModelVerb::Retype => Ok(edits::retype(&row?.name, &property?.name)),
+            ModelVerb::Fill => {
+                let first = self.properties.selected().filter(|_| pane == ModelPane::Properties);
                 Ok(edits::fill_property(
                     &row?.name,
                     first.map(|property| property.name.as_str()),
                     ui,
                 ))
             }
-            ScreenVerb::Alias => edits::alias(&row?.name, property?, ui),
-            ScreenVerb::Mark | ScreenVerb::MarkAll => row.map(|_| Effect::Adjust),
-            ScreenVerb::Compare => {
+            ModelVerb::Alias => edits::alias(&row?.name, property?, ui),
+            ModelVerb::Mark(_) => row.map(|_| Effect::Adjust),
+            ModelVerb::Compare => {
                 self.versions.selected().map(|_| Effect::Adjust).ok_or(NO_VERSION)
             }
-            _ => operations::plan(verb, ui.state),
+            ModelVerb::Undo => undo::ask(ui.state, None),
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
-        if verb == ScreenVerb::Compare {
-            let selected = self.versions.selected()?.version;
-            self.base = (self.base != Some(selected)).then_some(selected);
-        } else {
-            self.types.mark_by(verb);
+    fn adjust(
+        &mut self,
+        verb: ModelVerb,
+        _focus: &mut ModelPane,
+        _ui: UiContext,
+    ) -> Option<Effect> {
+        match verb {
+            ModelVerb::Mark(scope) => self.types.mark_by(scope),
+            ModelVerb::Compare => {
+                let selected = self.versions.selected()?.version;
+                self.base = (self.base != Some(selected)).then_some(selected);
+            }
+            _ => {}
         }
         None
     }

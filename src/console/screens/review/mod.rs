@@ -1,5 +1,6 @@
 //! Review: the parked changes and the findings, all that is needed to judge one, and the decision log.
 
+mod controls;
 mod evidence;
 mod lists;
 
@@ -11,23 +12,24 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 use strata_widgets::{Scroll, text};
 
+use self::controls::{ReviewPane, ReviewVerb};
 use self::evidence::MappingList;
 use self::lists::DecisionList;
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{Fetched, PaneContent, PrintoutViewer, RowList};
 use crate::console::context::UiContext;
 use crate::console::dialogs::TextDialog;
 use crate::console::effect::{Destination, Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
-use crate::console::link::Fetch;
+use crate::console::keys::KeySection;
+use crate::console::link::{ConsoleReply, Fetch};
 use crate::console::operations::chosen::ChosenTables;
 use crate::console::operations::source::SourceDialog;
-use crate::console::operations::{self, reassign, settle, undo};
+use crate::console::operations::{reassign, settle, undo};
 use crate::console::phrases::count;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::ids::{FamilyId, ItemId};
 use crate::model::printout::Pointer;
-use crate::model::review::{Item, Settlement};
+use crate::model::review::Item;
 use crate::monitor::detail::{ItemDetail, LineMark};
 
 pub use self::lists::{FindingList, ItemList};
@@ -57,27 +59,16 @@ pub struct ReviewScreen {
     on_findings: bool,
     /// Written ahead of a decision.
     notes: BTreeMap<ItemId, String>,
+    /// The items whose note is being typed.
+    noting: Vec<ItemId>,
     detail: Fetched<ItemDetail>,
     why: Scroll,
     mapping: RowList<MappingList>,
-    pub printed: PrintoutViewer,
+    printed: PrintoutViewer,
     decisions: RowList<DecisionList>,
 }
 
 impl ReviewScreen {
-    pub fn receive(&mut self, mut detail: ItemDetail) {
-        // What parked it comes first, since a wide table's other columns would push it out of view.
-        detail
-            .lines
-            .sort_by_key(|line| (line.mark == LineMark::Same, line.mark == LineMark::Added));
-        self.detail.offer(&Fetch::Item(detail.item), detail);
-    }
-
-    pub fn annotate(&mut self, items: &[ItemId], note: &str) {
-        self.notes.extend(items.iter().map(|item| (*item, note.to_owned())));
-        self.notes.retain(|_, note| !note.is_empty());
-    }
-
     /// The marked items, or else the selected one.
     fn chosen(&self) -> Result<Vec<&Item>, &'static str> {
         Some(self.queue.chosen()).filter(|items| !items.is_empty()).ok_or(NO_ITEM)
@@ -85,11 +76,6 @@ impl ReviewScreen {
 
     fn note(&self, items: &[&Item]) -> String {
         items.iter().filter_map(|item| self.notes.get(&item.id)).unique().join("; ")
-    }
-
-    fn settle(&self, verdict: Settlement, ui: UiContext) -> KeyPlan {
-        let items = self.chosen()?;
-        Ok(Effect::open(settle::question(&items, verdict, &self.note(&items), ui)))
     }
 
     /// An item or a finding may be about one part of a family, and only that part is to move.
@@ -132,12 +118,14 @@ impl ReviewScreen {
         reassign::ask(targets.collect(), proposed.map(|(name, _)| name), self.note(&items))
     }
 
-    fn ask_for_note(&self) -> KeyPlan {
-        let items = self.chosen()?;
-        let ids = items.iter().map(|item| item.id).collect_vec();
+    fn ask_for_note(&mut self) -> Effect {
+        let items = self.queue.chosen();
+        let note = self.note(&items);
+        self.noting = items.iter().map(|item| item.id).collect();
         let guidance = "It goes into the decision log when you decide.";
-        let on_text = move |note, _: UiContext| Effect::Note(ids.clone(), note);
-        Ok(Effect::open(TextDialog::new("Note", guidance, &self.note(&items), on_text).optional()))
+        Effect::open(
+            TextDialog::new("Note", guidance, &note, |note, _| Effect::Answer(note)).optional(),
+        )
     }
 
     /// Where the selected finding or item is printed.
@@ -150,6 +138,18 @@ impl ReviewScreen {
 }
 
 impl Screen for ReviewScreen {
+    type Pane = ReviewPane;
+    type Verb = ReviewVerb;
+
+    const INFO: ScreenInfo = ScreenInfo {
+        waiting: |state| state.model.review.len() + state.model.findings.len(),
+        ..ScreenInfo::new("Review", "Review: parked changes, findings and the decision log")
+    };
+
+    fn keys() -> Vec<KeySection<ReviewVerb, ReviewPane>> {
+        controls::keys()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         let model = &ui.state.model;
         self.queue.update(model, ui);
@@ -166,23 +166,38 @@ impl Screen for ReviewScreen {
         fetch.into_iter().chain(self.printed.sync(ui).map(Fetch::Beside)).collect()
     }
 
-    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot> {
+    fn receive(&mut self, reply: &ConsoleReply) {
+        match reply {
+            ConsoleReply::Item(detail) => {
+                let mut detail = detail.clone();
+                // What parked it comes first, since a wide table's other columns would push it out of view.
+                detail.lines.sort_by_key(|line| {
+                    (line.mark == LineMark::Same, line.mark == LineMark::Added)
+                });
+                self.detail.offer(&Fetch::Item(detail.item), detail);
+            }
+            ConsoleReply::Source(pointer, answer) => self.printed.receive(pointer, answer),
+            _ => {}
+        }
+    }
+
+    fn layout(&self, area: Rect, ui: UiContext) -> Vec<PaneSlot<ReviewPane>> {
         let model = &ui.state.model;
         let rows =
             text::cells(if self.on_findings { model.findings.len() } else { model.review.len() });
-        let [queue, why]: [&[Pane]; 2] = if self.on_findings {
-            [&[Pane::Findings], &[Pane::Finding]]
+        let [queue, why]: [&[ReviewPane]; 2] = if self.on_findings {
+            [&[ReviewPane::Findings], &[ReviewPane::Finding]]
         } else {
-            [&[Pane::Queue], &[Pane::Item]]
+            [&[ReviewPane::Queue], &[ReviewPane::Item]]
         };
         if rows == 0 {
             let areas = Layout::vertical([Length(LIST_FRAME + 1), Fill(1)]).areas(area);
-            return slots([queue, &[Pane::Decisions]], areas);
+            return slots([queue, &[ReviewPane::Decisions]], areas);
         }
         if !is_roomy(area) {
-            let (reason, evidence): (_, &[Pane]) = match self.on_findings {
-                true => (5, &[Pane::Printed, Pane::Decisions]),
-                false => (7, &[Pane::Mapping, Pane::Printed, Pane::Decisions]),
+            let (reason, evidence): (_, &[ReviewPane]) = match self.on_findings {
+                true => (5, &[ReviewPane::Printed, ReviewPane::Decisions]),
+                false => (7, &[ReviewPane::Mapping, ReviewPane::Printed, ReviewPane::Decisions]),
             };
             let areas =
                 Layout::vertical([Length(LIST_FRAME + rows.min(3)), Length(reason), Fill(1)])
@@ -198,120 +213,147 @@ impl Screen for ReviewScreen {
         let [list, reason] = halves.areas(top);
         if self.on_findings {
             return slots(
-                [queue, why, &[Pane::Printed], &[Pane::Decisions]],
+                [queue, why, &[ReviewPane::Printed], &[ReviewPane::Decisions]],
                 [list, reason, evidence, log],
             );
         }
         let [mapping, printed] = halves.areas(evidence);
         slots(
-            [queue, why, &[Pane::Mapping], &[Pane::Printed], &[Pane::Decisions]],
+            [queue, why, &[ReviewPane::Mapping], &[ReviewPane::Printed], &[ReviewPane::Decisions]],
             [list, reason, mapping, printed, log],
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: ReviewPane, canvas: &mut PaneCanvas) -> Line<'static> {
         let ui = canvas.ui;
         match (pane, self.queue.selected(), self.findings.selected()) {
-            (Pane::Queue, ..) => {
+            (ReviewPane::Queue, ..) => {
                 self.queue.draw(canvas, NOTHING_PARKED);
                 return self.queue.note(ui, tally(ui));
             }
-            (Pane::Findings, ..) => {
+            (ReviewPane::Findings, ..) => {
                 self.findings.draw(canvas, "");
                 return self.findings.note(ui, tally(ui));
             }
-            (Pane::Item, Some(item), _) => {
+            (ReviewPane::Item, Some(item), _) => {
                 let prose = evidence::why(item, self.detail.get(), self.notes.get(&item.id), ui);
                 canvas.prose(&prose, &mut self.why);
                 return ui.theme.muted(format!("since {}", ui.clock(item.opened_at))).into();
             }
-            (Pane::Finding, _, Some(finding)) => {
+            (ReviewPane::Finding, _, Some(finding)) => {
                 canvas.prose(&evidence::finding(finding, ui), &mut self.why)
             }
-            (Pane::Item, ..) => canvas.explain(NO_ITEM),
-            (Pane::Finding, ..) => canvas.explain(NO_FINDING),
-            (Pane::Mapping, ..) => {
+            (ReviewPane::Item, ..) => canvas.explain(NO_ITEM),
+            (ReviewPane::Finding, ..) => canvas.explain(NO_FINDING),
+            (ReviewPane::Mapping, ..) => {
                 self.mapping.draw(canvas, self.detail.absence("No mapping would change."))
             }
-            (Pane::Printed, ..) => {
+            (ReviewPane::Printed, ..) => {
                 self.printed.draw(canvas);
                 return ui.theme.muted(self.printed.title()).into();
             }
-            _ => self.decisions.draw(canvas, "No decision has been made yet."),
+            (ReviewPane::Decisions, ..) => {
+                self.decisions.draw(canvas, "No decision has been made yet.")
+            }
         }
         Line::default()
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: ReviewPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Queue => &mut self.queue,
-            Pane::Findings => &mut self.findings,
-            Pane::Item | Pane::Finding => &mut self.why,
-            Pane::Mapping => &mut self.mapping,
-            Pane::Printed => &mut self.printed,
-            _ => &mut self.decisions,
+            ReviewPane::Queue => &mut self.queue,
+            ReviewPane::Findings => &mut self.findings,
+            ReviewPane::Item | ReviewPane::Finding => &mut self.why,
+            ReviewPane::Mapping => &mut self.mapping,
+            ReviewPane::Printed => &mut self.printed,
+            ReviewPane::Decisions => &mut self.decisions,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, pane: Pane, ui: UiContext) -> KeyPlan {
-        let (selected, model) = (self.queue.selected().ok_or(NO_ITEM), &ui.state.model);
+    fn plan(&self, verb: ReviewVerb, pane: ReviewPane, ui: UiContext) -> KeyPlan {
+        let (item, model) = (self.queue.selected().ok_or(NO_ITEM), &ui.state.model);
+        let finding = self.findings.selected().ok_or(NO_FINDING);
         match verb {
-            ScreenVerb::Accept if self.on_findings => {
-                Ok(Effect::open(settle::accept(self.findings.selected().ok_or(NO_FINDING)?)?))
+            ReviewVerb::Settle(verdict) => {
+                let items = self.chosen()?;
+                Ok(Effect::open(settle::question(&items, verdict, &self.note(&items), ui)))
             }
-            ScreenVerb::Accept => self.settle(Settlement::Accept, ui),
-            ScreenVerb::Retire => self.settle(Settlement::Retire, ui),
-            ScreenVerb::Keep => self.settle(Settlement::Keep, ui),
-            ScreenVerb::Dismiss if self.findings.selected().is_none() => Err(NO_FINDING),
-            ScreenVerb::Dismiss => Ok(Effect::open(settle::dismiss(&self.findings.chosen()))),
-            ScreenVerb::Reassign => self.reassign(ui),
-            ScreenVerb::Note => self.ask_for_note(),
-            ScreenVerb::OtherQueue if model.findings.is_empty() => Err("No finding is open."),
-            ScreenVerb::OtherQueue if model.review.is_empty() => Err("Nothing is parked."),
-            ScreenVerb::OtherQueue => Ok(Effect::Adjust),
-            ScreenVerb::Open if self.on_findings => {
-                Ok(Effect::open(SourceDialog::new(self.subject().ok_or(NO_FINDING)?)))
+            ReviewVerb::Source => Ok(Effect::open(SourceDialog::new(finding?.source.clone()))),
+            ReviewVerb::Remedy => settle::accept(finding?).map(Effect::open),
+            ReviewVerb::Dismiss => {
+                finding.map(|_| Effect::open(settle::dismiss(&self.findings.chosen())))
             }
-            ScreenVerb::Open => {
-                let family = ui.family(&selected?.drift.family).ok_or("Its family has no rows.")?;
-                Ok(Effect::raw_rows(family))
+            ReviewVerb::Reassign => self.reassign(ui),
+            ReviewVerb::OtherQueue if model.findings.is_empty() => Err("No finding is open."),
+            ReviewVerb::OtherQueue if model.review.is_empty() => Err("Nothing is parked."),
+            ReviewVerb::OtherQueue => Ok(Effect::Adjust),
+            ReviewVerb::Note => self.chosen().map(|_| Effect::Adjust),
+            ReviewVerb::Undo => {
+                match self.decisions.selected().filter(|_| pane == ReviewPane::Decisions) {
+                    Some(decision) if decision.undone => {
+                        Err("That decision has been undone already.")
+                    }
+                    decision => undo::ask(ui.state, decision.map(|decision| decision.id)),
+                }
             }
-            ScreenVerb::Undo if pane == Pane::Decisions => match self.decisions.selected() {
-                Some(decision) if decision.undone => Err("That decision has been undone already."),
-                decision => undo::ask(ui.state, decision.map(|decision| decision.id)),
-            },
-            ScreenVerb::Mark | ScreenVerb::MarkDocument | ScreenVerb::MarkAll => {
-                if self.on_findings { Ok(Effect::Adjust) } else { selected.map(|_| Effect::Adjust) }
+            ReviewVerb::Mark(_) | ReviewVerb::MarkDocument if self.on_findings => {
+                Ok(Effect::Adjust)
             }
-            _ => operations::plan(verb, ui.state),
+            ReviewVerb::Mark(_) | ReviewVerb::MarkDocument => item.map(|_| Effect::Adjust),
+            ReviewVerb::Rows => ui
+                .family(&item?.drift.family)
+                .map(Effect::raw_rows)
+                .ok_or("Its family has no rows."),
         }
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+    fn adjust(
+        &mut self,
+        verb: ReviewVerb,
+        focus: &mut ReviewPane,
+        _ui: UiContext,
+    ) -> Option<Effect> {
         match (verb, self.on_findings) {
-            (ScreenVerb::OtherQueue, on_findings) => {
-                self.on_findings = !on_findings;
-                return Some(Effect::Focus(if on_findings { Pane::Queue } else { Pane::Findings }));
+            (ReviewVerb::OtherQueue, true) => {
+                (self.on_findings, *focus) = (false, ReviewPane::Queue)
             }
-            (ScreenVerb::MarkDocument, true) => self.findings.mark(|a, b| a.document == b.document),
-            (ScreenVerb::MarkDocument, false) => self.queue.mark(|a, b| a.document == b.document),
-            (_, true) => self.findings.mark_by(verb),
-            (_, false) => self.queue.mark_by(verb),
+            (ReviewVerb::OtherQueue, false) => {
+                (self.on_findings, *focus) = (true, ReviewPane::Findings)
+            }
+            (ReviewVerb::Note, _) => return Some(self.ask_for_note()),
+            (ReviewVerb::MarkDocument, true) => self.findings.mark(|a, b| a.document == b.document),
+            (ReviewVerb::MarkDocument, false) => self.queue.mark(|a, b| a.document == b.document),
+            (ReviewVerb::Mark(scope), true) => self.findings.mark_by(scope),
+            (ReviewVerb::Mark(scope), false) => self.queue.mark_by(scope),
+            _ => {}
         }
         None
     }
 
-    fn reveal(&mut self, subject: Destination, ui: UiContext) -> Option<Pane> {
-        self.on_findings = matches!(subject, Destination::Findings);
-        let Destination::Family(family) = subject else { return Some(Pane::Findings) };
-        self.queue.reveal(&ui.state.model, ui, |item| item.drift.family == family);
-        Some(Pane::Queue)
+    fn answer(&mut self, note: String) {
+        self.notes.extend(self.noting.drain(..).map(|item| (item, note.clone())));
+        self.notes.retain(|_, note| !note.is_empty());
     }
 
-    fn pointer(&self, pane: Pane) -> Option<Pointer> {
+    fn reveal(&mut self, destination: &Destination, ui: UiContext) -> Option<ReviewPane> {
+        match destination {
+            Destination::Findings => {
+                self.on_findings = true;
+                Some(ReviewPane::Findings)
+            }
+            Destination::Parked(family) => {
+                self.on_findings = false;
+                self.queue.reveal(&ui.state.model, ui, |item| item.drift.family == *family);
+                Some(ReviewPane::Queue)
+            }
+            _ => None,
+        }
+    }
+
+    fn pointer(&self, pane: ReviewPane) -> Option<Pointer> {
         match pane {
-            Pane::Printed => self.printed.pointer(),
-            Pane::Decisions => None,
+            ReviewPane::Printed => self.printed.pointer(),
+            ReviewPane::Decisions => None,
             _ if self.on_findings || self.queue.selected()?.lapse.is_some() => self.subject(),
             _ => {
                 let table = self.printed.traced().and_then(|traced| traced.table.clone());

@@ -31,8 +31,8 @@ impl SqlEditor {
     }
 
     /// Adds the statements of earlier sessions.
-    pub fn remember(&mut self, oldest_first: Vec<String>) {
-        let all = self.history.iter().cloned().chain(oldest_first.into_iter().rev());
+    pub fn remember(&mut self, oldest_first: &[String]) {
+        let all = self.history.iter().chain(oldest_first.iter().rev()).cloned();
         self.history = Arc::new(all.unique().collect());
     }
 
@@ -69,5 +69,9 @@ impl PaneContent for SqlEditor {
         if !self.field.climb(motion == Motion::Up) {
             self.recall(motion == Motion::Up);
         }
+    }
+
+    fn field(&mut self) -> Option<&mut TextField> {
+        Some(&mut self.field)
     }
 }

@@ -1,5 +1,6 @@
 //! SQL: an editor, its history, and the result of the last statement.
 
+mod controls;
 mod editor;
 mod names;
 
@@ -13,19 +14,19 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::{Column, Prose, Scroll};
 
+use self::controls::{SqlPane, SqlVerb};
 use self::editor::SqlEditor;
-use super::{Pane, PaneSlot, Screen, is_roomy, slots};
 use crate::console::canvas::PaneCanvas;
-use crate::console::content::{ListSpec, PaneContent, RowList, TextField, ValueGrid};
+use crate::console::content::{ListSpec, PaneContent, RowList, ValueGrid};
 use crate::console::context::UiContext;
 use crate::console::dialogs::TextDialog;
-use crate::console::effect::{Effect, KeyPlan};
-use crate::console::keys::ScreenVerb;
-use crate::console::link::{ConsoleCommand, Fetch};
+use crate::console::effect::{Destination, Effect, KeyPlan};
+use crate::console::keys::KeySection;
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 use crate::console::phrases::count;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
-use crate::model::rows::Rows;
 use crate::monitor::state::Party;
 
 /// The guide names this many views; the Model screen has them all.
@@ -55,34 +56,6 @@ pub struct SqlScreen {
 }
 
 impl SqlScreen {
-    pub fn is_blank(&self) -> bool {
-        self.editor.field.is_blank()
-    }
-
-    pub fn field(&mut self) -> &mut TextField {
-        &mut self.editor.field
-    }
-
-    pub fn run(&mut self, sql: String, now: DateTime<Utc>) -> ConsoleCommand {
-        self.editor.replace(&sql);
-        (self.grid, self.message) = Default::default();
-        self.run = QueryStatus::Running { sql: sql.clone(), since: now };
-        ConsoleCommand::Query(sql)
-    }
-
-    pub fn receive_rows(&mut self, of: &str, result: Result<Arc<Rows>, String>, took: Duration) {
-        if matches!(&self.run, QueryStatus::Running { sql, .. } if sql == of) {
-            self.run = result.map_or_else(QueryStatus::Failed, |rows| {
-                self.grid.show(names::useful_first(&rows).map_or(rows, Arc::new));
-                QueryStatus::Done(took)
-            });
-        }
-    }
-
-    pub fn receive_history(&mut self, oldest_first: Vec<String>) {
-        self.editor.remember(oldest_first);
-    }
-
     fn draw_results(&mut self, canvas: &mut PaneCanvas) -> Span<'static> {
         let (ui, theme) = (canvas.ui, canvas.ui.theme);
         let mut prose = Prose::default();
@@ -163,6 +136,18 @@ fn guide<'a>(prose: &mut Prose<'a>, ui: UiContext<'a>) {
 }
 
 impl Screen for SqlScreen {
+    type Pane = SqlPane;
+    type Verb = SqlVerb;
+
+    const INFO: ScreenInfo = ScreenInfo {
+        no_source: "To see where a row is printed, select its _table and _row too, and any _column.",
+        ..ScreenInfo::new("SQL", "SQL: query the views")
+    };
+
+    fn keys() -> Vec<KeySection<SqlVerb, SqlPane>> {
+        controls::keys()
+    }
+
     fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
         self.statements.update(self.editor.history(), ui);
         self.grid.update();
@@ -170,7 +155,22 @@ impl Screen for SqlScreen {
         if asked { Vec::new() } else { vec![Fetch::History] }
     }
 
-    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot> {
+    fn receive(&mut self, reply: &ConsoleReply) {
+        match (reply, &self.run) {
+            (ConsoleReply::Rows { sql: of, result, took }, QueryStatus::Running { sql, .. })
+                if sql == of =>
+            {
+                self.run = result.clone().map_or_else(QueryStatus::Failed, |rows| {
+                    self.grid.show(names::useful_first(&rows).map_or(rows, Arc::new));
+                    QueryStatus::Done(*took)
+                });
+            }
+            (ConsoleReply::History(statements), _) => self.editor.remember(statements),
+            _ => {}
+        }
+    }
+
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<SqlPane>> {
         let roomy = is_roomy(area);
         let [editor, history] = Layout::horizontal([Fill(2), Fill(roomy.into())]).areas(area);
         // The statement, a spare row to type in, and the border.
@@ -180,18 +180,18 @@ impl Screen for SqlScreen {
         let [editor, history] = [editor, history].map(|area| Rect { height, ..area });
         if roomy {
             slots(
-                [&[Pane::Editor], &[Pane::Results], &[Pane::Statements]],
+                [&[SqlPane::Editor], &[SqlPane::Results], &[SqlPane::Statements]],
                 [editor, results, history],
             )
         } else {
-            slots([&[Pane::Editor], &[Pane::Results, Pane::Statements]], [editor, results])
+            slots([&[SqlPane::Editor], &[SqlPane::Results, SqlPane::Statements]], [editor, results])
         }
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut PaneCanvas) -> Line<'static> {
+    fn draw(&mut self, pane: SqlPane, canvas: &mut PaneCanvas) -> Line<'static> {
         let theme = canvas.ui.theme;
         match pane {
-            Pane::Editor => {
+            SqlPane::Editor => {
                 let placeholder = "Type a query. It can read the views, and change nothing.";
                 self.editor.field.draw(
                     theme,
@@ -201,64 +201,81 @@ impl Screen for SqlScreen {
                     canvas.buf,
                 );
             }
-            Pane::Results => return self.draw_results(canvas).into(),
-            _ => self.statements.draw(canvas, "Statements that you run are kept here."),
+            SqlPane::Results => return self.draw_results(canvas).into(),
+            SqlPane::Statements => {
+                self.statements.draw(canvas, "Statements that you run are kept here.")
+            }
         }
         Line::default()
     }
 
-    fn content(&mut self, pane: Pane) -> &mut dyn PaneContent {
+    fn content(&mut self, pane: SqlPane) -> &mut dyn PaneContent {
         match (pane, &self.run) {
-            (Pane::Editor, _) => &mut self.editor,
-            (Pane::Results, QueryStatus::Done(_)) => &mut self.grid,
-            (Pane::Results, _) => &mut self.message,
-            _ => &mut self.statements,
+            (SqlPane::Editor, _) => &mut self.editor,
+            (SqlPane::Results, QueryStatus::Done(_)) => &mut self.grid,
+            (SqlPane::Results, _) => &mut self.message,
+            (SqlPane::Statements, _) => &mut self.statements,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, _ui: UiContext) -> KeyPlan {
+    fn plan(&self, verb: SqlVerb, _pane: SqlPane, _ui: UiContext) -> KeyPlan {
         match verb {
-            ScreenVerb::Run => {
+            SqlVerb::Run => {
                 self.editor.statement().map(Effect::Query).ok_or("There is no statement to run.")
             }
-            ScreenVerb::Open => self
+            SqlVerb::Open => self
                 .statements
                 .selected()
                 .cloned()
                 .map(Effect::Query)
                 .ok_or("The history is empty."),
-            ScreenVerb::Edit => Ok(Effect::Focus(Pane::Editor)),
-            ScreenVerb::Leave => Ok(Effect::Focus(Pane::Results)),
-            ScreenVerb::Complete => {
-                let (before, all) = (self.editor.field.before_cursor(), self.editor.field.text());
-                let complete = move |ui: UiContext| names::complete(&before, &all, &ui.state.model);
-                Ok(Effect::Later(Box::new(move |ui| {
-                    complete(ui).unwrap_or(Effect::Focus(Pane::Results))
-                })))
-            }
-            ScreenVerb::Save => self.save(),
-            ScreenVerb::Cancel if !matches!(self.run, QueryStatus::Running { .. }) => {
+            SqlVerb::Save => self.save(),
+            SqlVerb::Cancel if !matches!(self.run, QueryStatus::Running { .. }) => {
                 Err("No query is running.")
             }
             _ => Ok(Effect::Adjust),
         }
     }
 
-    fn pointer(&self, pane: Pane) -> Option<Pointer> {
-        self.grid.pointer().filter(|_| pane == Pane::Results)
+    fn pointer(&self, pane: SqlPane) -> Option<Pointer> {
+        self.grid.pointer().filter(|_| pane == SqlPane::Results)
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+    fn adjust(&mut self, verb: SqlVerb, focus: &mut SqlPane, ui: UiContext) -> Option<Effect> {
         match verb {
-            ScreenVerb::Cancel => {
+            SqlVerb::Edit => *focus = SqlPane::Editor,
+            SqlVerb::New => {
+                self.editor.replace("");
+                *focus = SqlPane::Editor;
+            }
+            SqlVerb::Cancel => {
                 self.run = QueryStatus::Cancelled;
                 return Some(Effect::send(ConsoleCommand::CancelQuery));
             }
-            ScreenVerb::New => self.editor.replace(""),
-            ScreenVerb::NewLine => self.editor.field.paste("\n"),
-            _ => self.editor.recall(verb == ScreenVerb::Earlier),
+            SqlVerb::Leave => *focus = SqlPane::Results,
+            SqlVerb::Complete => match names::complete(&mut self.editor.field, &ui.state.model) {
+                Some(names) => return (names.len() > 1).then_some(Effect::Suggest(names)),
+                None => *focus = SqlPane::Results,
+            },
+            SqlVerb::NewLine => self.editor.field.paste("\n"),
+            SqlVerb::Earlier => self.editor.recall(true),
+            SqlVerb::Later => self.editor.recall(false),
+            SqlVerb::Open | SqlVerb::Run | SqlVerb::Save => {}
         }
-        Some(Effect::Focus(Pane::Editor))
+        None
+    }
+
+    /// An empty editor is ready for typing; one with a statement would swallow the next digit.
+    fn entrance(&self) -> Option<SqlPane> {
+        Some(if self.editor.field.is_blank() { SqlPane::Editor } else { SqlPane::Results })
+    }
+
+    fn reveal(&mut self, destination: &Destination, _ui: UiContext) -> Option<SqlPane> {
+        let Destination::Query { sql, since } = destination else { return None };
+        self.editor.replace(sql);
+        (self.grid, self.message) = Default::default();
+        self.run = QueryStatus::Running { sql: sql.clone(), since: *since };
+        Some(SqlPane::Results)
     }
 }
 

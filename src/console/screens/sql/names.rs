@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::console::content::completion;
-use crate::console::effect::Effect;
+use crate::console::content::{TextField, completion};
 use crate::model::rows::Rows;
 use crate::monitor::state::Model;
 
@@ -14,9 +13,10 @@ const OWN_NAMES: &str = "_document _page _table _row _caption _section _doubtful
 const ROWS_PER_VALUE: usize = 4;
 const MOST_LISTED: usize = 30;
 
-/// Completes the word that `before` ends in, if it ends in one. The properties are those of the
-/// views that the `statement` names, or else of all.
-pub fn complete(before: &str, statement: &str, model: &Model) -> Option<Effect> {
+/// Completes the word before the cursor, if there is one, and returns the names that it could be.
+/// The properties are those of the views that the statement names, or else of all.
+pub fn complete(editor: &mut TextField, model: &Model) -> Option<Vec<String>> {
+    let (before, statement) = (editor.before_cursor(), editor.text());
     let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
     let typed = before.rsplit(is_apart).next().filter(|word| !word.is_empty())?.to_lowercase();
     let words = statement.split(is_apart).map(str::to_lowercase).collect_vec();
@@ -40,10 +40,8 @@ pub fn complete(before: &str, statement: &str, model: &Model) -> Option<Effect> 
         .chain(properties.filter(|_| !is_relation));
     let names = names.chain(OWN_NAMES.split(' ')).filter(|name| name.starts_with(&typed));
     let names = names.sorted().dedup().map(str::to_owned).collect_vec();
-    Some(Effect::Complete(
-        completion(&typed, &names),
-        names.into_iter().take(MOST_LISTED).collect(),
-    ))
+    editor.paste(&completion(&typed, &names));
+    Some(names.into_iter().take(MOST_LISTED).collect())
 }
 
 /// A whole view's rows with their document and page first, and their emptiest properties last.
