@@ -272,7 +272,7 @@ fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     let prompts = theme.text(format!(" tokens in {}", count(report.batches().count(), "prompt")));
     let ratio = by_table as f64 / by_family.max(1) as f64;
     let mut prose = Prose::default();
-    prose.field(theme.muted("A line per family"), vec![theme.strong(grouped(by_family)), prompts]);
+    prose.field(theme.muted("Each family once"), vec![theme.strong(grouped(by_family)), prompts]);
     prose.line(ours.bar(width));
     prose.field(theme.muted("A line per table"), usage(by_table, report, theme));
     prose.line(theirs.bar(width)).line(theirs.ruler(width)).blank();
