@@ -1,4 +1,4 @@
-//! What a user can start from more than one place, each as the dialogs that lead to its command.
+//! What a user can start from a screen, each as the dialogs that lead to its command.
 
 pub mod chosen;
 pub mod corrections;
