@@ -12,6 +12,7 @@ from pathlib import Path
 
 from PIL import Image
 
+import page_and_rows
 from picture import DARK, LIGHT, Painter, Palette
 
 FOLDER = Path(__file__).parent
@@ -119,5 +120,6 @@ def storm(strata: str) -> None:
 
 
 if __name__ == "__main__":
+    page_and_rows.draw(sys.argv[1], FOLDER / "page-and-rows.png")
     for scene in (story, drift, storm):
         scene(sys.argv[1])

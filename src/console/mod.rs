@@ -1,18 +1,34 @@
 //! The terminal console. It draws a plain state value and sends commands, and does no other I/O.
 //!
-//! `app` turns input into commands and frames, `keys` says what each key means where, `screens`
-//! and `dialog` hold what is shown, and `terminal` alone touches the real terminal.
+//! A module imports only from the layers below its own. From the top:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `app` | Turns input into requests and frames, and knows no screen by name |
+//! | `screens` | Each screen with its panes and keys, and the one list of them |
+//! | `host`, `operations` | Focus and borders for any screen; what users can start, as chains of dialogs |
+//! | `screen`, `dialogs` | What a screen must provide; questions, pickers and text to type or read |
+//! | `effect` | What a key leads to, which may be a dialog |
+//! | `content` | Lists, grids, text fields and printed tables |
+//! | `canvas` | The area that is drawn in |
+//! | `context`, `keys`, `link`, `phrases` | What drawing may know; bindings; messages in and out; wording |
+//!
+//! Only this file uses `terminal`, which alone touches the real terminal, and `theme`.
 
 mod app;
-mod corrections;
-mod dialog;
+mod canvas;
+mod content;
+mod context;
+mod phrases;
+
+mod dialogs;
 mod effect;
+mod host;
 mod keys;
 pub mod link;
-mod look;
-mod on_call;
+mod screen;
+
 mod operations;
-mod parts;
 mod screens;
 mod terminal;
 #[cfg(test)]
@@ -22,30 +38,22 @@ mod theme;
 use std::io;
 
 use chrono::{FixedOffset, Local};
-use strata_widgets::Theme;
+
 use tokio::sync::watch;
 
-use self::app::{App, Request};
-use self::link::{Link, Narration};
+pub use self::app::ConsoleOptions;
+use self::app::{App, AppRequest};
+use self::link::{ConsoleLink, Narration};
 use self::terminal::Terminal;
 pub use self::theme::{ThemeError, load_theme};
 use crate::child::failpoint;
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub theme: Theme,
-    /// Keys that would change the knowledgebase are disabled.
-    pub read_only: bool,
-    /// The names of those that the user can go to.
-    pub knowledgebases: Vec<String>,
-}
 
 /// Runs until the user quits, a signal says to end, or the terminal goes away. Returns the
 /// knowledgebase that the user has left for, if any.
 ///
 /// It must stay on one thread, as it does under `block_on`: a panic on that thread restores the
 /// terminal, while a panic on any other is logged and leaves the screen alone.
-pub async fn run(link: Link, options: Options) -> io::Result<Option<String>> {
+pub async fn run(link: ConsoleLink, options: ConsoleOptions) -> io::Result<Option<String>> {
     let mut terminal = Terminal::open()?;
     match converse(&mut terminal, link, options).await {
         Err(_) if terminal::is_gone() => Ok(None),
@@ -55,8 +63,8 @@ pub async fn run(link: Link, options: Options) -> io::Result<Option<String>> {
 
 async fn converse(
     terminal: &mut Terminal,
-    mut link: Link,
-    options: Options,
+    mut link: ConsoleLink,
+    options: ConsoleOptions,
 ) -> io::Result<Option<String>> {
     let mut app = App::new(options, link.states.borrow_and_update().clone(), local_zone());
     if let Some(narration) = &mut link.narration {
@@ -66,10 +74,10 @@ async fn converse(
         for request in app.take_requests() {
             match request {
                 // If the pipeline has stopped, its closed state channel ends the loop below.
-                Request::Send(command) => drop(link.commands.send(command)),
-                Request::Copy(text) => terminal.copy(&text)?,
-                Request::Switch(name) => return Ok(Some(name)),
-                Request::Quit => return Ok(None),
+                AppRequest::Send(command) => drop(link.commands.send(command)),
+                AppRequest::Copy(text) => terminal.copy(&text)?,
+                AppRequest::Switch(name) => return Ok(Some(name)),
+                AppRequest::Quit => return Ok(None),
             }
         }
         // A burst of keys is answered by one frame.

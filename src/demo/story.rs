@@ -97,7 +97,7 @@ async fn show_ingest(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
         (
             BUDGET,
             format!(
-                "An LLM would be sent {needed} tokens, a line per family. A line per table: {listing}."
+                "An LLM would be sent {needed} tokens, listing each family once. Listing each table: {listing}."
             ),
         ),
         (

@@ -110,27 +110,27 @@ impl GridCursor {
 }
 
 /// Arrows in the heading row show that more columns lie to that side.
-pub struct Grid<'a, F> {
+pub struct DataGrid<'a, F> {
     theme: &'a Theme,
     columns: &'a [GridColumn],
     cell: F,
     focused: bool,
 }
 
-impl<F> fmt::Debug for Grid<'_, F> {
+impl<F> fmt::Debug for DataGrid<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Grid").field("columns", &self.columns).finish_non_exhaustive()
     }
 }
 
-impl<'a, F: Fn(usize, usize) -> Span<'a>> Grid<'a, F> {
+impl<'a, F: Fn(usize, usize) -> Span<'a>> DataGrid<'a, F> {
     /// `cell` takes a row and a column. The cursor must have been sized to these columns.
     pub fn new(theme: &'a Theme, columns: &'a [GridColumn], focused: bool, cell: F) -> Self {
         Self { theme, columns, cell, focused }
     }
 }
 
-impl<'a, F: Fn(usize, usize) -> Span<'a>> StatefulWidget for Grid<'a, F> {
+impl<'a, F: Fn(usize, usize) -> Span<'a>> StatefulWidget for DataGrid<'a, F> {
     type State = GridCursor;
 
     fn render(self, area: Rect, buf: &mut Buffer, cursor: &mut GridCursor) {
@@ -180,7 +180,7 @@ mod tests {
             let mut cursor = GridCursor::default();
             cursor.resize(2, 3);
             motions.iter().for_each(|motion| cursor.step(*motion));
-            Grid::new(&Theme::default(), &columns, true, |row, col| Span::raw(DATA[row][col]))
+            DataGrid::new(&Theme::default(), &columns, true, |row, col| Span::raw(DATA[row][col]))
                 .render(area, buf, &mut cursor);
         }
     }

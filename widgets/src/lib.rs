@@ -18,13 +18,13 @@ mod timeline;
 pub use cursor::{Cursor, Motion, Scroll};
 pub use facsimile::{Facsimile, PrintCell, PrintRow};
 pub use gauge::Gauge;
-pub use grid::{Grid, GridColumn, GridCursor};
+pub use grid::{DataGrid, GridColumn, GridCursor};
 pub use hints::{Hint, Hints};
 pub use panel::Panel;
 pub use prose::Prose;
-pub use table::{Column, Highlight, Sort, Table};
+pub use table::{ListColumn, Highlight, Sort, ListTable};
 pub use theme::{StyleError, Theme};
-pub use timeline::{Lane, Timeline};
+pub use timeline::{Track, Timeline};
 
 #[cfg(test)]
 mod testing {

@@ -13,7 +13,7 @@ use crate::{Cursor, Theme, text};
 const GAP: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Column {
+pub struct ListColumn {
     pub title: &'static str,
     align: Alignment,
     /// How narrow it may be cut. None keeps it whole.
@@ -21,7 +21,7 @@ pub struct Column {
     optional: bool,
 }
 
-impl Column {
+impl ListColumn {
     pub const fn text(title: &'static str) -> Self {
         Self { title, align: Alignment::Left, floor: None, optional: false }
     }
@@ -58,23 +58,23 @@ pub struct Sort {
 }
 
 /// It leaves a margin of one cell on each side, and has a heading row if any column has a title.
-pub struct Table<'a, F> {
+pub struct ListTable<'a, F> {
     theme: &'a Theme,
-    columns: &'a [Column],
+    columns: &'a [ListColumn],
     row: F,
     highlight: Highlight,
     sort: Option<Sort>,
 }
 
-impl<F> fmt::Debug for Table<'_, F> {
+impl<F> fmt::Debug for ListTable<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Table").field("columns", &self.columns).finish_non_exhaustive()
     }
 }
 
-impl<'a, F: Fn(usize) -> Vec<Span<'a>>> Table<'a, F> {
+impl<'a, F: Fn(usize) -> Vec<Span<'a>>> ListTable<'a, F> {
     /// `row` gives the cells of one row. The cursor says how many rows there are.
-    pub fn new(theme: &'a Theme, columns: &'a [Column], row: F) -> Self {
+    pub fn new(theme: &'a Theme, columns: &'a [ListColumn], row: F) -> Self {
         Self { theme, columns, row, highlight: Highlight::Active, sort: None }
     }
 
@@ -87,7 +87,7 @@ impl<'a, F: Fn(usize) -> Vec<Span<'a>>> Table<'a, F> {
     }
 
     fn headings(&self) -> Vec<Span<'a>> {
-        let heading = |(index, column): (usize, &Column)| match self.sort {
+        let heading = |(index, column): (usize, &ListColumn)| match self.sort {
             Some(sort) if sort.column == index => {
                 let arrow = if sort.descending { "▼" } else { "▲" };
                 self.theme.focus(format!("{}{arrow}", column.title))
@@ -99,7 +99,7 @@ impl<'a, F: Fn(usize) -> Vec<Span<'a>>> Table<'a, F> {
 
     /// An optional column with nothing under its heading gets no room.
     fn natural_widths(&self, rows: &[(Option<usize>, Vec<Span>)]) -> Vec<usize> {
-        let natural = |(index, column): (usize, &Column)| {
+        let natural = |(index, column): (usize, &ListColumn)| {
             let cells = rows.iter().filter_map(|(row, cells)| Some((row, cells.get(index)?)));
             let filled = cells.clone().any(|(row, cell)| row.is_some() && !cell.content.is_empty());
             let widest = cells.map(|(_, cell)| text::width(&cell.content)).max();
@@ -130,7 +130,7 @@ impl<'a, F: Fn(usize) -> Vec<Span<'a>>> Table<'a, F> {
     }
 }
 
-impl<'a, F: Fn(usize) -> Vec<Span<'a>>> StatefulWidget for Table<'a, F> {
+impl<'a, F: Fn(usize) -> Vec<Span<'a>>> StatefulWidget for ListTable<'a, F> {
     type State = Cursor;
 
     fn render(self, area: Rect, buf: &mut Buffer, cursor: &mut Cursor) {
@@ -153,10 +153,10 @@ impl<'a, F: Fn(usize) -> Vec<Span<'a>>> StatefulWidget for Table<'a, F> {
 }
 
 /// Narrows `widths` to `room`. A width of 0 leaves its column out.
-fn fit(columns: &[Column], widths: &mut [usize], room: usize) {
+fn fit(columns: &[ListColumn], widths: &mut [usize], room: usize) {
     // Each column's width if those that can shrink are cut to `cap`, though not below their floor.
     let capped = |widths: &[usize], cap: usize, floored: bool| -> Vec<usize> {
-        let narrow = |(column, width): (&Column, &usize)| match column.floor {
+        let narrow = |(column, width): (&ListColumn, &usize)| match column.floor {
             Some(floor) => cap.max(if floored { floor } else { 1 }).min(*width),
             None => *width,
         };
@@ -186,17 +186,17 @@ mod tests {
     use crate::Motion;
     use crate::testing::{rows, stays_inside};
 
-    const COLUMNS: &[Column] = &[
-        Column::text("Name").shrinks_to(6),
-        Column::number("Rows"),
-        Column::text("Note").optional(),
+    const COLUMNS: &[ListColumn] = &[
+        ListColumn::text("Name").shrinks_to(6),
+        ListColumn::number("Rows"),
+        ListColumn::text("Note").optional(),
     ];
 
     fn draw(area: Rect, buf: &mut Buffer) {
         let data = [["Annual salaries", "1,200", "new"], ["Leave", "7", "old"]];
         let mut cursor = Cursor::default();
         cursor.resize(data.len());
-        Table::new(&Theme::default(), COLUMNS, |row| data[row].map(Span::raw).to_vec())
+        ListTable::new(&Theme::default(), COLUMNS, |row| data[row].map(Span::raw).to_vec())
             .sorted(Some(Sort { column: 1, descending: true }))
             .render(area, buf, &mut cursor);
     }
@@ -230,7 +230,7 @@ mod tests {
             vec![Span::raw(index.to_string())]
         };
         let drawn = rows(10, 3, |area, buf| {
-            Table::new(&theme, &COLUMNS[..1], row).render(area, buf, &mut cursor);
+            ListTable::new(&theme, &COLUMNS[..1], row).render(area, buf, &mut cursor);
         });
         assert_eq!((drawn[2].as_str(), built.get()), ("›999999", 2));
     }

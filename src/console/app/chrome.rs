@@ -5,17 +5,16 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use strata_widgets::{Hint, Hints, text};
+use strata_widgets::{Hints, text};
 
-use super::{App, Target};
-use crate::console::keys::{self, Verb};
-use crate::console::look::count;
-use crate::console::screens::ScreenId;
+use super::App;
+use crate::console::keys::DIGITS;
+use crate::console::phrases::count;
 
 const CAPTION_ROWS: usize = 3;
 /// The hints that keep their place in the footer, however many others there are.
 const PINNED: [&str; 2] = ["help", "quit"];
-const SOURCE: &str = "source";
+
 /// The first that fits is used.
 const TAB_FORMS: [TabForm; 4] = [
     TabForm { named: true, padding: " ", gap: 1 },
@@ -34,7 +33,7 @@ struct TabForm {
 
 impl App {
     pub(super) fn draw_header(&self, area: Rect, buf: &mut Buffer) {
-        let (theme, state) = (&self.scene.theme, &self.scene.state);
+        let (theme, state) = (&self.display.theme, &self.display.state);
         let modes = self.modes();
         let [left, right] =
             Layout::horizontal([Fill(1), Length(text::cells(text::line_width(&modes)))])
@@ -66,12 +65,12 @@ impl App {
 
     /// Whatever makes this screen differ from the plain, live truth.
     fn modes(&self) -> Line<'static> {
-        let (theme, kb) = (&self.scene.theme, &self.scene.state.kb);
+        let (theme, kb) = (&self.display.theme, &self.display.state.kb);
         let demo = self.narration.as_ref();
         let modes = [
             (kb.published < kb.version)
                 .then(|| theme.warning(format!("views at v{}", kb.published))),
-            self.scene.state.ingest.paused_at.map(|_| theme.warning("ingest paused")),
+            self.display.state.ingest.paused_at.map(|_| theme.warning("ingest paused")),
             self.frozen.then(|| theme.warning("frozen")),
             self.zoomed.then(|| theme.accent("zoomed")),
             self.read_only.then(|| theme.accent("read-only")),
@@ -88,30 +87,30 @@ impl App {
 
     pub(super) fn draw_tabs(&mut self, area: Rect, buf: &mut Buffer) {
         let fits = |form: &TabForm| {
-            let widths = ScreenId::ALL.map(|screen| self.tab(screen, *form).width() + form.gap);
-            widths.iter().sum::<usize>() <= area.width.into()
+            let widths =
+                (0..self.screens.len()).map(|screen| self.tab(screen, *form).width() + form.gap);
+            widths.sum::<usize>() <= area.width.into()
         };
         let [.., tightest] = TAB_FORMS;
         let form = TAB_FORMS.into_iter().find(fits).unwrap_or(tightest);
         let mut x = area.x + u16::from(form.padding.is_empty());
-        for screen in ScreenId::ALL {
+        self.tabs.clear();
+        for screen in 0..self.screens.len() {
             let tab = self.tab(screen, form);
             let place = Rect { x, width: text::cells(tab.width()), ..area }.intersection(area);
             text::draw(&tab, place, buf);
-            self.targets.push((place, Target::Screen(screen)));
+            self.tabs.push(place);
             x += text::cells(tab.width() + form.gap);
         }
     }
 
-    fn tab(&self, screen: ScreenId, form: TabForm) -> Line<'static> {
-        let (theme, parked) = (&self.scene.theme, self.scene.state.model.review.len());
-        let findings = self.scene.state.model.findings.len();
-        let current = screen == self.screen;
+    fn tab(&self, screen: usize, form: TabForm) -> Line<'static> {
+        let (theme, info) = (&self.display.theme, self.screens[screen].info());
+        let (current, waiting) = (screen == self.current, (info.waiting)(&self.display.state));
         let spans = [
-            Some(theme.key(format!("{}{}", form.padding, screen.key()))),
-            (form.named || current).then(|| theme.muted(format!(" {}", screen.title()))),
-            (screen == ScreenId::Review && parked + findings > 0)
-                .then(|| theme.warning(format!("({})", parked + findings))),
+            Some(theme.key(format!("{}{}", form.padding, DIGITS[screen]))),
+            (form.named || current).then(|| theme.muted(format!(" {}", info.name.0))),
+            (waiting > 0).then(|| theme.warning(format!("({waiting})"))),
             Some(Span::raw(form.padding)),
         ];
         let spans = spans.into_iter().flatten();
@@ -120,14 +119,14 @@ impl App {
 
     /// The gravest alert, on the screens that have no pane for alerts.
     pub(super) fn banner(&self) -> Option<Line<'static>> {
-        let look = self.scene.look();
-        let alerts = &look.state.alerts;
-        let gravest = alerts.first().filter(|_| self.screen != ScreenId::Overview)?;
+        let ui = self.display.ui();
+        let alerts = &ui.state.alerts;
+        let gravest = alerts.first().filter(|_| !self.screen().info().lists_alerts)?;
         let text = match alerts.len() {
             1 => gravest.message.clone(),
             several => format!("1 of {several} alerts: {}", gravest.message),
         };
-        Some(look.leveled(gravest.level, &text).into())
+        Some(ui.leveled(gravest.level, &text).into())
     }
 
     pub(super) fn caption(&self, width: u16) -> Vec<Line<'static>> {
@@ -140,34 +139,9 @@ impl App {
         lines
     }
 
-    /// The keys in force. A screen's own key that is disabled stays, dimmed; a shared one goes.
-    pub(super) fn hints(&mut self) -> Vec<Hint> {
-        let bindings = keys::in_force(&self.places(), self.pane()).into_iter();
-        let hints = bindings.filter_map(|binding| {
-            let hint = binding.hint(true)?;
-            match binding.verb {
-                Verb::Screen(verb) => binding.hint(self.plan(verb, binding.changes).is_ok()),
-                Verb::App(verb) => self.obstacle(verb).is_none().then_some(hint),
-                Verb::Dialog(verb) => {
-                    let is_off = binding.changes && self.read_only;
-                    (!is_off && self.dialogs.last().is_none_or(|d| d.offers(verb))).then_some(hint)
-                }
-                Verb::Move(_) => Some(hint),
-            }
-        });
-        let mut hints: Vec<Hint> = hints.collect();
-        // The way to the page comes first, and once.
-        if let Some(at) = hints.iter().rposition(|hint| hint.label == SOURCE) {
-            let source = hints.remove(at);
-            hints.retain(|hint| hint.label != SOURCE);
-            hints.insert(0, source);
-        }
-        hints
-    }
-
     pub(super) fn draw_footer(&mut self, area: Rect, buf: &mut Buffer) {
         let hints = self.hints();
-        let theme = &self.scene.theme;
+        let theme = &self.display.theme;
         let (pinned, leading) = hints
             .into_iter()
             .partition(|hint| self.filter.is_some() || PINNED.contains(&hint.label));

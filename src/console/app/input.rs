@@ -3,26 +3,17 @@
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use itertools::Itertools;
 use ratatui::layout::Position;
-use strata_widgets::{Motion, text};
+use strata_widgets::Motion;
 
-use super::{App, Request, Target};
-use crate::console::dialog::{Choice, Picker, Reader, Source, Step};
-use crate::console::effect::{Effect, Plan, Subject};
-use crate::console::keys::{self, AppVerb, Binding, DialogVerb, Place, ScreenVerb, Verb};
-use crate::console::link::Command;
-use crate::console::look::count;
-use crate::console::parts::Field;
-use crate::console::screens::{Pane, ScreenId};
+use super::App;
+use crate::console::content::TextField;
+use crate::console::effect::{DialogOutcome, Effect, KeyPlan};
+use crate::console::host::FocusMove;
+use crate::console::keys::{BindingIndex, DialogVerb, KeyBinding, KeyScope, Verb};
 use crate::model::activity::Level;
-use crate::model::ids::TableId;
-use crate::model::printout::Pointer;
 
 const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
-const NOT_PRINTED: &str = "Select a row, a table, a finding or an item to see where it is printed.";
-const NO_PROVENANCE: &str =
-    "To see where a row is printed, select its _table and _row too, and any _column.";
 
 impl App {
     pub fn handle(&mut self, event: Event) {
@@ -38,87 +29,48 @@ impl App {
         self.sync();
     }
 
-    /// Where keys are looked up, the most particular first.
-    pub(super) fn places(&self) -> Vec<Place> {
-        let mut places = match self.dialogs.last() {
-            Some(dialog) => vec![dialog.place()],
-            None if self.filter.is_some() => vec![Place::Field],
-            None if self.pane() == Pane::Editor => vec![Place::Editor],
-            None => {
-                let demo = self.narration.as_ref().map(|_| Place::Demo);
-                demo.into_iter().chain([Place::Screen(self.screen), Place::Browsing]).collect()
-            }
-        };
-        places.push(Place::Always);
-        places
-    }
-
-    /// What help covers: all that can be pressed on this screen.
-    fn help_places(&self) -> Vec<Place> {
-        let editor = (self.screen == ScreenId::Sql).then_some(Place::Editor);
-        let demo = self.narration.as_ref().map(|_| Place::Demo);
-        let shared = [Place::Browsing, Place::Source, Place::Always];
-        [Place::Screen(self.screen)].into_iter().chain(editor).chain(demo).chain(shared).collect()
-    }
-
     fn key(&mut self, key: KeyEvent) {
-        let places = self.places();
+        let scope = self.scope();
         let typing =
-            matches!(places[0], Place::Editor | Place::Field | Place::Picker | Place::Path);
+            matches!(scope, KeyScope::Editor | KeyScope::Field | KeyScope::Picker | KeyScope::Path);
         if let Some(plain) = after_escape(key, typing) {
             self.key(KeyCode::Esc.into());
             self.sync();
             return self.key(plain);
         }
-        let binding = keys::find(key, &places, self.pane());
-        match binding.or_else(|| self.way_out_of_empty_editor(key, &places)) {
-            Some(binding) => self.perform(binding),
-            None => match key.code {
-                KeyCode::Up if places[0] == Place::Editor => self.part().step(Motion::Up),
-                KeyCode::Down if places[0] == Place::Editor => self.part().step(Motion::Down),
-                _ => self.edit(|field| field.key(key)),
-            },
+        let mut bindings = self.bindings().into_iter().chain(self.ways_out_of_editor());
+        match (bindings.find(|binding| binding.answers(key)), key.code) {
+            (Some(binding), _) => self.perform(binding),
+            (None, KeyCode::Up) if scope == KeyScope::Editor => self.content().step(Motion::Up),
+            (None, KeyCode::Down) if scope == KeyScope::Editor => self.content().step(Motion::Down),
+            (None, _) => self.edit(|field| field.key(key)),
         }
     }
 
-    /// No statement starts with a digit, `?` or `q`, so those keep their usual meaning.
-    fn way_out_of_empty_editor(&self, key: KeyEvent, places: &[Place]) -> Option<&'static Binding> {
-        let empty = places[0] == Place::Editor && self.screens.sql.is_blank();
-        keys::find(key, &[Place::Browsing], Pane::Editor).filter(|binding| {
-            empty
-                && matches!(
-                    binding.verb,
-                    Verb::App(
-                        AppVerb::Show(_) | AppVerb::Help | AppVerb::Quit | AppVerb::PreviousPane
-                    )
-                )
-        })
-    }
-
     /// Changes the text field that has the cursor, if one does.
-    fn edit(&mut self, change: impl FnOnce(&mut Field)) {
+    fn edit(&mut self, edit: impl FnOnce(&mut TextField)) {
         if let Some(dialog) = self.dialogs.last_mut() {
-            dialog.field().map(change);
+            dialog.field().map(edit);
         } else if let Some(field) = &mut self.filter {
-            change(field);
+            edit(field);
             let typed = field.text();
             self.set_filter(typed);
-        } else if self.pane() == Pane::Editor {
-            change(self.screens.sql.field());
+        } else if let Some(field) = self.content().field() {
+            edit(field);
         }
     }
 
     fn set_filter(&mut self, filter: String) {
-        if let Some(arrangement) = self.part().arrangement() {
+        if let Some(arrangement) = self.content().arrangement() {
             arrangement.filter = filter;
         }
     }
 
-    fn perform(&mut self, binding: &Binding) {
+    fn perform(&mut self, binding: KeyBinding) {
         match binding.verb {
             Verb::Move(motion) => match self.dialogs.last_mut() {
                 Some(dialog) => dialog.step(motion),
-                None => self.part().step(motion),
+                None => self.content().step(motion),
             },
             Verb::Dialog(_) if binding.changes && self.read_only => {
                 self.notify(Level::Warning, READ_ONLY)
@@ -128,11 +80,10 @@ impl App {
                 Some(reason) => self.notify(Level::Warning, reason),
                 None => self.operate(verb),
             },
-            Verb::Screen(verb) => match self.plan(verb, binding.changes) {
+            Verb::Screen(key) => match self.plan(key, binding.changes) {
                 Err(reason) => self.notify(Level::Warning, reason),
                 Ok(Effect::Adjust) => {
-                    let pane = self.pane();
-                    let effect = self.current().adjust(verb, pane);
+                    let effect = self.screens[self.current].adjust(key, self.display.ui());
                     effect.into_iter().for_each(|effect| self.apply(effect));
                 }
                 Ok(effect) => self.apply(effect),
@@ -140,12 +91,11 @@ impl App {
         }
     }
 
-    pub(super) fn plan(&mut self, verb: ScreenVerb, changes: bool) -> Plan {
+    pub(super) fn plan(&self, key: BindingIndex, changes: bool) -> KeyPlan {
         if changes && self.read_only {
             return Err(READ_ONLY);
         }
-        let pane = self.pane();
-        self.screens.get(self.screen).plan(verb, pane, self.scene.look())
+        self.screen().plan(key, self.display.ui())
     }
 
     fn answer(&mut self, verb: DialogVerb) {
@@ -159,10 +109,10 @@ impl App {
         if !dialog.offers(verb) {
             return;
         }
-        match dialog.act(verb, self.scene.look()) {
-            Step::Stay => {}
-            Step::Close => drop(self.dialogs.pop()),
-            Step::Then(effect) => {
+        match dialog.act(verb, self.display.ui()) {
+            DialogOutcome::Stay => {}
+            DialogOutcome::Close => drop(self.dialogs.pop()),
+            DialogOutcome::Then(effect) => {
                 match effect {
                     Effect::Open(_) | Effect::Refuse(_) => {}
                     Effect::Send(_) => self.dialogs.retain(|dialog| dialog.stays()),
@@ -170,131 +120,6 @@ impl App {
                 }
                 self.apply(effect);
             }
-        }
-    }
-
-    /// Why a key that works on every screen does not work in this pane.
-    pub(super) fn obstacle(&mut self, verb: AppVerb) -> Option<&'static str> {
-        match verb {
-            AppVerb::Source | AppVerb::OpenFile if self.pointer().is_none() => {
-                return Some(if self.screen == ScreenId::Sql {
-                    NO_PROVENANCE
-                } else {
-                    NOT_PRINTED
-                });
-            }
-            AppVerb::Table if self.table().is_none() => {
-                return Some("What is selected is in no one table.");
-            }
-            AppVerb::Switch if self.knowledgebases.is_empty() => {
-                return Some("There is no other knowledgebase here.");
-            }
-            _ => {}
-        }
-        let pane = self.pane();
-        let part = self.screens.get(self.screen).part(pane);
-        match verb {
-            AppVerb::Filter if part.arrangement().is_none() => Some("Only a list can be filtered."),
-            AppVerb::Sort | AppVerb::Reverse
-                if !part.arrangement().is_some_and(|a| a.can_sort()) =>
-            {
-                Some("This pane has one fixed order.")
-            }
-            AppVerb::Inspect | AppVerb::Copy if part.record(self.scene.look()).is_none() => {
-                Some("No row is selected in this pane.")
-            }
-            _ => None,
-        }
-    }
-
-    fn table(&mut self) -> Option<TableId> {
-        match self.pointer()? {
-            Pointer::Row { table, .. } | Pointer::Table { table, .. } => Some(table),
-            Pointer::Family(..) | Pointer::Within(..) | Pointer::Named(..) => None,
-        }
-    }
-
-    fn operate(&mut self, verb: AppVerb) {
-        let (pane, look) = (self.pane(), self.scene.look());
-        let part = self.screens.get(self.screen).part(pane);
-        match verb {
-            AppVerb::Show(screen) => self.show(screen),
-            AppVerb::NextPane => self.cycle(true),
-            AppVerb::PreviousPane => self.cycle(false),
-            AppVerb::Back => self.back(),
-            AppVerb::Filter => self.filter = part.arrangement().map(|a| Field::line(&a.filter)),
-            AppVerb::Sort => part.arrangement().into_iter().for_each(|a| a.sort_by_next()),
-            AppVerb::Reverse => part.arrangement().into_iter().for_each(|a| a.reverse()),
-            AppVerb::Freeze => self.frozen = !self.frozen,
-            AppVerb::Zoom => self.zoomed = !self.zoomed,
-            AppVerb::Inspect => {
-                let record = part.record(look).unwrap_or_default();
-                self.apply(Effect::open(Reader::record(record, look.theme)));
-            }
-            AppVerb::Copy => {
-                let cells = part.copied(look).unwrap_or_default();
-                let copied = cells.iter().map(|cell| text::clean(cell)).join("\t");
-                let size = count(copied.chars().count(), "character");
-                self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
-                self.requests.push(Request::Copy(copied));
-            }
-            AppVerb::Source => {
-                self.pointer().into_iter().for_each(|at| self.apply(Effect::open(Source::new(at))))
-            }
-            AppVerb::OpenFile => {
-                let pointer = self.pointer();
-                self.send(pointer.map(Command::OpenFile));
-            }
-            AppVerb::Table => {
-                let table = self.table().map(Subject::Table);
-                self.apply(Effect::Show(ScreenId::Documents, table));
-            }
-            AppVerb::Switch => {
-                let choices = self
-                    .knowledgebases
-                    .iter()
-                    .map(|name| Choice { name: name.clone(), remark: String::new() });
-                let picker = Picker::menu("Go to a knowledgebase", choices.collect(), |name, _| {
-                    Effect::Switch(name)
-                });
-                self.apply(Effect::open(picker));
-            }
-            AppVerb::PauseDemo => {
-                let paused = self.narration.as_ref().is_some_and(|narration| narration.paused);
-                self.send([Command::PauseDemo(!paused)]);
-            }
-            AppVerb::Help => {
-                self.apply(Effect::open(Reader::help(
-                    &self.help_places(),
-                    self.read_only,
-                    look.theme,
-                )));
-            }
-            AppVerb::Quit => self.requests.push(Request::Quit),
-        }
-    }
-
-    fn cycle(&mut self, forward: bool) {
-        let panes = self.panes();
-        let at = panes.iter().position(|pane| *pane == self.pane()).unwrap_or(0);
-        let step = if forward { 1 } else { panes.len() - 1 };
-        self.focus_on(panes[(at + step) % panes.len()]);
-    }
-
-    /// Undoes the innermost thing that the user has entered.
-    fn back(&mut self) {
-        let filter = self.part().arrangement().map(|a| std::mem::take(&mut a.filter));
-        if filter.is_some_and(|filter| !filter.is_empty())
-            || self.current().unmark()
-            || std::mem::take(&mut self.zoomed)
-        {
-            return;
-        }
-        match self.origin {
-            Some(origin) => self.show(origin),
-            // Its first pane is the editor, which Esc is for leaving.
-            None if self.screen == ScreenId::Sql => {}
-            None => self.focus_on_first(),
         }
     }
 
@@ -314,17 +139,22 @@ impl App {
                 None => dialog.click(position),
             };
         }
-        let target = self.targets.iter().rfind(|(area, _)| area.contains(position));
-        match (target.map(|(_, target)| *target), motion) {
-            (Some(Target::Screen(screen)), None) => self.show(screen),
-            (Some(Target::Pane(pane)), None) => {
-                self.focus_on(pane);
-                self.part().click(position);
+        match (motion, self.tabs.iter().position(|tab| tab.contains(position))) {
+            (None, Some(screen)) => self.show(screen),
+            (None, None) => {
+                self.move_focus(FocusMove::At(position));
+                if let Some(content) = self.screens[self.current].content_at(position) {
+                    content.click(position);
+                }
             }
-            (Some(Target::Pane(pane)), Some(motion)) if pane != Pane::Editor => {
-                self.current().part(pane).step(motion);
+            (Some(motion), _) => {
+                // In an editor, a motion could replace the text with an earlier statement.
+                if let Some(content) = self.screens[self.current].content_at(position)
+                    && content.field().is_none()
+                {
+                    content.step(motion);
+                }
             }
-            _ => {}
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The console as a value: input, states and replies go in; requests and frames come out.
 
+mod bindings;
 mod chrome;
 mod frame;
 mod input;
+mod verbs;
 
 use std::sync::Arc;
 
@@ -10,26 +12,34 @@ use chrono::{DateTime, FixedOffset, TimeDelta, Utc};
 use ratatui::layout::Rect;
 use strata_widgets::Theme;
 
-use super::Options;
-use super::corrections;
-use super::dialog::{Dialog, Source};
-use super::effect::{Effect, Subject};
-use super::link::{Command, Cue, Narration, Reply};
-use super::look::Look;
-use super::parts::{Field, Part};
-use super::screens::{self, Pane, Screen, ScreenId, Screens, Slot};
+use super::content::{PaneContent, TextField};
+use super::context::UiContext;
+use super::effect::{Destination, Dialog, Effect};
+use super::host::{FocusMove, HostedScreen};
+use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
+use super::operations::source::SourceDialog;
+use super::operations::{corrections, settle};
+use super::screens;
 use crate::model::activity::Level;
-use crate::model::printout::Pointer;
 use crate::model::review::Action;
 use crate::monitor::state::State;
 
 /// How long good news stays. A refusal stays until the next key, since it has to be read.
 const NOTICE_TIME: TimeDelta = TimeDelta::seconds(5);
 
+#[derive(Clone, Debug, Default)]
+pub struct ConsoleOptions {
+    pub theme: Theme,
+    /// Keys that would change the knowledgebase are disabled.
+    pub read_only: bool,
+    /// The names of those that the user can go to.
+    pub knowledgebases: Vec<String>,
+}
+
 /// What the console wants done outside itself.
 #[derive(Debug, PartialEq)]
-pub enum Request {
-    Send(Command),
+pub enum AppRequest {
+    Send(ConsoleCommand),
     Copy(String),
     Switch(String),
     Quit,
@@ -43,64 +53,55 @@ struct Notice {
 }
 
 /// What is on show. It is apart from the screens so that they can change while they read it.
-struct Scene {
+struct DisplayState {
     theme: Theme,
     state: Arc<State>,
     zone: FixedOffset,
 }
 
-impl Scene {
-    fn look(&self) -> Look<'_> {
-        Look { theme: &self.theme, state: &self.state, zone: self.zone }
+impl DisplayState {
+    fn ui(&self) -> UiContext<'_> {
+        UiContext { theme: &self.theme, state: &self.state, zone: self.zone }
     }
 }
 
-/// What a click on some area goes to.
-#[derive(Clone, Copy)]
-enum Target {
-    Screen(ScreenId),
-    Pane(Pane),
-}
-
 pub struct App {
-    scene: Scene,
-    /// Ahead of the scene while the display is frozen.
+    display: DisplayState,
+    /// Ahead of the display while that is frozen.
     latest: Arc<State>,
     frozen: bool,
     read_only: bool,
     knowledgebases: Vec<String>,
-    screens: Screens,
-    screen: ScreenId,
-    /// By screen.
-    focus: [Pane; ScreenId::ALL.len()],
+    screens: Vec<Box<dyn HostedScreen>>,
+    /// An index into `screens`, as is `origin`.
+    current: usize,
     /// The screen that opened this one, to which Esc returns.
-    origin: Option<ScreenId>,
+    origin: Option<usize>,
     zoomed: bool,
     /// The last is on top.
     dialogs: Vec<Box<dyn Dialog>>,
     /// A demo opened them, and the viewer has pressed no key since.
     staged: bool,
     /// Open while the focused pane's filter is being typed.
-    filter: Option<Field>,
+    filter: Option<TextField>,
     notice: Option<Notice>,
     narration: Option<Narration>,
-    requests: Vec<Request>,
-    /// Where the panes went in the last frame, and what can be clicked there, topmost last.
+    requests: Vec<AppRequest>,
+    /// Where the panes went in the last frame, and each screen's tab.
     body: Rect,
-    targets: Vec<(Rect, Target)>,
+    tabs: Vec<Rect>,
 }
 
 impl App {
-    pub fn new(options: Options, state: Arc<State>, zone: FixedOffset) -> Self {
+    pub fn new(options: ConsoleOptions, state: Arc<State>, zone: FixedOffset) -> Self {
         let mut app = Self {
             latest: state.clone(),
-            scene: Scene { theme: options.theme, state, zone },
+            display: DisplayState { theme: options.theme, state, zone },
             frozen: false,
             read_only: options.read_only,
             knowledgebases: options.knowledgebases,
-            screens: Screens::default(),
-            screen: ScreenId::Overview,
-            focus: ScreenId::ALL.map(ScreenId::first_pane),
+            screens: screens::all(),
+            current: 0,
             origin: None,
             zoomed: false,
             dialogs: Vec::new(),
@@ -110,13 +111,13 @@ impl App {
             narration: None,
             requests: Vec::new(),
             body: Rect::ZERO,
-            targets: Vec::new(),
+            tabs: Vec::new(),
         };
         app.sync();
         app
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
+    pub fn take_requests(&mut self) -> Vec<AppRequest> {
         std::mem::take(&mut self.requests)
     }
 
@@ -124,41 +125,41 @@ impl App {
         self.notice.take_if(|notice| {
             notice.level != Some(Level::Error) && state.now - notice.since > NOTICE_TIME
         });
-        (self.latest, self.scene.zone) = (state, zone);
+        (self.latest, self.display.zone) = (state, zone);
         self.sync();
     }
 
-    pub fn receive(&mut self, reply: Reply) {
+    pub fn receive(&mut self, reply: ConsoleReply) {
         self.dialogs.iter_mut().for_each(|dialog| dialog.receive(&reply));
         match reply {
             // Of several outcomes in a row, a refusal is the one that must not be missed.
-            Reply::Done(_)
+            ConsoleReply::Done(_)
                 if self.notice.as_ref().is_some_and(|n| n.level == Some(Level::Error)) => {}
-            Reply::Done(text) => self.notify(Level::Info, text),
-            Reply::Refused(text) => self.notify(Level::Error, text),
-            Reply::Ask(actions) => self.ask(actions),
-            detail => self.screens.receive(detail),
+            ConsoleReply::Done(text) => self.notify(Level::Info, text),
+            ConsoleReply::Refused(text) => self.notify(Level::Error, text),
+            ConsoleReply::Ask(actions) => self.ask(actions),
+            detail => self.screens.iter_mut().for_each(|screen| screen.receive(&detail)),
         }
         self.sync();
     }
 
     pub fn narrate(&mut self, narration: Narration) {
         let is_new = self.narration.as_ref().is_none_or(|last| last.step != narration.step);
-        let writing = self.pane() == Pane::Editor && !self.screens.sql.is_blank();
+        let writing = self.content().field().is_some_and(|field| !field.is_blank());
         let busy = writing || !self.dialogs.is_empty() && !self.staged || self.filter.is_some();
         if let Some(cue) = narration.cue.clone().filter(|_| is_new && !busy) {
             self.dialogs.clear();
             self.staged = true;
             match cue {
-                Cue::Screen(key) => ScreenId::by_key(key).into_iter().for_each(|id| self.show(id)),
+                Cue::Screen(digit) => {
+                    let screen =
+                        (0..self.screens.len()).find(|index| index + 1 == usize::from(digit));
+                    screen.into_iter().for_each(|screen| self.show(screen));
+                }
                 Cue::Query(sql) => self.apply(Effect::Query(sql)),
-                Cue::Findings => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Findings)))
-                }
-                Cue::Parked(family) => {
-                    self.apply(Effect::Show(ScreenId::Review, Some(Subject::Family(family))))
-                }
-                Cue::Source(pointer) => self.apply(Effect::open(Source::new(pointer))),
+                Cue::Findings => self.reveal(&Destination::Findings),
+                Cue::Parked(family) => self.reveal(&Destination::Parked(family)),
+                Cue::Source(pointer) => self.apply(Effect::open(SourceDialog::new(pointer))),
                 Cue::Ask(actions) => self.ask(actions),
             }
         }
@@ -169,26 +170,24 @@ impl App {
     /// Brings the current screen up to date, after anything has happened.
     fn sync(&mut self) {
         if !self.frozen {
-            self.scene.state = self.latest.clone();
+            self.display.state = self.latest.clone();
         }
-        let look = self.scene.look();
-        let mut fetches = self.screens.get(self.screen).sync(look);
-        fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(look)));
-        self.send(fetches.into_iter().map(Command::Fetch));
-        if !self.panes().contains(&self.pane()) {
-            self.focus_on_first();
-        }
+        let ui = self.display.ui();
+        let mut fetches = self.screens[self.current].sync(ui);
+        fetches.extend(self.dialogs.last_mut().into_iter().flat_map(|dialog| dialog.sync(ui)));
+        self.send(fetches.into_iter().map(ConsoleCommand::Fetch));
+        self.move_focus(FocusMove::IntoLayout);
     }
 
     /// Puts decisions that were not made with keys to the user.
     fn ask(&mut self, actions: Vec<Action>) {
-        let look = self.scene.look();
+        let ui = self.display.ui();
         let question = match &actions[..] {
             [Action::Settle { item, verdict }] => {
-                let items = look.state.model.review.iter().filter(|open| open.id == *item);
-                screens::settle(&items.collect::<Vec<_>>(), *verdict, "", look)
+                let items = ui.state.model.review.iter().filter(|open| open.id == *item);
+                settle::question(&items.collect::<Vec<_>>(), *verdict, "", ui)
             }
-            _ => corrections::question(actions, |id| look.document_name(id)),
+            _ => corrections::question(actions, |id| ui.document_name(id)),
         };
         self.apply(Effect::open(question));
     }
@@ -197,57 +196,52 @@ impl App {
         match effect {
             Effect::Send(commands) => self.send(commands),
             Effect::Open(dialog) => self.dialogs.push(dialog),
-            Effect::Later(effect) => self.apply(effect(self.scene.look())),
+            Effect::Later(effect) => self.apply(effect(self.display.ui())),
             Effect::Refuse(reason) => self.notify(Level::Warning, reason),
-            Effect::Switch(name) => self.requests.push(Request::Switch(name)),
-            Effect::Complete(rest, names) => {
-                self.screens.sql.field().paste(&rest);
-                if names.len() > 1 {
-                    self.notice = Some(Notice {
-                        level: None,
-                        text: names.join("  "),
-                        since: self.latest.now,
-                    });
+            Effect::Switch(name) => self.requests.push(AppRequest::Switch(name)),
+            Effect::Suggest(names) => {
+                self.notice =
+                    Some(Notice { level: None, text: names.join("  "), since: self.latest.now });
+            }
+            Effect::Show(name) => {
+                if let Some(screen) =
+                    self.screens.iter().position(|screen| screen.info().name == name)
+                {
+                    self.visit(screen);
+                    self.move_focus(FocusMove::Entrance);
                 }
             }
-            Effect::Show(screen, subject) => {
-                self.visit(screen);
-                let pane = subject.and_then(|subject| {
-                    self.screens.get(screen).reveal(subject, self.scene.look())
-                });
-                pane.into_iter().for_each(|pane| self.focus_on(pane));
-            }
-            Effect::Focus(pane) => self.focus_on(pane),
+            Effect::Reveal(destination) => self.reveal(&destination),
             Effect::Query(sql) => {
-                self.visit(ScreenId::Sql);
-                self.focus_on(Pane::Results);
-                let command = self.screens.sql.run(sql, self.latest.now);
-                self.send([command]);
+                self.reveal(&Destination::Query { sql: sql.clone(), since: self.latest.now });
+                self.send([ConsoleCommand::Query(sql)]);
             }
-            Effect::Note(items, note) => self.screens.review.annotate(&items, &note),
+            Effect::Answer(text) => self.screens[self.current].answer(text),
             Effect::Adjust => {}
         }
     }
 
-    fn show(&mut self, screen: ScreenId) {
-        (self.screen, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
-        if screen == ScreenId::Sql {
-            // An empty editor is ready for typing; one with a statement would swallow the next digit.
-            self.focus_on(if self.screens.sql.is_blank() { Pane::Editor } else { Pane::Results });
+    fn show(&mut self, screen: usize) {
+        (self.current, self.origin, self.zoomed, self.filter) = (screen, None, false, None);
+        self.move_focus(FocusMove::Entrance);
+    }
+
+    /// Goes to a screen such that Esc comes back.
+    fn visit(&mut self, screen: usize) {
+        if screen != self.current {
+            self.origin = Some(self.current);
+            (self.current, self.zoomed, self.filter) = (screen, false, None);
         }
     }
 
-    /// Shows a screen such that Esc comes back.
-    fn visit(&mut self, screen: ScreenId) {
-        let origin = self.screen;
-        if screen != origin {
-            self.show(screen);
-            self.origin = Some(origin);
-        }
+    fn reveal(&mut self, destination: &Destination) {
+        let ui = self.display.ui();
+        let screen = self.screens.iter_mut().position(|screen| screen.reveal(destination, ui));
+        screen.into_iter().for_each(|screen| self.visit(screen));
     }
 
-    fn send(&mut self, commands: impl IntoIterator<Item = Command>) {
-        self.requests.extend(commands.into_iter().map(Request::Send));
+    fn send(&mut self, commands: impl IntoIterator<Item = ConsoleCommand>) {
+        self.requests.extend(commands.into_iter().map(AppRequest::Send));
     }
 
     fn notify(&mut self, level: Level, text: impl Into<String>) {
@@ -255,41 +249,19 @@ impl App {
             Some(Notice { level: Some(level), text: text.into(), since: self.latest.now });
     }
 
-    fn current(&mut self) -> &mut dyn Screen {
-        self.screens.get(self.screen)
+    fn screen(&self) -> &dyn HostedScreen {
+        self.screens[self.current].as_ref()
     }
 
-    fn pane(&self) -> Pane {
-        self.focus[self.screen as usize]
+    /// Of the pane with the focus.
+    fn content(&mut self) -> &mut dyn PaneContent {
+        self.screens[self.current].content()
     }
 
-    fn focus_on(&mut self, pane: Pane) {
-        if self.pane() != pane {
-            (self.focus[self.screen as usize], self.filter) = (pane, None);
+    /// A filter that is being typed is for one pane, so it closes if the focus leaves that.
+    fn move_focus(&mut self, to: FocusMove) {
+        if self.screens[self.current].move_focus(to, self.body, self.display.ui()) {
+            self.filter = None;
         }
-    }
-
-    fn focus_on_first(&mut self) {
-        self.panes().first().into_iter().for_each(|pane| self.focus_on(*pane));
-    }
-
-    /// Leads to where the selected thing is printed.
-    fn pointer(&mut self) -> Option<Pointer> {
-        let pane = self.pane();
-        self.current().pointer(pane)
-    }
-
-    fn part(&mut self) -> &mut dyn Part {
-        let pane = self.pane();
-        self.current().part(pane)
-    }
-
-    fn slots(&mut self) -> Vec<Slot> {
-        self.screens.get(self.screen).layout(self.body, self.scene.look())
-    }
-
-    /// The current screen's panes, in the order that Tab visits them.
-    fn panes(&mut self) -> Vec<Pane> {
-        self.slots().iter().flat_map(|slot| slot.panes).copied().collect()
     }
 }

@@ -1,40 +1,79 @@
 //! Budget: how large each prompt of a round was, and what the design and the match cache saved.
 
+use std::convert::Infallible;
+
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::text::grouped;
-use strata_widgets::{Column, Gauge, Prose, Scroll, Theme};
+use strata_widgets::{ListColumn, Gauge, Prose, Scroll, Theme};
 
-use super::{Pane, Screen, Slot, is_roomy, slots};
+use crate::console::canvas::PaneCanvas;
+use crate::console::content::{ListSpec, PaneContent, RowList};
+use crate::console::context::UiContext;
+use crate::console::effect::KeyPlan;
+use crate::console::keys::KeySection;
 use crate::console::link::Fetch;
-use crate::console::look::{Canvas, Look, count};
-use crate::console::parts::{List, Listing, Part};
+use crate::console::phrases::count;
+use crate::console::screen::{Pane, PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::activity::Round;
 use crate::model::budget::{BudgetReport, PromptSize, Subject};
 
-const NO_SYNTHESIS: &str =
+const NO_PROPOSAL: &str =
     "No recent round had a new family to model, so there is no prompt to measure.";
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum BudgetPane {
+    #[default]
+    Prompts,
+    Savings,
+    Cache,
+    Costs,
+}
+
+impl Pane for BudgetPane {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Prompts => "Token budget",
+            Self::Savings => "By family, not by table",
+            Self::Cache => "Match cache",
+            Self::Costs => "History",
+        }
+    }
+}
+
 #[derive(Default)]
-pub struct Budget {
+pub struct BudgetScreen {
     /// The rounds that built a prompt. The selected one fills the gauges.
-    history: List<CostList>,
+    history: RowList<CostList>,
     prompts: Scroll,
     savings: Scroll,
     cache: Scroll,
 }
 
-impl Screen for Budget {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.history.update(&look.state.rounds.recent, look);
+impl Screen for BudgetScreen {
+    type Pane = BudgetPane;
+    type Verb = Infallible;
+
+    const INFO: ScreenInfo =
+        ScreenInfo::new("Budget", "Budget: the size of each prompt of a round");
+
+    fn keys() -> Vec<KeySection<Infallible, BudgetPane>> {
         Vec::new()
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.history.update(&ui.state.rounds.recent, ui);
+        Vec::new()
+    }
+
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<BudgetPane>> {
         if !is_roomy(area) {
             return slots(
-                [&[Pane::Prompts], &[Pane::Savings, Pane::Cache, Pane::Costs]],
+                [
+                    &[BudgetPane::Prompts],
+                    &[BudgetPane::Savings, BudgetPane::Cache, BudgetPane::Costs],
+                ],
                 Layout::vertical([Fill(1), Length(9)]).areas(area),
             );
         }
@@ -45,49 +84,57 @@ impl Screen for Budget {
             Layout::vertical([Length(gauges), Length(9), Fill(1)]).areas(area);
         let [savings, cache] = Layout::horizontal([Fill(5), Fill(3)]).areas(middle);
         slots(
-            [&[Pane::Prompts], &[Pane::Savings], &[Pane::Cache], &[Pane::Costs]],
+            [
+                &[BudgetPane::Prompts],
+                &[BudgetPane::Savings],
+                &[BudgetPane::Cache],
+                &[BudgetPane::Costs],
+            ],
             [prompts, savings, cache, costs],
         )
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let (look, width) = (canvas.look, canvas.padded().width);
+    fn draw(&mut self, pane: BudgetPane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let (ui, width) = (canvas.ui, canvas.padded().width);
         let chosen =
             self.history.selected().and_then(|round| Some((round, round.budget.as_ref()?)));
         match (pane, chosen) {
-            (Pane::Prompts, Some((round, report))) => {
-                canvas.prose(&prompts(report, look.theme, width), &mut self.prompts);
-                let when =
-                    look.theme.muted(format!("round of {} · ", look.clock(round.started_at)));
-                return vec![when, destination(round, report, look.theme)].into();
+            (BudgetPane::Prompts, Some((round, report))) => {
+                canvas.prose(&prompts(report, ui.theme, width), &mut self.prompts);
+                let when = ui.theme.muted(format!("round of {} · ", ui.clock(round.started_at)));
+                return vec![when, destination(round, report, ui.theme)].into();
             }
-            (Pane::Prompts, None) => canvas.prose(&unused(look, width), &mut self.prompts),
-            (Pane::Savings, Some((_, report))) => {
-                canvas.prose(&savings(report, look.theme, width), &mut self.savings);
+            (BudgetPane::Prompts, None) => canvas.prose(&unused(ui, width), &mut self.prompts),
+            (BudgetPane::Savings, Some((_, report))) => {
+                canvas.prose(&savings(report, ui.theme, width), &mut self.savings);
             }
-            (Pane::Savings, None) => {
+            (BudgetPane::Savings, None) => {
                 canvas.explain("A prompt lists each new family once, however many tables it has.")
             }
-            (Pane::Cache, _) => canvas.prose(&cache(look, width), &mut self.cache),
-            _ => self.history.draw(canvas, NO_SYNTHESIS),
+            (BudgetPane::Cache, _) => canvas.prose(&cache(ui, width), &mut self.cache),
+            (BudgetPane::Costs, _) => self.history.draw(canvas, NO_PROPOSAL),
         }
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: BudgetPane) -> &mut dyn PaneContent {
         match pane {
-            Pane::Prompts => &mut self.prompts,
-            Pane::Savings => &mut self.savings,
-            Pane::Cache => &mut self.cache,
-            _ => &mut self.history,
+            BudgetPane::Prompts => &mut self.prompts,
+            BudgetPane::Savings => &mut self.savings,
+            BudgetPane::Cache => &mut self.cache,
+            BudgetPane::Costs => &mut self.history,
         }
+    }
+
+    fn plan(&self, verb: Infallible, _pane: BudgetPane, _ui: UiContext) -> KeyPlan {
+        match verb {}
     }
 }
 
-/// The largest prompt of the latest synthesis, for Overview.
-pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
-    let (look, width) = (canvas.look, canvas.padded().width);
-    let latest = look.state.rounds.recent.iter().find_map(|round| {
+/// The largest prompt of the latest proposal, for Overview.
+pub fn draw_brief(scroll: &mut Scroll, canvas: &mut PaneCanvas) -> Line<'static> {
+    let (ui, width) = (canvas.ui, canvas.padded().width);
+    let latest = ui.state.rounds.recent.iter().find_map(|round| {
         let report = round.budget.as_ref()?;
         Some((round, report, report.prompts.iter().max_by_key(|prompt| tokens(prompt))?))
     });
@@ -95,7 +142,7 @@ pub fn draw_brief(scroll: &mut Scroll, canvas: &mut Canvas) -> Line<'static> {
         canvas.explain("No prompt has been needed lately.");
         return Line::default();
     };
-    let (theme, gauge) = (look.theme, gauge(prompt, report, look.theme));
+    let (theme, gauge) = (ui.theme, gauge(prompt, report, ui.theme));
     let mut prose = Prose::default();
     let mut figures = Line::from(usage(tokens(prompt), report, theme));
     if figures.width() > width.into() {
@@ -207,9 +254,9 @@ fn prompts<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     prose
 }
 
-fn unused(look: Look<'_>, width: u16) -> Prose<'_> {
-    let gauge = limits(look.theme, 0, look.state.kb.token_budget, look.state.kb.token_ceiling);
-    let mut prose = Prose::muted(look.theme, NO_SYNTHESIS);
+fn unused(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+    let gauge = limits(ui.theme, 0, ui.state.kb.token_budget, ui.state.kb.token_ceiling);
+    let mut prose = Prose::muted(ui.theme, NO_PROPOSAL);
     prose.blank().line(gauge.bar(width)).line(gauge.ruler(width));
     prose
 }
@@ -225,7 +272,7 @@ fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     let prompts = theme.text(format!(" tokens in {}", count(report.batches().count(), "prompt")));
     let ratio = by_table as f64 / by_family.max(1) as f64;
     let mut prose = Prose::default();
-    prose.field(theme.muted("A line per family"), vec![theme.strong(grouped(by_family)), prompts]);
+    prose.field(theme.muted("Each family once"), vec![theme.strong(grouped(by_family)), prompts]);
     prose.line(ours.bar(width));
     prose.field(theme.muted("A line per table"), usage(by_table, report, theme));
     prose.line(theirs.bar(width)).line(theirs.ruler(width)).blank();
@@ -235,10 +282,10 @@ fn savings<'a>(report: &BudgetReport, theme: &'a Theme, width: u16) -> Prose<'a>
     prose
 }
 
-fn cache(look: Look<'_>, width: u16) -> Prose<'_> {
-    let theme = look.theme;
+fn cache(ui: UiContext<'_>, width: u16) -> Prose<'_> {
+    let theme = ui.theme;
     let tallies: Vec<_> =
-        look.state.rounds.recent.iter().filter_map(|round| round.matching).collect();
+        ui.state.rounds.recent.iter().filter_map(|round| round.matching).collect();
     let Some(last) = tallies.first() else {
         return Prose::muted(theme, "No recent round had columns to match.");
     };
@@ -266,22 +313,22 @@ fn cache(look: Look<'_>, width: u16) -> Prose<'_> {
 
 struct CostList;
 
-impl Listing for CostList {
+impl ListSpec for CostList {
     type Source = Vec<Round>;
     type Row = Round;
     type Key = i64;
 
-    const COLUMNS: &'static [Column] = &[
-        Column::text("Round"),
-        Column::number("Families"),
-        Column::number("Prompts"),
-        Column::number("Largest"),
-        Column::number("Of budget"),
-        Column::number("Estimated").optional(),
-        Column::number("Reported").optional(),
-        Column::number("By table").optional(),
-        Column::number("Cached").optional(),
-        Column::text("Advisor").shrinks_to(8).optional(),
+    const COLUMNS: &'static [ListColumn] = &[
+        ListColumn::text("Round"),
+        ListColumn::number("Families"),
+        ListColumn::number("Prompts"),
+        ListColumn::number("Largest"),
+        ListColumn::number("Of budget"),
+        ListColumn::number("Estimated").optional(),
+        ListColumn::number("Reported").optional(),
+        ListColumn::number("By table").optional(),
+        ListColumn::number("Cached").optional(),
+        ListColumn::text("Advisor").shrinks_to(8).optional(),
     ];
     const LEADS: bool = true;
     const LOG: bool = true;
@@ -298,22 +345,22 @@ impl Listing for CostList {
         round.id.0
     }
 
-    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, look: Look<'a>) -> Vec<Span<'a>> {
-        let (theme, Some(report)) = (look.theme, &round.budget) else { return Vec::new() };
+    fn cells<'a>(round: &'a Round, _: &'a Vec<Round>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        let (theme, Some(report)) = (ui.theme, &round.budget) else { return Vec::new() };
         let families = report.batches().map(|p| p.items as u64);
         let reported: Option<u64> = report.prompts.iter().map(|prompt| prompt.reported).sum();
         let unreported = theme.muted(if report.sent { "unknown" } else { "not sent" });
         let share = if report.largest() > report.budget { theme.bad } else { theme.good };
         let cached = round.matching.map(|tally| format!("{} of {}", tally.cached, tally.groups));
         vec![
-            theme.muted(look.clock(round.started_at)),
-            look.number(families.sum()),
-            look.number(report.prompts.len() as u64),
-            look.number(report.largest()),
+            theme.muted(ui.clock(round.started_at)),
+            ui.number(families.sum()),
+            ui.number(report.prompts.len() as u64),
+            ui.number(report.largest()),
             Span::styled(percent(report.largest(), report.budget), share),
-            look.number(report.prompts.iter().map(PromptSize::estimated).sum()),
-            reported.map_or(unreported, |tokens| look.number(tokens)),
-            look.number(report.per_table_tokens),
+            ui.number(report.prompts.iter().map(PromptSize::estimated).sum()),
+            reported.map_or(unreported, |tokens| ui.number(tokens)),
+            ui.number(report.per_table_tokens),
             theme.text(cached.unwrap_or_default()),
             theme.text(&round.advisor),
         ]

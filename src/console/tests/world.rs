@@ -284,7 +284,7 @@ fn round(id: i64, started: f64, outcome: Option<Outcome>, budget: Option<BudgetR
         trailing: false,
         started_at: ago(started),
         ended_at: outcome.map(|_| ago(started - 1.5)),
-        phase: Phase::Synthesise,
+        phase: Phase::Propose,
         outcome,
         version: Some(Version(4)),
         error: None,

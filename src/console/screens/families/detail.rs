@@ -1,41 +1,42 @@
-//! One family's profile, dictionary and sample rows.
+//! One family's description, dictionary and sample rows.
 
 use ratatui::text::Span;
 use strata_widgets::text::grouped;
-use strata_widgets::{Column, Prose};
+use strata_widgets::{ListColumn, Prose};
 
-use crate::console::look::{Look, count};
-use crate::console::parts::Listing;
-use crate::model::description::Forecast;
+use crate::console::content::ListSpec;
+use crate::console::context::UiContext;
+use crate::console::phrases::count;
 use crate::model::family::FamilyColumn;
 use crate::model::listing::FamilyRow;
+use crate::model::description::{Forecast};
 use crate::model::rows::{CellKind, Heading, Rows};
 use crate::monitor::detail::FamilyDetail;
 
 const SAMPLE_VALUES: usize = 8;
 const CAPTIONS: usize = 3;
 
-pub fn profile<'a>(
+pub fn description<'a>(
     row: &'a FamilyRow,
     detail: Option<&'a FamilyDetail>,
-    look: Look<'a>,
+    ui: UiContext<'a>,
 ) -> Prose<'a> {
-    let theme = look.theme;
-    let profile = detail.and_then(|detail| detail.family.described.as_ref());
+    let theme = ui.theme;
+    let described = detail.and_then(|detail| detail.family.described.as_ref());
     let mut prose = Prose::default();
     prose.line(theme.strong(&row.label));
-    if let Some(profile) = profile.filter(|profile| !profile.description.meaning.is_empty()) {
-        prose.line(theme.text(&profile.description.meaning));
+    if let Some(described) = described.filter(|described| !described.description.meaning.is_empty()) {
+        prose.line(theme.text(&described.description.meaning));
     }
     let home = row.object_type.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-    prose.blank().field(theme.muted("State"), vec![look.family_state(row.state), theme.text(home)]);
+    prose.blank().field(theme.muted("State"), vec![ui.family_state(row.state), theme.text(home)]);
     if let Some(reason) = &row.reason {
         prose.field(theme.muted("Why"), theme.text(reason));
     }
     if row.headerless && row.object_type.is_none() {
         prose.field(theme.muted("To do"), vec![theme.key("m"), theme.text(" names its columns")]);
     }
-    if look.state.model.ontology.pinned.contains(&row.id) {
+    if ui.state.model.ontology.pinned.contains(&row.id) {
         prose.field(
             theme.muted("Pinned"),
             theme.text("a steward placed it, so no advisor moves it"),
@@ -44,12 +45,12 @@ pub fn profile<'a>(
     let size =
         [count(row.rows, "row"), count(row.tables, "table"), count(row.documents, "document")];
     prose.field(theme.muted("Size"), theme.text(size.join(", ")));
-    if let Some(profile) = profile {
-        prose.field(theme.muted("Forecast"), forecast(&profile.forecast, look));
-        if !profile.description.tags.is_empty() {
-            prose.field(theme.muted("Tags"), theme.text(profile.description.tags.join(", ")));
+    if let Some(described) = described {
+        prose.field(theme.muted("Forecast"), forecast(&described.forecast, ui));
+        if !described.description.tags.is_empty() {
+            prose.field(theme.muted("Tags"), theme.text(described.description.tags.join(", ")));
         }
-        prose.field(theme.muted("Advisor"), theme.text(&profile.advisor));
+        prose.field(theme.muted("Advisor"), theme.text(&described.advisor));
     }
     let captions = detail.iter().flat_map(|detail| detail.family.captions.values()).take(CAPTIONS);
     for (index, caption) in captions.enumerate() {
@@ -58,14 +59,14 @@ pub fn profile<'a>(
     prose
 }
 
-fn forecast<'a>(forecast: &'a Forecast, look: Look) -> Vec<Span<'a>> {
+fn forecast<'a>(forecast: &'a Forecast, ui: UiContext) -> Vec<Span<'a>> {
     match forecast {
         Forecast::Ready { column, points, cadence } => vec![
-            look.theme.good("✓ ready"),
-            look.theme.text(format!(": {} of {column}, {cadence}", count(*points, "point"))),
+            ui.theme.good("✓ ready"),
+            ui.theme.text(format!(": {} of {column}, {cadence}", count(*points, "point"))),
         ],
         Forecast::NotReady { reason } => {
-            vec![look.theme.muted("○ not ready: "), look.theme.text(reason)]
+            vec![ui.theme.muted("○ not ready: "), ui.theme.text(reason)]
         }
     }
 }
@@ -88,20 +89,20 @@ pub fn sample_rows(detail: &FamilyDetail) -> Rows {
 
 pub struct ColumnList;
 
-impl Listing for ColumnList {
+impl ListSpec for ColumnList {
     type Source = FamilyDetail;
     type Row = FamilyColumn;
     type Key = String;
 
-    const COLUMNS: &'static [Column] = &[
-        Column::text("Column").shrinks_to(22),
-        Column::text("Type"),
-        Column::text("Role").optional(),
-        Column::text("Feeds").shrinks_to(14).optional(),
-        Column::number("Filled").optional(),
-        Column::text("Values").shrinks_to(14).optional(),
-        Column::text("Meaning").shrinks_to(20).optional(),
-        Column::text("Printed as").shrinks_to(16).optional(),
+    const COLUMNS: &'static [ListColumn] = &[
+        ListColumn::text("Column").shrinks_to(22),
+        ListColumn::text("Type"),
+        ListColumn::text("Role").optional(),
+        ListColumn::text("Feeds").shrinks_to(14).optional(),
+        ListColumn::number("Filled").optional(),
+        ListColumn::text("Values").shrinks_to(14).optional(),
+        ListColumn::text("Meaning").shrinks_to(20).optional(),
+        ListColumn::text("Printed as").shrinks_to(16).optional(),
     ];
 
     fn rows(detail: &FamilyDetail) -> &[FamilyColumn] {
@@ -115,11 +116,11 @@ impl Listing for ColumnList {
     fn cells<'a>(
         column: &'a FamilyColumn,
         detail: &'a FamilyDetail,
-        look: Look<'a>,
+        ui: UiContext<'a>,
     ) -> Vec<Span<'a>> {
-        let (theme, stats, family) = (look.theme, &column.stats, &detail.family);
+        let (theme, stats, family) = (ui.theme, &column.stats, &detail.family);
         let note = family.described.as_ref().and_then(|p| p.description.columns.get(&column.name));
-        let placement = look.state.model.ontology.placements.get(&family.id);
+        let placement = ui.state.model.ontology.placements.get(&family.id);
         let property = placement.and_then(|placement| placement.property_of(&column.name));
         let value_type = stats.value_type();
         let kind = match stats.misfits(value_type) {

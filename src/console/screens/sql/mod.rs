@@ -1,5 +1,6 @@
 //! SQL: an editor, its history, and the result of the last statement.
 
+mod controls;
 mod editor;
 mod names;
 
@@ -11,27 +12,28 @@ use itertools::Itertools;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
-use strata_widgets::{Column, Prose, Scroll};
+use strata_widgets::{ListColumn, Prose, Scroll};
 
-use self::editor::Editor;
-use super::{Pane, Screen, Slot, is_roomy, slots};
-use crate::console::dialog::Prompt;
-use crate::console::effect::{Effect, Plan};
-use crate::console::keys::ScreenVerb;
-use crate::console::link::{Command, Fetch};
-use crate::console::look::{Canvas, Look, count};
-use crate::console::operations;
-use crate::console::parts::{Field, List, Listing, Part, Sheet};
+use self::controls::{SqlPane, SqlVerb};
+use self::editor::SqlEditor;
+use crate::console::canvas::PaneCanvas;
+use crate::console::content::{ListSpec, PaneContent, RowList, ValueGrid};
+use crate::console::context::UiContext;
+use crate::console::dialogs::TextDialog;
+use crate::console::effect::{Destination, Effect, KeyPlan};
+use crate::console::keys::KeySection;
+use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
+use crate::console::phrases::count;
+use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
 use crate::model::activity::brief;
 use crate::model::printout::Pointer;
-use crate::model::rows::Rows;
 use crate::monitor::state::Party;
 
 /// The guide names this many views; the Model screen has them all.
 const GUIDE_VIEWS: usize = 50;
 
 #[derive(Default)]
-enum Run {
+enum QueryStatus {
     #[default]
     None,
     Running {
@@ -44,70 +46,42 @@ enum Run {
 }
 
 #[derive(Default)]
-pub struct Sql {
-    editor: Editor,
+pub struct SqlScreen {
+    editor: SqlEditor,
     history_asked: bool,
-    statements: List<StatementList>,
-    run: Run,
-    sheet: Sheet,
+    statements: RowList<StatementList>,
+    run: QueryStatus,
+    grid: ValueGrid,
     message: Scroll,
 }
 
-impl Sql {
-    pub fn is_blank(&self) -> bool {
-        self.editor.field.is_blank()
-    }
-
-    pub fn field(&mut self) -> &mut Field {
-        &mut self.editor.field
-    }
-
-    pub fn run(&mut self, sql: String, now: DateTime<Utc>) -> Command {
-        self.editor.replace(&sql);
-        (self.sheet, self.message) = Default::default();
-        self.run = Run::Running { sql: sql.clone(), since: now };
-        Command::Query(sql)
-    }
-
-    pub fn receive_rows(&mut self, of: &str, result: Result<Arc<Rows>, String>, took: Duration) {
-        if matches!(&self.run, Run::Running { sql, .. } if sql == of) {
-            self.run = result.map_or_else(Run::Failed, |rows| {
-                self.sheet.show(names::useful_first(&rows).map_or(rows, Arc::new));
-                Run::Done(took)
-            });
-        }
-    }
-
-    pub fn receive_history(&mut self, oldest_first: Vec<String>) {
-        self.editor.remember(oldest_first);
-    }
-
-    fn draw_results(&mut self, canvas: &mut Canvas) -> Span<'static> {
-        let (look, theme) = (canvas.look, canvas.look.theme);
+impl SqlScreen {
+    fn draw_results(&mut self, canvas: &mut PaneCanvas) -> Span<'static> {
+        let (ui, theme) = (canvas.ui, canvas.ui.theme);
         let mut prose = Prose::default();
         let note = match &self.run {
-            Run::Done(took) => {
-                self.sheet.draw(canvas);
-                let (size, took) = (count(self.sheet.rows().rows.len(), "row"), brief(*took));
-                if self.sheet.rows().truncated {
+            QueryStatus::Done(took) => {
+                self.grid.draw(canvas);
+                let (size, took) = (count(self.grid.rows().rows.len(), "row"), brief(*took));
+                if self.grid.rows().truncated {
                     return theme.warning(format!("only the first {size}, in {took}"));
                 }
                 return theme.good(format!("{size} in {took}"));
             }
-            Run::Running { since, .. } => {
-                prose.line(waiting(look));
-                theme.accent(format!("● {}", look.age(*since)))
+            QueryStatus::Running { since, .. } => {
+                prose.line(waiting(ui));
+                theme.accent(format!("● {}", ui.age(*since)))
             }
-            Run::Failed(error) => {
-                guide(prose.line(theme.bad(error)).blank(), look);
+            QueryStatus::Failed(error) => {
+                guide(prose.line(theme.bad(error)).blank(), ui);
                 theme.bad("✗ failed; e edits")
             }
-            Run::Cancelled => {
-                guide(&mut prose, look);
+            QueryStatus::Cancelled => {
+                guide(&mut prose, ui);
                 theme.warning("cancelled")
             }
-            Run::None => {
-                guide(&mut prose, look);
+            QueryStatus::None => {
+                guide(&mut prose, ui);
                 Span::default()
             }
         };
@@ -115,24 +89,22 @@ impl Sql {
         note
     }
 
-    fn save(&self) -> Plan {
-        let Run::Done(_) = self.run else { return Err("There is no result to save.") };
-        let rows = self.sheet.rows().clone();
+    fn save(&self) -> KeyPlan {
+        let QueryStatus::Done(_) = self.run else { return Err("There is no result to save.") };
+        let rows = self.grid.rows().clone();
         let guidance = if rows.truncated {
             "A new file for the rows fetched. For all of them, use `strata query --format csv`."
         } else {
             "The path of a new file."
         };
-        let sequel = move |typed: String, _: Look| {
-            Effect::send(Command::Save { rows: rows.clone(), path: operations::path(&typed) })
-        };
-        Ok(Effect::open(Prompt::new("Save as CSV", guidance, "result.csv", sequel).for_path()))
+        let save = move |path| ConsoleCommand::Save { rows: rows.clone(), path };
+        Ok(Effect::open(TextDialog::for_path("Save as CSV", guidance, "result.csv", save)))
     }
 }
 
-fn waiting(look: Look) -> Vec<Span<'static>> {
-    let theme = look.theme;
-    let blocker = match look.state.locks.holders.iter().find(|party| party.foreign) {
+fn waiting(ui: UiContext) -> Vec<Span<'static>> {
+    let theme = ui.theme;
+    let blocker = match ui.state.locks.holders.iter().find(|party| party.foreign) {
         Some(Party { pid: Some(pid), .. }) => format!("PID {pid} has the warehouse open. "),
         Some(_) => "Another program has the warehouse open. ".to_owned(),
         None => String::new(),
@@ -141,8 +113,8 @@ fn waiting(look: Look) -> Vec<Span<'static>> {
 }
 
 /// What there is to query.
-fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
-    let (theme, model) = (look.theme, &look.state.model);
+fn guide<'a>(prose: &mut Prose<'a>, ui: UiContext<'a>) {
+    let (theme, model) = (ui.theme, &ui.state.model);
     if model.types.is_empty() {
         prose.line(theme.muted(
             "There are no views yet. They appear when a round has modelled some documents.",
@@ -163,15 +135,42 @@ fn guide<'a>(prose: &mut Prose<'a>, look: Look<'a>) {
     }
 }
 
-impl Screen for Sql {
-    fn sync(&mut self, look: Look) -> Vec<Fetch> {
-        self.statements.update(self.editor.history(), look);
-        self.sheet.update();
+impl Screen for SqlScreen {
+    type Pane = SqlPane;
+    type Verb = SqlVerb;
+
+    const INFO: ScreenInfo = ScreenInfo {
+        no_source: "To see where a row is printed, select its _table and _row too, and any _column.",
+        ..ScreenInfo::new("SQL", "SQL: query the views")
+    };
+
+    fn keys() -> Vec<KeySection<SqlVerb, SqlPane>> {
+        controls::keys()
+    }
+
+    fn sync(&mut self, ui: UiContext) -> Vec<Fetch> {
+        self.statements.update(self.editor.history(), ui);
+        self.grid.update();
         let asked = std::mem::replace(&mut self.history_asked, true);
         if asked { Vec::new() } else { vec![Fetch::History] }
     }
 
-    fn layout(&self, area: Rect, _look: Look) -> Vec<Slot> {
+    fn receive(&mut self, reply: &ConsoleReply) {
+        match (reply, &self.run) {
+            (ConsoleReply::Rows { sql: of, result, took }, QueryStatus::Running { sql, .. })
+                if sql == of =>
+            {
+                self.run = result.clone().map_or_else(QueryStatus::Failed, |rows| {
+                    self.grid.show(names::useful_first(&rows).map_or(rows, Arc::new));
+                    QueryStatus::Done(*took)
+                });
+            }
+            (ConsoleReply::History(statements), _) => self.editor.remember(statements),
+            _ => {}
+        }
+    }
+
+    fn layout(&self, area: Rect, _ui: UiContext) -> Vec<PaneSlot<SqlPane>> {
         let roomy = is_roomy(area);
         let [editor, history] = Layout::horizontal([Fill(2), Fill(roomy.into())]).areas(area);
         // The statement, a spare row to type in, and the border.
@@ -181,18 +180,18 @@ impl Screen for Sql {
         let [editor, history] = [editor, history].map(|area| Rect { height, ..area });
         if roomy {
             slots(
-                [&[Pane::Editor], &[Pane::Results], &[Pane::Statements]],
+                [&[SqlPane::Editor], &[SqlPane::Results], &[SqlPane::Statements]],
                 [editor, results, history],
             )
         } else {
-            slots([&[Pane::Editor], &[Pane::Results, Pane::Statements]], [editor, results])
+            slots([&[SqlPane::Editor], &[SqlPane::Results, SqlPane::Statements]], [editor, results])
         }
     }
 
-    fn draw(&mut self, pane: Pane, canvas: &mut Canvas) -> Line<'static> {
-        let theme = canvas.look.theme;
+    fn draw(&mut self, pane: SqlPane, canvas: &mut PaneCanvas) -> Line<'static> {
+        let theme = canvas.ui.theme;
         match pane {
-            Pane::Editor => {
+            SqlPane::Editor => {
                 let placeholder = "Type a query. It can read the views, and change nothing.";
                 self.editor.field.draw(
                     theme,
@@ -202,75 +201,92 @@ impl Screen for Sql {
                     canvas.buf,
                 );
             }
-            Pane::Results => return self.draw_results(canvas).into(),
-            _ => self.statements.draw(canvas, "Statements that you run are kept here."),
+            SqlPane::Results => return self.draw_results(canvas).into(),
+            SqlPane::Statements => {
+                self.statements.draw(canvas, "Statements that you run are kept here.")
+            }
         }
         Line::default()
     }
 
-    fn part(&mut self, pane: Pane) -> &mut dyn Part {
+    fn content(&mut self, pane: SqlPane) -> &mut dyn PaneContent {
         match (pane, &self.run) {
-            (Pane::Editor, _) => &mut self.editor,
-            (Pane::Results, Run::Done(_)) => &mut self.sheet,
-            (Pane::Results, _) => &mut self.message,
-            _ => &mut self.statements,
+            (SqlPane::Editor, _) => &mut self.editor,
+            (SqlPane::Results, QueryStatus::Done(_)) => &mut self.grid,
+            (SqlPane::Results, _) => &mut self.message,
+            (SqlPane::Statements, _) => &mut self.statements,
         }
     }
 
-    fn plan(&self, verb: ScreenVerb, _pane: Pane, _look: Look) -> Plan {
+    fn plan(&self, verb: SqlVerb, _pane: SqlPane, _ui: UiContext) -> KeyPlan {
         match verb {
-            ScreenVerb::Run => {
+            SqlVerb::Run => {
                 self.editor.statement().map(Effect::Query).ok_or("There is no statement to run.")
             }
-            ScreenVerb::Open => self
+            SqlVerb::Open => self
                 .statements
                 .selected()
                 .cloned()
                 .map(Effect::Query)
                 .ok_or("The history is empty."),
-            ScreenVerb::Edit => Ok(Effect::Focus(Pane::Editor)),
-            ScreenVerb::Leave => Ok(Effect::Focus(Pane::Results)),
-            ScreenVerb::Complete => {
-                let (before, all) = (self.editor.field.before_cursor(), self.editor.field.text());
-                let complete = move |look: Look| names::complete(&before, &all, &look.state.model);
-                Ok(Effect::Later(Box::new(move |look| {
-                    complete(look).unwrap_or(Effect::Focus(Pane::Results))
-                })))
-            }
-            ScreenVerb::Save => self.save(),
-            ScreenVerb::Cancel if !matches!(self.run, Run::Running { .. }) => {
+            SqlVerb::Save => self.save(),
+            SqlVerb::Cancel if !matches!(self.run, QueryStatus::Running { .. }) => {
                 Err("No query is running.")
             }
             _ => Ok(Effect::Adjust),
         }
     }
 
-    fn pointer(&self, pane: Pane) -> Option<Pointer> {
-        self.sheet.pointer().filter(|_| pane == Pane::Results)
+    fn pointer(&self, pane: SqlPane) -> Option<Pointer> {
+        self.grid.pointer().filter(|_| pane == SqlPane::Results)
     }
 
-    fn adjust(&mut self, verb: ScreenVerb, _pane: Pane) -> Option<Effect> {
+    fn adjust(&mut self, verb: SqlVerb, focus: &mut SqlPane, ui: UiContext) -> Option<Effect> {
         match verb {
-            ScreenVerb::Cancel => {
-                self.run = Run::Cancelled;
-                return Some(Effect::send(Command::CancelQuery));
+            SqlVerb::Edit => *focus = SqlPane::Editor,
+            SqlVerb::New => {
+                self.editor.replace("");
+                *focus = SqlPane::Editor;
             }
-            ScreenVerb::New => self.editor.replace(""),
-            ScreenVerb::NewLine => self.editor.field.paste("\n"),
-            _ => self.editor.recall(verb == ScreenVerb::Earlier),
+            SqlVerb::Cancel => {
+                self.run = QueryStatus::Cancelled;
+                return Some(Effect::send(ConsoleCommand::CancelQuery));
+            }
+            SqlVerb::Leave => *focus = SqlPane::Results,
+            SqlVerb::Complete => match names::complete(&mut self.editor.field, &ui.state.model) {
+                Some(names) => return (names.len() > 1).then_some(Effect::Suggest(names)),
+                None => *focus = SqlPane::Results,
+            },
+            SqlVerb::NewLine => self.editor.field.paste("\n"),
+            SqlVerb::Earlier => self.editor.recall(true),
+            SqlVerb::Later => self.editor.recall(false),
+            SqlVerb::Open | SqlVerb::Run | SqlVerb::Save => {}
         }
-        Some(Effect::Focus(Pane::Editor))
+        None
+    }
+
+    /// An empty editor is ready for typing; one with a statement would swallow the next digit.
+    fn entrance(&self) -> Option<SqlPane> {
+        Some(if self.editor.field.is_blank() { SqlPane::Editor } else { SqlPane::Results })
+    }
+
+    fn reveal(&mut self, destination: &Destination, _ui: UiContext) -> Option<SqlPane> {
+        let Destination::Query { sql, since } = destination else { return None };
+        self.editor.replace(sql);
+        (self.grid, self.message) = Default::default();
+        self.run = QueryStatus::Running { sql: sql.clone(), since: *since };
+        Some(SqlPane::Results)
     }
 }
 
 struct StatementList;
 
-impl Listing for StatementList {
+impl ListSpec for StatementList {
     type Source = Vec<String>;
     type Row = String;
     type Key = String;
 
-    const COLUMNS: &'static [Column] = &[Column::text("").shrinks_to(1)];
+    const COLUMNS: &'static [ListColumn] = &[ListColumn::text("").shrinks_to(1)];
     const LOG: bool = true;
 
     fn rows(statements: &Vec<String>) -> &[String] {
@@ -281,7 +297,7 @@ impl Listing for StatementList {
         statement.clone()
     }
 
-    fn cells<'a>(statement: &'a String, _: &'a Vec<String>, look: Look<'a>) -> Vec<Span<'a>> {
-        vec![look.theme.text(statement)]
+    fn cells<'a>(statement: &'a String, _: &'a Vec<String>, ui: UiContext<'a>) -> Vec<Span<'a>> {
+        vec![ui.theme.text(statement)]
     }
 }

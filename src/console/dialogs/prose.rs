@@ -1,30 +1,31 @@
-//! A page to read and close: help, or one row in full.
+//! A text to read and close: help, or one row in full.
 
 use itertools::Itertools;
 use strata_widgets::{Motion, Prose, Scroll, Theme};
 
-use super::{Dialog, Step};
-use crate::console::keys::{self, DialogVerb, Place};
-use crate::console::look::{Canvas, Look};
-use crate::console::parts::{Part, Record};
+use crate::console::canvas::PaneCanvas;
+use crate::console::content::{PaneContent, RowDetails};
+use crate::console::context::UiContext;
+use crate::console::effect::{Dialog, DialogOutcome};
+use crate::console::keys::{DialogVerb, KeyScope, KeySection};
 
 const WIDTH: u16 = 90;
 
-pub struct Reader {
+pub struct ProseDialog {
     title: &'static str,
     prose: Prose<'static>,
     scroll: Scroll,
 }
 
-impl Reader {
-    pub fn help(places: &[Place], read_only: bool, theme: &Theme) -> Self {
+impl ProseDialog {
+    pub fn help(sections: &[KeySection], read_only: bool, theme: &Theme) -> Self {
         let mut prose = Prose::default();
-        for (index, section) in keys::sections(places).enumerate() {
+        for (index, section) in sections.iter().enumerate() {
             if index > 0 {
                 prose.blank();
             }
             prose.line(theme.heading(section.title));
-            for binding in section.bindings {
+            for binding in &section.bindings {
                 let off = if binding.changes && read_only { " (off: --read-only)" } else { "" };
                 let keys = theme.key(format!("  {}", binding.keys().join(" ")));
                 prose.field(keys, vec![theme.text(binding.help), theme.muted(off)]);
@@ -33,7 +34,7 @@ impl Reader {
         Self { title: "Help", prose, scroll: Scroll::default() }
     }
 
-    pub fn record(record: Record, theme: &Theme) -> Self {
+    pub fn record(record: RowDetails, theme: &Theme) -> Self {
         let mut prose = Prose::default();
         for (title, text) in record {
             prose.field(theme.muted(title), theme.text(text));
@@ -42,17 +43,17 @@ impl Reader {
     }
 }
 
-impl Dialog for Reader {
+impl Dialog for ProseDialog {
     fn title(&self) -> String {
         self.title.to_owned()
     }
 
-    fn place(&self) -> Place {
-        Place::Reader
+    fn scope(&self) -> KeyScope {
+        KeyScope::Prose
     }
 
-    fn act(&mut self, _verb: DialogVerb, _look: Look) -> Step {
-        Step::Close
+    fn act(&mut self, _verb: DialogVerb, _ui: UiContext) -> DialogOutcome {
+        DialogOutcome::Close
     }
 
     fn step(&mut self, motion: Motion) {
@@ -67,11 +68,11 @@ impl Dialog for Reader {
         WIDTH
     }
 
-    fn height(&self, width: u16, _look: Look) -> u16 {
+    fn height(&self, width: u16, _ui: UiContext) -> u16 {
         self.prose.height(width)
     }
 
-    fn draw(&mut self, canvas: &mut Canvas) {
+    fn draw(&mut self, canvas: &mut PaneCanvas) {
         canvas.prose(&self.prose, &mut self.scroll);
     }
 }
