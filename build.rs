@@ -135,11 +135,10 @@ fn fetch(prebuilt: &Prebuilt, staging: &Path) -> Result<PathBuf> {
 }
 
 fn run(folder: &Path, program: &str, args: &[&str]) -> Result<()> {
-    let output = Command::new(program)
-        .args(args)
-        .current_dir(folder)
-        .output()
-        .map_err(|cause| format!("{program} is needed to fetch it, and cannot be run ({cause})"))?;
+    let output =
+        Command::new(program).args(args).current_dir(folder).output().map_err(|cause| {
+            format!("{program} is needed to fetch it, and cannot be run ({cause})")
+        })?;
     if output.status.success() {
         Ok(())
     } else {

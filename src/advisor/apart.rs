@@ -13,7 +13,7 @@ use crate::model::proposal::{Brief, Proposal, ProposedProperty};
 
 /// The headers that stand for one meaning so far.
 #[derive(Default)]
-struct Headers(Vec<Name>);
+struct LikeHeaders(Vec<Name>);
 
 struct Referee<'a> {
     families: &'a Families,
@@ -33,7 +33,7 @@ impl<'a> Referee<'a> {
     }
 
     /// Whether a column may join those with these headers. If so, its own is added.
-    fn admits(&self, headers: &mut Headers, column: &ColumnRef) -> bool {
+    fn admits(&self, headers: &mut LikeHeaders, column: &ColumnRef) -> bool {
         let Some(name) = self.header(column).filter(|name| !headers.0.contains(name)) else {
             return true;
         };
@@ -49,7 +49,7 @@ pub(super) fn sift<'m>(matches: impl IntoIterator<Item = &'m mut Vec<Match>>, fa
     let referee = Referee::new(families);
     for matches in matches {
         matches.retain_mut(|found| {
-            let mut headers = Headers::default();
+            let mut headers = LikeHeaders::default();
             found.members.retain(|member| referee.admits(&mut headers, member));
             found.members.len() > 1
         });
@@ -60,7 +60,7 @@ pub(super) fn sift<'m>(matches: impl IntoIterator<Item = &'m mut Vec<Match>>, fa
 /// proposed for it, or that property's name.
 pub fn keep_apart(mut proposal: Proposal, brief: Brief<'_>) -> Proposal {
     let referee = Referee::new(brief.families);
-    let mut known: HashMap<(String, String), Headers> = HashMap::new();
+    let mut known: HashMap<(String, String), LikeHeaders> = HashMap::new();
     for (family, placement) in &brief.ontology.placements {
         let Some((object_type, mapping)) = placement.backing() else { continue };
         for (column, property) in mapping {
@@ -76,7 +76,7 @@ pub fn keep_apart(mut proposal: Proposal, brief: Brief<'_>) -> Proposal {
         for property in &mut proposed.properties {
             let name = property_name(&property.name).unwrap_or_default();
             let headers = known.entry((object_type.clone(), name.clone()));
-            let headers = headers.or_insert_with(|| Headers(vec![Name::new(&name)]));
+            let headers = headers.or_insert_with(|| LikeHeaders(vec![Name::new(&name)]));
             refused
                 .extend(property.columns.extract_if(.., |column| !referee.admits(headers, column)));
         }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::apart::sift;
 use super::{Advisor, AdvisorError};
 use crate::config::MatchSettings;
-use crate::matching::{Cache, Inquiry, Reach, Standing, candidates};
+use crate::matching::{Cache, GroupStanding, Inquiry, Reach, candidates};
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Embeddings, Match, MatchTally, Question, Verdict};
@@ -33,8 +33,10 @@ pub async fn match_columns(
     let (mut verdicts, mut open) = (Vec::new(), Vec::new());
     for group in candidates(families, embeddings, settings.top_k) {
         match cache.standing(&group) {
-            Standing::Settled(matches) => verdicts.push(Verdict { group: group.members, matches }),
-            Standing::Open(question) => {
+            GroupStanding::Settled(matches) => {
+                verdicts.push(Verdict { group: group.members, matches })
+            }
+            GroupStanding::Open(question) => {
                 let inquiry = Inquiry::new(question, families, reach);
                 if reach == Reach::Namesakes || inquiry.has_rival_names() {
                     open.push((group, inquiry));

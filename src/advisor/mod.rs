@@ -29,7 +29,7 @@ pub use llm::{Embedder, Llm};
 pub use rules::Rules;
 
 /// How the key of every kept reply to a `propose` request starts.
-pub const PROPOSAL_KEYS: &str = prompt::Task::Propose.name();
+pub const PROPOSAL_KEYS: &str = prompt::LlmTask::Propose.name();
 /// How the key starts under which a server's ways are kept.
 pub const DIALECT_KEYS: &str = "dialect";
 

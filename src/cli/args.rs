@@ -6,15 +6,11 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::correct;
 use super::export::ExportArgs;
 use super::query::QueryArgs;
-use super::reassign::Reassignment;
-use super::shared_args::{Note, property, source};
+use super::review_args::ReviewCommand;
 use crate::config::DEFAULT_KB;
 use crate::demo::Scenario;
-use crate::model::shaping::Source;
-use crate::model::value::TypeChoice;
 
 /// Turns documents into a governed, versioned SQL model, and shows the work live.
 ///
@@ -204,11 +200,11 @@ pub struct ConsoleArgs {
     #[arg(long, conflicts_with = "paths")]
     pub read_only: bool,
     #[command(flatten)]
-    pub look: Look,
+    pub look: AppearanceArgs,
 }
 
 #[derive(Debug, Args)]
-pub struct Look {
+pub struct AppearanceArgs {
     /// dark, light, high-contrast, or the path of a theme file
     #[arg(long, value_name = "THEME")]
     pub theme: Option<String>,
@@ -231,7 +227,7 @@ pub struct DemoArgs {
     #[arg(long, value_name = "DIR")]
     pub write: Option<PathBuf>,
     #[command(flatten)]
-    pub look: Look,
+    pub look: AppearanceArgs,
 }
 
 #[derive(Debug, Args)]
@@ -244,115 +240,6 @@ pub struct IngestArgs {
     /// Keep running, and take in new and changed files once they have finished being written
     #[arg(long)]
     pub watch: bool,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum ReviewCommand {
-    /// List the open items
-    List,
-    #[command(flatten)]
-    Decide(DecideCommand),
-    /// List the decisions
-    Log,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum DecideCommand {
-    /// Make the parked change, or the correction that a finding comes with
-    Accept(Items),
-    /// Make the family raw-only; no data is deleted
-    Retire(Items),
-    /// Leave the model as it is
-    Keep(Items),
-    /// Put any family, or some of its tables, into an ObjectType; a new name creates one
-    Reassign(Box<Reassignment>),
-    /// Rename an ObjectType, or with TYPE.PROPERTY one of its properties
-    Rename {
-        #[arg(value_name = "TYPE[.PROPERTY]")]
-        target: String,
-        name: String,
-        #[command(flatten)]
-        note: Note,
-    },
-    /// Show one value of a text property as another, or say what a period's wording gives period_date,
-    /// period_year or period_months; an empty alias removes it
-    Alias {
-        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
-        target: (String, String),
-        value: String,
-        alias: String,
-        #[command(flatten)]
-        note: Note,
-    },
-    /// Join two ObjectTypes, or with TYPE.PROPERTY two properties of one
-    Merge {
-        #[arg(value_name = "TYPE[.PROPERTY]")]
-        from: String,
-        #[arg(long, value_name = "TYPE|PROPERTY")]
-        into: String,
-        #[command(flatten)]
-        note: Note,
-    },
-    /// Give a property another type
-    Retype {
-        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
-        target: (String, String),
-        #[arg(value_enum, value_name = "TYPE")]
-        to: TypeChoice,
-        #[command(flatten)]
-        note: Note,
-    },
-    /// Give a property, which may be new, a value wherever it has none; with no flag, stop that
-    Fill {
-        #[arg(value_name = "TYPE.PROPERTY", value_parser = property)]
-        target: (String, String),
-        /// `caption`, `section`, or a fact of the document, as in `fact:party`
-        #[arg(long, value_parser = source, value_name = "SOURCE")]
-        from: Option<Source>,
-        /// One value for all
-        #[arg(long, conflicts_with = "from", allow_hyphen_values = true)]
-        value: Option<String>,
-        #[command(flatten)]
-        note: Note,
-    },
-    /// Correct a cell
-    Set(correct::Cell),
-    /// Correct how a table is laid out or written
-    Layout(Box<correct::Layout>),
-    /// Read as a table the lines of a PDF's page that are in none
-    Page(correct::Page),
-    /// Set a fact of a document, or many from a file
-    Fact(correct::Facts),
-    /// Close findings that need nothing done
-    Dismiss(Findings),
-    /// Put a raw-only family to the advisor again, and run a round
-    Reconsider { family: String },
-    /// Revert the latest decision and reopen its item
-    Undo,
-}
-
-#[derive(Debug, Args)]
-pub struct Items {
-    /// Item numbers; `accept` also takes a finding, and `retire` any family, table or ObjectType
-    #[arg(value_name = "ID", required_unless_present = "all")]
-    pub ids: Vec<String>,
-    /// Every open item
-    #[arg(long, conflicts_with = "ids")]
-    pub all: bool,
-    #[command(flatten)]
-    pub note: Note,
-}
-
-#[derive(Debug, Args)]
-pub struct Findings {
-    /// Their ids in `strata findings`
-    #[arg(value_name = "ID", required_unless_present = "all")]
-    pub ids: Vec<String>,
-    /// Every open finding
-    #[arg(long, conflicts_with = "ids")]
-    pub all: bool,
-    #[command(flatten)]
-    pub note: Note,
 }
 
 #[derive(Debug, Subcommand)]

@@ -11,7 +11,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::args::{ConsoleArgs, DemoArgs, Look};
+use super::args::{AppearanceArgs, ConsoleArgs, DemoArgs};
 use super::output::note;
 use super::service::Service;
 use super::{Exit, Usage, cores, knowledgebases};
@@ -115,7 +115,7 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
 
 fn console_options(
     config: &Config,
-    look: &Look,
+    look: &AppearanceArgs,
     read_only: bool,
 ) -> Result<console::ConsoleOptions> {
     let theme =

@@ -16,13 +16,13 @@ use crate::model::long_form::{PERIOD_DATE, PERIOD_MONTHS, is_period_column};
 use crate::model::names::normalise;
 use crate::model::printout::{Pointer, PrintedRow, Printout, Traced};
 use crate::model::review::Action;
-use crate::model::value::{Mark, Order};
+use crate::model::value::{DecimalMark, Order};
 use crate::model::words::word;
 use crate::pipeline::reader::Readers;
 use crate::pipeline::{Kb, trace};
 
 #[derive(Debug, Args)]
-pub struct Cell {
+pub struct SetArgs {
     /// The row's _table, which is an id in `strata tables`
     table: String,
     /// The row's _row
@@ -36,7 +36,7 @@ pub struct Cell {
     pub note: Note,
 }
 
-impl Cell {
+impl SetArgs {
     pub async fn action(&self, kb: &Kb) -> Result<Action> {
         let table = TableId(self.table.clone());
         let name = trace::raw_column(kb, &table, &self.column)?;
@@ -61,7 +61,7 @@ impl Cell {
 
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("change").required(true).multiple(true))]
-pub struct Layout {
+pub struct LayoutArgs {
     /// An id in `strata tables`
     table: String,
     /// Also for every table printed like it, now or later
@@ -134,7 +134,8 @@ fn role(text: &str) -> Result<(String, RowRole), String> {
 }
 
 fn mark(text: &str) -> Result<(String, Notation), String> {
-    choice(text, &[Mark::Point, Mark::Comma]).map(|(column, mark)| (column, Notation::Mark(mark)))
+    choice(text, &[DecimalMark::Point, DecimalMark::Comma])
+        .map(|(column, mark)| (column, Notation::Mark(mark)))
 }
 
 fn order(text: &str) -> Result<(String, Notation), String> {
@@ -147,7 +148,7 @@ fn scale(text: &str) -> Result<(String, Notation), String> {
     Ok((column.to_owned(), correction::scale(scale)?))
 }
 
-impl Layout {
+impl LayoutArgs {
     /// One for each change. All name the table's rows and columns as they are now.
     pub async fn actions(&self, kb: &Kb) -> Result<Vec<Action>> {
         let table = TableId(self.table.clone());
@@ -236,7 +237,7 @@ fn correcting(
 }
 
 #[derive(Debug, Args)]
-pub struct Page {
+pub struct PageArgs {
     /// Its name in `strata documents`, or its path
     document: String,
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -245,7 +246,7 @@ pub struct Page {
     pub note: Note,
 }
 
-impl Page {
+impl PageArgs {
     pub fn action(&self, kb: &Kb) -> Result<Action> {
         Ok(Action::Correct {
             document: document(kb, &self.document)?,
@@ -255,7 +256,7 @@ impl Page {
 }
 
 #[derive(Debug, Args)]
-pub struct Facts {
+pub struct FactArgs {
     /// Its name in `strata documents`, or its path
     #[arg(required_unless_present = "from", requires = "value")]
     document: Option<String>,
@@ -271,7 +272,7 @@ pub struct Facts {
     pub note: Note,
 }
 
-impl Facts {
+impl FactArgs {
     pub async fn actions(&self, kb: &Kb) -> Result<Vec<Result<Action>>> {
         match (&self.from, &self.document, &self.name, &self.value) {
             (Some(file), ..) => from_file(kb, file).await,

@@ -14,7 +14,7 @@ use crate::pipeline::{Advisors, Kb, verify};
 use crate::store::warehouse::library_version;
 
 #[derive(Serialize)]
-struct Check {
+struct DoctorCheck {
     name: &'static str,
     state: Health,
     detail: String,
@@ -35,10 +35,12 @@ fn check(
     result: Result<String>,
     otherwise: Health,
     fix: &'static str,
-) -> Check {
+) -> DoctorCheck {
     match result {
-        Ok(detail) => Check { name, state: Health::Ok, detail, fix: None },
-        Err(cause) => Check { name, state: otherwise, detail: cause.to_string(), fix: Some(fix) },
+        Ok(detail) => DoctorCheck { name, state: Health::Ok, detail, fix: None },
+        Err(cause) => {
+            DoctorCheck { name, state: otherwise, detail: cause.to_string(), fix: Some(fix) }
+        }
     }
 }
 
@@ -90,7 +92,7 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
         ),
     ];
     out.show(&checks, || {
-        let lines = checks.iter().flat_map(|Check { name, state, detail, fix }| {
+        let lines = checks.iter().flat_map(|DoctorCheck { name, state, detail, fix }| {
             let word = match state {
                 Health::Ok => "ok",
                 Health::Missing => "missing",
@@ -106,7 +108,7 @@ pub async fn run(config: &Config, out: Output) -> Result<Exit> {
     Ok(Exit::failed_if(checks.iter().any(|check| check.state == Health::Failed)))
 }
 
-fn redis(config: &Config) -> Check {
+fn redis(config: &Config) -> DoctorCheck {
     let mut fix =
         "start Redis 6.2 or later, and check the host, port and password in STRATA_REDIS_URL";
     let found = match config.redis_url.as_ref().map(|url| (url.host(), fitness::examine(url))) {

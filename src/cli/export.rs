@@ -10,7 +10,7 @@ use super::output::{Output, note};
 use super::query::{sql_text, warn_if_behind};
 use super::{Exit, Usage};
 use crate::config::Config;
-use crate::export::{Answer, Choice, Export, Folder, Format, Outcome};
+use crate::export::{Choice, Export, ExportFormat, ExportedQuery, Folder, FolderOutcome};
 use crate::model::names::{normalise, view_name};
 use crate::model::words::count;
 use crate::pipeline::{self, Kb};
@@ -21,7 +21,7 @@ pub struct ExportArgs {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[arg(long, value_enum)]
-    format: Format,
+    format: ExportFormat,
     /// Only this view, which may be _documents, _dictionary, _facts or _set_apart; repeat for more
     #[arg(long = "view", value_name = "NAME")]
     views: Vec<String>,
@@ -56,8 +56,9 @@ pub async fn export(config: &Config, args: ExportArgs, out: Output) -> Result<Ex
     }
 
     let folder = Folder::open(&path)?;
-    let answer = query.map(|sql| Answer { name, sql, parquet: folder.workshop().join("answer") });
-    if let Some(Answer { sql, parquet, .. }) = &answer {
+    let answer =
+        query.map(|sql| ExportedQuery { name, sql, parquet: folder.workshop().join("answer") });
+    if let Some(ExportedQuery { sql, parquet, .. }) = &answer {
         pipeline::query::save(config, sql, parquet).await.map_err(|cause| eyre!(cause))?;
     }
     let choice = Choice { views, answer };
@@ -65,8 +66,8 @@ pub async fn export(config: &Config, args: ExportArgs, out: Output) -> Result<Ex
     report(&export.write(format, folder, note)?, &path, out)
 }
 
-fn report(outcome: &Outcome, folder: &Path, out: Output) -> Result<Exit> {
-    let Outcome { written, removed, spared, in_the_way } = outcome;
+fn report(outcome: &FolderOutcome, folder: &Path, out: Output) -> Result<Exit> {
+    let FolderOutcome { written, removed, spared, in_the_way } = outcome;
     for file in spared {
         note(&format!("{} is out of date, but was changed by hand and so stays", file.display()));
     }

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::args::GridFormat;
-use super::output::Column::{Number, Text};
+use super::output::OutputColumn::{Number, Text};
 use super::output::{Output, note, table};
 use super::{Exit, cores};
 use crate::config::Config;

@@ -2,9 +2,9 @@
 
 use color_eyre::eyre::Result;
 
-use super::args::Findings;
-use super::output::Column::{Number, Text};
+use super::output::OutputColumn::{Number, Text};
 use super::output::{Output, note, table};
+use super::review_args::DismissArgs;
 use super::{Exit, listings};
 use crate::config::Config;
 use crate::model::ids::FindingId;
@@ -38,7 +38,7 @@ pub fn list(config: &Config, out: Output) -> Result<Exit> {
 }
 
 /// One refusal does not stop the others.
-pub fn dismiss(kb: &Kb, chosen: Findings, out: Output) -> Result<Exit> {
+pub fn dismiss(kb: &Kb, chosen: DismissArgs, out: Output) -> Result<Exit> {
     let named: Vec<FindingId> = chosen.ids.into_iter().map(FindingId).collect();
     let Dismissal { decisions, unknown } =
         dismiss::dismiss(kb, (!chosen.all).then_some(&named), &chosen.note.text)?;

@@ -9,14 +9,14 @@ use color_eyre::eyre::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::output::Column::{Number, Text};
+use super::output::OutputColumn::{Number, Text};
 use super::output::{Output, escape, note, table};
 use super::{Exit, knowledgebases, listings};
 use crate::config::{Config, DEFAULT_KB};
-use crate::model::activity::{Event, Level, brief, elapsed};
+use crate::model::activity::{Event, Severity, brief, elapsed};
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
-use crate::monitor::state::{Alert, Party, Spread, State};
+use crate::monitor::state::{Alert, Party, Percentiles, State};
 use crate::monitor::{Monitor, metrics};
 use crate::pipeline::{Kb, verify};
 use crate::store::WAREHOUSE_FILE;
@@ -206,7 +206,7 @@ fn party_json(party: &Party, now: DateTime<Utc>) -> Value {
     })
 }
 
-fn spread_line(spread: Spread) -> String {
+fn spread_line(spread: Percentiles) -> String {
     match spread.count {
         0 => "none yet".to_owned(),
         count => format!(
@@ -284,9 +284,9 @@ pub async fn events(
 
 fn event_line(event: &Event) -> String {
     let level = match event.level {
-        Level::Info => "info",
-        Level::Warning => "warn",
-        Level::Error => "error",
+        Severity::Info => "info",
+        Severity::Warning => "warn",
+        Severity::Error => "error",
     };
     format!(
         "{}  {:>7}  {level:5}  {:8}  {}",

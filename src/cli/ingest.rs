@@ -16,12 +16,12 @@ use super::output::{Output, note};
 use super::progress::while_showing;
 use super::{Exit, Usage, cores, interrupted};
 use crate::config::Config;
-use crate::model::activity::{FaultSource, Outcome};
+use crate::model::activity::{FaultSource, RoundOutcome};
 use crate::model::finding::Finding;
 use crate::model::ids::DocumentId;
 use crate::model::listing::{DocumentRow, Stage};
 use crate::model::words::count;
-use crate::pipeline::sources::{self, Found, Watch};
+use crate::pipeline::sources::{self, FoundPaths, Watch};
 use crate::pipeline::{Kb, Runtime, Worker};
 
 const WATCH_POLL: Duration = Duration::from_millis(500);
@@ -61,7 +61,7 @@ pub async fn ingest(config: &Config, args: IngestArgs, out: Output) -> Result<Ex
     exit
 }
 
-fn tell_of(found: &Found, watching: bool) {
+fn tell_of(found: &FoundPaths, watching: bool) {
     found.errors.iter().for_each(|error| note(error));
     if let [first, ..] = &found.passed_over[..] {
         let files = count(found.passed_over.len(), "file", "files");
@@ -258,8 +258,8 @@ pub async fn model(config: &Config, afresh: bool, out: Output) -> Result<Exit> {
     }
     out.show(&json!({"outcome": end.outcome, "version": end.version}), || {
         vec![match end.outcome {
-            Outcome::Minted => format!("Minted version {}.", end.version),
-            Outcome::SkippedAlreadyRunning => {
+            RoundOutcome::Minted => format!("Minted version {}.", end.version),
+            RoundOutcome::SkippedAlreadyRunning => {
                 "Skipped: a round is running. It will be followed by one more.".to_owned()
             }
             _ => format!("Nothing new. The model stays at version {}.", end.version),

@@ -10,7 +10,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::Exit;
-use super::output::Column::Text;
+use super::output::OutputColumn::Text;
 use super::output::{Output, note, table};
 use crate::config::{Config, is_kb_name};
 use crate::store::files::if_there;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Exit;
-use super::output::Column::{Number, Text};
+use super::output::OutputColumn::{Number, Text};
 use super::output::{Output, table};
 use crate::config::Config;
 use crate::model::ids::{FamilyId, Version};
@@ -97,14 +97,14 @@ pub fn documents(config: &Config, out: Output) -> Result<Exit> {
 
 /// A table with the view that shows it, or else why none does.
 #[derive(Serialize)]
-struct Placed<'a> {
+struct ServedTable<'a> {
     #[serde(flatten)]
     table: &'a TableRow,
     object_type: Option<&'a str>,
     reason: Option<&'a str>,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> ServedTable<'a> {
     fn of(table: &'a TableRow, active: &'a Active) -> Self {
         let standing = table.standing(&active.ontology, active.watermark);
         Self { table, object_type: standing.ok(), reason: standing.err() }
@@ -113,7 +113,7 @@ impl<'a> Placed<'a> {
 
 pub fn tables(config: &Config, out: Output) -> Result<Exit> {
     let (tables, active) = read(config, |tx| Ok((tx.tables()?, tx.active()?)))?;
-    out.show(&tables.iter().map(|table| Placed::of(table, &active)).collect_vec(), || {
+    out.show(&tables.iter().map(|table| ServedTable::of(table, &active)).collect_vec(), || {
         let rows = tables.iter().map(|row| {
             let pages =
                 [row.pages.first(), row.pages.last()].into_iter().flatten().dedup().join("-");

@@ -66,14 +66,14 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Column<'a> {
+pub enum OutputColumn<'a> {
     Text(&'a str),
     Number(&'a str),
 }
 
 /// Aligned lines under a header, or just `when_empty`.
 pub fn table<R: IntoIterator<Item = String>>(
-    columns: &[Column<'_>],
+    columns: &[OutputColumn<'_>],
     rows: impl IntoIterator<Item = R>,
     when_empty: &str,
 ) -> Vec<String> {
@@ -81,19 +81,19 @@ pub fn table<R: IntoIterator<Item = String>>(
     if rows.is_empty() {
         return vec![when_empty.to_owned()];
     }
-    let mut alignment = Alignment::new(columns);
+    let mut alignment = ColumnWidths::new(columns);
     rows.iter().for_each(|row| alignment.widen_for(row));
     alignment.header().into_iter().chain(rows.iter().map(|row| alignment.line(row))).collect()
 }
 
 /// A table's columns, each as wide as the cells that it has been shown.
-pub struct Alignment<'a> {
-    columns: &'a [Column<'a>],
+pub struct ColumnWidths<'a> {
+    columns: &'a [OutputColumn<'a>],
     widths: Vec<usize>,
 }
 
-impl<'a> Alignment<'a> {
-    pub fn new(columns: &'a [Column<'a>]) -> Self {
+impl<'a> ColumnWidths<'a> {
+    pub fn new(columns: &'a [OutputColumn<'a>]) -> Self {
         let mut alignment = Self { columns, widths: vec![0; columns.len()] };
         alignment.widen_for(alignment.names());
         alignment
@@ -114,7 +114,7 @@ impl<'a> Alignment<'a> {
             itertools::izip!(row, &self.widths, self.columns).map(|(cell, width, column)| {
                 let cell = escape(cell.as_ref());
                 let padding = " ".repeat(width.saturating_sub(cell.width()));
-                if matches!(column, Column::Number(_)) {
+                if matches!(column, OutputColumn::Number(_)) {
                     padding + &cell
                 } else {
                     format!("{cell}{padding}")
@@ -124,7 +124,7 @@ impl<'a> Alignment<'a> {
     }
 
     fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.columns.iter().map(|(Column::Text(name) | Column::Number(name))| *name)
+        self.columns.iter().map(|(OutputColumn::Text(name) | OutputColumn::Number(name))| *name)
     }
 }
 
@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn a_table_aligns_wide_characters_and_escapes_control_bytes() {
         let rows = [["給与".to_owned(), "5".to_owned()], ["\x1b[2J".to_owned(), "120".to_owned()]];
-        let lines = table(&[Column::Text("name"), Column::Number("n")], rows, "");
+        let lines = table(&[OutputColumn::Text("name"), OutputColumn::Number("n")], rows, "");
         assert_eq!(
             lines,
             ["name         n", "---------  ---", "給与         5", "\\u{1b}[2J  120"]

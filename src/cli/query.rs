@@ -8,13 +8,13 @@ use clap::{Args, ValueEnum};
 use color_eyre::eyre::{Result, WrapErr, bail, eyre};
 use itertools::Itertools;
 
-use super::output::{Alignment, Column, Output, escape, note};
+use super::output::{ColumnWidths, Output, OutputColumn, escape, note};
 use super::{Exit, Usage, listings};
 use crate::config::Config;
 use crate::export::rows::{write_csv, write_json};
 use crate::model::rows::{CellKind, Row, Rows};
 use crate::model::words::count;
-use crate::pipeline::query::Answer;
+use crate::pipeline::query::QueryAnswer;
 
 #[derive(Debug, Args)]
 pub struct QueryArgs {
@@ -65,7 +65,7 @@ impl QueryArgs {
 pub async fn query(config: &Config, args: QueryArgs, out: Output) -> Result<Exit> {
     let (format, sql) = (args.format, args.sql()?);
     warn_if_behind(config)?;
-    let mut answer = Answer::to(config, &sql).await.map_err(|cause| eyre!(cause))?;
+    let mut answer = QueryAnswer::to(config, &sql).await.map_err(|cause| eyre!(cause))?;
     let mut stdout = BufWriter::new(io::stdout());
     match if out.json { RowFormat::Json } else { format } {
         RowFormat::Table => write_table(&mut answer, &mut stdout)?,
@@ -86,17 +86,17 @@ fn escaped(mut batch: Rows) -> Rows {
 }
 
 /// It goes through the rows twice, first for the columns' widths.
-fn write_table(answer: &mut Answer, out: &mut impl Write) -> io::Result<()> {
+fn write_table(answer: &mut QueryAnswer, out: &mut impl Write) -> io::Result<()> {
     fn cells(row: &Row) -> impl Iterator<Item = &str> {
         row.iter().map(|cell| cell.as_deref().unwrap_or_default())
     }
     let headings = answer.batches()?.next().transpose()?.unwrap_or_default().columns;
     let columns = headings.iter().map(|column| match column.kind {
-        CellKind::Number => Column::Number(&column.name),
-        CellKind::Boolean | CellKind::Text | CellKind::Nested => Column::Text(&column.name),
+        CellKind::Number => OutputColumn::Number(&column.name),
+        CellKind::Boolean | CellKind::Text | CellKind::Nested => OutputColumn::Text(&column.name),
     });
     let (columns, mut total) = (columns.collect_vec(), 0_u64);
-    let mut alignment = Alignment::new(&columns);
+    let mut alignment = ColumnWidths::new(&columns);
     for row in answer.batches()?.map_ok(|batch| batch.rows).flatten_ok() {
         alignment.widen_for(cells(&row?));
         total += 1;

@@ -7,7 +7,7 @@ use super::shared_args::{Note, pair, source};
 use crate::model::ids::{FamilyId, TableId};
 use crate::model::review::{Action, Extras, SpreadChoice};
 use crate::model::selection::Selection;
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 use crate::pipeline::{Kb, trace};
 
 #[derive(Debug, Args)]
@@ -33,7 +33,7 @@ pub struct Reassignment {
     set: Vec<(String, String)>,
     /// Fill a property from `caption`, `section`, or a fact of the document, as in `fact:party`
     #[arg(long, value_parser = taken, value_name = "PROPERTY=SOURCE")]
-    take: Vec<(String, Source)>,
+    take: Vec<(String, ValueSource)>,
     #[command(flatten)]
     pub note: Note,
 }
@@ -44,7 +44,7 @@ fn two_names(text: &str) -> Result<(String, String), &'static str> {
     Ok((names.0.to_owned(), names.1.to_owned()))
 }
 
-fn taken(text: &str) -> Result<(String, Source), &'static str> {
+fn taken(text: &str) -> Result<(String, ValueSource), &'static str> {
     let (property, from) = text.split_once('=').ok_or("write it as PROPERTY=SOURCE")?;
     Ok((property.to_owned(), source(from)?))
 }
@@ -61,8 +61,10 @@ impl Reassignment {
             label,
             amount,
         });
-        let constants =
-            self.set.iter().map(|(name, value)| (name.clone(), Source::Constant(value.clone())));
+        let constants = self
+            .set
+            .iter()
+            .map(|(name, value)| (name.clone(), ValueSource::Constant(value.clone())));
         let extras =
             Extras { selection, spread, sources: constants.chain(self.take.clone()).collect() };
         let (to, mapping) = (self.to.clone(), self.map.iter().cloned().collect());

@@ -17,7 +17,7 @@ use crate::store::catalog::Original;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Outcome {
+enum RereadOutcome {
     Unchanged,
     Replaced,
     Waiting,
@@ -27,7 +27,7 @@ enum Outcome {
 #[derive(Serialize)]
 struct Reread {
     name: String,
-    outcome: Outcome,
+    outcome: RereadOutcome,
     reason: Option<String>,
 }
 
@@ -43,7 +43,7 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
             }
             Err(cause) => results.push(Reread {
                 name: original.name,
-                outcome: Outcome::Failed,
+                outcome: RereadOutcome::Failed,
                 reason: Some(cause),
             }),
         }
@@ -58,10 +58,10 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
             let (error, waiting) =
                 row.map(|row| (row.error.clone(), row.waiting.clone())).unwrap_or_default();
             let (outcome, reason) = match (error, waiting) {
-                (Some(error), _) => (Outcome::Failed, Some(error)),
-                (_, Some(waiting)) => (Outcome::Waiting, Some(waiting)),
-                _ if tx.latest_reading(&document)? == before => (Outcome::Unchanged, None),
-                _ => (Outcome::Replaced, None),
+                (Some(error), _) => (RereadOutcome::Failed, Some(error)),
+                (_, Some(waiting)) => (RereadOutcome::Waiting, Some(waiting)),
+                _ if tx.latest_reading(&document)? == before => (RereadOutcome::Unchanged, None),
+                _ => (RereadOutcome::Replaced, None),
             };
             results.push(Reread { name, outcome, reason });
         }
@@ -83,7 +83,7 @@ pub async fn reread(config: &Config, names: &[String], out: Output) -> Result<Ex
             .chain(follow_ups(parked, findings))
             .collect()
     })?;
-    Ok(Exit::failed_if(results.iter().any(|result| result.outcome == Outcome::Failed)))
+    Ok(Exit::failed_if(results.iter().any(|result| result.outcome == RereadOutcome::Failed)))
 }
 
 fn chosen(kb: &Kb, names: &[String]) -> Result<Vec<Original>> {

@@ -9,11 +9,11 @@ use itertools::Itertools;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::args::{DecideCommand, Items, ReviewCommand};
 use super::listings::{self, local_time};
-use super::output::Column::{Number, Text};
+use super::output::OutputColumn::{Number, Text};
 use super::output::{Output, note, table};
 use super::reassign::one_table;
+use super::review_args::{DecideCommand, ReviewCommand, SettleArgs};
 use super::{Exit, findings, ingest};
 use crate::config::Config;
 use crate::model::correction::Correction;
@@ -21,7 +21,7 @@ use crate::model::ids::{DocumentId, FamilyId, ItemId, TableId};
 use crate::model::names::view_name;
 use crate::model::preview::Preview;
 use crate::model::review::{Action, Decision, Item, Settlement};
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 use crate::pipeline::decide::{Decided, decide, undo};
 use crate::pipeline::{Kb, Runtime, preview};
 use crate::store::StoreError;
@@ -77,7 +77,7 @@ async fn act(kb: Arc<Kb>, command: DecideCommand, out: Output) -> Result<Exit> {
             one(Action::Fill {
                 object_type,
                 property,
-                source: from.or(value.map(Source::Constant)),
+                source: from.or(value.map(ValueSource::Constant)),
             }),
             note,
         ),
@@ -128,7 +128,7 @@ fn list(config: &Config, out: Output) -> Result<Exit> {
             "id": item.id, "family": item.drift.family, "kind": item.drift.kind, "reason": item.drift.reason,
             "document": item.document, "opened_at": item.opened_at, "object_type": object_type, "mapping": mapping,
             "shaping": item.drift.proposed.shaping().filter(|shaping| !shaping.is_none()),
-            "rewording": item.rewording,
+            "rewording": item.rewording(),
         })
     });
     out.show(&entries.collect_vec(), || {
@@ -182,12 +182,11 @@ fn log(config: &Config, out: Output) -> Result<Exit> {
     })
 }
 
-fn settlements(kb: &Kb, items: &Items, verdict: Settlement) -> Result<Vec<Result<Action>>> {
+fn settlements(kb: &Kb, items: &SettleArgs, verdict: Settlement) -> Result<Vec<Result<Action>>> {
     let (open, ontology) = kb.catalog.read(|tx| Ok((tx.open_items()?, tx.active()?.ontology)))?;
     // Nothing is left to accept of a correction whose row has gone.
     let can_be = |item: &&Item| {
-        verdict != Settlement::Accept
-            || item.lapse.as_ref().is_none_or(|lapse| lapse.renewed.is_some())
+        verdict != Settlement::Accept || item.lapse().is_none_or(|lapse| lapse.renewed.is_some())
     };
     let all = open
         .iter()

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 
 #[derive(Debug, Args)]
 pub struct Note {
@@ -23,6 +23,6 @@ pub fn property(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("write it as TYPE.PROPERTY")
 }
 
-pub fn source(text: &str) -> Result<Source, &'static str> {
-    Source::named(text).ok_or("give caption, section or fact:NAME")
+pub fn source(text: &str) -> Result<ValueSource, &'static str> {
+    ValueSource::named(text).ok_or("give caption, section or fact:NAME")
 }

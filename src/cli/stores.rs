@@ -12,7 +12,7 @@ use super::output::{Output, note};
 use super::{Exit, cores};
 use crate::config::Config;
 use crate::model::words::count;
-use crate::pipeline::rebuild::{Fate, Rebuilt};
+use crate::pipeline::rebuild::{ReadingFate, Rebuilt};
 use crate::pipeline::{self, Kb};
 use crate::store::CATALOG_FILE;
 
@@ -54,13 +54,17 @@ pub async fn rebuild(config: &Config, without_lost: bool, out: Output) -> Result
     let kb = Kb::open(config, true)?;
     let Rebuilt { fates, old_file } =
         until_interrupted(pipeline::rebuild::rebuild(&kb, cores(), without_lost)).await?;
-    let named = |is_it: fn(&Fate) -> bool| {
+    let named = |is_it: fn(&ReadingFate) -> bool| {
         fates.iter().filter(|(_, fate)| is_it(fate)).map(|(name, _)| name).collect_vec()
     };
-    let (remade, carried) =
-        (named(|fate| *fate == Fate::Remade).len(), named(|fate| *fate == Fate::Carried));
-    let (renewed, lost) =
-        (named(|fate| *fate == Fate::Renewed), named(|fate| matches!(fate, Fate::Lost(_))));
+    let (remade, carried) = (
+        named(|fate| *fate == ReadingFate::Remade).len(),
+        named(|fate| *fate == ReadingFate::Carried),
+    );
+    let (renewed, lost) = (
+        named(|fate| *fate == ReadingFate::Renewed),
+        named(|fate| matches!(fate, ReadingFate::Lost(_))),
+    );
     lost.iter().for_each(|name| {
         note(&format!(
             "{name}: its rows are lost; `strata documents` says how to have it read again"

@@ -13,7 +13,7 @@ use url::Url;
 pub use self::packs::{PACKS_FOLDER, pack_files};
 pub use self::secret::Secret;
 pub use self::source::ConfigError;
-use self::source::Source;
+use self::source::GivenSettings;
 
 /// The knowledgebase that is meant when none is named.
 pub const DEFAULT_KB: &str = "default";
@@ -109,20 +109,20 @@ impl Config {
     /// Reads the environment and the home folder's file. `home` and `kb` are from the flags.
     pub fn load(home: Option<PathBuf>, kb: &str) -> Result<Self, ConfigError> {
         let home = home.or_else(default_home).ok_or(ConfigError::NoHome)?;
-        let source = Source::read(&home, std::env::vars_os())?;
+        let source = GivenSettings::read(&home, std::env::vars_os())?;
         Self::validate(&home, kb, source)
     }
 
     /// The defaults alone: rules advise, and nothing leaves the machine.
     pub fn offline(home: &Path) -> Result<Self, ConfigError> {
-        Self::validate(home, DEFAULT_KB, Source::default())
+        Self::validate(home, DEFAULT_KB, GivenSettings::default())
     }
 
     pub fn kb_folder(&self) -> PathBuf {
         self.home.join(&self.kb)
     }
 
-    fn validate(home: &Path, kb: &str, mut source: Source) -> Result<Self, ConfigError> {
+    fn validate(home: &Path, kb: &str, mut source: GivenSettings) -> Result<Self, ConfigError> {
         if !is_kb_name(kb) {
             return Err(ConfigError::KbName(kb.to_owned()));
         }
@@ -200,17 +200,21 @@ fn login_name() -> String {
     std::env::var("USER").ok().or_else(listed).unwrap_or_else(|| format!("uid {uid}"))
 }
 
-fn positive(source: &mut Source, key: &str, default: usize) -> Result<usize, ConfigError> {
+fn positive(source: &mut GivenSettings, key: &str, default: usize) -> Result<usize, ConfigError> {
     Ok(source
         .parse::<NonZeroUsize>(key, "a whole number above 0")?
         .map_or(default, NonZeroUsize::get))
 }
 
-fn seconds(source: &mut Source, key: &str, default: usize) -> Result<Duration, ConfigError> {
+fn seconds(source: &mut GivenSettings, key: &str, default: usize) -> Result<Duration, ConfigError> {
     positive(source, key, default).map(|seconds| Duration::from_secs(seconds as u64))
 }
 
-fn url(source: &mut Source, key: &str, schemes: &[&str]) -> Result<Option<Secret>, ConfigError> {
+fn url(
+    source: &mut GivenSettings,
+    key: &str,
+    schemes: &[&str],
+) -> Result<Option<Secret>, ConfigError> {
     let Some(text) = source.text(key) else { return Ok(None) };
     match Url::parse(&text) {
         Ok(url) if schemes.contains(&url.scheme()) && url.has_host() => Ok(Some(Secret::new(text))),
@@ -222,7 +226,7 @@ fn url(source: &mut Source, key: &str, schemes: &[&str]) -> Result<Option<Secret
 }
 
 fn endpoint(
-    source: &mut Source,
+    source: &mut GivenSettings,
     prefix: &str,
     api_key: Option<Secret>,
     timeout: Duration,
@@ -245,7 +249,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         std::fs::write(home.path().join("strata.toml"), file).unwrap();
         let env = env.iter().map(|(name, value)| (name.into(), value.into()));
-        Config::validate(home.path(), "default", Source::read(home.path(), env)?)
+        Config::validate(home.path(), "default", GivenSettings::read(home.path(), env)?)
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub enum ConfigError {
 }
 
 #[derive(Default)]
-pub(super) struct Source {
+pub(super) struct GivenSettings {
     file: PathBuf,
     from_file: BTreeMap<String, String>,
     from_env: BTreeMap<String, String>,
@@ -30,7 +30,7 @@ pub(super) struct Source {
     known: BTreeSet<String>,
 }
 
-impl Source {
+impl GivenSettings {
     pub fn read(
         home: &Path,
         env: impl IntoIterator<Item = (OsString, OsString)>,

@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use strata_widgets::Theme;
 use strata_widgets::text::grouped;
 
-use crate::model::activity::{Level, brief, elapsed};
+use crate::model::activity::{Severity, brief, elapsed};
 use crate::model::ids::{DocumentId, FamilyId};
 use crate::model::listing::{FamilyRow, FamilyState};
 use crate::monitor::state::State;
@@ -63,11 +63,11 @@ impl<'a> UiContext<'a> {
     }
 
     /// `text` after the level's sign, in its colour.
-    pub fn leveled(self, level: Level, text: &str) -> Span<'static> {
+    pub fn leveled(self, level: Severity, text: &str) -> Span<'static> {
         match level {
-            Level::Info => self.theme.muted(format!("· {text}")),
-            Level::Warning => self.theme.warning(format!("▲ {text}")),
-            Level::Error => self.theme.bad(format!("✗ {text}")),
+            Severity::Info => self.theme.muted(format!("· {text}")),
+            Severity::Warning => self.theme.warning(format!("▲ {text}")),
+            Severity::Error => self.theme.bad(format!("✗ {text}")),
         }
     }
 }

@@ -14,7 +14,7 @@ const KEYS: [&str; 3] = ["bull:", "strata_job:", "strata_match_"];
 
 /// Each completes "Redis …".
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Flaw {
+pub enum RedisFlaw {
     #[error("is a Sentinel, which Strata does not support")]
     Sentinel,
     #[error("is a node of a Cluster, which Strata does not support")]
@@ -29,7 +29,7 @@ pub enum Flaw {
     Evicts(String),
 }
 
-impl Flaw {
+impl RedisFlaw {
     /// Work can begin on a server that evicts, since it may never fill up.
     pub fn is_fatal(&self) -> bool {
         !matches!(self, Self::Evicts(_))
@@ -47,8 +47,8 @@ impl Flaw {
 }
 
 /// The gravest thing that is wrong with the server, if anything is. It changes nothing there.
-pub fn examine(url: &Secret) -> Result<Option<Flaw>> {
-    let ask = || -> RedisResult<Option<Flaw>> {
+pub fn examine(url: &Secret) -> Result<Option<RedisFlaw>> {
+    let ask = || -> RedisResult<Option<RedisFlaw>> {
         let mut server = connect(url)?;
         let info: Option<InfoDict> = match cmd("INFO").query(&mut server) {
             Err(cause) if cause.code() == Some("NOPERM") => None,
@@ -60,22 +60,27 @@ pub fn examine(url: &Secret) -> Result<Option<Flaw>> {
             numbers.next().zip(numbers.next()).is_some_and(|release| release < OLDEST)
         };
         match said("redis_mode").or_else(|| said("server_mode")).as_deref() {
-            Some("sentinel") => return Ok(Some(Flaw::Sentinel)),
-            Some("cluster") => return Ok(Some(Flaw::Cluster)),
+            Some("sentinel") => return Ok(Some(RedisFlaw::Sentinel)),
+            Some("cluster") => return Ok(Some(RedisFlaw::Cluster)),
             _ => {}
         }
         for keys in KEYS {
             match cmd("DEL").arg(format!("{keys}strata-probe")).exec(&mut server) {
-                Err(cause) if cause.code() == Some("READONLY") => return Ok(Some(Flaw::Replica)),
+                Err(cause) if cause.code() == Some("READONLY") => {
+                    return Ok(Some(RedisFlaw::Replica));
+                }
                 Err(cause) if cause.code() == Some("NOPERM") => {
-                    return Ok(Some(Flaw::Forbids(keys)));
+                    return Ok(Some(RedisFlaw::Forbids(keys)));
                 }
                 deleted => deleted?,
             }
         }
         let is_limited = said("maxmemory").is_some_and(|bytes| bytes != "0");
         let policy = said("maxmemory_policy").filter(|policy| is_limited && policy != "noeviction");
-        Ok(said("redis_version").filter(is_old).map(Flaw::Old).or(policy.map(Flaw::Evicts)))
+        Ok(said("redis_version")
+            .filter(is_old)
+            .map(RedisFlaw::Old)
+            .or(policy.map(RedisFlaw::Evicts)))
     };
     // A read that has a time-out is interrupted when its process is stopped and goes on.
     let interrupted = Errno::INTR.to_string();
@@ -89,6 +94,6 @@ pub fn examine(url: &Secret) -> Result<Option<Flaw>> {
 
 /// Fails unless work can begin.
 pub fn require(url: &Secret) -> Result<()> {
-    let fatal = examine(url)?.filter(Flaw::is_fatal);
+    let fatal = examine(url)?.filter(RedisFlaw::is_fatal);
     fatal.map_or(Ok(()), |flaw| Err(CoordError::Unfit { host: url.host(), flaw }))
 }

@@ -19,7 +19,7 @@ pub enum CoordError {
     #[error("cannot use Redis at {host}: {cause}")]
     Redis { host: String, cause: String },
     #[error("Redis at {host} {flaw}; {}", flaw.remedy())]
-    Unfit { host: String, flaw: fitness::Flaw },
+    Unfit { host: String, flaw: fitness::RedisFlaw },
     /// Redis restarted empty, or a worker could not store its result. Run the job again.
     #[error("the job was lost")]
     Lost,

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use tokio::sync::watch;
 
 use self::corpus::Document;
-use self::stage::Stage;
+use self::stage::Presenter;
 pub use self::storm::{INTRUDER, intrude};
 use crate::config::Config;
 use crate::console::link::Narration;
@@ -38,14 +38,14 @@ pub enum Scenario {
 
 /// The files of the two waves of agreements, and the reports, in order.
 #[derive(Clone, Debug)]
-pub struct Corpus {
+pub struct DemoCorpus {
     pub first: Vec<PathBuf>,
     pub second: Vec<PathBuf>,
     pub reports: Vec<PathBuf>,
 }
 
 /// Writes `agreements/`, `drift/`, `reports/`, and `numbers.json`, which lists every number in each agreement.
-pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
+pub fn write_corpus(folder: &Path, seed: u64) -> Result<DemoCorpus> {
     let (first, second) = (corpus::first_wave(seed), corpus::second_wave(seed));
     let write_wave = |name: &str, wave: &[Document]| -> std::io::Result<Vec<PathBuf>> {
         std::fs::create_dir_all(folder.join(name))?;
@@ -61,7 +61,7 @@ pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
         .map(|agreement| (&agreement.file_name, &agreement.numbers))
         .collect();
     let write_all = || {
-        let corpus = Corpus {
+        let corpus = DemoCorpus {
             first: write_wave("agreements", &first)?,
             second: write_wave("drift", &second)?,
             reports: write_wave("reports", &corpus::reports(seed))?,
@@ -75,7 +75,7 @@ pub fn write_corpus(folder: &Path, seed: u64) -> Result<Corpus> {
 pub struct Demo {
     scenario: Scenario,
     speed: f64,
-    corpus: Corpus,
+    corpus: DemoCorpus,
     runtime: Runtime,
     narration: watch::Sender<Narration>,
     _redis: Option<PrivateRedis>,
@@ -117,7 +117,7 @@ impl Demo {
 
     /// Plays the scenario. If it cannot go on, the caption says why.
     pub fn tell(&self, states: watch::Receiver<Arc<State>>) -> impl Future<Output = ()> + use<> {
-        let mut stage = Stage {
+        let mut stage = Presenter {
             runtime: self.runtime.clone(),
             narration: self.narration.clone(),
             states,

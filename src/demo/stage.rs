@@ -20,14 +20,14 @@ pub const BUDGET: Cue = Cue::Screen(4);
 pub const REVIEW: Cue = Cue::Screen(5);
 pub const MODEL: Cue = Cue::Screen(6);
 
-pub struct Stage {
+pub struct Presenter {
     pub runtime: Runtime,
     pub narration: watch::Sender<Narration>,
     pub states: watch::Receiver<Arc<State>>,
     pub speed: f64,
 }
 
-impl Stage {
+impl Presenter {
     pub fn say(&self, caption: impl Into<String>) {
         self.narration.send_modify(|narration| narration.caption = caption.into());
     }

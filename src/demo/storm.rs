@@ -10,12 +10,12 @@ use std::time::Duration;
 use color_eyre::eyre::Result;
 use tokio::process::Command;
 
-use super::Corpus;
+use super::DemoCorpus;
 use super::corpus::NOVEL_AGREEMENTS;
-use super::stage::{LOCKS, OVERVIEW, Stage};
+use super::stage::{LOCKS, OVERVIEW, Presenter};
 use crate::child::{self, Child};
 use crate::config::Config;
-use crate::model::activity::Outcome;
+use crate::model::activity::RoundOutcome;
 use crate::monitor::state::State;
 use crate::store::warehouse::open_read_only;
 
@@ -26,7 +26,7 @@ const INTRUDER_PATIENCE: Duration = Duration::from_secs(60);
 const WRITERS: usize = 2;
 const EXTRA_ROUNDS: usize = 3;
 
-pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
+pub async fn play(stage: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
     let kb = std::sync::Arc::clone(stage.runtime.kb());
     let (calm, later) = corpus.first.split_at(NOVEL_AGREEMENTS);
     let backend = kb.config.redis_url.as_ref().map_or(
@@ -87,7 +87,7 @@ pub async fn play(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
         .rounds
         .recent
         .iter()
-        .partition(|round| round.outcome == Some(Outcome::SkippedAlreadyRunning));
+        .partition(|round| round.outcome == Some(RoundOutcome::SkippedAlreadyRunning));
     let (skipped, trailing) = (skipped.len(), run.iter().filter(|round| round.trailing).count());
     stage.say(format!(
         "Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.",

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use color_eyre::eyre::{OptionExt, Report, Result};
 use itertools::Itertools;
 
-use super::Corpus;
+use super::DemoCorpus;
 use super::corpus::{MISPRINT, NOVEL_AGREEMENTS};
-use super::stage::{BUDGET, FAMILIES, MODEL, OVERVIEW, REVIEW, Stage};
+use super::stage::{BUDGET, FAMILIES, MODEL, OVERVIEW, Presenter, REVIEW};
 use crate::console::link::Cue;
 use crate::model::diagnostic::FindingKind;
 use crate::model::ids::TableId;
@@ -23,7 +23,7 @@ FROM salary JOIN _documents USING (_document)
 QUALIFY row_number() OVER (PARTITION BY party ORDER BY salary) = 1
 ORDER BY salary DESC";
 
-pub async fn whole(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
+pub async fn whole(stage: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
     let (novel, known) = corpus.first.split_at(NOVEL_AGREEMENTS);
     answer(stage, novel).await?;
     show_ingest(stage, known).await?;
@@ -43,7 +43,7 @@ pub async fn whole(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
 }
 
 /// Asks one question of all the agreements, and traces the first number of the answer.
-async fn answer(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
+async fn answer(stage: &mut Presenter, agreements: &[PathBuf]) -> Result<()> {
     let count = agreements.len();
     stage.show(
         OVERVIEW,
@@ -67,7 +67,7 @@ async fn answer(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
     stage.linger(8.0).await
 }
 
-async fn show_ingest(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
+async fn show_ingest(stage: &mut Presenter, agreements: &[PathBuf]) -> Result<()> {
     let before = stage.fresh_state().await?;
     let budget = before.rounds.recent.iter().find_map(|round| round.budget.as_ref());
     let budget = budget.ok_or_eyre("no round proposed anything")?;
@@ -115,7 +115,7 @@ async fn show_ingest(stage: &mut Stage, agreements: &[PathBuf]) -> Result<()> {
 }
 
 /// Does nothing if the viewer has seen to the finding already.
-async fn correct_total(stage: &mut Stage) -> Result<()> {
+async fn correct_total(stage: &mut Presenter) -> Result<()> {
     let state = stage.fresh_state().await?;
     let Some(finding) = state.model.findings.iter().find(|of| of.kind == FindingKind::TotalDiffers)
     else {
@@ -149,7 +149,7 @@ async fn correct_total(stage: &mut Stage) -> Result<()> {
     stage.linger(5.0).await
 }
 
-async fn accept_drift(stage: &mut Stage) -> Result<()> {
+async fn accept_drift(stage: &mut Presenter) -> Result<()> {
     if let Some(item) = stage.fresh_state().await?.model.review.first() {
         let cue = Cue::Parked(item.drift.family.clone());
         stage.show(cue, "A parked change has its mapping beside the table as it is printed.");
@@ -169,7 +169,7 @@ async fn accept_drift(stage: &mut Stage) -> Result<()> {
     Ok(())
 }
 
-pub async fn drift(stage: &mut Stage, corpus: &Corpus) -> Result<()> {
+pub async fn drift(stage: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
     let count = corpus.first.len();
     stage.show(
         OVERVIEW,

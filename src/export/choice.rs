@@ -28,12 +28,12 @@ const LISTED_VIEWS: usize = 20;
 pub struct Choice {
     /// As the user wrote them.
     pub views: Vec<String>,
-    pub answer: Option<Answer>,
+    pub answer: Option<ExportedQuery>,
 }
 
 /// The result of a user's query.
 #[derive(Debug)]
-pub struct Answer {
+pub struct ExportedQuery {
     pub name: String,
     pub sql: String,
     pub parquet: PathBuf,
@@ -45,7 +45,7 @@ impl Choice {
     }
 
     /// The chosen views' own names, each once.
-    pub fn among(&self, Offer { governed, own }: &Offer) -> Result<Vec<String>> {
+    pub fn among(&self, ViewsAtHand { governed, own }: &ViewsAtHand) -> Result<Vec<String>> {
         if self.is_everything() {
             return Ok(governed.clone());
         }
@@ -68,12 +68,12 @@ impl Choice {
 
 /// The views that a warehouse has.
 #[derive(Debug)]
-pub struct Offer {
+pub struct ViewsAtHand {
     governed: Vec<String>,
     own: Vec<String>,
 }
 
-impl Offer {
+impl ViewsAtHand {
     pub fn of(warehouse: &Warehouse) -> store::Result<Self> {
         let mut own = Vec::new();
         for (name, _) in OWN_VIEWS {
@@ -89,7 +89,7 @@ mod tests {
 
     fn choose(asked: &[&str], governed: &[&str]) -> Result<Vec<String>> {
         let owned = |names: &[&str]| names.iter().map(ToString::to_string).collect();
-        let offer = Offer { governed: owned(governed), own: owned(&[DOCUMENTS]) };
+        let offer = ViewsAtHand { governed: owned(governed), own: owned(&[DOCUMENTS]) };
         Choice { views: owned(asked), answer: None }.among(&offer)
     }
 

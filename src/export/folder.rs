@@ -24,17 +24,17 @@ const WORKSHOP: &str = ".strata-export.tmp";
 pub struct Series(pub String);
 
 /// By path within the folder.
-type Record = BTreeMap<String, Entry>;
+type Manifest = BTreeMap<String, WrittenFile>;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Entry {
+struct WrittenFile {
     series: Option<Series>,
     /// Both the old and the new while the file is being replaced, and so after a crash.
     digests: Vec<String>,
 }
 
 #[derive(Debug)]
-struct Staged {
+struct UnnamedFile {
     name: String,
     series: Option<Series>,
     file: PathBuf,
@@ -44,14 +44,14 @@ struct Staged {
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
-    record: Record,
-    staged: Vec<Staged>,
+    record: Manifest,
+    staged: Vec<UnnamedFile>,
     workshop: TempDir,
     _lock: File,
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct FolderOutcome {
     pub written: Vec<PathBuf>,
     /// An earlier export's files that are out of date.
     pub removed: Vec<PathBuf>,
@@ -89,13 +89,13 @@ impl Folder {
     /// Where to write the file that [`Self::install`] will put under `name`.
     pub fn stage(&mut self, name: String, series: Option<&Series>) -> PathBuf {
         let file = self.workshop().join(format!("staged-{}", self.staged.len()));
-        self.staged.push(Staged { name, series: series.cloned(), file: file.clone() });
+        self.staged.push(UnnamedFile { name, series: series.cloned(), file: file.clone() });
         file
     }
 
     /// Moves the staged files into place. If they are the `whole` of a series, its others go.
-    pub fn install(mut self, whole: Option<&Series>) -> Result<Outcome> {
-        let (staged, mut outcome) = (std::mem::take(&mut self.staged), Outcome::default());
+    pub fn install(mut self, whole: Option<&Series>) -> Result<FolderOutcome> {
+        let (staged, mut outcome) = (std::mem::take(&mut self.staged), FolderOutcome::default());
         let outdated = self.record.iter().filter(|(name, entry)| {
             whole.is_some()
                 && entry.series.as_ref() == whole
@@ -119,23 +119,23 @@ impl Folder {
         }
         self.write_record()?;
 
-        for (Staged { name, series, file }, digest) in moves {
+        for (UnnamedFile { name, series, file }, digest) in moves {
             let target = self.path.join(&name);
             create_folder(target.parent().unwrap_or(&self.path))?;
             fs::rename(file, &target).wrap_err_with(cannot("write", &target))?;
-            self.record.insert(name, Entry { series, digests: vec![digest] });
+            self.record.insert(name, WrittenFile { series, digests: vec![digest] });
             outcome.written.push(target);
             failpoint::reach("export", "moved");
         }
         for name in outdated {
             let file = self.path.join(&name);
             match self.find(&name)? {
-                Found::Nothing => {}
-                Found::Exported => {
+                Occupant::Nothing => {}
+                Occupant::Exported => {
                     fs::remove_file(&file).wrap_err_with(cannot("remove", &file))?;
                     outcome.removed.push(file);
                 }
-                Found::Other { .. } => outcome.spared.push(file),
+                Occupant::Other { .. } => outcome.spared.push(file),
             }
             self.record.remove(&name);
         }
@@ -146,22 +146,22 @@ impl Folder {
         let ending = Path::new(name).extension();
         let is_recorded = self.record.keys().any(|known| Path::new(known).extension() == ending);
         Ok(match self.find(name)? {
-            Found::Nothing | Found::Exported => true,
-            Found::Other { digest: None } => false,
-            Found::Other { digest: Some(digest) } => {
+            Occupant::Nothing | Occupant::Exported => true,
+            Occupant::Other { digest: None } => false,
+            Occupant::Other { digest: Some(digest) } => {
                 digest == new_digest || !is_recorded && unrecorded::is_export(&self.path.join(name))
             }
         })
     }
 
-    fn find(&self, name: &str) -> Result<Found> {
+    fn find(&self, name: &str) -> Result<Occupant> {
         let file = self.path.join(name);
         let about = if_there(fs::symlink_metadata(&file)).wrap_err_with(cannot("write", &file))?;
-        let Some(about) = about else { return Ok(Found::Nothing) };
+        let Some(about) = about else { return Ok(Occupant::Nothing) };
         let digest = about.is_file().then(|| digest(&file).ok()).flatten();
         Ok(match (self.record.get(name), &digest) {
-            (Some(entry), Some(digest)) if entry.digests.contains(digest) => Found::Exported,
-            _ => Found::Other { digest },
+            (Some(entry), Some(digest)) if entry.digests.contains(digest) => Occupant::Exported,
+            _ => Occupant::Other { digest },
         })
     }
 
@@ -174,7 +174,7 @@ impl Folder {
 }
 
 /// What stands under a name.
-enum Found {
+enum Occupant {
     Nothing,
     /// A file that is as an export left it.
     Exported,
@@ -185,14 +185,14 @@ enum Found {
 }
 
 /// A record can come with a folder from elsewhere, so it is believed about nothing outside.
-fn read_record(file: &Path) -> Result<Record> {
+fn read_record(file: &Path) -> Result<Manifest> {
     let Some(json) = if_there(fs::read(file)).wrap_err_with(cannot("read", file))? else {
-        return Ok(Record::new());
+        return Ok(Manifest::new());
     };
     let is_inside = |name: &String| {
         Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
     };
-    let record = serde_json::from_slice::<Record>(&json).ok();
+    let record = serde_json::from_slice::<Manifest>(&json).ok();
     record.filter(|record| record.keys().all(is_inside)).ok_or_else(|| {
         eyre!("{} is damaged; delete it, or export into another folder", file.display())
     })
@@ -210,7 +210,7 @@ pub(super) fn cannot(verb: &str, path: &Path) -> impl FnOnce() -> String {
 mod tests {
     use super::*;
 
-    fn export(path: &Path, files: &[(&str, &str)]) -> Outcome {
+    fn export(path: &Path, files: &[(&str, &str)]) -> FolderOutcome {
         let (mut folder, series) = (Folder::open(path).unwrap(), Series("test".to_owned()));
         for (name, text) in files {
             fs::write(folder.stage((*name).to_owned(), Some(&series)), text).unwrap();
@@ -224,7 +224,8 @@ mod tests {
         let [a, b, c] = ["a", "b", "c"].map(|name| out.path().join(name));
         export(out.path(), &[("a", "1"), ("b", "1"), ("c", "1")]);
         fs::write(&a, "mine").and(fs::write(&b, "mine")).unwrap();
-        let Outcome { written, removed, spared, in_the_way } = export(out.path(), &[("a", "2")]);
+        let FolderOutcome { written, removed, spared, in_the_way } =
+            export(out.path(), &[("a", "2")]);
         assert_eq!([&a, &b].map(|file| fs::read_to_string(file).unwrap()), ["mine"; 2]);
         assert_eq!([written, in_the_way, spared, removed], [vec![], vec![a], vec![b], vec![c]]);
     }

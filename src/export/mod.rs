@@ -15,9 +15,9 @@ use color_eyre::eyre::{Result, WrapErr};
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
-pub use self::choice::{Answer, Choice};
-use self::choice::{DICTIONARY, DOCUMENTS, Offer};
-pub use self::folder::{Folder, Outcome};
+pub use self::choice::{Choice, ExportedQuery};
+use self::choice::{DICTIONARY, DOCUMENTS, ViewsAtHand};
+pub use self::folder::{Folder, FolderOutcome};
 use self::folder::{Series, cannot};
 use crate::model::ids::Version;
 use crate::model::ontology::Ontology;
@@ -28,7 +28,7 @@ use crate::store::warehouse::{Gatekeeper, Purpose, Scratch, Warehouse};
 const LONGEST_STEM: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// One file per governed view
     Parquet,
     /// One file per governed view, safe to open in a spreadsheet
@@ -41,7 +41,7 @@ pub enum Format {
     Mermaid,
 }
 
-impl Format {
+impl ExportFormat {
     /// The others describe the model, and take no [`Choice`].
     pub fn holds_rows(self) -> bool {
         matches!(self, Self::Parquet | Self::Csv | Self::Xlsx)
@@ -61,22 +61,22 @@ impl Export<'_> {
     /// `remark` is told what a user would not expect of the files.
     pub fn write(
         &self,
-        format: Format,
+        format: ExportFormat,
         mut folder: Folder,
         remark: impl Fn(&str),
-    ) -> Result<Outcome> {
+    ) -> Result<FolderOutcome> {
         let series = match format {
-            Format::Parquet => Some(self.parquet(&mut folder)?),
-            Format::Csv => Some(self.csv(&mut folder)?),
-            Format::Xlsx => self.workbook(&mut folder, remark).map(|()| None)?,
-            Format::Dbt => {
+            ExportFormat::Parquet => Some(self.parquet(&mut folder)?),
+            ExportFormat::Csv => Some(self.csv(&mut folder)?),
+            ExportFormat::Xlsx => self.workbook(&mut folder, remark).map(|()| None)?,
+            ExportFormat::Dbt => {
                 // A folder holds one project, whichever knowledgebase it is of.
                 let series = Series("dbt".to_owned());
                 let project = dbt::project(self.ontology, self.gatekeeper.file());
                 stage_texts(&mut folder, project, Some(&series))?;
                 Some(series)
             }
-            Format::Mermaid => {
+            ExportFormat::Mermaid => {
                 let diagram = ("ontology.mmd".to_owned(), mermaid::diagram(self.ontology));
                 stage_texts(&mut folder, [diagram], None).map(|()| None)?
             }
@@ -85,7 +85,7 @@ impl Export<'_> {
     }
 
     fn parquet(&self, folder: &mut Folder) -> Result<Series> {
-        if let Some(Answer { name, parquet, .. }) = &self.choice.answer {
+        if let Some(ExportedQuery { name, parquet, .. }) = &self.choice.answer {
             let file = folder.stage(format!("{name}.parquet"), None);
             fs::rename(parquet, &file).wrap_err_with(cannot("write", &file))?;
         }
@@ -93,7 +93,7 @@ impl Export<'_> {
     }
 
     fn csv(&self, folder: &mut Folder) -> Result<Series> {
-        if let Some(Answer { name, parquet, .. }) = &self.choice.answer {
+        if let Some(ExportedQuery { name, parquet, .. }) = &self.choice.answer {
             let file = folder.stage(format!("{name}.csv"), None);
             Scratch::open(folder.workshop())?.copy_to_csv(parquet, &file)?;
         }
@@ -124,10 +124,10 @@ impl Export<'_> {
         let version = self.each_view(&self.purpose(folder), besides, |warehouse, view| {
             let parquet = folder.workshop().join(format!("view-{}", tables.len()));
             warehouse.copy_to_parquet(view, &parquet)?;
-            tables.push(xlsx::Table::of_view(view, parquet, self.ontology));
+            tables.push(xlsx::ExportedTable::of_view(view, parquet, self.ontology));
             Ok(())
         })?;
-        tables.extend(self.choice.answer.iter().map(xlsx::Table::of_answer));
+        tables.extend(self.choice.answer.iter().map(xlsx::ExportedTable::of_answer));
 
         let chosen = tables.iter().map(|table| &table.name).join("-");
         let name = match chosen.len() {
@@ -149,7 +149,7 @@ impl Export<'_> {
         mut copy: impl FnMut(&Warehouse, &str) -> store::Result<()>,
     ) -> Result<Version> {
         self.gatekeeper.visit(purpose, |warehouse| {
-            let views = match self.choice.among(&Offer::of(warehouse)?) {
+            let views = match self.choice.among(&ViewsAtHand::of(warehouse)?) {
                 Ok(views) => views,
                 Err(unknown) => return Ok(Err(unknown)),
             };

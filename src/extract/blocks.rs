@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::glance::Kind;
+use super::glance::Glance;
 
 /// A cell that holds text.
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct FilledCell<'t> {
     pub rows: Range<usize>,
     pub cols: Range<usize>,
     pub text: &'t str,
-    pub kind: Kind,
+    pub kind: Glance,
 }
 
 /// The cells of one block, by their positions among those that were given.
@@ -36,18 +36,23 @@ pub fn unfold(cells: &[FilledCell<'_>], title: Option<&str>) -> Option<Vec<Block
     let depth = names.iter().map(|name| name.rows.end).all_equal_value().ok()?;
     let is_title = |cell: &FilledCell<'_>| cell.rows.end < depth;
     // Over columns of words, such a title is as likely the top of one table's header.
-    let has_amounts = cells.iter().any(|cell| cell.kind == Kind::Amount);
+    let has_amounts = cells.iter().any(|cell| cell.kind == Glance::Amount);
     let is_shared =
         |cell: &FilledCell<'_>| has_amounts && is_title(cell) && 4 * cell.cols.len() > 3 * width;
     let own = || cells.iter().enumerate().filter(|(_, cell)| !is_shared(cell));
     let repeats = |&span: &usize| {
         let titles = own().map(|(_, cell)| cell).filter(|cell| is_title(cell));
         // Under headings, "Low High Low High" is one table unless each block has its own labels.
-        let is_labelled = || column(span).all(|cell| cell.kind != Kind::Amount);
+        let is_labelled = || column(span).all(|cell| cell.kind != Glance::Amount);
+        // A value may run on into the empty cells of the next block. A header or a label may not.
+        let joins_blocks = |cell: &FilledCell<'_>| {
+            cell.cols.start / span != (cell.cols.end - 1) / span
+                && (cell.rows.start < depth || cell.cols.start < span)
+        };
         width.is_multiple_of(span)
             && names.iter().zip(&names[span..]).all(|(a, b)| letters(a.text).eq(letters(b.text)))
             && !names[..span].iter().map(|name| name.text).all_equal()
-            && own().all(|(_, cell)| cell.cols.start / span == (cell.cols.end - 1) / span)
+            && !own().any(|(_, cell)| joins_blocks(cell))
             && titles.map(|title| (title.rows.start, title.cols.start / span)).all_unique()
             && (depth == 1 || is_labelled())
     };

@@ -5,7 +5,7 @@ use crate::vocabulary;
 use crate::vocabulary::{Term, is_currency_sign, is_dash, is_mark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum Glance {
     /// A number that can only be data: it has a currency, decimals or thousands.
     Amount,
     /// A small whole number or a percentage, which headers have too.
@@ -20,7 +20,7 @@ pub enum Kind {
     Text,
 }
 
-impl Kind {
+impl Glance {
     pub fn of(text: &str) -> Self {
         let core = text.trim_matches(|c: char| is_mark(c) || c == ' ');
         if !core.contains(is_digit) {
@@ -120,7 +120,7 @@ fn is_worded_amount(text: &str) -> bool {
         "" => is_side(after),
         _ => names_currency(before) && is_unit(after),
     };
-    is_money && (text.contains(is_currency_sign) || Kind::of_number(number) == Kind::Amount)
+    is_money && (text.contains(is_currency_sign) || Glance::of_number(number) == Glance::Amount)
 }
 
 /// Whether it names a side of an account.
@@ -146,17 +146,17 @@ mod tests {
     fn text_is_told_from_the_kinds_of_number() {
         for (kind, texts) in [
             (
-                Kind::Amount,
+                Glance::Amount,
                 &["$ 62,100**", "(1,200)", "44830", "12.5¹", "$30 per day", "$1.1M"][..],
             ),
-            (Kind::Count, &["7", "250", "2.5%"]),
-            (Kind::Year, &["2016", "2016–17"]),
-            (Kind::Blank, &["-", "N/A", "†"]),
-            (Kind::Date, &["2013-07-01"]),
-            (Kind::Parted, &["1/7/2013", "12:30"]),
-            (Kind::Text, &["Level 4", "$30 for each day", "20é"]),
+            (Glance::Count, &["7", "250", "2.5%"]),
+            (Glance::Year, &["2016", "2016–17"]),
+            (Glance::Blank, &["-", "N/A", "†"]),
+            (Glance::Date, &["2013-07-01"]),
+            (Glance::Parted, &["1/7/2013", "12:30"]),
+            (Glance::Text, &["Level 4", "$30 for each day", "20é"]),
         ] {
-            texts.iter().for_each(|text| assert_eq!(Kind::of(text), kind, "{text}"));
+            texts.iter().for_each(|text| assert_eq!(Glance::of(text), kind, "{text}"));
         }
     }
 
@@ -166,10 +166,10 @@ mod tests {
             ["₹1,20,000", "R$ 12", "CHF 1'200.50", "1 200,50 zł", "30 € par jour", "▲1,200"];
         for text in amounts.into_iter().chain(["\u{2011}4.5", "410.50 CR", "(USD 1,200)", "$9/hr"])
         {
-            assert_eq!(Kind::of(text), Kind::Amount, "{text}");
+            assert_eq!(Glance::of(text), Glance::Amount, "{text}");
         }
         for text in ["TOP 10", "EUR 2020", "1,200 km", "Dr 5"] {
-            assert_eq!(Kind::of(text), Kind::Text, "{text}");
+            assert_eq!(Glance::of(text), Glance::Text, "{text}");
         }
     }
 }

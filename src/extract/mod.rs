@@ -27,11 +27,11 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 
-pub use self::csv::{Record, Stream};
+pub use self::csv::{CsvRecord, Stream};
 pub use self::ocr::has_tesseract;
-use self::package::Source;
+use self::package::ReportingBytes;
 pub use self::pdf::picture;
-use self::sniff::{Format, Promise};
+use self::sniff::{FileFormat, Promise};
 use crate::model::grid::{Extraction, Grid, SourceKind};
 use crate::model::recipe::Ocr;
 
@@ -42,19 +42,19 @@ pub const EXTENSIONS: &[&str] =
 /// How far a reader has come. Each report also tells the supervisor that the reader still lives,
 /// so a reader reports at least once a page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Progress {
+pub struct PageProgress {
     pub done: u32,
     pub total: u32,
     /// The pages being counted are scans going through OCR.
     pub ocr: bool,
 }
 
-impl Progress {
+impl PageProgress {
     /// A sign of life from a file that has no pages to count.
     const BUSY: Self = Self { done: 0, total: 1, ocr: false };
 }
 
-pub type Report<'a> = &'a (dyn Fn(Progress) + Sync);
+pub type OnProgress<'a> = &'a (dyn Fn(PageProgress) + Sync);
 
 /// Why a file cannot be read. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -103,18 +103,18 @@ pub fn read(
     name: &str,
     bytes: Vec<u8>,
     options: &Options,
-    report: Report,
+    report: OnProgress,
 ) -> Result<Extraction, ExtractError> {
     limits::check(bytes.len(), limits::MAX_FILE_BYTES, "bytes")?;
-    report(Progress::BUSY);
+    report(PageProgress::BUSY);
     let extraction = match sniff::format(&bytes)? {
-        Format::Pdf => pdf::read(bytes, options, report),
-        Format::Docx => markup::docx::read(&bytes, report),
-        Format::Workbook(format) => sheet::read(format, &bytes, report),
-        Format::Text => read_text(Promise::of(name), &bytes, options, report),
-        Format::Gzip => {
+        FileFormat::Pdf => pdf::read(bytes, options, report),
+        FileFormat::Docx => markup::docx::read(&bytes, report),
+        FileFormat::Workbook(format) => sheet::read(format, &bytes, report),
+        FileFormat::Text => read_text(Promise::of(name), &bytes, options, report),
+        FileFormat::Gzip => {
             let text = gunzip(&bytes, report)?;
-            if sniff::format(&text) != Ok(Format::Text) {
+            if sniff::format(&text) != Ok(FileFormat::Text) {
                 return Err(sniff::PACKED_DOCUMENT);
             }
             read_text(Promise::of(name.trim_end_matches(".gz")), &text, options, report)
@@ -124,10 +124,10 @@ pub fn read(
     limits::check(widest, limits::MAX_COLUMNS, "columns").map(|()| extraction)
 }
 
-fn gunzip(bytes: &[u8], report: Report) -> Result<Vec<u8>, ExtractError> {
+fn gunzip(bytes: &[u8], report: OnProgress) -> Result<Vec<u8>, ExtractError> {
     let mut unpacked = Vec::new();
     let mut packed =
-        MultiGzDecoder::new(Source::new(bytes, report)).take(limits::MAX_FILE_BYTES + 1);
+        MultiGzDecoder::new(ReportingBytes::new(bytes, report)).take(limits::MAX_FILE_BYTES + 1);
     packed
         .read_to_end(&mut unpacked)
         .map_err(|cause| ExtractError::corrupt("gzip archive", cause))?;
@@ -139,7 +139,7 @@ fn read_text(
     promise: Promise,
     bytes: &[u8],
     options: &Options,
-    report: Report,
+    report: OnProgress,
 ) -> Result<Extraction, ExtractError> {
     let text = decode::text(bytes, options.encoding.as_deref())?;
     sniff::refuse_unreadable_text(&text)?;

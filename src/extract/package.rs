@@ -5,22 +5,22 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
 use zip::ZipArchive;
 
-use super::xml::{self, Element, Node, corrupt};
-use super::{ExtractError, Progress, Report, limits};
+use super::xml::{self, Element, XmlNode, corrupt};
+use super::{ExtractError, OnProgress, PageProgress, limits};
 
 /// Packed XML can take a second a megabyte to unpack and parse.
 const BYTES_PER_REPORT: usize = 256 << 10;
 
 pub struct Package<'a> {
-    archive: ZipArchive<Source<'a>>,
+    archive: ZipArchive<ReportingBytes<'a>>,
     /// The index of each part, by its [`key`].
     parts: HashMap<String, usize>,
 }
 
 impl<'a> Package<'a> {
     /// Refuses an archive that is cut short, locked or too large unpacked.
-    pub fn open(bytes: &'a [u8], report: Report<'a>) -> Result<Self, ExtractError> {
-        let mut archive = ZipArchive::new(Source::new(bytes, report)).map_err(|error| {
+    pub fn open(bytes: &'a [u8], report: OnProgress<'a>) -> Result<Self, ExtractError> {
+        let mut archive = ZipArchive::new(ReportingBytes::new(bytes, report)).map_err(|error| {
             if bytes.windows(4).rev().any(|window| window == b"PK\x05\x06") {
                 corrupt(error)
             } else {
@@ -49,7 +49,7 @@ impl<'a> Package<'a> {
         &mut self,
         part: &str,
         skipped: &[&str],
-        visit: impl FnMut(Node) -> Result<(), ExtractError>,
+        visit: impl FnMut(XmlNode) -> Result<(), ExtractError>,
     ) -> Result<(), ExtractError> {
         let Some(&index) = self.parts.get(&key(part)) else { return Ok(()) };
         let part = self.archive.by_index(index).map_err(corrupt)?;
@@ -64,7 +64,7 @@ impl<'a> Package<'a> {
         mut visit: impl FnMut(&str, Element),
     ) -> Result<(), ExtractError> {
         self.walk(part, &[], |node| {
-            if let Node::Start(name, element) = node {
+            if let XmlNode::Start(name, element) = node {
                 visit(name, element);
             }
             Ok(())
@@ -100,31 +100,31 @@ fn key(name: &str) -> String {
 
 /// A file's bytes, which give signs of life while a library works through them.
 #[derive(Clone)]
-pub struct Source<'a> {
+pub struct ReportingBytes<'a> {
     bytes: Cursor<&'a [u8]>,
     unreported: usize,
-    report: Report<'a>,
+    report: OnProgress<'a>,
 }
 
-impl<'a> Source<'a> {
-    pub fn new(bytes: &'a [u8], report: Report<'a>) -> Self {
+impl<'a> ReportingBytes<'a> {
+    pub fn new(bytes: &'a [u8], report: OnProgress<'a>) -> Self {
         Self { bytes: Cursor::new(bytes), unreported: 0, report }
     }
 }
 
-impl Read for Source<'_> {
+impl Read for ReportingBytes<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         self.unreported += count;
         if self.unreported >= BYTES_PER_REPORT {
             self.unreported = 0;
-            (self.report)(Progress::BUSY);
+            (self.report)(PageProgress::BUSY);
         }
         Ok(count)
     }
 }
 
-impl Seek for Source<'_> {
+impl Seek for ReportingBytes<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.bytes.seek(to)
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::glance::Kind;
+use super::glance::Glance;
 use crate::model::address::Places;
 use crate::model::grid::{Grid, Span};
 use crate::vocabulary::{Term, YEARS};
@@ -23,12 +23,12 @@ const SAMPLE: usize = 50;
 const WIDE_GAP: usize = 2;
 
 /// Rows and columns, by the file's own numbers.
-pub type Headers = BTreeSet<(usize, usize)>;
+pub type DefinedHeaders = BTreeSet<(usize, usize)>;
 
 /// The tables on `sheet`, in reading order, each with the titles and notes around it.
 /// `headers` has the row and column at which each table that the file defines begins.
-pub fn split(sheet: Grid, headers: &Headers) -> Vec<Grid> {
-    let whole = Region {
+pub fn split(sheet: Grid, headers: &DefinedHeaders) -> Vec<Grid> {
+    let whole = SheetRegion {
         grid: &sheet,
         headers,
         rows: 0..sheet.height(),
@@ -37,18 +37,18 @@ pub fn split(sheet: Grid, headers: &Headers) -> Vec<Grid> {
     };
     let parts = whole.stacked().into_iter().flat_map(|band| match band.side_by_side() {
         parts if parts.len() == 1 => parts,
-        parts => parts.iter().flat_map(Region::stacked).collect(),
+        parts => parts.iter().flat_map(SheetRegion::stacked).collect(),
     });
     match parts.collect_vec().as_slice() {
         [whole] => vec![Grid { header_rows: whole.header_rows(), ..sheet }],
-        parts => parts.iter().map(Region::to_grid).collect(),
+        parts => parts.iter().map(SheetRegion::to_grid).collect(),
     }
 }
 
 #[derive(Clone)]
-struct Region<'a> {
+struct SheetRegion<'a> {
     grid: &'a Grid,
-    headers: &'a Headers,
+    headers: &'a DefinedHeaders,
     rows: Range<usize>,
     cols: Range<usize>,
     follows: bool,
@@ -56,7 +56,7 @@ struct Region<'a> {
 
 /// A row that is not empty.
 #[derive(Clone, Copy)]
-struct Line {
+struct FilledRow {
     row: usize,
     /// Empty rows directly above.
     gap: usize,
@@ -64,7 +64,7 @@ struct Line {
     lone: bool,
 }
 
-impl<'a> Region<'a> {
+impl<'a> SheetRegion<'a> {
     fn cells(&self, row: usize) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         let grid = self.grid;
         self.cols.clone().map(move |col| grid.cell(row, col))
@@ -74,13 +74,13 @@ impl<'a> Region<'a> {
         self.cells(row).filter(|cell| !cell.is_empty())
     }
 
-    fn lines(&self) -> Vec<Line> {
+    fn lines(&self) -> Vec<FilledRow> {
         let mut next = self.rows.start;
         let lines = self.rows.clone().filter_map(|row| {
             let filled = self.filled(row).take(2).count();
             (filled > 0).then(|| {
                 let gap = row - std::mem::replace(&mut next, row + 1);
-                Line { row, gap, lone: filled == 1 }
+                FilledRow { row, gap, lone: filled == 1 }
             })
         });
         lines.collect()
@@ -139,7 +139,7 @@ impl<'a> Region<'a> {
         let Some(header) = self.as_header(*row).filter(|_| !rest.is_empty()) else { return false };
         let labels_numbers_of = |&row: &usize| {
             let mut pairs = header.iter().zip(self.cells(row));
-            pairs.any(|(&head, cell)| head != Kind::Blank && is_numeric(cell))
+            pairs.any(|(&head, cell)| head != Glance::Blank && is_numeric(cell))
         };
         // Blocks that differ only in their corner, as one for each year does, share the title above.
         let names = |row| self.filled(row).skip(1);
@@ -162,16 +162,16 @@ impl<'a> Region<'a> {
     }
 
     /// The contents of a row that could be a header: no numbers, but for a run of years.
-    fn as_header(&self, row: usize) -> Option<Vec<Kind>> {
+    fn as_header(&self, row: usize) -> Option<Vec<Glance>> {
         let numbers = self.cells(row).filter(|cell| is_numeric(cell));
         let years = numbers.map(|cell| cell.parse().ok().filter(|year| YEARS.contains(year)));
         let years: Vec<i32> = years.collect::<Option<_>>()?;
         let is_run = years.len() != 1 && years.windows(2).all(|y| y[0].abs_diff(y[1]) == 1);
-        is_run.then(|| self.cells(row).map(Kind::of).collect())
+        is_run.then(|| self.cells(row).map(Glance::of).collect())
     }
 
     /// Of the lines after one table, down to the next one's header, the row where that one begins.
-    fn top_of_titles(&self, lines: &[Line]) -> usize {
+    fn top_of_titles(&self, lines: &[FilledRow]) -> usize {
         let mut tops = lines.iter().rev().filter(|line| line.gap > 0).map(|line| line.row);
         let header = lines.last().map_or(self.rows.end, |line| line.row);
         let nearest = tops.next().unwrap_or(header);
@@ -212,13 +212,14 @@ impl<'a> Region<'a> {
     }
 
     /// `None` unless the region has the makings of a table.
-    fn outline(&self) -> Option<Outline> {
+    fn outline(&self) -> Option<RegionTraits> {
         let top = self.body().next()?;
         let end = self.body().next_back().filter(|&end| end > top)?;
         let sample = self.body().skip(1).take(SAMPLE).collect_vec();
-        let is_label = |row: usize| Kind::of(self.grid.cell(row, self.cols.start)) == Kind::Text;
+        let is_label =
+            |row: usize| Glance::of(self.grid.cell(row, self.cols.start)) == Glance::Text;
         let has_number = |row| self.cells(row).any(is_numeric);
-        Some(Outline {
+        Some(RegionTraits {
             top,
             end,
             titled: (self.rows.start..top).any(is_label),
@@ -263,7 +264,7 @@ impl<'a> Region<'a> {
     }
 }
 
-struct Outline {
+struct RegionTraits {
     /// The first and last rows of several cells.
     top: usize,
     end: usize,
@@ -274,7 +275,7 @@ struct Outline {
 }
 
 fn is_numeric(cell: &str) -> bool {
-    Kind::of(cell).broadly() == Kind::Amount
+    Glance::of(cell).broadly() == Glance::Amount
 }
 
 fn is_note(text: &str) -> bool {
@@ -287,7 +288,7 @@ mod tests {
     use crate::extract::fixtures::rows;
 
     fn split(sheet: Grid) -> Vec<Grid> {
-        super::split(sheet, &Headers::new())
+        super::split(sheet, &DefinedHeaders::new())
     }
 
     fn sheet(text: &str) -> Grid {

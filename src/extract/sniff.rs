@@ -34,7 +34,7 @@ const FOREIGN: &[(&[u8], &str, &str)] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum FileFormat {
     Pdf,
     Docx,
     Workbook(Workbook),
@@ -43,13 +43,13 @@ pub enum Format {
     Text,
 }
 
-pub fn format(bytes: &[u8]) -> Result<Format, ExtractError> {
+pub fn format(bytes: &[u8]) -> Result<FileFormat, ExtractError> {
     if bytes.starts_with(b"PK\x03\x04") {
         zipped_format(bytes)
     } else if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         compound_format(bytes)
     } else if bytes.starts_with(b"\x1f\x8b") {
-        Ok(Format::Gzip)
+        Ok(FileFormat::Gzip)
     } else if bytes.get(TAR_SIGNATURE_AT..).is_some_and(|rest| rest.starts_with(b"ustar"))
         && bytes[TAR_SIGNATURE_AT - 1] == 0
     {
@@ -57,9 +57,9 @@ pub fn format(bytes: &[u8]) -> Result<Format, ExtractError> {
     } else if let Some(&(_, found, remedy)) = FOREIGN.iter().find(|f| bytes.starts_with(f.0)) {
         Err(ExtractError::Unsupported { found, remedy })
     } else if is_pdf(bytes) {
-        Ok(Format::Pdf)
+        Ok(FileFormat::Pdf)
     } else {
-        Ok(Format::Text)
+        Ok(FileFormat::Text)
     }
 }
 
@@ -70,17 +70,17 @@ fn is_pdf(bytes: &[u8]) -> bool {
         || contains(head, b"%PDF-") && (contains(head, b"endobj") || contains(tail, b"endobj"))
 }
 
-fn zipped_format(bytes: &[u8]) -> Result<Format, ExtractError> {
+fn zipped_format(bytes: &[u8]) -> Result<FileFormat, ExtractError> {
     let package = Package::open(bytes, &|_| {})?;
     let has = |part| package.has(part);
     if has("word/document.xml") || has("word/document2.xml") {
-        Ok(Format::Docx)
+        Ok(FileFormat::Docx)
     } else if has("xl/workbook.xml") {
-        Ok(Format::Workbook(Workbook::Xlsx))
+        Ok(FileFormat::Workbook(Workbook::Xlsx))
     } else if has("xl/workbook.bin") {
-        Ok(Format::Workbook(Workbook::Xlsb))
+        Ok(FileFormat::Workbook(Workbook::Xlsb))
     } else if has("content.xml") {
-        Ok(Format::Workbook(Workbook::Ods))
+        Ok(FileFormat::Workbook(Workbook::Ods))
     } else if has("ppt/presentation.xml") {
         Err(ExtractError::Unsupported { found: "a slide deck", remedy: CONVERT })
     } else {
@@ -89,7 +89,7 @@ fn zipped_format(bytes: &[u8]) -> Result<Format, ExtractError> {
 }
 
 /// Office's older container, which also wraps newer files that have a password.
-fn compound_format(bytes: &[u8]) -> Result<Format, ExtractError> {
+fn compound_format(bytes: &[u8]) -> Result<FileFormat, ExtractError> {
     // Each 128-byte directory entry opens with its stream's name in UTF-16.
     let has = |stream: &str| {
         let name: Vec<u8> = stream.bytes().chain([0]).flat_map(|byte| [byte, 0]).collect();
@@ -100,7 +100,7 @@ fn compound_format(bytes: &[u8]) -> Result<Format, ExtractError> {
     } else if has("WordDocument") && !has("Workbook") {
         Err(ExtractError::Unsupported { found: "a Word 97 document", remedy: "save it as DOCX" })
     } else {
-        Ok(Format::Workbook(Workbook::Xls))
+        Ok(FileFormat::Workbook(Workbook::Xls))
     }
 }
 
@@ -214,13 +214,13 @@ mod tests {
     #[test]
     fn a_table_that_mentions_other_formats_is_still_text() {
         let table = "[id],signature\n1,%PDF-1.4\n2,<table>\n";
-        assert_eq!(format(table.as_bytes()), Ok(Format::Text));
+        assert_eq!(format(table.as_bytes()), Ok(FileFormat::Text));
         assert_eq!(refuse_unreadable_text(table), Ok(()));
         assert!(!is_html(table) && !is_html("<id>,body\n1,<p>Hello"));
     }
 
     #[test]
     fn a_pdf_may_have_rubbish_before_its_signature() {
-        assert_eq!(format(b"HTTP/1.1 200 OK\n\n%PDF-1.4\n1 0 obj endobj"), Ok(Format::Pdf));
+        assert_eq!(format(b"HTTP/1.1 200 OK\n\n%PDF-1.4\n1 0 obj endobj"), Ok(FileFormat::Pdf));
     }
 }

@@ -23,8 +23,8 @@ pub struct Sparse {
     /// For each of `texts`, as in [`Grid::typed`].
     typed: Vec<bool>,
     spans: Vec<Span>,
-    hidden_rows: Lines,
-    hidden_cols: Lines,
+    hidden_rows: IndexSet,
+    hidden_cols: IndexSet,
 }
 
 impl Sparse {
@@ -59,7 +59,7 @@ impl Sparse {
 
     /// Takes rows and columns out, leaving no gap, and gives the places of the cells that go with
     /// them. A merged cell stays while any of it shows.
-    pub fn hide(&mut self, rows: Lines, cols: Lines) -> Vec<(usize, usize)> {
+    pub fn hide(&mut self, rows: IndexSet, cols: IndexSet) -> Vec<(usize, usize)> {
         let mut moved = HashMap::new();
         for span in &mut self.spans {
             let (row, col) = (rows.next_outside(span.row), cols.next_outside(span.col));
@@ -131,9 +131,9 @@ impl Sparse {
 
 /// A set of rows, or of columns.
 #[derive(Debug, Default)]
-pub struct Lines(Vec<Range<usize>>);
+pub struct IndexSet(Vec<Range<usize>>);
 
-impl Lines {
+impl IndexSet {
     pub fn contains(&self, line: usize) -> bool {
         self.next_outside(line) != line
     }
@@ -145,7 +145,7 @@ impl Lines {
     }
 }
 
-impl FromIterator<Range<usize>> for Lines {
+impl FromIterator<Range<usize>> for IndexSet {
     fn from_iter<I: IntoIterator<Item = Range<usize>>>(runs: I) -> Self {
         let runs = runs.into_iter().filter(|run| !run.is_empty()).sorted_by_key(|run| run.start);
         let joined = runs.coalesce(|a, b| {
@@ -159,7 +159,7 @@ impl FromIterator<Range<usize>> for Lines {
 struct Axis(Vec<usize>);
 
 impl Axis {
-    fn new(used_in_order: impl Iterator<Item = u32>, hidden: &Lines) -> Self {
+    fn new(used_in_order: impl Iterator<Item = u32>, hidden: &IndexSet) -> Self {
         let mut kept = Vec::new();
         for line in used_in_order.map(|line| line as usize) {
             let after = |last: &usize| Some(hidden.next_outside(last + 1));

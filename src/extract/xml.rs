@@ -11,7 +11,7 @@ use super::ExtractError;
 
 /// Elements and attributes go by their local names.
 #[derive(Clone, Copy)]
-pub enum Node<'a> {
+pub enum XmlNode<'a> {
     Start(&'a str, Element<'a>),
     End(&'a str),
     Text(&'a str),
@@ -54,7 +54,7 @@ impl<'a> Element<'a> {
 pub fn walk(
     part: impl BufRead,
     skipped: &[&str],
-    mut visit: impl FnMut(Node) -> Result<(), ExtractError>,
+    mut visit: impl FnMut(XmlNode) -> Result<(), ExtractError>,
 ) -> Result<(), ExtractError> {
     let mut xml = Reader::from_reader(part);
     xml.config_mut().expand_empty_elements = true;
@@ -68,17 +68,19 @@ pub fn walk(
             }
             Event::Start(element) => {
                 depth += 1;
-                visit(Node::Start(element.local_name().as_ref(), Element(&element)))?;
+                visit(XmlNode::Start(element.local_name().as_ref(), Element(&element)))?;
             }
             Event::End(element) => {
                 depth = depth.saturating_sub(1);
-                visit(Node::End(element.local_name().as_ref()))?;
+                visit(XmlNode::End(element.local_name().as_ref()))?;
             }
-            Event::Text(text) => visit(Node::Text(&text))?,
-            Event::CData(text) => visit(Node::Text(&text))?,
+            Event::Text(text) => visit(XmlNode::Text(&text))?,
+            Event::CData(text) => visit(XmlNode::Text(&text))?,
             Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(corrupt)? {
-                Some(c) => visit(Node::Text(c.encode_utf8(&mut [0; 4])))?,
-                None => visit(Node::Text(resolve_predefined_entity(&entity).unwrap_or_default()))?,
+                Some(c) => visit(XmlNode::Text(c.encode_utf8(&mut [0; 4])))?,
+                None => {
+                    visit(XmlNode::Text(resolve_predefined_entity(&entity).unwrap_or_default()))?
+                }
             },
             Event::Eof if depth > 0 => return Err(corrupt("its text stops short")),
             Event::Eof => return Ok(()),

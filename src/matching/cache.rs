@@ -17,7 +17,7 @@ pub struct Cache<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Standing {
+pub enum GroupStanding {
     /// The group is unchanged, or has only lost members. These are its matches.
     Settled(Vec<Match>),
     Open(Question),
@@ -31,14 +31,17 @@ impl<'a> Cache<'a> {
         Self { verdicts, position_of: positions.collect() }
     }
 
-    pub fn standing(&self, group: &Group) -> Standing {
+    pub fn standing(&self, group: &Group) -> GroupStanding {
         let Some(earlier) = self.closest(&group.members) else {
-            return Standing::Open(Question { known: vec![], newcomers: group.members.clone() });
+            return GroupStanding::Open(Question {
+                known: vec![],
+                newcomers: group.members.clone(),
+            });
         };
         let known = earlier.matches.iter().filter_map(|found| within(found, &group.members));
         let known = known.collect_vec();
         if group.members.is_subset(&earlier.group) {
-            return Standing::Settled(known);
+            return GroupStanding::Settled(known);
         }
         // A newcomer may be the partner that an unmatched column lacked, so those that it
         // resembles are put to the advisor with it.
@@ -47,7 +50,7 @@ impl<'a> Cache<'a> {
             resembled.contains(member.column.as_str())
                 && !known.iter().any(|found| found.members.contains(member))
         });
-        Standing::Open(Question { newcomers: newcomers.cloned().collect(), known })
+        GroupStanding::Open(Question { newcomers: newcomers.cloned().collect(), known })
     }
 
     /// The verdict that covers the most of `members`.
@@ -80,7 +83,7 @@ mod tests {
     use super::*;
     use crate::matching::testing::{matched, members};
 
-    fn standing(group: &str, links: &[(&str, &str)]) -> Standing {
+    fn standing(group: &str, links: &[(&str, &str)]) -> GroupStanding {
         let earlier = [Verdict {
             group: members("a.town b.town c.city d.port e.zone"),
             matches: vec![matched("a.town b.town c.city")],
@@ -91,15 +94,15 @@ mod tests {
 
     #[test]
     fn an_unchanged_group_is_not_asked_again() {
-        let settled = Standing::Settled(vec![matched("a.town b.town c.city")]);
+        let settled = GroupStanding::Settled(vec![matched("a.town b.town c.city")]);
         assert_eq!(standing("a.town b.town c.city d.port e.zone", &[]), settled);
     }
 
     #[test]
     fn a_shrunken_group_inherits_what_is_left_of_its_verdict() {
-        let settled = Standing::Settled(vec![matched("a.town c.city")]);
+        let settled = GroupStanding::Settled(vec![matched("a.town c.city")]);
         assert_eq!(standing("a.town c.city d.port", &[]), settled);
-        assert_eq!(standing("a.town d.port", &[]), Standing::Settled(vec![]));
+        assert_eq!(standing("a.town d.port", &[]), GroupStanding::Settled(vec![]));
     }
 
     #[test]
@@ -110,6 +113,6 @@ mod tests {
             newcomers: members("d.port f.harbour"),
         };
         let grown = standing("a.town b.town c.city d.port e.zone f.harbour", &links);
-        assert_eq!(grown, Standing::Open(question));
+        assert_eq!(grown, GroupStanding::Open(question));
     }
 }

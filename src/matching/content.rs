@@ -29,14 +29,14 @@ const UNKNOWN_FORM: f64 = 0.5;
 const INDEXED: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum ContentKind {
     Empty,
     Number,
     Time,
     Text,
 }
 
-impl Kind {
+impl ContentKind {
     pub fn of(stats: &ColumnStats) -> Self {
         match stats.value_type() {
             _ if stats.filled() == 0 => Self::Empty,
@@ -50,7 +50,7 @@ impl Kind {
 /// A column's statistics, ready to compare.
 #[derive(Clone, Debug)]
 pub struct Content {
-    pub kind: Kind,
+    pub kind: ContentKind,
     pub unit: Option<Unit>,
     /// Distinct values per filled cell.
     pub variety: f64,
@@ -68,7 +68,7 @@ pub struct Content {
 
 impl Content {
     pub fn new(stats: &ColumnStats) -> Self {
-        let (kind, filled) = (Kind::of(stats), stats.filled());
+        let (kind, filled) = (ContentKind::of(stats), stats.filled());
         let sample = stats.sample.values();
         let texts = sample.clone().filter(|value| Literal::of(value) == Literal::Text);
         let tokens = Bag::set(texts.flat_map(words).filter_map(weighed_word));
@@ -116,15 +116,15 @@ impl Content {
         let looks =
             || (self.patterns.shared(&other.patterns) + ratio(self.length, other.length)) / 2.0;
         match (self.kind, other.kind) {
-            (Kind::Empty, _) | (_, Kind::Empty) => UNKNOWN_FORM,
-            (Kind::Time, Kind::Time) => 1.0,
-            (Kind::Time, _) | (_, Kind::Time) => 0.0,
-            (Kind::Number, Kind::Number) if self.units_differ(other) => 0.0,
-            (Kind::Number, Kind::Number) => {
+            (ContentKind::Empty, _) | (_, ContentKind::Empty) => UNKNOWN_FORM,
+            (ContentKind::Time, ContentKind::Time) => 1.0,
+            (ContentKind::Time, _) | (_, ContentKind::Time) => 0.0,
+            (ContentKind::Number, ContentKind::Number) if self.units_differ(other) => 0.0,
+            (ContentKind::Number, ContentKind::Number) => {
                 let fractions = f64::from(self.fractional == other.fractional);
                 (2.0 * self.same_size(other) + fractions + variety) / 4.0
             }
-            (Kind::Text, Kind::Text) => (2.0 * looks() + variety) / 3.0,
+            (ContentKind::Text, ContentKind::Text) => (2.0 * looks() + variety) / 3.0,
             _ => looks() * variety,
         }
     }
@@ -137,8 +137,10 @@ impl Content {
     /// often.
     pub fn is_twin(&self, other: &Self) -> bool {
         let as_often = match (self.kind, other.kind) {
-            (Kind::Text, Kind::Text) => self.length == other.length,
-            (Kind::Number, Kind::Number) => self.magnitudes.entries == other.magnitudes.entries,
+            (ContentKind::Text, ContentKind::Text) => self.length == other.length,
+            (ContentKind::Number, ContentKind::Number) => {
+                self.magnitudes.entries == other.magnitudes.entries
+            }
             _ => true,
         };
         self.filled == other.filled

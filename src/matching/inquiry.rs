@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::content::{Content, Kind};
+use super::content::{Content, ContentKind};
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Members, Question};
@@ -98,7 +98,8 @@ fn represent(
     reach: Reach,
 ) -> Vec<(ColumnRef, Vec<ColumnRef>)> {
     let mut seen = HashSet::new();
-    let firsts = cohort.extract_if(.., |(_, stats)| seen.insert(Kind::of(stats))).collect_vec();
+    let firsts =
+        cohort.extract_if(.., |(_, stats)| seen.insert(ContentKind::of(stats))).collect_vec();
     let mut columns = firsts.into_iter().chain(cohort);
     if reach == Reach::Shown {
         return columns.take(MOST_NAMESAKES).map(|(column, _)| (column.clone(), vec![])).collect();

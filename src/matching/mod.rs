@@ -15,11 +15,11 @@ mod signature;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub use cache::{Cache, Standing};
+pub use cache::{Cache, GroupStanding};
 pub use candidates::candidates;
-pub use content::{Content, Kind};
+pub use content::{Content, ContentKind};
 pub use index::{Index, Key, key};
 pub use inquiry::{Inquiry, Reach};
 pub use name::{Name, is_filler, words};
 pub use sameness::{Contrasts, Relation};
-pub use signature::{Evidence, Signature};
+pub use signature::{MatchEvidence, Signature};

@@ -33,11 +33,11 @@ const MOST_TERMS: usize = 32;
 pub struct Name {
     /// The terms with nothing between them, so that `postalcode` equals `postal_code`.
     pub(super) joined: String,
-    pub(super) terms: Vec<Term>,
+    pub(super) terms: Vec<NameWord>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Term {
+pub(super) struct NameWord {
     pub text: String,
     weight: f64,
     senses: Sets,
@@ -56,7 +56,7 @@ impl Name {
         let joins =
             |at: usize| is_filler(&words[at]) && (at + 1 < words.len() || words[at].len() > 1);
         for at in (0..words.len()).filter(|&at| !joins(at)) {
-            terms.extend(spelt_out(stem(&words[at])).into_iter().map(Term::new));
+            terms.extend(spelt_out(stem(&words[at])).into_iter().map(NameWord::new));
         }
         let joined = match terms.as_slice() {
             [] => name.to_owned(),
@@ -118,12 +118,12 @@ impl Name {
         })
     }
 
-    pub(super) fn beyond(&self, other: &Self) -> impl Iterator<Item = &Term> + Clone {
+    pub(super) fn beyond(&self, other: &Self) -> impl Iterator<Item = &NameWord> + Clone {
         self.terms.iter().filter(|term| !other.terms().contains(term.text.as_str()))
     }
 }
 
-impl Term {
+impl NameWord {
     fn new(text: String) -> Self {
         let slight = vocabulary::Term::Generic.is(&text) || text.len() < 2;
         Self {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::content::Kind;
-use super::name::{Name, Term};
+use super::content::ContentKind;
+use super::name::{Name, NameWord};
 use crate::model::family::Family;
 use crate::vocabulary::{self, Gloss};
 
@@ -34,7 +34,8 @@ impl Contrasts {
         let (mut contrasts, mut sets) = (Self::default(), 0..);
         for family in families {
             let amounts = family.columns.iter().filter(|column| {
-                Kind::of(&column.stats) == Kind::Number && family.lead_of(column).is_none()
+                ContentKind::of(&column.stats) == ContentKind::Number
+                    && family.lead_of(column).is_none()
             });
             let names = amounts.map(|column| Name::new(&column.unmarked_name())).collect_vec();
             // Each name with one word taken out, and that word.
@@ -62,7 +63,8 @@ impl Contrasts {
             return Relation::Contradicts;
         }
         let names = [a, b];
-        let is_own = |term: &Term, other: &Name| !other.terms.iter().any(|of| of.stands_for(term));
+        let is_own =
+            |term: &NameWord, other: &Name| !other.terms.iter().any(|of| of.stands_for(term));
         let own = [(only_a, b), (only_b, a)].map(|(terms, other)| {
             terms.into_iter().filter(|term| is_own(term, other)).collect_vec()
         });
@@ -84,8 +86,8 @@ impl Contrasts {
         }
     }
 
-    fn exclude(&self, a: &Term, b: &Term) -> bool {
-        let is_unit = |term: &Term| vocabulary::Term::Unit.is(&term.text) || is_currency(term);
+    fn exclude(&self, a: &NameWord, b: &NameWord) -> bool {
+        let is_unit = |term: &NameWord| vocabulary::Term::Unit.is(&term.text) || is_currency(term);
         let learnt = self.0.get(&a.text).zip(self.0.get(&b.text));
         a.is_number() && b.is_number()
             || a.contrasts.meets(&b.contrasts)
@@ -95,21 +97,21 @@ impl Contrasts {
 }
 
 /// A basis does not, since it goes with its amount into a property of its own.
-fn qualifies(term: &Term) -> bool {
+fn qualifies(term: &NameWord) -> bool {
     let is_letter = term.text.len() == 1;
     (term.is_number() || is_letter || !term.contrasts.is_empty()) && !is_basis(term)
 }
 
-fn is_slight(term: &Term) -> bool {
+fn is_slight(term: &NameWord) -> bool {
     use vocabulary::Term::{Generic, Number, Total, Vague};
     [Generic, Number, Total, Vague].iter().any(|kind| kind.is(&term.text)) || is_basis(term)
 }
 
-fn is_basis(term: &Term) -> bool {
+fn is_basis(term: &NameWord) -> bool {
     !Gloss::Basis.find(&[&term.text]).is_empty()
 }
 
-fn is_currency(term: &Term) -> bool {
+fn is_currency(term: &NameWord) -> bool {
     vocabulary::Term::Vague.is(&term.text)
         && vocabulary::currency(&term.text.to_uppercase()).is_some()
 }

@@ -22,7 +22,7 @@ pub struct Signature {
 
 /// Each part runs from 0 to 1.
 #[derive(Clone, Copy, Debug)]
-pub struct Evidence {
+pub struct MatchEvidence {
     pub name: f64,
     pub overlap: f64,
     pub form: f64,
@@ -44,10 +44,10 @@ impl Signature {
         self.content = Content::new(pooled);
     }
 
-    pub fn compare(&self, other: &Self) -> Evidence {
+    pub fn compare(&self, other: &Self) -> MatchEvidence {
         let (mine, theirs) = (&self.content, &other.content);
         let names = self.names.iter().flat_map(|a| other.names.iter().map(|b| a.likeness(b)));
-        Evidence {
+        MatchEvidence {
             name: names.fold(0.0, f64::max),
             overlap: if mine.is_twin(theirs) { 1.0 } else { mine.overlap(theirs) },
             form: mine.form(theirs),
@@ -59,7 +59,7 @@ impl Signature {
     }
 }
 
-impl Evidence {
+impl MatchEvidence {
     /// From 0 to a little over 1.
     pub fn score(self) -> f64 {
         NAME_WEIGHT * self.name + OVERLAP_WEIGHT * self.overlap + FORM_WEIGHT * self.form

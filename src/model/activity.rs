@@ -152,8 +152,7 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 5] =
-        [Self::Match, Self::Propose, Self::Gate, Self::Mint, Self::Publish];
+    pub const ALL: [Self; 5] = [Self::Match, Self::Propose, Self::Gate, Self::Mint, Self::Publish];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -168,7 +167,7 @@ impl Phase {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum RoundOutcome {
     Minted,
     Unchanged,
     SkippedAlreadyRunning,
@@ -176,7 +175,7 @@ pub enum Outcome {
     Failed,
 }
 
-impl Outcome {
+impl RoundOutcome {
     pub fn word(self) -> &'static str {
         match self {
             Self::Minted => "minted",
@@ -200,7 +199,7 @@ pub struct Round {
     /// The phase that it is in, or ended in.
     pub phase: Phase,
     /// None while it runs.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RoundOutcome>,
     pub version: Option<Version>,
     pub error: Option<String>,
     /// None if it had nothing to match, and so asked nothing.
@@ -230,7 +229,7 @@ pub struct LeaseHolder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Level {
+pub enum Severity {
     Info,
     Warning,
     Error,
@@ -241,7 +240,7 @@ pub struct Event {
     pub id: i64,
     pub at: DateTime<Utc>,
     pub pid: u32,
-    pub level: Level,
+    pub level: Severity,
     /// One word, such as `document`, `round` or `hold`.
     pub kind: String,
     pub message: String,

@@ -18,14 +18,14 @@ pub struct Address {
 /// go down a grid, or repeat one, are kept as a run, so a million rows of a CSV take one entry.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Addresses {
-    pub runs: Vec<Run>,
+    pub runs: Vec<AddressRun>,
     pub len: u32,
     /// For a column that gathers several printed ones: a grid, its column, and the header there.
     pub headers: Vec<(u32, u32, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+pub struct AddressRun {
     /// The index of its first cell.
     pub start: u32,
     pub first: Option<Address>,
@@ -33,7 +33,7 @@ pub struct Run {
     pub step: u32,
 }
 
-impl Run {
+impl AddressRun {
     fn at(self, index: u32) -> Option<Address> {
         let down = (index - self.start) * self.step;
         self.first.map(|first| Address { row: first.row + down, ..first })
@@ -45,7 +45,7 @@ impl Addresses {
         let index = self.len;
         self.len += 1;
         if let Some(run) = self.runs.last_mut() {
-            let stepped = Run { step: 1, ..*run };
+            let stepped = AddressRun { step: 1, ..*run };
             if index == run.start + 1 && stepped.at(index) == address {
                 *run = stepped;
             }
@@ -53,7 +53,7 @@ impl Addresses {
                 return;
             }
         }
-        self.runs.push(Run { start: index, first: address, step: 0 });
+        self.runs.push(AddressRun { start: index, first: address, step: 0 });
     }
 
     pub fn get(&self, index: usize) -> Option<Address> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::address::Address;
 use super::grid::Grid;
 use super::ids::DecisionId;
-use super::value::{Mark, Order};
+use super::value::{DecimalMark, Order};
 use super::words::{count, gist, word};
 
 /// Of a cell that a sentence quotes.
@@ -90,7 +90,7 @@ pub struct ColumnKey {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notation {
-    Mark(Mark),
+    Mark(DecimalMark),
     Order(Order),
     /// What the amounts are to be multiplied by. 1 says that they are as printed.
     Scale(u64),

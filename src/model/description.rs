@@ -32,13 +32,13 @@ pub struct Description {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnNote {
-    pub role: Role,
+    pub role: ColumnRole,
     pub meaning: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Role {
+pub enum ColumnRole {
     Identifier,
     Label,
     Measure,
@@ -46,7 +46,7 @@ pub enum Role {
     Note,
 }
 
-impl Role {
+impl ColumnRole {
     pub fn word(self) -> &'static str {
         match self {
             Self::Identifier => "identifier",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ids::FamilyId;
 use super::ontology::{ObjectType, Ontology, Placement, Property};
-use super::shaping::{Shaping, Source};
+use super::shaping::{Shaping, ValueSource};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
@@ -65,7 +65,8 @@ fn diff_type(name: &str, old: &ObjectType, new: &ObjectType, lines: &mut Vec<(Si
             lines.push((Sign::Changed, format!("{path} is now {wider}{is}")));
         }
         if before.source != property.source {
-            let source = property.source.as_ref().map_or("nothing".to_owned(), Source::to_string);
+            let source =
+                property.source.as_ref().map_or("nothing".to_owned(), ValueSource::to_string);
             lines.push((Sign::Changed, format!("{path} falls back on {source}")));
         }
         if before.implied != property.implied {

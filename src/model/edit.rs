@@ -4,7 +4,7 @@
 use super::family::{Families, Family};
 use super::names::{normalise, type_name, view_name};
 use super::ontology::{Ontology, Placement, Property, Stated, feeds};
-use super::shaping::Source;
+use super::shaping::ValueSource;
 use super::stats::ColumnStats;
 use super::value::{TypeChoice, ValueType};
 
@@ -182,7 +182,7 @@ impl Ontology {
         &mut self,
         object_type: &str,
         name: &str,
-        source: Option<Source>,
+        source: Option<ValueSource>,
     ) -> Result<String, EditError> {
         let name = property_name(name)?;
         let stats = source.as_ref().map(|source| source.stats(&Family::default()));
@@ -197,7 +197,7 @@ impl Ontology {
             });
         }
         let property = self.property_mut(object_type, &name)?;
-        if let (Some(Source::Constant(value)), Some(stats)) = (&source, stats)
+        if let (Some(ValueSource::Constant(value)), Some(stats)) = (&source, stats)
             && property.value_type != ValueType::Text
         {
             property.value_type =

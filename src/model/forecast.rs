@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::description::{Description, Forecast, Role};
+use super::description::{ColumnRole, Description, Forecast};
 use super::snapshot::Snapshot;
 use super::value::parse_date;
 
@@ -25,11 +25,11 @@ pub fn assess(snapshot: &Snapshot, description: &Description) -> Forecast {
         description.columns.iter().filter(move |(_, note)| note.role == role).map(|(name, _)| name)
     };
     let not_ready = |reason: String| Forecast::NotReady { reason };
-    if with_role(Role::Measure).next().is_none() {
+    if with_role(ColumnRole::Measure).next().is_none() {
         return not_ready("it has no measure".to_owned());
     }
-    let series =
-        with_role(Role::Temporal).filter_map(|name| Some((name, days(snapshot.series.get(name)?))));
+    let series = with_role(ColumnRole::Temporal)
+        .filter_map(|name| Some((name, days(snapshot.series.get(name)?))));
     let Some((column, days)) =
         series.filter(|(_, days)| !days.is_empty()).max_by_key(|(_, days)| days.len())
     else {
@@ -76,9 +76,11 @@ mod tests {
 
     fn judged(series: impl Iterator<Item = String>) -> Forecast {
         let note = |role| ColumnNote { role, meaning: String::new() };
-        let columns =
-            [("when".to_owned(), note(Role::Temporal)), ("sales".to_owned(), note(Role::Measure))]
-                .into();
+        let columns = [
+            ("when".to_owned(), note(ColumnRole::Temporal)),
+            ("sales".to_owned(), note(ColumnRole::Measure)),
+        ]
+        .into();
         let snapshot = Snapshot {
             series: [("when".to_owned(), series.collect())].into(),
             ..Default::default()

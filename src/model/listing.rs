@@ -69,7 +69,7 @@ impl Stage {
 
 /// How far a document has come.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Step {
+pub struct DocumentProgress {
     pub stage: Stage,
     /// In pages.
     pub done: u32,
@@ -78,7 +78,7 @@ pub struct Step {
     pub percent: Option<u8>,
 }
 
-impl Step {
+impl DocumentProgress {
     pub fn pages(stage: Stage, done: u32, total: u32) -> Self {
         Self { stage, done, total, percent: None }
     }

@@ -10,7 +10,7 @@ use super::context::Aspect;
 use super::family::{Families, Family, FamilyColumn};
 use super::ids::FamilyId;
 use super::selection::Selection;
-use super::shaping::{Shaping, Source};
+use super::shaping::{Shaping, ValueSource};
 use super::value::ValueType;
 
 /// Column name to property name, once the family is shaped. No two columns share a property.
@@ -48,7 +48,7 @@ pub struct Property {
     /// What the rows' contexts give it, where no column does.
     pub stated: Option<Stated>,
     /// What a steward has it take where nothing else gives it a value.
-    pub source: Option<Source>,
+    pub source: Option<ValueSource>,
     pub implied: Option<Implied>,
 }
 

@@ -12,7 +12,7 @@ use super::ids::{DecisionId, DocumentId, FamilyId, FindingId, ItemId, LoadSeq, V
 use super::ontology::Mapping;
 use super::printout::{Pointer, Spot};
 use super::selection::Selection;
-use super::shaping::Source;
+use super::shaping::ValueSource;
 use super::value::TypeChoice;
 use super::wording::Rewording;
 
@@ -24,22 +24,43 @@ pub struct Item {
     /// The first document that brought the family. The queue is grouped by it.
     pub document: String,
     pub opened_at: DateTime<Utc>,
-    /// The reading that it is about, if it is not about its family's placement. It holds that
-    /// reading back, unless it is about a `lapse` in it.
-    pub reading: Option<LoadSeq>,
-    pub lapse: Option<Lapse>,
-    /// What accepting would do, if it is about values. Its family is then only one that has them.
-    pub rewording: Option<Rewording>,
+    pub about: ItemSubject,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ItemSubject {
+    /// Where its family is placed.
+    Placement,
+    /// A reading, which it holds back.
+    Reading(LoadSeq),
+    /// A correction that has lapsed in this reading.
+    Lapse(LoadSeq, Box<Lapse>),
+    /// Some values, and what accepting would do to them. Its family is only one that has them.
+    Wordings(Rewording),
 }
 
 impl Item {
     pub fn is_of_placement(&self) -> bool {
-        self.reading.is_none() && self.rewording.is_none()
+        self.about == ItemSubject::Placement
+    }
+
+    pub fn lapse(&self) -> Option<&Lapse> {
+        match &self.about {
+            ItemSubject::Lapse(_, lapse) => Some(lapse),
+            _ => None,
+        }
+    }
+
+    pub fn rewording(&self) -> Option<&Rewording> {
+        match &self.about {
+            ItemSubject::Wordings(rewording) => Some(rewording),
+            _ => None,
+        }
     }
 
     /// Where what it is about is printed.
     pub fn source(&self) -> Pointer {
-        match &self.lapse {
+        match self.lapse() {
             Some(lapse) => Pointer::Named(
                 self.document.clone(),
                 lapse.at.map_or(Spot::Page(lapse.page.unwrap_or(1)), Spot::Cell),
@@ -120,7 +141,7 @@ pub enum Action {
     Fill {
         object_type: String,
         property: String,
-        source: Option<Source>,
+        source: Option<ValueSource>,
     },
 }
 
@@ -131,7 +152,7 @@ pub struct Extras {
     pub selection: Option<Selection>,
     pub spread: Option<SpreadChoice>,
     /// By property.
-    pub sources: BTreeMap<String, Source>,
+    pub sources: BTreeMap<String, ValueSource>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::context::Aspect;
-use super::description::Role;
+use super::description::ColumnRole;
 use super::family::{Families, Family, FamilyColumn};
 use super::long_form::{PERIOD_DATE, PERIOD_KEYS, PERIOD_MONTHS, PERIOD_YEAR};
 use super::names::claim;
@@ -29,7 +29,7 @@ struct Supply {
 #[derive(Default)]
 struct Feed {
     stats: ColumnStats,
-    roles: BTreeSet<Role>,
+    roles: BTreeSet<ColumnRole>,
     /// The aspects that are stated of it, and not of its whole row.
     own: BTreeSet<Aspect>,
 }
@@ -263,7 +263,7 @@ impl Property {
     fn widen_for(&mut self, Feed { stats, roles, .. }: &Feed) {
         let usual = stats.value_type();
         // A step called `Min` among steps 1 to 9 is as good a label as they are.
-        let is_label = !roles.is_empty() && !roles.contains(&Role::Measure);
+        let is_label = !roles.is_empty() && !roles.contains(&ColumnRole::Measure);
         let needed = match self.value_type {
             current if current.is_numeric() => stats.number_type(),
             ValueType::Date if stats.timestamps > 0 => ValueType::Timestamp,

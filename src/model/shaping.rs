@@ -19,7 +19,7 @@ use super::words::count;
 pub struct Shaping {
     pub spread: Option<Spread>,
     /// By the name of the column that each makes.
-    pub sources: BTreeMap<String, Source>,
+    pub sources: BTreeMap<String, ValueSource>,
     /// Columns that are only in the raw relation.
     pub left_out: BTreeSet<String>,
 }
@@ -30,11 +30,11 @@ pub struct Spread {
     /// The names of the columns that it makes.
     pub label: String,
     pub amount: String,
-    pub slices: Vec<Slice>,
+    pub slices: Vec<SpreadColumn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Slice {
+pub struct SpreadColumn {
     pub column: String,
     /// As printed.
     pub header: String,
@@ -45,7 +45,7 @@ pub struct Slice {
 /// Where a property's values come from, if not from a column.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum ValueSource {
     Constant(String),
     Caption,
     Section,
@@ -65,7 +65,7 @@ impl Spread {
         label: &str,
         amount: &str,
     ) -> Self {
-        let slices = block.into_iter().map(|FamilyColumn { name, header, .. }| Slice {
+        let slices = block.into_iter().map(|FamilyColumn { name, header, .. }| SpreadColumn {
             column: name.clone(),
             header: if header.is_empty() { name.clone() } else { header.clone() },
             key: lane::key(header).filter(|_| label == lane::LANE),
@@ -93,20 +93,20 @@ impl Spread {
         let headers = self.slices.iter().map(|slice| slice.header.as_str());
         let keys = self
             .key()
-            .map(|name| column(&name, ColumnStats::of(self.slices.iter().map(Slice::key))));
+            .map(|name| column(&name, ColumnStats::of(self.slices.iter().map(SpreadColumn::key))));
         let labels = column(&self.label, ColumnStats::of(headers));
         [Some(labels), keys, Some(column(&self.amount, amounts))].into_iter().flatten().collect()
     }
 }
 
-impl Slice {
+impl SpreadColumn {
     /// A header that the vocabulary does not know is its own key.
     pub fn key(&self) -> &str {
         self.key.as_deref().unwrap_or(&self.header)
     }
 }
 
-impl Source {
+impl ValueSource {
     /// From `caption`, `section` or `fact:NAME`.
     pub fn named(text: &str) -> Option<Self> {
         match text.trim() {
@@ -140,7 +140,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for ValueSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Constant(value) => write!(f, "“{value}”"),
@@ -200,7 +200,7 @@ impl Shaping {
                 "spread headers".to_owned()
             }
         });
-        let source = self.sources.get(column).map(Source::to_string);
+        let source = self.sources.get(column).map(ValueSource::to_string);
         source.or(of_spread).unwrap_or_else(|| column.to_owned())
     }
 

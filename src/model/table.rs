@@ -67,7 +67,7 @@ pub struct Table {
 /// What is known of a table whose cells are in a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spooled {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<SpooledRows>,
     pub digests: [String; 2],
     /// For each column.
     pub tallies: Vec<Vec<Tally>>,
@@ -75,7 +75,7 @@ pub struct Spooled {
 
 /// Some rows in that file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Piece {
+pub struct SpooledRows {
     pub rows: usize,
     /// For each column, the bytes of its values and those of its printed texts. Mostly they are the same.
     pub columns: Vec<[Range<u64>; 2]>,

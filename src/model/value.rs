@@ -13,7 +13,7 @@ pub const FAST_PRECISION: u8 = 18;
 /// The sign between the whole part of a printed number and its fraction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mark {
+pub enum DecimalMark {
     #[default]
     Point,
     Comma,

@@ -56,16 +56,16 @@ pub struct ItemDetail {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MappingLine {
     /// None for a property that the family lacks.
-    pub column: Option<Side>,
+    pub column: Option<MappingSide>,
     /// The property that the column feeds now.
     pub before: Option<String>,
     /// The property that it would feed. A new one has no samples yet.
-    pub after: Option<Side>,
+    pub after: Option<MappingSide>,
     pub mark: LineMark,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Side {
+pub struct MappingSide {
     pub name: String,
     pub value_type: ValueType,
     pub samples: Vec<String>,

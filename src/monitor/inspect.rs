@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::detail::{
-    DocumentDetail, FamilyDetail, ItemDetail, LineMark, MappingLine, PropertyDetail, Side,
+    DocumentDetail, FamilyDetail, ItemDetail, LineMark, MappingLine, MappingSide, PropertyDetail,
     TypeDetail,
 };
 use crate::model::diff::{Change, diff};
@@ -12,7 +12,8 @@ use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::gate::Joining;
 use crate::model::ids::{FamilyId, ItemId, Version};
 use crate::model::ontology::{Ontology, Placement, Stated, feeds};
-use crate::model::shaping::Source;
+use crate::model::review::ItemSubject;
+use crate::model::shaping::ValueSource;
 use crate::model::stats::ColumnStats;
 use crate::store::Result;
 use crate::store::catalog::Tx;
@@ -41,7 +42,7 @@ pub fn object_type(tx: &Tx<'_>, name: &str) -> Result<Option<TypeDetail>> {
             Some(ontology.placements.get(&family.id)?.shaping()?.origin(&column.name))
         });
         let stated = property.stated.as_ref().map(|_| "titles and headers".to_owned());
-        let source = property.source.as_ref().map(Source::to_string);
+        let source = property.source.as_ref().map(ValueSource::to_string);
         let (columns, stats): (BTreeSet<_>, _) =
             (origins.chain(stated).chain(source).collect(), together(feeds));
         let context = match &property.stated {
@@ -78,17 +79,18 @@ pub fn item(tx: &Tx<'_>, id: ItemId) -> Result<Option<ItemDetail>> {
     let families = tx.families_among(involved)?;
     let mut detail =
         ItemDetail { item: id, tables: tx.tables_of(&drift.family)?, ..ItemDetail::default() };
-    if item.reading.is_some() {
+    if matches!(item.about, ItemSubject::Reading(_) | ItemSubject::Lapse(..)) {
         // No placement would change, and the reason says what the rows would do.
         detail.tables.retain(|table| table.document == item.document);
     }
-    let Some(family) =
-        families.get(&drift.family).filter(|_| item.lapse.is_none() && item.rewording.is_none())
+    let Some(family) = families
+        .get(&drift.family)
+        .filter(|_| item.lapse().is_none() && item.rewording().is_none())
     else {
         return Ok(Some(detail));
     };
     detail.lines = mapping_lines(&active, &families, family, &drift.proposed);
-    if item.reading.is_none() {
+    if item.is_of_placement() {
         let mut accepted = active.clone();
         accepted.place(family, drift.proposed.clone());
         accepted.settle(&families);
@@ -112,7 +114,7 @@ fn mapping_lines(
         let (joining, name) = (joining.as_ref()?, property.to_owned());
         let value_type = joining.object_type.property(property)?.value_type;
         let samples = together(feeds(&joining.suppliers, property)).gist(SAMPLES);
-        Some(Side { name, value_type, samples })
+        Some(MappingSide { name, value_type, samples })
     };
 
     let family = proposed.shaped(family);
@@ -128,14 +130,15 @@ fn mapping_lines(
             (.., None) => LineMark::Added,
         };
         MappingLine {
-            column: Some(Side {
+            column: Some(MappingSide {
                 name: name.to_owned(),
                 value_type,
                 samples: column.stats.gist(SAMPLES),
             }),
             before: current.and_then(|(_, mapping)| mapping.get(name).cloned()),
-            after: known
-                .or_else(|| Some(Side { name: target?.clone(), value_type, samples: Vec::new() })),
+            after: known.or_else(|| {
+                Some(MappingSide { name: target?.clone(), value_type, samples: Vec::new() })
+            }),
             mark,
         }
     });

@@ -8,11 +8,11 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use itertools::Itertools;
 
-use super::state::{Locks, Party, Spread};
+use super::state::{Locks, Party, Percentiles};
 use crate::model::activity::{Foreigner, Hold, LeftBehind, Mode, ProcessState};
 use crate::store::catalog::Catalog;
 use crate::store::locks::LockTable;
-use crate::store::presence::Census;
+use crate::store::presence::LiveProcesses;
 use crate::store::warehouse::foreign_holders;
 use crate::store::{CATALOG_FILE, WAREHOUSE_FILE, processes};
 
@@ -21,20 +21,20 @@ use crate::store::{CATALOG_FILE, WAREHOUSE_FILE, processes};
 pub struct Noticed(HashMap<Option<u32>, DateTime<Utc>>);
 
 /// What the catalog and the kernel say at one moment.
-pub struct Sighting<'a> {
+pub struct LockSighting<'a> {
     pub kb_folder: &'a Path,
     pub open_holds: Vec<(String, Hold)>,
     pub left_behind: Vec<LeftBehind>,
-    pub census: &'a Census,
+    pub living: &'a LiveProcesses,
     pub table: LockTable,
     pub now: DateTime<Utc>,
 }
 
 impl Noticed {
     /// Brings the parties of `locks` up to date.
-    pub fn update(&mut self, locks: &mut Locks, seen: &Sighting<'_>) {
+    pub fn update(&mut self, locks: &mut Locks, seen: &LockSighting<'_>) {
         let (warehouse, table) = (seen.kb_folder.join(WAREHOUSE_FILE), &seen.table);
-        let live = seen.open_holds.iter().filter(|(process, _)| seen.census.has(process));
+        let live = seen.open_holds.iter().filter(|(process, _)| seen.living.has(process));
         let (mut holding, waiting): (Vec<&Hold>, Vec<&Hold>) =
             live.map(|(_, hold)| hold).partition(|hold| hold.opened_at.is_some());
         // A full disk may have kept a hold's end from the catalog.
@@ -44,7 +44,7 @@ impl Noticed {
         });
 
         let mut foreigners =
-            foreign_holders(table, &warehouse, |pid| seen.census.has_pid(pid, &seen.table));
+            foreign_holders(table, &warehouse, |pid| seen.living.has_pid(pid, &seen.table));
         if foreigners.is_empty() && holding.is_empty() {
             // A holder in another container is missing from the lock table, yet a waiter meets it.
             let mut blockers = waiting.iter().filter_map(|hold| hold.blocker.clone());
@@ -71,10 +71,10 @@ impl Noticed {
 }
 
 /// A Strata process that runs has the catalog for milliseconds, and is not worth naming.
-fn catalog_blocker(seen: &Sighting<'_>, before: Option<Party>) -> Option<Party> {
+fn catalog_blocker(seen: &LockSighting<'_>, before: Option<Party>) -> Option<Party> {
     let pid = Catalog::writer(&seen.kb_folder.join(CATALOG_FILE), &seen.table)?;
     let since = before.filter(|party| party.pid == Some(pid)).map_or(seen.now, |party| party.since);
-    let foreign = !seen.census.has_pid(pid, &seen.table);
+    let foreign = !seen.living.has_pid(pid, &seen.table);
     let party = Party { foreign, ..unrecorded(Some(pid), Mode::Write, since) };
     (party.is_stopped() || foreign && party.process.state == ProcessState::Sleeping)
         .then_some(party)
@@ -95,7 +95,7 @@ fn recorded(hold: &Hold) -> Party {
 }
 
 /// How long finished holds lasted, and how long they waited.
-pub fn spreads(history: &[Hold]) -> (Spread, Spread) {
+pub fn spreads(history: &[Hold]) -> (Percentiles, Percentiles) {
     let finished = || history.iter().filter_map(|hold| Some((hold, hold.closed_at?)));
     (
         spread(finished().filter_map(|(hold, end)| hold.held(end))),
@@ -103,7 +103,7 @@ pub fn spreads(history: &[Hold]) -> (Spread, Spread) {
     )
 }
 
-fn spread(times: impl Iterator<Item = Duration>) -> Spread {
+fn spread(times: impl Iterator<Item = Duration>) -> Percentiles {
     let times = times.sorted().collect_vec();
     let at = |percent: usize| {
         times
@@ -111,5 +111,5 @@ fn spread(times: impl Iterator<Item = Duration>) -> Spread {
             .copied()
             .unwrap_or_default()
     };
-    Spread { count: times.len(), median: at(50), p99: at(99), worst: at(100) }
+    Percentiles { count: times.len(), median: at(50), p99: at(99), worst: at(100) }
 }

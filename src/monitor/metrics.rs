@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
 use super::alerts;
-use super::state::{Party, Spread, State};
+use super::state::{Party, Percentiles, State};
 use crate::model::activity::elapsed;
 use crate::model::listing::Stage;
 
@@ -75,7 +75,7 @@ fn metrics(state: &State) -> [(&'static str, &'static str, &'static str, Samples
     ]
 }
 
-fn statistics(Spread { median, p99, worst, .. }: Spread) -> Samples {
+fn statistics(Percentiles { median, p99, worst, .. }: Percentiles) -> Samples {
     let seconds = |(name, time): (_, Duration)| (name, time.as_secs_f64());
     [("median", median), ("p99", p99), ("worst", worst)].map(seconds).into()
 }

@@ -20,16 +20,16 @@ use chrono::Utc;
 use color_eyre::eyre::Result;
 use tokio::sync::{Notify, watch};
 
-use self::locks::Sighting;
+use self::locks::LockSighting;
 use self::probe::{Coordination, Probe};
-use self::state::{Kb, State};
+use self::state::{KbStatus, State};
 use crate::config::Config;
 use crate::coord::lease::{self, Lifetimes};
 use crate::coord::queue::Depth;
 use crate::model::activity::{Fault, FaultSource};
 use crate::store::catalog::{Catalog, Revision, Tx};
 use crate::store::locks::LockTable;
-use crate::store::presence::Census;
+use crate::store::presence::LiveProcesses;
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE, files};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -120,10 +120,10 @@ impl Monitor {
         let (config, state) = (&self.config, &mut self.state);
         let kb_folder = &config.kb_folder();
         // In this order, so that a Strata process with a lock is not taken for another program.
-        let (table, census) = (LockTable::read(), &Census::take(kb_folder)?);
+        let (table, living) = (LockTable::read(), &LiveProcesses::list(kb_folder)?);
         let warehouse = kb_folder.join(WAREHOUSE_FILE);
         state.now = Utc::now();
-        state.kb = Kb {
+        state.kb = KbStatus {
             id: counters.id.clone(),
             name: config.kb.clone(),
             warehouse_bytes: files::size(&warehouse),
@@ -138,15 +138,16 @@ impl Monitor {
         };
         let attended = pending
             .iter()
-            .any(|(_, claim)| claim.as_ref().is_some_and(|process| census.has(process)));
+            .any(|(_, claim)| claim.as_ref().is_some_and(|process| living.has(process)));
         state.ingest = ingest::progress(&state.documents, &counters, attended, state.now);
         let before = (state.locks.holders.len(), state.rounds.lease.clone());
-        let seen = Sighting { kb_folder, open_holds, left_behind, census, table, now: state.now };
+        let seen =
+            LockSighting { kb_folder, open_holds, left_behind, living, table, now: state.now };
         self.foreigners.update(&mut state.locks, &seen);
 
         let Coordination { lease, depth, unreachable, unfit } = coordination.clone();
         let depth = depth.unwrap_or(Depth {
-            workers: census.workers,
+            workers: living.workers,
             elsewhere: 0,
             waiting: state.ingest.queued,
             active: state.ingest.reading + state.ingest.describing,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Secret;
 use crate::coord::Result;
-use crate::coord::fitness::{self, Flaw};
+use crate::coord::fitness::{self, RedisFlaw};
 use crate::coord::lease::Leases;
 use crate::coord::queue::{Depth, Queue};
 use crate::model::activity::LeaseState;
@@ -17,7 +17,7 @@ const EXAMINE_EVERY: Duration = Duration::from_secs(5);
 pub struct Probe {
     leases: Arc<dyn Leases>,
     redis: Option<(Secret, Queue)>,
-    examined: Option<(Instant, Option<Flaw>)>,
+    examined: Option<(Instant, Option<RedisFlaw>)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct Coordination {
     /// None without Redis.
     pub depth: Option<Depth>,
     pub unreachable: Option<String>,
-    pub unfit: Option<Flaw>,
+    pub unfit: Option<RedisFlaw>,
 }
 
 impl Probe {

@@ -7,9 +7,9 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::coord::fitness::Flaw;
+use crate::coord::fitness::RedisFlaw;
 use crate::model::activity::{
-    Event, Fault, Foreigner, Hold, LeaseState, Level, Mode, Process, ProcessState, Round,
+    Event, Fault, Foreigner, Hold, LeaseState, Mode, Process, ProcessState, Round, Severity,
 };
 use crate::model::finding::Finding;
 use crate::model::ids::{LoadSeq, Version};
@@ -21,7 +21,7 @@ use crate::model::review::{Decision, Item};
 pub struct State {
     /// When it was read. Ages count up to this, so drawing needs no clock.
     pub now: DateTime<Utc>,
-    pub kb: Kb,
+    pub kb: KbStatus,
     pub ingest: Ingest,
     pub locks: Locks,
     pub rounds: Rounds,
@@ -36,7 +36,7 @@ pub struct State {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Kb {
+pub struct KbStatus {
     pub id: String,
     pub name: String,
     /// The advisor that this process is configured with.
@@ -88,8 +88,8 @@ pub struct Locks {
     pub catalog: Option<Party>,
     /// Recent waits and holds of every Strata process, open ones included; newest first.
     pub history: Arc<Vec<Hold>>,
-    pub holds: Spread,
-    pub waits: Spread,
+    pub holds: Percentiles,
+    pub waits: Percentiles,
 }
 
 /// A process that holds the warehouse, or waits for it.
@@ -120,7 +120,7 @@ impl Party {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spread {
+pub struct Percentiles {
     pub count: usize,
     pub median: Duration,
     pub p99: Duration,
@@ -134,7 +134,7 @@ pub struct Rounds {
     /// Why the lease could not be read.
     pub unreachable: Option<String>,
     /// What is wrong with a Redis that answers.
-    pub unfit: Option<Flaw>,
+    pub unfit: Option<RedisFlaw>,
     pub lease: LeaseState,
     /// Newest first. One with no outcome is running.
     pub recent: Arc<Vec<Round>>,
@@ -185,7 +185,7 @@ pub struct TypeRow {
 pub struct Alert {
     /// The rule's name, in `snake_case`.
     pub name: &'static str,
-    pub level: Level,
+    pub level: Severity,
     /// What is wrong.
     pub message: String,
     pub since: Option<DateTime<Utc>>,

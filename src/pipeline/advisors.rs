@@ -25,7 +25,7 @@ impl Advisors {
     /// Replies are kept in the catalog if there is one, and else for the life of the process.
     pub fn new(config: &Config, catalog: Option<&Arc<Catalog>>) -> Result<Self> {
         let replies: Arc<dyn ReplyStore> = match catalog {
-            Some(catalog) => Arc::new(Kept(Arc::clone(catalog))),
+            Some(catalog) => Arc::new(CatalogReplies(Arc::clone(catalog))),
             None => Arc::new(Remembered::default()),
         };
         let llm = config
@@ -76,9 +76,9 @@ impl Advisors {
     }
 }
 
-struct Kept(Arc<Catalog>);
+struct CatalogReplies(Arc<Catalog>);
 
-impl ReplyStore for Kept {
+impl ReplyStore for CatalogReplies {
     fn get(&self, key: &str) -> Option<String> {
         self.0.read(|tx| tx.reply(key)).ok().flatten()
     }

@@ -14,14 +14,14 @@ use crate::model::recipe::Packs;
 
 /// Two columns that mean the same thing, named by their headers as written.
 #[derive(Debug, Serialize)]
-pub struct Pair {
+pub struct MatchedPair {
     pub source: String,
     pub target: String,
     pub score: f64,
 }
 
 /// In the order of the source's columns.
-pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Vec<Pair>> {
+pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Vec<MatchedPair>> {
     let (packs, readers) = (config.packs()?, Readers::new(config.page_timeout));
     let read = |file, id| only_family(&readers, &packs, file, id);
     let both = tokio::try_join!(read(source, "a"), read(target, "b"));
@@ -38,7 +38,7 @@ pub async fn compare(config: &Config, source: &Path, target: &Path) -> Result<Ve
         };
         let found = matches.iter().find(|found| found.members.iter().any(is_it))?;
         let other = found.members.iter().find(|member| member.family == target.id)?;
-        Some(Pair {
+        Some(MatchedPair {
             source: column.header.clone(),
             target: target.column(&other.column)?.header.clone(),
             score: found.score,

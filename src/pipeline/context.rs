@@ -12,12 +12,12 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::bell::Bell;
 use super::jobs::{self, Worker};
+use super::notifier::Notifier;
 use super::{Advisors, Kb, Pace, originals, sources, takeover};
 use crate::coord::CoordError;
-use crate::coord::queue::{Lane, Progress, Queue};
-use crate::model::activity::{FaultSource, Level};
+use crate::coord::queue::{JobLane, JobProgress, Queue};
+use crate::model::activity::{FaultSource, Severity};
 use crate::model::ids::DocumentId;
 use crate::model::recipe::Packs;
 use crate::model::words::count;
@@ -29,19 +29,19 @@ use crate::{extract, store};
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// What the stages share.
-pub struct Context {
+pub struct Shared {
     pub kb: Arc<Kb>,
     pub workers: usize,
     pub pace: watch::Sender<Pace>,
     pub advisors: Advisors,
     /// As they were when the process started.
     pub packs: Packs,
-    pub bell: Bell,
+    pub notifier: Notifier,
     pub shutdown: CancellationToken,
     /// Documents that will soon be ready to load.
-    pub reading: Headcount,
+    pub reading: TaskCount,
     /// Rounds, which outlive the scheduler by the moment it takes to release the lease.
-    pub rounds: Headcount,
+    pub rounds: TaskCount,
     pub round_asked: AtomicBool,
     pub queue: Queue,
     pub worker: Arc<Worker>,
@@ -50,7 +50,7 @@ pub struct Context {
     redis_is_down: AtomicBool,
 }
 
-impl Context {
+impl Shared {
     /// Without `reads`, the process adopts no documents and keeps its jobs to itself.
     pub fn new(kb: Arc<Kb>, workers: usize, reads: bool) -> Result<Arc<Self>> {
         let packs = if reads { kb.config.packs()? } else { Packs::default() };
@@ -71,10 +71,10 @@ impl Context {
             packs,
             queue,
             worker,
-            bell: Bell::default(),
+            notifier: Notifier::default(),
             shutdown: CancellationToken::new(),
-            reading: Headcount::default(),
-            rounds: Headcount::default(),
+            reading: TaskCount::default(),
+            rounds: TaskCount::default(),
             round_asked: AtomicBool::new(false),
             trouble: watch::Sender::default(),
             redis_is_down: AtomicBool::new(false),
@@ -99,7 +99,7 @@ impl Context {
             .read(|tx| documents.iter().map(|id| tx.original(id)).flatten_ok().collect())?;
         originals::try_to_secure(kb, &stored)?;
         self.retry_scans(&documents)?;
-        self.bell.ring();
+        self.notifier.notify();
         Ok(documents)
     }
 
@@ -126,7 +126,7 @@ impl Context {
             kb.catalog.write(|tx| {
                 tx.requeue(failed.iter().map(|(id, _)| id), Some(kb.presence.token()))
             })?;
-            self.bell.ring();
+            self.notifier.notify();
         }
         Ok(())
     }
@@ -134,9 +134,9 @@ impl Context {
     /// Runs a job until some worker answers it. The inner error is a panic in the job.
     pub async fn submit(
         &self,
-        lane: Lane,
+        lane: JobLane,
         job: &[u8],
-        progress: &Progress,
+        progress: &JobProgress,
     ) -> Result<Result<Vec<u8>, String>> {
         let mut refused = false;
         loop {
@@ -146,7 +146,7 @@ impl Context {
                         self.kb.catalog.write(|tx| tx.clear_fault(FaultSource::Worker))?;
                     }
                     if self.redis_is_down.swap(false, Ordering::SeqCst) {
-                        self.kb.log(Level::Info, "redis", "Redis is back")?;
+                        self.kb.log(Severity::Info, "redis", "Redis is back")?;
                     }
                     return Ok(Ok(answer));
                 }
@@ -168,9 +168,9 @@ impl Context {
 
     /// Waits until the catalog says so.
     pub async fn until(&self, holds: impl Fn(&Tx<'_>) -> store::Result<bool>) -> Result<()> {
-        let mut bell = self.bell.listen();
+        let mut changes = self.notifier.listen();
         while !self.kb.catalog.read(&holds)? {
-            bell.wait().await;
+            changes.wait().await;
         }
         Ok(())
     }
@@ -249,7 +249,7 @@ impl Context {
                 return;
             }
             Some(CoordError::Redis { .. }) => {
-                self.kb.catalog.write(|tx| tx.log(Level::Error, "redis", &message))
+                self.kb.catalog.write(|tx| tx.log(Severity::Error, "redis", &message))
             }
             _ => {
                 self.trouble.send_replace(Some(message.clone()));
@@ -263,9 +263,9 @@ impl Context {
 
 /// Counts tasks that are inside some stretch of work.
 #[derive(Default)]
-pub struct Headcount(watch::Sender<()>);
+pub struct TaskCount(watch::Sender<()>);
 
-impl Headcount {
+impl TaskCount {
     /// The task counts until it drops the result.
     pub fn enter(&self) -> impl Drop + use<> {
         self.0.subscribe()

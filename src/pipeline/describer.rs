@@ -9,10 +9,10 @@ use itertools::Itertools;
 use tokio::task::JoinSet;
 
 use super::concerns;
-use super::context::Context;
-use super::jobs::{self, CALLS_PER_JOB, DescribeJob, DescribeResult, FAMILIES_PER_CALL, Kind};
+use super::context::Shared;
+use super::jobs::{self, CALLS_PER_JOB, DescribeJob, DescribeResult, FAMILIES_PER_CALL, JobKind};
 use super::wire::{decode, encode};
-use crate::coord::queue::{Lane, Progress};
+use crate::coord::queue::{JobLane, JobProgress};
 use crate::model::activity::FaultSource;
 use crate::model::concern::Raised;
 use crate::model::description::{Account, Described};
@@ -31,16 +31,16 @@ const GATHER_FOR_LLM: Duration = Duration::from_secs(20);
 pub const FAMILIES_PER_HOLD: usize = 500;
 
 /// What was made of one family.
-struct Finished {
+struct DescribedFamily {
     snapshot: Snapshot,
     described: DescribeResult,
     concerns: Vec<(DocumentId, Raised)>,
 }
 
-pub async fn run(context: &Arc<Context>) -> Result<()> {
-    let Context { kb, bell, .. } = &**context;
-    let (mut bell, mut jobs, mut last) =
-        (bell.listen(), JoinSet::<Result<Vec<Finished>>>::new(), Instant::now());
+pub async fn run(context: &Arc<Shared>) -> Result<()> {
+    let Shared { kb, notifier, .. } = &**context;
+    let (mut changes, mut jobs, mut last) =
+        (notifier.listen(), JoinSet::<Result<Vec<DescribedFamily>>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
     kb.catalog.write(|tx| tx.release_families(kb.presence.token()))?;
     let mut finished = Vec::new();
@@ -73,13 +73,13 @@ pub async fn run(context: &Arc<Context>) -> Result<()> {
         }
         tokio::select! {
             Some(ended) = jobs.join_next() => finished.extend(ended??),
-            () = bell.wait() => {}
+            () = changes.wait() => {}
         }
     }
 }
 
 /// One snapshot for each family, in order.
-fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> {
+fn snapshot(context: &Shared, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> {
     let kb = &context.kb;
     let families =
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
@@ -95,12 +95,12 @@ fn snapshot(context: &Context, claimed: &[Undescribed]) -> Result<Vec<Snapshot>>
     })?)
 }
 
-async fn describe(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Vec<Finished>> {
+async fn describe(context: Arc<Shared>, snapshots: Vec<Snapshot>) -> Result<Vec<DescribedFamily>> {
     let advisor = context.advisors.advisor.name();
     let asked = DescribeJob { snapshots, fanout: context.kb.config.fanout };
-    let mut job = jobs::header(Kind::Describe, &advisor);
+    let mut job = jobs::header(JobKind::Describe, &advisor);
     job.extend(encode(&asked));
-    let answer = context.submit(Lane::Describe, &job, &Progress::default()).await?;
+    let answer = context.submit(JobLane::Describe, &job, &JobProgress::default()).await?;
     let answers: Vec<DescribeResult> = answer
         .and_then(|answer| decode(&answer))
         .unwrap_or_else(|cause| vec![Err(cause); asked.snapshots.len()]);
@@ -111,16 +111,16 @@ async fn describe(context: Arc<Context>, snapshots: Vec<Snapshot>) -> Result<Vec
         for concern in described.iter().flat_map(|account| &account.concerns) {
             concerns.extend(concerns::locate(&context.kb, &snapshot.family.id, concern).await?);
         }
-        all.push(Finished { snapshot, described, concerns });
+        all.push(DescribedFamily { snapshot, described, concerns });
     }
     Ok(all)
 }
 
 /// Many jobs end at once, and share one transaction.
-fn record(context: &Context, all: Vec<Finished>) -> Result<()> {
+fn record(context: &Shared, all: Vec<DescribedFamily>) -> Result<()> {
     let advisor = context.advisors.advisor.name();
     context.kb.catalog.write(|tx| {
-        for Finished { snapshot, described, concerns } in all {
+        for DescribedFamily { snapshot, described, concerns } in all {
             match described {
                 Ok(Account { description, .. }) => {
                     let described = Described {
@@ -139,6 +139,6 @@ fn record(context: &Context, all: Vec<Finished>) -> Result<()> {
         }
         Ok(())
     })?;
-    context.bell.ring();
+    context.notifier.notify();
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::Utc;
 
 use super::Kb;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::finding::Finding;
 use crate::model::ids::FindingId;
 use crate::model::review::{Action, Decision};
@@ -46,7 +46,7 @@ pub fn dismiss(kb: &Kb, named: Option<&[FindingId]>, note: &str) -> Result<Dismi
         let decisions: Vec<Decision> = chosen.into_iter().map(log).collect::<Result<_>>()?;
         if !decisions.is_empty() {
             let findings = count(decisions.len(), "finding", "findings");
-            tx.log(Level::Info, "review", &format!("{who} dismissed {findings}"))?;
+            tx.log(Severity::Info, "review", &format!("{who} dismissed {findings}"))?;
         }
         Ok(Dismissal { decisions, unknown })
     })

@@ -9,18 +9,18 @@ use color_eyre::eyre::Result;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::{JoinSet, block_in_place};
 
-use super::context::Context;
-use super::jobs::{self, Kind};
-use super::reader::{Irregular, Read, Request, Task};
+use super::context::Shared;
+use super::jobs::{self, JobKind};
+use super::reader::{Irregular, ReadAnswer, ReadRequest, ReadTask};
 use super::reread::{self, Compared};
 use super::wire::{decode, encode};
 use super::write_hold::Ready;
 use super::{originals, sources};
 use crate::advisor::Rules;
-use crate::coord::queue::{Lane, Progress};
-use crate::model::activity::Level;
+use crate::coord::queue::{JobLane, JobProgress};
+use crate::model::activity::Severity;
 use crate::model::ids::DocumentId;
-use crate::model::listing::{Stage, Step};
+use crate::model::listing::{DocumentProgress, Stage};
 use crate::store::catalog::{Claim, Generation, NewReading, Original, Pieces};
 use crate::store::files;
 
@@ -34,14 +34,14 @@ const REMOTE_JOBS: usize = 32;
 const PROGRESS_EVERY: Duration = Duration::from_millis(150);
 
 struct Intake {
-    context: Arc<Context>,
+    context: Arc<Shared>,
     writer: mpsc::UnboundedSender<Ready>,
     reading: Semaphore,
     memory: Semaphore,
 }
 
 /// What became of a claim before the writer.
-enum Outcome {
+enum ClaimOutcome {
     Read(Box<NewReading>),
     /// There is nothing to load: the claim has lapsed, or the document came out as it is stored.
     Done,
@@ -50,7 +50,7 @@ enum Outcome {
     Unkept(std::io::Error),
 }
 
-pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
+pub async fn run(context: Arc<Shared>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
     let remote = context.kb.config.redis_url.is_some();
     let reading =
         Semaphore::new(if remote { REMOTE_JOBS.max(context.workers) } else { context.workers });
@@ -60,7 +60,7 @@ pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) ->
         reading,
         memory: Semaphore::new(KIB_IN_FLIGHT as usize),
     });
-    let (kb, mut bell) = (&intake.context.kb, intake.context.bell.listen());
+    let (kb, mut changes) = (&intake.context.kb, intake.context.notifier.listen());
     let (mut tasks, mut started) = (JoinSet::<Result<Generation>>::new(), HashSet::new());
     loop {
         while let Some(finished) = tasks.try_join_next() {
@@ -72,14 +72,14 @@ pub async fn run(context: Arc<Context>, writer: mpsc::UnboundedSender<Ready>) ->
                 tasks.spawn(async move { intake.take_in(&claim).await.map(|()| claim.generation) });
             }
         }
-        bell.wait().await;
+        changes.wait().await;
     }
 }
 
 impl Intake {
     /// Returns once the document is loaded or has failed, or its claim has lapsed.
     async fn take_in(&self, claim: &Claim) -> Result<()> {
-        let Context { kb, bell, reading, .. } = &*self.context;
+        let Shared { kb, notifier, reading, .. } = &*self.context;
         let size = self.size(claim) / 1024;
         let _memory = self.memory.acquire_many(size.min(KIB_IN_FLIGHT.into()) as u32).await?;
         let counted = reading.enter();
@@ -91,9 +91,11 @@ impl Intake {
             self.read(claim).await?
         };
         let (cause, retry) = match outcome {
-            Outcome::Read(new) => {
+            ClaimOutcome::Read(new) => {
                 let pages = new.reading.pages;
-                kb.catalog.write(|tx| tx.advance(claim, Step::pages(Stage::Load, pages, pages)))?;
+                kb.catalog.write(|tx| {
+                    tx.advance(claim, DocumentProgress::pages(Stage::Load, pages, pages))
+                })?;
                 let (done, loaded) = oneshot::channel();
                 self.writer.send(Ready { claim: claim.clone(), new: *new, _done: done })?;
                 drop(counted);
@@ -101,9 +103,9 @@ impl Intake {
                 let _ = loaded.await;
                 return Ok(());
             }
-            Outcome::Done => (None, false),
-            Outcome::Failed(cause) => (Some(cause), false),
-            Outcome::Unkept(cause) => (
+            ClaimOutcome::Done => (None, false),
+            ClaimOutcome::Failed(cause) => (Some(cause), false),
+            ClaimOutcome::Unkept(cause) => (
                 Some(format!(
                     "it cannot be kept in the knowledgebase ({cause}); it loads once it can be"
                 )),
@@ -114,55 +116,59 @@ impl Intake {
             cause.iter().try_for_each(|cause| tx.fail(claim, cause, retry))?;
             originals::release(kb, tx, &claim.document)
         })?;
-        bell.ring();
+        notifier.notify();
         Ok(())
     }
 
-    async fn read(&self, claim: &Claim) -> Result<Outcome> {
+    async fn read(&self, claim: &Claim) -> Result<ClaimOutcome> {
         let kb = &self.context.kb;
         if !kb.catalog.read(|tx| tx.holds(claim))? {
-            return Ok(Outcome::Done);
+            return Ok(ClaimOutcome::Done);
         }
         if let Some(outcome) = self.stream(claim).await? {
             return Ok(outcome);
         }
-        let mut job = jobs::header(Kind::Extract, &self.context.advisors.advisor.name());
+        let mut job = jobs::header(JobKind::Extract, &self.context.advisors.advisor.name());
         if let Some(outcome) = block_in_place(|| self.append_request(claim, &mut job))? {
             return Ok(outcome);
         }
 
-        let progress = Progress::default();
+        let progress = JobProgress::default();
         let work = async {
-            let answer = self.context.submit(Lane::Extract, &job, &progress).await?;
+            let answer = self.context.submit(JobLane::Extract, &job, &progress).await?;
             let pause = self.context.pace.borrow().per_document;
             tokio::time::sleep(pause).await;
-            color_eyre::eyre::Ok(answer.and_then(|answer| decode::<Result<Read, String>>(&answer)?))
+            color_eyre::eyre::Ok(
+                answer.and_then(|answer| decode::<Result<ReadAnswer, String>>(&answer)?),
+            )
         };
         let read = tokio::select! {
             read = work => read?,
-            failed = self.relay(claim, &progress) => return failed.map(|()| Outcome::Done),
+            failed = self.relay(claim, &progress) => return failed.map(|()| ClaimOutcome::Done),
         };
         drop(job);
-        let Read { reading, source_map } = match read {
+        let ReadAnswer { reading, source_map } = match read {
             Ok(read) => read,
-            Err(cause) => return Ok(Outcome::Failed(cause)),
+            Err(cause) => return Ok(ClaimOutcome::Failed(cause)),
         };
         block_in_place(|| {
             let pieces =
                 source_map.map(|(map, grids)| Pieces::of(&map, &grids)).unwrap_or_default();
             let new = NewReading::new(reading, pieces, Rules::measures);
             Ok(match reread::compare(&self.context, claim, &new)? {
-                Compared::First => Outcome::Read(new.into()),
-                Compared::Differs(succession) => Outcome::Read(new.succeeding(succession).into()),
-                Compared::Same => Outcome::Done,
-                Compared::Worse(cause) => Outcome::Failed(cause.to_owned()),
+                Compared::First => ClaimOutcome::Read(new.into()),
+                Compared::Differs(succession) => {
+                    ClaimOutcome::Read(new.succeeding(succession).into())
+                }
+                Compared::Same => ClaimOutcome::Done,
+                Compared::Worse(cause) => ClaimOutcome::Failed(cause.to_owned()),
             })
         })
     }
 
     /// None if the document has to be read whole, which also meets any trouble with it and names that.
-    async fn stream(&self, claim: &Claim) -> Result<Option<Outcome>> {
-        let (Context { kb, worker, packs, .. }, id) = (&*self.context, &claim.document);
+    async fn stream(&self, claim: &Claim) -> Result<Option<ClaimOutcome>> {
+        let (Shared { kb, worker, packs, .. }, id) = (&*self.context, &claim.document);
         let keep = || {
             let keep_from_path = || sources::open(&claim.path).map(|file| kb.kept.keep(id, file));
             kb.kept.check(id).is_ok() || matches!(keep_from_path(), Ok(Ok(true)))
@@ -174,28 +180,29 @@ impl Intake {
         }
         let (name, corrections) =
             (claim.name.clone(), kb.catalog.read(|tx| tx.corrections_for(id))?);
-        let request = Request { name, corrections, ..Request::new(Task::Tables, packs.clone()) };
-        let progress = Progress::default();
+        let request =
+            ReadRequest { name, corrections, ..ReadRequest::new(ReadTask::Tables, packs.clone()) };
+        let progress = JobProgress::default();
         let on_progress = |step| drop(progress.send_replace(step));
         let streamed = tokio::select! {
             streamed = originals::stream(kb, worker.readers(), id, request, on_progress) => streamed,
-            failed = self.relay(claim, &progress) => return failed.map(|()| Some(Outcome::Done)),
+            failed = self.relay(claim, &progress) => return failed.map(|()| Some(ClaimOutcome::Done)),
         };
         Ok(match streamed {
             Ok(Ok((reading, spool))) => {
                 let new = NewReading::new(reading, Pieces::default(), Rules::measures);
-                Some(Outcome::Read(new.spooled_in(spool).into()))
+                Some(ClaimOutcome::Read(new.spooled_in(spool).into()))
             }
             Ok(Err(Irregular::Text)) => None,
             Ok(Err(why)) => {
                 kb.log(
-                    Level::Info,
+                    Severity::Info,
                     "document",
                     &format!("{} is read whole, since {why}", claim.name),
                 )?;
                 None
             }
-            Err(cause) => Some(Outcome::Failed(cause)),
+            Err(cause) => Some(ClaimOutcome::Failed(cause)),
         })
     }
 
@@ -205,9 +212,9 @@ impl Intake {
 
     /// Appends what a reader is to do and what with, or else says how the claim ends. A correction
     /// starts from the stored extraction where it can, which spares a PDF its pages and a scan its OCR.
-    fn append_request(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<Outcome>> {
+    fn append_request(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<ClaimOutcome>> {
         let (id, mut request) =
-            (&claim.document, Request::new(Task::Tables, self.context.packs.clone()));
+            (&claim.document, ReadRequest::new(ReadTask::Tables, self.context.packs.clone()));
         let (stored, extraction) = self.context.kb.catalog.read(|tx| {
             request.corrections = tx.corrections_for(id)?;
             let before = if claim.correcting { tx.readings_of(id)?.pop() } else { None };
@@ -232,7 +239,7 @@ impl Intake {
         claim: &Claim,
         stored: Option<&Original>,
         job: &mut Vec<u8>,
-    ) -> Result<Option<Outcome>> {
+    ) -> Result<Option<ClaimOutcome>> {
         let (kb, id, start) = (&self.context.kb, &claim.document, job.len());
         if kb.kept.read_into(id, job).is_ok() {
             return Ok(None);
@@ -242,21 +249,24 @@ impl Intake {
             None => sources::read_into(&claim.path, job),
         };
         if let Err(cause) = read {
-            return Ok(Some(Outcome::Failed(cause)));
+            return Ok(Some(ClaimOutcome::Failed(cause)));
         }
         if DocumentId::of(&blake3::hash(&job[start..])) != *id {
-            return self.context.register(vec![claim.path.clone()]).map(|_| Some(Outcome::Done));
+            return self
+                .context
+                .register(vec![claim.path.clone()])
+                .map(|_| Some(ClaimOutcome::Done));
         }
-        Ok(kb.kept.keep(id, &job[start..]).err().map(Outcome::Unkept))
+        Ok(kb.kept.keep(id, &job[start..]).err().map(ClaimOutcome::Unkept))
     }
 
     /// Shows the job's progress in the catalog, until that fails.
-    async fn relay(&self, claim: &Claim, progress: &Progress) -> Result<()> {
+    async fn relay(&self, claim: &Claim, progress: &JobProgress) -> Result<()> {
         let mut updates = progress.subscribe();
         loop {
             updates.changed().await?;
             let step = decode(&updates.borrow_and_update());
-            let step = step.unwrap_or(Step::pages(Stage::Extract, 0, 0));
+            let step = step.unwrap_or(DocumentProgress::pages(Stage::Extract, 0, 0));
             self.context.kb.catalog.write(|tx| tx.advance(claim, step))?;
             tokio::time::sleep(PROGRESS_EVERY).await;
         }

@@ -16,7 +16,7 @@ use crate::advisor::Advisor;
 use crate::child::failpoint;
 use crate::config::Config;
 use crate::coord::fitness;
-use crate::coord::queue::{Handler, Lane, Progress, Queue, Slots, Workers};
+use crate::coord::queue::{Handler, JobLane, JobProgress, Queue, Slots, Workers};
 use crate::model::description::Account;
 use crate::model::snapshot::Snapshot;
 
@@ -34,14 +34,14 @@ const START_DEADLINE: Duration = Duration::from_secs(1);
 
 /// Precedes every job's body. The first two fields must stay as they are in every release.
 #[derive(Serialize, Deserialize)]
-struct Header<'a> {
+struct JobHeader<'a> {
     format: &'a str,
     advisor: &'a str,
-    kind: Kind,
+    kind: JobKind,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Kind {
+pub enum JobKind {
     /// A reader's request, answered with a `Result<Read, String>`.
     Extract,
     /// A [`DescribeJob`], answered with a [`DescribeResult`] for each snapshot.
@@ -63,8 +63,8 @@ const ANSWERED: u8 = 0;
 const REFUSED: u8 = 1;
 
 /// The start of a job. Its body follows.
-pub fn header(kind: Kind, advisor: &str) -> Vec<u8> {
-    encode(&Header { format: FORMAT, advisor, kind })
+pub fn header(kind: JobKind, advisor: &str) -> Vec<u8> {
+    encode(&JobHeader { format: FORMAT, advisor, kind })
 }
 
 /// The answer's body, or why the worker refused the job.
@@ -114,7 +114,7 @@ impl Worker {
     async fn answer(
         &self,
         job: &[u8],
-        progress: &Progress,
+        progress: &JobProgress,
         queue: &Queue,
     ) -> Result<Vec<u8>, String> {
         let (format, advisor): (&str, &str) = postcard::from_bytes(job).unwrap_or_default();
@@ -124,15 +124,15 @@ impl Worker {
                 "the job is in format {format} for {advisor}, and the worker has format {FORMAT} and {mine}"
             ));
         }
-        let (Header { kind, .. }, body) =
+        let (JobHeader { kind, .. }, body) =
             postcard::take_from_bytes(job).map_err(|cause| cause.to_string())?;
         progress.send_replace(Vec::new());
         failpoint::reach("job", "");
         Ok(match kind {
-            Kind::Extract => {
+            JobKind::Extract => {
                 self.readers.answer(body, |step| drop(progress.send_replace(step))).await
             }
-            Kind::Describe => encode(&self.describe(decode(body)?, queue).await),
+            JobKind::Describe => encode(&self.describe(decode(body)?, queue).await),
         })
     }
 
@@ -166,9 +166,9 @@ impl Worker {
 
     /// Offers one call to the queue. `None` means that this job should make it after all.
     async fn delegate(&self, snapshots: &[Snapshot], queue: &Queue) -> Option<Vec<DescribeResult>> {
-        let mut job = header(Kind::Describe, &self.advisor.name());
+        let mut job = header(JobKind::Describe, &self.advisor.name());
         job.extend(encode(&DescribeJob { snapshots: snapshots.to_vec(), fanout: 0 }));
-        let progress = Progress::default();
+        let progress = JobProgress::default();
         let mut started = progress.subscribe();
         let overdue = async {
             if tokio::time::timeout(START_DEADLINE, started.changed()).await.is_ok() {
@@ -176,7 +176,7 @@ impl Worker {
             }
         };
         tokio::select! {
-            answer = queue.run(Lane::Describe, &job, &progress) => decode(&open(answer.ok()?).ok()?).ok(),
+            answer = queue.run(JobLane::Describe, &job, &progress) => decode(&open(answer.ok()?).ok()?).ok(),
             () = overdue => None,
         }
     }
@@ -190,7 +190,7 @@ impl Handler for Worker {
     fn handle<'a>(
         &'a self,
         job: &'a [u8],
-        progress: &'a Progress,
+        progress: &'a JobProgress,
         queue: &'a Queue,
     ) -> BoxFuture<'a, Vec<u8>> {
         Box::pin(async move {
@@ -217,14 +217,14 @@ mod tests {
     async fn twenty_one_jobs_that_fan_out_on_eight_slots_do_not_livelock() {
         let (advisor, time) = (Arc::new(Rules::default()), Duration::from_secs(600));
         let worker = Worker { advisor, readers: Readers::new(time), finish_deadline: time };
-        let (queue, progress) = (Queue::local(Arc::new(worker), slots(1)), Progress::default());
+        let (queue, progress) = (Queue::local(Arc::new(worker), slots(1)), JobProgress::default());
         let snapshot = Snapshot { family: family(&[("pay", "1")]), ..Snapshot::default() };
-        let mut job = header(Kind::Describe, Rules::NAME);
+        let mut job = header(JobKind::Describe, Rules::NAME);
         job.extend(encode(&DescribeJob {
             snapshots: vec![snapshot; FAMILIES_PER_CALL + 1],
             fanout: 4,
         }));
-        let jobs = (0..21).map(|_| queue.run(Lane::Describe, &job, &progress));
+        let jobs = (0..21).map(|_| queue.run(JobLane::Describe, &job, &progress));
         for answer in futures_util::future::join_all(jobs).await {
             let described: Vec<DescribeResult> = decode(&open(answer.unwrap()).unwrap()).unwrap();
             assert_eq!(described.iter().flatten().count(), FAMILIES_PER_CALL + 1);
@@ -238,9 +238,10 @@ mod tests {
             Arc::new(Worker { advisor, readers: Readers::new(time), finish_deadline: time });
         let queue = Queue::local(worker.clone(), slots(1));
         let answer = async |format: &str| {
-            let mut job = encode(&Header { format, advisor: Rules::NAME, kind: Kind::Describe });
+            let mut job =
+                encode(&JobHeader { format, advisor: Rules::NAME, kind: JobKind::Describe });
             job.extend(encode(&DescribeJob { snapshots: Vec::new(), fanout: 0 }));
-            worker.answer(&job, &Progress::default(), &queue).await
+            worker.answer(&job, &JobProgress::default(), &queue).await
         };
         assert!(answer(FORMAT).await.is_ok());
         let other = FORMAT.replace(env!("STRATA_SOURCE"), "0123456789ab");

@@ -18,7 +18,7 @@ pub struct Next<'a> {
     /// `attach`, `synthesis`, `review`, `correction`, `undo`, `remove`, `move` or `rebuild`.
     pub cause: &'static str,
     pub author: &'a str,
-    pub summary: Summary<'a>,
+    pub summary: VersionSummary<'a>,
     pub ontology: &'a Ontology,
     pub watermark: LoadSeq,
     /// The epoch under which a round took the lease. Stewards need none.
@@ -26,7 +26,7 @@ pub struct Next<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Summary<'a> {
+pub enum VersionSummary<'a> {
     Said(&'a str),
     /// A count of the changes, among them so many readings that take over.
     Counted {
@@ -55,8 +55,8 @@ pub fn mint(
     check(tx, base.version, next.epoch)?;
     let changes = diff(&base.ontology, next.ontology);
     let summary = match next.summary {
-        Summary::Said(summary) => summary.to_owned(),
-        Summary::Counted { replaced } => {
+        VersionSummary::Said(summary) => summary.to_owned(),
+        VersionSummary::Counted { replaced } => {
             summarise(tx.tables_between(base.watermark, next.watermark)?, replaced, &changes)
         }
     };
@@ -101,15 +101,18 @@ fn reevaluate_items(
     ontology: &Ontology,
     families: &Families,
 ) -> Result<(), StoreError> {
-    for item in tx.open_items()?.into_iter().filter(|item| item.reading.is_none()) {
-        if let Some(Rewording { object_type, property, by, .. }) = &item.rewording {
+    for item in tx.open_items()? {
+        if let Some(Rewording { object_type, property, by, .. }) = item.rewording() {
             let owner = ontology.object_types.get(object_type);
             if owner.and_then(|owner| owner.property(by.as_ref().unwrap_or(property))).is_none() {
                 tx.close_item(item.id)?;
             }
             continue;
         }
-        let Some(family) = families.get(&item.drift.family) else { continue };
+        let Some(family) = families.get(&item.drift.family).filter(|_| item.is_of_placement())
+        else {
+            continue;
+        };
         if ontology
             .placements
             .get(&family.id)
@@ -172,7 +175,7 @@ mod tests {
         let next = Next {
             cause: "attach",
             author: "test",
-            summary: Summary::Counted { replaced: 0 },
+            summary: VersionSummary::Counted { replaced: 0 },
             ontology: &base.ontology,
             watermark: LoadSeq(1),
             epoch,

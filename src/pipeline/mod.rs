@@ -5,7 +5,6 @@
 
 mod advisors;
 pub mod backup;
-mod bell;
 pub mod compare;
 mod concerns;
 mod context;
@@ -15,6 +14,7 @@ pub mod dismiss;
 mod intake;
 mod jobs;
 mod mint;
+mod notifier;
 mod on_call;
 pub mod originals;
 mod portions;
@@ -49,12 +49,12 @@ use crate::advisor::{DIALECT_KEYS, PROPOSAL_KEYS};
 use crate::config::Config;
 use crate::coord::fitness;
 use crate::coord::lease::{self, Leases, Lifetimes};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
 use crate::store::catalog::Catalog;
 use crate::store::kept::Kept;
-use crate::store::presence::{Census, Presence};
+use crate::store::presence::{LiveProcesses, Presence};
 use crate::store::warehouse::{Gatekeeper, Purpose};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
@@ -122,7 +122,7 @@ impl Kb {
             {
                 takeover::mint_rows(tx, "remove", who, &summary)?;
             }
-            Ok(tx.log(Level::Info, "document", &format!("{who} {summary}"))?)
+            Ok(tx.log(Severity::Info, "document", &format!("{who} {summary}"))?)
         })
     }
 
@@ -172,20 +172,20 @@ impl Kb {
 
     /// Clears up after dead processes and, if asked, takes over their documents.
     fn recover(&self, adopt: bool) -> Result<()> {
-        // In this order: whoever is busy here and absent from the census has truly died.
+        // In this order: whoever is busy here and absent from the live processes has truly died.
         let busy = self.catalog.read(|tx| tx.busy_processes())?;
-        let census = Census::take(&self.config.kb_folder())?;
+        let living = LiveProcesses::list(&self.config.kb_folder())?;
         for dead in busy
             .iter()
             .map(Option::as_deref)
-            .filter(|process| !process.is_some_and(|token| census.has(token)))
+            .filter(|process| !process.is_some_and(|token| living.has(token)))
         {
             self.catalog.write(|tx| {
                 dead.map(|process| tx.bury(process)).transpose()?;
                 match if adopt { tx.adopt(dead, self.presence.token())? } else { 0 } {
                     0 => Ok(()),
                     adopted => tx.log(
-                        Level::Info,
+                        Severity::Info,
                         "recovery",
                         &format!("took over {adopted} unfinished documents"),
                     ),
@@ -195,7 +195,7 @@ impl Kb {
         Ok(())
     }
 
-    fn log(&self, level: Level, kind: &str, message: &str) -> Result<()> {
+    fn log(&self, level: Severity, kind: &str, message: &str) -> Result<()> {
         Ok(self.catalog.write(|tx| tx.log(level, kind, message))?)
     }
 }

@@ -7,9 +7,9 @@ use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 
 use super::Kb;
-use crate::model::activity::{Foreigner, Level, Mode, brief};
+use crate::model::activity::{Foreigner, Mode, Severity, brief};
 use crate::store::locks::LockTable;
-use crate::store::presence::Census;
+use crate::store::presence::LiveProcesses;
 use crate::store::warehouse::foreign_holders;
 
 /// How long a holder has to let go after each signal.
@@ -24,7 +24,7 @@ impl Kb {
         let verb = if paused { "paused" } else { "resumed" };
         Ok(self.catalog.write(|tx| {
             tx.set_paused(paused)?;
-            tx.log(Level::Warning, "on-call", &format!("{} {verb} ingest", self.config.user))
+            tx.log(Severity::Warning, "on-call", &format!("{} {verb} ingest", self.config.user))
         })?)
     }
 
@@ -32,7 +32,7 @@ impl Kb {
         if !self.catalog.write(|tx| tx.request_cancel())? {
             bail!("no round is running");
         }
-        self.log(Level::Warning, "on-call", &format!("{} cancelled the round", self.config.user))
+        self.log(Severity::Warning, "on-call", &format!("{} cancelled the round", self.config.user))
     }
 
     /// Frees the lease, if `token` (or with `None`, anyone) holds it, and fences its holder out.
@@ -44,7 +44,7 @@ impl Kb {
         self.catalog.write(|tx| tx.raise_epoch())?;
         self.leases.release(&holder.token)?;
         self.log(
-            Level::Warning,
+            Severity::Warning,
             "on-call",
             &format!("{} released the lease of {}", self.config.user, holder.token),
         )
@@ -52,8 +52,8 @@ impl Kb {
 
     /// The programs other than Strata that have the warehouse open, as far as the system names them.
     pub fn foreign_holders(&self) -> Result<Vec<Foreigner>> {
-        let (locks, census) = (LockTable::read(), Census::take(&self.config.kb_folder())?);
-        Ok(foreign_holders(&locks, self.gatekeeper.file(), |pid| census.has_pid(pid, &locks)))
+        let (locks, living) = (LockTable::read(), LiveProcesses::list(&self.config.kb_folder())?);
+        Ok(foreign_holders(&locks, self.gatekeeper.file(), |pid| living.has_pid(pid, &locks)))
     }
 
     /// Refuses any process that is not one at this moment.
@@ -70,14 +70,14 @@ impl Kb {
             bail!("{writer} is a writer, and there is no way round one; close it, or evict it");
         }
         let open = self.catalog.read(|tx| tx.open_holds())?;
-        let census = Census::take(&self.config.kb_folder())?;
-        let mut live = open.iter().filter(|(process, _)| census.has(process)).map(|(_, hold)| hold);
+        let living = LiveProcesses::list(&self.config.kb_folder())?;
+        let mut live = open.iter().filter(|(process, _)| living.has(process)).map(|(_, hold)| hold);
         if !live.any(|hold| hold.mode == Mode::Write && hold.opened_at.is_none()) {
             bail!("no writer is waiting");
         }
         self.catalog.write(|tx| tx.ask_for_step())?;
         let message = format!("{} asked the writers to step round", self.config.user);
-        self.log(Level::Warning, "on-call", &message)
+        self.log(Severity::Warning, "on-call", &message)
     }
 
     /// Asks a foreign holder to end, and kills it if it keeps the warehouse. Returns what was done.
@@ -100,7 +100,7 @@ impl Kb {
             send(Signal::KILL)?;
             done += &format!(", killing it after {}", brief(EVICTION_GRACE));
         }
-        self.log(Level::Warning, "on-call", &format!("{} {done}", self.config.user))?;
+        self.log(Severity::Warning, "on-call", &format!("{} {done}", self.config.user))?;
         if !self.lets_go(pid)? {
             bail!("{holder} was killed, and still has the warehouse; its disk may have hung");
         }

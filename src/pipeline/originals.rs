@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::reader::{Irregular, Readers, Request, Task};
+use super::reader::{Irregular, ReadRequest, ReadTask, Readers};
 use super::wire::{decode, encode};
 use super::{Kb, sources};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::correction::pages_to_read;
 use crate::model::grid::Extraction;
 use crate::model::ids::DocumentId;
 use crate::model::recipe::{Ocr, READER, Recipe};
 use crate::model::table::Reading;
 use crate::store::catalog::{Original, StoredReading, Tx};
-use crate::store::kept::Flaw;
+use crate::store::kept::KeptFlaw;
 use crate::store::spool::Spool;
 use crate::store::{Result, StoreError};
 
@@ -20,23 +20,23 @@ use crate::store::{Result, StoreError};
 pub(super) fn with_bytes(
     kb: &Kb,
     original: &Original,
-    request: &Request,
+    request: &ReadRequest,
 ) -> Result<Vec<u8>, String> {
     let mut request = encode(request);
     read_into(kb, original, &mut request).map(|()| request)
 }
 
 /// A request that follows a reading's recipe, as far as this reader can.
-pub(super) fn as_before(tx: &Tx<'_>, recipe: &Recipe, task: Task) -> Result<Request> {
+pub(super) fn as_before(tx: &Tx<'_>, recipe: &Recipe, task: ReadTask) -> Result<ReadRequest> {
     let (ocr, corrections) = (recipe.ocr != Ocr::Absent, tx.corrections_in(recipe)?);
-    Ok(Request { ocr, corrections, ..Request::new(task, tx.packs_of(recipe)?) })
+    Ok(ReadRequest { ocr, corrections, ..ReadRequest::new(task, tx.packs_of(recipe)?) })
 }
 
 /// A reading's stored extraction, if the bytes would give no other for `request`.
 pub(super) fn extraction(
     tx: &Tx<'_>,
     reading: &StoredReading,
-    request: &Request,
+    request: &ReadRequest,
 ) -> Result<Option<Extraction>> {
     let recipe = &reading.recipe;
     let is_current = (recipe.reader, &recipe.vocabulary) == (READER, &request.packs.digest())
@@ -54,12 +54,12 @@ pub(super) async fn stream(
     kb: &Kb,
     readers: &Readers,
     id: &DocumentId,
-    request: Request,
+    request: ReadRequest,
     on_progress: impl FnMut(Vec<u8>),
 ) -> Result<Result<(Reading, Spool), Irregular>, String> {
     let spool = Spool::new_in(&kb.config.kb_folder()).map_err(|cause| cause.to_string())?;
-    let task = Task::Stream { file: kb.kept.file(id).into(), spool: spool.path().into() };
-    let answer = readers.answer(&encode(&Request { task, ..request }), on_progress).await;
+    let task = ReadTask::Stream { file: kb.kept.file(id).into(), spool: spool.path().into() };
+    let answer = readers.answer(&encode(&ReadRequest { task, ..request }), on_progress).await;
     Ok(decode::<Result<Result<Reading, Irregular>, String>>(&answer)??
         .map(|reading| (reading, spool)))
 }
@@ -105,16 +105,16 @@ pub(super) fn try_to_secure(kb: &Kb, originals: &[Original]) -> Result<()> {
     for original in originals {
         if let Err(cause) = secure(kb, original) {
             let message = format!("{}: its bytes could not be kept: {cause}", original.name);
-            kb.catalog.write(|tx| tx.log(Level::Warning, "document", &message))?;
+            kb.catalog.write(|tx| tx.log(Severity::Warning, "document", &message))?;
         }
     }
     Ok(())
 }
 
 /// Why the knowledgebase cannot give a document's bytes, and what would put that right.
-pub(super) fn lack(original: &Original, flaw: &Flaw) -> String {
+pub(super) fn lack(original: &Original, flaw: &KeptFlaw) -> String {
     let what = match (original.kept, flaw) {
-        (None | Some(false), Flaw::Missing) => {
+        (None | Some(false), KeptFlaw::Missing) => {
             "it was stored before Strata kept documents".to_owned()
         }
         _ => format!("its kept file {flaw}"),

@@ -7,7 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use crate::model::ids::FamilyId;
-use crate::model::table::{Piece, Table};
+use crate::model::table::{SpooledRows, Table};
 use crate::store::spool::Spool;
 use crate::store::warehouse::Arrival;
 use crate::store::{Result, StoreError};
@@ -24,22 +24,22 @@ const TABLE_ROWS: usize = 600;
 
 /// A table that is to be loaded whole, with the spool that has its cells if it has not.
 #[derive(Clone, Debug)]
-pub struct Cargo<'a> {
+pub struct TableToLoad<'a> {
     pub arrival: Arrival<'a>,
     pub spool: Option<&'a Spool>,
 }
 
 /// Some of a table's rows.
 #[derive(Debug)]
-struct Slice<'a> {
-    cargo: Cargo<'a>,
+struct RowRange<'a> {
+    one: TableToLoad<'a>,
     rows: Range<usize>,
-    piece: Option<Piece>,
+    piece: Option<SpooledRows>,
 }
 
 #[derive(Debug, Default)]
 pub struct Portion<'a> {
-    slices: Vec<Slice<'a>>,
+    slices: Vec<RowRange<'a>>,
     cells: usize,
     /// That of its last slice.
     family: Option<FamilyId>,
@@ -58,14 +58,14 @@ fn cells(table: &Table, rows: usize) -> usize {
 }
 
 /// Each family's rows are together, and in their order.
-pub fn cut<'a>(cargoes: impl Iterator<Item = Cargo<'a>>) -> Vec<Portion<'a>> {
-    let by_family = cargoes.map(|cargo| (cargo.arrival.table.family(), cargo));
+pub fn cut<'a>(tables_to_load: impl Iterator<Item = TableToLoad<'a>>) -> Vec<Portion<'a>> {
+    let by_family = tables_to_load.map(|one| (one.arrival.table.family(), one));
     let mut portions: Vec<Portion<'a>> = Vec::new();
-    for (family, cargo) in by_family.sorted_by(|a, b| a.0.cmp(&b.0)) {
-        for slice in slices(&cargo) {
+    for (family, one) in by_family.sorted_by(|a, b| a.0.cmp(&b.0)) {
+        for slice in slices(&one) {
             let cost = |portion: &Portion<'_>| {
                 let is_new = portion.family.as_ref() != Some(&family);
-                cells(&cargo.arrival.table, slice.rows.len() + usize::from(is_new) * TABLE_ROWS)
+                cells(&one.arrival.table, slice.rows.len() + usize::from(is_new) * TABLE_ROWS)
             };
             let fits = |last: &mut Portion<'_>| last.cells + cost(last) <= PORTION_CELLS;
             let mut portion = portions.pop_if(fits).unwrap_or_default();
@@ -83,9 +83,9 @@ pub fn rows_per_portion(width: usize) -> usize {
     (PORTION_CELLS / (width + PROVENANCE_CELLS)).clamp(1, GROUP_ROWS)
 }
 
-fn slices<'a>(cargo: &Cargo<'a>) -> Vec<Slice<'a>> {
-    let table = &cargo.arrival.table;
-    let slice = |rows, piece| Slice { cargo: cargo.clone(), rows, piece };
+fn slices<'a>(one: &TableToLoad<'a>) -> Vec<RowRange<'a>> {
+    let table = &one.arrival.table;
+    let slice = |rows, piece| RowRange { one: one.clone(), rows, piece };
     let Some(spooled) = &table.spooled else {
         let (rows, step) = (table.rows(), rows_per_portion(table.columns.len()));
         return (0..rows).step_by(step).map(|at| slice(at..rows.min(at + step), None)).collect();
@@ -100,9 +100,9 @@ fn slices<'a>(cargo: &Cargo<'a>) -> Vec<Slice<'a>> {
 impl<'a> Portion<'a> {
     /// Brings its spooled rows into memory.
     pub fn arrivals(&self) -> Result<Vec<Arrival<'a>>> {
-        let arrive = |Slice { cargo, rows, piece }: &Slice<'a>| {
-            let whole = cargo.arrival.clone();
-            let Some((spool, piece)) = cargo.spool.zip(piece.as_ref()) else {
+        let arrive = |RowRange { one, rows, piece }: &RowRange<'a>| {
+            let whole = one.arrival.clone();
+            let Some((spool, piece)) = one.spool.zip(piece.as_ref()) else {
                 return Ok(Arrival { rows: rows.clone(), ..whole });
             };
             let table =

@@ -3,7 +3,7 @@
 use color_eyre::eyre::{OptionExt, Result, bail, eyre};
 use itertools::Itertools;
 
-use super::reader::{READS_OTHERWISE, Readers, Task};
+use super::reader::{READS_OTHERWISE, ReadTask, Readers};
 use super::{Kb, decide, originals, query, trace};
 use crate::model::correction::{Correction, LayoutChange, Offered};
 use crate::model::effect::{Comparison, ViewEffect};
@@ -56,7 +56,7 @@ pub async fn of_corrections(
     let reading = trace::reading_of(kb, document)?;
     let (name, is_current) = (&reading.showing.name, reading.recipe.reader == READER);
     let (original, request, extraction, others) = kb.catalog.read(|tx| {
-        let mut request = originals::as_before(tx, &reading.recipe, Task::Tables)?;
+        let mut request = originals::as_before(tx, &reading.recipe, ReadTask::Tables)?;
         // While another correction is on its way, the stored tables are no measure.
         let standing = tx.corrections_for(document)?;
         let is_settled = corrections.len() == 1
@@ -65,8 +65,9 @@ pub async fn of_corrections(
             })
             && reading.recipe.corrections.iter().all(|id| standing.iter().any(|one| one.id == *id))
             && tx.unversioned_corrections()?.is_empty();
-        request.task =
-            Task::Preview { digests: reading.digests().filter(|_| is_settled).unwrap_or_default() };
+        request.task = ReadTask::Preview {
+            digests: reading.digests().filter(|_| is_settled).unwrap_or_default(),
+        };
         let next = standing.last().map_or(0, |last| last.id.0) + 1;
         let tried = (next..).map(DecisionId).zip(corrections.iter().cloned());
         let tried = tried.map(|(id, correction)| Offered { id, correction });
@@ -91,7 +92,9 @@ pub async fn of_corrections(
         Correction::Layout { change: LayoutChange::JoinPrevious, .. } => {
             eyre!("{name}: {cause}; only tables whose columns line up can be joined")
         }
-        Correction::ReadPage(_) => eyre!("{name}: {cause}; only a PDF has lines outside its tables"),
+        Correction::ReadPage(_) => {
+            eyre!("{name}: {cause}; only a PDF has lines outside its tables")
+        }
         _ => eyre!("{name}: {cause}"),
     })?;
     preview.effects.extend(others.map(|others| match others.len() {

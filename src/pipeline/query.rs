@@ -32,7 +32,7 @@ const ANSWER_IN_MEMORY: usize = 16 << 20;
 const SUBJECT_CHARS: usize = 80;
 
 #[derive(Serialize, Deserialize)]
-struct Request {
+struct QueryRequest {
     folder: OsString,
     sql: String,
     time: Duration,
@@ -56,9 +56,9 @@ pub async fn run(config: &Config, sql: &str, rows: usize) -> Result<Rows, String
 
 /// All of a result. Most of a large one is in a temporary file, so that a slow reader keeps no hold.
 #[derive(Debug)]
-pub struct Answer(SpooledTempFile);
+pub struct QueryAnswer(SpooledTempFile);
 
-impl Answer {
+impl QueryAnswer {
     pub async fn to(config: &Config, sql: &str) -> Result<Self, String> {
         let (mut spool, mut kept) = (SpooledTempFile::new(ANSWER_IN_MEMORY), Ok(()));
         let keep = |batch: Vec<u8>| {
@@ -102,7 +102,7 @@ async fn ask<T: DeserializeOwned>(
     on_batch: impl FnMut(Vec<u8>),
 ) -> Result<T, String> {
     let (folder, time) = (config.kb_folder().into(), config.query_timeout);
-    let request = encode(&Request { folder, sql: sql.to_owned(), time, wanted });
+    let request = encode(&QueryRequest { folder, sql: sql.to_owned(), time, wanted });
     let failed = |cause| format!("the query {cause}");
     let mut child = Child::spawn(ROLE).map_err(failed)?;
     let answer = child.call(&request, time + OVERHEAD, on_batch).await.map_err(failed)?;
@@ -120,7 +120,7 @@ pub fn serve() {
 
 /// The encoded result of what was wanted.
 fn answer(
-    Request { folder, sql, time, wanted }: Request,
+    QueryRequest { folder, sql, time, wanted }: QueryRequest,
     send: &dyn Fn(&[u8]),
 ) -> store::Result<Vec<u8>> {
     let folder = PathBuf::from(folder);

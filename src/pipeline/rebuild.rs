@@ -9,10 +9,10 @@ use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use tokio_util::sync::CancellationToken;
 
-use super::portions::{self, Cargo};
-use super::reader::{Read, Readers, Task};
+use super::portions::{self, TableToLoad};
+use super::reader::{ReadAnswer, ReadTask, Readers};
 use super::{Kb, originals, takeover, verify};
-use crate::model::activity::{FaultSource, Level};
+use crate::model::activity::{FaultSource, Severity};
 use crate::model::family::Families;
 use crate::model::ids::LoadSeq;
 use crate::model::recipe::Ocr;
@@ -20,7 +20,7 @@ use crate::model::table::Table;
 use crate::model::words::count;
 use crate::store::catalog::{Counters, StoredReading, Tx};
 use crate::store::spool::Spool;
-use crate::store::warehouse::{Arrival, Aside, Purpose};
+use crate::store::warehouse::{Arrival, Purpose, SpareWarehouse};
 use crate::store::{self, StoreError};
 
 /// Readings gather up to this many rows before they are written, which bounds the memory taken.
@@ -31,7 +31,7 @@ type Tables = (Vec<Table>, Option<Spool>);
 
 /// What became of one reading.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub enum ReadingFate {
     /// Its bytes gave the same rows again.
     Remade,
     /// Its rows were taken from the old file.
@@ -47,11 +47,11 @@ pub enum Fate {
 #[derive(Debug)]
 pub struct Rebuilt {
     /// Each reading's name and fate, in load order.
-    pub fates: Vec<(String, Fate)>,
+    pub fates: Vec<(String, ReadingFate)>,
     pub old_file: Option<PathBuf>,
 }
 
-/// A [`Fate::Renewed`] document is left queued. Unless it may go `without_lost` rows, it changes
+/// A [`ReadingFate::Renewed`] document is left queued. Unless it may go `without_lost` rows, it changes
 /// nothing if there are any.
 pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebuilt> {
     let aside = kb.gatekeeper.aside()?.ok_or_eyre("another rebuild is under way")?;
@@ -62,7 +62,7 @@ pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebu
     let old_file = loop {
         let counters = work.catch_up().await?;
         let lost = work.done.values().filter_map(|(reading, fate)| match fate {
-            Fate::Lost(cause) => Some(format!("{}: {cause}", reading.showing.name)),
+            ReadingFate::Lost(cause) => Some(format!("{}: {cause}", reading.showing.name)),
             _ => None,
         });
         let lost = lost.collect_vec();
@@ -86,7 +86,7 @@ pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebu
         let faults =
             [FaultSource::File, FaultSource::Rows, FaultSource::View, FaultSource::Warehouse];
         faults.into_iter().try_for_each(|source| tx.clear_fault(source))?;
-        tx.log(Level::Warning, "rebuild", &format!("{} rebuilt the warehouse", kb.config.user))
+        tx.log(Severity::Warning, "rebuild", &format!("{} rebuilt the warehouse", kb.config.user))
     })?;
     let fates = work.done.into_values().map(|(reading, fate)| (reading.showing.name, fate));
     Ok(Rebuilt { fates: fates.collect(), old_file })
@@ -94,11 +94,11 @@ pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebu
 
 struct Rebuild<'k> {
     kb: &'k Kb,
-    aside: Aside,
+    aside: SpareWarehouse,
     readers: Readers,
     workers: usize,
     /// Each reading as the catalog had it when it was dealt with.
-    done: BTreeMap<LoadSeq, (StoredReading, Fate)>,
+    done: BTreeMap<LoadSeq, (StoredReading, ReadingFate)>,
 }
 
 impl Rebuild<'_> {
@@ -112,8 +112,8 @@ impl Rebuild<'_> {
         let mut due: BTreeMap<_, _> =
             readings.into_iter().map(|reading| (reading.load, reading)).collect();
         let outdated = self.done.extract_if(.., |load, (done, _)| due.get(load) != Some(done));
-        let written =
-            outdated.filter(|(_, (_, fate))| matches!(fate, Fate::Remade | Fate::Carried));
+        let written = outdated
+            .filter(|(_, (_, fate))| matches!(fate, ReadingFate::Remade | ReadingFate::Carried));
         let written = written.map(|(_, (reading, _))| reading).collect_vec();
         self.aside
             .write(|warehouse| warehouse.align(&written, &Families::new(), counters.applied))?;
@@ -148,8 +148,8 @@ impl Rebuild<'_> {
 
     /// Adds readings to the new file, as the catalog says that they stand.
     fn restore(&self, batch: &[(StoredReading, Tables)]) -> store::Result<()> {
-        let cargoes = batch.iter().flat_map(|(reading, (tables, spool))| {
-            reading.tables.iter().zip(tables).map(|(stored, table)| Cargo {
+        let tables_to_load = batch.iter().flat_map(|(reading, (tables, spool))| {
+            reading.tables.iter().zip(tables).map(|(stored, table)| TableToLoad {
                 arrival: Arrival::of(
                     table,
                     &stored.id,
@@ -160,7 +160,7 @@ impl Rebuild<'_> {
                 spool: spool.as_ref(),
             })
         });
-        for portion in portions::cut(cargoes) {
+        for portion in portions::cut(tables_to_load) {
             self.aside
                 .write(|warehouse| warehouse.stage(&portion.arrivals()?, &BTreeSet::new()))?;
         }
@@ -173,7 +173,7 @@ impl Rebuild<'_> {
         &self,
         reading: &StoredReading,
         families: &Families,
-    ) -> Result<(Fate, Option<Tables>)> {
+    ) -> Result<(ReadingFate, Option<Tables>)> {
         let is_it = |tables: &Vec<Table>| {
             let same = |(table, stored): (&Table, &store::catalog::StoredTable)| {
                 verify::difference(stored, table.rows() as u64, || table.digest()).is_none()
@@ -187,12 +187,12 @@ impl Rebuild<'_> {
         let mut remade = None;
         if provable {
             match self.remake(reading).await? {
-                Ok(tables) if is_it(&tables.0) => return Ok((Fate::Remade, Some(tables))),
+                Ok(tables) if is_it(&tables.0) => return Ok((ReadingFate::Remade, Some(tables))),
                 other => remade = Some(other),
             }
         }
         if let Some(tables) = self.salvage(reading, families)?.filter(is_it) {
-            return Ok((Fate::Carried, Some((tables, None))));
+            return Ok((ReadingFate::Carried, Some((tables, None))));
         }
         let remade = match remade {
             Some(remade) => remade,
@@ -206,12 +206,12 @@ impl Rebuild<'_> {
         let in_use =
             reading.showing.shown || wanted && current.iter().any(|one| one.load == reading.load);
         let fate = match remade {
-            _ if !in_use => Fate::Forgone,
-            Ok(_) if wanted => Fate::Renewed,
-            Ok(_) => Fate::Lost(
+            _ if !in_use => ReadingFate::Forgone,
+            Ok(_) if wanted => ReadingFate::Renewed,
+            Ok(_) => ReadingFate::Lost(
                 "an older reader read it, and a later edition waits to replace it".to_owned(),
             ),
-            Err(cause) => Fate::Lost(cause),
+            Err(cause) => ReadingFate::Lost(cause),
         };
         Ok((fate, None))
     }
@@ -222,8 +222,10 @@ impl Rebuild<'_> {
             return Ok(Err("it has been removed".to_owned()));
         };
         let secured = originals::secure(self.kb, &original)?;
-        let asked =
-            self.kb.catalog.read(|tx| originals::as_before(tx, &reading.recipe, Task::Tables))?;
+        let asked = self
+            .kb
+            .catalog
+            .read(|tx| originals::as_before(tx, &reading.recipe, ReadTask::Tables))?;
         if secured.is_ok()
             && originals::is_long(store::files::size(&self.kb.kept.file(&reading.document)))
             && let Ok(Ok((read, spool))) =
@@ -238,7 +240,7 @@ impl Rebuild<'_> {
             Ok(request) => request,
             Err(cause) => return Ok(Err(cause)),
         };
-        Ok(self.readers.ask(&request).await.and_then(|Read { reading, .. }| {
+        Ok(self.readers.ask(&request).await.and_then(|ReadAnswer { reading, .. }| {
             match reading.recipe.ocr {
                 Ocr::Absent if asked.ocr => {
                     Err("it has scanned pages; install tesseract-ocr".to_owned())
@@ -288,17 +290,19 @@ impl Rebuild<'_> {
         let mut lost = 0;
         for (reading, fate) in self.done.values() {
             let said = match fate {
-                Fate::Remade | Fate::Carried => continue,
-                Fate::Renewed => "its rows were lost, and a new reading is admitted in their place",
-                Fate::Lost(_) => "its rows were lost",
-                Fate::Forgone => "an earlier reading was lost, so no undo can bring it back",
+                ReadingFate::Remade | ReadingFate::Carried => continue,
+                ReadingFate::Renewed => {
+                    "its rows were lost, and a new reading is admitted in their place"
+                }
+                ReadingFate::Lost(_) => "its rows were lost",
+                ReadingFate::Forgone => "an earlier reading was lost, so no undo can bring it back",
             };
             match fate {
-                Fate::Renewed => tx.renew(reading)?,
+                ReadingFate::Renewed => tx.renew(reading)?,
                 _ => tx.lose(reading, self.kb.kept.check(&reading.document).is_ok())?,
             }
             lost += u64::from(reading.showing.shown);
-            tx.log(Level::Warning, "rebuild", &format!("{}: {said}", reading.showing.name))?;
+            tx.log(Severity::Warning, "rebuild", &format!("{}: {said}", reading.showing.name))?;
         }
         if lost > 0 {
             tx.add_input()?;

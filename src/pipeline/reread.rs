@@ -1,6 +1,6 @@
 //! Sets a fresh reading beside those that its document already has.
 
-use super::context::Context;
+use super::context::Shared;
 use crate::model::recipe::Ocr;
 use crate::model::succession::{OldTable, Succession};
 use crate::model::table::Table;
@@ -17,7 +17,7 @@ pub enum Compared {
     Worse(&'static str),
 }
 
-pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Compared> {
+pub fn compare(context: &Shared, claim: &Claim, new: &NewReading) -> Result<Compared> {
     let kb = &context.kb;
     let stored = kb.catalog.read(|tx| tx.readings_of(&claim.document))?;
     let Some(before) = stored.first() else { return Ok(Compared::First) };
@@ -59,7 +59,7 @@ pub fn compare(context: &Context, claim: &Claim, new: &NewReading) -> Result<Com
     Ok(Compared::Differs(succession))
 }
 
-fn read_back(context: &Context, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
+fn read_back(context: &Shared, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
     let (kb, purpose) = (&context.kb, Purpose::new("compare", &claim.name, &context.shutdown));
     let families = kb.catalog.read(|tx| tx.families_among(reading.families()))?;
     kb.gatekeeper.read_patiently(&purpose, |warehouse| warehouse.read_back(reading, &families))

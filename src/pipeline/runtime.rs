@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::context::{Context, RETRY_PAUSE};
+use super::context::{RETRY_PAUSE, Shared};
 use super::{Kb, describer, intake, jobs, round, scheduler, writer};
 use crate::coord::queue::Handler;
 use crate::model::ids::DocumentId;
@@ -33,7 +33,7 @@ pub struct Pace {
 
 #[derive(Clone)]
 pub struct Runtime {
-    context: Arc<Context>,
+    context: Arc<Shared>,
     stages: Arc<Mutex<JoinSet<()>>>,
 }
 
@@ -41,7 +41,7 @@ impl Runtime {
     /// Starts every stage, and resumes whatever earlier processes left unfinished. It runs `workers`
     /// extract jobs at once; with 0, it leaves all jobs to Redis workers.
     pub fn start(kb: Arc<Kb>, workers: usize) -> Result<Self> {
-        let context = Context::new(kb, workers, true)?;
+        let context = Shared::new(kb, workers, true)?;
         context.retry_unkept()?;
         let (to_writer, inbox) = mpsc::unbounded_channel();
         let inbox = Arc::new(Mutex::new(inbox));
@@ -69,7 +69,7 @@ impl Runtime {
         kb: Arc<Kb>,
         interruption: impl Future<Output = Result<RoundEnd>>,
     ) -> Result<RoundEnd> {
-        let context = Context::new(kb, 1, false)?;
+        let context = Shared::new(kb, 1, false)?;
         let end = tokio::select! {
             end = describe_and_model(&context) => end,
             end = interruption => end,
@@ -113,7 +113,7 @@ impl Runtime {
 
     /// Tells the stages of a change that was made to the catalog around them.
     pub fn wake(&self) {
-        self.context.bell.ring();
+        self.context.notifier.notify();
     }
 
     /// Waits until these documents, and any that this process has adopted, are modelled and
@@ -140,7 +140,7 @@ impl Runtime {
     }
 }
 
-async fn describe_and_model(context: &Arc<Context>) -> Result<RoundEnd> {
+async fn describe_and_model(context: &Arc<Shared>) -> Result<RoundEnd> {
     let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
     tokio::select! {
         failed = describer::run(context) => failed?,
@@ -156,8 +156,8 @@ async fn describe_and_model(context: &Arc<Context>) -> Result<RoundEnd> {
 
 /// Keeps a stage running until shutdown, through errors and panics.
 fn supervise<F>(
-    context: &Arc<Context>,
-    stage: impl Fn(Arc<Context>) -> F + Send + 'static,
+    context: &Arc<Shared>,
+    stage: impl Fn(Arc<Shared>) -> F + Send + 'static,
 ) -> impl Future<Output = ()> + Send + 'static
 where
     F: Future<Output = Result<()>> + Send + 'static,
@@ -178,7 +178,7 @@ where
 }
 
 /// Takes jobs from Redis, if this process is to, and adopts the work of processes that die.
-async fn serve_and_recover(context: Arc<Context>) -> Result<()> {
+async fn serve_and_recover(context: Arc<Shared>) -> Result<()> {
     let handler: Arc<dyn Handler> = context.worker.clone();
     let _workers = match context.workers {
         0 => None,

@@ -13,13 +13,13 @@ use walkdir::{DirEntry, WalkDir};
 use crate::extract::limits::MAX_FILE_BYTES;
 use crate::extract::{EXTENSIONS, ExtractError};
 use crate::model::ids::DocumentId;
-use crate::store::catalog::Source;
+use crate::store::catalog::FoundFile;
 
 /// A watched file counts as finished once it has not changed for this long.
 const SETTLE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct FoundPaths {
     pub files: Vec<PathBuf>,
     /// Files in the folders whose endings no reader claims.
     pub passed_over: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Found {
 }
 
 /// Named files are taken as they are; folders give their documents, in name order.
-pub fn find(paths: &[PathBuf], warehouse: &Path) -> Found {
+pub fn find(paths: &[PathBuf], warehouse: &Path) -> FoundPaths {
     let identity =
         |path: &Path| fs::metadata(path).map(|metadata| (metadata.dev(), metadata.ino())).ok();
     // Closing any descriptor of a store's file would drop this process's lock on it.
@@ -41,7 +41,7 @@ pub fn find(paths: &[PathBuf], warehouse: &Path) -> Found {
     let own_files = own_files.filter_map(|entry| identity(&entry.path())).collect_vec();
     let own_folder = warehouse.parent().and_then(identity);
 
-    let mut found = Found::default();
+    let mut found = FoundPaths::default();
     for root in paths {
         let wanted = |entry: &DirEntry| {
             let hidden = entry.file_name().to_string_lossy().starts_with(['.', '~']);
@@ -101,7 +101,7 @@ fn has_known_ending(path: &Path) -> bool {
 }
 
 /// Hashes a file. One that cannot be opened is identified by its path, and carries the cause.
-pub fn identify(path: PathBuf) -> Source {
+pub fn identify(path: PathBuf) -> FoundFile {
     let mut hasher = blake3::Hasher::new();
     let error = open(&path)
         .and_then(|file| hasher.update_reader(file).map(drop).map_err(|cause| plain(&cause)))
@@ -109,7 +109,7 @@ pub fn identify(path: PathBuf) -> Source {
     if error.is_some() {
         hasher.reset().update(b"unreadable ").update(path.as_os_str().as_encoded_bytes());
     }
-    Source { path, document: DocumentId::of(&hasher.finalize()), error }
+    FoundFile { path, document: DocumentId::of(&hasher.finalize()), error }
 }
 
 /// Whether a path is known to name nothing. One that cannot be looked at may still be there.
@@ -144,10 +144,10 @@ fn plain(cause: &io::Error) -> String {
 /// Tells when files have finished being written. It compares looks rather than listening for
 /// events, which network mounts do not deliver.
 #[derive(Debug, Default)]
-pub struct Watch(HashMap<PathBuf, Sighting>);
+pub struct Watch(HashMap<PathBuf, FileSighting>);
 
 #[derive(Debug)]
-struct Sighting {
+struct FileSighting {
     shape: (u64, SystemTime),
     since: Instant,
     reported: bool,
@@ -165,7 +165,7 @@ impl Watch {
                 continue;
             };
             let same = earlier.remove(&file).filter(|sighting| sighting.shape == shape);
-            let mut sighting = same.unwrap_or(Sighting { shape, since: now, reported: false });
+            let mut sighting = same.unwrap_or(FileSighting { shape, since: now, reported: false });
             if !sighting.reported && now - sighting.since >= SETTLE_TIME {
                 sighting.reported = true;
                 settled.push(file.clone());

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::write_hold::{self, Placed, Ready, Rows};
+use super::write_hold::{self, Ready, RowsAre, StagedRows};
 use super::{Kb, portions};
 use crate::child::failpoint;
-use crate::model::activity::{Level, Mode, ProcessState};
+use crate::model::activity::{Mode, ProcessState, Severity};
 use crate::model::ids::FamilyId;
-use crate::model::listing::{Stage, Step};
-use crate::store::catalog::Staged;
+use crate::model::listing::{DocumentProgress, Stage};
+use crate::store::catalog::StagedLoad;
 use crate::store::presence::pid_of;
 use crate::store::warehouse::Purpose;
 use crate::store::{Result, StoreError, processes};
@@ -47,7 +47,7 @@ impl Staging<'_> {
         let (plan, readings) =
             kb.catalog.rehearse(|tx| write_hold::plan(tx, self.batch, staged.first_load))?;
         let known = kb.catalog.read(|tx| tx.known_among(staged.families.iter()))?;
-        let portions = portions::cut(write_hold::cargoes(&plan, &readings));
+        let portions = portions::cut(write_hold::tables_to_load(&plan, &readings));
         for (done, portion) in portions.iter().enumerate() {
             if self.cancel.is_cancelled() {
                 return Err(StoreError::Cancelled);
@@ -72,15 +72,15 @@ impl Staging<'_> {
             }
         }
         drop(portions);
-        let (placed, purpose) = (Placed::new(staged, &plan), self.purpose("the commit"));
+        let (placed, purpose) = (StagedRows::new(staged, &plan), self.purpose("the commit"));
         drop(plan);
         write_hold::patiently(|| {
-            write_hold::write_with(kb, &purpose, self.batch, Rows::Placed(&placed))
+            write_hold::write_with(kb, &purpose, self.batch, RowsAre::Staged(&placed))
         })
     }
 
     /// Waits until no other load is staged. One whose process is stopped loses its turn.
-    fn begin(&self) -> Result<Staged> {
+    fn begin(&self) -> Result<StagedLoad> {
         let (kb, me) = (self.kb, self.kb.presence.token());
         let tables = self.batch.iter().flat_map(|ready| &ready.new.reading.tables);
         let families: BTreeSet<FamilyId> = tables.map(|table| table.family()).collect();
@@ -108,7 +108,7 @@ impl Staging<'_> {
                         let pid = pid_of(&other).unwrap_or_default();
                         let message =
                             format!("{} waits for the large load of PID {pid}", self.subject);
-                        kb.catalog.write(|tx| tx.log(Level::Warning, "document", &message))?;
+                        kb.catalog.write(|tx| tx.log(Severity::Warning, "document", &message))?;
                     }
                     tokio::task::block_in_place(|| std::thread::sleep(TURN_POLL));
                 }
@@ -120,7 +120,8 @@ impl Staging<'_> {
     fn show_progress(&self, done: usize, portions: usize) -> Result<()> {
         self.kb.catalog.write(|tx| {
             self.batch.iter().try_for_each(|Ready { claim, new, .. }| {
-                let step = Step::pages(Stage::Load, new.reading.pages, new.reading.pages);
+                let step =
+                    DocumentProgress::pages(Stage::Load, new.reading.pages, new.reading.pages);
                 tx.advance(claim, step.with_share(done as u64, portions as u64))
             })
         })

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::mint::{MintError, Next, Summary, mint};
+use super::mint::{MintError, Next, VersionSummary, mint};
 use super::selections;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::family::Families;
 use crate::model::ids::{DecisionId, FamilyId, LoadSeq, Version};
 use crate::model::ontology::{Ontology, Placement};
@@ -56,7 +56,7 @@ pub fn advance(tx: &Tx<'_>, ontology: &mut Ontology, watermark: LoadSeq) -> Resu
             _ => takeover.swaps.extend(swaps),
         }
         tx.log(
-            Level::Info,
+            Severity::Info,
             "document",
             &format!("the new reading of {} takes over", reading.showing.name),
         )?;
@@ -142,7 +142,7 @@ fn rule(
         Some(drift) if !tx.counters()?.draft => {
             tx.park_reading(reading.load, &drift)?;
             tx.log(
-                Level::Warning,
+                Severity::Warning,
                 "review",
                 &format!("parked {}: it {}", reading.showing.name, drift.reason),
             )?;
@@ -179,7 +179,7 @@ pub fn mint_rows(tx: &Tx<'_>, cause: &'static str, author: &str, summary: &str) 
     let next = Next {
         cause,
         author,
-        summary: Summary::Said(summary),
+        summary: VersionSummary::Said(summary),
         ontology: &ontology,
         watermark: base.watermark,
         epoch: None,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use super::reader::{READS_OTHERWISE, Readers, Task};
+use super::reader::{READS_OTHERWISE, ReadTask, Readers};
 use super::{Kb, originals};
 use crate::model::activity::Mode;
 use crate::model::family::{Families, Family};
@@ -26,7 +26,7 @@ pub async fn trace(kb: &Kb, pointer: &Pointer) -> Result<Traced> {
         Ok(tx.source_map(reading.load)?.and_then(|map| map.show(&sought, fetch)))
     })?;
     let printout: Option<Printout> = match stored {
-        None => ask(kb, &reading, Task::Show(sought)).await?,
+        None => ask(kb, &reading, ReadTask::Show(sought)).await?,
         stored => stored,
     };
     let StoredReading { document, showing, .. } = reading;
@@ -63,7 +63,8 @@ pub async fn picture(kb: &Kb, traced: &Traced) -> Result<Vec<u8>> {
     if *kind != SourceKind::Pdf {
         bail!("{} is not a PDF, so it has no page to draw", traced.name);
     }
-    let task = Task::Picture { page: *page, marked: cell.as_ref().and_then(|cell| cell.bounds) };
+    let task =
+        ReadTask::Picture { page: *page, marked: cell.as_ref().and_then(|cell| cell.bounds) };
     ask(kb, &reading_of(kb, &traced.document)?, task).await
 }
 
@@ -159,7 +160,7 @@ fn column_of(family: &Family, ontology: &Ontology, name: &str) -> Option<String>
     family.column(&name).map(|column| column.name.clone()).or_else(feeding)
 }
 
-async fn ask<T: DeserializeOwned>(kb: &Kb, reading: &StoredReading, task: Task) -> Result<T> {
+async fn ask<T: DeserializeOwned>(kb: &Kb, reading: &StoredReading, task: ReadTask) -> Result<T> {
     let name = &reading.showing.name;
     let (original, request) = kb.catalog.read(|tx| {
         Ok((tx.original(&reading.document)?, originals::as_before(tx, &reading.recipe, task)?))

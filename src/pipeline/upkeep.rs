@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Kb;
 use crate::advisor::Rules;
 use crate::child::failpoint;
-use crate::model::activity::{FaultSource, Level};
-use crate::model::description::{Described, Role};
+use crate::model::activity::{FaultSource, Severity};
+use crate::model::description::{ColumnRole, Described};
 use crate::model::forecast;
 use crate::model::ids::FamilyId;
 use crate::model::snapshot::Snapshot;
@@ -95,7 +95,7 @@ pub fn follow_rows(kb: &Kb, warehouse: &Warehouse) -> Result<()> {
         }
         let mut series = BTreeMap::new();
         for (column, _) in
-            description.columns.iter().filter(|(_, note)| note.role == Role::Temporal)
+            description.columns.iter().filter(|(_, note)| note.role == ColumnRole::Temporal)
         {
             series.insert(column.clone(), warehouse.series(&family, column, now.last_load)?);
         }
@@ -116,7 +116,7 @@ pub fn annotate(kb: &Kb, warehouse: &Warehouse) -> Result<Vec<FamilyId>> {
     };
     if let Some(cause) = warehouse.annotate(&families)?.or(warehouse.annotate_views(published)?) {
         let message = format!("some comments were left out: {cause}");
-        kb.catalog.write(|tx| tx.log(Level::Warning, "comments", &message))?;
+        kb.catalog.write(|tx| tx.log(Severity::Warning, "comments", &message))?;
     }
     Ok(families.into_iter().map(|family| family.id).collect())
 }

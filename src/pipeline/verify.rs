@@ -12,10 +12,10 @@ use crate::model::activity::{Fault, FaultSource, Mode};
 use crate::model::ids::{FamilyId, LoadSeq};
 use crate::model::words::count;
 use crate::store::catalog::{Catalog, StoredTable, Tx};
-use crate::store::kept::Flaw;
+use crate::store::kept::KeptFlaw;
 use crate::store::locks::LockTable;
 use crate::store::relations::raw_relation;
-use crate::store::warehouse::{Found, Purpose, Warehouse};
+use crate::store::warehouse::{Purpose, ReadBack, Warehouse};
 use crate::store::{CATALOG_FILE, Result, StoreError};
 
 /// About a second's checking, after which writers get a turn.
@@ -24,7 +24,7 @@ const FAMILIES_PER_HOLD: usize = 200;
 const REBUILD: &str = "`strata rebuild` makes the warehouse again from the kept documents";
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct Verification {
     pub documents: usize,
     pub rows: u64,
     /// Each says what is wrong, and what puts it right.
@@ -33,13 +33,13 @@ pub struct Report {
     pub unkept: Vec<String>,
 }
 
-pub fn verify(kb: &Kb) -> Result<Report> {
+pub fn verify(kb: &Kb) -> Result<Verification> {
     let (flaws, originals, sizes) =
         kb.catalog.read(|tx| Ok((tx.flaws()?, tx.originals()?, tx.family_sizes()?)))?;
-    let mut report = Report {
+    let mut report = Verification {
         documents: originals.iter().filter(|original| original.wanted).count(),
         rows: sizes.iter().map(|(_, rows)| rows).sum(),
-        ..Report::default()
+        ..Verification::default()
     };
     report.damage.extend(
         flaws.iter().map(|flaw| format!("the catalog is damaged ({flaw}); restore a backup")),
@@ -47,7 +47,7 @@ pub fn verify(kb: &Kb) -> Result<Report> {
     for original in originals {
         match tokio::task::block_in_place(|| kb.kept.check(&original.document)) {
             Ok(()) => {}
-            Err(Flaw::Missing) if original.kept != Some(true) => {
+            Err(KeptFlaw::Missing) if original.kept != Some(true) => {
                 report.unkept.extend(original.wanted.then_some(original.name))
             }
             // It may have been removed meanwhile.
@@ -184,7 +184,7 @@ fn check_rows(kb: &Kb, warehouse: &Warehouse, ids: &[FamilyId]) -> Result<Vec<St
     let read = warehouse.each_table(
         &families.values().collect_vec(),
         LoadSeq(i64::MIN + 1)..=LoadSeq(staged.map_or(i64::MAX, |staged| staged.first_load.0 - 1)),
-        |Found { load, id, held, table }| {
+        |ReadBack { load, id, held, table }| {
             damage.extend(match due.remove(&(load, id, held)) {
                 None => Some(format!(
                     "{} has rows that no document brought",

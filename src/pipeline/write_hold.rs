@@ -8,29 +8,29 @@ use itertools::Itertools;
 use tokio::sync::oneshot;
 use tokio::task::block_in_place;
 
-use super::portions::Cargo;
+use super::portions::TableToLoad;
 use super::{Kb, originals, upkeep};
 use crate::child::failpoint;
 use crate::model::activity::{FaultSource, Mode};
 use crate::model::family::Family;
 use crate::model::ids::{DocumentId, FamilyId, IntentId, LoadSeq, TableId};
-use crate::store::catalog::{Claim, NewReading, Staged, Tx};
+use crate::store::catalog::{Claim, NewReading, StagedLoad, Tx};
 use crate::store::intent::{Intent, Loaded};
 use crate::store::warehouse::{Arrival, Purpose, Warehouse};
 use crate::store::{Result, StoreError};
 
 /// Rows that are in the warehouse, ahead of their intent.
 #[derive(Debug)]
-pub struct Placed {
-    pub staged: Staged,
+pub struct StagedRows {
+    pub staged: StagedLoad,
     marks: Vec<Marks>,
 }
 
 /// What a document's rows say of it, and which of its tables are held.
 type Marks = (DocumentId, String, String, Vec<bool>);
 
-impl Placed {
-    pub fn new(staged: Staged, plan: &Intent) -> Self {
+impl StagedRows {
+    pub fn new(staged: StagedLoad, plan: &Intent) -> Self {
         Self { staged, marks: marks(plan) }
     }
 
@@ -61,9 +61,9 @@ pub struct Ready {
 
 /// Where a batch's rows are when its intent is committed.
 #[derive(Clone, Copy, Debug)]
-pub enum Rows<'a> {
+pub enum RowsAre<'a> {
     AtHand,
-    Placed(&'a Placed),
+    Staged(&'a StagedRows),
 }
 
 /// Tries a hold again for as long as the warehouse is locked.
@@ -78,11 +78,11 @@ pub fn patiently<T>(hold: impl Fn() -> Result<T>) -> Result<T> {
 
 /// One write hold, for the upkeep alone.
 pub fn write(kb: &Kb, purpose: &Purpose) -> Result<()> {
-    write_with(kb, purpose, &[], Rows::AtHand).map(drop)
+    write_with(kb, purpose, &[], RowsAre::AtHand).map(drop)
 }
 
 /// One write hold. Returns false, having loaded nothing, if rows that were placed no longer suit.
-pub fn write_with(kb: &Kb, purpose: &Purpose, batch: &[Ready], rows: Rows<'_>) -> Result<bool> {
+pub fn write_with(kb: &Kb, purpose: &Purpose, batch: &[Ready], rows: RowsAre<'_>) -> Result<bool> {
     let families = merge(batch.iter());
     if !batch.is_empty() {
         kb.kept.sync()?;
@@ -123,7 +123,7 @@ fn append(
     warehouse: &Warehouse,
     batch: &[Ready],
     families: Vec<(Family, DocumentId)>,
-    rows: Rows<'_>,
+    rows: RowsAre<'_>,
 ) -> Result<Option<(IntentId, Intent)>> {
     if batch.is_empty() {
         return Ok(None);
@@ -131,11 +131,11 @@ fn append(
     let planned = kb.catalog.write_durably(|tx| -> Result<_> {
         // Inside the hold, so that loads are numbered in the order they commit.
         let first = match rows {
-            Rows::AtHand => LoadSeq(tx.counters()?.last_load.0 + 1),
-            Rows::Placed(placed) => placed.staged.first_load,
+            RowsAre::AtHand => LoadSeq(tx.counters()?.last_load.0 + 1),
+            RowsAre::Staged(placed) => placed.staged.first_load,
         };
         let (intent, readings) = plan(tx, batch, first)?;
-        if matches!(rows, Rows::Placed(placed) if !placed.suits(tx, &intent)?) {
+        if matches!(rows, RowsAre::Staged(placed) if !placed.suits(tx, &intent)?) {
             return Ok(None);
         }
         let families =
@@ -144,8 +144,9 @@ fn append(
         Ok(tx.intend(Intent { families, ..intent })?.map(|intent| (intent, readings, known)))
     })?;
     let Some(((id, intent), readings, known)) = planned else { return Ok(None) };
-    let cargoes = cargoes(&intent, &readings).filter(|_| matches!(rows, Rows::AtHand));
-    let arrivals = cargoes.map(|cargo| cargo.arrival).collect_vec();
+    let tables_to_load =
+        tables_to_load(&intent, &readings).filter(|_| matches!(rows, RowsAre::AtHand));
+    let arrivals = tables_to_load.map(|one| one.arrival).collect_vec();
     failpoint::reach("intent", "load");
     warehouse.load(id, &intent, &arrivals, &known)?;
     failpoint::reach("commit", "");
@@ -169,16 +170,16 @@ pub fn plan<'b>(
 }
 
 /// Every table of the documents that `intent` loads.
-pub fn cargoes<'a>(
+pub fn tables_to_load<'a>(
     intent: &'a Intent,
     documents: &'a [&'a Ready],
-) -> impl Iterator<Item = Cargo<'a>> {
+) -> impl Iterator<Item = TableToLoad<'a>> {
     intent.loaded.iter().zip(documents).flat_map(|(loaded, Ready { new, .. })| {
         let tables = new.reading.tables.iter().zip(&loaded.tables).enumerate();
         tables.map(|(position, (table, entry))| {
             let id = TableId::of(&loaded.document, position);
             let arrival = Arrival::of(table, &id, loaded.load, &loaded.showing, entry.held);
-            Cargo { arrival, spool: new.spool.as_ref() }
+            TableToLoad { arrival, spool: new.spool.as_ref() }
         })
     })
 }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::Result;
 use tokio::sync::mpsc;
 
-use super::context::Context;
+use super::context::Shared;
 use super::portions::{self};
 use super::staging::{self};
-use super::write_hold::{Ready, Rows, patiently, write_with};
+use super::write_hold::{Ready, RowsAre, patiently, write_with};
 use super::{Kb, originals};
 use crate::store::warehouse::Purpose;
 use crate::store::{self, StoreError};
@@ -20,9 +20,9 @@ const LINGER_FACTOR: u32 = 4;
 const LINGER: std::ops::RangeInclusive<Duration> =
     Duration::from_millis(200)..=Duration::from_secs(10);
 
-pub async fn run(context: &Arc<Context>, inbox: &mut mpsc::UnboundedReceiver<Ready>) -> Result<()> {
+pub async fn run(context: &Arc<Shared>, inbox: &mut mpsc::UnboundedReceiver<Ready>) -> Result<()> {
     context.kb.gatekeeper.prepare()?;
-    let (mut bell, mut linger) = (context.bell.listen(), *LINGER.start());
+    let (mut changes, mut linger) = (context.notifier.listen(), *LINGER.start());
     loop {
         let mut batch = Vec::new();
         tokio::select! {
@@ -31,13 +31,13 @@ pub async fn run(context: &Arc<Context>, inbox: &mut mpsc::UnboundedReceiver<Rea
                 batch.push(first);
                 batch.extend(std::iter::from_fn(|| inbox.try_recv().ok()));
             }
-            () = bell.wait() => if !upkeep_is_due(&context.kb)? { continue },
+            () = changes.wait() => if !upkeep_is_due(&context.kb)? { continue },
         }
         let started = Instant::now();
         load(context, &batch)?;
         linger = (started.elapsed() * LINGER_FACTOR).clamp(*LINGER.start(), *LINGER.end());
         drop(batch);
-        context.bell.ring();
+        context.notifier.notify();
     }
 }
 
@@ -55,7 +55,7 @@ fn upkeep_is_due(kb: &Kb) -> store::Result<bool> {
 
 /// A lock never fails a document. A batch that the warehouse refuses is halved until the document
 /// at fault fails alone.
-fn load(context: &Context, batch: &[Ready]) -> Result<()> {
+fn load(context: &Shared, batch: &[Ready]) -> Result<()> {
     let (kb, mut batches) = (&context.kb, vec![batch]);
     while let Some(batch) = batches.pop() {
         let (stage, subject) = match batch {
@@ -66,7 +66,7 @@ fn load(context: &Context, batch: &[Ready]) -> Result<()> {
         let purpose = Purpose::new(stage, &subject, &context.shutdown);
         let written = match portions::fit_one(batch.iter().flat_map(|one| &one.new.reading.tables))
         {
-            true => patiently(|| write_with(kb, &purpose, batch, Rows::AtHand)).map(drop),
+            true => patiently(|| write_with(kb, &purpose, batch, RowsAre::AtHand)).map(drop),
             false => staging::load(kb, &subject, batch, &context.shutdown),
         };
         match (written, batch) {

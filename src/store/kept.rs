@@ -16,7 +16,7 @@ pub struct Kept(PathBuf);
 
 /// Why a document's bytes cannot be had.
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum KeptFlaw {
     #[error("is missing")]
     Missing,
     #[error("is damaged")]
@@ -63,24 +63,24 @@ impl Kept {
         if_there(files::sync(&self.0)).map(drop).map_err(StoreError::at(&self.0))
     }
 
-    pub fn check(&self, id: &DocumentId) -> Result<(), Flaw> {
+    pub fn check(&self, id: &DocumentId) -> Result<(), KeptFlaw> {
         let hash = blake3::Hasher::new().update_reader(self.open(id)?)?.finalize();
-        if DocumentId::of(&hash) == *id { Ok(()) } else { Err(Flaw::Damaged) }
+        if DocumentId::of(&hash) == *id { Ok(()) } else { Err(KeptFlaw::Damaged) }
     }
 
     /// Appends the document's bytes, or nothing if they are not whole.
-    pub fn read_into(&self, id: &DocumentId, bytes: &mut Vec<u8>) -> Result<(), Flaw> {
+    pub fn read_into(&self, id: &DocumentId, bytes: &mut Vec<u8>) -> Result<(), KeptFlaw> {
         let start = bytes.len();
         let read = self.open(id)?.read_to_end(bytes);
         if read.is_ok() && DocumentId::of(&blake3::hash(&bytes[start..])) == *id {
             return Ok(());
         }
         bytes.truncate(start);
-        Err(read.map_or_else(Flaw::from, |_| Flaw::Damaged))
+        Err(read.map_or_else(KeptFlaw::from, |_| KeptFlaw::Damaged))
     }
 
-    pub fn open(&self, id: &DocumentId) -> Result<File, Flaw> {
-        if_there(File::open(self.file(id)))?.ok_or(Flaw::Missing)
+    pub fn open(&self, id: &DocumentId) -> Result<File, KeptFlaw> {
+        if_there(File::open(self.file(id)))?.ok_or(KeptFlaw::Missing)
     }
 
     /// Whether the disk has room for so many more bytes.
@@ -124,7 +124,7 @@ mod tests {
         let mut bytes = b">".to_vec();
         kept.read_into(&id, &mut bytes).unwrap();
         fs::write(kept.file(&id), "a,c").unwrap();
-        assert!(matches!(kept.read_into(&id, &mut bytes), Err(Flaw::Damaged)));
+        assert!(matches!(kept.read_into(&id, &mut bytes), Err(KeptFlaw::Damaged)));
         assert_eq!(bytes, b">a,b");
     }
 }

@@ -22,7 +22,7 @@ pub struct Presence {
 
 /// The live processes of a knowledgebase.
 #[derive(Debug, Default)]
-pub struct Census {
+pub struct LiveProcesses {
     pub tokens: Vec<String>,
     /// How many of them take jobs.
     pub workers: usize,
@@ -34,7 +34,7 @@ impl Presence {
     pub fn announce(kb_folder: &Path, takes_jobs: bool) -> Result<Self> {
         let folder = folder(kb_folder);
         let token = new_token();
-        // Locked before it gets its name, so that no census finds it unlocked.
+        // Locked before it gets its name, so that nobody finds it unlocked.
         let (unnamed, path) = (folder.join(format!(".{token}")), folder.join(&token));
         let announce = || {
             fs::create_dir_all(&folder)?;
@@ -62,20 +62,20 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        // If this fails, the next census removes it.
+        // If this fails, whoever next lists the live processes removes it.
         if let Some((path, _)) = &self.file {
             let _ = fs::remove_file(path);
         }
     }
 }
 
-impl Census {
+impl LiveProcesses {
     /// Also removes the files of dead processes.
-    pub fn take(kb_folder: &Path) -> Result<Self> {
+    pub fn list(kb_folder: &Path) -> Result<Self> {
         let folder = folder(kb_folder);
-        let mut census = Self::default();
+        let mut living = Self::default();
         let entries = files::if_there(fs::read_dir(&folder)).map_err(StoreError::at(&folder))?;
-        let Some(entries) = entries else { return Ok(census) };
+        let Some(entries) = entries else { return Ok(living) };
         for entry in entries.flatten() {
             let token = entry.file_name().to_string_lossy().into_owned();
             let (false, Ok(mut file)) = (token.starts_with('.'), File::open(entry.path())) else {
@@ -85,13 +85,13 @@ impl Census {
                 let _ = fs::remove_file(entry.path());
             } else {
                 let mut role = String::new();
-                census.workers +=
+                living.workers +=
                     usize::from(file.read_to_string(&mut role).is_ok() && role == WORKER);
-                census.tokens.push(token);
-                census.inodes.push(entry.ino());
+                living.tokens.push(token);
+                living.inodes.push(entry.ino());
             }
         }
-        Ok(census)
+        Ok(living)
     }
 
     /// One in a container has another PID out here, and is known by its lock.
@@ -126,7 +126,7 @@ mod tests {
         let kb = tempfile::tempdir().unwrap();
         let me = Presence::announce(kb.path(), true).unwrap();
         fs::write(folder(kb.path()).join("1-dead"), WORKER).unwrap();
-        let census = Census::take(kb.path()).unwrap();
-        assert_eq!((census.tokens, census.workers), (vec![me.token().to_owned()], 1));
+        let living = LiveProcesses::list(kb.path()).unwrap();
+        assert_eq!((living.tokens, living.workers), (vec![me.token().to_owned()], 1));
     }
 }

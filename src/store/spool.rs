@@ -10,7 +10,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use crate::model::table::{Column, Piece, Table};
+use crate::model::table::{Column, SpooledRows, Table};
 use crate::model::texts::Texts;
 
 const END_BYTES: usize = size_of::<u32>();
@@ -33,8 +33,8 @@ impl Spool {
         File::options().read(true).write(true).truncate(true).open(path).map(Self)
     }
 
-    pub fn append(&mut self, columns: &[Column]) -> io::Result<Piece> {
-        let mut piece = Piece { rows: 0, columns: Vec::new() };
+    pub fn append(&mut self, columns: &[Column]) -> io::Result<SpooledRows> {
+        let mut piece = SpooledRows { rows: 0, columns: Vec::new() };
         for Column { values, printed, .. } in columns {
             let first = self.write(values)?;
             let second = if printed == values { first.clone() } else { self.write(printed)? };
@@ -45,7 +45,7 @@ impl Spool {
     }
 
     /// One of the pieces of `table`, as a table of its own.
-    pub fn read(&self, table: &Table, piece: &Piece) -> io::Result<Table> {
+    pub fn read(&self, table: &Table, piece: &SpooledRows) -> io::Result<Table> {
         let row_pages = table.row_pages.repeat(piece.rows);
         let mut part = Table { row_pages, spooled: None, ..table.clone() };
         for (column, [values, printed]) in part.columns.iter_mut().zip(&piece.columns) {
@@ -61,7 +61,7 @@ impl Spool {
     /// Hashes a column's values and then its printed texts, as [`Texts::hash_into`] would each whole.
     pub fn hash_into(
         &self,
-        pieces: &[Piece],
+        pieces: &[SpooledRows],
         column: usize,
         hasher: &mut blake3::Hasher,
     ) -> io::Result<()> {

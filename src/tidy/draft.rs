@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::layout::Header;
-use super::values::{Format, Kind};
+use super::values::{ColumnFormat, FormatKind};
 use crate::model::address::{Address, Addresses};
 use crate::model::context::Aspect;
 use crate::model::names::{claim, normalise};
@@ -57,7 +57,7 @@ pub struct Field {
     pub addresses: Addresses,
     /// Empty until the column has been surveyed and read.
     pub values: Texts,
-    pub format: Format,
+    pub format: ColumnFormat,
     /// Until then, the cells that the file states to be numbers or dates. Empty if it has no types.
     pub typed: Vec<bool>,
     /// What the rows' contexts say of its amounts.
@@ -75,7 +75,7 @@ impl Field {
         Self { name: name.to_owned(), header, origin, ..Self::default() }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> FormatKind {
         self.format.kind
     }
 
@@ -126,7 +126,8 @@ impl Field {
             self.printed.iter().enumerate().filter(|&(row, _)| !self.values[row].is_empty());
         let (amounts, others): (Vec<_>, Vec<_>) =
             cells.take(SIZE_SAMPLE).partition(|&c| is_amount(c));
-        self.kind() == Kind::Number && (self.format.unit.is_some() || amounts.len() > others.len())
+        self.kind() == FormatKind::Number
+            && (self.format.unit.is_some() || amounts.len() > others.len())
     }
 
     pub fn stats(&self) -> ColumnStats {

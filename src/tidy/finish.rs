@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::draft::{Draft, distinct_names};
-use super::layout::{Layout, Role, Stretch};
+use super::layout::{Layout, LineRole, Stretch};
 use crate::model::address::Address;
 use crate::model::correction::{ColumnKey, RowRole};
 use crate::model::outline::{GridOutline, Outline};
@@ -84,12 +84,12 @@ fn outline(layout: &Layout, draft: &Draft, names: &[String]) -> Outline {
     }
 }
 
-fn role(role: Role) -> RowRole {
+fn role(role: LineRole) -> RowRole {
     match role {
-        Role::Data | Role::Tail => RowRole::Data,
-        Role::Heading => RowRole::Heading,
-        Role::Note | Role::Foot => RowRole::Note,
-        Role::Total | Role::Average | Role::Carried => RowRole::Total,
+        LineRole::Data | LineRole::Tail => RowRole::Data,
+        LineRole::Heading => RowRole::Heading,
+        LineRole::Note | LineRole::Foot => RowRole::Note,
+        LineRole::Total | LineRole::Average | LineRole::Carried => RowRole::Total,
     }
 }
 

@@ -6,25 +6,25 @@ use std::rc::Rc;
 
 use super::mend::Moves;
 use super::time::Period;
-use super::values::Format;
+use super::values::ColumnFormat;
 use crate::model::address::Address;
 use crate::model::correction::{Likeness, Notation, RowRole};
 use crate::model::table::SetApartKind;
-use crate::model::value::{Mark, Order};
+use crate::model::value::{DecimalMark, Order};
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub caption: Option<String>,
     pub section: Option<String>,
     /// The corner cell, if it says what the table is of and not what its first column holds.
-    pub corner: Option<Wording>,
+    pub corner: Option<TableText>,
     pub headerless: bool,
     /// It shows the signs of a pay table, so the rules of that trade apply.
     pub pay: bool,
     pub columns: Vec<ColumnLayout>,
     pub stretches: Vec<Stretch>,
     /// Every printed row but those of its titles and headers.
-    pub lines: Vec<Line>,
+    pub lines: Vec<LayoutLine>,
     pub fills: Vec<Fill>,
     /// The columns whose headers become values.
     pub across: Vec<Facet>,
@@ -34,12 +34,12 @@ pub struct Layout {
 }
 
 /// A text that holds for a whole table, and its cell if it has one.
-pub type Wording = (String, Option<Address>);
+pub type TableText = (String, Option<Address>);
 
 #[derive(Clone, Debug, Default)]
 pub struct ColumnLayout {
     pub header: Header,
-    pub format: Format,
+    pub format: ColumnFormat,
     pub chosen: Chosen,
 }
 
@@ -47,7 +47,7 @@ pub struct ColumnLayout {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Chosen {
     pub fill_down: Option<bool>,
-    pub mark: Option<Mark>,
+    pub mark: Option<DecimalMark>,
     pub order: Option<Order>,
     pub scale: Option<u64>,
 }
@@ -78,11 +78,11 @@ pub struct Stretch {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Line {
+pub struct LayoutLine {
     pub stretch: u32,
     /// In the stretch's grid. None for the stretch's heading.
     pub row: Option<u32>,
-    pub role: Role,
+    pub role: LineRole,
     /// The heading or parent row that it stands directly under.
     pub under: Option<u32>,
     /// A steward chose its role.
@@ -90,7 +90,7 @@ pub struct Line {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum LineRole {
     Data,
     /// The end of the row before it, cut off by a page break.
     Tail,
@@ -131,12 +131,12 @@ pub struct Facet {
 impl Layout {
     /// The lines that become rows.
     pub fn data_lines(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        (0..self.lines.len()).filter(|&line| self.lines[line].role == Role::Data)
+        (0..self.lines.len()).filter(|&line| self.lines[line].role == LineRole::Data)
     }
 
     /// A line's grid, and its row there.
     pub fn row_of(&self, line: usize) -> Option<(usize, usize)> {
-        let Line { stretch, row, .. } = self.lines[line];
+        let LayoutLine { stretch, row, .. } = self.lines[line];
         Some((self.stretches[stretch as usize].grid, row? as usize))
     }
 }
@@ -157,8 +157,8 @@ impl Stretch {
     }
 }
 
-impl Line {
-    pub fn new(stretch: usize, row: Option<usize>, role: Role) -> Self {
+impl LayoutLine {
+    pub fn new(stretch: usize, row: Option<usize>, role: LineRole) -> Self {
         Self {
             stretch: stretch as u32,
             row: row.map(|row| row as u32),
@@ -185,7 +185,7 @@ impl Header {
     }
 }
 
-impl Role {
+impl LineRole {
     /// None for the lines that are stored as rows.
     pub fn set_apart_as(self) -> Option<SetApartKind> {
         match self {

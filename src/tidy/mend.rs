@@ -34,7 +34,7 @@ impl Moves {
 }
 
 /// A cell that holds text.
-struct Piece<'g> {
+struct MendedCell<'g> {
     row: usize,
     rows: usize,
     cols: Range<usize>,
@@ -62,7 +62,7 @@ fn remake(grid: &Grid, kind: SourceKind) -> Option<Mended> {
         false => column_places(&pieces, &glued, grid.width),
     };
     // In a PDF the lines of a row have already been judged, by their positions.
-    let in_body = |row: &&&[Piece<'_>]| {
+    let in_body = |row: &&&[MendedCell<'_>]| {
         kind != SourceKind::Pdf && row[0].row >= grid.header_rows.unwrap_or(0)
     };
     let mut heights = vec![1; grid.height()];
@@ -73,13 +73,13 @@ fn remake(grid: &Grid, kind: SourceKind) -> Option<Mended> {
     changed.then(|| lay_out(grid, &rows, &places, &heights))
 }
 
-fn pieces(grid: &Grid) -> Vec<Piece<'_>> {
+fn pieces(grid: &Grid) -> Vec<MendedCell<'_>> {
     let spans: HashMap<_, _> = grid.spans.iter().map(|span| ((span.row, span.col), span)).collect();
     let piece = |(row, col): (usize, usize)| {
         let text = Some(grid.cell(row, col).trim()).filter(|text| !text.is_empty())?;
         let (rows, cols) = spans.get(&(row, col)).map_or((1, 1), |span| (span.rows, span.cols));
         let rows = rows.clamp(1, grid.height() - row);
-        Some(Piece { row, rows, cols: col..col + cols.clamp(1, grid.width - col), text })
+        Some(MendedCell { row, rows, cols: col..col + cols.clamp(1, grid.width - col), text })
     };
     (0..grid.height()).cartesian_product(0..grid.width).filter_map(piece).collect()
 }
@@ -99,7 +99,7 @@ fn is_sign(text: &str) -> bool {
 
 /// The runs of columns that hold one amount between them, as `$`, `(1,204` and `)` do. A column
 /// headed `Currency` beside one headed `Amount` is no such run.
-fn glued_columns(rows: &[&[Piece<'_>]]) -> Vec<Range<usize>> {
+fn glued_columns(rows: &[&[MendedCell<'_>]]) -> Vec<Range<usize>> {
     let is_figures = |text: &str| {
         let figures = text.trim_start_matches('(').trim_end_matches(')');
         matches!(Look::of(figures), Look::Number | Look::Year | Look::Missing)
@@ -110,8 +110,9 @@ fn glued_columns(rows: &[&[Piece<'_>]]) -> Vec<Range<usize>> {
             || closes_amount(right.text) && is_figures(left.text);
         belong.then(|| left.cols.end - 1..right.cols.start + 1)
     });
-    let holds_two = |run: &Range<usize>, row: &[Piece<'_>]| {
-        let inside = |piece: &&Piece<'_>| piece.cols.start < run.end && run.start < piece.cols.end;
+    let holds_two = |run: &Range<usize>, row: &[MendedCell<'_>]| {
+        let inside =
+            |piece: &&MendedCell<'_>| piece.cols.start < run.end && run.start < piece.cols.end;
         row.iter().filter(inside).filter(|piece| !is_sign(piece.text)).nth(1).is_some()
     };
     runs.unique().filter(|run| !rows.iter().any(|row| holds_two(run, row))).collect()
@@ -119,7 +120,7 @@ fn glued_columns(rows: &[&[Piece<'_>]]) -> Vec<Range<usize>> {
 
 /// The new column of each old one. A new column starts only where one text does after another has
 /// ended, so a spacer, or the padding under a merged cell, is none.
-fn column_places(pieces: &[Piece<'_>], glued: &[Range<usize>], width: usize) -> Vec<usize> {
+fn column_places(pieces: &[MendedCell<'_>], glued: &[Range<usize>], width: usize) -> Vec<usize> {
     let (mut starts, mut ends) = (vec![false; width + 1], vec![false; width + 1]);
     for piece in pieces {
         (starts[piece.cols.start], ends[piece.cols.end]) = (true, true);
@@ -143,14 +144,14 @@ fn column_places(pieces: &[Piece<'_>], glued: &[Range<usize>], width: usize) -> 
 
 /// How many rows are typed as the lines of this one: each cell has as many lines, one of them a
 /// list of names and one a list of amounts. `120` above `(4%)` is one amount with its remark.
-fn stacked_rows(row: &[Piece<'_>]) -> Option<usize> {
+fn stacked_rows(row: &[MendedCell<'_>]) -> Option<usize> {
     let count = row.iter().map(|piece| piece.text.lines().count()).all_equal_value().ok()?;
-    let is_amounts = |piece: &Piece<'_>| {
+    let is_amounts = |piece: &MendedCell<'_>| {
         let mut lines = piece.text.lines().map(str::trim);
         lines.clone().map(|line| line.starts_with('(')).all_equal()
             && lines.all(|line| Look::of(line) == Look::Number)
     };
-    let is_names = |piece: &Piece<'_>| {
+    let is_names = |piece: &MendedCell<'_>| {
         piece
             .text
             .lines()
@@ -161,7 +162,7 @@ fn stacked_rows(row: &[Piece<'_>]) -> Option<usize> {
 }
 
 /// `places` has the new column of each old one, and `heights` the new rows that each old one takes.
-fn lay_out(old: &Grid, rows: &[&[Piece<'_>]], places: &[usize], heights: &[usize]) -> Mended {
+fn lay_out(old: &Grid, rows: &[&[MendedCell<'_>]], places: &[usize], heights: &[usize]) -> Mended {
     let width = places.last().map_or(0, |last| last + 1);
     let first_of = |place: usize| places.partition_point(|&other| other < place);
     let old_rows =
@@ -178,11 +179,11 @@ fn lay_out(old: &Grid, rows: &[&[Piece<'_>]], places: &[usize], heights: &[usize
     let mut spans = Vec::new();
     for pieces in rows {
         // A label that starts one empty cell in is indented.
-        let Piece { row, cols, .. } = &pieces[0];
+        let MendedCell { row, cols, .. } = &pieces[0];
         if places[cols.start] == 0 {
             styles[top_of(*row)].indent += cols.start as f32;
         }
-        for Piece { row: old_row, rows, cols, text } in *pieces {
+        for MendedCell { row: old_row, rows, cols, text } in *pieces {
             let (row, col) = (top_of(*old_row), places[cols.start]);
             for (line, text) in text.splitn(heights[*old_row], '\n').enumerate() {
                 let index = (row + line) * width + col;

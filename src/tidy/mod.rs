@@ -34,11 +34,11 @@ use self::correct::Corrections;
 pub use self::facts::day;
 use self::findings::Findings;
 use self::frame::Frame;
-use self::infer::Survey;
+use self::infer::ColumnSurvey;
 use self::layout::Layout;
 use self::pay::Scales;
 pub use self::regular::{Pass, Regular};
-use self::values::{Format, Habits};
+use self::values::{ColumnFormat, Habits};
 use crate::model::context::VALID_FROM;
 use crate::model::correction::Offered;
 use crate::model::grid::{Extraction, Grid, SourceKind};
@@ -47,7 +47,7 @@ use crate::model::table::{Reading, Table};
 
 /// Who a file was laid out for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Style {
+enum Audience {
     /// A reader, who understands wrapped lines and labels printed once for several rows.
     Page,
     /// A program, to which a blank is a blank.
@@ -55,9 +55,9 @@ enum Style {
 }
 
 /// What the tables of one document share.
-struct Context {
+struct DocumentState {
     kind: SourceKind,
-    style: Style,
+    style: Audience,
     habits: Habits,
     scales: Scales,
     /// The day on which the document says that it takes effect.
@@ -72,18 +72,18 @@ pub fn tidy(
     extraction: Extraction,
     corrections: &[Offered],
     report: &dyn Fn(),
-) -> (Reading, Vec<Vec<Format>>) {
+) -> (Reading, Vec<Vec<ColumnFormat>>) {
     let Extraction { kind, title, pages, mut grids, prose, diagnostics, ocr } = extraction;
     let style = match kind {
-        SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Style::Page,
-        SourceKind::Sheet | SourceKind::Csv => Style::Data,
+        SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Audience::Page,
+        SourceKind::Sheet | SourceKind::Csv => Audience::Data,
     };
     let (habits, scales, findings) =
         (Habits::default(), Scales::default(), Findings::new(diagnostics));
     let (fields, offered) = (facts::field_lines(kind, &prose, &grids), corrections);
     let corrections = Corrections::place(offered, &mut grids);
     let mut context =
-        Context { kind, style, habits, scales, commencement: None, findings, corrections };
+        DocumentState { kind, style, habits, scales, commencement: None, findings, corrections };
     let outlined = outline(grids, &mut context, report);
     // A column may be read only once the whole document has shown how it writes numbers and dates.
     let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context, report));
@@ -118,7 +118,11 @@ pub fn tidy(
 }
 
 /// Takes the grids, so that their memory is free before the values are made.
-fn outline(grids: Vec<Grid>, context: &mut Context, report: &dyn Fn()) -> Vec<(Layout, Body)> {
+fn outline(
+    grids: Vec<Grid>,
+    context: &mut DocumentState,
+    report: &dyn Fn(),
+) -> Vec<(Layout, Body)> {
     let mended = grids.into_iter().map(|grid| mend::mend(grid, context.kind)).collect_vec();
     let frames =
         mended.iter().enumerate().map(|(index, grid)| Frame::new(grid, index)).collect_vec();
@@ -132,12 +136,17 @@ fn outline(grids: Vec<Grid>, context: &mut Context, report: &dyn Fn()) -> Vec<(L
 }
 
 /// Surveys each column, and notes what the table shows of the document's habits and scales.
-fn survey(layout: &Layout, body: &Body, context: &mut Context, report: &dyn Fn()) -> Vec<Survey> {
+fn survey(
+    layout: &Layout,
+    body: &Body,
+    context: &mut DocumentState,
+    report: &dyn Fn(),
+) -> Vec<ColumnSurvey> {
     let fields = &body.draft.fields;
-    let surveys = fields.iter().map(Survey::of).inspect(|_| report()).collect_vec();
+    let surveys = fields.iter().map(ColumnSurvey::of).inspect(|_| report()).collect_vec();
     let wording = fields.iter().flat_map(|field| &field.header.tiers).chain(&layout.caption);
     let in_wording = wording.map(|text| time::habits(text));
-    surveys.iter().map(Survey::habits).chain(in_wording).for_each(|h| context.habits.add(h));
+    surveys.iter().map(ColumnSurvey::habits).chain(in_wording).for_each(|h| context.habits.add(h));
     if layout.pay && context.kind.is_prose() {
         context.scales.note(&body.draft);
     }
@@ -147,10 +156,10 @@ fn survey(layout: &Layout, body: &Body, context: &mut Context, report: &dyn Fn()
 fn read(
     mut layout: Layout,
     mut body: Body,
-    surveys: &[Survey],
-    context: &mut Context,
+    surveys: &[ColumnSurvey],
+    context: &mut DocumentState,
     report: &dyn Fn(),
-) -> (Table, Vec<Format>) {
+) -> (Table, Vec<ColumnFormat>) {
     context.findings.start_table(body.draft.pages[0]);
     infer::formats(&mut layout, &body.draft, surveys, context);
     body.read(&layout);

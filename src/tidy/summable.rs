@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::draft::Field;
-use super::values::{Kind, Look};
+use super::values::{FormatKind, Look};
 use crate::model::stats::Unit;
 use crate::vocabulary::{Term, words};
 
@@ -31,7 +31,7 @@ pub fn is_summable(field: &Field, is_first: bool) -> bool {
             .filter(|value| Look::of(value).is_value())
             .all(|value| Look::of(value) == Look::Year)
     };
-    field.kind() == Kind::Number
+    field.kind() == FormatKind::Number
         && field.format.unit != Some(Unit::Percent)
         && !is_code()
         && !is_serial()

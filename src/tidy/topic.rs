@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::draft::{Draft, Field, LABEL, Origin};
 use super::layout::Layout;
-use super::values::Kind;
+use super::values::FormatKind;
 use crate::model::ids::digest;
 use crate::model::long_form::AMOUNT;
 use crate::model::names::{names_scale, undated_words};
@@ -27,7 +27,8 @@ pub fn of(layout: &Layout, draft: &Draft) -> Option<String> {
     if !title.is_empty() {
         return Some(digest(title));
     }
-    let labels = draft.fields.iter().find(|f| f.origin == Origin::Column && f.kind() == Kind::Text);
+    let labels =
+        draft.fields.iter().find(|f| f.origin == Origin::Column && f.kind() == FormatKind::Text);
     let labels = labels.iter().flat_map(|field| field.values.iter().unique().take(SAMPLE_LABELS));
     Some(digest(labels.sorted()))
 }
@@ -38,9 +39,9 @@ fn says_nothing(field: &Field) -> bool {
             let header = field.header.text();
             header.is_empty()
                 || field.name == LABEL
-                || field.kind() == Kind::Text && names_scale(&header)
+                || field.kind() == FormatKind::Text && names_scale(&header)
         }
-        Origin::Derived if field.kind() == Kind::Number => field.name.starts_with(AMOUNT),
+        Origin::Derived if field.kind() == FormatKind::Number => field.name.starts_with(AMOUNT),
         Origin::Derived | Origin::Headings | Origin::Labels | Origin::Points => true,
     }
 }

@@ -21,7 +21,7 @@ pub enum Gloss {
 
 /// One phrase, filed under its first word.
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(super) struct GlossEntry {
     pub gloss: Gloss,
     pub tail: Vec<String>,
     pub value: String,
@@ -34,7 +34,7 @@ impl Gloss {
         with_current(|known| {
             let starting = |start: usize| {
                 let rest = &words[start + 1..];
-                let fits = |entry: &&Entry| {
+                let fits = |entry: &&GlossEntry| {
                     let tail = rest.get(..entry.tail.len());
                     entry.gloss == self && tail.is_some_and(|tail| entry.tail == tail)
                 };

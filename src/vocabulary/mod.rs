@@ -62,7 +62,7 @@ pub struct Vocabulary {
     ordinals: HashMap<String, u8>,
     currencies: HashMap<String, String>,
     measures: HashMap<String, String>,
-    meanings: HashMap<String, Vec<gloss::Entry>>,
+    meanings: HashMap<String, Vec<gloss::GlossEntry>>,
     spellings: HashMap<String, Vec<String>>,
     synonyms: SetIndex,
     contrasts: SetIndex,
@@ -123,7 +123,7 @@ impl Vocabulary {
     fn add_meaning(&mut self, gloss: Gloss, phrase: &str, value: &str) {
         let mut words = words(phrase).map(|word| fold(word).into_owned());
         if let Some(first) = words.next() {
-            let entry = gloss::Entry { gloss, tail: words.collect(), value: value.to_owned() };
+            let entry = gloss::GlossEntry { gloss, tail: words.collect(), value: value.to_owned() };
             self.meanings.entry(first).or_default().push(entry);
         }
     }

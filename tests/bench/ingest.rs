@@ -26,7 +26,7 @@ pub fn demo() {
     });
     let tokens: u64 = sections.map(|tokens| tokens.as_u64().unwrap()).sum();
     report(
-        "estimated synthesis tokens",
+        "estimated `propose` tokens",
         format!("{tokens}; a line per table would take {}", budget["per_table_tokens"]),
     );
 }

@@ -283,7 +283,7 @@ mod tests {
         let title = PrintRow { cells: vec![title], ..row("title", Vec::new()) };
         let header = row("header", ["Step", "BA", "BA\n+30", "MA", "PhD"].map(String::from).into());
         let steps = (1..=9).map(|step| {
-            let amounts = (1..=4).map(|track| format!("{track}{step},000"));
+            let amounts = (1..=4).map(|lane| format!("{lane}{step},000"));
             row("", [step.to_string()].into_iter().chain(amounts).collect())
         });
         Facsimile::new([title, header].into_iter().chain(steps).collect(), 5, selected)

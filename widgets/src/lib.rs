@@ -22,9 +22,9 @@ pub use grid::{DataGrid, GridColumn, GridCursor};
 pub use hints::{Hint, Hints};
 pub use panel::Panel;
 pub use prose::Prose;
-pub use table::{ListColumn, Highlight, Sort, ListTable};
+pub use table::{Highlight, ListColumn, ListTable, Sort};
 pub use theme::{StyleError, Theme};
-pub use timeline::{Track, Timeline};
+pub use timeline::{Timeline, TimelineLane};
 
 #[cfg(test)]
 mod testing {

@@ -10,7 +10,7 @@ use ratatui::widgets::Widget;
 use crate::{Theme, text};
 
 #[derive(Clone, Debug)]
-pub struct Track<'a> {
+pub struct TimelineLane<'a> {
     pub label: &'a str,
     /// One cell wide.
     pub fill: Span<'a>,
@@ -18,12 +18,12 @@ pub struct Track<'a> {
     pub intervals: Vec<Range<i64>>,
 }
 
-/// The tracks, and under them an axis.
+/// The lanes, and under them an axis.
 #[derive(Debug)]
 pub struct Timeline<'a> {
     theme: &'a Theme,
     window: Range<i64>,
-    tracks: Vec<Track<'a>>,
+    lanes: Vec<TimelineLane<'a>>,
     ends: [String; 2],
     pointer: Option<i64>,
 }
@@ -31,11 +31,11 @@ pub struct Timeline<'a> {
 impl<'a> Timeline<'a> {
     /// `ends` name the start and end of the window.
     pub fn new(theme: &'a Theme, window: Range<i64>, ends: [String; 2]) -> Self {
-        Self { theme, window, tracks: Vec::new(), ends, pointer: None }
+        Self { theme, window, lanes: Vec::new(), ends, pointer: None }
     }
 
-    pub fn track(mut self, track: Track<'a>) -> Self {
-        self.tracks.push(track);
+    pub fn lane(mut self, lane: TimelineLane<'a>) -> Self {
+        self.lanes.push(lane);
         self
     }
 
@@ -51,12 +51,12 @@ impl<'a> Timeline<'a> {
         u16::try_from(cell).unwrap_or(width).min(width - 1)
     }
 
-    fn track(&self, track: &Track<'a>, width: u16) -> Line<'a> {
+    fn track(&self, lane: &TimelineLane<'a>, width: u16) -> Line<'a> {
         let mut cells = vec![self.theme.border("╌"); width.into()];
-        for Range { start, end } in &track.intervals {
+        for Range { start, end } in &lane.intervals {
             if *end >= self.window.start && *start <= self.window.end {
                 for cell in self.cell(*start, width)..=self.cell(*end, width) {
-                    cells[usize::from(cell)] = track.fill.clone();
+                    cells[usize::from(cell)] = lane.fill.clone();
                 }
             }
         }
@@ -66,16 +66,16 @@ impl<'a> Timeline<'a> {
 
 impl Widget for Timeline<'_> {
     fn render(self, area: Rect, buf: &mut Buffer) {
-        let widest = self.tracks.iter().map(|track| text::width(track.label)).max().unwrap_or(0);
+        let widest = self.lanes.iter().map(|lane| text::width(lane.label)).max().unwrap_or(0);
         let indent = text::cells(widest + 1);
         if area.width <= indent {
             return;
         }
         let track = |row: Rect| Rect { x: row.x + indent, width: row.width - indent, ..row };
         let mut rows = area.rows();
-        for (track, row) in self.tracks.iter().zip(&mut rows) {
-            text::draw(&self.theme.muted(track.label).into(), row, buf);
-            text::draw(&self.track(track, area.width - indent), track(row), buf);
+        for (lane, row) in self.lanes.iter().zip(&mut rows) {
+            text::draw(&self.theme.muted(lane.label).into(), row, buf);
+            text::draw(&self.track(lane, area.width - indent), track(row), buf);
         }
         let Some(axis) = rows.next().map(track) else { return };
         let [start, end] = &self.ends;
@@ -95,8 +95,16 @@ mod tests {
 
     fn draw(area: Rect, buf: &mut Buffer) {
         Timeline::new(&Theme::default(), 0..1200, ["-1m".into(), "now".into()])
-            .track(Track { label: "hold", fill: "█".into(), intervals: vec![-90..-5, 500..501] })
-            .track(Track { label: "wait", fill: "▒".into(), intervals: vec![-50..150, 900..9000] })
+            .lane(TimelineLane {
+                label: "hold",
+                fill: "█".into(),
+                intervals: vec![-90..-5, 500..501],
+            })
+            .lane(TimelineLane {
+                label: "wait",
+                fill: "▒".into(),
+                intervals: vec![-50..150, 900..9000],
+            })
             .pointer(Some(500))
             .render(area, buf);
     }

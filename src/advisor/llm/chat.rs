@@ -10,11 +10,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Format};
-use super::http::{Failure, Route};
+use super::dialect::{ReplyFormat, ServerDialect};
+use super::http::{HttpFailure, Route};
 use super::rejection::Cause;
 use super::{json, one_line};
-use crate::advisor::prompt::{self, Prompt, Room, Task, tokens};
+use crate::advisor::prompt::{self, LlmTask, Prompt, Room, tokens};
 use crate::advisor::{AdvisorError, DIALECT_KEYS, ReplyStore};
 use crate::config::{Endpoint, TokenLimits};
 
@@ -31,7 +31,7 @@ pub trait Reply: DeserializeOwned + JsonSchema {}
 impl<R: DeserializeOwned + JsonSchema> Reply for R {}
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Answer<R> {
+pub struct ChatAnswer<R> {
     pub reply: R,
     /// The prompt's tokens, by the server's count.
     pub reported: Option<u64>,
@@ -43,12 +43,12 @@ pub struct Asked<P, R> {
     pub items: Range<usize>,
     pub prompt: P,
     /// An error says why the server declined, and is only ever about one item.
-    pub answer: Result<Answer<R>, String>,
+    pub answer: Result<ChatAnswer<R>, String>,
 }
 
 /// Why there is no answer.
 #[derive(Debug)]
-pub enum Fault {
+pub enum ChatFailure {
     /// The prompt or its reply did not fit, and a smaller one may.
     TooLarge(AdvisorError),
     /// The server or the model objects to something in the data, and answers without it.
@@ -58,11 +58,13 @@ pub enum Fault {
     Final(AdvisorError),
 }
 
-impl From<Fault> for AdvisorError {
-    fn from(fault: Fault) -> Self {
+impl From<ChatFailure> for AdvisorError {
+    fn from(fault: ChatFailure) -> Self {
         match fault {
-            Fault::TooLarge(error) | Fault::Final(error) => error,
-            Fault::Declined(problem) | Fault::Unusable(problem) => Self::BadReply(problem),
+            ChatFailure::TooLarge(error) | ChatFailure::Final(error) => error,
+            ChatFailure::Declined(problem) | ChatFailure::Unusable(problem) => {
+                Self::BadReply(problem)
+            }
         }
     }
 }
@@ -77,9 +79,9 @@ pub struct Chat {
 #[derive(Debug, Default)]
 struct Learnt {
     /// Read from the store when it is first needed.
-    dialect: Option<Dialect>,
+    dialect: Option<ServerDialect>,
     /// The tasks for which the server has taken a request.
-    taken: HashSet<Task>,
+    taken: HashSet<LlmTask>,
     /// How often each request has had a useless reply. The count goes into the next one, because
     /// at temperature 0 the same request would fail in the same way.
     failures: HashMap<String, u32>,
@@ -111,7 +113,11 @@ impl Chat {
 
     /// Asks about `items` things. A useless reply gets one more try, unless it was cut short and
     /// the caller can ask about fewer.
-    pub async fn ask<R: Reply>(&self, prompt: &Prompt, items: usize) -> Result<Answer<R>, Fault> {
+    pub async fn ask<R: Reply>(
+        &self,
+        prompt: &Prompt,
+        items: usize,
+    ) -> Result<ChatAnswer<R>, ChatFailure> {
         let hash = self.route.key(&[prompt.task.instructions(), &prompt.data]);
         let key = format!("{}:{hash}", prompt.task.name());
         if let Some(kept) = self.replies.get(&key).and_then(|kept| serde_json::from_str(&kept).ok())
@@ -119,17 +125,18 @@ impl Chat {
             return Ok(kept);
         }
         let answer = match self.attempt::<R>(prompt, &key).await {
-            Err(Fault::Unusable(_)) => self.attempt::<R>(prompt, &key).await,
-            Err(Fault::TooLarge(AdvisorError::BadReply(_))) if items <= 1 => {
+            Err(ChatFailure::Unusable(_)) => self.attempt::<R>(prompt, &key).await,
+            Err(ChatFailure::TooLarge(AdvisorError::BadReply(_))) if items <= 1 => {
                 self.attempt::<R>(prompt, &key).await
             }
             outcome => outcome,
         };
-        if let Err(Fault::Declined(_)) = answer {
+        if let Err(ChatFailure::Declined(_)) = answer {
             self.check_it_takes::<R>(prompt).await?;
         }
         let text = json!(answer?).to_string();
-        let answer = serde_json::from_str(&text).map_err(|e| Fault::Unusable(e.to_string()))?;
+        let answer =
+            serde_json::from_str(&text).map_err(|e| ChatFailure::Unusable(e.to_string()))?;
         self.replies.put(&key, &text);
         Ok(answer)
     }
@@ -150,8 +157,8 @@ impl Chat {
             if is_single || prompt.as_ref().fits(room) {
                 answer = match self.ask(prompt.as_ref(), items.len()).await {
                     Ok(answer) => Some(Ok(answer)),
-                    Err(Fault::TooLarge(_) | Fault::Declined(_)) if !is_single => None,
-                    Err(Fault::Declined(cause)) => Some(Err(cause)),
+                    Err(ChatFailure::TooLarge(_) | ChatFailure::Declined(_)) if !is_single => None,
+                    Err(ChatFailure::Declined(cause)) => Some(Err(cause)),
                     Err(fault) => return Err(fault.into()),
                 };
             }
@@ -165,28 +172,32 @@ impl Chat {
     }
 
     /// Asks once, past the store. Returns the format that the server took.
-    pub async fn probe<R: Reply>(&self, prompt: &Prompt) -> Result<Format, AdvisorError> {
+    pub async fn probe<R: Reply>(&self, prompt: &Prompt) -> Result<ReplyFormat, AdvisorError> {
         match self.attempt::<R>(prompt, "probe").await {
             Ok(_) => Ok(self.dialect().format),
-            Err(Fault::Declined(cause)) => Err(self.route.refused(cause)),
+            Err(ChatFailure::Declined(cause)) => Err(self.route.refused(cause)),
             Err(fault) => Err(fault.into()),
         }
     }
 
     /// Gemini answers a wrong key as it does a text that it dislikes, so the data is blamed only if
     /// the server takes the same request without it.
-    async fn check_it_takes<R: Reply>(&self, prompt: &Prompt) -> Result<(), Fault> {
+    async fn check_it_takes<R: Reply>(&self, prompt: &Prompt) -> Result<(), ChatFailure> {
         if self.learnt().taken.contains(&prompt.task) {
             return Ok(());
         }
         let harmless = Prompt { data: NO_DATA.to_owned(), ..prompt.clone() };
         match self.complete(&harmless, &json::schema::<R>(prompt.reply)).await {
-            Err(Fault::Declined(cause)) => Err(Fault::Final(self.route.refused(cause))),
+            Err(ChatFailure::Declined(cause)) => Err(ChatFailure::Final(self.route.refused(cause))),
             outcome => outcome.map(drop),
         }
     }
 
-    async fn attempt<R: Reply>(&self, prompt: &Prompt, key: &str) -> Result<Answer<Value>, Fault> {
+    async fn attempt<R: Reply>(
+        &self,
+        prompt: &Prompt,
+        key: &str,
+    ) -> Result<ChatAnswer<Value>, ChatFailure> {
         let mut prompt = prompt.clone();
         let failures = self.learnt().failures.get(key).copied().unwrap_or(0);
         if failures > 0 {
@@ -197,17 +208,18 @@ impl Chat {
         let body = self.complete(&prompt, &json::schema::<R>(prompt.reply)).await?;
         let reported = body["usage"]["prompt_tokens"].as_u64().filter(|count| *count > 0);
         check_all_was_read(&prompt, reported)?;
-        let reply = content(&body).and_then(|text| json::find::<R>(&text).map_err(Fault::Unusable));
+        let reply =
+            content(&body).and_then(|text| json::find::<R>(&text).map_err(ChatFailure::Unusable));
         match &reply {
             Ok(_) => self.learnt().failures.remove(key),
             Err(_) => self.learnt().failures.insert(key.to_owned(), failures + 1),
         };
-        Ok(Answer { reply: reply?, reported })
+        Ok(ChatAnswer { reply: reply?, reported })
     }
 
     /// Posts the prompt, adapting the request to what this server takes and the room to what this
     /// model needs. Only what has led to a reply is remembered.
-    async fn complete(&self, prompt: &Prompt, schema: &Value) -> Result<Value, Fault> {
+    async fn complete(&self, prompt: &Prompt, schema: &Value) -> Result<Value, ChatFailure> {
         let (needed, mut dialect) = (prompt.reply.tokens, self.dialect());
         let mut most = prompt::longest_reply(prompt, self.limits).max(needed);
         loop {
@@ -215,8 +227,8 @@ impl Chat {
             let request = dialect.request(self.model(), prompt.task, &prompt.data, schema, room);
             let body = match self.route.post(&request).await {
                 Ok(body) => body,
-                Err(Failure::Final(error)) => return Err(Fault::Final(error)),
-                Err(Failure::Rejected(rejection)) => match rejection.cause() {
+                Err(HttpFailure::Final(error)) => return Err(ChatFailure::Final(error)),
+                Err(HttpFailure::Rejected(rejection)) => match rejection.cause() {
                     Cause::CutShort => json!({"choices": [{"finish_reason": "length"}]}),
                     cause if let Some(plainer) = dialect.after(cause) => {
                         tracing::info!("trying a plainer request: {}", rejection.explain());
@@ -230,12 +242,12 @@ impl Chat {
                     Cause::Overflow { .. } => {
                         let advice = "set STRATA_LLM_MAX_INPUT to the model's context size";
                         let cause = format!("{} ({advice})", rejection.explain());
-                        return Err(Fault::TooLarge(self.route.refused(cause)));
+                        return Err(ChatFailure::TooLarge(self.route.refused(cause)));
                     }
                     Cause::Filtered | Cause::Invalid => {
-                        return Err(Fault::Declined(rejection.explain()));
+                        return Err(ChatFailure::Declined(rejection.explain()));
                     }
-                    _ => return Err(Fault::Final(self.route.refused(rejection.explain()))),
+                    _ => return Err(ChatFailure::Final(self.route.refused(rejection.explain()))),
                 },
             };
             let is_cut_short = body["choices"][0]["finish_reason"] == "length";
@@ -250,12 +262,12 @@ impl Chat {
         }
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ServerDialect {
         let kept = || serde_json::from_str(&self.replies.get(&self.dialect_key())?).ok();
         *self.learnt().dialect.get_or_insert_with(|| kept().unwrap_or_default())
     }
 
-    fn learn(&self, task: Task, dialect: Dialect) {
+    fn learn(&self, task: LlmTask, dialect: ServerDialect) {
         let mut learnt = self.learnt();
         learnt.taken.insert(task);
         let known = learnt.dialect.unwrap_or_default();
@@ -275,10 +287,10 @@ impl Chat {
 }
 
 /// Ollama cuts a prompt to its context and answers as if it had read it all.
-fn check_all_was_read(prompt: &Prompt, reported: Option<u64>) -> Result<(), Fault> {
+fn check_all_was_read(prompt: &Prompt, reported: Option<u64>) -> Result<(), ChatFailure> {
     let sent = tokens::at_least(prompt.task.instructions()) + tokens::at_least(&prompt.data);
     match reported {
-        Some(read) if read < sent => Err(Fault::Final(AdvisorError::BadReply(format!(
+        Some(read) if read < sent => Err(ChatFailure::Final(AdvisorError::BadReply(format!(
             "the server truncated the prompt, reading {read} tokens of at least {sent}; raise its \
              context size, or set STRATA_LLM_MAX_INPUT to that size"
         )))),
@@ -287,20 +299,20 @@ fn check_all_was_read(prompt: &Prompt, reported: Option<u64>) -> Result<(), Faul
 }
 
 /// What the model wrote, if it finished.
-fn content(body: &Value) -> Result<String, Fault> {
+fn content(body: &Value) -> Result<String, ChatFailure> {
     let choice = &body["choices"][0];
-    let unusable = |problem: &str| Err(Fault::Unusable(problem.to_owned()));
+    let unusable = |problem: &str| Err(ChatFailure::Unusable(problem.to_owned()));
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|text| !text.is_empty()) {
-        return Err(Fault::Declined(format!("the model declined: {}", one_line(refusal))));
+        return Err(ChatFailure::Declined(format!("the model declined: {}", one_line(refusal))));
     }
     match (choice["finish_reason"].as_str(), &choice["message"]["content"]) {
         _ if choice.is_null() => unusable("it has no choices"),
         (Some("length"), _) => {
             let problem = "it was cut short at the token limit; STRATA_LLM_MAX_OUTPUT raises that";
-            Err(Fault::TooLarge(AdvisorError::BadReply(problem.to_owned())))
+            Err(ChatFailure::TooLarge(AdvisorError::BadReply(problem.to_owned())))
         }
         (Some(reason), _) if reason.starts_with("content_filter") || reason == "refusal" => {
-            Err(Fault::Declined("the server's content filter withheld the reply".to_owned()))
+            Err(ChatFailure::Declined("the server's content filter withheld the reply".to_owned()))
         }
         (_, Value::String(text)) => Ok(text.clone()),
         (_, Value::Array(parts)) => Ok(parts.iter().filter_map(|p| p["text"].as_str()).collect()),
@@ -327,7 +339,7 @@ mod tests {
 
     async fn ask(chat: &Chat) -> Result<String, String> {
         let reply = ReplySize { tokens: 100, outer: 1, inner: 1 };
-        let prompt = Prompt { task: Task::Describe, data: "Some data".to_owned(), reply };
+        let prompt = Prompt { task: LlmTask::Describe, data: "Some data".to_owned(), reply };
         let answer = chat.ask::<Word>(&prompt, 1).await;
         answer
             .map(|answer| answer.reply.word)
@@ -336,7 +348,7 @@ mod tests {
 
     fn listing(mut items: Range<usize>) -> Prompt {
         let reply = ReplySize { tokens: 100, outer: 1, inner: 1 };
-        Prompt { task: Task::Describe, data: items.join(" "), reply }
+        Prompt { task: LlmTask::Describe, data: items.join(" "), reply }
     }
 
     fn ok(body: Value) -> ResponseTemplate {

@@ -11,7 +11,7 @@ use super::chat::{Asked, Chat};
 use super::json::{ID_CHARS, NAME_CHARS};
 use super::snake_name;
 use crate::advisor::AdvisorError;
-use crate::advisor::prompt::confirm::{Entry, Sheet};
+use crate::advisor::prompt::confirm::{ConfirmPrompt, ListedColumn};
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Members, Question};
@@ -20,12 +20,12 @@ use crate::model::matches::{Match, Members, Question};
 const MIN_CONFIDENCE: f64 = 0.5;
 
 #[derive(Deserialize, JsonSchema)]
-struct Reply {
-    matches: Vec<Claim>,
+struct ConfirmReply {
+    matches: Vec<MatchReply>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Claim {
+struct MatchReply {
     #[schemars(inner(length(max = ID_CHARS)))]
     entries: Vec<String>,
     #[serde(default)]
@@ -39,8 +39,8 @@ pub async fn confirm(
     questions: &[Question],
     families: &BTreeMap<FamilyId, Family>,
 ) -> Result<Vec<Vec<Match>>, AdvisorError> {
-    let render = |range: Range<usize>| Sheet::new(&questions[range], families);
-    let parts = chat.ask_in_parts::<Reply, _>(questions.len(), render).await?;
+    let render = |range: Range<usize>| ConfirmPrompt::new(&questions[range], families);
+    let parts = chat.ask_in_parts::<ConfirmReply, _>(questions.len(), render).await?;
     let answers = parts.into_iter().flat_map(|Asked { items, prompt, answer }| {
         let claims = answer.map(|answer| answer.reply.matches).unwrap_or_default();
         read(&prompt, &claims, items.len())
@@ -49,9 +49,9 @@ pub async fn confirm(
 }
 
 /// Each question's matches. Known ones stand whatever the reply says.
-fn read(sheet: &Sheet, claims: &[Claim], questions: usize) -> Vec<Vec<Match>> {
+fn read(sheet: &ConfirmPrompt, claims: &[MatchReply], questions: usize) -> Vec<Vec<Match>> {
     let mut answers = vec![Vec::new(); questions];
-    let mut unused: Vec<Option<&Entry>> = sheet.entries.iter().map(Some).collect();
+    let mut unused: Vec<Option<&ListedColumn>> = sheet.entries.iter().map(Some).collect();
     for claim in claims.iter().filter(|claim| claim.confidence >= MIN_CONFIDENCE) {
         let listed = claim.entries.iter().filter_map(|id| sheet.position(id)).unique();
         let mut listed = listed.filter_map(|index| Some((index, unused[index]?))).collect_vec();
@@ -71,7 +71,7 @@ fn read(sheet: &Sheet, claims: &[Claim], questions: usize) -> Vec<Vec<Match>> {
 
 /// One match of the listed entries, with the positions of those that it took. It has at most one
 /// column of a family, and takes a known match whole or not at all.
-fn join(claim: &Claim, listed: &[(usize, &Entry)]) -> Option<(Match, Vec<usize>)> {
+fn join(claim: &MatchReply, listed: &[(usize, &ListedColumn)]) -> Option<(Match, Vec<usize>)> {
     let (mut members, mut families, mut used) = (Members::new(), HashSet::new(), Vec::new());
     for (index, entry) in listed {
         let free = entry.members.iter().filter(|m| !families.contains(&m.family)).collect_vec();

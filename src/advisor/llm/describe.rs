@@ -11,14 +11,20 @@ use crate::advisor::prompt::describe::{ROWS, find, pieces, prompt};
 use crate::advisor::{AdvisorError, Rules};
 use crate::model::concern::{Concern, Remedy};
 use crate::model::correction::{Notation, RowRole};
-use crate::model::description::{Account, ColumnNote, Description, Role};
+use crate::model::description::{Account, ColumnNote, ColumnRole, Description};
 use crate::model::family::Family;
 use crate::model::snapshot::Snapshot;
-use crate::model::value::{Mark, Order};
+use crate::model::value::{DecimalMark, Order};
 
 const MAX_TAGS: usize = 3;
 const MAX_CONCERNS: usize = 2;
-const ROLES: [Role; 5] = [Role::Identifier, Role::Label, Role::Measure, Role::Temporal, Role::Note];
+const ROLES: [ColumnRole; 5] = [
+    ColumnRole::Identifier,
+    ColumnRole::Label,
+    ColumnRole::Measure,
+    ColumnRole::Temporal,
+    ColumnRole::Note,
+];
 const FIXES: [&str; 14] = [
     "none",
     "header_ends_at",
@@ -37,7 +43,7 @@ const FIXES: [&str; 14] = [
 ];
 
 #[derive(Deserialize, JsonSchema)]
-struct Reply {
+struct DescribeReply {
     families: Vec<FamilyReply>,
 }
 
@@ -64,7 +70,7 @@ struct FamilyReply {
 struct ColumnReply {
     #[schemars(length(max = COLUMN_CHARS))]
     name: String,
-    #[schemars(extend("enum" = ROLES.map(Role::word)))]
+    #[schemars(extend("enum" = ROLES.map(ColumnRole::word)))]
     role: String,
     #[serde(default)]
     #[schemars(length(max = SENTENCE_CHARS))]
@@ -89,7 +95,8 @@ struct ConcernReply {
 /// One account for each snapshot. A family that is omitted or declined has an empty one.
 pub async fn describe(chat: &Chat, snapshots: &[Snapshot]) -> Result<Vec<Account>, AdvisorError> {
     let pieces = pieces(snapshots);
-    let parts = chat.ask_in_parts::<Reply, _>(pieces.len(), |some| prompt(&pieces[some])).await?;
+    let parts =
+        chat.ask_in_parts::<DescribeReply, _>(pieces.len(), |some| prompt(&pieces[some])).await?;
     let mut accounts = snapshots.iter().map(|of| of_derived_columns(&of.family)).collect_vec();
     for Asked { items, answer, .. } in parts {
         for reply in answer.into_iter().flat_map(|answer| answer.reply.families) {
@@ -147,8 +154,8 @@ fn remedy(mut reply: ConcernReply, family: &Family) -> Option<Remedy> {
         "fill_down" => Remedy::FillDown(columns?.swap_remove(0)),
         "keep_wide" => Remedy::KeepWide,
         "scale" => Remedy::Notation(columns?, Notation::Scale(number.filter(|scale| *scale > 0)?)),
-        "decimal_comma" => Remedy::Notation(columns?, Notation::Mark(Mark::Comma)),
-        "decimal_point" => Remedy::Notation(columns?, Notation::Mark(Mark::Point)),
+        "decimal_comma" => Remedy::Notation(columns?, Notation::Mark(DecimalMark::Comma)),
+        "decimal_point" => Remedy::Notation(columns?, Notation::Mark(DecimalMark::Point)),
         "day_first" => Remedy::Notation(columns?, Notation::Order(Order::DayFirst)),
         "month_first" => Remedy::Notation(columns?, Notation::Order(Order::MonthFirst)),
         _ => return None,
@@ -187,7 +194,7 @@ mod tests {
         }))
         .await;
         assert_eq!((&*description.label, description.tags), ("Pay scale", vec!["pay".into()]));
-        let note = ColumnNote { role: Role::Measure, meaning: "Weekly".to_owned() };
+        let note = ColumnNote { role: ColumnRole::Measure, meaning: "Weekly".to_owned() };
         assert_eq!(description.columns, [("pay".to_owned(), note)].into());
     }
 
@@ -212,7 +219,7 @@ mod tests {
         let request = server.requests().await.remove(0);
         assert!(!data(&request).contains("period_months"), "{}", data(&request));
         assert!(data(&request).ends_with(r#"row 1: "9", "On commencement""#));
-        assert_eq!(accounts[0].description.columns["period_months"].role, Role::Temporal);
+        assert_eq!(accounts[0].description.columns["period_months"].role, ColumnRole::Temporal);
     }
 
     #[tokio::test]

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::json;
 use super::rejection::{Cause, Feature};
-use crate::advisor::prompt::Task;
+use crate::advisor::prompt::LlmTask;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Dialect {
-    pub format: Format,
+pub struct ServerDialect {
+    pub format: ReplyFormat,
     /// It calls `max_tokens` `max_completion_tokens`.
     renames_limit: bool,
     fixes_temperature: bool,
@@ -22,7 +22,7 @@ pub struct Dialect {
 /// How a reply's form is asked for, from the strictest down. The instructions state it in any case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Format {
+pub enum ReplyFormat {
     #[default]
     Bounded,
     Unbounded,
@@ -30,7 +30,7 @@ pub enum Format {
     Free,
 }
 
-impl Format {
+impl ReplyFormat {
     pub fn explain(self) -> &'static str {
         match self {
             Self::Bounded => "a bounded schema",
@@ -41,17 +41,19 @@ impl Format {
     }
 }
 
-impl Dialect {
+impl ServerDialect {
     /// What to try after a rejection, if there is anything.
     pub fn after(self, cause: Cause) -> Option<Self> {
         let format = |format| Self { format, ..self };
         let next = match (cause, self.format) {
             // Gemini does not say that it is the bounds which it refuses.
-            (Cause::Unsupported(Feature::Format) | Cause::Invalid, Format::Bounded) => {
-                format(Format::Unbounded)
+            (Cause::Unsupported(Feature::Format) | Cause::Invalid, ReplyFormat::Bounded) => {
+                format(ReplyFormat::Unbounded)
             }
-            (Cause::Unsupported(Feature::Format), Format::Unbounded) => format(Format::Object),
-            (Cause::Unsupported(Feature::Format), _) => format(Format::Free),
+            (Cause::Unsupported(Feature::Format), ReplyFormat::Unbounded) => {
+                format(ReplyFormat::Object)
+            }
+            (Cause::Unsupported(Feature::Format), _) => format(ReplyFormat::Free),
             (Cause::Unsupported(Feature::MaxTokens), _) => Self { renames_limit: true, ..self },
             (Cause::Unsupported(Feature::Temperature), _) => {
                 Self { fixes_temperature: true, ..self }
@@ -71,7 +73,14 @@ impl Dialect {
         }
     }
 
-    pub fn request(self, model: &str, task: Task, data: &str, schema: &Value, room: u64) -> Value {
+    pub fn request(
+        self,
+        model: &str,
+        task: LlmTask,
+        data: &str,
+        schema: &Value,
+        room: u64,
+    ) -> Value {
         let mut request = json!({
             "model": model,
             "messages": [
@@ -85,10 +94,10 @@ impl Dialect {
             json!({"type": "json_schema", "json_schema": schema})
         };
         match self.format {
-            Format::Bounded => request["response_format"] = strict(schema),
-            Format::Unbounded => request["response_format"] = strict(&json::unbounded(schema)),
-            Format::Object => request["response_format"] = json!({"type": "json_object"}),
-            Format::Free => {}
+            ReplyFormat::Bounded => request["response_format"] = strict(schema),
+            ReplyFormat::Unbounded => request["response_format"] = strict(&json::unbounded(schema)),
+            ReplyFormat::Object => request["response_format"] = json!({"type": "json_object"}),
+            ReplyFormat::Free => {}
         }
         let limit = if self.renames_limit { "max_completion_tokens" } else { "max_tokens" };
         request[limit] = room.into();

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::json::{ID_CHARS, SENTENCE_CHARS};
 use super::merge::{self, LinkReply};
 use super::one_line;
-use super::shape::{Member, TypeReply};
+use super::shape::{NamedFamily, TypeReply};
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
@@ -18,7 +18,7 @@ use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
 use crate::model::selection::Selection;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Reply {
+pub struct ProposeReply {
     #[serde(default)]
     parts: Vec<PartReply>,
     object_types: Vec<TypeReply>,
@@ -47,7 +47,7 @@ struct RawReply {
     reason: String,
 }
 
-pub struct Draft<'a> {
+pub struct ProposalBuilder<'a> {
     brief: Brief<'a>,
     novel: HashSet<&'a FamilyId>,
     named: HashSet<FamilyId>,
@@ -56,7 +56,7 @@ pub struct Draft<'a> {
     pub sources: usize,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> ProposalBuilder<'a> {
     pub fn new(brief: Brief<'a>) -> Self {
         let novel = brief.novel.iter().map(|family| &family.id).collect();
         Self { brief, novel, named: HashSet::new(), proposal: Proposal::default(), sources: 0 }
@@ -77,14 +77,14 @@ impl<'a> Draft<'a> {
     }
 
     /// `family` finds the one that the reply's prompt gave an id.
-    pub fn add(&mut self, reply: &Reply, family: impl Fn(&str) -> Option<&'a Family>) {
+    pub fn add(&mut self, reply: &ProposeReply, family: impl Fn(&str) -> Option<&'a Family>) {
         let parts = reply.parts.iter().filter(|part| family(&part.id).is_none());
         let parts = parts.filter_map(|part| self.part(part, family(&part.family)?));
         let parts: HashMap<_, _> = parts.map(|part| (part.short_id.clone(), part)).collect();
         let member = |id: &String| {
             let short_id = id.trim().to_lowercase();
             let whole =
-                |family: &'a Family| Member { short_id: short_id.clone(), family, part: None };
+                |family: &'a Family| NamedFamily { short_id: short_id.clone(), family, part: None };
             parts.get(&short_id).cloned().or_else(|| family(id).map(whole))
         };
 
@@ -104,7 +104,7 @@ impl<'a> Draft<'a> {
     }
 
     /// None unless some title of the family has the text.
-    fn part(&self, reply: &PartReply, family: &'a Family) -> Option<Member<'a>> {
+    fn part(&self, reply: &PartReply, family: &'a Family) -> Option<NamedFamily<'a>> {
         let text = one_line(&reply.titled);
         let mut titles = family.captions.values().chain(family.sections.values());
         let is_sound = !text.is_empty()
@@ -112,19 +112,19 @@ impl<'a> Draft<'a> {
             && self.brief.ontology.can_part(family)
             && titles.any(|title| title.to_lowercase().contains(&text.to_lowercase()));
         let short_id = reply.id.trim().to_lowercase();
-        is_sound.then_some(Member { short_id, family, part: Some(Selection::Titled(text)) })
+        is_sound.then_some(NamedFamily { short_id, family, part: Some(Selection::Titled(text)) })
     }
 
     /// Returns false if it has been named before.
-    fn name(&mut self, member: &Member) -> bool {
+    fn name(&mut self, member: &NamedFamily) -> bool {
         self.proposal.selections.extend(member.part.clone().map(|part| (member.id(), part)));
         self.named.insert(member.id())
     }
 
-    fn add_type(&mut self, reply: &TypeReply, mut members: Vec<Member<'a>>) {
+    fn add_type(&mut self, reply: &TypeReply, mut members: Vec<NamedFamily<'a>>) {
         let current = self.brief.ontology;
         let name = merge::type_name(&reply.name, current);
-        let present = |member: &Member| {
+        let present = |member: &NamedFamily| {
             let is_here = |of: &&Placement| of.backing().is_some_and(|(of, _)| of == name);
             current.placements.get(&member.family.id).filter(is_here)
         };
@@ -154,7 +154,7 @@ impl<'a> Draft<'a> {
             }
         }
         let (description, backing_families) =
-            (one_line(&reply.description), members.iter().map(Member::id).collect_vec());
+            (one_line(&reply.description), members.iter().map(NamedFamily::id).collect_vec());
         let proposed = ProposedType { name, description, backing_families, properties };
         merge::add(&mut self.proposal.object_types, proposed);
     }

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::http::{Failure, Route};
+use super::http::{HttpFailure, Route};
 use super::rejection::Cause;
 use crate::advisor::{AdvisorError, ReplyStore};
 use crate::config::Endpoint;
@@ -29,12 +29,12 @@ const MAX_TEXT_BYTES: usize = 400;
 type Vectors<'a> = HashMap<&'a str, Vec<f32>>;
 
 #[derive(Deserialize)]
-struct Reply {
-    data: Vec<Item>,
+struct EmbedReply {
+    data: Vec<EmbeddingReply>,
 }
 
 #[derive(Deserialize)]
-struct Item {
+struct EmbeddingReply {
     #[serde(default)]
     index: usize,
     embedding: Vec<f32>,
@@ -111,7 +111,7 @@ impl Embedder {
                         vectors.insert(text, vector);
                     }
                 }
-                Err(Failure::Rejected(rejection))
+                Err(HttpFailure::Rejected(rejection))
                     if texts.len() > 1 && matches!(rejection.cause(), Cause::Overflow { .. }) =>
                 {
                     waiting.extend(texts.chunks(texts.len().div_ceil(2)));
@@ -122,11 +122,11 @@ impl Embedder {
         Ok(vectors)
     }
 
-    async fn request(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
+    async fn request(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, HttpFailure> {
         let request =
             json!({"model": self.route.model(), "input": texts, "encoding_format": "float"});
         let body = self.route.post(&request).await?;
-        let mut items = Reply::deserialize(&body).map(|reply| reply.data).unwrap_or_default();
+        let mut items = EmbedReply::deserialize(&body).map(|reply| reply.data).unwrap_or_default();
         items.sort_by_key(|item| item.index);
         let vectors = items.into_iter().map(|item| item.embedding).collect_vec();
         let sound = |vector: &Vec<f32>| !vector.is_empty() && vector.iter().all(|n| n.is_finite());
@@ -137,13 +137,13 @@ impl Embedder {
             return Ok(vectors);
         }
         let problem = "it does not hold one embedding for each text".to_owned();
-        Err(Failure::Final(AdvisorError::BadReply(problem)))
+        Err(HttpFailure::Final(AdvisorError::BadReply(problem)))
     }
 
-    fn explain(&self, failure: Failure) -> AdvisorError {
+    fn explain(&self, failure: HttpFailure) -> AdvisorError {
         match failure {
-            Failure::Rejected(rejection) => self.route.refused(rejection.explain()),
-            Failure::Final(error) => error,
+            HttpFailure::Rejected(rejection) => self.route.refused(rejection.explain()),
+            HttpFailure::Final(error) => error,
         }
     }
 }

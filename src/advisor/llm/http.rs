@@ -31,7 +31,7 @@ const MAX_BODY_BYTES: usize = 32 << 20;
 const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum HttpFailure {
     /// A different request may succeed.
     Rejected(Rejection),
     Final(AdvisorError),
@@ -93,24 +93,26 @@ impl Route {
     }
 
     /// The body of a successful response.
-    pub async fn post(&self, request: &Value) -> Result<Value, Failure> {
+    pub async fn post(&self, request: &Value) -> Result<Value, HttpFailure> {
         let client = self.client.get_or_init(async || client(&self.url)).await;
-        let client = client.as_ref().map_err(|cause| Failure::Final(self.unreachable(cause)))?;
+        let client =
+            client.as_ref().map_err(|cause| HttpFailure::Final(self.unreachable(cause)))?;
         // The slot is kept through each pause, which eases the load on a busy server.
         let _slot = self.slots.acquire().await;
         let mut retries = 0;
         loop {
-            let sent = self.in_time(self.send(client, request)).await.map_err(Failure::Final)?;
+            let sent =
+                self.in_time(self.send(client, request)).await.map_err(HttpFailure::Final)?;
             let asked = match sent {
                 Ok(Ok(Some(body))) => return Ok(body),
                 Ok(Ok(None)) => {
                     let problem = "it is not JSON; check that the URL ends in /v1";
-                    return Err(Failure::Final(AdvisorError::BadReply(problem.to_owned())));
+                    return Err(HttpFailure::Final(AdvisorError::BadReply(problem.to_owned())));
                 }
                 Ok(Err(rejection)) => self.wait_for(rejection, retries)?,
                 Err(_) if retries < CONNECT_RETRIES => None,
                 Err(error) => {
-                    return Err(Failure::Final(
+                    return Err(HttpFailure::Final(
                         self.unreachable(&root_cause(&error.without_url())),
                     ));
                 }
@@ -168,11 +170,16 @@ impl Route {
     }
 
     /// The wait that the server asked for, if any, or the failure if it is not worth another try.
-    fn wait_for(&self, rejection: Rejection, retries: u32) -> Result<Option<Duration>, Failure> {
-        let stop =
-            |why: String| Failure::Final(self.refused(format!("{} ({why})", rejection.explain())));
+    fn wait_for(
+        &self,
+        rejection: Rejection,
+        retries: u32,
+    ) -> Result<Option<Duration>, HttpFailure> {
+        let stop = |why: String| {
+            HttpFailure::Final(self.refused(format!("{} ({why})", rejection.explain())))
+        };
         match rejection.retry_after {
-            _ if rejection.cause() != Cause::Busy => Err(Failure::Rejected(rejection)),
+            _ if rejection.cause() != Cause::Busy => Err(HttpFailure::Rejected(rejection)),
             Some(wait) if wait > LONGEST_WAIT => {
                 let wait = humantime::format_duration(Duration::from_secs(wait.as_secs()));
                 Err(stop(format!("it asks for a wait of {wait}")))
@@ -264,8 +271,8 @@ mod tests {
     async fn failure(server: &Server) -> String {
         let route = Route::new(server.endpoint(), "chat/completions").unwrap();
         match route.post(&json!({})).await.unwrap_err() {
-            Failure::Rejected(rejection) => rejection.explain(),
-            Failure::Final(error) => error.to_string(),
+            HttpFailure::Rejected(rejection) => rejection.explain(),
+            HttpFailure::Final(error) => error.to_string(),
         }
     }
 

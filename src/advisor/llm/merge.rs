@@ -8,7 +8,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::chat::{Chat, Fault};
+use super::chat::{Chat, ChatFailure};
 use super::json::{ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
 use super::{one_line, snake_name};
 use crate::advisor::AdvisorError;
@@ -20,7 +20,7 @@ use crate::model::ontology::{Link, Ontology};
 use crate::model::proposal::{Proposal, ProposedProperty, ProposedType};
 
 #[derive(Deserialize, JsonSchema)]
-struct Reply {
+struct MergeReply {
     merges: Vec<Merge>,
     #[serde(default)]
     links: Vec<LinkReply>,
@@ -117,12 +117,12 @@ pub async fn merge(
         return Ok(None);
     }
     loop {
-        match chat.ask::<Reply>(&summaries.prompt, summaries.size.items - 1).await {
+        match chat.ask::<MergeReply>(&summaries.prompt, summaries.size.items - 1).await {
             Ok(answer) => {
                 apply(&answer.reply, &summaries, proposal, current);
                 return Ok(Some(PromptSize { reported: answer.reported, ..summaries.size }));
             }
-            Err(Fault::TooLarge(error)) => {
+            Err(ChatFailure::TooLarge(error)) => {
                 let room = Room::half_of(&summaries.prompt);
                 summaries = Summaries::new(&proposal.object_types, current, room);
                 if summaries.size.items < 2 {
@@ -130,13 +130,13 @@ pub async fn merge(
                 }
             }
             // The ObjectTypes then stay as they were proposed.
-            Err(Fault::Declined(_)) => return Ok(None),
+            Err(ChatFailure::Declined(_)) => return Ok(None),
             Err(fault) => return Err(fault.into()),
         }
     }
 }
 
-fn apply(reply: &Reply, summaries: &Summaries, proposal: &mut Proposal, current: &Ontology) {
+fn apply(reply: &MergeReply, summaries: &Summaries, proposal: &mut Proposal, current: &Ontology) {
     let mut types = std::mem::take(&mut proposal.object_types);
     let mut merged = vec![false; types.len()];
     for merge in &reply.merges {

@@ -28,7 +28,7 @@ use itertools::Itertools;
 
 use self::chat::Chat;
 pub use self::embed::Embedder;
-use super::{Advice, Advisor, AdvisorError, ReplyStore, CostedProposal};
+use super::{Advice, Advisor, AdvisorError, CostedProposal, ReplyStore};
 use crate::config::{Endpoint, TokenLimits};
 use crate::matching::Reach;
 use crate::model::budget::PromptSize;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::chat::Chat;
-use super::draft::Reply;
+use super::draft::ProposeReply;
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::propose::{Asking, Planner};
 use crate::model::family::{Families, Family, FamilyColumn};
@@ -23,7 +23,7 @@ pub async fn probe(chat: &Chat) -> Result<String, AdvisorError> {
     let brief =
         Brief { novel, families: &families, matches: &[], ontology, specimens: &Specimens::new() };
     let batch = Planner::new(brief, chat.limits()).batches(novel, Asking::Probe).swap_remove(0);
-    let format = chat.probe::<Reply>(&batch.prompt).await?;
+    let format = chat.probe::<ProposeReply>(&batch.prompt).await?;
     Ok(format!("a request of up to {} tokens, with {}", batch.size.estimated(), format.explain()))
 }
 

@@ -2,8 +2,8 @@
 
 use futures_util::future::try_join_all;
 
-use super::chat::{Chat, Fault};
-use super::draft::{Draft, Reply};
+use super::chat::{Chat, ChatFailure};
+use super::draft::{ProposalBuilder, ProposeReply};
 use super::merge;
 use crate::advisor::prompt::propose::{Asking, Batch, Planner};
 use crate::advisor::{AdvisorError, CostedProposal};
@@ -12,11 +12,11 @@ use crate::model::ontology::RawReason;
 use crate::model::proposal::Brief;
 
 /// A reply, or why the server declined a batch of one family.
-type Outcome<'a> = (Batch<'a>, Result<Reply, String>);
+type BatchOutcome<'a> = (Batch<'a>, Result<ProposeReply, String>);
 
 pub async fn propose(chat: &Chat, brief: Brief<'_>) -> Result<CostedProposal, AdvisorError> {
     let planner = Planner::new(brief, chat.limits());
-    let (mut draft, mut prompts) = (Draft::new(brief), Vec::new());
+    let (mut draft, mut prompts) = (ProposalBuilder::new(brief), Vec::new());
     let mut waiting = brief.novel.to_vec();
     for asking in [Asking::First, Asking::Again] {
         let batches = planner.batches(&waiting, asking).into_iter();
@@ -34,7 +34,7 @@ pub async fn propose(chat: &Chat, brief: Brief<'_>) -> Result<CostedProposal, Ad
         waiting.retain(|family| !draft.has(family));
     }
     draft.pass_over(&waiting, &RawReason::Omitted);
-    let Draft { mut proposal, sources, .. } = draft;
+    let ProposalBuilder { mut proposal, sources, .. } = draft;
     if sources > 1 {
         prompts.extend(merge::merge(chat, &mut proposal, brief.ontology).await?);
     }
@@ -47,7 +47,7 @@ async fn ask<'a>(
     chat: &Chat,
     planner: &Planner<'a>,
     batch: Batch<'a>,
-) -> Result<Vec<Outcome<'a>>, AdvisorError> {
+) -> Result<Vec<BatchOutcome<'a>>, AdvisorError> {
     let (mut waiting, mut outcomes) = (vec![batch], Vec::new());
     while let Some(mut batch) = waiting.pop() {
         match chat.ask(&batch.prompt, batch.families.len()).await {
@@ -55,10 +55,10 @@ async fn ask<'a>(
                 batch.size = PromptSize { reported: answer.reported, ..batch.size };
                 outcomes.push((batch, Ok(answer.reply)));
             }
-            Err(Fault::Declined(cause)) if batch.families.len() == 1 => {
+            Err(ChatFailure::Declined(cause)) if batch.families.len() == 1 => {
                 outcomes.push((batch, Err(cause)))
             }
-            Err(fault @ (Fault::TooLarge(_) | Fault::Declined(_))) => {
+            Err(fault @ (ChatFailure::TooLarge(_) | ChatFailure::Declined(_))) => {
                 let error = AdvisorError::from(fault);
                 tracing::info!("splitting a batch of {} families: {error}", batch.families.len());
                 waiting.extend(planner.split(&batch).ok_or(error)?.into_iter().rev());

@@ -16,7 +16,7 @@ use crate::model::names::{claim, made, normalise};
 use crate::model::ontology::{Mapping, ObjectType, Placement};
 use crate::model::proposal::ProposedProperty;
 use crate::model::selection::Selection;
-use crate::model::shaping::{Shaping, Source, Spread};
+use crate::model::shaping::{Shaping, Spread, ValueSource};
 use crate::model::stats::Unit;
 use crate::model::value::ValueType;
 
@@ -89,14 +89,14 @@ struct SourceReply {
 
 /// A family, or a part of one, as a reply names it.
 #[derive(Clone)]
-pub struct Member<'a> {
+pub struct NamedFamily<'a> {
     /// Such as `f3`.
     pub short_id: String,
     pub family: &'a Family,
     pub part: Option<Selection>,
 }
 
-impl<'a> Member<'a> {
+impl<'a> NamedFamily<'a> {
     pub fn id(&self) -> FamilyId {
         self.part
             .as_ref()
@@ -120,12 +120,12 @@ impl<'a> Member<'a> {
 
 /// What has been settled of one member's columns. A column has one place, and a property one column.
 #[derive(Default)]
-struct Places {
+struct SettledColumns {
     shaping: Shaping,
     mapping: Mapping,
 }
 
-impl Places {
+impl SettledColumns {
     fn has(&self, column: &str) -> bool {
         let Shaping { spread, left_out, .. } = &self.shaping;
         self.mapping.contains_key(column)
@@ -172,11 +172,11 @@ impl TypeReply {
     /// `present` is its place if that is in this ObjectType, which is `current` if it exists.
     pub fn shape(
         &self,
-        member: &Member,
+        member: &NamedFamily,
         present: Option<&Placement>,
         current: Option<&ObjectType>,
     ) -> (Shaping, Mapping) {
-        let (family, mut places) = (member.family, Places::default());
+        let (family, mut places) = (member.family, SettledColumns::default());
         let mut spreads = self.spreads.iter().filter(|spread| member.is_among(&spread.families));
         if let Some((spread, label, amount)) = spreads.find_map(|reply| self.spread(reply, member))
         {
@@ -223,7 +223,7 @@ impl TypeReply {
 
     /// The member's columns that the reply names, each with its property or none if it is left
     /// out. `f2.rate` comes before `rate`.
-    fn mentions<'a>(&self, member: &Member<'a>) -> Vec<(&'a FamilyColumn, Option<String>)> {
+    fn mentions<'a>(&self, member: &NamedFamily<'a>) -> Vec<(&'a FamilyColumn, Option<String>)> {
         let listed = self.properties.iter().flat_map(|property| {
             property.columns.iter().map(|reference| (reference, Some(&property.name)))
         });
@@ -237,7 +237,11 @@ impl TypeReply {
 
     /// With the properties for its headers and its cells. Only numbers are spread, and percentages
     /// never together with other amounts.
-    fn spread(&self, reply: &SpreadReply, member: &Member) -> Option<(Spread, String, String)> {
+    fn spread(
+        &self,
+        reply: &SpreadReply,
+        member: &NamedFamily,
+    ) -> Option<(Spread, String, String)> {
         let (family, label, amount) =
             (member.family, snake_name(&reply.label), snake_name(&reply.amount));
         let named = reply.columns.iter().filter_map(|reference| member.column(reference));
@@ -272,7 +276,7 @@ impl TypeReply {
         &self,
         family: &Family,
         current: Option<&ObjectType>,
-        places: &mut Places,
+        places: &mut SettledColumns,
     ) {
         let references = self.properties.iter().flat_map(|property| &property.columns);
         let singled_out: HashSet<&str> =
@@ -290,12 +294,12 @@ impl TypeReply {
 
 impl SourceReply {
     /// None for one that would give no row a value.
-    fn read(&self, family: &Family) -> Option<Source> {
+    fn read(&self, family: &Family) -> Option<ValueSource> {
         match self.from.as_str() {
             "constant" => constant(one_line(&self.value), family),
-            "caption" if family.captions.distinct() > 0 => Some(Source::Caption),
-            "section" if family.sections.distinct() > 0 => Some(Source::Section),
-            "fact" => Source::named(&format!("fact:{}", self.value)),
+            "caption" if family.captions.distinct() > 0 => Some(ValueSource::Caption),
+            "section" if family.sections.distinct() > 0 => Some(ValueSource::Section),
+            "fact" => ValueSource::named(&format!("fact:{}", self.value)),
             _ => None,
         }
     }
@@ -303,14 +307,14 @@ impl SourceReply {
 
 /// A family's headers are the same in every document, so what they say holds for later ones too.
 /// What its titles say does not: the next table of this shape may be another county's.
-fn constant(value: String, family: &Family) -> Option<Source> {
+fn constant(value: String, family: &Family) -> Option<ValueSource> {
     let words = format!("_{}_", normalise(&value));
     let documents =
         family.brought_by.values().map(|id| DocumentId(id.to_owned())).sorted().collect_vec();
     match family.printed().any(|column| format!("_{}_", column.name).contains(&words)) {
         _ if value.is_empty() => None,
-        true => Some(Source::Constant(value)),
+        true => Some(ValueSource::Constant(value)),
         false if documents.is_empty() || !family.brought_by.is_complete() => None,
-        false => Some(Source::Inferred { value, documents }),
+        false => Some(ValueSource::Inferred { value, documents }),
     }
 }

@@ -8,7 +8,7 @@ use super::chat::{Asked, Chat};
 use super::json::{COLUMN_CHARS, ID_CHARS};
 use super::one_line;
 use crate::advisor::AdvisorError;
-use crate::advisor::prompt::values::Sheet;
+use crate::advisor::prompt::values::ValuesPrompt;
 use crate::model::budget::PromptSize;
 use crate::model::wording::{PeriodField, Suggestion, Wordings};
 
@@ -16,7 +16,7 @@ use crate::model::wording::{PeriodField, Suggestion, Wordings};
 const FIELD_CHARS: u32 = 10;
 
 #[derive(Deserialize, JsonSchema)]
-struct Reply {
+struct ValuesReply {
     aliases: Vec<AliasReply>,
     #[serde(default)]
     periods: Vec<PeriodReply>,
@@ -39,18 +39,18 @@ struct PeriodReply {
     #[schemars(length(max = COLUMN_CHARS))]
     wording: String,
     #[serde(default)]
-    date: Field,
+    date: LooseString,
     #[serde(default)]
-    year: Field,
+    year: LooseString,
     #[serde(default)]
-    months: Field,
+    months: LooseString,
 }
 
 /// A string by the schema. A model that is not held to that may write a number or a null.
 #[derive(Default, Deserialize, JsonSchema)]
-struct Field(#[schemars(with = "String", length(max = FIELD_CHARS))] serde_json::Value);
+struct LooseString(#[schemars(with = "String", length(max = FIELD_CHARS))] serde_json::Value);
 
-impl Field {
+impl LooseString {
     fn text(&self) -> Option<String> {
         self.0.as_str().map(one_line).or_else(|| self.0.as_i64().map(|number| number.to_string()))
     }
@@ -63,8 +63,9 @@ pub async fn values(
 ) -> Result<(Vec<Suggestion>, Vec<PromptSize>), AdvisorError> {
     let entries =
         lists.iter().flat_map(|list| list.new.iter().map(move |new| (list, new))).collect_vec();
-    let parts =
-        chat.ask_in_parts::<Reply, _>(entries.len(), |some| Sheet::new(&entries[some])).await?;
+    let parts = chat
+        .ask_in_parts::<ValuesReply, _>(entries.len(), |some| ValuesPrompt::new(&entries[some]))
+        .await?;
     let (mut suggestions, mut sizes) = (Vec::new(), Vec::new());
     for Asked { prompt: sheet, answer, .. } in parts {
         let Ok(answer) = answer else { continue };

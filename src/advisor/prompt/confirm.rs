@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Prompt, ReplySize, Task, position, sketch};
+use super::{LlmTask, Prompt, ReplySize, position, sketch};
 use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Question};
@@ -20,11 +20,11 @@ const NEIGHBOURS: usize = 6;
 const REPLY_TOKENS: u64 = 100;
 const REPLY_TOKENS_PER_ENTRY: u64 = 20;
 
-type Families = BTreeMap<FamilyId, Family>;
+type FamilyLines = BTreeMap<FamilyId, Family>;
 
 /// A column, or a known match.
 #[derive(Debug)]
-pub struct Entry<'a> {
+pub struct ListedColumn<'a> {
     /// Its question's position in the batch.
     pub question: usize,
     pub members: Vec<&'a ColumnRef>,
@@ -32,13 +32,13 @@ pub struct Entry<'a> {
 }
 
 #[derive(Debug)]
-pub struct Sheet<'a> {
+pub struct ConfirmPrompt<'a> {
     pub prompt: Prompt,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<ListedColumn<'a>>,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn new(questions: &'a [Question], families: &Families) -> Self {
+impl<'a> ConfirmPrompt<'a> {
+    pub fn new(questions: &'a [Question], families: &FamilyLines) -> Self {
         let (mut lines, mut entries, mut largest) = (Vec::new(), Vec::new(), 0);
         for (index, question) in questions.iter().enumerate() {
             lines.push(format!("# Group {}", index + 1));
@@ -53,7 +53,7 @@ impl<'a> Sheet<'a> {
         }
         let tokens = REPLY_TOKENS + REPLY_TOKENS_PER_ENTRY * entries.len() as u64;
         let reply = ReplySize { tokens, outer: entries.len(), inner: largest };
-        Self { prompt: Prompt { task: Task::Confirm, data: lines.join("\n"), reply }, entries }
+        Self { prompt: Prompt { task: LlmTask::Confirm, data: lines.join("\n"), reply }, entries }
     }
 
     /// The position in `entries` of the one with this id.
@@ -62,25 +62,28 @@ impl<'a> Sheet<'a> {
     }
 }
 
-impl AsRef<Prompt> for Sheet<'_> {
+impl AsRef<Prompt> for ConfirmPrompt<'_> {
     fn as_ref(&self) -> &Prompt {
         &self.prompt
     }
 }
 
-fn entries_of(index: usize, question: &Question) -> Vec<Entry<'_>> {
+fn entries_of(index: usize, question: &Question) -> Vec<ListedColumn<'_>> {
     let known = question.known.iter().map(|known| (known.members.iter().collect(), Some(known)));
     let new = question.newcomers.iter().sorted_by_key(|member| &member.column);
     let entries = known.chain(new.map(|member| (vec![member], None)));
-    entries.map(|(members, known)| Entry { question: index, members, known }).collect()
+    entries.map(|(members, known)| ListedColumn { question: index, members, known }).collect()
 }
 
-fn find<'a>(member: &ColumnRef, families: &'a Families) -> Option<(&'a Family, &'a FamilyColumn)> {
+fn find<'a>(
+    member: &ColumnRef,
+    families: &'a FamilyLines,
+) -> Option<(&'a Family, &'a FamilyColumn)> {
     let family = families.get(&member.family)?;
     Some((family, family.column(&member.column)?))
 }
 
-fn line(entry: &Entry, families: &Families) -> Option<String> {
+fn line(entry: &ListedColumn, families: &FamilyLines) -> Option<String> {
     let found = entry.members.iter().filter_map(|member| find(member, families));
     let (family, column) = found.max_by_key(|(family, _)| family.rows)?;
     let mut parts = vec![sketch::column(column, VALUES)];

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Prompt, ReplySize, Task, position, sketch};
+use super::{LlmTask, Prompt, ReplySize, position, sketch};
 use crate::model::family::FamilyColumn;
 use crate::model::snapshot::Snapshot;
 
@@ -19,7 +19,7 @@ const REPLY_TOKENS_PER_COLUMN: u64 = 30;
 
 /// A family, or some of the columns of a wide one.
 #[derive(Debug)]
-pub struct Piece<'a> {
+pub struct FamilyShare<'a> {
     /// The position of its snapshot.
     pub family: usize,
     snapshot: &'a Snapshot,
@@ -27,13 +27,13 @@ pub struct Piece<'a> {
 }
 
 /// Each family gives one at least.
-pub fn pieces(snapshots: &[Snapshot]) -> Vec<Piece<'_>> {
+pub fn pieces(snapshots: &[Snapshot]) -> Vec<FamilyShare<'_>> {
     let mut pieces = Vec::new();
     for (family, snapshot) in snapshots.iter().enumerate() {
         let mut printed = snapshot.family.printed().take(MOST_COLUMNS).peekable();
         loop {
             let columns = printed.by_ref().take(PIECE_COLUMNS).collect();
-            pieces.push(Piece { family, snapshot, columns });
+            pieces.push(FamilyShare { family, snapshot, columns });
             if printed.peek().is_none() {
                 break;
             }
@@ -42,8 +42,8 @@ pub fn pieces(snapshots: &[Snapshot]) -> Vec<Piece<'_>> {
     pieces
 }
 
-pub fn prompt(pieces: &[Piece]) -> Prompt {
-    let blocks = pieces.iter().zip(1..).map(|(Piece { snapshot, columns, .. }, id)| {
+pub fn prompt(pieces: &[FamilyShare]) -> Prompt {
+    let blocks = pieces.iter().zip(1..).map(|(FamilyShare { snapshot, columns, .. }, id)| {
         let Snapshot { family, rows, .. } = snapshot;
         let described = columns.iter().map(|column| sketch::column(column, VALUES));
         let rows = rows.iter().take(ROWS).zip(1..);
@@ -54,7 +54,7 @@ pub fn prompt(pieces: &[Piece]) -> Prompt {
     let widths = pieces.iter().map(|piece| piece.columns.len());
     let tokens = |width| REPLY_TOKENS_PER_FAMILY + REPLY_TOKENS_PER_COLUMN * width as u64;
     Prompt {
-        task: Task::Describe,
+        task: LlmTask::Describe,
         data: format!("# Families\n{}", blocks.format("\n")),
         reply: ReplySize {
             tokens: widths.clone().map(tokens).sum(),
@@ -65,6 +65,6 @@ pub fn prompt(pieces: &[Piece]) -> Prompt {
 }
 
 /// The piece that a reply means by `id`.
-pub fn find<'p, 'a>(pieces: &'p [Piece<'a>], id: &str) -> Option<&'p Piece<'a>> {
+pub fn find<'p, 'a>(pieces: &'p [FamilyShare<'a>], id: &str) -> Option<&'p FamilyShare<'a>> {
     pieces.get(position(id, 'f')?)
 }

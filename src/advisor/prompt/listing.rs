@@ -1,9 +1,9 @@
-//! The families section of a proposal prompt: what a person would need to see of each.
+//! The families section of a `propose` prompt: what a person would need to see of each.
 
 use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS, VALUE_CHARS};
-use super::{Lines, ReplySize, Room};
+use super::{PromptText, ReplySize, Room};
 use crate::model::description::Described;
 use crate::model::diff::arrows;
 use crate::model::family::{Family, FamilyColumn};
@@ -27,14 +27,14 @@ const MADE_PROPERTIES: usize = 8;
 
 #[derive(Debug)]
 pub struct Listing {
-    pub lines: Lines,
+    pub lines: PromptText,
     pub families: usize,
     columns: usize,
 }
 
 impl Listing {
     /// Lists families from the front while the section and its reply fit, and always the first.
-    pub fn fill(heading: Lines, families: &[&Family], brief: Brief, room: Room) -> Self {
+    pub fn fill(heading: PromptText, families: &[&Family], brief: Brief, room: Room) -> Self {
         let mut listing = Self { lines: heading, families: 0, columns: 0 };
         for family in families {
             let mut columns = family.printed().take(MOST_COLUMNS).count();
@@ -80,7 +80,7 @@ fn reply_tokens(families: usize, columns: usize) -> u64 {
 }
 
 /// A family's lines, with its first `columns` printed columns.
-fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
+fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> PromptText {
     // A description is of a whole family, and so holds for a part only if that is all of it.
     let whole = brief.families.get(&family.id.whole()).unwrap_or(family);
     let described = family.described.as_ref().filter(|_| family.tables == whole.tables);
@@ -110,7 +110,7 @@ fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> Lines {
     let rows = specimen.into_iter().flat_map(|specimen| &specimen.rows).take(ROWS);
     let first = &shown[..shown.len().min(ROW_CELLS)];
     lines.extend(rows.map(|row| format!("row: {}", sketch::row(family, row, first))));
-    Lines::one(lines.join("\n  "))
+    PromptText::one(lines.join("\n  "))
 }
 
 fn column(family: &Family, column: &FamilyColumn, described: Option<&Described>) -> String {

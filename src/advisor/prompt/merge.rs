@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS};
-use super::{Lines, Prompt, ReplySize, Room, Task, position};
+use super::{LlmTask, Prompt, PromptText, ReplySize, Room, position};
 use crate::model::budget::{PromptSize, Subject};
 use crate::model::ontology::Ontology;
 use crate::model::proposal::ProposedType;
@@ -24,10 +24,10 @@ impl Summaries {
     /// Summarises `types` within `room`. If even their names do not fit, the last are left out, and
     /// so stay as proposed.
     pub fn new(types: &[ProposedType], current: &Ontology, room: Room) -> Self {
-        let limit = room.prompt.saturating_sub(Task::Merge.overhead());
-        let (mut lines, mut items) = (Lines::default(), 0);
+        let limit = room.prompt.saturating_sub(LlmTask::Merge.overhead());
+        let (mut lines, mut items) = (PromptText::default(), 0);
         for detail in DETAIL {
-            lines = Lines::one("# Proposed ObjectTypes".to_owned());
+            lines = PromptText::one("# Proposed ObjectTypes".to_owned());
             let summaries = types.iter().zip(1..).map(|(t, id)| summary(id, t, current, detail));
             items = summaries.take_while(|summary| lines.push_within(summary, limit)).count();
             if items == types.len() {
@@ -37,7 +37,7 @@ impl Summaries {
         let size = PromptSize {
             subject: Subject::ObjectTypes,
             items,
-            instructions: Task::Merge.overhead(),
+            instructions: LlmTask::Merge.overhead(),
             families: lines.tokens,
             ..PromptSize::default()
         };
@@ -47,7 +47,7 @@ impl Summaries {
             outer: items,
             inner: items.max(widest),
         };
-        Self { prompt: Prompt { task: Task::Merge, data: lines.text, reply }, size }
+        Self { prompt: Prompt { task: LlmTask::Merge, data: lines.text, reply }, size }
     }
 
     /// The position of the ObjectType that a reply means by `id`.
@@ -61,7 +61,7 @@ fn summary(
     proposed: &ProposedType,
     current: &Ontology,
     (properties, chars): (usize, usize),
-) -> Lines {
+) -> PromptText {
     let mut parts = vec![format!("t{id} {}", sketch::name(&proposed.name))];
     let existing = current.object_types.get(&proposed.name);
     parts.extend(existing.map(|_| "current".to_owned()));
@@ -73,7 +73,7 @@ fn summary(
         let names = old.chain(proposed.properties.iter().map(|property| &property.name)).unique();
         parts.push(names.take(properties).map(|name| sketch::name(name)).join(", "));
     }
-    Lines::one(parts.join(" | "))
+    PromptText::one(parts.join(" | "))
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ const FRAMING_TOKENS: u64 = 300;
 
 /// The things that an LLM is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Task {
+pub enum LlmTask {
     Describe,
     Confirm,
     Propose,
@@ -31,7 +31,7 @@ pub enum Task {
     Values,
 }
 
-impl Task {
+impl LlmTask {
     /// The name of its reply's schema.
     pub const fn name(self) -> &'static str {
         match self {
@@ -61,7 +61,7 @@ impl Task {
 
 #[derive(Clone, Debug)]
 pub struct Prompt {
-    pub task: Task,
+    pub task: LlmTask,
     pub data: String,
     pub reply: ReplySize,
 }
@@ -123,12 +123,12 @@ pub fn longest_reply(prompt: &Prompt, limits: TokenLimits) -> u64 {
 
 /// Text that ends in a line break, with its cost. The costs of lines add up.
 #[derive(Clone, Debug, Default)]
-pub struct Lines {
+pub struct PromptText {
     text: String,
     tokens: u64,
 }
 
-impl Lines {
+impl PromptText {
     fn one(mut text: String) -> Self {
         text.push('\n');
         Self { tokens: tokens::at_most(&text), text }

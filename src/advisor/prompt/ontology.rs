@@ -1,4 +1,4 @@
-//! The current-ontology section of a proposal prompt, held to a size.
+//! The current-ontology section of a `propose` prompt, held to a size.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS};
-use super::{Lines, position};
+use super::{PromptText, position};
 use crate::model::family::Family;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Mapping, ObjectType};
@@ -16,9 +16,9 @@ use crate::model::proposal::Brief;
 const EXAMPLES: usize = 4;
 
 #[derive(Debug)]
-pub struct Outline<'a> {
-    heading: Lines,
-    types: Vec<Summary>,
+pub struct OntologySection<'a> {
+    heading: PromptText,
+    types: Vec<TypeSummary>,
     /// The ObjectTypes, by position, that have a property or a backing column of each name.
     by_column: HashMap<&'a str, BTreeSet<usize>>,
     /// The families that the summaries call `p1`, `p2` and so on.
@@ -26,12 +26,12 @@ pub struct Outline<'a> {
 }
 
 #[derive(Debug)]
-struct Summary {
-    full: Lines,
-    short: Lines,
+struct TypeSummary {
+    full: PromptText,
+    short: PromptText,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> OntologySection<'a> {
     pub fn new(brief: Brief<'a>) -> Self {
         let backing = brief.ontology.placements.iter().filter_map(|(id, placement)| {
             let (name, mapping) = placement.backing()?;
@@ -39,7 +39,7 @@ impl<'a> Outline<'a> {
         });
         let backing = backing.into_group_map();
         let mut outline = Self {
-            heading: Lines::one("# Current ObjectTypes".to_owned()),
+            heading: PromptText::one("# Current ObjectTypes".to_owned()),
             types: Vec::new(),
             by_column: HashMap::new(),
             placed: Vec::new(),
@@ -78,9 +78,11 @@ impl<'a> Outline<'a> {
         let description = sketch::quote(&object_type.description, PHRASE_CHARS);
         let (properties, families) = (properties.join(", "), families.join(", "));
         let names = object_type.properties.iter().map(|p| sketch::name(&p.name)).join(", ");
-        self.types.push(Summary {
-            full: Lines::one(format!("{name} {description} | {properties} | backed by {families}")),
-            short: Lines::one(format!("{name} | {names}")),
+        self.types.push(TypeSummary {
+            full: PromptText::one(format!(
+                "{name} {description} | {properties} | backed by {families}"
+            )),
+            short: PromptText::one(format!("{name} | {names}")),
         });
     }
 
@@ -96,7 +98,7 @@ impl<'a> Outline<'a> {
 
     /// The section within `limit`. If it must be cut, the ObjectTypes that share most column names
     /// with `batch` come first and get half of it in full; then names alone, while they fit.
-    pub fn section(&self, batch: &[&Family], limit: u64) -> Lines {
+    pub fn section(&self, batch: &[&Family], limit: u64) -> PromptText {
         let whole = self.full_tokens() <= limit;
         let mut order = self.types.iter().enumerate().collect_vec();
         if !whole {
@@ -110,6 +112,6 @@ impl<'a> Outline<'a> {
                 section.push_within(&summary.short, limit);
             }
         }
-        if section.tokens == self.heading.tokens { Lines::default() } else { section }
+        if section.tokens == self.heading.tokens { PromptText::default() } else { section }
     }
 }

@@ -1,12 +1,12 @@
-//! CostedProposal prompts: each family once, in batches that keep to the budget.
+//! `propose` prompts: each family once, in batches that keep to the budget.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 
 use super::listing::{self, Listing};
-use super::ontology::Outline;
-use super::{Lines, Prompt, Room, Task, position, sketch};
+use super::ontology::OntologySection;
+use super::{LlmTask, Prompt, PromptText, Room, position, sketch};
 use crate::config::TokenLimits;
 use crate::model::budget::{BudgetReport, PromptSize};
 use crate::model::family::Family;
@@ -36,8 +36,8 @@ pub enum Asking {
 }
 
 impl Asking {
-    fn heading(self) -> Lines {
-        Lines::one(String::from(match self {
+    fn heading(self) -> PromptText {
+        PromptText::one(String::from(match self {
             Self::First => "# Families to place",
             Self::Again => "# Families that your last reply left out. Place every one.",
             Self::Probe => {
@@ -47,7 +47,7 @@ impl Asking {
     }
 }
 
-/// One proposal prompt.
+/// One `propose` prompt.
 #[derive(Debug)]
 pub struct Batch<'a> {
     pub prompt: Prompt,
@@ -61,7 +61,7 @@ pub struct Batch<'a> {
 pub struct Planner<'a> {
     brief: Brief<'a>,
     limits: TokenLimits,
-    outline: Outline<'a>,
+    outline: OntologySection<'a>,
     /// Each family's matches, by position in the brief.
     matches: HashMap<&'a FamilyId, Vec<usize>>,
 }
@@ -71,7 +71,12 @@ impl<'a> Planner<'a> {
         let members = brief.matches.iter().enumerate().flat_map(|(index, found)| {
             found.members.iter().map(move |member| (&member.family, index))
         });
-        Self { brief, limits, outline: Outline::new(brief), matches: members.into_group_map() }
+        Self {
+            brief,
+            limits,
+            outline: OntologySection::new(brief),
+            matches: members.into_group_map(),
+        }
     }
 
     /// Prompts that list each of `families` once. Only a budget too small for the instructions
@@ -115,12 +120,12 @@ impl<'a> Planner<'a> {
             ceiling: self.limits.ceiling,
             sent: false,
             prompts,
-            per_table_tokens: Task::Propose.overhead() + self.outline.full_tokens() + tables,
+            per_table_tokens: LlmTask::Propose.overhead() + self.outline.full_tokens() + tables,
         }
     }
 
     fn pack(&self, mut families: &[&'a Family], asking: Asking, room: Room) -> Vec<Batch<'a>> {
-        let data = room.prompt.saturating_sub(Task::Propose.overhead());
+        let data = room.prompt.saturating_sub(LlmTask::Propose.overhead());
         let ontology = self.outline.full_tokens().min(data / ONTOLOGY_SHARE);
         let matches = if self.matches.is_empty() { 0 } else { data / MATCHES_SHARE };
         let mut batches = Vec::new();
@@ -133,14 +138,14 @@ impl<'a> Planner<'a> {
             let matches = self.matches_section(listed, left);
             let size = PromptSize {
                 items: listed.len(),
-                instructions: Task::Propose.overhead(),
+                instructions: LlmTask::Propose.overhead(),
                 ontology: ontology.tokens,
                 families: listing.lines.tokens,
                 matches: matches.tokens,
                 ..PromptSize::default()
             };
             let prompt = Prompt {
-                task: Task::Propose,
+                task: LlmTask::Propose,
                 reply: listing.reply(),
                 data: [ontology.text, listing.lines.text, matches.text].concat(),
             };
@@ -150,22 +155,22 @@ impl<'a> Planner<'a> {
         batches
     }
 
-    fn matches_section(&self, batch: &[&Family], limit: u64) -> Lines {
+    fn matches_section(&self, batch: &[&Family], limit: u64) -> PromptText {
         let ids: HashMap<&FamilyId, usize> = batch.iter().map(|f| &f.id).zip(1..).collect();
         let relevant = batch.iter().filter_map(|family| self.matches.get(&family.id)).flatten();
         let relevant: BTreeSet<usize> = relevant.copied().collect();
-        let mut section = Lines::one("# Matches".to_owned());
+        let mut section = PromptText::one("# Matches".to_owned());
         let mut any = false;
         for index in relevant {
             if let Some(line) = self.match_line(&self.brief.matches[index], &ids) {
                 any |= section.push_within(&line, limit);
             }
         }
-        if any { section } else { Lines::default() }
+        if any { section } else { PromptText::default() }
     }
 
     /// `pay (f1, f2) = wage (f3) = salary (Salary)`. A match of one name says nothing new.
-    fn match_line(&self, found: &Match, ids: &HashMap<&FamilyId, usize>) -> Option<Lines> {
+    fn match_line(&self, found: &Match, ids: &HashMap<&FamilyId, usize>) -> Option<PromptText> {
         let mut names: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
         for member in &found.members {
             let placement = || self.brief.ontology.placements.get(&member.family)?.backing();
@@ -180,7 +185,7 @@ impl<'a> Planner<'a> {
         let mut sides = names.iter().map(|(name, holders)| {
             format!("{} ({})", sketch::name(name), holders.iter().join(", "))
         });
-        (names.len() > 1).then(|| Lines::one(sides.join(" = ")))
+        (names.len() > 1).then(|| PromptText::one(sides.join(" = ")))
     }
 }
 

@@ -80,7 +80,7 @@ pub fn at_least(text: &str) -> u64 {
 mod tests {
     use itertools::Itertools;
 
-    use super::super::{Task, fixtures, propose};
+    use super::super::{LlmTask, fixtures, propose};
     use super::*;
     use crate::config::TokenLimits;
 
@@ -105,7 +105,7 @@ mod tests {
     fn real_tokenisers_count_within_the_bounds() {
         let letters = "abcdefghijklmnopqrstuvwxyz";
         let texts = [
-            ("prose", Task::Propose.instructions().to_owned()),
+            ("prose", LlmTask::Propose.instructions().to_owned()),
             ("families", propose_data()),
             ("numbers", (0..300).map(|n| format!("{}.{:02}", n * 7919, n % 100)).join(" ")),
             ("Chinese", "年度基本工资、加班费与各类津贴按职级发放。".repeat(9)),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::sketch::{self, PHRASE_CHARS};
-use super::{Prompt, ReplySize, Task, position, tokens};
+use super::{LlmTask, Prompt, ReplySize, position, tokens};
 use crate::model::budget::{PromptSize, Subject};
 use crate::model::wording::{Wording, Wordings};
 
@@ -16,49 +16,49 @@ const REPLY_TOKENS: u64 = 100;
 const REPLY_TOKENS_PER_WORDING: u64 = 12;
 
 /// A new wording, with its list.
-pub type Entry<'a> = (&'a Wordings, &'a Wording);
+pub type ListedWording<'a> = (&'a Wordings, &'a Wording);
 
 #[derive(Debug)]
-pub struct Sheet<'a> {
+pub struct ValuesPrompt<'a> {
     prompt: Prompt,
     pub size: PromptSize,
     /// The prompt calls them `l1`, `l2` and so on.
-    lists: Vec<&'a [Entry<'a>]>,
+    lists: Vec<&'a [ListedWording<'a>]>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> ValuesPrompt<'a> {
     /// The entries of one list are together.
-    pub fn new(entries: &'a [Entry<'a>]) -> Self {
+    pub fn new(entries: &'a [ListedWording<'a>]) -> Self {
         let lists = entries.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).collect_vec();
         let data = lists.iter().zip(1..).map(|(entries, id)| list(id, entries)).join("\n");
         let size = PromptSize {
             subject: Subject::Wordings,
             items: entries.len(),
-            instructions: Task::Values.overhead(),
+            instructions: LlmTask::Values.overhead(),
             families: tokens::at_most(&data),
             ..PromptSize::default()
         };
         let tokens = REPLY_TOKENS + REPLY_TOKENS_PER_WORDING * entries.len() as u64;
         let inner = lists.iter().map(|entries| entries.len()).max().unwrap_or(0);
         let reply = ReplySize { tokens, outer: entries.len(), inner };
-        Self { prompt: Prompt { task: Task::Values, data, reply }, size, lists }
+        Self { prompt: Prompt { task: LlmTask::Values, data, reply }, size, lists }
     }
 
     /// The entries of the list `id` that read as `text`.
-    pub fn find(&self, id: &str, text: &str) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+    pub fn find(&self, id: &str, text: &str) -> impl Iterator<Item = ListedWording<'a>> + use<'a> {
         let list = position(id, 'l').and_then(|at| self.lists.get(at)).copied().unwrap_or_default();
         let shown = sketch::quote(text, PHRASE_CHARS);
         list.iter().copied().filter(move |(_, of)| sketch::quote(&of.text, PHRASE_CHARS) == shown)
     }
 }
 
-impl AsRef<Prompt> for Sheet<'_> {
+impl AsRef<Prompt> for ValuesPrompt<'_> {
     fn as_ref(&self) -> &Prompt {
         &self.prompt
     }
 }
 
-fn list(id: usize, entries: &[Entry]) -> String {
+fn list(id: usize, entries: &[ListedWording]) -> String {
     let Some((list, _)) = entries.first() else { return String::new() };
     let quoted = |text: &String| sketch::quote(text, PHRASE_CHARS);
     let (object_type, property) = (sketch::name(&list.object_type), sketch::name(&list.property));

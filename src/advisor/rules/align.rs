@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::matching::{Evidence, Signature};
+use crate::matching::{MatchEvidence, Signature};
 
 /// The score at which a pair needs no support from the rest of its tables.
 const CONVINCING: f64 = 0.58;
@@ -23,7 +23,7 @@ const NEIGHBOUR_BONUS: f64 = 0.05;
 const LEAST_LIKENESS: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pair {
+pub struct ScoredPair {
     pub left: usize,
     pub right: usize,
     pub score: f64,
@@ -34,12 +34,14 @@ pub fn align(
     left: &[&Signature],
     right: &[&Signature],
     allowed: impl Fn(usize, usize) -> bool,
-) -> Vec<Pair> {
+) -> Vec<ScoredPair> {
     let positions = (0..left.len()).cartesian_product(0..right.len());
     let (convincing, weak): (Vec<_>, Vec<_>) = positions
         .filter(|&(l, r)| allowed(l, r))
         .map(|(l, r)| (l, r, left[l].compare(right[r])))
-        .map(|(left, right, evidence)| (Pair { left, right, score: score(evidence) }, evidence))
+        .map(|(left, right, evidence)| {
+            (ScoredPair { left, right, score: score(evidence) }, evidence)
+        })
         .filter(|(pair, _)| could_pair(pair.score))
         .partition(|(pair, _)| pair.score >= CONVINCING);
 
@@ -57,7 +59,7 @@ pub fn align(
 
 /// Equal names convince whatever the values, since publishers recode columns and keep the name.
 /// They also outrank any pair of different names, and the values only order them.
-pub fn score(evidence: Evidence) -> f64 {
+pub fn score(evidence: MatchEvidence) -> f64 {
     if evidence.name >= 1.0 { evidence.score() + NAMESAKE_BONUS } else { evidence.score() }
 }
 
@@ -66,18 +68,19 @@ pub fn could_pair(score: f64) -> bool {
     score + 2.0 * NEIGHBOUR_BONUS >= PLAUSIBLE
 }
 
-fn with_support(pair: Pair, pairs: &[Pair]) -> Pair {
-    let follows = |a: &Pair, b: &Pair| a.left == b.left + 1 && a.right == b.right + 1;
+fn with_support(pair: ScoredPair, pairs: &[ScoredPair]) -> ScoredPair {
+    let follows = |a: &ScoredPair, b: &ScoredPair| a.left == b.left + 1 && a.right == b.right + 1;
     let neighbours = pairs.iter().filter(|other| follows(&pair, other) || follows(other, &pair));
-    Pair { score: pair.score + NEIGHBOUR_BONUS * neighbours.count() as f64, ..pair }
+    ScoredPair { score: pair.score + NEIGHBOUR_BONUS * neighbours.count() as f64, ..pair }
 }
 
 /// Adds the offers whose columns are both free, best first. Of equals, the one whose columns
 /// stand nearest wins.
-fn take_best(pairs: &mut Vec<Pair>, offers: impl Iterator<Item = Pair>) {
-    let distance = |pair: &Pair| pair.left.abs_diff(pair.right);
-    let order =
-        |a: &Pair, b: &Pair| b.score.total_cmp(&a.score).then(distance(a).cmp(&distance(b)));
+fn take_best(pairs: &mut Vec<ScoredPair>, offers: impl Iterator<Item = ScoredPair>) {
+    let distance = |pair: &ScoredPair| pair.left.abs_diff(pair.right);
+    let order = |a: &ScoredPair, b: &ScoredPair| {
+        b.score.total_cmp(&a.score).then(distance(a).cmp(&distance(b)))
+    };
     for offer in offers.sorted_by(order) {
         if pairs.iter().all(|pair| pair.left != offer.left && pair.right != offer.right) {
             pairs.push(offer);

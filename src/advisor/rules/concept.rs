@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::slot::{Member, Slot, follows};
+use super::slot::{Slot, SlotColumn, follows};
 use super::title::Titles;
 use crate::matching::{Key, Name};
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::Family;
 use crate::model::ontology::{Mapping, ObjectType};
 use crate::model::sample::Sample;
@@ -49,8 +49,9 @@ impl<'a> Concept<'a> {
     ) -> Self {
         let mappings: BTreeMap<_, _> =
             backing.iter().map(|&(of, mapping)| (&of.id, mapping)).collect();
-        let fed =
-            |&(family, column): &Member<'a>| Some(mappings[&family.id].get(&column.name)?.as_str());
+        let fed = |&(family, column): &SlotColumn<'a>| {
+            Some(mappings[&family.id].get(&column.name)?.as_str())
+        };
         let leads = backing.iter().flat_map(|&(family, _)| {
             let leads = family.columns.iter().filter(|column| !follows(column, family));
             leads.map(move |column| (family, column))
@@ -110,7 +111,7 @@ impl<'a> Concept<'a> {
 
     /// Whether its usual table has no second measure, but for those of one edition's periods.
     pub fn has_one_measure(&self) -> bool {
-        self.usual(|slot| slot.role == Role::Measure && !slot.is_dated) < 2.0
+        self.usual(|slot| slot.role == ColumnRole::Measure && !slot.is_dated) < 2.0
     }
 
     pub fn is_long_form(&self) -> bool {
@@ -119,7 +120,7 @@ impl<'a> Concept<'a> {
 
     /// The position of the amount that its tables are about.
     pub fn main_measure(&self) -> Option<usize> {
-        let measures = self.printed().filter(|(_, slot)| slot.role == Role::Measure);
+        let measures = self.printed().filter(|(_, slot)| slot.role == ColumnRole::Measure);
         let rank = |slot: &Slot| {
             let is_money = slot.stats.unit == Some(Unit::Money);
             // Small numbers beside large ones tend to be steps and increases.
@@ -130,7 +131,7 @@ impl<'a> Concept<'a> {
 
     /// The position of the label that best tells its rows apart.
     pub fn main_label(&self) -> Option<usize> {
-        let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
+        let labels = self.printed().filter(|(_, slot)| slot.role == ColumnRole::Label);
         let rank = |slot: &Slot| {
             (
                 slot.keys().is_some(),
@@ -144,13 +145,13 @@ impl<'a> Concept<'a> {
 
     /// Its first slot, if that identifies its rows as `order_id` does.
     pub fn identifier(&self) -> Option<&Slot<'a>> {
-        self.slots.first().filter(|slot| slot.role == Role::Identifier)
+        self.slots.first().filter(|slot| slot.role == ColumnRole::Identifier)
     }
 
     /// Index keys, of which concepts that might be one share several.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         let names = self.printed().flat_map(|(_, slot)| &slot.signature.names).flat_map(Name::keys);
-        let labels = self.printed().filter(|(_, slot)| slot.role == Role::Label);
+        let labels = self.printed().filter(|(_, slot)| slot.role == ColumnRole::Label);
         let words = labels.flat_map(|(_, slot)| slot.signature.content.word_keys());
         names.chain(words).chain(self.titles.keys())
     }

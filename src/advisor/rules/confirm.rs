@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
-use super::align::{self, Pair};
+use super::align::{self, ScoredPair};
 use super::naming::elect;
-use crate::matching::{Contrasts, Kind, Relation, Signature};
+use crate::matching::{ContentKind, Contrasts, Relation, Signature};
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::matches::{Match, Members, Question};
@@ -15,7 +15,7 @@ pub fn confirm(questions: &[Question], families: &BTreeMap<FamilyId, Family>) ->
     let asked = questions.iter().flat_map(columns).map(|column| &column.family).unique();
     let contrasts = Contrasts::of(asked.clone().filter_map(|id| families.get(id)));
     let signatures = asked.filter_map(|id| Some((id, signatures(families.get(id)?)))).collect();
-    let mut judge = Judge { families, signatures, contrasts, alignments: HashMap::new() };
+    let mut judge = MatchJudge { families, signatures, contrasts, alignments: HashMap::new() };
     questions.iter().map(|question| judge.answer(question)).collect()
 }
 
@@ -34,14 +34,14 @@ fn signatures(family: &Family) -> Vec<Signature> {
 /// A column, with its position in its family.
 type Located<'a> = (&'a ColumnRef, usize);
 
-struct Judge<'a> {
+struct MatchJudge<'a> {
     families: &'a BTreeMap<FamilyId, Family>,
     signatures: HashMap<&'a FamilyId, Vec<Signature>>,
     contrasts: Contrasts,
-    alignments: HashMap<(&'a FamilyId, &'a FamilyId), Vec<Pair>>,
+    alignments: HashMap<(&'a FamilyId, &'a FamilyId), Vec<ScoredPair>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> MatchJudge<'a> {
     /// Starts from the known matches and each newcomer alone, and joins them, likeliest first.
     fn answer(&mut self, question: &'a Question) -> Vec<Match> {
         let alone = question.newcomers.iter().map(|column| Match {
@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
         let pairs = pairs.or_insert_with(|| {
             let (left, right) = (of(a), of(b));
             let allowed = |l: usize, r: usize| {
-                let is_number = |of: &Signature| of.content.kind == Kind::Number;
+                let is_number = |of: &Signature| of.content.kind == ContentKind::Number;
                 let relation = || self.contrasts.relation(&left[l].names[0], &right[r].names[0]);
                 !(is_number(left[l]) && is_number(right[r]) && relation() == Relation::Contradicts)
             };

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::roles::role;
 use super::slot::Slot;
-use super::subject::{Commonness, Wording};
-use crate::model::description::{ColumnNote, Description, Role};
+use super::subject::{Commonness, ConceptWords};
+use crate::model::description::{ColumnNote, ColumnRole, Description};
 use crate::model::family::Family;
 use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_MONTHS};
 use crate::model::names::is_placeholder;
@@ -28,7 +28,7 @@ pub fn describe(family: &Family) -> Description {
             Some((column.name.clone(), ColumnNote { role: role(column, family), meaning }))
         })
     });
-    let subject = Wording::new(&concept).subjects(&Commonness::default()).swap_remove(0);
+    let subject = ConceptWords::new(&concept).subjects(&Commonness::default()).swap_remove(0);
     let label = concept.main_label().map(|at| &concept.slots[at]);
     let label = match label.filter(|slot| !is_placeholder(&slot.name())).map(spoken) {
         _ if family.headerless => format!("{} unnamed columns", family.columns.len()),
@@ -47,17 +47,18 @@ pub fn describe(family: &Family) -> Description {
 
 /// One sentence, such as "Salary by grade and region, over time."
 pub fn about_concept(concept: &Concept) -> String {
-    let list = |roles: &[Role]| {
+    let list = |roles: &[ColumnRole]| {
         let slots = concept.printed().filter(|(_, slot)| roles.contains(&slot.role));
         listed(slots.map(|(_, slot)| spoken(slot)).collect())
     };
-    let (measures, labels) = (list(&[Role::Measure]), list(&[Role::Label]));
-    let what = match (measures, labels.or_else(|| list(&[Role::Identifier, Role::Note]))) {
-        (Some(measures), Some(labels)) => format!("{measures} by {labels}"),
-        (Some(measures), None) => measures,
-        (None, Some(labels)) => format!("a list of {labels}"),
-        (None, None) => "a list of dates".to_owned(),
-    };
+    let (measures, labels) = (list(&[ColumnRole::Measure]), list(&[ColumnRole::Label]));
+    let what =
+        match (measures, labels.or_else(|| list(&[ColumnRole::Identifier, ColumnRole::Note]))) {
+            (Some(measures), Some(labels)) => format!("{measures} by {labels}"),
+            (Some(measures), None) => measures,
+            (None, Some(labels)) => format!("a list of {labels}"),
+            (None, None) => "a list of dates".to_owned(),
+        };
     let when = if is_series(concept) { ", over time" } else { "" };
     capitalised(&format!("{}{when}.", with_initials(&what, concept)))
 }
@@ -72,13 +73,13 @@ pub fn about_slot(slot: &Slot) -> String {
         (Some(PERIOD_DATE), ..) => return "The date that the period states.".into(),
         (Some(PERIOD_MONTHS), ..) => return "Months from commencement, negative before it.".into(),
         _ if slot.keys().is_some() => "the row's label, as printed",
-        (_, Role::Measure, Some(Unit::Money)) => "an amount of money",
-        (_, Role::Measure, Some(Unit::Percent)) => "a percentage",
-        (_, Role::Measure, None) => "a quantity",
-        (_, Role::Identifier, _) => "an identifier",
-        (_, Role::Label, _) => "a label to group or filter by",
-        (_, Role::Temporal, _) => "a date or period",
-        (_, Role::Note, _) => "free text",
+        (_, ColumnRole::Measure, Some(Unit::Money)) => "an amount of money",
+        (_, ColumnRole::Measure, Some(Unit::Percent)) => "a percentage",
+        (_, ColumnRole::Measure, None) => "a quantity",
+        (_, ColumnRole::Identifier, _) => "an identifier",
+        (_, ColumnRole::Label, _) => "a label to group or filter by",
+        (_, ColumnRole::Temporal, _) => "a date or period",
+        (_, ColumnRole::Note, _) => "free text",
     };
     format!("{name}: {what}.")
 }
@@ -108,7 +109,8 @@ fn tags(concept: &Concept, subject: String) -> Vec<String> {
 }
 
 fn is_series(concept: &Concept) -> bool {
-    concept.main_measure().is_some() && concept.slots.iter().any(|slot| slot.role == Role::Temporal)
+    concept.main_measure().is_some()
+        && concept.slots.iter().any(|slot| slot.role == ColumnRole::Temporal)
 }
 
 fn spoken(slot: &Slot) -> String {
@@ -156,7 +158,7 @@ mod tests {
         assert_eq!(description.meaning, "Fare by deck, over time.");
         assert_eq!(description.tags, ["fare", "money", "time series"]);
         let roles = description.columns.values().map(|note| note.role).collect_vec();
-        assert_eq!(roles, [Role::Temporal, Role::Label, Role::Measure]);
+        assert_eq!(roles, [ColumnRole::Temporal, ColumnRole::Label, ColumnRole::Measure]);
     }
 
     #[test]

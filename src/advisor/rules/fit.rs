@@ -8,11 +8,11 @@
 use itertools::Itertools;
 
 use super::concept::Concept;
-use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, Pair, RELATED_LABELS, SAME_LABELS};
+use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, RELATED_LABELS, SAME_LABELS, SlotPair};
 use super::slot::Slot;
 use super::title::Agreement;
-use crate::matching::Kind;
-use crate::model::description::Role;
+use crate::matching::ContentKind;
+use crate::model::description::ColumnRole;
 
 /// The shares of the narrower and of the wider table that must pair. Publishers add columns over
 /// time, so the wider one may have many more.
@@ -40,7 +40,7 @@ const RESTATED: f64 = 0.1;
 #[derive(Debug)]
 pub struct Fit {
     /// The slots that are one.
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<SlotPair>,
     /// Ranks the hosts that a guest fits.
     pub strength: f64,
 }
@@ -48,7 +48,7 @@ pub struct Fit {
 pub fn fit(host: &Concept, guest: &Concept, corpus: &Corpus) -> Option<Fit> {
     let both = Both { host, guest, corpus };
     let (labels, vocabulary) = both.closest_labels().unzip();
-    let evidence = Evidence {
+    let evidence = FitEvidence {
         labels,
         vocabulary: vocabulary.unwrap_or(0.0),
         titles: host.titles.agreement(&guest.titles),
@@ -66,7 +66,7 @@ pub fn are_kin(a: &Concept, b: &Concept) -> bool {
     let kinds =
         |of: &Concept| of.slots.iter().map(|slot| slot.signature.content.kind).collect_vec();
     let is_record = |of: &Concept| {
-        of.families.iter().all(|family| family.from_data) && kinds(of).contains(&Kind::Time)
+        of.families.iter().all(|family| family.from_data) && kinds(of).contains(&ContentKind::Time)
     };
     let mut slots =
         a.slots.iter().zip(&b.slots).map(|(a, b)| (&a.signature.content, &b.signature.content));
@@ -82,8 +82,8 @@ pub fn are_kin(a: &Concept, b: &Concept) -> bool {
 
 /// What two concepts' rows and titles show.
 #[derive(Clone, Copy)]
-struct Evidence {
-    labels: Option<Pair>,
+struct FitEvidence {
+    labels: Option<SlotPair>,
     vocabulary: f64,
     titles: Agreement,
 }
@@ -91,12 +91,12 @@ struct Evidence {
 impl Both<'_> {
     /// Of the main labels and the keyed ones, or of any two that have one header. A spread label
     /// meets every label, since one publisher's rows are another's columns.
-    fn closest_labels(&self) -> Option<(Pair, f64)> {
+    fn closest_labels(&self) -> Option<(SlotPair, f64)> {
         let sides = [(self.host, self.guest), (self.guest, self.host)];
         let [mine, theirs] = sides.map(|(concept, other)| {
             let faces_spread = other.slots.iter().any(Slot::is_spread_label);
             let leads = |slot: &Slot| {
-                let is_label = slot.role == Role::Label && slot.is_telling();
+                let is_label = slot.role == ColumnRole::Label && slot.is_telling();
                 slot.keys().is_some() || slot.is_spread_label() || faces_spread && is_label
             };
             concept
@@ -109,8 +109,9 @@ impl Both<'_> {
         let leading =
             mine.into_iter().cartesian_product(theirs).map(|pair| (pair, self.vocabulary(pair)));
         let [mine, theirs] = [self.host, self.guest].map(|concept| {
-            let is_label =
-                |of: &Slot| matches!(of.role, Role::Label | Role::Identifier) && of.is_telling();
+            let is_label = |of: &Slot| {
+                matches!(of.role, ColumnRole::Label | ColumnRole::Identifier) && of.is_telling()
+            };
             concept.slots.iter().positions(is_label).collect_vec()
         });
         let namesakes =
@@ -124,7 +125,7 @@ impl Both<'_> {
         leading.chain(numbered).min_by(|a, b| b.1.total_cmp(&a.1))
     }
 
-    fn by_role(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
+    fn by_role(&self, FitEvidence { labels, vocabulary, titles }: FitEvidence) -> Option<Fit> {
         let measures = (self.host.main_measure()?, self.guest.main_measure()?);
         let is_narrow =
             |of: &Concept| of.is_narrow() && (of.has_one_measure() || of.is_long_form());
@@ -169,9 +170,9 @@ impl Both<'_> {
 
     /// A report that words two tables' titles, labels and amounts all differently means two things,
     /// such as districts and their towns. Grades are one list under any header.
-    fn are_told_apart(&self, pairs: &[Pair], titles: Agreement) -> bool {
+    fn are_told_apart(&self, pairs: &[SlotPair], titles: Agreement) -> bool {
         let printed = pairs.iter().filter(|&&pair| !self.slots(pair)[0].is_period).collect_vec();
-        let differs = |&&pair: &&Pair| {
+        let differs = |&&pair: &&SlotPair| {
             let is_graded = self.slots(pair).iter().all(|slot| slot.keys().is_some());
             self.have_one_name(pair) && !self.share_a_name(pair) && !is_graded
         };
@@ -181,13 +182,13 @@ impl Both<'_> {
             && printed.iter().all(differs)
     }
 
-    fn have_one_name(&self, measures: Pair) -> bool {
+    fn have_one_name(&self, measures: SlotPair) -> bool {
         !self.slots(measures).iter().any(|slot| slot.is_vague())
     }
 
     /// Where no header names the amounts, only titles and labels say what they are. Revenue and
     /// costs by region have the same labels, so under other titles some figures must recur too.
-    fn have_one_subject(&self, measures: Pair, vocabulary: f64, titles: Agreement) -> bool {
+    fn have_one_subject(&self, measures: SlotPair, vocabulary: f64, titles: Agreement) -> bool {
         let [mine, theirs] = self.slots(measures).map(|slot| &slot.signature.content);
         let is_of_one_size = self.same_size(measures) >= LEAST_SAME_SIZE;
         let has_one_stub = || {
@@ -210,7 +211,7 @@ impl Both<'_> {
         }
     }
 
-    fn by_columns(&self, Evidence { labels, vocabulary, titles }: Evidence) -> Option<Fit> {
+    fn by_columns(&self, FitEvidence { labels, vocabulary, titles }: FitEvidence) -> Option<Fit> {
         let same_rows = labels.filter(|_| vocabulary >= SAME_LABELS);
         let pairs = self.complete(Vec::new(), same_rows);
         let telling =
@@ -237,7 +238,7 @@ impl Both<'_> {
     }
 
     /// Customers and suppliers both have names and addresses, but their identifiers differ.
-    fn list_different_things(&self, pairs: &[Pair]) -> bool {
+    fn list_different_things(&self, pairs: &[SlotPair]) -> bool {
         let is_paired = pairs.iter().any(|pair| pair.0 == 0 || pair.1 == 0);
         self.host.identifier().and(self.guest.identifier()).is_some() && !is_paired
     }
@@ -245,12 +246,12 @@ impl Both<'_> {
     /// Tables can have the same labels and yet report different things about them.
     fn measure_the_same(
         &self,
-        pairs: &[Pair],
+        pairs: &[SlotPair],
         needed: f64,
         vocabulary: f64,
         titles: Agreement,
     ) -> bool {
-        let is_measure = |slot: &Slot| slot.role == Role::Measure && slot.is_telling();
+        let is_measure = |slot: &Slot| slot.role == ColumnRole::Measure && slot.is_telling();
         let measures =
             pairs.iter().copied().filter(|pair| self.slots(*pair).into_iter().any(is_measure));
         let measures = measures.collect_vec();
@@ -259,7 +260,7 @@ impl Both<'_> {
         let named = measures.iter().filter(|pair| self.have_one_name(**pair));
         // In long form the columns are largely tidying's, so their names tell less.
         let as_printed = [self.host, self.guest].iter().all(|of| !of.is_long_form());
-        let is_sized = |pair: &Pair| self.same_size(*pair) >= LEAST_SAME_SIZE;
+        let is_sized = |pair: &SlotPair| self.same_size(*pair) >= LEAST_SAME_SIZE;
         let is_told = match named.count() {
             // One report may give the output of eggs and milk in one table, and their prices in the next.
             _ if self.host.stands_beside(self.guest)
@@ -286,7 +287,7 @@ impl Both<'_> {
         (mine.min(theirs), mine.max(theirs))
     }
 
-    fn same_size(&self, measures: Pair) -> f64 {
+    fn same_size(&self, measures: SlotPair) -> f64 {
         let [mine, theirs] = self.slots(measures).map(|slot| &slot.signature.content);
         if mine.units_differ(theirs) { 0.0 } else { mine.same_size(theirs) }
     }

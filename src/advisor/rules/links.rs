@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::slot::Slot;
 use crate::matching::Index;
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::ColumnRef;
 use crate::model::ontology::Link;
 use crate::model::proposal::ProposedType;
@@ -24,7 +24,7 @@ const LEAST_NAME: f64 = 0.6;
 /// The share of distinct values at which a column identifies its rows.
 const UNIQUE: f64 = 0.9;
 
-struct End<'a> {
+struct LinkEnd<'a> {
     object_type: &'a str,
     property: &'a str,
     slot: &'a Slot<'a>,
@@ -44,12 +44,13 @@ pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
             let has = |of: &ColumnRef| of.family == family.id && of.column == column.name;
             let property =
                 proposed.properties.iter().find(|of| of.columns.first().is_some_and(has))?;
-            Some(End { object_type: &proposed.name, property: &property.name, slot, values })
+            Some(LinkEnd { object_type: &proposed.name, property: &property.name, slot, values })
         })
     });
-    let ends = ends.filter(End::is_key).sorted_by_key(|end| Reverse(end.authority())).collect_vec();
+    let ends =
+        ends.filter(LinkEnd::is_key).sorted_by_key(|end| Reverse(end.authority())).collect_vec();
     let index = Index::new(ends.iter().map(|end| end.slot.signature.keys()));
-    let link = |(position, from): (usize, &End)| {
+    let link = |(position, from): (usize, &LinkEnd)| {
         let better = index.neighbours(position).filter(|other| *other < position).take(SHORTLIST);
         let to = &ends[better.filter(|other| from.joins(&ends[*other])).min()?];
         Some(Link {
@@ -62,9 +63,9 @@ pub fn links(concepts: &[Concept], types: &[ProposedType]) -> Vec<Link> {
     ends.iter().enumerate().filter_map(link).sorted().collect()
 }
 
-impl End<'_> {
+impl LinkEnd<'_> {
     fn is_key(&self) -> bool {
-        matches!(self.slot.role, Role::Identifier | Role::Label)
+        matches!(self.slot.role, ColumnRole::Identifier | ColumnRole::Label)
             && (!self.slot.is_unheaded || self.slot.keys().is_some())
             && self.values.sample.distinct() >= FEWEST_VALUES
     }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::roles::is_vague;
 use super::slot::Slot;
-use crate::matching::{Contrasts, Kind, Name, Relation, is_filler};
-use crate::model::description::Role;
+use crate::matching::{ContentKind, Contrasts, Name, Relation, is_filler};
+use crate::model::description::ColumnRole;
 use crate::model::long_form::AMOUNT;
 use crate::model::names::{is_dated, is_placeholder, names_scale, normalise};
 use crate::model::stats::Unit;
@@ -40,13 +40,13 @@ impl Slot<'_> {
 fn slot_name(slot: &Slot) -> String {
     let names = slot.columns.iter().map(|&(family, column)| {
         let name = family.wording(column);
-        let is_cut = !family.from_data && slot.role != Role::Measure;
+        let is_cut = !family.from_data && slot.role != ColumnRole::Measure;
         let name = if is_cut { shortened(&name, &column.header) } else { unnumbered(&name) };
         (name.to_owned(), if column.is_unnamed_amount() { 0 } else { family.documents.max(1) })
     });
     let ballots = names.into_grouping_map().sum().into_iter().sorted().collect_vec();
     match slot.role {
-        Role::Measure => amount_name(slot, &ballots),
+        ColumnRole::Measure => amount_name(slot, &ballots),
         _ => label_name(slot, &ballots),
     }
 }
@@ -103,8 +103,8 @@ fn label_name(slot: &Slot, ballots: &[(String, u64)]) -> String {
         [like, unlike].map(|ballots| ballots.iter().map(|(_, documents)| documents).sum::<u64>());
     let is_true = like >= unlike || slot.keys().is_some() && weight(&name) == TELLING_VOTES;
     match slot.signature.content.kind {
-        Kind::Time if is_placeholder(&name) => "date".to_owned(),
-        Kind::Text if (!is_true || names_scale(&name)) && slot.role == Role::Label => {
+        ContentKind::Time if is_placeholder(&name) => "date".to_owned(),
+        ContentKind::Text if (!is_true || names_scale(&name)) && slot.role == ColumnRole::Label => {
             "label".to_owned()
         }
         _ => name,

@@ -12,9 +12,9 @@ use itertools::Itertools;
 use super::align::align;
 use super::concept::Concept;
 use super::roles::{is_small, names_a_unit};
-use super::slot::{Member, Slot};
-use crate::matching::{Content, Contrasts, Kind, Name, Relation};
-use crate::model::description::Role;
+use super::slot::{Slot, SlotColumn};
+use crate::matching::{Content, ContentKind, Contrasts, Name, Relation};
+use crate::model::description::ColumnRole;
 use crate::model::family::{ColumnRef, Families};
 use crate::model::ids::FamilyId;
 use crate::model::matches::Match;
@@ -34,7 +34,7 @@ pub const RELATED_LABELS: f64 = 0.25;
 pub const SAME_LABELS: f64 = 0.5;
 
 /// The position of a slot in the host, and of one in the guest.
-pub type Pair = (usize, usize);
+pub type SlotPair = (usize, usize);
 
 /// What the whole corpus shows about columns.
 pub struct Corpus<'a> {
@@ -69,12 +69,12 @@ pub struct Both<'a> {
 }
 
 impl<'a> Both<'a> {
-    pub fn slots(&self, (mine, theirs): Pair) -> [&'a Slot<'a>; 2] {
+    pub fn slots(&self, (mine, theirs): SlotPair) -> [&'a Slot<'a>; 2] {
         [&self.host.slots[mine], &self.guest.slots[theirs]]
     }
 
     /// All that can be paired. The `given` pairs come before namesakes, and the `likely` ones after.
-    pub fn complete(&self, given: Vec<Pair>, likely: Option<Pair>) -> Vec<Pair> {
+    pub fn complete(&self, given: Vec<SlotPair>, likely: Option<SlotPair>) -> Vec<SlotPair> {
         let mut pairs = given;
         self.take(&mut pairs, |pair| self.are_namesakes(pair) && self.has_usual_name(pair));
         self.take(&mut pairs, |pair| self.are_namesakes(pair));
@@ -87,13 +87,13 @@ impl<'a> Both<'a> {
         self.take(&mut pairs, |pair| {
             let [mine, theirs] = self.slots(pair);
             let (a, b) = (&mine.signature.content, &theirs.signature.content);
-            let is_alike = mine.role != Role::Measure || a.same_size(b) >= LEAST_SAME_SIZE;
+            let is_alike = mine.role != ColumnRole::Measure || a.same_size(b) >= LEAST_SAME_SIZE;
             self.share_a_name(pair) && a.kind == b.kind && is_alike && !a.units_differ(b)
         });
         pairs
     }
 
-    fn free(&self, pairs: &[Pair]) -> [Vec<usize>; 2] {
+    fn free(&self, pairs: &[SlotPair]) -> [Vec<usize>; 2] {
         let mine = (0..self.host.slots.len()).filter(|at| pairs.iter().all(|pair| pair.0 != *at));
         let theirs =
             (0..self.guest.slots.len()).filter(|at| pairs.iter().all(|pair| pair.1 != *at));
@@ -101,7 +101,7 @@ impl<'a> Both<'a> {
     }
 
     /// Pairs each free slot of the guest with the best attested free one of the host that `fits`.
-    fn take(&self, pairs: &mut Vec<Pair>, fits: impl Fn(Pair) -> bool) {
+    fn take(&self, pairs: &mut Vec<SlotPair>, fits: impl Fn(SlotPair) -> bool) {
         let [mut mine, theirs] = self.free(pairs);
         mine.sort_by_key(|&at| Reverse(self.host.slots[at].columns.len()));
         for theirs in theirs {
@@ -115,12 +115,12 @@ impl<'a> Both<'a> {
 
     /// No table prints the name of a spread's label, so only its values say what it is. They may be
     /// too little like a printed label's, or about as like another's that is still free.
-    fn is_in_doubt(&self, pair @ (mine, theirs): Pair, pairs: &[Pair]) -> bool {
+    fn is_in_doubt(&self, pair @ (mine, theirs): SlotPair, pairs: &[SlotPair]) -> bool {
         let [is_mine_spread, is_theirs_spread] = self.slots(pair).map(Slot::is_spread_label);
         if !is_mine_spread && !is_theirs_spread {
             return false;
         }
-        let is_label = |of: &Concept<'_>, at: usize| of.slots[at].role == Role::Label;
+        let is_label = |of: &Concept<'_>, at: usize| of.slots[at].role == ColumnRole::Label;
         let [free_mine, free_theirs] = self.free(pairs);
         let of_host =
             free_mine.into_iter().filter(|&at| is_theirs_spread && is_label(self.host, at));
@@ -133,7 +133,7 @@ impl<'a> Both<'a> {
                 .any(|of| self.vocabulary(of) >= RELATED_LABELS.max(self.vocabulary(pair) / 2.0))
     }
 
-    fn take_confirmed(&self, pairs: &mut Vec<Pair>) {
+    fn take_confirmed(&self, pairs: &mut Vec<SlotPair>) {
         let [mine, theirs] = [self.host, self.guest].map(|concept| {
             concept.slots.iter().map(|slot| self.corpus.matches_of(slot)).collect_vec()
         });
@@ -143,7 +143,7 @@ impl<'a> Both<'a> {
     }
 
     /// The paired slots take part, since they show the tables to be of one kind.
-    fn take_aligned(&self, pairs: &mut Vec<Pair>) {
+    fn take_aligned(&self, pairs: &mut Vec<SlotPair>) {
         let [free_mine, free_theirs] = self.free(pairs);
         let mut open = free_mine.iter().copied().cartesian_product(free_theirs.iter().copied());
         if !open.any(|pair| self.are_loose_labels(pair)) {
@@ -153,7 +153,7 @@ impl<'a> Both<'a> {
             [self.host, self.guest].map(|of| of.printed().map(|(at, _)| at).collect_vec());
         let left = mine.iter().map(|&at| &self.host.slots[at].signature).collect_vec();
         let right = theirs.iter().map(|&at| &self.guest.slots[at].signature).collect_vec();
-        let is_free = |pair: Pair| free_mine.contains(&pair.0) && free_theirs.contains(&pair.1);
+        let is_free = |pair: SlotPair| free_mine.contains(&pair.0) && free_theirs.contains(&pair.1);
         let aligned = align(&left, &right, |l, r| {
             let pair = (mine[l], theirs[r]);
             pairs.contains(&pair) || is_free(pair) && self.are_loose_labels(pair)
@@ -164,7 +164,7 @@ impl<'a> Both<'a> {
 
     /// Publishers recode columns and keep their headers, so the values do not matter. A column's
     /// number is no header, and a share is no count.
-    fn are_namesakes(&self, pair: Pair) -> bool {
+    fn are_namesakes(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair);
         let is_numbered =
             theirs.columns.iter().all(|(_, column)| column.name.starts_with("column_"));
@@ -177,43 +177,44 @@ impl<'a> Both<'a> {
 
     /// One publisher's `Pay point` may have joined `Classification`. The next one's has a better home
     /// if the host has pay points of its own.
-    fn has_usual_name(&self, pair: Pair) -> bool {
+    fn has_usual_name(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair);
-        let is_theirs = |&&(family, column): &&Member<'_>| {
+        let is_theirs = |&&(family, column): &&SlotColumn<'_>| {
             theirs.columns.iter().any(|&(of, other)| of.wording(other) == family.wording(column))
         };
         2 * mine.columns.iter().filter(is_theirs).count() >= mine.columns.len()
     }
 
-    pub fn share_a_name(&self, pair: Pair) -> bool {
+    pub fn share_a_name(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair).map(|slot| &slot.signature.names);
         theirs.iter().any(|name| mine.contains(name))
     }
 
     /// Whether both hold amounts, or both dates.
-    fn is_exact(&self, pair: Pair) -> bool {
+    fn is_exact(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair);
-        let are_amounts = mine.role == Role::Measure && theirs.role == Role::Measure;
-        let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
+        let are_amounts = mine.role == ColumnRole::Measure && theirs.role == ColumnRole::Measure;
+        let are_dates =
+            [mine, theirs].iter().all(|slot| slot.signature.content.kind == ContentKind::Time);
         (are_amounts || are_dates)
             && ![mine, theirs].iter().any(|slot| slot.is_period || slot.is_unheaded)
             && !mine.signature.content.units_differ(&theirs.signature.content)
     }
 
     /// Whether both are printed, neither must be exact, and one at least has a header to go by.
-    fn are_loose_labels(&self, pair: Pair) -> bool {
+    fn are_loose_labels(&self, pair: SlotPair) -> bool {
         let slots = self.slots(pair);
         let is_loose = |slot: &&Slot<'_>| {
             !(slot.is_period || slot.is_made())
-                && slot.role != Role::Measure
-                && slot.signature.content.kind != Kind::Time
+                && slot.role != ColumnRole::Measure
+                && slot.signature.content.kind != ContentKind::Time
         };
         slots.iter().all(is_loose) && !slots.iter().all(|slot| slot.is_unheaded)
     }
 
     /// The farthest that any header of one is from any of the other, if one contradicts; otherwise
     /// the closest.
-    pub fn relation(&self, pair: Pair) -> Relation {
+    pub fn relation(&self, pair: SlotPair) -> Relation {
         let [mine, theirs] = self.slots(pair).map(|slot| &slot.signature.names);
         let relations = mine.iter().cartesian_product(theirs);
         let relations = relations.map(|(a, b)| self.corpus.contrasts.relation(a, b));
@@ -224,7 +225,7 @@ impl<'a> Both<'a> {
     }
 
     /// Whether two amounts or dates are one, though their headers are not the same words.
-    pub fn say_the_same(&self, pair: Pair) -> bool {
+    pub fn say_the_same(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair);
         // In long form, a rise of 2 beside a salary is no rival to it.
         let is_long = self.host.is_long_form() && self.guest.is_long_form();
@@ -242,7 +243,9 @@ impl<'a> Both<'a> {
         };
         let is_open = || {
             rivals() < 2.0
-                && (mine.role != Role::Measure || could_be(mine, theirs) || could_be(theirs, mine))
+                && (mine.role != ColumnRole::Measure
+                    || could_be(mine, theirs)
+                    || could_be(theirs, mine))
         };
         let [a, b] = [mine, theirs].map(|slot| &slot.stats.sample);
         let has_same_values = || {
@@ -254,13 +257,13 @@ impl<'a> Both<'a> {
         match self.relation(pair) {
             Relation::Same => true,
             Relation::Fuller => self.has_no_rival(pair),
-            Relation::Other => is_open() || mine.role == Role::Measure && has_same_values(),
+            Relation::Other => is_open() || mine.role == ColumnRole::Measure && has_same_values(),
             Relation::Qualified | Relation::Contradicts => false,
         }
     }
 
     /// `Doses` is neither `doses in clinics` nor `doses in surgeries`, if a table has both.
-    fn has_no_rival(&self, (mine, theirs): Pair) -> bool {
+    fn has_no_rival(&self, (mine, theirs): SlotPair) -> bool {
         let beside = |concept: &Concept<'_>, at: usize| {
             let (family, _) = concept.slots[at].columns[0];
             let is_beside = |slot: &Slot<'_>| slot.columns.iter().any(|(of, _)| of.id == family.id);
@@ -273,17 +276,18 @@ impl<'a> Both<'a> {
     }
 
     /// Labels that have words in common, or steps of which one has no header.
-    fn are_one_label(&self, pair: Pair) -> bool {
+    fn are_one_label(&self, pair: SlotPair) -> bool {
         let [mine, theirs] = self.slots(pair);
         let is_rank = |slot: &Slot<'_>| {
             let ranks =
                 |name: &Name| name.terms().next_back().is_some_and(|last| Term::Step.is(last));
             slot.signature.names.iter().any(ranks) || slot.is_unheaded && is_small(&slot.stats)
         };
-        let are_dates = [mine, theirs].iter().all(|slot| slot.signature.content.kind == Kind::Time);
+        let are_dates =
+            [mine, theirs].iter().all(|slot| slot.signature.content.kind == ContentKind::Time);
         let has_no_header = mine.is_unheaded || theirs.is_unheaded;
         let are_labels =
-            [mine, theirs].iter().all(|slot| slot.role != Role::Measure && !slot.is_period);
+            [mine, theirs].iter().all(|slot| slot.role != ColumnRole::Measure && !slot.is_period);
         are_labels
             && has_no_header
             && (are_dates
@@ -293,7 +297,7 @@ impl<'a> Both<'a> {
 
     /// The share of words that two labels have in common: as printed or as keys, whichever is more.
     /// Lanes are one list, however few of them two grids share.
-    pub fn vocabulary(&self, pair: Pair) -> f64 {
+    pub fn vocabulary(&self, pair: SlotPair) -> f64 {
         let [mine, theirs] = self.slots(pair);
         if mine.is_lane() && theirs.is_lane() {
             return 1.0;
@@ -318,7 +322,8 @@ fn is_label_and_amount(a: &Slot<'_>, b: &Slot<'_>) -> bool {
 /// that are much like it. Each comes with that one's header.
 pub fn near_misses(concept: &Concept<'_>, corpus: &Corpus<'_>) -> Vec<(ColumnRef, String)> {
     let both = Both { host: concept, guest: concept, corpus };
-    let amounts = concept.printed().filter(|(_, of)| of.role == Role::Measure && of.is_telling());
+    let amounts =
+        concept.printed().filter(|(_, of)| of.role == ColumnRole::Measure && of.is_telling());
     let amounts =
         amounts.sorted_by_key(|(_, slot)| (slot.settled.is_none(), Reverse(slot.columns.len())));
     let amounts = amounts.filter(|_| concept.families.len() > 1).collect_vec();

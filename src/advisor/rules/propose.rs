@@ -13,18 +13,18 @@ use super::fit::fit;
 use super::links::links;
 use super::pairing::{Corpus, near_misses};
 use super::scope::{SCOPE, scopes};
-use super::slot::{Member, Slot};
+use super::slot::{Slot, SlotColumn};
 use super::spread::spreads;
 use super::trim::trim;
 use super::type_names::type_names;
 use crate::matching::{Content, Index};
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::{ColumnRef, Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::names::{claim, made};
 use crate::model::ontology::{ObjectType, Placement, RawReason};
 use crate::model::proposal::{Brief, Proposal, ProposedProperty, ProposedType};
-use crate::model::shaping::{Shaping, Source};
+use crate::model::shaping::{Shaping, ValueSource};
 
 /// The concepts, found through an index, that each one is compared with in full.
 const SHORTLIST: usize = 16;
@@ -123,7 +123,8 @@ fn shapings(
     let all = wide.chain(shapings.map(|(family, _)| family));
     let mut scopes = scopes(all, |family| unscoped.contains(&family.id), &corpus.contrasts);
     let shapings = novel.iter().map(|family| {
-        let scope = scopes.remove(&family.id).map(|scope| (made(SCOPE), Source::Constant(scope)));
+        let scope =
+            scopes.remove(&family.id).map(|scope| (made(SCOPE), ValueSource::Constant(scope)));
         let shaping = Shaping {
             spread: spreads.remove(&family.id),
             sources: scope.into_iter().collect(),
@@ -179,14 +180,14 @@ fn settled_concepts<'a>(
 }
 
 /// Tells a concept from the others, and from itself before it grew: its founder and its size.
-type State<'a> = (Option<&'a FamilyId>, usize);
+type ConceptKey<'a> = (Option<&'a FamilyId>, usize);
 
 /// One pass, in which each new concept joins the earlier one that it fits best.
 /// The `misfits` of earlier passes are not compared again until one of them has grown.
 fn merge<'a>(
     concepts: Vec<Concept<'a>>,
     corpus: &Corpus,
-    misfits: &mut HashSet<[State<'a>; 2]>,
+    misfits: &mut HashSet<[ConceptKey<'a>; 2]>,
 ) -> Vec<Concept<'a>> {
     let index = Index::new(concepts.iter().map(Concept::keys));
     let mut merged: Vec<Concept> = Vec::new();
@@ -223,7 +224,7 @@ fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> Propos
     let existing = active.iter().flat_map(|active| &active.properties);
     let mut taken: HashSet<String> = existing.map(|property| property.name.clone()).collect();
     let mut property =
-        |settled: Option<&str>, wanted: String, about: String, columns: &[Member]| {
+        |settled: Option<&str>, wanted: String, about: String, columns: &[SlotColumn]| {
             let name = settled.map_or_else(|| claim(&wanted, &mut taken), str::to_owned);
             let known = active.and_then(|active| active.property(&name));
             let columns = columns.iter().map(|(family, column)| ColumnRef {
@@ -233,14 +234,16 @@ fn draft(concept: &Concept, name: String, active: Option<&ObjectType>) -> Propos
             let description = known.map_or(about, |known| known.description.clone());
             ProposedProperty { name, description, columns: columns.collect(), value_type: None }
         };
-    let labels =
-        concept.slots.iter().filter(|slot| slot.role == Role::Label || slot.role == Role::Note);
+    let labels = concept
+        .slots
+        .iter()
+        .filter(|slot| slot.role == ColumnRole::Label || slot.role == ColumnRole::Note);
     let labels: HashSet<String> = labels.map(Slot::name).collect();
     let mut properties = Vec::new();
     for slot in &concept.slots {
         // `Allowance` may head both the names of allowances and their amounts.
         let mut wanted = slot.name();
-        if slot.role == Role::Measure && labels.contains(&wanted) {
+        if slot.role == ColumnRole::Measure && labels.contains(&wanted) {
             wanted.push_str("_amount");
         }
         let lead = property(slot.settled, wanted, about_slot(slot), &slot.columns);

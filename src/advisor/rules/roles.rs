@@ -1,7 +1,7 @@
 //! What each column does in its table.
 
-use crate::matching::{Kind, Name};
-use crate::model::description::Role;
+use crate::matching::{ContentKind, Name};
+use crate::model::description::ColumnRole;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::long_form::{PERIOD_MONTHS, POINT};
 use crate::model::names::{is_made, is_placeholder};
@@ -18,23 +18,25 @@ const SHORTEST_COUNT: f64 = 10.0;
 const RUN_SHARE: f64 = 0.75;
 
 pub fn is_amount(column: &FamilyColumn, family: &Family) -> bool {
-    role(column, family) == Role::Measure
+    role(column, family) == ColumnRole::Measure
 }
 
-pub fn role(column: &FamilyColumn, family: &Family) -> Role {
+pub fn role(column: &FamilyColumn, family: &Family) -> ColumnRole {
     let has_key =
         family.column(&format!("{}_key", column.name)).and_then(|key| family.lead_of(key));
     match family.lead_of(column) {
-        _ if family.is_period(column) => Role::Temporal,
-        Some((_, "_pct" | "_high")) => Role::Measure,
-        Some(_) => Role::Label,
-        None if has_key.is_some() || is_unnamed_rank(column, family) => Role::Label,
+        _ if family.is_period(column) => ColumnRole::Temporal,
+        Some((_, "_pct" | "_high")) => ColumnRole::Measure,
+        Some(_) => ColumnRole::Label,
+        None if has_key.is_some() || is_unnamed_rank(column, family) => ColumnRole::Label,
         None if column.name == POINT && family.columns.iter().any(FamilyColumn::is_gathered) => {
-            Role::Label
+            ColumnRole::Label
         }
-        None if counts_rows(column, family) => Role::Label,
-        None if is_answer(column, family) => Role::Measure,
-        None if is_made(&column.name) && Kind::of(&column.stats) == Kind::Number => Role::Measure,
+        None if counts_rows(column, family) => ColumnRole::Label,
+        None if is_answer(column, family) => ColumnRole::Measure,
+        None if is_made(&column.name) && ContentKind::of(&column.stats) == ContentKind::Number => {
+            ColumnRole::Measure
+        }
         None => plain_role(column),
     }
 }
@@ -47,7 +49,7 @@ fn counts_rows(column: &FamilyColumn, family: &Family) -> bool {
         && (stats.scale, stats.unit) == (0, None)
         && is_small(stats)
         && is_run(stats)
-        && plain_role(column) == Role::Measure
+        && plain_role(column) == ColumnRole::Measure
         && family.columns.len() > 1
 }
 
@@ -55,7 +57,7 @@ fn counts_rows(column: &FamilyColumn, family: &Family) -> bool {
 fn is_answer(column: &FamilyColumn, family: &Family) -> bool {
     let question = column.name.strip_suffix("no");
     question.is_some_and(|question| family.column(&format!("{question}yes")).is_some())
-        && Kind::of(&column.stats) == Kind::Number
+        && ContentKind::of(&column.stats) == ContentKind::Number
 }
 
 /// Long form and spreads name their measures, so small numbers that they leave unnamed are steps or the like.
@@ -100,25 +102,29 @@ fn is_tally(column: &FamilyColumn, name: &Name) -> bool {
     }
 }
 
-fn plain_role(column: &FamilyColumn) -> Role {
+fn plain_role(column: &FamilyColumn) -> ColumnRole {
     let (name, stats) = (Name::new(&column.unmarked_name()), &column.stats);
     let ends_in = |term: Term| name.terms().next_back().is_some_and(|last| term.is(last));
     let is_prose = stats.chars as f64 > LONGEST_LABEL * stats.filled() as f64;
-    match Kind::of(stats) {
-        Kind::Time => Role::Temporal,
-        Kind::Number if stats.unit.is_some() || is_tally(column, &name) => Role::Measure,
-        _ if ends_in(Term::Identifier) || ends_in(Term::Number) => Role::Identifier,
-        _ if stats.codes > stats.texts => Role::Identifier,
-        Kind::Number if stats.scale == 0 && ends_in(Term::Numbered) && !is_count(&column.name) => {
-            Role::Identifier
+    match ContentKind::of(stats) {
+        ContentKind::Time => ColumnRole::Temporal,
+        ContentKind::Number if stats.unit.is_some() || is_tally(column, &name) => {
+            ColumnRole::Measure
         }
-        Kind::Number if ends_in(Term::Position) && could_rank(column) => Role::Label,
-        Kind::Number if stats.scale > 0 || is_count(&column.name) => Role::Measure,
-        Kind::Number if !is_small(stats) && !is_of_one_width(stats) => Role::Measure,
-        _ if ends_in(Term::Time) && !is_prose => Role::Temporal,
-        Kind::Number => Role::Measure,
-        _ if is_prose || ends_in(Term::Remark) || ends_in(Term::Prose) => Role::Note,
-        Kind::Text | Kind::Empty => Role::Label,
+        _ if ends_in(Term::Identifier) || ends_in(Term::Number) => ColumnRole::Identifier,
+        _ if stats.codes > stats.texts => ColumnRole::Identifier,
+        ContentKind::Number
+            if stats.scale == 0 && ends_in(Term::Numbered) && !is_count(&column.name) =>
+        {
+            ColumnRole::Identifier
+        }
+        ContentKind::Number if ends_in(Term::Position) && could_rank(column) => ColumnRole::Label,
+        ContentKind::Number if stats.scale > 0 || is_count(&column.name) => ColumnRole::Measure,
+        ContentKind::Number if !is_small(stats) && !is_of_one_width(stats) => ColumnRole::Measure,
+        _ if ends_in(Term::Time) && !is_prose => ColumnRole::Temporal,
+        ContentKind::Number => ColumnRole::Measure,
+        _ if is_prose || ends_in(Term::Remark) || ends_in(Term::Prose) => ColumnRole::Note,
+        ContentKind::Text | ContentKind::Empty => ColumnRole::Label,
     }
 }
 
@@ -147,28 +153,28 @@ mod tests {
     #[test]
     fn a_number_is_a_measure_only_if_it_could_be_added_up() {
         let cases = [
-            ("invoice_no", "10441|10442", Role::Identifier),
-            ("order", "10441|10442", Role::Identifier),
-            ("orders", "10441|10442", Role::Measure),
-            ("branch", "007|012", Role::Identifier),
-            ("step", "1|2", Role::Label),
-            ("pay_point", "51000|53000", Role::Measure),
-            ("fiscal_year", "2020|2021", Role::Temporal),
-            ("hours_per_week", "38|40", Role::Measure),
-            ("number_of_beds", "12|40", Role::Measure),
-            ("no_of", "150|8", Role::Measure),
-            ("number_of_orders", "1|2", Role::Measure),
-            ("number", "150|40|8", Role::Measure),
-            ("no", "1|2|3|5", Role::Identifier),
-            ("num", "4711|5120", Role::Identifier),
-            ("points", "3|9|14", Role::Measure),
-            ("pay_points", "1|2|3", Role::Label),
-            ("last_year", "850|1240", Role::Measure),
-            ("jahr", "2020|2021", Role::Temporal),
-            ("código", "10441|20442", Role::Identifier),
-            ("número_de_facturas", "1|2", Role::Measure),
-            ("opened", "2020-01-31|2020-02-29", Role::Temporal),
-            ("comments", "late|paid twice", Role::Note),
+            ("invoice_no", "10441|10442", ColumnRole::Identifier),
+            ("order", "10441|10442", ColumnRole::Identifier),
+            ("orders", "10441|10442", ColumnRole::Measure),
+            ("branch", "007|012", ColumnRole::Identifier),
+            ("step", "1|2", ColumnRole::Label),
+            ("pay_point", "51000|53000", ColumnRole::Measure),
+            ("fiscal_year", "2020|2021", ColumnRole::Temporal),
+            ("hours_per_week", "38|40", ColumnRole::Measure),
+            ("number_of_beds", "12|40", ColumnRole::Measure),
+            ("no_of", "150|8", ColumnRole::Measure),
+            ("number_of_orders", "1|2", ColumnRole::Measure),
+            ("number", "150|40|8", ColumnRole::Measure),
+            ("no", "1|2|3|5", ColumnRole::Identifier),
+            ("num", "4711|5120", ColumnRole::Identifier),
+            ("points", "3|9|14", ColumnRole::Measure),
+            ("pay_points", "1|2|3", ColumnRole::Label),
+            ("last_year", "850|1240", ColumnRole::Measure),
+            ("jahr", "2020|2021", ColumnRole::Temporal),
+            ("código", "10441|20442", ColumnRole::Identifier),
+            ("número_de_facturas", "1|2", ColumnRole::Measure),
+            ("opened", "2020-01-31|2020-02-29", ColumnRole::Temporal),
+            ("comments", "late|paid twice", ColumnRole::Note),
         ];
         let family = family(&cases.map(|(name, values, _)| (name, values)));
         for (column, (name, _, expected)) in family.columns.iter().zip(cases) {
@@ -179,8 +185,8 @@ mod tests {
     #[test]
     fn a_file_s_own_key_is_not_taken_for_a_derived_one() {
         let mut family = family(&[("buyer", "Ann"), ("buyer_key", "4711|5120")]);
-        assert_eq!(role(&family.columns[1], &family), Role::Identifier);
+        assert_eq!(role(&family.columns[1], &family), ColumnRole::Identifier);
         family.columns[1].header = family.columns[0].header.clone();
-        assert_eq!(role(&family.columns[1], &family), Role::Label);
+        assert_eq!(role(&family.columns[1], &family), ColumnRole::Label);
     }
 }

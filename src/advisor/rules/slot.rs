@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::roles::{is_vague, role};
 use crate::matching::Signature;
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::lane::LANE;
 use crate::model::names::{is_dated, is_made, is_placeholder, plain};
@@ -15,12 +15,12 @@ use crate::model::stats::ColumnStats;
 pub struct Slot<'a> {
     /// Its name, if it is in the active ontology.
     pub settled: Option<&'a str>,
-    pub columns: Vec<Member<'a>>,
+    pub columns: Vec<SlotColumn<'a>>,
     /// The columns that tidying derived from these, by their endings. They go where these go.
     pub companions: BTreeMap<&'static str, Companion<'a>>,
     /// It is one of the columns that carry a row's period.
     pub is_period: bool,
-    pub role: Role,
+    pub role: ColumnRole,
     pub stats: ColumnStats,
     pub signature: Signature,
     /// Its header has a period, so that the next edition will not have it.
@@ -29,7 +29,7 @@ pub struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
-    pub fn new(columns: Vec<Member<'a>>) -> Option<Self> {
+    pub fn new(columns: Vec<SlotColumn<'a>>) -> Option<Self> {
         let &(family, fullest) = columns.iter().max_by_key(|(_, column)| column.stats.filled())?;
         let stats = ColumnStats::together(columns.iter().map(|(_, lead)| &lead.stats));
         let mut companions = BTreeMap::<_, Companion<'a>>::new();
@@ -92,7 +92,7 @@ impl<'a> Slot<'a> {
     }
 
     pub fn is_spread_label(&self) -> bool {
-        self.role == Role::Label && self.is_made()
+        self.role == ColumnRole::Label && self.is_made()
     }
 
     pub fn is_lane(&self) -> bool {
@@ -101,7 +101,7 @@ impl<'a> Slot<'a> {
 
     /// Whether having it says anything of what a table is about.
     pub fn is_telling(&self) -> bool {
-        let is_side = self.is_unheaded && self.role != Role::Measure;
+        let is_side = self.is_unheaded && self.role != ColumnRole::Measure;
         !(self.is_period || self.is_dated || is_side) && self.stats.filled() > 0
     }
 
@@ -111,12 +111,12 @@ impl<'a> Slot<'a> {
     }
 }
 
-pub type Member<'a> = (&'a Family, &'a FamilyColumn);
+pub type SlotColumn<'a> = (&'a Family, &'a FamilyColumn);
 
 #[derive(Clone, Debug, Default)]
 pub struct Companion<'a> {
     pub settled: Option<&'a str>,
-    pub columns: Vec<Member<'a>>,
+    pub columns: Vec<SlotColumn<'a>>,
     pub stats: ColumnStats,
 }
 

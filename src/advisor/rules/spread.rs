@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::concept::Concept;
 use super::pairing::{LEAST_SAME_SIZE, RELATED_LABELS, SAME_LABELS};
 use super::roles::is_amount;
-use crate::matching::{Content, Index, Kind};
+use crate::matching::{Content, ContentKind, Index};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::FamilyId;
 use crate::model::lane::{self, LANE};
@@ -35,7 +35,7 @@ const WIDE_BLOCK: usize = 5;
 const SHORTLIST: usize = 24;
 
 /// A family's like amounts, under headers that name no measure.
-struct Block<'f> {
+struct AmountBlock<'f> {
     family: &'f Family,
     columns: Vec<&'f FamilyColumn>,
     amounts: Content,
@@ -52,12 +52,12 @@ pub fn spreads<'f>(
     let mut spreads: BTreeMap<_, _> =
         novel.iter().filter_map(|family| Some((&family.id, lanes(family)?))).collect();
     let open = novel.iter().filter(|family| !spreads.contains_key(&family.id));
-    let open = open.filter_map(|family| Block::of(family, None)).collect_vec();
+    let open = open.filter_map(|family| AmountBlock::of(family, None)).collect_vec();
     let count = open.len();
     let known = placed
         .iter()
         .filter(|_| count > 0)
-        .filter_map(|&(family, spread)| Block::of(family, spread));
+        .filter_map(|&(family, spread)| AmountBlock::of(family, spread));
     let blocks = open.into_iter().chain(known).collect_vec();
 
     let index = Index::new(blocks.iter().map(|block| block.labels.keys()));
@@ -73,7 +73,7 @@ pub fn spreads<'f>(
         let mut several = others.clone().filter(|other| other.columns.len() > 1);
         !is_stable
             && block.columns.len() > 1
-            && (several.clone().count() > 1 || block.is_wide() && several.any(Block::is_wide))
+            && (several.clone().count() > 1 || block.is_wide() && several.any(AmountBlock::is_wide))
             && others.all(|other| other.family.documents < 2 || other.settled.is_some())
     };
     let shown: HashSet<usize> = (0..count).filter(|&at| is_shown(at)).collect();
@@ -92,7 +92,7 @@ pub fn spreads<'f>(
 /// The columns that lanes head, and any of their size beside them, such as `Non-degree`.
 pub fn lanes(family: &Family) -> Option<Spread> {
     let is_lane = |column: &FamilyColumn| {
-        matches!(Kind::of(&column.stats), Kind::Number | Kind::Empty)
+        matches!(ContentKind::of(&column.stats), ContentKind::Number | ContentKind::Empty)
             && family.lead_of(column).is_none()
             && is_printed(column)
             && lane::key(&column.header).is_some()
@@ -121,7 +121,7 @@ pub fn lanes(family: &Family) -> Option<Spread> {
     Some(Spread::new(block, LANE, &amount_name(family, &amounts)))
 }
 
-impl<'f> Block<'f> {
+impl<'f> AmountBlock<'f> {
     fn of(family: &'f Family, settled: Option<&'f Spread>) -> Option<Self> {
         let amounts =
             family.columns.iter().filter(|column| is_amount(column, family)).collect_vec();

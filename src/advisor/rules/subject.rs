@@ -10,7 +10,7 @@ use super::roles::is_vague;
 use super::slot::Slot;
 use super::title::{is_lead_in, phrases};
 use crate::matching::{Name, is_filler, words};
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::Family;
 use crate::model::long_form::PERIOD;
 use crate::model::names::is_placeholder;
@@ -42,7 +42,7 @@ pub struct Commonness(HashMap<String, usize>);
 impl Commonness {
     pub fn of(concepts: &[Concept]) -> Self {
         let subjects = concepts.iter().flat_map(|concept| {
-            let wording = Wording::new(concept);
+            let wording = ConceptWords::new(concept);
             let titled = Title::BOTH.map(|titles| wording.titled(titles));
             titled.into_iter().flatten().map(|(subject, _)| subject).unique()
         });
@@ -69,12 +69,12 @@ impl Title {
     }
 }
 
-pub struct Wording<'c> {
+pub struct ConceptWords<'c> {
     concept: &'c Concept<'c>,
     is_english: bool,
 }
 
-impl<'c> Wording<'c> {
+impl<'c> ConceptWords<'c> {
     pub fn new(concept: &'c Concept<'c>) -> Self {
         let texts = concept.families.iter().take(LONGEST_SUBJECT).flat_map(|family| {
             family
@@ -150,7 +150,7 @@ impl<'c> Wording<'c> {
                 .split(' ')
                 .filter(|word| !subject.split(' ').any(|had| stem(had) == stem(word)));
             let own = self.phrase(own.map(str::to_owned))?;
-            let is_label = slot.role != Role::Measure;
+            let is_label = slot.role != ColumnRole::Measure;
             Some(if is_label { self.by(subject, &own) } else { format!("{subject} {own}") })
         };
         slots.filter_map(phrase).collect()
@@ -239,7 +239,7 @@ impl<'c> Wording<'c> {
 
     /// `earning` for `earnings_males` and `earnings_females`: the word that most amounts have.
     fn shared_by_amounts(&self) -> Option<String> {
-        let amounts = self.concept.printed().filter(|(_, slot)| slot.role == Role::Measure);
+        let amounts = self.concept.printed().filter(|(_, slot)| slot.role == ColumnRole::Measure);
         let names =
             amounts.map(|(_, slot)| slot.name()).filter(|name| !is_placeholder(name)).collect_vec();
         let words = names.iter().flat_map(|name| words(name).filter(|word| is_word(word)).unique());
@@ -374,7 +374,7 @@ mod tests {
     use crate::matching::testing::family;
 
     fn subject(family: &Family) -> String {
-        Wording::new(&Concept::of_family(family)).subjects(&Commonness::default()).remove(0)
+        ConceptWords::new(&Concept::of_family(family)).subjects(&Commonness::default()).remove(0)
     }
 
     #[test]

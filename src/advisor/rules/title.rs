@@ -21,7 +21,7 @@ const MOST_LOWER_CASE: usize = 10;
 const SHORTEST_MONTH: usize = 4;
 
 /// The words of one subject, in lower case.
-pub type Phrase = Vec<String>;
+pub type TitlePhrase = Vec<String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agreement {
@@ -114,8 +114,8 @@ fn points_to_table(word: &str, next: &str) -> bool {
 
 /// The subjects that a title may have. `Table 3: Harbour Board. Berth fees for night work, 2024` has
 /// only `berth fees`.
-pub fn phrases(title: &str) -> Vec<Phrase> {
-    let mut reader = Reader::default();
+pub fn phrases(title: &str) -> Vec<TitlePhrase> {
+    let mut reader = TitleParser::default();
     let tokens = unbracketed(title);
     let tokens =
         tokens.split([' ', '_', '/', '\n']).filter(|token| !token.is_empty()).collect_vec();
@@ -150,9 +150,9 @@ fn unbracketed(title: &str) -> String {
 }
 
 #[derive(Default)]
-struct Reader {
-    phrases: Vec<Phrase>,
-    open: Phrase,
+struct TitleParser {
+    phrases: Vec<TitlePhrase>,
+    open: TitlePhrase,
     /// The open phrase is in capitals.
     in_capitals: Option<bool>,
     /// The words until the next break qualify a subject, or finish a sentence or a body's name.
@@ -163,7 +163,7 @@ struct Reader {
     before_sentence: Option<usize>,
 }
 
-impl Reader {
+impl TitleParser {
     fn read(&mut self, word: &str, next: &str, is_first: bool) {
         let lower = word.to_lowercase();
         let letters = word.chars().filter(|c| c.is_alphabetic()).count();

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::concept::Concept;
 use super::slot::Slot;
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 
 /// About what a person takes in at a glance, with room for what the rows' contexts add.
 const MOST_PROPERTIES: usize = 20;
@@ -23,7 +23,8 @@ pub fn trim<'a>(concept: &mut Concept<'a>) -> Vec<Slot<'a>> {
     let main = concept.main_label();
     let is_side = |&(at, slot): &(usize, &Slot)| {
         let is_rare = 2 * slot.columns.len() < concept.families.len();
-        let is_label = matches!(slot.role, Role::Label | Role::Identifier | Role::Note);
+        let is_label =
+            matches!(slot.role, ColumnRole::Label | ColumnRole::Identifier | ColumnRole::Note);
         is_label && is_rare && slot.settled.is_none() && Some(at) != main
     };
     let sides = concept.slots.iter().enumerate().filter(is_side);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::concept::Concept;
-use super::subject::{Commonness, Wording};
+use super::subject::{Commonness, ConceptWords};
 use crate::model::names::type_name;
 use crate::model::ontology::Ontology;
 use crate::vocabulary::measure;
@@ -29,7 +29,7 @@ pub fn type_names(concepts: &[Concept], ontology: &Ontology) -> Vec<String> {
 /// The concept's best subjects, then the best with what sets it apart, then any other. A number is
 /// for tables that nothing tells apart.
 fn choices(concept: &Concept, common: &Commonness) -> impl Iterator<Item = String> {
-    let wording = Wording::new(concept);
+    let wording = ConceptWords::new(concept);
     let mut subjects = wording.subjects(common);
     let best = subjects.first().cloned().unwrap_or_default();
     // Later tables of salaries may join it whatever their titles, so it is `salary by` something.

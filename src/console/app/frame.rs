@@ -9,7 +9,7 @@ use strata_widgets::{Hints, Panel, Prose, Scroll, ascii, text};
 
 use super::App;
 use crate::console::canvas::PaneCanvas;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 
 const NOTICE_ROWS: u16 = 4;
 
@@ -71,7 +71,7 @@ impl App {
         let ui = self.display.ui();
         let sign = match notice.level {
             None => ui.theme.accent(""),
-            Some(Level::Info) => ui.theme.good("✓ "),
+            Some(Severity::Info) => ui.theme.good("✓ "),
             Some(level) => ui.leveled(level, ""),
         };
         let mut prose = Prose::default();

@@ -11,7 +11,7 @@ use crate::console::content::TextField;
 use crate::console::effect::{DialogOutcome, Effect, KeyPlan};
 use crate::console::host::FocusMove;
 use crate::console::keys::{BindingIndex, DialogVerb, KeyBinding, KeyScope, Verb};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 
 const READ_ONLY: &str = "This console was started with --read-only, so it changes nothing.";
 
@@ -73,15 +73,15 @@ impl App {
                 None => self.content().step(motion),
             },
             Verb::Dialog(_) if binding.changes && self.read_only => {
-                self.notify(Level::Warning, READ_ONLY)
+                self.notify(Severity::Warning, READ_ONLY)
             }
             Verb::Dialog(verb) => self.answer(verb),
             Verb::App(verb) => match self.obstacle(verb) {
-                Some(reason) => self.notify(Level::Warning, reason),
+                Some(reason) => self.notify(Severity::Warning, reason),
                 None => self.operate(verb),
             },
             Verb::Screen(key) => match self.plan(key, binding.changes) {
-                Err(reason) => self.notify(Level::Warning, reason),
+                Err(reason) => self.notify(Severity::Warning, reason),
                 Ok(Effect::Adjust) => {
                     let effect = self.screens[self.current].adjust(key, self.display.ui());
                     effect.into_iter().for_each(|effect| self.apply(effect));

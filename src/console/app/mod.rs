@@ -20,7 +20,7 @@ use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
 use super::operations::source::SourceDialog;
 use super::operations::{corrections, settle};
 use super::screens;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::review::Action;
 use crate::monitor::state::State;
 
@@ -47,7 +47,7 @@ pub enum AppRequest {
 
 struct Notice {
     /// None for a plain list of names.
-    level: Option<Level>,
+    level: Option<Severity>,
     text: String,
     since: DateTime<Utc>,
 }
@@ -123,7 +123,7 @@ impl App {
 
     pub fn update(&mut self, state: Arc<State>, zone: FixedOffset) {
         self.notice.take_if(|notice| {
-            notice.level != Some(Level::Error) && state.now - notice.since > NOTICE_TIME
+            notice.level != Some(Severity::Error) && state.now - notice.since > NOTICE_TIME
         });
         (self.latest, self.display.zone) = (state, zone);
         self.sync();
@@ -134,9 +134,9 @@ impl App {
         match reply {
             // Of several outcomes in a row, a refusal is the one that must not be missed.
             ConsoleReply::Done(_)
-                if self.notice.as_ref().is_some_and(|n| n.level == Some(Level::Error)) => {}
-            ConsoleReply::Done(text) => self.notify(Level::Info, text),
-            ConsoleReply::Refused(text) => self.notify(Level::Error, text),
+                if self.notice.as_ref().is_some_and(|n| n.level == Some(Severity::Error)) => {}
+            ConsoleReply::Done(text) => self.notify(Severity::Info, text),
+            ConsoleReply::Refused(text) => self.notify(Severity::Error, text),
             ConsoleReply::Ask(actions) => self.ask(actions),
             detail => self.screens.iter_mut().for_each(|screen| screen.receive(&detail)),
         }
@@ -197,7 +197,7 @@ impl App {
             Effect::Send(commands) => self.send(commands),
             Effect::Open(dialog) => self.dialogs.push(dialog),
             Effect::Later(effect) => self.apply(effect(self.display.ui())),
-            Effect::Refuse(reason) => self.notify(Level::Warning, reason),
+            Effect::Refuse(reason) => self.notify(Severity::Warning, reason),
             Effect::Switch(name) => self.requests.push(AppRequest::Switch(name)),
             Effect::Suggest(names) => {
                 self.notice =
@@ -244,7 +244,7 @@ impl App {
         self.requests.extend(commands.into_iter().map(AppRequest::Send));
     }
 
-    fn notify(&mut self, level: Level, text: impl Into<String>) {
+    fn notify(&mut self, level: Severity, text: impl Into<String>) {
         self.notice =
             Some(Notice { level: Some(level), text: text.into(), since: self.latest.now });
     }

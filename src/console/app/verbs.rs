@@ -12,7 +12,7 @@ use crate::console::keys::AppVerb;
 use crate::console::link::ConsoleCommand;
 use crate::console::operations::source::SourceDialog;
 use crate::console::phrases::count;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::TableId;
 use crate::model::printout::Pointer;
 
@@ -66,7 +66,7 @@ impl App {
                 let cells = content.copied(ui).unwrap_or_default();
                 let copied = cells.iter().map(|cell| text::clean(cell)).join("\t");
                 let size = count(copied.chars().count(), "character");
-                self.notify(Level::Info, format!("Sent {size} to the terminal's clipboard."));
+                self.notify(Severity::Info, format!("Sent {size} to the terminal's clipboard."));
                 self.requests.push(AppRequest::Copy(copied));
             }
             AppVerb::Source => {

@@ -9,7 +9,7 @@ use ratatui::layout::Position;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::StatefulWidget;
 use strata_widgets::text::grouped;
-use strata_widgets::{ListColumn, Cursor, Highlight, Motion, Sort, ListTable};
+use strata_widgets::{Cursor, Highlight, ListColumn, ListTable, Motion, Sort};
 
 use super::arrangement::ListArrangement;
 use super::pane::{PaneContent, RowDetails};

@@ -1,7 +1,7 @@
 //! Picks one of several names by typing part of it, or takes a new name.
 
 use ratatui::widgets::StatefulWidget;
-use strata_widgets::{ListColumn, Cursor, Motion, ListTable, text};
+use strata_widgets::{Cursor, ListColumn, ListTable, Motion, text};
 
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::TextField;
@@ -9,7 +9,8 @@ use crate::console::context::UiContext;
 use crate::console::effect::{Dialog, DialogOutcome, Effect, TextHandler};
 use crate::console::keys::{DialogVerb, KeyScope};
 
-const COLUMNS: &[ListColumn] = &[ListColumn::text("").shrinks_to(40), ListColumn::text("").shrinks_to(10)];
+const COLUMNS: &[ListColumn] =
+    &[ListColumn::text("").shrinks_to(40), ListColumn::text("").shrinks_to(10)];
 const MOST_ROWS: u16 = 22;
 
 #[derive(Clone)]

@@ -11,7 +11,7 @@ use crate::console::context::UiContext;
 use crate::console::effect::{DIALOG_WIDTH, Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch, KbChange};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::correction::Correction;
 use crate::model::ids::FindingId;
 use crate::model::preview::Preview;
@@ -150,7 +150,7 @@ impl QuestionDialog {
         }
         match self.pending().map(|decision| (&decision.preview, decision.is_ready())) {
             Some((Some(Err(refusal)), _)) => {
-                prose.bullet(ui.leveled(Level::Error, ""), theme.bad(refusal))
+                prose.bullet(ui.leveled(Severity::Error, ""), theme.bad(refusal))
             }
             Some((None, false)) => prose.line(theme.muted("Reading the document with it…")),
             _ if self.consequence.is_empty() => &mut prose,
@@ -158,7 +158,7 @@ impl QuestionDialog {
         };
         if let Some(Ok(preview)) = self.pending().and_then(|decision| decision.preview.as_ref()) {
             for warning in &preview.warnings {
-                prose.bullet(ui.leveled(Level::Warning, ""), theme.warning(warning));
+                prose.bullet(ui.leveled(Severity::Warning, ""), theme.warning(warning));
             }
             for effect in &preview.effects {
                 prose.line(theme.text(effect));

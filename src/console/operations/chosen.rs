@@ -2,8 +2,8 @@
 
 use crate::model::ids::FamilyId;
 use crate::model::ontology::Mapping;
-use crate::model::selection::{Selection};
 use crate::model::review::{Action, Extras};
+use crate::model::selection::Selection;
 
 /// A family, a part of one, or one of its tables.
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use crate::model::grid::SourceKind;
 use crate::model::ids::DocumentId;
 use crate::model::printout::{Printout, Refusal, Traced};
 use crate::model::review::Action;
-use crate::model::value::{Mark, Order};
+use crate::model::value::{DecimalMark, Order};
 
 /// One line of the menu.
 struct MenuEntry {
@@ -110,8 +110,8 @@ fn entries(printout: &Printout) -> Vec<MenuEntry> {
         ("Fill this column down", column.map(|key| Change::FillDown(key.clone(), true))),
         ("Do not fill this column down", column.map(|key| Change::FillDown(key.clone(), false))),
         ("Unpivot this column and those after it", onwards.map(Change::Unpivot)),
-        ("Its decimal mark is a point", written(Notation::Mark(Mark::Point))),
-        ("Its decimal mark is a comma", written(Notation::Mark(Mark::Comma))),
+        ("Its decimal mark is a point", written(Notation::Mark(DecimalMark::Point))),
+        ("Its decimal mark is a comma", written(Notation::Mark(DecimalMark::Comma))),
         ("Its dates have the day first", written(Notation::Order(Order::DayFirst))),
         ("Its dates have the month first", written(Notation::Order(Order::MonthFirst))),
     ];

@@ -3,7 +3,7 @@
 use crate::console::context::UiContext;
 use crate::console::dialogs::PickerChoice;
 use crate::console::phrases::count;
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 
 /// Where a property's values can come from, besides a constant.
 pub fn sources(ui: UiContext) -> Vec<PickerChoice> {
@@ -21,6 +21,6 @@ pub fn sources(ui: UiContext) -> Vec<PickerChoice> {
 }
 
 /// One of [`sources`], or else a constant.
-pub fn source(text: String) -> Source {
-    Source::named(&text).unwrap_or(Source::Constant(text))
+pub fn source(text: String) -> ValueSource {
+    ValueSource::named(&text).unwrap_or(ValueSource::Constant(text))
 }

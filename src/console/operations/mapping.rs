@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ratatui::widgets::StatefulWidget;
-use strata_widgets::{ListColumn, Cursor, Motion, ListTable, text};
+use strata_widgets::{Cursor, ListColumn, ListTable, Motion, text};
 
 use super::chosen::ChosenTables;
 use super::fill;
@@ -16,10 +16,10 @@ use crate::console::dialogs::{ChoiceList, PickerChoice, QuestionDialog};
 use crate::console::effect::{Dialog, DialogOutcome, Effect};
 use crate::console::keys::{DialogVerb, KeyScope};
 use crate::console::link::{ConsoleReply, Fetch, MappingChoices};
-use crate::model::names::{normalise, is_made, made};
+use crate::model::names::{is_made, made, normalise};
 use crate::model::ontology::{Mapping, Placement, Property};
 use crate::model::review::SpreadChoice;
-use crate::model::shaping::{Shaping};
+use crate::model::shaping::Shaping;
 
 const COLUMNS: &[ListColumn] = &[
     ListColumn::text("Column").shrinks_to(16),

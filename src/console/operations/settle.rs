@@ -4,15 +4,15 @@ use super::retire::STAYS_RAW;
 use crate::console::context::UiContext;
 use crate::console::dialogs::QuestionDialog;
 use crate::model::finding::Finding;
-use crate::model::review::{Action, Item, Settlement};
+use crate::model::review::{Action, Item, ItemSubject, Settlement};
 
 pub fn question(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext) -> QuestionDialog {
     let what = match items.len() {
         1 => "this change".to_owned(),
         several => format!("{several} changes"),
     };
-    let are_lapses = items.iter().all(|item| item.lapse.is_some());
-    let are_of_values = items.iter().all(|item| item.rewording.is_some());
+    let are_lapses = items.iter().all(|item| item.lapse().is_some());
+    let are_of_values = items.iter().all(|item| item.rewording().is_some());
     let (title, consequence) = match verdict {
         Settlement::Retire | Settlement::Keep if are_of_values => (
             format!("Do without {what}?"),
@@ -36,7 +36,7 @@ pub fn question(items: &[&Item], verdict: Settlement, note: &str, ui: UiContext)
     };
     let actions = items.iter().map(|item| Action::Settle { item: item.id, verdict });
     let subjects =
-        items.iter().map(|item| match item.lapse.is_some() || item.rewording.is_some() {
+        items.iter().map(|item| match item.lapse().is_some() || item.rewording().is_some() {
             true => item.drift.reason.clone(),
             false => format!(
                 "{} → {}, from {}",
@@ -66,11 +66,9 @@ pub fn dismiss(findings: &[&Finding]) -> QuestionDialog {
 
 /// Where accepting would put an item's family.
 pub fn target(item: &Item) -> &str {
-    if item.lapse.is_some() {
-        return "";
+    match &item.about {
+        ItemSubject::Lapse(..) => "",
+        ItemSubject::Wordings(rewording) => &rewording.object_type,
+        _ => item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type),
     }
-    if let Some(rewording) = &item.rewording {
-        return &rewording.object_type;
-    }
-    item.drift.proposed.backing().map_or("raw-only", |(object_type, _)| object_type)
 }

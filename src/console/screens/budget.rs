@@ -6,7 +6,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strata_widgets::text::grouped;
-use strata_widgets::{ListColumn, Gauge, Prose, Scroll, Theme};
+use strata_widgets::{Gauge, ListColumn, Prose, Scroll, Theme};
 
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::{ListSpec, PaneContent, RowList};

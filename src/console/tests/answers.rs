@@ -7,7 +7,7 @@ use super::world::strings;
 use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch};
 use crate::model::context::{Fact, FactOrigin};
 use crate::model::correction::Offered;
-use crate::model::description::{ColumnNote, Described, Description, Forecast, Role};
+use crate::model::description::{ColumnNote, ColumnRole, Described, Description, Forecast};
 use crate::model::diff::{Change, Sign};
 use crate::model::effect::ViewEffect;
 use crate::model::family::{Family, FamilyColumn};
@@ -193,7 +193,7 @@ fn family_detail(row: &FamilyRow) -> FamilyDetail {
         header: name.to_uppercase(),
         stats: ColumnStats::of(values(name)),
     };
-    let note = ColumnNote { role: Role::Measure, meaning: "Pay for a full year".into() };
+    let note = ColumnNote { role: ColumnRole::Measure, meaning: "Pay for a full year".into() };
     let description = Description {
         label: row.label.clone(),
         meaning: "What each grade is paid in each period.".into(),
@@ -219,7 +219,11 @@ fn family_detail(row: &FamilyRow) -> FamilyDetail {
 fn item_detail(item: ItemId) -> ItemDetail {
     let side = |name: &str| {
         let samples = strings(&values(name));
-        (!name.is_empty()).then(|| Side { name: name.into(), value_type: ValueType::Text, samples })
+        (!name.is_empty()).then(|| MappingSide {
+            name: name.into(),
+            value_type: ValueType::Text,
+            samples,
+        })
     };
     let line = |column, after, mark| MappingLine {
         column: side(column),

@@ -65,9 +65,7 @@ pub fn item(id: i64, family: &str, document: &str) -> Item {
         drift,
         document: document.into(),
         opened_at: ago(95.0),
-        reading: None,
-        lapse: None,
-        rewording: None,
+        about: ItemSubject::Placement,
     }
 }
 
@@ -276,7 +274,12 @@ fn party(pid: u32, stage: &str, seconds: f64) -> Party {
     }
 }
 
-fn round(id: i64, started: f64, outcome: Option<Outcome>, budget: Option<BudgetReport>) -> Round {
+fn round(
+    id: i64,
+    started: f64,
+    outcome: Option<RoundOutcome>,
+    budget: Option<BudgetReport>,
+) -> Round {
     Round {
         id: RoundId(id),
         pid: 4100,
@@ -313,7 +316,7 @@ fn report(sent: bool, families: &[u64]) -> BudgetReport {
     }
 }
 
-fn event(id: i64, level: Level, kind: &str, message: &str) -> Event {
+fn event(id: i64, level: Severity, kind: &str, message: &str) -> Event {
     Event {
         id,
         at: ago(60.0 - id as f64),
@@ -325,12 +328,12 @@ fn event(id: i64, level: Level, kind: &str, message: &str) -> Event {
 }
 
 pub fn empty() -> State {
-    let kb = Kb {
+    let kb = KbStatus {
         name: "default".into(),
         advisor: "rules".into(),
         token_budget: 100_000,
         token_ceiling: 131_071,
-        ..Kb::default()
+        ..KbStatus::default()
     };
     State { now: ago(0.0), kb, ..State::default() }
 }
@@ -345,8 +348,8 @@ pub fn busy() -> State {
     };
     let rounds = vec![
         round(3, 2.4, None, None),
-        round(2, 41.0, Some(Outcome::Minted), Some(report(false, &[3200]))),
-        round(1, 460.0, Some(Outcome::Unchanged), None),
+        round(2, 41.0, Some(RoundOutcome::Minted), Some(report(false, &[3200]))),
+        round(1, 460.0, Some(RoundOutcome::Unchanged), None),
     ];
     let documents = [
         ("city-library.pdf", Stage::Done),
@@ -359,7 +362,7 @@ pub fn busy() -> State {
     ];
     let (total, done, queued, reading, loading, modelling) = (7, 3, 1, 1, 1, 1);
     State {
-        kb: Kb { version: Version(4), published: Version(4), ..empty().kb },
+        kb: KbStatus { version: Version(4), published: Version(4), ..empty().kb },
         ingest: Ingest {
             total,
             queued,
@@ -377,8 +380,13 @@ pub fn busy() -> State {
             holders: vec![party(4100, "load", 0.03)],
             waiters: Vec::new(),
             history: Arc::new((1..=12).rev().map(|id| hold(id, 56.0 - 4.5 * id as f64)).collect()),
-            holds: Spread { count: 12, median: millis(41), p99: millis(90), worst: millis(112) },
-            waits: Spread { count: 12, median: millis(4), p99: millis(9), worst: millis(9) },
+            holds: Percentiles {
+                count: 12,
+                median: millis(41),
+                p99: millis(90),
+                worst: millis(112),
+            },
+            waits: Percentiles { count: 12, median: millis(4), p99: millis(9), worst: millis(9) },
             ..Locks::default()
         },
         rounds: Rounds {
@@ -392,8 +400,8 @@ pub fn busy() -> State {
         documents: Arc::new(documents.map(|(name, stage)| document(name, stage)).into()),
         model: Arc::new(model()),
         events: Arc::new(vec![
-            event(2, Level::Info, "round", "minted v4 and parked 3 families"),
-            event(1, Level::Info, "document", "river-trust.pdf: 11 tables loaded"),
+            event(2, Severity::Info, "round", "minted v4 and parked 3 families"),
+            event(1, Severity::Info, "document", "river-trust.pdf: 11 tables loaded"),
         ]),
         ..empty()
     }
@@ -408,7 +416,7 @@ pub fn failing() -> State {
     let failed = Round {
         advisor: "large-model".into(),
         error: Some("the prompt exceeds the model's context".into()),
-        ..round(4, 30.0, Some(Outcome::Failed), Some(report(true, &[118_000, 40_000])))
+        ..round(4, 30.0, Some(RoundOutcome::Failed), Some(report(true, &[118_000, 40_000])))
     };
     let alert = |name, level, message: &str, action| Alert {
         name,
@@ -421,7 +429,7 @@ pub fn failing() -> State {
         warnings: strings(&["page 3 is a scan; install tesseract to read it"]),
         ..document("old-award.pdf", Stage::Done)
     };
-    state.kb = Kb {
+    state.kb = KbStatus {
         published: Version(3),
         behind_since: Some(ago(310.0)),
         advisor: "large-model".into(),
@@ -447,17 +455,17 @@ pub fn failing() -> State {
     Arc::make_mut(&mut state.documents)
         .splice(0..0, [document("torn.pdf", Stage::Failed), scanned]);
     Arc::make_mut(&mut state.events)
-        .insert(0, event(3, Level::Error, "document", "torn.pdf failed"));
+        .insert(0, event(3, Severity::Error, "document", "torn.pdf failed"));
     state.alerts = vec![
         alert(
             "writer_starved",
-            Level::Error,
+            Severity::Error,
             "A writer has waited 18s for PID 9321",
             "Close that program.",
         ),
         alert(
             "redis_unreachable",
-            Level::Warning,
+            Severity::Warning,
             "Redis does not answer",
             "Start it, or check the URL.",
         ),
@@ -484,6 +492,6 @@ pub fn large() -> State {
         Arc::new((0..1250).map(|n| document(&format!("agreement-{n}.pdf"), Stage::Done)).collect());
     state.locks.history = Arc::new((0..2000).map(|n| hold(2000 - n, n as f64 / 10.0)).collect());
     state.events =
-        Arc::new((0..1000).map(|n| event(n, Level::Info, "document", "loaded")).collect());
+        Arc::new((0..1000).map(|n| event(n, Severity::Info, "document", "loaded")).collect());
     state
 }

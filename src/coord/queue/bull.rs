@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::parcel::{Parcel, Status};
-use super::{Handler, Lane, Progress, Queue, Slots};
+use super::{Handler, JobLane, JobProgress, Queue, Slots};
 use crate::config::Secret;
 use crate::coord::tls::trusted_roots;
 use crate::coord::{CoordError, Result};
@@ -64,7 +64,7 @@ impl Workers {
 /// The one place that builds BullMQ clients, so that their time-outs cannot disagree.
 struct Clients<'a> {
     bull: &'a Bull,
-    lane: Lane,
+    lane: JobLane,
 }
 
 impl Clients<'_> {
@@ -102,9 +102,9 @@ impl Clients<'_> {
 
     fn name(&self) -> &'static str {
         match self.lane {
-            Lane::Extract => "strata-extract",
+            JobLane::Extract => "strata-extract",
             // Workers of every release listen on this name.
-            Lane::Describe => "strata-think",
+            JobLane::Describe => "strata-think",
         }
     }
 
@@ -136,13 +136,13 @@ impl Bull {
         }
     }
 
-    async fn queue(&self, lane: Lane) -> Result<&bullmq::Queue> {
+    async fn queue(&self, lane: JobLane) -> Result<&bullmq::Queue> {
         self.queues[lane as usize]
             .get_or_try_init(|| async { Clients { bull: self, lane }.queue().await })
             .await
     }
 
-    pub async fn run(&self, lane: Lane, job: &[u8], progress: &Progress) -> Result<Vec<u8>> {
+    pub async fn run(&self, lane: JobLane, job: &[u8], progress: &JobProgress) -> Result<Vec<u8>> {
         let size = (job.len() / 1024).min(KIB_IN_FLIGHT as usize) as u32;
         let _room = self.in_flight.acquire_many(size).await.map_err(|_| CoordError::Lost)?;
         let queue = self.queue(lane).await?;
@@ -164,7 +164,7 @@ impl Bull {
     ) -> Result<Workers> {
         let (mut workers, mut event_readers) = (Vec::new(), JoinSet::new());
         for (lane, concurrency) in
-            [(Lane::Extract, slots.extract), (Lane::Describe, slots.describe)]
+            [(JobLane::Extract, slots.extract), (JobLane::Describe, slots.describe)]
         {
             let redis = self.queue(lane).await?.connection().clone();
             let (queue, handler) = (queue.clone(), Arc::clone(handler));
@@ -185,7 +185,7 @@ impl Bull {
         let server =
             self.url.expose().into_connection_info().map_err(CoordError::redis(&self.url))?;
         let (mut depth, database) = (Depth::default(), server.redis_settings().db().to_string());
-        for lane in [Lane::Extract, Lane::Describe] {
+        for lane in [JobLane::Extract, JobLane::Describe] {
             let queue = self.queue(lane).await?;
             let counts = queue.get_job_counts().await.map_err(CoordError::redis(&self.url))?;
             depth.waiting += counts.waiting as usize;
@@ -204,7 +204,7 @@ async fn await_result(
     queue: &bullmq::Queue,
     id: &str,
     parcel: &Parcel,
-    progress: &Progress,
+    progress: &JobProgress,
 ) -> bullmq::Result<Result<Vec<u8>>> {
     let (mut pause, mut checked, mut forgotten) = (FIRST_POLL, Instant::now(), false);
     loop {

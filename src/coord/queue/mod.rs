@@ -19,11 +19,11 @@ use super::{CoordError, Result};
 use crate::config::Secret;
 
 /// The latest that a running job has said of itself.
-pub type Progress = watch::Sender<Vec<u8>>;
+pub type JobProgress = watch::Sender<Vec<u8>>;
 
 /// Lanes have separate slots, so that jobs which wait on an advisor do not keep cores idle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
+pub enum JobLane {
     Extract,
     Describe,
 }
@@ -40,7 +40,7 @@ pub trait Handler: Send + Sync + 'static {
     fn handle<'a>(
         &'a self,
         job: &'a [u8],
-        progress: &'a Progress,
+        progress: &'a JobProgress,
         queue: &'a Queue,
     ) -> BoxFuture<'a, Vec<u8>>;
 }
@@ -68,7 +68,7 @@ impl Queue {
         Self(Backend::Bull(Arc::new(Bull::new(url.clone(), bull::JOB_LOCK))))
     }
 
-    pub async fn run(&self, lane: Lane, job: &[u8], progress: &Progress) -> Result<Vec<u8>> {
+    pub async fn run(&self, lane: JobLane, job: &[u8], progress: &JobProgress) -> Result<Vec<u8>> {
         match &self.0 {
             Backend::Bull(bull) => bull.run(lane, job, progress).await,
             Backend::Local { handler, slots } => {
@@ -99,7 +99,7 @@ impl Queue {
         &self,
         handler: &dyn Handler,
         job: &[u8],
-        progress: &Progress,
+        progress: &JobProgress,
     ) -> Result<Vec<u8>, String> {
         AssertUnwindSafe(async { handler.handle(job, progress, self).await })
             .catch_unwind()

@@ -18,7 +18,7 @@ impl Handler for Reverser {
     fn handle<'a>(
         &'a self,
         job: &'a [u8],
-        progress: &'a Progress,
+        progress: &'a JobProgress,
         _: &'a Queue,
     ) -> BoxFuture<'a, Vec<u8>> {
         Box::pin(async move {
@@ -48,7 +48,7 @@ async fn on_both_backends(pause: Duration, test: impl AsyncFn(&Queue, &Reverser)
 async fn a_job_of_several_chunks_comes_back_whole() {
     on_both_backends(Duration::ZERO, async |queue, _| {
         let job: Vec<u8> = (0..1_500_000_u32).map(|n| (n % 251) as u8).collect();
-        let result = queue.run(Lane::Extract, &job, &Progress::default()).await.unwrap();
+        let result = queue.run(JobLane::Extract, &job, &JobProgress::default()).await.unwrap();
         assert!(result.iter().rev().eq(&job));
     })
     .await;
@@ -57,8 +57,8 @@ async fn a_job_of_several_chunks_comes_back_whole() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_job_that_outlasts_its_lock_runs_once_and_reports_progress() {
     on_both_backends(SHORT_LOCK * 2, async |queue, reverser| {
-        let progress = Progress::default();
-        assert_eq!(queue.run(Lane::Describe, b"ab", &progress).await.unwrap(), b"ba");
+        let progress = JobProgress::default();
+        assert_eq!(queue.run(JobLane::Describe, b"ab", &progress).await.unwrap(), b"ba");
         assert_eq!(
             (reverser.runs.load(Ordering::SeqCst), progress.borrow().as_slice()),
             (1, &b"started"[..])
@@ -70,9 +70,12 @@ async fn a_job_that_outlasts_its_lock_runs_once_and_reports_progress() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_panic_fails_one_job_and_the_next_still_runs() {
     on_both_backends(Duration::ZERO, async |queue, _| {
-        let failed = queue.run(Lane::Extract, b"panic", &Progress::default()).await;
+        let failed = queue.run(JobLane::Extract, b"panic", &JobProgress::default()).await;
         assert!(matches!(failed, Err(CoordError::Panicked(cause)) if cause == "asked to"));
-        assert_eq!(queue.run(Lane::Extract, b"ab", &Progress::default()).await.unwrap(), b"ba");
+        assert_eq!(
+            queue.run(JobLane::Extract, b"ab", &JobProgress::default()).await.unwrap(),
+            b"ba"
+        );
     })
     .await;
 }

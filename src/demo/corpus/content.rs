@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Content {
+pub struct DemoContent {
     /// An employer's name is a place and a trade.
     pub places: Vec<String>,
     pub trades: Vec<String>,
@@ -15,11 +15,11 @@ pub struct Content {
     pub topics: Vec<Topic>,
     pub drifted_scale: Scale,
     pub drifted_topics: Vec<Topic>,
-    pub reports: Vec<Report>,
+    pub reports: Vec<DemoReport>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Report {
+pub struct DemoReport {
     pub title: String,
     pub topics: Vec<Topic>,
 }
@@ -51,7 +51,7 @@ pub struct Topic {
     pub rows: Vec<Vec<String>>,
 }
 
-impl Content {
+impl DemoContent {
     pub fn load() -> Self {
         toml::from_str(include_str!("content.toml")).expect("the embedded content is valid")
     }

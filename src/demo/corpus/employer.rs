@@ -14,7 +14,7 @@ const LEVEL_RISE: f64 = 1.06;
 
 /// A table as it is printed.
 #[derive(Debug)]
-pub struct Table {
+pub struct DemoTable {
     pub caption: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
@@ -43,7 +43,7 @@ impl Employer {
         }
     }
 
-    pub fn salaries(&self, scale: &Scale) -> Table {
+    pub fn salaries(&self, scale: &Scale) -> DemoTable {
         let periods = scale.periods.iter().zip(0..).map(|(period, year)| {
             let date = self.start + Months::new(12 * year);
             period.replace(&format!("{{{year}}}"), &date.format(&scale.dates).to_string())
@@ -60,13 +60,17 @@ impl Employer {
             salary *= LEVEL_RISE;
         }
         let header = [scale.label.clone()].into_iter().chain(periods).collect();
-        Table { caption: scale.caption.clone(), header, rows }
+        DemoTable { caption: scale.caption.clone(), header, rows }
     }
 
-    pub fn table(&self, topic: &Topic, rng: &mut Rng) -> Table {
+    pub fn table(&self, topic: &Topic, rng: &mut Rng) -> DemoTable {
         let rows =
             topic.rows.iter().map(|row| row.iter().map(|cell| self.cell(cell, rng)).collect());
-        Table { caption: topic.caption.clone(), header: topic.header.clone(), rows: rows.collect() }
+        DemoTable {
+            caption: topic.caption.clone(),
+            header: topic.header.clone(),
+            rows: rows.collect(),
+        }
     }
 
     fn cell(&self, pattern: &str, rng: &mut Rng) -> String {

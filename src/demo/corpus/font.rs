@@ -32,12 +32,12 @@ impl Face {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Font {
+pub struct DemoFont {
     pub face: Face,
     pub size: f32,
 }
 
-impl Font {
+impl DemoFont {
     /// The distance from one baseline to the next.
     pub fn leading(self) -> f32 {
         self.size * 1.4

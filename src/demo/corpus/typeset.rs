@@ -4,8 +4,8 @@
 
 use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str, TextStr};
 
-use super::employer::{Table, number};
-use super::font::{Face, Font};
+use super::employer::{DemoTable, number};
+use super::font::{DemoFont, Face};
 
 const PAGE: Rect = Rect { x1: 0.0, y1: 0.0, x2: 595.0, y2: 842.0 };
 const MARGIN: f32 = 64.0;
@@ -23,19 +23,19 @@ const NESTING: f32 = 12.0;
 const LABEL_WIDTH: f32 = 140.0;
 const COLUMN_WIDTH: f32 = 125.0;
 
-const TITLE: Font = Font { face: Face::Bold, size: 28.0 };
-const SUBTITLE: Font = Font { face: Face::Regular, size: 18.0 };
-const HEADING: Font = Font { face: Face::Bold, size: 13.0 };
-const BODY: Font = Font { face: Face::Regular, size: 10.0 };
-const CAPTION: Font = Font { face: Face::Bold, size: 10.0 };
-const HEADER: Font = Font { face: Face::Bold, size: 9.0 };
-const CELL: Font = Font { face: Face::Regular, size: 9.0 };
-const FOOTER: Font = Font { face: Face::Regular, size: 8.0 };
+const TITLE: DemoFont = DemoFont { face: Face::Bold, size: 28.0 };
+const SUBTITLE: DemoFont = DemoFont { face: Face::Regular, size: 18.0 };
+const HEADING: DemoFont = DemoFont { face: Face::Bold, size: 13.0 };
+const BODY: DemoFont = DemoFont { face: Face::Regular, size: 10.0 };
+const CAPTION: DemoFont = DemoFont { face: Face::Bold, size: 10.0 };
+const HEADER: DemoFont = DemoFont { face: Face::Bold, size: 9.0 };
+const CELL: DemoFont = DemoFont { face: Face::Regular, size: 9.0 };
+const FOOTER: DemoFont = DemoFont { face: Face::Regular, size: 8.0 };
 
-pub type Colour = [f32; 3];
-const INK: Colour = [0.1, 0.1, 0.12];
-const GREY: Colour = [0.45, 0.45, 0.48];
-const WHITE: Colour = [1.0; 3];
+pub type DemoColour = [f32; 3];
+const INK: DemoColour = [0.1, 0.1, 0.12];
+const GREY: DemoColour = [0.45, 0.45, 0.48];
+const WHITE: DemoColour = [1.0; 3];
 
 #[derive(Debug)]
 pub struct Cover {
@@ -49,19 +49,19 @@ pub struct Cover {
 pub struct Section {
     pub heading: String,
     pub paragraphs: Vec<String>,
-    pub table: Option<Table>,
+    pub table: Option<DemoTable>,
 }
 
-pub fn typeset(cover: &Cover, sections: &[Section], accent: Colour) -> Vec<u8> {
+pub fn typeset(cover: &Cover, sections: &[Section], accent: DemoColour) -> Vec<u8> {
     let title = format!("{} {}", cover.employer, cover.title);
-    let mut pages = vec![Page::cover(cover, accent)];
-    let (mut page, mut tables) = (Page::new(accent), 0);
+    let mut pages = vec![TypesetPage::cover(cover, accent)];
+    let (mut page, mut tables) = (TypesetPage::new(accent), 0);
     for (section, number) in sections.iter().zip(1..) {
         tables += usize::from(section.table.is_some());
-        let mut trial = Page { y: page.y, ..Page::new(accent) };
+        let mut trial = TypesetPage { y: page.y, ..TypesetPage::new(accent) };
         trial.section(section, number, tables);
         if trial.y < MARGIN {
-            pages.push(std::mem::replace(&mut page, Page::new(accent)));
+            pages.push(std::mem::replace(&mut page, TypesetPage::new(accent)));
         }
         page.section(section, number, tables);
     }
@@ -72,19 +72,19 @@ pub fn typeset(cover: &Cover, sections: &[Section], accent: Colour) -> Vec<u8> {
     bind(pages, &title)
 }
 
-struct Page {
+struct TypesetPage {
     content: Content,
-    accent: Colour,
+    accent: DemoColour,
     /// The top of the space that is left.
     y: f32,
 }
 
-impl Page {
-    fn new(accent: Colour) -> Self {
+impl TypesetPage {
+    fn new(accent: DemoColour) -> Self {
         Self { content: Content::new(), accent, y: TOP }
     }
 
-    fn cover(cover: &Cover, accent: Colour) -> Self {
+    fn cover(cover: &Cover, accent: DemoColour) -> Self {
         let mut page = Self::new(accent);
         page.fill(Rect { y1: 500.0, ..PAGE }, accent);
         page.y = 640.0;
@@ -112,7 +112,7 @@ impl Page {
         self.y -= 2.0 * GAP;
     }
 
-    fn table(&mut self, table: &Table) {
+    fn table(&mut self, table: &DemoTable) {
         let others = table.header.len().saturating_sub(1) as f32;
         let width = COLUMN_WIDTH.min((MEASURE - LABEL_WIDTH) / others);
         let mut left = INDENT;
@@ -121,24 +121,31 @@ impl Page {
             left += width;
             let numeric =
                 table.rows.iter().all(|row| row[index].is_empty() || number(&row[index]).is_some());
-            Column { left: left - width, width, numeric }
+            TypesetColumn { left: left - width, width, numeric }
         });
-        let columns: Vec<Column> = columns.collect();
+        let columns: Vec<TypesetColumn> = columns.collect();
         let tint = self.accent.map(|channel| 0.86 + 0.14 * channel);
         self.row(&table.header, &columns, HEADER, Some(tint));
         table.rows.iter().for_each(|row| self.row(row, &columns, CELL, None));
     }
 
-    fn row(&mut self, cells: &[String], columns: &[Column], font: Font, shade: Option<Colour>) {
+    fn row(
+        &mut self,
+        cells: &[String],
+        columns: &[TypesetColumn],
+        font: DemoFont,
+        shade: Option<DemoColour>,
+    ) {
         let (across, down) = CELL_PADDING;
-        let wrap =
-            |(cell, column): (&String, &Column)| font.wrap(cell, column.width - 2.0 * across);
+        let wrap = |(cell, column): (&String, &TypesetColumn)| {
+            font.wrap(cell, column.width - 2.0 * across)
+        };
         let indent = if cells[0].starts_with(' ') { NESTING } else { 0.0 };
         let cells: Vec<Vec<String>> = cells.iter().zip(columns).map(wrap).collect();
         let height =
             cells.iter().map(Vec::len).max().unwrap_or(1) as f32 * font.leading() + 2.0 * down;
         let (top, bottom) = (self.y, self.y - height);
-        for (lines, &Column { left, width, numeric }) in cells.iter().zip(columns) {
+        for (lines, &TypesetColumn { left, width, numeric }) in cells.iter().zip(columns) {
             if let Some(shade) = shade {
                 self.fill(Rect::new(left, bottom, left + width, top), shade);
             }
@@ -162,7 +169,7 @@ impl Page {
         self.text(&label, (RIGHT - FOOTER.width(&label), y), FOOTER, GREY);
     }
 
-    fn paragraph(&mut self, text: &str, left: f32, font: Font, colour: Colour) {
+    fn paragraph(&mut self, text: &str, left: f32, font: DemoFont, colour: DemoColour) {
         for line in font.wrap(text, RIGHT - left) {
             self.text(&line, (left, self.y), font, colour);
             self.y -= font.leading();
@@ -171,24 +178,24 @@ impl Page {
     }
 
     /// One line, with its top left corner at this point.
-    fn text(&mut self, text: &str, (x, y): (f32, f32), font: Font, [r, g, b]: Colour) {
+    fn text(&mut self, text: &str, (x, y): (f32, f32), font: DemoFont, [r, g, b]: DemoColour) {
         self.content.set_fill_rgb(r, g, b).begin_text().set_font(font.face.name(), font.size);
         self.content.next_line(x, y - font.size * 1.05).show(Str(text.as_bytes())).end_text();
     }
 
-    fn fill(&mut self, area: Rect, [r, g, b]: Colour) {
+    fn fill(&mut self, area: Rect, [r, g, b]: DemoColour) {
         let Rect { x1, y1, x2, y2 } = area;
         self.content.set_fill_rgb(r, g, b).rect(x1, y1, x2 - x1, y2 - y1).fill_nonzero();
     }
 }
 
-struct Column {
+struct TypesetColumn {
     left: f32,
     width: f32,
     numeric: bool,
 }
 
-fn bind(pages: Vec<Page>, title: &str) -> Vec<u8> {
+fn bind(pages: Vec<TypesetPage>, title: &str) -> Vec<u8> {
     let (mut pdf, mut ids) = (Pdf::new(), Ref::new(1));
     let (catalog, tree, info) = (ids.bump(), ids.bump(), ids.bump());
     pdf.catalog(catalog).pages(tree);

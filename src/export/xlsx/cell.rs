@@ -14,14 +14,14 @@ const DAY_ZERO: NaiveDateTime =
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 
 #[derive(Debug, PartialEq)]
-pub enum Cell<'a> {
+pub enum ExcelValue<'a> {
     /// Dates and times too, which only their format tells from numbers.
     Number(f64),
     Boolean(bool),
     Text(&'a str),
 }
 
-impl<'a> Cell<'a> {
+impl<'a> ExcelValue<'a> {
     pub fn of(text: &'a str, column_type: ColumnType) -> Self {
         let number = || text.parse().ok().filter(|n: &f64| n.is_normal() || *n == 0.0);
         let typed = match column_type {
@@ -56,10 +56,12 @@ fn significant_digits(number: &str) -> usize {
 }
 
 /// Excel's times end with the year 9999, and at the millisecond.
-fn serial(time: NaiveDateTime) -> Option<Cell<'static>> {
+fn serial(time: NaiveDateTime) -> Option<ExcelValue<'static>> {
     let fits = ((1900, 3)..=(9999, 12)).contains(&(time.year(), time.month()))
         && time.nanosecond().is_multiple_of(1_000_000);
-    fits.then(|| Cell::Number((time - DAY_ZERO).num_milliseconds() as f64 / MILLISECONDS_A_DAY))
+    fits.then(|| {
+        ExcelValue::Number((time - DAY_ZERO).num_milliseconds() as f64 / MILLISECONDS_A_DAY)
+    })
 }
 
 #[cfg(test)]
@@ -78,7 +80,7 @@ mod tests {
             ("1900-03-01", ColumnType::Date, 61.0),
             ("2020-03-01 18:00:00", ColumnType::Timestamp, 43_891.75),
         ] {
-            assert_eq!(Cell::of(text, column_type), Cell::Number(number));
+            assert_eq!(ExcelValue::of(text, column_type), ExcelValue::Number(number));
         }
     }
 
@@ -93,7 +95,7 @@ mod tests {
             ("2020-03-01 18:00:00.000001", ColumnType::Timestamp),
             ("007", ColumnType::Text),
         ] {
-            assert_eq!(Cell::of(text, column_type), Cell::Text(text));
+            assert_eq!(ExcelValue::of(text, column_type), ExcelValue::Text(text));
         }
     }
 }

@@ -13,9 +13,9 @@ use itertools::Itertools;
 use rust_xlsxwriter::{DocProperties, Url, Workbook};
 
 use self::names::SheetNames;
-use self::sheets::{Part, ROWS_PER_SHEET, Sheets};
-use self::survey::Survey;
-pub use self::table::Table;
+use self::sheets::{ROWS_PER_SHEET, SheetShare, Sheets};
+use self::survey::TableSurvey;
+pub use self::table::ExportedTable;
 use crate::model::rows::{ColumnType, Row, TypedColumn};
 use crate::model::words::gist;
 use crate::store::warehouse::Scratch;
@@ -30,15 +30,15 @@ const ZIP64_BYTES: u64 = 1 << 30;
 
 /// A table that has been measured, and given its sheets.
 struct Planned<'a> {
-    table: &'a Table,
-    survey: Survey,
-    parts: Vec<Part>,
+    table: &'a ExportedTable,
+    survey: TableSurvey,
+    parts: Vec<SheetShare>,
 }
 
 /// Every table is measured first, so that one that does not fit is refused before the slow work.
 pub fn write(
     title: &str,
-    tables: &[Table],
+    tables: &[ExportedTable],
     workshop: &Path,
     file: &Path,
     remark: impl Fn(&str),
@@ -46,9 +46,9 @@ pub fn write(
     let (scratch, mut names) = (Scratch::open(workshop)?, SheetNames::default());
     let [contents_sheet, columns_sheet] = [CONTENTS, COLUMNS].map(|name| names.claim(name));
     let plan = tables.iter().map(|table| -> Result<_> {
-        let mut survey = Survey::new(&table.name, scratch.columns(&table.parquet)?)?;
+        let mut survey = TableSurvey::new(&table.name, scratch.columns(&table.parquet)?)?;
         scratch.each_row(&table.parquet, |row| survey.add(&row))?;
-        Ok(Planned { table, parts: Part::all(&table.name, survey.rows, &mut names), survey })
+        Ok(Planned { table, parts: SheetShare::all(&table.name, survey.rows, &mut names), survey })
     });
     let plan: Vec<Planned<'_>> = plan.try_collect()?;
     require_room(workshop, plan.iter().map(|planned| planned.survey.bytes).sum())?;
@@ -94,7 +94,7 @@ fn add_contents(
     columns_sheet: &str,
 ) -> Result<()> {
     let entries = plan.iter().flat_map(|Planned { table, survey, parts }| {
-        parts.iter().map(|Part { sheet, before, rows }| {
+        parts.iter().map(|SheetShare { sheet, before, rows }| {
             let mut about = gist(&table.description, DESCRIPTION_CHARS);
             if *rows < survey.rows {
                 about =
@@ -138,9 +138,9 @@ fn add_list<const N: usize>(
 ) -> Result<()> {
     let columns = header.map(|(name, column_type)| TypedColumn { name: name.into(), column_type });
     let rows: Vec<Row> = entries.iter().map(|entry| entry.clone().map(Some).into()).collect();
-    let mut survey = Survey::new(&sheet, columns.into())?;
+    let mut survey = TableSurvey::new(&sheet, columns.into())?;
     rows.iter().try_for_each(|row| survey.add(row))?;
-    let part = Part { sheet, before: 0, rows: rows.len() };
+    let part = SheetShare { sheet, before: 0, rows: rows.len() };
     let mut sheets = Sheets::in_memory(book, &survey, part)?;
     rows.iter().try_for_each(|row| sheets.push(row))
 }

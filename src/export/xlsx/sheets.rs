@@ -3,9 +3,9 @@
 use color_eyre::eyre::Result;
 use rust_xlsxwriter::{Format, FormatBorder, Workbook, Worksheet};
 
-use super::cell::{Cell, number_format};
+use super::cell::{ExcelValue, number_format};
 use super::names::SheetNames;
-use super::survey::Survey;
+use super::survey::TableSurvey;
 use crate::model::rows::Row;
 
 /// Excel's limit, less the header.
@@ -16,14 +16,14 @@ const CELLS_IN_MEMORY: usize = 5_000;
 
 /// One sheet's share of a table.
 #[derive(Debug)]
-pub struct Part {
+pub struct SheetShare {
     pub sheet: String,
     /// How many of the table's rows are on earlier sheets.
     pub before: usize,
     pub rows: usize,
 }
 
-impl Part {
+impl SheetShare {
     /// At least one, so that an empty table still shows its header.
     pub fn all(name: &str, rows: usize, names: &mut SheetNames) -> Vec<Self> {
         let part = |before| Self {
@@ -36,14 +36,18 @@ impl Part {
 }
 
 pub struct Sheets<'a> {
-    survey: &'a Survey,
+    survey: &'a TableSurvey,
     sheets: &'a mut [Worksheet],
     formats: Vec<Format>,
     written: usize,
 }
 
 impl<'a> Sheets<'a> {
-    pub fn add(book: &'a mut Workbook, survey: &'a Survey, parts: &[Part]) -> Result<Self> {
+    pub fn add(
+        book: &'a mut Workbook,
+        survey: &'a TableSurvey,
+        parts: &[SheetShare],
+    ) -> Result<Self> {
         for _ in parts {
             match survey.cells() {
                 ..=CELLS_IN_MEMORY => book.add_worksheet(),
@@ -54,13 +58,17 @@ impl<'a> Sheets<'a> {
     }
 
     /// One sheet whose cells can still be written to afterwards.
-    pub fn in_memory(book: &'a mut Workbook, survey: &'a Survey, part: Part) -> Result<Self> {
+    pub fn in_memory(
+        book: &'a mut Workbook,
+        survey: &'a TableSurvey,
+        part: SheetShare,
+    ) -> Result<Self> {
         book.add_worksheet();
         Self::last(book, survey, &[part])
     }
 
     /// Heads the sheets that were just added for `parts`.
-    fn last(book: &'a mut Workbook, survey: &'a Survey, parts: &[Part]) -> Result<Self> {
+    fn last(book: &'a mut Workbook, survey: &'a TableSurvey, parts: &[SheetShare]) -> Result<Self> {
         let first = book.worksheets().len() - parts.len();
         let sheets = &mut book.worksheets_mut()[first..];
         sheets.iter_mut().zip(parts).try_for_each(|(sheet, part)| head(sheet, survey, part))?;
@@ -75,10 +83,12 @@ impl<'a> Sheets<'a> {
         let cells = itertools::izip!(row, &self.survey.columns, &self.formats, 0..);
         for (text, column, format, place) in cells {
             let Some(text) = text else { continue };
-            match Cell::of(text, column.column_type) {
-                Cell::Number(number) => sheet.write_number_with_format(line, place, number, format),
-                Cell::Boolean(value) => sheet.write_boolean(line, place, value),
-                Cell::Text(text) => sheet.write_string(line, place, text),
+            match ExcelValue::of(text, column.column_type) {
+                ExcelValue::Number(number) => {
+                    sheet.write_number_with_format(line, place, number, format)
+                }
+                ExcelValue::Boolean(value) => sheet.write_boolean(line, place, value),
+                ExcelValue::Text(text) => sheet.write_string(line, place, text),
             }?;
         }
         self.written += 1;
@@ -86,7 +96,7 @@ impl<'a> Sheets<'a> {
     }
 }
 
-fn head(sheet: &mut Worksheet, survey: &Survey, part: &Part) -> Result<()> {
+fn head(sheet: &mut Worksheet, survey: &TableSurvey, part: &SheetShare) -> Result<()> {
     let header = Format::new().set_bold().set_border_bottom(FormatBorder::Thin);
     sheet.set_name(&part.sheet)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
     for (column, &width, place) in itertools::izip!(&survey.columns, &survey.widths, 0..) {

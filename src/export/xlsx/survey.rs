@@ -19,7 +19,7 @@ const CELL_MARGIN: usize = 2;
 const MARKUP_BYTES: u64 = 60;
 
 #[derive(Debug)]
-pub struct Survey {
+pub struct TableSurvey {
     name: String,
     pub columns: Vec<TypedColumn>,
     pub widths: Vec<usize>,
@@ -28,7 +28,7 @@ pub struct Survey {
     pub bytes: u64,
 }
 
-impl Survey {
+impl TableSurvey {
     pub fn new(name: &str, columns: Vec<TypedColumn>) -> Result<Self> {
         ensure!(
             columns.len() <= MOST_COLUMNS,
@@ -70,9 +70,9 @@ mod tests {
     use super::*;
     use crate::model::rows::ColumnType;
 
-    fn survey(columns: usize) -> Result<Survey> {
+    fn survey(columns: usize) -> Result<TableSurvey> {
         let column = TypedColumn { name: "a".to_owned(), column_type: ColumnType::Text };
-        Survey::new("v", vec![column; columns])
+        TableSurvey::new("v", vec![column; columns])
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use crate::export::choice::{Answer, OWN_VIEWS};
+use crate::export::choice::{ExportedQuery, OWN_VIEWS};
 use crate::model::names::view_name;
 use crate::model::ontology::Ontology;
 
@@ -21,7 +21,7 @@ const PROVENANCE: [(&str, &str); 9] = [
 
 /// A view, or a query's result.
 #[derive(Debug)]
-pub struct Table {
+pub struct ExportedTable {
     pub name: String,
     pub description: String,
     pub parquet: PathBuf,
@@ -29,7 +29,7 @@ pub struct Table {
     meanings: HashMap<String, String>,
 }
 
-impl Table {
+impl ExportedTable {
     pub fn of_view(view: &str, parquet: PathBuf, ontology: &Ontology) -> Self {
         let mut types = ontology.object_types.iter();
         let object_type = types.find(|(name, _)| view_name(name) == view).map(|(_, found)| found);
@@ -40,7 +40,7 @@ impl Table {
         Self { name: view.to_owned(), description, parquet, meanings: meanings.collect() }
     }
 
-    pub fn of_answer(Answer { name, sql, parquet }: &Answer) -> Self {
+    pub fn of_answer(ExportedQuery { name, sql, parquet }: &ExportedQuery) -> Self {
         let (name, description, parquet) = (name.clone(), sql.trim().to_owned(), parquet.clone());
         Self { name, description, parquet, meanings: HashMap::new() }
     }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::records::{Dialect, Records};
-use crate::extract::glance::Kind;
+use super::records::{CsvDialect, Records};
+use crate::extract::glance::Glance;
 
 /// The last of equals wins, so the comma, which is also a decimal mark, comes first.
 const CANDIDATES: [u8; 4] = *b",|;\t";
@@ -15,16 +15,16 @@ const RARE: [u8; 6] = *b" :~^\x01\x1f";
 const SAMPLE_RECORDS: usize = 500;
 
 /// The dialect, and the text without any `sep=` line.
-pub fn find(text: &str, chosen: Option<u8>) -> (Dialect, &str) {
+pub fn find(text: &str, chosen: Option<u8>) -> (CsvDialect, &str) {
     let (declared, text) = declared(text).map_or((None, text), |(found, rest)| (Some(found), rest));
-    let plain = Dialect { separator: None, quote: quote(text), escapes: false };
+    let plain = CsvDialect { separator: None, quote: quote(text), escapes: false };
     let plain =
-        Dialect { separator: chosen.or(declared).or_else(|| separator(text, plain)), ..plain };
-    (Dialect { escapes: has_escapes(text, plain), ..plain }, text)
+        CsvDialect { separator: chosen.or(declared).or_else(|| separator(text, plain)), ..plain };
+    (CsvDialect { escapes: has_escapes(text, plain), ..plain }, text)
 }
 
-fn separator(text: &str, dialect: Dialect) -> Option<u8> {
-    let with = |separator| Dialect { separator: Some(separator), ..dialect };
+fn separator(text: &str, dialect: CsvDialect) -> Option<u8> {
+    let with = |separator| CsvDialect { separator: Some(separator), ..dialect };
     let rare = RARE.into_iter().filter(|&rare| splits_evenly(text, with(rare)));
     let scored = rare.chain(CANDIDATES).filter_map(|c| Some((c, score(text, with(c))?)));
     let best = scored.max_by_key(|&(_, score)| score).map(|(separator, _)| separator);
@@ -56,7 +56,7 @@ fn quote(text: &str) -> u8 {
 
 /// Whether the rows from the first backslash that could escape anything are more regular if it does.
 /// The one that ends `"C:\data\"` does not.
-fn has_escapes(text: &str, plain: Dialect) -> bool {
+fn has_escapes(text: &str, plain: CsvDialect) -> bool {
     let could_escape = |&at: &usize| {
         text.as_bytes()
             .get(at + 1)
@@ -73,11 +73,11 @@ fn has_escapes(text: &str, plain: Dialect) -> bool {
         let (widths, strays) = widths(rest, dialect);
         strays + widths.into_iter().filter(|&width| width != usual).count()
     };
-    faults(Dialect { escapes: true, ..plain }) < faults(plain)
+    faults(CsvDialect { escapes: true, ..plain }) < faults(plain)
 }
 
 /// How many fields each of the first records has, and how many stray quotes are among them.
-fn widths(text: &str, dialect: Dialect) -> (Vec<usize>, usize) {
+fn widths(text: &str, dialect: CsvDialect) -> (Vec<usize>, usize) {
     let mut records = Records::new(text, dialect);
     let widths = std::iter::from_fn(|| Some(records.read()?.len())).take(SAMPLE_RECORDS).collect();
     (widths, records.strays.len())
@@ -85,22 +85,22 @@ fn widths(text: &str, dialect: Dialect) -> (Vec<usize>, usize) {
 
 /// Whether a header and every row under it have as many fields. Spaces and colons are also found in
 /// names and times, so they must give three columns, of which one holds figures.
-fn splits_evenly(text: &str, dialect: Dialect) -> bool {
+fn splits_evenly(text: &str, dialect: CsvDialect) -> bool {
     let is_common = matches!(dialect.separator, Some(b' ' | b':'));
     let mut records = Records::new(text, dialect);
     let rows =
-        std::iter::from_fn(|| Some(records.read()?.iter().map(|f| Kind::of(f)).collect_vec()));
-    let rows = rows.take(SAMPLE_RECORDS).filter(|row| row[..] != [Kind::Blank]);
+        std::iter::from_fn(|| Some(records.read()?.iter().map(|f| Glance::of(f)).collect_vec()));
+    let rows = rows.take(SAMPLE_RECORDS).filter(|row| row[..] != [Glance::Blank]);
     let rows = rows.skip_while(|row| row.len() == 1 && !is_common).collect_vec();
     let [header, body @ ..] = &rows[..] else { return false };
-    let names = header.iter().filter(|&&name| name == Kind::Text).count();
+    let names = header.iter().filter(|&&name| name == Glance::Text).count();
     let has_figures = |col: usize| body.iter().all(|row| row[col].is_figures());
     !body.is_empty()
         && body.iter().all(|row| row.len() == header.len())
         && if is_common {
             names > 2 && (0..header.len()).any(has_figures)
         } else {
-            names > 0 && header[0] != Kind::Blank
+            names > 0 && header[0] != Glance::Blank
         }
 }
 
@@ -121,7 +121,7 @@ fn declared(text: &str) -> Option<(u8, &str)> {
 /// How well the separator explains the text, if it does at all: a point for each record that it
 /// splits, another if into the usual number of fields, and one off for each left whole between
 /// those. A cut through quotes is no split.
-fn score(text: &str, dialect: Dialect) -> Option<usize> {
+fn score(text: &str, dialect: CsvDialect) -> Option<usize> {
     let mut records = Records::new(text, dialect);
     let mut widths = Vec::new();
     let mut first_gap = None;

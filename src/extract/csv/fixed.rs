@@ -15,12 +15,12 @@ const MIN_ROWS: usize = 3;
 const SAMPLE_LINES: usize = 500;
 
 /// Where the columns of such a text stand.
-pub struct Columns {
+pub struct FixedColumns {
     /// The position on a line at which each but the first begins.
     cuts: Vec<usize>,
 }
 
-impl Columns {
+impl FixedColumns {
     /// None unless most lines have gaps, and those gaps line up all the way down.
     pub fn find(text: &str) -> Option<Self> {
         let lines = || text.split(['\n', '\r']).filter(|line| line.contains(char::is_alphanumeric));
@@ -67,15 +67,15 @@ impl Columns {
     }
 }
 
-struct Word {
+struct FixedWord {
     bytes: Range<usize>,
     /// The positions that it takes up on the screen.
     at: Range<usize>,
 }
 
-fn words(line: &str) -> impl Iterator<Item = Word> {
+fn words(line: &str) -> impl Iterator<Item = FixedWord> {
     let all = line.split(' ').scan((0, 0), |(byte, at), text| {
-        let word = Word { bytes: *byte..*byte + text.len(), at: *at..*at + text.width() };
+        let word = FixedWord { bytes: *byte..*byte + text.len(), at: *at..*at + text.width() };
         (*byte, *at) = (word.bytes.end + 1, word.at.end + 1);
         Some(word)
     });

@@ -11,13 +11,13 @@ mod tests;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use self::fixed::Columns;
+use self::fixed::FixedColumns;
 use self::ragged::{Unnamed, Widths};
-use self::records::{Dialect, Records};
-pub use self::stream::{Record, Stream};
-use super::glance::Kind;
-use super::regions::{self, Headers};
-use super::{ExtractError, Progress, Report, limits, runs};
+use self::records::{CsvDialect, Records};
+pub use self::stream::{CsvRecord, Stream};
+use super::glance::Glance;
+use super::regions::{self, DefinedHeaders};
+use super::{ExtractError, OnProgress, PageProgress, limits, runs};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, Grid, RowStyle, SourceKind};
 use crate::vocabulary::Term;
@@ -32,7 +32,11 @@ const REGULAR_ROWS: usize = 3;
 const SAMPLE_ROWS: usize = 100;
 
 /// Without a `separator`, it finds one.
-pub fn read(text: &str, separator: Option<u8>, report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(
+    text: &str,
+    separator: Option<u8>,
+    report: OnProgress,
+) -> Result<Extraction, ExtractError> {
     limits::check(text.len(), limits::MAX_TEXT_BYTES, "bytes of text")?;
     let (text, body) = unfence(text);
     let (dialect, body) = dialect::find(body, separator);
@@ -46,7 +50,7 @@ pub fn read(text: &str, separator: Option<u8>, report: Report) -> Result<Extract
     // The commas of `1,200` split some lines of a lined-up table, but not its header.
     let is_delimited = separator.is_some()
         || shape.usual().is_some_and(|(usual, _)| usual > 1) && !shape.by_fields.contains_key(&1);
-    let (grids, diagnostics) = match (!is_delimited).then(|| Columns::find(body)).flatten() {
+    let (grids, diagnostics) = match (!is_delimited).then(|| FixedColumns::find(body)).flatten() {
         Some(columns) if !file.splits_header(&columns) => (file.lined_up(&columns)?, Vec::new()),
         _ => file.separated(&shape)?,
     };
@@ -72,7 +76,7 @@ fn tables(mut grid: Grid) -> Vec<Grid> {
     if !grid.row_styles.is_empty() {
         grid.row_styles.resize(grid.height(), RowStyle::default());
     }
-    regions::split(grid, &Headers::new())
+    regions::split(grid, &DefinedHeaders::new())
 }
 
 /// Text pasted from a chat or a README comes between code fences. Gives it without the closing
@@ -86,8 +90,8 @@ struct Delimited<'a> {
     text: &'a str,
     /// Where the records begin.
     start: usize,
-    dialect: Dialect,
-    report: Report<'a>,
+    dialect: CsvDialect,
+    report: OnProgress<'a>,
 }
 
 #[derive(Default)]
@@ -112,7 +116,7 @@ impl Shape {
 }
 
 impl Delimited<'_> {
-    fn lined_up(&self, columns: &Columns) -> Result<Vec<Grid>, ExtractError> {
+    fn lined_up(&self, columns: &FixedColumns) -> Result<Vec<Grid>, ExtractError> {
         let lines = self.text[self.start..].split(self.line_ending()).map(str::trim_end);
         let mut grid = Grid { page: 1, width: columns.count(), ..Grid::default() };
         limits::check(
@@ -126,7 +130,7 @@ impl Delimited<'_> {
     }
 
     /// Whether the first line that is lined up has the separator too, as padded fields do.
-    fn splits_header(&self, columns: &Columns) -> bool {
+    fn splits_header(&self, columns: &FixedColumns) -> bool {
         let mut lines = self.text[self.start..].split(['\n', '\r']);
         let header =
             lines.find(|line| columns.split(line).iter().skip(1).any(|cell| !cell.is_empty()));
@@ -175,7 +179,7 @@ impl Delimited<'_> {
             let Some(fields) = records.read() else { break };
             visit(offset, fields);
             if count % RECORDS_PER_REPORT == 0 {
-                (self.report)(Progress::BUSY);
+                (self.report)(PageProgress::BUSY);
             }
         }
         records.strays
@@ -225,7 +229,7 @@ impl Delimited<'_> {
             && shape.by_fields.get(&fields).is_some_and(|&(count, _)| count == 1)
             && !grid.row(last).any(|cell| Term::Total.is_in(cell))
             && grid.row(last).zip(grid.row(last - 1)).take(fields).all(|(cell, above)| {
-                cell.is_empty() || Kind::of(cell).is_figures() == Kind::of(above).is_figures()
+                cell.is_empty() || Glance::of(cell).is_figures() == Glance::of(above).is_figures()
             });
         if is_cut {
             let line = self.line(self.text.len() - self.start);

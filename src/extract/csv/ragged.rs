@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::grid::Grid;
 use crate::vocabulary::Term;
@@ -32,9 +32,10 @@ impl Widths {
 
 /// One finding for the rows with too many fields, and one for those with too few.
 pub fn findings(grids: &[Grid], widths: &Widths) -> Vec<Diagnostic> {
-    let tables = grids.iter().filter(|_| widths.0.len() > 1).filter_map(|g| Table::of(g, widths));
+    let tables =
+        grids.iter().filter(|_| widths.0.len() > 1).filter_map(|g| CsvShape::of(g, widths));
     let (long, short): (Vec<_>, Vec<_>) =
-        tables.flat_map(Table::shifted).partition(|row| row.fields > row.expected);
+        tables.flat_map(CsvShape::shifted).partition(|row| row.fields > row.expected);
     let causes = [
         (long, "a value that holds the separator needs quotes"),
         (short, "a separator is missing"),
@@ -57,12 +58,12 @@ struct Shifted {
 }
 
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+struct RaggedRows<'a> {
     grid: &'a Grid,
     widths: &'a Widths,
 }
 
-impl Rows<'_> {
+impl RaggedRows<'_> {
     fn fields(self, row: usize) -> usize {
         self.widths.get(self.grid.places.rows.get(row))
     }
@@ -77,12 +78,12 @@ impl Rows<'_> {
     }
 
     fn has_figure(self, row: usize) -> bool {
-        self.grid.row(row).any(|cell| Kind::of(cell).is_figures())
+        self.grid.row(row).any(|cell| Glance::of(cell).is_figures())
     }
 }
 
-struct Table<'a> {
-    rows: Rows<'a>,
+struct CsvShape<'a> {
+    rows: RaggedRows<'a>,
     /// The first and last rows that have the usual number of fields.
     top: usize,
     bottom: usize,
@@ -90,12 +91,12 @@ struct Table<'a> {
     width: usize,
     usual: usize,
     /// What each column holds, if that is one thing.
-    kinds: Vec<Option<Kind>>,
+    kinds: Vec<Option<Glance>>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> CsvShape<'a> {
     fn of(grid: &'a Grid, widths: &'a Widths) -> Option<Self> {
-        let rows = Rows { grid, widths };
+        let rows = RaggedRows { grid, widths };
         let sample =
             (0..grid.height()).filter(|&row| rows.is_record(row)).take(SAMPLE_ROWS).collect_vec();
         let counts = sample.iter().map(|&row| rows.fields(row)).counts();
@@ -107,8 +108,8 @@ impl<'a> Table<'a> {
             .rev()
             .find(|&&row| row < top && !rows.has_figure(row) && rows.has_figure(top));
         let kind = |col| {
-            let contents = body.iter().map(|&row| Kind::of(grid.cell(row, col)).broadly());
-            let counts = contents.filter(|&content| content != Kind::Blank).counts();
+            let contents = body.iter().map(|&row| Glance::of(grid.cell(row, col)).broadly());
+            let counts = contents.filter(|&content| content != Glance::Blank).counts();
             let least = counts.values().sum::<usize>() as f64 * UNIFORM_SHARE;
             counts.into_iter().find(|&(_, count)| count as f64 >= least).map(|(kind, _)| kind)
         };
@@ -123,7 +124,7 @@ impl<'a> Table<'a> {
     }
 
     fn shifted(self) -> impl Iterator<Item = Shifted> {
-        let Rows { grid, .. } = self.rows;
+        let RaggedRows { grid, .. } = self.rows;
         (self.top..grid.height()).filter_map(move |row| {
             let (fields, expected) = (self.rows.fields(row), self.width);
             let is_odd = fields != self.usual && fields != expected;
@@ -138,10 +139,10 @@ impl<'a> Table<'a> {
             .rows
             .grid
             .row(row)
-            .map(|cell| Kind::of(cell).broadly())
+            .map(|cell| Glance::of(cell).broadly())
             .zip(&self.kinds)
             .enumerate();
-        contents.filter(|(_, (content, _))| *content != Kind::Blank).any(
+        contents.filter(|(_, (content, _))| *content != Glance::Blank).any(
             |(col, (content, kind))| col >= self.width || kind.is_some_and(|kind| kind != content),
         )
     }
@@ -169,10 +170,11 @@ impl Unnamed {
     /// `header` and `rows` have their fields trimmed. None if the rows only end in a separator.
     pub fn of(header: &[String], rows: &[Vec<String>]) -> Option<Self> {
         let filled = |row: &&Vec<String>| row.last().is_some_and(|last| !last.is_empty());
-        let is_header = header.len() > 1 && header.iter().all(|name| Kind::of(name) != Kind::Blank);
+        let is_header =
+            header.len() > 1 && header.iter().all(|name| Glance::of(name) != Glance::Blank);
         if !is_header
             || !rows.iter().any(|row| filled(&row))
-            || !rows.first()?.iter().any(|cell| Kind::of(cell).is_figures())
+            || !rows.first()?.iter().any(|cell| Glance::of(cell).is_figures())
         {
             return None;
         }
@@ -180,8 +182,8 @@ impl Unnamed {
         let counts_from =
             |start: usize| firsts().zip(start..).all(|(cell, n)| cell.parse() == Ok(n));
         let is_labelled = |row: &Vec<String>| {
-            Kind::of(&row[0]) == Kind::Text
-                && row[1..].iter().all(|cell| Kind::of(cell) != Kind::Text)
+            Glance::of(&row[0]) == Glance::Text
+                && row[1..].iter().all(|cell| Glance::of(cell) != Glance::Text)
         };
         Some(
             if Term::Code.is_in(&header[0]) || rows.iter().filter(filled).count() * 2 <= rows.len()

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 /// How a file writes its fields. The separator and the quote are ASCII.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dialect {
+pub struct CsvDialect {
     /// `None` for a file of one column.
     pub separator: Option<u8>,
     pub quote: u8,
@@ -19,14 +19,14 @@ pub struct Dialect {
 pub struct Records<'a> {
     text: &'a str,
     at: usize,
-    dialect: Dialect,
+    dialect: CsvDialect,
     fields: Vec<Cow<'a, str>>,
     /// The offsets of the quotes that opened a field and never closed it, and so were read as text.
     pub strays: Vec<usize>,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+    pub fn new(text: &'a str, dialect: CsvDialect) -> Self {
         Self { text, at: 0, dialect, fields: Vec::new(), strays: Vec::new() }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Records<'a> {
     }
 
     fn unescape(&self, field: &'a str) -> Cow<'a, str> {
-        let Dialect { quote, escapes, .. } = self.dialect;
+        let CsvDialect { quote, escapes, .. } = self.dialect;
         if !field.bytes().any(|byte| byte == quote || byte == b'\r' || escapes && byte == b'\\') {
             return field.into();
         }

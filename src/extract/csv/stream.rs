@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::dialect;
-use super::records::{Dialect, Records};
+use super::records::{CsvDialect, Records};
 use crate::extract::{decode, sniff};
 
 /// Read at a time. A record is taken only once a quarter as much has been read beyond its start, so
@@ -21,19 +21,19 @@ pub struct Stream<R> {
     text: String,
     /// None while all has been ASCII.
     encoding: Option<&'static Encoding>,
-    dialect: Option<Dialect>,
+    dialect: Option<CsvDialect>,
     has_ended: bool,
     pub bytes_read: u64,
 }
 
 #[derive(Debug)]
-pub struct Record<'r> {
+pub struct CsvRecord<'r> {
     /// With its line ending.
     pub text: &'r str,
     pub fields: &'r [Cow<'r, str>],
 }
 
-impl<'r> Record<'r> {
+impl<'r> CsvRecord<'r> {
     /// Its first cells, unless it has fewer, or more that are filled.
     pub fn cells(&self, width: usize) -> Option<impl Iterator<Item = &'r str> + use<'r>> {
         let (own, beyond) = self.fields.split_at_checked(width)?;
@@ -75,7 +75,7 @@ impl<R: Read> Stream<R> {
     /// tell what they are.
     pub fn advance<E: From<io::Error>>(
         &mut self,
-        mut visit: impl FnMut(Record<'_>) -> Result<(), E>,
+        mut visit: impl FnMut(CsvRecord<'_>) -> Result<(), E>,
     ) -> Result<bool, E> {
         if !self.fill()? {
             return Ok(false);
@@ -87,7 +87,8 @@ impl<R: Read> Stream<R> {
         while records.offset() + margin < text.len() {
             let start = records.offset();
             records.read();
-            let record = Record { text: &text[start..records.offset()], fields: records.fields() };
+            let record =
+                CsvRecord { text: &text[start..records.offset()], fields: records.fields() };
             let is_cut = !self.has_ended && records.offset() == text.len();
             if is_cut || !records.strays.is_empty() {
                 return Ok(false);
@@ -119,7 +120,7 @@ impl<R: Read> Stream<R> {
         {
             lines = &lines[..ascii.iter().rposition(is_break).map_or(0, |at| at + 1)];
         }
-        if lines.contains(&0) || is_first && sniff::format(lines) != Ok(sniff::Format::Text) {
+        if lines.contains(&0) || is_first && sniff::format(lines) != Ok(sniff::FileFormat::Text) {
             return Ok(false);
         }
         if self.encoding.is_none() && !lines.is_ascii() {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::page::Rect;
-use super::table::{Entry, Table};
+use super::table::{PageTable, TextCell};
 use super::text::Line;
 use crate::extract::blocks::{self, Block, FilledCell};
 
@@ -14,8 +14,8 @@ const WRAP_GAP: f32 = 0.6;
 const MOST_TITLE_LINES: usize = 3;
 
 /// A table for each of its blocks.
-pub(super) fn unfold(table: Table) -> Vec<Table> {
-    let cells = table.entries.iter().map(|Entry { rows, cols, text, kind, .. }| FilledCell {
+pub(super) fn unfold(table: PageTable) -> Vec<PageTable> {
+    let cells = table.entries.iter().map(|TextCell { rows, cols, text, kind, .. }| FilledCell {
         rows: rows.clone(),
         cols: cols.clone(),
         text,
@@ -27,13 +27,13 @@ pub(super) fn unfold(table: Table) -> Vec<Table> {
     let of_block = |Block { title, titles, body }| {
         let area = Rect::around(titles.iter().chain(&body).map(|&at| table.entries[at].rect));
         let entries = body.iter().map(|&at| table.entries[at].clone()).collect();
-        Table { title, ..Table::new(entries, area, table.ruling) }
+        PageTable { title, ..PageTable::new(entries, area, table.ruling) }
     };
     blocks.into_iter().map(of_block).collect()
 }
 
 /// Gives their titles to tables that start level with each other, under a line with one for each.
-pub(super) fn entitle(tables: &mut [Table], lines: &[Line<'_>]) {
+pub(super) fn entitle(tables: &mut [PageTable], lines: &[Line<'_>]) {
     tables.sort_by(|a, b| a.area.top.total_cmp(&b.area.top));
     let taken = tables.iter().map(|table| table.area).collect_vec();
     for abreast in tables.chunk_by_mut(|a, b| b.area.top - a.area.top < a.em()) {

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::headings::{Beneath, Placed};
+use super::headings::{Beneath, HeadingText};
 use super::labels;
 use super::lattice::Lattice;
 use super::lexicon::runs_on;
 use super::rows::WRAP_GAP;
 use super::text::Phrase;
 
-pub(super) struct Cell<'r> {
+pub(super) struct PageCell<'r> {
     pub rows: Range<usize>,
     pub cols: Range<usize>,
     /// In reading order.
@@ -19,8 +19,8 @@ pub(super) struct Cell<'r> {
 }
 
 /// Every cell, empty ones too, ordered by its first row. They tile the lattice.
-pub(super) fn build<'r>(lattice: &Lattice<'r>) -> Vec<Cell<'r>> {
-    let mut cells: Vec<Cell<'_>> = Vec::new();
+pub(super) fn build<'r>(lattice: &Lattice<'r>) -> Vec<PageCell<'r>> {
+    let mut cells: Vec<PageCell<'_>> = Vec::new();
     // The cell that last started in each column.
     let mut latest: Vec<Option<usize>> = vec![None; lattice.width()];
     for cell in (0..lattice.rows.len()).flat_map(|row| cells_of_row(lattice, row)) {
@@ -38,7 +38,7 @@ pub(super) fn build<'r>(lattice: &Lattice<'r>) -> Vec<Cell<'r>> {
     cells
 }
 
-fn cells_of_row<'r>(lattice: &Lattice<'r>, row: usize) -> Vec<Cell<'r>> {
+fn cells_of_row<'r>(lattice: &Lattice<'r>, row: usize) -> Vec<PageCell<'r>> {
     let width = lattice.width();
     let placed = lattice.phrases(row).map(|p| (lattice.place(p, row), p)).collect_vec();
     let texts = placed.iter().map(|(cols, phrase)| (cols.clone(), phrase.rect));
@@ -53,7 +53,8 @@ fn cells_of_row<'r>(lattice: &Lattice<'r>, row: usize) -> Vec<Cell<'r>> {
 
     let is_start = |&col: &usize| !spans.iter().any(|span| span.start < col && col < span.end);
     let edges = (0..width).filter(is_start).chain([width]).collect_vec();
-    let empty = |(&start, &end)| Cell { rows: row..row + 1, cols: start..end, phrases: Vec::new() };
+    let empty =
+        |(&start, &end)| PageCell { rows: row..row + 1, cols: start..end, phrases: Vec::new() };
     let mut cells = edges.iter().tuple_windows().map(empty).collect_vec();
     for (cols, phrase) in placed {
         cells[edges.partition_point(|&edge| edge <= cols.start) - 1].phrases.push(phrase);
@@ -62,7 +63,7 @@ fn cells_of_row<'r>(lattice: &Lattice<'r>, row: usize) -> Vec<Cell<'r>> {
 }
 
 /// Two texts as one, if they share a column.
-fn overlapping(a: Placed, b: Placed) -> Result<Placed, (Placed, Placed)> {
+fn overlapping(a: HeadingText, b: HeadingText) -> Result<HeadingText, (HeadingText, HeadingText)> {
     if b.0.start < a.0.end {
         Ok((a.0.start..a.0.end.max(b.0.end), a.1.union(b.1)))
     } else {
@@ -75,7 +76,7 @@ fn widen(
     lattice: &Lattice<'_>,
     row: usize,
     room: Range<usize>,
-    texts: &[Placed],
+    texts: &[HeadingText],
 ) -> Vec<Range<usize>> {
     let Lattice { region, columns, .. } = *lattice;
     let whole_row = room.len() == lattice.width();
@@ -107,7 +108,7 @@ fn widen(
 }
 
 /// Whether `below` is more of the cell `above`.
-fn merges(lattice: &Lattice<'_>, above: &Cell<'_>, below: &Cell<'_>) -> bool {
+fn merges(lattice: &Lattice<'_>, above: &PageCell<'_>, below: &PageCell<'_>) -> bool {
     let (row, cols) = (below.rows.start, &below.cols);
     if above.rows.end != row || above.cols != *cols || lattice.is_ruled_above(row, cols.start) {
         return false;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::page::Rect;
-use super::rules::Rules;
-use super::table::Table;
+use super::rules::RulingLines;
+use super::table::PageTable;
 use super::text::Line;
 use crate::vocabulary::is_currency_sign;
 
@@ -29,7 +29,7 @@ impl Tick {
 }
 
 /// The areas of the charts that have an upright axis.
-pub(super) fn plots(lines: &[Line<'_>], rules: &Rules, drawings: &[Rect]) -> Vec<Rect> {
+pub(super) fn plots(lines: &[Line<'_>], rules: &RulingLines, drawings: &[Rect]) -> Vec<Rect> {
     let mut stacks: Vec<Vec<Tick>> = Vec::new();
     let numbers =
         lines.iter().flat_map(|line| &line.phrases).filter(|phrase| phrase.kind.is_number());
@@ -58,7 +58,7 @@ fn is_scale(ticks: &[Tick]) -> bool {
 
 /// The plot to the right of a scale: a curve, or lines that point at the numbers. A table's lines
 /// run between them.
-fn plot(ticks: &[Tick], rules: &Rules, drawings: &[Rect]) -> Option<Rect> {
+fn plot(ticks: &[Tick], rules: &RulingLines, drawings: &[Rect]) -> Option<Rect> {
     let (scale, em) = (Rect::around(ticks.iter().map(|tick| tick.rect)), ticks[0].rect.height());
     let level_with = |tick: &Tick| {
         rules.level_between(tick.rect.mid_y() - em / 4.0, tick.rect.mid_y() + em / 4.0)
@@ -76,7 +76,7 @@ fn plot(ticks: &[Tick], rules: &Rules, drawings: &[Rect]) -> Option<Rect> {
 }
 
 /// Whether what was read as a table has too much drawn among its text to be one.
-pub(super) fn is_diagram(table: &Table, drawings: &[Rect]) -> bool {
+pub(super) fn is_diagram(table: &PageTable, drawings: &[Rect]) -> bool {
     let strokes = drawings.iter().filter(|drawing| table.area.holds(drawing)).collect_vec();
     // Ticks and icons are small, and rounded cells have text in them.
     let is_curve = |stroke: &&&Rect| {
@@ -88,7 +88,7 @@ pub(super) fn is_diagram(table: &Table, drawings: &[Rect]) -> bool {
 }
 
 /// Whether a column at either side counts down to zero beside mostly empty cells, or a drawing.
-pub(super) fn has_axis(table: &Table, drawings: &[Rect]) -> bool {
+pub(super) fn has_axis(table: &PageTable, drawings: &[Rect]) -> bool {
     let drawn = drawings.iter().any(|drawing| table.area.holds(drawing));
     [0, table.width - 1].into_iter().any(|col| {
         let ticks =

@@ -8,7 +8,7 @@ use super::lexicon::is_marker;
 use super::page::{Rect, Word};
 use super::region::Region;
 use super::text::{Line, Phrase, gap, is_ideograph, one_typed_space};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// A gutter survives one phrase across it for every so many lines that leave it open.
 const OPEN_PER_CROSSING: usize = 3;
@@ -20,7 +20,7 @@ const OVERHANG: f32 = 1.5;
 const LABEL_WORDS: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Column {
+pub(super) struct PageColumn {
     /// The extent of its text, or of its ruling lines where it has them.
     pub left: f32,
     pub right: f32,
@@ -28,7 +28,7 @@ pub(super) struct Column {
     pub ruled: bool,
 }
 
-impl Column {
+impl PageColumn {
     fn of(rect: Rect) -> Self {
         Self { left: rect.left, right: rect.right, ruled: false }
     }
@@ -43,9 +43,9 @@ impl Column {
 }
 
 /// From left to right, and never empty.
-pub(super) struct Columns(pub Vec<Column>);
+pub(super) struct PageColumns(pub Vec<PageColumn>);
 
-impl Columns {
+impl PageColumns {
     pub fn find(region: &Region<'_>) -> Self {
         let walls = walls(region);
         let edges =
@@ -62,7 +62,7 @@ impl Columns {
                     && !(strip.is_divided(&inner, walls.len())
                         || (columns.is_empty() && strip.has_labelled_amounts())))
             {
-                inner = vec![Column { left, right, ruled: false }];
+                inner = vec![PageColumn { left, right, ruled: false }];
             }
             inner[0].ruled = !columns.is_empty();
             columns.extend(inner);
@@ -95,9 +95,9 @@ impl Columns {
             let parted = |a: &Word, b: &Word| {
                 let stands_out = phrase.words.len() == 2 || gap(a, b) > 1.3 * space;
                 let wide = gap(a, b) >= GUTTER_GAP && stands_out && !one_typed_space(a, b);
-                let numbers = [a, b].iter().all(|word| Kind::of(&word.text).is_number());
+                let numbers = [a, b].iter().all(|word| Glance::of(&word.text).is_number());
                 // A sum set to the right may nearly touch a code set to the left.
-                let coded = Kind::of(&a.text) == Kind::Amount
+                let coded = Glance::of(&a.text) == Glance::Amount
                     && a.text.ends_with(char::is_numeric)
                     && (b.text.contains(char::is_numeric)
                         || phrase.kind.is_wording() && b.text.chars().all(char::is_uppercase));
@@ -153,7 +153,7 @@ impl<'r> Strip<'r> {
         Self { header: header.chunks(1).map(pick).collect(), body: rows }
     }
 
-    fn columns(&self) -> Vec<Column> {
+    fn columns(&self) -> Vec<PageColumn> {
         if self.body.iter().chain(&self.header).all(|row| row.len() < 2) {
             return Vec::new();
         }
@@ -162,12 +162,13 @@ impl<'r> Strip<'r> {
         let plain = phrases()
             .filter(|rect| cores.iter().filter(|core| core.overlap(rect) > 0.0).count() < 2);
         // A long label may end where a wide total starts, a few rows down.
-        let parted = |whole: Column| {
+        let parted = |whole: PageColumn| {
             let own =
                 cores.iter().filter(|core| core.left < whole.right && whole.left < core.right);
             if own.clone().nth(1).is_some() { own.copied().collect() } else { vec![whole] }
         };
-        let mut columns = merged(plain.map(Column::of)).into_iter().flat_map(parted).collect_vec();
+        let mut columns =
+            merged(plain.map(PageColumn::of)).into_iter().flat_map(parted).collect_vec();
         if columns.len() < cores.len() {
             columns = cores;
         }
@@ -177,7 +178,7 @@ impl<'r> Strip<'r> {
                 if self.tells_apart(a, b) {
                     Err((a, b))
                 } else {
-                    Ok(Column { right: b.right, ..a })
+                    Ok(PageColumn { right: b.right, ..a })
                 }
             })
             .collect_vec();
@@ -186,7 +187,7 @@ impl<'r> Strip<'r> {
     }
 
     /// The stretches that text covers in a fair share of the lines that reach across them.
-    fn cores(&self) -> Vec<Column> {
+    fn cores(&self) -> Vec<PageColumn> {
         let mut steps: Vec<(f32, isize, isize)> = Vec::new();
         // Rows of numbers show the columns best, since words may run into each other.
         let numeric =
@@ -202,13 +203,13 @@ impl<'r> Strip<'r> {
         merged(steps.iter().tuple_windows().filter_map(|(&(left, cover, gap), &(right, ..))| {
             (covered, open) = (covered + cover, open + gap);
             let core = right > left && covered > 0 && covered * OPEN_PER_CROSSING as isize > open;
-            core.then_some(Column { left, right, ruled: false })
+            core.then_some(PageColumn { left, right, ruled: false })
         }))
     }
 
     /// Whether some line has a phrase in each of two neighbouring columns. The letters of a name
     /// that is spread across its cell, such as `京　都`, do not count.
-    fn tells_apart(&self, a: Column, b: Column) -> bool {
+    fn tells_apart(&self, a: PageColumn, b: PageColumn) -> bool {
         let is_spread = |row: &[&Phrase<'_>]| {
             let mut inside =
                 row.iter().filter(|p| a.overlap(&p.rect).max(b.overlap(&p.rect)) > 0.0);
@@ -220,7 +221,7 @@ impl<'r> Strip<'r> {
     }
 
     /// Adds the columns that have a header and nothing under it.
-    fn add_empty(&self, columns: &mut Vec<Column>) {
+    fn add_empty(&self, columns: &mut Vec<PageColumn>) {
         for row in self.header.iter().rev() {
             for phrase in row {
                 let at = columns.partition_point(|column| column.right <= phrase.rect.left);
@@ -228,14 +229,14 @@ impl<'r> Strip<'r> {
                 let mut beside =
                     columns.iter().skip(at.saturating_sub(1)).take(if at == 0 { 1 } else { 2 });
                 if free && beside.all(|column| row.iter().any(|p| column.overlap(&p.rect) > 0.0)) {
-                    columns.insert(at, Column::of(phrase.rect));
+                    columns.insert(at, PageColumn::of(phrase.rect));
                 }
             }
         }
     }
 
     /// Whether gutters inside a ruled column are real, given how many `walls` the table has.
-    fn is_divided(&self, columns: &[Column], walls: usize) -> bool {
+    fn is_divided(&self, columns: &[PageColumn], walls: usize) -> bool {
         let divided = self.body.iter().filter(|row| row.len() > 1).collect_vec();
         let numeric = divided.iter().filter(|row| row[1..].iter().any(|p| p.kind.is_number()));
         let is_headed = |(&a, &b)| self.header.iter().any(|row| straddles(row, a, b));
@@ -263,12 +264,12 @@ impl<'r> Strip<'r> {
         let labelled = self.body.iter().filter(|row| {
             matches!(row[..], [.., label, sum] if label.kind.is_wording() && sum.kind.is_number())
         });
-        labelled.clone().any(|row| row[row.len() - 1].kind == Kind::Amount)
+        labelled.clone().any(|row| row[row.len() - 1].kind == Glance::Amount)
             && 2 * labelled.count() > self.body.len().max(2)
     }
 
     /// Whether every phrase is a short label that keeps to one column, and none opens a list's item.
-    fn is_short_labels(&self, columns: &[Column]) -> bool {
+    fn is_short_labels(&self, columns: &[PageColumn]) -> bool {
         self.body.iter().flatten().all(|phrase| {
             let under = columns.iter().filter(|column| column.overlap(&phrase.rect) > 0.0);
             under.count() == 1 && phrase.words.len() <= LABEL_WORDS && !is_marker(&phrase.text)
@@ -276,16 +277,16 @@ impl<'r> Strip<'r> {
     }
 }
 
-fn straddles(row: &[&Phrase<'_>], a: Column, b: Column) -> bool {
+fn straddles(row: &[&Phrase<'_>], a: PageColumn, b: PageColumn) -> bool {
     row.iter().tuple_windows().any(|(p, q)| a.overlap(&p.rect) > 0.0 && b.overlap(&q.rect) > 0.0)
 }
 
-fn merged(stretches: impl Iterator<Item = Column>) -> Vec<Column> {
+fn merged(stretches: impl Iterator<Item = PageColumn>) -> Vec<PageColumn> {
     let sorted = stretches.sorted_by(|a, b| a.left.total_cmp(&b.left));
     sorted
         .coalesce(|a, b| {
             if b.left <= a.right {
-                Ok(Column { right: a.right.max(b.right), ..a })
+                Ok(PageColumn { right: a.right.max(b.right), ..a })
             } else {
                 Err((a, b))
             }

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::lexicon::{is_marker, is_reference};
-use super::table::{Entry, Table};
+use super::table::{PageTable, TextCell};
 use super::text::Line;
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::vocabulary::Term;
 
 /// Fewer titles or numbers than this may be in order by chance.
@@ -56,8 +56,8 @@ fn names_columns(line: &Line<'_>) -> bool {
 }
 
 /// Whether a table is titles in order, with references to where they are.
-pub(super) fn is_contents(table: &Table) -> bool {
-    let is_figure = |entry: &&Entry| {
+pub(super) fn is_contents(table: &PageTable) -> bool {
+    let is_figure = |entry: &&TextCell| {
         entry.cols.start > 0 && entry.kind.is_number() && !is_reference(&entry.text)
     };
     if 10 * table.entries.iter().filter(is_figure).count() >= table.height {
@@ -77,7 +77,7 @@ pub(super) fn is_contents(table: &Table) -> bool {
     }
     // A scale rises too, but its labels count something: "After 5 years".
     let is_heading = |text: &str| {
-        Kind::of(text).is_wording()
+        Glance::of(text).is_wording()
             && !text.split(' ').skip(1).take(2).any(|word| word.parse::<u8>().is_ok())
     };
     let is_numbered = mostly(&texts(0), |text| text.split(' ').next().is_some_and(is_marker));

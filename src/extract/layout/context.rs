@@ -8,12 +8,12 @@ use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::lexicon::is_caption;
-use super::order::Item;
+use super::order::PageItem;
 use super::page::Page;
 use super::running::Recurrence;
-use super::table::Table;
+use super::table::PageTable;
 use super::text::median;
-use super::titles::{Aside, MOST_TITLE_LINES, introduction, is_heading, joined, title};
+use super::titles::{LooseLine, MOST_TITLE_LINES, introduction, is_heading, joined, title};
 use crate::model::grid::Grid;
 use crate::vocabulary::{self, Term};
 
@@ -23,23 +23,23 @@ const CAPTION_GAP: f32 = 3.5;
 const MOST_CONTINUATION_WORDS: usize = 6;
 
 /// One page in the order of reading, without its running feet.
-pub(super) struct Sheet<'p> {
+pub(super) struct OrderedPage<'p> {
     page: &'p Page,
     to_viewer: Affine,
     /// Each with the lines between it and the one before.
-    tables: Vec<(Vec<Aside>, Table)>,
+    tables: Vec<(Vec<LooseLine>, PageTable)>,
     /// The lines after the last table.
-    rest: Vec<Aside>,
+    rest: Vec<LooseLine>,
 }
 
-impl<'p> Sheet<'p> {
-    pub fn new(page: &'p Page, to_viewer: Affine, items: Vec<Item<'_>>) -> Self {
+impl<'p> OrderedPage<'p> {
+    pub fn new(page: &'p Page, to_viewer: Affine, items: Vec<PageItem<'_>>) -> Self {
         let (mut tables, mut rest) = (Vec::new(), Vec::new());
         for item in items {
             match item {
-                Item::Table(table) => tables.push((mem::take(&mut rest), table)),
-                Item::Text(loose) if loose.role.recurrence == Recurrence::Foot => {}
-                Item::Text(loose) => rest.extend(Aside::new(loose)),
+                PageItem::Table(table) => tables.push((mem::take(&mut rest), table)),
+                PageItem::Text(loose) if loose.role.recurrence == Recurrence::Foot => {}
+                PageItem::Text(loose) => rest.extend(LooseLine::new(loose)),
             }
         }
         rest.pop_if(|last| says_continued(&last.text, MOST_CONTINUATION_WORDS));
@@ -47,7 +47,7 @@ impl<'p> Sheet<'p> {
         Self { page, to_viewer, tables, rest }
     }
 
-    fn asides(&self) -> impl Iterator<Item = &Aside> {
+    fn asides(&self) -> impl Iterator<Item = &LooseLine> {
         self.tables.iter().flat_map(|(above, _)| above).chain(&self.rest)
     }
 
@@ -67,7 +67,7 @@ impl<'p> Sheet<'p> {
     }
 }
 
-fn is_running(line: &Aside) -> bool {
+fn is_running(line: &LooseLine) -> bool {
     line.recurrence != Recurrence::Fresh
 }
 
@@ -84,10 +84,11 @@ fn says_continued(text: &str, most_words: usize) -> bool {
     words.len() <= most_words && at_end.is_some()
 }
 
-pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
+pub(super) fn grids(mut sheets: Vec<OrderedPage<'_>>) -> Vec<Grid> {
     drop_heads_of_prose(&mut sheets);
-    let sizes = sheets.iter().flat_map(Sheet::asides).map(|aside| aside.em);
-    let mut reading = Reading { body: median(sizes).unwrap_or_default(), ..Reading::default() };
+    let sizes = sheets.iter().flat_map(OrderedPage::asides).map(|aside| aside.em);
+    let mut reading =
+        TitleTracker { body: median(sizes).unwrap_or_default(), ..TitleTracker::default() };
     let mut grids = Vec::new();
     for sheet in &sheets {
         reading.banner = false;
@@ -105,14 +106,14 @@ pub(super) fn grids(mut sheets: Vec<Sheet<'_>>) -> Vec<Grid> {
         reading.pass(&sheet.rest);
         // A page with nothing to read may be a scan of prose, with headings of its own.
         if sheet.tables.is_empty() && sheet.rest.is_empty() {
-            reading = Reading { body: reading.body, ..Reading::default() };
+            reading = TitleTracker { body: reading.body, ..TitleTracker::default() };
         }
     }
     grids
 }
 
 /// A running head is a report's title if it mostly stands over a table. Any other goes.
-fn drop_heads_of_prose(sheets: &mut [Sheet<'_>]) {
+fn drop_heads_of_prose(sheets: &mut [OrderedPage<'_>]) {
     let mut votes: HashMap<String, isize> = HashMap::new();
     for sheet in sheets.iter() {
         let opens_table =
@@ -121,14 +122,15 @@ fn drop_heads_of_prose(sheets: &mut [Sheet<'_>]) {
             *votes.entry(line.text.clone()).or_default() += if opens_table { 1 } else { -2 };
         }
     }
-    let stays = |line: &Aside| !is_running(line) || votes.get(&line.text).is_some_and(|&n| n > 0);
+    let stays =
+        |line: &LooseLine| !is_running(line) || votes.get(&line.text).is_some_and(|&n| n > 0);
     for sheet in sheets {
         sheet.rest.retain(|line| !is_running(line));
         sheet.tables.iter_mut().for_each(|(above, _)| above.retain(stays));
     }
 }
 
-struct Described {
+struct TableTitles {
     caption: Option<String>,
     section: Option<String>,
     follows: bool,
@@ -136,7 +138,7 @@ struct Described {
 
 /// The state of a reader who goes through the document in order.
 #[derive(Default)]
-struct Reading {
+struct TitleTracker {
     /// The size of the body's type.
     body: f32,
     section: Option<String>,
@@ -149,26 +151,31 @@ struct Reading {
     caption: Option<String>,
 }
 
-impl Reading {
+impl TitleTracker {
     /// Reads lines that no table follows on their page.
-    fn pass(&mut self, lines: &[Aside]) {
+    fn pass(&mut self, lines: &[LooseLine]) {
         if !lines.is_empty() {
             self.note_section(lines);
             (self.follows, self.pending) = (false, caption(lines, title(lines)));
         }
     }
 
-    fn note_section(&mut self, lines: &[Aside]) {
+    fn note_section(&mut self, lines: &[LooseLine]) {
         let is_section =
-            |block: &&[Aside]| is_heading(block, self.body) && !block.iter().all(is_running);
-        if let Some(block) = lines.chunk_by(Aside::wraps_to).rfind(is_section) {
+            |block: &&[LooseLine]| is_heading(block, self.body) && !block.iter().all(is_running);
+        if let Some(block) = lines.chunk_by(LooseLine::wraps_to).rfind(is_section) {
             (self.section, self.banner) = (Some(joined(block)), false);
         }
     }
 
     /// Reads the lines `above` a table. Where other tables of the page have titles of `depth`
     /// parts, any more parts of this one's stand over them all.
-    fn describe(&mut self, above: &[Aside], table: &Table, depth: Option<usize>) -> Described {
+    fn describe(
+        &mut self,
+        above: &[LooseLine],
+        table: &PageTable,
+        depth: Option<usize>,
+    ) -> TableTitles {
         let pending = self.pending.take();
         let fresh = above.iter().filter(|line| !is_running(line)).collect_vec();
         let heads = &above[..above.iter().take_while(|line| is_running(line)).count()];
@@ -187,7 +194,7 @@ impl Reading {
         };
         let caption = self.chained(caption, table, follows && fresh.is_empty());
         let heads = heads.filter(|heads| !caption.as_ref().is_some_and(|own| own.contains(heads)));
-        Described { caption, section: self.section.clone().or(heads), follows }
+        TableTitles { caption, section: self.section.clone().or(heads), follows }
     }
 
     /// The caption of a table, unless it is `unannounced` and its page repeats only a part of the
@@ -195,7 +202,7 @@ impl Reading {
     fn chained(
         &mut self,
         caption: Option<String>,
-        table: &Table,
+        table: &PageTable,
         unannounced: bool,
     ) -> Option<String> {
         let is_known = |own: &String| self.caption.as_ref().is_some_and(|last| last.contains(own));
@@ -208,8 +215,8 @@ impl Reading {
 
     fn read_title(
         &mut self,
-        above: &[Aside],
-        table: &Table,
+        above: &[LooseLine],
+        table: &PageTable,
         depth: Option<usize>,
     ) -> Option<String> {
         let last = above.last()?;
@@ -220,7 +227,7 @@ impl Reading {
         let mut parts = title(above);
         let over_all = parts.split_off(depth.unwrap_or(usize::MAX).min(parts.len()));
         let own_lines: usize = parts.iter().map(|part| part.len()).sum();
-        let is_numbered = |part: &&[Aside]| is_caption(&part[0].text);
+        let is_numbered = |part: &&[LooseLine]| is_caption(&part[0].text);
         if over_all.last().is_some_and(is_numbered) {
             parts.extend(over_all);
         } else if !over_all.is_empty() {
@@ -236,11 +243,11 @@ impl Reading {
 }
 
 /// The `parts` of a title, or else the sentence at the end of `lines` that introduces a table.
-fn caption(lines: &[Aside], parts: Vec<&[Aside]>) -> Option<String> {
+fn caption(lines: &[LooseLine], parts: Vec<&[LooseLine]>) -> Option<String> {
     if parts.is_empty() { introduction(lines) } else { Some(spelled(&parts)) }
 }
 
-fn spelled(parts: &[&[Aside]]) -> String {
+fn spelled(parts: &[&[LooseLine]]) -> String {
     parts.iter().rev().map(|part| joined(part)).join(" ")
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::page::Rect;
-use super::rules::{REACH, Rule, Rules};
+use super::rules::{REACH, RulingLine, RulingLines};
 use super::text::Line;
 
 /// Boxes of one table stand at most this many ems apart.
@@ -11,7 +11,7 @@ const BOX_GAP: f32 = 4.0;
 
 /// From top to bottom. Boxes that carry on one table are one frame, and one box around several
 /// tables is several.
-pub(super) fn frames(rules: &Rules, lines: &[Line<'_>], ladders: &[Rect]) -> Vec<Rect> {
+pub(super) fn frames(rules: &RulingLines, lines: &[Line<'_>], ladders: &[Rect]) -> Vec<Rect> {
     let mut frames: Vec<Rect> = Vec::new();
     for network in networks(rules) {
         for area in
@@ -27,7 +27,7 @@ pub(super) fn frames(rules: &Rules, lines: &[Line<'_>], ladders: &[Rect]) -> Vec
 }
 
 /// A frame with open sides is a ladder with some upright lines, which may stop at any rung.
-fn with_rungs(frame: Rect, rules: &Rules, ladders: &[Rect]) -> Rect {
+fn with_rungs(frame: Rect, rules: &RulingLines, ladders: &[Rect]) -> Rect {
     let is_walled = rules.parts_columns(frame.left - REACH, frame.left + REACH, frame.mid_y());
     let ladder = ladders.iter().find(|ladder| are_aligned(**ladder, frame) && ladder.meets(&frame));
     ladder.filter(|_| !is_walled).map_or(frame, |ladder| ladder.union(frame))
@@ -38,7 +38,7 @@ fn are_aligned(a: Rect, b: Rect) -> bool {
 }
 
 /// Cuts a network wherever its inner upright lines all stop, and other ones start further down.
-fn storeys(network: &Rules) -> Vec<Rect> {
+fn storeys(network: &RulingLines) -> Vec<Rect> {
     let mut rest = bounds(network);
     let inner =
         network.upright.iter().filter(|r| r.at > rest.left + REACH && r.at < rest.right - REACH);
@@ -69,15 +69,16 @@ fn storeys(network: &Rules) -> Vec<Rect> {
 }
 
 /// The sets of lines that are connected to each other, ordered by their top lines.
-fn networks(rules: &Rules) -> Vec<Rules> {
+fn networks(rules: &RulingLines) -> Vec<RulingLines> {
     let (mut level, mut upright) = (rules.level.clone(), rules.upright.clone());
     let mut networks = Vec::new();
     while !level.is_empty() && !upright.is_empty() {
-        let mut network = Rules { level: vec![level.remove(0)], upright: Vec::new() };
+        let mut network = RulingLines { level: vec![level.remove(0)], upright: Vec::new() };
         let mut explored = 0;
         while explored < network.level.len() {
-            let meets_any = |rule: &Rule, others: &[Rule]| others.iter().any(|o| o.meets(rule));
-            let new: Vec<Rule> =
+            let meets_any =
+                |rule: &RulingLine, others: &[RulingLine]| others.iter().any(|o| o.meets(rule));
+            let new: Vec<RulingLine> =
                 upright.extract_if(.., |u| meets_any(u, &network.level[explored..])).collect();
             explored = network.level.len();
             network.level.extend(level.extract_if(.., |rule| meets_any(rule, &new)));
@@ -90,7 +91,7 @@ fn networks(rules: &Rules) -> Vec<Rules> {
     networks
 }
 
-fn bounds(network: &Rules) -> Rect {
+fn bounds(network: &RulingLines) -> Rect {
     let level =
         network.level.iter().map(|r| Rect { left: r.from, top: r.at, right: r.to, bottom: r.at });
     let upright =
@@ -98,7 +99,7 @@ fn bounds(network: &Rules) -> Rect {
     Rect::around(level.chain(upright))
 }
 
-fn divides_text(network: &Rules, area: Rect, lines: &[Line<'_>]) -> bool {
+fn divides_text(network: &RulingLines, area: Rect, lines: &[Line<'_>]) -> bool {
     let inside: Vec<Rect> = (lines.iter().flat_map(|line| &line.phrases))
         .map(|phrase| phrase.rect)
         .filter(|rect| area.holds(rect))

@@ -6,21 +6,21 @@ use hayro::kurbo::Affine;
 use itertools::Itertools;
 
 use super::page::Rect;
-use super::table::{Entry, Table};
-use crate::extract::glance::Kind;
+use super::table::{PageTable, TextCell};
+use crate::extract::glance::Glance;
 use crate::model::address::Places;
 use crate::model::grid::{Grid, RowStyle, Span};
 
 /// Texts that line up differ by less than this many ems.
 const ALIGNED: f32 = 0.2;
 
-impl Table {
+impl PageTable {
     pub fn to_grid(&self, to_viewer: Affine) -> Grid {
         let columns = self.extents(self.width, |entry| &entry.cols);
         let boxes = self.cell_rects(&columns).iter().map(|r| r.seen_through(to_viewer)).collect();
         let mut texts = vec![""; self.width * self.height];
         let mut spans = Vec::new();
-        for Entry { rows, cols, text, .. } in &self.entries {
+        for TextCell { rows, cols, text, .. } in &self.entries {
             texts[rows.start * self.width + cols.start] = text;
             if rows.len() > 1 || cols.len() > 1 {
                 spans.push(Span {
@@ -46,7 +46,7 @@ impl Table {
     /// The leading rows that are bold, if they name several columns and the body is not bold.
     fn header_rows(&self) -> Option<usize> {
         let is_header =
-            |row: &&[Entry]| row.iter().all(|entry| entry.bold && entry.kind != Kind::Amount);
+            |row: &&[TextCell]| row.iter().all(|entry| entry.bold && entry.kind != Glance::Amount);
         let leading = self.rows().take_while(is_header).collect_vec();
         let count = leading.iter().rposition(|row| row.len() > 1)? + 1;
         let depth = leading[..count].iter().copied().flatten().map(|entry| entry.rows.end).max()?;
@@ -62,7 +62,7 @@ impl Table {
     fn row_styles(&self) -> Vec<RowStyle> {
         let em = self.em();
         let margins = (0..self.width).map(|col| self.margin(col, em)).collect_vec();
-        let style = |first: &Entry| {
+        let style = |first: &TextCell| {
             let margin = margins[first.cols.start].filter(|_| !first.in_header);
             let indent = margin.map_or(0.0, |margin| (first.rect.left - margin) / em);
             RowStyle { indent: indent.max(0.0), bold: first.bold }
@@ -85,7 +85,7 @@ impl Table {
     }
 
     /// The bounds of the text in each of `count` rows or columns, leaving out merged cells.
-    fn extents(&self, count: usize, axis: fn(&Entry) -> &Range<usize>) -> Vec<Rect> {
+    fn extents(&self, count: usize, axis: fn(&TextCell) -> &Range<usize>) -> Vec<Rect> {
         let starting = self.entries.iter().into_group_map_by(|entry| axis(entry).start);
         let extent = |index| {
             let entries = starting.get(&index).into_iter().flatten();

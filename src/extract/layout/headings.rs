@@ -4,28 +4,28 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::columns::{Column, Columns};
+use super::columns::{PageColumn, PageColumns};
 use super::page::Rect;
-use super::rules::Rules;
+use super::rules::RulingLines;
 use super::text::{Line, Phrase};
 
 /// A heading is centred over columns if it is within this many ems of their middle.
 const OFF_CENTRE: f32 = 1.5;
 
 /// Some text in a row, and the columns that it reaches into.
-pub(super) type Placed = (Range<usize>, Rect);
+pub(super) type HeadingText = (Range<usize>, Rect);
 
 /// The part of a header under one row of headings.
 pub(super) struct Beneath<'r> {
     /// Never empty.
     pub lines: &'r [Line<'r>],
-    pub columns: &'r Columns,
-    pub rules: &'r Rules,
+    pub columns: &'r PageColumns,
+    pub rules: &'r RulingLines,
 }
 
 impl Beneath<'_> {
     /// The columns of each of the `headings`, which share the columns in `room` from left to right.
-    pub fn spans(&self, headings: &[Placed], room: Range<usize>) -> Vec<Range<usize>> {
+    pub fn spans(&self, headings: &[HeadingText], room: Range<usize>) -> Vec<Range<usize>> {
         let groups = self.lines.iter().find_map(|line| repeated_groups(line, self.columns));
         let mut spans: Vec<Range<usize>> = Vec::new();
         for (index, (cols, rect)) in headings.iter().enumerate() {
@@ -60,7 +60,7 @@ impl Beneath<'_> {
     fn centred(&self, cols: &Range<usize>, rect: Rect, room: Range<usize>) -> Option<Range<usize>> {
         let em = self.lines[0].em();
         let off_centre = |span: &Range<usize>| {
-            let (Column { left, .. }, Column { right, .. }) =
+            let (PageColumn { left, .. }, PageColumn { right, .. }) =
                 (self.columns.0[span.start], self.columns.0[span.end - 1]);
             // Names may be centred in their columns while the amounts are set to the right.
             let names = self.lines.iter().flat_map(|line| &line.phrases).map(|name| name.rect);
@@ -88,7 +88,7 @@ impl Beneath<'_> {
 }
 
 /// The runs of columns over which a line repeats its names, as in "Min Max Min Max".
-pub(super) fn repeated_groups(line: &Line<'_>, columns: &Columns) -> Option<Vec<Range<usize>>> {
+pub(super) fn repeated_groups(line: &Line<'_>, columns: &PageColumns) -> Option<Vec<Range<usize>>> {
     let same = |a: &Phrase<'_>, b: &Phrase<'_>| a.text == b.text;
     let names = line
         .phrases

@@ -5,10 +5,10 @@ use super::charts::{has_axis, is_diagram};
 use super::contents::is_contents;
 use super::lexicon::is_marker;
 use super::page::Rect;
-use super::region::Ruling;
-use super::rules::Rules;
-use super::table::{Entry, Table};
-use crate::extract::glance::Kind;
+use super::region::RuledBy;
+use super::rules::RulingLines;
+use super::table::{PageTable, TextCell};
+use crate::extract::glance::Glance;
 
 /// A table has text in at least this share of its cells; a chart's labels are scattered.
 const LEAST_FILLED: f32 = 0.3;
@@ -18,7 +18,7 @@ const SHORT_CELL: usize = 5;
 const FULL_RULE: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum RegionVerdict {
     Table,
     /// A chart or a contents page, no part of which is a table either.
     Other,
@@ -26,68 +26,74 @@ pub(super) enum Verdict {
     Unproven,
 }
 
-pub(super) fn judge(table: &Table, rules: &Rules, drawings: &[Rect]) -> Verdict {
+pub(super) fn judge(table: &PageTable, rules: &RulingLines, drawings: &[Rect]) -> RegionVerdict {
     // A lone row of amounts in a frame is the end of a table that began on the page before.
-    let is_tail = table.ruling == Ruling::Frame
-        && table.entries.iter().any(|entry| entry.kind == Kind::Amount && entry.cols.start > 0);
+    let is_tail = table.ruling == RuledBy::Frame
+        && table.entries.iter().any(|entry| entry.kind == Glance::Amount && entry.cols.start > 0);
     // OCR finds specks and strokes in a crest or a signature.
     let legible = table.entries.iter().filter(|entry| {
         entry.text.contains(char::is_numeric) || entry.text.matches(char::is_alphabetic).count() > 1
     });
     if table.width < 2 || legible.count() < 2 || (table.height < 2 && !is_tail) || is_list(table) {
-        return Verdict::Unproven;
+        return RegionVerdict::Unproven;
     }
     if is_diagram(table, drawings) || has_axis(table, drawings) || is_contents(table) {
-        return Verdict::Other;
+        return RegionVerdict::Other;
     }
     let drawn = drawings.iter().any(|drawing| table.area.holds(drawing));
     let proven = match table.ruling {
-        Ruling::Frame => true,
-        Ruling::Ladder => table.height > 2 || has_numbers(table),
-        Ruling::Open => has_numbers(table) || (!drawn && is_orderly_text(table, rules)),
+        RuledBy::Frame => true,
+        RuledBy::Ladder => table.height > 2 || has_numbers(table),
+        RuledBy::Open => has_numbers(table) || (!drawn && is_orderly_text(table, rules)),
     };
-    if proven && table.filled() >= LEAST_FILLED { Verdict::Table } else { Verdict::Unproven }
+    if proven && table.filled() >= LEAST_FILLED {
+        RegionVerdict::Table
+    } else {
+        RegionVerdict::Unproven
+    }
 }
 
-fn divided_rows(table: &Table) -> Vec<&[Entry]> {
+fn divided_rows(table: &PageTable) -> Vec<&[TextCell]> {
     table.rows().filter(|row| row.len() > 1).collect()
 }
 
-fn names_columns(row: &[Entry]) -> bool {
+fn names_columns(row: &[TextCell]) -> bool {
     row.iter().all(|entry| !entry.kind.is_number() && !is_marker(&entry.text))
 }
 
 /// Whether enough rows have numbers after their label for that to be no accident.
-fn has_numbers(table: &Table) -> bool {
+fn has_numbers(table: &PageTable) -> bool {
     let rows = divided_rows(table);
     let numeric = rows.iter().filter(|row| row[1..].iter().any(|e| e.kind.is_number())).count();
     let amounts =
-        table.entries.iter().filter(|e| e.cols.start > 0 && e.kind == Kind::Amount).count();
+        table.entries.iter().filter(|e| e.cols.start > 0 && e.kind == Glance::Amount).count();
     let headed = rows.first().is_some_and(|row| names_columns(row));
     2 * numeric >= rows.len()
         && match numeric {
-            0 | 1 => headed && (amounts > 1 || (table.ruling == Ruling::Ladder && table.width > 2)),
-            2 => headed || amounts > 3 || table.ruling == Ruling::Ladder,
+            0 | 1 => {
+                headed && (amounts > 1 || (table.ruling == RuledBy::Ladder && table.width > 2))
+            }
+            2 => headed || amounts > 3 || table.ruling == RuledBy::Ladder,
             _ => true,
         }
 }
 
 /// Text alone needs a header, and ruling lines or else short cells that fill their rows.
-fn is_orderly_text(table: &Table, rules: &Rules) -> bool {
+fn is_orderly_text(table: &PageTable, rules: &RulingLines) -> bool {
     let rows = divided_rows(table);
     let [header, first, _, ..] = rows[..] else { return false };
-    let words: usize = table.entries.iter().map(Entry::word_count).sum();
+    let words: usize = table.entries.iter().map(TextCell::word_count).sum();
     let short = words <= SHORT_CELL * table.entries.len();
     let numbered = 2 * rows.iter().filter(|row| is_marker(&row[0].text)).count() >= rows.len();
     let wide = rows.iter().filter(|row| row.len() > 2).count();
-    let is_bold = |row: &[Entry]| row.iter().all(|entry| entry.bold);
+    let is_bold = |row: &[TextCell]| row.iter().all(|entry| entry.bold);
     let plainly_headed = rows.len() == table.height && is_bold(header) && !is_bold(first);
     let plainly_wide = !numbered && wide > 3 && 4 * wide >= 3 * table.height;
     names_columns(header) && (is_ruled(table, rules) || (short && (plainly_headed || plainly_wide)))
 }
 
 /// Whether lines cross the table under its header and under its last row.
-fn is_ruled(table: &Table, rules: &Rules) -> bool {
+fn is_ruled(table: &PageTable, rules: &RulingLines) -> bool {
     let (area, em) = (table.area, table.em());
     let crossed = |top, bottom| rules.cover(top, bottom, area) > FULL_RULE;
     crossed(area.top + em / 2.0, area.mid_y())
@@ -95,8 +101,8 @@ fn is_ruled(table: &Table, rules: &Rules) -> bool {
 }
 
 /// Whether the rows are numbered clauses or bulleted items.
-fn is_list(table: &Table) -> bool {
-    let is_item = |row: &[Entry]| match row {
+fn is_list(table: &PageTable) -> bool {
+    let is_item = |row: &[TextCell]| match row {
         [markers @ .., text] => {
             text.kind.is_wording() && markers.iter().all(|entry| is_marker(&entry.text))
         }

@@ -30,10 +30,10 @@ pub(super) fn is_shared(lattice: &Lattice<'_>, row: usize, cols: &Range<usize>) 
     let own = slots(lattice, rows.clone(), cols);
     let body = lattice.rows.len() - lattice.first_row;
     // Right of a column that names every row, a blank is a missing value.
-    if cols.start > 0 && slots(lattice, rows.clone(), &(0..1)).iter().all(Slot::is_filled) {
+    if cols.start > 0 && slots(lattice, rows.clone(), &(0..1)).iter().all(RowShare::is_filled) {
         return false;
     }
-    let is_off_line = own.iter().any(Slot::is_off_line);
+    let is_off_line = own.iter().any(RowShare::is_off_line);
     if lattice.first_values == 0 && !is_off_line {
         return false;
     }
@@ -51,12 +51,12 @@ pub(super) fn is_shared(lattice: &Lattice<'_>, row: usize, cols: &Range<usize>) 
             && reads_on(lattice, &own, cols)
             && texts(&next).filter(|name| !name.kind.is_value()).count() == rows.len()
     };
-    is_group && is_one_label(&own) && (!own.iter().all(Slot::is_filled) || named_beside())
+    is_group && is_one_label(&own) && (!own.iter().all(RowShare::is_filled) || named_beside())
 }
 
 /// Whether the texts are lines of one label: by their wording, or as "Senior" over "Level 1" is
 /// when another label starts with "Senior" too.
-fn reads_on(lattice: &Lattice<'_>, own: &[Slot<'_>], cols: &Range<usize>) -> bool {
+fn reads_on(lattice: &Lattice<'_>, own: &[RowShare<'_>], cols: &Range<usize>) -> bool {
     let recurs = |first: &Phrase<'_>| {
         let column = slots(lattice, lattice.first_row..lattice.rows.len(), cols);
         texts(&column).filter(|text| text.words[0].text == first.words[0].text).count() > 1
@@ -90,22 +90,22 @@ fn stretch(lattice: &Lattice<'_>, row: usize, is_cut: impl Fn(usize) -> bool) ->
     start..(row + 1..lattice.rows.len()).find(|&row| is_cut(row)).unwrap_or(lattice.rows.len())
 }
 
-fn slots<'r>(lattice: &Lattice<'r>, rows: Range<usize>, cols: &Range<usize>) -> Vec<Slot<'r>> {
+fn slots<'r>(lattice: &Lattice<'r>, rows: Range<usize>, cols: &Range<usize>) -> Vec<RowShare<'r>> {
     let slot = |row| {
         let phrases = lattice.phrases(row).filter(|p| cols.contains(&lattice.place(p, row).start));
-        Slot { y: lattice.middles[row], phrases: phrases.collect() }
+        RowShare { y: lattice.middles[row], phrases: phrases.collect() }
     };
     rows.map(slot).collect()
 }
 
 /// One column's share of one row.
-struct Slot<'r> {
+struct RowShare<'r> {
     /// The row's height on the page.
     y: f32,
     phrases: Vec<&'r Phrase<'r>>,
 }
 
-impl Slot<'_> {
+impl RowShare<'_> {
     fn is_filled(&self) -> bool {
         !self.phrases.is_empty()
     }
@@ -116,12 +116,12 @@ impl Slot<'_> {
     }
 }
 
-fn texts<'r>(slots: &[Slot<'r>]) -> impl Iterator<Item = &'r Phrase<'r>> {
+fn texts<'r>(slots: &[RowShare<'r>]) -> impl Iterator<Item = &'r Phrase<'r>> {
     slots.iter().filter_map(|slot| slot.phrases.first().copied())
 }
 
 /// Whether the texts read like items of one list, not like the lines of one label.
-fn are_alike(slots: &[Slot<'_>]) -> bool {
+fn are_alike(slots: &[RowShare<'_>]) -> bool {
     let alike = |(a, b): (&Phrase<'_>, &Phrase<'_>)| {
         a.words[0].text == b.words[0].text || (a.kind.is_value() && b.kind.is_value())
     };
@@ -129,24 +129,24 @@ fn are_alike(slots: &[Slot<'_>]) -> bool {
 }
 
 /// The runs of rows that have text.
-fn blocks(slots: &[Slot<'_>]) -> Vec<Range<usize>> {
-    let filled = slots.iter().positions(Slot::is_filled).map(|row| row..row + 1);
+fn blocks(slots: &[RowShare<'_>]) -> Vec<Range<usize>> {
+    let filled = slots.iter().positions(RowShare::is_filled).map(|row| row..row + 1);
     filled
         .coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) })
         .collect()
 }
 
-fn is_label(block: &[Slot<'_>]) -> bool {
+fn is_label(block: &[RowShare<'_>]) -> bool {
     block.len() <= MOST_LINES && !are_alike(block)
 }
 
 /// Whether the rows have just one label between them, on one line or wrapped over a few.
-fn is_one_label(slots: &[Slot<'_>]) -> bool {
+fn is_one_label(slots: &[RowShare<'_>]) -> bool {
     matches!(&blocks(slots)[..], [block] if is_label(&slots[block.clone()]))
 }
 
 /// The groups into which the rows fall, if each label is centred on its own and none is left over.
-fn centred_groups(slots: &[Slot<'_>]) -> Option<Vec<Range<usize>>> {
+fn centred_groups(slots: &[RowShare<'_>]) -> Option<Vec<Range<usize>>> {
     let blocks = blocks(slots);
     let mut groups: Vec<Range<usize>> = Vec::new();
     for (index, block) in blocks.iter().enumerate() {

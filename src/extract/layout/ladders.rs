@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::lexicon::{is_caption, is_note};
 use super::page::Rect;
-use super::rules::{REACH, Rule, Rules};
+use super::rules::{REACH, RulingLine, RulingLines};
 use super::text::Line;
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// A phrase across this share of the width is a sentence, and no cell.
 const ACROSS: f32 = 0.8;
@@ -19,7 +19,7 @@ const TITLE_GAP: f32 = 1.2;
 
 /// What stands between two rungs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
+enum RungGap {
     Cells,
     /// A heading, or nothing.
     Plain,
@@ -27,11 +27,12 @@ enum Step {
     Foreign,
 }
 
-pub(super) fn ladders(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
-    let mut stacks: Vec<Vec<Rule>> = Vec::new();
+pub(super) fn ladders(rules: &RulingLines, lines: &[Line<'_>]) -> Vec<Rect> {
+    let mut stacks: Vec<Vec<RulingLine>> = Vec::new();
     for rule in &rules.level {
-        let matches =
-            |top: &Rule| (top.from - rule.from).abs() < REACH && (top.to - rule.to).abs() < REACH;
+        let matches = |top: &RulingLine| {
+            (top.from - rule.from).abs() < REACH && (top.to - rule.to).abs() < REACH
+        };
         match stacks.iter_mut().find(|stack| matches(&stack[0])) {
             Some(stack) => stack.push(*rule),
             None => stacks.push(vec![*rule]),
@@ -46,8 +47,9 @@ pub(super) fn ladders(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
             bottom: b.at,
         });
         let steps = gaps.map(|gap| (gap, step(gap, lines))).collect_vec();
-        for steps in steps.split(|(_, step)| *step == Step::Foreign) {
-            let cells = steps.iter().filter(|(_, step)| *step == Step::Cells).map(|&(gap, _)| gap);
+        for steps in steps.split(|(_, step)| *step == RungGap::Foreign) {
+            let cells =
+                steps.iter().filter(|(_, step)| *step == RungGap::Cells).map(|&(gap, _)| gap);
             if cells.clone().count() > 1 {
                 ladders.push(Rect::around(cells));
             }
@@ -56,7 +58,7 @@ pub(super) fn ladders(rules: &Rules, lines: &[Line<'_>]) -> Vec<Rect> {
     ladders
 }
 
-fn step(gap: Rect, lines: &[Line<'_>]) -> Step {
+fn step(gap: Rect, lines: &[Line<'_>]) -> RungGap {
     let start = lines.partition_point(|line| line.rect.mid_y() < gap.top);
     let between = lines[start..].iter().take_while(|line| line.rect.mid_y() < gap.bottom);
     let inside =
@@ -64,20 +66,20 @@ fn step(gap: Rect, lines: &[Line<'_>]) -> Step {
     let (Some(first), Some(last)) = (inside.first(), inside.last()) else {
         let mut below = lines[start..].iter().filter(|line| line.rect.overlap_x(&gap) > 0.0);
         let parts = |next: &Line<'_>| gap.height() > TABLE_GAP * next.em() && !next.has_amounts();
-        return if below.next().is_some_and(parts) { Step::Foreign } else { Step::Plain };
+        return if below.next().is_some_and(parts) { RungGap::Foreign } else { RungGap::Plain };
     };
     let (above, below) = (first.rect.top - gap.top, gap.bottom - last.rect.bottom);
     if above.max(below) > MOST_PADDING * first.em()
         || inside.iter().any(|line| is_foreign(line, gap))
         || has_title(&inside, gap)
     {
-        Step::Foreign
+        RungGap::Foreign
     } else if inside.iter().any(Line::is_divided)
         || inside.iter().tuple_windows().any(|(a, b)| a.is_interleaved(b))
     {
-        Step::Cells
+        RungGap::Cells
     } else {
-        Step::Plain
+        RungGap::Plain
     }
 }
 
@@ -101,7 +103,7 @@ fn has_title(lines: &[Line<'_>], gap: Rect) -> bool {
     let is_header = |line: &Line<'_>| {
         line.is_bold()
             && line.phrases.len() > 2
-            && line.phrases.iter().all(|p| p.kind != Kind::Amount)
+            && line.phrases.iter().all(|p| p.kind != Glance::Amount)
     };
     leading.any(|(line, top)| line.rect.top - top > TITLE_GAP * line.em())
         || (lines.iter().any(is_title) && lines.last().is_some_and(is_header))

@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::columns::Columns;
+use super::columns::PageColumns;
 use super::page::Rect;
 use super::region::Region;
-use super::rows::Row;
+use super::rows::LineRow;
 use super::text::{Line, Phrase, median};
 
 pub(super) struct Lattice<'r> {
     pub region: &'r Region<'r>,
-    pub columns: &'r Columns,
-    pub rows: &'r [Row],
+    pub columns: &'r PageColumns,
+    pub rows: &'r [LineRow],
     /// For each row and column, whether a ruling line or the table's edge runs down its left.
     pub walls: Vec<Vec<bool>>,
     /// For each column, whether most rows have that line, so that its absence means a merged cell.
@@ -29,8 +29,8 @@ pub(super) struct Lattice<'r> {
 }
 
 impl<'r> Lattice<'r> {
-    pub fn new(region: &'r Region<'r>, columns: &'r Columns, rows: &'r [Row]) -> Self {
-        let middle = |row: &Row| Line::around(&region.lines[row.lines.clone()]).mid_y();
+    pub fn new(region: &'r Region<'r>, columns: &'r PageColumns, rows: &'r [LineRow]) -> Self {
+        let middle = |row: &LineRow| Line::around(&region.lines[row.lines.clone()]).mid_y();
         let middles = rows.iter().map(middle).collect_vec();
         let walls = middles.iter().map(|&y| walls_at(y, region, columns)).collect_vec();
         let is_walled = |col: usize| 2 * walls.iter().filter(|row| row[col]).count() >= rows.len();
@@ -93,14 +93,14 @@ impl<'r> Lattice<'r> {
     }
 }
 
-fn walls_at(y: f32, region: &Region<'_>, columns: &Columns) -> Vec<bool> {
+fn walls_at(y: f32, region: &Region<'_>, columns: &PageColumns) -> Vec<bool> {
     let pairs = columns.0.iter().tuple_windows();
     let inner =
         pairs.map(|(a, b)| b.ruled && region.rules.parts_columns(a.middle(), b.middle(), y));
     [true].into_iter().chain(inner).collect()
 }
 
-fn first_values(region: &Region<'_>, columns: &Columns) -> usize {
+fn first_values(region: &Region<'_>, columns: &PageColumns) -> usize {
     let mut balance = vec![0; columns.0.len()];
     for phrase in region.lines[region.header..].iter().flat_map(|line| &line.phrases) {
         let col = columns.under(&phrase.rect).start;

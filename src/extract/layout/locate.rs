@@ -4,51 +4,51 @@ use itertools::Itertools;
 
 use super::abreast::{entitle, unfold};
 use super::frames::frames;
-use super::judge::{Verdict, judge};
+use super::judge::{RegionVerdict, judge};
 use super::ladders::ladders;
 use super::overhang::extended;
 use super::page::{Rect, Word};
 use super::panes::panes;
 use super::prose::paragraphs;
-use super::region::{Region, Ruling};
-use super::rules::Rules;
-use super::runs::Field;
+use super::region::{Region, RuledBy};
+use super::rules::RulingLines;
+use super::runs::SearchArea;
 use super::stacked;
-use super::table::Table;
+use super::table::PageTable;
 use super::text::{self, Line, Phrase};
 
 /// Panes lie within panes no deeper than this.
 const MOST_CUTS: usize = 3;
 
 /// What is printed on one page.
-pub(super) struct Print<'p> {
+pub(super) struct PagePrint<'p> {
     pub words: &'p [&'p Word],
     pub lines: &'p [Line<'p>],
-    pub rules: &'p Rules,
+    pub rules: &'p RulingLines,
     pub drawings: &'p [Rect],
     pub plots: &'p [Rect],
 }
 
-impl Print<'_> {
-    pub fn tables(&self) -> Vec<Table> {
+impl PagePrint<'_> {
+    pub fn tables(&self) -> Vec<PageTable> {
         let mut tables = self.tables_by_pane(MOST_CUTS);
         entitle(&mut tables, self.lines);
         tables
     }
 
     /// Reads as a table, with no judging, each stretch of lines with several cells that `tables` leave.
-    pub fn add_the_rest(&self, tables: &mut Vec<Table>) {
+    pub fn add_the_rest(&self, tables: &mut Vec<PageTable>) {
         let is_free = |line: &Line<'_>| !tables.iter().any(|table| table.area.meets(&line.rect));
         let stretches = self.lines.split(|line| !is_free(line)).filter_map(|lines| {
             let (first, last) = lines.iter().positions(Line::is_divided).minmax().into_option()?;
             let words = lines[first..=last].iter().flat_map(Line::words).collect_vec();
-            Region::new(Line::around(&lines[first..=last]), &words, self.rules, Ruling::Open)
+            Region::new(Line::around(&lines[first..=last]), &words, self.rules, RuledBy::Open)
         });
-        let read = stretches.map(Table::read).filter(|table| table.width > 1).collect_vec();
+        let read = stretches.map(PageTable::read).filter(|table| table.width > 1).collect_vec();
         tables.extend(read);
     }
 
-    fn tables_by_pane(&self, cuts: usize) -> Vec<Table> {
+    fn tables_by_pane(&self, cuts: usize) -> Vec<PageTable> {
         let Some(panes) = (cuts > 0).then(|| panes(self.lines, self.rules)).flatten() else {
             return self.tables_of_one_pane();
         };
@@ -56,31 +56,32 @@ impl Print<'_> {
             let words = self.words.iter().copied().filter(|w| pane.holds(&w.rect)).collect_vec();
             let rules = self.rules.within(*pane);
             let lines = text::lines(words.iter().copied(), &rules);
-            Print { words: &words, lines: &lines, rules: &rules, ..*self }.tables_by_pane(cuts - 1)
+            PagePrint { words: &words, lines: &lines, rules: &rules, ..*self }
+                .tables_by_pane(cuts - 1)
         };
         panes.iter().flat_map(tables).collect()
     }
 
-    fn tables_of_one_pane(&self) -> Vec<Table> {
+    fn tables_of_one_pane(&self) -> Vec<PageTable> {
         let mut tables = Vec::new();
         let ladders = ladders(self.rules, self.lines);
-        self.add_ruled(frames(self.rules, self.lines, &ladders), Ruling::Frame, &mut tables);
-        self.add_ruled(ladders, Ruling::Ladder, &mut tables);
+        self.add_ruled(frames(self.rules, self.lines, &ladders), RuledBy::Frame, &mut tables);
+        self.add_ruled(ladders, RuledBy::Ladder, &mut tables);
 
         let mut obstacles = paragraphs(self.lines);
         obstacles.extend(self.plots);
         let is_free = |phrase: &Phrase<'_>| !obstacles.iter().any(|area| area.holds(&phrase.rect));
         let lines = self.lines.iter().filter_map(|line| line.filtered(is_free)).collect_vec();
-        let field = Field { lines: &lines, rules: self.rules, obstacles: &obstacles };
+        let field = SearchArea { lines: &lines, rules: self.rules, obstacles: &obstacles };
         self.add_runs(&field, &mut tables, Line::has_numbers);
         self.add_runs(&field, &mut tables, Line::is_divided);
         tables.into_iter().flat_map(unfold).collect()
     }
 
     /// The tables in `bounds`: mostly one.
-    fn read(&self, bounds: Rect, ruling: Ruling) -> Result<Vec<Table>, Verdict> {
+    fn read(&self, bounds: Rect, ruling: RuledBy) -> Result<Vec<PageTable>, RegionVerdict> {
         let region = Region::new(bounds, self.words, self.rules, ruling);
-        let region = region.ok_or(Verdict::Unproven)?;
+        let region = region.ok_or(RegionVerdict::Unproven)?;
         if let Some([first, rest]) = stacked::cut(&region) {
             let first = self.read(Rect { bottom: first.bottom, ..bounds }, ruling);
             let rest = first.is_ok().then(|| self.read(Rect { top: rest.top, ..bounds }, ruling));
@@ -88,17 +89,17 @@ impl Print<'_> {
                 return Ok([first, rest].concat());
             }
         }
-        let table = Table::read(region);
+        let table = PageTable::read(region);
         match judge(&table, self.rules, self.drawings) {
-            Verdict::Table => Ok(vec![table]),
+            RegionVerdict::Table => Ok(vec![table]),
             verdict => Err(verdict),
         }
     }
 
     /// Of nested frames the inner is the table; of nested ladders, the outer.
-    fn add_ruled(&self, mut areas: Vec<Rect>, ruling: Ruling, tables: &mut Vec<Table>) {
+    fn add_ruled(&self, mut areas: Vec<Rect>, ruling: RuledBy, tables: &mut Vec<PageTable>) {
         areas.sort_by(|a, b| (a.width() * a.height()).total_cmp(&(b.width() * b.height())));
-        if ruling == Ruling::Ladder {
+        if ruling == RuledBy::Ladder {
             areas.reverse();
         }
         for area in areas {
@@ -112,8 +113,8 @@ impl Print<'_> {
     /// Grows runs from the lines that pass `is_seed`, down the page.
     fn add_runs<'f>(
         &self,
-        field: &Field<'f>,
-        tables: &mut Vec<Table>,
+        field: &SearchArea<'f>,
+        tables: &mut Vec<PageTable>,
         is_seed: fn(&Line<'f>) -> bool,
     ) {
         let (mut seed, mut floor) = (0, 0);
@@ -132,13 +133,13 @@ impl Print<'_> {
 
     /// Adds the run as a table, in place of any that are only parts of it. Says whether its lines
     /// are now accounted for.
-    fn claim(&self, lines: &[Line<'_>], tables: &mut Vec<Table>) -> bool {
+    fn claim(&self, lines: &[Line<'_>], tables: &mut Vec<PageTable>) -> bool {
         let run = Line::around(lines);
         let met = || tables.iter().filter(|table| table.area.meets(&run));
         let parts = met().map(|table| table.area).collect_vec();
         let (area, ruling) = match met().map(|table| table.ruling).max() {
             Some(ruling) => (extended(lines, &parts, ruling), ruling),
-            None => (Some(run), Ruling::Open),
+            None => (Some(run), RuledBy::Open),
         };
         let is_clear =
             |area: &Rect| tables.iter().all(|t| parts.contains(&t.area) || !t.area.meets(area));
@@ -149,7 +150,7 @@ impl Print<'_> {
                 tables.extend(read);
                 true
             }
-            Err(verdict) => verdict == Verdict::Other,
+            Err(verdict) => verdict == RegionVerdict::Other,
         }
     }
 }

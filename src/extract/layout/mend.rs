@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexSet};
 
 use super::region::Region;
-use super::rules::Rules;
+use super::rules::RulingLines;
 use super::text::{Line, Phrase};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::vocabulary::is_currency_sign;
 
 /// A cell's padding, left and right together, is at most this many ems.
@@ -25,7 +25,7 @@ pub(super) fn mend(region: &mut Region<'_>) {
                 return true;
             };
             head.text.push_str(&tail.text);
-            (head.kind, head.rect) = (Kind::of(&head.text), head.rect.union(tail.rect));
+            (head.kind, head.rect) = (Glance::of(&head.text), head.rect.union(tail.rect));
             false
         });
         mended.extend(Line::new(line.phrases));
@@ -34,7 +34,7 @@ pub(super) fn mend(region: &mut Region<'_>) {
 }
 
 /// Whether `head` stops for want of room between its cell's walls, and `tail` completes it.
-fn is_broken(head: &Phrase<'_>, tail: &Phrase<'_>, rules: &Rules) -> bool {
+fn is_broken(head: &Phrase<'_>, tail: &Phrase<'_>, rules: &RulingLines) -> bool {
     let (rect, em) = (head.rect, tail.rect.height());
     let walls = || rules.upright.iter().filter(|wall| wall.covers(rect.mid_y())).map(|w| w.at);
     let left = walls().rfind(|&x| x < rect.mid_x());

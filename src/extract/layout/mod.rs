@@ -16,6 +16,7 @@ mod contents;
 mod context;
 #[cfg(test)]
 mod fixtures;
+mod footing;
 mod frames;
 mod grid;
 mod headings;
@@ -39,7 +40,6 @@ mod rows;
 mod rules;
 mod running;
 mod runs;
-mod seating;
 mod stacked;
 mod table;
 mod text;
@@ -49,20 +49,20 @@ mod unread;
 use hayro::kurbo::Affine;
 use itertools::{Itertools, izip};
 
-use self::context::Sheet;
+use self::context::OrderedPage;
 pub(super) use self::lexicon::is_numbered;
-use self::locate::Print;
-use self::order::{Item, Loose};
+use self::locate::PagePrint;
+use self::order::{Loose, PageItem};
 use self::page::{Page, Word};
-use self::rules::Rules;
-use self::running::{Leaf, Role};
+use self::rules::RulingLines;
+use self::running::{Leaf, PageRole};
 pub(super) use self::text::median;
 use self::text::{Line, Phrase};
 pub use self::unread::Loss;
 use crate::model::grid::{Grid, Passage};
 
 /// What a document's pages gave.
-pub struct Found {
+pub struct FoundTables {
     /// In reading order.
     pub grids: Vec<Grid>,
     pub prose: Vec<Passage>,
@@ -71,11 +71,12 @@ pub struct Found {
 }
 
 /// On the pages whose numbers are `forced`, lines with several cells are a table whatever they look like.
-pub fn read(pages: &[Page], forced: &[u32]) -> Found {
+pub fn read(pages: &[Page], forced: &[u32]) -> FoundTables {
     let prepared = pages.iter().map(prepare::words_and_rules).collect_vec();
     let words = prepared.iter().map(|(words, ..)| words.iter().map(AsRef::as_ref).collect_vec());
     let words: Vec<Vec<&Word>> = words.map(margin::without_line_numbers).collect();
-    let rules = izip!(&prepared, &words).map(|((_, rules, _), words)| Rules::new(rules, words));
+    let rules =
+        izip!(&prepared, &words).map(|((_, rules, _), words)| RulingLines::new(rules, words));
     let rules = rules.collect_vec();
     let lines =
         izip!(&words, &rules).map(|(words, rules)| text::lines(words.iter().copied(), rules));
@@ -84,14 +85,14 @@ pub fn read(pages: &[Page], forced: &[u32]) -> Found {
         izip!(pages, &lines, &rules).map(|(page, lines, rules)| Leaf { page, lines, rules });
     let roles = running::roles(&leaves.collect_vec());
 
-    let mut reader = Reader { forced, ..Reader::default() };
+    let mut reader = PageSearch { forced, ..PageSearch::default() };
     let sheets = izip!(pages, &prepared, &rules, lines, roles).map(
         |(page, prepared, rules, lines, roles)| {
             reader.read_page(page, prepared.2, rules, lines.into_iter().zip(roles))
         },
     );
     let grids = context::grids(sheets.collect());
-    Found { grids, prose: reader.prose, losses: reader.losses }
+    FoundTables { grids, prose: reader.prose, losses: reader.losses }
 }
 
 #[cfg(test)]
@@ -100,7 +101,7 @@ pub fn find_tables(pages: &[Page]) -> Vec<Grid> {
 }
 
 #[derive(Default)]
-struct Reader<'f> {
+struct PageSearch<'f> {
     forced: &'f [u32],
     /// The last page read was a contents page or an index.
     in_listing: bool,
@@ -108,14 +109,14 @@ struct Reader<'f> {
     losses: Vec<(u32, Loss)>,
 }
 
-impl Reader<'_> {
+impl PageSearch<'_> {
     fn read_page<'p, 'l>(
         &mut self,
         page: &'p Page,
         to_viewer: Affine,
-        rules: &Rules,
-        lines: impl Iterator<Item = (Line<'l>, Role)>,
-    ) -> Sheet<'p> {
+        rules: &RulingLines,
+        lines: impl Iterator<Item = (Line<'l>, PageRole)>,
+    ) -> OrderedPage<'p> {
         let lines = lines.filter(|(line, _)| !line.is_ornament());
         let (margins, body): (Vec<_>, Vec<_>) = lines.partition(|(_, role)| role.apart);
         let (lines, roles): (Vec<_>, Vec<_>) = body.into_iter().unzip();
@@ -124,8 +125,13 @@ impl Reader<'_> {
         let is_forced = self.forced.contains(&page.number);
         self.in_listing = !is_forced && contents::is_listing(titles, &lines, self.in_listing);
         let mut plots = charts::plots(&lines, rules, &page.drawings);
-        let print =
-            Print { words: &words, lines: &lines, rules, drawings: &page.drawings, plots: &plots };
+        let print = PagePrint {
+            words: &words,
+            lines: &lines,
+            rules,
+            drawings: &page.drawings,
+            plots: &plots,
+        };
         let mut tables = if self.in_listing { Vec::new() } else { print.tables() };
         let charts = tables.extract_if(.., |table| page.scanned && pictured::is_chart(table));
         let charts = charts.map(|chart| chart.area).collect_vec();
@@ -151,14 +157,14 @@ impl Reader<'_> {
         if !self.in_listing {
             self.prose.push(Passage { page: page.number, text: prose_of(&items) });
         }
-        Sheet::new(page, to_viewer, items)
+        OrderedPage::new(page, to_viewer, items)
     }
 }
 
-fn prose_of(items: &[Item<'_>]) -> String {
+fn prose_of(items: &[PageItem<'_>]) -> String {
     let mut text = String::new();
     for item in items {
-        let Item::Text(loose) = item else { continue };
+        let PageItem::Text(loose) = item else { continue };
         for phrase in &loose.line.phrases {
             text.extend([&phrase.text, "\t"]);
         }

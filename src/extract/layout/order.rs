@@ -4,8 +4,8 @@
 use itertools::Itertools;
 
 use super::page::Rect;
-use super::running::Role;
-use super::table::Table;
+use super::running::PageRole;
+use super::table::PageTable;
 use super::text::{Line, Phrase};
 
 /// So many lines of so many words beside a table are a column of text.
@@ -15,14 +15,14 @@ const COLUMN_WORDS: usize = 4;
 /// What a line has outside every table.
 pub(super) struct Loose<'a> {
     pub line: Line<'a>,
-    pub role: Role,
+    pub role: PageRole,
     /// It stands over several columns of the page.
     pub shared: bool,
 }
 
-pub(super) enum Item<'a> {
+pub(super) enum PageItem<'a> {
     Text(Loose<'a>),
-    Table(Table),
+    Table(PageTable),
 }
 
 /// The gap between two columns of a page.
@@ -48,9 +48,9 @@ impl Gutter {
 
 /// Adds `tables` and `lines`, which run down the page, to `items`.
 pub(super) fn arrange<'a>(
-    mut tables: Vec<Table>,
+    mut tables: Vec<PageTable>,
     lines: Vec<Loose<'a>>,
-    items: &mut Vec<Item<'a>>,
+    items: &mut Vec<PageItem<'a>>,
 ) {
     let area = Rect::around(tables.iter().map(|table| table.area));
     let level =
@@ -73,7 +73,7 @@ fn is_level(line: &Line<'_>, area: Rect) -> bool {
 }
 
 /// The leftmost gap that no table crosses.
-fn between_tables(tables: &[Table]) -> Option<Gutter> {
+fn between_tables(tables: &[PageTable]) -> Option<Gutter> {
     let areas = tables.iter().map(|table| table.area).sorted_by(|a, b| a.left.total_cmp(&b.left));
     let columns =
         areas.coalesce(|a, b| if b.left > a.right { Err((a, b)) } else { Ok(a.union(b)) });
@@ -96,7 +96,7 @@ fn beside_text(area: Rect, level: &[&Line<'_>]) -> Option<Gutter> {
 }
 
 /// How many of the tables, which are ordered by their tops, stand level with each other in turn.
-fn bands(tables: &[Table]) -> Vec<usize> {
+fn bands(tables: &[PageTable]) -> Vec<usize> {
     let bands = tables.iter().map(|table| (table.area, 1)).coalesce(|a, b| {
         if b.0.top < a.0.bottom { Ok((a.0.union(b.0), a.1 + b.1)) } else { Err((a, b)) }
     });
@@ -104,10 +104,10 @@ fn bands(tables: &[Table]) -> Vec<usize> {
 }
 
 fn arrange_bands<'a>(
-    tables: Vec<Table>,
+    tables: Vec<PageTable>,
     lines: Vec<Loose<'a>>,
     bands: &[usize],
-    items: &mut Vec<Item<'a>>,
+    items: &mut Vec<PageItem<'a>>,
 ) {
     let (mut tables, mut lines) = (tables.into_iter(), lines.into_iter().peekable());
     let mut down_to = |y: f32| lines.peeking_take_while(|l| l.line.rect.mid_y() < y).collect_vec();
@@ -119,18 +119,18 @@ fn arrange_bands<'a>(
         }
     }
     for table in tables {
-        items.extend(down_to(table.area.top).into_iter().map(Item::Text));
-        items.push(Item::Table(table));
+        items.extend(down_to(table.area.top).into_iter().map(PageItem::Text));
+        items.push(PageItem::Table(table));
     }
-    items.extend(lines.map(Item::Text));
+    items.extend(lines.map(PageItem::Text));
 }
 
 /// What spans the gutter above the tables comes first, and what lies below them last.
 fn arrange_columns<'a>(
-    tables: Vec<Table>,
+    tables: Vec<PageTable>,
     mut lines: Vec<Loose<'a>>,
     gutter: Gutter,
-    items: &mut Vec<Item<'a>>,
+    items: &mut Vec<PageItem<'a>>,
 ) {
     let area = Rect::around(tables.iter().map(|table| table.area));
     let below = lines.split_off(lines.partition_point(|l| l.line.rect.mid_y() < area.bottom));
@@ -139,7 +139,7 @@ fn arrange_columns<'a>(
             && (loose.role.apart || gutter.is_crossed_by(&loose.line))
     };
     let beside = lines.split_off(lines.iter().rposition(is_shared).map_or(0, |last| last + 1));
-    items.extend(lines.into_iter().map(|loose| Item::Text(Loose { shared: true, ..loose })));
+    items.extend(lines.into_iter().map(|loose| PageItem::Text(Loose { shared: true, ..loose })));
 
     let part = |on_left: bool| {
         let part = |loose: &Loose<'a>| {
@@ -156,5 +156,5 @@ fn arrange_columns<'a>(
     for (tables, lines) in columns {
         arrange(tables, lines, items);
     }
-    items.extend(below.into_iter().map(Item::Text));
+    items.extend(below.into_iter().map(PageItem::Text));
 }

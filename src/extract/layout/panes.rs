@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::page::{Rect, Word};
-use super::rules::{REACH, Rule, Rules};
+use super::rules::{REACH, RulingLine, RulingLines};
 use super::text::{Line, Phrase, is_plain};
 
 /// A page's columns stand at least this many points apart.
@@ -25,7 +25,7 @@ const LEVEL: f32 = 0.1;
 const SHARED_ROWS: f32 = 0.7;
 
 /// What is above, left of, right of and below the tallest gutter between independent columns.
-pub(super) fn panes(lines: &[Line<'_>], rules: &Rules) -> Option<[Rect; 4]> {
+pub(super) fn panes(lines: &[Line<'_>], rules: &RulingLines) -> Option<[Rect; 4]> {
     let ruled =
         rules.level.iter().map(|r| Rect { left: r.from, top: r.at, right: r.to, bottom: r.at });
     let text = Line::around(lines);
@@ -49,7 +49,7 @@ pub(super) fn panes(lines: &[Line<'_>], rules: &Rules) -> Option<[Rect; 4]> {
 }
 
 /// The stretches of an upright `strip` that no word or level rule enters.
-fn gaps(strip: Rect, lines: &[Line<'_>], rules: &Rules) -> Vec<Rect> {
+fn gaps(strip: Rect, lines: &[Line<'_>], rules: &RulingLines) -> Vec<Rect> {
     let words = lines.iter().flat_map(Line::words).filter(|word| word.rect.overlap_x(&strip) > 0.0);
     let level = rules.level.iter().filter(|rule| rule.overlap(strip.left, strip.right) > 0.0);
     let stops = words.map(|word| (word.rect.top, word.rect.bottom));
@@ -64,26 +64,27 @@ fn gaps(strip: Rect, lines: &[Line<'_>], rules: &Rules) -> Vec<Rect> {
 }
 
 /// Whether rules close the gap at both ends, as they do between two tall cells of a table.
-fn is_in_row(gap: Rect, rules: &Rules) -> bool {
+fn is_in_row(gap: Rect, rules: &RulingLines) -> bool {
     [gap.top, gap.bottom].iter().all(|&y| rules.parts_rows(y, y, gap.mid_x()))
 }
 
 /// Whether each side of the gap has prose or rules of its own, and the two share no rows.
-fn parts_panes(gap: Rect, lines: &[Line<'_>], rules: &Rules) -> bool {
+fn parts_panes(gap: Rect, lines: &[Line<'_>], rules: &RulingLines) -> bool {
     let before = |y: f32| lines.partition_point(|line| line.rect.mid_y() < y);
     let lines = lines.get(before(gap.top)..before(gap.bottom)).unwrap_or_default();
     let is_left = |word: &&Word| word.rect.mid_x() < gap.mid_x();
     let (left, right): (Vec<Vec<&Word>>, Vec<Vec<&Word>>) =
         lines.iter().map(|line| line.words().partition(is_left)).unzip();
     let level = rules.level_between(gap.top - REACH, gap.bottom + REACH);
-    let (west, east): (Vec<Rule>, Vec<Rule>) = level.iter().partition(|r| r.to < gap.mid_x());
+    let (west, east): (Vec<RulingLine>, Vec<RulingLine>) =
+        level.iter().partition(|r| r.to < gap.mid_x());
     has_own_matter(&left, &west, &east)
         && has_own_matter(&right, &east, &west)
         && !share_rows(lines, gap.mid_x())
 }
 
 /// Whether one side's `lines` are prose, or its `rules` stand at other heights than `others`.
-fn has_own_matter(lines: &[Vec<&Word>], rules: &[Rule], others: &[Rule]) -> bool {
+fn has_own_matter(lines: &[Vec<&Word>], rules: &[RulingLine], others: &[RulingLine]) -> bool {
     let around = |words: &[&Word]| Rect::around(words.iter().map(|word| word.rect));
     let width = around(&lines.concat()).width();
     let prose = lines.iter().filter(|words| {

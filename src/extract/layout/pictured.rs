@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::table::{Entry, Table};
+use super::table::{PageTable, TextCell};
 
 /// A chart's labels start in fewer of the cells of a grid than this share.
 const SCATTERED: f32 = 0.6;
@@ -10,7 +10,7 @@ const SCATTERED: f32 = 0.6;
 const ROUND: i64 = 5;
 
 /// Whether its cells are mostly empty, and an axis runs up its left or along its foot.
-pub(super) fn is_chart(table: &Table) -> bool {
+pub(super) fn is_chart(table: &PageTable) -> bool {
     let mut upwards = numbers(table.column(0));
     upwards.reverse();
     let along_foot = numbers(table.rows().next_back().into_iter().flatten());
@@ -18,7 +18,7 @@ pub(super) fn is_chart(table: &Table) -> bool {
         && (has_scale(&upwards) || has_scale(&along_foot))
 }
 
-fn numbers<'t>(entries: impl Iterator<Item = &'t Entry>) -> Vec<i64> {
+fn numbers<'t>(entries: impl Iterator<Item = &'t TextCell>) -> Vec<i64> {
     let digits = |word: &str| word.matches(|c: char| c.is_ascii_digit()).collect::<String>();
     let words = entries.flat_map(|entry| entry.text.split_whitespace());
     words.filter_map(|word| digits(word).parse().ok()).collect()

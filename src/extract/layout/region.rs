@@ -2,9 +2,9 @@
 
 use super::lexicon::{is_caption, runs_on};
 use super::page::{Rect, Word};
-use super::rules::Rules;
+use super::rules::RulingLines;
 use super::text::{self, Line, Phrase};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::vocabulary::is_currency_sign;
 
 /// A line across this share of the text's width divides the whole table.
@@ -18,7 +18,7 @@ const NAME_WORDS: usize = 3;
 
 /// The ruling lines by which a table was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Ruling {
+pub(super) enum RuledBy {
     /// None: its text lines up.
     Open,
     /// Level lines of one width.
@@ -32,10 +32,10 @@ pub(super) struct Region<'a> {
     pub area: Rect,
     /// Never empty.
     pub lines: Vec<Line<'a>>,
-    pub rules: Rules,
+    pub rules: RulingLines,
     /// How many of the first lines are the header.
     pub header: usize,
-    pub ruling: Ruling,
+    pub ruling: RuledBy,
     /// A title that stood in its first line.
     pub title: Option<String>,
     /// The most phrases in one line.
@@ -43,7 +43,12 @@ pub(super) struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    pub fn new(bounds: Rect, words: &[&'a Word], rules: &Rules, ruling: Ruling) -> Option<Self> {
+    pub fn new(
+        bounds: Rect,
+        words: &[&'a Word],
+        rules: &RulingLines,
+        ruling: RuledBy,
+    ) -> Option<Self> {
         let rules = rules.within(bounds);
         let lines =
             text::lines(words.iter().copied().filter(|word| bounds.holds(&word.rect)), &rules);
@@ -65,7 +70,7 @@ impl<'a> Region<'a> {
     }
 
     pub fn is_framed(&self) -> bool {
-        self.ruling == Ruling::Frame
+        self.ruling == RuledBy::Frame
     }
 
     pub fn is_centred(&self, text: Rect) -> bool {
@@ -117,14 +122,15 @@ impl<'a> Region<'a> {
     }
 
     fn is_data(&self, line: &Line<'_>) -> bool {
-        let count =
-            |wanted: fn(Kind) -> bool| line.phrases[1..].iter().filter(|p| wanted(p.kind)).count();
-        let (numbers, texts) = (count(Kind::is_number), count(Kind::is_wording));
+        let count = |wanted: fn(Glance) -> bool| {
+            line.phrases[1..].iter().filter(|p| wanted(p.kind)).count()
+        };
+        let (numbers, texts) = (count(Glance::is_number), count(Glance::is_wording));
         let priced = line.phrases[1..].iter().any(|p| {
             p.text.len() > 4 && p.text.starts_with(is_currency_sign) && !p.text.contains("000")
         });
         priced
-            || count(|kind| kind == Kind::Amount) > 0
+            || count(|kind| kind == Glance::Amount) > 0
             || (self.has_label(line) && numbers > 0 && 2 * numbers >= texts)
     }
 
@@ -146,7 +152,7 @@ impl<'a> Region<'a> {
 
     /// Whether the numbers in some first lines are names, such as steps or dates, and not data.
     fn are_names(&self, lines: &[Line<'_>]) -> bool {
-        let has_amount = |line: &&Line<'_>| line.phrases.iter().any(|p| p.kind == Kind::Amount);
+        let has_amount = |line: &&Line<'_>| line.phrases.iter().any(|p| p.kind == Glance::Amount);
         let data = lines.iter().filter(|line| self.is_data(line)).count();
         let amounts = lines.iter().filter(has_amount).count();
         let is_record = |line: &Line<'_>| {
@@ -162,7 +168,8 @@ impl<'a> Region<'a> {
         let lines = &self.lines;
         // A heading may have a wide space in it, over the label of its first row.
         let is_filler = |phrase: &Phrase<'_>| {
-            phrase.kind == Kind::Blank || phrase.rect.overlap_x(&lines[data].phrases[0].rect) > 0.0
+            phrase.kind == Glance::Blank
+                || phrase.rect.overlap_x(&lines[data].phrases[0].rect) > 0.0
         };
         let is_row =
             |line: &Line<'_>| self.has_label(line) && line.phrases[1..].iter().all(is_filler);

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::columns::Columns;
+use super::columns::PageColumns;
+use super::footing::{is_fragment, is_on_last_line};
 use super::headings::repeated_groups;
 use super::lexicon::{is_bullet, opens_range, runs_on};
 use super::region::Region;
-use super::rules::Rules;
-use super::seating::{is_fragment, is_on_last_line};
+use super::rules::RulingLines;
 use super::text::{Line, Phrase, median};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// The lines of one cell stand at most this many ems apart.
 pub(super) const WRAP_GAP: f32 = 0.75;
@@ -27,13 +27,13 @@ const RULED_BANDS: usize = 3;
 const WRAPPED_LINES: usize = 3;
 
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(super) struct LineRow {
     pub lines: Range<usize>,
     /// Counts the ruling lines above it: rows with no line between them share a band.
     pub band: usize,
 }
 
-pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
+pub(super) fn find(region: &Region<'_>, columns: &PageColumns) -> Vec<LineRow> {
     let lines = &region.lines;
     let is_cut = |&index: &usize| {
         let (above, below) = (lines[index - 1].rect.mid_y(), lines[index].rect.mid_y());
@@ -67,7 +67,7 @@ pub(super) fn find(region: &Region<'_>, columns: &Columns) -> Vec<Row> {
         };
         let starts = starts.into_iter().map(|start| range.start + start);
         rows.extend(
-            divide(range.clone(), starts).into_iter().map(|lines| Row { lines, band: index }),
+            divide(range.clone(), starts).into_iter().map(|lines| LineRow { lines, band: index }),
         );
     }
     rows
@@ -81,8 +81,8 @@ fn divide(whole: Range<usize>, cuts: impl Iterator<Item = usize>) -> Vec<Range<u
 /// The lines between two level rules.
 struct Band<'r> {
     lines: &'r [Line<'r>],
-    columns: &'r Columns,
-    rules: &'r Rules,
+    columns: &'r PageColumns,
+    rules: &'r RulingLines,
     /// For each column, how many values it holds; none if they are parts of wrapped text.
     values: Vec<usize>,
     /// The table's usual gap between two lines of numbers.
@@ -94,8 +94,8 @@ struct Band<'r> {
 impl<'r> Band<'r> {
     fn new(
         lines: &'r [Line<'r>],
-        columns: &'r Columns,
-        rules: &'r Rules,
+        columns: &'r PageColumns,
+        rules: &'r RulingLines,
         row_gap: Option<f32>,
     ) -> Self {
         // Values, amounts among them, and other text.
@@ -105,7 +105,7 @@ impl<'r> Band<'r> {
             let under = columns.under(&phrase.rect);
             let (values, amounts, texts) = &mut tallies[under.start];
             *values += usize::from(phrase.kind.is_value());
-            *amounts += usize::from(phrase.kind == Kind::Amount);
+            *amounts += usize::from(phrase.kind == Glance::Amount);
             *texts += usize::from(!phrase.kind.is_value() && under.len() == 1);
         }
         let values = tallies.into_iter().map(|(values, amounts, texts)| {
@@ -301,7 +301,7 @@ impl<'r> Band<'r> {
             return false;
         }
         let is_unlike = |(above, below): &(&Phrase<'_>, &Phrase<'_>)| {
-            (above.kind == Kind::Amount) != (below.kind == Kind::Amount)
+            (above.kind == Glance::Amount) != (below.kind == Glance::Amount)
                 && !runs_on(&above.text, &below.text)
         };
         if self.stacked(last, line).filter(is_unlike).count() > 1 {
@@ -316,7 +316,7 @@ impl<'r> Band<'r> {
             return !had_values || (!has_values && last.gap_to(line) <= 0.0);
         };
         if (had_values && has_values)
-            || (first.kind == Kind::Amount && has_values && !runs_on(&label.text, &first.text))
+            || (first.kind == Glance::Amount && has_values && !runs_on(&label.text, &first.text))
             || label.is_bold() != first.is_bold()
             || label.text.ends_with(':')
             || is_bullet(&first.words[0].text)

@@ -11,13 +11,13 @@ const SHORTEST: f32 = 4.5;
 
 /// A level line at height `at`, or an upright line at `at` from the left.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Rule {
+pub(super) struct RulingLine {
     pub at: f32,
     pub from: f32,
     pub to: f32,
 }
 
-impl Rule {
+impl RulingLine {
     pub fn length(&self) -> f32 {
         self.to - self.from
     }
@@ -39,17 +39,19 @@ impl Rule {
 
 /// Each list is ordered by `at`.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Rules {
-    pub level: Vec<Rule>,
-    pub upright: Vec<Rule>,
+pub(super) struct RulingLines {
+    pub level: Vec<RulingLine>,
+    pub upright: Vec<RulingLine>,
 }
 
-impl Rules {
+impl RulingLines {
     pub fn new(rects: &[Rect], words: &[&Word]) -> Self {
         let level = rects.iter().filter(|r| r.width() >= r.height());
         let upright = rects.iter().filter(|r| r.width() <= r.height());
-        let mut level = join(level.map(|r| Rule { at: r.mid_y(), from: r.left, to: r.right }));
-        let upright = join(upright.map(|r| Rule { at: r.mid_x(), from: r.top, to: r.bottom }));
+        let mut level =
+            join(level.map(|r| RulingLine { at: r.mid_y(), from: r.left, to: r.right }));
+        let upright =
+            join(upright.map(|r| RulingLine { at: r.mid_x(), from: r.top, to: r.bottom }));
         level.retain(|rule| {
             !underlines(rule, words) || upright.iter().filter(|u| u.meets(rule)).count() > 1
         });
@@ -58,7 +60,7 @@ impl Rules {
 
     /// The lines in or on the edge of `area`.
     pub fn within(&self, area: Rect) -> Self {
-        let pick = |rules: &[Rule], (low, high): (f32, f32), from, to| {
+        let pick = |rules: &[RulingLine], (low, high): (f32, f32), from, to| {
             let near = between(rules, low - REACH, high + REACH).iter();
             near.filter(|rule| rule.overlap(from, to) > REACH).copied().collect()
         };
@@ -78,29 +80,29 @@ impl Rules {
         self.level_between(top, bottom).iter().any(|rule| rule.covers(x))
     }
 
-    pub fn level_between(&self, top: f32, bottom: f32) -> &[Rule] {
+    pub fn level_between(&self, top: f32, bottom: f32) -> &[RulingLine] {
         between(&self.level, top, bottom)
     }
 
     /// The share of the width of `area` that level lines between `top` and `bottom` cover.
     pub fn cover(&self, top: f32, bottom: f32, area: Rect) -> f32 {
         let heights = self.level_between(top, bottom).chunk_by(|a, b| a.at == b.at);
-        let covered = |rules: &[Rule]| -> f32 {
+        let covered = |rules: &[RulingLine]| -> f32 {
             rules.iter().map(|rule| rule.overlap(area.left, area.right).max(0.0)).sum()
         };
         heights.map(covered).fold(0.0, f32::max) / area.width()
     }
 }
 
-fn between(rules: &[Rule], low: f32, high: f32) -> &[Rule] {
+fn between(rules: &[RulingLine], low: f32, high: f32) -> &[RulingLine] {
     let rest = &rules[rules.partition_point(|rule| rule.at < low)..];
     &rest[..rest.partition_point(|rule| rule.at <= high)]
 }
 
-fn join(pieces: impl Iterator<Item = Rule>) -> Vec<Rule> {
-    let mut pieces: Vec<Rule> = pieces.collect();
+fn join(pieces: impl Iterator<Item = RulingLine>) -> Vec<RulingLine> {
+    let mut pieces: Vec<RulingLine> = pieces.collect();
     pieces.sort_by(|a, b| a.at.total_cmp(&b.at));
-    let mut joined: Vec<Rule> = Vec::new();
+    let mut joined: Vec<RulingLine> = Vec::new();
     let mut rest = pieces.as_mut_slice();
     while let Some(&first) = rest.first() {
         let count = rest.partition_point(|piece| piece.at <= first.at + SNAP).max(1);
@@ -113,7 +115,7 @@ fn join(pieces: impl Iterator<Item = Rule>) -> Vec<Rule> {
                 Some(last) if last.at == at && piece.from <= last.to + REACH => {
                     last.to = last.to.max(piece.to)
                 }
-                _ => joined.push(Rule { at, ..*piece }),
+                _ => joined.push(RulingLine { at, ..*piece }),
             }
         }
     }
@@ -122,7 +124,7 @@ fn join(pieces: impl Iterator<Item = Rule>) -> Vec<Rule> {
 }
 
 /// Whether the line runs just under some words, from the first letter to the last.
-fn underlines(rule: &Rule, words: &[&Word]) -> bool {
+fn underlines(rule: &RulingLine, words: &[&Word]) -> bool {
     let above = words.iter().map(|word| word.rect).filter(|rect| {
         (rect.mid_y()..rect.bottom + 1.0).contains(&rule.at)
             && rule.overlap(rect.left, rect.right) > 0.0

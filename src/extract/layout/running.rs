@@ -7,9 +7,9 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::page::{Page, Rect};
-use super::rules::Rules;
+use super::rules::RulingLines;
 use super::text::{Line, Phrase};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::vocabulary::{self, Term};
 
 /// Within this share of the page's height from its edge, a line may run though those outside it
@@ -34,7 +34,7 @@ const IN_LINE: f32 = 0.3;
 pub(super) struct Leaf<'a> {
     pub page: &'a Page,
     pub lines: &'a [Line<'a>],
-    pub rules: &'a Rules,
+    pub rules: &'a RulingLines,
 }
 
 /// Whether a line runs, and at which edge.
@@ -49,7 +49,7 @@ pub(super) enum Recurrence {
 
 /// What a line is to its page.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Role {
+pub(super) struct PageRole {
     pub recurrence: Recurrence,
     /// It is certainly no part of a table, as a repeated row of headers is.
     pub apart: bool,
@@ -58,8 +58,9 @@ pub(super) struct Role {
 }
 
 /// The role of each line of each page.
-pub(super) fn roles(leaves: &[Leaf<'_>]) -> Vec<Vec<Role>> {
-    let mut roles = leaves.iter().map(|leaf| vec![Role::default(); leaf.lines.len()]).collect_vec();
+pub(super) fn roles(leaves: &[Leaf<'_>]) -> Vec<Vec<PageRole>> {
+    let mut roles =
+        leaves.iter().map(|leaf| vec![PageRole::default(); leaf.lines.len()]).collect_vec();
     for side in [Recurrence::Head, Recurrence::Foot] {
         // Pages with no text, such as scans of prose, stand between none of the others.
         let printed = leaves.iter().zip(&mut roles).filter(|(leaf, _)| !leaf.lines.is_empty());
@@ -140,7 +141,7 @@ struct Margins<'a> {
 
 impl<'a> Margins<'a> {
     /// The lines of one page that are not simply its own, each by its index.
-    fn roles(&self, page: usize) -> Vec<(usize, Role)> {
+    fn roles(&self, page: usize) -> Vec<(usize, PageRole)> {
         let Edge { leaf, lines } = &self.edges[page];
         let mut roles = Vec::new();
         // How many lines are apart so far, and whether all so far have run and can be in no table.
@@ -162,7 +163,7 @@ impl<'a> Margins<'a> {
             let recurs =
                 (paged && line.wording.is_empty()) || self.recurs(page, line, &twins, paged);
             let recurrence = if recurs { self.side } else { Recurrence::Fresh };
-            roles.push((line.index, Role { recurrence, apart: false, paged }));
+            roles.push((line.index, PageRole { recurrence, apart: false, paged }));
         }
         let apart = lines[..apart].iter().take_while(|line| !line.line.has_amounts()).count();
         roles[..apart].iter_mut().for_each(|(_, role)| role.apart = true);
@@ -325,7 +326,7 @@ fn may_head(leaf: &Leaf<'_>, line: &Line<'_>, inner: &[&Line<'_>]) -> bool {
     };
     // A head starts at the margin. The upper tier of a header starts further in.
     let is_tier = |row: &&Line<'_>| line.rect.left > row.phrases[0].rect.right;
-    phrases.iter().any(|phrase| phrase.kind == Kind::Amount)
+    phrases.iter().any(|phrase| phrase.kind == Glance::Amount)
         || phrases.len() > MOST_PHRASES
         || (phrases.len() > 1
             && (is_ruled || rows.iter().any(|row| names_all(row) || is_tier(row))))

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::lexicon::{is_caption, is_note, runs_on};
 use super::page::Rect;
-use super::rules::Rules;
+use super::rules::RulingLines;
 use super::text::{Line, Phrase, is_plain};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// Rows stand at most this many ems apart.
 const ROW_GAP: f32 = 3.6;
@@ -32,15 +32,15 @@ const SENTENCE: usize = 10;
 const LABEL_WORDS: usize = 4;
 
 /// The lines of one page that tables may be made of, and what stands in their way.
-pub(super) struct Field<'p> {
+pub(super) struct SearchArea<'p> {
     pub lines: &'p [Line<'p>],
-    pub rules: &'p Rules,
+    pub rules: &'p RulingLines,
     /// Paragraphs and charts, whose text is not among the lines.
     pub obstacles: &'p [Rect],
 }
 
 /// What a run has taken in so far, on its way up from its first row.
-struct Header {
+struct HeaderSoFar {
     start: usize,
     /// It has reached a line of column names.
     named: bool,
@@ -76,7 +76,7 @@ impl Lanes {
             line.phrases.iter().filter(|p| lanes(self.under(p).len())).count()
         };
         let (placed, bridging) = (count(|n| n == 1), count(|n| n > 1));
-        let lone_number = matches!(&line.phrases[..], [only] if only.kind == Kind::Amount && self.under(only).start > 0);
+        let lone_number = matches!(&line.phrases[..], [only] if only.kind == Glance::Amount && self.under(only).start > 0);
         (line.is_divided() || lone_number)
             && placed > 0
             && 2 * bridging <= placed
@@ -95,7 +95,7 @@ impl Lanes {
     }
 }
 
-impl Field<'_> {
+impl SearchArea<'_> {
     /// The run that has `seed` as an early line and starts no sooner than line `floor`.
     pub fn run(&self, mut seed: usize, floor: usize) -> Option<Range<usize>> {
         let (mut last_row, mut lanes) = self.rows_from(seed);
@@ -143,7 +143,7 @@ impl Field<'_> {
     fn opens_header(&self, index: usize, last: usize, lanes: &Lanes) -> bool {
         let (line, row) = (&self.lines[index], &self.lines[last]);
         let names =
-            line.phrases[1..].iter().filter(|p| !p.kind.is_number() && p.kind != Kind::Blank);
+            line.phrases[1..].iter().filter(|p| !p.kind.is_number() && p.kind != Glance::Blank);
         let over_numbers = names.filter(|name| {
             row.phrases[1..]
                 .iter()
@@ -191,7 +191,7 @@ impl Field<'_> {
 
     /// Where the run starts, above its header.
     fn start(&self, seed: usize, floor: usize, lanes: &Lanes) -> usize {
-        let mut header = Header { start: seed, named: false, em: self.lines[seed].em() };
+        let mut header = HeaderSoFar { start: seed, named: false, em: self.lines[seed].em() };
         for index in (floor.max(seed.saturating_sub(MOST_HEADER_LINES))..seed).rev() {
             let line = &self.lines[index];
             if self.is_beyond(index, &header, lanes) {
@@ -206,7 +206,7 @@ impl Field<'_> {
     }
 
     /// Whether the line, and all above it, are no part of the table.
-    fn is_beyond(&self, index: usize, header: &Header, lanes: &Lanes) -> bool {
+    fn is_beyond(&self, index: usize, header: &HeaderSoFar, lanes: &Lanes) -> bool {
         let (line, area) = (&self.lines[index], lanes.area());
         let (first, ruled) = (&line.phrases[0], self.is_ruled_above(index, area));
         // Far above the rows, only a line that names most of the columns is their header.
@@ -230,7 +230,7 @@ impl Field<'_> {
     }
 
     /// Whether a line of one phrase is a heading over some columns, or the top of a wrapped name.
-    fn tops_header(&self, index: usize, header: &Header, lanes: &Lanes) -> bool {
+    fn tops_header(&self, index: usize, header: &HeaderSoFar, lanes: &Lanes) -> bool {
         let (line, below) = (&self.lines[index], &self.lines[index + 1]);
         let ruled = self.is_ruled_above(index, lanes.area());
         if lanes.in_stub(line) {

@@ -4,34 +4,34 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::cells::{self, Cell};
-use super::columns::Columns;
+use super::cells::{self, PageCell};
+use super::columns::PageColumns;
 use super::lattice::Lattice;
 use super::lexicon::{is_caption, is_note};
 use super::mend::mend;
 use super::page::Rect;
-use super::region::{Region, Ruling};
+use super::region::{Region, RuledBy};
 use super::rows;
 use super::text::is_ideograph;
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// A row across the whole table with so many words is a title or a note, and no heading.
 const TITLE_WORDS: usize = 5;
 
 /// A cell that holds text.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct TextCell {
     pub rows: Range<usize>,
     pub cols: Range<usize>,
     pub text: String,
-    pub kind: Kind,
+    pub kind: Glance,
     pub bold: bool,
     pub in_header: bool,
     pub rect: Rect,
 }
 
-impl Entry {
-    fn new(cell: Cell<'_>, in_header: bool) -> Option<Self> {
+impl TextCell {
+    fn new(cell: PageCell<'_>, in_header: bool) -> Option<Self> {
         let mut text = cell.phrases.first()?.text.clone();
         for (before, phrase) in cell.phrases.iter().tuple_windows() {
             let beside =
@@ -42,7 +42,7 @@ impl Entry {
         if text.split(' ').all(is_ideograph) {
             text.retain(|letter| letter != ' ');
         }
-        let kind = if let [only] = cell.phrases[..] { only.kind } else { Kind::of(&text) };
+        let kind = if let [only] = cell.phrases[..] { only.kind } else { Glance::of(&text) };
         let bold = cell.phrases[0].is_bold();
         let rect = Rect::around(cell.phrases.iter().map(|phrase| phrase.rect));
         Some(Self { rows: cell.rows, cols: cell.cols, text, kind, bold, in_header, rect })
@@ -55,43 +55,43 @@ impl Entry {
 
 /// Every row and column has an entry that starts in it.
 #[derive(Clone, Debug)]
-pub(super) struct Table {
+pub(super) struct PageTable {
     /// Row by row.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TextCell>,
     pub width: usize,
     pub height: usize,
     pub area: Rect,
     /// A title printed inside the frame.
     pub title: Option<String>,
-    pub ruling: Ruling,
+    pub ruling: RuledBy,
 }
 
-impl Table {
+impl PageTable {
     pub fn read(mut region: Region<'_>) -> Self {
-        let columns = Columns::find(&region);
+        let columns = PageColumns::find(&region);
         region.lines.iter_mut().for_each(|line| columns.split(line));
         mend(&mut region);
         let rows = rows::find(&region, &columns);
         let lattice = Lattice::new(&region, &columns, &rows);
         let entries = cells::build(&lattice).into_iter().filter_map(|cell| {
             let in_header = lattice.is_header(cell.rows.start);
-            Entry::new(cell, in_header)
+            TextCell::new(cell, in_header)
         });
         let mut table = Self::new(entries.collect(), region.area, region.ruling);
         table.title = region.title;
         table.lift_title_and_notes();
-        table.seat_labels();
+        table.join_labels_to_figures();
         table
     }
 
-    pub fn new(mut entries: Vec<Entry>, area: Rect, ruling: Ruling) -> Self {
+    pub fn new(mut entries: Vec<TextCell>, area: Rect, ruling: RuledBy) -> Self {
         let height = close_up(&mut entries, |entry| &mut entry.rows);
         let width = close_up(&mut entries, |entry| &mut entry.cols);
         entries.sort_by_key(|entry| (entry.rows.start, entry.cols.start));
         Self { entries, width, height, area, title: None, ruling }
     }
 
-    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Entry]> + Clone {
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[TextCell]> + Clone {
         self.entries.chunk_by(|a, b| a.rows.start == b.rows.start)
     }
 
@@ -107,28 +107,29 @@ impl Table {
         cells as f32 / (self.width * self.height) as f32
     }
 
-    pub fn column(&self, col: usize) -> impl Iterator<Item = &Entry> + Clone {
+    pub fn column(&self, col: usize) -> impl Iterator<Item = &TextCell> + Clone {
         self.entries.iter().filter(move |entry| entry.cols.start == col)
     }
 
     /// Gives a column of their own to labels that are each printed on the line above their figures.
-    fn seat_labels(&mut self) {
-        let is_bare = |row: &[Entry]| matches!(row, [only] if only.cols.start == 0 && only.kind.is_wording() && !only.in_header);
-        let is_figures =
-            |row: &[Entry]| row.len() > 1 && row[0].cols.start == 0 && row[0].kind == Kind::Amount;
+    fn join_labels_to_figures(&mut self) {
+        let is_bare = |row: &[TextCell]| matches!(row, [only] if only.cols.start == 0 && only.kind.is_wording() && !only.in_header);
+        let is_figures = |row: &[TextCell]| {
+            row.len() > 1 && row[0].cols.start == 0 && row[0].kind == Glance::Amount
+        };
         let pairs = self.rows().tuple_windows().filter(|(a, b)| is_bare(a) && is_figures(b));
-        let seated = pairs.map(|(label, _)| label[0].rows.start).collect_vec();
+        let joined = pairs.map(|(label, _)| label[0].rows.start).collect_vec();
         let records = self.rows().filter(|row| row.len() > 1 && !row[0].in_header).count();
-        if seated.len() < 2 || 2 * seated.len() <= records {
+        if joined.len() < 2 || 2 * joined.len() <= records {
             return;
         }
         let bare =
             self.rows().filter(|row| is_bare(row)).map(|row| row[0].rows.start).collect_vec();
         let mut entries = std::mem::take(&mut self.entries);
-        for Entry { rows, cols, .. } in &mut entries {
+        for TextCell { rows, cols, .. } in &mut entries {
             let is_label = bare.binary_search(&rows.start).is_ok();
             *cols = if is_label { 0..1 } else { cols.start + 1..cols.end + 1 };
-            if seated.binary_search(&rows.start).is_ok() {
+            if joined.binary_search(&rows.start).is_ok() {
                 *rows = rows.start + 1..rows.start + 2;
             }
         }
@@ -138,9 +139,9 @@ impl Table {
     /// Takes out the title and the notes that share the table's frame.
     fn lift_title_and_notes(&mut self) {
         let em = self.em();
-        let across = |entry: &Entry| entry.cols.len() == self.width;
-        let is_title = |row: &&[Entry]| matches!(row, [only] if is_caption(&only.text) || (across(only) && (only.word_count() >= TITLE_WORDS || only.rect.height() > 1.4 * em)));
-        let is_footnote = |row: &&[Entry]| matches!(row, [only] if is_note(&only.text) || (across(only) && only.word_count() >= 2 * TITLE_WORDS));
+        let across = |entry: &TextCell| entry.cols.len() == self.width;
+        let is_title = |row: &&[TextCell]| matches!(row, [only] if is_caption(&only.text) || (across(only) && (only.word_count() >= TITLE_WORDS || only.rect.height() > 1.4 * em)));
+        let is_footnote = |row: &&[TextCell]| matches!(row, [only] if is_note(&only.text) || (across(only) && only.word_count() >= 2 * TITLE_WORDS));
         let titles = self.rows().take_while(is_title).count();
         let notes = self
             .rows()
@@ -164,7 +165,7 @@ impl Table {
 
 /// Renumbers rows or columns, keeping only the divisions that part two entries, and says how many
 /// are left.
-fn close_up(entries: &mut [Entry], axis: fn(&mut Entry) -> &mut Range<usize>) -> usize {
+fn close_up(entries: &mut [TextCell], axis: fn(&mut TextCell) -> &mut Range<usize>) -> usize {
     let ranges = entries.iter_mut().map(|entry| axis(entry).clone()).collect_vec();
     let ends = ranges.iter().map(|range| range.end).sorted_unstable().collect_vec();
     let ended_by = |&start: &usize| ends.partition_point(|&end| end <= start);

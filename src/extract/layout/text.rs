@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthChar;
 
 use super::lexicon::{is_bullet, is_marker};
 use super::page::{Rect, Word};
-use super::rules::Rules;
-use crate::extract::glance::Kind;
+use super::rules::RulingLines;
+use crate::extract::glance::Glance;
 use crate::vocabulary::{is_currency_sign, is_dashes, is_mark};
 
 /// Words whose middles differ by less than this share of their height are on one line.
@@ -25,7 +25,7 @@ pub(super) struct Phrase<'a> {
     pub words: Vec<&'a Word>,
     pub text: String,
     pub rect: Rect,
-    pub kind: Kind,
+    pub kind: Glance,
 }
 
 impl<'a> Phrase<'a> {
@@ -38,7 +38,7 @@ impl<'a> Phrase<'a> {
             text.push_str(&word.text);
         }
         let rect = Rect::around(words.iter().map(|word| word.rect));
-        Self { words: words.to_vec(), kind: Kind::of(&text), text, rect }
+        Self { words: words.to_vec(), kind: Glance::of(&text), text, rect }
     }
 
     pub fn is_bold(&self) -> bool {
@@ -115,7 +115,7 @@ impl<'a> Line<'a> {
 
     /// Whether an amount follows its first cell.
     pub fn has_amounts(&self) -> bool {
-        self.phrases[1..].iter().any(|phrase| phrase.kind == Kind::Amount)
+        self.phrases[1..].iter().any(|phrase| phrase.kind == Glance::Amount)
     }
 
     /// Whether it has the same words over every column, as the heading of a group of rows may.
@@ -135,7 +135,10 @@ impl<'a> Line<'a> {
 }
 
 /// From top to bottom.
-pub(super) fn lines<'a>(words: impl IntoIterator<Item = &'a Word>, rules: &Rules) -> Vec<Line<'a>> {
+pub(super) fn lines<'a>(
+    words: impl IntoIterator<Item = &'a Word>,
+    rules: &RulingLines,
+) -> Vec<Line<'a>> {
     let mut words: Vec<&Word> = words.into_iter().collect();
     words.sort_by(|a, b| a.rect.mid_y().total_cmp(&b.rect.mid_y()));
     let mut lines = Vec::new();
@@ -194,7 +197,7 @@ fn widest_space(line: &[&Word]) -> f32 {
     (TIGHT_GUTTER * narrowest).clamp(NUMBER_GAP, PHRASE_GAP)
 }
 
-fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
+fn parted(left: &Word, right: &Word, space: f32, rules: &RulingLines) -> bool {
     if rules.parts_columns(left.rect.mid_x(), right.rect.mid_x(), right.rect.mid_y()) {
         return true;
     }
@@ -205,7 +208,7 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
             && right.text.contains(char::is_numeric)
             && !right.text.starts_with(['(', '[', '/']);
     }
-    let is_number = |word: &Word| Kind::of(&word.text).is_number();
+    let is_number = |word: &Word| Glance::of(&word.text).is_number();
     let is_sign = |word: &Word| word.text.chars().all(is_currency_sign);
     if is_sign(left)
         && (is_number(right) || is_dashes(&right.text))
@@ -231,7 +234,7 @@ fn parted(left: &Word, right: &Word, space: f32, rules: &Rules) -> bool {
 /// Whether it is a whole sum such as `9,554.76`, which no group of thousands can follow.
 fn has_cents(text: &str) -> bool {
     matches!(text.as_bytes(), [.., b'.' | b',', b'0'..=b'9', b'0'..=b'9'])
-        && Kind::of(text) == Kind::Amount
+        && Glance::of(text) == Glance::Amount
 }
 
 /// Whether two words are in a fixed-width font, with just one space between them.

@@ -24,7 +24,7 @@ const SMALL_PRINT: f32 = 0.88;
 const TITLE_GAP: f32 = 1.6;
 
 /// A line outside every table.
-pub(super) struct Aside {
+pub(super) struct LooseLine {
     pub text: String,
     pub rect: Rect,
     pub em: f32,
@@ -37,7 +37,7 @@ pub(super) struct Aside {
     shared: bool,
 }
 
-impl Aside {
+impl LooseLine {
     /// `None` if the line says only which page or clause it is.
     pub fn new(Loose { line, role, shared }: Loose<'_>) -> Option<Self> {
         let is_head = role.recurrence != Recurrence::Fresh && line.phrases.len() > 1;
@@ -77,18 +77,18 @@ impl Aside {
     }
 }
 
-pub(super) fn joined(lines: &[Aside]) -> String {
+pub(super) fn joined(lines: &[LooseLine]) -> String {
     lines.iter().map(|line| &line.text).join(" ")
 }
 
 /// Whether the lines of one block are a heading, where the body's type has the size `body`.
-pub(super) fn is_heading(block: &[Aside], body: f32) -> bool {
-    let Aside { em, bold, .. } = block[0];
+pub(super) fn is_heading(block: &[LooseLine], body: f32) -> bool {
+    let LooseLine { em, bold, .. } = block[0];
     let is_prominent = |text: &str| {
         let capitals = text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
         em >= HEADING_SIZE * body || ((bold || capitals) && em >= SMALL_PRINT * body)
     };
-    if block.len() > MOST_TITLE_LINES || !block.iter().all(Aside::is_short) {
+    if block.len() > MOST_TITLE_LINES || !block.iter().all(LooseLine::is_short) {
         return false;
     }
     let text = joined(block);
@@ -101,9 +101,9 @@ pub(super) fn is_heading(block: &[Aside], body: f32) -> bool {
 
 /// The parts of the title with which `lines` end, from the last up: a name, a date, a unit. A
 /// numbered title starts with its number.
-pub(super) fn title(lines: &[Aside]) -> Vec<&[Aside]> {
-    let (mut parts, mut count): (Vec<&[Aside]>, _) = (Vec::new(), 0);
-    for block in lines.chunk_by(Aside::wraps_to).rev() {
+pub(super) fn title(lines: &[LooseLine]) -> Vec<&[LooseLine]> {
+    let (mut parts, mut count): (Vec<&[LooseLine]>, _) = (Vec::new(), 0);
+    for block in lines.chunk_by(LooseLine::wraps_to).rev() {
         count += block.len();
         let last = &block[block.len() - 1];
         let adjoins = parts.last().is_none_or(|below| {
@@ -128,17 +128,17 @@ pub(super) fn title(lines: &[Aside]) -> Vec<&[Aside]> {
         }
     }
     // `in thousands` may go on from a title, but such a line by itself ends a sentence.
-    let is_stray = |top: &mut &[Aside]| {
+    let is_stray = |top: &mut &[LooseLine]| {
         top[0].text.starts_with(char::is_lowercase) && !states_scale(&top[0].text)
     };
     while parts.pop_if(is_stray).is_some() {}
     parts
 }
 
-fn is_title(block: &[Aside]) -> bool {
+fn is_title(block: &[LooseLine]) -> bool {
     let text = joined(block);
 
-    let is_name = block.iter().all(Aside::is_short)
+    let is_name = block.iter().all(LooseLine::is_short)
         && text.contains(char::is_alphanumeric)
         && !text.ends_with(',')
         && !(text.ends_with(':') && is_running_text(block));
@@ -150,14 +150,14 @@ fn is_title(block: &[Aside]) -> bool {
 }
 
 /// Whether the lines are all in brackets, like `(unaudited)`.
-fn is_gloss(block: &[Aside]) -> bool {
+fn is_gloss(block: &[LooseLine]) -> bool {
     let (first, last) = (&block[0], &block[block.len() - 1]);
     first.text.starts_with('(') && last.text.ends_with(')') && !first.numbered
 }
 
 /// Whether lines in plain type are a clause, or as long as a paragraph's.
-fn is_running_text(block: &[Aside]) -> bool {
-    let is_long = |line: &Aside| {
+fn is_running_text(block: &[LooseLine]) -> bool {
+    let is_long = |line: &LooseLine| {
         line.text.split(' ').filter(|word| word.starts_with(char::is_lowercase)).count()
             >= PROSE_WORDS
     };
@@ -171,8 +171,8 @@ fn states_scale(text: &str) -> bool {
 }
 
 /// The sentence with which `lines` end, if it introduces a table, with any numbered title over it.
-pub(super) fn introduction(lines: &[Aside]) -> Option<String> {
-    let block = lines.chunk_by(Aside::wraps_to).next_back()?;
+pub(super) fn introduction(lines: &[LooseLine]) -> Option<String> {
+    let block = lines.chunk_by(LooseLine::wraps_to).next_back()?;
     let (text, above) = (joined(block), title(&lines[..lines.len() - block.len()]));
     let is_brief = block.len() <= MOST_INTRODUCTION_LINES;
     if is_note(&text) {

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::lexicon::{is_marker, is_reference};
 use super::order::Loose;
 use super::page::Rect;
-use super::table::Table;
+use super::table::PageTable;
 use super::text::{Line, Phrase};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 
 /// Rows of one table stand at most so many ems apart.
 const ROW_REACH: f32 = 4.0;
@@ -30,12 +30,12 @@ pub enum Loss {
 }
 
 /// The numbers of a line that stand as a table's do, and not in a sentence.
-struct Row {
-    figures: Vec<(Rect, Kind)>,
+struct NumberLine {
+    figures: Vec<(Rect, Glance)>,
     rect: Rect,
 }
 
-impl Row {
+impl NumberLine {
     fn new(line: &Line<'_>, plots: &[Rect]) -> Option<Self> {
         if line.phrases.len() < 2 && !is_mostly_digits(&line.phrases[0].text) {
             return None;
@@ -49,7 +49,7 @@ impl Row {
     }
 
     fn amounts(&self) -> usize {
-        self.figures.iter().filter(|(_, kind)| *kind == Kind::Amount).count()
+        self.figures.iter().filter(|(_, kind)| *kind == Glance::Amount).count()
     }
 
     fn weight(&self) -> usize {
@@ -64,11 +64,11 @@ impl Row {
 
     fn stands_over(&self, below: &Self) -> bool {
         let is_over =
-            |(a, _): &(Rect, Kind)| below.figures.iter().any(|(b, _)| a.overlap_x(b) > 0.0);
+            |(a, _): &(Rect, Glance)| below.figures.iter().any(|(b, _)| a.overlap_x(b) > 0.0);
         self.is_near(&below.rect) && self.figures.iter().any(is_over)
     }
 
-    fn strays_from(&self, table: &Table) -> bool {
+    fn strays_from(&self, table: &PageTable) -> bool {
         self.amounts() >= ROW_AMOUNTS
             && self.is_near(&table.area)
             && self.rect.overlap_x(&table.area) > 0.0
@@ -80,7 +80,7 @@ fn is_mostly_digits(text: &str) -> bool {
 }
 
 /// A phrase that is a number, or the numbers of one that is little else.
-fn figures(phrase: &Phrase<'_>) -> Vec<(Rect, Kind)> {
+fn figures(phrase: &Phrase<'_>) -> Vec<(Rect, Glance)> {
     // Such as `12-14, 31` in an index.
     if phrase.kind.is_number()
         && phrase.text.contains([',', '-', '–'])
@@ -94,37 +94,37 @@ fn figures(phrase: &Phrase<'_>) -> Vec<(Rect, Kind)> {
     if !is_mostly_digits(&phrase.text) {
         return Vec::new();
     }
-    let words = phrase.words.iter().map(|word| (word.rect, Kind::of(&word.text)));
-    words.filter(|(_, kind)| *kind == Kind::Amount).collect()
+    let words = phrase.words.iter().map(|word| (word.rect, Glance::of(&word.text)));
+    words.filter(|(_, kind)| *kind == Glance::Amount).collect()
 }
 
 pub(super) fn loss(
     lines: &[Loose<'_>],
-    tables: &[Table],
+    tables: &[PageTable],
     plots: &[Rect],
     drawings: &[Rect],
 ) -> Option<Loss> {
     let lines = lines.iter().filter(|loose| !loose.role.apart);
-    let rows = lines.filter_map(|loose| Row::new(&loose.line, plots)).collect_vec();
-    let is_lost = |block: &[Row]| {
+    let rows = lines.filter_map(|loose| NumberLine::new(&loose.line, plots)).collect_vec();
+    let is_lost = |block: &[NumberLine]| {
         let area = Rect::around(block.iter().map(|row| row.rect));
         let is_chart =
             || drawings.iter().filter(|d| d.meets(&area)).nth(CHART_STROKES - 1).is_some();
         let is_table =
-            block.len() > 1 && block.iter().map(Row::weight).sum::<usize>() >= TABLE_WEIGHT;
+            block.len() > 1 && block.iter().map(NumberLine::weight).sum::<usize>() >= TABLE_WEIGHT;
         let strays = || block.iter().any(|row| tables.iter().any(|table| row.strays_from(table)));
         (is_table || strays()) && !is_chart()
     };
     let loss = if tables.is_empty() { Loss::Whole } else { Loss::Part };
-    rows.chunk_by(Row::stands_over).any(is_lost).then_some(loss)
+    rows.chunk_by(NumberLine::stands_over).any(is_lost).then_some(loss)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::extract::layout::fixtures::page;
-    use crate::extract::layout::rules::Rules;
-    use crate::extract::layout::running::Role;
+    use crate::extract::layout::rules::RulingLines;
+    use crate::extract::layout::running::PageRole;
     use crate::extract::layout::{read, text};
 
     const PAY: &str = "
@@ -135,8 +135,8 @@ mod tests {
     /// The loss of a page on which no table was found.
     fn loss_of(drawing: &str, drawings: &[Rect]) -> Option<Loss> {
         let page = page(1, drawing);
-        let lines = text::lines(&page.words, &Rules::new(&[], &[])).into_iter();
-        let loose = lines.map(|line| Loose { line, role: Role::default(), shared: false });
+        let lines = text::lines(&page.words, &RulingLines::new(&[], &[])).into_iter();
+        let loose = lines.map(|line| Loose { line, role: PageRole::default(), shared: false });
         loss(&loose.collect_vec(), &[], &[], drawings)
     }
 

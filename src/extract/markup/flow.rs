@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::table::{Cell, Table};
+use super::table::{CellMarkup, MarkupTable};
 use crate::extract::runs::{self, Font, Runs};
 use crate::extract::{ExtractError, unpaged};
 use crate::model::grid::{Extraction, Grid, Passage, RowStyle, SourceKind};
@@ -15,7 +15,7 @@ const MAX_CAPTION_CHARS: usize = 200;
 const MAX_TITLE_LINES: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
+pub enum ParagraphRole {
     #[default]
     Body,
     Heading,
@@ -30,11 +30,11 @@ pub struct Flow {
     /// The paragraphs that are in no grid, a line each.
     prose: String,
     /// The tables that enclose the current position, outermost first.
-    open: Vec<Open>,
+    open: Vec<OpenTable>,
     /// How many tables have started.
     started: u32,
     paragraph: Paragraph,
-    context: Context,
+    context: Surroundings,
 }
 
 #[derive(Debug, Default)]
@@ -49,7 +49,7 @@ struct Paragraph {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Context {
+struct Surroundings {
     section: Option<String>,
     /// The last paragraphs, if they could be a table's title.
     title: Vec<String>,
@@ -59,14 +59,14 @@ struct Context {
     after_grid: bool,
 }
 
-impl Context {
+impl Surroundings {
     /// `ACME INC.`, `Balance sheet` and `(in millions)`, one under another, make one title.
-    fn pass(&mut self, paragraph: &str, role: Role) {
+    fn pass(&mut self, paragraph: &str, role: ParagraphRole) {
         let line = paragraph.replace('\n', " ");
-        let is_numbered = role == Role::Caption || Term::Caption.opens(&line);
-        let is_title =
-            matches!(role, Role::Heading | Role::Caption) || is_title(&line, is_numbered);
-        let is_apart = matches!(role, Role::Heading | Role::Item)
+        let is_numbered = role == ParagraphRole::Caption || Term::Caption.opens(&line);
+        let is_title = matches!(role, ParagraphRole::Heading | ParagraphRole::Caption)
+            || is_title(&line, is_numbered);
+        let is_apart = matches!(role, ParagraphRole::Heading | ParagraphRole::Item)
             || Term::Note.opens(&line)
             || !line.contains(char::is_alphabetic) && self.title.is_empty();
         if !is_title || is_apart || is_numbered || !self.title_is_open {
@@ -74,7 +74,7 @@ impl Context {
         } else if self.title.len() == MAX_TITLE_LINES {
             self.title.remove(0);
         }
-        if role == Role::Heading {
+        if role == ParagraphRole::Heading {
             self.section = Some(line.clone());
         }
         self.title.extend(is_title.then_some(line));
@@ -83,12 +83,12 @@ impl Context {
 }
 
 #[derive(Debug)]
-struct Open {
-    table: Table,
+struct OpenTable {
+    table: MarkupTable,
     /// Which of the file's tables it is, from 1.
     number: u32,
     /// As it was above the table.
-    context: Context,
+    context: Surroundings,
     /// How many grids came before the table.
     position: usize,
     /// The paragraphs of the current cell.
@@ -138,7 +138,7 @@ impl Flow {
         self.paragraph.runs.push("\n", Font::default());
     }
 
-    pub fn end_paragraph(&mut self, role: Role) {
+    pub fn end_paragraph(&mut self, role: ParagraphRole) {
         let Paragraph { mut runs, style, margin, has_words, is_link } =
             std::mem::take(&mut self.paragraph);
         if !has_words {
@@ -150,7 +150,10 @@ impl Flow {
         if text.is_empty() {
             return;
         }
-        self.context.pass(&text, if is_link && role == Role::Body { Role::Item } else { role });
+        self.context.pass(
+            &text,
+            if is_link && role == ParagraphRole::Body { ParagraphRole::Item } else { role },
+        );
         if let Some(open) = self.open.last_mut() {
             if open.lines.is_empty() {
                 open.style = RowStyle { indent: margin + style.indent, ..style };
@@ -163,15 +166,15 @@ impl Flow {
 
     /// Parts the title so far from whatever follows.
     pub fn rule(&mut self) {
-        self.end_paragraph(Role::Body);
+        self.end_paragraph(ParagraphRole::Body);
         self.context.title_is_open = false;
     }
 
     pub fn start_table(&mut self) {
-        self.end_paragraph(Role::Body);
+        self.end_paragraph(ParagraphRole::Body);
         self.started += 1;
-        self.open.push(Open {
-            table: Table::default(),
+        self.open.push(OpenTable {
+            table: MarkupTable::default(),
             number: self.started,
             context: self.context.clone(),
             position: self.grids.len(),
@@ -182,13 +185,13 @@ impl Flow {
     }
 
     /// The innermost open table.
-    pub fn table(&mut self) -> Option<&mut Table> {
+    pub fn table(&mut self) -> Option<&mut MarkupTable> {
         self.open.last_mut().map(|open| &mut open.table)
     }
 
     /// Takes the text since the table's start as its caption.
     pub fn end_caption(&mut self) {
-        self.end_paragraph(Role::Body);
+        self.end_paragraph(ParagraphRole::Body);
         if let Some(open) = self.open.last_mut().filter(|open| !open.lines.is_empty()) {
             open.context.title = open.lines.drain(..).map(|line| line.replace('\n', " ")).collect();
             open.context.after_grid = false;
@@ -196,7 +199,7 @@ impl Flow {
     }
 
     /// Takes the text since the last cell as the next one.
-    pub fn end_cell(&mut self, cell: Cell) -> Result<(), ExtractError> {
+    pub fn end_cell(&mut self, cell: CellMarkup) -> Result<(), ExtractError> {
         self.rule();
         let Some(open) = self.open.last_mut() else { return Ok(()) };
         let pictures = open.pictures.drain(..).join(" ");
@@ -206,7 +209,7 @@ impl Flow {
 
     /// Makes a grid of the table, unless it only lays out text or other tables.
     pub fn end_table(&mut self) -> Result<(), ExtractError> {
-        let Some(Open { table, number, context, position, .. }) = self.open.pop() else {
+        let Some(OpenTable { table, number, context, position, .. }) = self.open.pop() else {
             return Ok(());
         };
         let nests = !self.open.is_empty() || self.grids.len() > position;
@@ -218,8 +221,9 @@ impl Flow {
             }
             return Ok(());
         }
-        let Context { section, title, after_grid: follows, .. } = context;
-        self.context = Context { section: section.clone(), after_grid: true, ..Context::default() };
+        let Surroundings { section, title, after_grid: follows, .. } = context;
+        self.context =
+            Surroundings { section: section.clone(), after_grid: true, ..Surroundings::default() };
         let caption = (!title.is_empty()).then(|| title.join(" "));
         let grids = table.into_grids(caption)?.into_iter().enumerate().map(|(index, mut grid)| {
             grid.places.table = Some(number);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::extract::blocks::{self, Block, FilledCell};
-use crate::extract::glance::Kind;
+use crate::extract::glance::Glance;
 use crate::extract::sparse::Sparse;
 use crate::extract::{ExtractError, limits};
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -13,7 +13,7 @@ const MAX_COLSPAN: usize = 1000;
 
 /// How a cell is marked up.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub struct CellMarkup {
     pub rows: usize,
     pub cols: usize,
     pub header: bool,
@@ -21,23 +21,23 @@ pub struct Cell {
     pub continues: bool,
 }
 
-impl Default for Cell {
+impl Default for CellMarkup {
     fn default() -> Self {
         Self { rows: 1, cols: 1, header: false, continues: false }
     }
 }
 
 #[derive(Debug, Default)]
-pub struct Table {
+pub struct MarkupTable {
     cells: Vec<(Span, String)>,
     /// For each column, the index of the lowest cell in it.
     lowest: Vec<Option<usize>>,
-    rows: Vec<Row>,
+    rows: Vec<RowTally>,
     col: usize,
 }
 
 #[derive(Debug, Default)]
-struct Row {
+struct RowTally {
     filled: usize,
     /// Filled cells that are not marked as headers.
     plain: usize,
@@ -45,7 +45,7 @@ struct Row {
     first: Option<(usize, RowStyle)>,
 }
 
-impl Table {
+impl MarkupTable {
     /// A row whose cells all reach into the next has no height of its own, so the two are one.
     pub fn start_row(&mut self) {
         let last = self.rows.len().saturating_sub(1);
@@ -56,7 +56,7 @@ impl Table {
                 span.rows -= usize::from(span.row + span.rows > last + 1);
             }
         } else {
-            self.rows.push(Row::default());
+            self.rows.push(RowTally::default());
         }
         self.col = 0;
     }
@@ -74,7 +74,12 @@ impl Table {
         }
     }
 
-    pub fn push(&mut self, cell: Cell, text: String, style: RowStyle) -> Result<(), ExtractError> {
+    pub fn push(
+        &mut self,
+        cell: CellMarkup,
+        text: String,
+        style: RowStyle,
+    ) -> Result<(), ExtractError> {
         let Some(row) = self.rows.len().checked_sub(1) else { return Ok(()) };
         while self.above().is_some_and(|(span, _)| span.rows > row - span.row) {
             self.col += 1;
@@ -113,7 +118,8 @@ impl Table {
     pub fn header_rows(&self) -> Option<usize> {
         let count = self.rows.iter().position(|row| row.plain > 0)?;
         // A lone label at the left, under the names of the columns, heads the first group of rows.
-        let is_heading = |row: &&Row| row.filled == 1 && row.first.is_some_and(|(col, _)| col == 0);
+        let is_heading =
+            |row: &&RowTally| row.filled == 1 && row.first.is_some_and(|(col, _)| col == 0);
         let headings = self.rows[..count].iter().rev().take_while(is_heading).count();
         let count = if headings < count { count - headings } else { count };
         self.rows[..count].iter().any(|row| row.filled > 0).then_some(count)
@@ -152,7 +158,7 @@ impl Table {
             rows: among(&rows, span.row, span.rows),
             cols: among(&cols, span.col, span.cols),
             text,
-            kind: Kind::of(text),
+            kind: Glance::of(text),
         });
         let Some(blocks) = blocks::unfold(&cells.collect_vec(), caption.as_deref()) else {
             return Ok(vec![Grid { caption, ..self.grid()? }]);

@@ -2,11 +2,11 @@
 //!
 //! A page's image is whitened (`paper`), turned level (`upright`) and taken apart into ruling
 //! lines (`rules`) and `phrases`. If their layout leaves room for a table (`triage`), the phrases
-//! are set on a `galley`, which `tesseract` reads.
+//! are set on a `montage`, which `tesseract` reads.
 
 mod blobs;
-mod galley;
 mod image;
+mod montage;
 mod paper;
 mod phrases;
 mod rules;
@@ -26,12 +26,12 @@ use std::{iter, panic, thread};
 use hayro::hayro_syntax::Pdf;
 use itertools::Itertools;
 
-use self::sample::Sample;
+use self::sample::OcrSample;
 use self::scan::Scan;
-use self::tesseract::{Failure, Tesseract};
+use self::tesseract::{Tesseract, TesseractFailure};
 use super::layout::page::Page;
 use super::troubles::{Trouble, Troubles};
-use super::{Progress, Report};
+use super::{OnProgress, PageProgress};
 use crate::model::recipe::Ocr;
 
 const PROGRAM: &str = "tesseract";
@@ -62,14 +62,14 @@ pub fn read_scans<'w>(
     pages: &[usize],
     own_words: impl Iterator<Item = &'w str>,
     allowed: bool,
-    report: Report,
+    report: OnProgress,
 ) -> Scans {
     if pages.is_empty() {
         return Scans::default();
     }
     let done = AtomicU32::new(0);
     let beat =
-        || report(Progress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
+        || report(PageProgress { done: done.load(Relaxed), total: pages.len() as u32, ocr: true });
     let Some(tesseract) = allowed.then(|| Tesseract::find(PROGRAM, &beat)).flatten() else {
         let mut scans = Scans { ocr: Ocr::Absent, ..Scans::default() };
         let is_cover = pages == [0] && pdf.pages().len() >= FEWEST_PAGES_WITH_COVER;
@@ -79,7 +79,7 @@ pub fn read_scans<'w>(
     };
 
     let mut scans = Scans { ocr: Ocr::Ran, ..Scans::default() };
-    for (index, outcome) in recognise(pdf, pages, Sample::of(own_words), tesseract, &done) {
+    for (index, outcome) in recognise(pdf, pages, OcrSample::of(own_words), tesseract, &done) {
         let number = index as u32 + 1;
         match outcome {
             Ok(Some(Scan { page, legible, has_figures })) => {
@@ -104,10 +104,10 @@ pub fn read_scans<'w>(
 fn recognise(
     pdf: &Pdf,
     pages: &[usize],
-    mut sample: Sample,
+    mut sample: OcrSample,
     tesseract: Tesseract<'_>,
     done: &AtomicU32,
-) -> BTreeMap<usize, Result<Option<Scan>, Failure>> {
+) -> BTreeMap<usize, Result<Option<Scan>, TesseractFailure>> {
     let read = |pages: &[usize], tesseract: Tesseract<'_>| {
         in_parallel(pages, |index| {
             let outcome = scan::read(&pdf.pages()[index], index as u32 + 1, tesseract);

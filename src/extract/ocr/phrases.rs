@@ -27,13 +27,13 @@ const LEADER_MARKS: usize = 6;
 const STACKED_GAP: f32 = 0.2;
 
 #[derive(Clone, Debug, Default)]
-pub struct Phrase {
+pub struct InkPhrase {
     /// In pixels.
     pub rect: Rect,
     pub blobs: Vec<Blob>,
 }
 
-impl Phrase {
+impl InkPhrase {
     fn letters(&self) -> impl Iterator<Item = &Blob> {
         let tallest = self.blobs.iter().map(|blob| blob.rect.height()).fold(0.0, f32::max);
         self.blobs.iter().filter(move |blob| blob.rect.height() * 2.0 >= tallest)
@@ -97,11 +97,11 @@ pub fn take_leaders(blobs: &mut Vec<Blob>) -> Vec<Rect> {
 }
 
 /// The phrases among `blobs`. None crosses one of `rules`.
-pub fn find(mut blobs: Vec<Blob>, rules: &[Rect]) -> Vec<Phrase> {
+pub fn find(mut blobs: Vec<Blob>, rules: &[Rect]) -> Vec<InkPhrase> {
     let size = blobs::letter_height(&blobs);
     blobs.retain(|blob| !blob.is_picture() && !is_stray_line(blob, size));
     let (letters, marks): (Vec<_>, Vec<_>) = blobs.into_iter().partition(Blob::is_letter);
-    let alone = |blob: Blob| Phrase { rect: blob.rect, blobs: vec![blob] };
+    let alone = |blob: Blob| InkPhrase { rect: blob.rect, blobs: vec![blob] };
     let walls = rules.iter().copied().filter(|rule| rule.height() > rule.width()).collect_vec();
 
     let mut phrases = chain(letters.into_iter().map(alone).collect(), &walls);
@@ -112,7 +112,7 @@ pub fn find(mut blobs: Vec<Blob>, rules: &[Rect]) -> Vec<Phrase> {
 }
 
 /// Drops the running head of a turned page, whose letters all but touch the next ones down.
-fn drop_sideways(phrases: &mut Vec<Phrase>, size: f32) {
+fn drop_sideways(phrases: &mut Vec<InkPhrase>, size: f32) {
     let is_narrow = |rect: &Rect| rect.width() < 2.0 * size;
     let is_within = |gap: f32, a: &Rect, b: &Rect| a.overlap_x(b) > 0.0 && -a.overlap_y(b) < gap;
     let narrow = phrases.iter().map(|phrase| phrase.rect).filter(is_narrow).collect_vec();
@@ -121,7 +121,7 @@ fn drop_sideways(phrases: &mut Vec<Phrase>, size: f32) {
     };
     let stacked = narrow.iter().filter(is_stacked).collect_vec();
     // A word's space away from such letters stand others of the same line.
-    phrases.retain(|Phrase { rect, .. }| {
+    phrases.retain(|InkPhrase { rect, .. }| {
         !is_narrow(rect) || !stacked.iter().any(|letter| is_within(size / 2.0, letter, rect))
     });
 }
@@ -137,13 +137,13 @@ fn is_stray_line(blob: &Blob, size: f32) -> bool {
 }
 
 /// Joins pieces of like height that follow each other on a line.
-fn chain(mut pieces: Vec<Phrase>, walls: &[Rect]) -> Vec<Phrase> {
+fn chain(mut pieces: Vec<InkPhrase>, walls: &[Rect]) -> Vec<InkPhrase> {
     pieces.sort_by(|a, b| a.rect.left.total_cmp(&b.rect.left));
-    let (mut open, mut done): (Vec<Phrase>, _) = (Vec::new(), Vec::new());
+    let (mut open, mut done): (Vec<InkPhrase>, _) = (Vec::new(), Vec::new());
     for piece in pieces {
         let rect = piece.rect;
         done.extend(open.extract_if(.., |p| rect.left - p.rect.right > 2.0 * p.rect.height()));
-        let shared = |phrase: &Phrase| phrase.rect.overlap_y(&rect);
+        let shared = |phrase: &InkPhrase| phrase.rect.overlap_y(&rect);
         let continued = open.iter_mut().filter(|phrase| {
             let (a, b) = (phrase.rect.height(), rect.height());
             shared(phrase) >= (0.6 * a.min(b)).max(0.33 * a.max(b))
@@ -160,10 +160,10 @@ fn chain(mut pieces: Vec<Phrase>, walls: &[Rect]) -> Vec<Phrase> {
 }
 
 /// Gives punctuation and accents to the nearest phrase, and drops specks that belong to none.
-fn attach_marks(mut pieces: Vec<Phrase>, walls: &[Rect]) -> Vec<Phrase> {
+fn attach_marks(mut pieces: Vec<InkPhrase>, walls: &[Rect]) -> Vec<InkPhrase> {
     pieces.sort_by(|a, b| b.rect.height().total_cmp(&a.rect.height()));
     // Reach is measured from a phrase's letters, so that it cannot creep along a row of specks.
-    let mut phrases: Vec<(Rect, Phrase)> = Vec::new();
+    let mut phrases: Vec<(Rect, InkPhrase)> = Vec::new();
     for piece in pieces {
         let rect = piece.rect;
         let distance =

@@ -10,7 +10,7 @@ use crate::extract::layout::page::Rect;
 
 /// What counts as a line in one direction, in pixels.
 #[derive(Clone, Copy)]
-struct Gauge {
+struct LineSize {
     shortest: usize,
     /// The shortest stretch that counts even when it is lighter than ink.
     shortest_faint: usize,
@@ -19,11 +19,11 @@ struct Gauge {
 }
 
 /// No stroke of a letter in a table runs level for a third of an inch.
-const LEVEL: Gauge = Gauge { shortest: 100, shortest_faint: 33, longest_break: 3 };
+const LEVEL: LineSize = LineSize { shortest: 100, shortest_faint: 33, longest_break: 3 };
 
 /// The side of a row is little taller than a letter, whose stem may run on into the grain of a
 /// shaded background.
-const UPRIGHT: Gauge = Gauge { shortest: 40, shortest_faint: 150, longest_break: 0 };
+const UPRIGHT: LineSize = LineSize { shortest: 40, shortest_faint: 150, longest_break: 0 };
 
 /// In pixels. Anything thicker is a picture.
 const THICKEST: f32 = 16.0;
@@ -59,8 +59,8 @@ pub fn lift(page: &mut Image) -> Vec<Rect> {
 }
 
 /// The thin level lines of `page`.
-fn lines(page: &Image, gauge: Gauge) -> Vec<Blob> {
-    let Gauge { shortest, shortest_faint, longest_break } = gauge;
+fn lines(page: &Image, gauge: LineSize) -> Vec<Blob> {
+    let LineSize { shortest, shortest_faint, longest_break } = gauge;
     let rows = (0..page.height).map(|y| {
         let faint = runs(page.row(y), is_trace)
             .filter(move |xs| xs.len() >= shortest_faint && is_clear(page, xs, y));

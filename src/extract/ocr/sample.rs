@@ -7,9 +7,9 @@ const ENOUGH: usize = 100;
 const MOST: usize = 2000;
 
 #[derive(Debug, Default)]
-pub struct Sample(Vec<String>);
+pub struct OcrSample(Vec<String>);
 
-impl Sample {
+impl OcrSample {
     pub fn of<'w>(words: impl Iterator<Item = &'w str>) -> Self {
         let mut sample = Self::default();
         sample.extend(words);

@@ -4,10 +4,10 @@ use hayro::hayro_syntax;
 use hayro::kurbo::Affine;
 use itertools::Itertools;
 
-use super::galley::{Reader, Reading};
 use super::image::Image;
-use super::phrases::Phrase;
-use super::tesseract::{Failure, Tesseract};
+use super::montage::{PhraseReader, PhraseText};
+use super::phrases::InkPhrase;
+use super::tesseract::{Tesseract, TesseractFailure};
 use super::{blobs, paper, phrases, rules, triage, upright};
 use crate::extract::layout::page::{Page, Rect, Word};
 use crate::extract::raster;
@@ -56,29 +56,29 @@ pub fn read(
     source: &hayro_syntax::page::Page<'_>,
     number: u32,
     tesseract: Tesseract,
-) -> Result<Option<Scan>, Failure> {
+) -> Result<Option<Scan>, TesseractFailure> {
     let (mut image, scale) = render(source);
     (tesseract.beat)();
     paper::whiten(&mut image);
     let mut back = upright::straighten(&mut image);
     (tesseract.beat)();
-    let mut sheet = Sheet::of(image.clone());
+    let mut sheet = ScannedPage::of(image.clone());
     let outlines = sheet.phrases.iter().map(|phrase| phrase.rect).collect_vec();
     let has_table = triage::may_hold_table(&outlines, &sheet.rules);
     if outlines.is_empty() || !has_table && number > 1 {
         return Ok(None);
     }
 
-    let mut readings = Reader { page: &sheet.image, tesseract }.read(&sheet.phrases)?;
+    let mut readings = PhraseReader { page: &sheet.image, tesseract }.read(&sheet.phrases)?;
     if confidence(&readings) < UPRIGHT_CONFIDENCE {
         let turn = image.turn_over();
-        let turned = Sheet::of(image);
-        let second = Reader { page: &turned.image, tesseract }.read(&turned.phrases)?;
+        let turned = ScannedPage::of(image);
+        let second = PhraseReader { page: &turned.image, tesseract }.read(&turned.phrases)?;
         if confidence(&second) > confidence(&readings) {
             (sheet, readings, back) = (turned, second, back * turn);
         }
     }
-    Reader { page: &sheet.image, tesseract }.proofread(&sheet.phrases, &mut readings)?;
+    PhraseReader { page: &sheet.image, tesseract }.proofread(&sheet.phrases, &mut readings)?;
     let legible = !has_table || confidence(&readings) >= LEGIBLE_CONFIDENCE;
     let is_figure = |word: &&Word| word.text.matches(char::is_numeric).count() > 1;
     let words = readings.iter().flat_map(|reading| &reading.words);
@@ -96,12 +96,12 @@ pub fn read(
 }
 
 /// The mean over the phrases of several letters. Smudges and lone digits tell little.
-fn confidence(readings: &[Reading]) -> f32 {
+fn confidence(readings: &[PhraseText]) -> f32 {
     let telling = readings.iter().filter(|reading| !is_short(reading)).collect_vec();
     telling.iter().map(|reading| reading.confidence).sum::<f32>() / telling.len().max(1) as f32
 }
 
-fn is_short(reading: &Reading) -> bool {
+fn is_short(reading: &PhraseText) -> bool {
     reading.words.iter().flat_map(|word| word.text.chars()).count() <= 2
 }
 
@@ -115,14 +115,14 @@ pub fn render(page: &hayro_syntax::page::Page<'_>) -> (Image, f32) {
 }
 
 /// A straightened page taken apart, in pixels.
-struct Sheet {
+struct ScannedPage {
     image: Image,
     rules: Vec<Rect>,
     leaders: Vec<Rect>,
-    phrases: Vec<Phrase>,
+    phrases: Vec<InkPhrase>,
 }
 
-impl Sheet {
+impl ScannedPage {
     fn of(mut image: Image) -> Self {
         let rules = rules::lift(&mut image);
         let mut blobs = blobs::find(&image);
@@ -134,14 +134,14 @@ impl Sheet {
     }
 
     /// The page in points, given a reading of each phrase and the pixels to a point.
-    fn into_page(self, readings: Vec<Reading>, number: u32, scale: f32) -> Page {
+    fn into_page(self, readings: Vec<PhraseText>, number: u32, scale: f32) -> Page {
         let in_points = |r: Rect| Rect {
             left: r.left / scale,
             top: r.top / scale,
             right: r.right / scale,
             bottom: r.bottom / scale,
         };
-        let plain_weight = blobs::quantile(self.phrases.iter().map(Phrase::weight), PLAIN_SHARE);
+        let plain_weight = blobs::quantile(self.phrases.iter().map(InkPhrase::weight), PLAIN_SHARE);
         let read = self.phrases.iter().zip(readings);
         let read = read
             .filter(|(_, reading)| reading.confidence >= SMUDGE_CONFIDENCE || !is_short(reading));

@@ -15,7 +15,7 @@ const POLL: Duration = Duration::from_millis(20);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum TesseractFailure {
     #[error("tesseract could not be run: {0}")]
     Io(#[from] io::Error),
     #[error("tesseract took more than {} seconds", DEADLINE.as_secs())]
@@ -67,7 +67,7 @@ impl<'a> Tesseract<'a> {
     }
 
     /// Reads one block of dark text on white.
-    pub fn read(self, image: &Image) -> Result<Vec<Recognised>, Failure> {
+    pub fn read(self, image: &Image) -> Result<Vec<Recognised>, TesseractFailure> {
         // Nameless files cannot fill up as pipes do, and leave nothing behind if we are killed.
         let (mut input, output, errors) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
@@ -86,13 +86,13 @@ impl<'a> Tesseract<'a> {
         let status = wait(&mut child, self.beat)?;
         if !status.success() {
             let complaint = contents(errors)?.lines().next().map(str::to_owned);
-            return Err(Failure::Exited(complaint.unwrap_or_else(|| status.to_string())));
+            return Err(TesseractFailure::Exited(complaint.unwrap_or_else(|| status.to_string())));
         }
         Ok(contents(output)?.lines().filter_map(word).collect())
     }
 }
 
-fn wait(child: &mut Child, beat: &dyn Fn()) -> Result<ExitStatus, Failure> {
+fn wait(child: &mut Child, beat: &dyn Fn()) -> Result<ExitStatus, TesseractFailure> {
     let (start, mut last_beat) = (Instant::now(), Instant::now());
     while start.elapsed() < DEADLINE {
         if let Some(status) = child.try_wait()? {
@@ -106,7 +106,7 @@ fn wait(child: &mut Child, beat: &dyn Fn()) -> Result<ExitStatus, Failure> {
     }
     child.kill()?;
     child.wait()?;
-    Err(Failure::Late)
+    Err(TesseractFailure::Late)
 }
 
 fn contents(mut file: File) -> io::Result<String> {

@@ -123,7 +123,7 @@ fn a_table_is_read_whichever_way_it_lay_in_the_scanner() {
 #[test]
 fn a_page_of_clauses_is_counted_but_not_read() {
     let most_done = AtomicU32::new(0);
-    let report = |progress: Progress| _ = most_done.fetch_max(progress.done, Relaxed);
+    let report = |progress: PageProgress| _ = most_done.fetch_max(progress.done, Relaxed);
     let scans =
         read_scans(&scanned([Content::new(), clauses()]), &[0, 1], iter::empty(), true, &report);
     assert_eq!((scans.pages, scans.troubles.into_diagnostics()), (vec![], vec![]));
@@ -164,7 +164,7 @@ fn a_scan_is_read_in_its_documents_language_if_tesseract_has_it() {
     let tesseract = Tesseract::find(program.to_str().unwrap(), &|| {}).unwrap();
     let pdf = scanned([table(0.0)]);
     let first_word = |own: &str| {
-        let sample = Sample::of(own.split(' ').cycle().take(200));
+        let sample = OcrSample::of(own.split(' ').cycle().take(200));
         let mut read = recognise(&pdf, &[0], sample, tesseract, &AtomicU32::new(0));
         read.remove(&0).unwrap().unwrap().unwrap().page.words.remove(0).text
     };

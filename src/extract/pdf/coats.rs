@@ -20,7 +20,7 @@ pub(super) enum Coat {
 
 /// What stands behind a letter or in front of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Setting {
+pub(super) enum Layering {
     Covered,
     On(Colour),
     Unknown,
@@ -65,18 +65,18 @@ impl Coats {
 
     /// The setting of the glyph with that `index`, whose middle is `point`. A picture covers
     /// nothing, because some scanners put the text that they recognise under the scan.
-    pub fn setting(&self, index: usize, point: Point) -> Setting {
+    pub fn setting(&self, index: usize, point: Point) -> Layering {
         let band = &self.bands[self.band(point.y)];
         if band.len() == MOST_IN_BAND {
-            return Setting::Unknown;
+            return Layering::Unknown;
         }
         let mut from_top = band.iter().rev().filter(|painted| painted.bounds.contains(point));
         let found = from_top.find_map(|painted| match (painted.coat, painted.order > index) {
-            (Coat::Solid(_), true) => Some(Setting::Covered),
-            (Coat::Solid(colour), false) => Some(Setting::On(colour)),
+            (Coat::Solid(_), true) => Some(Layering::Covered),
+            (Coat::Solid(colour), false) => Some(Layering::On(colour)),
             (Coat::Patchy, true) => None,
-            (Coat::Patchy, false) | (Coat::Picture, _) => Some(Setting::Unknown),
+            (Coat::Patchy, false) | (Coat::Picture, _) => Some(Layering::Unknown),
         });
-        found.unwrap_or(Setting::On(Colour::PAPER))
+        found.unwrap_or(Layering::On(Colour::PAPER))
     }
 }

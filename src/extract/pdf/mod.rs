@@ -33,10 +33,14 @@ use self::unreadable::Unreadable;
 use self::weight::Weights;
 use super::layout::page::{Page, Rect};
 use super::troubles::Trouble;
-use super::{ExtractError, Options, Progress, Report, layout, limits, ocr};
+use super::{ExtractError, OnProgress, Options, PageProgress, layout, limits, ocr};
 use crate::model::grid::{Extraction, SourceKind};
 
-pub fn read(bytes: Vec<u8>, options: &Options, report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(
+    bytes: Vec<u8>,
+    options: &Options,
+    report: OnProgress,
+) -> Result<Extraction, ExtractError> {
     let pdf = open(bytes)?;
     limits::check(pdf.pages().len(), limits::MAX_PAGES, "pages")?;
     let total = pdf.pages().len() as u32;
@@ -46,7 +50,7 @@ pub fn read(bytes: Vec<u8>, options: &Options, report: Report) -> Result<Extract
         let mut canvas = draw(source, &cache, &mut weights);
         pictures.push(mem::take(&mut canvas.pictures));
         pages.push(geometry(canvas, bounds(source), number));
-        report(Progress { done: number, total, ocr: false });
+        report(PageProgress { done: number, total, ocr: false });
     }
 
     let Unreadable { mut scans, mut pictured_tables } = unreadable::find(&pages, &pictures);
@@ -60,7 +64,7 @@ pub fn read(bytes: Vec<u8>, options: &Options, report: Report) -> Result<Extract
         let index = page.number as usize - 1;
         pages[index] = page;
     }
-    let layout::Found { grids, prose, losses } = layout::read(&pages, &options.pages);
+    let layout::FoundTables { grids, prose, losses } = layout::read(&pages, &options.pages);
     pictured_tables.into_iter().for_each(|page| troubles.add(page, Trouble::Pictured));
     losses.into_iter().for_each(|(page, loss)| troubles.add(page, Trouble::Lost(loss)));
     Ok(Extraction {
@@ -170,7 +174,7 @@ mod tests {
     use pdf_writer::Content;
     use pdf_writer::types::TextRenderingMode;
 
-    fn read(bytes: Vec<u8>, report: Report) -> Result<Extraction, ExtractError> {
+    fn read(bytes: Vec<u8>, report: OnProgress) -> Result<Extraction, ExtractError> {
         super::read(bytes, &super::Options { ocr: true, ..Default::default() }, report)
     }
 

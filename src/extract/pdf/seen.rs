@@ -7,7 +7,7 @@ use hayro::kurbo::Rect;
 use itertools::Itertools;
 
 use super::canvas::Canvas;
-use super::coats::{Coats, Setting};
+use super::coats::{Coats, Layering};
 use super::glyph::{Glyph, Ink, Turn, is_text_layer};
 use super::shapes::{Colour, Shapes};
 use crate::extract::layout::median;
@@ -46,7 +46,7 @@ fn drop_marked(glyphs: &mut Vec<Glyph>, marked: Vec<bool>) {
 
 /// A white word that starts on a dark band and overhangs it is kept whole.
 fn drop_hidden(glyphs: &mut Vec<Glyph>, coats: &Coats) {
-    let on_paper = Setting::On(Colour::PAPER);
+    let on_paper = Layering::On(Colour::PAPER);
     let mut inks = glyphs.iter().map(|glyph| glyph.ink).dedup();
     if !coats.has_solid() && !inks.any(|ink| blends_in(ink, on_paper)) {
         return;
@@ -64,16 +64,16 @@ fn drop_hidden(glyphs: &mut Vec<Glyph>, coats: &Coats) {
         settings
             .extend(word.iter().zip(hidden.len()..).map(|(g, at)| coats.setting(at, g.middle())));
         let blends = settings.iter().all(|&setting| blends_in(word[0].ink, setting));
-        hidden.extend(settings.iter().map(|&setting| blends || setting == Setting::Covered));
+        hidden.extend(settings.iter().map(|&setting| blends || setting == Layering::Covered));
     }
     drop_marked(glyphs, hidden);
 }
 
-fn blends_in(ink: Ink, setting: Setting) -> bool {
+fn blends_in(ink: Ink, setting: Layering) -> bool {
     match (ink, setting) {
-        (Ink::Plain(ink), Setting::On(ground)) => ink.looks_like(ground),
-        (Ink::Invisible, Setting::On(ground)) => ground == Colour::PAPER,
-        _ => setting == Setting::Covered,
+        (Ink::Plain(ink), Layering::On(ground)) => ink.looks_like(ground),
+        (Ink::Invisible, Layering::On(ground)) => ground == Colour::PAPER,
+        _ => setting == Layering::Covered,
     }
 }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use calamine::DataRef;
 
-use super::notation::Notation;
+use super::notation::NumberFormat;
 use super::print;
 use crate::extract::ExtractError;
-use crate::extract::regions::{self, Headers};
+use crate::extract::regions::{self, DefinedHeaders};
 use crate::extract::runs::{self, Font, Runs};
-use crate::extract::sparse::{Lines, Sparse};
+use crate::extract::sparse::{IndexSet, Sparse};
 use crate::model::address::Places;
 use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::grid::{Grid, RowStyle, Span};
@@ -20,7 +20,7 @@ pub type Position = (usize, usize);
 
 #[derive(Clone, Debug, Default)]
 pub struct CellStyle {
-    pub notation: Notation,
+    pub notation: NumberFormat,
     pub font: Font,
     /// In ems.
     pub indent: f32,
@@ -30,7 +30,7 @@ pub struct CellStyle {
 
 /// Neighbouring rows or columns that are hidden or in an outline.
 #[derive(Debug)]
-pub struct Band {
+pub struct OutlineBand {
     pub lines: Range<usize>,
     pub hidden: bool,
     /// Their depth in the sheet's outline.
@@ -42,20 +42,20 @@ pub struct Band {
 pub struct Markup {
     pub spans: Vec<Span>,
     /// In order.
-    pub rows: Vec<Band>,
-    pub cols: Vec<Band>,
+    pub rows: Vec<OutlineBand>,
+    pub cols: Vec<OutlineBand>,
     /// A filter is in force, and is what hides rows.
     pub filtered: bool,
     /// A table's style or a condition may fill cells that have no fill of their own.
     pub painted: bool,
-    pub headers: Headers,
+    pub headers: DefinedHeaders,
     /// What shows in the cells that are set in several fonts.
     pub rich: HashMap<Position, String>,
     /// The formulas that have no stored value.
     pub uncalculated: Vec<Position>,
 }
 
-impl Band {
+impl OutlineBand {
     /// None for lines that are like any others.
     pub fn of(lines: Range<usize>, hidden: bool, level: usize) -> Option<Self> {
         (hidden || level > 0).then_some(Self { lines, hidden, level })
@@ -63,7 +63,7 @@ impl Band {
 }
 
 #[derive(Debug, Default)]
-pub struct Cells {
+pub struct SheetCells {
     pub markup: Markup,
     sparse: Sparse,
     /// Of the cells that are bold or indented.
@@ -72,7 +72,7 @@ pub struct Cells {
     unseen: Vec<Position>,
 }
 
-impl Cells {
+impl SheetCells {
     pub fn new(markup: Markup) -> Self {
         Self { markup, ..Self::default() }
     }
@@ -116,7 +116,7 @@ impl Cells {
         let Self { markup, mut sparse, styles, unseen } = self;
         markup.spans.iter().for_each(|&span| sparse.merge(span));
         // Lines that a filter or an outline folds away are a click from sight, and count in totals.
-        let lines = |bands: &[Band], filtered: bool, folded: bool| -> Lines {
+        let lines = |bands: &[OutlineBand], filtered: bool, folded: bool| -> IndexSet {
             let hidden = bands.iter().filter(|b| b.hidden && (filtered || b.level > 0) == folded);
             hidden.map(|band| band.lines.clone()).collect()
         };
@@ -163,7 +163,7 @@ fn row_style(
     grid: &Grid,
     row: usize,
     styles: &HashMap<Position, RowStyle>,
-    bands: &[Band],
+    bands: &[OutlineBand],
 ) -> RowStyle {
     let Some(col) = grid.row(row).position(|cell| !cell.is_empty()) else {
         return RowStyle::default();

@@ -5,24 +5,24 @@ use calamine::{
     Style, Xls, XlsError, Xlsb, XlsbError, Xlsx, XlsxError,
 };
 
-use super::cells::{CellStyle, Cells, Markup, Position};
-use super::notation::Notation;
-use super::{Sheet, Visit, corrupt, xls, xlsx};
-use crate::extract::package::Source;
+use super::cells::{CellStyle, Markup, Position, SheetCells};
+use super::notation::NumberFormat;
+use super::{SheetKind, Visit, corrupt, xls, xlsx};
+use crate::extract::package::ReportingBytes;
 use crate::extract::runs::Font;
 use crate::extract::symbols::Symbols;
-use crate::extract::{ExtractError, Report};
+use crate::extract::{ExtractError, OnProgress};
 use crate::model::grid::Span;
 
-pub fn read_xlsx(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractError> {
-    let mut book = Xlsx::new(Source::new(bytes, report)).map_err(|error| match error {
+pub fn read_xlsx(bytes: &[u8], report: OnProgress, visit: Visit) -> Result<(), ExtractError> {
+    let mut book = Xlsx::new(ReportingBytes::new(bytes, report)).map_err(|error| match error {
         XlsxError::Password => ExtractError::Encrypted,
         error => corrupt(error),
     })?;
-    let mut parts = xlsx::Book::open(bytes, report)?;
+    let mut parts = xlsx::XlsxBook::open(bytes, report)?;
     let (mut styles, plain) = (Vec::new(), CellStyle::default());
     each_sheet(book.sheets_metadata().to_vec(), visit, |index, name| {
-        let mut cells = Cells::new(parts.markup(index)?);
+        let mut cells = SheetCells::new(parts.markup(index)?);
         // Streaming costs nothing for empty cells, and is the only way to each cell's style.
         let mut reader = book.worksheet_cells_reader(name).map_err(corrupt)?;
         if styles.is_empty() {
@@ -37,18 +37,19 @@ pub fn read_xlsx(bytes: &[u8], report: Report, visit: Visit) -> Result<(), Extra
     })
 }
 
-pub fn read_xls(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractError> {
-    let mut book = Xls::new(Source::new(bytes, report)).map_err(|error| match error {
+pub fn read_xls(bytes: &[u8], report: OnProgress, visit: Visit) -> Result<(), ExtractError> {
+    let mut book = Xls::new(ReportingBytes::new(bytes, report)).map_err(|error| match error {
         XlsError::Password => ExtractError::Encrypted,
         error => corrupt(error),
     })?;
     let stream = xls::stream(bytes)?;
-    let records = xls::Book::new(&stream);
+    let records = xls::XlsBook::new(&stream);
     each_sheet(book.sheets_metadata().to_vec(), visit, |index, name| {
         let range = book.worksheet_range(name).map_err(corrupt)?;
         let (markup, styles) = records.sheet(index, &range);
         let spans = spans(book.merge_cells_by_sheet_name(name).map_err(corrupt)?);
-        let (mut cells, plain) = (Cells::new(Markup { spans, ..markup }), CellStyle::default());
+        let (mut cells, plain) =
+            (SheetCells::new(Markup { spans, ..markup }), CellStyle::default());
         for (at, value) in values(&range) {
             cells.put(at, &value, styles.get(&at).copied().unwrap_or(&plain))?;
         }
@@ -56,14 +57,14 @@ pub fn read_xls(bytes: &[u8], report: Report, visit: Visit) -> Result<(), Extrac
     })
 }
 
-pub fn read_xlsb(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractError> {
-    let mut book = Xlsb::new(Source::new(bytes, report)).map_err(|error| match error {
+pub fn read_xlsb(bytes: &[u8], report: OnProgress, visit: Visit) -> Result<(), ExtractError> {
+    let mut book = Xlsb::new(ReportingBytes::new(bytes, report)).map_err(|error| match error {
         XlsbError::Password => ExtractError::Encrypted,
         error => corrupt(error),
     })?;
     each_sheet(book.sheets_metadata().to_vec(), visit, |_, name| {
         let spans = spans(book.merge_cells_by_sheet_name(name).map_err(corrupt)?);
-        let mut cells = Cells::new(Markup { spans, ..Markup::default() });
+        let mut cells = SheetCells::new(Markup { spans, ..Markup::default() });
         for (at, value) in values(&book.worksheet_range(name).map_err(corrupt)?) {
             cells.put(at, &value, &CellStyle::default())?;
         }
@@ -75,15 +76,15 @@ pub fn read_xlsb(bytes: &[u8], report: Report, visit: Visit) -> Result<(), Extra
 fn each_sheet(
     sheets: Vec<calamine::Sheet>,
     visit: Visit,
-    mut read: impl FnMut(usize, &str) -> Result<Cells, ExtractError>,
+    mut read: impl FnMut(usize, &str) -> Result<SheetCells, ExtractError>,
 ) -> Result<(), ExtractError> {
     sheets.iter().enumerate().try_for_each(|(index, sheet)| {
         let content = match (sheet.typ, sheet.visible) {
             (SheetType::WorkSheet, SheetVisible::Visible) => {
-                Sheet::Shown(Box::new(read(index, &sheet.name)?))
+                SheetKind::Shown(Box::new(read(index, &sheet.name)?))
             }
-            (SheetType::WorkSheet, _) => Sheet::Hidden,
-            _ => Sheet::Other,
+            (SheetType::WorkSheet, _) => SheetKind::Hidden,
+            _ => SheetKind::Other,
         };
         visit(&sheet.name, content)
     })
@@ -96,7 +97,7 @@ fn cell_style(style: &Style) -> CellStyle {
         void: font.strikethrough,
         symbols: font.name.as_deref().and_then(Symbols::of),
     });
-    let notation = style.number_format.as_ref().map(|format| Notation::of(&format.format_code));
+    let notation = style.number_format.as_ref().map(|format| NumberFormat::of(&format.format_code));
     let is_white = style.font.as_ref().and_then(|font| font.color).is_some_and(|c| c.is_white());
     CellStyle {
         blank: is_white && style.fill.as_ref().is_none_or(|fill| fill.pattern == FillPattern::None),

@@ -10,8 +10,8 @@ mod tests;
 mod xls;
 mod xlsx;
 
-use self::cells::Cells;
-use super::{ExtractError, Progress, Report, limits};
+use self::cells::SheetCells;
+use super::{ExtractError, OnProgress, PageProgress, limits};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind};
 use crate::vocabulary::Term;
@@ -24,36 +24,40 @@ pub enum Workbook {
     Ods,
 }
 
-enum Sheet {
-    Shown(Box<Cells>),
+enum SheetKind {
+    Shown(Box<SheetCells>),
     Hidden,
     /// A chart, a dialogue or a macro.
     Other,
 }
 
 /// Takes each sheet in turn, with its name.
-type Visit<'a> = &'a mut dyn FnMut(&str, Sheet) -> Result<(), ExtractError>;
+type Visit<'a> = &'a mut dyn FnMut(&str, SheetKind) -> Result<(), ExtractError>;
 
-pub fn read(format: Workbook, bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(
+    format: Workbook,
+    bytes: &[u8],
+    report: OnProgress,
+) -> Result<Extraction, ExtractError> {
     let mut found = Extraction { pages: 0, ..super::unpaged(SourceKind::Sheet, None, Vec::new()) };
     let mut total_cells = 0;
     let mut add = |name: &str, sheet| {
         found.pages += 1;
         limits::check(found.pages, limits::MAX_PAGES, "sheets")?;
         match sheet {
-            Sheet::Shown(cells) => {
+            SheetKind::Shown(cells) => {
                 for mut grid in cells.into_grids(name, found.pages, &mut found.diagnostics)? {
                     total_cells += grid.cells.len();
                     grid.section = section(name);
                     found.grids.push(grid);
                 }
             }
-            Sheet::Hidden => found
+            SheetKind::Hidden => found
                 .diagnostics
                 .push(Diagnostic::remark(format!("sheet {name:?} is hidden and was not read"))),
-            Sheet::Other => {}
+            SheetKind::Other => {}
         }
-        report(Progress::BUSY);
+        report(PageProgress::BUSY);
         limits::check(total_cells, limits::MAX_CELLS, "cells")
     };
     match format {

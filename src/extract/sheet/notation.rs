@@ -3,7 +3,7 @@
 use crate::vocabulary::currency;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Notation {
+pub enum NumberFormat {
     #[default]
     Plain,
     Percent,
@@ -13,7 +13,7 @@ pub enum Notation {
     Money(String),
 }
 
-impl Notation {
+impl NumberFormat {
     /// From one of Excel's format codes.
     pub fn of(format: &str) -> Self {
         let (mut shown, mut letters) = (String::new(), format.chars());

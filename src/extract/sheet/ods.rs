@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use calamine::DataRef;
 
-use super::cells::{Band, CellStyle, Cells};
-use super::notation::Notation;
-use super::{Sheet, Visit};
+use super::cells::{CellStyle, OutlineBand, SheetCells};
+use super::notation::NumberFormat;
+use super::{SheetKind, Visit};
 use crate::extract::package::Package;
 use crate::extract::runs::{Font, Runs};
 use crate::extract::symbols::Symbols;
-use crate::extract::xml::{Element, Node};
-use crate::extract::{ExtractError, Report, limits, units};
+use crate::extract::xml::{Element, XmlNode};
+use crate::extract::{ExtractError, OnProgress, limits, units};
 use crate::model::grid::Span;
 
 /// Comments, drawings, and the copies that tracked changes and links keep.
@@ -21,32 +21,34 @@ const SKIPPED: [&str; 7] =
 /// A run of spaces is only an indent, and none is deeper than this.
 const MAX_SPACES: usize = 100;
 
-pub fn read(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractError> {
+pub fn read(bytes: &[u8], report: OnProgress, visit: Visit) -> Result<(), ExtractError> {
     let mut package = Package::open(bytes, report)?;
     let mut locked = false;
     package.elements("META-INF/manifest.xml", |name, _| locked |= name == "encryption-data")?;
     if locked {
         return Err(ExtractError::Encrypted);
     }
-    let (mut styles, mut table) = (Styles::default(), None);
+    let (mut styles, mut table) = (OdsStyles::default(), None);
     package.elements("styles.xml", |name, element| styles.read(name, element))?;
     let mut in_body = false;
     package.walk("content.xml", &SKIPPED, |node| {
         match (node, &mut table) {
-            (Node::Start("body", _), _) => in_body = true,
-            (Node::Start("text" | "presentation" | "drawing", _), None) if in_body => {
+            (XmlNode::Start("body", _), _) => in_body = true,
+            (XmlNode::Start("text" | "presentation" | "drawing", _), None) if in_body => {
                 return Err(ExtractError::Unsupported {
                     found: "an OpenDocument file other than a spreadsheet",
                     remedy: "save it as DOCX or PDF",
                 });
             }
-            (Node::Start("table", element), None) => table = Some(Table::new(element, &styles)),
-            (Node::Start(name, element), None) => styles.read(name, element),
-            (Node::End("table"), _) => {
-                if let Some(Table { name, hidden, cells, .. }) = table.take() {
+            (XmlNode::Start("table", element), None) => {
+                table = Some(OdsSheet::new(element, &styles))
+            }
+            (XmlNode::Start(name, element), None) => styles.read(name, element),
+            (XmlNode::End("table"), _) => {
+                if let Some(OdsSheet { name, hidden, cells, .. }) = table.take() {
                     visit(
                         &name,
-                        if hidden { Sheet::Hidden } else { Sheet::Shown(Box::new(cells)) },
+                        if hidden { SheetKind::Hidden } else { SheetKind::Shown(Box::new(cells)) },
                     )?;
                 }
             }
@@ -58,21 +60,21 @@ pub fn read(bytes: &[u8], report: Report, visit: Visit) -> Result<(), ExtractErr
 }
 
 #[derive(Clone, Copy, Default)]
-struct Style {
+struct OdsStyle {
     font: Font,
     indent: f32,
     hides_sheet: bool,
 }
 
 #[derive(Default)]
-struct Styles {
-    named: HashMap<String, Style>,
+struct OdsStyles {
+    named: HashMap<String, OdsStyle>,
     /// The name of the one being read.
     current: Option<String>,
 }
 
-impl Styles {
-    fn get(&self, element: Element, attribute: &str) -> Option<Style> {
+impl OdsStyles {
+    fn get(&self, element: Element, attribute: &str) -> Option<OdsStyle> {
         self.named.get(&*element.get(attribute)?).copied()
     }
 
@@ -85,7 +87,7 @@ impl Styles {
         let Some(style) = self.current.as_ref().and_then(|name| self.named.get_mut(name)) else {
             return;
         };
-        let Style { font, indent, hides_sheet } = style;
+        let OdsStyle { font, indent, hides_sheet } = style;
         match name {
             "text-properties" => {
                 let struck = element.get("text-line-through-style").map(|line| line != "none");
@@ -116,27 +118,27 @@ impl Styles {
 }
 
 #[derive(Default)]
-struct Table {
+struct OdsSheet {
     name: String,
     hidden: bool,
-    cells: Cells,
+    cells: SheetCells,
     /// Where each run of columns ends, and the style of its cells.
-    columns: Vec<(usize, Style)>,
+    columns: Vec<(usize, OdsStyle)>,
     /// How many groups of rows or columns are open.
     level: usize,
     /// The current row and its repeats.
     rows: std::ops::Range<usize>,
     col: usize,
-    cell: Cell,
+    cell: OdsCell,
 }
 
 #[derive(Default)]
-struct Cell {
+struct OdsCell {
     repeats: usize,
-    style: Style,
+    style: OdsStyle,
     /// None if its text is its value.
     value: Option<DataRef<'static>>,
-    notation: Option<Notation>,
+    notation: Option<NumberFormat>,
     formula: bool,
     text: Runs,
     paragraphs: usize,
@@ -144,8 +146,8 @@ struct Cell {
     fonts: Vec<Font>,
 }
 
-impl Table {
-    fn new(element: Element, styles: &Styles) -> Self {
+impl OdsSheet {
+    fn new(element: Element, styles: &OdsStyles) -> Self {
         Self {
             name: element.get("name").unwrap_or_default().into_owned(),
             hidden: styles.get(element, "style-name").is_some_and(|style| style.hides_sheet),
@@ -153,37 +155,45 @@ impl Table {
         }
     }
 
-    fn visit(&mut self, node: Node, styles: &Styles) -> Result<(), ExtractError> {
+    fn visit(&mut self, node: XmlNode, styles: &OdsStyles) -> Result<(), ExtractError> {
         match node {
-            Node::Start("table-row-group" | "table-column-group", _) => self.level += 1,
-            Node::End("table-row-group" | "table-column-group") => {
+            XmlNode::Start("table-row-group" | "table-column-group", _) => self.level += 1,
+            XmlNode::End("table-row-group" | "table-column-group") => {
                 self.level = self.level.saturating_sub(1);
             }
-            Node::Start("table-column", element) => {
+            XmlNode::Start("table-column", element) => {
                 let first = self.columns.last().map_or(0, |column| column.0);
                 let end = first + element.count("number-columns-repeated").unwrap_or(1);
                 let style = styles.get(element, "default-cell-style-name").unwrap_or_default();
                 self.columns.push((end, style));
-                self.cells.markup.cols.extend(Band::of(first..end, is_hidden(element), self.level));
+                self.cells.markup.cols.extend(OutlineBand::of(
+                    first..end,
+                    is_hidden(element),
+                    self.level,
+                ));
             }
-            Node::Start("table-row", element) => {
+            XmlNode::Start("table-row", element) => {
                 let end = self.rows.end + element.count("number-rows-repeated").unwrap_or(1);
                 (self.rows, self.col) = (self.rows.end..end, 0);
                 let markup = &mut self.cells.markup;
                 markup.filtered |= element.has("visibility", "filter");
-                markup.rows.extend(Band::of(self.rows.clone(), is_hidden(element), self.level));
+                markup.rows.extend(OutlineBand::of(
+                    self.rows.clone(),
+                    is_hidden(element),
+                    self.level,
+                ));
             }
-            Node::Start("table-cell" | "covered-table-cell", element) => {
+            XmlNode::Start("table-cell" | "covered-table-cell", element) => {
                 self.start_cell(element, styles)
             }
-            Node::End("table-cell") => self.end_cell()?,
-            Node::End("covered-table-cell") => self.col += self.cell.repeats,
+            XmlNode::End("table-cell") => self.end_cell()?,
+            XmlNode::End("covered-table-cell") => self.col += self.cell.repeats,
             _ => self.cell.visit(node, styles),
         }
         Ok(())
     }
 
-    fn start_cell(&mut self, element: Element, styles: &Styles) {
+    fn start_cell(&mut self, element: Element, styles: &OdsStyles) {
         let count = |name| element.count(name).unwrap_or(1);
         let (rows, cols) = (count("number-rows-spanned"), count("number-columns-spanned"));
         if rows > 1 || cols > 1 {
@@ -191,18 +201,18 @@ impl Table {
         }
         let column = self.columns.get(self.columns.partition_point(|run| run.0 <= self.col));
         let style = styles.get(element, "style-name").or(column.map(|column| column.1));
-        self.cell = Cell {
+        self.cell = OdsCell {
             repeats: count("number-columns-repeated"),
             style: style.unwrap_or_default(),
             value: value(element),
-            notation: element.has("value-type", "percentage").then_some(Notation::Percent),
+            notation: element.has("value-type", "percentage").then_some(NumberFormat::Percent),
             formula: element.get("formula").is_some() && element.get("value-type").is_none(),
-            ..Cell::default()
+            ..OdsCell::default()
         };
     }
 
     fn end_cell(&mut self) -> Result<(), ExtractError> {
-        let Cell { repeats, style, value, notation, formula, mut text, paragraphs, .. } =
+        let OdsCell { repeats, style, value, notation, formula, mut text, paragraphs, .. } =
             std::mem::take(&mut self.cell);
         let (cols, text) = (self.col..self.col + repeats, text.take());
         self.col = cols.end;
@@ -211,7 +221,7 @@ impl Table {
             return Ok(());
         }
         let is_number = matches!(value, Some(DataRef::Float(_)));
-        let notation = notation.or_else(|| is_number.then(|| Notation::showing(&text)));
+        let notation = notation.or_else(|| is_number.then(|| NumberFormat::showing(&text)));
         let style = CellStyle {
             blank: false,
             notation: notation.unwrap_or_default(),
@@ -228,25 +238,25 @@ impl Table {
     }
 }
 
-impl Cell {
-    fn visit(&mut self, node: Node, styles: &Styles) {
+impl OdsCell {
+    fn visit(&mut self, node: XmlNode, styles: &OdsStyles) {
         let font = self.fonts.last().copied();
         match (node, font) {
-            (Node::Start("p", _), _) => {
+            (XmlNode::Start("p", _), _) => {
                 self.text.push(if self.paragraphs > 0 { "\n" } else { "" }, Font::default());
                 self.paragraphs += 1;
                 self.fonts.push(Font::default());
             }
-            (Node::Start("span", element), Some(font)) => {
+            (XmlNode::Start("span", element), Some(font)) => {
                 self.fonts.push(styles.get(element, "style-name").map_or(font, |style| style.font));
             }
-            (Node::End("p" | "span"), _) => drop(self.fonts.pop()),
-            (Node::Start("s", element), Some(font)) => {
+            (XmlNode::End("p" | "span"), _) => drop(self.fonts.pop()),
+            (XmlNode::Start("s", element), Some(font)) => {
                 self.text.push(&" ".repeat(element.count("c").unwrap_or(1).min(MAX_SPACES)), font);
             }
-            (Node::Start("tab", _), Some(font)) => self.text.push("\t", font),
-            (Node::Start("line-break", _), Some(font)) => self.text.push("\n", font),
-            (Node::Text(text), Some(font)) => self.text.push(text, font),
+            (XmlNode::Start("tab", _), Some(font)) => self.text.push("\t", font),
+            (XmlNode::Start("line-break", _), Some(font)) => self.text.push("\n", font),
+            (XmlNode::Text(text), Some(font)) => self.text.push(text, font),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use calamine::{DataRef, ExcelDateTime};
 use chrono::NaiveTime;
 
-use super::notation::Notation;
+use super::notation::NumberFormat;
 
 /// Spreadsheets keep this many digits; the rest of a float is noise from binary fractions.
 const SIGNIFICANT_DIGITS: usize = 15;
@@ -13,13 +13,13 @@ const SIGNIFICANT_DIGITS: usize = 15;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// A value's text, and whether that is a canonical number or date.
-pub fn value<'a>(value: &'a DataRef, notation: &Notation) -> (Cow<'a, str>, bool) {
-    let is_amount = !matches!(notation, Notation::Code(_));
+pub fn value<'a>(value: &'a DataRef, notation: &NumberFormat) -> (Cow<'a, str>, bool) {
+    let is_amount = !matches!(notation, NumberFormat::Code(_));
     match value {
         DataRef::Empty => ("".into(), false),
         DataRef::SharedString(text) => (lines(text), false),
         DataRef::String(text) => (lines(text), false),
-        DataRef::Int(whole) if *notation == Notation::Plain => (whole.to_string().into(), true),
+        DataRef::Int(whole) if *notation == NumberFormat::Plain => (whole.to_string().into(), true),
         DataRef::Int(whole) => (number(*whole as f64, notation).into(), is_amount),
         DataRef::Float(real) => (number(*real, notation).into(), is_amount),
         DataRef::Bool(truth) => (if *truth { "TRUE" } else { "FALSE" }.into(), false),
@@ -42,14 +42,14 @@ fn lines(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn number(value: f64, notation: &Notation) -> String {
+fn number(value: f64, notation: &NumberFormat) -> String {
     match notation {
-        Notation::Percent => format!("{}%", rounded(value * 100.0)),
-        Notation::Money(sign) if sign.ends_with(char::is_alphabetic) => {
+        NumberFormat::Percent => format!("{}%", rounded(value * 100.0)),
+        NumberFormat::Money(sign) if sign.ends_with(char::is_alphabetic) => {
             format!("{sign} {}", rounded(value))
         }
-        Notation::Money(sign) => format!("{sign}{}", rounded(value)),
-        Notation::Code(pattern) if value.fract() == 0.0 && value >= 0.0 => code(value, pattern),
+        NumberFormat::Money(sign) => format!("{sign}{}", rounded(value)),
+        NumberFormat::Code(pattern) if value.fract() == 0.0 && value >= 0.0 => code(value, pattern),
         _ => rounded(value).to_string(),
     }
 }
@@ -130,7 +130,7 @@ mod tests {
             (12.5, r#"0.00" CHF""#, "CHF 12.5"),
             (12.5, r#"[$-409]0.0" kg""#, "12.5"),
         ] {
-            assert_eq!(number(real, &Notation::of(format)), printed);
+            assert_eq!(number(real, &NumberFormat::of(format)), printed);
         }
     }
 

@@ -6,9 +6,9 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Range};
 
-use super::cells::{Band, CellStyle, Markup, Position};
+use super::cells::{CellStyle, Markup, OutlineBand, Position};
 use super::corrupt;
-use super::notation::Notation;
+use super::notation::NumberFormat;
 use crate::extract::ExtractError;
 use crate::extract::runs::{Font, Runs};
 use crate::extract::symbols::Symbols;
@@ -53,7 +53,7 @@ pub fn stream(bytes: &[u8]) -> Result<Vec<u8>, ExtractError> {
 }
 
 #[derive(Default)]
-pub struct Book<'a> {
+pub struct XlsBook<'a> {
     /// The stream from the start of each sheet.
     sheets: Vec<&'a [u8]>,
     fonts: Vec<Font>,
@@ -62,10 +62,11 @@ pub struct Book<'a> {
     runs: Vec<Vec<(usize, usize)>>,
 }
 
-impl<'a> Book<'a> {
+impl<'a> XlsBook<'a> {
     pub fn new(stream: &'a [u8]) -> Self {
         let mut book = Self::default();
-        let mut notations: HashMap<_, _> = PERCENT_FORMATS.map(|id| (id, Notation::Percent)).into();
+        let mut notations: HashMap<_, _> =
+            PERCENT_FORMATS.map(|id| (id, NumberFormat::Percent)).into();
         let (mut records, mut modern) = (records(stream).peekable(), true);
         // The colour of each font, and that of each style that has no fill.
         let (mut colours, mut unfilled, mut whites) =
@@ -87,7 +88,7 @@ impl<'a> Book<'a> {
                 }
                 FORMAT => {
                     let code = if modern { data.text(4, data.word(2)) } else { data.latin(3) };
-                    notations.insert(data.word(0), Notation::of(&code));
+                    notations.insert(data.word(0), NumberFormat::of(&code));
                 }
                 XF => {
                     let colour = colours.get(font_position(data.word(0))).copied();
@@ -128,14 +129,18 @@ impl<'a> Book<'a> {
         for (kind, data) in records(self.sheets.get(index).copied().unwrap_or_default()) {
             let (row, col, style) = (data.word(0), data.word(2), self.styles.get(data.word(4)));
             match kind {
-                ROW => markup.rows.extend(Band::of(
+                ROW => markup.rows.extend(OutlineBand::of(
                     row..row + 1,
                     data.byte(12) & 0x20 != 0,
                     data.byte(12) & 7,
                 )),
                 COL_INFO => {
                     let cols = data.word(0)..data.word(2) + 1;
-                    markup.cols.extend(Band::of(cols, data.byte(8) & 1 != 0, data.byte(9) & 7));
+                    markup.cols.extend(OutlineBand::of(
+                        cols,
+                        data.byte(8) & 1 != 0,
+                        data.byte(9) & 7,
+                    ));
                 }
                 COND_FMT => markup.painted = true,
                 FILTER_MODE => markup.filtered = true,
@@ -179,7 +184,7 @@ fn font_position(index: usize) -> usize {
     index - usize::from(index > 4)
 }
 
-fn font(data: Record, modern: bool) -> Font {
+fn font(data: BiffRecord, modern: bool) -> Font {
     Font {
         bold: data.word(6) >= BOLD_WEIGHT,
         raised: data.word(8) == 1,
@@ -190,12 +195,13 @@ fn font(data: Record, modern: bool) -> Font {
 
 /// The kind and data of each record down to the end of the book's or the sheet's own, which may
 /// have those of a chart among them.
-fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, Record<'_>)> {
+fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, BiffRecord<'_>)> {
     let mut depth = 0_usize;
     std::iter::from_fn(move || {
         loop {
             let (head, rest) = stream.split_at_checked(4)?;
-            let (kind, data) = (Record(head).word(0) as u16, rest.get(..Record(head).word(2))?);
+            let (kind, data) =
+                (BiffRecord(head).word(0) as u16, rest.get(..BiffRecord(head).word(2))?);
             stream = &rest[data.len()..];
             match kind {
                 BOF => depth += 1,
@@ -204,7 +210,7 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, Record<'_>)> {
                 _ => {}
             }
             if depth <= 1 {
-                return Some((kind, Record(data)));
+                return Some((kind, BiffRecord(data)));
             }
         }
     })
@@ -212,9 +218,9 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, Record<'_>)> {
 
 /// Fields by their offsets. One that is cut off reads as zero.
 #[derive(Clone, Copy)]
-struct Record<'a>(&'a [u8]);
+struct BiffRecord<'a>(&'a [u8]);
 
-impl Record<'_> {
+impl BiffRecord<'_> {
     fn byte(self, at: usize) -> usize {
         self.0.get(at).copied().unwrap_or(0).into()
     }

@@ -3,12 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::cells::{Band, Markup, Position};
+use super::cells::{Markup, OutlineBand, Position};
 use crate::extract::package::Package;
 use crate::extract::runs::{Font, Runs};
 use crate::extract::symbols::Symbols;
-use crate::extract::xml::{Element, Node};
-use crate::extract::{ExtractError, Report};
+use crate::extract::xml::{Element, XmlNode};
+use crate::extract::{ExtractError, OnProgress};
 use crate::model::grid::Span;
 
 const WORKBOOK: &str = "xl/workbook.xml";
@@ -16,7 +16,7 @@ const WORKBOOK: &str = "xl/workbook.xml";
 /// Phonetic guides, and extensions, which reuse the names of a sheet's elements.
 const SKIPPED: [&str; 4] = ["rPh", "extLst", "customSheetViews", "AlternateContent"];
 
-pub struct Book<'a> {
+pub struct XlsxBook<'a> {
     package: Package<'a>,
     /// The part that holds each sheet.
     sheets: Vec<String>,
@@ -26,8 +26,8 @@ pub struct Book<'a> {
     recalculates: bool,
 }
 
-impl<'a> Book<'a> {
-    pub fn open(bytes: &'a [u8], report: Report<'a>) -> Result<Self, ExtractError> {
+impl<'a> XlsxBook<'a> {
+    pub fn open(bytes: &'a [u8], report: OnProgress<'a>) -> Result<Self, ExtractError> {
         let mut package = Package::open(bytes, report)?;
         let relations = package.relations(WORKBOOK)?;
         let (mut sheets, mut recalculates) = (Vec::new(), false);
@@ -39,7 +39,7 @@ impl<'a> Book<'a> {
         let (mut rich, mut text, mut index) = (HashMap::new(), RichText::default(), 0);
         package.walk("xl/sharedStrings.xml", &SKIPPED, |node| {
             text.visit(node);
-            if let Node::End("si") = node {
+            if let XmlNode::End("si") = node {
                 rich.extend(text.take().map(|shown| (index, shown)));
                 index += 1;
             }
@@ -53,7 +53,7 @@ impl<'a> Book<'a> {
         let relations = self.package.relations(part)?;
         let (mut sheet, mut tables) = (Worksheet::default(), Vec::new());
         self.package.walk(part, &SKIPPED, |node| {
-            if let Node::Start("tablePart", element) = node {
+            if let XmlNode::Start("tablePart", element) = node {
                 tables.extend(related(&relations, element));
             }
             sheet.visit(node, &self.rich);
@@ -90,7 +90,7 @@ struct Worksheet {
     markup: Markup,
     /// Rows and cells need not state their place if they follow the last.
     next: Position,
-    cell: Cell,
+    cell: XlsxCell,
     inline: RichText,
     /// The formulas whose stored value is 0.
     zeros: Vec<Position>,
@@ -99,7 +99,7 @@ struct Worksheet {
 }
 
 #[derive(Default)]
-struct Cell {
+struct XlsxCell {
     at: Position,
     shared: bool,
     /// Its formula gives text, which may be empty.
@@ -111,26 +111,26 @@ struct Cell {
 }
 
 impl Worksheet {
-    fn visit(&mut self, node: Node, rich: &HashMap<usize, String>) {
+    fn visit(&mut self, node: XmlNode, rich: &HashMap<usize, String>) {
         self.inline.visit(node);
         match node {
-            Node::Start(name, element) => self.start(name, element),
-            Node::Text(value) if self.cell.in_value => {
+            XmlNode::Start(name, element) => self.start(name, element),
+            XmlNode::Text(value) if self.cell.in_value => {
                 self.cell.zero = Some(value == "0");
                 let index = self.cell.shared.then(|| value.trim().parse().ok()).flatten();
                 let shown = index.and_then(|index| rich.get(&index));
                 self.markup.rich.extend(shown.map(|shown| (self.cell.at, shown.clone())));
             }
-            Node::End("v") => self.cell.in_value = false,
-            Node::End("is") => {
+            XmlNode::End("v") => self.cell.in_value = false,
+            XmlNode::End("is") => {
                 self.markup.rich.extend(self.inline.take().map(|t| (self.cell.at, t)))
             }
-            Node::End("c") if self.cell.formula => match self.cell.zero {
+            XmlNode::End("c") if self.cell.formula => match self.cell.zero {
                 None if !self.cell.textual => self.markup.uncalculated.push(self.cell.at),
                 Some(true) => self.zeros.push(self.cell.at),
                 _ => self.calculated = true,
             },
-            Node::End("row") => self.next = (self.next.0 + 1, 0),
+            XmlNode::End("row") => self.next = (self.next.0 + 1, 0),
             _ => {}
         }
     }
@@ -139,14 +139,18 @@ impl Worksheet {
         let number = |name| element.count(name).map(|number| number.saturating_sub(1));
         let band = |lines| {
             let level = element.count("outlineLevel").unwrap_or(0);
-            Band::of(lines, element.flag("hidden") == Some(true), level)
+            OutlineBand::of(lines, element.flag("hidden") == Some(true), level)
         };
         match name {
             "c" => {
                 let at = element.get("r").and_then(|at| position(&at)).unwrap_or(self.next);
                 let kind = element.get("t").unwrap_or_default();
-                self.cell =
-                    Cell { at, shared: kind == "s", textual: kind == "str", ..Cell::default() };
+                self.cell = XlsxCell {
+                    at,
+                    shared: kind == "s",
+                    textual: kind == "str",
+                    ..XlsxCell::default()
+                };
                 self.next.1 = at.1 + 1;
             }
             "f" => self.cell.formula = true,
@@ -181,24 +185,24 @@ struct RichText {
 }
 
 impl RichText {
-    fn visit(&mut self, node: Node) {
+    fn visit(&mut self, node: XmlNode) {
         let Some(font) = &mut self.font else {
-            self.font = matches!(node, Node::Start("r", _)).then(Font::default);
+            self.font = matches!(node, XmlNode::Start("r", _)).then(Font::default);
             return;
         };
         match node {
-            Node::Start("vertAlign", element) => font.raised = element.has("val", "superscript"),
-            Node::Start("strike", element) => font.void = element.is_on(),
-            Node::Start("rFont", element) => {
+            XmlNode::Start("vertAlign", element) => font.raised = element.has("val", "superscript"),
+            XmlNode::Start("strike", element) => font.void = element.is_on(),
+            XmlNode::Start("rFont", element) => {
                 font.symbols = element.get("val").and_then(|name| Symbols::of(&name));
             }
-            Node::Start("t", _) => self.in_text = true,
-            Node::Text(text) if self.in_text => {
+            XmlNode::Start("t", _) => self.in_text = true,
+            XmlNode::Text(text) if self.in_text => {
                 self.differs |= *font != Font::default();
                 self.runs.push(&text.replace("_x000D_", ""), *font);
             }
-            Node::End("t") => self.in_text = false,
-            Node::End("r") => self.font = None,
+            XmlNode::End("t") => self.in_text = false,
+            XmlNode::End("r") => self.font = None,
             _ => {}
         }
     }

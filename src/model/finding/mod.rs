@@ -42,7 +42,7 @@ pub struct Finding {
 
 /// What is kept of a reading, to work out its findings.
 #[derive(Clone, Debug, Default)]
-pub struct Evidence {
+pub struct FindingEvidence {
     pub document: DocumentId,
     pub name: String,
     pub diagnostics: Vec<Diagnostic>,
@@ -52,7 +52,7 @@ pub struct Evidence {
     pub tables: Vec<SummarisedTable>,
 }
 
-impl Evidence {
+impl FindingEvidence {
     pub fn findings(&self, ontology: &Ontology) -> Vec<Finding> {
         let served: Vec<Finding> = served::findings(self, ontology).collect();
         // What a view makes of a column says more than what reading expected it to.

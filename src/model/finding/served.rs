@@ -3,14 +3,14 @@
 
 use itertools::Itertools;
 
-use super::{Evidence, Finding};
+use super::{Finding, FindingEvidence};
 use crate::model::diagnostic::FindingKind;
 use crate::model::ids::{DocumentId, FamilyId, TableId};
 use crate::model::names::view_name;
 use crate::model::ontology::{CloseCall, ObjectType, Ontology, Placement, RawReason};
 use crate::model::printout::Pointer;
 use crate::model::selection::Locator;
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 use crate::model::summary::ColumnSummary;
 use crate::model::tally::Tally;
 use crate::model::value::ValueType;
@@ -28,20 +28,23 @@ pub struct SummarisedTable {
 }
 
 /// Some cells of one column of one table.
-struct Cells<'a> {
+struct ServedCells<'a> {
     table: &'a TableId,
     column: &'a str,
     tally: &'a Tally,
 }
 
 /// The cells that a finding is about, and what it says of them.
-struct Trouble<'a> {
+struct ServedTrouble<'a> {
     kind: FindingKind,
-    cells: Vec<Cells<'a>>,
+    cells: Vec<ServedCells<'a>>,
     message: String,
 }
 
-pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterator<Item = Finding> {
+pub(super) fn findings(
+    evidence: &FindingEvidence,
+    ontology: &Ontology,
+) -> impl Iterator<Item = Finding> {
     let by_family = evidence.tables.iter().into_group_map_by(|table| ontology.holder(&table.at));
     let troubles = by_family.into_iter().flat_map(|(family, tables)| {
         let [renamed, apart] = [FindingKind::Renamed, FindingKind::KeptApart]
@@ -50,7 +53,7 @@ pub(super) fn findings(evidence: &Evidence, ontology: &Ontology) -> impl Iterato
         let troubles = [trouble(ontology, &family, &tables), renamed, apart, uncovered];
         troubles.into_iter().flatten().map(move |trouble| (family.clone(), trouble))
     });
-    troubles.filter_map(|(family, Trouble { kind, cells, message })| {
+    troubles.filter_map(|(family, ServedTrouble { kind, cells, message })| {
         let first = cells.first()?;
         let columns = cells.iter().map(|cells| cells.column).sorted().dedup();
         Some(Finding {
@@ -76,7 +79,7 @@ fn trouble<'a>(
     ontology: &Ontology,
     family: &FamilyId,
     tables: &[&'a SummarisedTable],
-) -> Option<Trouble<'a>> {
+) -> Option<ServedTrouble<'a>> {
     match ontology.placements.get(family)? {
         placement @ Placement::Backing { object_type: name, .. } => {
             misfit(name, ontology.object_types.get(name)?, placement, tables)
@@ -92,7 +95,7 @@ fn misfit<'a>(
     object_type: &ObjectType,
     placement: &Placement,
     tables: &[&'a SummarisedTable],
-) -> Option<Trouble<'a>> {
+) -> Option<ServedTrouble<'a>> {
     let served_as = |column: &ColumnSummary| {
         let property =
             placement.property_of(&column.name).and_then(|name| object_type.property(name));
@@ -111,7 +114,7 @@ fn misfit<'a>(
     let clauses = clauses.into_iter().flatten().reduce(|a, b| format!("{a}, and {b}"))?;
     dropped.extend(as_text);
     let message = format!("the view {} {clauses}", view_name(name));
-    Some(Trouble { kind: FindingKind::Misfit, cells: dropped, message })
+    Some(ServedTrouble { kind: FindingKind::Misfit, cells: dropped, message })
 }
 
 /// The labels that an LLM inferred for other documents of the family, and that this one lacks.
@@ -120,11 +123,11 @@ fn uncovered<'a>(
     family: &FamilyId,
     document: &DocumentId,
     tables: &[&'a SummarisedTable],
-) -> Option<Trouble<'a>> {
+) -> Option<ServedTrouble<'a>> {
     let placement = ontology.placements.get(family)?;
     let ((name, mapping), shaping) = placement.backing().zip(placement.shaping())?;
     let lacking = shaping.sources.iter().filter_map(|(column, source)| {
-        let Source::Inferred { documents, .. } = source else { return None };
+        let ValueSource::Inferred { documents, .. } = source else { return None };
         let property = ontology.object_types.get(name)?.property(mapping.get(column)?)?;
         let has_other_source = property.stated.is_some() || property.source.is_some();
         (!has_other_source && !documents.contains(document)).then_some(&property.name)
@@ -135,7 +138,7 @@ fn uncovered<'a>(
          `strata model --afresh` asks again",
         view_name(name)
     );
-    Some(Trouble {
+    Some(ServedTrouble {
         kind: FindingKind::Concern,
         cells: select(tables, |column| column.tallies.iter()),
         message,
@@ -148,7 +151,7 @@ fn close_calls<'a>(
     ontology: &Ontology,
     family: &FamilyId,
     tables: &[&'a SummarisedTable],
-) -> Option<Trouble<'a>> {
+) -> Option<ServedTrouble<'a>> {
     let (calls, placement) =
         ontology.unreviewed.get(family).zip(ontology.placements.get(family))?;
     let (columns, pairs): (Vec<_>, Vec<_>) = calls
@@ -173,40 +176,44 @@ fn close_calls<'a>(
         pairs.iter().take(MOST_NAMED).join(", and "),
     );
     let cells = select(tables, |of| of.tallies.first().filter(|_| columns.contains(&&of.name)));
-    Some(Trouble { kind, cells, message })
+    Some(ServedTrouble { kind, cells, message })
 }
 
 fn unplaced<'a>(
     family: &FamilyId,
     reason: &RawReason,
     tables: &[&'a SummarisedTable],
-) -> Option<Trouble<'a>> {
+) -> Option<ServedTrouble<'a>> {
     let cells = select(tables, ColumnSummary::amounts);
     let amounts =
         describe(&cells, "amount", "amounts").filter(|_| size(&cells) >= FEWEST_AMOUNTS)?;
     let message = format!("no view has {amounts}, of family {family}: {}", reason.explain());
-    Some(Trouble { kind: FindingKind::Unplaced, cells, message })
+    Some(ServedTrouble { kind: FindingKind::Unplaced, cells, message })
 }
 
 /// The cells that `pick` takes from each column.
 fn select<'a, T: IntoIterator<Item = &'a Tally>>(
     tables: &[&'a SummarisedTable],
     pick: impl Fn(&'a ColumnSummary) -> T,
-) -> Vec<Cells<'a>> {
+) -> Vec<ServedCells<'a>> {
     let columns =
         tables.iter().flat_map(|table| table.columns.iter().map(|one| (&table.at.id, one)));
     let picked = columns.flat_map(|(table, column)| {
-        pick(column).into_iter().map(move |tally| Cells { table, column: &column.name, tally })
+        pick(column).into_iter().map(move |tally| ServedCells {
+            table,
+            column: &column.name,
+            tally,
+        })
     });
     picked.collect()
 }
 
-fn size(cells: &[Cells<'_>]) -> u64 {
+fn size(cells: &[ServedCells<'_>]) -> u64 {
     cells.iter().map(|cells| cells.tally.cells).sum()
 }
 
 /// `3 cells in sales, such as “see note”`. None if there are no cells.
-fn describe(cells: &[Cells<'_>], one: &str, many: &str) -> Option<String> {
+fn describe(cells: &[ServedCells<'_>], one: &str, many: &str) -> Option<String> {
     let example = &cells.first()?.tally.example;
     let mut columns = cells.iter().map(|cells| cells.column).unique();
     let named = columns.by_ref().take(MOST_NAMED).join(", ");

@@ -21,7 +21,7 @@ fn fares(values: &str) -> Table {
     Table { columns: vec![column], row_pages, ..Table::default() }
 }
 
-fn document(tables: &[Table], measures: &[String]) -> Evidence {
+fn document(tables: &[Table], measures: &[String]) -> FindingEvidence {
     let document = DocumentId("d".into());
     let tables = tables.iter().enumerate().map(|(position, table)| SummarisedTable {
         at: Locator {
@@ -31,10 +31,10 @@ fn document(tables: &[Table], measures: &[String]) -> Evidence {
         },
         columns: ColumnSummary::of_table(table, measures),
     });
-    Evidence { tables: tables.collect(), document, ..Evidence::default() }
+    FindingEvidence { tables: tables.collect(), document, ..FindingEvidence::default() }
 }
 
-fn with_amounts(tables: &[Table]) -> Evidence {
+fn with_amounts(tables: &[Table]) -> FindingEvidence {
     document(tables, &["fare".to_owned()])
 }
 
@@ -75,7 +75,8 @@ fn a_misfit_that_reading_foresaw_is_not_found_twice() {
         table: Some(0),
         ..Diagnostic::finding(FindingKind::Misfit, 1, "words among amounts".into())
     };
-    let evidence = Evidence { diagnostics: vec![foreseen], ..document(&[fares("1 free")], &[]) };
+    let evidence =
+        FindingEvidence { diagnostics: vec![foreseen], ..document(&[fares("1 free")], &[]) };
     for (first_value, start) in [("1", "the view trip shows NULL"), ("free", "words among")] {
         let [found] = evidence.findings(&trips(first_value).1).try_into().unwrap();
         assert!(found.message.starts_with(start), "{found:?}");
@@ -109,7 +110,7 @@ fn an_id_outlasts_a_rename_and_a_tables_move_but_tells_like_findings_apart() {
     let ids = |first: usize, ontology: &Ontology| -> Vec<FindingId> {
         let diagnostics =
             vec![Diagnostic::remark("aside".into()), differs(first), differs(first + 1)];
-        let evidence = Evidence { diagnostics, ..with_amounts(&[fares("free")]) };
+        let evidence = FindingEvidence { diagnostics, ..with_amounts(&[fares("free")]) };
         evidence.findings(ontology).into_iter().map(|found| found.id).collect()
     };
     let mut ontology = trips("1").1;

@@ -26,13 +26,13 @@ const EXAMPLES: usize = 3;
 pub struct Succession {
     pub before: LoadSeq,
     /// One for each old table that does not come out the same.
-    pub fates: Vec<Fate>,
+    pub fates: Vec<TableFate>,
     /// It differs only by stewards' corrections, which were previewed and so are not parked.
     pub corrects: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fate {
+pub struct TableFate {
     pub family: FamilyId,
     pub topic: Option<String>,
     pub rows: u64,
@@ -103,7 +103,7 @@ impl Succession {
     }
 
     /// Each old table, with each of its successors.
-    fn pairs(&self) -> impl Iterator<Item = (&Fate, &Successor)> {
+    fn pairs(&self) -> impl Iterator<Item = (&TableFate, &Successor)> {
         self.fates.iter().flat_map(|fate| fate.successors.iter().map(move |new| (fate, new)))
     }
 

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 
 use itertools::Itertools;
 
-use super::{EXAMPLES, Fate, Successor};
+use super::{EXAMPLES, Successor, TableFate};
 use crate::model::ontology::Mapping;
 use crate::model::table::{Column, Table};
 use crate::model::texts::Texts;
@@ -32,9 +32,9 @@ pub struct OldTable {
 
 /// Texts, each with its page.
 #[derive(Default)]
-struct Print<'t>(HashSet<(u32, &'t str)>);
+struct PagedTexts<'t>(HashSet<(u32, &'t str)>);
 
-impl<'t> Print<'t> {
+impl<'t> PagedTexts<'t> {
     fn of(table: &Table, columns: impl IntoIterator<Item = &'t Texts>) -> Self {
         let cells = columns
             .into_iter()
@@ -57,7 +57,7 @@ impl<'t> Print<'t> {
     }
 }
 
-pub(super) fn fates(old: &[OldTable], new: &[Table]) -> Vec<Fate> {
+pub(super) fn fates(old: &[OldTable], new: &[Table]) -> Vec<TableFate> {
     let mut digests =
         new.iter().enumerate().map(|(index, table)| (table.digest(), index)).into_group_map();
     let mut is_same =
@@ -75,10 +75,11 @@ pub(super) fn fates(old: &[OldTable], new: &[Table]) -> Vec<Fate> {
 
 /// Each table pairs with its best fit on the other side, so one may be split, or several joined.
 fn pair_tables(old: &[&OldTable], new: &[&Table]) -> BTreeSet<(usize, usize)> {
-    let new = new.iter().map(|table| (*table, table.pages(), Print::of_table(table))).collect_vec();
+    let new =
+        new.iter().map(|table| (*table, table.pages(), PagedTexts::of_table(table))).collect_vec();
     let mut fits = Vec::new();
     for (i, OldTable { table, pages }) in old.iter().enumerate() {
-        let print = Print::of_table(table);
+        let print = PagedTexts::of_table(table);
         for (j, (other, other_pages, other_print)) in new.iter().enumerate() {
             if !pages.iter().any(|page| other_pages.binary_search(page).is_ok()) {
                 continue;
@@ -114,7 +115,7 @@ fn pair_columns(old: &Table, new: &Table) -> Mapping {
     }
     let (olds, news) = (column_prints(old), column_prints(new));
     let ratio = |a: usize, b: usize| a.min(b) as f64 / a.max(b).max(1) as f64;
-    let (_, common) = Print::of_table(old).shares(&Print::of_table(new));
+    let (_, common) = PagedTexts::of_table(old).shares(&PagedTexts::of_table(new));
     let fits = olds.iter().cartesian_product(&news).filter_map(
         |((a, a_filled, a_printed, a_values), (b, b_filled, b_printed, b_values))| {
             let is_as_large = ratio(*a_filled, *b_filled) >= SAME_SIZE * common;
@@ -134,7 +135,7 @@ fn pair_columns(old: &Table, new: &Table) -> Mapping {
 }
 
 /// Each column, with how many of its cells are printed, and its texts as printed and as read.
-fn column_prints(table: &Table) -> Vec<(&Column, usize, Print<'_>, Print<'_>)> {
+fn column_prints(table: &Table) -> Vec<(&Column, usize, PagedTexts<'_>, PagedTexts<'_>)> {
     let columns = table.columns.iter();
     columns
         .map(|column| {
@@ -142,8 +143,8 @@ fn column_prints(table: &Table) -> Vec<(&Column, usize, Print<'_>, Print<'_>)> {
             (
                 column,
                 filled,
-                Print::of(table, [&column.printed]),
-                Print::of(table, [&column.values]),
+                PagedTexts::of(table, [&column.printed]),
+                PagedTexts::of(table, [&column.values]),
             )
         })
         .collect()
@@ -151,24 +152,24 @@ fn column_prints(table: &Table) -> Vec<(&Column, usize, Print<'_>, Print<'_>)> {
 
 /// One row, as its values in the old table's columns.
 #[derive(Clone, Copy)]
-struct Row<'t> {
+struct ComparedRow<'t> {
     columns: &'t [Option<&'t Texts>],
     index: usize,
 }
 
-impl<'t> Row<'t> {
+impl<'t> ComparedRow<'t> {
     fn values(self) -> impl Iterator<Item = &'t str> {
         self.columns.iter().map(move |texts| texts.map_or("", |texts| &texts[self.index]))
     }
 }
 
-impl Hash for Row<'_> {
+impl Hash for ComparedRow<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.values().for_each(|value| value.hash(state));
     }
 }
 
-fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
+fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> TableFate {
     let own = old.columns.iter().map(|column| Some(&column.values)).collect_vec();
     let theirs = heirs.iter().map(|(heir, pairs)| {
         let by_old: HashMap<_, _> =
@@ -179,9 +180,10 @@ fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
         )
     });
     let theirs = theirs.collect_vec();
-    let before = (0..old.rows()).map(|index| Row { columns: &own, index });
-    let after =
-        theirs.iter().flat_map(|(columns, rows)| (0..*rows).map(|index| Row { columns, index }));
+    let before = (0..old.rows()).map(|index| ComparedRow { columns: &own, index });
+    let after = theirs
+        .iter()
+        .flat_map(|(columns, rows)| (0..*rows).map(|index| ComparedRow { columns, index }));
     let (gone, come) = (unmatched(before.clone(), after.clone()), unmatched(after, before));
 
     // A row that went has changed if one that came has most of its values.
@@ -189,7 +191,7 @@ fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
     let (mut changed, mut examples) = (0, Vec::new());
     for row in &gone {
         let agreeing =
-            |new: &Row<'_>| row.values().zip(new.values()).filter(|(a, b)| a == b).count();
+            |new: &ComparedRow<'_>| row.values().zip(new.values()).filter(|(a, b)| a == b).count();
         let found = come.iter().take(LOOK_AHEAD).position(|new| agreeing(new) * 2 >= own.len());
         let new = found.and_then(|index| come.drain(..=index).next_back());
         changed += u64::from(new.is_some());
@@ -200,7 +202,7 @@ fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
         topic: heir.topic.clone(),
         columns: columns.clone(),
     };
-    Fate {
+    TableFate {
         family: old.family(),
         topic: old.topic.clone(),
         rows: old.rows() as u64,
@@ -213,18 +215,18 @@ fn fate(old: &Table, heirs: &[(&Table, Mapping)]) -> Fate {
 
 /// The `rows` that are left once each of `others` has taken away one like itself.
 fn unmatched<'t>(
-    rows: impl Iterator<Item = Row<'t>>,
-    others: impl Iterator<Item = Row<'t>>,
-) -> Vec<Row<'t>> {
+    rows: impl Iterator<Item = ComparedRow<'t>>,
+    others: impl Iterator<Item = ComparedRow<'t>>,
+) -> Vec<ComparedRow<'t>> {
     let hasher = RandomState::new();
     let mut others = others.map(|row| hasher.hash_one(row)).counts();
-    let mut take = |row: &Row<'_>| {
+    let mut take = |row: &ComparedRow<'_>| {
         others.get_mut(&hasher.hash_one(row)).filter(|left| **left > 0).map(|left| *left -= 1)
     };
     rows.filter(|row| take(row).is_none()).collect()
 }
 
-fn difference(old: &Table, row: Row<'_>, new: Option<Row<'_>>) -> String {
+fn difference(old: &Table, row: ComparedRow<'_>, new: Option<ComparedRow<'_>>) -> String {
     let page = old.row_pages[row.index];
     let mut cells =
         new.into_iter().flat_map(|new| itertools::izip!(&old.columns, row.values(), new.values()));

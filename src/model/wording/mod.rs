@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::gate::{Spoken, apply};
 pub use self::rewording::Rewording;
-pub use self::survey::{MOST_PER_PROPERTY, Survey};
+pub use self::survey::{MOST_PER_PROPERTY, WordingSurvey};
 use super::ids::{FamilyId, digest};
 use super::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS, PERIOD_YEAR};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::{PeriodField, PeriodReadings, Wording, Wordings};
-use crate::model::description::Role;
+use crate::model::description::ColumnRole;
 use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::long_form::PERIOD;
 use crate::model::ontology::{Ontology, Property, Supplier, feeds};
@@ -20,14 +20,14 @@ const MOST_PER_ROUND: usize = 2_000;
 
 /// The model that a round has come to, and the one that the views show.
 #[derive(Clone, Copy, Debug)]
-pub struct Survey<'a> {
+pub struct WordingSurvey<'a> {
     pub next: &'a Ontology,
     pub served: &'a Ontology,
     pub families: &'a Families,
     pub periods: &'a PeriodReadings,
 }
 
-impl Survey<'_> {
+impl WordingSurvey<'_> {
     /// The lists that have wordings whose marks are not among the `seen`, the shortest first.
     pub fn unseen(&self, seen: &HashSet<String>) -> Vec<Wordings> {
         let mut lists = Vec::new();
@@ -135,7 +135,7 @@ impl Wordings {
 /// Whether it names categories, going by its description if it has one.
 fn is_label(family: &Family, column: &FamilyColumn) -> bool {
     let note = family.described.as_ref().and_then(|of| of.description.columns.get(&column.name));
-    note.is_none_or(|note| note.role == Role::Label)
+    note.is_none_or(|note| note.role == ColumnRole::Label)
         && family.lead_of(column).is_none_or(|(_, ending)| ending == "_key")
         && column.stats.sample.distinct() <= MOST_PER_PROPERTY as u64
 }

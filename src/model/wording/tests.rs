@@ -6,7 +6,7 @@ use super::*;
 use crate::model::family::Families;
 use crate::model::fixtures::{families, family, modelled};
 use crate::model::ontology::{Implied, Ontology, Property};
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 
 struct World {
     families: Families,
@@ -35,7 +35,7 @@ impl World {
 
     fn unseen(&self, seen: &HashSet<String>) -> Vec<Wordings> {
         let Self { next, served, families, periods, .. } = self;
-        Survey { next, served, families, periods }.unseen(seen)
+        WordingSurvey { next, served, families, periods }.unseen(seen)
     }
 
     /// Returns the reasons of what is parked.
@@ -87,7 +87,7 @@ fn an_alias_of_new_rows_passes_and_one_of_served_rows_is_parked() {
 #[test]
 fn an_alias_is_parked_where_a_steward_fills_the_property() {
     let mut world = World::new("region", "South", "N.East");
-    world.next.fill("Pay", "region", Some(Source::Constant("N.East".into()))).unwrap();
+    world.next.fill("Pay", "region", Some(ValueSource::Constant("N.East".into()))).unwrap();
     assert_eq!(world.suggest(&[("N.East", None, "North East")]).len(), 1);
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Finding, LONG_WAIT, fault};
+use super::{LONG_WAIT, Symptom, fault};
 use crate::model::activity::{FaultSource, Mode, brief, elapsed};
 use crate::model::words::count;
 use crate::monitor::state::{Party, State};
@@ -10,13 +10,13 @@ use crate::monitor::state::{Party, State};
 /// Strata's own holds take well under a second.
 const LONG_HOLD: Duration = Duration::from_secs(15);
 
-pub fn writer_starved(state: &State) -> Option<Finding> {
+pub fn writer_starved(state: &State) -> Option<Symptom> {
     let (message, since) = blocked_by(state, Mode::Read)?;
     let why = fault(state, FaultSource::Step).map(|(why, _)| format!("; {why}"));
     Some((message + &why.unwrap_or_default(), since))
 }
 
-pub fn warehouse_blocked(state: &State) -> Option<Finding> {
+pub fn warehouse_blocked(state: &State) -> Option<Symptom> {
     blocked_by(state, Mode::Write)
 }
 
@@ -37,7 +37,7 @@ pub fn way_past_a_writer(state: &State) -> &'static str {
 }
 
 /// Someone has waited long, behind a holder in `mode` that has been there about as long.
-fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
+fn blocked_by(state: &State, mode: Mode) -> Option<Symptom> {
     let blocked = |party: &&Party| mode == Mode::Write || party.mode == Mode::Write;
     let waiters = state.locks.waiters.iter().filter(blocked);
     let longest = waiters.clone().find(|waiter| age(waiter, state) >= LONG_WAIT)?;
@@ -53,7 +53,7 @@ fn blocked_by(state: &State, mode: Mode) -> Option<Finding> {
 }
 
 /// Quiet while a graver alert already names the holder.
-pub fn long_hold(state: &State) -> Option<Finding> {
+pub fn long_hold(state: &State) -> Option<Symptom> {
     if writer_starved(state).or_else(|| warehouse_blocked(state)).is_some() {
         return None;
     }
@@ -63,14 +63,14 @@ pub fn long_hold(state: &State) -> Option<Finding> {
 }
 
 /// Rounds wait for its documents, and if it was stopped in its turn, everyone waits at the turnstile.
-pub fn process_stopped(state: &State) -> Option<Finding> {
+pub fn process_stopped(state: &State) -> Option<Symptom> {
     let mut waiters = state.locks.waiters.iter();
     let stopped = waiters.find(|one| one.is_stopped() && age(one, state) >= LONG_WAIT)?;
     let message = format!("{} is stopped in the queue, and may hold up others", stopped.name());
     Some((message, Some(stopped.since)))
 }
 
-pub fn catalog_blocked(state: &State) -> Option<Finding> {
+pub fn catalog_blocked(state: &State) -> Option<Symptom> {
     let holder = state.locks.catalog.as_ref()?;
     Some((format!("nothing can be recorded: the catalog is locked by {}", name(holder)), None))
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 
 use super::state::{Alert, State};
-use crate::coord::fitness::Flaw;
-use crate::model::activity::{FaultSource, Level, Outcome, brief, elapsed};
+use crate::coord::fitness::RedisFlaw;
+use crate::model::activity::{FaultSource, RoundOutcome, Severity, brief, elapsed};
 use crate::model::listing::Stage;
 use crate::model::words::count;
 
@@ -24,160 +24,160 @@ const PUBLISH_LAG: Duration = Duration::from_secs(10);
 /// A pause is taken for forgotten after the first if documents wait, and else after the second.
 const PAUSE_LIMITS: [Duration; 2] = [Duration::from_secs(600), Duration::from_secs(3600)];
 
-struct Rule {
+struct AlertRule {
     name: &'static str,
-    level: Level,
+    level: Severity,
     /// What to do, given the message on what is wrong.
     action: fn(&State, &str) -> &'static str,
-    check: fn(&State) -> Option<Finding>,
+    check: fn(&State) -> Option<Symptom>,
 }
 
 /// What is wrong, and since when if that is known.
-type Finding = (String, Option<DateTime<Utc>>);
+type Symptom = (String, Option<DateTime<Utc>>);
 
 /// Gravest first. The runbook has an entry for each.
-const RULES: [Rule; 24] = [
-    Rule {
+const RULES: [AlertRule; 24] = [
+    AlertRule {
         name: "warehouse_damaged",
-        level: Level::Error,
+        level: Severity::Error,
         check: |state| fault(state, FaultSource::File).or_else(|| fault(state, FaultSource::Rows)),
         action: |_, _| "run `strata rebuild`, or restore a backup",
     },
-    Rule {
+    AlertRule {
         name: "catalog_blocked",
-        level: Level::Error,
+        level: Severity::Error,
         check: locks::catalog_blocked,
         action: |_, _| "let that process go on with `kill -CONT`, or end it; nothing is lost",
     },
-    Rule {
+    AlertRule {
         name: "model_stalled",
-        level: Level::Error,
+        level: Severity::Error,
         check: model_stalled,
         action: |_, _| "let a slow round finish, or clear the cause and run `strata model`",
     },
-    Rule {
+    AlertRule {
         name: "writer_starved",
-        level: Level::Error,
+        level: Severity::Error,
         check: locks::writer_starved,
         action: |state, _| locks::way_past_readers(state),
     },
-    Rule {
+    AlertRule {
         name: "warehouse_blocked",
-        level: Level::Error,
+        level: Severity::Error,
         check: locks::warehouse_blocked,
         action: |state, _| locks::way_past_a_writer(state),
     },
-    Rule {
+    AlertRule {
         name: "process_stopped",
-        level: Level::Error,
+        level: Severity::Error,
         check: locks::process_stopped,
         action: |_, _| "let it go on with `kill -CONT`, or end it; nothing is lost",
     },
-    Rule {
+    AlertRule {
         name: "store_failing",
-        level: Level::Error,
+        level: Severity::Error,
         check: |state| fault(state, FaultSource::Warehouse),
         action: |_, failure| remedy(failure),
     },
-    Rule {
+    AlertRule {
         name: "view_failing",
-        level: Level::Error,
+        level: Severity::Error,
         check: |state| fault(state, FaultSource::View),
         action: |_, _| "rename the ObjectType, or drop what has its view's name and run `strata model`",
     },
-    Rule {
+    AlertRule {
         name: "redis_unreachable",
-        level: Level::Error,
+        level: Severity::Error,
         check: |state| Some((state.rounds.unreachable.clone()?, None)),
         action: |_, _| "start Redis, or correct STRATA_REDIS_URL; the work resumes",
     },
-    Rule {
+    AlertRule {
         name: "redis_unfit",
-        level: Level::Error,
+        level: Severity::Error,
         check: redis_unfit,
-        action: |state, _| state.rounds.unfit.as_ref().map_or("", Flaw::remedy),
+        action: |state, _| state.rounds.unfit.as_ref().map_or("", RedisFlaw::remedy),
     },
-    Rule {
+    AlertRule {
         name: "llm_unreachable",
-        level: Level::Error,
+        level: Severity::Error,
         check: |state| fault(state, FaultSource::Llm),
         action: |_, _| "run `strata doctor`, then `strata model`",
     },
-    Rule {
+    AlertRule {
         name: "disk_low",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: machine::disk_low,
         action: |_, _| "free disk space",
     },
-    Rule {
+    AlertRule {
         name: "clock_went_back",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: machine::clock_went_back,
         action: |_, _| "set the clock right; other alerts may come late meanwhile",
     },
-    Rule {
+    AlertRule {
         name: "documents_failed",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: documents_failed,
         action: |_, _| "see `strata documents`; ingest a sound copy of each, or remove it",
     },
-    Rule {
+    AlertRule {
         name: "ingest_paused",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: ingest_paused,
         action: |_, _| "run `strata control resume`",
     },
-    Rule {
+    AlertRule {
         name: "worker_refused",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: worker_refused,
         action: |_, _| "give every worker the same build and LLM settings",
     },
-    Rule {
+    AlertRule {
         name: "no_workers",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: no_workers,
         action: |_, _| "start one: `strata worker`",
     },
-    Rule {
+    AlertRule {
         name: "ingest_abandoned",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: ingest_abandoned,
         action: |_, _| "run the ingest again, or open the console; either resumes it",
     },
-    Rule {
+    AlertRule {
         name: "lease_without_heartbeat",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: lease_without_heartbeat,
         action: |_, _| "run a round, which takes the lease over",
     },
-    Rule {
+    AlertRule {
         name: "lease_near_expiry",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: lease_near_expiry,
         action: |_, _| "cancel the round if its phase is stuck",
     },
-    Rule {
+    AlertRule {
         name: "rerun_without_holder",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: rerun_without_holder,
         action: |_, _| "run a round: `strata model`",
     },
-    Rule {
+    AlertRule {
         name: "long_hold",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: locks::long_hold,
         action: |_, _| "ask its owner to close the warehouse between queries",
     },
-    Rule {
+    AlertRule {
         name: "views_behind",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: views_behind,
         action: |_, _| "run `strata model`, which publishes it",
     },
-    Rule {
+    AlertRule {
         name: "prompt_over_budget",
-        level: Level::Warning,
+        level: Severity::Warning,
         check: prompt_over_budget,
         action: |_, _| "raise STRATA_SYNTH_TOKEN_BUDGET, within the model's ceiling",
     },
@@ -188,7 +188,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn evaluate(state: &State) -> Vec<Alert> {
-    let fire = |rule: &Rule| {
+    let fire = |rule: &AlertRule| {
         let (message, since) = (rule.check)(state)?;
         Some(Alert {
             name: rule.name,
@@ -221,15 +221,16 @@ fn remedy(failure: &str) -> &'static str {
     known.map_or("run `strata verify`, which names any damage and its remedy", |(_, remedy)| remedy)
 }
 
-fn model_stalled(state: &State) -> Option<Finding> {
+fn model_stalled(state: &State) -> Option<Symptom> {
     let since = state.kb.behind_since?;
     let last = state
         .rounds
         .recent
         .iter()
-        .find(|round| round.outcome != Some(Outcome::SkippedAlreadyRunning));
-    let failure = last
-        .filter(|round| round.outcome == Some(Outcome::Failed) && round.ended_at >= Some(since));
+        .find(|round| round.outcome != Some(RoundOutcome::SkippedAlreadyRunning));
+    let failure = last.filter(|round| {
+        round.outcome == Some(RoundOutcome::Failed) && round.ended_at >= Some(since)
+    });
     let why =
         match (failure, last.filter(|round| round.outcome.is_none()), &state.rounds.lease.holder) {
             (Some(failed), ..) => {
@@ -245,24 +246,24 @@ fn model_stalled(state: &State) -> Option<Finding> {
     Some((format!("documents are landing but the model is not advancing: {why}"), Some(since)))
 }
 
-fn lease_without_heartbeat(state: &State) -> Option<Finding> {
+fn lease_without_heartbeat(state: &State) -> Option<Symptom> {
     let pid = state.rounds.lease.holder.as_ref().filter(|holder| !holder.heartbeat)?.pid?;
     Some((format!("PID {pid} holds the lease but has no heartbeat"), None))
 }
 
-fn lease_near_expiry(state: &State) -> Option<Finding> {
+fn lease_near_expiry(state: &State) -> Option<Symptom> {
     let holder = state.rounds.lease.holder.as_ref()?;
     let left = holder.ttl.filter(|left| *left < LEASE_MARGIN)?;
     Some((format!("the lease of PID {} expires in {}", holder.pid?, brief(left)), None))
 }
 
-fn rerun_without_holder(state: &State) -> Option<Finding> {
+fn rerun_without_holder(state: &State) -> Option<Symptom> {
     let lease = &state.rounds.lease;
     (lease.rerun && lease.holder.is_none())
         .then(|| ("a rerun is flagged, and no holder is left to run it".to_owned(), None))
 }
 
-fn prompt_over_budget(state: &State) -> Option<Finding> {
+fn prompt_over_budget(state: &State) -> Option<Symptom> {
     let (round, report) =
         state.rounds.recent.iter().find_map(|round| Some((round, round.budget.as_ref()?)))?;
     let over = report.sent && report.largest() > report.budget.max(state.kb.token_budget);
@@ -274,7 +275,7 @@ fn prompt_over_budget(state: &State) -> Option<Finding> {
     })
 }
 
-fn views_behind(state: &State) -> Option<Finding> {
+fn views_behind(state: &State) -> Option<Symptom> {
     let unpublished =
         state.model.versions.iter().take_while(|row| row.version > state.kb.published).last()?;
     let unattended =
@@ -290,7 +291,7 @@ fn views_behind(state: &State) -> Option<Finding> {
     })
 }
 
-fn ingest_abandoned(state: &State) -> Option<Finding> {
+fn ingest_abandoned(state: &State) -> Option<Symptom> {
     let pending = state.ingest.queued + state.ingest.reading + state.ingest.loading;
     (pending > 0 && !state.ingest.attended).then(|| {
         (
@@ -303,7 +304,7 @@ fn ingest_abandoned(state: &State) -> Option<Finding> {
     })
 }
 
-fn no_workers(state: &State) -> Option<Finding> {
+fn no_workers(state: &State) -> Option<Symptom> {
     let rounds = &state.rounds;
     let idle = rounds.redis.is_some()
         && rounds.unreachable.is_none()
@@ -326,12 +327,12 @@ fn no_workers(state: &State) -> Option<Finding> {
         .then(|| (format!("{jobs} on Redis, and there is no worker{elsewhere}"), Some(since)))
 }
 
-fn redis_unfit(state: &State) -> Option<Finding> {
+fn redis_unfit(state: &State) -> Option<Symptom> {
     let (host, flaw) = state.rounds.redis.as_ref().zip(state.rounds.unfit.as_ref())?;
     Some((format!("Redis at {host} {flaw}"), None))
 }
 
-fn documents_failed(state: &State) -> Option<Finding> {
+fn documents_failed(state: &State) -> Option<Symptom> {
     let mut failed = state.documents.iter().filter(|document| document.stage == Stage::Failed);
     let first = failed.next()?;
     let others = match failed.count() {
@@ -341,18 +342,18 @@ fn documents_failed(state: &State) -> Option<Finding> {
     Some((format!("{}{others} could not be loaded", first.name), Some(first.added_at)))
 }
 
-fn ingest_paused(state: &State) -> Option<Finding> {
+fn ingest_paused(state: &State) -> Option<Symptom> {
     let (since, queued) = (state.ingest.paused_at?, state.ingest.queued);
     let waiting = count(queued, "document waits", "documents wait");
     (elapsed(since, state.now) >= PAUSE_LIMITS[usize::from(queued == 0)])
         .then(|| (format!("ingest is still paused, and {waiting}"), Some(since)))
 }
 
-fn worker_refused(state: &State) -> Option<Finding> {
+fn worker_refused(state: &State) -> Option<Symptom> {
     fault(state, FaultSource::Worker).filter(|_| state.ingest.queued + state.ingest.describing > 0)
 }
 
-fn fault(state: &State, source: FaultSource) -> Option<Finding> {
+fn fault(state: &State, source: FaultSource) -> Option<Symptom> {
     state
         .faults
         .iter()

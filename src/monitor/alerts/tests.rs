@@ -35,7 +35,7 @@ fn holder(seconds_left: u64, heartbeat: bool) -> Option<LeaseHolder> {
     })
 }
 
-fn round(outcome: Outcome, budget: Option<BudgetReport>) -> Arc<Vec<Round>> {
+fn round(outcome: RoundOutcome, budget: Option<BudgetReport>) -> Arc<Vec<Round>> {
     let (advisor, started_at, ended_at, error) =
         ("llm".into(), ago(2), Some(ago(1)), Some("no key".into()));
     let (phase, outcome) = (Phase::Propose, Some(outcome));
@@ -75,7 +75,8 @@ fn the_model_is_stalled_after_two_minutes_or_a_failed_round() {
     });
     let message = check("model_stalled", |state, past| {
         state.kb.behind_since = Some(ago(5));
-        state.rounds.recent = round(if past { Outcome::Failed } else { Outcome::Minted }, None);
+        state.rounds.recent =
+            round(if past { RoundOutcome::Failed } else { RoundOutcome::Minted }, None);
     });
     assert!(message.ends_with("the last round failed: no key"), "{message}");
 }
@@ -120,10 +121,10 @@ fn only_a_prompt_that_was_sent_can_be_over_budget() {
         Some(BudgetReport { budget: 100_000, sent, prompts, ..Default::default() })
     };
     check("prompt_over_budget", |state, past| {
-        state.rounds.recent = round(Outcome::Minted, report(past, 149_729))
+        state.rounds.recent = round(RoundOutcome::Minted, report(past, 149_729))
     });
     check("prompt_over_budget", |state, past| {
-        state.rounds.recent = round(Outcome::Minted, report(true, 100_000 + u64::from(past)))
+        state.rounds.recent = round(RoundOutcome::Minted, report(true, 100_000 + u64::from(past)))
     });
 }
 

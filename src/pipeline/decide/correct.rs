@@ -9,7 +9,7 @@ use crate::model::edit::property_name;
 use crate::model::ids::{DocumentId, LoadSeq};
 use crate::model::ontology::Property;
 use crate::model::review::{Action, Item, Settlement};
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 use crate::model::tally::ValueKind;
 use crate::model::value::Literal;
 use crate::tidy;
@@ -57,7 +57,7 @@ impl Edit<'_> {
 
     /// Refuses a value of the document `of` that a property which is filled from the fact cannot hold.
     pub(super) fn check_fact(&self, of: &str, name: &str, value: &str) -> Result<()> {
-        let source = Some(Source::Fact(name.to_owned()));
+        let source = Some(ValueSource::Fact(name.to_owned()));
         let properties = self.ontology.object_types.values().flat_map(|owner| &owner.properties);
         let is_unfit = |property: &&Property| {
             ValueKind::of(value).is_some_and(|kind| !kind.fits(property.value_type))

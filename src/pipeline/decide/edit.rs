@@ -9,9 +9,9 @@ use crate::model::family::{Families, Family};
 use crate::model::ids::{FamilyId, ItemId, LoadSeq};
 use crate::model::matches::Match;
 use crate::model::ontology::{Ontology, Placement, RawReason};
-use crate::model::review::{Action, Item, Settlement};
+use crate::model::review::{Action, Item, ItemSubject, Settlement};
 use crate::model::selection::Selection;
-use crate::model::shaping::Source;
+use crate::model::shaping::ValueSource;
 use crate::model::succession::Ruling;
 use crate::model::words::word;
 use crate::store::catalog::Tx;
@@ -34,20 +34,22 @@ impl Edit<'_> {
         let (action, summary) = match action {
             Action::Settle { item, verdict } => {
                 let item = self.open_item(item)?;
-                if let Some(rewording) = item.rewording {
-                    self.item = Some(item.id);
-                    self.tx.close_item(item.id)?;
-                    return match verdict {
-                        Settlement::Accept => self.apply(Action::Reword(rewording)),
-                        _ => Ok((action, format!("declined to show {}", rewording.describe()))),
-                    };
-                }
-                match (&item.lapse, item.reading) {
-                    (Some(lapse), Some(reading)) => {
+                match item.about {
+                    ItemSubject::Placement => (action, self.settle(item, verdict)?),
+                    ItemSubject::Reading(reading) => {
+                        (action, self.settle_reading(&item, reading, verdict)?)
+                    }
+                    ItemSubject::Lapse(reading, ref lapse) => {
                         return self.settle_lapse(&item, lapse, reading, verdict);
                     }
-                    (_, Some(reading)) => (action, self.settle_reading(&item, reading, verdict)?),
-                    _ => (action, self.settle(item, verdict)?),
+                    ItemSubject::Wordings(rewording) => {
+                        self.item = Some(item.id);
+                        self.tx.close_item(item.id)?;
+                        return match verdict {
+                            Settlement::Accept => self.apply(Action::Reword(rewording)),
+                            _ => Ok((action, format!("declined to show {}", rewording.describe()))),
+                        };
+                    }
                 }
             }
             Action::Retire { ref family, ref selection } => {
@@ -135,7 +137,7 @@ impl Edit<'_> {
             Action::Fill { object_type, property, source } => {
                 let object_type = self.adopt_type(&object_type)?;
                 let property = self.ontology.fill(&object_type, &property, source.clone())?;
-                if let Some(Source::Fact(name)) = &source {
+                if let Some(ValueSource::Fact(name)) = &source {
                     let values = self.tx.fact_values(name)?;
                     values.iter().try_for_each(|(of, value)| self.check_fact(of, name, value))?;
                 }
@@ -321,7 +323,7 @@ pub fn follow_rename(tx: &Tx<'_>, items: &[Item], action: &Action, backwards: bo
         | Action::MergeProperties { object_type, .. } => Some(object_type),
         _ => None,
     };
-    for item in items.iter().filter(|item| item.rewording.is_none()) {
+    for item in items.iter().filter(|item| item.rewording().is_none()) {
         let mut drift = item.drift.clone();
         match owner {
             Some(owner) => drift.proposed.rename_property(owner, from, to),

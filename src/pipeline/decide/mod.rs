@@ -11,9 +11,9 @@ use itertools::Itertools;
 
 use self::edit::{Edit, find, proposed_for};
 pub use self::undo::undo;
-use super::mint::{Next, Summary, mint};
+use super::mint::{Next, VersionSummary, mint};
 use super::{Kb, takeover};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::expand;
 use crate::model::family::Families;
 use crate::model::ids::{DecisionId, FamilyId, Version};
@@ -31,7 +31,7 @@ pub struct Decided {
 }
 
 /// Decisions that have been worked out, and have yet to be logged and minted.
-pub(super) struct Staged {
+pub(super) struct PreparedDecisions {
     pub base: Active,
     pub families: Families,
     pub ontology: Ontology,
@@ -49,7 +49,7 @@ pub(super) struct Done {
 /// under this process.
 pub fn decide(kb: &Kb, actions: Vec<Action>, note: &str) -> Result<Decided> {
     kb.catalog.write_durably(|tx| {
-        let Staged { base, families, mut ontology, done, refused } = stage(tx, actions)?;
+        let PreparedDecisions { base, families, mut ontology, done, refused } = stage(tx, actions)?;
         let (who, mut version, mut swaps) = (&kb.config.user, base.version, Vec::new());
         let minting =
             done.iter().filter(|one| one.mints).map(|one| &one.decision.summary).collect_vec();
@@ -59,7 +59,7 @@ pub fn decide(kb: &Kb, actions: Vec<Action>, note: &str) -> Result<Decided> {
                 0 => (*first).clone(),
                 more => format!("{first}, and {more} more"),
             };
-            let (summary, watermark) = (Summary::Said(&summary), base.watermark);
+            let (summary, watermark) = (VersionSummary::Said(&summary), base.watermark);
             let next = Next {
                 cause: "review",
                 author: who,
@@ -76,7 +76,7 @@ pub fn decide(kb: &Kb, actions: Vec<Action>, note: &str) -> Result<Decided> {
             let decision =
                 Decision { who: who.clone(), note: note.trim().to_owned(), version, ..decision };
             let id = tx.log_decision(&decision)?;
-            tx.log(Level::Info, "review", &format!("{who} {}", decision.summary))?;
+            tx.log(Severity::Info, "review", &format!("{who} {}", decision.summary))?;
             if let Action::Correct { document, correction } = &decision.action {
                 tx.add_correction(id, document, correction, kb.presence.token())?;
             }
@@ -89,7 +89,7 @@ pub fn decide(kb: &Kb, actions: Vec<Action>, note: &str) -> Result<Decided> {
 }
 
 /// Works out each action on the model as those before it leave it, and closes the items that it settles.
-pub(super) fn stage(tx: &Tx<'_>, actions: Vec<Action>) -> Result<Staged> {
+pub(super) fn stage(tx: &Tx<'_>, actions: Vec<Action>) -> Result<PreparedDecisions> {
     let base = tx.active()?;
     let edits = actions.iter().any(|action| !matches!(action, Action::Correct { .. }));
     let (mut families, matches) = if edits {
@@ -126,7 +126,7 @@ pub(super) fn stage(tx: &Tx<'_>, actions: Vec<Action>) -> Result<Staged> {
         let Edit { ontology: edited, family, item, .. } = edit;
         let settled = items.extract_if(.., |open| Some(open.id) == item).next();
         let mints = !matches!(action, Action::Correct { .. })
-            && settled.is_none_or(|item| item.lapse.is_none());
+            && settled.is_none_or(|item| item.lapse().is_none());
         let decision = Decision {
             id: DecisionId::default(),
             action,
@@ -145,7 +145,7 @@ pub(super) fn stage(tx: &Tx<'_>, actions: Vec<Action>) -> Result<Staged> {
     if edits {
         ontology.settle(&families);
     }
-    Ok(Staged { base, families, ontology, done, refused })
+    Ok(PreparedDecisions { base, families, ontology, done, refused })
 }
 
 /// Where a family's columns would go in an ObjectType, if a steward changed nothing but this.

@@ -3,12 +3,12 @@
 use color_eyre::eyre::{Result, bail, eyre};
 
 use super::edit::follow_rename;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::{DecisionId, FamilyId, ItemId, Version};
 use crate::model::review::Action;
 use crate::model::succession::Ruling;
 use crate::model::undo::{Around, revert};
-use crate::pipeline::mint::{Next, Summary, mint};
+use crate::pipeline::mint::{Next, VersionSummary, mint};
 use crate::pipeline::{Kb, takeover};
 use crate::store::catalog::Tx;
 
@@ -33,7 +33,7 @@ pub fn undo(kb: &Kb, expected: Option<DecisionId>) -> Result<(String, Option<Ver
         if is_of_lapse || matches!(decision.action, Action::Dismiss { .. } | Action::Correct { .. })
         {
             decision.item.map(|item| tx.reopen_item(item)).transpose()?;
-            tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
+            tx.log(Severity::Info, "review", &format!("{who} {summary}"))?;
             return Ok((summary, None));
         }
         let base = tx.active()?;
@@ -65,13 +65,13 @@ pub fn undo(kb: &Kb, expected: Option<DecisionId>) -> Result<(String, Option<Ver
         let next = Next {
             cause: "undo",
             author: who,
-            summary: Summary::Said(&summary),
+            summary: VersionSummary::Said(&summary),
             ontology: &ontology,
             watermark: base.watermark,
             epoch: None,
         };
         let version = mint(tx, &base, &families, &next)?;
-        tx.log(Level::Info, "review", &format!("{who} {summary}"))?;
+        tx.log(Severity::Info, "review", &format!("{who} {summary}"))?;
         Ok((summary, Some(version)))
     })
 }

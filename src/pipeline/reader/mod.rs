@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-pub(super) use self::request::{Read, Request, Task};
+pub(super) use self::request::{ReadAnswer, ReadRequest, ReadTask};
 pub use self::serve::{READS_OTHERWISE, serve};
 pub use self::stream::Irregular;
 use super::sources;
@@ -35,21 +35,21 @@ impl Readers {
 
     /// A file's grids, as printed. The error is the cause, without the file's name.
     pub async fn extract(&self, file: &Path, packs: &Packs) -> Result<Extraction, String> {
-        self.read_file(file, packs, Task::Grids).await
+        self.read_file(file, packs, ReadTask::Grids).await
     }
 
     pub async fn read(&self, file: &Path, packs: &Packs) -> Result<Reading, String> {
-        self.read_file(file, packs, Task::Tables).await.map(|read: Read| read.reading)
+        self.read_file(file, packs, ReadTask::Tables).await.map(|read: ReadAnswer| read.reading)
     }
 
     async fn read_file<T: DeserializeOwned>(
         &self,
         file: &Path,
         packs: &Packs,
-        task: Task,
+        task: ReadTask,
     ) -> Result<T, String> {
         let name = file.to_string_lossy().into_owned();
-        let mut request = encode(&Request { name, ..Request::new(task, packs.clone()) });
+        let mut request = encode(&ReadRequest { name, ..ReadRequest::new(task, packs.clone()) });
         sources::read_into(file, &mut request)?;
         self.ask(&request).await
     }

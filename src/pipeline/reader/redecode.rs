@@ -1,6 +1,6 @@
 //! Corrections of a whole file's encoding or separator, for which it is read again.
 
-use super::request::Read;
+use super::request::ReadAnswer;
 use crate::extract::Options;
 use crate::model::correction::{Correction, Lapse, LayoutChange, Offered};
 use crate::model::grid::SourceKind;
@@ -10,8 +10,8 @@ pub fn read(
     body: Vec<u8>,
     mut options: Options,
     corrections: &[Offered],
-    read_with: impl Fn(Vec<u8>, &Options) -> Result<Read, String>,
-) -> Result<Read, String> {
+    read_with: impl Fn(Vec<u8>, &Options) -> Result<ReadAnswer, String>,
+) -> Result<ReadAnswer, String> {
     let of_file = corrections.iter().filter_map(|Offered { id, correction }| match correction {
         Correction::Layout { likeness, like, change, .. } if change.is_of_file() => {
             Some((*id, likeness, *like, change))

@@ -14,7 +14,7 @@ use crate::pipeline::wire::encode;
 
 /// Precedes the file's bytes. It has all that a reader needs, since that may be on another machine.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Request {
+pub struct ReadRequest {
     /// Lets the reader refuse a failed download. Bytes that have been read before go without one,
     /// since their file may have been renamed.
     pub name: String,
@@ -24,15 +24,15 @@ pub struct Request {
     pub ocr: bool,
     /// What follows is not the file, but its encoded [`Extraction`].
     pub extracted: bool,
-    pub task: Task,
+    pub task: ReadTask,
 }
 
 /// What a reader is to make of the bytes. Each is answered with a `Result<_, String>`.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Task {
+pub enum ReadTask {
     /// An [`Extraction`].
     Grids,
-    /// A [`Read`].
+    /// A [`ReadAnswer`].
     Tables,
     /// A `Result<Reading, Irregular>` of a file that is not sent, with its cells in the spool.
     Stream { file: OsString, spool: OsString },
@@ -44,8 +44,8 @@ pub enum Task {
     Picture { page: u32, marked: Option<Bounds> },
 }
 
-impl Request {
-    pub fn new(task: Task, packs: Packs) -> Self {
+impl ReadRequest {
+    pub fn new(task: ReadTask, packs: Packs) -> Self {
         Self {
             name: String::new(),
             packs,
@@ -63,7 +63,7 @@ impl Request {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Read {
+pub struct ReadAnswer {
     pub reading: Reading,
     /// Only for a PDF, which is slow to read again and may need OCR.
     pub source_map: Option<(SourceMap, Vec<Grid>)>,

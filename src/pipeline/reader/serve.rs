@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use super::request::{Read, Request, Task};
+use super::request::{ReadAnswer, ReadRequest, ReadTask};
 use super::{redecode, stream};
 use crate::child::{self, failpoint};
-use crate::extract::{self, Options, Progress};
+use crate::extract::{self, Options, PageProgress};
 use crate::model::correction::{Offered, pages_to_read};
 use crate::model::grid::{Extraction, SourceKind};
-use crate::model::listing::{Stage, Step};
+use crate::model::listing::{DocumentProgress, Stage};
 use crate::model::preview::Preview;
 use crate::model::source::SourceMap;
 use crate::pipeline::wire::{decode, encode};
@@ -31,7 +31,7 @@ pub const READS_OTHERWISE: &str =
 /// The child's whole life.
 pub fn serve() {
     child::serve(MEMORY_LIMIT, |mut body, report| {
-        let Ok((request, rest)) = postcard::take_from_bytes::<Request>(&body) else {
+        let Ok((request, rest)) = postcard::take_from_bytes::<ReadRequest>(&body) else {
             return encode(&Err::<(), _>("the request was garbled"));
         };
         body.drain(..body.len() - rest.len());
@@ -46,33 +46,35 @@ pub fn serve() {
 }
 
 struct Reader<'a> {
-    request: &'a Request,
+    request: &'a ReadRequest,
     report: &'a (dyn Fn(&[u8]) + Sync),
 }
 
 impl Reader<'_> {
     fn answer(&self, body: Vec<u8>) -> Vec<u8> {
-        let Request { task, corrections, ocr, .. } = self.request;
+        let ReadRequest { task, corrections, ocr, .. } = self.request;
         match task {
-            Task::Grids => {
+            ReadTask::Grids => {
                 encode(&self.extract(body, &Options { ocr: *ocr, ..Options::default() }))
             }
-            Task::Tables => encode(&self.read(body, corrections, |kind| kind == SourceKind::Pdf)),
-            Task::Stream { file, spool } => {
+            ReadTask::Tables => {
+                encode(&self.read(body, corrections, |kind| kind == SourceKind::Pdf))
+            }
+            ReadTask::Stream { file, spool } => {
                 let report = |step| (self.report)(&encode(&step));
                 let read = stream::read(file.as_ref(), spool.as_ref(), self.request, &report);
                 encode(&match read {
                     Ok(reading) => Ok(Ok(reading)),
-                    Err(stream::Failure::Irregular(why)) => Ok(Err(why)),
+                    Err(stream::StreamFailure::Irregular(why)) => Ok(Err(why)),
                     Err(cause) => Err(cause.to_string()),
                 })
             }
-            Task::Show(sought) => encode(&self.read(body, corrections, |_| true).map(|read| {
+            ReadTask::Show(sought) => encode(&self.read(body, corrections, |_| true).map(|read| {
                 let (map, mut grids) = read.source_map?;
                 map.show(sought, |grid| grids.get_mut(grid as usize).map(std::mem::take))
             })),
-            Task::Preview { digests } => encode(&self.preview(body, digests)),
-            Task::Picture { page, marked } => {
+            ReadTask::Preview { digests } => encode(&self.preview(body, digests)),
+            ReadTask::Picture { page, marked } => {
                 encode(&extract::picture(body, *page, *marked).map_err(|cause| cause.to_string()))
             }
         }
@@ -99,7 +101,7 @@ impl Reader<'_> {
         body: Vec<u8>,
         corrections: &[Offered],
         is_mapped: fn(SourceKind) -> bool,
-    ) -> Result<Read, String> {
+    ) -> Result<ReadAnswer, String> {
         let options = Options {
             ocr: self.request.ocr,
             pages: pages_to_read(corrections),
@@ -117,12 +119,12 @@ impl Reader<'_> {
             return decode(&body);
         }
         let pages = AtomicU32::new(0);
-        let progress = |Progress { done, total, ocr }| {
+        let progress = |PageProgress { done, total, ocr }| {
             // OCR counts only the scanned pages, and comes after all the others.
             let pages = pages.fetch_max(total, Ordering::Relaxed).max(total);
             let (stage, done) =
                 if ocr { (Stage::Ocr, pages - total + done) } else { (Stage::Extract, done) };
-            (self.report)(&encode(&Step::pages(stage, done, pages)));
+            (self.report)(&encode(&DocumentProgress::pages(stage, done, pages)));
         };
         extract::read(&self.request.name, body, options, &progress)
             .map_err(|cause| cause.to_string())
@@ -133,18 +135,18 @@ impl Reader<'_> {
         extraction: Extraction,
         corrections: &[Offered],
         is_mapped: fn(SourceKind) -> bool,
-    ) -> Read {
+    ) -> ReadAnswer {
         let pages = extraction.pages;
         let last = Cell::new(None::<Instant>);
         let report = || {
             if last.get().is_none_or(|at| at.elapsed() >= REPORT_EVERY) {
                 last.set(Some(Instant::now()));
-                (self.report)(&encode(&Step::pages(Stage::Tidy, pages, pages)));
+                (self.report)(&encode(&DocumentProgress::pages(Stage::Tidy, pages, pages)));
             }
         };
         report();
         let printed = is_mapped(extraction.kind).then(|| extraction.clone());
         let (reading, _) = tidy(extraction, corrections, &report);
-        Read { source_map: printed.map(|printed| SourceMap::new(printed, &reading)), reading }
+        ReadAnswer { source_map: printed.map(|printed| SourceMap::new(printed, &reading)), reading }
     }
 }

@@ -11,12 +11,12 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::request::Request;
-use crate::extract::{self, ExtractError, Options, Record, Stream, limits};
+use super::request::ReadRequest;
+use crate::extract::{self, CsvRecord, ExtractError, Options, Stream, limits};
 use crate::model::grid::SourceKind;
-use crate::model::listing::{Stage, Step};
+use crate::model::listing::{DocumentProgress, Stage};
 use crate::model::stats::ColumnStats;
-use crate::model::table::{Piece, Reading, Spooled};
+use crate::model::table::{Reading, Spooled, SpooledRows};
 use crate::model::tally::Tally;
 use crate::model::texts::Texts;
 use crate::pipeline::portions::rows_per_portion;
@@ -36,7 +36,7 @@ const PIECE_BYTES: usize = 24 << 20;
 const MOST_PASSES: usize = 3;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum StreamFailure {
     #[error("its rows cannot be set aside for loading ({0})")]
     Disk(#[from] io::Error),
     #[error(transparent)]
@@ -63,15 +63,15 @@ pub enum Irregular {
 pub fn read(
     file: &Path,
     spool: &Path,
-    request: &Request,
-    report: &dyn Fn(Step),
-) -> Result<Reading, Failure> {
+    request: &ReadRequest,
+    report: &dyn Fn(DocumentProgress),
+) -> Result<Reading, StreamFailure> {
     let mut excerpt = Excerpt::first_rows(file)?;
     let (mut regular, header_rows) = excerpt.judge(request)?;
     for _ in 0..MOST_PASSES {
-        let mut run = Run::new(&regular, header_rows, Spool::begin(spool)?, &mut excerpt);
+        let mut run = FilePass::new(&regular, header_rows, Spool::begin(spool)?, &mut excerpt);
         run.through(file, report)?;
-        let Run { pass, spool, pieces, stats, tallies, .. } = run;
+        let FilePass { pass, spool, pieces, stats, tallies, .. } = run;
         let (judged, rows_above) = excerpt.judge(request)?;
         require(rows_above == header_rows, Irregular::Layout)?;
         if !judged.agrees_with(&regular) {
@@ -86,7 +86,7 @@ pub fn read(
         let table = &mut reading.tables[0];
         let pages = std::iter::repeat_n(table.row_pages[0], pieces.iter().map(|of| of.rows).sum());
         let digests = table.digests_of(pages, |column, hasher| {
-            report(Step::pages(Stage::Tidy, 1, 1));
+            report(DocumentProgress::pages(Stage::Tidy, 1, 1));
             spool.hash_into(&pieces, column, hasher)
         })?;
         table.spooled = Some(Spooled { pieces, digests, tallies });
@@ -95,7 +95,7 @@ pub fn read(
     Err(Irregular::Mixed.into())
 }
 
-fn require(holds: bool, otherwise: Irregular) -> Result<(), Failure> {
+fn require(holds: bool, otherwise: Irregular) -> Result<(), StreamFailure> {
     holds.then_some(()).ok_or(otherwise.into())
 }
 
@@ -104,7 +104,7 @@ fn require(holds: bool, otherwise: Irregular) -> Result<(), Failure> {
 struct Excerpt(BTreeMap<usize, String>);
 
 impl Excerpt {
-    fn first_rows(file: &Path) -> Result<Self, Failure> {
+    fn first_rows(file: &Path) -> Result<Self, StreamFailure> {
         let mut records = BTreeMap::new();
         let is_text = Stream::new(File::open(file)?).advance(|record| {
             records.extend(
@@ -116,7 +116,7 @@ impl Excerpt {
     }
 
     /// With the number of records above the table's rows. Each of the others must be one row, as it is printed.
-    fn judge(&self, request: &Request) -> Result<(Regular, usize), Failure> {
+    fn judge(&self, request: &ReadRequest) -> Result<(Regular, usize), StreamFailure> {
         let text = self.0.values().join("");
         let extraction =
             extract::read(&request.name, text.clone().into(), &Options::default(), &drop).ok();
@@ -126,7 +126,7 @@ impl Excerpt {
         let table = regular.table();
         let header_rows = self.0.len().checked_sub(table.rows()).ok_or(Irregular::Layout)?;
         let mut rows = std::iter::repeat_n(None, header_rows).chain((0..table.rows()).map(Some));
-        let mut compare = |record: Record<'_>| {
+        let mut compare = |record: CsvRecord<'_>| {
             let Some(row) = rows.next().ok_or(Irregular::Layout)? else { return Ok(()) };
             let printed = table.columns.iter().map(|column| &column.printed[row]);
             require(
@@ -143,7 +143,7 @@ impl Excerpt {
 }
 
 /// One pass over the file.
-struct Run<'r, 'e> {
+struct FilePass<'r, 'e> {
     pass: Pass<'r>,
     header_rows: usize,
     spool: Spool,
@@ -154,12 +154,12 @@ struct Run<'r, 'e> {
     rows_read: usize,
     /// One row in so many is sampled.
     stride: usize,
-    pieces: Vec<Piece>,
+    pieces: Vec<SpooledRows>,
     stats: Vec<ColumnStats>,
     tallies: Vec<Vec<Tally>>,
 }
 
-impl<'r, 'e> Run<'r, 'e> {
+impl<'r, 'e> FilePass<'r, 'e> {
     fn new(
         regular: &'r Regular,
         header_rows: usize,
@@ -182,7 +182,11 @@ impl<'r, 'e> Run<'r, 'e> {
         }
     }
 
-    fn through(&mut self, file: &Path, report: &dyn Fn(Step)) -> Result<(), Failure> {
+    fn through(
+        &mut self,
+        file: &Path,
+        report: &dyn Fn(DocumentProgress),
+    ) -> Result<(), StreamFailure> {
         let (size, width) = (files::size(file), self.printed.len());
         let (mut stream, mut above) = (Stream::new(File::open(file)?), 0..self.header_rows);
         let (mut fields, mut after_blank) = (None, false);
@@ -204,16 +208,18 @@ impl<'r, 'e> Run<'r, 'e> {
                 }
                 self.printed.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
                 self.records.push(record.text);
-                Ok::<_, Failure>(())
+                Ok::<_, StreamFailure>(())
             });
             require(is_text?, Irregular::Text)?;
-            report(Step::pages(Stage::Extract, 0, 1).with_share(stream.bytes_read, size));
+            report(
+                DocumentProgress::pages(Stage::Extract, 0, 1).with_share(stream.bytes_read, size),
+            );
         }
         self.read_piece(size, true)
     }
 
     /// Spools the rows that wait, and adds to the excerpt.
-    fn read_piece(&mut self, file_bytes: u64, is_last: bool) -> Result<(), Failure> {
+    fn read_piece(&mut self, file_bytes: u64, is_last: bool) -> Result<(), StreamFailure> {
         let (records, width) = (std::mem::take(&mut self.records), self.printed.len());
         let (rows, before) = (records.len(), self.rows_read);
         limits::check((before + rows) * width, limits::MAX_CELLS, "cells")?;

@@ -68,7 +68,7 @@ impl Input {
         let is_afresh = counters.is_afresh();
         let blank =
             (is_afresh && !is_llm).then(|| stewards_only(tx, &base, &families)).transpose()?;
-        let offer = Offer { is_llm, is_afresh, reconsider: tx.to_reconsider()? };
+        let offer = PutToAdvisor { is_llm, is_afresh, reconsider: tx.to_reconsider()? };
         let mut novel = offer.novel(&families, blank.as_ref().unwrap_or(&base));
         let unready: HashSet<_> =
             undescribed.iter().filter(|_| is_llm).map(|of| &of.family).collect();
@@ -167,13 +167,13 @@ impl Input {
 }
 
 /// Which families are put to the advisor.
-struct Offer {
+struct PutToAdvisor {
     is_llm: bool,
     is_afresh: bool,
     reconsider: BTreeSet<FamilyId>,
 }
 
-impl Offer {
+impl PutToAdvisor {
     fn novel(&self, families: &Families, base: &Ontology) -> BTreeSet<FamilyId> {
         let is_open = |family: &&Family| {
             // A steward who placed a whole family placed its later topics with it.

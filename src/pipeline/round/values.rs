@@ -5,14 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 use color_eyre::eyre::Result;
 use itertools::Itertools;
 
-use super::Round;
+use super::RunningRound;
 use super::input::Input;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::budget::BudgetReport;
 use crate::model::drift::Drift;
 use crate::model::long_form::PERIOD;
 use crate::model::ontology::Ontology;
-use crate::model::wording::{self, MOST_PER_PROPERTY, PeriodReadings, Rewording, Survey, Wordings};
+use crate::model::wording::{
+    self, MOST_PER_PROPERTY, PeriodReadings, Rewording, WordingSurvey, Wordings,
+};
 use crate::model::words::count;
 use crate::pipeline::describer::FAMILIES_PER_HOLD;
 use crate::store::catalog::Tx;
@@ -26,8 +28,8 @@ pub struct Reworded {
     seen: Vec<String>,
 }
 
-impl Round<'_> {
-    /// Puts into `next` what only new rows would show. A round that has sent no `synthesis` asks nothing.
+impl RunningRound<'_> {
+    /// Puts into `next` what only new rows would show. A round that has asked for no proposal asks nothing.
     pub(super) async fn reword(
         &self,
         input: &Input,
@@ -47,7 +49,7 @@ impl Round<'_> {
             false => (&input.active.ontology, seen),
         };
         let (families, periods) = (&input.families, &self.read_periods(input, next)?);
-        let lists = Survey { next, served, families, periods }.unseen(&seen);
+        let lists = WordingSurvey { next, served, families, periods }.unseen(&seen);
         let (suggestions, sizes) = llm.values(&lists).await?;
         if !sizes.is_empty() {
             let limits = kb.config.tokens;
@@ -105,7 +107,7 @@ impl Reworded {
         tx.see_wordings(&self.seen)?;
         for (drift, rewording) in &self.parked {
             tx.park_rewording(drift, rewording)?;
-            tx.log(Level::Warning, "review", &format!("parked a change that {}", drift.reason))?;
+            tx.log(Severity::Warning, "review", &format!("parked a change that {}", drift.reason))?;
         }
         Ok(!self.parked.is_empty())
     }

@@ -1,4 +1,4 @@
-//! The stage that starts rounds. It looks at the catalog and the lease, and does as [`Plan`] decides.
+//! The stage that starts rounds. It looks at the catalog and the lease, and does as [`Scheduler`] decides.
 
 mod plan;
 
@@ -9,40 +9,40 @@ use std::time::Instant;
 use chrono::Utc;
 use color_eyre::eyre::Result;
 
-use self::plan::{LeaseView, Move, Plan, Situation};
-use super::context::Context;
+use self::plan::{LeaseView, NextMove, Scheduler, Situation};
+use super::context::Shared;
 use super::round;
 use crate::coord::lease;
-use crate::model::activity::{Outcome, elapsed};
-use crate::store::presence::Census;
+use crate::model::activity::{RoundOutcome, elapsed};
+use crate::store::presence::LiveProcesses;
 
-pub async fn run(context: &Arc<Context>) -> Result<()> {
-    let (mut plan, mut bell) = (Plan::default(), context.bell.listen());
+pub async fn run(context: &Arc<Shared>) -> Result<()> {
+    let (mut plan, mut changes) = (Scheduler::default(), context.notifier.listen());
     loop {
         let next = match context.round_asked.swap(false, Ordering::SeqCst) {
-            true => Move::Start,
+            true => NextMove::Start,
             false => plan.decide(&look(context, &plan)?, Instant::now()),
         };
         match next {
-            Move::Wait => bell.wait().await,
-            Move::Debounce => {
+            NextMove::Wait => changes.wait().await,
+            NextMove::Debounce => {
                 context.kb.leases.debounce()?;
-                bell.wait().await;
+                changes.wait().await;
             }
-            Move::Resume => {
+            NextMove::Resume => {
                 context.kb.catalog.write(|tx| tx.resume())?;
-                context.bell.ring();
+                context.notifier.notify();
             }
-            Move::Start => {
+            NextMove::Start => {
                 let finished = round::run(context, plan.owes_trailing()).await?;
-                let was_skipped = finished.end.outcome == Outcome::SkippedAlreadyRunning;
+                let was_skipped = finished.end.outcome == RoundOutcome::SkippedAlreadyRunning;
                 plan.round_ended(was_skipped, finished.rerun);
             }
         }
     }
 }
 
-fn look(context: &Context, plan: &Plan) -> Result<Situation> {
+fn look(context: &Shared, plan: &Scheduler) -> Result<Situation> {
     let mut situation = context.kb.catalog.read(|tx| {
         let counters = tx.counters()?;
         Ok(Situation {
@@ -63,12 +63,14 @@ fn look(context: &Context, plan: &Plan) -> Result<Situation> {
     Ok(situation)
 }
 
-fn look_at_lease(context: &Context) -> Result<LeaseView> {
+fn look_at_lease(context: &Shared) -> Result<LeaseView> {
     let (kb, lease) = (&context.kb, context.kb.leases.state()?);
     let held = match &lease.holder {
         None => false,
         Some(holder) => match lease::process_of(&holder.token) {
-            Some(process) => holder.heartbeat && Census::take(&kb.config.kb_folder())?.has(process),
+            Some(process) => {
+                holder.heartbeat && LiveProcesses::list(&kb.config.kb_folder())?.has(process)
+            }
             None => true,
         },
     };

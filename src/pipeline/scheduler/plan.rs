@@ -44,7 +44,7 @@ pub struct LeaseView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum NextMove {
     Wait,
     /// Start the debounce, unless another process has.
     Debounce,
@@ -55,7 +55,7 @@ pub enum Move {
 
 /// What one process remembers between looks.
 #[derive(Debug, Default)]
-pub struct Plan {
+pub struct Scheduler {
     trailing: bool,
     failed_at: Option<Instant>,
     since_due: SinceDue,
@@ -72,7 +72,7 @@ struct SinceDue {
     ready_at: Option<Instant>,
 }
 
-impl Plan {
+impl Scheduler {
     pub fn owes_trailing(&self) -> bool {
         self.trailing
     }
@@ -87,21 +87,21 @@ impl Plan {
         self.since_due = SinceDue { skipped, ..SinceDue::default() };
     }
 
-    pub fn decide(&mut self, seen: &Situation, now: Instant) -> Move {
+    pub fn decide(&mut self, seen: &Situation, now: Instant) -> NextMove {
         self.failed_at = seen.counters.has_failed().then(|| self.failed_at.unwrap_or(now));
         if self.failed_at.take_if(|since| now - *since >= RETRY_AFTER).is_some() {
-            return Move::Resume;
+            return NextMove::Resume;
         }
         if !self.wants_round(&seen.counters) {
             self.since_due = SinceDue::default();
-            return Move::Wait;
+            return NextMove::Wait;
         }
 
         let (lease, due) = (seen.lease, &mut self.since_due);
         let is_busy = seen.landing || seen.describing;
         if is_busy && !due.debounced {
             (due.debounced, due.leads) = (true, !lease.debouncing);
-            return Move::Debounce;
+            return NextMove::Debounce;
         }
         let is_in_hand = lease.held && (due.skipped || seen.running >= Some(seen.counters.input));
         if is_in_hand
@@ -109,12 +109,12 @@ impl Plan {
             || is_busy && (lease.debouncing || seen.is_early_for_large_draft())
         {
             due.ready_at = None;
-            return Move::Wait;
+            return NextMove::Wait;
         }
         let follows = !self.trailing && (due.skipped || !due.leads && lease.debouncing);
         match follows && now - *due.ready_at.get_or_insert(now) < HEAD_START {
-            true => Move::Wait,
-            false => Move::Start,
+            true => NextMove::Wait,
+            false => NextMove::Start,
         }
     }
 }
@@ -129,7 +129,7 @@ impl Situation {
 
 #[cfg(test)]
 mod tests {
-    use super::Move::{Debounce, Resume, Start, Wait};
+    use super::NextMove::{Debounce, Resume, Start, Wait};
     use super::*;
 
     const HELD: LeaseView = LeaseView { held: true, debouncing: false };
@@ -140,14 +140,14 @@ mod tests {
         Situation { counters, ..Situation::default() }
     }
 
-    fn after_round(skipped: bool, rerun: bool) -> Plan {
-        let mut plan = Plan::default();
+    fn after_round(skipped: bool, rerun: bool) -> Scheduler {
+        let mut plan = Scheduler::default();
         plan.round_ended(skipped, rerun);
         plan
     }
 
     /// The moves for looks that are taken at these seconds.
-    fn moves<const N: usize>(mut plan: Plan, looks: [(u64, &Situation); N]) -> [Move; N] {
+    fn moves<const N: usize>(mut plan: Scheduler, looks: [(u64, &Situation); N]) -> [NextMove; N] {
         let start = Instant::now();
         looks.map(|(second, seen)| plan.decide(seen, start + Duration::from_secs(second)))
     }
@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn input_starts_a_round_at_once_when_nothing_is_landing() {
         assert_eq!(
-            moves(Plan::default(), [(0, &Situation::default()), (0, &due())]),
+            moves(Scheduler::default(), [(0, &Situation::default()), (0, &due())]),
             [Wait, Start]
         );
     }
@@ -166,34 +166,37 @@ mod tests {
         let debouncing = Situation { lease: DEBOUNCING, ..landing.clone() };
         for end in [&landing, &Situation { lease: DEBOUNCING, ..due() }] {
             let looks = [(0, &landing), (1, &debouncing), (2, end)];
-            assert_eq!(moves(Plan::default(), looks), [Debounce, Wait, Start]);
+            assert_eq!(moves(Scheduler::default(), looks), [Debounce, Wait, Start]);
         }
     }
 
     #[test]
     fn the_process_that_started_the_debounce_has_a_head_start() {
         let landed = Situation { lease: DEBOUNCING, ..due() };
-        assert_eq!(moves(Plan::default(), [(0, &landed), (1, &landed)]), [Wait, Start]);
+        assert_eq!(moves(Scheduler::default(), [(0, &landed), (1, &landed)]), [Wait, Start]);
     }
 
     #[test]
     fn only_an_advisor_that_needs_descriptions_is_kept_waiting_for_them() {
         for (needs_descriptions, then) in [(false, Start), (true, Wait)] {
             let seen = Situation { describing: true, needs_descriptions, ..due() };
-            assert_eq!(moves(Plan::default(), [(0, &seen), (600, &seen)]), [Debounce, then]);
+            assert_eq!(moves(Scheduler::default(), [(0, &seen), (600, &seen)]), [Debounce, then]);
         }
     }
 
     #[test]
     fn a_running_round_is_disturbed_only_by_input_that_it_will_not_cover() {
         let running = |input| Situation { running: Some(InputCount(input)), lease: HELD, ..due() };
-        assert_eq!(moves(Plan::default(), [(0, &running(2)), (0, &running(1))]), [Wait, Start]);
+        assert_eq!(
+            moves(Scheduler::default(), [(0, &running(2)), (0, &running(1))]),
+            [Wait, Start]
+        );
     }
 
     #[test]
     fn a_dead_holders_round_is_taken_over() {
         let orphaned = Situation { running: Some(InputCount(2)), ..due() };
-        assert_eq!(moves(Plan::default(), [(0, &orphaned)]), [Start]);
+        assert_eq!(moves(Scheduler::default(), [(0, &orphaned)]), [Start]);
     }
 
     #[test]
@@ -214,7 +217,7 @@ mod tests {
         failed.counters.failed_input = Some(InputCount(2));
         more.counters.failed_input = Some(InputCount(1));
         let looks = [(0, &failed), (59, &failed), (60, &failed), (60, &failed), (61, &more)];
-        assert_eq!(moves(Plan::default(), looks), [Wait, Wait, Resume, Wait, Start]);
+        assert_eq!(moves(Scheduler::default(), looks), [Wait, Wait, Resume, Wait, Start]);
     }
 
     #[test]
@@ -225,6 +228,6 @@ mod tests {
             seen
         };
         let looks = [(0, &behind(0)), (89, &behind(89)), (90, &behind(90))];
-        assert_eq!(moves(Plan::default(), looks), [Debounce, Wait, Start]);
+        assert_eq!(moves(Scheduler::default(), looks), [Debounce, Wait, Start]);
     }
 }

@@ -5,7 +5,7 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use crate::model::activity::{Event, Fault, FaultSource, Foreigner, Hold, Level, Mode, brief};
+use crate::model::activity::{Event, Fault, FaultSource, Foreigner, Hold, Mode, Severity, brief};
 use crate::store::Result;
 
 /// Holds and events are each pruned to this many: days of ordinary use, or hours of a storm.
@@ -56,7 +56,11 @@ impl Tx<'_> {
             brief(waited)
         );
         self.run("DELETE FROM holds WHERE id <= ?", [hold.id - LOG_LENGTH])?;
-        self.log(if waited > NOTABLE_WAIT { Level::Warning } else { Level::Info }, "hold", &message)
+        self.log(
+            if waited > NOTABLE_WAIT { Severity::Warning } else { Severity::Info },
+            "hold",
+            &message,
+        )
     }
 
     /// Waits and holds that have not ended, oldest first, each with its process.
@@ -98,11 +102,11 @@ impl Tx<'_> {
         self.run("DELETE FROM faults WHERE source IN ('warehouse', 'worker', 'llm')", []).map(drop)
     }
 
-    pub fn log(&self, level: Level, kind: &str, message: &str) -> Result<()> {
+    pub fn log(&self, level: Severity, kind: &str, message: &str) -> Result<()> {
         match level {
-            Level::Info => tracing::info!(kind, text = message),
-            Level::Warning => tracing::warn!(kind, text = message),
-            Level::Error => tracing::error!(kind, text = message),
+            Severity::Info => tracing::info!(kind, text = message),
+            Severity::Warning => tracing::warn!(kind, text = message),
+            Severity::Error => tracing::error!(kind, text = message),
         }
         let sql = "INSERT INTO events (at, pid, level, kind, message) VALUES (?, ?, ?, ?, ?) RETURNING id";
         let id: i64 =
@@ -132,7 +136,7 @@ impl Tx<'_> {
     pub fn raise_fault(&self, source: FaultSource, message: &str) -> Result<()> {
         let sql = "INSERT INTO faults VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET message = ?2 WHERE message != ?2";
         if self.run(sql, params![source, message, Millis::now()])? > 0 {
-            self.log(Level::Error, "fault", message)?;
+            self.log(Severity::Error, "fault", message)?;
         }
         Ok(())
     }
@@ -144,7 +148,7 @@ impl Tx<'_> {
             |row| row.get(0),
         )?;
         cleared.map_or(Ok(()), |message| {
-            self.log(Level::Info, "fault", &format!("no longer: {message}"))
+            self.log(Severity::Info, "fault", &format!("no longer: {message}"))
         })
     }
 

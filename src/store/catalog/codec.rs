@@ -6,7 +6,7 @@ use rusqlite::{Result, Row, RowIndex, ToSql};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::format::{Restore, Store};
-use crate::model::activity::{FaultSource, Level, Mode, Outcome, Phase};
+use crate::model::activity::{FaultSource, Mode, Phase, RoundOutcome, Severity};
 use crate::model::ids::{
     DecisionId, DocumentId, FamilyId, FindingId, IntentId, ItemId, LoadSeq, MatchId, RoundId,
     TableId, Version,
@@ -114,4 +114,4 @@ macro_rules! stored_as_word {
         }
     )*};
 }
-stored_as_word!(Stage, Ruling, Totals, Mode, Phase, Outcome, Level, FaultSource);
+stored_as_word!(Stage, Ruling, Totals, Mode, Phase, RoundOutcome, Severity, FaultSource);

@@ -7,7 +7,7 @@ use rusqlite::{Params, params};
 
 use super::Tx;
 use super::codec::{Json, Millis};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::correction::{Correction, Lapse, Likeness, Offered};
 use crate::model::drift::{Drift, DriftKind};
 use crate::model::ids::{DecisionId, DocumentId, FamilyId, ItemId, LoadSeq, Version};
@@ -201,7 +201,7 @@ impl Tx<'_> {
                 ],
             )?;
             if known.is_none() {
-                self.log(Level::Warning, "review", &drift.reason)?;
+                self.log(Severity::Warning, "review", &drift.reason)?;
             }
         }
         self.revise()

@@ -9,9 +9,9 @@ use super::Tx;
 use super::codec::{Json, Millis};
 use super::counters::Generation;
 use super::paths::{AFFECTED, path_of};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
-use crate::model::listing::{DocumentRow, Stage, Step};
+use crate::model::listing::{DocumentProgress, DocumentRow, Stage};
 use crate::store::Result;
 
 /// The right to read and load a document. It lapses when the document is removed or queued anew.
@@ -136,8 +136,8 @@ impl Tx<'_> {
         )
     }
 
-    pub fn advance(&self, claim: &Claim, step: Step) -> Result<()> {
-        let Step { stage, done, total, percent } = step;
+    pub fn advance(&self, claim: &Claim, step: DocumentProgress) -> Result<()> {
+        let DocumentProgress { stage, done, total, percent } = step;
         let sql = "UPDATE documents SET stage = ?, pages_done = ?, pages = ?, percent = ?
                    WHERE id = ? AND generation = ? AND stage NOT IN ('done', 'failed')";
         self.run(sql, params![stage, done, total, percent, claim.document, claim.generation])
@@ -161,7 +161,7 @@ impl Tx<'_> {
             _ if claim.correcting => drop(self.add_input()?),
             _ => {}
         }
-        self.log(Level::Error, "document", &format!("{}: {error}", claim.name))
+        self.log(Severity::Error, "document", &format!("{}: {error}", claim.name))
     }
 
     /// The documents that failed through no fault of their own, each with a path.

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 use rustix::fs::{Access, access};
 use url::Url;
 
-use super::{Catalog, Link, Tx, transact};
+use super::{Catalog, CatalogConnection, Tx, transact};
 use crate::child::failpoint;
 use crate::model::activity::Mode;
 use crate::model::ids::digest;
@@ -50,7 +50,7 @@ impl Catalog {
         create(file).and_then(|()| check_writable(file)).map_err(StoreError::at(file))?;
         let identity = identity(file)?;
         let connection = connect(file, &identity).map_err(naming(file))?;
-        Ok(Self { link: Mutex::new(Link { connection, mirror: None }), identity })
+        Ok(Self { link: Mutex::new(CatalogConnection { connection, mirror: None }), identity })
     }
 
     /// As [`Self::open`], but a user who may not write the file gets a copy in memory, which follows
@@ -62,7 +62,7 @@ impl Catalog {
             return Self::open(file);
         }
         let mirror = Some(Mirror { file: file.to_owned(), seen: None, refreshes: 0 });
-        let link = Link { connection: Connection::open_in_memory()?, mirror };
+        let link = CatalogConnection { connection: Connection::open_in_memory()?, mirror };
         Ok(Self { link: Mutex::new(link), identity: identity(file)? })
     }
 

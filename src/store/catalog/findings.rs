@@ -7,7 +7,7 @@ use super::Tx;
 use super::codec::Json;
 use super::readings::locator;
 use crate::model::diagnostic::FindingKind;
-use crate::model::finding::{Evidence, Finding, SummarisedTable};
+use crate::model::finding::{Finding, FindingEvidence, SummarisedTable};
 use crate::model::ids::{FindingId, LoadSeq};
 use crate::store::Result;
 
@@ -37,11 +37,14 @@ impl Tx<'_> {
     }
 
     /// Without their tables and concerns.
-    fn shown_evidence(&self) -> Result<Vec<(LoadSeq, Evidence)>> {
+    fn shown_evidence(&self) -> Result<Vec<(LoadSeq, FindingEvidence)>> {
         let sql = "SELECT load, document, name, findings FROM readings WHERE shown AND NOT lost";
         self.all(sql, [], |row| {
             let (document, name, diagnostics) = (row.get(1)?, row.get(2)?, Json::get(row, 3)?);
-            Ok((row.get(0)?, Evidence { document, name, diagnostics, ..Evidence::default() }))
+            Ok((
+                row.get(0)?,
+                FindingEvidence { document, name, diagnostics, ..FindingEvidence::default() },
+            ))
         })
     }
 

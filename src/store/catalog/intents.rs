@@ -11,7 +11,7 @@ use super::Tx;
 use super::codec::Json;
 use super::counters::InputCount;
 use super::set_apart::TableApart;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::{IntentId, LoadSeq, TableId};
 use crate::model::recipe::FIRST_READER;
 use crate::model::words::count;
@@ -166,9 +166,9 @@ impl Tx<'_> {
         }
         self.note_load(*load)?;
         let size = [count(tables.len(), "table", "tables"), count(rows, "row", "rows")].join(", ");
-        self.log(Level::Info, "document", &format!("loaded {name}: {size}"))?;
+        self.log(Severity::Info, "document", &format!("loaded {name}: {size}"))?;
         warnings.iter().try_for_each(|warning| {
-            self.log(Level::Warning, "document", &format!("{name}: {warning}"))
+            self.log(Severity::Warning, "document", &format!("{name}: {warning}"))
         })
     }
 

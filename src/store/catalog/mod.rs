@@ -37,25 +37,25 @@ pub use self::descriptions::Undescribed;
 pub use self::documents::{Claim, Original};
 pub use self::families::Recount;
 use self::file::Mirror;
-pub use self::paths::Source;
+pub use self::paths::FoundFile;
 pub use self::readings::{NewReading, StoredReading, StoredTable};
 pub use self::rounds::RoundEnd;
 pub use self::set_apart::TableApart;
 pub use self::source_maps::Pieces;
-pub use self::staged::Staged;
+pub use self::staged::StagedLoad;
 pub use self::takeover::Swap;
 pub use self::versions::{Active, NewVersion, Tip};
 use super::{Result, StoreError};
 
 #[derive(Debug)]
 pub struct Catalog {
-    link: Mutex<Link>,
+    link: Mutex<CatalogConnection>,
     /// Identifies the file, and differs in a copy of it.
     identity: String,
 }
 
 #[derive(Debug)]
-struct Link {
+struct CatalogConnection {
     connection: Connection,
     /// For a user who may not write the file, `connection` is to a copy in memory.
     mirror: Option<Mirror>,
@@ -116,7 +116,7 @@ impl Catalog {
         work: impl FnOnce(&mut Connection) -> Result<T, E>,
     ) -> Result<T, E> {
         tokio::task::block_in_place(|| {
-            let Link { connection, mirror } =
+            let CatalogConnection { connection, mirror } =
                 &mut *self.link.lock().unwrap_or_else(PoisonError::into_inner);
             mirror.iter_mut().try_for_each(|mirror| mirror.refresh(connection))?;
             work(connection)

@@ -9,21 +9,21 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::Millis;
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::ids::{DocumentId, LoadSeq};
 use crate::model::listing::Stage;
 use crate::store::Result;
 
 /// A file as it was found.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct FoundFile {
     pub path: PathBuf,
     pub document: DocumentId,
     /// Why it could not even be opened.
     pub error: Option<String>,
 }
 
-struct Known {
+struct KnownPath {
     id: i64,
     path: PathBuf,
     name: String,
@@ -43,7 +43,7 @@ impl Tx<'_> {
     /// Returns how many moved files got another name, which their rows are to carry.
     pub fn register(
         &self,
-        sources: &[Source],
+        sources: &[FoundFile],
         process: &str,
         is_gone: impl Fn(&Path) -> bool,
     ) -> Result<usize> {
@@ -51,8 +51,13 @@ impl Tx<'_> {
         for ending in sources.iter().flat_map(|source| endings_of(&source.path)) {
             *endings.entry(ending).or_default() += 1;
         }
-        let mut arrival =
-            Arrival { tx: self, endings, is_gone: &is_gone, folders: BTreeSet::new(), renamed: 0 };
+        let mut arrival = MoveDetector {
+            tx: self,
+            endings,
+            is_gone: &is_gone,
+            folders: BTreeSet::new(),
+            renamed: 0,
+        };
         sources.iter().try_for_each(|source| arrival.follow_bytes(source))?;
         sources.iter().try_for_each(|source| arrival.follow_folder(source))?;
         let (idle, started, mut changed) = (self.is_idle()?, Millis::now(), false);
@@ -70,7 +75,7 @@ impl Tx<'_> {
     }
 
     /// Has the source's path want its content. Returns whether that is news.
-    fn want(&self, source: &Source, process: &str, endings: &Endings<'_>) -> Result<bool> {
+    fn want(&self, source: &FoundFile, process: &str, endings: &Endings<'_>) -> Result<bool> {
         let (before, id) = (self.path(&source.path)?, &source.document);
         let sql = "SELECT stage, load, EXISTS (SELECT 1 FROM paths WHERE shown = load) FROM documents WHERE id = ?";
         let found: Option<(Stage, Option<LoadSeq>, bool)> =
@@ -108,7 +113,7 @@ impl Tx<'_> {
         Ok(true)
     }
 
-    fn path(&self, path: &Path) -> Result<Option<Known>> {
+    fn path(&self, path: &Path) -> Result<Option<KnownPath>> {
         self.optional("SELECT * FROM paths WHERE path = ?", [path.as_os_str().as_bytes()], known)
     }
 
@@ -147,7 +152,7 @@ impl Tx<'_> {
 }
 
 /// Tells which of the files that arrive together are known ones that have moved.
-struct Arrival<'a> {
+struct MoveDetector<'a> {
     tx: &'a Tx<'a>,
     endings: Endings<'a>,
     is_gone: &'a dyn Fn(&Path) -> bool,
@@ -157,12 +162,12 @@ struct Arrival<'a> {
     renamed: usize,
 }
 
-impl Arrival<'_> {
+impl MoveDetector<'_> {
     /// Where the same bytes were at paths that are gone, the source takes their place.
-    fn follow_bytes(&mut self, source: &Source) -> Result<()> {
+    fn follow_bytes(&mut self, source: &FoundFile) -> Result<()> {
         let document =
             self.tx.path(&source.path)?.map_or_else(|| source.document.clone(), |own| own.wanted);
-        let twins: Vec<Known> =
+        let twins: Vec<KnownPath> =
             self.tx.all("SELECT * FROM paths WHERE wanted = ? ORDER BY id", [document], known)?;
         let is_gone = self.is_gone;
         for twin in twins.iter().filter(|twin| twin.path != source.path && is_gone(&twin.path)) {
@@ -178,7 +183,7 @@ impl Arrival<'_> {
     }
 
     /// A file that was changed on the way has moved with the others of its folder.
-    fn follow_folder(&mut self, source: &Source) -> Result<()> {
+    fn follow_folder(&mut self, source: &FoundFile) -> Result<()> {
         let within =
             |(from, to): &(PathBuf, PathBuf)| Some(from.join(source.path.strip_prefix(to).ok()?));
         let before: Vec<PathBuf> = self.folders.iter().filter_map(within).collect();
@@ -192,7 +197,7 @@ impl Arrival<'_> {
         Ok(())
     }
 
-    fn take_over(&mut self, old: &Known, source: &Source) -> Result<()> {
+    fn take_over(&mut self, old: &KnownPath, source: &FoundFile) -> Result<()> {
         let tx = self.tx;
         let renames = match tx.path(&source.path)? {
             Some(own) => {
@@ -221,15 +226,15 @@ impl Arrival<'_> {
         tx.renew_claim(&old.wanted)?;
         tx.add_chore()?;
         tx.log(
-            Level::Info,
+            Severity::Info,
             "document",
             &format!("{} moved to {}", old.path.display(), source.path.display()),
         )
     }
 }
 
-fn known(row: &Row<'_>) -> rusqlite::Result<Known> {
-    Ok(Known {
+fn known(row: &Row<'_>) -> rusqlite::Result<KnownPath> {
+    Ok(KnownPath {
         id: row.get("id")?,
         path: path_of(row)?,
         name: row.get("name")?,
@@ -256,12 +261,12 @@ mod tests {
     fn files_that_arrive_together_are_all_in_the_wave_that_they_start() {
         let folder = tempfile::tempdir().unwrap();
         let catalog = Catalog::open(&folder.path().join("catalog.sqlite")).unwrap();
-        let source = |n: u32| Source {
+        let source = |n: u32| FoundFile {
             path: format!("/in/{n}.csv").into(),
             document: DocumentId(n.to_string()),
             error: None,
         };
-        let sources: Vec<Source> = (0..300).map(source).collect();
+        let sources: Vec<FoundFile> = (0..300).map(source).collect();
         let before = Millis::now().0;
         catalog.write(|tx| tx.register(&sources, "me", |_| false)).unwrap();
         let (documents, counters) =

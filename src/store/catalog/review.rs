@@ -6,7 +6,7 @@ use super::Tx;
 use super::codec::{Json, Millis};
 use crate::model::drift::Drift;
 use crate::model::ids::{DecisionId, ItemId, LoadSeq};
-use crate::model::review::{Decision, Item};
+use crate::model::review::{Decision, Item, ItemSubject};
 use crate::model::wording::{Rewording, Spoken};
 use crate::store::Result;
 
@@ -24,9 +24,12 @@ impl Tx<'_> {
                 drift: Json::get(row, 1)?,
                 opened_at: row.get::<_, Millis>(2)?.0,
                 document: row.get(3)?,
-                reading: row.get(4)?,
-                lapse: Json::optional(row, 5)?,
-                rewording: Json::optional(row, 6)?,
+                about: match (row.get(4)?, Json::optional(row, 5)?, Json::optional(row, 6)?) {
+                    (.., Some(rewording)) => ItemSubject::Wordings(rewording),
+                    (Some(reading), Some(lapse), _) => ItemSubject::Lapse(reading, Box::new(lapse)),
+                    (Some(reading), ..) => ItemSubject::Reading(reading),
+                    (None, ..) => ItemSubject::Placement,
+                },
             })
         })
     }

@@ -5,7 +5,7 @@ use rusqlite::params;
 use super::Tx;
 use super::codec::{Json, Millis};
 use super::counters::InputCount;
-use crate::model::activity::{Outcome, Phase, Round};
+use crate::model::activity::{Phase, Round, RoundOutcome};
 use crate::model::budget::BudgetReport;
 use crate::model::ids::{RoundId, Version};
 use crate::model::matches::MatchTally;
@@ -13,7 +13,7 @@ use crate::store::Result;
 
 #[derive(Clone, Debug)]
 pub struct RoundEnd {
-    pub outcome: Outcome,
+    pub outcome: RoundOutcome,
     /// The active version afterwards.
     pub version: Version,
     pub error: Option<String>,

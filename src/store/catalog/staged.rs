@@ -17,7 +17,7 @@ use crate::store::Result;
 const HEADROOM: i64 = 1_000_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Staged {
+pub struct StagedLoad {
     pub first_load: LoadSeq,
     pub families: BTreeSet<FamilyId>,
     /// None once it is abandoned. The next write hold then deletes its rows.
@@ -25,9 +25,9 @@ pub struct Staged {
 }
 
 impl Tx<'_> {
-    pub fn staged(&self) -> Result<Option<Staged>> {
+    pub fn staged(&self) -> Result<Option<StagedLoad>> {
         self.optional("SELECT * FROM staged", [], |row| {
-            Ok(Staged {
+            Ok(StagedLoad {
                 first_load: row.get("first_load")?,
                 families: Json::get(row, "families")?,
                 process: row.get("process")?,
@@ -36,13 +36,13 @@ impl Tx<'_> {
     }
 
     /// Call it only while none is staged.
-    pub fn begin_staging(&self, process: &str, families: BTreeSet<FamilyId>) -> Result<Staged> {
+    pub fn begin_staging(&self, process: &str, families: BTreeSet<FamilyId>) -> Result<StagedLoad> {
         let first_load = LoadSeq(self.counters()?.last_load.0 + HEADROOM);
         self.run(
             "INSERT INTO staged VALUES (?, ?, ?)",
             params![first_load, Json(&families), process],
         )?;
-        Ok(Staged { first_load, families, process: Some(process.to_owned()) })
+        Ok(StagedLoad { first_load, families, process: Some(process.to_owned()) })
     }
 
     /// If it is this process's.

@@ -106,7 +106,8 @@ impl Warehouse {
             let names = column_names(&own);
             let places: HashMap<_, _> = names.iter().zip(0..).collect();
             let mut appender = self.0.appender_to_db(&table, schema)?;
-            let sources = arrivals.iter().map(|arrival| Source::new(arrival, &own)).collect_vec();
+            let sources =
+                arrivals.iter().map(|arrival| ArrivalReader::new(arrival, &own)).collect_vec();
             let rows =
                 sources.iter().flat_map(|of| of.arrival.rows.clone().map(move |row| (of, row)));
             for rows in &rows.chunks(BATCH_ROWS) {
@@ -134,7 +135,7 @@ fn column_names(own: &[&str]) -> Vec<String> {
 }
 
 /// An arrival, ready to be read row by row.
-struct Source<'a> {
+struct ArrivalReader<'a> {
     arrival: &'a Arrival<'a>,
     /// In the relation's order.
     columns: Vec<&'a Column>,
@@ -142,7 +143,7 @@ struct Source<'a> {
     marked: [BTreeMap<usize, String>; 2],
 }
 
-impl<'a> Source<'a> {
+impl<'a> ArrivalReader<'a> {
     fn new(arrival: &'a Arrival<'a>, own: &[&str]) -> Self {
         let table = &*arrival.table;
         let by_name: HashMap<_, _> =
@@ -160,10 +161,10 @@ impl<'a> Source<'a> {
     }
 }
 
-type Row<'a> = (&'a Source<'a>, usize);
+type AppendedRow<'a> = (&'a ArrivalReader<'a>, usize);
 
 /// In the order of [`column_names`].
-fn arrays<'a>(rows: &[Row<'a>], width: usize) -> Vec<ArrayRef> {
+fn arrays<'a>(rows: &[AppendedRow<'a>], width: usize) -> Vec<ArrayRef> {
     let number = |of: fn(&Arrival<'_>, usize) -> i32| -> ArrayRef {
         Arc::new(Int32Array::from_iter_values(
             rows.iter().map(|&(source, row)| of(source.arrival, row)),
@@ -192,7 +193,10 @@ fn arrays<'a>(rows: &[Row<'a>], width: usize) -> Vec<ArrayRef> {
 }
 
 /// An empty text is NULL.
-fn texts<'a>(rows: &[Row<'a>], of: impl Fn(&'a Source<'a>, usize) -> &'a str) -> ArrayRef {
+fn texts<'a>(
+    rows: &[AppendedRow<'a>],
+    of: impl Fn(&'a ArrivalReader<'a>, usize) -> &'a str,
+) -> ArrayRef {
     let cells =
         rows.iter().map(|&(source, row)| Some(of(source, row)).filter(|text| !text.is_empty()));
     Arc::new(cells.collect::<StringArray>())

@@ -14,13 +14,13 @@ use crate::model::context::{DATED_FACTS, Fact, PARTY};
 use crate::model::ids::{DocumentId, FamilyId, IntentId, LoadSeq};
 use crate::model::value::Literal;
 use crate::model::words::word;
-use crate::store::catalog::Staged;
+use crate::store::catalog::StagedLoad;
 use crate::store::intent::{Arranged, Dropped, Intent, Loaded, Showing};
 use crate::store::relations::raw_relation;
 use crate::store::{Result, StoreError};
 
 /// What `_documents` and `_facts` say of one reading.
-pub(super) struct Entry<'a> {
+pub(super) struct DocumentEntry<'a> {
     pub load: LoadSeq,
     pub document: &'a DocumentId,
     pub title: &'a Option<String>,
@@ -43,7 +43,7 @@ impl Warehouse {
             self.rearrange(id, intent)?;
             self.list(intent.loaded.iter().map(|one| {
                 let Loaded { load, document, title, pages, facts, showing, .. } = one;
-                Entry { load: *load, document, title, pages: *pages, facts, showing }
+                DocumentEntry { load: *load, document, title, pages: *pages, facts, showing }
             }))?;
             self.append(arrivals, known)?;
             self.append_set_apart(
@@ -60,7 +60,7 @@ impl Warehouse {
     }
 
     /// Deletes whatever rows have been staged.
-    pub fn unstage(&self, Staged { first_load, families, .. }: &Staged) -> Result<()> {
+    pub fn unstage(&self, StagedLoad { first_load, families, .. }: &StagedLoad) -> Result<()> {
         let made = self.family_relations()?;
         let relations = families.iter().flat_map(|id| [raw_relation(id), held_relation(id)]);
         let deletions = relations.filter(|relation| made.contains(relation));
@@ -143,14 +143,17 @@ impl Warehouse {
         for relation in ["_documents", "_facts"] {
             self.0.execute(&format!("DELETE FROM {relation} WHERE _load = ?"), [load.0])?;
         }
-        self.list([Entry { load: *load, document, title, pages: *pages, facts, showing }])
+        self.list([DocumentEntry { load: *load, document, title, pages: *pages, facts, showing }])
     }
 
     /// Enters in `_documents` and `_facts` the readings that are shown.
-    pub(super) fn list<'a>(&self, readings: impl IntoIterator<Item = Entry<'a>>) -> Result<()> {
+    pub(super) fn list<'a>(
+        &self,
+        readings: impl IntoIterator<Item = DocumentEntry<'a>>,
+    ) -> Result<()> {
         let (mut documents, mut stated) =
             (self.0.appender("_documents")?, self.0.appender("_facts")?);
-        for Entry { load, document, title, pages, facts, showing } in readings {
+        for DocumentEntry { load, document, title, pages, facts, showing } in readings {
             let Showing { name, path, shown: true, .. } = showing else { continue };
             let fact =
                 |name: &str| facts.iter().find(|fact| fact.name == name).map(|fact| &fact.value);

@@ -28,9 +28,9 @@ use itertools::Itertools;
 
 pub use self::append::Arrival;
 pub use self::foreign::foreign_holders;
-pub use self::gatekeeper::{Aside, Gatekeeper, Purpose, open_read_only};
+pub use self::gatekeeper::{Gatekeeper, Purpose, SpareWarehouse, open_read_only};
 pub use self::query::QueryLimits;
-pub use self::read_back::Found;
+pub use self::read_back::ReadBack;
 pub use self::scratch::Scratch;
 pub use self::select::select;
 pub use self::sql::{PROVENANCE, SPREAD_COLUMN, quote_if_needed, view_sql_name};

@@ -15,7 +15,7 @@ use crate::store::catalog::{Active, Tip};
 use crate::store::{Result, StoreError};
 
 /// The statement that one view needs.
-struct Change {
+struct ViewStatement {
     view: String,
     sql: String,
     /// Of what the view will be. None if it goes.
@@ -24,7 +24,7 @@ struct Change {
     own: bool,
 }
 
-impl Change {
+impl ViewStatement {
     fn dropping(view: String) -> Self {
         let sql = format!("DROP VIEW IF EXISTS {}", identifier(&view));
         Self { view, sql, digest: None, own: true }
@@ -60,7 +60,8 @@ impl Warehouse {
                 self.0.execute("DELETE FROM _views WHERE name = ?", [&view])?;
                 continue;
             }
-            changes.extend(failed.own.then(|| (view.clone(), Change::dropping(view.clone()))));
+            changes
+                .extend(failed.own.then(|| (view.clone(), ViewStatement::dropping(view.clone()))));
             troubles.push(StoreError::View { view, cause }.to_string());
         }
     }
@@ -72,7 +73,7 @@ impl Warehouse {
     }
 
     /// By view, for those that differ from the ontology's.
-    fn changes(&self, ontology: &Ontology) -> Result<BTreeMap<String, Change>> {
+    fn changes(&self, ontology: &Ontology) -> Result<BTreeMap<String, ViewStatement>> {
         let mut statement = self.0.prepare("SELECT name, digest FROM _views")?;
         let existing = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let mut existing: HashMap<String, String> = existing.collect::<duckdb::Result<_>>()?;
@@ -94,14 +95,19 @@ impl Warehouse {
                 // Whatever a user has made under the name is never replaced.
                 let create = if before.is_some() { "CREATE OR REPLACE" } else { "CREATE" };
                 let sql = format!("{create} VIEW {} AS {select}", identifier(&view));
-                changes.push(Change { view, sql, digest: Some(digest), own: before.is_some() });
+                changes.push(ViewStatement {
+                    view,
+                    sql,
+                    digest: Some(digest),
+                    own: before.is_some(),
+                });
             }
         }
-        changes.extend(existing.into_keys().map(Change::dropping));
+        changes.extend(existing.into_keys().map(ViewStatement::dropping));
         Ok(changes.into_iter().map(|change| (change.view.clone(), change)).collect())
     }
 
-    fn make(&self, Change { view, sql, digest, own }: &Change) -> Result<()> {
+    fn make(&self, ViewStatement { view, sql, digest, own }: &ViewStatement) -> Result<()> {
         self.0.execute_batch(sql).map_err(|cause| match is_general(&cause) {
             true => cause.into(),
             false => StoreError::View { view: view.clone(), cause: cause.to_string() },

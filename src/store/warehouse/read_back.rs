@@ -21,7 +21,7 @@ const LEADING: [&str; 7] =
 
 /// A table as the warehouse has it. It has no statistics, and nothing is set apart.
 #[derive(Debug)]
-pub struct Found {
+pub struct ReadBack {
     pub load: LoadSeq,
     /// Without any tag.
     pub id: TableId,
@@ -48,7 +48,7 @@ impl Warehouse {
         &self,
         families: &[&Family],
         loads: RangeInclusive<LoadSeq>,
-        mut visit: impl FnMut(Found),
+        mut visit: impl FnMut(ReadBack),
     ) -> Result<()> {
         let with_held: BTreeSet<FamilyId> = self.held_families()?;
         let test =
@@ -64,7 +64,7 @@ impl Warehouse {
                 let sql =
                     format!("SELECT {columns} FROM {relation} {test} ORDER BY _load, _table, _row");
                 let mut statement = self.0.prepare(&sql)?;
-                let (mut rows, mut open) = (statement.query([])?, None::<Found>);
+                let (mut rows, mut open) = (statement.query([])?, None::<ReadBack>);
                 while let Some(row) = rows.next()? {
                     let (load, id) = (
                         LoadSeq(row.get::<_, Option<i64>>(0)?.unwrap_or(0)),
@@ -77,7 +77,7 @@ impl Warehouse {
                         None => {
                             let (caption, section, topic) = (row.get(2)?, row.get(3)?, row.get(7)?);
                             let table = Table { caption, section, topic, ..empty_table(family) };
-                            open.insert(Found { load, id: TableId(id.to_owned()), held, table })
+                            open.insert(ReadBack { load, id: TableId(id.to_owned()), held, table })
                         }
                     };
                     push_row(&mut found.table, row)?;

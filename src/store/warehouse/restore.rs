@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Warehouse;
-use super::load::Entry;
+use super::load::DocumentEntry;
 use crate::model::family::Families;
 use crate::model::ids::IntentId;
 use crate::store::Result;
@@ -16,7 +16,7 @@ impl Warehouse {
         self.transaction(|| {
             self.list(readings.iter().map(|one| {
                 let StoredReading { load, document, title, pages, facts, showing, .. } = one;
-                Entry { load: *load, document, title, pages: *pages, facts, showing }
+                DocumentEntry { load: *load, document, title, pages: *pages, facts, showing }
             }))
         })
     }

@@ -11,7 +11,7 @@ use crate::model::long_form::{PERIOD_DATE, PERIOD_YEAR};
 use crate::model::names::is_made;
 use crate::model::ontology::{Implied, Mapping, ObjectType, Ontology, Placement, Property, Stated};
 use crate::model::selection::Selection;
-use crate::model::shaping::{Shaping, Slice, Source, Spread};
+use crate::model::shaping::{Shaping, Spread, SpreadColumn, ValueSource};
 use crate::model::value::ValueType;
 use crate::store::relations::raw_relation;
 
@@ -90,8 +90,9 @@ impl<'a> Branch<'a> {
         let feeding: HashMap<&String, &String> =
             self.mapping.iter().map(|(column, property)| (property, column)).collect();
         let columns = |inferred: bool| {
-            let is_inferred =
-                |column| matches!(self.shaping.sources.get(column), Some(Source::Inferred { .. }));
+            let is_inferred = |column| {
+                matches!(self.shaping.sources.get(column), Some(ValueSource::Inferred { .. }))
+            };
             let chosen =
                 feeding.iter().filter(move |(_, column)| is_inferred(**column) == inferred);
             chosen.map(|(&property, column)| (property, self.column(column)))
@@ -196,17 +197,17 @@ impl<'a> Branch<'a> {
 }
 
 /// A source's value for the row `_r`.
-fn take(source: &Source) -> String {
+fn take(source: &ValueSource) -> String {
     match source {
-        Source::Constant(value) => literal(value),
-        Source::Inferred { value, documents } => {
+        ValueSource::Constant(value) => literal(value),
+        ValueSource::Inferred { value, documents } => {
             let stems =
                 documents.iter().map(|document| literal(&TableId::stem(document))).join(", ");
             format!("CASE WHEN split_part(_table, '-', 1) IN ({stems}) THEN {} END", literal(value))
         }
-        Source::Caption => "_caption".to_owned(),
-        Source::Section => "_section".to_owned(),
-        Source::Fact(fact) => format!(
+        ValueSource::Caption => "_caption".to_owned(),
+        ValueSource::Section => "_section".to_owned(),
+        ValueSource::Fact(fact) => format!(
             "(SELECT min(_f.value) FROM _facts _f WHERE _f._load = _r._load AND _f.name = {})",
             literal(fact)
         ),
@@ -226,7 +227,7 @@ fn selects(selection: &Selection) -> String {
 
 /// A row for each filled cell of the block, and one for a row that fills none.
 fn spread_out(spread: &Spread, rows: &str) -> String {
-    let list = |item: &dyn Fn(&Slice) -> String| spread.slices.iter().map(item).join(", ");
+    let list = |item: &dyn Fn(&SpreadColumn) -> String| spread.slices.iter().map(item).join(", ");
     let cells = list(&|slice| identifier(&slice.column));
     let keys = spread.key().map(|name| (name, list(&|slice| literal(slice.key()))));
     let made = [

@@ -17,18 +17,18 @@ const LOOKING_PRAGMAS: &str = "table_info show show_tables show_tables_expanded 
 const WRITES: &str = "copy insert update delete merge truncate";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum SqlRefusal {
     #[error("only statements that read may run, such as SELECT, PIVOT or DESCRIBE, and not {0}")]
     Writes(String),
     #[error("there is no SQL to run")]
     Empty,
 }
 
-pub fn check(sql: &str) -> Result<(), Refusal> {
+pub fn check(sql: &str) -> Result<(), SqlRefusal> {
     let tokens = tokens(sql).collect_vec();
     match tokens.split(|token| *token == ";").find_map(refused_word) {
-        Some(word) => Err(Refusal::Writes(word.to_uppercase())),
-        None if tokens.iter().all(|token| *token == ";") => Err(Refusal::Empty),
+        Some(word) => Err(SqlRefusal::Writes(word.to_uppercase())),
+        None if tokens.iter().all(|token| *token == ";") => Err(SqlRefusal::Empty),
         None => Ok(()),
     }
 }
@@ -128,7 +128,7 @@ mod tests {
     #[test]
     fn comments_alone_are_no_statement() {
         for sql in ["", " ;", "-- FROM t\n/* FROM t */"] {
-            assert_eq!(check(sql), Err(Refusal::Empty), "{sql}");
+            assert_eq!(check(sql), Err(SqlRefusal::Empty), "{sql}");
         }
     }
 
@@ -148,7 +148,7 @@ mod tests {
             ("WITH a AS (SELECT 1) INSERT INTO t FROM a", "INSERT"),
             ("PRAGMA import_database('x')", "PRAGMA"),
         ] {
-            assert_eq!(check(sql), Err(Refusal::Writes(word.to_owned())), "{sql}");
+            assert_eq!(check(sql), Err(SqlRefusal::Writes(word.to_owned())), "{sql}");
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Body;
 use crate::model::table::{SetApart, SetApartKind};
 use crate::tidy::draft::{Draft, Field, Origin, distinct_names};
 use crate::tidy::layout::Layout;
-use crate::tidy::values::Kind;
+use crate::tidy::values::FormatKind;
 
 /// The name of the column that carries the outermost headings. Those of inner ones are numbered.
 const HEADING: &str = "heading";
@@ -80,8 +80,8 @@ impl Body {
         // Past its labels, any cell under a column of values is one of them, if only a unit.
         let is_cell = |&(index, &(column, ..)): &(usize, &(usize, &str, &str))| {
             let field = &self.draft.fields[column];
-            field.number(line).is_some() && field.kind() == Kind::Number
-                || index > 0 && matches!(field.kind(), Kind::Number | Kind::Date)
+            field.number(line).is_some() && field.kind() == FormatKind::Number
+                || index > 0 && matches!(field.kind(), FormatKind::Number | FormatKind::Date)
         };
         let (cells, labels): (Vec<_>, Vec<_>) = all.iter().enumerate().partition(is_cell);
         let cell = |(_, &(column, _, value)): (usize, &(usize, &str, &str))| {

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use crate::model::address::Address;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::{ColumnLayout, Fill, Layout, Line, Role};
+use crate::tidy::layout::{ColumnLayout, Fill, Layout, LayoutLine, LineRole};
 use crate::tidy::text::{append_line, unwrap};
 use crate::tidy::values::Look;
 
@@ -17,14 +17,14 @@ use crate::tidy::values::Look;
 pub struct Body {
     /// It has a row for each line.
     pub draft: Draft,
-    pub settings: Vec<Setting>,
+    pub settings: Vec<LabelStyle>,
     /// By line: the words of headings, notes and feet, which are in no field.
-    pub asides: BTreeMap<usize, Aside>,
+    pub asides: BTreeMap<usize, AsideRow>,
 }
 
 /// How a line's first cell is set.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Setting {
+pub struct LabelStyle {
     pub column: usize,
     /// In ems.
     pub indent: f32,
@@ -37,7 +37,7 @@ pub struct Setting {
     pub under_amount: bool,
 }
 
-pub struct Aside {
+pub struct AsideRow {
     /// Each with its column.
     pub cells: Vec<(usize, String)>,
     /// Of the first.
@@ -52,9 +52,9 @@ struct Printed<'f> {
 }
 
 impl Body {
-    pub fn gather(layout: &Layout, frames: &[Frame<'_>], style: Style) -> Self {
-        let frame = |line: &Line| &frames[layout.stretches[line.stretch as usize].grid];
-        let printed = |line: &Line| {
+    pub fn gather(layout: &Layout, frames: &[Frame<'_>], style: Audience) -> Self {
+        let frame = |line: &LayoutLine| &frames[layout.stretches[line.stretch as usize].grid];
+        let printed = |line: &LayoutLine| {
             let columns = &layout.stretches[line.stretch as usize].columns;
             Some(Printed { frame: frame(line), row: line.row? as usize, columns })
         };
@@ -62,14 +62,15 @@ impl Body {
         let has_types = grids.clone().any(|grid| !grid.typed.is_empty());
         let field = |(column, ColumnLayout { header, .. }): (usize, &ColumnLayout)| {
             let mut field = Field { columns: vec![column], ..Field::headed(header.clone()) };
-            let text =
-                |line: &Line| printed(line).map(|at| at.text(column, style)).unwrap_or_default();
+            let text = |line: &LayoutLine| {
+                printed(line).map(|at| at.text(column, style)).unwrap_or_default()
+            };
             for (index, line) in layout.lines.iter().enumerate() {
                 let mut own = text(line);
-                if line.role == Role::Tail || is_aside(line.role, &own) {
+                if line.role == LineRole::Tail || is_aside(line.role, &own) {
                     own = "".into();
                 } else if let Some(tail) =
-                    layout.lines.get(index + 1).filter(|next| next.role == Role::Tail)
+                    layout.lines.get(index + 1).filter(|next| next.role == LineRole::Tail)
                 {
                     append_line(own.to_mut(), &text(tail));
                 }
@@ -83,11 +84,11 @@ impl Body {
             }
             field
         };
-        let aside = |(index, line): (usize, &Line)| match printed(line) {
+        let aside = |(index, line): (usize, &LayoutLine)| match printed(line) {
             Some(at) => Some((index, at.aside(line.role)?)),
             None => {
                 let heading = layout.stretches[line.stretch as usize].heading.clone()?;
-                Some((index, Aside { cells: vec![(0, heading)], address: None }))
+                Some((index, AsideRow { cells: vec![(0, heading)], address: None }))
             }
         };
         let draft = Draft {
@@ -158,8 +159,9 @@ impl Body {
     }
 }
 
-fn is_aside(role: Role, text: &str) -> bool {
-    matches!(role, Role::Heading | Role::Note) || role == Role::Foot && Look::of(text) == Look::Text
+fn is_aside(role: LineRole, text: &str) -> bool {
+    matches!(role, LineRole::Heading | LineRole::Note)
+        || role == LineRole::Foot && Look::of(text) == Look::Text
 }
 
 impl<'f> Printed<'f> {
@@ -173,12 +175,12 @@ impl<'f> Printed<'f> {
     }
 
     /// On a page, wrapped lines are made one. Two amounts, one above the other, are not.
-    fn text(&self, column: usize, style: Style) -> Cow<'f, str> {
+    fn text(&self, column: usize, style: Audience) -> Cow<'f, str> {
         let own = |&col: &usize| {
             let text = self.frame.text(self.row, col);
             let is_stacked =
                 || text.contains('\n') && text.lines().all(|line| Look::of(line) == Look::Number);
-            if style == Style::Page && !is_stacked() { unwrap(text) } else { text.into() }
+            if style == Audience::Page && !is_stacked() { unwrap(text) } else { text.into() }
         };
         match &self.columns[column][..] {
             [only] => own(only),
@@ -186,12 +188,14 @@ impl<'f> Printed<'f> {
         }
     }
 
-    fn setting(&self, inset: f32) -> Setting {
-        let Some((col, _)) = self.frame.filled(self.row).next() else { return Setting::default() };
+    fn setting(&self, inset: f32) -> LabelStyle {
+        let Some((col, _)) = self.frame.filled(self.row).next() else {
+            return LabelStyle::default();
+        };
         let is_filled =
             |cols: &Vec<usize>| cols.iter().any(|&col| !self.frame.text(self.row, col).is_empty());
         let style = self.frame.style(self.row);
-        Setting {
+        LabelStyle {
             column: self.columns.iter().position(is_filled).unwrap_or_default(),
             indent: style.indent + inset,
             bold: style.bold,
@@ -211,19 +215,19 @@ impl<'f> Printed<'f> {
                 .any(|span| span.row < self.row && frame.look(span.row, span.col) == Look::Number)
     }
 
-    fn aside(&self, role: Role) -> Option<Aside> {
+    fn aside(&self, role: LineRole) -> Option<AsideRow> {
         let column_of =
             |col| self.columns.iter().position(|cols| cols.contains(&col)).unwrap_or_default();
-        let cells = (role != Role::Data).then(|| self.frame.filled(self.row))?;
+        let cells = (role != LineRole::Data).then(|| self.frame.filled(self.row))?;
         let cells = cells.filter(|(_, text)| is_aside(role, text));
         let (first, _) = cells.clone().next()?;
         let cells = cells.map(|(col, text)| (column_of(col), unwrap(text).into_owned()));
         let cells = match role {
-            Role::Heading => {
+            LineRole::Heading => {
                 vec![(column_of(first), cells.map(|(_, text)| text).dedup().join(" "))]
             }
             _ => cells.collect(),
         };
-        Some(Aside { cells, address: Some(self.frame.address(self.row, first)) })
+        Some(AsideRow { cells, address: Some(self.frame.address(self.row, first)) })
     }
 }

@@ -5,15 +5,15 @@ use std::iter::{once, repeat_n};
 
 use itertools::Itertools;
 
-use super::timeline::Timeline;
+use super::timeline::Periods;
 use super::{ranges, unpivot};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
-use crate::tidy::layout::{Layout, Wording};
+use crate::tidy::layout::{Layout, TableText};
 use crate::tidy::time::{Calendar, dated_part};
-use crate::tidy::values::Kind;
-use crate::tidy::{Context, Style, pay};
+use crate::tidy::values::FormatKind;
+use crate::tidy::{Audience, DocumentState, pay};
 
-pub fn lengthen(layout: &Layout, draft: &mut Draft, context: &mut Context) {
+pub fn lengthen(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) {
     if !layout.headerless {
         reshape(layout, draft, context);
     }
@@ -21,10 +21,10 @@ pub fn lengthen(layout: &Layout, draft: &mut Draft, context: &mut Context) {
     ranges::add_companions(draft);
 }
 
-fn reshape(layout: &Layout, draft: &mut Draft, context: &mut Context) {
+fn reshape(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) {
     let group = shared_tier(draft);
     let long = !layout.across.is_empty() && unpivot::unpivot(layout, draft, context);
-    let on_page = context.style == Style::Page;
+    let on_page = context.style == Audience::Page;
     if on_page || layout.corner.is_some() {
         name_stub(draft);
     }
@@ -46,7 +46,7 @@ fn reshape(layout: &Layout, draft: &mut Draft, context: &mut Context) {
 }
 
 /// The header that stands over all the amounts, which says what a caption might.
-fn shared_tier(draft: &Draft) -> Option<Wording> {
+fn shared_tier(draft: &Draft) -> Option<TableText> {
     let mut measures = draft.fields.iter().filter(|field| field.is_measure());
     let tier =
         measures.clone().map(|field| field.header.tiers.first()).all_equal_value().ok()??;
@@ -58,7 +58,7 @@ fn name_stub(draft: &mut Draft) {
     let taken = draft.fields.iter().any(|field| field.name == LABEL);
     let stub = draft.fields.iter_mut().find(|field| field.origin == Origin::Column);
     if let Some(stub) =
-        stub.filter(|f| !taken && f.header.tiers.is_empty() && f.kind() == Kind::Text)
+        stub.filter(|f| !taken && f.header.tiers.is_empty() && f.kind() == FormatKind::Text)
     {
         LABEL.clone_into(&mut stub.name);
     }
@@ -69,14 +69,14 @@ fn name_stub(draft: &mut Draft) {
 fn stated_periods(
     layout: &Layout,
     draft: &Draft,
-    group: Option<Wording>,
+    group: Option<TableText>,
     transposed: bool,
-    context: &mut Context,
+    context: &mut DocumentState,
 ) -> Option<[Field; 3]> {
     let calendar = Calendar { order: context.habits.period_order(), pay: layout.pay };
     for field in &draft.fields {
         if (field.origin == Origin::Headings || transposed && field.origin == Origin::Column)
-            && let Some(timeline) = Timeline::stated(field.values.iter(), calendar)
+            && let Some(timeline) = Periods::stated(field.values.iter(), calendar)
         {
             let addresses = (0..).map(|row| field.addresses.get(row));
             return Some(
@@ -85,16 +85,16 @@ fn stated_periods(
         }
     }
     let corner = layout.corner.as_ref().and_then(|wording| {
-        Some((Timeline::new(once((("", &*wording.0), Some(calendar.read(&wording.0)?)))), wording))
+        Some((Periods::new(once((("", &*wording.0), Some(calendar.read(&wording.0)?)))), wording))
     });
     let stub = draft.fields.first().filter(|_| transposed).map(|field| &field.header);
     let stub = stub.map(|header| (header.text(), header.address(&header.text())));
     let caption =
-        layout.caption.as_deref().filter(|_| context.style == Style::Page).map(dated_part);
+        layout.caption.as_deref().filter(|_| context.style == Audience::Page).map(dated_part);
     let others = [group, caption.map(|caption| (caption, None)), stub];
     let stated = |wording| {
-        let (text, _): &Wording = wording;
-        Some((Timeline::stated(once(&**text), calendar)?, wording))
+        let (text, _): &TableText = wording;
+        Some((Periods::stated(once(&**text), calendar)?, wording))
     };
     let (timeline, (text, address)) =
         corner.or_else(|| others.iter().flatten().find_map(stated))?;

@@ -8,5 +8,5 @@ mod ranges;
 mod timeline;
 mod unpivot;
 
-pub use self::gather::{Body, Setting};
+pub use self::gather::{Body, LabelStyle};
 pub use self::long::lengthen;

@@ -4,19 +4,22 @@
 use itertools::Itertools;
 
 use crate::model::stats::Unit;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::values::number::{ANNUM, Amount, range, with_share};
-use crate::tidy::values::{Format, Kind};
+use crate::tidy::values::{ColumnFormat, FormatKind};
 use crate::vocabulary::currency;
 
 /// The low and the high ends of a field that holds any ranges. A single amount is its own low end.
-pub fn ends(field: &Field, style: Style) -> Option<(Field, Field)> {
+pub fn ends(field: &Field, style: Audience) -> Option<(Field, Field)> {
     let ends = |row: usize| field.number(row).is_none().then(|| range(&field.printed[row]))?;
     // In a data file, figures around a dash are more often a specification than a range.
-    let eligible = style == Style::Page || field.format.unit == Some(Unit::Money);
+    let eligible = style == Audience::Page || field.format.unit == Some(Unit::Money);
     let rows = 0..field.values.len();
-    if field.kind() != Kind::Number || !eligible || rows.clone().all(|row| ends(row).is_none()) {
+    if field.kind() != FormatKind::Number
+        || !eligible
+        || rows.clone().all(|row| ends(row).is_none())
+    {
         return None;
     }
     let (lows, highs) = (
@@ -37,7 +40,7 @@ pub fn ends(field: &Field, style: Style) -> Option<(Field, Field)> {
 
 /// Puts a `_high` column beside each column that holds ranges. If it holds little else, it becomes
 /// the `_low` column.
-pub fn widen(draft: &mut Draft, style: Style) {
+pub fn widen(draft: &mut Draft, style: Audience) {
     for index in (0..draft.fields.len()).rev() {
         let Some((mut low, mut high)) = ends(&draft.fields[index], style) else { continue };
         let filled = |field: &Field| field.values.iter().filter(|value| !value.is_empty()).count();
@@ -73,7 +76,7 @@ pub fn add_companions(draft: &mut Draft) {
             && shares.clone().any(|share| !share.is_empty());
         let companions = [
             has_shares.then(|| {
-                let format = Format { unit: Some(Unit::Percent), ..field.format };
+                let format = ColumnFormat { unit: Some(Unit::Percent), ..field.format };
                 let values = format.read_all(&shares.collect(), &[]);
                 Field {
                     format,

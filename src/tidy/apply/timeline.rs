@@ -7,26 +7,26 @@ use itertools::{Itertools, izip};
 
 use crate::model::address::Address;
 use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
-use crate::tidy::Context;
+use crate::tidy::DocumentState;
 use crate::tidy::draft::{Field, Origin};
 use crate::tidy::time::{self, Calendar, Offset, Period};
-use crate::tidy::values::{Assumption, Kind};
+use crate::tidy::values::{Assumption, FormatKind};
 use crate::vocabulary::Term;
 
 /// More distinct labels than this are no list of periods.
 const MAX_STATED: usize = 240;
 
 /// A period as printed: the tiers that stand over it, and its own text.
-type Name<'t> = (&'t str, &'t str);
+type PeriodName<'t> = (&'t str, &'t str);
 
 /// Distinct names in printed order, each with its period.
-pub struct Timeline<'t> {
-    names: Vec<Name<'t>>,
+pub struct Periods<'t> {
+    names: Vec<PeriodName<'t>>,
     periods: Vec<Option<Period>>,
 }
 
-impl<'t> Timeline<'t> {
-    pub fn new(periods: impl Iterator<Item = (Name<'t>, Option<Period>)>) -> Self {
+impl<'t> Periods<'t> {
+    pub fn new(periods: impl Iterator<Item = (PeriodName<'t>, Option<Period>)>) -> Self {
         let (names, periods) = periods.unique_by(|&(name, _)| name).unzip();
         Self { names, periods }
     }
@@ -47,8 +47,8 @@ impl<'t> Timeline<'t> {
     /// The three period columns, for rows whose periods have these `names`, at those addresses.
     pub fn fields(
         &self,
-        names: impl Iterator<Item = (Name<'t>, Option<Address>)>,
-        context: &mut Context,
+        names: impl Iterator<Item = (PeriodName<'t>, Option<Address>)>,
+        context: &mut DocumentState,
     ) -> [Field; 3] {
         let months = time::months(&self.periods);
         let placed = izip!(&self.names, &self.periods, months).map(|(name, period, months)| {
@@ -61,7 +61,7 @@ impl<'t> Timeline<'t> {
         let placed: HashMap<_, _> = self.names.iter().copied().zip(placed).collect();
         let mut fields = [PERIOD, PERIOD_DATE, PERIOD_MONTHS]
             .map(|name| Field::derived(name, name, Origin::Derived));
-        fields[1].format.kind = Kind::Date;
+        fields[1].format.kind = FormatKind::Date;
         for (name, address) in names {
             let [date, months] =
                 placed.get(&name).map_or(["", ""], |[date, months]| [date, months]);

@@ -2,35 +2,35 @@
 
 use itertools::Itertools;
 
-use super::timeline::Timeline;
+use super::timeline::Periods;
 use super::{measure, ranges};
 use crate::model::address::Address;
 use crate::model::long_form::{PERIOD_GROUP, POINT};
-use crate::tidy::Context;
+use crate::tidy::DocumentState;
 use crate::tidy::draft::{Draft, Field, LABEL, Origin, name_for};
 use crate::tidy::layout::{Facet, Layout};
 use crate::tidy::text::same_wording;
-use crate::tidy::values::Kind;
+use crate::tidy::values::FormatKind;
 use crate::vocabulary::is_dashes;
 
 /// Unpivoting repeats the other columns. Past this many bytes, the table stays wide.
 const MAX_BYTES: usize = 256 << 20;
 
 /// One new row for each printed one: what it is about, and the field that gives each measure.
-struct Slice<'p> {
+struct UnpivotedGroup<'p> {
     facet: &'p Facet,
     fields: Vec<Option<usize>>,
 }
 
 /// One row of the long table.
-struct Row<'s> {
+struct LongRow<'s> {
     source: usize,
-    slice: &'s Slice<'s>,
-    end: Option<End>,
+    slice: &'s UnpivotedGroup<'s>,
+    end: Option<RangeEnd>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
+enum RangeEnd {
     Low,
     High,
 }
@@ -39,7 +39,7 @@ enum End {
 type Highs = Vec<Option<Field>>;
 
 /// Returns whether the table was small enough to unpivot.
-pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut Context) -> bool {
+pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) -> bool {
     let facets = &layout.across;
     let measures = facets.iter().map(|facet| name_for(&facet.measure)).unique().collect_vec();
     let slices = slices(facets, &measures);
@@ -62,7 +62,7 @@ pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut Context) -> boo
     let timed = facets.iter().any(|facet| facet.period.is_some());
     if timed {
         let timeline =
-            Timeline::new(slices.iter().map(|slice| (slice.period(), slice.facet.period)));
+            Periods::new(slices.iter().map(|slice| (slice.period(), slice.facet.period)));
         let periods = rows
             .iter()
             .map(|row| (row.slice.period(), row.in_header(&row.slice.facet.period_text, draft).1));
@@ -93,8 +93,8 @@ fn gathering(name: &str, sources: &[&Field]) -> Field {
     field.format = sources.first().map(|source| source.format).unwrap_or_default();
     field.columns = sources.iter().flat_map(|source| source.columns.clone()).collect();
     field.format.unit = sources.iter().filter_map(|source| source.format.unit).min();
-    if sources.iter().any(|source| source.kind() != Kind::Number) {
-        field.format.kind = Kind::Text;
+    if sources.iter().any(|source| source.kind() != FormatKind::Number) {
+        field.format.kind = FormatKind::Text;
     }
     for (source, header) in sources.iter().zip(&headers) {
         field.addresses.note_header(&source.addresses, header);
@@ -102,25 +102,25 @@ fn gathering(name: &str, sources: &[&Field]) -> Field {
     field
 }
 
-impl Slice<'_> {
+impl UnpivotedGroup<'_> {
     fn period(&self) -> (&str, &str) {
         (&self.facet.period_group, &self.facet.period_text)
     }
 }
 
-fn slices<'p>(facets: &'p [Facet], measures: &[String]) -> Vec<Slice<'p>> {
-    let mut slices: Vec<Slice<'p>> = Vec::new();
+fn slices<'p>(facets: &'p [Facet], measures: &[String]) -> Vec<UnpivotedGroup<'p>> {
+    let mut slices: Vec<UnpivotedGroup<'p>> = Vec::new();
     for facet in facets {
         let name = name_for(&facet.measure);
         let measure = measures.iter().position(|known| *known == name).unwrap_or_default();
-        let has_room = |Slice { facet: other, fields }: &Slice<'_>| {
+        let has_room = |UnpivotedGroup { facet: other, fields }: &UnpivotedGroup<'_>| {
             fields[measure].is_none()
                 && same_wording(&facet.period_text, &other.period_text)
                 && (&facet.period_group, &facet.label, &facet.point)
                     == (&other.period_group, &other.label, &other.point)
         };
         let index = slices.iter().position(has_room).unwrap_or_else(|| {
-            slices.push(Slice { facet, fields: vec![None; measures.len()] });
+            slices.push(UnpivotedGroup { facet, fields: vec![None; measures.len()] });
             slices.len() - 1
         });
         slices[index].fields[measure] = Some(facet.field);
@@ -132,22 +132,22 @@ fn slices<'p>(facets: &'p [Facet], measures: &[String]) -> Vec<Slice<'p>> {
 fn size(
     layout: &Layout,
     draft: &Draft,
-    slices: &[Slice<'_>],
+    slices: &[UnpivotedGroup<'_>],
     is_kept: impl Fn(usize) -> bool,
 ) -> usize {
     let kept = draft.fields.iter().enumerate().filter(|&(index, _)| is_kept(index));
     let cells = kept.flat_map(|(_, field)| field.printed.iter());
     let kept: usize = cells.map(|text| text.len() + size_of::<u32>()).sum();
     let caption = layout.caption.as_ref().map_or(0, String::len);
-    let added = |Slice { facet, fields }: &Slice<'_>| {
+    let added = |UnpivotedGroup { facet, fields }: &UnpivotedGroup<'_>| {
         let texts = facet.period_text.len().max(caption) + facet.label.len() + facet.point.len();
-        draft.rows() * (texts + size_of::<Row<'_>>() + fields.len() * size_of::<u32>())
+        draft.rows() * (texts + size_of::<LongRow<'_>>() + fields.len() * size_of::<u32>())
     };
     slices.iter().map(|slice| kept + added(slice)).sum()
 }
 
 /// A blank or a dash makes no row, but a printed row with nothing else still makes one.
-fn rows<'s>(draft: &Draft, slices: &'s [Slice<'s>], highs: &Highs) -> Vec<Row<'s>> {
+fn rows<'s>(draft: &Draft, slices: &'s [UnpivotedGroup<'s>], highs: &Highs) -> Vec<LongRow<'s>> {
     let mut rows = Vec::new();
     for source in 0..draft.rows() {
         let before = rows.len();
@@ -158,24 +158,28 @@ fn rows<'s>(draft: &Draft, slices: &'s [Slice<'s>], highs: &Highs) -> Vec<Row<'s
         };
         for slice in slices {
             if slice.fields.iter().flatten().any(is_range) {
-                rows.extend([End::Low, End::High].map(|end| Row { source, slice, end: Some(end) }));
+                rows.extend([RangeEnd::Low, RangeEnd::High].map(|end| LongRow {
+                    source,
+                    slice,
+                    end: Some(end),
+                }));
             } else if slice.fields.iter().flatten().any(is_filled) {
-                rows.push(Row { source, slice, end: None });
+                rows.push(LongRow { source, slice, end: None });
             }
         }
         if rows.len() == before {
-            rows.extend(slices.first().map(|slice| Row { source, slice, end: None }));
+            rows.extend(slices.first().map(|slice| LongRow { source, slice, end: None }));
         }
     }
     rows
 }
 
-impl Row<'_> {
+impl LongRow<'_> {
     /// Adds its cell of one measure to `into`.
     fn copy_measure(&self, measure: usize, draft: &Draft, highs: &Highs, into: &mut Field) {
         let Some(index) = self.slice.fields[measure] else { return into.push("", "", None) };
         let (field, row) = (&draft.fields[index], self.source);
-        let high = highs[index].as_ref().filter(|_| self.end == Some(End::High));
+        let high = highs[index].as_ref().filter(|_| self.end == Some(RangeEnd::High));
         into.push(
             &field.printed[row],
             &high.unwrap_or(field).values[row],
@@ -190,7 +194,7 @@ impl Row<'_> {
 }
 
 /// The columns for labels, points and groups of periods, where any row has one.
-fn label_fields(rows: &[Row<'_>], draft: &Draft) -> Vec<Field> {
+fn label_fields(rows: &[LongRow<'_>], draft: &Draft) -> Vec<Field> {
     let mut labels = Field::derived(LABEL, "Label", Origin::Labels);
     let mut points = Field::derived(POINT, "Point", Origin::Points);
     let mut groups = Field::derived(PERIOD_GROUP, "Period group", Origin::Derived);
@@ -204,8 +208,8 @@ fn label_fields(rows: &[Row<'_>], draft: &Draft) -> Vec<Field> {
             || address.or_else(|| draft.fields[row.slice.facet.field].addresses.get(row.source));
         match row.end {
             None => points.push(point, point, address),
-            Some(End::Low) => points.push(point, format!("{point} low").trim(), range()),
-            Some(End::High) => points.push(point, format!("{point} high").trim(), range()),
+            Some(RangeEnd::Low) => points.push(point, format!("{point} low").trim(), range()),
+            Some(RangeEnd::High) => points.push(point, format!("{point} high").trim(), range()),
         }
     }
     [labels, points, groups].into_iter().filter(|field| !field.is_blank()).collect()

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Corrections, Reach, Rule, anchor};
+use super::{CorrectionReach, Corrections, LayoutCorrection, anchor};
 use crate::model::correction::LayoutChange;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::frame::{Frame, GridRow};
-use crate::tidy::infer::{Cuts, Part, tables};
+use crate::tidy::infer::{Cuts, Segment, tables};
 use crate::tidy::text::same_wording;
 
 /// A header that is printed again starts within so many rows of its page's first.
@@ -14,7 +14,7 @@ const REPEAT_REACH: usize = 4;
 
 impl Corrections {
     /// Each is made on the tables as those before it leave them, which is how its steward saw them.
-    pub fn cuts(&mut self, frames: &[Frame<'_>], style: Style) -> Cuts {
+    pub fn cuts(&mut self, frames: &[Frame<'_>], style: Audience) -> Cuts {
         use LayoutChange::{HeaderRows, JoinPrevious, SplitAt, StartAt, TitleRows};
         let mut cuts = Cuts::default();
         for rule in &self.rules {
@@ -35,28 +35,29 @@ impl Corrections {
     }
 }
 
-impl Rule {
+impl LayoutCorrection {
     /// The rows of the table that it names, as their frames number them.
-    fn rows_in(&self, table: &[Part<'_>]) -> Vec<GridRow> {
-        let rows = table.iter().flat_map(|part| part.rows.iter().map(|&row| (part.frame, row)));
+    fn rows_in(&self, table: &[Segment<'_>]) -> Vec<GridRow> {
+        let rows =
+            table.iter().flat_map(|segment| segment.rows.iter().map(|&row| (segment.frame, row)));
         let named = match &self.reach {
-            Reach::Row((grid, printed)) => {
+            CorrectionReach::Row((grid, printed)) => {
                 let is_it = |&(frame, row): &(&Frame<'_>, usize)| {
                     (frame.index, frame.printed_row(row)) == (*grid, *printed)
                 };
                 rows.filter(is_it).take(1).collect_vec()
             }
-            Reach::Like(likeness, _) if *likeness != table[0].likeness => Vec::new(),
-            Reach::Like(_, like) if self.change.is_of_row() => {
+            CorrectionReach::Like(likeness, _) if *likeness != table[0].likeness => Vec::new(),
+            CorrectionReach::Like(_, like) if self.change.is_of_row() => {
                 rows.filter(|&(frame, row)| anchor::is_worded_as(frame, row, like)).collect()
             }
-            Reach::Like(..) => rows.take(1).collect(),
+            CorrectionReach::Like(..) => rows.take(1).collect(),
         };
         named.into_iter().map(|(frame, row)| (frame.index, row)).collect()
     }
 }
 
-fn cut(cuts: &mut Cuts, change: &LayoutChange, row: GridRow, table: &[Part<'_>]) {
+fn cut(cuts: &mut Cuts, change: &LayoutChange, row: GridRow, table: &[Segment<'_>]) {
     let first = &table[0];
     let (titles, header) = (first.zones.titles.len(), first.zones.header.len());
     match *change {
@@ -81,16 +82,18 @@ fn cut(cuts: &mut Cuts, change: &LayoutChange, row: GridRow, table: &[Part<'_>])
     }
 }
 
-/// The table's later parts stay in it, and those that print the header again lose it too.
-fn set_head(cuts: &mut Cuts, table: &[Part<'_>], titles: usize, header: usize) {
+/// The table's later segments stay in it, and those that print the header again lose it too.
+fn set_head(cuts: &mut Cuts, table: &[Segment<'_>], titles: usize, header: usize) {
     let Some((first, later)) = table.split_first() else { return };
     cuts.heads.insert(first.start(), (titles, header));
-    let text = |part: &Part<'_>, row: usize| part.frame.filled(row).map(|(_, text)| text).join(" ");
+    let text = |segment: &Segment<'_>, row: usize| {
+        segment.frame.filled(row).map(|(_, text)| text).join(" ")
+    };
     let top = first.rows.get(titles).map(|&row| text(first, row)).unwrap_or_default();
-    for part in later {
-        let mut rows = part.rows.iter().take(titles + REPEAT_REACH);
-        let again = rows.position(|&row| same_wording(&text(part, row), &top));
-        cuts.heads.extend(again.map(|titles| (part.start(), (titles, header))));
-        cuts.joins.insert(part.start());
+    for segment in later {
+        let mut rows = segment.rows.iter().take(titles + REPEAT_REACH);
+        let again = rows.position(|&row| same_wording(&text(segment, row), &top));
+        cuts.heads.extend(again.map(|titles| (segment.start(), (titles, header))));
+        cuts.joins.insert(segment.start());
     }
 }

@@ -24,20 +24,20 @@ use crate::model::ids::DecisionId;
 #[derive(Default)]
 pub struct Corrections {
     /// In the order in which they were made, so that the later of two prevails.
-    rules: Vec<Rule>,
+    rules: Vec<LayoutCorrection>,
     pub patches: Patches,
     pub applied: BTreeSet<DecisionId>,
     pub lapses: Vec<Lapse>,
 }
 
 /// A change of layout, and where it holds.
-struct Rule {
+struct LayoutCorrection {
     id: DecisionId,
-    reach: Reach,
+    reach: CorrectionReach,
     change: LayoutChange,
 }
 
-enum Reach {
+enum CorrectionReach {
     /// This row as printed, or the table that has it.
     Row(GridRow),
     /// The tables of this likeness, or their rows that are worded as this one.
@@ -52,14 +52,14 @@ impl Corrections {
             match correction {
                 Correction::Layout { change, .. } if change.is_of_file() => {}
                 Correction::Layout { row, likeness, like: true, change } => {
-                    let reach = Reach::Like(likeness.clone(), row.clone());
-                    placed.rules.push(Rule { id: *id, reach, change: change.clone() });
+                    let reach = CorrectionReach::Like(likeness.clone(), row.clone());
+                    placed.rules.push(LayoutCorrection { id: *id, reach, change: change.clone() });
                 }
                 Correction::Layout { row, change, .. } => {
                     let found = placed.seek(one, row, grids);
-                    placed.rules.extend(found.map(|row| Rule {
+                    placed.rules.extend(found.map(|row| LayoutCorrection {
                         id: *id,
-                        reach: Reach::Row(row),
+                        reach: CorrectionReach::Row(row),
                         change: change.clone(),
                     }));
                 }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Corrections, Reach, Rule, anchor};
+use super::{CorrectionReach, Corrections, LayoutCorrection, anchor};
 use crate::model::correction::{ColumnKey, LayoutChange, RowRole};
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::{Layout, Line, Role};
+use crate::tidy::layout::{Layout, LayoutLine, LineRole};
 
 impl Corrections {
     /// Gives rows the roles that stewards chose, which nothing judges again.
@@ -13,10 +13,10 @@ impl Corrections {
         for rule in &self.rules {
             let LayoutChange::Role(chosen) = rule.change else { continue };
             let role = match chosen {
-                RowRole::Data => Role::Data,
-                RowRole::Heading => Role::Heading,
-                RowRole::Total => Role::Total,
-                RowRole::Title | RowRole::Header | RowRole::Note => Role::Note,
+                RowRole::Data => LineRole::Data,
+                RowRole::Heading => LineRole::Heading,
+                RowRole::Total => LineRole::Total,
+                RowRole::Title | RowRole::Header | RowRole::Note => LineRole::Note,
             };
             for index in
                 layout.lines.iter().positions(|line| rule.names(line, layout, frames)).collect_vec()
@@ -50,21 +50,21 @@ impl Corrections {
     }
 }
 
-impl Rule {
+impl LayoutCorrection {
     fn covers(&self, layout: &Layout) -> bool {
         match &self.reach {
-            Reach::Row((grid, row)) => {
+            CorrectionReach::Row((grid, row)) => {
                 layout.stretches.iter().any(|of| of.grid == *grid && of.own.contains(row))
             }
-            Reach::Like(likeness, _) => *likeness == layout.likeness,
+            CorrectionReach::Like(likeness, _) => *likeness == layout.likeness,
         }
     }
 
-    fn names(&self, line: &Line, layout: &Layout, frames: &[Frame<'_>]) -> bool {
+    fn names(&self, line: &LayoutLine, layout: &Layout, frames: &[Frame<'_>]) -> bool {
         let frame = &frames[layout.stretches[line.stretch as usize].grid];
         line.row.map(|row| row as usize).is_some_and(|row| match &self.reach {
-            Reach::Row(printed) => (frame.index, frame.printed_row(row)) == *printed,
-            Reach::Like(likeness, like) => {
+            CorrectionReach::Row(printed) => (frame.index, frame.printed_row(row)) == *printed,
+            CorrectionReach::Like(likeness, like) => {
                 *likeness == layout.likeness && anchor::is_worded_as(frame, row, like)
             }
         })

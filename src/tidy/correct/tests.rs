@@ -13,7 +13,7 @@ use crate::model::preview::Preview;
 use crate::model::printout::{Printout, Spot};
 use crate::model::source::{Sought, SourceMap};
 use crate::model::table::{Reading, Totals};
-use crate::model::value::{Mark, Order};
+use crate::model::value::{DecimalMark, Order};
 use crate::tidy::tests::{extraction, grid, lines, select, tidy};
 
 const POSTS: [&str; 5] = ["Job|Posts", "Cook|12", "Clerk|61", "Guard|21", "Total|49"];
@@ -211,8 +211,8 @@ fn a_column_is_read_in_the_notation_that_is_chosen() {
         let change = Change::Notation(vec![desk.column([0, 1, col])], notation);
         select(&desk.change([0, 1, col], change).read().tables[0], name).remove(0)
     };
-    assert_eq!(read(2, Notation::Mark(Mark::Comma), "pay"), "1250");
-    assert_eq!(read(2, Notation::Mark(Mark::Point), "pay").parse(), Ok(1.25));
+    assert_eq!(read(2, Notation::Mark(DecimalMark::Comma), "pay"), "1250");
+    assert_eq!(read(2, Notation::Mark(DecimalMark::Point), "pay").parse(), Ok(1.25));
     assert_eq!(read(1, Notation::Order(Order::DayFirst), "start"), "2020-04-03");
     assert_eq!(read(1, Notation::Order(Order::MonthFirst), "start"), "2020-03-04");
 }

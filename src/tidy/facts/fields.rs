@@ -7,7 +7,7 @@ use crate::model::grid::{Grid, Passage, SourceKind};
 use crate::model::names::normalise;
 use crate::tidy::values::Habits;
 use crate::tidy::values::date::Moment;
-use crate::tidy::values::number::{Amount, Mark};
+use crate::tidy::values::number::{Amount, DecimalMark};
 use crate::vocabulary::{Term, words};
 
 /// A file with no pages has its fields within a page's worth of lines.
@@ -91,9 +91,11 @@ fn canonical(text: &str, habits: &Habits) -> Option<String> {
         return Some(day.to_string());
     }
     let amount = Amount::parse(text).filter(|amount| amount.currency.is_some())?;
-    let marks = [Mark::Point, Mark::Comma].into_iter().filter(|&mark| amount.fits(mark));
-    let usual =
-        habits.mark().or((amount.is_plain() || amount.implies_point()).then_some(Mark::Point));
+    let marks =
+        [DecimalMark::Point, DecimalMark::Comma].into_iter().filter(|&mark| amount.fits(mark));
+    let usual = habits
+        .mark()
+        .or((amount.is_plain() || amount.implies_point()).then_some(DecimalMark::Point));
     let mut value = String::new();
     amount.write(marks.exactly_one().ok().or(usual)?, &mut value);
     Some(value)

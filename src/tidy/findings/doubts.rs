@@ -6,7 +6,7 @@ use crate::model::table::CellIndex;
 use crate::model::value::parse_date;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::values::number::Amount;
-use crate::tidy::values::{Kind, Look};
+use crate::tidy::values::{FormatKind, Look};
 
 /// With fewer cells, a column has no format to depart from.
 const MIN_CELLS: usize = 4;
@@ -21,7 +21,7 @@ pub fn find(draft: &Draft) -> Vec<CellIndex> {
         .fields
         .iter()
         .enumerate()
-        .filter(|(_, field)| matches!(field.kind(), Kind::Number | Kind::Date));
+        .filter(|(_, field)| matches!(field.kind(), FormatKind::Number | FormatKind::Date));
     let doubts = typed.flat_map(|(column, field)| {
         let rows = if draft.scanned { misread(field) } else { misprinted(field) };
         rows.into_iter().map(move |row| CellIndex { row, column })
@@ -33,7 +33,7 @@ pub fn find(draft: &Draft) -> Vec<CellIndex> {
 fn misprinted(field: &Field) -> Vec<usize> {
     let unread = |row: usize| {
         let value = &field.values[row];
-        field.kind() == Kind::Number
+        field.kind() == FormatKind::Number
             && value.contains(['.', ','])
             && field.number(row).is_none()
             && Amount::parse(value).is_some()
@@ -45,7 +45,7 @@ fn misread(field: &Field) -> Vec<usize> {
     let filled = (0..field.values.len()).filter(|&row| !field.values[row].is_empty());
     // Among a handful of cells, as in a signature block, words are as much at home as figures.
     let has_format = filled.clone().count() >= MIN_CELLS;
-    if field.kind() == Kind::Date {
+    if field.kind() == FormatKind::Date {
         let is_date = |row: usize| parse_date(&field.values[row]).is_some();
         return filled.filter(|&row| has_format && !is_date(row)).collect();
     }

@@ -8,11 +8,11 @@ use itertools::Itertools;
 
 use super::apply::Body;
 use super::draft::{Draft, Field};
-use super::infer::Check;
+use super::infer::TotalCheck;
 use super::layout::Layout;
 use super::summable::{is_summable, names_codes};
 use super::values::date::Order;
-use super::values::{Assumption, Kind};
+use super::values::{Assumption, FormatKind};
 use crate::model::diagnostic::{Diagnostic, FindingKind};
 use crate::model::table::{CellIndex, Table, Totals};
 use crate::model::value::ValueType;
@@ -82,12 +82,16 @@ impl Findings {
     }
 
     /// Names the first total that is not the sum of its rows, and counts the others.
-    pub fn check_totals(&mut self, checks: &BTreeMap<usize, Check>, body: &Body) -> Option<Totals> {
+    pub fn check_totals(
+        &mut self,
+        checks: &BTreeMap<usize, TotalCheck>,
+        body: &Body,
+    ) -> Option<Totals> {
         let mut differing = checks.iter().filter_map(|(&line, check)| match *check {
-            Check::Differs { column, sum } => Some((line, column, sum)),
-            Check::Agrees | Check::Kept => None,
+            TotalCheck::Differs { column, sum } => Some((line, column, sum)),
+            TotalCheck::Agrees | TotalCheck::Kept => None,
         });
-        let kept = checks.iter().filter(|(_, check)| matches!(check, Check::Kept));
+        let kept = checks.iter().filter(|(_, check)| matches!(check, TotalCheck::Kept));
         for &line in kept.clone().map(|(line, _)| line) {
             let (label, name) = (label_of(body, line), total_name(body, line));
             self.kept.push(self.about(FindingKind::TotalDiffers, &body.draft, label, &name));
@@ -252,7 +256,7 @@ fn under(field: &Field) -> String {
 
 /// The first row of words in a column of amounts, if there are enough to make it text.
 fn first_spoiler(field: &Field) -> Option<usize> {
-    if field.kind() != Kind::Number || names_codes(field) {
+    if field.kind() != FormatKind::Number || names_codes(field) {
         return None;
     }
     let is_words = |&row: &usize| !field.values[row].is_empty() && field.number(row).is_none();

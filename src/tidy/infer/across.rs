@@ -7,9 +7,9 @@ use crate::model::stats::Unit;
 use crate::tidy::draft::{Draft, Field, Origin};
 use crate::tidy::layout::{Facet, Header, Layout};
 use crate::tidy::summable::is_summable;
-use crate::tidy::time::{Anchor, Calendar, Period, Timed};
-use crate::tidy::values::{Kind, Look};
-use crate::tidy::{Context, Style, pay};
+use crate::tidy::time::{Calendar, CalendarTie, Period, Timed};
+use crate::tidy::values::{FormatKind, Look};
+use crate::tidy::{Audience, DocumentState, pay};
 use crate::vocabulary::Term;
 
 /// Planning compares every column with every other, so a wider table stays as it is.
@@ -18,7 +18,7 @@ const MAX_COLUMNS: usize = 2000;
 const FEWEST_PARTS: usize = 3;
 
 /// The columns to unpivot, if any.
-pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
+pub fn across(layout: &Layout, draft: &Draft, context: &DocumentState) -> Vec<Facet> {
     if let Some(columns) = &layout.unpivoted {
         return chosen(draft, columns, context);
     }
@@ -27,7 +27,7 @@ pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
         field.printed.iter().all(str::is_empty) && Look::of(&field.header.text()).is_value()
     };
     let holds_amounts = |field: &Field| {
-        field.origin == Origin::Column && (field.kind() == Kind::Number || is_vacant(field))
+        field.origin == Origin::Column && (field.kind() == FormatKind::Number || is_vacant(field))
     };
     // The days of a month number its rows.
     let first = draft.fields.iter().position(|field| field.origin == Origin::Column);
@@ -51,7 +51,7 @@ pub fn across(layout: &Layout, draft: &Draft, context: &Context) -> Vec<Facet> {
 }
 
 /// The headers of the `columns` that a steward named are periods if all tell the time, and else labels.
-fn chosen(draft: &Draft, columns: &[usize], context: &Context) -> Vec<Facet> {
+fn chosen(draft: &Draft, columns: &[usize], context: &DocumentState) -> Vec<Facet> {
     let is_named = |field: &Field| field.columns.iter().any(|column| columns.contains(column));
     let fields = draft.fields.iter().positions(is_named).collect_vec();
     let calendar = Calendar { order: context.habits.period_order(), pay: false };
@@ -61,14 +61,14 @@ fn chosen(draft: &Draft, columns: &[usize], context: &Context) -> Vec<Facet> {
         ..Facet::default()
     };
     let periods =
-        by_period(draft, &fields, Style::Page, calendar).filter(|all| all.len() == fields.len());
+        by_period(draft, &fields, Audience::Page, calendar).filter(|all| all.len() == fields.len());
     periods.unwrap_or_else(|| fields.iter().map(labelled).collect())
 }
 
 /// A column whose header tells the time.
 struct Dated {
     facet: Facet,
-    anchor: Anchor,
+    anchor: CalendarTie,
     /// The whole of the tier that holds its period.
     tier: String,
 }
@@ -76,7 +76,7 @@ struct Dated {
 fn by_period(
     draft: &Draft,
     numeric: &[usize],
-    style: Style,
+    style: Audience,
     calendar: Calendar,
 ) -> Option<Vec<Facet>> {
     let read = |statuses_measure| {
@@ -115,15 +115,15 @@ fn by_period(
     // `Week 18` can be nothing else, so a second week is enough.
     let fewest_parts = if Term::Week.opens(&main.facet.period_text) { 2 } else { FEWEST_PARTS };
     let enough = match (times.len(), style) {
-        _ if main.anchor == Anchor::Part && times.len() < fewest_parts => false,
+        _ if main.anchor == CalendarTie::Part && times.len() < fewest_parts => false,
         // One period over all the amounts is the table's. Over some, it is part of their names.
-        (1, Style::Page) => {
+        (1, Audience::Page) => {
             is_firm && (members.len() == numeric.len() || main.facet.measure.is_empty())
         }
-        (1, Style::Data) => false,
-        (_, Style::Page) => true,
+        (1, Audience::Data) => false,
+        (_, Audience::Page) => true,
         // A data file must leave no doubt, since its columns are already as its author wants them.
-        (_, Style::Data) => is_firm || 2 * members.len() >= numeric.len(),
+        (_, Audience::Data) => is_firm || 2 * members.len() >= numeric.len(),
     };
     let is_distinct =
         members.iter().map(|column| (column.time(), &column.facet.measure)).all_unique();
@@ -152,7 +152,7 @@ impl Dated {
             .iter()
             .map(|(_, timed)| timed.anchor)
             .max()
-            .filter(|&anchor| anchor > Anchor::Span)?;
+            .filter(|&anchor| anchor > CalendarTie::Span)?;
         let ((tier, own), outer) = timed.split_last()?;
         let group = outer.iter().map(|(_, timed)| &timed.period).join(" ");
         // `June 30,` stands over `2022`, but `2022` over `June`.

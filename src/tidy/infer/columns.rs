@@ -1,12 +1,12 @@
 //! Which printed columns make each of a table's. On a page the two need not be the same.
 
-use super::parts::Part;
-use crate::tidy::Style;
+use super::segments::Segment;
+use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::{Layout, Line, Role, Stretch};
+use crate::tidy::layout::{Layout, LayoutLine, LineRole, Stretch};
 
-pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Part<'_>, style: Style) {
-    let mut columns = Columns { layout, frames };
+pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Segment<'_>, style: Audience) {
+    let mut columns = ColumnJoiner { layout, frames };
     for column in (0..columns.layout.columns.len()).rev() {
         // A header that is merged over a column names it only if there is something under it.
         if first.zones.header.iter().all(|&row| first.frame.text(row, column).is_empty())
@@ -15,18 +15,18 @@ pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Part<'_>, style
             columns.merge(column, column.checked_sub(1).unwrap_or(1));
         }
     }
-    if style == Style::Page {
+    if style == Audience::Page {
         (1..columns.layout.columns.len()).rev().for_each(|right| columns.join_halves(right));
     }
 }
 
-struct Columns<'a> {
+struct ColumnJoiner<'a> {
     layout: &'a mut Layout,
     frames: &'a [Frame<'a>],
 }
 
-impl Columns<'_> {
-    fn is_filled(&self, line: &Line, column: usize) -> bool {
+impl ColumnJoiner<'_> {
+    fn is_filled(&self, line: &LayoutLine, column: usize) -> bool {
         let Stretch { grid, columns, .. } = &self.layout.stretches[line.stretch as usize];
         columns[column].iter().any(|&col| {
             line.row.is_some_and(|row| !self.frames[*grid].text(row as usize, col).is_empty())
@@ -34,8 +34,11 @@ impl Columns<'_> {
     }
 
     /// The lines that have cells in columns, as headings and notes have not.
-    fn rows(&self) -> impl Iterator<Item = &Line> {
-        self.layout.lines.iter().filter(|line| !matches!(line.role, Role::Heading | Role::Note))
+    fn rows(&self) -> impl Iterator<Item = &LayoutLine> {
+        self.layout
+            .lines
+            .iter()
+            .filter(|line| !matches!(line.role, LineRole::Heading | LineRole::Note))
     }
 
     /// A column that has only headings is kept, since it shows their depth.
@@ -44,7 +47,7 @@ impl Columns<'_> {
             .layout
             .lines
             .iter()
-            .any(|line| line.role != Role::Note && self.is_filled(line, column))
+            .any(|line| line.role != LineRole::Note && self.is_filled(line, column))
     }
 
     /// Gives the cells of column `gone` to its neighbour `kept`.

@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use crate::model::grid::SourceKind;
 use crate::tidy::draft::{Draft, Field};
-use crate::tidy::layout::{Fill, Layout, Role};
+use crate::tidy::layout::{Fill, Layout, LineRole};
 use crate::tidy::pay::{Grade, is_qualifier};
 use crate::tidy::text::{append_line, is_sentence, opens_note};
-use crate::tidy::values::Kind;
+use crate::tidy::values::FormatKind;
 use crate::vocabulary::Term;
 
 /// A column that labels groups has a blank at least this often.
@@ -53,7 +53,7 @@ pub fn dittos(layout: &Layout, draft: &Draft) -> Vec<Fill> {
 
 /// Those to the left of the first amounts.
 pub fn label_columns(draft: &Draft) -> Range<usize> {
-    let counts = || draft.fields.iter().rposition(|field| field.kind() == Kind::Number);
+    let counts = || draft.fields.iter().rposition(|field| field.kind() == FormatKind::Number);
     0..draft.fields.iter().position(Field::is_measure).or_else(counts).unwrap_or(0)
 }
 
@@ -64,14 +64,14 @@ pub fn groups(layout: &Layout, draft: &Draft, column: usize, kind: SourceKind) -
     if !layout.pay && layout.data_lines().all(|line| !field.values[line].is_empty()) {
         return Vec::new();
     }
-    let rows = Rows::new(layout, draft, column);
+    let rows = LabelledRows::new(layout, draft, column);
     let labels = labels(&rows.cells, &rows.starts);
-    let alignment = Alignment::of(&labels, &rows.starts, rows.lines.len());
+    let alignment = LabelPosition::of(&labels, &rows.starts, rows.lines.len());
     if !rows.show_groups(&labels, alignment, kind) {
         return Vec::new();
     }
     let groups = match alignment {
-        Alignment::Top => groups_below(&labels, &rows.breaks, &rows.pages()),
+        LabelPosition::Top => groups_below(&labels, &rows.breaks, &rows.pages()),
         _ => {
             let evident = rows.starts.iter().merge(&rows.breaks).copied().collect_vec();
             groups_around(&labels, alignment, &evident, rows.lines.len())
@@ -89,7 +89,7 @@ pub fn groups(layout: &Layout, draft: &Draft, column: usize, kind: SourceKind) -
 }
 
 /// A table's data, as seen from one column of labels. All is counted in rows, and not in lines.
-struct Rows<'d> {
+struct LabelledRows<'d> {
     layout: &'d Layout,
     draft: &'d Draft,
     column: usize,
@@ -102,12 +102,12 @@ struct Rows<'d> {
     breaks: Vec<usize>,
 }
 
-impl<'d> Rows<'d> {
+impl<'d> LabelledRows<'d> {
     fn new(layout: &'d Layout, draft: &'d Draft, column: usize) -> Self {
         let lines = layout.data_lines().collect_vec();
         let is_break = |&row: &usize| {
             (lines[row - 1] + 1..lines[row])
-                .any(|line| !matches!(layout.lines[line].role, Role::Tail | Role::Carried))
+                .any(|line| !matches!(layout.lines[line].role, LineRole::Tail | LineRole::Carried))
         };
         let inner = Some(column + 1).filter(|inner| label_columns(draft).contains(inner));
         Self {
@@ -131,14 +131,14 @@ impl<'d> Rows<'d> {
 
     /// Whether the blanks belong to the labels. It takes more to show that the less a file is laid
     /// out for the eye.
-    fn show_groups(&self, labels: &[Label], alignment: Alignment, kind: SourceKind) -> bool {
+    fn show_groups(&self, labels: &[Label], alignment: LabelPosition, kind: SourceKind) -> bool {
         let filled = self.cells.iter().filter(|text| !text.is_empty());
         let outer =
             (0..self.column).filter(|&outer| self.values(outer).any(|text| !text.is_empty()));
         let is_outermost = outer.clone().next().is_none();
         // Nothing groups rows that an outer column has already told apart.
         let names_rows = |outer: usize| {
-            self.draft.fields[outer].kind() == Kind::Text && self.values(outer).all_unique()
+            self.draft.fields[outer].kind() == FormatKind::Text && self.values(outer).all_unique()
         };
         if labels.is_empty() || outer.clone().any(names_rows) {
             return false;
@@ -171,12 +171,12 @@ impl<'d> Rows<'d> {
                 .all(|((above, _), (own, cell))| own.is_empty() || own == above || !cell.is_empty())
         });
         let from_top =
-            alignment == Alignment::Top && labels[0].rows.start == 0 && is_nested && has_inner;
+            alignment == LabelPosition::Top && labels[0].rows.start == 0 && is_nested && has_inner;
         match kind {
             _ if labels.iter().any(|label| label.bounded) => {
                 kind.is_prose() && from_top && is_sparse
             }
-            _ if alignment != Alignment::Top => {
+            _ if alignment != LabelPosition::Top => {
                 kind.is_prose() && labels.len() > 1 && labels.len() == self.starts.len() + 1
             }
             _ if !from_top || 2 * longer <= labels.len() && !(is_sparse && kind.is_prose()) => {
@@ -252,13 +252,13 @@ fn restarts(field: &Field, lines: &[usize]) -> Vec<usize> {
 
 /// Where in its group each label is printed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Alignment {
+enum LabelPosition {
     Top,
     Middle,
     Bottom,
 }
 
-impl Alignment {
+impl LabelPosition {
     fn of(labels: &[Label], starts: &[usize], rows: usize) -> Self {
         let (Some(first), Some(last)) = (labels.first(), labels.last()) else { return Self::Top };
         let at_starts = labels[1..].iter().filter(|l| starts.binary_search(&l.rows.start).is_ok());
@@ -292,14 +292,15 @@ fn groups_below(labels: &[Label], breaks: &[usize], pages: &[u32]) -> Vec<Range<
 /// Groups end at the `evident` row nearest to where the labels' alignment puts their end.
 fn groups_around(
     labels: &[Label],
-    alignment: Alignment,
+    alignment: LabelPosition,
     evident: &[usize],
     rows: usize,
 ) -> Vec<Range<usize>> {
     let mut start = 0;
     let group = |(index, label): (usize, &Label)| {
         let end = labels.get(index + 1).map_or(rows, |next| {
-            let below = if alignment == Alignment::Middle { label.rows.start - start } else { 0 };
+            let below =
+                if alignment == LabelPosition::Middle { label.rows.start - start } else { 0 };
             let expected = (label.rows.end + below).min(next.rows.start);
             let possible =
                 from(evident, label.rows.end).iter().take_while(|&&row| row <= next.rows.start);

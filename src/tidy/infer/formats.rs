@@ -11,9 +11,9 @@ use crate::tidy::draft::{Draft, Field};
 use crate::tidy::layout::Layout;
 use crate::tidy::text::narrow;
 use crate::tidy::values::date::{CENTURY_PIVOT, Moment};
-use crate::tidy::values::number::{self, Amount, Mark, Side};
-use crate::tidy::values::{Assumption, Format, Habits, Kind, StrayPoints, Votes};
-use crate::tidy::{Context, Style};
+use crate::tidy::values::number::{self, Amount, DecimalMark, Side};
+use crate::tidy::values::{Assumption, ColumnFormat, FormatKind, Habits, StrayPoints, Votes};
+use crate::tidy::{Audience, DocumentState};
 use crate::vocabulary::{Term, is_currency_sign, is_dashes, is_missing, words};
 
 /// A column needs this many amounts in one format before another format counts as a slip.
@@ -29,8 +29,8 @@ const CELLS_PER_FALSE_DATE: usize = 5;
 
 /// One pass over a column.
 #[derive(Debug, Default)]
-pub struct Survey {
-    kind: Kind,
+pub struct ColumnSurvey {
+    kind: FormatKind,
     habits: Habits,
     numbers: usize,
     /// Numbers only if there are others; see [`Amount::loose`].
@@ -58,7 +58,12 @@ pub struct Survey {
 
 /// Where a column's own cells leave a choice open, the habits of its table decide, then those of the
 /// document, and failing both a finding says what was assumed.
-pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: &mut Context) {
+pub fn formats(
+    layout: &mut Layout,
+    draft: &Draft,
+    surveys: &[ColumnSurvey],
+    context: &mut DocumentState,
+) {
     let mut table = Habits::default();
     surveys.iter().for_each(|survey| table.add(survey.habits()));
     for (column, field, survey) in itertools::izip!(&mut layout.columns, &draft.fields, surveys) {
@@ -68,13 +73,13 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
         let shown = chosen.order.or_else(|| evidence.iter().find_map(Habits::shown_order));
         let order = shown.or_else(|| evidence.iter().find_map(Habits::order));
         let header = field.header.text();
-        let format = Format {
+        let format = ColumnFormat {
             kind: match survey.kind {
-                Kind::Code if chosen.mark.is_some() => Kind::Number,
-                Kind::Code if chosen.order.is_some() => Kind::Date,
+                FormatKind::Code if chosen.mark.is_some() => FormatKind::Number,
+                FormatKind::Code if chosen.order.is_some() => FormatKind::Date,
                 judged => judged,
             },
-            unit: survey.unit(&header).filter(|_| survey.kind == Kind::Number),
+            unit: survey.unit(&header).filter(|_| survey.kind == FormatKind::Number),
             mark: mark.unwrap_or_default(),
             stray_points: match chosen.mark {
                 Some(_) => StrayPoints::Decimal,
@@ -85,11 +90,12 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
             order: order.unwrap_or_default(),
             century_from: survey.century_from(),
             has_time: survey.has_time,
-            money_in_text: context.style == Style::Page,
+            money_in_text: context.style == Audience::Page,
             scanned: draft.scanned,
         };
         // A page of amounts such as `61,200` leaves no reader in doubt.
-        let open = survey.open_points > 0 || survey.open_commas > 0 && context.style == Style::Data;
+        let open =
+            survey.open_points > 0 || survey.open_commas > 0 && context.style == Audience::Data;
         // By itself, `▲` is a minus sign where the header is in an East Asian script.
         let lone_side = format
             .negative
@@ -101,17 +107,17 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
                 && field.printed.iter().any(|cell| Moment::parse_serial(cell).is_some())
         };
         let assumed = match survey.kind {
-            Kind::Number => [
+            FormatKind::Number => [
                 (mark.is_none() && open).then_some(Assumption::DecimalPoint),
                 lone_side.map(|_| Assumption::Negative),
             ],
-            Kind::Date => [
+            FormatKind::Date => [
                 (order.is_none() && survey.open_dates > 0)
                     .then_some(Assumption::Order(format.order)),
                 (unsure_years.then_some(Assumption::Century))
                     .or_else(|| has_serials().then_some(Assumption::Serial)),
             ],
-            Kind::Text | Kind::Code => [None, None],
+            FormatKind::Text | FormatKind::Code => [None, None],
         };
         for assumption in assumed.into_iter().flatten() {
             let name = if header.is_empty() { &field.name } else { &header };
@@ -121,7 +127,7 @@ pub fn formats(layout: &mut Layout, draft: &Draft, surveys: &[Survey], context: 
     }
 }
 
-impl Survey {
+impl ColumnSurvey {
     pub fn of(field: &Field) -> Self {
         let mut survey = Self::default();
         for (row, cell) in field.printed.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
@@ -158,14 +164,14 @@ impl Survey {
         if typed || !comma && !point {
             return;
         }
-        if !amount.fits(Mark::Comma) {
-            self.habits.note_mark(Mark::Point);
+        if !amount.fits(DecimalMark::Comma) {
+            self.habits.note_mark(DecimalMark::Point);
             self.fractions += usize::from(point);
-        } else if !amount.fits(Mark::Point) {
-            self.habits.note_mark(Mark::Comma);
+        } else if !amount.fits(DecimalMark::Point) {
+            self.habits.note_mark(DecimalMark::Comma);
         } else {
             if amount.implies_point() {
-                self.habits.note_mark(Mark::Point);
+                self.habits.note_mark(DecimalMark::Point);
             }
             self.open_commas += usize::from(comma);
             self.open_points += usize::from(point);
@@ -182,7 +188,7 @@ impl Survey {
         }
     }
 
-    fn judge(&self, field: &Field) -> Kind {
+    fn judge(&self, field: &Field) -> FormatKind {
         let header = field.header.text();
         let cells = || field.printed.iter().filter(|cell| !cell.is_empty() && !is_missing(cell));
         let numbers = self.numbers + self.loose;
@@ -195,31 +201,35 @@ impl Survey {
                 && (Term::Date.is_in(&header) || !is_coded && months())
                 || names_date(&header) && cells().all(|cell| Moment::parse_serial(cell).is_some())
             {
-                Kind::Date
+                FormatKind::Date
             } else if self.lists > 0 && self.lists == self.texts && cells().all(is_list)
                 || is_outline(cells(), is_coded)
             {
-                Kind::Code
+                FormatKind::Code
             } else {
-                Kind::Number
+                FormatKind::Number
             }
         } else if self.dates > 0 && self.dates >= numbers + self.texts {
             // `20-11-08` may as well be a bank's sort code.
             let is_code = cells().all(is_list)
                 && (Term::Code.is_in(&header) && !Term::Date.is_in(&header)
                     || self.lists * CELLS_PER_FALSE_DATE >= self.dates + self.lists);
-            if is_code { Kind::Code } else { Kind::Date }
+            if is_code { FormatKind::Code } else { FormatKind::Date }
         } else if self.texts + numbers == 0 && field.printed.iter().any(is_dashes) {
             // Amounts, of which this edition has none.
-            Kind::Number
+            FormatKind::Number
         } else {
-            Kind::Text
+            FormatKind::Text
         }
     }
 
     /// The evidence that this column offers to others. Figures that stray into text offer none.
     pub fn habits(&self) -> Habits {
-        if matches!(self.kind, Kind::Number | Kind::Date) { self.habits } else { Habits::default() }
+        if matches!(self.kind, FormatKind::Number | FormatKind::Date) {
+            self.habits
+        } else {
+            Habits::default()
+        }
     }
 
     fn unit(&self, header: &str) -> Option<Unit> {
@@ -233,9 +243,9 @@ impl Survey {
             .or_else(|| percent_sign.then_some(Unit::Percent))
     }
 
-    fn stray_points(&self, style: Style, scanned: bool) -> StrayPoints {
+    fn stray_points(&self, style: Audience, scanned: bool) -> StrayPoints {
         let grouped = self.open_commas >= FORMAT_QUORUM * self.open_points.max(1);
-        if style == Style::Data || !grouped || self.fractions > 0 {
+        if style == Audience::Data || !grouped || self.fractions > 0 {
             StrayPoints::Decimal
         } else if scanned {
             StrayPoints::Comma

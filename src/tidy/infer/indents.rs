@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::tidy::apply::Body;
-use crate::tidy::layout::{Layout, Role};
-use crate::tidy::values::Kind;
+use crate::tidy::layout::{Layout, LineRole};
+use crate::tidy::values::FormatKind;
 use crate::vocabulary::Term;
 
 /// A smaller indent, in ems, is the unevenness of the type.
@@ -16,13 +16,14 @@ pub fn indented_under(layout: &Layout, body: &Body, line: usize) -> Option<Range
     let is_part = |&other: &usize| Term::OfWhich.opens(body.label(other).0);
     let is_under = |other: &usize| {
         let setting = body.settings[*other];
-        layout.lines[*other].role == Role::Note
+        layout.lines[*other].role == LineRole::Note
             || setting.column == own.column
                 && (setting.indent > own.indent + INDENT
                     || layout.lines.len() < 10_000 && is_part(other) && !is_part(&line))
     };
     let end =
         (line + 1..layout.lines.len()).find(|other| !is_under(other)).unwrap_or(layout.lines.len());
-    let is_label = body.draft.fields[own.column].kind() != Kind::Number;
-    (end > line + 1 && is_label && layout.lines[line].role == Role::Data).then_some(line + 1..end)
+    let is_label = body.draft.fields[own.column].kind() != FormatKind::Number;
+    (end > line + 1 && is_label && layout.lines[line].role == LineRole::Data)
+        .then_some(line + 1..end)
 }

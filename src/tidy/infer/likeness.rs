@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::header::flatten;
-use super::sample::Sample;
+use super::sample::RowSample;
 use super::zones::Zones;
 use crate::model::correction::Likeness;
 use crate::model::ids::digest;
 use crate::model::names::undated_words;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
 
 /// The words over each column, without the figures and dates that change from one edition to the
@@ -18,7 +18,7 @@ pub fn of(
     frame: &Frame<'_>,
     zones: Zones<'_>,
     before: Option<&Likeness>,
-    style: Style,
+    style: Audience,
 ) -> Likeness {
     let words = |text: &str| undated_words(text).join(" ");
     // A header that was missed is the first row.
@@ -27,7 +27,7 @@ pub fn of(
     let headers = flatten(frame, missed.unwrap_or(zones.header), style);
     let mut marks = frame.columns.iter().map(|&col| words(&headers[col].text())).collect_vec();
     if marks.iter().all(String::is_empty) {
-        let sample = Sample::new(frame, zones.body);
+        let sample = RowSample::new(frame, zones.body);
         marks.extend(frame.columns.iter().map(|&col| sample.holds_values(col).to_string()));
         let titles = zones.titles.iter().flat_map(|&row| frame.filled(row)).map(|(_, text)| text);
         marks.extend(titles.chain(frame.grid.caption.as_deref()).map(words));

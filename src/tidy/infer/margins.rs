@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::sample::Sample;
-use crate::tidy::Style;
+use super::sample::RowSample;
+use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::Role;
+use crate::tidy::layout::LineRole;
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, is_dashes, is_missing};
 
@@ -33,7 +33,7 @@ pub fn is_rule(frame: &Frame<'_>, row: usize) -> bool {
 }
 
 /// Whether the row only numbers the columns, labels and all: `(1)`, `(2)`, or `1`, `2`, `3 = 1 + 2`.
-pub fn numbers_columns(sample: &Sample<'_>, index: usize) -> bool {
+pub fn numbers_columns(sample: &RowSample<'_>, index: usize) -> bool {
     let (frame, row) = (sample.frame, sample.rows[index]);
     let place = |text: &str| {
         let mark = text
@@ -56,13 +56,14 @@ pub fn numbers_columns(sample: &Sample<'_>, index: usize) -> bool {
 }
 
 /// Marks the first rows of a body that describe its columns.
-pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
+pub fn mark_top(sample: &RowSample<'_>, roles: &mut [LineRole], style: Audience) {
     // Where other units follow, the first holds only for the rows under it.
-    let heads_rows = matches!(roles, [Role::Heading, later @ ..] if later.contains(&Role::Heading));
+    let heads_rows =
+        matches!(roles, [LineRole::Heading, later @ ..] if later.contains(&LineRole::Heading));
     let mut count = usize::from(
         !sample.rows.is_empty()
             && (numbers_columns(sample, 0)
-                || style == Style::Data && !heads_rows && gives_units(sample)),
+                || style == Audience::Data && !heads_rows && gives_units(sample)),
     );
     // Above a column of dates, rows such as `Frequency` say what each series is.
     if let Some(&(col, Look::Date)) =
@@ -73,7 +74,7 @@ pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
         let rest = &sample.rows[described..];
         let has_words =
             sample.rows[..described].iter().any(|&row| sample.words_over_values(row).count() > 1);
-        if style == Style::Data
+        if style == Audience::Data
             && has_words
             && rest.len() > described
             && !rest.iter().any(|row| is_described(&row))
@@ -81,12 +82,12 @@ pub fn mark_top(sample: &Sample<'_>, roles: &mut [Role], style: Style) {
             count = count.max(described);
         }
     }
-    roles[..count].fill(Role::Note);
+    roles[..count].fill(LineRole::Note);
 }
 
 /// Whether a data file's first row only says what its numbers count, as `,,hours,$` does. Taken into
 /// the header, it would put the file in another family than its plainer copies.
-fn gives_units(sample: &Sample<'_>) -> bool {
+fn gives_units(sample: &RowSample<'_>) -> bool {
     let row = sample.rows[0];
     // A dash stands for no unit.
     let is_given = |text: &&str| !text.is_empty() && !is_dashes(text);
@@ -107,9 +108,9 @@ fn gives_units(sample: &Sample<'_>) -> bool {
 }
 
 /// Marks the last `rows` of a table that reckon with it or count it.
-pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style: Style) {
+pub fn mark_foot(sample: &RowSample<'_>, rows: &[usize], roles: &mut [LineRole], style: Audience) {
     let frame = sample.frame;
-    let data = (0..rows.len()).filter(|&index| roles[index] == Role::Data).collect_vec();
+    let data = (0..rows.len()).filter(|&index| roles[index] == LineRole::Data).collect_vec();
     let (Some(&first), Some(&last)) = (data.first(), data.last()) else { return };
     // `VAT | 100.20`, with the word in a column of numbers and nothing before it.
     let is_reckoning = |&&index: &&usize| {
@@ -134,31 +135,31 @@ pub fn mark_foot(sample: &Sample<'_>, rows: &[usize], roles: &mut [Role], style:
             .is_some_and(|(col, text)| Some(col) > first_value || Term::Total.is_in(text))
     };
     if foot.iter().any(is_sure) {
-        foot.into_iter().for_each(|&index| roles[index] = Role::Foot);
+        foot.into_iter().for_each(|&index| roles[index] = LineRole::Foot);
     }
     // Remarks with figures in them may stand under a table whose rows all have a label.
     let is_unlabelled = |&&index: &&usize| frame.text(rows[index], frame.columns[0]).is_empty();
     let remarks = data[1..].iter().rev().take_while(is_unlabelled).collect_vec();
     let is_worded = |&&index: &&usize| sample.words_over_values(rows[index]).next().is_some();
-    if style == Style::Page
+    if style == Audience::Page
         && 4 * remarks.len() < data.len()
-        && remarks.iter().all(|index| is_worded(index) && roles[**index] == Role::Data)
+        && remarks.iter().all(|index| is_worded(index) && roles[**index] == LineRole::Data)
         && data.iter().filter(is_unlabelled).count() == remarks.len()
     {
-        remarks.into_iter().for_each(|&index| roles[index] = Role::Note);
+        remarks.into_iter().for_each(|&index| roles[index] = LineRole::Note);
     }
-    if style == Style::Data
+    if style == Audience::Data
         && data.len() > 2
         && (is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)
             || is_sign_off(sample, rows[last]))
     {
-        roles[last] = Role::Note;
+        roles[last] = LineRole::Note;
     }
 }
 
 /// Whether `row` gives the number of `records`, as `Record count,4` does, in a row unlike the one
 /// `above`. Some count the header, and the trailer too.
-fn is_trailer(sample: &Sample<'_>, row: usize, above: usize, records: usize) -> bool {
+fn is_trailer(sample: &RowSample<'_>, row: usize, above: usize, records: usize) -> bool {
     let frame = sample.frame;
     let counts = |(col, text): (usize, &str)| {
         let digits = text.rsplit([' ', ':', '=']).next().unwrap_or(text);
@@ -175,7 +176,7 @@ fn is_trailer(sample: &Sample<'_>, row: usize, above: usize, records: usize) -> 
 }
 
 /// Whether `row` is one cell unlike any above it, in a table whose other rows are whole: `END OF LIST`.
-fn is_sign_off(sample: &Sample<'_>, row: usize) -> bool {
+fn is_sign_off(sample: &RowSample<'_>, row: usize) -> bool {
     let Some((col, text)) = sample.frame.lone(row).filter(|_| !sample.value_columns.is_empty())
     else {
         return false;

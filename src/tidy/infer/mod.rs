@@ -10,11 +10,11 @@ mod likeness;
 mod margins;
 mod nesting;
 mod outline;
-mod parts;
 mod recurring;
 mod restarts;
 mod roles;
 mod sample;
+mod segments;
 mod series;
 mod split;
 mod totals;
@@ -25,20 +25,24 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 pub use self::across::across;
-pub use self::formats::{Survey, formats};
+pub use self::formats::{ColumnSurvey, formats};
 pub use self::outline::outlines;
-pub use self::parts::{Cuts, Part, tables};
+pub use self::segments::{Cuts, Segment, tables};
 use self::totals::Reckoning;
-pub use self::totals::{Check, Claim, claim_of};
+pub use self::totals::{TotalCheck, TotalSign, claim_of};
 use super::apply::Body;
 use super::layout::{Fill, Layout};
-use super::{Context, Style};
+use super::{Audience, DocumentState};
 
 /// Settles the part that each line plays: which are worked out from others, what each stands under,
 /// and which labels stand for several. Gives the outcome for each total that could be added up.
-pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap<usize, Check> {
+pub fn rows(
+    layout: &mut Layout,
+    body: &mut Body,
+    context: &DocumentState,
+) -> BTreeMap<usize, TotalCheck> {
     let mut reckoning = reckon(layout, body, context);
-    if context.style == Style::Page && reckoning.parents.is_empty() {
+    if context.style == Audience::Page && reckoning.parents.is_empty() {
         reckoning.parents.extend(recurring::parents(layout, body));
     }
     let mut fills = nesting::nest(layout, body, &reckoning);
@@ -59,7 +63,7 @@ pub fn rows(layout: &mut Layout, body: &mut Body, context: &Context) -> BTreeMap
 
 /// What adds up as it is printed stays a total, which then differs, when a steward sets one of its
 /// terms. As a row, it would have its amounts counted twice.
-fn reckon(layout: &mut Layout, body: &mut Body, context: &Context) -> Reckoning {
+fn reckon(layout: &mut Layout, body: &mut Body, context: &DocumentState) -> Reckoning {
     let printed = context.corrections.patches.as_printed(body, |body| {
         let mut layout = layout.clone();
         (totals::reckon(&mut layout, body), layout)

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::indents::INDENT;
 use super::totals::Reckoning;
-use crate::tidy::apply::{Body, Setting};
-use crate::tidy::layout::{Fill, Layout, Role};
+use crate::tidy::apply::{Body, LabelStyle};
+use crate::tidy::layout::{Fill, Layout, LineRole};
 use crate::tidy::text::is_capitals;
 use crate::vocabulary::{Term, words};
 
@@ -18,12 +18,12 @@ const INNERMOST: usize = usize::MAX;
 const SHOUTED_LETTERS: usize = 4;
 
 /// Where each heading ranks, by its line.
-type Places = BTreeMap<usize, Setting>;
+type HeadingRanks = BTreeMap<usize, LabelStyle>;
 
 /// A heading or a parent whose lines have not ended yet.
 struct Head {
     line: usize,
-    place: Setting,
+    place: LabelStyle,
     /// Whether it is bold, and in capitals.
     look: (bool, bool),
     /// The look of a heading that came right after it, in the same place.
@@ -31,7 +31,7 @@ struct Head {
     /// Of a parent's lines. A heading's end where another heading or an indent says so.
     end: Option<usize>,
     /// Of its first row.
-    inner: Option<Setting>,
+    inner: Option<LabelStyle>,
     /// A total has summed its rows.
     closed: bool,
 }
@@ -45,7 +45,7 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
         if let Some(ended) = heads.iter().position(|head| head.end.is_some_and(|end| end <= line)) {
             heads.truncate(ended);
         }
-        if gaps_part && setting.after_gap && role == Role::Data {
+        if gaps_part && setting.after_gap && role == LineRole::Data {
             heads.pop_if(|head| {
                 head.end.is_none() && head.inner.is_some_and(|inner| level(inner, setting))
             });
@@ -53,8 +53,10 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
         let is_label =
             reckoning.closings.contains_key(&(line + 1)) && Term::Total.is_in(body.label(line).0);
         let head = match (role, reckoning.parents.get(&line)) {
-            (Role::Heading, _) if !is_label => Some(open_heading(&mut heads, &places, body, line)),
-            (Role::Data, _) | (Role::Total, Some(_)) => {
+            (LineRole::Heading, _) if !is_label => {
+                Some(open_heading(&mut heads, &places, body, line))
+            }
+            (LineRole::Data, _) | (LineRole::Total, Some(_)) => {
                 leave_dedented(&mut heads, setting);
                 let head = |children: &Range<usize>| Head {
                     line,
@@ -89,23 +91,23 @@ impl Head {
     }
 
     /// After its total, a heading holds only rows that are indented as its own were. A unit goes on.
-    fn holds(&self, row: Setting) -> bool {
+    fn holds(&self, row: LabelStyle) -> bool {
         !self.closed
             || self.place.column == INNERMOST
             || self.is_indented() && self.inner.is_some_and(|inner| level(inner, row))
     }
 }
 
-fn level(a: Setting, b: Setting) -> bool {
+fn level(a: LabelStyle, b: LabelStyle) -> bool {
     a.column == b.column && (a.indent - b.indent).abs() <= INDENT
 }
 
-fn is_deeper(a: Setting, b: Setting) -> bool {
+fn is_deeper(a: LabelStyle, b: LabelStyle) -> bool {
     a.column > b.column || a.column == b.column && a.indent > b.indent + INDENT
 }
 
 /// A row that is back at its heading's own indent is no longer under it.
-fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
+fn leave_dedented(heads: &mut Vec<Head>, row: LabelStyle) {
     let has_left = |head: &Head| {
         head.is_indented()
             && row.column == head.place.column
@@ -124,32 +126,34 @@ fn leave_dedented(heads: &mut Vec<Head>, row: Setting) {
 fn gaps_part_blocks(layout: &Layout, body: &Body) -> bool {
     let lines = layout.lines.iter().zip(&body.settings);
     let roles = lines.filter(|(_, setting)| setting.after_gap).map(|(line, _)| line.role);
-    let count = |wanted: Role| roles.clone().filter(|&role| role == wanted).count();
-    count(Role::Heading) > 2 * count(Role::Data)
+    let count = |wanted: LineRole| roles.clone().filter(|&role| role == wanted).count();
+    count(LineRole::Heading) > 2 * count(LineRole::Data)
 }
 
 /// A heading that is set further in than its rows is centred, and so over all others. But where one
 /// comes right after a plain heading, as a unit does, centred ones are the innermost.
-fn heading_places(layout: &Layout, body: &Body) -> Places {
-    let (mut centred, mut places, mut first_row) = (Vec::new(), Places::new(), None);
+fn heading_places(layout: &Layout, body: &Body) -> HeadingRanks {
+    let (mut centred, mut places, mut first_row) = (Vec::new(), HeadingRanks::new(), None);
     for (line, &own) in body.settings.iter().enumerate().rev() {
         match layout.lines[line].role {
-            Role::Data => first_row = Some(own),
-            Role::Heading if first_row.is_some_and(|row| is_deeper(own, row)) => centred.push(line),
-            Role::Heading => places.extend([(line, own)]),
+            LineRole::Data => first_row = Some(own),
+            LineRole::Heading if first_row.is_some_and(|row| is_deeper(own, row)) => {
+                centred.push(line)
+            }
+            LineRole::Heading => places.extend([(line, own)]),
             _ => {}
         }
     }
     let are_inner = centred.iter().any(|&line| line > 0 && places.contains_key(&(line - 1)));
     let (column, indent) = if are_inner { (INNERMOST, 0.0) } else { (0, -1.0) };
-    let place = |line: usize| (line, Setting { column, indent, ..body.settings[line] });
+    let place = |line: usize| (line, LabelStyle { column, indent, ..body.settings[line] });
     places.extend(centred.into_iter().map(place));
     places
 }
 
 /// Ends the headings that the one at `line` replaces. Of headings in one place, one that looks like
 /// an earlier one replaces that; else a run of them replaces as many of the innermost.
-fn open_heading(heads: &mut Vec<Head>, places: &Places, body: &Body, line: usize) -> Head {
+fn open_heading(heads: &mut Vec<Head>, places: &HeadingRanks, body: &Body, line: usize) -> Head {
     let mut words = words(body.label(line).0).filter(|word| word.contains(char::is_alphabetic));
     let shouts = words.clone().any(|word| word.len() >= SHOUTED_LETTERS) && words.all(is_capitals);
     let (own, look) = (places[&line], (body.settings[line].bold, shouts));
@@ -184,7 +188,7 @@ fn open_heading(heads: &mut Vec<Head>, places: &Places, body: &Body, line: usize
 fn close(heads: &mut [Head], layout: &Layout, first: usize) {
     let among = heads.partition_point(|head| head.line < first);
     let is_above =
-        |head: &Head| (head.line..first).all(|line| layout.lines[line].role != Role::Data);
+        |head: &Head| (head.line..first).all(|line| layout.lines[line].role != LineRole::Data);
     let from = heads[..among]
         .iter()
         .rposition(|head| !head.closed)
@@ -200,7 +204,7 @@ fn own_columns(layout: &mut Layout, body: &Body) -> Vec<Fill> {
     };
     let mut ends = BTreeMap::new();
     for (row, head) in layout.data_lines().flat_map(|row| heads(row).map(move |head| (row, head))) {
-        let Setting { column, spans, .. } = body.settings[head];
+        let LabelStyle { column, spans, .. } = body.settings[head];
         let field = &body.draft.fields[column];
         let is_own = field.printed[row].is_empty()
             && !spans

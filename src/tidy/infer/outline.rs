@@ -4,19 +4,21 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::columns;
-use super::parts::{self, Part, is_period};
-use super::roles::{Standing, roles};
-use super::sample::Sample;
+use super::roles::{SegmentStanding, roles};
+use super::sample::RowSample;
+use super::segments::{Segment, is_period};
 use super::split::split;
 use super::zones::Zones;
+use super::{columns, segments};
 use crate::model::correction::RowRole;
 use crate::model::grid::SourceKind;
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::{ColumnLayout, Fill, Header, Layout, Line, Role, Stretch, Wording};
+use crate::tidy::layout::{
+    ColumnLayout, Fill, Header, Layout, LayoutLine, LineRole, Stretch, TableText,
+};
 use crate::tidy::text::{is_sentence, opens_note};
 use crate::tidy::values::Look;
-use crate::tidy::{Context, Style, pay};
+use crate::tidy::{Audience, DocumentState, pay};
 use crate::vocabulary::Term;
 
 /// In points, which is near enough to choose between a table's indents.
@@ -31,20 +33,21 @@ struct Before {
 }
 
 /// One for each table that has rows, in reading order.
-pub fn outlines(frames: &[Frame<'_>], context: &mut Context) -> Vec<Layout> {
-    let Context { kind, style, ref mut findings, ref mut corrections, .. } = *context;
+pub fn outlines(frames: &[Frame<'_>], context: &mut DocumentState) -> Vec<Layout> {
+    let DocumentState { kind, style, ref mut findings, ref mut corrections, .. } = *context;
     let (mut layouts, mut before, cuts) =
         (Vec::new(), Before::default(), corrections.cuts(frames, style));
-    for mut parts in parts::tables(frames, style, &cuts) {
+    for mut segments in segments::tables(frames, style, &cuts) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.
-        let is_box = kind.is_prose() && parts.iter().all(|part| part.zones.body.is_empty());
+        let is_box =
+            kind.is_prose() && segments.iter().all(|segment| segment.zones.body.is_empty());
         let is_cover = kind == SourceKind::Sheet
             && frames.len() > 1
-            && parts.iter().all(|part| part.frame.is_few_lines());
-        if (is_box || is_cover) && !cuts.heads.contains_key(&parts[0].start()) {
-            parts.iter_mut().for_each(Part::drop_header);
+            && segments.iter().all(|segment| segment.frame.is_few_lines());
+        if (is_box || is_cover) && !cuts.heads.contains_key(&segments[0].start()) {
+            segments.iter_mut().for_each(Segment::drop_header);
         }
-        let first = &mut parts[0];
+        let first = &mut segments[0];
         if first.complete_header(&before.headers) {
             let page = first.frame.grid.page;
             findings.remark(format!("page {page}: blank headers were taken from the table before"));
@@ -56,7 +59,7 @@ pub fn outlines(frames: &[Frame<'_>], context: &mut Context) -> Vec<Layout> {
             first.caption = before.title.take();
         }
         (before.page, before.title) = (first.frame.grid.page, first.caption.clone());
-        let mut layout = outline(&parts, corner, style);
+        let mut layout = outline(&segments, corner, style);
         corrections.set_roles(&mut layout, frames);
         keep_rows(&mut layout);
         if layout.lines.is_empty() {
@@ -67,7 +70,7 @@ pub fn outlines(frames: &[Frame<'_>], context: &mut Context) -> Vec<Layout> {
                 .join(", ");
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
-            columns::settle(&mut layout, frames, &parts[0], style);
+            columns::settle(&mut layout, frames, &segments[0], style);
             for mut layout in split(layout, &cuts.splits) {
                 keep_rows(&mut layout);
                 corrections.choose_for_columns(&mut layout);
@@ -87,30 +90,37 @@ fn keep_rows(layout: &mut Layout) {
     if layout.lines.iter().any(|line| line.pinned) {
         layout.lines.clear();
     }
-    layout.lines.iter_mut().for_each(|line| line.role = Role::Data);
+    layout.lines.iter_mut().for_each(|line| line.role = LineRole::Data);
 }
 
-fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout {
-    let first = &parts[0];
+fn outline(segments: &[Segment<'_>], corner: Option<TableText>, style: Audience) -> Layout {
+    let first = &segments[0];
     let caption = first.caption.iter().chain(corner.iter().map(|(text, _)| text)).join(" ");
     let (caption, section) =
         (Some(caption).filter(|text| !text.is_empty()), first.frame.grid.section.clone());
     let pay = shows_pay(first, caption.iter().chain(&section));
-    let (mut lines, mut stretches) = (Vec::<Line>::new(), Vec::new());
-    for (index, part) in parts.iter().enumerate() {
-        let standing = Standing { opens: index == 0, closes: index + 1 == parts.len(), pay, style };
-        lines.extend(part.heading.as_ref().map(|_| Line::new(index, None, Role::Heading)));
-        let roles = roles(part, standing);
-        stretches.push(stretch(part, first, &roles));
+    let (mut lines, mut stretches) = (Vec::<LayoutLine>::new(), Vec::new());
+    for (index, segment) in segments.iter().enumerate() {
+        let standing =
+            SegmentStanding { opens: index == 0, closes: index + 1 == segments.len(), pay, style };
+        lines.extend(
+            segment.heading.as_ref().map(|_| LayoutLine::new(index, None, LineRole::Heading)),
+        );
+        let roles = roles(segment, standing);
+        stretches.push(stretch(segment, first, &roles));
         for (row, role) in roles {
-            let is_stray =
-                role == Role::Tail && lines.last().is_none_or(|line| line.role != Role::Data);
-            lines.push(Line::new(index, Some(row), if is_stray { Role::Note } else { role }));
+            let is_stray = role == LineRole::Tail
+                && lines.last().is_none_or(|line| line.role != LineRole::Data);
+            lines.push(LayoutLine::new(
+                index,
+                Some(row),
+                if is_stray { LineRole::Note } else { role },
+            ));
         }
     }
     // It is checked against all the rows, so it goes after them.
     let above = first.total_above.filter(|_| !lines.is_empty());
-    lines.extend(above.map(|row| Line::new(0, Some(row), Role::Total)));
+    lines.extend(above.map(|row| LayoutLine::new(0, Some(row), LineRole::Total)));
     Layout {
         caption,
         section,
@@ -131,22 +141,22 @@ fn outline(parts: &[Part<'_>], corner: Option<Wording>, style: Style) -> Layout 
 }
 
 /// `lines` are the rows of its body but for those that repeat its header.
-fn stretch(part: &Part<'_>, first: &Part<'_>, lines: &[(usize, Role)]) -> Stretch {
-    let (frame, Zones { titles, header, body }) = (part.frame, part.zones);
+fn stretch(segment: &Segment<'_>, first: &Segment<'_>, lines: &[(usize, LineRole)]) -> Stretch {
+    let (frame, Zones { titles, header, body }) = (segment.frame, segment.zones);
     let body = if body.len() == lines.len() { &[] } else { body };
     let repeats =
         body.iter().filter(|row| lines.binary_search_by_key(row, |(row, _)| row).is_err());
     let titles = titles
         .iter()
-        .filter(|&&row| Some(row) != part.total_above)
+        .filter(|&&row| Some(row) != segment.total_above)
         .map(|&row| (row, RowRole::Title));
     let head = titles.chain(header.iter().chain(repeats).map(|&row| (row, RowRole::Header)));
-    let [top, bottom] = [0, part.rows.len() - 1].map(|at| frame.printed_row(part.rows[at]));
+    let [top, bottom] = [0, segment.rows.len() - 1].map(|at| frame.printed_row(segment.rows[at]));
     Stretch {
         grid: frame.index,
-        heading: part.heading.clone(),
-        inset: inset(part, first),
-        columns: part.columns.clone(),
+        heading: segment.heading.clone(),
+        inset: inset(segment, first),
+        columns: segment.columns.clone(),
         own: top..bottom + 1,
         head: head.map(|(row, role)| (frame.printed_row(row), role)).collect(),
         mended: Rc::clone(frame.moves),
@@ -155,12 +165,12 @@ fn stretch(part: &Part<'_>, first: &Part<'_>, lines: &[(usize, Role)]) -> Stretc
 
 /// A page may hold only the children of a parent on the page before. Its labels then start further
 /// from the amounts than the table's first do, by one of the indents that the table has.
-fn inset(part: &Part<'_>, first: &Part<'_>) -> f32 {
-    let reach = |part: &Part<'_>| {
-        let [(labels, _), .., (left, right)] = part.frame.grid.edges[..] else { return None };
+fn inset(segment: &Segment<'_>, first: &Segment<'_>) -> f32 {
+    let reach = |segment: &Segment<'_>| {
+        let [(labels, _), .., (left, right)] = segment.frame.grid.edges[..] else { return None };
         Some([left - labels, right - labels])
     };
-    let Some((own, usual)) = reach(part).zip(reach(first)) else { return 0.0 };
+    let Some((own, usual)) = reach(segment).zip(reach(first)) else { return 0.0 };
     // Amounts keep one of their edges from page to page, and that is the one that moves least.
     let shifts = [usual[0] - own[0], usual[1] - own[1]];
     let ems =
@@ -172,25 +182,26 @@ fn inset(part: &Part<'_>, first: &Part<'_>) -> f32 {
 
 /// Takes the top of the first header out, if it is a period, such as `2020/21 Proj.`, over labels,
 /// or is what tells this table from its neighbour.
-fn take_corner(part: &mut Part<'_>) -> Option<Wording> {
-    let headers = &mut part.headers;
-    let (col, _) = part.frame.filled(*part.zones.header.first()?).next()?;
+fn take_corner(segment: &mut Segment<'_>) -> Option<TableText> {
+    let headers = &mut segment.headers;
+    let (col, _) = segment.frame.filled(*segment.zones.header.first()?).next()?;
     let (address, text) = headers[col].cells.first()?.clone();
-    let sample = Sample::new(part.frame, part.zones.body);
-    let is_stub = part.frame.columns.first() == Some(&col)
+    let sample = RowSample::new(segment.frame, segment.zones.body);
+    let is_stub = segment.frame.columns.first() == Some(&col)
         && sample.value_columns.iter().any(|&(other, _)| other > col);
     let is_own = |header: &Header| header.cells.first().is_some_and(|(at, _)| *at == address);
     let over_labels = headers.iter().positions(is_own).all(|col| {
         !sample.holds_values(col)
-            || part.zones.body.first().is_some_and(|&row| part.frame.text(row, col) == "1")
-            || headers[col].cells.len() > 1 && part.frame.reach(part.zones.header[0], col) == 1
+            || segment.zones.body.first().is_some_and(|&row| segment.frame.text(row, col) == "1")
+            || headers[col].cells.len() > 1
+                && segment.frame.reach(segment.zones.header[0], col) == 1
     });
     let is_sole = !headers
         .iter()
         .filter(|header| !is_own(header))
         .flat_map(|header| header.cells.first())
         .any(|(_, text)| is_period(text));
-    if !is_stub || !over_labels || !(part.titled_in_corner || is_period(&text) && is_sole) {
+    if !is_stub || !over_labels || !(segment.titled_in_corner || is_period(&text) && is_sole) {
         return None;
     }
     for header in headers.iter_mut().filter(|header| is_own(header)) {
@@ -200,10 +211,10 @@ fn take_corner(part: &mut Part<'_>) -> Option<Wording> {
     Some((text, Some(address)))
 }
 
-fn shows_pay<'t>(part: &Part<'_>, titles: impl Iterator<Item = &'t String>) -> bool {
-    let frame = part.frame;
-    let headers = frame.columns.iter().map(|&col| part.headers[col].text()).collect_vec();
-    let rows = part.zones.body.iter().take(pay::SAMPLE_ROWS);
+fn shows_pay<'t>(segment: &Segment<'_>, titles: impl Iterator<Item = &'t String>) -> bool {
+    let frame = segment.frame;
+    let headers = frame.columns.iter().map(|&col| segment.headers[col].text()).collect_vec();
+    let rows = segment.zones.body.iter().take(pay::SAMPLE_ROWS);
     let labels = rows
         .filter_map(|&row| Some(frame.filled(row).next()?.1))
         .filter(|text| Look::of(text) == Look::Text);
@@ -228,7 +239,7 @@ fn merged_labels(layout: &Layout, frames: &[Frame<'_>]) -> Vec<Fill> {
             else {
                 continue;
             };
-            let is_covered = |other: &&Line| {
+            let is_covered = |other: &&LayoutLine| {
                 other.stretch == line.stretch
                     && other
                         .row

@@ -7,30 +7,30 @@ use itertools::Itertools;
 
 use super::totals::REPORT_LINES;
 use crate::tidy::apply::Body;
-use crate::tidy::layout::{Layout, Role};
-use crate::tidy::values::Kind;
+use crate::tidy::layout::{Layout, LineRole};
+use crate::tidy::values::FormatKind;
 
 /// Fewer runs may be two entries of a list that happen to have one name.
 const FEWEST_RUNS: usize = 3;
 
 /// Each row that heads such a run, with the run's lines.
 pub fn parents(layout: &Layout, body: &Body) -> Vec<(usize, Range<usize>)> {
-    let mut fields = body.draft.fields.iter().filter(|field| field.kind() != Kind::Number);
+    let mut fields = body.draft.fields.iter().filter(|field| field.kind() != FormatKind::Number);
     let (Some(field), None) = (fields.next(), fields.next()) else { return Vec::new() };
-    if layout.lines.len() > REPORT_LINES || field.kind() != Kind::Text {
+    if layout.lines.len() > REPORT_LINES || field.kind() != FormatKind::Text {
         return Vec::new();
     }
     let label = |line: usize| &field.values[line];
     let uses = layout.data_lines().map(label).counts();
     let recurs = |line: usize| {
-        layout.lines[line].role == Role::Data
+        layout.lines[line].role == LineRole::Data
             && label(line).contains(char::is_alphabetic)
             && uses[label(line)] >= FEWEST_RUNS
     };
     let lines = (0..layout.lines.len()).collect_vec();
     let groups = lines.chunk_by(|_, &next| recurs(next)).filter(|group| group.len() > 1);
     let is_headed = |group: &[usize]| {
-        matches!(layout.lines[group[0]].role, Role::Data | Role::Total)
+        matches!(layout.lines[group[0]].role, LineRole::Data | LineRole::Total)
             && !recurs(group[0])
             && group[1..].iter().map(|&line| label(line)).all_unique()
     };

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::sample::Sample;
+use super::sample::RowSample;
 use super::zones::Zones;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
 use crate::tidy::text::{opens_note, same_wording};
 use crate::tidy::values::Look;
@@ -13,9 +13,9 @@ use crate::tidy::values::Look;
 const MOST_ROWS_ABOVE: usize = 3;
 
 /// The index in the body at which another table starts.
-pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<usize> {
+pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Audience) -> Option<usize> {
     let &header = zones.header.first().filter(|_| frame.columns.len() > 1)?;
-    let (body, sample) = (zones.body, Sample::new(frame, zones.body));
+    let (body, sample) = (zones.body, RowSample::new(frame, zones.body));
     let is_title = |&&row: &&usize| frame.lone(row).is_some_and(|(_, text)| !opens_note(text));
     let start = |index: usize| {
         let row = body[index];
@@ -27,7 +27,7 @@ pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Style) -> Option<u
             Some(index - titles())
         } else if let Some(start) = under_new_tiers(frame, zones, index) {
             Some(start)
-        } else if (style == Style::Page || frame.follows_gap(row))
+        } else if (style == Audience::Page || frame.follows_gap(row))
             && is_new_header(&sample, body, index, zones.header)
         {
             let is_above = |&&row: &&usize| {
@@ -63,7 +63,7 @@ fn under_new_tiers(frame: &Frame<'_>, zones: Zones<'_>, index: usize) -> Option<
 
 /// Whether a row has a name of its own over each of several columns of values, with values above it
 /// and below it.
-fn is_new_header(sample: &Sample<'_>, body: &[usize], index: usize, header: &[usize]) -> bool {
+fn is_new_header(sample: &RowSample<'_>, body: &[usize], index: usize, header: &[usize]) -> bool {
     let (frame, row) = (sample.frame, body[index]);
     let values =
         sample.value_columns.iter().filter(|&&(col, _)| Some(&col) != frame.columns.first());

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::margins;
-use super::parts::Part;
 use super::restarts::repeats;
-use super::sample::{SAMPLE_ROWS, Sample};
-use crate::tidy::Style;
+use super::sample::{RowSample, SAMPLE_ROWS};
+use super::segments::Segment;
+use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
-use crate::tidy::layout::Role;
+use crate::tidy::layout::LineRole;
 use crate::tidy::text::{is_sentence, opens_note, same_wording};
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, is_mark};
@@ -16,28 +16,28 @@ use crate::vocabulary::{Term, is_mark};
 /// Directly above the notes, a lone cell of this many words is the first of them.
 const NOTE_WORDS: usize = 5;
 
-/// Where in its table a part stands, and what is known of that table.
+/// Where in its table a segment stands, and what is known of that table.
 #[derive(Clone, Copy)]
-pub struct Standing {
+pub struct SegmentStanding {
     pub opens: bool,
     pub closes: bool,
     pub pay: bool,
-    pub style: Style,
+    pub style: Audience,
 }
 
-/// The rows of the part's body, each with its role. Those that repeat its header are left out.
-pub fn roles(part: &Part<'_>, standing: Standing) -> Vec<(usize, Role)> {
-    let frame = part.frame;
+/// The rows of the segment's body, each with its role. Those that repeat its header are left out.
+pub fn roles(segment: &Segment<'_>, standing: SegmentStanding) -> Vec<(usize, LineRole)> {
+    let frame = segment.frame;
     let repeated = |row: usize| {
         frame.columns.len() > 1
-            && part.zones.header.iter().any(|&header| repeats(frame, row, header))
+            && segment.zones.header.iter().any(|&header| repeats(frame, row, header))
             && frame.lone(row).is_none()
     };
-    let rows = part.zones.body.iter().copied().filter(|&row| !repeated(row)).collect_vec();
-    let judge = Judge::new(frame, &rows, standing);
+    let rows = segment.zones.body.iter().copied().filter(|&row| !repeated(row)).collect_vec();
+    let judge = LoneRowJudge::new(frame, &rows, standing);
     let mut roles = rows.iter().map(|&row| judge.role(row)).collect_vec();
     if rows.iter().all(|&row| judge.banner(row).is_some()) && standing.opens && standing.closes {
-        roles.fill(Role::Data);
+        roles.fill(LineRole::Data);
     } else {
         margins::mark_top(&judge.sample, &mut roles, standing.style);
         judge.mark_notes(&rows, &mut roles);
@@ -46,16 +46,16 @@ pub fn roles(part: &Part<'_>, standing: Standing) -> Vec<(usize, Role)> {
         }
     }
     if !standing.opens && rows.first().is_some_and(|&row| judge.is_tail(row)) {
-        roles[0] = Role::Tail;
+        roles[0] = LineRole::Tail;
     }
     rows.into_iter().zip(roles).collect()
 }
 
 /// Judges the rows that say only one thing.
-struct Judge<'f> {
+struct LoneRowJudge<'f> {
     frame: &'f Frame<'f>,
-    standing: Standing,
-    sample: Sample<'f>,
+    standing: SegmentStanding,
+    sample: RowSample<'f>,
     /// The first rows that say more.
     full_rows: Vec<usize>,
     /// Whether the table is laid out under headings. In a data file, a row with one cell filled is
@@ -65,10 +65,10 @@ struct Judge<'f> {
     has_comments: bool,
 }
 
-impl<'f> Judge<'f> {
-    fn new(frame: &'f Frame<'f>, rows: &'f [usize], standing: Standing) -> Self {
+impl<'f> LoneRowJudge<'f> {
+    fn new(frame: &'f Frame<'f>, rows: &'f [usize], standing: SegmentStanding) -> Self {
         let full_rows = rows.iter().copied().filter(|&row| frame.lone(row).is_none());
-        let sample = Sample::new(frame, rows);
+        let sample = RowSample::new(frame, rows);
         let lone = |row: &&usize| frame.lone(**row).is_some();
         let opens_with_one = rows.first().is_some_and(|row| lone(&row))
             && rows.iter().filter(lone).nth(1).is_some()
@@ -80,8 +80,8 @@ impl<'f> Judge<'f> {
             standing,
             full_rows: full_rows.take(SAMPLE_ROWS).collect(),
             has_headings: opens_with_one
-                || standing.style == Style::Page && !sample.value_columns.is_empty(),
-            has_comments: standing.style == Style::Data && 2 * comments < sample.rows.len(),
+                || standing.style == Audience::Page && !sample.value_columns.is_empty(),
+            has_comments: standing.style == Audience::Data && 2 * comments < sample.rows.len(),
             sample,
         }
     }
@@ -102,7 +102,7 @@ impl<'f> Judge<'f> {
         {
             return Some((col, text));
         }
-        let may_echo = self.standing.style == Style::Page && self.has_values();
+        let may_echo = self.standing.style == Audience::Page && self.has_values();
         let alone = cells.all(|(_, other)| may_echo && same_wording(text, other));
         // A number or a date heads rows too, in the labels' place.
         let is_words = || match Look::of(text) {
@@ -116,18 +116,18 @@ impl<'f> Judge<'f> {
         (alone && is_words()).then_some((col, text))
     }
 
-    fn role(&self, row: usize) -> Role {
+    fn role(&self, row: usize) -> LineRole {
         let is_comment = self.has_comments && margins::is_comment(self.frame, row);
         if is_comment || margins::is_rule(self.frame, row) || self.is_footnotes(row) {
-            return Role::Note;
+            return LineRole::Note;
         }
         let Some((col, text)) = self.banner(row) else {
             // `Million | tonnes`, typed into two cells.
             let mut cells = self.frame.filled(row);
             let is_unit = cells.clone().count() == 2
-                && self.standing.style == Style::Data
+                && self.standing.style == Audience::Data
                 && cells.all(|(col, text)| Look::of(text) == Look::Text && self.is_unit(col));
-            return if is_unit { Role::Heading } else { Role::Data };
+            return if is_unit { LineRole::Heading } else { LineRole::Data };
         };
         let peers = self.full_rows.iter().map(|&peer| self.frame.text(peer, col));
         let spans = self.frame.reach(row, col) > 1;
@@ -141,20 +141,20 @@ impl<'f> Judge<'f> {
         let footnote = opens_note(text) && text.contains([' ', ':']) || text.chars().all(is_mark);
         let stands_out = spans || self.has_values();
         if sibling {
-            Role::Data
+            LineRole::Data
         } else if footnote || (wordy || barrier) && stands_out {
-            Role::Note
+            LineRole::Note
         } else if spans || self.has_headings || self.is_set_off(row, col) || self.is_unit(col) {
-            Role::Heading
+            LineRole::Heading
         } else {
-            Role::Data
+            LineRole::Data
         }
     }
 
     /// Whether a row of several cells is notes side by side, or a sentence across the amounts with
     /// the page's number beside it.
     fn is_footnotes(&self, row: usize) -> bool {
-        if self.standing.style != Style::Page
+        if self.standing.style != Audience::Page
             || !self.has_values()
             || self.frame.lone(row).is_some()
         {
@@ -194,13 +194,13 @@ impl<'f> Judge<'f> {
     }
 
     /// Once the notes at the foot begin they run to the end, and a heading there heads nothing.
-    fn mark_notes(&self, rows: &[usize], roles: &mut [Role]) {
+    fn mark_notes(&self, rows: &[usize], roles: &mut [LineRole]) {
         let Some(last_wide) = rows.iter().rposition(|&row| self.banner(row).is_none()) else {
             return;
         };
         let begins = |index: &usize| match roles[*index] {
-            Role::Note => true,
-            Role::Heading => self.standing.closes,
+            LineRole::Note => true,
+            LineRole::Heading => self.standing.closes,
             _ => self.frame.follows_gap(rows[*index]) && !self.frame.follows_gap(rows[last_wide]),
         };
         if let Some(start) = (last_wide + 1..rows.len()).find(begins) {
@@ -209,7 +209,7 @@ impl<'f> Judge<'f> {
                     .is_some_and(|(_, text)| text.split_whitespace().count() >= NOTE_WORDS)
             };
             let above = rows[last_wide + 1..start].iter().rev().take_while(is_prose).count();
-            roles[start - above..].fill(Role::Note);
+            roles[start - above..].fill(LineRole::Note);
         }
     }
 
@@ -223,7 +223,7 @@ impl<'f> Judge<'f> {
                 self.frame.filled(peer).next().is_some_and(|(first, _)| first < col)
                     && !self.frame.text(peer, col).is_empty()
             });
-        self.standing.style == Style::Page
+        self.standing.style == Audience::Page
             && self.has_values()
             && self.sample.over_values(row).all(str::is_empty)
             && (text.starts_with(char::is_lowercase) && !text.contains(')') || lacks_label)

@@ -12,7 +12,7 @@ const DOUBTED_ROWS: usize = 5;
 /// A row with fewer than one in this many of its cells filled says little about the columns.
 const SPARSE: usize = 3;
 
-pub struct Sample<'f> {
+pub struct RowSample<'f> {
     pub frame: &'f Frame<'f>,
     pub rows: &'f [usize],
     /// The columns of numbers or dates, with the look of most of their cells.
@@ -21,7 +21,7 @@ pub struct Sample<'f> {
     pub steady: Vec<usize>,
 }
 
-impl<'f> Sample<'f> {
+impl<'f> RowSample<'f> {
     pub fn new(frame: &'f Frame<'f>, rows: &'f [usize]) -> Self {
         let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
         let mut valued = rows.iter().copied().filter(|&row| frame.has_values(row)).collect_vec();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::tidy::frame::GridRow;
-use crate::tidy::layout::{Layout, Line};
+use crate::tidy::layout::{Layout, LayoutLine};
 
 /// The tables that `layout` becomes when each of `rows` starts another.
 pub fn split(mut layout: Layout, rows: &BTreeSet<GridRow>) -> Vec<Layout> {
@@ -13,10 +13,10 @@ pub fn split(mut layout: Layout, rows: &BTreeSet<GridRow>) -> Vec<Layout> {
             .find(|&at| layout.row_of(at).is_some_and(|row| rows.contains(&row)))
     {
         let lines = layout.lines.split_off(at);
-        let Line { stretch: shared, row, .. } = lines[0];
-        let lines = lines
-            .into_iter()
-            .filter_map(|line| Some(Line { stretch: line.stretch.checked_sub(shared)?, ..line }));
+        let LayoutLine { stretch: shared, row, .. } = lines[0];
+        let lines = lines.into_iter().filter_map(|line| {
+            Some(LayoutLine { stretch: line.stretch.checked_sub(shared)?, ..line })
+        });
         let stretches = layout.stretches[shared as usize..].to_vec();
         let mut second = Layout { lines: lines.collect(), stretches, ..layout.clone() };
         let edge = second.stretches[0].printed_row(row.unwrap_or_default() as usize);

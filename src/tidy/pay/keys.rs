@@ -7,12 +7,12 @@ use itertools::Itertools;
 
 use super::SAMPLE_ROWS;
 use super::grade::{self, Grade};
-use super::places::{self, Place};
+use super::places::{self, ScalePlace};
 use crate::model::lane::{self, LANE};
 use crate::tidy::draft::{Draft, Field, LABEL, Origin};
 use crate::tidy::layout::Layout;
 use crate::tidy::text::strip_marks;
-use crate::tidy::values::{Kind, Look};
+use crate::tidy::values::{FormatKind, Look};
 use crate::vocabulary::{Term, words};
 
 /// The share of a column's rows that must name a grade, unless its header says that it classifies.
@@ -79,7 +79,7 @@ pub fn add_keys(layout: &Layout, draft: &mut Draft, scales: &Scales) {
     let (mut keys, mut steps) = (derived("key"), derived("step"));
     let beside = step_field(draft, main);
     let points = draft.fields.iter().find(|field| field.origin == Origin::Points);
-    for (row, Place { grade, step, .. }) in places.into_iter().enumerate() {
+    for (row, ScalePlace { grade, step, .. }) in places.into_iter().enumerate() {
         let (printed, address) = (&label.printed[row], label.addresses.get(row));
         keys.push(
             printed,
@@ -112,7 +112,7 @@ pub fn add_lane(layout: &Layout, draft: &mut Draft) {
     draft.fields.splice(..0, fields);
 }
 
-fn main_label(draft: &Draft, scales: &Scales) -> Option<(usize, Vec<Place>)> {
+fn main_label(draft: &Draft, scales: &Scales) -> Option<(usize, Vec<ScalePlace>)> {
     let candidates = draft.fields.iter().enumerate().filter(|(_, field)| is_label(field));
     let scored = candidates.filter_map(|(index, field)| {
         let places = places::read(field, draft.fields[..index].last(), scales);
@@ -134,13 +134,13 @@ fn label_from_caption(layout: &Layout, rows: usize) -> Option<Field> {
 
 fn is_label(field: &Field) -> bool {
     matches!(field.origin, Origin::Column | Origin::Headings | Origin::Labels)
-        && field.kind() != Kind::Date
+        && field.kind() != FormatKind::Date
         && !field.is_measure()
 }
 
 /// How well a column serves as the main label, if it does. The best names many different grades
 /// outright, on a scale that the rest of the document shares. Its header's words count for half.
-fn score(field: &Field, places: &[Place], scales: &Scales) -> Option<f64> {
+fn score(field: &Field, places: &[ScalePlace], scales: &Scales) -> Option<f64> {
     let header = field.header.text();
     let grades = places.iter().filter_map(|place| place.grade.as_ref());
     let share = |count: usize| count as f64 / places.len() as f64;
@@ -150,7 +150,7 @@ fn score(field: &Field, places: &[Place], scales: &Scales) -> Option<f64> {
     };
     let graded =
         share(grades.clone().filter(|grade| grade.is_on_a_scale() || is_rung(grade)).count());
-    let classifies = field.kind() == Kind::Text
+    let classifies = field.kind() == FormatKind::Text
         && words(&header).next_back().is_some_and(|word| Term::Rank.is(word))
         && !Term::LooseRank.is_in(&header);
     if graded < MIN_GRADED && !classifies {

@@ -15,7 +15,7 @@ const MAX_LEVEL: f64 = 30.0;
 
 /// What one label names.
 #[derive(Clone, Default)]
-pub struct Place {
+pub struct ScalePlace {
     pub grade: Option<Grade>,
     pub step: Option<String>,
     /// The label is only a number, and the name of its scale was found elsewhere.
@@ -24,7 +24,7 @@ pub struct Place {
 
 /// The place of each row. `outer` is the column to the left, which may name the scale. Where any
 /// grades are abbreviated, those that are spelled out take the same form.
-pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<Place> {
+pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<ScalePlace> {
     let grades = own_grades(field, scales);
     let abbreviate =
         scales.has_acronyms() || grades.iter().flatten().any(|grade| grade.acronym().is_some());
@@ -33,16 +33,16 @@ pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<Place>
     // Where labels are not at the top of their groups, a bare number may belong to the one below.
     let from_top = grades.first().is_some_and(Option::is_some);
     let header = field.header.text();
-    let mut above = Place::default();
+    let mut above = ScalePlace::default();
     let place = |(row, grade): (usize, Option<Grade>)| {
         let label = &field.values[row];
         let beside = outer.map(|outer| &outer.values[row]).filter(|text| names_scale(text));
         let scale = beside.or(Some(&*header).filter(|text| names_scale(text)));
         above = match (grade, scale) {
             (Some(grade), Some(scale)) if grade.is_bare_rank() && !Term::BareRank.is(scale) => {
-                Place::at(grade.on_scale(scale))
+                ScalePlace::at(grade.on_scale(scale))
             }
-            (Some(grade), _) => Place::at(grade),
+            (Some(grade), _) => ScalePlace::at(grade),
             (None, _) => leaning(label, &above, scale, from_top),
         };
         if let Some(grade) = &mut above.grade {
@@ -56,7 +56,7 @@ pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<Place>
     grades.into_iter().enumerate().map(place).collect()
 }
 
-impl Place {
+impl ScalePlace {
     fn at(grade: Grade) -> Self {
         Self { step: grade.step(), grade: Some(grade), inferred: false }
     }
@@ -94,18 +94,20 @@ fn names_scale(text: &str) -> bool {
 
 /// The place of a label that names no grade itself. A bare `6.2` continues the scale above it, a
 /// bare number counts on the `scale` named beside or over it, and `Max` narrows the grade above.
-fn leaning(label: &str, above: &Place, scale: Option<&str>, from_top: bool) -> Place {
+fn leaning(label: &str, above: &ScalePlace, scale: Option<&str>, from_top: bool) -> ScalePlace {
     let bare = Grade::parse_bare(label).filter(|_| !label.contains(char::is_alphabetic));
     let bare = bare.filter(|_| label.parse::<f64>().ok().is_none_or(|number| number < MAX_LEVEL));
     let named_above = above.grade.as_ref().filter(|_| !above.inferred);
     match (bare, named_above, scale) {
-        (Some(bare), Some(named), _) if bare.step().is_some() => Place::at(bare.continuing(named)),
+        (Some(bare), Some(named), _) if bare.step().is_some() => {
+            ScalePlace::at(bare.continuing(named))
+        }
         (Some(bare), None, Some(scale)) => {
-            Place { inferred: true, ..Place::at(bare.on_scale(scale)) }
+            ScalePlace { inferred: true, ..ScalePlace::at(bare.on_scale(scale)) }
         }
         (bare, ..) if bare.is_some() && from_top || is_qualifier(label) => {
-            Place { step: above.grade.as_ref().map(|_| grade::step(label)), ..above.clone() }
+            ScalePlace { step: above.grade.as_ref().map(|_| grade::step(label)), ..above.clone() }
         }
-        _ => Place::default(),
+        _ => ScalePlace::default(),
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::grade::{Grade, is_qualifier};
 use crate::model::stats::Unit;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::draft::{Draft, Field};
 use crate::tidy::layout::Facet;
 use crate::tidy::summable::names_codes;
@@ -27,7 +27,7 @@ const MIN_POINTS: usize = 2;
 const GLUED_LETTERS: RangeInclusive<usize> = 2..=3;
 
 /// A column of numbers.
-struct Amounts<'d> {
+struct NumberColumn<'d> {
     index: usize,
     field: &'d Field,
     header: String,
@@ -36,9 +36,14 @@ struct Amounts<'d> {
 }
 
 /// Those of the `numeric` fields that are to be unpivoted, if any.
-pub fn facets(draft: &Draft, numeric: &[usize], style: Style, order: Order) -> Option<Vec<Facet>> {
+pub fn facets(
+    draft: &Draft,
+    numeric: &[usize],
+    style: Audience,
+    order: Order,
+) -> Option<Vec<Facet>> {
     let columns =
-        numeric.iter().map(|&index| Amounts::new(index, &draft.fields[index])).collect_vec();
+        numeric.iter().map(|&index| NumberColumn::new(index, &draft.fields[index])).collect_vec();
     let as_label = |field, label| Facet { field, label, ..Facet::default() };
     let as_point = |field, point| Facet { field, point, ..Facet::default() };
     let is_label = |text: &str| is_label(text, style);
@@ -49,14 +54,14 @@ pub fn facets(draft: &Draft, numeric: &[usize], style: Style, order: Order) -> O
         .all(|(c, n)| c.header.parse() == Ok(n));
     let is_point = |text: &str| numbered || is_point(text);
     let points =
-        || by_header(&columns, is_point, MIN_POINTS, as_point).filter(|_| style == Style::Page);
+        || by_header(&columns, is_point, MIN_POINTS, as_point).filter(|_| style == Audience::Page);
     by_period(&columns, style, order)
         .map(|facets| with_steps(facets, &columns, draft))
         .or_else(|| by_header(&columns, is_label, MIN_LABELS, as_label))
         .or_else(points)
 }
 
-impl<'d> Amounts<'d> {
+impl<'d> NumberColumn<'d> {
     fn new(index: usize, field: &'d Field) -> Self {
         let size = field.is_measure().then(|| field.size()).flatten();
         Self { index, field, header: field.header.text(), size }
@@ -73,7 +78,7 @@ impl<'d> Amounts<'d> {
     }
 
     /// Whether it belongs with `others`, though its header is not like theirs.
-    fn is_sibling<'o>(&self, mut others: impl Iterator<Item = &'o Amounts<'o>>) -> bool {
+    fn is_sibling<'o>(&self, mut others: impl Iterator<Item = &'o NumberColumn<'o>>) -> bool {
         let is_summary =
             [Term::Total, Term::Change, Term::Average].iter().any(|term| term.is_in(&self.header));
         !is_summary && !names_codes(self.field) && others.any(|other| self.is_like(other))
@@ -103,7 +108,7 @@ impl<'d> Amounts<'d> {
     }
 }
 
-fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<Facet>> {
+fn by_period(columns: &[NumberColumn<'_>], style: Audience, order: Order) -> Option<Vec<Facet>> {
     let mut periods = columns.iter().map(|column| column.period(columns, order)).collect_vec();
     for (column, period) in columns.iter().zip(&mut periods) {
         period.take_if(|_| columns.iter().any(|host| host.has_steps_in(column.field)));
@@ -114,7 +119,7 @@ fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<
     let timed =
         columns.iter().zip(&periods).filter_map(|(column, period)| period.and(Some(column)));
     let members = columns.iter().zip(periods.iter().copied()).filter(|(column, period)| {
-        period.is_some() || style == Style::Page && column.is_sibling(timed.clone())
+        period.is_some() || style == Audience::Page && column.is_sibling(timed.clone())
     });
     let (members, mut facets): (Vec<_>, Vec<_>) = members
         .map(|(column, period)| {
@@ -131,7 +136,7 @@ fn by_period(columns: &[Amounts<'_>], style: Style, order: Order) -> Option<Vec<
 }
 
 /// Where each period has a column of steps beside its amounts, those move with the amounts.
-fn with_steps(mut facets: Vec<Facet>, columns: &[Amounts<'_>], draft: &Draft) -> Vec<Facet> {
+fn with_steps(mut facets: Vec<Facet>, columns: &[NumberColumn<'_>], draft: &Draft) -> Vec<Facet> {
     let beside = |facet: &Facet| {
         let host = columns.iter().find(|column| column.index == facet.field)?;
         let field =
@@ -147,14 +152,14 @@ fn with_steps(mut facets: Vec<Facet>, columns: &[Amounts<'_>], draft: &Draft) ->
 
 /// Whether headers with these periods put time across the table. A data file must leave no doubt,
 /// since its columns are already as its author wants them.
-fn is_timeline(periods: &[Option<Period>], style: Style) -> bool {
+fn is_timeline(periods: &[Option<Period>], style: Audience) -> bool {
     let named = periods.iter().flatten();
     let several = |counts: fn(&Period) -> bool| {
         named.clone().filter(|p| counts(p)).tuple_windows().any(|(a, b)| !a.same_time(b))
     };
     match style {
-        Style::Page => named.clone().any(|period| period.firm) || several(Period::is_definite),
-        Style::Data => {
+        Audience::Page => named.clone().any(|period| period.firm) || several(Period::is_definite),
+        Audience::Data => {
             let prevail = named.clone().count() * 2 >= periods.len();
             several(|period| period.firm) || prevail && several(|period| period.date.is_some())
         }
@@ -162,7 +167,7 @@ fn is_timeline(periods: &[Option<Period>], style: Style) -> bool {
 }
 
 /// In `Rise on commencement`, `New salary`, the percentage names the period of the amount after it.
-fn date_by_rises(facets: &mut [Facet], columns: &[&Amounts<'_>]) {
+fn date_by_rises(facets: &mut [Facet], columns: &[&NumberColumn<'_>]) {
     for (index, [rise, amount]) in columns.array_windows().enumerate() {
         let is_dated = |facet: &Facet| facet.period.is_some_and(|period| period.is_definite());
         if rise.is_percent()
@@ -196,8 +201,9 @@ fn split_headers(facets: &[Facet]) -> Option<Vec<Facet>> {
 }
 
 /// A column unlike most, such as the rise beside a salary, is a second measure of its period.
-fn name_minor_measures(facets: &mut [Facet], columns: &[&Amounts<'_>]) {
-    let likes = |column: &Amounts<'_>| columns.iter().filter(|other| column.is_like(other)).count();
+fn name_minor_measures(facets: &mut [Facet], columns: &[&NumberColumn<'_>]) {
+    let likes =
+        |column: &NumberColumn<'_>| columns.iter().filter(|other| column.is_like(other)).count();
     let main = columns.iter().max_by_key(|c| (!c.is_percent(), likes(c), c.size.map(f64::to_bits)));
     let Some(main) = main else { return };
     for (index, column) in columns.iter().enumerate().filter(|(_, column)| !column.is_like(main)) {
@@ -220,7 +226,7 @@ impl Facet {
     fn described(self, text: String) -> Self {
         if is_point(&text) {
             Self { point: text, ..self }
-        } else if is_label(&text, Style::Page) {
+        } else if is_label(&text, Audience::Page) {
             Self { label: text, ..self }
         } else {
             Self { measure: text, ..self }
@@ -234,13 +240,13 @@ impl Facet {
 
 /// A transposed table: at least `least` headers, and most, are grades or the steps of a grade.
 fn by_header(
-    columns: &[Amounts<'_>],
+    columns: &[NumberColumn<'_>],
     fits: impl Fn(&str) -> bool,
     least: usize,
     facet: fn(usize, String) -> Facet,
 ) -> Option<Vec<Facet>> {
     let measures = columns.iter().filter(|column| column.size.is_some());
-    let text = |column: &Amounts<'_>| {
+    let text = |column: &NumberColumn<'_>| {
         column
             .field
             .header
@@ -258,19 +264,19 @@ fn by_header(
     {
         return None;
     }
-    let member = |column: &Amounts<'_>| {
+    let member = |column: &NumberColumn<'_>| {
         let sibling = || column.is_sibling(named.iter().copied()).then(|| column.header.clone());
         Some(facet(column.index, text(column).or_else(sibling)?))
     };
     Some(measures.filter_map(member).collect())
 }
 
-fn is_label(header: &str, style: Style) -> bool {
+fn is_label(header: &str, style: Audience) -> bool {
     Grade::parse(header).is_some_and(|grade| {
         let glued = words(header).count() == 1 || header.contains('_');
         match grade.acronym() {
             Some(letters) if glued => {
-                style == Style::Page && GLUED_LETTERS.contains(&letters.len())
+                style == Audience::Page && GLUED_LETTERS.contains(&letters.len())
             }
             _ => !glued && grade.is_on_a_scale(),
         }

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use chrono::NaiveTime;
 use foldhash::fast::FixedState;
 
-use crate::tidy::infer::{Claim, claim_of};
-use crate::tidy::values::Kind;
+use crate::tidy::infer::{TotalSign, claim_of};
+use crate::tidy::values::FormatKind;
 use crate::tidy::values::date::Moment;
 use crate::vocabulary::{Term, words};
 
@@ -19,12 +19,12 @@ pub struct Seen {
     pub class: u64,
     pub number: Option<f64>,
     /// What its words say of its row.
-    pub claim: Option<Claim>,
+    pub claim: Option<TotalSign>,
 }
 
 impl Seen {
-    pub fn of(cell: &str, value: &str, kind: Kind, header: &str) -> Self {
-        let number = (kind == Kind::Number).then(|| value.parse().ok()).flatten();
+    pub fn of(cell: &str, value: &str, kind: FormatKind, header: &str) -> Self {
+        let number = (kind == FormatKind::Number).then(|| value.parse().ok()).flatten();
         let has_word =
             number.is_none() && cell.chars().filter(|c| c.is_alphabetic()).nth(1).is_some();
         let claim = has_word.then(|| claim_of(cell)).flatten();
@@ -34,12 +34,14 @@ impl Seen {
             // A blank, a dash or a ditto mark.
             _ if !cell.contains(char::is_alphanumeric) => class(cell),
             // A sign may start a comment or a note.
-            Kind::Text => class(cell.chars().next().filter(|first| !first.is_alphanumeric())),
-            Kind::Number | Kind::Code if has_word => {
+            FormatKind::Text => class(cell.chars().next().filter(|first| !first.is_alphanumeric())),
+            FormatKind::Number | FormatKind::Code if has_word => {
                 class((cell.starts_with(char::is_numeric), value.is_empty()))
             }
-            Kind::Number | Kind::Code => class((form(cell), value.is_empty(), number.is_some())),
-            Kind::Date => {
+            FormatKind::Number | FormatKind::Code => {
+                class((form(cell), value.is_empty(), number.is_some()))
+            }
+            FormatKind::Date => {
                 let said = Moment::parse(cell).map(|date| {
                     let has_time = date.time.is_some_and(|time| time != NaiveTime::MIN);
                     (date.requires(), date.is_ambiguous(), date.short_year, has_time, form(cell))
@@ -52,8 +54,9 @@ impl Seen {
                 ))
             }
         };
-        let is_label = |claim: &Claim| {
-            !matches!(claim, Claim::Average | Claim::Carried) || words(cell).count() <= LABEL_WORDS
+        let is_label = |claim: &TotalSign| {
+            !matches!(claim, TotalSign::Average | TotalSign::Carried)
+                || words(cell).count() <= LABEL_WORDS
         };
         Self { class, number, claim: claim.filter(is_label) }
     }

@@ -13,7 +13,7 @@ use itertools::Itertools;
 
 pub use self::pass::Pass;
 use super::tidy;
-use super::values::Format;
+use super::values::ColumnFormat;
 use crate::model::correction::{Correction, Offered};
 use crate::model::diagnostic::FindingKind;
 use crate::model::grid::Extraction;
@@ -24,7 +24,7 @@ use crate::model::table::{Column, Reading, Table};
 #[derive(Debug)]
 pub struct Regular {
     reading: Reading,
-    formats: Vec<Format>,
+    formats: Vec<ColumnFormat>,
 }
 
 impl Regular {
@@ -33,7 +33,7 @@ impl Regular {
         let (reading, formats) = tidy(excerpt, corrections, &|| ());
         let (table, formats) =
             (reading.tables.iter().exactly_one().ok()?, formats.into_iter().next()?);
-        let is_as_printed = |(column, format): (&Column, &Format)| {
+        let is_as_printed = |(column, format): (&Column, &ColumnFormat)| {
             format.read_all(&column.printed, &[]) == column.values
         };
         let is_of_file = |Offered { correction, .. }: &Offered| matches!(correction, Correction::Layout { change, .. } if change.is_of_file());

@@ -9,8 +9,8 @@ use super::sums::Sums;
 use crate::model::stats::ColumnStats;
 use crate::model::table::Column;
 use crate::model::texts::Texts;
-use crate::tidy::infer::Claim;
-use crate::tidy::values::Kind;
+use crate::tidy::infer::TotalSign;
+use crate::tidy::values::FormatKind;
 
 /// A column of a piece is worked out once for each distinct cell, up to so many.
 const REMEMBERED: usize = 8192;
@@ -42,7 +42,7 @@ struct Met {
 
 /// Some rows, read.
 #[derive(Debug)]
-pub struct Read {
+pub struct ReadRows {
     /// Their statistics are of these rows alone.
     pub columns: Vec<Column>,
     /// The rows that the next excerpt needs. Some may be past the end.
@@ -50,7 +50,7 @@ pub struct Read {
 }
 
 /// What the columns of some rows show of each row.
-struct Rows {
+struct RowTraits {
     /// Tells which of its cells are blank or name a total. It is 0 if none is.
     marks: Vec<u64>,
     /// By column of numbers.
@@ -63,7 +63,7 @@ struct Rows {
 }
 
 /// A cell that has been met before.
-struct Known {
+struct KnownCell {
     /// None if it is as printed.
     value: Option<String>,
     seen: Seen,
@@ -73,7 +73,7 @@ struct Known {
 impl<'r> Pass<'r> {
     pub fn new(regular: &'r Regular) -> Self {
         let formats = &regular.formats;
-        let numbers = formats.iter().filter(|format| format.kind == Kind::Number).count();
+        let numbers = formats.iter().filter(|format| format.kind == FormatKind::Number).count();
         let labels = vec![String::new(); formats.len().min(OUTER_LABELS)];
         let (columns, sums) =
             (vec![Met::default(); formats.len()], Sums::new(numbers, labels.len()));
@@ -81,9 +81,9 @@ impl<'r> Pass<'r> {
     }
 
     /// Takes the next rows, as printed in each column. None if one of them may be a total.
-    pub fn read(&mut self, printed: Vec<Texts>) -> Option<Read> {
+    pub fn read(&mut self, printed: Vec<Texts>) -> Option<ReadRows> {
         let marks = vec![0; printed.first()?.len()];
-        let mut rows = Rows {
+        let mut rows = RowTraits {
             marks,
             amounts: Vec::new(),
             telling: Vec::new(),
@@ -115,7 +115,7 @@ impl<'r> Pass<'r> {
             column.printed.iter().next_back()?.clone_into(label);
         }
         let may_be_total = rows.has_worked_out && !rows.amounts.is_empty();
-        (!may_be_total).then_some(Read { columns, telling: rows.telling })
+        (!may_be_total).then_some(ReadRows { columns, telling: rows.telling })
     }
 
     /// Or in a trailer, or starts with a total that only its end can show.
@@ -134,13 +134,13 @@ impl<'r> Pass<'r> {
         self.columns.iter().zip(&excerpt.table().columns).all(is_true_to)
     }
 
-    fn read_column(&mut self, at: usize, printed: Texts, rows: &mut Rows) -> Column {
+    fn read_column(&mut self, at: usize, printed: Texts, rows: &mut RowTraits) -> Column {
         let (format, met) = (self.regular.formats[at], &mut self.columns[at]);
         let header = &self.regular.table().columns[at].header;
         let (mut values, mut stats, mut amounts) =
             (Texts::default(), ColumnStats::default(), Vec::new());
         let (mut known, mut remembers, mut buffer) =
-            (HashMap::<&str, Known>::default(), true, String::new());
+            (HashMap::<&str, KnownCell>::default(), true, String::new());
         for (row, (cell, mark)) in printed.iter().zip(&mut rows.marks).enumerate() {
             let seen = match remembers.then(|| known.get_mut(cell)).flatten() {
                 Some(known) => {
@@ -159,7 +159,7 @@ impl<'r> Pass<'r> {
                     }
                     if known.len() < REMEMBERED {
                         let value = (value != cell).then(|| value.into_owned());
-                        known.insert(cell, Known { value, seen, repeats: 0 });
+                        known.insert(cell, KnownCell { value, seen, repeats: 0 });
                     } else if row < 2 * REMEMBERED {
                         // Most of its cells differ, so looking them up is a waste.
                         remembers = false;
@@ -169,8 +169,9 @@ impl<'r> Pass<'r> {
             };
             if cell.is_empty() || seen.claim.is_some() {
                 *mark = class((*mark, at, seen.claim.is_some()));
-                rows.called_total.extend((seen.claim == Some(Claim::Bare)).then_some(row));
-                rows.has_worked_out |= matches!(seen.claim, Some(Claim::Average | Claim::Carried));
+                rows.called_total.extend((seen.claim == Some(TotalSign::Bare)).then_some(row));
+                rows.has_worked_out |=
+                    matches!(seen.claim, Some(TotalSign::Average | TotalSign::Carried));
             }
             if !cell.is_empty() {
                 met.filled += 1;
@@ -178,14 +179,14 @@ impl<'r> Pass<'r> {
                 let stride = (met.filled / FIRST_FILLED + 1).next_power_of_two();
                 rows.telling.extend((met.filled & (stride - 1) == 0).then_some(row));
             }
-            amounts.extend((format.kind == Kind::Number).then(|| seen.number.unwrap_or(0.0)));
+            amounts.extend((format.kind == FormatKind::Number).then(|| seen.number.unwrap_or(0.0)));
         }
-        for (cell, Known { value, repeats, .. }) in
+        for (cell, KnownCell { value, repeats, .. }) in
             known.into_iter().filter(|(_, of)| of.repeats > 0)
         {
             stats.add_times(value.as_deref().unwrap_or(cell), repeats);
         }
-        rows.amounts.extend((format.kind == Kind::Number).then_some(amounts));
+        rows.amounts.extend((format.kind == FormatKind::Number).then_some(amounts));
         Column { values, printed, stats, ..Column::default() }
     }
 }

@@ -25,18 +25,18 @@ const LARGE_MARK: u64 = 1;
 #[derive(Debug)]
 pub struct Sums {
     /// All rows so far, and the sum of their amounts' sizes.
-    table: Group,
+    table: RowGroup,
     sizes: Vec<f64>,
     /// For each of the outer labels, the rows since it last changed.
-    labelled: Vec<Group>,
+    labelled: Vec<RowGroup>,
     /// For each way to be marked, the last such row.
-    marked: HashMap<u64, Mark>,
+    marked: HashMap<u64, SumsSoFar>,
     last_is_unusual: bool,
 }
 
 /// Rows that follow one another. Each list has an entry for each column of numbers.
 #[derive(Clone, Debug)]
-struct Group {
+struct RowGroup {
     rows: usize,
     sums: Vec<f64>,
     first: Vec<f64>,
@@ -44,7 +44,7 @@ struct Group {
 }
 
 #[derive(Debug)]
-struct Mark {
+struct SumsSoFar {
     amounts: Vec<f64>,
     /// The table's rows and sums with this one.
     rows: usize,
@@ -55,7 +55,7 @@ impl Sums {
     pub fn new(columns: usize, outer_labels: usize) -> Self {
         let zeros = vec![0.0; columns];
         let table =
-            Group { rows: 0, sums: zeros.clone(), first: zeros.clone(), last: zeros.clone() };
+            RowGroup { rows: 0, sums: zeros.clone(), first: zeros.clone(), last: zeros.clone() };
         let (labelled, marked) = (vec![table.clone(); outer_labels], HashMap::default());
         Self { table, sizes: zeros, labelled, marked, last_is_unusual: false }
     }
@@ -93,7 +93,7 @@ impl Sums {
 
     /// Whether the end of the table shows a total, or is a trailer that counts the rows.
     pub fn end_shows_one(&self) -> bool {
-        let Group { rows, last, sums, .. } = &self.table;
+        let RowGroup { rows, last, sums, .. } = &self.table;
         // A column that numbers the rows ends with their count too, and has about half its square for a sum.
         let counts_rows = |(last, sum): (&f64, &f64)| {
             (last - *rows as f64).abs() <= 2.0 && (sum / (last * last) - 0.5).abs() > ROUNDING_SHARE
@@ -118,7 +118,7 @@ impl Sums {
             })
     }
 
-    fn is_sum_since(&self, amounts: &[f64], mark: &Mark) -> bool {
+    fn is_sum_since(&self, amounts: &[f64], mark: &SumsSoFar) -> bool {
         let since = self.table.sums.iter().zip(&mark.sums).map(|(now, then)| now - then);
         agree(amounts, since, self.table.rows - mark.rows, false)
     }
@@ -133,15 +133,17 @@ impl Sums {
                 last.rows = rows;
             }
             None if has_room => {
-                self.marked
-                    .insert(mark, Mark { amounts: amounts.to_vec(), rows, sums: sums.clone() });
+                self.marked.insert(
+                    mark,
+                    SumsSoFar { amounts: amounts.to_vec(), rows, sums: sums.clone() },
+                );
             }
             None => {}
         }
     }
 }
 
-impl Group {
+impl RowGroup {
     fn add(&mut self, amounts: &[f64]) {
         if self.rows == 0 {
             self.first.copy_from_slice(amounts);

@@ -8,14 +8,14 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use self::units::{Place, Units};
+use self::units::{TextPlace, Units};
 use super::draft::{Draft, Field, Origin, distinct_names};
 use super::layout::Layout;
 use super::summable::names_codes;
 use super::time::{Calendar, dated_part, year_of_title};
-use super::values::Kind;
+use super::values::FormatKind;
 use super::values::number::Amount;
-use super::{Context as Document, Style};
+use super::{Audience, DocumentState as Document};
 use crate::model::context::{Aspect, Context, Contexts};
 use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_YEAR};
 use crate::model::stats::Unit;
@@ -36,12 +36,12 @@ pub fn read(layout: &Layout, draft: &mut Draft, document: &Document) -> Contexts
         return contexts;
     }
     // A data file's labels are its own business, and it may have a million.
-    let is_plain = document.style == Style::Data && layout.caption.is_none();
+    let is_plain = document.style == Audience::Data && layout.caption.is_none();
     let rows = if is_plain && layout.across.is_empty() { 1 } else { draft.rows() };
     let (mut labels, mut years, mut texts) = (HashMap::new(), HashMap::new(), HashMap::new());
     let mut stated = HashSet::new();
     for row in 0..rows {
-        let own = if is_plain { Row::default() } else { table.row(row, &mut labels) };
+        let own = if is_plain { RowStatement::default() } else { table.row(row, &mut labels) };
         let year = table
             .period_text(row)
             .and_then(|text| *years.entry(text).or_insert_with_key(|text| table.fiscal_year(text)));
@@ -61,7 +61,7 @@ pub fn read(layout: &Layout, draft: &mut Draft, document: &Document) -> Contexts
 }
 
 /// A column of amounts.
-struct Amounts {
+struct AmountColumn {
     index: usize,
     name: String,
     /// From its header and its cells.
@@ -74,7 +74,7 @@ struct Amounts {
 
 /// What a row's labels state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Row {
+struct RowStatement {
     units: Units,
     /// From the header that the row stood under, and so only of the amounts that were gathered.
     headed: Units,
@@ -84,7 +84,7 @@ struct Row {
 
 struct Statements<'d> {
     draft: &'d Draft,
-    amounts: Vec<Amounts>,
+    amounts: Vec<AmountColumn>,
     titled: Units,
     exceptions: Vec<String>,
     calendar: Calendar,
@@ -98,19 +98,20 @@ impl<'d> Statements<'d> {
         let fields = draft.fields.iter().zip(names).enumerate();
         let amounts = fields.filter(|(index, (field, _))| holds_amounts(field, *index));
         let amounts =
-            amounts.map(|(index, (field, name))| Amounts::new(index, name, field, layout));
+            amounts.map(|(index, (field, name))| AmountColumn::new(index, name, field, layout));
 
         let stub = draft.fields.iter().find(|field| field.origin == Origin::Column);
-        let stub = stub.filter(|field| field.kind() == Kind::Text).map(|field| field.header.text());
+        let stub =
+            stub.filter(|field| field.kind() == FormatKind::Text).map(|field| field.header.text());
         let corner = layout.corner.as_ref().map(|(text, _)| text.clone());
         let titles = [layout.caption.clone(), corner, stub].into_iter().flatten().collect_vec();
         let calendar = Calendar { order: document.habits.period_order(), pay: false };
-        let is_dated = |field: &Field| field.name == PERIOD || field.kind() == Kind::Date;
+        let is_dated = |field: &Field| field.name == PERIOD || field.kind() == FormatKind::Date;
         let period = (!draft.fields.iter().any(is_dated)).then(|| titled_period(layout, calendar));
         Self {
             draft,
             amounts: amounts.collect(),
-            titled: titles.iter().flat_map(|title| units::read(title, Place::Title)).collect(),
+            titled: titles.iter().flat_map(|title| units::read(title, TextPlace::Title)).collect(),
             exceptions: titles.iter().flat_map(|title| units::exceptions(title)).collect(),
             calendar,
             period: period.flatten().unwrap_or_default(),
@@ -118,11 +119,11 @@ impl<'d> Statements<'d> {
     }
 
     /// `known` keeps what each label says, since long form repeats them.
-    fn row(&self, row: usize, known: &mut HashMap<(usize, &'d str), Row>) -> Row {
-        let mut own = Row::default();
+    fn row(&self, row: usize, known: &mut HashMap<(usize, &'d str), RowStatement>) -> RowStatement {
+        let mut own = RowStatement::default();
         for (index, field) in self.draft.fields.iter().enumerate() {
             let text = &field.printed[row];
-            if field.kind() == Kind::Text && !text.is_empty() {
+            if field.kind() == FormatKind::Text && !text.is_empty() {
                 let said = known.entry((index, text)).or_insert_with(|| self.label(text, field));
                 own.units.extend(said.units.clone());
                 own.headed.extend(said.headed.clone());
@@ -134,24 +135,26 @@ impl<'d> Statements<'d> {
         own
     }
 
-    fn label(&self, text: &str, field: &Field) -> Row {
+    fn label(&self, text: &str, field: &Field) -> RowStatement {
         let is_header = matches!(field.origin, Origin::Labels | Origin::Points)
             || field.name == PERIOD && self.draft.fields.iter().any(is_gathered);
         let last = words(text).next_back().unwrap_or_default();
         let is_bare = words(text).count() <= LONGEST_BARE_LABEL
-            && units::read(last, Place::Header).contains_key(&Aspect::Per);
-        let mut units =
-            units::read(text, if is_header || is_bare { Place::Header } else { Place::Title });
+            && units::read(last, TextPlace::Header).contains_key(&Aspect::Per);
+        let mut units = units::read(
+            text,
+            if is_header || is_bare { TextPlace::Header } else { TextPlace::Title },
+        );
         // A supplier may be called `Million Ltd (USD)`.
         let is_heading = is_header || field.origin == Origin::Headings;
         units.retain(|aspect, _| is_heading || *aspect == Aspect::Per);
         let is_exempt = text.contains('%')
             || words(text).any(|word| Term::Per.is(word) || self.exceptions.contains(&stem(word)));
         let headed = if is_header { std::mem::take(&mut units) } else { Units::new() };
-        Row { units, headed, is_exempt }
+        RowStatement { units, headed, is_exempt }
     }
 
-    fn units(&self, amounts: &Amounts, row: &Row) -> Units {
+    fn units(&self, amounts: &AmountColumn, row: &RowStatement) -> Units {
         let others_have = |aspect| self.amounts.iter().any(|other| other.own.contains_key(&aspect));
         let from_title = self.titled.iter().filter(|&(&aspect, _)| match aspect {
             Aspect::Per => amounts.is_money,
@@ -205,11 +208,11 @@ impl<'d> Statements<'d> {
     }
 }
 
-impl Amounts {
+impl AmountColumn {
     fn new(index: usize, name: String, field: &Field, layout: &Layout) -> Self {
         let header = field.header.text();
         // Gathered amounts have all their headers, and only what each of those says holds for all.
-        let headers = header.split("; ").map(|header| units::read(header, Place::Header));
+        let headers = header.split("; ").map(|header| units::read(header, TextPlace::Header));
         let shared =
             |a: Units, b: Units| a.into_iter().filter(|(k, v)| b.get(k) == Some(v)).collect();
         let mut own = headers.reduce(shared).unwrap_or_default();
@@ -221,7 +224,7 @@ impl Amounts {
             own.entry(Aspect::Currency).or_insert(code);
         }
         if let Ok(Some(per)) = cells.iter().map(|cell| cell.per).all_equal_value() {
-            own.extend(units::read(&format!("per {per}"), Place::Header));
+            own.extend(units::read(&format!("per {per}"), TextPlace::Header));
         }
         let counts_units =
             !is_gathered(field) && words(&header).all(|word| Term::Unit.is(&stem(word)));
@@ -240,15 +243,15 @@ fn holds_amounts(field: &Field, index: usize) -> bool {
     let is_share = field.format.unit == Some(Unit::Percent)
         || field.format.unit.is_none() && header.ends_with(['%']);
     let ranks = index == 0 || words(&header).any(|word| Term::Position.is(&stem(word)));
-    field.kind() == Kind::Number
+    field.kind() == FormatKind::Number
         && !is_share
         && !names_codes(field)
         && (field.is_measure() || !ranks)
-        || field.kind() == Kind::Number && field.format.scale.is_some()
+        || field.kind() == FormatKind::Number && field.format.scale.is_some()
 }
 
 fn is_gathered(field: &Field) -> bool {
-    field.origin == Origin::Derived && field.kind() == Kind::Number
+    field.origin == Origin::Derived && field.kind() == FormatKind::Number
 }
 
 /// A date in the caption, or else one that the section says it holds from, or else a year.

@@ -15,7 +15,7 @@ pub type Units = BTreeMap<Aspect, String>;
 
 /// Where a text stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum TextPlace {
     /// Over one column, so that every word is about its amounts.
     Header,
     /// Anywhere else. `Annual leave` and `Monthly report` state no basis.
@@ -23,7 +23,7 @@ pub enum Place {
 }
 
 /// A text that states two of a kind states neither. What follows `except` is left aside.
-pub fn read(text: &str, place: Place) -> Units {
+pub fn read(text: &str, place: TextPlace) -> Units {
     let spaced = text.replace('/', " per ");
     let words = words(&spaced).take_while(|word| !Term::Except.is(word)).collect_vec();
     let found = [
@@ -41,10 +41,10 @@ pub fn exceptions(title: &str) -> impl Iterator<Item = String> {
     clause.filter(|word| !Term::Link.is(word) && !Term::Vague.is(&stem(word))).map(stem)
 }
 
-fn bases(words: &[&str], place: Place) -> Vec<String> {
+fn bases(words: &[&str], place: TextPlace) -> Vec<String> {
     let is_meant = |span: &Range<usize>| {
         let near = span.start.saturating_sub(1)..words.len().min(span.end + RATE_REACH);
-        place == Place::Header
+        place == TextPlace::Header
             || Term::Per.is(words[span.start])
             || words[near].iter().any(|word| Term::Rate.is(word))
     };
@@ -55,10 +55,10 @@ fn bases(words: &[&str], place: Place) -> Vec<String> {
 
 /// A sign with an amount of its own, as in `Payments over £30,000`, says nothing of the others.
 /// Letters count only in brackets or at the end of a header, since `ALL` and `TOP` are codes too.
-fn currencies(text: &str, place: Place) -> Vec<String> {
+fn currencies(text: &str, place: TextPlace) -> Vec<String> {
     let brackets = text.split('(').skip(1).filter_map(|rest| rest.split(')').next());
     let coded = brackets.flat_map(may_be_codes);
-    let last = words(text).next_back().filter(|_| place == Place::Header && !is_capitals(text));
+    let last = words(text).next_back().filter(|_| place == TextPlace::Header && !is_capitals(text));
     let coded = coded.chain(last).filter(|word| word.len() > 1).filter_map(currency);
     let signs = text.split([' ', '(', ')']).filter_map(|token| {
         let (at, sign) = token.char_indices().find(|&(_, c)| is_currency_sign(c))?;
@@ -108,7 +108,7 @@ fn scales(text: &str, words: &[&str]) -> Vec<String> {
 mod tests {
     use super::*;
 
-    fn said(text: &str, place: Place) -> String {
+    fn said(text: &str, place: TextPlace) -> String {
         read(text, place).values().join(" ")
     }
 
@@ -125,7 +125,7 @@ mod tests {
             ("Deaths per million", ""),
             ("Distance in miles", ""),
         ] {
-            assert_eq!(said(header, Place::Header), expected, "{header}");
+            assert_eq!(said(header, TextPlace::Header), expected, "{header}");
         }
     }
 
@@ -141,7 +141,7 @@ mod tests {
             ("FEES (ALL AMOUNTS IN USD)", "USD"),
             ("FEES (EUR MILLIONS)", "EUR 1000000"),
         ] {
-            assert_eq!(said(title, Place::Title), expected, "{title}");
+            assert_eq!(said(title, TextPlace::Title), expected, "{title}");
         }
     }
 }

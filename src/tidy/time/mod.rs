@@ -10,4 +10,4 @@ pub use self::commencement::{Offset, Placing};
 pub use self::months::months;
 pub use self::period::{Calendar, Mention, Period, habits, mentions};
 pub use self::title::{dated_part, year_of_title};
-pub use self::wording::{Anchor, Timed, words_a_period};
+pub use self::wording::{CalendarTie, Timed, words_a_period};

@@ -8,7 +8,7 @@ use crate::vocabulary::{Term, YEARS, cardinal, is_weekday, month, ordinal, words
 
 /// What ties some words to the calendar, from the weakest up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Anchor {
+pub enum CalendarTie {
     /// Only a length: `Three months ended`.
     Span,
     /// `Mar`, `Q1` or `Week 18`, of some year.
@@ -20,7 +20,7 @@ pub enum Anchor {
 /// One tier of a header, divided.
 #[derive(Debug)]
 pub struct Timed {
-    pub anchor: Anchor,
+    pub anchor: CalendarTie,
     pub period: String,
     /// The `Sales` of `Sales 2020`.
     pub rest: String,
@@ -47,7 +47,7 @@ impl Timed {
                 .any(|unit| unit.is_in(tier));
             let is_span = has_unit && tokens.iter().all(|token| is_timely(&token));
             return is_span.then(|| Self {
-                anchor: Anchor::Span,
+                anchor: CalendarTie::Span,
                 period: tier.to_owned(),
                 rest: String::new(),
             });
@@ -69,7 +69,7 @@ impl Timed {
     }
 }
 
-fn anchor(tokens: &[&str], index: usize) -> Option<Anchor> {
+fn anchor(tokens: &[&str], index: usize) -> Option<CalendarTie> {
     let token = tokens[index].trim_matches(|c: char| !c.is_alphanumeric());
     let with_next = tokens[index..].iter().take(2).join(" ");
     let is_part = |unit: Term| {
@@ -78,14 +78,14 @@ fn anchor(tokens: &[&str], index: usize) -> Option<Anchor> {
                 && numbered(tokens.get(index + 1).unwrap_or(&""), unit).is_none()
     };
     if Moment::parse(token).is_some() {
-        Some(Anchor::Day)
+        Some(CalendarTie::Day)
     } else if words(token).any(|word| year(word).is_some()) {
-        Some(Anchor::Year)
+        Some(CalendarTie::Year)
     } else if words(token).next().and_then(month).is_some()
         || is_part(Term::Quarter)
         || is_part(Term::Week)
     {
-        Some(Anchor::Part)
+        Some(CalendarTie::Part)
     } else {
         None
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::date::{self, Moment, Order};
-use super::number::{Amount, Mark, Side, with_share};
+use super::number::{Amount, DecimalMark, Side, with_share};
 use crate::model::stats::{ColumnStats, Unit};
 use crate::model::texts::Texts;
 use crate::tidy::text::{narrow, squeeze};
@@ -11,7 +11,7 @@ use crate::vocabulary::{is_currency_sign, is_missing};
 
 /// What most of a column's cells are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum FormatKind {
     #[default]
     Text,
     /// Digits that name something, and stay as they are printed.
@@ -21,10 +21,10 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Format {
-    pub kind: Kind,
+pub struct ColumnFormat {
+    pub kind: FormatKind,
     pub unit: Option<Unit>,
-    pub mark: Mark,
+    pub mark: DecimalMark,
     pub stray_points: StrayPoints,
     /// The side whose amounts are below zero.
     pub negative: Option<Side>,
@@ -50,7 +50,7 @@ pub enum StrayPoints {
     Unreadable,
 }
 
-impl Kind {
+impl FormatKind {
     /// Codes are counted as such, so that no view makes one number of `1.1` and `1.10`.
     pub fn settle(self, stats: ColumnStats) -> ColumnStats {
         match self {
@@ -60,11 +60,11 @@ impl Kind {
     }
 }
 
-impl Format {
+impl ColumnFormat {
     /// A cell that cannot be read keeps its text as its value. The `typed` ones are numbers or
     /// dates by the file's own word, and have a decimal point whatever the rest have.
     pub fn read_all(&self, cells: &Texts, typed: &[bool]) -> Texts {
-        let stated = Self { mark: Mark::Point, stray_points: StrayPoints::Decimal, ..*self };
+        let stated = Self { mark: DecimalMark::Point, stray_points: StrayPoints::Decimal, ..*self };
         let (mut values, mut value) = (Texts::default(), String::new());
         for (row, cell) in cells.iter().enumerate() {
             let format = if typed.get(row) == Some(&true) { &stated } else { self };
@@ -78,28 +78,32 @@ impl Format {
         buffer.clear();
         match self.read(&narrow(cell), buffer) {
             Some(()) => Cow::Borrowed(buffer),
-            None if matches!(self.kind, Kind::Number | Kind::Date) && is_missing(cell) => "".into(),
+            None if matches!(self.kind, FormatKind::Number | FormatKind::Date)
+                && is_missing(cell) =>
+            {
+                "".into()
+            }
             None => squeeze(cell),
         }
     }
 
     fn read(&self, cell: &str, out: &mut String) -> Option<()> {
         match self.kind {
-            Kind::Number => {
+            FormatKind::Number => {
                 let despeckled =
                     || Amount::parse(cell.trim_matches(is_speck)).filter(|_| self.scanned);
                 let counted = || Amount::parse(with_share(cell)?.0);
                 self.read_amount(Amount::parse(cell).or_else(counted).or_else(despeckled)?, out)
             }
-            Kind::Text if self.money_in_text => {
+            FormatKind::Text if self.money_in_text => {
                 let is_money = |amount: &Amount<'_>| {
                     amount.unit == Some(Unit::Money)
                         && (!amount.is_plain() || cell.contains(is_currency_sign))
                 };
                 self.read_amount(Amount::parse(cell).filter(is_money)?, out)
             }
-            Kind::Text | Kind::Code => None,
-            Kind::Date => {
+            FormatKind::Text | FormatKind::Code => None,
+            FormatKind::Date => {
                 let moment = Moment::parse(cell).or_else(|| Moment::parse_compact(cell));
                 let moment = moment.or_else(|| Moment::parse_serial(cell))?;
                 let (day, time) = moment.resolve(self.order, self.century_from)?;
@@ -110,9 +114,9 @@ impl Format {
     }
 
     fn read_amount(&self, amount: Amount<'_>, out: &mut String) -> Option<()> {
-        let stray = || self.mark == Mark::Point && amount.figures.contains('.');
+        let stray = || self.mark == DecimalMark::Point && amount.figures.contains('.');
         let mark = match self.stray_points {
-            StrayPoints::Comma if stray() => Mark::Comma,
+            StrayPoints::Comma if stray() => DecimalMark::Comma,
             StrayPoints::Unreadable if stray() => return None,
             _ => self.mark,
         };

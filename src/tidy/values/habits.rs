@@ -1,7 +1,7 @@
 //! How a column, a table or a document writes numbers and dates, by the cells that leave no doubt.
 
 use super::date::{Moment, Order};
-use super::number::Mark;
+use super::number::DecimalMark;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Habits {
@@ -20,8 +20,8 @@ impl Habits {
         self.firsts.add(other.firsts);
     }
 
-    pub fn note_mark(&mut self, mark: Mark) {
-        self.marks.cast(mark == Mark::Point);
+    pub fn note_mark(&mut self, mark: DecimalMark) {
+        self.marks.cast(mark == DecimalMark::Point);
     }
 
     pub fn note_order(&mut self, order: Order) {
@@ -44,8 +44,8 @@ impl Habits {
         }
     }
 
-    pub fn mark(&self) -> Option<Mark> {
-        self.marks.winner(Mark::Point, Mark::Comma)
+    pub fn mark(&self) -> Option<DecimalMark> {
+        self.marks.winner(DecimalMark::Point, DecimalMark::Comma)
     }
 
     /// The order that the dates themselves show.
@@ -55,7 +55,7 @@ impl Habits {
 
     /// Failing such dates, those who write a decimal comma put the day first.
     pub fn order(&self) -> Option<Order> {
-        let implied = (self.mark() == Some(Mark::Comma)).then_some(Order::DayFirst);
+        let implied = (self.mark() == Some(DecimalMark::Comma)).then_some(Order::DayFirst);
         self.shown_order().or(implied)
     }
 

@@ -6,7 +6,7 @@ mod habits;
 pub mod number;
 
 use self::date::Moment;
-pub use self::format::{Format, Kind, StrayPoints};
+pub use self::format::{ColumnFormat, FormatKind, StrayPoints};
 pub use self::habits::{Assumption, Habits, Votes};
 use self::number::Amount;
 use crate::model::stats::Unit;

@@ -1,7 +1,7 @@
 //! Amounts as people print them: `$ 62,100**`, `(1,200)`, `1.234,50 €`, `91 ,3 42`.
 
 use crate::model::stats::Unit;
-pub use crate::model::value::Mark;
+pub use crate::model::value::DecimalMark;
 use crate::tidy::text::strip_marks;
 use crate::vocabulary::{Term, currency, is_currency_sign, is_mark};
 
@@ -14,7 +14,7 @@ const PHONE_DIGITS: usize = 8;
 /// Beyond this power of ten, no `DECIMAL` holds the number.
 const MAX_EXPONENT: u8 = 38;
 
-impl Mark {
+impl DecimalMark {
     pub fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
@@ -71,7 +71,7 @@ impl<'a> Amount<'a> {
         if !is_figures(text) || text.ends_with('.') {
             amount.strip_signs()?;
         }
-        (amount.fits(Mark::Point) || amount.fits(Mark::Comma)).then_some(amount)
+        (amount.fits(DecimalMark::Point) || amount.fits(DecimalMark::Comma)).then_some(amount)
     }
 
     /// Narrows `figures` to the digits, noting what stood around them.
@@ -190,7 +190,7 @@ impl<'a> Amount<'a> {
     }
 
     /// Whether the figures are a well-formed number when `mark` is the decimal mark.
-    pub fn fits(&self, mark: Mark) -> bool {
+    pub fn fits(&self, mark: DecimalMark) -> bool {
         let Some((whole, fraction)) = self.figures.split_once(mark.sign()) else {
             return is_whole(self.figures, mark.other().sign());
         };
@@ -199,11 +199,11 @@ impl<'a> Amount<'a> {
         !fraction.is_empty()
             && (fraction.bytes().all(digits) || spaced())
             && (is_whole(whole.trim_end(), mark.other().sign())
-                || whole.is_empty() && mark == Mark::Point)
+                || whole.is_empty() && mark == DecimalMark::Point)
     }
 
     /// Appends the canonical text. The figures must fit `mark`.
-    pub fn write(&self, mark: Mark, out: &mut String) {
+    pub fn write(&self, mark: DecimalMark, out: &mut String) {
         let (whole, fraction) = self.figures.split_once(mark.sign()).unwrap_or((self.figures, ""));
         if self.negative && self.figures.contains(|c| matches!(c, '1'..='9')) {
             out.push('-');
@@ -323,7 +323,7 @@ mod tests {
     use crate::model::value::Literal;
     use crate::tidy::tests::seeded;
 
-    fn read(text: &str, mark: Mark) -> Option<String> {
+    fn read(text: &str, mark: DecimalMark) -> Option<String> {
         let amount = Amount::parse(text).filter(|amount| amount.fits(mark))?;
         let mut out = String::new();
         amount.write(mark, &mut out);
@@ -355,11 +355,11 @@ mod tests {
             ("15.1 bp", "15.1"),
             ("27,994[¹][a]", "27994"),
         ] {
-            assert_eq!(read(printed, Mark::Point).as_deref(), Some(value), "{printed}");
+            assert_eq!(read(printed, DecimalMark::Point).as_deref(), Some(value), "{printed}");
         }
-        assert_eq!(read("1.234,50 €", Mark::Comma).as_deref(), Some("1234.50"));
-        assert_eq!(read("-R$ 80,10", Mark::Comma).as_deref(), Some("-80.10"));
-        assert_eq!(read("1 850,00 zł", Mark::Comma).as_deref(), Some("1850.00"));
+        assert_eq!(read("1.234,50 €", DecimalMark::Comma).as_deref(), Some("1234.50"));
+        assert_eq!(read("-R$ 80,10", DecimalMark::Comma).as_deref(), Some("-80.10"));
+        assert_eq!(read("1 850,00 zł", DecimalMark::Comma).as_deref(), Some("1850.00"));
     }
 
     #[test]
@@ -395,8 +395,8 @@ mod tests {
             whole in 1u64..10_000_000_000,
             cents in 0u8..100,
             (separator, mark) in prop::sample::select(vec![
-                ("", Mark::Point), (",", Mark::Point), ("'", Mark::Point),
-                (".", Mark::Comma), ("\u{a0}", Mark::Comma),
+                ("", DecimalMark::Point), (",", DecimalMark::Point), ("'", DecimalMark::Point),
+                (".", DecimalMark::Comma), ("\u{a0}", DecimalMark::Comma),
             ]),
             (before, after, sign) in prop::sample::select(vec![
                 ("", "", ""), ("$ ", "*", ""), ("(", ")", "-"), ("−", " €", "-"),
@@ -413,7 +413,7 @@ mod tests {
         fn whatever_is_read_is_canonical(
         text in "[-+$€(.,²*]{0,2}[0-9 .,']{1,8}[-)%²*a]{0,2}",
     ) {
-            for value in [Mark::Point, Mark::Comma].into_iter().filter_map(|m| read(&text, m)) {
+            for value in [DecimalMark::Point, DecimalMark::Comma].into_iter().filter_map(|m| read(&text, m)) {
                 prop_assert_ne!(Literal::of(&value), Literal::Text);
             }
         }

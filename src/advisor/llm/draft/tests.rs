@@ -9,7 +9,7 @@ use crate::model::value::ValueType;
 
 /// What the gate makes of a reply that calls these families `f1`, `f2` and so on.
 fn gated(corpus: &mut Corpus, listed: &[&Family], reply: Value) -> Gated {
-    let mut draft = Draft::new(corpus.brief(listed));
+    let mut draft = ProposalBuilder::new(corpus.brief(listed));
     let by_id = |id: &str| listed.get(id.strip_prefix('f')?.parse::<usize>().ok()? - 1).copied();
     draft.add(&serde_json::from_value(reply).unwrap(), by_id);
     let proposal = draft.proposal;

@@ -5,7 +5,7 @@ use strata_widgets::ListColumn;
 
 use crate::console::content::{ListSpec, SortKey};
 use crate::console::context::UiContext;
-use crate::model::activity::{Event, Level};
+use crate::model::activity::{Event, Severity};
 use crate::model::listing::{DocumentRow, Stage};
 
 pub struct DocumentList;
@@ -52,9 +52,9 @@ impl ListSpec for DocumentList {
         let theme = ui.theme;
         let remark = match (&document.error, &document.waiting, document.warnings.as_slice()) {
             (Some(error), ..) => theme.bad(error),
-            (_, Some(waiting), _) => ui.leveled(Level::Warning, waiting),
+            (_, Some(waiting), _) => ui.leveled(Severity::Warning, waiting),
             (.., []) => theme.muted(document.title.as_deref().unwrap_or_default()),
-            (.., warnings) => ui.leveled(Level::Warning, &warnings.join("\n")),
+            (.., warnings) => ui.leveled(Severity::Warning, &warnings.join("\n")),
         };
         let known = |number: u64| {
             if number > 0 || document.stage == Stage::Done {

@@ -21,7 +21,7 @@ use crate::console::link::{ConsoleCommand, ConsoleReply, Fetch, KbChange};
 use crate::console::operations::{facts, ingest, undo};
 use crate::console::phrases::count;
 use crate::console::screen::{PaneSlot, Screen, ScreenInfo, is_roomy, slots};
-use crate::model::activity::Level;
+use crate::model::activity::Severity;
 use crate::model::context::Fact;
 use crate::model::ids::TableId;
 use crate::model::listing::{DocumentRow, Stage};
@@ -228,14 +228,14 @@ fn detail<'a>(document: &'a DocumentRow, facts: &'a [Fact], ui: UiContext<'a>) -
     let mut prose = Prose::default();
     prose.line(theme.strong(document.title.as_ref().unwrap_or(&document.name)));
     if let Some(error) = &document.error {
-        prose.bullet(ui.leveled(Level::Error, ""), theme.bad(error));
+        prose.bullet(ui.leveled(Severity::Error, ""), theme.bad(error));
     }
     for Fact { name, value, page, .. } in facts {
         let origin = page.map_or(" (set by a steward)".to_owned(), |page| format!(" (p. {page})"));
         prose.field(theme.muted(name), vec![theme.text(value), theme.muted(origin)]);
     }
     for warning in document.waiting.iter().chain(&document.warnings) {
-        prose.bullet(ui.leveled(Level::Warning, ""), theme.warning(warning));
+        prose.bullet(ui.leveled(Severity::Warning, ""), theme.warning(warning));
     }
     prose.field(theme.muted("Path"), theme.text(&document.path));
     prose.field(theme.muted("Added"), theme.text(ui.clock(document.added_at)));

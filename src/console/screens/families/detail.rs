@@ -7,9 +7,9 @@ use strata_widgets::{ListColumn, Prose};
 use crate::console::content::ListSpec;
 use crate::console::context::UiContext;
 use crate::console::phrases::count;
+use crate::model::description::Forecast;
 use crate::model::family::FamilyColumn;
 use crate::model::listing::FamilyRow;
-use crate::model::description::{Forecast};
 use crate::model::rows::{CellKind, Heading, Rows};
 use crate::monitor::detail::FamilyDetail;
 
@@ -25,7 +25,8 @@ pub fn description<'a>(
     let described = detail.and_then(|detail| detail.family.described.as_ref());
     let mut prose = Prose::default();
     prose.line(theme.strong(&row.label));
-    if let Some(described) = described.filter(|described| !described.description.meaning.is_empty()) {
+    if let Some(described) = described.filter(|described| !described.description.meaning.is_empty())
+    {
         prose.line(theme.text(&described.description.meaning));
     }
     let home = row.object_type.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();

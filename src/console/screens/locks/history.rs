@@ -8,7 +8,7 @@ use strata_widgets::ListColumn;
 
 use crate::console::content::{ListSpec, SortKey};
 use crate::console::context::UiContext;
-use crate::model::activity::{Hold, Outcome, Round, brief, elapsed};
+use crate::model::activity::{Hold, Round, RoundOutcome, brief, elapsed};
 
 /// A shorter wait is only the cost of opening the file.
 pub const REAL_WAIT: Duration = Duration::from_millis(100);
@@ -86,9 +86,9 @@ pub fn outcome(round: &Round, ui: UiContext) -> Span<'static> {
     let theme = ui.theme;
     match (round.outcome, round.version) {
         (None, _) => theme.accent(format!("● {}", round.phase.word())),
-        (Some(Outcome::Minted), Some(version)) => theme.good(format!("✓ minted v{version}")),
-        (Some(Outcome::Failed), _) => theme.bad(format!("✗ failed in {}", round.phase.word())),
-        (Some(quiet @ (Outcome::Minted | Outcome::Unchanged)), _) => {
+        (Some(RoundOutcome::Minted), Some(version)) => theme.good(format!("✓ minted v{version}")),
+        (Some(RoundOutcome::Failed), _) => theme.bad(format!("✗ failed in {}", round.phase.word())),
+        (Some(quiet @ (RoundOutcome::Minted | RoundOutcome::Unchanged)), _) => {
             theme.text(format!("✓ {}", quiet.word()))
         }
         (Some(other), _) => theme.warning(format!("○ {}", other.word())),

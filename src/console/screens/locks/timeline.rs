@@ -5,14 +5,14 @@ use std::ops::Range;
 use chrono::{DateTime, TimeDelta, Utc};
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use strata_widgets::{Track, Motion, Timeline};
+use strata_widgets::{Motion, Timeline, TimelineLane};
 
 use super::history::REAL_WAIT;
 use crate::console::canvas::PaneCanvas;
 use crate::console::content::PaneContent;
 use crate::console::context::UiContext;
 use crate::model::activity::{Hold, Mode, brief, elapsed};
-use crate::monitor::state::{Party, Spread, State};
+use crate::monitor::state::{Party, Percentiles, State};
 
 /// The lengths of time that it can show, in seconds and by name.
 const LENGTHS: [(i64, &str); 6] =
@@ -77,7 +77,7 @@ impl PaneContent for TimeWindow {
     }
 }
 
-fn lanes(ui: UiContext) -> [Track<'static>; 5] {
+fn lanes(ui: UiContext) -> [TimelineLane<'static>; 5] {
     let (theme, state) = (ui.theme, ui.state);
     let held = |mode| {
         let holds = state.locks.history.iter().filter(|hold| hold.mode == mode);
@@ -92,7 +92,7 @@ fn lanes(ui: UiContext) -> [Track<'static>; 5] {
         ("waiting", theme.warning("■"), waits.map(|hold| wait(hold, state)).collect()),
         ("round", theme.series2("■"), rounds.collect()),
     ]
-    .map(|(label, fill, intervals)| Track { label, fill, intervals })
+    .map(|(label, fill, intervals)| TimelineLane { label, fill, intervals })
 }
 
 fn spreads(ui: UiContext) -> Line<'static> {
@@ -101,7 +101,7 @@ fn spreads(ui: UiContext) -> Line<'static> {
         return Line::default();
     }
     // In a storm, the worst hold and wait are those that have not ended.
-    let spread = |name: &str, ended: Spread, open: &[Party]| {
+    let spread = |name: &str, ended: Percentiles, open: &[Party]| {
         let ages = open.iter().map(|party| elapsed(party.since, ui.state.now));
         let worst = ages.fold(ended.worst, Ord::max);
         format!("{name} {} typical, {} worst", brief(ended.median), brief(worst))

@@ -10,7 +10,7 @@ use crate::console::phrases::{count, pages};
 use crate::model::diagnostic::FindingKind;
 use crate::model::finding::Finding;
 use crate::model::review::Item;
-use crate::monitor::detail::{ItemDetail, LineMark, MappingLine, Side};
+use crate::monitor::detail::{ItemDetail, LineMark, MappingLine, MappingSide};
 
 /// A family can have thousands of tables; the Families screen lists them all.
 const SOURCES: usize = 3;
@@ -123,11 +123,12 @@ impl ListSpec for MappingList {
             LineMark::Missing => theme.warning("- missing"),
             LineMark::Dropped => theme.bad("- dropped"),
         };
-        let name = |side: &Side| match line.mark {
+        let name = |side: &MappingSide| match line.mark {
             LineMark::Retyped => format!("{} ({})", side.name, side.value_type),
             _ => side.name.clone(),
         };
-        let values = |side: &Option<Side>| side.iter().flat_map(|side| &side.samples).join("; ");
+        let values =
+            |side: &Option<MappingSide>| side.iter().flat_map(|side| &side.samples).join("; ");
         let style = if line.mark == LineMark::Same { theme.text } else { theme.strong };
         let none = || theme.muted("–");
         vec![

@@ -110,7 +110,7 @@ impl ReviewScreen {
             );
         }
         let items = self.chosen()?;
-        if items.iter().any(|item| item.rewording.is_some()) {
+        if items.iter().any(|item| item.rewording().is_some()) {
             return Err("That change is about values, and not about a mapping.");
         }
         let targets = items.iter().map(|item| &item.drift.family).unique().map(target);
@@ -354,7 +354,7 @@ impl Screen for ReviewScreen {
         match pane {
             ReviewPane::Printed => self.printed.pointer(),
             ReviewPane::Decisions => None,
-            _ if self.on_findings || self.queue.selected()?.lapse.is_some() => self.subject(),
+            _ if self.on_findings || self.queue.selected()?.lapse().is_some() => self.subject(),
             _ => {
                 let table = self.printed.traced().and_then(|traced| traced.table.clone());
                 table.map(|table| Pointer::Table { table, page: None }).or_else(|| self.subject())

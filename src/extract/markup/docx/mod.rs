@@ -3,15 +3,15 @@
 mod numbering;
 mod styles;
 
-use self::numbering::Numbering;
-use self::styles::{Properties, Styles};
-use super::flow::{Flow, Role};
-use super::table::Cell;
+use self::numbering::ListNumbers;
+use self::styles::{DocxStyles, Properties};
+use super::flow::{Flow, ParagraphRole};
+use super::table::CellMarkup;
 use crate::extract::package::Package;
 use crate::extract::runs::Font;
 use crate::extract::symbols::Symbols;
-use crate::extract::xml::{Element, Node};
-use crate::extract::{ExtractError, Report};
+use crate::extract::xml::{Element, XmlNode};
+use crate::extract::{ExtractError, OnProgress};
 use crate::model::grid::{Extraction, SourceKind};
 
 /// Elements whose content is not part of the running text: text boxes, the copies kept for older
@@ -27,9 +27,9 @@ const SKIPPED: [&str; 8] = [
     "tcPrChange",
 ];
 
-pub fn read(bytes: &[u8], report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(bytes: &[u8], report: OnProgress) -> Result<Extraction, ExtractError> {
     let mut package = Package::open(bytes, report)?;
-    let mut body = Body::default();
+    let mut body = DocxBody::default();
     package.elements("word/styles.xml", |name, element| body.styles.read(name, element))?;
     package.elements("word/numbering.xml", |name, element| body.numbering.read(name, element))?;
     for part in ["word/document.xml", "word/document2.xml"] {
@@ -42,9 +42,9 @@ fn title(package: &mut Package) -> Result<Option<String>, ExtractError> {
     let (mut title, mut inside) = (String::new(), false);
     package.walk("docProps/core.xml", &[], |node| {
         match node {
-            Node::Start(name, _) => inside = name == "title",
-            Node::Text(text) if inside => title.push_str(text),
-            Node::Text(_) | Node::End(_) => inside = false,
+            XmlNode::Start(name, _) => inside = name == "title",
+            XmlNode::Text(text) if inside => title.push_str(text),
+            XmlNode::Text(_) | XmlNode::End(_) => inside = false,
         }
         Ok(())
     })?;
@@ -52,16 +52,16 @@ fn title(package: &mut Package) -> Result<Option<String>, ExtractError> {
 }
 
 #[derive(Default)]
-struct Body {
-    styles: Styles,
-    numbering: Numbering,
+struct DocxBody {
+    styles: DocxStyles,
+    numbering: ListNumbers,
     flow: Flow,
     paragraph: Properties,
     run: Properties,
     inside: Inside,
-    field: Field,
+    field: FormField,
     /// The current row of each open table, outermost first.
-    rows: Vec<Row>,
+    rows: Vec<DocxRow>,
 }
 
 /// The element whose content is being read.
@@ -78,44 +78,44 @@ enum Inside {
 
 /// A form's check box or drop-down list, which keeps its state out of the text.
 #[derive(Default)]
-struct Field {
+struct FormField {
     choices: Vec<String>,
     chosen: usize,
 }
 
 #[derive(Default)]
-struct Row {
+struct DocxRow {
     header: bool,
-    cell: Cell,
+    cell: CellMarkup,
 }
 
-impl Body {
-    fn visit(&mut self, node: Node) -> Result<(), ExtractError> {
+impl DocxBody {
+    fn visit(&mut self, node: XmlNode) -> Result<(), ExtractError> {
         use Inside::{MarkProperties, Other, ParagraphProperties, RunProperties, Text};
         match (node, self.inside) {
-            (Node::Start("pPr", _), Other) | (Node::End("rPr"), MarkProperties) => {
+            (XmlNode::Start("pPr", _), Other) | (XmlNode::End("rPr"), MarkProperties) => {
                 self.inside = ParagraphProperties;
             }
-            (Node::Start("rPr", _), ParagraphProperties) => self.inside = MarkProperties,
-            (Node::Start("rPr", _), Other) => self.inside = RunProperties,
-            (Node::Start("t", _), Other) => self.inside = Text,
-            (Node::End("rPr" | "t"), _) => self.inside = Other,
-            (Node::End("pPr"), _) => {
+            (XmlNode::Start("rPr", _), ParagraphProperties) => self.inside = MarkProperties,
+            (XmlNode::Start("rPr", _), Other) => self.inside = RunProperties,
+            (XmlNode::Start("t", _), Other) => self.inside = Text,
+            (XmlNode::End("rPr" | "t"), _) => self.inside = Other,
+            (XmlNode::End("pPr"), _) => {
                 self.inside = Other;
                 self.start_paragraph();
             }
-            (Node::Start(name, element), ParagraphProperties) => {
+            (XmlNode::Start(name, element), ParagraphProperties) => {
                 self.styles.apply(&mut self.paragraph, name, element);
             }
-            (Node::Start(name, element), RunProperties) => {
+            (XmlNode::Start(name, element), RunProperties) => {
                 self.styles.apply(&mut self.run, name, element);
             }
-            (Node::Start(name, element), Other) => {
+            (XmlNode::Start(name, element), Other) => {
                 self.start_text(name, element);
                 self.start_table_part(name, element);
             }
-            (Node::Text(text), Text) => self.flow.text(text, self.font()),
-            (Node::End(name), _) => self.end(name)?,
+            (XmlNode::Text(text), Text) => self.flow.text(text, self.font()),
+            (XmlNode::End(name), _) => self.end(name)?,
             _ => {}
         }
         Ok(())
@@ -133,7 +133,8 @@ impl Body {
             list.and_then(|list| self.numbering.next(list, self.paragraph.level.unwrap_or(0)));
         let (label, indents) = item.unwrap_or_default();
         self.flow.place(self.paragraph.or(indents).indent(), false);
-        self.paragraph.role = self.paragraph.role.or(list.filter(|&id| id > 0).map(|_| Role::Item));
+        self.paragraph.role =
+            self.paragraph.role.or(list.filter(|&id| id > 0).map(|_| ParagraphRole::Item));
         if !label.is_empty() {
             self.flow.text(&format!("{label} "), self.paragraph.font());
         }
@@ -151,7 +152,7 @@ impl Body {
                 let sign = code.and_then(char::from_u32).map(String::from).unwrap_or_default();
                 self.flow.text(&sign, Font { symbols, ..self.font() });
             }
-            "ffData" => self.field = Field::default(),
+            "ffData" => self.field = FormField::default(),
             "checkBox" => self.field.choices = vec!["☐".to_owned(), "☒".to_owned()],
             "listEntry" => self.field.choices.extend(element.get("val").map(String::from)),
             "default" | "checked" | "result" => {
@@ -166,13 +167,13 @@ impl Body {
         let Some(table) = self.flow.table() else { return };
         if name == "tr" {
             table.start_row();
-            self.rows.push(Row::default());
+            self.rows.push(DocxRow::default());
         }
         let Some(row) = self.rows.last_mut() else { return };
         match name {
             "tblHeader" => row.header = element.is_on(),
             "gridBefore" => table.skip(element.count("val").unwrap_or(0)),
-            "tc" => row.cell = Cell::default(),
+            "tc" => row.cell = CellMarkup::default(),
             "gridSpan" => row.cell.cols = element.count("val").unwrap_or(1),
             "vMerge" => row.cell.continues = !element.has("val", "restart"),
             _ => {}
@@ -190,7 +191,7 @@ impl Body {
                 .end_paragraph(std::mem::take(&mut self.paragraph).role.unwrap_or_default()),
             "tc" => {
                 if let Some(row) = self.rows.last() {
-                    self.flow.end_cell(Cell { header: row.header, ..row.cell })?;
+                    self.flow.end_cell(CellMarkup { header: row.header, ..row.cell })?;
                 }
             }
             "tr" => drop(self.rows.pop()),

@@ -11,7 +11,7 @@ const LEVELS: usize = 9;
 const LAST_LETTERED: usize = 3999;
 
 #[derive(Default)]
-pub struct Numbering {
+pub struct ListNumbers {
     schemes: HashMap<usize, Scheme>,
     lists: HashMap<usize, List>,
     /// What is being read.
@@ -28,7 +28,7 @@ enum Owner {
 /// Lists of one scheme count on from each other.
 #[derive(Default)]
 struct Scheme {
-    levels: [Level; LEVELS],
+    levels: [ListLevel; LEVELS],
     /// The last number at each level.
     counts: [Option<usize>; LEVELS],
 }
@@ -36,13 +36,13 @@ struct Scheme {
 #[derive(Default)]
 struct List {
     scheme: usize,
-    levels: [Level; LEVELS],
+    levels: [ListLevel; LEVELS],
     /// Where it starts a level's count again.
     restarts: [Option<usize>; LEVELS],
 }
 
 #[derive(Clone, Default)]
-struct Level {
+struct ListLevel {
     start: usize,
     format: String,
     /// Such as `%1.%2`, in which `%1` is the number at the first level.
@@ -50,7 +50,7 @@ struct Level {
     indents: Properties,
 }
 
-impl Numbering {
+impl ListNumbers {
     /// Takes the next element of the part that defines lists.
     pub fn read(&mut self, name: &str, element: Element) {
         match name {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::extract::markup::flow::Role;
+use crate::extract::markup::flow::ParagraphRole;
 use crate::extract::runs::Font;
 use crate::extract::symbols::Symbols;
 use crate::extract::units::POINTS_PER_EM;
@@ -22,7 +22,7 @@ const MAX_BASES: usize = 20;
 /// What one style, paragraph or run states. The rest is inherited.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Properties {
-    pub role: Option<Role>,
+    pub role: Option<ParagraphRole>,
     /// The list that numbers the paragraph, and its level there.
     pub list: Option<usize>,
     pub level: Option<usize>,
@@ -44,7 +44,8 @@ impl Properties {
         match name {
             "outlineLvl" => {
                 let is_heading = element.count("val").is_some_and(|level| level < BODY_LEVEL);
-                self.role = Some(if is_heading { Role::Heading } else { Role::Body });
+                self.role =
+                    Some(if is_heading { ParagraphRole::Heading } else { ParagraphRole::Body });
             }
             "numId" => self.list = element.count("val"),
             "ilvl" => self.level = element.count("val"),
@@ -99,24 +100,24 @@ impl Properties {
 }
 
 #[derive(Default)]
-pub struct Styles {
-    by_id: HashMap<String, Style>,
+pub struct DocxStyles {
+    by_id: HashMap<String, DocxStyle>,
     /// The id of the one being read.
     current: String,
 }
 
 #[derive(Default)]
-struct Style {
+struct DocxStyle {
     base: Option<String>,
     properties: Properties,
 }
 
-impl Styles {
+impl DocxStyles {
     /// Takes the next element of the part that defines styles.
     pub fn read(&mut self, name: &str, element: Element) {
         if name == "style" {
             self.current = element.get("styleId").unwrap_or_default().into_owned();
-            self.by_id.insert(self.current.clone(), Style::default());
+            self.by_id.insert(self.current.clone(), DocxStyle::default());
         }
         let Some(style) = self.by_id.get_mut(&self.current) else { return };
         match name {
@@ -133,7 +134,7 @@ impl Styles {
             return properties.set(name, element);
         }
         let id = element.get("val").unwrap_or_default();
-        let base = |style: &&Style| self.by_id.get(style.base.as_ref()?);
+        let base = |style: &&DocxStyle| self.by_id.get(style.base.as_ref()?);
         let styles = std::iter::successors(self.by_id.get(&*id), base).take(MAX_BASES);
         *properties = styles.fold(*properties, |own, style| own.or(style.properties));
         properties.role = properties.role.or_else(|| named_role(&id));
@@ -141,8 +142,8 @@ impl Styles {
 }
 
 /// The ids of styles are translated, but the names of built-in ones are not.
-fn named_role(style: &str) -> Option<Role> {
+fn named_role(style: &str) -> Option<ParagraphRole> {
     let style = style.to_lowercase();
-    let heading = style.starts_with("heading").then_some(Role::Heading);
-    heading.or(style.contains("caption").then_some(Role::Caption))
+    let heading = style.starts_with("heading").then_some(ParagraphRole::Heading);
+    heading.or(style.contains("caption").then_some(ParagraphRole::Caption))
 }

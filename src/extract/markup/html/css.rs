@@ -48,7 +48,7 @@ enum Declaration {
 
 /// What is declared for one element. Lengths are in ems, on the left.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Style {
+pub struct CssStyle {
     pub display: Option<Display>,
     pub invisible: Option<bool>,
     /// It is kept for screen readers only.
@@ -64,7 +64,7 @@ pub struct Style {
     pub text_indent: Option<f32>,
 }
 
-impl Style {
+impl CssStyle {
     /// Filings raise a note's mark with `position: relative; top: -3pt`.
     pub fn is_raised(&self) -> bool {
         self.raised || self.relative && self.lifted
@@ -136,20 +136,20 @@ fn declaration(property: &str, value: &str) -> Option<Declaration> {
 
 /// The rules of a page's own `style` elements.
 #[derive(Default)]
-pub struct Sheet {
+pub struct Stylesheet {
     /// By a name that the elements they select must have: `td`, `.note` or `#rates`, or else none.
-    rules: HashMap<String, Vec<Rule>>,
+    rules: HashMap<String, Vec<CssRule>>,
     count: usize,
 }
 
-struct Rule {
+struct CssRule {
     selector: Selector,
     /// Its ids, classes and tags, and its place in the page. The greatest wins.
     rank: [usize; 4],
     declarations: Vec<(Declaration, bool)>,
 }
 
-impl Sheet {
+impl Stylesheet {
     pub fn of(page: &Html) -> Self {
         let mut sheet = Self::default();
         let elements = page.root_element().descendent_elements();
@@ -199,12 +199,12 @@ impl Sheet {
         let name = &subject[subject.rfind(['.', '#']).unwrap_or(0)..];
         let rules = self.rules.entry(name.trim_matches('*').to_ascii_lowercase()).or_default();
         if rules.len() < MAX_RULES_PER_NAME {
-            rules.push(Rule { selector, rank, declarations: declarations.to_vec() });
+            rules.push(CssRule { selector, rank, declarations: declarations.to_vec() });
         }
     }
 
     /// The style of an element, from these rules and its own attribute.
-    pub fn style(&self, element: ElementRef) -> Style {
+    pub fn style(&self, element: ElementRef) -> CssStyle {
         let tag = element.value();
         let classes = tag.classes().map(|class| format!(".{class}"));
         let names = [String::new(), tag.name().to_owned()].into_iter().chain(classes);
@@ -214,7 +214,7 @@ impl Sheet {
             rules.filter(|rule| rule.selector.matches(&element)).sorted_by_key(|rule| rule.rank);
         let own = element.attr("style").map(declarations).unwrap_or_default();
         let all = rules.flat_map(|rule| &rule.declarations).chain(&own);
-        let mut style = Style::default();
+        let mut style = CssStyle::default();
         all.sorted_by_key(|(_, important)| important)
             .for_each(|&(declared, _)| style.set(declared));
         style

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use scraper::ElementRef;
 
-use super::css::{Display, Style};
-use crate::extract::markup::flow::Role;
-use crate::extract::markup::table::Cell;
+use super::css::{CssStyle, Display};
+use crate::extract::markup::flow::ParagraphRole;
+use crate::extract::markup::table::CellMarkup;
 use crate::extract::runs::Font;
 use crate::extract::symbols::Symbols;
 
@@ -38,15 +38,15 @@ const BLOCKS: [&str; 18] = [
 const PICTURE_ENDINGS: [&str; 6] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"];
 
 #[derive(Debug)]
-pub enum Part<'a> {
+pub enum ElementKind<'a> {
     Table,
     RowGroup,
     Row,
     /// A row that is its own only cell.
     Band,
-    Cell(Cell),
+    Cell(CellMarkup),
     Caption,
-    Block(Role),
+    Block(ParagraphRole),
     Inline,
     Break,
     Rule,
@@ -57,7 +57,7 @@ pub enum Part<'a> {
 
 /// What an element takes over from those around it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Setting {
+pub struct Inherited {
     font: Font,
     invisible: bool,
     /// In ems, from the left of the cell.
@@ -69,7 +69,7 @@ pub struct Setting {
     in_head: bool,
 }
 
-impl Setting {
+impl Inherited {
     pub fn font(&self) -> Font {
         Font { void: self.font.void || self.invisible, ..self.font }
     }
@@ -79,8 +79,8 @@ impl Setting {
     }
 
     /// The setting inside `element`.
-    pub fn within(self, element: ElementRef, style: &Style, part: &Part) -> Self {
-        let (name, is_inline) = (element.value().name(), matches!(part, Part::Inline));
+    pub fn within(self, element: ElementRef, style: &CssStyle, part: &ElementKind) -> Self {
+        let (name, is_inline) = (element.value().name(), matches!(part, ElementKind::Inline));
         let face = element.attr("face").map(Symbols::of);
         let font = Font {
             bold: style.bold.unwrap_or(self.font.bold || matches!(name, "b" | "strong" | "th")),
@@ -90,8 +90,8 @@ impl Setting {
         };
         let level = element.attr("aria-level").and_then(|level| level.parse::<u8>().ok());
         let left = match part {
-            Part::Table | Part::Row => level.map_or(0.0, f32::from),
-            Part::Cell(_) => self.left + style.padding,
+            ElementKind::Table | ElementKind::Row => level.map_or(0.0, f32::from),
+            ElementKind::Cell(_) => self.left + style.padding,
             _ => self.left + style.padding + style.margin,
         };
         Self {
@@ -100,8 +100,12 @@ impl Setting {
             left,
             text_indent: style.text_indent.filter(|_| !is_inline).unwrap_or(self.text_indent),
             linked: self.linked || name == "a" && element.attr("href").is_some(),
-            in_layout: if name == "table" { !matches!(part, Part::Table) } else { self.in_layout },
-            in_head: name == "thead" || self.in_head && !matches!(part, Part::Table),
+            in_layout: if name == "table" {
+                !matches!(part, ElementKind::Table)
+            } else {
+                self.in_layout
+            },
+            in_head: name == "thead" || self.in_head && !matches!(part, ElementKind::Table),
         }
     }
 }
@@ -111,59 +115,63 @@ pub fn is_block(name: &str) -> bool {
 }
 
 /// None for an element that is never shown.
-pub fn part<'a>(element: ElementRef<'a>, style: &Style, around: Setting) -> Option<Part<'a>> {
+pub fn part<'a>(
+    element: ElementRef<'a>,
+    style: &CssStyle,
+    around: Inherited,
+) -> Option<ElementKind<'a>> {
     let name = element.value().name();
-    let cell = |header| Part::Cell(Cell { header, ..extent(element) });
+    let cell = |header| ElementKind::Cell(CellMarkup { header, ..extent(element) });
     Some(match (name, element.attr("role").unwrap_or("")) {
         _ if UNSEEN.contains(&name) => return None,
-        ("table", "presentation" | "none") => Part::Block(Role::Body),
-        ("table", _) | (_, "table" | "grid" | "treegrid") => Part::Table,
-        (_, "row") => Part::Row,
+        ("table", "presentation" | "none") => ElementKind::Block(ParagraphRole::Body),
+        ("table", _) | (_, "table" | "grid" | "treegrid") => ElementKind::Table,
+        (_, "row") => ElementKind::Row,
         (_, "columnheader") => cell(true),
         (_, "cell" | "gridcell" | "rowheader") => cell(around.in_head),
         ("thead" | "tbody" | "tfoot" | "tr" | "td" | "th" | "caption", _) if around.in_layout => {
-            Part::Block(Role::Body)
+            ElementKind::Block(ParagraphRole::Body)
         }
-        ("thead" | "tbody" | "tfoot", _) => Part::RowGroup,
-        ("tr", _) => Part::Row,
+        ("thead" | "tbody" | "tfoot", _) => ElementKind::RowGroup,
+        ("tr", _) => ElementKind::Row,
         ("td" | "th", _) => {
             cell(around.in_head || name == "th" && element.attr("scope") != Some("row"))
         }
-        ("caption", _) => Part::Caption,
-        ("br", _) => Part::Break,
-        ("hr", _) => Part::Rule,
-        ("input" | "select", _) => Part::Text(format!(" {} ", entry(element)?).into()),
-        ("img" | "svg", _) | (_, "img") => Part::Picture(description(element)?),
+        ("caption", _) => ElementKind::Caption,
+        ("br", _) => ElementKind::Break,
+        ("hr", _) => ElementKind::Rule,
+        ("input" | "select", _) => ElementKind::Text(format!(" {} ", entry(element)?).into()),
+        ("img" | "svg", _) | (_, "img") => ElementKind::Picture(description(element)?),
         ("i" | "span", _) if !element.has_children() => {
-            description(element).map_or(Part::Inline, Part::Picture)
+            description(element).map_or(ElementKind::Inline, ElementKind::Picture)
         }
-        ("h1" | "h2" | "h3" | "h4" | "h5" | "h6", _) => Part::Block(Role::Heading),
-        ("figcaption", _) => Part::Block(Role::Caption),
-        ("li", _) => Part::Block(Role::Item),
+        ("h1" | "h2" | "h3" | "h4" | "h5" | "h6", _) => ElementKind::Block(ParagraphRole::Heading),
+        ("figcaption", _) => ElementKind::Block(ParagraphRole::Caption),
+        ("li", _) => ElementKind::Block(ParagraphRole::Item),
         _ => match style.display {
-            Some(Display::Block | Display::TableRow) => Part::Block(Role::Body),
-            None | Some(Display::None) if is_block(name) => Part::Block(Role::Body),
-            _ => Part::Inline,
+            Some(Display::Block | Display::TableRow) => ElementKind::Block(ParagraphRole::Body),
+            None | Some(Display::None) if is_block(name) => ElementKind::Block(ParagraphRole::Body),
+            _ => ElementKind::Inline,
         },
     })
 }
 
-pub fn is_hidden(element: ElementRef, style: &Style) -> bool {
+pub fn is_hidden(element: ElementRef, style: &CssStyle) -> bool {
     let marked = element.attr("hidden").is_some();
     style.clipped || style.display.map_or(marked, |display| display == Display::None)
 }
 
-fn extent(cell: ElementRef) -> Cell {
+fn extent(cell: ElementRef) -> CellMarkup {
     let count = |names: [&str; 2]| {
         names.iter().find_map(|name| cell.attr(name)?.trim().parse::<u16>().ok())
     };
     // Zero means the rest of the row group.
     let rows = count(["rowspan", "aria-rowspan"])
         .map_or(1, |rows| if rows == 0 { u16::MAX } else { rows });
-    Cell {
+    CellMarkup {
         rows: rows.into(),
         cols: count(["colspan", "aria-colspan"]).unwrap_or(1).into(),
-        ..Cell::default()
+        ..CellMarkup::default()
     }
 }
 

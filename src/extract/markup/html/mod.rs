@@ -10,11 +10,11 @@ mod tests;
 use html5ever::tendril::TendrilSink;
 use scraper::{Html, HtmlTreeSink};
 
-use self::element::Part;
-use self::shown::Node;
-use super::flow::{Flow, Role};
-use super::table::Cell;
-use crate::extract::{ExtractError, Progress, Report, limits};
+use self::element::ElementKind;
+use self::shown::HtmlNode;
+use super::flow::{Flow, ParagraphRole};
+use super::table::CellMarkup;
+use crate::extract::{ExtractError, OnProgress, PageProgress, limits};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::grid::{Extraction, SourceKind};
 
@@ -24,14 +24,14 @@ const NODES_PER_REPORT: usize = 100_000;
 /// So much is parsed between two looks at the depth.
 const CHUNK_BYTES: usize = 16 << 10;
 
-pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
+pub fn read(text: &str, report: OnProgress) -> Result<Extraction, ExtractError> {
     limits::check(text.len(), limits::MAX_HTML_BYTES, "bytes of HTML")?;
     refuse_cut_table(text)?;
     let page = parse(text)?;
-    let mut shown = shown::Page::of(&page, report);
+    let mut shown = shown::ShownHtml::of(&page, report);
     repeats::mark_tables(&mut shown.nodes);
 
-    let (mut flow, mut open) = (Flow::default(), Vec::<&Node>::new());
+    let (mut flow, mut open) = (Flow::default(), Vec::<&HtmlNode>::new());
     for (index, node) in shown.nodes.iter().enumerate() {
         enter(node, &mut flow);
         open.push(node);
@@ -39,7 +39,7 @@ pub fn read(text: &str, report: Report) -> Result<Extraction, ExtractError> {
             leave(ended, &mut flow)?;
         }
         if index % NODES_PER_REPORT == 0 {
-            report(Progress::BUSY);
+            report(PageProgress::BUSY);
         }
     }
     let mut found = flow.finish(SourceKind::Html, title(&page));
@@ -79,12 +79,12 @@ fn refuse_cut_table(text: &str) -> Result<(), ExtractError> {
     Ok(())
 }
 
-fn enter(node: &Node, flow: &mut Flow) {
+fn enter(node: &HtmlNode, flow: &mut Flow) {
     if node.opens_table {
         flow.start_table();
     }
     match &node.part {
-        Part::Text(text) => {
+        ElementKind::Text(text) => {
             // Ordinary white space collapses. No-break spaces stay, and indent.
             let words = text.trim_start_matches(|c: char| c.is_ascii_whitespace());
             if words.len() < text.len() {
@@ -95,22 +95,28 @@ fn enter(node: &Node, flow: &mut Flow) {
                 flow.text(words, node.font);
             }
         }
-        Part::Picture(description) => flow.picture(description),
-        Part::Break => flow.line_break(),
-        Part::Rule => flow.rule(),
-        Part::Row | Part::Band => flow.table().into_iter().for_each(|table| table.start_row()),
-        Part::Block(_) => flow.end_paragraph(Role::Body),
-        Part::Table | Part::RowGroup | Part::Cell(_) | Part::Caption | Part::Inline => {}
+        ElementKind::Picture(description) => flow.picture(description),
+        ElementKind::Break => flow.line_break(),
+        ElementKind::Rule => flow.rule(),
+        ElementKind::Row | ElementKind::Band => {
+            flow.table().into_iter().for_each(|table| table.start_row())
+        }
+        ElementKind::Block(_) => flow.end_paragraph(ParagraphRole::Body),
+        ElementKind::Table
+        | ElementKind::RowGroup
+        | ElementKind::Cell(_)
+        | ElementKind::Caption
+        | ElementKind::Inline => {}
     }
 }
 
-fn leave(node: &Node, flow: &mut Flow) -> Result<(), ExtractError> {
+fn leave(node: &HtmlNode, flow: &mut Flow) -> Result<(), ExtractError> {
     match node.part {
-        Part::RowGroup => flow.table().into_iter().for_each(|table| table.end_group()),
-        Part::Cell(cell) => flow.end_cell(cell)?,
-        Part::Band => flow.end_cell(Cell::default())?,
-        Part::Caption => flow.end_caption(),
-        Part::Block(role) => flow.end_paragraph(role),
+        ElementKind::RowGroup => flow.table().into_iter().for_each(|table| table.end_group()),
+        ElementKind::Cell(cell) => flow.end_cell(cell)?,
+        ElementKind::Band => flow.end_cell(CellMarkup::default())?,
+        ElementKind::Caption => flow.end_caption(),
+        ElementKind::Block(role) => flow.end_paragraph(role),
         _ => {}
     }
     if node.closes_table { flow.end_table() } else { Ok(()) }

@@ -5,10 +5,10 @@
 
 use itertools::Itertools;
 
-use super::element::Part;
-use super::shown::Node;
-use crate::extract::glance::Kind;
-use crate::extract::markup::table::Cell;
+use super::element::ElementKind;
+use super::shown::HtmlNode;
+use crate::extract::glance::Glance;
+use crate::extract::markup::table::CellMarkup;
 use crate::vocabulary::{YEARS, is_currency_sign};
 
 /// A header and two rows. Fewer show no pattern.
@@ -24,14 +24,14 @@ const MAX_CELL_NODES: usize = 40;
 const MAX_NODES_BETWEEN: usize = 20;
 
 /// An element whose children could be cells.
-struct Row {
+struct RowElement {
     index: usize,
     /// Each with its text. None in a heading among the rows.
     cells: Vec<(usize, String)>,
 }
 
 /// Gives such elements the parts of a table.
-pub fn mark_tables(nodes: &mut [Node]) {
+pub fn mark_tables(nodes: &mut [HtmlNode]) {
     let mut index = 0;
     while index < nodes.len() {
         match table_at(nodes, index) {
@@ -42,19 +42,21 @@ pub fn mark_tables(nodes: &mut [Node]) {
 }
 
 /// Gives the index after the last row.
-fn mark(nodes: &mut [Node], rows: &[Row]) -> usize {
+fn mark(nodes: &mut [HtmlNode], rows: &[RowElement]) -> usize {
     let mut end = 0;
     for (position, row) in rows.iter().enumerate() {
-        row.cells.iter().for_each(|cell| nodes[cell.0].part = Part::Cell(Cell::default()));
+        row.cells
+            .iter()
+            .for_each(|cell| nodes[cell.0].part = ElementKind::Cell(CellMarkup::default()));
         let node = &mut nodes[row.index];
-        node.part = if row.cells.is_empty() { Part::Band } else { Part::Row };
+        node.part = if row.cells.is_empty() { ElementKind::Band } else { ElementKind::Row };
         (node.opens_table, node.closes_table) = (position == 0, position + 1 == rows.len());
         end = node.end;
     }
     end
 }
 
-fn table_at(nodes: &[Node], index: usize) -> Option<Vec<Row>> {
+fn table_at(nodes: &[HtmlNode], index: usize) -> Option<Vec<RowElement>> {
     let mut rows = vec![row_at(nodes, index)?];
     let width = rows[0].cells.len();
     let mut full = 1;
@@ -69,13 +71,13 @@ fn table_at(nodes: &[Node], index: usize) -> Option<Vec<Row>> {
 }
 
 /// Whether the first rows are declared to be a table's, or are a header over figures.
-fn is_table(nodes: &[Node], rows: &[Row]) -> bool {
+fn is_table(nodes: &[HtmlNode], rows: &[RowElement]) -> bool {
     let rows = rows.iter().filter(|row| !row.cells.is_empty()).collect_vec();
-    let is_figure = |row: &Row, col: usize| Kind::of(&row.cells[col].1).is_figures();
+    let is_figure = |row: &RowElement, col: usize| Glance::of(&row.cells[col].1).is_figures();
     let is_year = |text: &str| text.parse().is_ok_and(|year| YEARS.contains(&year));
     let (header, body) = (rows[0], &rows[1..]);
     let is_header =
-        header.cells.iter().all(|(_, text)| !Kind::of(text).is_figures() || is_year(text));
+        header.cells.iter().all(|(_, text)| !Glance::of(text).is_figures() || is_year(text));
     let has_figures = (0..header.cells.len()).any(|col| {
         let name = &header.cells[col].1;
         !name.is_empty()
@@ -87,7 +89,7 @@ fn is_table(nodes: &[Node], rows: &[Row]) -> bool {
 }
 
 /// The row of `width` cells that follows the one at `last`, and any heading between the two.
-fn next_rows(nodes: &[Node], last: usize, width: usize) -> Option<Vec<Row>> {
+fn next_rows(nodes: &[HtmlNode], last: usize, width: usize) -> Option<Vec<RowElement>> {
     if let Some(row) = next_row(nodes, nodes[last].end, width) {
         return Some(vec![row]);
     }
@@ -96,22 +98,22 @@ fn next_rows(nodes: &[Node], last: usize, width: usize) -> Option<Vec<Row>> {
     cell_text(nodes, index).filter(|_| nodes[index].tag == nodes[last].tag)?;
     let row = next_row(nodes, nodes[index].end, width)?;
     // A row without figures is the next table's header.
-    let has_figures = row.cells.iter().any(|(_, text)| Kind::of(text).is_figures());
-    has_figures.then(|| vec![Row { index, cells: Vec::new() }, row])
+    let has_figures = row.cells.iter().any(|(_, text)| Glance::of(text).is_figures());
+    has_figures.then(|| vec![RowElement { index, cells: Vec::new() }, row])
 }
 
 /// The first row of `width` cells from `start` on, unless text comes before it.
-fn next_row(nodes: &[Node], start: usize, width: usize) -> Option<Row> {
+fn next_row(nodes: &[HtmlNode], start: usize, width: usize) -> Option<RowElement> {
     let wordless = |&index: &usize| is_plain(&nodes[index]) || is_space(&nodes[index]);
     let candidates = (start..nodes.len()).take(MAX_NODES_BETWEEN).take_while(wordless);
     let fitting = |index| row_at(nodes, index).filter(|row| row.cells.len() == width);
     // A body with as many rows as each has cells is no row.
-    let is_body = |row: &Row| row.cells.iter().all(|cell| fitting(cell.0).is_some());
+    let is_body = |row: &RowElement| row.cells.iter().all(|cell| fitting(cell.0).is_some());
     candidates.filter_map(fitting).find(|row| !is_body(row))
 }
 
 /// A row's children are all of one tag, while a card has a heading, a paragraph and a link.
-fn row_at(nodes: &[Node], index: usize) -> Option<Row> {
+fn row_at(nodes: &[HtmlNode], index: usize) -> Option<RowElement> {
     let row = Some(&nodes[index]).filter(|row| is_plain(row))?;
     let inside = |child: usize| Some(child).filter(|&child| child < row.end);
     let children = std::iter::successors(inside(index + 1), |&child| inside(nodes[child].end));
@@ -124,11 +126,11 @@ fn row_at(nodes: &[Node], index: usize) -> Option<Row> {
     // `<span>$</span><span>19</span>` is one cell, not a row.
     let is_sign = |text: &str| !text.is_empty() && text.chars().all(is_currency_sign);
     let is_row = cells.iter().any(|cell| !cell.1.is_empty()) && !is_sign(&cells[0].1);
-    is_row.then_some(Row { index, cells })
+    is_row.then_some(RowElement { index, cells })
 }
 
 /// The text of an element that is small enough to be a cell.
-fn cell_text(nodes: &[Node], index: usize) -> Option<String> {
+fn cell_text(nodes: &[HtmlNode], index: usize) -> Option<String> {
     let inside = &nodes[index..nodes[index].end];
     if !is_plain(&nodes[index]) || inside.len() > MAX_CELL_NODES {
         return None;
@@ -136,19 +138,19 @@ fn cell_text(nodes: &[Node], index: usize) -> Option<String> {
     let mut text = String::new();
     for node in inside {
         match &node.part {
-            Part::Text(words) if !node.font.void => text.push_str(words.trim()),
-            Part::Table | Part::Row | Part::Cell(_) => return None,
+            ElementKind::Text(words) if !node.font.void => text.push_str(words.trim()),
+            ElementKind::Table | ElementKind::Row | ElementKind::Cell(_) => return None,
             _ => {}
         }
     }
     Some(text).filter(|text| text.len() <= MAX_CELL_BYTES)
 }
 
-fn is_plain(node: &Node) -> bool {
-    matches!(node.part, Part::Block(_) | Part::Inline)
+fn is_plain(node: &HtmlNode) -> bool {
+    matches!(node.part, ElementKind::Block(_) | ElementKind::Inline)
 }
 
-fn is_space(node: &Node) -> bool {
-    matches!(&node.part, Part::Text(text) if text.trim().is_empty())
-        || matches!(node.part, Part::Rule)
+fn is_space(node: &HtmlNode) -> bool {
+    matches!(&node.part, ElementKind::Text(text) if text.trim().is_empty())
+        || matches!(node.part, ElementKind::Rule)
 }

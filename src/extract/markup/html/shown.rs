@@ -3,18 +3,18 @@
 use scraper::{ElementRef, Html};
 
 use super::NODES_PER_REPORT;
-use super::css::{Display, Sheet};
-use super::element::{self, Part, Setting};
+use super::css::{Display, Stylesheet};
+use super::element::{self, ElementKind, Inherited};
 use crate::extract::runs::Font;
-use crate::extract::{Progress, Report};
+use crate::extract::{OnProgress, PageProgress};
 
 /// A selector may look at each of an element's ancestors, so rules stop where browsers stop nesting.
 const MAX_STYLED_DEPTH: usize = 512;
 
 /// An element or a piece of text. Those inside it follow it in the list.
 #[derive(Debug)]
-pub struct Node<'a> {
-    pub part: Part<'a>,
+pub struct HtmlNode<'a> {
+    pub part: ElementKind<'a>,
     /// Empty for text.
     pub tag: &'a str,
     /// The index after its last descendant.
@@ -29,8 +29,8 @@ pub struct Node<'a> {
 }
 
 #[derive(Default)]
-pub struct Page<'a> {
-    pub nodes: Vec<Node<'a>>,
+pub struct ShownHtml<'a> {
+    pub nodes: Vec<HtmlNode<'a>>,
     /// Those with text in them.
     pub hidden_rows: usize,
     /// Where the last table and the last words are in `nodes`.
@@ -38,52 +38,54 @@ pub struct Page<'a> {
     last_words: Option<usize>,
 }
 
-enum Step<'a> {
+enum HtmlEvent<'a> {
     Text(&'a str),
     Enter(ElementRef<'a>),
     Leave,
 }
 
-struct Open {
+struct OpenElement {
     index: usize,
-    setting: Setting,
+    setting: Inherited,
     hidden: bool,
     /// The page's `last_table` before it.
     last_table: Option<usize>,
 }
 
-impl<'a> Page<'a> {
-    pub fn of(html: &'a Html, report: Report) -> Self {
-        let (sheet, no_rules) = (Sheet::of(html), Sheet::default());
-        let (mut page, mut open) = (Self::default(), Vec::<Open>::new());
+impl<'a> ShownHtml<'a> {
+    pub fn of(html: &'a Html, report: OnProgress) -> Self {
+        let (sheet, no_rules) = (Stylesheet::of(html), Stylesheet::default());
+        let (mut page, mut open) = (Self::default(), Vec::<OpenElement>::new());
         // Unclosed tags nest thousands deep, too deep for recursion.
-        let mut steps = vec![Step::Enter(html.root_element())];
+        let mut steps = vec![HtmlEvent::Enter(html.root_element())];
         for count in 1.. {
             let around = open.last().map(|open| open.setting).unwrap_or_default();
             match steps.pop() {
-                Some(Step::Text(text)) => page.push(Part::Text(text.into()), "", around),
-                Some(Step::Enter(element)) => {
+                Some(HtmlEvent::Text(text)) => {
+                    page.push(ElementKind::Text(text.into()), "", around)
+                }
+                Some(HtmlEvent::Enter(element)) => {
                     let sheet = if open.len() < MAX_STYLED_DEPTH { &sheet } else { &no_rules };
                     open.extend(page.enter(element, sheet, around, &mut steps));
                 }
-                Some(Step::Leave) => open.pop().into_iter().for_each(|open| page.leave(&open)),
+                Some(HtmlEvent::Leave) => open.pop().into_iter().for_each(|open| page.leave(&open)),
                 None => break,
             }
             if count % NODES_PER_REPORT == 0 {
-                report(Progress::BUSY);
+                report(PageProgress::BUSY);
             }
         }
         page
     }
 
-    fn push(&mut self, part: Part<'a>, tag: &'a str, setting: Setting) {
-        let (index, is_table) = (self.nodes.len(), matches!(part, Part::Table));
+    fn push(&mut self, part: ElementKind<'a>, tag: &'a str, setting: Inherited) {
+        let (index, is_table) = (self.nodes.len(), matches!(part, ElementKind::Table));
         match &part {
-            Part::Table => self.last_table = Some(index),
-            Part::Text(text) if !text.trim().is_empty() => self.last_words = Some(index),
+            ElementKind::Table => self.last_table = Some(index),
+            ElementKind::Text(text) if !text.trim().is_empty() => self.last_words = Some(index),
             _ => {}
         }
-        self.nodes.push(Node {
+        self.nodes.push(HtmlNode {
             part,
             tag,
             end: index + 1,
@@ -99,17 +101,17 @@ impl<'a> Page<'a> {
     fn enter(
         &mut self,
         element: ElementRef<'a>,
-        sheet: &Sheet,
-        around: Setting,
-        steps: &mut Vec<Step<'a>>,
-    ) -> Option<Open> {
+        sheet: &Stylesheet,
+        around: Inherited,
+        steps: &mut Vec<HtmlEvent<'a>>,
+    ) -> Option<OpenElement> {
         let style = sheet.style(element);
         let part = element::part(element, &style, around)?;
-        steps.push(Step::Leave);
-        if !matches!(part, Part::Text(_) | Part::Picture(_)) {
+        steps.push(HtmlEvent::Leave);
+        if !matches!(part, ElementKind::Text(_) | ElementKind::Picture(_)) {
             steps.extend(children_last_first(element));
         }
-        let open = Open {
+        let open = OpenElement {
             index: self.nodes.len(),
             setting: around.within(element, &style, &part),
             hidden: element::is_hidden(element, &style),
@@ -122,18 +124,22 @@ impl<'a> Page<'a> {
 
     /// Takes out a hidden element, unless it is a table or holds one: that is usually a tab that a
     /// click reveals.
-    fn leave(&mut self, open: &Open) {
+    fn leave(&mut self, open: &OpenElement) {
         self.nodes[open.index].end = self.nodes.len();
-        let Node { part, tag, .. } = &self.nodes[open.index];
-        let is_inner = matches!(part, Part::RowGroup | Part::Row | Part::Cell(_));
+        let HtmlNode { part, tag, .. } = &self.nodes[open.index];
+        let is_inner =
+            matches!(part, ElementKind::RowGroup | ElementKind::Row | ElementKind::Cell(_));
         let is_tab = !is_inner && self.last_table != open.last_table;
         // Some pages stay hidden whole until their script has run.
         if !open.hidden || is_tab || matches!(*tag, "html" | "body") {
             return;
         }
-        if matches!(part, Part::RowGroup | Part::Row) && self.last_words > Some(open.index) {
-            let rows =
-                self.nodes[open.index..].iter().filter(|node| matches!(node.part, Part::Row));
+        if matches!(part, ElementKind::RowGroup | ElementKind::Row)
+            && self.last_words > Some(open.index)
+        {
+            let rows = self.nodes[open.index..]
+                .iter()
+                .filter(|node| matches!(node.part, ElementKind::Row));
             self.hidden_rows += rows.count();
         }
         self.nodes.truncate(open.index);
@@ -143,12 +149,13 @@ impl<'a> Page<'a> {
 }
 
 /// A table's foot is shown last, wherever it is written.
-fn children_last_first(element: ElementRef<'_>) -> impl Iterator<Item = Step<'_>> {
+fn children_last_first(element: ElementRef<'_>) -> impl Iterator<Item = HtmlEvent<'_>> {
     let children = element.children().rev().filter_map(|child| match child.value() {
-        scraper::Node::Text(text) => Some(Step::Text(text)),
-        _ => ElementRef::wrap(child).map(Step::Enter),
+        scraper::Node::Text(text) => Some(HtmlEvent::Text(text)),
+        _ => ElementRef::wrap(child).map(HtmlEvent::Enter),
     });
-    let is_foot = |step: &Step| matches!(step, Step::Enter(e) if e.value().name() == "tfoot");
+    let is_foot =
+        |step: &HtmlEvent| matches!(step, HtmlEvent::Enter(e) if e.value().name() == "tfoot");
     let (feet, others): (Vec<_>, Vec<_>) = children.partition(is_foot);
     feet.into_iter().chain(others)
 }

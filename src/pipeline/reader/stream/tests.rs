@@ -3,7 +3,7 @@
 use super::*;
 use crate::model::recipe::Packs;
 use crate::model::summary::ColumnSummary;
-use crate::pipeline::reader::request::Task;
+use crate::pipeline::reader::request::ReadTask;
 use crate::tidy::tests::tidy;
 
 /// Far more than the first rows, and more than the sample of a file this wide.
@@ -33,9 +33,9 @@ fn streams(bytes: impl AsRef<[u8]>) -> bool {
     let folder = tempfile::tempdir().unwrap();
     let (file, spool) = (folder.path().join("a.csv"), Spool::new_in(folder.path()).unwrap());
     std::fs::write(&file, &bytes).unwrap();
-    let request = Request::new(Task::Tables, Packs::default());
+    let request = ReadRequest::new(ReadTask::Tables, Packs::default());
     let streamed = match read(&file, &spool.path(), &request, &drop) {
-        Err(Failure::Irregular(_)) => return false,
+        Err(StreamFailure::Irregular(_)) => return false,
         read => read.unwrap(),
     };
     let whole = extract::read("", bytes.as_ref().into(), &Options::default(), &drop).unwrap();

@@ -23,7 +23,7 @@ stored! {
         Publish,
     }
 
-    enum Outcome for activity::Outcome {
+    enum RoundOutcome for activity::RoundOutcome {
         Minted,
         Unchanged,
         SkippedAlreadyRunning,
@@ -31,7 +31,7 @@ stored! {
         Failed,
     }
 
-    enum Level for activity::Level { Info, Warning, Error }
+    enum Severity for activity::Severity { Info, Warning, Error }
 
     enum FaultSource for activity::FaultSource { Llm, Worker, Warehouse, View, File, Rows, Step }
 

@@ -42,7 +42,7 @@ stored! {
     }
 
     enum Notation for correction::Notation {
-        Mark(mark: Mark),
+        Mark(mark: DecimalMark),
         Order(order: Order),
         Scale(factor: u64),
     }
@@ -55,7 +55,7 @@ stored! {
         at: Option<Address>,
     }
 
-    enum Mark for value::Mark { Point, Comma }
+    enum DecimalMark for value::DecimalMark { Point, Comma }
 
     enum Order for value::Order { DayFirst, MonthFirst }
 

@@ -75,11 +75,11 @@ stored! {
     }
 
     struct ColumnNote for description::ColumnNote {
-        role: Role,
+        role: ColumnRole,
         meaning: String,
     }
 
-    enum Role for description::Role { Identifier, Label, Measure, Temporal, Note }
+    enum ColumnRole for description::ColumnRole { Identifier, Label, Measure, Temporal, Note }
 
     enum Forecast for description::Forecast {
         Ready { column: String, points: usize, cadence: String },

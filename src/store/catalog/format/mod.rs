@@ -33,7 +33,7 @@ mod tests {
         schemas.subschema_for::<(family::Verdict, reading::Ruling, reading::Stage)>();
         schemas
             .subschema_for::<(activity::BudgetReport, activity::MatchTally, activity::Foreigner)>();
-        schemas.subschema_for::<(activity::Phase, activity::Outcome, activity::Level, activity::FaultSource)>();
+        schemas.subschema_for::<(activity::Phase, activity::RoundOutcome, activity::Severity, activity::FaultSource)>();
         let lines = schemas.definitions().iter().map(|(name, schema)| format!("{name} {schema}"));
         insta::with_settings!({ prepend_module_to_snapshot => false }, {
             insta::assert_snapshot!("format", lines.sorted().join("\n"));

@@ -31,7 +31,7 @@ stored! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         stated: Option<Stated>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        source: Option<Source>,
+        source: Option<ValueSource>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         implied: Option<Implied>,
     }
@@ -88,23 +88,23 @@ stored! {
     #[serde(default)]
     struct Shaping for shaping::Shaping {
         spread: Option<Spread>,
-        sources: BTreeMap<String, Source>,
+        sources: BTreeMap<String, ValueSource>,
         left_out: Vec<String>,
     }
 
     struct Spread for shaping::Spread {
         label: String,
         amount: String,
-        slices: Vec<Slice>,
+        slices: Vec<SpreadColumn>,
     }
 
-    struct Slice for shaping::Slice {
+    struct SpreadColumn for shaping::SpreadColumn {
         column: String,
         header: String,
         key: Option<String>,
     }
 
-    enum Source for shaping::Source {
+    enum ValueSource for shaping::ValueSource {
         Constant(value: String),
         Caption,
         Section,

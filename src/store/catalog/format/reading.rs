@@ -84,12 +84,12 @@ stored! {
 
     struct Succession for succession::Succession {
         before: i64,
-        fates: Vec<Fate>,
+        fates: Vec<TableFate>,
         #[serde(default)]
         corrects: bool,
     }
 
-    struct Fate for succession::Fate {
+    struct TableFate for succession::TableFate {
         family: String,
         #[serde(default)]
         topic: Option<String>,
@@ -115,7 +115,6 @@ stored! {
         Ocr,
         Tidy,
         Load,
-        #[serde(rename = "profile")]
         #[serde(rename = "profile")]
         Describe,
         Model,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::convert::stored;
 use super::correction::Correction;
-use super::ontology::{Placement, Selection, Source};
+use super::ontology::{Placement, Selection, ValueSource};
 use crate::model::{drift, review, value, wording};
 
 stored! {
@@ -51,7 +51,7 @@ stored! {
         MergeProperties { object_type: String, from: String, into: String },
         Retype { object_type: String, property: String, to: TypeChoice },
         RetireType { name: String },
-        Fill { object_type: String, property: String, source: Option<Source> },
+        Fill { object_type: String, property: String, source: Option<ValueSource> },
     }
 
     #[derive(Default)]
@@ -59,7 +59,7 @@ stored! {
     struct Extras for review::Extras {
         selection: Option<Selection>,
         spread: Option<SpreadChoice>,
-        sources: BTreeMap<String, Source>,
+        sources: BTreeMap<String, ValueSource>,
     }
 
     struct SpreadChoice for review::SpreadChoice {

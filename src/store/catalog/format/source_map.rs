@@ -50,12 +50,12 @@ stored! {
     }
 
     struct Addresses for address::Addresses {
-        runs: Vec<Run>,
+        runs: Vec<AddressRun>,
         len: u32,
         headers: Vec<(u32, u32, String)>,
     }
 
-    struct Run for address::Run {
+    struct AddressRun for address::AddressRun {
         start: u32,
         first: Option<Address>,
         step: u32,

@@ -1,4 +1,4 @@
-//! The way into the warehouse: a seat, a turn at the turnstile, and DuckDB's own lock.
+//! The way into the warehouse: a process_lock, a turn at the turnstile, and DuckDB's own lock.
 //!
 //! Behind Strata's own holds, which end, a waiter keeps its turn. Behind another program's it stands
 //! aside between tries, so that a writer who cannot get in keeps no reader out.
@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use super::record::Record;
+use super::record::RecordedHold;
 use super::step::Stepped;
-use super::turnstile::{Passed, Seat, Turnstile};
+use super::turnstile::{Passed, ProcessLock, Turnstile};
 use super::{Gatekeeper, Purpose};
 use crate::model::activity::{Foreigner, Mode};
 use crate::store::locks::LockTable;
@@ -23,27 +23,27 @@ const SLOWEST_POLL: Duration = Duration::from_millis(100);
 /// A step copies much of the file even if it fails, so one wait does not try it again sooner.
 const STEP_RETRY: Duration = Duration::from_secs(5);
 
-/// An open warehouse. The fields drop in order: the file closes before the seat is free.
-pub struct Entry<O> {
+/// An open warehouse. The fields drop in order: the file closes before the process lock is free.
+pub struct OpenWarehouse<O> {
     pub opened: O,
     pub opened_at: DateTime<Utc>,
     _stepped: Option<Stepped>,
     _passed: Passed,
-    _seat: Seat,
+    _process_lock: ProcessLock,
 }
 
 impl Gatekeeper {
     pub(super) fn enter<O>(
         &self,
-        record: &Record<'_>,
+        record: &RecordedHold<'_>,
         mode: Mode,
         purpose: &Purpose,
         open: impl Fn() -> Result<O>,
-    ) -> Result<Entry<O>> {
+    ) -> Result<OpenWarehouse<O>> {
         let mut wait = Wait::new(self, record, purpose);
         let mut next_step = Instant::now();
         loop {
-            let seat = wait.until(|| Seat::take(&self.file))?;
+            let process_lock = wait.until(|| ProcessLock::take(&self.file))?;
             let turnstile = Turnstile::of(&self.file, self.catalog.is_writable())?;
             wait.until(|| turnstile.take_turn().then_some(()))?;
             let mut stepped = None;
@@ -54,8 +54,15 @@ impl Gatekeeper {
                         if mode == Mode::Write {
                             self.clear_unfinished_step();
                         }
-                        let (_stepped, _passed, _seat) = (stepped, turnstile.pass(), seat);
-                        return Ok(Entry { opened, opened_at, _stepped, _passed, _seat });
+                        let (_stepped, _passed, _process_lock) =
+                            (stepped, turnstile.pass(), process_lock);
+                        return Ok(OpenWarehouse {
+                            opened,
+                            opened_at,
+                            _stepped,
+                            _passed,
+                            _process_lock,
+                        });
                     }
                     Err(error) => foreign::from_error(&error.to_string(), mode).ok_or(error)?,
                 };
@@ -72,7 +79,7 @@ impl Gatekeeper {
                     break;
                 }
             }
-            drop((stepped, turnstile, seat));
+            drop((stepped, turnstile, process_lock));
             wait.pause()?;
         }
     }
@@ -81,7 +88,7 @@ impl Gatekeeper {
 /// One attempt's wait.
 struct Wait<'a> {
     gatekeeper: &'a Gatekeeper,
-    record: &'a Record<'a>,
+    record: &'a RecordedHold<'a>,
     purpose: &'a Purpose,
     deadline: Instant,
     poll: Duration,
@@ -89,7 +96,7 @@ struct Wait<'a> {
 }
 
 impl<'a> Wait<'a> {
-    fn new(gatekeeper: &'a Gatekeeper, record: &'a Record<'a>, purpose: &'a Purpose) -> Self {
+    fn new(gatekeeper: &'a Gatekeeper, record: &'a RecordedHold<'a>, purpose: &'a Purpose) -> Self {
         let deadline = Instant::now() + purpose.patience;
         Self { gatekeeper, record, purpose, deadline, poll: FIRST_POLL, blocker: None }
     }

@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use self::engine::Engine;
 pub use self::engine::open_read_only;
 use self::record::Recorder;
-pub use self::whole_file::Aside;
+pub use self::whole_file::SpareWarehouse;
 use super::{FORMAT, Warehouse};
 use crate::model::activity::Mode;
 use crate::model::words::gist;
@@ -82,7 +82,7 @@ impl Purpose {
 impl Gatekeeper {
     pub fn new(file: &Path, catalog: Arc<Catalog>, presence: Arc<Presence>) -> Result<Self> {
         let kb_id = catalog.read(|tx| tx.counters())?.id;
-        // Two spellings of one path must share a seat and a turnstile.
+        // Two spellings of one path must share a process_lock and a turnstile.
         let file = fs::canonicalize(file)
             .or_else(|_| {
                 let folder = fs::canonicalize(file.parent().unwrap_or(file))?;
@@ -213,7 +213,7 @@ impl Gatekeeper {
         StoreError::Damaged { file: self.file.clone(), damage }
     }
 
-    /// `work` owns what was opened, so the file is closed before the seat is free.
+    /// `work` owns what was opened, so the file is closed before the process lock is free.
     fn pass<O, T>(
         &self,
         mode: Mode,

@@ -19,7 +19,7 @@ pub struct Recorder {
 }
 
 /// One wait and its hold, which end when this is dropped.
-pub struct Record<'r> {
+pub struct RecordedHold<'r> {
     recorder: &'r Recorder,
     id: Option<i64>,
 }
@@ -29,9 +29,13 @@ impl Recorder {
         Self { catalog, presence, ended: Mutex::default() }
     }
 
-    pub fn ask(&self, mode: Mode, Purpose { stage, subject, since, .. }: &Purpose) -> Record<'_> {
+    pub fn ask(
+        &self,
+        mode: Mode,
+        Purpose { stage, subject, since, .. }: &Purpose,
+    ) -> RecordedHold<'_> {
         let id = self.write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since));
-        Record { recorder: self, id }
+        RecordedHold { recorder: self, id }
     }
 
     fn write<T>(&self, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Option<T> {
@@ -40,7 +44,7 @@ impl Recorder {
     }
 }
 
-impl Record<'_> {
+impl RecordedHold<'_> {
     /// Remembers the other program that is in the way, so that the wait can be explained later.
     pub fn blame(&self, blocker: &Foreigner) {
         self.id.and_then(|id| self.recorder.write(|tx| tx.blame(id, blocker)));
@@ -51,7 +55,7 @@ impl Record<'_> {
     }
 }
 
-impl Drop for Record<'_> {
+impl Drop for RecordedHold<'_> {
     fn drop(&mut self) {
         let (Some(id), now) = (self.id, Utc::now()) else { return };
         let mut ended = self.recorder.ended.lock().unwrap_or_else(PoisonError::into_inner);

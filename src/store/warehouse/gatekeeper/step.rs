@@ -15,7 +15,7 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 
 use super::Gatekeeper;
 use crate::child::failpoint;
-use crate::model::activity::{FaultSource, Foreigner, LeftBehind, Level, Mode, brief, elapsed};
+use crate::model::activity::{FaultSource, Foreigner, LeftBehind, Mode, Severity, brief, elapsed};
 use crate::model::words::megabytes;
 use crate::store::locks::LockTable;
 use crate::store::{Result, files, processes};
@@ -26,7 +26,7 @@ const SPARE_BYTES: u64 = 16 << 20;
 const UNNAMED_MEMORY: Duration = Duration::from_secs(600);
 
 /// Both files of a step, still locked. Closing the new one unlocks it for this whole process, so this
-/// must outlast the hold, and must not outlast the seat.
+/// must outlast the hold, and must not outlast the process lock.
 pub struct Stepped {
     /// A foreign writer that opened it just before cannot begin a log beside the new one.
     _old: File,
@@ -86,7 +86,7 @@ impl Gatekeeper {
             let (who, took) = (readers.iter().join(" and "), brief(started.elapsed()));
             let message =
                 format!("stepped round {who} in {took}; the old file has version {version}");
-            tx.log(Level::Warning, "step", &message)
+            tx.log(Severity::Warning, "step", &message)
         })?;
         Ok(Some(stepped))
     }

@@ -8,21 +8,21 @@ use std::sync::{Mutex, PoisonError};
 use crate::store::{Result, StoreError, files};
 
 /// The files that this process has open, or is opening.
-static SEATS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static TAKEN: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// One for each file and process, since DuckDB does not protect a process from itself.
-pub struct Seat(PathBuf);
+pub struct ProcessLock(PathBuf);
 
-impl Seat {
+impl ProcessLock {
     pub fn take(file: &Path) -> Option<Self> {
-        let mut seats = SEATS.lock().unwrap_or_else(PoisonError::into_inner);
-        seats.insert(file.to_owned()).then(|| Self(file.to_owned()))
+        let mut taken = TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
+        taken.insert(file.to_owned()).then(|| Self(file.to_owned()))
     }
 }
 
-impl Drop for Seat {
+impl Drop for ProcessLock {
     fn drop(&mut self) {
-        SEATS.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
+        TAKEN.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.0);
     }
 }
 

@@ -19,13 +19,13 @@ use crate::store::{Result, StoreError, WAREHOUSE_FILE};
 
 /// A new warehouse that nobody else knows of. Its folder goes with it.
 #[derive(Debug)]
-pub struct Aside {
+pub struct SpareWarehouse {
     folder: PathBuf,
     engine: Engine,
     _lock: File,
 }
 
-impl Aside {
+impl SpareWarehouse {
     pub fn write<T>(&self, work: impl FnOnce(&Warehouse) -> Result<T>) -> Result<T> {
         tokio::task::block_in_place(|| {
             let (warehouse, started) =
@@ -41,7 +41,7 @@ impl Aside {
     }
 }
 
-impl Drop for Aside {
+impl Drop for SpareWarehouse {
     fn drop(&mut self) {
         // If this fails, the next rebuild clears it.
         let _ = fs::remove_dir_all(&self.folder);
@@ -69,7 +69,7 @@ impl Gatekeeper {
     }
 
     /// Starts an empty warehouse beside this one. None if another process is making one.
-    pub fn aside(&self) -> Result<Option<Aside>> {
+    pub fn aside(&self) -> Result<Option<SpareWarehouse>> {
         let folder = self.file.with_file_name("rebuild");
         let lock = File::open(self.file.with_file_name(".")).map_err(StoreError::at(&folder))?;
         if lock.try_lock().is_err() {
@@ -78,7 +78,7 @@ impl Gatekeeper {
         if_there(fs::remove_dir_all(&folder))
             .and_then(|_| fs::create_dir(&folder))
             .map_err(StoreError::at(&folder))?;
-        let aside = Aside { folder, engine: Engine::default(), _lock: lock };
+        let aside = SpareWarehouse { folder, engine: Engine::default(), _lock: lock };
         aside.engine.create(&aside.file(), &self.kb_id)?;
         Ok(Some(aside))
     }
@@ -87,7 +87,7 @@ impl Gatekeeper {
     /// Gives None if it did not, and else the name under which any old file is kept.
     pub fn replace_with(
         &self,
-        aside: &Aside,
+        aside: &SpareWarehouse,
         purpose: &Purpose,
         agreed: impl Fn() -> Result<bool>,
     ) -> Result<Option<Option<PathBuf>>> {

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::claims::Claim;
-use super::sums::Match;
+use super::claims::TotalSign;
+use super::sums::SumFit;
 use super::{Extent, MARKED_DIGITS, Reckoner, UNMARKED_DIGITS, UNNAMED_TERMS};
 use crate::tidy::infer::indents::indented_under;
-use crate::tidy::layout::Role;
+use crate::tidy::layout::LineRole;
 
 /// A parent that nothing marks is tried against this many rows.
 const UNMARKED_REACH: usize = 100;
@@ -33,7 +33,7 @@ impl Reckoner<'_> {
             let terms = self.terms_in(children.clone()).collect_vec();
             let Some(&last) = terms.last() else { continue };
             let extent = |term| if term == last { Extent::Block } else { Extent::Part };
-            let enough = |found: Match, terms, extent| {
+            let enough = |found: SumFit, terms, extent| {
                 extent == Extent::Block && (terms > 1 || found.digits >= 1.0)
             };
             let is_sum = self
@@ -72,7 +72,7 @@ impl Reckoner<'_> {
         if subtotals.is_empty() || !is_sum(&terms) || !is_sum(&subtotals) {
             return false;
         }
-        subtotals.into_iter().for_each(|child| self.layout.lines[child].role = Role::Total);
+        subtotals.into_iter().for_each(|child| self.layout.lines[child].role = LineRole::Total);
         self.set_apart(line, &terms);
         self.found.parents.insert(line, children);
         true
@@ -87,16 +87,16 @@ impl Reckoner<'_> {
             let stands_out = self.stands_out(index);
             let opens = self.opens_block(index)
                 || before == last_term
-                || before.is_some_and(|before| self.role(before) == Role::Total);
+                || before.is_some_and(|before| self.role(before) == LineRole::Total);
             let is_claimed = self.says_total(line)
-                || matches!(self.claims[line], Claim::Unlabelled | Claim::Group);
-            if self.role(line) != Role::Data
+                || matches!(self.claims[line], TotalSign::Unlabelled | TotalSign::Group);
+            if self.role(line) != LineRole::Data
                 || self.found.parents.contains_key(&line)
                 || !(index == 0 || stands_out || opens && is_claimed)
             {
                 continue;
             }
-            let enough = |found: Match, terms, extent| {
+            let enough = |found: SumFit, terms, extent| {
                 let heads_block = stands_out
                     && extent > Extent::Part
                     && terms > 1
@@ -112,7 +112,8 @@ impl Reckoner<'_> {
             let is_whole = index == 0
                 && self.run_below(index).last().map(|(term, _)| term) == last_term
                 && self.lines.len() <= terms.len() + 2;
-            if let Some(last) = last_term.filter(|_| self.claims[line] != Claim::Bare && !is_whole)
+            if let Some(last) =
+                last_term.filter(|_| self.claims[line] != TotalSign::Bare && !is_whole)
             {
                 self.found.parents.insert(line, line + 1..last + 1);
             }
@@ -129,7 +130,7 @@ impl Reckoner<'_> {
         let stands_out = self.stands_out(index);
         let is_peer = move |at: usize| {
             let other = self.lines[at];
-            self.claims[other] != Claim::None || stands_out && self.is_bold(other)
+            self.claims[other] != TotalSign::None || stands_out && self.is_bold(other)
         };
         let extent = move |at: usize| match at + 1 == self.lines.len() {
             true if index == 0 => Extent::Table,
@@ -138,21 +139,21 @@ impl Reckoner<'_> {
         };
         let later = (index + 1..self.lines.len()).take_while(move |&at| index == 0 || !is_peer(at));
         let terms =
-            later.filter(move |&at| !is_peer(at) && self.role(self.lines[at]) == Role::Data);
+            later.filter(move |&at| !is_peer(at) && self.role(self.lines[at]) == LineRole::Data);
         terms.map(move |at| (self.lines[at], extent(at)))
     }
 
     /// A table that is made wholly of groups, each under its sum, needs no other mark. One such row
     /// alone may be a gross profit, which equals the costs and the profit that follow it.
     pub(super) fn find_unmarked_parents(&mut self) {
-        let is_plain = |&line: &usize| self.role(line) == Role::Data && !self.says_total(line);
+        let is_plain = |&line: &usize| self.role(line) == LineRole::Data && !self.says_total(line);
         let rows = self.lines.iter().copied().filter(is_plain).collect_vec();
         let (mut groups, mut rest) = (Vec::new(), &rows[..]);
         while let Some((&line, later)) =
             rest.split_first().filter(|_| self.is_report() && self.found.parents.is_empty())
         {
             let candidates = later.iter().take(UNMARKED_REACH).map(|&term| (term, Extent::Part));
-            let enough = |found: Match, terms, _| terms > 1 && found.digits >= MARKED_DIGITS;
+            let enough = |found: SumFit, terms, _| terms > 1 && found.digits >= MARKED_DIGITS;
             let Some(terms) = self.best_run(line, candidates, enough) else { return };
             rest = &later[terms.len()..];
             groups.push((line, terms));

@@ -1,9 +1,9 @@
 //! Totals, averages and running sums that stand below their rows.
 
-use super::claims::{Claim, texts};
-use super::sums::{Check, Match};
+use super::claims::{TotalSign, texts};
+use super::sums::{SumFit, TotalCheck};
 use super::{Extent, MARKED_DIGITS, Reckoner, UNNAMED_TERMS};
-use crate::tidy::layout::Role;
+use crate::tidy::layout::LineRole;
 
 /// Beyond its own block, a total in mid-table is tried against this many rows and totals.
 const REACH: usize = 200;
@@ -12,7 +12,7 @@ const RESTATED: f64 = 0.05;
 
 /// The amounts that no total has yet summed, as one reads down.
 #[derive(Default)]
-struct Open {
+struct Unsummed {
     /// Rows, and totals that stand for their own.
     terms: Vec<usize>,
     /// Where in `terms` the current block starts: after a heading or a total.
@@ -23,20 +23,20 @@ struct Open {
 
 impl Reckoner<'_> {
     pub(super) fn find_totals_below(&mut self) {
-        let (mut open, mut parts_end) = (Open::default(), 0);
+        let (mut open, mut parts_end) = (Unsummed::default(), 0);
         for index in 0..self.lines.len() {
             let line = self.lines[index];
-            if self.opens_block(index) && self.claims[line] == Claim::None {
+            if self.opens_block(index) && self.claims[line] == TotalSign::None {
                 open.block = open.terms.len();
             }
             if line < parts_end || self.found.checks.contains_key(&line) {
                 continue;
             }
-            let is_plain = self.claims[line] == Claim::None
+            let is_plain = self.claims[line] == TotalSign::None
                 && !self.is_bold(line)
                 && !self.opens_block(index + 1);
             if self.is_carried(index, &open) {
-                self.layout.lines[line].role = Role::Carried;
+                self.layout.lines[line].role = LineRole::Carried;
                 // What is brought into a table's first row counts towards its total.
                 open.terms.extend((index == 0).then_some(line));
             } else if is_plain || !self.settle(index, &mut open) {
@@ -48,22 +48,22 @@ impl Reckoner<'_> {
 
     /// Gives the line at `index` its role if it is worked out from the `open` ones, and says whether
     /// it is dealt with.
-    fn settle(&mut self, index: usize, open: &mut Open) -> bool {
+    fn settle(&mut self, index: usize, open: &mut Unsummed) -> bool {
         let line = self.lines[index];
         if let Some(count) = self.run_above(index, open) {
-            open.bare_totals += usize::from(self.claims[line] == Claim::Bare);
+            open.bare_totals += usize::from(self.claims[line] == TotalSign::Bare);
             self.close(line, open.terms.len() - count, open);
         } else if let Some(deducted) = self.deduction(line, open) {
             // What is taken off may itself be a total, of rows that are served already.
             if self.says_total(deducted) {
-                self.layout.lines[deducted].role = Role::Total;
+                self.layout.lines[deducted].role = LineRole::Total;
             }
-            self.layout.lines[line].role = Role::Total;
-            self.found.checks.insert(line, Check::Agrees);
+            self.layout.lines[line].role = LineRole::Total;
+            self.found.checks.insert(line, TotalCheck::Agrees);
             open.terms.splice(open.terms.len() - 2.., [line]);
             open.block = open.terms.len();
         } else if self.is_average(index, open) {
-            self.layout.lines[line].role = Role::Average;
+            self.layout.lines[line].role = LineRole::Average;
         } else if !self.is_believed(index, open) {
             return false;
         } else if self.opens_block(index) && !self.opens_block(index + 1) {
@@ -79,11 +79,11 @@ impl Reckoner<'_> {
     }
 
     /// Sets the line apart as the total of the open terms from `start`, and lets it stand for them.
-    fn close(&mut self, line: usize, start: usize, open: &mut Open) {
+    fn close(&mut self, line: usize, start: usize, open: &mut Unsummed) {
         let terms = open.terms.split_off(start);
         self.set_apart(line, &terms);
         if self.restates(line, &terms) {
-            self.found.checks.insert(line, Check::Agrees);
+            self.found.checks.insert(line, TotalCheck::Agrees);
         }
         self.ledger.close(line, &terms);
         let first = terms.first().map(|first| *self.found.closings.get(first).unwrap_or(first));
@@ -94,29 +94,30 @@ impl Reckoner<'_> {
     }
 
     /// The last open row, if the line is called a total and is the total before that, less the row.
-    fn deduction(&self, line: usize, open: &Open) -> Option<usize> {
+    fn deduction(&self, line: usize, open: &Unsummed) -> Option<usize> {
         let [.., gross, deducted] = open.terms[..] else { return None };
         let is_net = || {
             let net = self.ledger.less(gross, &self.ledger.sum(&[deducted]));
             self.ledger.compare(line, &net).digits >= MARKED_DIGITS
         };
-        (self.says_total(line) && self.role(gross) == Role::Total && is_net()).then_some(deducted)
+        (self.says_total(line) && self.role(gross) == LineRole::Total && is_net())
+            .then_some(deducted)
     }
 
     /// Whether the line is nearly the total above it, which has already vouched for every row.
     fn restates(&self, line: usize, terms: &[usize]) -> bool {
         let &[total] = terms else { return false };
-        matches!(self.found.checks.get(&total), Some(Check::Agrees))
+        matches!(self.found.checks.get(&total), Some(TotalCheck::Agrees))
             && self.ledger.distance(line, terms) < RESTATED
     }
 
     /// How many of the last open terms the line at `index` sums.
-    fn run_above(&self, index: usize, open: &Open) -> Option<usize> {
+    fn run_above(&self, index: usize, open: &Unsummed) -> Option<usize> {
         let (line, is_last) = (self.lines[index], index + 1 == self.lines.len());
-        let is_closed = |term: usize| self.role(term) == Role::Total;
+        let is_closed = |term: usize| self.role(term) == LineRole::Total;
         let first = match self.claims[line] {
             _ if is_last => 0,
-            Claim::Bare | Claim::Named | Claim::Unlabelled | Claim::Group => {
+            TotalSign::Bare | TotalSign::Named | TotalSign::Unlabelled | TotalSign::Group => {
                 // The rows since the last such claim, so that no row is added up again and again.
                 let since =
                     open.terms.iter().rposition(|&term| self.claims[term] == self.claims[line]);
@@ -132,14 +133,14 @@ impl Reckoner<'_> {
                 || self.opens_group(term, line);
             match start == 0 && is_last {
                 true => Extent::Table,
-                false if opens && (self.claims[line] != Claim::None || start == open.block) => {
+                false if opens && (self.claims[line] != TotalSign::None || start == open.block) => {
                     Extent::Block
                 }
                 false => Extent::Part,
             }
         };
         // Whatever it is called, a last row that adds a subtotal and the rows after it ends a reckoning.
-        let ends_reckoning = |found: Match, terms, extent| {
+        let ends_reckoning = |found: SumFit, terms, extent| {
             extent == Extent::Table
                 && terms > 1
                 && found.digits > MARKED_DIGITS
@@ -163,7 +164,7 @@ impl Reckoner<'_> {
 
     /// A running sum has its words at the edge of a page. In any words, it is the sum so far at the
     /// foot of one page, and the same at the head of the next.
-    fn is_carried(&self, index: usize, open: &Open) -> bool {
+    fn is_carried(&self, index: usize, open: &Unsummed) -> bool {
         let line = self.lines[index];
         let stretch = |line: usize| self.layout.lines[line].stretch;
         let beyond = |other: Option<usize>| {
@@ -174,10 +175,11 @@ impl Reckoner<'_> {
             self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
         };
         let is_at_edge = index == 0 || index + 1 == self.lines.len() || before.or(after).is_some();
-        self.claims[line] == Claim::Carried
+        self.claims[line] == TotalSign::Carried
             && (is_at_edge || equals(line, &open.terms[open.terms.len().saturating_sub(REACH)..]))
-            || before
-                .is_some_and(|before| self.role(before) == Role::Carried && equals(line, &[before]))
+            || before.is_some_and(|before| {
+                self.role(before) == LineRole::Carried && equals(line, &[before])
+            })
             || after.is_some_and(|after| {
                 open.terms.len() > 1 && equals(after, &[line]) && equals(line, &open.terms)
             })
@@ -185,14 +187,16 @@ impl Reckoner<'_> {
 
     /// An average ends its block and is its mean in some column, or in two if it has no label. Under
     /// a total, its word is enough.
-    fn is_average(&self, index: usize, open: &Open) -> bool {
+    fn is_average(&self, index: usize, open: &Unsummed) -> bool {
         let (line, block) = (self.lines[index], &open.terms[open.block..]);
-        let follows_total =
-            || index > 0 && matches!(self.role(self.lines[index - 1]), Role::Total | Role::Average);
+        let follows_total = || {
+            index > 0
+                && matches!(self.role(self.lines[index - 1]), LineRole::Total | LineRole::Average)
+        };
         let means = || self.ledger.shortfall(line, block).means;
         match self.claims[line] {
-            Claim::Average => self.ends_block(index) && (follows_total() || means() > 0),
-            Claim::Unlabelled => {
+            TotalSign::Average => self.ends_block(index) && (follows_total() || means() > 0),
+            TotalSign::Unlabelled => {
                 self.ends_block(index) && block.len() > UNNAMED_TERMS && means() > 1
             }
             _ => false,
@@ -202,15 +206,15 @@ impl Reckoner<'_> {
     /// Whether no row of its block comes after the line at `index`, but others that sum it up.
     fn ends_block(&self, index: usize) -> bool {
         let sums_up = |&next: &usize| {
-            matches!(self.claims[next], Claim::Bare | Claim::Average)
-                || self.claims[next] == Claim::Named && Some(&next) == self.lines.last()
-                || self.role(next) == Role::Foot
+            matches!(self.claims[next], TotalSign::Bare | TotalSign::Average)
+                || self.claims[next] == TotalSign::Named && Some(&next) == self.lines.last()
+                || self.role(next) == LineRole::Foot
         };
         self.opens_block(index + 1) || self.lines.get(index + 1).is_some_and(sums_up)
     }
 
     /// Whether the line at `index` is a total by its word and its place, though it does not add up.
-    fn is_believed(&self, index: usize, open: &Open) -> bool {
+    fn is_believed(&self, index: usize, open: &Unsummed) -> bool {
         let line = self.lines[index];
         let is_sole_label = || texts(self.layout, self.body, line).count() == 1;
         // One with a name must at least be larger than its rows.
@@ -221,30 +225,30 @@ impl Reckoner<'_> {
         };
         match self.claims[line] {
             // Its namesakes that add up vouch for it.
-            Claim::Bare if self.role(line) == Role::Total || open.bare_totals > 0 => true,
+            TotalSign::Bare if self.role(line) == LineRole::Total || open.bare_totals > 0 => true,
             // Where many rows have it beside other labels, `Total` is one more category.
-            Claim::Bare if self.bare > UNNAMED_TERMS && !is_sole_label() => false,
-            Claim::Bare => self.opens_block(index) || self.ends_block(index),
+            TotalSign::Bare if self.bare > UNNAMED_TERMS && !is_sole_label() => false,
+            TotalSign::Bare => self.opens_block(index) || self.ends_block(index),
             // The same total by another reckoning may follow it.
-            Claim::Named
+            TotalSign::Named
                 if index > 0
-                    && self.role(self.lines[index - 1]) == Role::Total
+                    && self.role(self.lines[index - 1]) == LineRole::Total
                     && index + 1 == self.lines.len() =>
             {
                 true
             }
-            Claim::Named => self.ends_block(index) && !self.opens_block(index) && is_larger(),
+            TotalSign::Named => self.ends_block(index) && !self.opens_block(index) && is_larger(),
             _ => false,
         }
     }
 
     /// Where the run starts that comes nearest to being the line's sum: at its block, at the total
     /// before that, or at the top.
-    fn nearest_start(&self, line: usize, open: &Open) -> usize {
+    fn nearest_start(&self, line: usize, open: &Unsummed) -> usize {
         let before = open
             .block
             .checked_sub(1)
-            .filter(|&before| self.role(open.terms[before]) == Role::Total);
+            .filter(|&before| self.role(open.terms[before]) == LineRole::Total);
         let starts = [Some(open.block), before, Some(0).filter(|_| open.block <= REACH * REACH)];
         let distance = |&start: &usize| self.ledger.distance(line, &open.terms[start..]);
         let starts = starts.into_iter().flatten().filter(|&start| start < open.terms.len());

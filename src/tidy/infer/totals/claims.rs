@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use crate::tidy::apply::Body;
 use crate::tidy::draft::Field;
-use crate::tidy::layout::{Layout, Role};
+use crate::tidy::layout::{Layout, LineRole};
 use crate::tidy::text::{is_sentence, strip_marks};
-use crate::tidy::values::Kind;
+use crate::tidy::values::FormatKind;
 use crate::vocabulary::{Term, words};
 
 /// A row that has more cells of words than this is a record, whatever they say, unless it is the last.
@@ -17,7 +17,7 @@ const MOST_LABELS: usize = 3;
 const OPEN_HEADINGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Claim {
+pub enum TotalSign {
     /// `Total` and nothing else.
     Bare,
     /// `Total staff`.
@@ -32,7 +32,7 @@ pub enum Claim {
 }
 
 /// The claim of each line. `labels` are the columns that name the rows.
-pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
+pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<TotalSign> {
     let (fields, data) = (&body.draft.fields, layout.data_lines());
     let is_usual = |field: &&Field| {
         3 * data.clone().filter(|&line| field.values[line].is_empty()).count()
@@ -58,29 +58,31 @@ pub fn claims(layout: &Layout, body: &Body, labels: &[usize]) -> Vec<Claim> {
                     && is_words(&field.values[other])
                     && claim_of(&field.values[other]).is_none()
             };
-            matches!(field.kind(), Kind::Number | Kind::Date)
+            matches!(field.kind(), FormatKind::Number | FormatKind::Date)
                 && is_words(&field.values[line])
                 && !is_named(line + 1)
                 && !line.checked_sub(1).is_some_and(is_named)
         };
         match layout.lines[line].role {
-            Role::Total => Claim::Bare,
-            _ if layout.lines[line].pinned => Claim::None,
-            Role::Data if is_record && Some(line) != last => Claim::None,
-            Role::Data | Role::Foot => match texts.find_map(claim_of) {
-                Some(claim) if !is_record || claim == Claim::Bare => claim,
-                _ if is_record || labels.is_empty() => Claim::None,
-                _ if filled.all(is_odd) => Claim::Unlabelled,
-                _ if innermost.is_some_and(|field| field.values[line].is_empty()) => Claim::Group,
-                _ => Claim::None,
+            LineRole::Total => TotalSign::Bare,
+            _ if layout.lines[line].pinned => TotalSign::None,
+            LineRole::Data if is_record && Some(line) != last => TotalSign::None,
+            LineRole::Data | LineRole::Foot => match texts.find_map(claim_of) {
+                Some(claim) if !is_record || claim == TotalSign::Bare => claim,
+                _ if is_record || labels.is_empty() => TotalSign::None,
+                _ if filled.all(is_odd) => TotalSign::Unlabelled,
+                _ if innermost.is_some_and(|field| field.values[line].is_empty()) => {
+                    TotalSign::Group
+                }
+                _ => TotalSign::None,
             },
-            _ => Claim::None,
+            _ => TotalSign::None,
         }
     };
     let mut claims = (0..layout.lines.len()).map(claim).collect_vec();
     for line in echoes(layout, body) {
-        if claims[line] == Claim::None && !layout.lines[line].pinned {
-            claims[line] = Claim::Group;
+        if claims[line] == TotalSign::None && !layout.lines[line].pinned {
+            claims[line] = TotalSign::Group;
         }
     }
     claims
@@ -95,11 +97,11 @@ fn echoes(layout: &Layout, body: &Body) -> Vec<usize> {
     };
     let (mut headings, mut found, mut after_row) = (VecDeque::new(), Vec::new(), false);
     for (line, role) in layout.lines.iter().map(|line| line.role).enumerate() {
-        if role == Role::Heading {
+        if role == LineRole::Heading {
             headings.truncate(OPEN_HEADINGS - 1);
             headings.push_front(telling(line));
             after_row = false;
-        } else if role == Role::Data && !headings.is_empty() {
+        } else if role == LineRole::Data && !headings.is_empty() {
             let own = telling(line);
             let is_echoed = |heading: &Vec<String>| {
                 let shared = heading.iter().filter(|word| own.contains(word)).count();
@@ -123,7 +125,7 @@ pub fn is_unlabelled(body: &Body, line: usize) -> bool {
         .draft
         .fields
         .iter()
-        .any(|field| is_words(&field.values[line]) && field.kind() == Kind::Text)
+        .any(|field| is_words(&field.values[line]) && field.kind() == FormatKind::Text)
 }
 
 /// The words on a line. One that has none takes those of a heading directly above it.
@@ -138,15 +140,15 @@ pub fn texts<'b>(
         .iter()
         .map(move |field| &field.values[line])
         .filter(|value| is_words(value));
-    let above = line
-        .checked_sub(1)
-        .filter(|&above| layout.lines[above].role == Role::Heading && is_unlabelled(body, line));
+    let above = line.checked_sub(1).filter(|&above| {
+        layout.lines[above].role == LineRole::Heading && is_unlabelled(body, line)
+    });
     let asides =
         [Some(line), above].into_iter().flatten().filter_map(|line| body.asides.get(&line));
     own.chain(asides.flat_map(|aside| &aside.cells).map(|(_, text)| &**text))
 }
 
-pub fn claim_of(label: &str) -> Option<Claim> {
+pub fn claim_of(label: &str) -> Option<TotalSign> {
     let label = strip_marks(label);
     // A footnote's number may follow the word.
     let adds_nothing = |word: &str| {
@@ -160,12 +162,12 @@ pub fn claim_of(label: &str) -> Option<Claim> {
     if is_sentence(label) && !Term::Total.opens(label) {
         None
     } else if Term::Carried.is_in(label) {
-        Some(Claim::Carried)
+        Some(TotalSign::Carried)
     } else if Term::Total.is_in(label) {
-        Some(if words(label).all(adds_nothing) { Claim::Bare } else { Claim::Named })
+        Some(if words(label).all(adds_nothing) { TotalSign::Bare } else { TotalSign::Named })
     } else if Term::Average.is_in(label) {
-        Some(Claim::Average)
+        Some(TotalSign::Average)
     } else {
-        is_spaced().then_some(Claim::Bare)
+        is_spaced().then_some(TotalSign::Bare)
     }
 }

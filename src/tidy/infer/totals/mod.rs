@@ -16,14 +16,14 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use self::claims::claims;
-pub use self::claims::{Claim, claim_of};
-pub use self::sums::Check;
-use self::sums::{Ledger, Match, is_share, is_withheld};
+pub use self::claims::{TotalSign, claim_of};
+pub use self::sums::TotalCheck;
+use self::sums::{Ledger, SumFit, is_share, is_withheld};
 use super::indents::indented_under;
 use crate::tidy::apply::Body;
-use crate::tidy::layout::{Layout, Role};
+use crate::tidy::layout::{Layout, LineRole};
 use crate::tidy::summable::is_summable;
-use crate::tidy::values::Kind;
+use crate::tidy::values::FormatKind;
 
 /// Digits that must agree where a word or the type marks a row, and where nothing does.
 const MARKED_DIGITS: f64 = 2.5;
@@ -41,7 +41,7 @@ const REPORT_LABELS: usize = 2;
 #[derive(Default)]
 pub struct Reckoning {
     /// By line.
-    pub checks: BTreeMap<usize, Check>,
+    pub checks: BTreeMap<usize, TotalCheck>,
     /// Each row that has others under it, be it their sum or not, with their lines.
     pub parents: BTreeMap<usize, Range<usize>>,
     /// Each total that stands below its rows, with the first of them.
@@ -89,8 +89,8 @@ struct Reckoner<'a> {
     /// The lines that have an amount. An `index` is a position among these.
     lines: Vec<usize>,
     /// By line.
-    claims: Vec<Claim>,
-    /// How many lines claim to be a [`Claim::Group`], and how many [`Claim::Bare`].
+    claims: Vec<TotalSign>,
+    /// How many lines claim to be a [`TotalSign::Group`], and how many [`TotalSign::Bare`].
     groups: usize,
     bare: usize,
     /// The terms of the totals that agree, which are therefore counted once.
@@ -112,7 +112,8 @@ impl<'a> Reckoner<'a> {
     /// None if there is nothing to add up.
     fn new(layout: &'a mut Layout, body: &'a Body) -> Option<Self> {
         let fields = &body.draft.fields;
-        let numeric = fields.iter().positions(|field| field.kind() == Kind::Number).collect_vec();
+        let numeric =
+            fields.iter().positions(|field| field.kind() == FormatKind::Number).collect_vec();
         let summable = numeric
             .iter()
             .copied()
@@ -132,12 +133,13 @@ impl<'a> Reckoner<'a> {
             // A row whose only figure is withheld is still a term, and leaves its total unknown.
             amounts.any(|&column| {
                 fields[column].number(line).is_some() && !is_share(&fields[column], line)
-                    || layout.lines[line].role == Role::Data && is_withheld(&fields[column], line)
+                    || layout.lines[line].role == LineRole::Data
+                        && is_withheld(&fields[column], line)
             })
         };
         let lines = (0..layout.lines.len()).filter(has_amount).collect_vec();
         let (claims, ledger) = (claims(layout, body, &labels), Ledger::new(&body.draft, &summable));
-        let [groups, bare] = [Claim::Group, Claim::Bare]
+        let [groups, bare] = [TotalSign::Group, TotalSign::Bare]
             .map(|claim| lines.iter().filter(|&&line| claims[line] == claim).count());
         let found = Reckoning::default();
         (lines.len() > 1).then_some(Self {
@@ -154,13 +156,13 @@ impl<'a> Reckoner<'a> {
         })
     }
 
-    fn role(&self, line: usize) -> Role {
+    fn role(&self, line: usize) -> LineRole {
         self.layout.lines[line].role
     }
 
     /// Whether a steward has said that it is a row like the others.
     fn is_kept(&self, line: usize) -> bool {
-        self.layout.lines[line].pinned && self.role(line) == Role::Data
+        self.layout.lines[line].pinned && self.role(line) == LineRole::Data
     }
 
     fn is_bold(&self, line: usize) -> bool {
@@ -168,7 +170,7 @@ impl<'a> Reckoner<'a> {
     }
 
     fn says_total(&self, line: usize) -> bool {
-        matches!(self.claims[line], Claim::Bare | Claim::Named)
+        matches!(self.claims[line], TotalSign::Bare | TotalSign::Named)
     }
 
     fn is_report(&self) -> bool {
@@ -184,20 +186,20 @@ impl<'a> Reckoner<'a> {
             return true;
         };
         let end = if claims::is_unlabelled(self.body, line) { line - 1 } else { line };
-        (before..end).any(|between| self.role(between) == Role::Heading)
+        (before..end).any(|between| self.role(between) == LineRole::Heading)
     }
 
     /// Whether the line's mark and its match with `terms` rows are together enough.
-    fn is_convincing(&self, line: usize, found: Match, terms: usize, extent: Extent) -> bool {
+    fn is_convincing(&self, line: usize, found: SumFit, terms: usize, extent: Extent) -> bool {
         let (is_whole, is_exact) =
             (extent > Extent::Part, terms > 1 && found.digits >= MARKED_DIGITS);
         let is_many = terms >= UNNAMED_TERMS;
         match self.claims[line] {
-            Claim::Bare => is_whole || is_exact,
-            Claim::Named => is_whole && (terms > 1 || found.digits >= 1.0) || is_exact,
-            Claim::Unlabelled => is_whole && terms > 1,
+            TotalSign::Bare => is_whole || is_exact,
+            TotalSign::Named => is_whole && (terms > 1 || found.digits >= 1.0) || is_exact,
+            TotalSign::Unlabelled => is_whole && terms > 1,
             // One such row alone may be a payment with a cell left blank.
-            Claim::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
+            TotalSign::Group => is_whole && is_exact && (found.agree > 1 || self.groups > 1),
             // Such as the country below its states.
             _ if extent == Extent::Table && terms > UNNAMED_TERMS && found.agree > 1 => true,
             _ if extent == Extent::Table && terms > 2 * UNNAMED_TERMS => {
@@ -220,13 +222,13 @@ impl<'a> Reckoner<'a> {
         &self,
         line: usize,
         candidates: impl Iterator<Item = (usize, Extent)>,
-        enough: impl Fn(Match, usize, Extent) -> bool,
+        enough: impl Fn(SumFit, usize, Extent) -> bool,
     ) -> Option<Vec<usize>> {
         if self.is_kept(line) {
             return None;
         }
         let (mut running, mut terms, mut best) =
-            (self.ledger.start(), Vec::new(), (Match::default(), 0));
+            (self.ledger.start(), Vec::new(), (SumFit::default(), 0));
         for (term, extent) in candidates {
             self.ledger.add(&mut running, term);
             terms.push(term);
@@ -258,7 +260,7 @@ impl<'a> Reckoner<'a> {
             [lines.start, lines.end].map(|edge| self.lines.partition_point(|&line| line < edge));
         let mut parts_end = 0;
         self.lines[start..end].iter().copied().filter(move |&line| {
-            let is_term = line >= parts_end && self.role(line) == Role::Data;
+            let is_term = line >= parts_end && self.role(line) == LineRole::Data;
             if let Some(parts) = self.found.parents.get(&line).filter(|_| is_term) {
                 parts_end = parts.end;
             }
@@ -267,12 +269,12 @@ impl<'a> Reckoner<'a> {
     }
 
     fn set_apart(&mut self, line: usize, terms: &[usize]) {
-        self.layout.lines[line].role = Role::Total;
+        self.layout.lines[line].role = LineRole::Total;
         let agree = self.ledger.compare(line, &self.ledger.sum(terms)).agree;
         let shortfall = self.ledger.shortfall(line, terms);
         // Beside a sum that agrees, a smaller amount is a rate. By itself, it may be a row like the others.
         let check = shortfall.first.or(if agree > 0 {
-            Some(Check::Agrees)
+            Some(TotalCheck::Agrees)
         } else {
             shortfall.first_within
         });
@@ -284,19 +286,19 @@ impl<'a> Reckoner<'a> {
     /// Notes the rows of a report that look like totals by their word and their size, and are rows
     /// still. A sum over the table may well count some amounts twice.
     fn note_kept_totals(&mut self) {
-        let is_row = |line: &usize| self.role(*line) == Role::Data;
+        let is_row = |line: &usize| self.role(*line) == LineRole::Data;
         let is_suspect = |&(index, &line): &(usize, &usize)| {
             let near =
                 index.saturating_sub(NEIGHBOURS)..self.lines.len().min(index + NEIGHBOURS + 1);
             let others = self.lines[near].iter().copied().filter(is_row);
             let others = others.filter(|&other| !self.says_total(other));
-            self.claims[line] == Claim::Named
+            self.claims[line] == TotalSign::Named
                 && is_row(&line)
                 && !self.vouched.contains(&line)
                 && others.filter(|&other| self.ledger.exceeds(line, other)).count() >= NEIGHBOURS
         };
         let kept = self.lines.iter().enumerate().filter(|_| self.is_report()).filter(is_suspect);
-        let kept = kept.map(|(_, &line)| (line, Check::Kept)).collect_vec();
+        let kept = kept.map(|(_, &line)| (line, TotalCheck::Kept)).collect_vec();
         self.found.checks.extend(kept);
     }
 }

@@ -1,7 +1,7 @@
 //! Rows that a statement indents to show that they are worked out from those above, as it does
 //! `Gross profit`. They are no parts of the row before them.
 
-use super::claims::Claim;
+use super::claims::TotalSign;
 use super::{MARKED_DIGITS, Reckoner};
 
 /// A result is tried against this many rows above it.
@@ -36,7 +36,7 @@ impl Reckoner<'_> {
     /// can be added up anyway, and the results are the rows that people ask for.
     pub(super) fn claim_sums(&mut self, results: &[(usize, Working)]) {
         if results.iter().all(|&(_, working)| working == Working::Sum) {
-            results.iter().for_each(|&(line, _)| self.claims[line] = Claim::Named);
+            results.iter().for_each(|&(line, _)| self.claims[line] = TotalSign::Named);
         }
     }
 }

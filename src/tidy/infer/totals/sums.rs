@@ -12,7 +12,7 @@ const ROUNDED_FROM: f64 = 30.0;
 
 /// The outcome for one printed total.
 #[derive(Clone, Copy, Debug)]
-pub enum Check {
+pub enum TotalCheck {
     Agrees,
     /// In this column its rows have another sum.
     Differs {
@@ -44,7 +44,7 @@ pub struct Running {
 
 /// How far a line's amounts are the sums of some others'.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Match {
+pub struct SumFit {
     /// In how many columns they are.
     pub agree: usize,
     /// The digits that agree, which say how unlikely that is by chance.
@@ -57,13 +57,13 @@ pub struct Shortfall {
     /// Columns whose amount could only be a sum, and is not.
     pub differ: usize,
     /// The first of them.
-    pub first: Option<Check>,
+    pub first: Option<TotalCheck>,
     /// Columns whose amount is the mean.
     pub means: usize,
     /// Columns whose amount is no larger than one of the terms: rates, or no total at all.
     pub within: usize,
     /// The first of those.
-    pub first_within: Option<Check>,
+    pub first_within: Option<TotalCheck>,
 }
 
 /// Whether a percentage stands there among amounts, as in a row `Share of sales`.
@@ -123,13 +123,13 @@ impl<'d> Ledger<'d> {
         }
     }
 
-    pub fn compare(&self, line: usize, running: &Running) -> Match {
+    pub fn compare(&self, line: usize, running: &Running) -> SumFit {
         let filled = self
             .columns
             .iter()
             .zip(&running.sums)
             .filter(|(column, _)| column.numbers[line] != 0.0);
-        let mut found = Match::default();
+        let mut found = SumFit::default();
         let mut last = 0.0;
         for (column, &sum) in filled {
             if let Some(digits) = column.agreement(line, sum, running.terms) {
@@ -178,10 +178,10 @@ impl<'d> Ledger<'d> {
                 found.means += 1;
             } else if amount.abs() <= largest && (amount.abs() <= others || count < SERIAL_ROWS) {
                 found.within += 1;
-                found.first_within.get_or_insert(Check::Differs { column: column.index, sum });
+                found.first_within.get_or_insert(TotalCheck::Differs { column: column.index, sum });
             } else if !terms.iter().any(|&term| is_withheld(column.field, term)) {
                 found.differ += 1;
-                found.first.get_or_insert(Check::Differs { column: column.index, sum });
+                found.first.get_or_insert(TotalCheck::Differs { column: column.index, sum });
             }
         }
         found

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::columns::Columns;
+use super::columns::PageColumns;
 use super::lexicon::runs_on;
 use super::text::{Line, Phrase};
 
@@ -11,7 +11,7 @@ use super::text::{Line, Phrase};
 const FEWEST_SIGNS: i32 = 2;
 
 /// Whether the line is only words, within columns after the first.
-pub(super) fn is_fragment(line: &Line<'_>, columns: &Columns) -> bool {
+pub(super) fn is_fragment(line: &Line<'_>, columns: &PageColumns) -> bool {
     line.phrases.iter().all(|phrase| {
         let under = columns.under(&phrase.rect);
         under.start > 0 && under.len() == 1 && !phrase.kind.is_value()
@@ -19,7 +19,7 @@ pub(super) fn is_fragment(line: &Line<'_>, columns: &Columns) -> bool {
 }
 
 /// Whether the fragments among `lines` lead into the line below them, and do not end the one above.
-pub(super) fn is_on_last_line(lines: &[Line<'_>], columns: &Columns) -> bool {
+pub(super) fn is_on_last_line(lines: &[Line<'_>], columns: &PageColumns) -> bool {
     let is_fragment = |line: &Line<'_>| is_fragment(line, columns);
     let [first, .., last] = lines else { return false };
     let column = |phrase: &Phrase<'_>| columns.under(&phrase.rect).start;

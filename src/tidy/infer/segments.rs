@@ -8,32 +8,32 @@ use itertools::Itertools;
 use super::header::{abridges, flatten};
 use super::likeness;
 use super::restarts::{has_other_corner, next_table};
-use super::sample::Sample;
+use super::sample::RowSample;
 use super::zones::Zones;
 use crate::model::correction::Likeness;
 use crate::model::grid::Grid;
-use crate::tidy::Style;
+use crate::tidy::Audience;
 use crate::tidy::frame::{Frame, GridRow};
 use crate::tidy::layout::Header;
 use crate::tidy::text::{is_sentence, same_wording, squeeze, unwrap};
-use crate::tidy::time::{Anchor, Timed};
+use crate::tidy::time::{CalendarTie, Timed};
 use crate::tidy::values::Look;
 use crate::vocabulary::{Term, words};
 
 /// For each of a table's columns, those of one grid.
-type Alignment = Vec<Vec<usize>>;
+type ColumnAlignment = Vec<Vec<usize>>;
 
 /// A stretch of one grid, with one header or none.
-pub struct Part<'f> {
+pub struct Segment<'f> {
     pub frame: &'f Frame<'f>,
     pub zones: Zones<'f>,
     pub caption: Option<String>,
-    pub columns: Alignment,
-    /// For each of the grid's columns. Those of a table's first part are the table's.
+    pub columns: ColumnAlignment,
+    /// For each of the grid's columns. Those of a table's first segment are the table's.
     pub headers: Vec<Header>,
     /// Its neighbour in the grid has the same header but for the corner, so that is a title.
     pub titled_in_corner: bool,
-    /// The title above it, if it goes on from the part before and that is a heading among their rows.
+    /// The title above it, if it goes on from the segment before and that is a heading among their rows.
     pub heading: Option<String>,
     /// One of its titles, which has a total over a column of amounts.
     pub total_above: Option<usize>,
@@ -44,7 +44,7 @@ pub struct Part<'f> {
     follows: bool,
 }
 
-/// What stewards have settled of where tables and their headers start. A part is named by its first row.
+/// What stewards have settled of where tables and their headers start. A segment is named by its first row.
 #[derive(Default)]
 pub struct Cuts {
     /// Rows that open a table and its header.
@@ -57,20 +57,20 @@ pub struct Cuts {
     pub heads: BTreeMap<GridRow, (usize, usize)>,
 }
 
-/// The parts of each table, in reading order.
-pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style, cuts: &Cuts) -> Vec<Vec<Part<'f>>> {
-    let mut tables: Vec<Vec<Part<'f>>> = Vec::new();
+/// The segments of each table, in reading order.
+pub fn tables<'f>(frames: &'f [Frame<'f>], style: Audience, cuts: &Cuts) -> Vec<Vec<Segment<'f>>> {
+    let mut tables: Vec<Vec<Segment<'f>>> = Vec::new();
     for frame in frames {
         let before = tables.last().map(|table| table[0].likeness.clone());
-        for mut part in split(frame, before, style, cuts) {
-            let start = part.start();
-            let mut joins = |table: &[Part<'f>]| {
-                !cuts.starts.contains(&start) && part.join(table, style)
-                    || cuts.joins.contains(&start) && part.join_anyway(&table[0], style)
+        for mut segment in split(frame, before, style, cuts) {
+            let start = segment.start();
+            let mut joins = |table: &[Segment<'f>]| {
+                !cuts.starts.contains(&start) && segment.join(table, style)
+                    || cuts.joins.contains(&start) && segment.join_anyway(&table[0], style)
             };
             match tables.last_mut().filter(|table| joins(table)) {
-                Some(table) => table.push(part),
-                None => tables.push(vec![part]),
+                Some(table) => table.push(segment),
+                None => tables.push(vec![segment]),
             }
         }
     }
@@ -81,10 +81,10 @@ pub fn tables<'f>(frames: &'f [Frame<'f>], style: Style, cuts: &Cuts) -> Vec<Vec
 fn split<'f>(
     frame: &'f Frame<'f>,
     mut before: Option<Likeness>,
-    style: Style,
+    style: Audience,
     cuts: &Cuts,
-) -> Vec<Part<'f>> {
-    let mut parts: Vec<Part<'f>> = Vec::new();
+) -> Vec<Segment<'f>> {
+    let mut segments: Vec<Segment<'f>> = Vec::new();
     let mut rest = &frame.rows[..];
     while let Some(&first) = rest.first() {
         let next = cuts.starts.range((frame.index, first + 1)..(frame.index + 1, 0)).next();
@@ -97,19 +97,19 @@ fn split<'f>(
         let cut = next_table(frame, zones, style).map_or(open.len(), |index| head + index);
         let (rows, later) = rest.split_at(cut);
         let zones = Zones::split(rows, zones.titles.len(), zones.header.len());
-        let mut part = Part::new(frame, rows, zones, parts.is_empty(), style);
-        if let Some(before) = parts.last_mut()
+        let mut segment = Segment::new(frame, rows, zones, segments.is_empty(), style);
+        if let Some(before) = segments.last_mut()
             && let Some((&above, &own)) = before.zones.header.first().zip(zones.header.first())
             && has_other_corner(frame, own, above)
         {
-            (before.titled_in_corner, part.titled_in_corner) = (true, true);
+            (before.titled_in_corner, segment.titled_in_corner) = (true, true);
         }
-        let blocks = part.by_period(style).into_iter();
-        parts.extend(blocks.map(|block| Part { likeness: likeness.clone(), ..block }));
+        let blocks = segment.by_period(style).into_iter();
+        segments.extend(blocks.map(|block| Segment { likeness: likeness.clone(), ..block }));
         before = Some(likeness);
         rest = later;
     }
-    parts
+    segments
 }
 
 impl Cuts {
@@ -127,13 +127,13 @@ impl Cuts {
 /// Whether `text` is a year or a part of one, and nothing else.
 pub fn is_period(text: &str) -> bool {
     Timed::of(text, false)
-        .is_some_and(|timed| timed.rest.is_empty() && timed.anchor >= Anchor::Year)
+        .is_some_and(|timed| timed.rest.is_empty() && timed.anchor >= CalendarTie::Year)
 }
 
 /// The title row with an amount that stands over a column of them, and not beside a label such as
 /// `Invoice number:`.
 fn total_above(frame: &Frame<'_>, zones: Zones<'_>) -> Option<usize> {
-    let sample = Sample::new(frame, zones.body);
+    let sample = RowSample::new(frame, zones.body);
     let is_total = |&row: &usize| {
         let is_amount = |&(col, text): &(usize, &str)| {
             Look::of(text) == Look::Number && sample.value_columns.contains(&(col, Look::Number))
@@ -149,13 +149,13 @@ fn total_above(frame: &Frame<'_>, zones: Zones<'_>) -> Option<usize> {
     zones.titles.iter().copied().rfind(is_total).filter(|_| has_sum)
 }
 
-impl<'f> Part<'f> {
+impl<'f> Segment<'f> {
     fn new(
         frame: &'f Frame<'f>,
         rows: &'f [usize],
         zones: Zones<'f>,
         opens_grid: bool,
-        style: Style,
+        style: Audience,
     ) -> Self {
         let above = frame.grid.caption.iter().filter(|_| opens_grid || zones.titles.is_empty());
         let total_above = total_above(frame, zones);
@@ -189,7 +189,7 @@ impl<'f> Part<'f> {
 
     /// Where the corner cell is a period, another one alone in its column starts a block of its own
     /// under the same header.
-    fn by_period(self, style: Style) -> Vec<Self> {
+    fn by_period(self, style: Audience) -> Vec<Self> {
         let (frame, Zones { header, body, .. }) = (self.frame, self.zones);
         let corner = header.first().and_then(|&row| frame.filled(row).next());
         let Some((col, _)) = corner.filter(|(_, text)| is_period(text)) else { return vec![self] };
@@ -202,10 +202,15 @@ impl<'f> Part<'f> {
         };
         let block = |rows: &'f [usize]| {
             let zones = Zones { titles: &[], header, body: &rows[1..] };
-            let mut part = Self::new(frame, rows, zones, false, style);
-            part.headers[col].cells[0] =
+            let mut segment = Self::new(frame, rows, zones, false, style);
+            segment.headers[col].cells[0] =
                 (frame.address(rows[0], col), unwrap(frame.text(rows[0], col)).into_owned());
-            Self { caption: self.caption.clone(), titled_in_corner: true, follows: false, ..part }
+            Self {
+                caption: self.caption.clone(),
+                titled_in_corner: true,
+                follows: false,
+                ..segment
+            }
         };
         let later = blocks.map(block).collect_vec();
         let zones = Zones { body: first, ..self.zones };
@@ -227,8 +232,8 @@ impl<'f> Part<'f> {
         self.headers.fill(Header::default());
     }
 
-    /// Whether this part continues `table`. If so, its columns are lined up with the table's.
-    fn join(&mut self, table: &[Self], style: Style) -> bool {
+    /// Whether this segment continues `table`. If so, its columns are lined up with the table's.
+    fn join(&mut self, table: &[Self], style: Audience) -> bool {
         let (Some(first), Some(last)) = (table.first(), table.last()) else { return false };
         // Above rows with no header, a lone cell is a heading within the table.
         let caption =
@@ -244,7 +249,7 @@ impl<'f> Part<'f> {
             self.heading = caption.as_ref().filter(|_| is_retitled).or(section).cloned();
             self.drop_header();
             return true;
-        } else if is_retitled || !(self.follows || resumes && style == Style::Page) {
+        } else if is_retitled || !(self.follows || resumes && style == Audience::Page) {
             return false;
         }
         let alignments = self.alignments(first);
@@ -252,7 +257,8 @@ impl<'f> Part<'f> {
         let depths =
             [self.zones.header.len(), first.zones.header.len().min(self.zones.header.len())];
         for depth in depths.into_iter().dedup().filter(|&depth| depth > 0) {
-            let is_repeated = |columns: &&Alignment| self.repeats(depth, columns, first, style);
+            let is_repeated =
+                |columns: &&ColumnAlignment| self.repeats(depth, columns, first, style);
             if let Some(columns) =
                 alignments.iter().find(is_repeated).filter(|_| self.names_no_values(depth))
             {
@@ -276,7 +282,7 @@ impl<'f> Part<'f> {
 
     /// Continues the table that `first` opens, whatever titles and headers stand between, if its
     /// columns can be lined up at all. A header that names nothing is a row.
-    fn join_anyway(&mut self, first: &Self, style: Style) -> bool {
+    fn join_anyway(&mut self, first: &Self, style: Audience) -> bool {
         let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
         let in_order = (mine.len() == theirs.len()).then(|| self.placed(theirs, first));
         let Some(columns) = in_order.or_else(|| self.alignments(first).into_iter().next()) else {
@@ -291,7 +297,13 @@ impl<'f> Part<'f> {
     }
 
     /// Whether the first `depth` rows of its header, in these columns, are the header of `first`.
-    fn repeats(&self, depth: usize, columns: &Alignment, first: &Self, style: Style) -> bool {
+    fn repeats(
+        &self,
+        depth: usize,
+        columns: &ColumnAlignment,
+        first: &Self,
+        style: Audience,
+    ) -> bool {
         let own = flatten(self.frame, &self.zones.header[..depth], style);
         let headers =
             columns.iter().map(|cols| cols.iter().map(|&col| own[col].text()).dedup().join(" "));
@@ -299,7 +311,7 @@ impl<'f> Part<'f> {
     }
 
     /// Its columns, each in one of the `places` of the table that `first` opens.
-    fn placed(&self, places: &[usize], first: &Self) -> Alignment {
+    fn placed(&self, places: &[usize], first: &Self) -> ColumnAlignment {
         let mut columns = vec![Vec::new(); first.frame.grid.width];
         places.iter().zip(&self.frame.columns).for_each(|(&place, &col)| columns[place].push(col));
         columns
@@ -325,7 +337,7 @@ impl<'f> Part<'f> {
 
     /// Whether the rows of its header, from the one at `depth` on, have nothing over its values.
     fn names_no_values(&self, depth: usize) -> bool {
-        let sample = Sample::new(self.frame, self.zones.body);
+        let sample = RowSample::new(self.frame, self.zones.body);
         let rest = &self.zones.header[depth..];
         rest.is_empty()
             || !sample.value_columns.is_empty()
@@ -334,7 +346,7 @@ impl<'f> Part<'f> {
 
     /// The ways in which its columns may be the table's, the likeliest first: one for one, by where
     /// they stand on the page, or without the outer labels, whose merged cells began earlier.
-    fn alignments(&self, first: &Self) -> Vec<Alignment> {
+    fn alignments(&self, first: &Self) -> Vec<ColumnAlignment> {
         let (mine, theirs) = (&self.frame.columns, &first.frame.columns);
         let width = first.frame.grid.width;
         let placed = |places: &[usize]| self.placed(places, first);
@@ -369,7 +381,7 @@ impl<'f> Part<'f> {
 
     /// How many columns hold other values than in `last`, if few enough do for these to be further
     /// rows of its kind, with no header of their own.
-    fn clashes(&self, columns: &Alignment, last: &Self) -> Option<usize> {
+    fn clashes(&self, columns: &ColumnAlignment, last: &Self) -> Option<usize> {
         let (mine, theirs) = (self.value_columns(columns), last.value_columns(&last.columns));
         if self.names_no_values(0) {
             let blank =
@@ -388,8 +400,8 @@ impl<'f> Part<'f> {
     }
 
     /// The places in `columns` that hold values, and whether those are dates.
-    fn value_columns(&self, columns: &Alignment) -> Vec<(usize, bool)> {
-        let sample = Sample::new(self.frame, self.zones.body);
+    fn value_columns(&self, columns: &ColumnAlignment) -> Vec<(usize, bool)> {
+        let sample = RowSample::new(self.frame, self.zones.body);
         let place = |&(col, look): &(usize, Look)| {
             Some((columns.iter().position(|cols| cols.contains(&col))?, look == Look::Date))
         };
@@ -398,7 +410,7 @@ impl<'f> Part<'f> {
 }
 
 /// Whether `caption` only repeats the table's own, or the start of it, or says that the table goes on.
-fn same_caption(caption: &str, first: &Part<'_>) -> bool {
+fn same_caption(caption: &str, first: &Segment<'_>) -> bool {
     let own = first.caption.as_deref().unwrap_or_default();
     let (ending, rest): (Vec<_>, Vec<_>) =
         words(caption).partition(|word| Term::Continued.is(word));

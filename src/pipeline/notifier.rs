@@ -1,4 +1,4 @@
-//! Tells a process's stages that the catalog has changed. Other processes cannot ring it, so every
+//! Tells a process's stages that the catalog has changed. Other processes cannot use it, so every
 //! listener also looks for itself now and then.
 
 use std::time::Duration;
@@ -9,13 +9,13 @@ use tokio::sync::watch;
 const POLL: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Debug, Default)]
-pub struct Bell(watch::Sender<()>);
+pub struct Notifier(watch::Sender<()>);
 
 #[derive(Debug)]
 pub struct Listener(watch::Receiver<()>);
 
-impl Bell {
-    pub fn ring(&self) {
+impl Notifier {
+    pub fn notify(&self) {
         self.0.send_replace(());
     }
 
@@ -25,7 +25,7 @@ impl Bell {
 }
 
 impl Listener {
-    /// Returns at once if the bell has rung since the last wait.
+    /// Returns at once if there has been a notice since the last wait.
     pub async fn wait(&mut self) {
         let _ = tokio::time::timeout(POLL, self.0.changed()).await;
     }

@@ -1,11 +1,11 @@
-//! Sets phrases afresh, one to a line, and maps what OCR reads there back to the page.
+//! Pastes phrases one under another in a montage, and maps what OCR reads there back to the page.
 //!
 //! Tesseract's own layout analysis drops lone digits and mangles cells that stand between two
-//! lines. On a galley it has no layout to analyse.
+//! lines. On a montage it has no layout to analyse.
 
 use super::image::Image;
-use super::phrases::Phrase;
-use super::tesseract::{Failure, Recognised, Tesseract};
+use super::phrases::InkPhrase;
+use super::tesseract::{Recognised, Tesseract, TesseractFailure};
 use crate::extract::layout::page::{Rect, Word};
 
 /// In pixels, around each phrase.
@@ -29,25 +29,29 @@ const SECOND_SCALE: f32 = 0.7;
 
 /// What was read in one phrase, in the page's pixels.
 #[derive(Clone, Debug, Default)]
-pub struct Reading {
+pub struct PhraseText {
     pub words: Vec<Word>,
     /// In its least certain word, from 0 to 100.
     pub confidence: f32,
 }
 
-pub struct Reader<'a> {
+pub struct PhraseReader<'a> {
     pub page: &'a Image,
     pub tesseract: Tesseract<'a>,
 }
 
-impl Reader<'_> {
+impl PhraseReader<'_> {
     /// A reading for each phrase.
-    pub fn read(&self, phrases: &[Phrase]) -> Result<Vec<Reading>, Failure> {
+    pub fn read(&self, phrases: &[InkPhrase]) -> Result<Vec<PhraseText>, TesseractFailure> {
         self.read_at(1.0, phrases.iter())
     }
 
     /// Reads the doubtful cells again, and keeps the surer of each two readings.
-    pub fn proofread(&self, phrases: &[Phrase], readings: &mut [Reading]) -> Result<(), Failure> {
+    pub fn proofread(
+        &self,
+        phrases: &[InkPhrase],
+        readings: &mut [PhraseText],
+    ) -> Result<(), TesseractFailure> {
         let doubtful = phrases.iter().zip(readings).filter(|(_, reading)| {
             reading.confidence < DOUBTFUL_BELOW && reading.words.len() <= CELL_WORDS
         });
@@ -65,36 +69,36 @@ impl Reader<'_> {
     fn read_at<'p>(
         &self,
         scale: f32,
-        phrases: impl Iterator<Item = &'p Phrase>,
-    ) -> Result<Vec<Reading>, Failure> {
+        phrases: impl Iterator<Item = &'p InkPhrase>,
+    ) -> Result<Vec<PhraseText>, TesseractFailure> {
         let mut readings = Vec::new();
-        for galley in Galley::set(phrases) {
-            let words = self.tesseract.read(&galley.print(self.page).scaled(scale))?;
-            readings.extend(galley.readings(words, scale));
+        for montage in Montage::set(phrases) {
+            let words = self.tesseract.read(&montage.print(self.page).scaled(scale))?;
+            readings.extend(montage.readings(words, scale));
         }
         Ok(readings)
     }
 }
 
-/// Each phrase, with its place on the galley.
+/// Each phrase, with its place on the montage.
 #[derive(Default)]
-struct Galley<'a>(Vec<(&'a Phrase, Rect)>);
+struct Montage<'a>(Vec<(&'a InkPhrase, Rect)>);
 
-impl<'a> Galley<'a> {
-    /// As many galleys as the phrases need.
-    fn set(phrases: impl Iterator<Item = &'a Phrase>) -> Vec<Self> {
-        let (mut galleys, mut galley, mut top) = (Vec::new(), Self::default(), MARGIN);
+impl<'a> Montage<'a> {
+    /// As many montages as the phrases need.
+    fn set(phrases: impl Iterator<Item = &'a InkPhrase>) -> Vec<Self> {
+        let (mut montages, mut montage, mut top) = (Vec::new(), Self::default(), MARGIN);
         for phrase in phrases {
             if top > TALLEST {
-                galleys.push(std::mem::take(&mut galley));
+                montages.push(std::mem::take(&mut montage));
                 top = MARGIN;
             }
             let (right, bottom) = (MARGIN + phrase.rect.width(), top + phrase.rect.height());
-            galley.0.push((phrase, Rect { left: MARGIN, top, right, bottom }));
+            montage.0.push((phrase, Rect { left: MARGIN, top, right, bottom }));
             top = bottom + MARGIN;
         }
-        galleys.extend((!galley.0.is_empty()).then_some(galley));
-        galleys
+        montages.extend((!montage.0.is_empty()).then_some(montage));
+        montages
     }
 
     /// Copies each phrase's own ink with its grey fringe, leaving behind whatever was around it.
@@ -117,8 +121,8 @@ impl<'a> Galley<'a> {
     }
 
     /// Deals out the words read on a print at `scale` to their phrases.
-    fn readings(&self, words: Vec<Recognised>, scale: f32) -> Vec<Reading> {
-        let mut readings = vec![Reading::default(); self.0.len()];
+    fn readings(&self, words: Vec<Recognised>, scale: f32) -> Vec<PhraseText> {
+        let mut readings = vec![PhraseText::default(); self.0.len()];
         for Recognised { text, rect, confidence } in words {
             let line = self
                 .0
@@ -145,7 +149,7 @@ impl<'a> Galley<'a> {
 
 /// Corrects the two misreadings that change a number and that the shapes of its letters disprove:
 /// a dollar sign taken for a digit, and a lone 1 taken for a 4.
-fn mend(text: String, phrase: &Phrase) -> String {
+fn mend(text: String, phrase: &InkPhrase) -> String {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).count();
     if let Some(amount) = text.strip_prefix(['3', '5', '8', 'S', '§'])
         && digits(amount) > 1
@@ -165,12 +169,12 @@ mod tests {
     use crate::extract::ocr::blobs::Blob;
 
     /// Letters side by side, from each one's width, top and bottom.
-    fn phrase(letters: &[(f32, f32, f32)]) -> Phrase {
+    fn phrase(letters: &[(f32, f32, f32)]) -> InkPhrase {
         let blobs = letters.iter().enumerate().map(|(index, &(width, top, bottom))| {
             let left = 25.0 * index as f32;
             Blob { rect: Rect { left, top, right: left + width, bottom }, runs: Vec::new() }
         });
-        Phrase { blobs: blobs.collect(), ..Phrase::default() }
+        InkPhrase { blobs: blobs.collect(), ..InkPhrase::default() }
     }
 
     #[test]
