@@ -22,7 +22,7 @@ use self::folder::{Series, cannot};
 use crate::model::ids::Version;
 use crate::model::ontology::Ontology;
 use crate::store;
-use crate::store::warehouse::{Gatekeeper, Purpose, Scratch, Warehouse};
+use crate::store::warehouse::{Gatekeeper, HoldStage, Purpose, Scratch, Warehouse};
 
 /// A workbook is named after what was chosen, unless that takes more bytes than this.
 const LONGEST_STEM: usize = 100;
@@ -160,7 +160,7 @@ impl Export<'_> {
     }
 
     fn purpose(&self, folder: &Folder) -> Purpose {
-        Purpose::new("export", folder.path().to_string_lossy(), &CancellationToken::new())
+        Purpose::new(HoldStage::Export, folder.path().to_string_lossy(), &CancellationToken::new())
     }
 }
 

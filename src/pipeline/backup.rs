@@ -11,7 +11,7 @@ use crate::config::{PACKS_FOLDER, pack_files};
 use crate::model::ids::Version;
 use crate::store::catalog::Original;
 use crate::store::kept::Kept;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 use crate::store::{self, CATALOG_FILE, StoreError, WAREHOUSE_FILE, files};
 
 #[derive(Debug)]
@@ -46,7 +46,8 @@ pub fn backup(kb: &Kb, home: &Path) -> Result<Backup> {
 
     // Most bytes are copied before the hold, which then takes only those that came meanwhile.
     copy_bytes(kb, &kb.catalog.read(|tx| tx.originals())?, &kept)?;
-    let purpose = Purpose::new("backup", home.to_string_lossy(), &CancellationToken::new());
+    let purpose =
+        Purpose::new(HoldStage::Backup, home.to_string_lossy(), &CancellationToken::new());
     let (catalog, documents, damage) = kb.gatekeeper.copy_into(&staging, &purpose, |applied| {
         let catalog = kb.catalog.copy_to(&staging.join(CATALOG_FILE))?;
         let originals =

@@ -21,7 +21,7 @@ use crate::model::ids::DocumentId;
 use crate::model::snapshot::Snapshot;
 use crate::model::words::count;
 use crate::store::catalog::Undescribed;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 
 /// While documents are still landing, their novel families gather for this long to share a hold.
 const GATHER: Duration = Duration::from_secs(1);
@@ -85,7 +85,7 @@ fn snapshot(context: &Shared, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> 
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
     let last = kb.catalog.read(|tx| tx.counters())?.last_load;
     let purpose = Purpose::new(
-        "snapshot",
+        HoldStage::Snapshot,
         count(claimed.len(), "new family", "new families"),
         &context.shutdown,
     );

@@ -55,7 +55,7 @@ use crate::model::ontology::{Placement, RawReason};
 use crate::store::catalog::Catalog;
 use crate::store::kept::Kept;
 use crate::store::presence::{LiveProcesses, Presence};
-use crate::store::warehouse::{Gatekeeper, Purpose};
+use crate::store::warehouse::{Gatekeeper, HoldStage, Purpose};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
 /// An open knowledgebase, with this process announced in it.
@@ -109,7 +109,7 @@ impl Kb {
 
     /// Brings the warehouse up to the catalog, waiting at most 30 s for it.
     pub fn publish(&self, cancel: &CancellationToken) -> store::Result<()> {
-        write_hold::write(self, &Purpose::new("publish", "the active version", cancel))
+        write_hold::write(self, &Purpose::new(HoldStage::Publish, "the active version", cancel))
     }
 
     /// Takes a path out, by its name or path. Its rows go in the next write hold.

@@ -18,7 +18,7 @@ use crate::model::rows::Rows;
 use crate::model::words::gist;
 use crate::store::catalog::Catalog;
 use crate::store::presence::Presence;
-use crate::store::warehouse::{Gatekeeper, Purpose, QueryLimits, Scratch, Warehouse};
+use crate::store::warehouse::{Gatekeeper, HoldStage, Purpose, QueryLimits, Scratch, Warehouse};
 use crate::store::{self, CATALOG_FILE, WAREHOUSE_FILE};
 
 pub const ROLE: &str = "query";
@@ -128,7 +128,8 @@ fn answer(
     let presence = Presence::looking(&catalog, &folder);
     let gatekeeper =
         Gatekeeper::new(&folder.join(WAREHOUSE_FILE), catalog.into(), presence.into())?;
-    let purpose = Purpose::new("query", gist(&sql, SUBJECT_CHARS), &CancellationToken::new());
+    let purpose =
+        Purpose::new(HoldStage::Query, gist(&sql, SUBJECT_CHARS), &CancellationToken::new());
     match wanted {
         Wanted::Rows(rows) => {
             let limits = QueryLimits { rows, time };

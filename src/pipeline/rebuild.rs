@@ -20,7 +20,7 @@ use crate::model::table::Table;
 use crate::model::words::count;
 use crate::store::catalog::{Counters, StoredReading, Tx};
 use crate::store::spool::Spool;
-use crate::store::warehouse::{Arrival, Purpose, SpareWarehouse};
+use crate::store::warehouse::{Arrival, HoldStage, Purpose, SpareWarehouse};
 use crate::store::{self, StoreError};
 
 /// Readings gather up to this many rows before they are written, which bounds the memory taken.
@@ -57,7 +57,8 @@ pub async fn rebuild(kb: &Kb, workers: usize, without_lost: bool) -> Result<Rebu
     let aside = kb.gatekeeper.aside()?.ok_or_eyre("another rebuild is under way")?;
     let readers = Readers::new(kb.config.page_timeout);
     let mut work = Rebuild { kb, aside, readers, workers, done: BTreeMap::new() };
-    let purpose = Purpose::new("rebuild", "the whole warehouse", &CancellationToken::new());
+    let purpose =
+        Purpose::new(HoldStage::Rebuild, "the whole warehouse", &CancellationToken::new());
     // Others may go on writing to the old file, so it catches up until nothing has moved.
     let old_file = loop {
         let counters = work.catch_up().await?;
@@ -260,7 +261,7 @@ impl Rebuild<'_> {
         if !gatekeeper.file().exists() {
             return Ok(None);
         }
-        let purpose = Purpose::new("rebuild", name, &CancellationToken::new());
+        let purpose = Purpose::new(HoldStage::Rebuild, name, &CancellationToken::new());
         match gatekeeper.salvage(&purpose, |warehouse| warehouse.read_back(reading, families)) {
             Err(StoreError::Damaged { .. }) => Ok(None),
             Err(error) if error.is_about_a_relation() => Ok(None),

@@ -6,7 +6,7 @@ use crate::model::succession::{OldTable, Succession};
 use crate::model::table::Table;
 use crate::store::Result;
 use crate::store::catalog::{Claim, NewReading, StoredReading};
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 
 pub enum Compared {
     First,
@@ -60,7 +60,8 @@ pub fn compare(context: &Shared, claim: &Claim, new: &NewReading) -> Result<Comp
 }
 
 fn read_back(context: &Shared, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
-    let (kb, purpose) = (&context.kb, Purpose::new("compare", &claim.name, &context.shutdown));
+    let (kb, purpose) =
+        (&context.kb, Purpose::new(HoldStage::Compare, &claim.name, &context.shutdown));
     let families = kb.catalog.read(|tx| tx.families_among(reading.families()))?;
     kb.gatekeeper.read_patiently(&purpose, |warehouse| warehouse.read_back(reading, &families))
 }

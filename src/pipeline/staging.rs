@@ -14,7 +14,7 @@ use crate::model::ids::FamilyId;
 use crate::model::listing::{DocumentProgress, Stage};
 use crate::store::catalog::StagedLoad;
 use crate::store::presence::pid_of;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 use crate::store::{Result, StoreError, processes};
 
 /// How often a load asks whether the one before it has ended.
@@ -128,6 +128,6 @@ impl Staging<'_> {
     }
 
     fn purpose(&self, part: &str) -> Purpose {
-        Purpose::new("load", format!("{}, {part}", self.subject), self.cancel)
+        Purpose::new(HoldStage::Load, format!("{}, {part}", self.subject), self.cancel)
     }
 }

@@ -17,7 +17,7 @@ use crate::model::ontology::{Ontology, Placement};
 use crate::model::printout::{Pointer, Printout, Traced};
 use crate::model::source::{Sought, TableKey};
 use crate::store::catalog::StoredReading;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 
 pub async fn trace(kb: &Kb, pointer: &Pointer) -> Result<Traced> {
     let (reading, sought) = seek(kb, pointer)?;
@@ -117,7 +117,7 @@ fn seek(kb: &Kb, pointer: &Pointer) -> Result<(StoredReading, Sought)> {
         Some(digest) => digest.clone(),
         // Format 1 kept no digest, so the rows themselves say which table is meant.
         None => {
-            let purpose = Purpose::new("source", &id.0, &CancellationToken::new());
+            let purpose = Purpose::new(HoldStage::Source, &id.0, &CancellationToken::new());
             let tables = kb
                 .gatekeeper
                 .hold(Mode::Read, &purpose, |warehouse| warehouse.read_back(&reading, &families))?;

@@ -15,7 +15,7 @@ use crate::store::catalog::{Catalog, StoredTable, Tx};
 use crate::store::kept::KeptFlaw;
 use crate::store::locks::LockTable;
 use crate::store::relations::raw_relation;
-use crate::store::warehouse::{Purpose, ReadBack, Warehouse};
+use crate::store::warehouse::{HoldStage, Purpose, ReadBack, Warehouse};
 use crate::store::{CATALOG_FILE, Result, StoreError};
 
 /// About a second's checking, after which writers get a turn.
@@ -59,7 +59,7 @@ pub fn verify(kb: &Kb) -> Result<Verification> {
             )),
         }
     }
-    let purpose = || Purpose::new("verify", "every row", &CancellationToken::new());
+    let purpose = || Purpose::new(HoldStage::Verify, "every row", &CancellationToken::new());
     report.damage.extend(check_warehouse(kb, Some(&batches(sizes)), purpose)?);
     Ok(report)
 }
@@ -77,7 +77,8 @@ pub fn glance(kb: &Kb) -> Result<()> {
     let sizes = kb.catalog.read(|tx| tx.family_sizes())?;
     let is_small = sizes.iter().map(|(_, rows)| rows).sum::<u64>() <= ROWS_PER_HOLD
         && sizes.len() <= FAMILIES_PER_HOLD;
-    let purpose = || Purpose::new("verify", "a changed file", &CancellationToken::new()).if_free();
+    let purpose =
+        || Purpose::new(HoldStage::Verify, "a changed file", &CancellationToken::new()).if_free();
     match check_warehouse(kb, is_small.then(|| batches(sizes)).as_deref(), purpose) {
         Err(StoreError::Busy { .. }) => Ok(()),
         checked => checked.map(drop),

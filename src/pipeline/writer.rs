@@ -11,7 +11,7 @@ use super::portions::{self};
 use super::staging::{self};
 use super::write_hold::{Ready, RowsAre, patiently, write_with};
 use super::{Kb, originals};
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 use crate::store::{self, StoreError};
 
 /// Opening the file costs far more than a document's rows, so a hold waits for company. It waits
@@ -59,9 +59,11 @@ fn load(context: &Shared, batch: &[Ready]) -> Result<()> {
     let (kb, mut batches) = (&context.kb, vec![batch]);
     while let Some(batch) = batches.pop() {
         let (stage, subject) = match batch {
-            [] => ("reconcile", "comments, views and removals".to_owned()),
-            [only] => ("load", only.claim.name.clone()),
-            [first, rest @ ..] => ("load", format!("{} and {} more", first.claim.name, rest.len())),
+            [] => (HoldStage::Reconcile, "comments, views and removals".to_owned()),
+            [only] => (HoldStage::Load, only.claim.name.clone()),
+            [first, rest @ ..] => {
+                (HoldStage::Load, format!("{} and {} more", first.claim.name, rest.len()))
+            }
         };
         let purpose = Purpose::new(stage, &subject, &context.shutdown);
         let written = match portions::fit_one(batch.iter().flat_map(|one| &one.new.reading.tables))

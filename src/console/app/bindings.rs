@@ -52,7 +52,8 @@ impl App {
     /// All that can be pressed on this screen.
     pub(super) fn help(&self) -> Vec<KeySection> {
         let others = [KeyScope::Source, KeyScope::Always].into_iter().flat_map(keys::sections);
-        chain!(self.screen().sections(), self.demo_keys(), self.browsing_keys(), others).collect()
+        let all = chain!(self.screen().sections(), self.demo_keys(), self.browsing_keys(), others);
+        all.unique_by(|section| section.title).collect()
     }
 
     /// The keys in force. A screen's own key that is disabled stays, dimmed; a shared one goes.

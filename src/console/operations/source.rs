@@ -22,23 +22,25 @@ const FRAME_ROWS: u16 = 4;
 
 pub struct SourceDialog {
     viewer: PrintoutViewer,
+    /// The cell that was left for its page's text.
+    left: Option<Spot>,
 }
 
 impl SourceDialog {
     pub fn new(pointer: Pointer) -> Self {
         let mut viewer = PrintoutViewer::default();
         viewer.point(Some(pointer));
-        Self { viewer }
+        Self { viewer, left: None }
     }
 
     /// Where one of its keys turns to.
-    fn turn(traced: &Traced, verb: DialogVerb) -> Option<Spot> {
+    fn turn(&self, traced: &Traced, verb: DialogVerb) -> Option<Spot> {
         let printout = &traced.printout;
         match verb {
             DialogVerb::Previous => printout.neighbours[0],
             DialogVerb::Next => printout.neighbours[1],
             _ if printout.table.is_some() => Some(Spot::Text(printout.page)),
-            _ => Some(Spot::Page(printout.page)),
+            _ => Some(self.left.unwrap_or(Spot::Page(printout.page))),
         }
     }
 }
@@ -60,7 +62,7 @@ impl Dialog for SourceDialog {
             (_, None) => false,
             (DialogVerb::Edit | DialogVerb::Table, Some(traced)) => traced.table.is_some(),
             (DialogVerb::Previous | DialogVerb::Next, Some(traced)) => {
-                Self::turn(traced, verb).is_some()
+                self.turn(traced, verb).is_some()
             }
             _ => true,
         }
@@ -82,10 +84,10 @@ impl Dialog for SourceDialog {
                 None => return DialogOutcome::Stay,
             },
             _ => {
-                Self::turn(traced, verb)
-                    .map(within)
-                    .into_iter()
-                    .for_each(|pointer| self.viewer.turn_to(pointer));
+                let (to, printout) = (self.turn(traced, verb).map(within), &traced.printout);
+                let leaves_table = verb == DialogVerb::Text && printout.table.is_some();
+                self.left = leaves_table.then(|| printout.spot());
+                to.into_iter().for_each(|pointer| self.viewer.turn_to(pointer));
                 return DialogOutcome::Stay;
             }
         })

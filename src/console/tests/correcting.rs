@@ -44,6 +44,12 @@ fn a_cell_is_set_after_its_rows_are_shown_and_the_page_stays_open() {
 }
 
 #[test]
+fn the_cursor_is_where_it_was_after_a_look_at_the_page_s_text() {
+    let set = |detour| correction(&format!("{TO_MISPRINT} {detour} e Ctrl-U 16 Enter y"));
+    assert_eq!(set("p p"), set(""));
+}
+
+#[test]
 fn a_value_that_does_not_fit_cannot_be_confirmed() {
     let mut driver = Driver::new(world::busy());
     driver.press(TO_MISPRINT).press("e Ctrl-U lots Enter").shows("does not fit the column posts");

@@ -49,6 +49,12 @@ fn no_key_but_enter_has_two_meanings_in_one_pane() {
 }
 
 #[test]
+fn help_lists_no_section_twice() {
+    let mut driver = Driver::new(world::busy());
+    assert_eq!(driver.resize(120, 200).press("5 ?").screen().matches("To the bottom").count(), 1);
+}
+
+#[test]
 fn no_two_screens_have_one_name() {
     assert!(every_screen().into_iter().map(|(_, name)| name).all_unique());
 }

@@ -19,7 +19,7 @@ use crate::pipeline::mint::{MintError, Next, VersionSummary, mint};
 use crate::pipeline::{mint, takeover, write_hold};
 use crate::store::StoreError;
 use crate::store::catalog::Tx;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Stopped {
@@ -216,7 +216,7 @@ impl RunningRound<'_> {
         let kb = &self.context.kb;
         self.enter(Phase::Publish).await?;
         let purpose = Purpose::new(
-            "publish",
+            HoldStage::Publish,
             format!("version {}", kb.catalog.read(|tx| tx.counters())?.version),
             self.cancel,
         );

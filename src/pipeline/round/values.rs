@@ -18,7 +18,7 @@ use crate::model::wording::{
 use crate::model::words::count;
 use crate::pipeline::describer::FAMILIES_PER_HOLD;
 use crate::store::catalog::Tx;
-use crate::store::warehouse::Purpose;
+use crate::store::warehouse::{HoldStage, Purpose};
 
 /// What is left to record of it.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl RunningRound<'_> {
         let mut periods = PeriodReadings::new();
         for some in dated.collect_vec().chunks(FAMILIES_PER_HOLD) {
             let about = format!("the periods of {}", count(some.len(), "family", "families"));
-            let purpose = Purpose::new("snapshot", about, self.cancel);
+            let purpose = Purpose::new(HoldStage::Snapshot, about, self.cancel);
             let read: Vec<_> =
                 self.context.kb.gatekeeper.read_patiently(&purpose, |warehouse| {
                     some.iter()

@@ -28,7 +28,7 @@ use itertools::Itertools;
 
 pub use self::append::Arrival;
 pub use self::foreign::foreign_holders;
-pub use self::gatekeeper::{Gatekeeper, Purpose, SpareWarehouse, open_read_only};
+pub use self::gatekeeper::{Gatekeeper, HoldStage, Purpose, SpareWarehouse, open_read_only};
 pub use self::query::QueryLimits;
 pub use self::read_back::ReadBack;
 pub use self::scratch::Scratch;

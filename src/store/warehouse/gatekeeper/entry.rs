@@ -1,4 +1,4 @@
-//! The way into the warehouse: a process_lock, a turn at the turnstile, and DuckDB's own lock.
+//! The way into the warehouse: a process lock, a turn at the turnstile, and DuckDB's own lock.
 //!
 //! Behind Strata's own holds, which end, a waiter keeps its turn. Behind another program's it stands
 //! aside between tries, so that a writer who cannot get in keeps no reader out.

@@ -6,6 +6,7 @@
 
 mod engine;
 mod entry;
+mod purpose;
 mod record;
 mod step;
 mod turnstile;
@@ -16,11 +17,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chrono::{DateTime, Utc};
-use tokio_util::sync::CancellationToken;
-
 use self::engine::Engine;
 pub use self::engine::open_read_only;
+pub use self::purpose::{HoldStage, Purpose};
 use self::record::Recorder;
 pub use self::whole_file::SpareWarehouse;
 use super::{FORMAT, Warehouse};
@@ -29,9 +28,6 @@ use crate::model::words::gist;
 use crate::store::catalog::{Catalog, Tx};
 use crate::store::presence::Presence;
 use crate::store::{Damage, Result, StoreError, files};
-
-/// How long one attempt waits, before the caller is told that the warehouse is busy.
-const PATIENCE: Duration = Duration::from_secs(30);
 
 /// How much of DuckDB's account of a corrupt file is passed on.
 const CAUSE_CHARS: usize = 200;
@@ -47,42 +43,10 @@ pub struct Gatekeeper {
     reader_patience: Option<Duration>,
 }
 
-/// What a hold is for, as the Locks screen shows it.
-#[derive(Clone, Debug)]
-pub struct Purpose {
-    stage: &'static str,
-    subject: String,
-    /// Kept across attempts, so that a wait's age is its whole age.
-    since: DateTime<Utc>,
-    cancel: CancellationToken,
-    patience: Duration,
-}
-
-impl Purpose {
-    pub fn new(
-        stage: &'static str,
-        subject: impl Into<String>,
-        cancel: &CancellationToken,
-    ) -> Self {
-        Self {
-            stage,
-            subject: subject.into(),
-            since: Utc::now(),
-            cancel: cancel.clone(),
-            patience: PATIENCE,
-        }
-    }
-
-    /// For a hold that is not worth waiting for.
-    pub fn if_free(self) -> Self {
-        Self { patience: Duration::ZERO, ..self }
-    }
-}
-
 impl Gatekeeper {
     pub fn new(file: &Path, catalog: Arc<Catalog>, presence: Arc<Presence>) -> Result<Self> {
         let kb_id = catalog.read(|tx| tx.counters())?.id;
-        // Two spellings of one path must share a process_lock and a turnstile.
+        // Two spellings of one path must share a process lock and a turnstile.
         let file = fs::canonicalize(file)
             .or_else(|_| {
                 let folder = fs::canonicalize(file.parent().unwrap_or(file))?;
@@ -241,6 +205,8 @@ impl Gatekeeper {
 pub(super) mod tests {
     use std::sync::atomic::{AtomicBool, Ordering};
 
+    use tokio_util::sync::CancellationToken;
+
     use super::*;
 
     pub fn gatekeeper(folder: &Path) -> Gatekeeper {
@@ -250,7 +216,7 @@ pub(super) mod tests {
     }
 
     pub fn purpose() -> Purpose {
-        Purpose::new("test", "", &CancellationToken::new())
+        Purpose::new(HoldStage::Load, "", &CancellationToken::new())
     }
 
     #[test]

@@ -34,7 +34,8 @@ impl Recorder {
         mode: Mode,
         Purpose { stage, subject, since, .. }: &Purpose,
     ) -> RecordedHold<'_> {
-        let id = self.write(|tx| tx.ask_hold(self.presence.token(), mode, stage, subject, *since));
+        let id = self
+            .write(|tx| tx.ask_hold(self.presence.token(), mode, stage.word(), subject, *since));
         RecordedHold { recorder: self, id }
     }
 
