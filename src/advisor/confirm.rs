@@ -1,4 +1,4 @@
-//! Phase B of matching: the advisor confirms the candidate groups that the cache cannot settle.
+//! The advisor confirms the candidate groups that the cache cannot settle.
 
 use std::collections::BTreeMap;
 

@@ -200,7 +200,7 @@ pub struct ConsoleArgs {
     #[arg(long, conflicts_with = "paths")]
     pub read_only: bool,
     #[command(flatten)]
-    pub look: AppearanceArgs,
+    pub appearance: AppearanceArgs,
 }
 
 #[derive(Debug, Args)]
@@ -227,7 +227,7 @@ pub struct DemoArgs {
     #[arg(long, value_name = "DIR")]
     pub write: Option<PathBuf>,
     #[command(flatten)]
-    pub look: AppearanceArgs,
+    pub appearance: AppearanceArgs,
 }
 
 #[derive(Debug, Args)]

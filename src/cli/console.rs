@@ -37,7 +37,7 @@ pub async fn console(config: &Config, args: ConsoleArgs) -> Result<Exit> {
     let knowledgebases = knowledgebases::names(config)?;
     let options = console::ConsoleOptions {
         knowledgebases,
-        ..console_options(config, &args.look, args.read_only)?
+        ..console_options(config, &args.appearance, args.read_only)?
     };
     let kb = if args.read_only { Kb::look(config) } else { Kb::open(config, true) }?;
     let start = || Runtime::start(Arc::clone(&kb), cores());
@@ -78,9 +78,9 @@ fn switch(config: &Config, kb: &str, args: &ConsoleArgs) -> io::Error {
         Err(cause) => return cause,
     };
     command.arg("console").arg("--home").arg(&config.home).arg(format!("--kb={kb}"));
-    command.args(args.look.theme.iter().map(|theme| format!("--theme={theme}")));
+    command.args(args.appearance.theme.iter().map(|theme| format!("--theme={theme}")));
     command
-        .args(args.look.ascii.then_some("--ascii"))
+        .args(args.appearance.ascii.then_some("--ascii"))
         .args(args.read_only.then_some("--read-only"));
     command.exec()
 }
@@ -99,7 +99,7 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
         ));
         return Ok(Exit::Done);
     }
-    let options = console_options(config, &args.look, false)?;
+    let options = console_options(config, &args.appearance, false)?;
     let demo = Demo::prepare(args.scenario, args.speed, args.seed, &config.user)?;
     let (link, service) =
         connect(demo.runtime().kb(), Some(demo.runtime().clone()), Some(demo.narration().clone()))?;
@@ -115,11 +115,13 @@ pub async fn demo(config: &Config, args: DemoArgs) -> Result<Exit> {
 
 fn console_options(
     config: &Config,
-    look: &AppearanceArgs,
+    appearance: &AppearanceArgs,
     read_only: bool,
 ) -> Result<console::ConsoleOptions> {
-    let theme =
-        load_theme(look.theme.as_deref().or(config.theme.as_deref()), look.ascii || config.ascii)?;
+    let theme = load_theme(
+        appearance.theme.as_deref().or(config.theme.as_deref()),
+        appearance.ascii || config.ascii,
+    )?;
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         bail!(Usage(
             "the console needs a terminal; in a script, use `strata ingest` and `strata status`"

@@ -190,8 +190,8 @@ pub async fn locks(config: &Config, out: Output) -> Result<Exit> {
         lines.extend([
             String::new(),
             format!("Round  {}", lease_line(state)),
-            format!("Holds  {}", spread_line(locks.holds)),
-            format!("Waits  {}", spread_line(locks.waits)),
+            format!("Holds  {}", percentiles_line(locks.holds)),
+            format!("Waits  {}", percentiles_line(locks.waits)),
         ]);
         lines
     })
@@ -206,13 +206,13 @@ fn party_json(party: &Party, now: DateTime<Utc>) -> Value {
     })
 }
 
-fn spread_line(spread: Percentiles) -> String {
-    match spread.count {
+fn percentiles_line(times: Percentiles) -> String {
+    match times.count {
         0 => "none yet".to_owned(),
         count => format!(
             "median {}, worst {}, of the last {count}",
-            brief(spread.median),
-            brief(spread.worst)
+            brief(times.median),
+            brief(times.worst)
         ),
     }
 }

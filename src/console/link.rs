@@ -159,8 +159,8 @@ pub struct Narration {
 /// Where a demo wants the viewer to look. The console ignores it while the viewer is in a dialog.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
-    /// By its digit.
-    Screen(u8),
+    /// By the name on its tab.
+    Screen(&'static str),
     /// Opens the SQL screen with this statement, and runs it.
     Query(String),
     /// These two open the Review screen: on its findings, or on a family's parked change.

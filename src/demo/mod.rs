@@ -2,7 +2,7 @@
 //! Only the pace is staged, and the screen says so.
 
 mod corpus;
-mod stage;
+mod presenter;
 mod storm;
 mod story;
 
@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use tokio::sync::watch;
 
 use self::corpus::Document;
-use self::stage::Presenter;
+use self::presenter::Presenter;
 pub use self::storm::{INTRUDER, intrude};
 use crate::config::Config;
 use crate::console::link::Narration;
@@ -117,7 +117,7 @@ impl Demo {
 
     /// Plays the scenario. If it cannot go on, the caption says why.
     pub fn tell(&self, states: watch::Receiver<Arc<State>>) -> impl Future<Output = ()> + use<> {
-        let mut stage = Presenter {
+        let mut presenter = Presenter {
             runtime: self.runtime.clone(),
             narration: self.narration.clone(),
             states,
@@ -126,12 +126,12 @@ impl Demo {
         let (scenario, corpus) = (self.scenario, self.corpus.clone());
         async move {
             let told = match scenario {
-                Scenario::Ingest => story::whole(&mut stage, &corpus).await,
-                Scenario::Drift => story::drift(&mut stage, &corpus).await,
-                Scenario::Storm => storm::play(&mut stage, &corpus).await,
+                Scenario::Ingest => story::whole(&mut presenter, &corpus).await,
+                Scenario::Drift => story::drift(&mut presenter, &corpus).await,
+                Scenario::Storm => storm::play(&mut presenter, &corpus).await,
             };
             if let Err(cause) = told {
-                stage.say(format!("The demo stopped: {cause}"));
+                presenter.say(format!("The demo stopped: {cause}"));
             }
         }
     }

@@ -12,7 +12,7 @@ use tokio::process::Command;
 
 use super::DemoCorpus;
 use super::corpus::NOVEL_AGREEMENTS;
-use super::stage::{LOCKS, OVERVIEW, Presenter};
+use super::presenter::{LOCKS, OVERVIEW, Presenter};
 use crate::child::{self, Child};
 use crate::config::Config;
 use crate::model::activity::RoundOutcome;
@@ -26,62 +26,65 @@ const INTRUDER_PATIENCE: Duration = Duration::from_secs(60);
 const WRITERS: usize = 2;
 const EXTRA_ROUNDS: usize = 3;
 
-pub async fn play(stage: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
-    let kb = std::sync::Arc::clone(stage.runtime.kb());
+pub async fn play(presenter: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
+    let kb = std::sync::Arc::clone(presenter.runtime.kb());
     let (calm, later) = corpus.first.split_at(NOVEL_AGREEMENTS);
     let backend = kb.config.redis_url.as_ref().map_or(
         "redis-server is not installed, so the local backend has the lease",
         |_| "a private Redis has the lease",
     );
-    stage.slow(0.0, 0.6);
-    stage.show(OVERVIEW, format!("First, a calm ingest; {backend}."));
-    stage.ingest(calm).await?;
-    stage.show(LOCKS, "Holds are short, and nobody waits for long.");
-    stage.linger(4.0).await?;
+    presenter.slow(0.0, 0.6);
+    presenter.show(OVERVIEW, format!("First, a calm ingest; {backend}."));
+    presenter.ingest(calm).await?;
+    presenter.show(LOCKS, "Holds are short, and nobody waits for long.");
+    presenter.linger(4.0).await?;
 
     // The intruder takes its turn between this load and the publish that follows it.
     let mut intruder = Child::spawn(INTRUDER)?;
-    stage.runtime.add(later[..1].to_vec())?;
-    stage
+    presenter.runtime.add(later[..1].to_vec())?;
+    presenter
         .until(|state| {
             state.documents.len() > calm.len()
                 && state.documents.iter().all(|document| !document.stage.is_pending())
         })
         .await?;
     intruder.call(kb.gatekeeper.file().as_os_str().as_bytes(), INTRUDER_PATIENCE, drop).await?;
-    stage.say("Another program opens the warehouse read-only, and keeps it open.");
-    stage.linger(4.0).await?;
+    presenter.say("Another program opens the warehouse read-only, and keeps it open.");
+    presenter.linger(4.0).await?;
 
-    stage.say("Two more processes ingest. Their writers queue behind the reader.");
+    presenter.say("Two more processes ingest. Their writers queue behind the reader.");
     let start_ingest = |file| strata(&kb.config)?.arg("ingest").arg(file).spawn();
     let mut writers: Vec<_> =
         later[1..=WRITERS].iter().map(start_ingest).collect::<Result<_, _>>()?;
     // The viewer may have ended the storm already.
     let is_starved =
         |state: &State| state.alerts.iter().any(|alert| alert.name == "writer_starved");
-    stage.until(|state| is_starved(state) || !is_pinned(state)).await?;
-    stage.say("The alert names the reader. Queries still share the file with it.");
-    stage.linger(6.0).await?;
+    presenter.until(|state| is_starved(state) || !is_pinned(state)).await?;
+    presenter.say("The alert names the reader. Queries still share the file with it.");
+    presenter.linger(6.0).await?;
 
-    stage.say("Three rounds are asked for while one is stuck. Each is skipped, and flags a rerun.");
+    presenter
+        .say("Three rounds are asked for while one is stuck. Each is skipped, and flags a rerun.");
     for _ in 0..EXTRA_ROUNDS {
         strata(&kb.config)?.arg("model").status().await?;
-        stage.linger(2.0).await?;
+        presenter.linger(2.0).await?;
     }
-    stage.linger(3.0).await?;
+    presenter.linger(3.0).await?;
 
-    stage.say("Writers step round a reader after 30 s, or at once on W: they go on in a copy.");
-    stage.linger(3.0).await?;
+    presenter.say("Writers step round a reader after 30 s, or at once on W: they go on in a copy.");
+    presenter.linger(3.0).await?;
     // One that is between two tries is not listed, and cannot be asked.
-    while is_pinned(&*stage.fresh_state().await?) && kb.step_round().is_err() {}
+    while is_pinned(&*presenter.fresh_state().await?) && kb.step_round().is_err() {}
     for writer in &mut writers {
         writer.wait().await?;
     }
     let now = chrono::Utc::now();
-    let state =
-        stage.until(|state| state.now > now && state.rounds.lease == Default::default()).await?;
-    stage.say("The queue has drained. The reader was not disturbed, and is left on its version.");
-    stage.linger(6.0).await?;
+    let state = presenter
+        .until(|state| state.now > now && state.rounds.lease == Default::default())
+        .await?;
+    presenter
+        .say("The queue has drained. The reader was not disturbed, and is left on its version.");
+    presenter.linger(6.0).await?;
     intruder.close().await;
     let (skipped, run): (Vec<_>, Vec<_>) = state
         .rounds
@@ -89,7 +92,7 @@ pub async fn play(stage: &mut Presenter, corpus: &DemoCorpus) -> Result<()> {
         .iter()
         .partition(|round| round.outcome == Some(RoundOutcome::SkippedAlreadyRunning));
     let (skipped, trailing) = (skipped.len(), run.iter().filter(|round| round.trailing).count());
-    stage.say(format!(
+    presenter.say(format!(
         "Skipped rounds: {skipped}. Trailing rounds: {trailing}. Failed documents: {}. q quits.",
         state.ingest.failed
     ));

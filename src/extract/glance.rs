@@ -90,7 +90,7 @@ fn is_digit(letter: char) -> bool {
 
 /// Whether it may stand beside a number's digits. Japanese accounts write `▲` for a minus.
 fn is_sign(letter: char) -> bool {
-    matches!(letter, ' ' | '.' | ',' | '(' | ')' | '[' | ']' | '+' | '±' | '▲' | '△' | '▼')
+    matches!(letter, ' ' | '.' | ',' | '(' | ')' | '[' | ']' | '+' | '±' | '▲' | '△' | '▼' | '▽')
         || matches!(letter, '<' | '>' | '≤' | '≥')
         || is_dash(letter)
         || is_mark(letter)

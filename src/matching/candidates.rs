@@ -1,4 +1,4 @@
-//! Phase A: groups of columns that resemble each other, by mutual top-k.
+//! Groups of columns that resemble each other, by mutual top-k.
 //!
 //! Columns with one name are pooled into a *cohort*, which counts as a single neighbour. So
 //! however many families have `latitude`, they cannot crowd `lat` out of each other's top k.

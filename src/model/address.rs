@@ -112,6 +112,11 @@ impl Places {
         letters.into_iter().rev().collect()
     }
 
+    /// Such as `B5`.
+    pub fn reference(&self, row: usize, col: usize) -> String {
+        format!("{}{}", self.column_letters(col), self.row_number(row))
+    }
+
     /// From 1.
     pub fn row_number(&self, row: usize) -> usize {
         self.rows.get(row) + 1

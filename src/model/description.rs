@@ -58,7 +58,7 @@ impl ColumnRole {
     }
 }
 
-/// A description as the catalog keeps it.
+/// A description, with who wrote it and the family's forecast.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Described {
     pub description: Description,

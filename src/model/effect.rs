@@ -94,9 +94,7 @@ impl Comparison<'_> {
                 (known.map_or(0, |old| stats(&was).misfits(old.value_type)), stats(&is));
             let more =
                 stats.misfits(property.value_type).checked_sub(known).filter(|more| *more > 0)?;
-            let is_misfit = |value: &&str| {
-                ValueKind::of(value).is_some_and(|kind| !kind.fits(property.value_type))
-            };
+            let is_misfit = |value: &&str| ValueKind::is_misfit(value, property.value_type);
             let examples = stats
                 .sample
                 .values()

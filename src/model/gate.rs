@@ -10,10 +10,11 @@ use super::drift::{Drift, DriftKind};
 use super::edit::property_name;
 use super::expand::{by_name, expand};
 use super::family::{ColumnRef, Families, Family, FamilyColumn};
+use super::headers::{is_dated, is_placeholder, names_scale, undated_words};
 use super::ids::FamilyId;
 use super::long_form::is_period_column;
 use super::matches::Match;
-use super::names::{is_dated, is_made, is_placeholder, names_scale, undated_words};
+use super::names::is_made;
 use super::ontology::{
     CloseCall, Link, Mapping, ObjectType, Ontology, Placement, RawReason, Supplier, feeds,
 };

@@ -20,6 +20,7 @@ pub mod fixtures;
 pub mod forecast;
 pub mod gate;
 pub mod grid;
+pub mod headers;
 pub mod ids;
 pub mod lane;
 pub mod listing;

@@ -1,4 +1,4 @@
-//! What an advisor is asked in proposal, and what it answers.
+//! What an advisor is asked to model, and what it proposes.
 
 use std::collections::BTreeMap;
 

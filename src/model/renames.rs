@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::family::{Families, Family, FamilyColumn};
+use super::headers::{is_placeholder, undated_words};
 use super::ids::FamilyId;
-use super::names::{is_placeholder, normalise, undated_words};
+use super::names::normalise;
 use super::ontology::{CloseCall, Ontology};
 use crate::vocabulary::{Term, senses, spelt_out};
 

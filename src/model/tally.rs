@@ -35,6 +35,11 @@ impl ValueKind {
         })
     }
 
+    /// Whether a property of this type would show `value` as NULL.
+    pub fn is_misfit(value: &str, value_type: ValueType) -> bool {
+        Self::of(value).is_some_and(|kind| !kind.fits(value_type))
+    }
+
     /// Whether a property of this type shows such a value, and not NULL.
     pub fn fits(self, value_type: ValueType) -> bool {
         match value_type {

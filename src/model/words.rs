@@ -1,5 +1,6 @@
 //! Small pieces of English that messages share.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 /// `1 table`, `2 tables`.
@@ -10,9 +11,15 @@ pub fn count(n: impl TryInto<u64>, one: &str, many: &str) -> String {
     }
 }
 
+/// The text's words, with single spaces and no control characters.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).join(" ")
+}
+
 /// The text on one line, cut to about `most` characters.
 pub fn gist(text: &str, most: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(text);
     line.char_indices()
         .nth(most)
         .map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))

@@ -95,15 +95,15 @@ fn recorded(hold: &Hold) -> Party {
 }
 
 /// How long finished holds lasted, and how long they waited.
-pub fn spreads(history: &[Hold]) -> (Percentiles, Percentiles) {
+pub fn hold_and_wait_times(history: &[Hold]) -> (Percentiles, Percentiles) {
     let finished = || history.iter().filter_map(|hold| Some((hold, hold.closed_at?)));
     (
-        spread(finished().filter_map(|(hold, end)| hold.held(end))),
-        spread(finished().map(|(hold, end)| hold.waited(end))),
+        percentiles(finished().filter_map(|(hold, end)| hold.held(end))),
+        percentiles(finished().map(|(hold, end)| hold.waited(end))),
     )
 }
 
-fn spread(times: impl Iterator<Item = Duration>) -> Percentiles {
+fn percentiles(times: impl Iterator<Item = Duration>) -> Percentiles {
     let times = times.sorted().collect_vec();
     let at = |percent: usize| {
         times

@@ -175,7 +175,7 @@ impl Monitor {
         keep_if_same(&mut state.events, tx.notable_events(EVENTS_SHOWN)?);
         keep_if_same(&mut state.rounds.recent, tx.rounds(ROUNDS_SHOWN)?);
         keep_if_same(&mut state.locks.history, tx.holds_history(HOLDS_SHOWN)?);
-        (state.locks.holds, state.locks.waits) = locks::spreads(&state.locks.history);
+        (state.locks.holds, state.locks.waits) = locks::hold_and_wait_times(&state.locks.history);
         state.faults = tx.faults()?;
         self.seen = Some(now);
         Ok(true)

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use tokio::task::JoinSet;
 
 use super::concerns;
-use super::context::Shared;
 use super::jobs::{self, CALLS_PER_JOB, DescribeJob, DescribeResult, FAMILIES_PER_CALL, JobKind};
+use super::shared::Shared;
 use super::wire::{decode, encode};
 use crate::coord::queue::{JobLane, JobProgress};
 use crate::model::activity::FaultSource;
@@ -37,8 +37,8 @@ struct DescribedFamily {
     concerns: Vec<(DocumentId, Raised)>,
 }
 
-pub async fn run(context: &Arc<Shared>) -> Result<()> {
-    let Shared { kb, notifier, .. } = &**context;
+pub async fn run(shared: &Arc<Shared>) -> Result<()> {
+    let Shared { kb, notifier, .. } = &**shared;
     let (mut changes, mut jobs, mut last) =
         (notifier.listen(), JoinSet::<Result<Vec<DescribedFamily>>>::new(), Instant::now());
     // Claims of an earlier run of this loop, whose jobs ended with it.
@@ -49,14 +49,14 @@ pub async fn run(context: &Arc<Shared>) -> Result<()> {
             finished.extend(ended??);
         }
         if !finished.is_empty() {
-            record(context, std::mem::take(&mut finished))?;
+            record(shared, std::mem::take(&mut finished))?;
         }
         let (free, landing) = kb.catalog.read(|tx| {
             let is_free = |family: &&Undescribed| family.claim.is_none() && family.error.is_none();
             let free = tx.undescribed()?.iter().filter(is_free).count();
             Ok((free, free > 0 && !tx.claims(kb.presence.token(), 1)?.is_empty()))
         })?;
-        let is_few_for_llm = context.advisors.llm.is_some() && free < FAMILIES_PER_CALL;
+        let is_few_for_llm = shared.advisors.llm.is_some() && free < FAMILIES_PER_CALL;
         let gather = if is_few_for_llm { GATHER_FOR_LLM } else { GATHER };
         if free > 0 && (!landing || last.elapsed() >= gather) {
             for claimed in kb
@@ -64,9 +64,9 @@ pub async fn run(context: &Arc<Shared>) -> Result<()> {
                 .write(|tx| tx.claim_families(kb.presence.token()))?
                 .chunks(FAMILIES_PER_HOLD)
             {
-                let snapshots = snapshot(context, claimed)?.into_iter();
+                let snapshots = snapshot(shared, claimed)?.into_iter();
                 for some in &snapshots.chunks(FAMILIES_PER_CALL * CALLS_PER_JOB) {
-                    jobs.spawn(describe(Arc::clone(context), some.collect()));
+                    jobs.spawn(describe(Arc::clone(shared), some.collect()));
                 }
             }
             last = Instant::now();
@@ -79,15 +79,15 @@ pub async fn run(context: &Arc<Shared>) -> Result<()> {
 }
 
 /// One snapshot for each family, in order.
-fn snapshot(context: &Shared, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> {
-    let kb = &context.kb;
+fn snapshot(shared: &Shared, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> {
+    let kb = &shared.kb;
     let families =
         kb.catalog.read(|tx| tx.families_among(claimed.iter().map(|family| &family.family)))?;
     let last = kb.catalog.read(|tx| tx.counters())?.last_load;
     let purpose = Purpose::new(
         HoldStage::Snapshot,
         count(claimed.len(), "new family", "new families"),
-        &context.shutdown,
+        &shared.shutdown,
     );
     Ok(kb.gatekeeper.read_patiently(&purpose, |warehouse| {
         let in_order = claimed.iter().filter_map(|family| families.get(&family.family));
@@ -95,12 +95,12 @@ fn snapshot(context: &Shared, claimed: &[Undescribed]) -> Result<Vec<Snapshot>> 
     })?)
 }
 
-async fn describe(context: Arc<Shared>, snapshots: Vec<Snapshot>) -> Result<Vec<DescribedFamily>> {
-    let advisor = context.advisors.advisor.name();
-    let asked = DescribeJob { snapshots, fanout: context.kb.config.fanout };
+async fn describe(shared: Arc<Shared>, snapshots: Vec<Snapshot>) -> Result<Vec<DescribedFamily>> {
+    let advisor = shared.advisors.advisor.name();
+    let asked = DescribeJob { snapshots, fanout: shared.kb.config.fanout };
     let mut job = jobs::header(JobKind::Describe, &advisor);
     job.extend(encode(&asked));
-    let answer = context.submit(JobLane::Describe, &job, &JobProgress::default()).await?;
+    let answer = shared.submit(JobLane::Describe, &job, &JobProgress::default()).await?;
     let answers: Vec<DescribeResult> = answer
         .and_then(|answer| decode(&answer))
         .unwrap_or_else(|cause| vec![Err(cause); asked.snapshots.len()]);
@@ -109,7 +109,7 @@ async fn describe(context: Arc<Shared>, snapshots: Vec<Snapshot>) -> Result<Vec<
     for (snapshot, described) in asked.snapshots.into_iter().zip(answers) {
         let mut concerns = Vec::new();
         for concern in described.iter().flat_map(|account| &account.concerns) {
-            concerns.extend(concerns::locate(&context.kb, &snapshot.family.id, concern).await?);
+            concerns.extend(concerns::locate(&shared.kb, &snapshot.family.id, concern).await?);
         }
         all.push(DescribedFamily { snapshot, described, concerns });
     }
@@ -117,9 +117,9 @@ async fn describe(context: Arc<Shared>, snapshots: Vec<Snapshot>) -> Result<Vec<
 }
 
 /// Many jobs end at once, and share one transaction.
-fn record(context: &Shared, all: Vec<DescribedFamily>) -> Result<()> {
-    let advisor = context.advisors.advisor.name();
-    context.kb.catalog.write(|tx| {
+fn record(shared: &Shared, all: Vec<DescribedFamily>) -> Result<()> {
+    let advisor = shared.advisors.advisor.name();
+    shared.kb.catalog.write(|tx| {
         for DescribedFamily { snapshot, described, concerns } in all {
             match described {
                 Ok(Account { description, .. }) => {
@@ -139,6 +139,6 @@ fn record(context: &Shared, all: Vec<DescribedFamily>) -> Result<()> {
         }
         Ok(())
     })?;
-    context.notifier.notify();
+    shared.notifier.notify();
     Ok(())
 }

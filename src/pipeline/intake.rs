@@ -9,10 +9,10 @@ use color_eyre::eyre::Result;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::{JoinSet, block_in_place};
 
-use super::context::Shared;
 use super::jobs::{self, JobKind};
 use super::reader::{Irregular, ReadAnswer, ReadRequest, ReadTask};
 use super::reread::{self, Compared};
+use super::shared::Shared;
 use super::wire::{decode, encode};
 use super::write_hold::Ready;
 use super::{originals, sources};
@@ -34,7 +34,7 @@ const REMOTE_JOBS: usize = 32;
 const PROGRESS_EVERY: Duration = Duration::from_millis(150);
 
 struct Intake {
-    context: Arc<Shared>,
+    shared: Arc<Shared>,
     writer: mpsc::UnboundedSender<Ready>,
     reading: Semaphore,
     memory: Semaphore,
@@ -50,17 +50,17 @@ enum ClaimOutcome {
     Unkept(std::io::Error),
 }
 
-pub async fn run(context: Arc<Shared>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
-    let remote = context.kb.config.redis_url.is_some();
+pub async fn run(shared: Arc<Shared>, writer: mpsc::UnboundedSender<Ready>) -> Result<()> {
+    let remote = shared.kb.config.redis_url.is_some();
     let reading =
-        Semaphore::new(if remote { REMOTE_JOBS.max(context.workers) } else { context.workers });
+        Semaphore::new(if remote { REMOTE_JOBS.max(shared.workers) } else { shared.workers });
     let intake = Arc::new(Intake {
-        context,
+        shared,
         writer,
         reading,
         memory: Semaphore::new(KIB_IN_FLIGHT as usize),
     });
-    let (kb, mut changes) = (&intake.context.kb, intake.context.notifier.listen());
+    let (kb, mut changes) = (&intake.shared.kb, intake.shared.notifier.listen());
     let (mut tasks, mut started) = (JoinSet::<Result<Generation>>::new(), HashSet::new());
     loop {
         while let Some(finished) = tasks.try_join_next() {
@@ -79,13 +79,13 @@ pub async fn run(context: Arc<Shared>, writer: mpsc::UnboundedSender<Ready>) -> 
 impl Intake {
     /// Returns once the document is loaded or has failed, or its claim has lapsed.
     async fn take_in(&self, claim: &Claim) -> Result<()> {
-        let Shared { kb, notifier, reading, .. } = &*self.context;
+        let Shared { kb, notifier, reading, .. } = &*self.shared;
         let size = self.size(claim) / 1024;
         let _memory = self.memory.acquire_many(size.min(KIB_IN_FLIGHT.into()) as u32).await?;
         let counted = reading.enter();
         let outcome = {
             let _turn = self.reading.acquire().await?;
-            self.context
+            self.shared
                 .until(|tx| Ok(claim.correcting || tx.counters()?.paused_at.is_none()))
                 .await?;
             self.read(claim).await?
@@ -121,22 +121,22 @@ impl Intake {
     }
 
     async fn read(&self, claim: &Claim) -> Result<ClaimOutcome> {
-        let kb = &self.context.kb;
+        let kb = &self.shared.kb;
         if !kb.catalog.read(|tx| tx.holds(claim))? {
             return Ok(ClaimOutcome::Done);
         }
         if let Some(outcome) = self.stream(claim).await? {
             return Ok(outcome);
         }
-        let mut job = jobs::header(JobKind::Extract, &self.context.advisors.advisor.name());
+        let mut job = jobs::header(JobKind::Extract, &self.shared.advisors.advisor.name());
         if let Some(outcome) = block_in_place(|| self.append_request(claim, &mut job))? {
             return Ok(outcome);
         }
 
         let progress = JobProgress::default();
         let work = async {
-            let answer = self.context.submit(JobLane::Extract, &job, &progress).await?;
-            let pause = self.context.pace.borrow().per_document;
+            let answer = self.shared.submit(JobLane::Extract, &job, &progress).await?;
+            let pause = self.shared.pace.borrow().per_document;
             tokio::time::sleep(pause).await;
             color_eyre::eyre::Ok(
                 answer.and_then(|answer| decode::<Result<ReadAnswer, String>>(&answer)?),
@@ -155,7 +155,7 @@ impl Intake {
             let pieces =
                 source_map.map(|(map, grids)| Pieces::of(&map, &grids)).unwrap_or_default();
             let new = NewReading::new(reading, pieces, Rules::measures);
-            Ok(match reread::compare(&self.context, claim, &new)? {
+            Ok(match reread::compare(&self.shared, claim, &new)? {
                 Compared::First => ClaimOutcome::Read(new.into()),
                 Compared::Differs(succession) => {
                     ClaimOutcome::Read(new.succeeding(succession).into())
@@ -168,7 +168,7 @@ impl Intake {
 
     /// None if the document has to be read whole, which also meets any trouble with it and names that.
     async fn stream(&self, claim: &Claim) -> Result<Option<ClaimOutcome>> {
-        let (Shared { kb, worker, packs, .. }, id) = (&*self.context, &claim.document);
+        let (Shared { kb, worker, packs, .. }, id) = (&*self.shared, &claim.document);
         let keep = || {
             let keep_from_path = || sources::open(&claim.path).map(|file| kb.kept.keep(id, file));
             kb.kept.check(id).is_ok() || matches!(keep_from_path(), Ok(Ok(true)))
@@ -207,15 +207,15 @@ impl Intake {
     }
 
     fn size(&self, claim: &Claim) -> u64 {
-        files::size(&self.context.kb.kept.file(&claim.document)).max(files::size(&claim.path))
+        files::size(&self.shared.kb.kept.file(&claim.document)).max(files::size(&claim.path))
     }
 
     /// Appends what a reader is to do and what with, or else says how the claim ends. A correction
     /// starts from the stored extraction where it can, which spares a PDF its pages and a scan its OCR.
     fn append_request(&self, claim: &Claim, job: &mut Vec<u8>) -> Result<Option<ClaimOutcome>> {
         let (id, mut request) =
-            (&claim.document, ReadRequest::new(ReadTask::Tables, self.context.packs.clone()));
-        let (stored, extraction) = self.context.kb.catalog.read(|tx| {
+            (&claim.document, ReadRequest::new(ReadTask::Tables, self.shared.packs.clone()));
+        let (stored, extraction) = self.shared.kb.catalog.read(|tx| {
             request.corrections = tx.corrections_for(id)?;
             let before = if claim.correcting { tx.readings_of(id)?.pop() } else { None };
             let extraction =
@@ -240,7 +240,7 @@ impl Intake {
         stored: Option<&Original>,
         job: &mut Vec<u8>,
     ) -> Result<Option<ClaimOutcome>> {
-        let (kb, id, start) = (&self.context.kb, &claim.document, job.len());
+        let (kb, id, start) = (&self.shared.kb, &claim.document, job.len());
         if kb.kept.read_into(id, job).is_ok() {
             return Ok(None);
         }
@@ -253,7 +253,7 @@ impl Intake {
         }
         if DocumentId::of(&blake3::hash(&job[start..])) != *id {
             return self
-                .context
+                .shared
                 .register(vec![claim.path.clone()])
                 .map(|_| Some(ClaimOutcome::Done));
         }
@@ -267,7 +267,7 @@ impl Intake {
             updates.changed().await?;
             let step = decode(&updates.borrow_and_update());
             let step = step.unwrap_or(DocumentProgress::pages(Stage::Extract, 0, 0));
-            self.context.kb.catalog.write(|tx| tx.advance(claim, step))?;
+            self.shared.kb.catalog.write(|tx| tx.advance(claim, step))?;
             tokio::time::sleep(PROGRESS_EVERY).await;
         }
     }

@@ -1,4 +1,4 @@
-//! The one way that a version comes to be. Attaching, proposal and review all end here.
+//! The one way that a version comes to be. Attaching, proposing and review all end here.
 
 use itertools::Itertools;
 

@@ -1,6 +1,6 @@
 //! Sets a fresh reading beside those that its document already has.
 
-use super::context::Shared;
+use super::shared::Shared;
 use crate::model::recipe::Ocr;
 use crate::model::succession::{OldTable, Succession};
 use crate::model::table::Table;
@@ -17,8 +17,8 @@ pub enum Compared {
     Worse(&'static str),
 }
 
-pub fn compare(context: &Shared, claim: &Claim, new: &NewReading) -> Result<Compared> {
-    let kb = &context.kb;
+pub fn compare(shared: &Shared, claim: &Claim, new: &NewReading) -> Result<Compared> {
+    let kb = &shared.kb;
     let stored = kb.catalog.read(|tx| tx.readings_of(&claim.document))?;
     let Some(before) = stored.first() else { return Ok(Compared::First) };
     if new.reading.recipe.ocr == Ocr::Absent && before.recipe.ocr != Ocr::Absent {
@@ -42,7 +42,7 @@ pub fn compare(context: &Shared, claim: &Claim, new: &NewReading) -> Result<Comp
         return confirm(same);
     }
 
-    let tables = read_back(context, claim, before)?;
+    let tables = read_back(shared, claim, before)?;
     if before.digests().is_none()
         && is_same(before, &tables.iter().map(Table::digest).collect::<Vec<_>>())
     {
@@ -59,9 +59,9 @@ pub fn compare(context: &Shared, claim: &Claim, new: &NewReading) -> Result<Comp
     Ok(Compared::Differs(succession))
 }
 
-fn read_back(context: &Shared, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
+fn read_back(shared: &Shared, claim: &Claim, reading: &StoredReading) -> Result<Vec<Table>> {
     let (kb, purpose) =
-        (&context.kb, Purpose::new(HoldStage::Compare, &claim.name, &context.shutdown));
+        (&shared.kb, Purpose::new(HoldStage::Compare, &claim.name, &shared.shutdown));
     let families = kb.catalog.read(|tx| tx.families_among(reading.families()))?;
     kb.gatekeeper.read_patiently(&purpose, |warehouse| warehouse.read_back(reading, &families))
 }

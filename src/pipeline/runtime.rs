@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::context::{RETRY_PAUSE, Shared};
+use super::shared::{RETRY_PAUSE, Shared};
 use super::{Kb, describer, intake, jobs, round, scheduler, writer};
 use crate::coord::queue::Handler;
 use crate::model::ids::DocumentId;
@@ -33,7 +33,7 @@ pub struct Pace {
 
 #[derive(Clone)]
 pub struct Runtime {
-    context: Arc<Shared>,
+    shared: Arc<Shared>,
     stages: Arc<Mutex<JoinSet<()>>>,
 }
 
@@ -41,26 +41,26 @@ impl Runtime {
     /// Starts every stage, and resumes whatever earlier processes left unfinished. It runs `workers`
     /// extract jobs at once; with 0, it leaves all jobs to Redis workers.
     pub fn start(kb: Arc<Kb>, workers: usize) -> Result<Self> {
-        let context = Shared::new(kb, workers, true)?;
-        context.retry_unkept()?;
+        let shared = Shared::new(kb, workers, true)?;
+        shared.retry_unkept()?;
         let (to_writer, inbox) = mpsc::unbounded_channel();
         let inbox = Arc::new(Mutex::new(inbox));
         let mut stages = JoinSet::new();
-        stages.spawn(supervise(&context, move |context| intake::run(context, to_writer.clone())));
-        stages.spawn(supervise(&context, move |context| {
+        stages.spawn(supervise(&shared, move |shared| intake::run(shared, to_writer.clone())));
+        stages.spawn(supervise(&shared, move |shared| {
             let inbox = Arc::clone(&inbox);
-            async move { writer::run(&context, &mut *inbox.lock().await).await }
+            async move { writer::run(&shared, &mut *inbox.lock().await).await }
         }));
-        stages.spawn(supervise(&context, |context| async move { describer::run(&context).await }));
-        stages.spawn(supervise(&context, |context| async move { scheduler::run(&context).await }));
-        stages.spawn(supervise(&context, serve_and_recover));
-        stages.spawn(supervise(&context, |context| async move {
+        stages.spawn(supervise(&shared, |shared| async move { describer::run(&shared).await }));
+        stages.spawn(supervise(&shared, |shared| async move { scheduler::run(&shared).await }));
+        stages.spawn(supervise(&shared, serve_and_recover));
+        stages.spawn(supervise(&shared, |shared| async move {
             loop {
                 sleep(UNKEPT_PAUSE).await;
-                context.retry_unkept()?;
+                shared.retry_unkept()?;
             }
         }));
-        Ok(Self { context, stages: Arc::new(Mutex::new(stages)) })
+        Ok(Self { shared, stages: Arc::new(Mutex::new(stages)) })
     }
 
     /// Runs one round now, and the trailing rounds that it comes to owe. It reads no document.
@@ -69,35 +69,35 @@ impl Runtime {
         kb: Arc<Kb>,
         interruption: impl Future<Output = Result<RoundEnd>>,
     ) -> Result<RoundEnd> {
-        let context = Shared::new(kb, 1, false)?;
+        let shared = Shared::new(kb, 1, false)?;
         let end = tokio::select! {
-            end = describe_and_model(&context) => end,
+            end = describe_and_model(&shared) => end,
             end = interruption => end,
         };
         // A round has a thread of its own, which must not outlive the timers that it waits on.
-        context.shutdown.cancel();
-        let _ = timeout(SHUTDOWN_GRACE, context.rounds.none()).await;
+        shared.shutdown.cancel();
+        let _ = timeout(SHUTDOWN_GRACE, shared.rounds.none()).await;
         end
     }
 
     pub fn kb(&self) -> &Arc<Kb> {
-        &self.context.kb
+        &self.shared.kb
     }
 
     pub fn set_pace(&self, pace: Pace) {
-        self.context.pace.send_replace(pace);
+        self.shared.pace.send_replace(pace);
     }
 
     /// Queues files, and returns their documents.
     pub fn add(&self, files: Vec<PathBuf>) -> Result<HashSet<DocumentId>> {
         // Trouble that lasts is soon met again.
-        self.context.trouble.send_replace(None);
-        self.context.register(files)
+        self.shared.trouble.send_replace(None);
+        self.shared.register(files)
     }
 
     /// Queues stored documents to be read again.
     pub fn reread(&self, documents: &HashSet<DocumentId>) -> Result<()> {
-        let kb = &self.context.kb;
+        let kb = &self.shared.kb;
         kb.catalog.write(|tx| tx.requeue(documents.iter().sorted(), Some(kb.presence.token())))?;
         self.wake();
         Ok(())
@@ -105,87 +105,87 @@ impl Runtime {
 
     /// Runs a round as soon as it can, whatever failed before.
     pub fn ask_for_round(&self) -> Result<()> {
-        self.context.kb.catalog.write(|tx| tx.resume())?;
-        self.context.round_asked.store(true, Ordering::SeqCst);
+        self.shared.kb.catalog.write(|tx| tx.resume())?;
+        self.shared.round_asked.store(true, Ordering::SeqCst);
         self.wake();
         Ok(())
     }
 
     /// Tells the stages of a change that was made to the catalog around them.
     pub fn wake(&self) {
-        self.context.notifier.notify();
+        self.shared.notifier.notify();
     }
 
     /// Waits until these documents, and any that this process has adopted, are modelled and
     /// published or have failed. Fails if the round that should cover them does, or a store.
     pub async fn covered(&self, documents: &HashSet<DocumentId>) -> Result<()> {
-        let mut trouble = self.context.trouble.subscribe();
+        let mut trouble = self.shared.trouble.subscribe();
         tokio::select! {
-            covered = self.context.covered(documents) => covered,
+            covered = self.shared.covered(documents) => covered,
             cause = trouble.wait_for(Option::is_some) => Err(eyre!("{}", cause?.as_deref().unwrap_or_default())),
         }
     }
 
     /// Frees the lease and ends the children. Unfinished documents stay for the next runtime.
     pub async fn stop(self) {
-        let context = &self.context;
-        context.shutdown.cancel();
+        let shared = &self.shared;
+        shared.shutdown.cancel();
         let mut stages = self.stages.lock().await;
         let wound_up = async {
             while stages.join_next().await.is_some() {}
-            context.rounds.none().await;
-            context.worker.close().await;
+            shared.rounds.none().await;
+            shared.worker.close().await;
         };
         let _ = timeout(SHUTDOWN_GRACE, wound_up).await;
     }
 }
 
-async fn describe_and_model(context: &Arc<Shared>) -> Result<RoundEnd> {
-    let mine = |tx: &Tx<'_>| Ok(!context.awaits_description(tx, &HashSet::new())?);
+async fn describe_and_model(shared: &Arc<Shared>) -> Result<RoundEnd> {
+    let mine = |tx: &Tx<'_>| Ok(!shared.awaits_description(tx, &HashSet::new())?);
     tokio::select! {
-        failed = describer::run(context) => failed?,
-        described = context.until(mine) => described?,
+        failed = describer::run(shared) => failed?,
+        described = shared.until(mine) => described?,
     }
-    let first = round::run(context, false).await?;
+    let first = round::run(shared, false).await?;
     let mut owed = first.rerun;
     while owed {
-        owed = round::run(context, true).await?.rerun;
+        owed = round::run(shared, true).await?.rerun;
     }
     Ok(first.end)
 }
 
 /// Keeps a stage running until shutdown, through errors and panics.
 fn supervise<F>(
-    context: &Arc<Shared>,
+    shared: &Arc<Shared>,
     stage: impl Fn(Arc<Shared>) -> F + Send + 'static,
 ) -> impl Future<Output = ()> + Send + 'static
 where
     F: Future<Output = Result<()>> + Send + 'static,
 {
-    let context = Arc::clone(context);
+    let shared = Arc::clone(shared);
     async move {
-        while !context.shutdown.is_cancelled() {
+        while !shared.shutdown.is_cancelled() {
             let running =
-                context.shutdown.clone().run_until_cancelled_owned(stage(Arc::clone(&context)));
+                shared.shutdown.clone().run_until_cancelled_owned(stage(Arc::clone(&shared)));
             match tokio::spawn(running).await {
-                Ok(Some(Err(error))) => context.report(&error),
-                Err(panic) => context.report(&panic.into()),
+                Ok(Some(Err(error))) => shared.report(&error),
+                Err(panic) => shared.report(&panic.into()),
                 Ok(_) => return,
             }
-            context.shutdown.run_until_cancelled(sleep(RETRY_PAUSE)).await;
+            shared.shutdown.run_until_cancelled(sleep(RETRY_PAUSE)).await;
         }
     }
 }
 
 /// Takes jobs from Redis, if this process is to, and adopts the work of processes that die.
-async fn serve_and_recover(context: Arc<Shared>) -> Result<()> {
-    let handler: Arc<dyn Handler> = context.worker.clone();
-    let _workers = match context.workers {
+async fn serve_and_recover(shared: Arc<Shared>) -> Result<()> {
+    let handler: Arc<dyn Handler> = shared.worker.clone();
+    let _workers = match shared.workers {
         0 => None,
-        workers => Some(context.queue.serve(&handler, jobs::slots(workers)).await?),
+        workers => Some(shared.queue.serve(&handler, jobs::slots(workers)).await?),
     };
     loop {
         sleep(RETRY_PAUSE).await;
-        context.kb.recover(true)?;
+        shared.kb.recover(true)?;
     }
 }

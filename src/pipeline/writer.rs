@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::Result;
 use tokio::sync::mpsc;
 
-use super::context::Shared;
 use super::portions::{self};
+use super::shared::Shared;
 use super::staging::{self};
 use super::write_hold::{Ready, RowsAre, patiently, write_with};
 use super::{Kb, originals};
@@ -20,24 +20,24 @@ const LINGER_FACTOR: u32 = 4;
 const LINGER: std::ops::RangeInclusive<Duration> =
     Duration::from_millis(200)..=Duration::from_secs(10);
 
-pub async fn run(context: &Arc<Shared>, inbox: &mut mpsc::UnboundedReceiver<Ready>) -> Result<()> {
-    context.kb.gatekeeper.prepare()?;
-    let (mut changes, mut linger) = (context.notifier.listen(), *LINGER.start());
+pub async fn run(shared: &Arc<Shared>, inbox: &mut mpsc::UnboundedReceiver<Ready>) -> Result<()> {
+    shared.kb.gatekeeper.prepare()?;
+    let (mut changes, mut linger) = (shared.notifier.listen(), *LINGER.start());
     loop {
         let mut batch = Vec::new();
         tokio::select! {
             Some(first) = inbox.recv() => {
-                let _ = tokio::time::timeout(linger, context.reading.none()).await;
+                let _ = tokio::time::timeout(linger, shared.reading.none()).await;
                 batch.push(first);
                 batch.extend(std::iter::from_fn(|| inbox.try_recv().ok()));
             }
-            () = changes.wait() => if !upkeep_is_due(&context.kb)? { continue },
+            () = changes.wait() => if !upkeep_is_due(&shared.kb)? { continue },
         }
         let started = Instant::now();
-        load(context, &batch)?;
+        load(shared, &batch)?;
         linger = (started.elapsed() * LINGER_FACTOR).clamp(*LINGER.start(), *LINGER.end());
         drop(batch);
-        context.notifier.notify();
+        shared.notifier.notify();
     }
 }
 
@@ -55,8 +55,8 @@ fn upkeep_is_due(kb: &Kb) -> store::Result<bool> {
 
 /// A lock never fails a document. A batch that the warehouse refuses is halved until the document
 /// at fault fails alone.
-fn load(context: &Shared, batch: &[Ready]) -> Result<()> {
-    let (kb, mut batches) = (&context.kb, vec![batch]);
+fn load(shared: &Shared, batch: &[Ready]) -> Result<()> {
+    let (kb, mut batches) = (&shared.kb, vec![batch]);
     while let Some(batch) = batches.pop() {
         let (stage, subject) = match batch {
             [] => (HoldStage::Reconcile, "comments, views and removals".to_owned()),
@@ -65,11 +65,11 @@ fn load(context: &Shared, batch: &[Ready]) -> Result<()> {
                 (HoldStage::Load, format!("{} and {} more", first.claim.name, rest.len()))
             }
         };
-        let purpose = Purpose::new(stage, &subject, &context.shutdown);
+        let purpose = Purpose::new(stage, &subject, &shared.shutdown);
         let written = match portions::fit_one(batch.iter().flat_map(|one| &one.new.reading.tables))
         {
             true => patiently(|| write_with(kb, &purpose, batch, RowsAre::AtHand)).map(drop),
-            false => staging::load(kb, &subject, batch, &context.shutdown),
+            false => staging::load(kb, &subject, batch, &shared.shutdown),
         };
         match (written, batch) {
             (Err(error @ StoreError::Rejected(_)), [Ready { claim, .. }]) => {

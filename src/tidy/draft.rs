@@ -1,4 +1,4 @@
-//! A table on its way through tidying, and its last step, which names the columns.
+//! A table on its way through tidying, and the names of its columns.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -13,7 +13,7 @@ use crate::model::stats::ColumnStats;
 use crate::model::table::SetApart;
 use crate::model::texts::Texts;
 use crate::model::value::Literal;
-use crate::vocabulary::{Term, YEARS, is_mark, words};
+use crate::vocabulary::{Term, is_mark, is_year, words};
 
 /// The name of a column of labels that has no header.
 pub const LABEL: &str = "label";
@@ -118,7 +118,7 @@ impl Field {
         let is_amount = |(row, printed): (usize, &str)| {
             self.number(row).is_some_and(|number| {
                 let cents = printed.rsplit_once(['.', ',']).is_some_and(|(_, f)| f.len() > 1);
-                let year = printed.parse().is_ok_and(|year| YEARS.contains(&year));
+                let year = is_year(printed);
                 !year && (cents || number.abs() >= SMALL)
             })
         };

@@ -134,6 +134,12 @@ impl Layout {
         (0..self.lines.len()).filter(|&line| self.lines[line].role == LineRole::Data)
     }
 
+    /// The lines that head `line`, the nearest first.
+    pub fn heads(&self, line: usize) -> impl Iterator<Item = usize> + Clone {
+        let under = |&line: &usize| self.lines[line].under.map(|head| head as usize);
+        std::iter::successors(under(&line), under)
+    }
+
     /// A line's grid, and its row there.
     pub fn row_of(&self, line: usize) -> Option<(usize, usize)> {
         let LayoutLine { stretch, row, .. } = self.lines[line];

@@ -57,7 +57,7 @@ enum Audience {
 /// What the tables of one document share.
 struct DocumentState {
     kind: SourceKind,
-    style: Audience,
+    audience: Audience,
     habits: Habits,
     scales: Scales,
     /// The day on which the document says that it takes effect.
@@ -74,7 +74,7 @@ pub fn tidy(
     report: &dyn Fn(),
 ) -> (Reading, Vec<Vec<ColumnFormat>>) {
     let Extraction { kind, title, pages, mut grids, prose, diagnostics, ocr } = extraction;
-    let style = match kind {
+    let audience = match kind {
         SourceKind::Pdf | SourceKind::Docx | SourceKind::Html => Audience::Page,
         SourceKind::Sheet | SourceKind::Csv => Audience::Data,
     };
@@ -82,22 +82,22 @@ pub fn tidy(
         (Habits::default(), Scales::default(), Findings::new(diagnostics));
     let (fields, offered) = (facts::field_lines(kind, &prose, &grids), corrections);
     let corrections = Corrections::place(offered, &mut grids);
-    let mut context =
-        DocumentState { kind, style, habits, scales, commencement: None, findings, corrections };
-    let outlined = outline(grids, &mut context, report);
+    let mut document =
+        DocumentState { kind, audience, habits, scales, commencement: None, findings, corrections };
+    let outlined = outline(grids, &mut document, report);
     // A column may be read only once the whole document has shown how it writes numbers and dates.
-    let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut context, report));
+    let surveys = outlined.iter().map(|(layout, body)| survey(layout, body, &mut document, report));
     let surveys = surveys.collect_vec();
-    let mut facts = facts::read(&prose, &fields, &context.habits);
-    context.corrections.set_facts(offered, &mut facts);
+    let mut facts = facts::read(&prose, &fields, &document.habits);
+    document.corrections.set_facts(offered, &mut facts);
     let commences = facts.iter().find(|fact| fact.name == VALID_FROM);
-    context.commencement = commences.and_then(|fact| fact.value.parse().ok());
+    document.commencement = commences.and_then(|fact| fact.value.parse().ok());
     let tables = outlined.into_iter().zip(surveys);
     let tables =
-        tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut context, report));
+        tables.map(|((layout, body), surveys)| read(layout, body, &surveys, &mut document, report));
     let (tables, formats): (Vec<_>, _) = tables.unzip();
-    let diagnostics = context.findings.into_diagnostics(&tables);
-    let Corrections { patches, applied, lapses, .. } = context.corrections;
+    let diagnostics = document.findings.into_diagnostics(&tables);
+    let Corrections { patches, applied, lapses, .. } = document.corrections;
     let recipe = Recipe {
         offered: offered.iter().map(|offered| offered.id).collect(),
         corrections: applied.into_iter().collect(),
@@ -120,35 +120,35 @@ pub fn tidy(
 /// Takes the grids, so that their memory is free before the values are made.
 fn outline(
     grids: Vec<Grid>,
-    context: &mut DocumentState,
+    document: &mut DocumentState,
     report: &dyn Fn(),
 ) -> Vec<(Layout, Body)> {
-    let mended = grids.into_iter().map(|grid| mend::mend(grid, context.kind)).collect_vec();
+    let mended = grids.into_iter().map(|grid| mend::mend(grid, document.kind)).collect_vec();
     let frames =
         mended.iter().enumerate().map(|(index, grid)| Frame::new(grid, index)).collect_vec();
-    let style = context.style;
+    let audience = document.audience;
     let gather = |layout| {
         report();
-        let body = Body::gather(&layout, &frames, style);
+        let body = Body::gather(&layout, &frames, audience);
         (layout, body)
     };
-    infer::outlines(&frames, context).into_iter().map(gather).collect()
+    infer::outlines(&frames, document).into_iter().map(gather).collect()
 }
 
 /// Surveys each column, and notes what the table shows of the document's habits and scales.
 fn survey(
     layout: &Layout,
     body: &Body,
-    context: &mut DocumentState,
+    document: &mut DocumentState,
     report: &dyn Fn(),
 ) -> Vec<ColumnSurvey> {
     let fields = &body.draft.fields;
     let surveys = fields.iter().map(ColumnSurvey::of).inspect(|_| report()).collect_vec();
     let wording = fields.iter().flat_map(|field| &field.header.tiers).chain(&layout.caption);
     let in_wording = wording.map(|text| time::habits(text));
-    surveys.iter().map(ColumnSurvey::habits).chain(in_wording).for_each(|h| context.habits.add(h));
-    if layout.pay && context.kind.is_prose() {
-        context.scales.note(&body.draft);
+    surveys.iter().map(ColumnSurvey::habits).chain(in_wording).for_each(|h| document.habits.add(h));
+    if layout.pay && document.kind.is_prose() {
+        document.scales.note(&body.draft);
     }
     surveys
 }
@@ -157,34 +157,34 @@ fn read(
     mut layout: Layout,
     mut body: Body,
     surveys: &[ColumnSurvey],
-    context: &mut DocumentState,
+    document: &mut DocumentState,
     report: &dyn Fn(),
 ) -> (Table, Vec<ColumnFormat>) {
-    context.findings.start_table(body.draft.pages[0]);
-    infer::formats(&mut layout, &body.draft, surveys, context);
+    document.findings.start_table(body.draft.pages[0]);
+    infer::formats(&mut layout, &body.draft, surveys, document);
     body.read(&layout);
     report();
 
-    let checks = infer::rows(&mut layout, &mut body, context);
-    let totals = context.findings.check_totals(&checks, &body);
-    context.findings.check_merges(&layout, &body);
+    let checks = infer::rows(&mut layout, &mut body, document);
+    let totals = document.findings.check_totals(&checks, &body);
+    document.findings.check_merges(&layout, &body);
     let mut draft = body.arrange(&layout);
     report();
 
     // An order that was chosen for a column is also that of the dates in headers and titles.
     let (habits, order) =
-        (context.habits, layout.columns.iter().find_map(|column| column.chosen.order));
-    context.habits = order.map_or(habits, |order| habits.with_order(order));
-    layout.across = infer::across(&layout, &draft, context);
-    apply::lengthen(&layout, &mut draft, context);
-    let corrected = context.corrections.patches.cells_in(&draft);
-    let doubts = context.findings.check_cells(&draft, &corrected);
+        (document.habits, layout.columns.iter().find_map(|column| column.chosen.order));
+    document.habits = order.map_or(habits, |order| habits.with_order(order));
+    layout.across = infer::across(&layout, &draft, document);
+    apply::lengthen(&layout, &mut draft, document);
+    let corrected = document.corrections.patches.cells_in(&draft);
+    let doubts = document.findings.check_cells(&draft, &corrected);
     let (topic, contexts) =
-        (topic::of(&layout, &draft), stated::read(&layout, &mut draft, context));
-    context.habits = habits;
+        (topic::of(&layout, &draft), stated::read(&layout, &mut draft, document));
+    document.habits = habits;
     report();
     let formats = draft.fields.iter().map(|field| field.format).collect();
     let mut table = Table { topic, contexts, totals, doubts, corrected, ..draft.finish(layout) };
-    context.corrections.patches.restore_print(&mut table);
+    document.corrections.patches.restore_print(&mut table);
     (table, formats)
 }

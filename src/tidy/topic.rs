@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::draft::{Draft, Field, LABEL, Origin};
 use super::layout::Layout;
 use super::values::FormatKind;
+use crate::model::headers::{names_scale, undated_words};
 use crate::model::ids::digest;
 use crate::model::long_form::AMOUNT;
-use crate::model::names::{names_scale, undated_words};
 use crate::vocabulary::Term;
 
 /// Labels enough to tell one table from another.

@@ -23,7 +23,9 @@ pub use self::gloss::Gloss;
 use self::headers::SetIndex;
 pub use self::headers::{Sets, contrasts, is_slip, senses, singular, spelt_out, stem};
 pub use self::pack::Pack;
-pub use self::signs::{YEARS, is_currency_sign, is_dash, is_dashes, is_mark, is_missing};
+pub use self::signs::{
+    YEARS, is_currency_sign, is_dash, is_dashes, is_mark, is_minus, is_missing, is_year,
+};
 pub use self::term::Term;
 
 const BUILT_IN: [&str; 12] = [

@@ -7,6 +7,11 @@ use super::term::Term;
 /// Four digits in this range may be a year.
 pub const YEARS: RangeInclusive<i32> = 1900..=2100;
 
+/// Whether `text` is a year's digits and no more.
+pub fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year| YEARS.contains(&year))
+}
+
 /// Whether one letter is a currency's sign by itself, as `$` and `₹` are.
 pub fn is_currency_sign(letter: char) -> bool {
     matches!(letter, '$' | '¢'..='¥' | '฿' | '\u{20a0}'..='\u{20cf}')
@@ -21,6 +26,11 @@ pub fn is_mark(letter: char) -> bool {
 /// A hyphen, a dash of any length or a minus sign.
 pub fn is_dash(letter: char) -> bool {
     matches!(letter, '-' | '‐'..='―' | '−' | '－')
+}
+
+/// A dash that may be a minus sign, or join two figures. A longer one mostly stands for no value.
+pub fn is_minus(letter: char) -> bool {
+    is_dash(letter) && !matches!(letter, '—' | '―')
 }
 
 /// Whether `text` is only dashes, but for the sign of a currency or a percentage: `$ —`, `- -`.

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::dialect::{ReplyFormat, ServerDialect};
 use super::http::{HttpFailure, Route};
 use super::rejection::Cause;
-use super::{json, one_line};
+use super::{json, short_line};
 use crate::advisor::prompt::{self, LlmTask, Prompt, Room, tokens};
 use crate::advisor::{AdvisorError, DIALECT_KEYS, ReplyStore};
 use crate::config::{Endpoint, TokenLimits};
@@ -303,7 +303,7 @@ fn content(body: &Value) -> Result<String, ChatFailure> {
     let choice = &body["choices"][0];
     let unusable = |problem: &str| Err(ChatFailure::Unusable(problem.to_owned()));
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|text| !text.is_empty()) {
-        return Err(ChatFailure::Declined(format!("the model declined: {}", one_line(refusal))));
+        return Err(ChatFailure::Declined(format!("the model declined: {}", short_line(refusal))));
     }
     match (choice["finish_reason"].as_str(), &choice["message"]["content"]) {
         _ if choice.is_null() => unusable("it has no choices"),

@@ -49,11 +49,11 @@ pub async fn confirm(
 }
 
 /// Each question's matches. Known ones stand whatever the reply says.
-fn read(sheet: &ConfirmPrompt, claims: &[MatchReply], questions: usize) -> Vec<Vec<Match>> {
+fn read(prompt: &ConfirmPrompt, claims: &[MatchReply], questions: usize) -> Vec<Vec<Match>> {
     let mut answers = vec![Vec::new(); questions];
-    let mut unused: Vec<Option<&ListedColumn>> = sheet.entries.iter().map(Some).collect();
+    let mut unused: Vec<Option<&ListedColumn>> = prompt.entries.iter().map(Some).collect();
     for claim in claims.iter().filter(|claim| claim.confidence >= MIN_CONFIDENCE) {
-        let listed = claim.entries.iter().filter_map(|id| sheet.position(id)).unique();
+        let listed = claim.entries.iter().filter_map(|id| prompt.position(id)).unique();
         let mut listed = listed.filter_map(|index| Some((index, unused[index]?))).collect_vec();
         let Some(question) = listed.first().map(|(_, entry)| entry.question) else { continue };
         listed.retain(|(_, entry)| entry.question == question);

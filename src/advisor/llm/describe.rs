@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::chat::{Asked, Chat};
 use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::one_line;
+use super::short_line;
 use crate::advisor::prompt::describe::{ROWS, find, pieces, prompt};
 use crate::advisor::{AdvisorError, Rules};
 use crate::model::concern::{Concern, Remedy};
@@ -118,20 +118,20 @@ fn of_derived_columns(family: &Family) -> Account {
 /// The first word on a family or a column stands.
 fn read(reply: FamilyReply, family: &Family, Account { description, concerns }: &mut Account) {
     if description.label.is_empty() {
-        description.label = one_line(&reply.label);
-        description.meaning = one_line(&reply.meaning);
-        let tags = reply.tags.iter().map(|tag| one_line(tag).to_lowercase());
+        description.label = short_line(&reply.label);
+        description.meaning = short_line(&reply.meaning);
+        let tags = reply.tags.iter().map(|tag| short_line(tag).to_lowercase());
         description.tags = tags.filter(|tag| !tag.is_empty()).unique().take(MAX_TAGS).collect();
     }
     for column in reply.columns {
         let role = ROLES.into_iter().find(|role| role.word().eq_ignore_ascii_case(&column.role));
         if let Some(role) = role.filter(|_| family.column(&column.name).is_some()) {
-            let note = ColumnNote { role, meaning: one_line(&column.meaning) };
+            let note = ColumnNote { role, meaning: short_line(&column.meaning) };
             description.columns.entry(column.name).or_insert(note);
         }
     }
     let raised = reply.concerns.into_iter().map(|concern| Concern {
-        problem: one_line(&concern.problem),
+        problem: short_line(&concern.problem),
         remedy: remedy(concern, family),
     });
     concerns.extend(raised.filter(|concern| !concern.problem.is_empty()));

@@ -84,7 +84,7 @@ fn check<R: DeserializeOwned>(object: Value) -> Result<Value, String> {
     match R::deserialize(&object) {
         Ok(_) => Ok(object),
         Err(error) => {
-            Err(format!("it does not fit the schema: {}", super::one_line(&error.to_string())))
+            Err(format!("it does not fit the schema: {}", super::short_line(&error.to_string())))
         }
     }
 }

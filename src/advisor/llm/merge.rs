@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::chat::{Chat, ChatFailure};
 use super::json::{ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::{one_line, snake_name};
+use super::{short_line, snake_name};
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::Room;
 use crate::advisor::prompt::merge::Summaries;
@@ -75,7 +75,7 @@ pub fn type_name(text: &str, current: &Ontology) -> String {
     if current.object_types.contains_key(text) {
         return text.to_owned();
     }
-    names::type_name(&one_line(text))
+    names::type_name(&short_line(text))
 }
 
 /// Adds `new` to the ObjectType of its name, or else to the list. A column goes to the first
@@ -192,7 +192,7 @@ fn rename(
     }
     name.clone_into(&mut member.name);
     if !merge.description.trim().is_empty() {
-        member.description = one_line(&merge.description);
+        member.description = short_line(&merge.description);
     }
 }
 

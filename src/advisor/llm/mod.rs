@@ -3,11 +3,11 @@
 //! `http` delivers requests, `chat` turns a prompt into a validated reply, and a file for each
 //! task turns replies into the model's own types, ignoring whatever they name that was not asked.
 
+mod builder;
 mod chat;
 mod confirm;
 mod describe;
 mod dialect;
-mod draft;
 mod embed;
 mod http;
 mod json;
@@ -24,7 +24,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use itertools::Itertools;
 
 use self::chat::Chat;
 pub use self::embed::Embedder;
@@ -40,6 +39,7 @@ use crate::model::names::normalise;
 use crate::model::proposal::Brief;
 use crate::model::snapshot::Snapshot;
 use crate::model::wording::{Suggestion, Wordings};
+use crate::model::words::one_line;
 
 #[derive(Debug)]
 pub struct Llm {
@@ -101,11 +101,10 @@ const MAX_TEXT_CHARS: usize = 300;
 
 /// A server's text as the name of a property or a match. It may be empty.
 fn snake_name(text: &str) -> String {
-    normalise(&one_line(text))
+    normalise(&short_line(text))
 }
 
 /// A server's text as one line of bounded length with no control characters.
-fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).join(" ").chars().take(MAX_TEXT_CHARS).collect()
+fn short_line(text: &str) -> String {
+    one_line(text).chars().take(MAX_TEXT_CHARS).collect()
 }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use super::builder::ProposeReply;
 use super::chat::Chat;
-use super::draft::ProposeReply;
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::propose::{Asking, Planner};
 use crate::model::family::{Families, Family, FamilyColumn};

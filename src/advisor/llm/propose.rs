@@ -2,8 +2,8 @@
 
 use futures_util::future::try_join_all;
 
+use super::builder::{ProposalBuilder, ProposeReply};
 use super::chat::{Chat, ChatFailure};
-use super::draft::{ProposalBuilder, ProposeReply};
 use super::merge;
 use crate::advisor::prompt::propose::{Asking, Batch, Planner};
 use crate::advisor::{AdvisorError, CostedProposal};
@@ -16,25 +16,25 @@ type BatchOutcome<'a> = (Batch<'a>, Result<ProposeReply, String>);
 
 pub async fn propose(chat: &Chat, brief: Brief<'_>) -> Result<CostedProposal, AdvisorError> {
     let planner = Planner::new(brief, chat.limits());
-    let (mut draft, mut prompts) = (ProposalBuilder::new(brief), Vec::new());
+    let (mut builder, mut prompts) = (ProposalBuilder::new(brief), Vec::new());
     let mut waiting = brief.novel.to_vec();
     for asking in [Asking::First, Asking::Again] {
         let batches = planner.batches(&waiting, asking).into_iter();
         let outcomes = try_join_all(batches.map(|batch| ask(chat, &planner, batch))).await?;
         for (batch, reply) in outcomes.into_iter().flatten() {
             match reply {
-                Ok(reply) => draft.add(&reply, |id| planner.family(&batch, id)),
+                Ok(reply) => builder.add(&reply, |id| planner.family(&batch, id)),
                 Err(cause) => {
                     let reason = RawReason::Advised(format!("the LLM refused it: {cause}"));
-                    draft.pass_over(&batch.families, &reason);
+                    builder.pass_over(&batch.families, &reason);
                 }
             }
             prompts.push(batch.size);
         }
-        waiting.retain(|family| !draft.has(family));
+        waiting.retain(|family| !builder.has(family));
     }
-    draft.pass_over(&waiting, &RawReason::Omitted);
-    let ProposalBuilder { mut proposal, sources, .. } = draft;
+    builder.pass_over(&waiting, &RawReason::Omitted);
+    let ProposalBuilder { mut proposal, sources, .. } = builder;
     if sources > 1 {
         prompts.extend(merge::merge(chat, &mut proposal, brief.ontology).await?);
     }

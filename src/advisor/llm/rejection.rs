@@ -114,7 +114,7 @@ impl Rejection {
     /// The status with the server's own words.
     pub fn explain(&self) -> String {
         let json = serde_json::from_str(&self.body).unwrap_or_default();
-        let message = super::one_line(&message(&json).unwrap_or_else(|| self.body.clone()));
+        let message = super::short_line(&message(&json).unwrap_or_else(|| self.body.clone()));
         let status = format!("HTTP {}", self.status);
         if message.is_empty() { status } else { format!("{status}: {message}") }
     }

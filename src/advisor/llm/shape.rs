@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::json::{COLUMN_CHARS, ID_CHARS, NAME_CHARS, SENTENCE_CHARS};
-use super::{one_line, snake_name};
+use super::{short_line, snake_name};
 use crate::advisor::rules::{is_amount, lanes};
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId};
@@ -161,7 +161,7 @@ impl TypeReply {
     pub fn properties(&self) -> Vec<ProposedProperty> {
         let properties = self.properties.iter().map(|reply| ProposedProperty {
             name: snake_name(&reply.name),
-            description: one_line(&reply.description),
+            description: short_line(&reply.description),
             value_type: clap::ValueEnum::from_str(&reply.value_type, true).ok(),
             columns: Vec::new(),
         });
@@ -296,7 +296,7 @@ impl SourceReply {
     /// None for one that would give no row a value.
     fn read(&self, family: &Family) -> Option<ValueSource> {
         match self.from.as_str() {
-            "constant" => constant(one_line(&self.value), family),
+            "constant" => constant(short_line(&self.value), family),
             "caption" if family.captions.distinct() > 0 => Some(ValueSource::Caption),
             "section" if family.sections.distinct() > 0 => Some(ValueSource::Section),
             "fact" => ValueSource::named(&format!("fact:{}", self.value)),

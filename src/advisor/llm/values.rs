@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::chat::{Asked, Chat};
 use super::json::{COLUMN_CHARS, ID_CHARS};
-use super::one_line;
+use super::short_line;
 use crate::advisor::AdvisorError;
 use crate::advisor::prompt::values::ValuesPrompt;
 use crate::model::budget::PromptSize;
@@ -52,7 +52,7 @@ struct LooseString(#[schemars(with = "String", length(max = FIELD_CHARS))] serde
 
 impl LooseString {
     fn text(&self) -> Option<String> {
-        self.0.as_str().map(one_line).or_else(|| self.0.as_i64().map(|number| number.to_string()))
+        self.0.as_str().map(short_line).or_else(|| self.0.as_i64().map(|number| number.to_string()))
     }
 }
 
@@ -79,7 +79,7 @@ pub async fn values(
             }));
         };
         for AliasReply { list, wordings, to } in &answer.reply.aliases {
-            wordings.iter().for_each(|wording| suggest(list, wording, None, one_line(to)));
+            wordings.iter().for_each(|wording| suggest(list, wording, None, short_line(to)));
         }
         for PeriodReply { list, wording, date, year, months } in &answer.reply.periods {
             for (field, said) in PeriodField::ALL.into_iter().zip([date, year, months]) {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{LlmTask, Prompt, ReplySize, position, sketch};
 use crate::model::family::FamilyColumn;
 use crate::model::snapshot::Snapshot;
+use crate::model::words::count;
 
 /// Examples of each column's values, and whole rows to show how they go together.
 const VALUES: usize = 4;
@@ -48,7 +49,7 @@ pub fn prompt(pieces: &[FamilyShare]) -> Prompt {
         let described = columns.iter().map(|column| sketch::column(column, VALUES));
         let rows = rows.iter().take(ROWS).zip(1..);
         let rows = rows.map(|(row, n)| format!("row {n}: {}", sketch::row(family, row, columns)));
-        let size = format!("f{id} {}", sketch::count(family.tables, "table"));
+        let size = format!("f{id} {}", count(family.tables, "table", "tables"));
         [size].into_iter().chain(sketch::titles(family)).chain(described).chain(rows).join("\n  ")
     });
     let widths = pieces.iter().map(|piece| piece.columns.len());

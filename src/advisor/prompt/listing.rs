@@ -9,6 +9,7 @@ use crate::model::diff::arrows;
 use crate::model::family::{Family, FamilyColumn};
 use crate::model::ontology::{Mapping, Placement};
 use crate::model::proposal::{Brief, Specimen};
+use crate::model::words::count;
 
 /// Examples of a text column's values, whole rows, and facts of the document.
 const VALUES: usize = 4;
@@ -88,7 +89,7 @@ fn entry(id: usize, family: &Family, brief: Brief, columns: usize) -> PromptText
         described.into_iter().flat_map(|of| [&of.description.label, &of.description.meaning]);
     let said = said.filter(|text| !text.is_empty()).map(|text| sketch::quote(text, PHRASE_CHARS));
     let (tables, documents) =
-        (sketch::count(family.tables, "table"), sketch::count(family.documents, "document"));
+        (count(family.tables, "table", "tables"), count(family.documents, "document", "documents"));
     let mut lines =
         vec![[format!("f{id} {tables} in {documents}")].into_iter().chain(said).join(" | ")];
     lines.extend(brief.ontology.placements.get(&family.id).and_then(present_place));

@@ -8,6 +8,7 @@ use crate::model::family::{Family, FamilyColumn};
 use crate::model::long_form::{PERIOD, PERIOD_GROUP};
 use crate::model::sample::Sample;
 use crate::model::stats::{ColumnStats, Unit};
+use crate::model::words::one_line;
 
 /// Enough of a value to show what kind of thing it is.
 pub const VALUE_CHARS: usize = 48;
@@ -20,8 +21,7 @@ const PERIODS: usize = 5;
 
 /// Text as a JSON string on one line, cut to `chars`, so that it cannot pass for part of the prompt.
 pub fn quote(text: &str, chars: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let mut line = words.filter(|word| !word.is_empty()).join(" ");
+    let mut line = one_line(text);
     if let Some((end, _)) = line.char_indices().nth(chars) {
         line.replace_range(end.., "...");
     }
@@ -109,11 +109,6 @@ pub fn subject(family: &Family) -> Option<String> {
     let titles = family.captions.values().chain(family.sections.values());
     let mut known = label.filter(|_| family.id.part().is_none()).into_iter().chain(titles);
     known.find(|text| !text.is_empty()).map(|text| quote(text, PHRASE_CHARS))
-}
-
-/// `1 table` or `3 tables`.
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

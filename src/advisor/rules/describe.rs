@@ -10,8 +10,8 @@ use super::slot::Slot;
 use super::subject::{Commonness, ConceptWords};
 use crate::model::description::{ColumnNote, ColumnRole, Description};
 use crate::model::family::Family;
+use crate::model::headers::is_placeholder;
 use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_MONTHS};
-use crate::model::names::is_placeholder;
 use crate::model::stats::Unit;
 
 /// The most columns that a sentence lists.

@@ -9,8 +9,9 @@ use super::roles::is_vague;
 use super::slot::Slot;
 use crate::matching::{ContentKind, Contrasts, Name, Relation, is_filler};
 use crate::model::description::ColumnRole;
+use crate::model::headers::{is_dated, is_placeholder, names_scale};
 use crate::model::long_form::AMOUNT;
-use crate::model::names::{is_dated, is_placeholder, names_scale, normalise};
+use crate::model::names::normalise;
 use crate::model::stats::Unit;
 use crate::vocabulary::Term;
 

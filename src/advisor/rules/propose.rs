@@ -1,4 +1,4 @@
-//! CostedProposal by rules. Each novel family is shaped, and starts as a concept of its own. Concepts
+//! Proposing by rules. Each novel family is shaped, and starts as a concept of its own. Concepts
 //! that fit are merged, into the active ontology's ObjectTypes where they fit those.
 
 use std::borrow::Cow;

@@ -3,8 +3,9 @@
 use crate::matching::{ContentKind, Name};
 use crate::model::description::ColumnRole;
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::headers::is_placeholder;
 use crate::model::long_form::{PERIOD_MONTHS, POINT};
-use crate::model::names::{is_made, is_placeholder};
+use crate::model::names::is_made;
 use crate::model::stats::ColumnStats;
 use crate::vocabulary::Term;
 

@@ -8,8 +8,9 @@ use itertools::Itertools;
 use super::roles::{is_amount, is_vague};
 use crate::matching::{Contrasts, Name, Relation};
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::headers::is_dated;
 use crate::model::ids::FamilyId;
-use crate::model::names::{is_dated, normalise};
+use crate::model::names::normalise;
 
 pub const SCOPE: &str = "scope";
 /// Fewer amounts share words by chance.

@@ -6,8 +6,9 @@ use super::roles::{is_vague, role};
 use crate::matching::Signature;
 use crate::model::description::ColumnRole;
 use crate::model::family::{Family, FamilyColumn};
+use crate::model::headers::{is_dated, is_placeholder};
 use crate::model::lane::LANE;
-use crate::model::names::{is_dated, is_made, is_placeholder, plain};
+use crate::model::names::{is_made, plain};
 use crate::model::stats::ColumnStats;
 
 /// A property in the making: at most one column of each family.

@@ -12,8 +12,8 @@ use super::title::{is_lead_in, phrases};
 use crate::matching::{Name, is_filler, words};
 use crate::model::description::ColumnRole;
 use crate::model::family::Family;
+use crate::model::headers::is_placeholder;
 use crate::model::long_form::PERIOD;
-use crate::model::names::is_placeholder;
 use crate::model::sample::Sample;
 use crate::vocabulary::{self, Term, cardinal, contrasts, language, singular, spelt_out, stem};
 

@@ -14,7 +14,7 @@ use strata_widgets::Theme;
 
 use super::content::{PaneContent, TextField};
 use super::context::UiContext;
-use super::effect::{Destination, Dialog, Effect};
+use super::effect::{Destination, Dialog, Effect, ScreenName};
 use super::host::{FocusMove, HostedScreen};
 use super::link::{ConsoleCommand, ConsoleReply, Cue, Narration};
 use super::operations::source::SourceDialog;
@@ -151,11 +151,7 @@ impl App {
             self.dialogs.clear();
             self.staged = true;
             match cue {
-                Cue::Screen(digit) => {
-                    let screen =
-                        (0..self.screens.len()).find(|index| index + 1 == usize::from(digit));
-                    screen.into_iter().for_each(|screen| self.show(screen));
-                }
+                Cue::Screen(name) => self.apply(Effect::Show(ScreenName(name))),
                 Cue::Query(sql) => self.apply(Effect::Query(sql)),
                 Cue::Findings => self.reveal(&Destination::Findings),
                 Cue::Parked(family) => self.reveal(&Destination::Parked(family)),

@@ -115,12 +115,12 @@ fn the_timeline_looks_back_to_the_selected_hold() {
 fn a_demo_cue_is_followed_once_and_never_through_a_dialog() {
     let mut driver = Driver::new(world::busy());
     driver
-        .cue(1, Cue::Screen(3))
+        .cue(1, Cue::Screen("Families"))
         .shows("Description")
         .shows("Tables fall into")
         .shows("[paced 1×]");
-    driver.press("5").cue(1, Cue::Screen(3)).shows("Decision log");
-    driver.press("a").cue(2, Cue::Screen(1)).press("Esc").shows("Decision log");
+    driver.press("5").cue(1, Cue::Screen("Families")).shows("Decision log");
+    driver.press("a").cue(2, Cue::Screen("Overview")).press("Esc").shows("Decision log");
     driver.cue(3, Cue::Query("SELECT 7".into())).press("p");
     assert_eq!(
         driver.sent(),

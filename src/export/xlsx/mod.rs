@@ -32,7 +32,7 @@ const ZIP64_BYTES: u64 = 1 << 30;
 struct Planned<'a> {
     table: &'a ExportedTable,
     survey: TableSurvey,
-    parts: Vec<SheetShare>,
+    shares: Vec<SheetShare>,
 }
 
 /// Every table is measured first, so that one that does not fit is refused before the slow work.
@@ -48,7 +48,7 @@ pub fn write(
     let plan = tables.iter().map(|table| -> Result<_> {
         let mut survey = TableSurvey::new(&table.name, scratch.columns(&table.parquet)?)?;
         scratch.each_row(&table.parquet, |row| survey.add(&row))?;
-        Ok(Planned { table, parts: SheetShare::all(&table.name, survey.rows, &mut names), survey })
+        Ok(Planned { table, shares: SheetShare::all(&table.name, survey.rows, &mut names), survey })
     });
     let plan: Vec<Planned<'_>> = plan.try_collect()?;
     require_room(workshop, plan.iter().map(|planned| planned.survey.bytes).sum())?;
@@ -57,16 +57,16 @@ pub fn write(
     book.set_tempdir(workshop)?.set_properties(&DocProperties::new().set_title(title));
     book.use_zip_large_file(plan.iter().any(|planned| planned.survey.bytes > ZIP64_BYTES));
     add_contents(&mut book, contents_sheet, title, &plan, &columns_sheet)?;
-    for Planned { table, survey, parts } in &plan {
-        if parts.len() > 1 {
+    for Planned { table, survey, shares } in &plan {
+        if shares.len() > 1 {
             remark(&format!(
                 "{} has {} rows and a sheet holds {ROWS_PER_SHEET}, so it continues on {}",
                 table.name,
                 survey.rows,
-                parts[1..].iter().map(|part| &part.sheet).join(", ")
+                shares[1..].iter().map(|share| &share.sheet).join(", ")
             ));
         }
-        let mut sheets = Sheets::add(&mut book, survey, parts)?;
+        let mut sheets = Sheets::add(&mut book, survey, shares)?;
         scratch.each_row(&table.parquet, |row| sheets.push(&row))?;
     }
     add_columns(&mut book, columns_sheet, &plan)?;
@@ -93,8 +93,8 @@ fn add_contents(
     plan: &[Planned<'_>],
     columns_sheet: &str,
 ) -> Result<()> {
-    let entries = plan.iter().flat_map(|Planned { table, survey, parts }| {
-        parts.iter().map(|SheetShare { sheet, before, rows }| {
+    let entries = plan.iter().flat_map(|Planned { table, survey, shares }| {
+        shares.iter().map(|SheetShare { sheet, before, rows }| {
             let mut about = gist(&table.description, DESCRIPTION_CHARS);
             if *rows < survey.rows {
                 about =
@@ -140,8 +140,8 @@ fn add_list<const N: usize>(
     let rows: Vec<Row> = entries.iter().map(|entry| entry.clone().map(Some).into()).collect();
     let mut survey = TableSurvey::new(&sheet, columns.into())?;
     rows.iter().try_for_each(|row| survey.add(row))?;
-    let part = SheetShare { sheet, before: 0, rows: rows.len() };
-    let mut sheets = Sheets::in_memory(book, &survey, part)?;
+    let share = SheetShare { sheet, before: 0, rows: rows.len() };
+    let mut sheets = Sheets::in_memory(book, &survey, share)?;
     rows.iter().try_for_each(|row| sheets.push(row))
 }
 

@@ -26,12 +26,12 @@ pub struct SheetShare {
 impl SheetShare {
     /// At least one, so that an empty table still shows its header.
     pub fn all(name: &str, rows: usize, names: &mut SheetNames) -> Vec<Self> {
-        let part = |before| Self {
+        let share = |before| Self {
             sheet: names.claim(name),
             before,
             rows: ROWS_PER_SHEET.min(rows - before),
         };
-        (0..rows.max(1)).step_by(ROWS_PER_SHEET).map(part).collect()
+        (0..rows.max(1)).step_by(ROWS_PER_SHEET).map(share).collect()
     }
 }
 
@@ -46,32 +46,36 @@ impl<'a> Sheets<'a> {
     pub fn add(
         book: &'a mut Workbook,
         survey: &'a TableSurvey,
-        parts: &[SheetShare],
+        shares: &[SheetShare],
     ) -> Result<Self> {
-        for _ in parts {
+        for _ in shares {
             match survey.cells() {
                 ..=CELLS_IN_MEMORY => book.add_worksheet(),
                 _ => book.add_worksheet_with_constant_memory()?,
             };
         }
-        Self::last(book, survey, parts)
+        Self::last(book, survey, shares)
     }
 
     /// One sheet whose cells can still be written to afterwards.
     pub fn in_memory(
         book: &'a mut Workbook,
         survey: &'a TableSurvey,
-        part: SheetShare,
+        share: SheetShare,
     ) -> Result<Self> {
         book.add_worksheet();
-        Self::last(book, survey, &[part])
+        Self::last(book, survey, &[share])
     }
 
-    /// Heads the sheets that were just added for `parts`.
-    fn last(book: &'a mut Workbook, survey: &'a TableSurvey, parts: &[SheetShare]) -> Result<Self> {
-        let first = book.worksheets().len() - parts.len();
+    /// Heads the sheets that were just added for `shares`.
+    fn last(
+        book: &'a mut Workbook,
+        survey: &'a TableSurvey,
+        shares: &[SheetShare],
+    ) -> Result<Self> {
+        let first = book.worksheets().len() - shares.len();
         let sheets = &mut book.worksheets_mut()[first..];
-        sheets.iter_mut().zip(parts).try_for_each(|(sheet, part)| head(sheet, survey, part))?;
+        sheets.iter_mut().zip(shares).try_for_each(|(sheet, share)| head(sheet, survey, share))?;
         let formats = survey.columns.iter().map(|column| number_format(column.column_type));
         let formats = formats.map(|format| Format::new().set_num_format(format)).collect();
         Ok(Self { survey, sheets, formats, written: 0 })
@@ -96,13 +100,13 @@ impl<'a> Sheets<'a> {
     }
 }
 
-fn head(sheet: &mut Worksheet, survey: &TableSurvey, part: &SheetShare) -> Result<()> {
+fn head(sheet: &mut Worksheet, survey: &TableSurvey, share: &SheetShare) -> Result<()> {
     let header = Format::new().set_bold().set_border_bottom(FormatBorder::Thin);
-    sheet.set_name(&part.sheet)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
+    sheet.set_name(&share.sheet)?.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
     for (column, &width, place) in itertools::izip!(&survey.columns, &survey.widths, 0..) {
         sheet.write_string_with_format(0, place, &column.name, &header)?;
         sheet.set_column_width(place, width as f64)?;
     }
-    sheet.autofilter(0, 0, part.rows.try_into()?, (survey.columns.len() - 1).try_into()?)?;
+    sheet.autofilter(0, 0, share.rows.try_into()?, (survey.columns.len() - 1).try_into()?)?;
     Ok(())
 }

@@ -27,7 +27,7 @@ pub(super) fn unfold(table: PageTable) -> Vec<PageTable> {
     let of_block = |Block { title, titles, body }| {
         let area = Rect::around(titles.iter().chain(&body).map(|&at| table.entries[at].rect));
         let entries = body.iter().map(|&at| table.entries[at].clone()).collect();
-        PageTable { title, ..PageTable::new(entries, area, table.ruling) }
+        PageTable { title, ..PageTable::new(entries, area, table.ruled_by) }
     };
     blocks.into_iter().map(of_block).collect()
 }

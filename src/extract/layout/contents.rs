@@ -6,7 +6,7 @@ use super::lexicon::{is_marker, is_reference};
 use super::table::{PageTable, TextCell};
 use super::text::Line;
 use crate::extract::glance::Glance;
-use crate::vocabulary::Term;
+use crate::vocabulary::{Term, is_dash};
 
 /// Fewer titles or numbers than this may be in order by chance.
 const ORDERED_LINES: usize = 6;
@@ -95,7 +95,8 @@ fn mostly(texts: &[&str], test: impl Fn(&str) -> bool) -> bool {
 
 /// Whether at least `fewest` references go from the front of a document to its back.
 fn rise(references: &[&str], fewest: usize) -> bool {
-    let first_number = |text: &&str| text.split([' ', ',', '-', '–', '\n']).next()?.parse().ok();
+    let first_number =
+        |text: &&str| text.split(|c| is_dash(c) || " ,\n".contains(c)).next()?.parse().ok();
     let numbers: Vec<u16> = references.iter().filter_map(first_number).collect();
     ascends(&numbers, fewest)
 }
@@ -108,7 +109,8 @@ fn are_alphabetical(titles: &[&str]) -> bool {
 
 /// Whether some are like `20, 41` or `12-14`, which tells an index from a sorted list of counts.
 fn point_widely(references: &[&str]) -> bool {
-    let several = references.iter().filter(|text| text.contains([',', '-', '–'])).count();
+    let several =
+        references.iter().filter(|text| text.contains(|c| c == ',' || is_dash(c))).count();
     SEVERAL_SHARE * several >= references.len()
 }
 

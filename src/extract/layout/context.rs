@@ -84,49 +84,49 @@ fn says_continued(text: &str, most_words: usize) -> bool {
     words.len() <= most_words && at_end.is_some()
 }
 
-pub(super) fn grids(mut sheets: Vec<OrderedPage<'_>>) -> Vec<Grid> {
-    drop_heads_of_prose(&mut sheets);
-    let sizes = sheets.iter().flat_map(OrderedPage::asides).map(|aside| aside.em);
-    let mut reading =
+pub(super) fn grids(mut pages: Vec<OrderedPage<'_>>) -> Vec<Grid> {
+    drop_heads_of_prose(&mut pages);
+    let sizes = pages.iter().flat_map(OrderedPage::asides).map(|aside| aside.em);
+    let mut titles =
         TitleTracker { body: median(sizes).unwrap_or_default(), ..TitleTracker::default() };
     let mut grids = Vec::new();
-    for sheet in &sheets {
-        reading.banner = false;
-        for (index, (above, table)) in sheet.tables.iter().enumerate() {
-            let described = reading.describe(above, table, sheet.depth_of_siblings(index));
+    for ordered in &pages {
+        titles.banner = false;
+        for (index, (above, table)) in ordered.tables.iter().enumerate() {
+            let described = titles.describe(above, table, ordered.depth_of_siblings(index));
             grids.push(Grid {
-                page: sheet.page.number,
+                page: ordered.page.number,
                 caption: described.caption,
                 section: described.section,
                 follows: described.follows,
-                scanned: sheet.page.scanned,
-                ..table.to_grid(sheet.to_viewer)
+                scanned: ordered.page.scanned,
+                ..table.to_grid(ordered.to_viewer)
             });
         }
-        reading.pass(&sheet.rest);
+        titles.pass(&ordered.rest);
         // A page with nothing to read may be a scan of prose, with headings of its own.
-        if sheet.tables.is_empty() && sheet.rest.is_empty() {
-            reading = TitleTracker { body: reading.body, ..TitleTracker::default() };
+        if ordered.tables.is_empty() && ordered.rest.is_empty() {
+            titles = TitleTracker { body: titles.body, ..TitleTracker::default() };
         }
     }
     grids
 }
 
 /// A running head is a report's title if it mostly stands over a table. Any other goes.
-fn drop_heads_of_prose(sheets: &mut [OrderedPage<'_>]) {
+fn drop_heads_of_prose(pages: &mut [OrderedPage<'_>]) {
     let mut votes: HashMap<String, isize> = HashMap::new();
-    for sheet in sheets.iter() {
+    for ordered in pages.iter() {
         let opens_table =
-            sheet.tables.first().is_some_and(|(above, _)| above.len() <= 2 * MOST_TITLE_LINES);
-        for line in sheet.asides().filter(|line| is_running(line)) {
+            ordered.tables.first().is_some_and(|(above, _)| above.len() <= 2 * MOST_TITLE_LINES);
+        for line in ordered.asides().filter(|line| is_running(line)) {
             *votes.entry(line.text.clone()).or_default() += if opens_table { 1 } else { -2 };
         }
     }
     let stays =
         |line: &LooseLine| !is_running(line) || votes.get(&line.text).is_some_and(|&n| n > 0);
-    for sheet in sheets {
-        sheet.rest.retain(|line| !is_running(line));
-        sheet.tables.iter_mut().for_each(|(above, _)| above.retain(stays));
+    for ordered in pages {
+        ordered.rest.retain(|line| !is_running(line));
+        ordered.tables.iter_mut().for_each(|(above, _)| above.retain(stays));
     }
 }
 

@@ -6,7 +6,7 @@ use super::contents::is_contents;
 use super::lexicon::is_marker;
 use super::page::Rect;
 use super::region::RuledBy;
-use super::rules::RulingLines;
+use super::rules::{FULL_RULE, RulingLines};
 use super::table::{PageTable, TextCell};
 use crate::extract::glance::Glance;
 
@@ -14,8 +14,6 @@ use crate::extract::glance::Glance;
 const LEAST_FILLED: f32 = 0.3;
 /// Cells with more words than this, on average, are prose.
 const SHORT_CELL: usize = 5;
-/// A line across this share of a table's width opens or closes it.
-const FULL_RULE: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RegionVerdict {
@@ -28,7 +26,7 @@ pub(super) enum RegionVerdict {
 
 pub(super) fn judge(table: &PageTable, rules: &RulingLines, drawings: &[Rect]) -> RegionVerdict {
     // A lone row of amounts in a frame is the end of a table that began on the page before.
-    let is_tail = table.ruling == RuledBy::Frame
+    let is_tail = table.ruled_by == RuledBy::Frame
         && table.entries.iter().any(|entry| entry.kind == Glance::Amount && entry.cols.start > 0);
     // OCR finds specks and strokes in a crest or a signature.
     let legible = table.entries.iter().filter(|entry| {
@@ -41,7 +39,7 @@ pub(super) fn judge(table: &PageTable, rules: &RulingLines, drawings: &[Rect]) -
         return RegionVerdict::Other;
     }
     let drawn = drawings.iter().any(|drawing| table.area.holds(drawing));
-    let proven = match table.ruling {
+    let proven = match table.ruled_by {
         RuledBy::Frame => true,
         RuledBy::Ladder => table.height > 2 || has_numbers(table),
         RuledBy::Open => has_numbers(table) || (!drawn && is_orderly_text(table, rules)),
@@ -71,9 +69,9 @@ fn has_numbers(table: &PageTable) -> bool {
     2 * numeric >= rows.len()
         && match numeric {
             0 | 1 => {
-                headed && (amounts > 1 || (table.ruling == RuledBy::Ladder && table.width > 2))
+                headed && (amounts > 1 || (table.ruled_by == RuledBy::Ladder && table.width > 2))
             }
-            2 => headed || amounts > 3 || table.ruling == RuledBy::Ladder,
+            2 => headed || amounts > 3 || table.ruled_by == RuledBy::Ladder,
             _ => true,
         }
 }

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::vocabulary::{Term, is_mark};
+use crate::vocabulary::{Term, is_mark, is_minus};
 
 /// Whether it is the first half of a range, such as `$100 -`.
 pub(super) fn opens_range(text: &str) -> bool {
-    text.ends_with(['-', '–']) && text.bytes().filter(u8::is_ascii_digit).count() > 2
+    text.ends_with(is_minus) && text.bytes().filter(u8::is_ascii_digit).count() > 2
 }
 
 pub(super) fn is_bullet(text: &str) -> bool {
@@ -69,7 +69,7 @@ pub(super) fn runs_on(line: &str, next: &str) -> bool {
     let last = line.rsplit(' ').next().unwrap_or(line);
     !line.ends_with(':')
         && (next.starts_with(|c: char| c.is_lowercase() || c == '(' || c == '&')
-            || (line.len() > 1 && line.ends_with([',', '-', '–', '/']))
+            || (line.len() > 1 && line.ends_with(|c| c == ',' || c == '/' || is_minus(c)))
             || line.matches('(').count() > line.matches(')').count()
             || (!last.contains(char::is_uppercase) && Term::Link.is(last)))
 }

@@ -79,12 +79,12 @@ impl PagePrint<'_> {
     }
 
     /// The tables in `bounds`: mostly one.
-    fn read(&self, bounds: Rect, ruling: RuledBy) -> Result<Vec<PageTable>, RegionVerdict> {
-        let region = Region::new(bounds, self.words, self.rules, ruling);
+    fn read(&self, bounds: Rect, ruled_by: RuledBy) -> Result<Vec<PageTable>, RegionVerdict> {
+        let region = Region::new(bounds, self.words, self.rules, ruled_by);
         let region = region.ok_or(RegionVerdict::Unproven)?;
         if let Some([first, rest]) = stacked::cut(&region) {
-            let first = self.read(Rect { bottom: first.bottom, ..bounds }, ruling);
-            let rest = first.is_ok().then(|| self.read(Rect { top: rest.top, ..bounds }, ruling));
+            let first = self.read(Rect { bottom: first.bottom, ..bounds }, ruled_by);
+            let rest = first.is_ok().then(|| self.read(Rect { top: rest.top, ..bounds }, ruled_by));
             if let (Ok(first), Some(Ok(rest))) = (first, rest) {
                 return Ok([first, rest].concat());
             }
@@ -97,15 +97,15 @@ impl PagePrint<'_> {
     }
 
     /// Of nested frames the inner is the table; of nested ladders, the outer.
-    fn add_ruled(&self, mut areas: Vec<Rect>, ruling: RuledBy, tables: &mut Vec<PageTable>) {
+    fn add_ruled(&self, mut areas: Vec<Rect>, ruled_by: RuledBy, tables: &mut Vec<PageTable>) {
         areas.sort_by(|a, b| (a.width() * a.height()).total_cmp(&(b.width() * b.height())));
-        if ruling == RuledBy::Ladder {
+        if ruled_by == RuledBy::Ladder {
             areas.reverse();
         }
         for area in areas {
             let is_plot = self.plots.iter().any(|plot| plot.holds(&area) || area.holds(plot));
             if !is_plot && !tables.iter().any(|table| table.area.meets(&area)) {
-                tables.extend(self.read(area, ruling).unwrap_or_default());
+                tables.extend(self.read(area, ruled_by).unwrap_or_default());
             }
         }
     }
@@ -137,14 +137,14 @@ impl PagePrint<'_> {
         let run = Line::around(lines);
         let met = || tables.iter().filter(|table| table.area.meets(&run));
         let parts = met().map(|table| table.area).collect_vec();
-        let (area, ruling) = match met().map(|table| table.ruling).max() {
-            Some(ruling) => (extended(lines, &parts, ruling), ruling),
+        let (area, ruled_by) = match met().map(|table| table.ruled_by).max() {
+            Some(ruled_by) => (extended(lines, &parts, ruled_by), ruled_by),
             None => (Some(run), RuledBy::Open),
         };
         let is_clear =
             |area: &Rect| tables.iter().all(|t| parts.contains(&t.area) || !t.area.meets(area));
         let Some(area) = area.filter(is_clear) else { return true };
-        match self.read(area, ruling) {
+        match self.read(area, ruled_by) {
             Ok(read) => {
                 tables.retain(|part| !parts.contains(&part.area));
                 tables.extend(read);

@@ -12,7 +12,7 @@ const FULL_ROW: f32 = 0.6;
 const TOUCHING: f32 = 1.2;
 
 /// The area of the tables at `parts` with what a run of `lines` adds; `None` if it adds nothing.
-pub(super) fn extended(lines: &[Line<'_>], parts: &[Rect], ruling: RuledBy) -> Option<Rect> {
+pub(super) fn extended(lines: &[Line<'_>], parts: &[Rect], ruled_by: RuledBy) -> Option<Rect> {
     let whole = Rect::around(parts.iter().copied());
     let inside = |phrase: &Phrase<'_>| parts.iter().any(|part| part.holds(&phrase.rect));
     let (mut rows, outside): (Vec<_>, Vec<_>) =
@@ -33,7 +33,7 @@ pub(super) fn extended(lines: &[Line<'_>], parts: &[Rect], ruling: RuledBy) -> O
     };
 
     // A frame closes its table, but a ladder may lack its top and bottom rungs.
-    let open = ruling == RuledBy::Ladder;
+    let open = ruled_by == RuledBy::Ladder;
     let is_record = |line: &Line<'_>| {
         !line.is_bold() && line.phrases[1..].iter().all(|phrase| phrase.kind.is_number())
     };

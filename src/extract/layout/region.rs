@@ -8,7 +8,7 @@ use crate::extract::glance::Glance;
 use crate::vocabulary::is_currency_sign;
 
 /// A line across this share of the text's width divides the whole table.
-const FULL_RULE: f32 = 0.93;
+const DIVIDING_RULE: f32 = 0.93;
 /// A line that starts in this first share of the width has a label.
 const STUB: f32 = 0.12;
 /// A title is within this many ems of the middle of its table.
@@ -35,7 +35,7 @@ pub(super) struct Region<'a> {
     pub rules: RulingLines,
     /// How many of the first lines are the header.
     pub header: usize,
-    pub ruling: RuledBy,
+    pub ruled_by: RuledBy,
     /// A title that stood in its first line.
     pub title: Option<String>,
     /// The most phrases in one line.
@@ -47,14 +47,14 @@ impl<'a> Region<'a> {
         bounds: Rect,
         words: &[&'a Word],
         rules: &RulingLines,
-        ruling: RuledBy,
+        ruled_by: RuledBy,
     ) -> Option<Self> {
         let rules = rules.within(bounds);
         let lines =
             text::lines(words.iter().copied().filter(|word| bounds.holds(&word.rect)), &rules);
         let area = lines.iter().map(|line| line.rect).reduce(Rect::union)?;
         let widest = lines.iter().map(|line| line.phrases.len()).max()?;
-        let mut region = Self { area, lines, rules, header: 0, ruling, title: None, widest };
+        let mut region = Self { area, lines, rules, header: 0, ruled_by, title: None, widest };
         if region.opens_with_title() {
             region.title = Some(region.lines.remove(0).text());
         }
@@ -70,7 +70,7 @@ impl<'a> Region<'a> {
     }
 
     pub fn is_framed(&self) -> bool {
-        self.ruling == RuledBy::Frame
+        self.ruled_by == RuledBy::Frame
     }
 
     pub fn is_centred(&self, text: Rect) -> bool {
@@ -80,7 +80,7 @@ impl<'a> Region<'a> {
     /// Whether a ruling line crosses the whole table just above the line at `index`.
     fn is_ruled_above(&self, index: usize) -> bool {
         let (above, line) = (self.lines[index - 1].rect, self.lines[index].rect);
-        self.rules.cover(above.mid_y(), line.mid_y(), self.area) >= FULL_RULE
+        self.rules.cover(above.mid_y(), line.mid_y(), self.area) >= DIVIDING_RULE
     }
 
     /// Whether the first line would be taken for names of columns, though it is about them all: a

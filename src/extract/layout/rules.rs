@@ -6,6 +6,8 @@ use super::page::{Rect, Word};
 pub(super) const SNAP: f32 = 2.0;
 /// Pieces of one line, and lines that meet, may stop this many points short.
 pub(super) const REACH: f32 = 3.0;
+/// A line across this share of a table's width opens or closes it.
+pub(super) const FULL_RULE: f32 = 0.9;
 /// Anything shorter, in points, is a tick or a dot.
 const SHORTEST: f32 = 4.5;
 

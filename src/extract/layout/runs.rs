@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::lexicon::{is_caption, is_note, runs_on};
 use super::page::Rect;
-use super::rules::RulingLines;
+use super::rules::{FULL_RULE, RulingLines};
 use super::text::{Line, Phrase, is_plain};
 use crate::extract::glance::Glance;
 
@@ -17,15 +17,13 @@ const ROW_GAP: f32 = 3.6;
 const GROUP_GAP: f32 = 6.0;
 /// A header's lines stand at most this many ems apart, and from the first row.
 const HEADER_GAP: f32 = 2.2;
-/// The lines of one cell stand at most this many ems apart.
-const WRAP_GAP: f32 = 0.6;
+/// With no columns yet to go by, lines must be within this many ems to pass for one cell's.
+const TIGHT_GAP: f32 = 0.6;
 /// The most lines of labels and wrapped text between two rows.
 const MOST_BETWEEN: usize = 6;
 /// Type this much larger than a row's is the title of what comes next.
 const TITLE_SIZE: f32 = 1.4;
 const MOST_HEADER_LINES: usize = 9;
-/// A line across this share of a table's width opens or closes it.
-const FULL_RULE: f32 = 0.9;
 /// A phrase with so many words, across columns, is a sentence.
 const SENTENCE: usize = 10;
 /// More words than this, across columns above the first row, are a title and not a label.
@@ -182,7 +180,7 @@ impl SearchArea<'_> {
                 under.len() == 1
                     && (under.start > 0 || runs_on(&above.phrases[0].text, &phrase.text))
             };
-            above.gap_to(line) < WRAP_GAP * line.em()
+            above.gap_to(line) < TIGHT_GAP * line.em()
                 && !self.is_ruled_above(index, lanes.area())
                 && line.phrases.iter().all(carries_on)
         };
@@ -236,7 +234,7 @@ impl SearchArea<'_> {
         if lanes.in_stub(line) {
             return ruled && header.named;
         }
-        let tight = header.start == index + 1 && line.gap_to(below) < WRAP_GAP * line.em();
+        let tight = header.start == index + 1 && line.gap_to(below) < TIGHT_GAP * line.em();
         let underlined =
             !self.rules.level_between(line.rect.mid_y(), below.rect.mid_y()).is_empty();
         ruled || underlined || (tight && !lanes.bridges(&line.phrases[0]))

@@ -63,7 +63,7 @@ pub(super) struct PageTable {
     pub area: Rect,
     /// A title printed inside the frame.
     pub title: Option<String>,
-    pub ruling: RuledBy,
+    pub ruled_by: RuledBy,
 }
 
 impl PageTable {
@@ -77,18 +77,18 @@ impl PageTable {
             let in_header = lattice.is_header(cell.rows.start);
             TextCell::new(cell, in_header)
         });
-        let mut table = Self::new(entries.collect(), region.area, region.ruling);
+        let mut table = Self::new(entries.collect(), region.area, region.ruled_by);
         table.title = region.title;
         table.lift_title_and_notes();
         table.join_labels_to_figures();
         table
     }
 
-    pub fn new(mut entries: Vec<TextCell>, area: Rect, ruling: RuledBy) -> Self {
+    pub fn new(mut entries: Vec<TextCell>, area: Rect, ruled_by: RuledBy) -> Self {
         let height = close_up(&mut entries, |entry| &mut entry.rows);
         let width = close_up(&mut entries, |entry| &mut entry.cols);
         entries.sort_by_key(|entry| (entry.rows.start, entry.cols.start));
-        Self { entries, width, height, area, title: None, ruling }
+        Self { entries, width, height, area, title: None, ruled_by }
     }
 
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[TextCell]> + Clone {
@@ -133,7 +133,7 @@ impl PageTable {
                 *rows = rows.start + 1..rows.start + 2;
             }
         }
-        *self = Self { title: self.title.take(), ..Self::new(entries, self.area, self.ruling) };
+        *self = Self { title: self.title.take(), ..Self::new(entries, self.area, self.ruled_by) };
     }
 
     /// Takes out the title and the notes that share the table's frame.
@@ -157,7 +157,7 @@ impl PageTable {
             let body = self.entries[titles..self.entries.len() - notes].to_vec();
             *self = Self {
                 title: Some(title).filter(|title| !title.is_empty()),
-                ..Self::new(body, self.area, self.ruling)
+                ..Self::new(body, self.area, self.ruled_by)
             };
         }
     }

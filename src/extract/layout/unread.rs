@@ -8,6 +8,7 @@ use super::page::Rect;
 use super::table::PageTable;
 use super::text::{Line, Phrase};
 use crate::extract::glance::Glance;
+use crate::vocabulary::is_dash;
 
 /// Rows of one table stand at most so many ems apart.
 const ROW_REACH: f32 = 4.0;
@@ -83,7 +84,7 @@ fn is_mostly_digits(text: &str) -> bool {
 fn figures(phrase: &Phrase<'_>) -> Vec<(Rect, Glance)> {
     // Such as `12-14, 31` in an index.
     if phrase.kind.is_number()
-        && phrase.text.contains([',', '-', '–'])
+        && phrase.text.contains(|c| c == ',' || is_dash(c))
         && is_reference(&phrase.text)
     {
         return Vec::new();

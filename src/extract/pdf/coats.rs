@@ -63,9 +63,9 @@ impl Coats {
         self.bands.iter().flatten().any(|painted| matches!(painted.coat, Coat::Solid(_)))
     }
 
-    /// The setting of the glyph with that `index`, whose middle is `point`. A picture covers
+    /// The layering of the glyph with that `index`, whose middle is `point`. A picture covers
     /// nothing, because some scanners put the text that they recognise under the scan.
-    pub fn setting(&self, index: usize, point: Point) -> Layering {
+    pub fn layering(&self, index: usize, point: Point) -> Layering {
         let band = &self.bands[self.band(point.y)];
         if band.len() == MOST_IN_BAND {
             return Layering::Unknown;

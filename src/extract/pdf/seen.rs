@@ -52,7 +52,7 @@ fn drop_hidden(glyphs: &mut Vec<Glyph>, coats: &Coats) {
         return;
     }
     let mut hidden = Vec::with_capacity(glyphs.len());
-    let mut settings = Vec::new();
+    let mut layerings = Vec::new();
     let same_word = |a: &Glyph, b: &Glyph| {
         a.ink == b.ink
             && !b.is_blank()
@@ -60,20 +60,20 @@ fn drop_hidden(glyphs: &mut Vec<Glyph>, coats: &Coats) {
             && (b.x - a.right()).abs() < a.size
     };
     for word in glyphs.chunk_by(same_word) {
-        settings.clear();
-        settings
-            .extend(word.iter().zip(hidden.len()..).map(|(g, at)| coats.setting(at, g.middle())));
-        let blends = settings.iter().all(|&setting| blends_in(word[0].ink, setting));
-        hidden.extend(settings.iter().map(|&setting| blends || setting == Layering::Covered));
+        layerings.clear();
+        layerings
+            .extend(word.iter().zip(hidden.len()..).map(|(g, at)| coats.layering(at, g.middle())));
+        let blends = layerings.iter().all(|&layering| blends_in(word[0].ink, layering));
+        hidden.extend(layerings.iter().map(|&layering| blends || layering == Layering::Covered));
     }
     drop_marked(glyphs, hidden);
 }
 
-fn blends_in(ink: Ink, setting: Layering) -> bool {
-    match (ink, setting) {
+fn blends_in(ink: Ink, layering: Layering) -> bool {
+    match (ink, layering) {
         (Ink::Plain(ink), Layering::On(ground)) => ink.looks_like(ground),
         (Ink::Invisible, Layering::On(ground)) => ground == Colour::PAPER,
-        _ => setting == Layering::Covered,
+        _ => layering == Layering::Covered,
     }
 }
 

@@ -177,6 +177,5 @@ fn row_style(
 
 /// Such as `B5`.
 fn reference((row, col): Position) -> String {
-    let places = Places::default();
-    format!("{}{}", places.column_letters(col), places.row_number(row))
+    Places::default().reference(row, col)
 }

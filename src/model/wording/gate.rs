@@ -12,7 +12,7 @@ use crate::model::ids::FamilyId;
 use crate::model::ontology::{Ontology, Placement, feeds};
 use crate::model::value::parse_date;
 
-const YEARS: std::ops::RangeInclusive<i32> = 1000..=9999;
+const FOUR_DIGITS: std::ops::RangeInclusive<i32> = 1000..=9999;
 
 /// The ObjectType, property and wording of each thing that a steward has settled, or has been asked to.
 pub type Spoken = HashSet<[String; 3]>;
@@ -156,7 +156,7 @@ fn is_canonical(field: PeriodField, value: &str) -> bool {
     let number = value.parse::<i32>().ok().filter(|number| number.to_string() == value);
     match field {
         PeriodField::Date => parse_date(value).is_some_and(|date| date.to_string() == value),
-        PeriodField::Year => number.is_some_and(|year| YEARS.contains(&year)),
+        PeriodField::Year => number.is_some_and(|year| FOUR_DIGITS.contains(&year)),
         PeriodField::Months => number.is_some(),
     }
 }

@@ -59,9 +59,7 @@ impl Edit<'_> {
     pub(super) fn check_fact(&self, of: &str, name: &str, value: &str) -> Result<()> {
         let source = Some(ValueSource::Fact(name.to_owned()));
         let properties = self.ontology.object_types.values().flat_map(|owner| &owner.properties);
-        let is_unfit = |property: &&Property| {
-            ValueKind::of(value).is_some_and(|kind| !kind.fits(property.value_type))
-        };
+        let is_unfit = |property: &&Property| ValueKind::is_misfit(value, property.value_type);
         match properties.filter(|property| property.source == source).find(is_unfit) {
             Some(Property { name: filled, value_type, .. }) => bail!(
                 "{of}: its {name}, “{value}”, does not fit {filled}, which is {value_type}; write a date as 2024-03-31 and a number as 1234.5"

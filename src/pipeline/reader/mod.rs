@@ -69,7 +69,7 @@ impl Readers {
         answer
     }
 
-    /// An encoded `Result<_, String>`, which can travel on as it is. Progress is an encoded `Step`.
+    /// An encoded `Result<_, String>`, which can travel on as it is. Progress is an encoded `DocumentProgress`.
     pub(super) async fn answer(&self, request: &[u8], on_progress: impl FnMut(Vec<u8>)) -> Vec<u8> {
         let answer = self.pool.call(request, self.page_timeout, on_progress).await;
         answer.unwrap_or_else(|cause| encode(&Err::<(), _>(format!("its reader {cause}"))))

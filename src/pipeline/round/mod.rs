@@ -12,8 +12,8 @@ use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use self::phases::Stopped;
-use super::context::Shared;
 use super::mint::MintError;
+use super::shared::Shared;
 use crate::advisor::AdvisorError;
 use crate::coord::lease::{self, Lease};
 use crate::model::activity::{FaultSource, RoundOutcome, Severity};
@@ -33,7 +33,7 @@ pub struct FinishedRound {
 }
 
 struct RunningRound<'a> {
-    context: &'a Shared,
+    shared: &'a Shared,
     id: RoundId,
     epoch: Epoch,
     lease: &'a Lease,
@@ -41,14 +41,14 @@ struct RunningRound<'a> {
 }
 
 /// The error is for a lease or catalog that cannot be reached; a round's own failure is its outcome.
-pub async fn run(context: &Arc<Shared>, trailing: bool) -> Result<FinishedRound> {
+pub async fn run(shared: &Arc<Shared>, trailing: bool) -> Result<FinishedRound> {
     // Matching and the gate are long stretches of plain computation, so a round has its own thread.
-    let (context, counted) = (Arc::clone(context), context.rounds.enter());
+    let (shared, counted) = (Arc::clone(shared), shared.rounds.enter());
     tokio::task::spawn_blocking(move || {
         let _counted = counted;
-        let round = || Handle::current().block_on(under_lease(&context, trailing));
+        let round = || Handle::current().block_on(under_lease(&shared, trailing));
         // A pack with a mistake is refused where documents are read, and must not stop modelling too.
-        let packs = context.kb.config.packs().unwrap_or_default();
+        let packs = shared.kb.config.packs().unwrap_or_default();
         match &packs.0.iter().filter_map(|text| Pack::parse(text).ok()).collect::<Vec<_>>()[..] {
             [] => round(),
             added => Vocabulary::with(added).apply(round),
@@ -57,9 +57,9 @@ pub async fn run(context: &Arc<Shared>, trailing: bool) -> Result<FinishedRound>
     .await?
 }
 
-async fn under_lease(context: &Arc<Shared>, trailing: bool) -> Result<FinishedRound> {
-    let (kb, advisor) = (&context.kb, context.advisors.advisor.name());
-    evict_dead_holder(context)?;
+async fn under_lease(shared: &Arc<Shared>, trailing: bool) -> Result<FinishedRound> {
+    let (kb, advisor) = (&shared.kb, shared.advisors.advisor.name());
+    evict_dead_holder(shared)?;
     let lease = Lease::acquire(&kb.leases, kb.presence.token())?;
     let Some(lease) = lease else {
         let end = kb.catalog.write(|tx| {
@@ -76,10 +76,10 @@ async fn under_lease(context: &Arc<Shared>, trailing: bool) -> Result<FinishedRo
         ))
     })?;
 
-    let cancel = context.shutdown.child_token();
+    let cancel = shared.shutdown.child_token();
     let _stop_watching = cancel.clone().drop_guard();
-    tokio::spawn(watch_for_cancel(Arc::clone(context), id, cancel.clone()));
-    let round = RunningRound { context, id, epoch, lease: &lease, cancel: &cancel };
+    tokio::spawn(watch_for_cancel(Arc::clone(shared), id, cancel.clone()));
+    let round = RunningRound { shared, id, epoch, lease: &lease, cancel: &cancel };
     let result = cancel
         .run_until_cancelled(round.phases())
         .await
@@ -87,17 +87,17 @@ async fn under_lease(context: &Arc<Shared>, trailing: bool) -> Result<FinishedRo
 
     let end = kb.catalog.write(|tx| match &result {
         Ok(outcome) => finish(tx, id, *outcome, None),
-        Err(error) => record_failure(tx, id, input, error, context.shutdown.is_cancelled()),
+        Err(error) => record_failure(tx, id, input, error, shared.shutdown.is_cancelled()),
     })?;
     // If Redis is away, the heartbeat lapses; the catalog still knows whether a round is due.
     let rerun = lease.release().unwrap_or(false);
-    context.notifier.notify();
+    shared.notifier.notify();
     Ok(FinishedRound { end, rerun })
 }
 
 /// A holder on this machine is known to be dead at once, without waiting for its heartbeat to lapse.
-fn evict_dead_holder(context: &Shared) -> Result<()> {
-    let kb = &context.kb;
+fn evict_dead_holder(shared: &Shared) -> Result<()> {
+    let kb = &shared.kb;
     if let Some(holder) = kb.leases.state()?.holder
         && let Some(process) = lease::process_of(&holder.token)
         && !LiveProcesses::list(&kb.config.kb_folder())?.has(process)
@@ -112,9 +112,9 @@ fn evict_dead_holder(context: &Shared) -> Result<()> {
     Ok(())
 }
 
-async fn watch_for_cancel(context: Arc<Shared>, round: RoundId, cancel: CancellationToken) {
+async fn watch_for_cancel(shared: Arc<Shared>, round: RoundId, cancel: CancellationToken) {
     while cancel.run_until_cancelled(tokio::time::sleep(CANCEL_POLL)).await.is_some() {
-        if context.kb.catalog.read(|tx| tx.cancel_requested(round)).unwrap_or(false) {
+        if shared.kb.catalog.read(|tx| tx.cancel_requested(round)).unwrap_or(false) {
             cancel.cancel();
         }
     }

@@ -14,8 +14,8 @@ use crate::model::matches::{Match, Verdict};
 use crate::model::ontology::{Ontology, Placement};
 use crate::model::proposal::{Brief, Proposal};
 use crate::model::review::Item;
-use crate::pipeline::context::Shared;
 use crate::pipeline::mint::{MintError, Next, VersionSummary, mint};
+use crate::pipeline::shared::Shared;
 use crate::pipeline::{mint, takeover, write_hold};
 use crate::store::StoreError;
 use crate::store::catalog::Tx;
@@ -31,7 +31,7 @@ pub enum Stopped {
 
 impl RunningRound<'_> {
     pub async fn phases(&self) -> Result<RoundOutcome> {
-        let Shared { kb, advisors, .. } = self.context;
+        let Shared { kb, advisors, .. } = self.shared;
         let mut advised: Option<(Ontology, CostedProposal)> = None;
         let outcome = loop {
             self.enter(Phase::Match).await?;
@@ -78,9 +78,9 @@ impl RunningRound<'_> {
         if phase != Phase::Publish && !self.lease.renew()? {
             bail!(Stopped::LeaseLost);
         }
-        self.context.kb.catalog.write(|tx| tx.enter_phase(self.id, phase))?;
+        self.shared.kb.catalog.write(|tx| tx.enter_phase(self.id, phase))?;
         failpoint::reach("phase", phase.word());
-        let pause = self.context.pace.borrow().per_phase;
+        let pause = self.shared.pace.borrow().per_phase;
         if !pause.is_zero() {
             tokio::time::sleep(pause).await;
         }
@@ -98,7 +98,7 @@ impl RunningRound<'_> {
         let counters = tx.counters()?;
         let is_news = counters.last_load > tx.tip()?.watermark;
         if is_news {
-            mint::attach(tx, &self.context.advisors.advisor.name(), self.epoch)?;
+            mint::attach(tx, &self.shared.advisors.advisor.name(), self.epoch)?;
         }
         tx.cover(counters.input, false)?;
         tx.clear_fault(FaultSource::Llm)?;
@@ -108,8 +108,8 @@ impl RunningRound<'_> {
     /// `None` if there is nothing to match.
     async fn match_columns(&self, input: &Input) -> Result<Option<Vec<Verdict>>> {
         let Some((families, cached)) = input.to_match() else { return Ok(None) };
-        let matching = self.context.advisors.match_columns(&families, cached).await?;
-        self.context.kb.catalog.write(|tx| {
+        let matching = self.shared.advisors.match_columns(&families, cached).await?;
+        self.shared.kb.catalog.write(|tx| {
             // The advisor answers again, and a slow one's mint may be a long way off.
             if matching.tally.calls > 0 {
                 tx.clear_fault(FaultSource::Llm)?;
@@ -126,8 +126,8 @@ impl RunningRound<'_> {
         }
         let ontology = input.blank.as_ref().unwrap_or(&input.base);
         let brief = Brief { ontology, ..input.brief(novel, matches) };
-        let costed = self.context.advisors.advisor.propose(brief).await?;
-        self.context.kb.catalog.write(|tx| tx.record_budget(self.id, &costed.budget))?;
+        let costed = self.shared.advisors.advisor.propose(brief).await?;
+        self.shared.kb.catalog.write(|tx| tx.record_budget(self.id, &costed.budget))?;
         Ok(costed)
     }
 
@@ -138,7 +138,7 @@ impl RunningRound<'_> {
         verdicts: Option<&[Verdict]>,
         (gated, reworded): (&Gated, &Reworded),
     ) -> Result<RoundOutcome, MintError> {
-        let (advisors, active, novel) = (&self.context.advisors, &input.active, input.novel());
+        let (advisors, active, novel) = (&self.shared.advisors, &input.active, input.novel());
         mint::check(tx, active.version, Some(self.epoch))?;
         let mut news = input.counters.last_load > active.watermark;
         for drift in &gated.parked {
@@ -185,7 +185,7 @@ impl RunningRound<'_> {
                 (advisors.advisor.name(), VersionSummary::Counted { replaced: takeover.admitted });
             let (cause, author, summary) = match &corrections[..] {
                 [] if !takeover.withdrawn.is_empty() => {
-                    ("undo", &self.context.kb.config.user, counted)
+                    ("undo", &self.shared.kb.config.user, counted)
                 }
                 [] => (if verdicts.is_some() { "synthesis" } else { "attach" }, &advisor, counted),
                 [only] => ("correction", &only.who, VersionSummary::Said(&only.summary)),
@@ -213,7 +213,7 @@ impl RunningRound<'_> {
     }
 
     async fn publish(&self) -> Result<()> {
-        let kb = &self.context.kb;
+        let kb = &self.shared.kb;
         self.enter(Phase::Publish).await?;
         let purpose = Purpose::new(
             HoldStage::Publish,

@@ -36,9 +36,9 @@ impl RunningRound<'_> {
         next: &mut Ontology,
         costed: &BudgetReport,
     ) -> Result<Reworded> {
-        let kb = &self.context.kb;
+        let kb = &self.shared.kb;
         let is_due = costed.sent || input.is_afresh;
-        let Some(llm) = self.context.advisors.llm.as_ref().filter(|_| is_due) else {
+        let Some(llm) = self.shared.advisors.llm.as_ref().filter(|_| is_due) else {
             return Ok(Reworded::default());
         };
         let (seen, spoken) =
@@ -80,12 +80,11 @@ impl RunningRound<'_> {
         for some in dated.collect_vec().chunks(FAMILIES_PER_HOLD) {
             let about = format!("the periods of {}", count(some.len(), "family", "families"));
             let purpose = Purpose::new(HoldStage::Snapshot, about, self.cancel);
-            let read: Vec<_> =
-                self.context.kb.gatekeeper.read_patiently(&purpose, |warehouse| {
-                    some.iter()
-                        .map(|family| warehouse.periods(family, input.counters.last_load))
-                        .collect()
-                })?;
+            let read: Vec<_> = self.shared.kb.gatekeeper.read_patiently(&purpose, |warehouse| {
+                some.iter()
+                    .map(|family| warehouse.periods(family, input.counters.last_load))
+                    .collect()
+            })?;
             for (family, readings) in some.iter().zip(read) {
                 for (topic, reading) in readings {
                     let part = topic.map(|topic| family.id.with_topic(&topic));

@@ -1,5 +1,5 @@
-//! The counters in the catalog's one-row table `kb`, which are the pipeline's state machine. Each
-//! only rises, and work is due while one is beyond its partner. Only this file writes them.
+//! The counters in the catalog's one-row table `kb`, which are the pipeline's state machine. Work
+//! is due while one is beyond its partner, which has the same type. Only this file writes them.
 
 use chrono::{DateTime, Utc};
 use rusqlite::params;

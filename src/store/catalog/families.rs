@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 
 use super::Tx;
 use super::codec::Json;
-use super::readings::locator;
+use super::table_rows::locator;
 use crate::model::family::{Families, Family, FamilyColumn};
 use crate::model::ids::{DocumentId, FamilyId, LoadSeq};
 use crate::model::ontology::Ontology;

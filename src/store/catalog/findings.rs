@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::Tx;
 use super::codec::Json;
-use super::readings::locator;
+use super::table_rows::locator;
 use crate::model::diagnostic::FindingKind;
 use crate::model::finding::{Finding, FindingEvidence, SummarisedTable};
 use crate::model::ids::{FindingId, LoadSeq};

@@ -25,6 +25,7 @@ mod set_apart;
 mod source_maps;
 mod staged;
 mod steps;
+mod table_rows;
 mod takeover;
 mod versions;
 

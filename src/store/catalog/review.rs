@@ -70,9 +70,11 @@ impl Tx<'_> {
     }
 
     pub fn update_rewording(&self, id: ItemId, rewording: &Rewording) -> Result<()> {
-        let sql =
-            "UPDATE items SET rewording = ?, drift = json_set(drift, '$.reason', ?) WHERE id = ?";
-        self.run(sql, params![Json(rewording), rewording.reason(), id])?;
+        let sql = "SELECT drift FROM items WHERE id = ?";
+        let drift = self.one(sql, [id], |row| Json::get(row, 0))?;
+        let drift = Drift { reason: rewording.reason(), ..drift };
+        let sql = "UPDATE items SET rewording = ?, drift = ? WHERE id = ?";
+        self.run(sql, params![Json(rewording), Json(&drift), id])?;
         self.revise()
     }
 

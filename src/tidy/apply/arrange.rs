@@ -1,7 +1,5 @@
 //! Keeps the lines that are data, each with the headings above it, and sets the others apart.
 
-use std::iter::successors;
-
 use itertools::Itertools;
 
 use super::Body;
@@ -48,10 +46,7 @@ impl Body {
 
     /// A field for each depth of heading.
     fn headings(&self, layout: &Layout, rows: &[usize]) -> Vec<Field> {
-        let above = |&row: &usize| {
-            let under = |&line: &usize| layout.lines[line].under.map(|head| head as usize);
-            successors(under(&row), under)
-        };
+        let above = |&row: &usize| layout.heads(row);
         let depth = rows.iter().map(|row| above(row).count()).max().unwrap_or(0);
         let field = |level: usize| {
             let name =

@@ -17,7 +17,7 @@ use crate::tidy::values::Look;
 pub struct Body {
     /// It has a row for each line.
     pub draft: Draft,
-    pub settings: Vec<LabelStyle>,
+    pub label_styles: Vec<LabelStyle>,
     /// By line: the words of headings, notes and feet, which are in no field.
     pub asides: BTreeMap<usize, AsideRow>,
 }
@@ -52,7 +52,7 @@ struct Printed<'f> {
 }
 
 impl Body {
-    pub fn gather(layout: &Layout, frames: &[Frame<'_>], style: Audience) -> Self {
+    pub fn gather(layout: &Layout, frames: &[Frame<'_>], audience: Audience) -> Self {
         let frame = |line: &LayoutLine| &frames[layout.stretches[line.stretch as usize].grid];
         let printed = |line: &LayoutLine| {
             let columns = &layout.stretches[line.stretch as usize].columns;
@@ -63,7 +63,7 @@ impl Body {
         let field = |(column, ColumnLayout { header, .. }): (usize, &ColumnLayout)| {
             let mut field = Field { columns: vec![column], ..Field::headed(header.clone()) };
             let text = |line: &LayoutLine| {
-                printed(line).map(|at| at.text(column, style)).unwrap_or_default()
+                printed(line).map(|at| at.text(column, audience)).unwrap_or_default()
             };
             for (index, line) in layout.lines.iter().enumerate() {
                 let mut own = text(line);
@@ -97,13 +97,13 @@ impl Body {
             scanned: grids.any(|grid| grid.scanned),
             set_apart: Vec::new(),
         };
-        let settings = layout.lines.iter().map(|line| {
+        let label_styles = layout.lines.iter().map(|line| {
             let inset = layout.stretches[line.stretch as usize].inset;
-            printed(line).map(|at| at.setting(inset)).unwrap_or_default()
+            printed(line).map(|at| at.label_style(inset)).unwrap_or_default()
         });
         Self {
             draft,
-            settings: settings.collect(),
+            label_styles: label_styles.collect(),
             asides: layout.lines.iter().enumerate().filter_map(aside).collect(),
         }
     }
@@ -152,7 +152,7 @@ impl Body {
         match self.asides.get(&line) {
             Some(aside) => (&aside.cells[0].1, aside.address),
             None => {
-                let field = &self.draft.fields[self.settings[line].column];
+                let field = &self.draft.fields[self.label_styles[line].column];
                 (&field.values[line], field.addresses.get(line))
             }
         }
@@ -175,12 +175,12 @@ impl<'f> Printed<'f> {
     }
 
     /// On a page, wrapped lines are made one. Two amounts, one above the other, are not.
-    fn text(&self, column: usize, style: Audience) -> Cow<'f, str> {
+    fn text(&self, column: usize, audience: Audience) -> Cow<'f, str> {
         let own = |&col: &usize| {
             let text = self.frame.text(self.row, col);
             let is_stacked =
                 || text.contains('\n') && text.lines().all(|line| Look::of(line) == Look::Number);
-            if style == Audience::Page && !is_stacked() { unwrap(text) } else { text.into() }
+            if audience == Audience::Page && !is_stacked() { unwrap(text) } else { text.into() }
         };
         match &self.columns[column][..] {
             [only] => own(only),
@@ -188,7 +188,7 @@ impl<'f> Printed<'f> {
         }
     }
 
-    fn setting(&self, inset: f32) -> LabelStyle {
+    fn label_style(&self, inset: f32) -> LabelStyle {
         let Some((col, _)) = self.frame.filled(self.row).next() else {
             return LabelStyle::default();
         };

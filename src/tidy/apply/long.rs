@@ -13,18 +13,18 @@ use crate::tidy::time::{Calendar, dated_part};
 use crate::tidy::values::FormatKind;
 use crate::tidy::{Audience, DocumentState, pay};
 
-pub fn lengthen(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) {
+pub fn lengthen(layout: &Layout, draft: &mut Draft, document: &mut DocumentState) {
     if !layout.headerless {
-        reshape(layout, draft, context);
+        reshape(layout, draft, document);
     }
-    ranges::widen(draft, context.style);
+    ranges::widen(draft, document.audience);
     ranges::add_companions(draft);
 }
 
-fn reshape(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) {
+fn reshape(layout: &Layout, draft: &mut Draft, document: &mut DocumentState) {
     let group = shared_tier(draft);
-    let long = !layout.across.is_empty() && unpivot::unpivot(layout, draft, context);
-    let on_page = context.style == Audience::Page;
+    let long = !layout.across.is_empty() && unpivot::unpivot(layout, draft, document);
+    let on_page = document.audience == Audience::Page;
     if on_page || layout.corner.is_some() {
         name_stub(draft);
     }
@@ -33,14 +33,14 @@ fn reshape(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) {
         return;
     }
     let mut dated = long && layout.across.iter().any(|facet| facet.period.is_some());
-    if !dated && let Some(fields) = stated_periods(layout, draft, group, long, context) {
+    if !dated && let Some(fields) = stated_periods(layout, draft, group, long, document) {
         // The unpivoted amounts are the last column, and their period goes before them.
         let at = draft.fields.len() - usize::from(long);
         draft.fields.splice(at..at, fields);
         dated = true;
     }
-    if layout.pay && (long || dated || context.kind.is_prose()) {
-        pay::add_keys(layout, draft, &context.scales);
+    if layout.pay && (long || dated || document.kind.is_prose()) {
+        pay::add_keys(layout, draft, &document.scales);
         pay::add_lane(layout, draft);
     }
 }
@@ -71,16 +71,17 @@ fn stated_periods(
     draft: &Draft,
     group: Option<TableText>,
     transposed: bool,
-    context: &mut DocumentState,
+    document: &mut DocumentState,
 ) -> Option<[Field; 3]> {
-    let calendar = Calendar { order: context.habits.period_order(), pay: layout.pay };
+    let calendar = Calendar { order: document.habits.period_order(), pay: layout.pay };
     for field in &draft.fields {
         if (field.origin == Origin::Headings || transposed && field.origin == Origin::Column)
             && let Some(timeline) = Periods::stated(field.values.iter(), calendar)
         {
             let addresses = (0..).map(|row| field.addresses.get(row));
             return Some(
-                timeline.fields(field.values.iter().map(|text| ("", text)).zip(addresses), context),
+                timeline
+                    .fields(field.values.iter().map(|text| ("", text)).zip(addresses), document),
             );
         }
     }
@@ -90,7 +91,7 @@ fn stated_periods(
     let stub = draft.fields.first().filter(|_| transposed).map(|field| &field.header);
     let stub = stub.map(|header| (header.text(), header.address(&header.text())));
     let caption =
-        layout.caption.as_deref().filter(|_| context.style == Audience::Page).map(dated_part);
+        layout.caption.as_deref().filter(|_| document.audience == Audience::Page).map(dated_part);
     let others = [group, caption.map(|caption| (caption, None)), stub];
     let stated = |wording| {
         let (text, _): &TableText = wording;
@@ -98,5 +99,5 @@ fn stated_periods(
     };
     let (timeline, (text, address)) =
         corner.or_else(|| others.iter().flatten().find_map(stated))?;
-    Some(timeline.fields(repeat_n((("", &**text), *address), draft.rows()), context))
+    Some(timeline.fields(repeat_n((("", &**text), *address), draft.rows()), document))
 }

@@ -11,10 +11,10 @@ use crate::tidy::values::{ColumnFormat, FormatKind};
 use crate::vocabulary::currency;
 
 /// The low and the high ends of a field that holds any ranges. A single amount is its own low end.
-pub fn ends(field: &Field, style: Audience) -> Option<(Field, Field)> {
+pub fn ends(field: &Field, audience: Audience) -> Option<(Field, Field)> {
     let ends = |row: usize| field.number(row).is_none().then(|| range(&field.printed[row]))?;
     // In a data file, figures around a dash are more often a specification than a range.
-    let eligible = style == Audience::Page || field.format.unit == Some(Unit::Money);
+    let eligible = audience == Audience::Page || field.format.unit == Some(Unit::Money);
     let rows = 0..field.values.len();
     if field.kind() != FormatKind::Number
         || !eligible
@@ -40,9 +40,9 @@ pub fn ends(field: &Field, style: Audience) -> Option<(Field, Field)> {
 
 /// Puts a `_high` column beside each column that holds ranges. If it holds little else, it becomes
 /// the `_low` column.
-pub fn widen(draft: &mut Draft, style: Audience) {
+pub fn widen(draft: &mut Draft, audience: Audience) {
     for index in (0..draft.fields.len()).rev() {
-        let Some((mut low, mut high)) = ends(&draft.fields[index], style) else { continue };
+        let Some((mut low, mut high)) = ends(&draft.fields[index], audience) else { continue };
         let filled = |field: &Field| field.values.iter().filter(|value| !value.is_empty()).count();
         if filled(&high) * 2 > filled(&low) {
             low.name.push_str("_low");

@@ -48,12 +48,12 @@ impl<'t> Periods<'t> {
     pub fn fields(
         &self,
         names: impl Iterator<Item = (PeriodName<'t>, Option<Address>)>,
-        context: &mut DocumentState,
+        document: &mut DocumentState,
     ) -> [Field; 3] {
         let months = time::months(&self.periods);
         let placed = izip!(&self.names, &self.periods, months).map(|(name, period, months)| {
             let date = period.and_then(|period| {
-                period.start().or_else(|| counted_date(name.1, &period, context.commencement?))
+                period.start().or_else(|| counted_date(name.1, &period, document.commencement?))
             });
             [date.map(|date| date.to_string()), months.map(|months| months.to_string())]
                 .map(Option::unwrap_or_default)
@@ -71,9 +71,9 @@ impl<'t> Periods<'t> {
                 .for_each(|(field, v)| field.push(v, v, address));
         }
         let open = self.periods.iter().position(|period| period.is_some_and(|p| p.ambiguous));
-        if let Some(index) = open.filter(|_| context.habits.order().is_none()) {
-            let assumption = Assumption::Order(context.habits.period_order());
-            context.findings.assume(assumption, format!("period {:?}", self.names[index].1));
+        if let Some(index) = open.filter(|_| document.habits.order().is_none()) {
+            let assumption = Assumption::Order(document.habits.period_order());
+            document.findings.assume(assumption, format!("period {:?}", self.names[index].1));
         }
         fields
     }

@@ -39,13 +39,13 @@ enum RangeEnd {
 type Highs = Vec<Option<Field>>;
 
 /// Returns whether the table was small enough to unpivot.
-pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) -> bool {
+pub fn unpivot(layout: &Layout, draft: &mut Draft, document: &mut DocumentState) -> bool {
     let facets = &layout.across;
     let measures = facets.iter().map(|facet| name_for(&facet.measure)).unique().collect_vec();
     let slices = slices(facets, &measures);
     let is_kept = |index: usize| facets.iter().all(|facet| facet.field != index);
     if size(layout, draft, &slices, is_kept) > MAX_BYTES {
-        context
+        document
             .findings
             .remark("a table is too large to unpivot, so it keeps its printed columns".to_owned());
         return false;
@@ -53,7 +53,7 @@ pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) 
     // With one measure, the ends of a range are two rows, so that one column holds every amount.
     let mut highs: Highs = vec![None; draft.fields.len()];
     for facet in facets.iter().filter(|_| measures.len() == 1) {
-        if let Some((low, high)) = ranges::ends(&draft.fields[facet.field], context.style) {
+        if let Some((low, high)) = ranges::ends(&draft.fields[facet.field], document.audience) {
             (draft.fields[facet.field], highs[facet.field]) = (low, Some(high));
         }
     }
@@ -66,7 +66,7 @@ pub fn unpivot(layout: &Layout, draft: &mut Draft, context: &mut DocumentState) 
         let periods = rows
             .iter()
             .map(|row| (row.slice.period(), row.in_header(&row.slice.facet.period_text, draft).1));
-        added.extend(timeline.fields(periods, context));
+        added.extend(timeline.fields(periods, document));
     }
     for (index, name) in measures.iter().enumerate() {
         let sources = slices

@@ -14,7 +14,7 @@ const REPEAT_REACH: usize = 4;
 
 impl Corrections {
     /// Each is made on the tables as those before it leave them, which is how its steward saw them.
-    pub fn cuts(&mut self, frames: &[Frame<'_>], style: Audience) -> Cuts {
+    pub fn cuts(&mut self, frames: &[Frame<'_>], audience: Audience) -> Cuts {
         use LayoutChange::{HeaderRows, JoinPrevious, SplitAt, StartAt, TitleRows};
         let mut cuts = Cuts::default();
         for rule in &self.rules {
@@ -24,7 +24,7 @@ impl Corrections {
             ) {
                 continue;
             }
-            for table in tables(frames, style, &cuts) {
+            for table in tables(frames, audience, &cuts) {
                 for row in rule.rows_in(&table) {
                     self.applied.insert(rule.id);
                     cut(&mut cuts, &rule.change, row, &table);

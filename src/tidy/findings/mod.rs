@@ -124,7 +124,7 @@ impl Findings {
 
     /// An amount that is merged over several rows is served once, under the first one's label.
     pub fn check_merges(&mut self, layout: &Layout, body: &Body) {
-        let mut lines = layout.data_lines().filter(|&line| body.settings[line].under_amount);
+        let mut lines = layout.data_lines().filter(|&line| body.label_styles[line].under_amount);
         let Some(line) = lines.next() else { return };
         let more = match lines.count() {
             0 => String::new(),
@@ -239,7 +239,7 @@ fn kept_totals(kept: &[Diagnostic]) -> Option<Diagnostic> {
 }
 
 fn label_of(body: &Body, line: usize) -> CellIndex {
-    CellIndex { row: line, column: body.settings[line].column }
+    CellIndex { row: line, column: body.label_styles[line].column }
 }
 
 fn total_name(body: &Body, line: usize) -> String {

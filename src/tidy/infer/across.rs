@@ -18,9 +18,9 @@ const MAX_COLUMNS: usize = 2000;
 const FEWEST_PARTS: usize = 3;
 
 /// The columns to unpivot, if any.
-pub fn across(layout: &Layout, draft: &Draft, context: &DocumentState) -> Vec<Facet> {
+pub fn across(layout: &Layout, draft: &Draft, document: &DocumentState) -> Vec<Facet> {
     if let Some(columns) = &layout.unpivoted {
-        return chosen(draft, columns, context);
+        return chosen(draft, columns, document);
     }
     // A period in which nothing was paid is still one of the periods.
     let is_vacant = |field: &Field| {
@@ -40,21 +40,21 @@ pub fn across(layout: &Layout, draft: &Draft, context: &DocumentState) -> Vec<Fa
     if layout.headerless || numeric.len() > MAX_COLUMNS {
         return Vec::new();
     }
-    let (style, order) = (context.style, context.habits.period_order());
+    let (audience, order) = (document.audience, document.habits.period_order());
     let is_scale = layout.pay && pay::is_scale(draft, &numeric);
-    let in_trade = || pay::facets(draft, &numeric, style, order);
+    let in_trade = || pay::facets(draft, &numeric, audience, order);
     let calendar = Calendar { order, pay: false };
     (is_scale.then(in_trade).flatten())
-        .or_else(|| by_period(draft, &numeric, style, calendar))
-        .or_else(|| series::facets(draft, &numeric, style))
+        .or_else(|| by_period(draft, &numeric, audience, calendar))
+        .or_else(|| series::facets(draft, &numeric, audience))
         .unwrap_or_default()
 }
 
 /// The headers of the `columns` that a steward named are periods if all tell the time, and else labels.
-fn chosen(draft: &Draft, columns: &[usize], context: &DocumentState) -> Vec<Facet> {
+fn chosen(draft: &Draft, columns: &[usize], document: &DocumentState) -> Vec<Facet> {
     let is_named = |field: &Field| field.columns.iter().any(|column| columns.contains(column));
     let fields = draft.fields.iter().positions(is_named).collect_vec();
-    let calendar = Calendar { order: context.habits.period_order(), pay: false };
+    let calendar = Calendar { order: document.habits.period_order(), pay: false };
     let labelled = |&field: &usize| Facet {
         field,
         label: draft.fields[field].header.text(),
@@ -68,7 +68,7 @@ fn chosen(draft: &Draft, columns: &[usize], context: &DocumentState) -> Vec<Face
 /// A column whose header tells the time.
 struct Dated {
     facet: Facet,
-    anchor: CalendarTie,
+    tie: CalendarTie,
     /// The whole of the tier that holds its period.
     tier: String,
 }
@@ -76,7 +76,7 @@ struct Dated {
 fn by_period(
     draft: &Draft,
     numeric: &[usize],
-    style: Audience,
+    audience: Audience,
     calendar: Calendar,
 ) -> Option<Vec<Facet>> {
     let read = |statuses_measure| {
@@ -114,8 +114,8 @@ fn by_period(
         members.iter().any(|column| column.facet.period.is_some_and(|period| period.firm));
     // `Week 18` can be nothing else, so a second week is enough.
     let fewest_parts = if Term::Week.opens(&main.facet.period_text) { 2 } else { FEWEST_PARTS };
-    let enough = match (times.len(), style) {
-        _ if main.anchor == CalendarTie::Part && times.len() < fewest_parts => false,
+    let enough = match (times.len(), audience) {
+        _ if main.tie == CalendarTie::Part && times.len() < fewest_parts => false,
         // One period over all the amounts is the table's. Over some, it is part of their names.
         (1, Audience::Page) => {
             is_firm && (members.len() == numeric.len() || main.facet.measure.is_empty())
@@ -148,11 +148,11 @@ impl Dated {
             tiers.iter().map(|(tier, timed)| timed.as_ref().map_or(*tier, |timed| &timed.rest));
         let timed =
             tiers.iter().filter_map(|(tier, timed)| Some((*tier, timed.as_ref()?))).collect_vec();
-        let anchor = timed
+        let tie = timed
             .iter()
-            .map(|(_, timed)| timed.anchor)
+            .map(|(_, timed)| timed.tie)
             .max()
-            .filter(|&anchor| anchor > CalendarTie::Span)?;
+            .filter(|&tie| tie > CalendarTie::Span)?;
         let ((tier, own), outer) = timed.split_last()?;
         let group = outer.iter().map(|(_, timed)| &timed.period).join(" ");
         // `June 30,` stands over `2022`, but `2022` over `June`.
@@ -170,7 +170,7 @@ impl Dated {
             measure: measure.filter(|text| !text.is_empty()).join(" "),
             ..Facet::default()
         };
-        Some(Self { facet, anchor, tier: (*tier).clone() })
+        Some(Self { facet, tie, tier: (*tier).clone() })
     }
 
     fn time(&self) -> (&str, &str) {

@@ -5,7 +5,7 @@ use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
 use crate::tidy::layout::{Layout, LayoutLine, LineRole, Stretch};
 
-pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Segment<'_>, style: Audience) {
+pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Segment<'_>, audience: Audience) {
     let mut columns = ColumnJoiner { layout, frames };
     for column in (0..columns.layout.columns.len()).rev() {
         // A header that is merged over a column names it only if there is something under it.
@@ -15,7 +15,7 @@ pub fn settle(layout: &mut Layout, frames: &[Frame<'_>], first: &Segment<'_>, st
             columns.merge(column, column.checked_sub(1).unwrap_or(1));
         }
     }
-    if style == Audience::Page {
+    if audience == Audience::Page {
         (1..columns.layout.columns.len()).rev().for_each(|right| columns.join_halves(right));
     }
 }

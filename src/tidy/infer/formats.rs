@@ -62,12 +62,12 @@ pub fn formats(
     layout: &mut Layout,
     draft: &Draft,
     surveys: &[ColumnSurvey],
-    context: &mut DocumentState,
+    document: &mut DocumentState,
 ) {
     let mut table = Habits::default();
     surveys.iter().for_each(|survey| table.add(survey.habits()));
     for (column, field, survey) in itertools::izip!(&mut layout.columns, &draft.fields, surveys) {
-        let evidence = [survey.habits, table, context.habits];
+        let evidence = [survey.habits, table, document.habits];
         let chosen = column.chosen;
         let mark = chosen.mark.or_else(|| evidence.iter().find_map(Habits::mark));
         let shown = chosen.order.or_else(|| evidence.iter().find_map(Habits::shown_order));
@@ -83,19 +83,19 @@ pub fn formats(
             mark: mark.unwrap_or_default(),
             stray_points: match chosen.mark {
                 Some(_) => StrayPoints::Decimal,
-                None => survey.stray_points(context.style, draft.scanned),
+                None => survey.stray_points(document.audience, draft.scanned),
             },
             scale: chosen.scale,
             negative: survey.negative(),
             order: order.unwrap_or_default(),
             century_from: survey.century_from(),
             has_time: survey.has_time,
-            money_in_text: context.style == Audience::Page,
+            money_in_text: document.audience == Audience::Page,
             scanned: draft.scanned,
         };
         // A page of amounts such as `61,200` leaves no reader in doubt.
         let open =
-            survey.open_points > 0 || survey.open_commas > 0 && context.style == Audience::Data;
+            survey.open_points > 0 || survey.open_commas > 0 && document.audience == Audience::Data;
         // By itself, `▲` is a minus sign where the header is in an East Asian script.
         let lone_side = format
             .negative
@@ -121,7 +121,7 @@ pub fn formats(
         };
         for assumption in assumed.into_iter().flatten() {
             let name = if header.is_empty() { &field.name } else { &header };
-            context.findings.assume(assumption, format!("column {name:?}"));
+            document.findings.assume(assumption, format!("column {name:?}"));
         }
         column.format = format;
     }
@@ -243,9 +243,9 @@ impl ColumnSurvey {
             .or_else(|| percent_sign.then_some(Unit::Percent))
     }
 
-    fn stray_points(&self, style: Audience, scanned: bool) -> StrayPoints {
+    fn stray_points(&self, audience: Audience, scanned: bool) -> StrayPoints {
         let grouped = self.open_commas >= FORMAT_QUORUM * self.open_points.max(1);
-        if style == Audience::Data || !grouped || self.fractions > 0 {
+        if audience == Audience::Data || !grouped || self.fractions > 0 {
             StrayPoints::Decimal
         } else if scanned {
             StrayPoints::Comma

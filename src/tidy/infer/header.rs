@@ -16,16 +16,16 @@ struct HeaderCell<'g> {
 }
 
 /// The header of every column of the grid, empty ones included.
-pub fn flatten(frame: &Frame<'_>, rows: &[usize], style: Audience) -> Vec<Header> {
+pub fn flatten(frame: &Frame<'_>, rows: &[usize], audience: Audience) -> Vec<Header> {
     let mut cells = rows.iter().map(|&row| header_row(frame, row)).collect_vec();
     let merged = cells.iter().flatten().any(|cell| cell.shared);
-    if !merged && (style == Audience::Data || has_twins(frame, &cells)) {
+    if !merged && (audience == Audience::Data || has_twins(frame, &cells)) {
         spread_groups(frame, &mut cells);
     }
     let column = |col: usize| {
         let cells = cells.iter().map(move |row| row[col]).filter(|cell| !cell.text.is_empty());
         let printed = |cell: HeaderCell<'_>| Some((cell.address?, unwrap(cell.text).into_owned()));
-        Header { tiers: tiers(cells.clone(), style), cells: cells.filter_map(printed).collect() }
+        Header { tiers: tiers(cells.clone(), audience), cells: cells.filter_map(printed).collect() }
     };
     (0..frame.grid.width).map(column).collect()
 }
@@ -80,12 +80,12 @@ fn spread_groups(frame: &Frame<'_>, cells: &mut [Vec<HeaderCell<'_>>]) {
     }
 }
 
-fn tiers<'g>(cells: impl Iterator<Item = HeaderCell<'g>>, style: Audience) -> Vec<String> {
+fn tiers<'g>(cells: impl Iterator<Item = HeaderCell<'g>>, audience: Audience) -> Vec<String> {
     let mut tiers: Vec<String> = Vec::new();
     let mut own_tier = false;
     for cell in cells.dedup_by(|a, b| a.text == b.text) {
         match tiers.last_mut().filter(|_| own_tier && !cell.shared) {
-            Some(tier) if style == Audience::Page => append_line(tier, &unwrap(cell.text)),
+            Some(tier) if audience == Audience::Page => append_line(tier, &unwrap(cell.text)),
             // Only a page breaks a word between two rows.
             Some(tier) => tier.extend([" ", &unwrap(cell.text)]),
             None => tiers.push(unwrap(cell.text).into_owned()),

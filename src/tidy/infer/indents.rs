@@ -12,13 +12,13 @@ pub const INDENT: f32 = 0.4;
 
 /// The lines that are indented under a row, or that say that they are parts of it.
 pub fn indented_under(layout: &Layout, body: &Body, line: usize) -> Option<Range<usize>> {
-    let own = body.settings[line];
+    let own = body.label_styles[line];
     let is_part = |&other: &usize| Term::OfWhich.opens(body.label(other).0);
     let is_under = |other: &usize| {
-        let setting = body.settings[*other];
+        let label_style = body.label_styles[*other];
         layout.lines[*other].role == LineRole::Note
-            || setting.column == own.column
-                && (setting.indent > own.indent + INDENT
+            || label_style.column == own.column
+                && (label_style.indent > own.indent + INDENT
                     || layout.lines.len() < 10_000 && is_part(other) && !is_part(&line))
     };
     let end =

@@ -6,8 +6,8 @@ use super::header::flatten;
 use super::sample::RowSample;
 use super::zones::Zones;
 use crate::model::correction::Likeness;
+use crate::model::headers::undated_words;
 use crate::model::ids::digest;
-use crate::model::names::undated_words;
 use crate::tidy::Audience;
 use crate::tidy::frame::Frame;
 
@@ -18,13 +18,13 @@ pub fn of(
     frame: &Frame<'_>,
     zones: Zones<'_>,
     before: Option<&Likeness>,
-    style: Audience,
+    audience: Audience,
 ) -> Likeness {
     let words = |text: &str| undated_words(text).join(" ");
     // A header that was missed is the first row.
     let missed =
         zones.body.get(..1).filter(|first| zones.header.is_empty() && !frame.has_values(first[0]));
-    let headers = flatten(frame, missed.unwrap_or(zones.header), style);
+    let headers = flatten(frame, missed.unwrap_or(zones.header), audience);
     let mut marks = frame.columns.iter().map(|&col| words(&headers[col].text())).collect_vec();
     if marks.iter().all(String::is_empty) {
         let sample = RowSample::new(frame, zones.body);

@@ -56,14 +56,14 @@ pub fn numbers_columns(sample: &RowSample<'_>, index: usize) -> bool {
 }
 
 /// Marks the first rows of a body that describe its columns.
-pub fn mark_top(sample: &RowSample<'_>, roles: &mut [LineRole], style: Audience) {
+pub fn mark_top(sample: &RowSample<'_>, roles: &mut [LineRole], audience: Audience) {
     // Where other units follow, the first holds only for the rows under it.
     let heads_rows =
         matches!(roles, [LineRole::Heading, later @ ..] if later.contains(&LineRole::Heading));
     let mut count = usize::from(
         !sample.rows.is_empty()
             && (numbers_columns(sample, 0)
-                || style == Audience::Data && !heads_rows && gives_units(sample)),
+                || audience == Audience::Data && !heads_rows && gives_units(sample)),
     );
     // Above a column of dates, rows such as `Frequency` say what each series is.
     if let Some(&(col, Look::Date)) =
@@ -74,7 +74,7 @@ pub fn mark_top(sample: &RowSample<'_>, roles: &mut [LineRole], style: Audience)
         let rest = &sample.rows[described..];
         let has_words =
             sample.rows[..described].iter().any(|&row| sample.words_over_values(row).count() > 1);
-        if style == Audience::Data
+        if audience == Audience::Data
             && has_words
             && rest.len() > described
             && !rest.iter().any(|row| is_described(&row))
@@ -108,7 +108,12 @@ fn gives_units(sample: &RowSample<'_>) -> bool {
 }
 
 /// Marks the last `rows` of a table that reckon with it or count it.
-pub fn mark_foot(sample: &RowSample<'_>, rows: &[usize], roles: &mut [LineRole], style: Audience) {
+pub fn mark_foot(
+    sample: &RowSample<'_>,
+    rows: &[usize],
+    roles: &mut [LineRole],
+    audience: Audience,
+) {
     let frame = sample.frame;
     let data = (0..rows.len()).filter(|&index| roles[index] == LineRole::Data).collect_vec();
     let (Some(&first), Some(&last)) = (data.first(), data.last()) else { return };
@@ -141,14 +146,14 @@ pub fn mark_foot(sample: &RowSample<'_>, rows: &[usize], roles: &mut [LineRole],
     let is_unlabelled = |&&index: &&usize| frame.text(rows[index], frame.columns[0]).is_empty();
     let remarks = data[1..].iter().rev().take_while(is_unlabelled).collect_vec();
     let is_worded = |&&index: &&usize| sample.words_over_values(rows[index]).next().is_some();
-    if style == Audience::Page
+    if audience == Audience::Page
         && 4 * remarks.len() < data.len()
         && remarks.iter().all(|index| is_worded(index) && roles[**index] == LineRole::Data)
         && data.iter().filter(is_unlabelled).count() == remarks.len()
     {
         remarks.into_iter().for_each(|&index| roles[index] = LineRole::Note);
     }
-    if style == Audience::Data
+    if audience == Audience::Data
         && data.len() > 2
         && (is_trailer(sample, rows[last], rows[last - 1], data.len() - 1)
             || is_sign_off(sample, rows[last]))

@@ -6,6 +6,7 @@ mod fill;
 mod formats;
 mod header;
 mod indents;
+mod joins;
 mod likeness;
 mod margins;
 mod nesting;
@@ -26,8 +27,9 @@ use itertools::Itertools;
 
 pub use self::across::across;
 pub use self::formats::{ColumnSurvey, formats};
+pub use self::joins::tables;
 pub use self::outline::outlines;
-pub use self::segments::{Cuts, Segment, tables};
+pub use self::segments::{Cuts, Segment};
 use self::totals::Reckoning;
 pub use self::totals::{TotalCheck, TotalSign, claim_of};
 use super::apply::Body;
@@ -39,10 +41,10 @@ use super::{Audience, DocumentState};
 pub fn rows(
     layout: &mut Layout,
     body: &mut Body,
-    context: &DocumentState,
+    document: &DocumentState,
 ) -> BTreeMap<usize, TotalCheck> {
-    let mut reckoning = reckon(layout, body, context);
-    if context.style == Audience::Page && reckoning.parents.is_empty() {
+    let mut reckoning = reckon(layout, body, document);
+    if document.audience == Audience::Page && reckoning.parents.is_empty() {
         reckoning.parents.extend(recurring::parents(layout, body));
     }
     let mut fills = nesting::nest(layout, body, &reckoning);
@@ -50,7 +52,7 @@ pub fn rows(
     fill_open_columns(layout, body, fills);
     // From the inside out, since an inner label shows where the group of an outer one starts.
     for column in fill::label_columns(&body.draft).rev() {
-        let fills = fill::groups(layout, &body.draft, column, context.kind);
+        let fills = fill::groups(layout, &body.draft, column, document.kind);
         fill_open_columns(layout, body, fills);
     }
     let chosen = layout.columns.iter().positions(|column| column.chosen.fill_down == Some(true));
@@ -63,8 +65,8 @@ pub fn rows(
 
 /// What adds up as it is printed stays a total, which then differs, when a steward sets one of its
 /// terms. As a row, it would have its amounts counted twice.
-fn reckon(layout: &mut Layout, body: &mut Body, context: &DocumentState) -> Reckoning {
-    let printed = context.corrections.patches.as_printed(body, |body| {
+fn reckon(layout: &mut Layout, body: &mut Body, document: &DocumentState) -> Reckoning {
+    let printed = document.corrections.patches.as_printed(body, |body| {
         let mut layout = layout.clone();
         (totals::reckon(&mut layout, body), layout)
     });

@@ -41,13 +41,13 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
     let mut heads: Vec<Head> = Vec::new();
     let (places, gaps_part) = (heading_places(layout, body), gaps_part_blocks(layout, body));
     for line in 0..layout.lines.len() {
-        let (role, setting) = (layout.lines[line].role, body.settings[line]);
+        let (role, label_style) = (layout.lines[line].role, body.label_styles[line]);
         if let Some(ended) = heads.iter().position(|head| head.end.is_some_and(|end| end <= line)) {
             heads.truncate(ended);
         }
-        if gaps_part && setting.after_gap && role == LineRole::Data {
+        if gaps_part && label_style.after_gap && role == LineRole::Data {
             heads.pop_if(|head| {
-                head.end.is_none() && head.inner.is_some_and(|inner| level(inner, setting))
+                head.end.is_none() && head.inner.is_some_and(|inner| level(inner, label_style))
             });
         }
         let is_label =
@@ -57,11 +57,11 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
                 Some(open_heading(&mut heads, &places, body, line))
             }
             (LineRole::Data, _) | (LineRole::Total, Some(_)) => {
-                leave_dedented(&mut heads, setting);
+                leave_dedented(&mut heads, label_style);
                 let head = |children: &Range<usize>| Head {
                     line,
-                    place: setting,
-                    look: (setting.bold, false),
+                    place: label_style,
+                    look: (label_style.bold, false),
                     over: None,
                     end: Some(children.end),
                     inner: None,
@@ -72,7 +72,7 @@ pub fn nest(layout: &mut Layout, body: &Body, reckoning: &Reckoning) -> Vec<Fill
             _ => None,
         };
         layout.lines[line].under =
-            heads.iter().rfind(|head| head.holds(setting)).map(|head| head.line as u32);
+            heads.iter().rfind(|head| head.holds(label_style)).map(|head| head.line as u32);
         if heads.len() < MOST_DEPTH {
             heads.extend(head);
         }
@@ -124,8 +124,8 @@ fn leave_dedented(heads: &mut Vec<Head>, row: LabelStyle) {
 /// Whether an empty row mostly comes before a heading. It then ends a block where none follows too,
 /// and does not just rest the eye every few rows.
 fn gaps_part_blocks(layout: &Layout, body: &Body) -> bool {
-    let lines = layout.lines.iter().zip(&body.settings);
-    let roles = lines.filter(|(_, setting)| setting.after_gap).map(|(line, _)| line.role);
+    let lines = layout.lines.iter().zip(&body.label_styles);
+    let roles = lines.filter(|(_, label_style)| label_style.after_gap).map(|(line, _)| line.role);
     let count = |wanted: LineRole| roles.clone().filter(|&role| role == wanted).count();
     count(LineRole::Heading) > 2 * count(LineRole::Data)
 }
@@ -134,7 +134,7 @@ fn gaps_part_blocks(layout: &Layout, body: &Body) -> bool {
 /// comes right after a plain heading, as a unit does, centred ones are the innermost.
 fn heading_places(layout: &Layout, body: &Body) -> HeadingRanks {
     let (mut centred, mut places, mut first_row) = (Vec::new(), HeadingRanks::new(), None);
-    for (line, &own) in body.settings.iter().enumerate().rev() {
+    for (line, &own) in body.label_styles.iter().enumerate().rev() {
         match layout.lines[line].role {
             LineRole::Data => first_row = Some(own),
             LineRole::Heading if first_row.is_some_and(|row| is_deeper(own, row)) => {
@@ -146,7 +146,7 @@ fn heading_places(layout: &Layout, body: &Body) -> HeadingRanks {
     }
     let are_inner = centred.iter().any(|&line| line > 0 && places.contains_key(&(line - 1)));
     let (column, indent) = if are_inner { (INNERMOST, 0.0) } else { (0, -1.0) };
-    let place = |line: usize| (line, LabelStyle { column, indent, ..body.settings[line] });
+    let place = |line: usize| (line, LabelStyle { column, indent, ..body.label_styles[line] });
     places.extend(centred.into_iter().map(place));
     places
 }
@@ -156,7 +156,7 @@ fn heading_places(layout: &Layout, body: &Body) -> HeadingRanks {
 fn open_heading(heads: &mut Vec<Head>, places: &HeadingRanks, body: &Body, line: usize) -> Head {
     let mut words = words(body.label(line).0).filter(|word| word.contains(char::is_alphabetic));
     let shouts = words.clone().any(|word| word.len() >= SHOUTED_LETTERS) && words.all(is_capitals);
-    let (own, look) = (places[&line], (body.settings[line].bold, shouts));
+    let (own, look) = (places[&line], (body.label_styles[line].bold, shouts));
     let deeper = heads.iter().position(|head| {
         is_deeper(head.place, own) || head.end.is_some() && level(head.place, own)
     });
@@ -198,18 +198,16 @@ fn close(heads: &mut [Head], layout: &Layout, first: usize) {
 
 /// Moves into its own column each label that has one, which its rows leave blank.
 fn own_columns(layout: &mut Layout, body: &Body) -> Vec<Fill> {
-    let heads = |line: usize| {
-        let under = |&line: &usize| layout.lines[line].under.map(|head| head as usize);
-        std::iter::successors(under(&line), under)
-    };
     let mut ends = BTreeMap::new();
-    for (row, head) in layout.data_lines().flat_map(|row| heads(row).map(move |head| (row, head))) {
-        let LabelStyle { column, spans, .. } = body.settings[head];
+    for (row, head) in
+        layout.data_lines().flat_map(|row| layout.heads(row).map(move |head| (row, head)))
+    {
+        let LabelStyle { column, spans, .. } = body.label_styles[head];
         let field = &body.draft.fields[column];
         let is_own = field.printed[row].is_empty()
             && !spans
             && !field.header.tiers.is_empty()
-            && column < body.settings[row].column;
+            && column < body.label_styles[row].column;
         let (end, all_own) = ends.entry(head).or_insert((row, true));
         (*end, *all_own) = (row + 1, *all_own && is_own);
     }
@@ -224,7 +222,7 @@ fn own_columns(layout: &mut Layout, body: &Body) -> Vec<Fill> {
         }
     }
     let fill = |(head, (end, _)): (usize, (usize, bool))| Fill {
-        column: body.settings[head].column,
+        column: body.label_styles[head].column,
         label: head..head + 1,
         over: head + 1..end,
     };

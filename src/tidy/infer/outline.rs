@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::columns;
+use super::joins;
 use super::roles::{SegmentStanding, roles};
 use super::sample::RowSample;
 use super::segments::{Segment, is_period};
 use super::split::split;
 use super::zones::Zones;
-use super::{columns, segments};
 use crate::model::correction::RowRole;
 use crate::model::grid::SourceKind;
 use crate::tidy::frame::Frame;
@@ -33,11 +34,11 @@ struct Before {
 }
 
 /// One for each table that has rows, in reading order.
-pub fn outlines(frames: &[Frame<'_>], context: &mut DocumentState) -> Vec<Layout> {
-    let DocumentState { kind, style, ref mut findings, ref mut corrections, .. } = *context;
+pub fn outlines(frames: &[Frame<'_>], document: &mut DocumentState) -> Vec<Layout> {
+    let DocumentState { kind, audience, ref mut findings, ref mut corrections, .. } = *document;
     let (mut layouts, mut before, cuts) =
-        (Vec::new(), Before::default(), corrections.cuts(frames, style));
-    for mut segments in segments::tables(frames, style, &cuts) {
+        (Vec::new(), Before::default(), corrections.cuts(frames, audience));
+    for mut segments in joins::tables(frames, audience, &cuts) {
         // Neither a box with a single row nor the few lines of a cover sheet have a header.
         let is_box =
             kind.is_prose() && segments.iter().all(|segment| segment.zones.body.is_empty());
@@ -59,7 +60,7 @@ pub fn outlines(frames: &[Frame<'_>], context: &mut DocumentState) -> Vec<Layout
             first.caption = before.title.take();
         }
         (before.page, before.title) = (first.frame.grid.page, first.caption.clone());
-        let mut layout = outline(&segments, corner, style);
+        let mut layout = outline(&segments, corner, audience);
         corrections.set_roles(&mut layout, frames);
         keep_rows(&mut layout);
         if layout.lines.is_empty() {
@@ -70,7 +71,7 @@ pub fn outlines(frames: &[Frame<'_>], context: &mut DocumentState) -> Vec<Layout
                 .join(", ");
             findings.remark(format!("the table headed {header:?} has no rows"));
         } else {
-            columns::settle(&mut layout, frames, &segments[0], style);
+            columns::settle(&mut layout, frames, &segments[0], audience);
             for mut layout in split(layout, &cuts.splits) {
                 keep_rows(&mut layout);
                 corrections.choose_for_columns(&mut layout);
@@ -93,7 +94,7 @@ fn keep_rows(layout: &mut Layout) {
     layout.lines.iter_mut().for_each(|line| line.role = LineRole::Data);
 }
 
-fn outline(segments: &[Segment<'_>], corner: Option<TableText>, style: Audience) -> Layout {
+fn outline(segments: &[Segment<'_>], corner: Option<TableText>, audience: Audience) -> Layout {
     let first = &segments[0];
     let caption = first.caption.iter().chain(corner.iter().map(|(text, _)| text)).join(" ");
     let (caption, section) =
@@ -101,8 +102,12 @@ fn outline(segments: &[Segment<'_>], corner: Option<TableText>, style: Audience)
     let pay = shows_pay(first, caption.iter().chain(&section));
     let (mut lines, mut stretches) = (Vec::<LayoutLine>::new(), Vec::new());
     for (index, segment) in segments.iter().enumerate() {
-        let standing =
-            SegmentStanding { opens: index == 0, closes: index + 1 == segments.len(), pay, style };
+        let standing = SegmentStanding {
+            opens: index == 0,
+            closes: index + 1 == segments.len(),
+            pay,
+            audience,
+        };
         lines.extend(
             segment.heading.as_ref().map(|_| LayoutLine::new(index, None, LineRole::Heading)),
         );

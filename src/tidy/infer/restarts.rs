@@ -13,7 +13,7 @@ use crate::tidy::values::Look;
 const MOST_ROWS_ABOVE: usize = 3;
 
 /// The index in the body at which another table starts.
-pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Audience) -> Option<usize> {
+pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, audience: Audience) -> Option<usize> {
     let &header = zones.header.first().filter(|_| frame.columns.len() > 1)?;
     let (body, sample) = (zones.body, RowSample::new(frame, zones.body));
     let is_title = |&&row: &&usize| frame.lone(row).is_some_and(|(_, text)| !opens_note(text));
@@ -27,7 +27,7 @@ pub fn next_table(frame: &Frame<'_>, zones: Zones<'_>, style: Audience) -> Optio
             Some(index - titles())
         } else if let Some(start) = under_new_tiers(frame, zones, index) {
             Some(start)
-        } else if (style == Audience::Page || frame.follows_gap(row))
+        } else if (audience == Audience::Page || frame.follows_gap(row))
             && is_new_header(&sample, body, index, zones.header)
         {
             let is_above = |&&row: &&usize| {

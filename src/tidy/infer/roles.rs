@@ -22,7 +22,7 @@ pub struct SegmentStanding {
     pub opens: bool,
     pub closes: bool,
     pub pay: bool,
-    pub style: Audience,
+    pub audience: Audience,
 }
 
 /// The rows of the segment's body, each with its role. Those that repeat its header are left out.
@@ -39,10 +39,10 @@ pub fn roles(segment: &Segment<'_>, standing: SegmentStanding) -> Vec<(usize, Li
     if rows.iter().all(|&row| judge.banner(row).is_some()) && standing.opens && standing.closes {
         roles.fill(LineRole::Data);
     } else {
-        margins::mark_top(&judge.sample, &mut roles, standing.style);
+        margins::mark_top(&judge.sample, &mut roles, standing.audience);
         judge.mark_notes(&rows, &mut roles);
         if standing.closes {
-            margins::mark_foot(&judge.sample, &rows, &mut roles, standing.style);
+            margins::mark_foot(&judge.sample, &rows, &mut roles, standing.audience);
         }
     }
     if !standing.opens && rows.first().is_some_and(|&row| judge.is_tail(row)) {
@@ -80,8 +80,8 @@ impl<'f> LoneRowJudge<'f> {
             standing,
             full_rows: full_rows.take(SAMPLE_ROWS).collect(),
             has_headings: opens_with_one
-                || standing.style == Audience::Page && !sample.value_columns.is_empty(),
-            has_comments: standing.style == Audience::Data && 2 * comments < sample.rows.len(),
+                || standing.audience == Audience::Page && !sample.value_columns.is_empty(),
+            has_comments: standing.audience == Audience::Data && 2 * comments < sample.rows.len(),
             sample,
         }
     }
@@ -102,7 +102,7 @@ impl<'f> LoneRowJudge<'f> {
         {
             return Some((col, text));
         }
-        let may_echo = self.standing.style == Audience::Page && self.has_values();
+        let may_echo = self.standing.audience == Audience::Page && self.has_values();
         let alone = cells.all(|(_, other)| may_echo && same_wording(text, other));
         // A number or a date heads rows too, in the labels' place.
         let is_words = || match Look::of(text) {
@@ -125,7 +125,7 @@ impl<'f> LoneRowJudge<'f> {
             // `Million | tonnes`, typed into two cells.
             let mut cells = self.frame.filled(row);
             let is_unit = cells.clone().count() == 2
-                && self.standing.style == Audience::Data
+                && self.standing.audience == Audience::Data
                 && cells.all(|(col, text)| Look::of(text) == Look::Text && self.is_unit(col));
             return if is_unit { LineRole::Heading } else { LineRole::Data };
         };
@@ -154,7 +154,7 @@ impl<'f> LoneRowJudge<'f> {
     /// Whether a row of several cells is notes side by side, or a sentence across the amounts with
     /// the page's number beside it.
     fn is_footnotes(&self, row: usize) -> bool {
-        if self.standing.style != Audience::Page
+        if self.standing.audience != Audience::Page
             || !self.has_values()
             || self.frame.lone(row).is_some()
         {
@@ -223,7 +223,7 @@ impl<'f> LoneRowJudge<'f> {
                 self.frame.filled(peer).next().is_some_and(|(first, _)| first < col)
                     && !self.frame.text(peer, col).is_empty()
             });
-        self.standing.style == Audience::Page
+        self.standing.audience == Audience::Page
             && self.has_values()
             && self.sample.over_values(row).all(str::is_empty)
             && (text.starts_with(char::is_lowercase) && !text.contains(')') || lacks_label)

@@ -17,7 +17,7 @@ const MOST_DIGITS: usize = 3;
 
 /// Those of the `numeric` fields that are points of a series. Several series under headers of their
 /// own are measures side by side.
-pub fn facets(draft: &Draft, numeric: &[usize], style: Audience) -> Option<Vec<Facet>> {
+pub fn facets(draft: &Draft, numeric: &[usize], audience: Audience) -> Option<Vec<Facet>> {
     let point = |&field: &usize| {
         let (last, outer) = draft.fields[field].header.tiers.split_last()?;
         let facet =
@@ -41,7 +41,7 @@ pub fn facets(draft: &Draft, numeric: &[usize], style: Audience) -> Option<Vec<F
         // In a data file, bare numbers are names that nobody troubled to give.
         rises
             && run.len() >= FEWEST_POINTS
-            && (style == Audience::Page || texts.any(|text| text.parse::<u16>().is_err()))
+            && (audience == Audience::Page || texts.any(|text| text.parse::<u16>().is_err()))
     };
     let runs = points.chunk_by(|a, b| a.1.measure == b.1.measure).filter(is_series).collect_vec();
     let facets = runs.iter().copied().flatten().map(|(_, facet)| facet.clone());

@@ -36,12 +36,12 @@ pub struct Zones<'f> {
 }
 
 impl<'f> Zones<'f> {
-    pub fn find(frame: &'f Frame<'f>, rows: &'f [usize], style: Audience) -> Self {
-        let mut titles = count_titles(frame, rows, style);
-        titles += RowSample::new(frame, &rows[titles..]).count_preamble(style);
-        let header = RowSample::new(frame, &rows[titles..]).count_header(style);
+    pub fn find(frame: &'f Frame<'f>, rows: &'f [usize], audience: Audience) -> Self {
+        let mut titles = count_titles(frame, rows, audience);
+        titles += RowSample::new(frame, &rows[titles..]).count_preamble(audience);
+        let header = RowSample::new(frame, &rows[titles..]).count_header(audience);
         // In `name,` above `Ann,3`, the lone cell is the header.
-        let lone_header = style == Audience::Data
+        let lone_header = audience == Audience::Data
             && header == 0
             && titles > 0
             && !frame.follows_gap(rows[titles])
@@ -61,7 +61,7 @@ impl<'f> Zones<'f> {
 }
 
 /// The leading rows that are titles by their own shape.
-fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Audience) -> usize {
+fn count_titles(frame: &Frame<'_>, rows: &[usize], audience: Audience) -> usize {
     let sample = rows.iter().take(SAMPLE_ROWS);
     let widest = sample.clone().map(|&row| frame.filled(row).count()).max().unwrap_or(0);
     let wide_rows = sample.filter(|&&row| frame.filled(row).count() * 2 > widest);
@@ -72,14 +72,14 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Audience) -> usize {
             let stub = frame.text(next, col).is_empty()
                 && frame.reach(row, col) == 1
                 && (frame.merge(next, col).is_some()
-                    || style == Audience::Page && text.split_whitespace().count() <= STUB_WORDS);
+                    || audience == Audience::Page && text.split_whitespace().count() <= STUB_WORDS);
             // Whatever stands alone above a line that reaches right across is a title too.
             let above_title = frame
                 .lone(next)
                 .is_some_and(|(col, _)| col <= margin && frame.reach(next, col) > 1);
             !stub
                 && (col <= margin
-                    || style == Audience::Data && (frame.follows_gap(next) || above_title))
+                    || audience == Audience::Data && (frame.follows_gap(next) || above_title))
         }
         // `Printed on:` with its date.
         [(col, key), _]
@@ -88,7 +88,7 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Audience) -> usize {
             true
         }
         _ => {
-            style == Audience::Data
+            audience == Audience::Data
                 && is_comment(frame, row)
                 && (is_comment(frame, next)
                     || frame.filled(next).all(|(_, text)| Look::of(text) != Look::Number))
@@ -99,7 +99,7 @@ fn count_titles(frame: &Frame<'_>, rows: &[usize], style: Audience) -> usize {
 }
 
 fn is_dated(text: &str) -> bool {
-    Timed::of(text, false).is_some_and(|timed| timed.anchor >= CalendarTie::Year)
+    Timed::of(text, false).is_some_and(|timed| timed.tie >= CalendarTie::Year)
 }
 
 /// Whether a cell reads as a definition or a form's prompt does.
@@ -111,7 +111,7 @@ fn is_running_text(text: &str) -> bool {
 
 impl RowSample<'_> {
     /// The rows above one that is a whole header by itself, and that add nothing to its names.
-    fn count_preamble(&self, style: Audience) -> usize {
+    fn count_preamble(&self, audience: Audience) -> usize {
         let mut candidates = 1..self.rows.len().saturating_sub(1).min(MAX_TITLES);
         let is_header = |&index: &usize| {
             self.names_every_column(index)
@@ -119,14 +119,14 @@ impl RowSample<'_> {
                     || (index + 1..self.rows.len()).take(2).any(|next| self.is_data(next)))
         };
         let is_whole = |&index: &usize| {
-            self.rows[..index].iter().all(|&row| self.is_preamble(row, self.rows[index], style))
+            self.rows[..index].iter().all(|&row| self.is_preamble(row, self.rows[index], audience))
         };
         candidates.find(is_header).filter(is_whole).unwrap_or(0)
     }
 
     /// Whether `row` is a title, a total, or a label line such as `Run on,2024-03-14`, and not the
     /// upper tier of the `header` below it.
-    fn is_preamble(&self, row: usize, header: usize, style: Audience) -> bool {
+    fn is_preamble(&self, row: usize, header: usize, audience: Audience) -> bool {
         let frame = self.frame;
         let (cells, names) = (frame.filled(row).collect_vec(), frame.filled(header).collect_vec());
         let ((col, text), is_sparse) = (cells[0], 2 * cells.len() <= names.len());
@@ -135,7 +135,7 @@ impl RowSample<'_> {
         if col > names[0].0 && cells.len() == 1 && Look::of(text) != Look::Number {
             // Over periods, it words them or names their measure.
             let over_periods = names.iter().any(|(_, name)| {
-                Timed::of(name, false).is_some_and(|timed| timed.anchor > CalendarTie::Span)
+                Timed::of(name, false).is_some_and(|timed| timed.tie > CalendarTie::Span)
             });
             let is_title = if reach == 1 {
                 is_dated(text)
@@ -153,7 +153,7 @@ impl RowSample<'_> {
         let is_line = cells.len() != names.len()
             || text.ends_with(':')
             || self.reads_as_sentence(row) && !self.reads_as_sentence(header);
-        is_sparse && (has_amount || is_title) || style == Audience::Data && is_plain && is_line
+        is_sparse && (has_amount || is_title) || audience == Audience::Data && is_plain && is_line
     }
 
     /// Whether the row at `index` has a name of its own over each of several columns that those below use.
@@ -186,12 +186,12 @@ impl RowSample<'_> {
         opens && cells.any(|text| text.starts_with(char::is_lowercase) || is_dated(text))
     }
 
-    fn count_header(&self, style: Audience) -> usize {
+    fn count_header(&self, audience: Audience) -> usize {
         let Some(&first) = self.rows.first() else { return 0 };
         let Some(mut count) = self.first_data() else {
-            return self.count_text_header(first, style).max(self.count_marked());
+            return self.count_text_header(first, audience).max(self.count_marked());
         };
-        if style == Audience::Data {
+        if audience == Audience::Data {
             count = (1..count).find(|&index| !self.completes(index)).unwrap_or(count);
         }
         count = count.max(self.count_marked());
@@ -244,12 +244,12 @@ impl RowSample<'_> {
     }
 
     /// Where every column is words, only merged cells show that a header has several rows.
-    fn count_text_header(&self, first: usize, style: Audience) -> usize {
+    fn count_text_header(&self, first: usize, audience: Audience) -> usize {
         let mut cells = self.frame.filled(first);
         let depth = cells.clone().filter_map(|(col, _)| self.frame.merge(first, col));
         let end = depth.map(|span| span.row.saturating_add(span.rows)).max().unwrap_or(first);
         let grouped = cells.clone().any(|(col, _)| self.frame.reach(first, col) > 1);
-        if style == Audience::Page && cells.any(|(_, text)| is_running_text(text)) {
+        if audience == Audience::Page && cells.any(|(_, text)| is_running_text(text)) {
             0
         } else if grouped {
             self.rows.partition_point(|&row| row < end).clamp(1, MAX_HEADER_ROWS)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::tidy::text::{is_capitals, strip_marks};
-use crate::vocabulary::{Term, is_currency_sign, month, words};
+use crate::vocabulary::{Term, is_currency_sign, is_dash, month, words};
 
 /// A longer word in capitals is shouting rather than an abbreviation.
 const ACRONYM_LETTERS: usize = 5;
@@ -128,9 +128,13 @@ impl Grade {
 
     /// The number after a dash or a stroke.
     fn last_level(&self) -> Option<u8> {
-        let last = self.rest.strip_prefix(['-', '–', '/', '&']).or_else(|| {
-            self.rest.split_once(' ').filter(|(word, _)| Term::Link.is(word)).map(|(_, last)| last)
-        })?;
+        let last =
+            self.rest.strip_prefix(|c| is_dash(c) || c == '/' || c == '&').or_else(|| {
+                self.rest
+                    .split_once(' ')
+                    .filter(|(word, _)| Term::Link.is(word))
+                    .map(|(_, last)| last)
+            })?;
         let last =
             Self::split(last).filter(|last| last.stem.is_empty() || last.stem == self.stem)?;
         last.level.parse().ok().filter(|_| last.rest.is_empty())

@@ -36,8 +36,8 @@ pub fn read(field: &Field, outer: Option<&Field>, scales: &Scales) -> Vec<ScaleP
     let mut above = ScalePlace::default();
     let place = |(row, grade): (usize, Option<Grade>)| {
         let label = &field.values[row];
-        let beside = outer.map(|outer| &outer.values[row]).filter(|text| names_scale(text));
-        let scale = beside.or(Some(&*header).filter(|text| names_scale(text)));
+        let beside = outer.map(|outer| &outer.values[row]).filter(|text| names_pay_scale(text));
+        let scale = beside.or(Some(&*header).filter(|text| names_pay_scale(text)));
         above = match (grade, scale) {
             (Some(grade), Some(scale)) if grade.is_bare_rank() && !Term::BareRank.is(scale) => {
                 ScalePlace::at(grade.on_scale(scale))
@@ -84,7 +84,7 @@ fn misread(label: &str, acronyms: &[String]) -> Option<Grade> {
 }
 
 /// Whether `text` is a grade without its number: `TSO`, `TSO level`, `Senior Level`, `Grade`.
-fn names_scale(text: &str) -> bool {
+fn names_pay_scale(text: &str) -> bool {
     match words(text).collect_vec()[..] {
         [name] => Term::BareRank.is(name) || is_acronym(name) && name.len() >= SCALE_LETTERS,
         [name, rank] => is_acronym(name) && Term::Rank.is(rank) || Term::Level.is(rank),

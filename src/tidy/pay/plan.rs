@@ -39,23 +39,24 @@ struct NumberColumn<'d> {
 pub fn facets(
     draft: &Draft,
     numeric: &[usize],
-    style: Audience,
+    audience: Audience,
     order: Order,
 ) -> Option<Vec<Facet>> {
     let columns =
         numeric.iter().map(|&index| NumberColumn::new(index, &draft.fields[index])).collect_vec();
     let as_label = |field, label| Facet { field, label, ..Facet::default() };
     let as_point = |field, point| Facet { field, point, ..Facet::default() };
-    let is_label = |text: &str| is_label(text, style);
+    let is_label = |text: &str| is_label(text, audience);
     let numbered = columns
         .iter()
         .filter(|c| c.size.is_some())
         .zip(1..)
         .all(|(c, n)| c.header.parse() == Ok(n));
     let is_point = |text: &str| numbered || is_point(text);
-    let points =
-        || by_header(&columns, is_point, MIN_POINTS, as_point).filter(|_| style == Audience::Page);
-    by_period(&columns, style, order)
+    let points = || {
+        by_header(&columns, is_point, MIN_POINTS, as_point).filter(|_| audience == Audience::Page)
+    };
+    by_period(&columns, audience, order)
         .map(|facets| with_steps(facets, &columns, draft))
         .or_else(|| by_header(&columns, is_label, MIN_LABELS, as_label))
         .or_else(points)
@@ -108,18 +109,18 @@ impl<'d> NumberColumn<'d> {
     }
 }
 
-fn by_period(columns: &[NumberColumn<'_>], style: Audience, order: Order) -> Option<Vec<Facet>> {
+fn by_period(columns: &[NumberColumn<'_>], audience: Audience, order: Order) -> Option<Vec<Facet>> {
     let mut periods = columns.iter().map(|column| column.period(columns, order)).collect_vec();
     for (column, period) in columns.iter().zip(&mut periods) {
         period.take_if(|_| columns.iter().any(|host| host.has_steps_in(column.field)));
     }
-    if !is_timeline(&periods, style) {
+    if !is_timeline(&periods, audience) {
         return None;
     }
     let timed =
         columns.iter().zip(&periods).filter_map(|(column, period)| period.and(Some(column)));
     let members = columns.iter().zip(periods.iter().copied()).filter(|(column, period)| {
-        period.is_some() || style == Audience::Page && column.is_sibling(timed.clone())
+        period.is_some() || audience == Audience::Page && column.is_sibling(timed.clone())
     });
     let (members, mut facets): (Vec<_>, Vec<_>) = members
         .map(|(column, period)| {
@@ -152,12 +153,12 @@ fn with_steps(mut facets: Vec<Facet>, columns: &[NumberColumn<'_>], draft: &Draf
 
 /// Whether headers with these periods put time across the table. A data file must leave no doubt,
 /// since its columns are already as its author wants them.
-fn is_timeline(periods: &[Option<Period>], style: Audience) -> bool {
+fn is_timeline(periods: &[Option<Period>], audience: Audience) -> bool {
     let named = periods.iter().flatten();
     let several = |counts: fn(&Period) -> bool| {
         named.clone().filter(|p| counts(p)).tuple_windows().any(|(a, b)| !a.same_time(b))
     };
-    match style {
+    match audience {
         Audience::Page => named.clone().any(|period| period.firm) || several(Period::is_definite),
         Audience::Data => {
             let prevail = named.clone().count() * 2 >= periods.len();
@@ -271,12 +272,12 @@ fn by_header(
     Some(measures.filter_map(member).collect())
 }
 
-fn is_label(header: &str, style: Audience) -> bool {
+fn is_label(header: &str, audience: Audience) -> bool {
     Grade::parse(header).is_some_and(|grade| {
         let glued = words(header).count() == 1 || header.contains('_');
         match grade.acronym() {
             Some(letters) if glued => {
-                style == Audience::Page && GLUED_LETTERS.contains(&letters.len())
+                audience == Audience::Page && GLUED_LETTERS.contains(&letters.len())
             }
             _ => !glued && grade.is_on_a_scale(),
         }

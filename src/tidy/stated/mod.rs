@@ -15,7 +15,7 @@ use super::summable::names_codes;
 use super::time::{Calendar, dated_part, year_of_title};
 use super::values::FormatKind;
 use super::values::number::Amount;
-use super::{Audience, DocumentState as Document};
+use super::{Audience, DocumentState};
 use crate::model::context::{Aspect, Context, Contexts};
 use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_GROUP, PERIOD_YEAR};
 use crate::model::stats::Unit;
@@ -29,14 +29,14 @@ const SAMPLE_ROWS: usize = 200;
 const LONGEST_BARE_LABEL: usize = 2;
 
 /// Also notes on each field what is stated of it.
-pub fn read(layout: &Layout, draft: &mut Draft, document: &Document) -> Contexts {
+pub fn read(layout: &Layout, draft: &mut Draft, document: &DocumentState) -> Contexts {
     let mut contexts = Contexts::default();
     let table = Statements::new(layout, draft, document);
     if table.amounts.is_empty() {
         return contexts;
     }
     // A data file's labels are its own business, and it may have a million.
-    let is_plain = document.style == Audience::Data && layout.caption.is_none();
+    let is_plain = document.audience == Audience::Data && layout.caption.is_none();
     let rows = if is_plain && layout.across.is_empty() { 1 } else { draft.rows() };
     let (mut labels, mut years, mut texts) = (HashMap::new(), HashMap::new(), HashMap::new());
     let mut stated = HashSet::new();
@@ -93,7 +93,7 @@ struct Statements<'d> {
 }
 
 impl<'d> Statements<'d> {
-    fn new(layout: &Layout, draft: &'d Draft, document: &Document) -> Self {
+    fn new(layout: &Layout, draft: &'d Draft, document: &DocumentState) -> Self {
         let names = distinct_names(&draft.fields);
         let fields = draft.fields.iter().zip(names).enumerate();
         let amounts = fields.filter(|(index, (field, _))| holds_amounts(field, *index));

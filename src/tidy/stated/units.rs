@@ -58,7 +58,9 @@ fn bases(words: &[&str], place: TextPlace) -> Vec<String> {
 fn currencies(text: &str, place: TextPlace) -> Vec<String> {
     let brackets = text.split('(').skip(1).filter_map(|rest| rest.split(')').next());
     let coded = brackets.flat_map(may_be_codes);
-    let last = words(text).next_back().filter(|_| place == TextPlace::Header && !is_capitals(text));
+    let last = words(text)
+        .next_back()
+        .filter(|_| place == TextPlace::Header && !is_phrase_in_capitals(text));
     let coded = coded.chain(last).filter(|word| word.len() > 1).filter_map(currency);
     let signs = text.split([' ', '(', ')']).filter_map(|token| {
         let (at, sign) = token.char_indices().find(|&(_, c)| is_currency_sign(c))?;
@@ -78,12 +80,13 @@ fn may_be_codes(bracket: &str) -> Vec<&str> {
             || Term::Per.is(word)
             || !Gloss::Scale.find(&[word]).is_empty()
     };
-    let stands_out =
-        |at: &usize| !is_capitals(bracket) || words.get(at + 1).is_none_or(|next| is_unit(next));
+    let stands_out = |at: &usize| {
+        !is_phrase_in_capitals(bracket) || words.get(at + 1).is_none_or(|next| is_unit(next))
+    };
     (0..words.len()).filter(stands_out).map(|at| words[at]).collect()
 }
 
-fn is_capitals(text: &str) -> bool {
+fn is_phrase_in_capitals(text: &str) -> bool {
     text.contains(' ') && !text.contains(char::is_lowercase)
 }
 

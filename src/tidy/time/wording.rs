@@ -20,7 +20,7 @@ pub enum CalendarTie {
 /// One tier of a header, divided.
 #[derive(Debug)]
 pub struct Timed {
-    pub anchor: CalendarTie,
+    pub tie: CalendarTie,
     pub period: String,
     /// The `Sales` of `Sales 2020`.
     pub rest: String,
@@ -38,16 +38,15 @@ impl Timed {
                 is_count(word) || words_a_period(word) || !statuses_measure && Term::Status.is(word)
             })
         };
-        let anchors = (0..tokens.len())
-            .filter_map(|index| Some((index, anchor(&tokens, index)?)))
-            .collect_vec();
-        let (Some(&(first, _)), Some(&(last, _))) = (anchors.first(), anchors.last()) else {
+        let ties =
+            (0..tokens.len()).filter_map(|index| Some((index, tie(&tokens, index)?))).collect_vec();
+        let (Some(&(first, _)), Some(&(last, _))) = (ties.first(), ties.last()) else {
             let has_unit = [Term::Year, Term::Quarter, Term::Month, Term::Week]
                 .iter()
                 .any(|unit| unit.is_in(tier));
             let is_span = has_unit && tokens.iter().all(|token| is_timely(&token));
             return is_span.then(|| Self {
-                anchor: CalendarTie::Span,
+                tie: CalendarTie::Span,
                 period: tier.to_owned(),
                 rest: String::new(),
             });
@@ -62,14 +61,14 @@ impl Timed {
         let start = first - leading.take_while(|token| belongs(token) || is_day(token)).count();
         let end = last + 1 + tokens[last + 1..].iter().take_while(belongs).count();
         Some(Self {
-            anchor: anchors.iter().map(|&(_, anchor)| anchor).max()?,
+            tie: ties.iter().map(|&(_, tie)| tie).max()?,
             period: tokens[start..end].join(" "),
             rest: tokens[..start].iter().chain(&tokens[end..]).join(" "),
         })
     }
 }
 
-fn anchor(tokens: &[&str], index: usize) -> Option<CalendarTie> {
+fn tie(tokens: &[&str], index: usize) -> Option<CalendarTie> {
     let token = tokens[index].trim_matches(|c: char| !c.is_alphanumeric());
     let with_next = tokens[index..].iter().take(2).join(" ");
     let is_part = |unit: Term| {

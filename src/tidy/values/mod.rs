@@ -10,7 +10,7 @@ pub use self::format::{ColumnFormat, FormatKind, StrayPoints};
 pub use self::habits::{Assumption, Habits, Votes};
 use self::number::Amount;
 use crate::model::stats::Unit;
-use crate::vocabulary::{YEARS, is_missing};
+use crate::vocabulary::{is_missing, is_year};
 
 /// What one cell looks like, whatever its column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,7 +34,7 @@ impl Look {
         } else if let Some(amount) = Amount::parse(text).filter(|amount| !amount.loose) {
             match amount.unit {
                 Some(Unit::Percent) => Self::Percent,
-                None if amount.figures.parse().is_ok_and(|y| YEARS.contains(&y)) => Self::Year,
+                None if is_year(amount.figures) => Self::Year,
                 _ => Self::Number,
             }
         } else if Moment::parse(text).is_some() {

@@ -3,10 +3,9 @@
 use crate::model::stats::Unit;
 pub use crate::model::value::DecimalMark;
 use crate::tidy::text::strip_marks;
-use crate::vocabulary::{Term, currency, is_currency_sign, is_mark};
+use crate::vocabulary::{Term, currency, is_currency_sign, is_dash, is_mark, is_minus};
 
 pub const ANNUM: &str = "annum";
-const MINUS_SIGNS: [char; 5] = ['-', '−', '–', '‐', '‑'];
 /// `bp` is a break in a series and a provisional figure. More letters are a word.
 const MOST_FLAGS: usize = 2;
 /// After `+`, this many bare digits are a telephone number.
@@ -90,7 +89,7 @@ impl<'a> Amount<'a> {
         let (mut before, mut after) = (before, &text[end..]);
         if let Some(whole) = self.figures.strip_suffix(['.', ',']) {
             // `45.–` has no cents.
-            let past_dash = after.trim_start_matches(|c| MINUS_SIGNS.contains(&c) || c == '—');
+            let past_dash = after.trim_start_matches(is_dash);
             self.loose = past_dash == after;
             (self.figures, after) = (whole, past_dash);
         }
@@ -136,10 +135,7 @@ impl<'a> Amount<'a> {
                 '▼' | '▽' => self.side = Some(Side::Down),
                 _ if c == bracket && !*seen => *seen = true,
                 // Ledgers print `12.50-`, but `12-` is the start of a range.
-                _ if MINUS_SIGNS.contains(&c)
-                    && !self.negative
-                    && (is_before || !self.is_plain()) =>
-                {
+                _ if is_minus(c) && !self.negative && (is_before || !self.is_plain()) => {
                     self.negative = true
                 }
                 _ if c.is_whitespace() || c == '+' && is_before => {}
@@ -231,7 +227,7 @@ pub fn range(text: &str) -> Option<(&str, &str)> {
     if text.starts_with(char::is_alphabetic) {
         return None;
     }
-    let (low, high) = text.split_once(['-', '–', '—']).or_else(|| text.split_once(" to "))?;
+    let (low, high) = text.split_once(is_dash).or_else(|| text.split_once(" to "))?;
     let (low, high) = (low.trim(), high.trim());
     let (from, to) = (Amount::parse(low)?, Amount::parse(high)?);
     let grouped = |end: Amount<'_>| !end.is_plain() && end.figures.len() >= "1,000".len();

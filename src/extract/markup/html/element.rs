@@ -78,9 +78,9 @@ impl Inherited {
         self.left + self.text_indent
     }
 
-    /// The setting inside `element`.
-    pub fn within(self, element: ElementRef, style: &CssStyle, part: &ElementKind) -> Self {
-        let (name, is_inline) = (element.value().name(), matches!(part, ElementKind::Inline));
+    /// What is inherited inside `element`.
+    pub fn within(self, element: ElementRef, style: &CssStyle, kind: &ElementKind) -> Self {
+        let (name, is_inline) = (element.value().name(), matches!(kind, ElementKind::Inline));
         let face = element.attr("face").map(Symbols::of);
         let font = Font {
             bold: style.bold.unwrap_or(self.font.bold || matches!(name, "b" | "strong" | "th")),
@@ -89,7 +89,7 @@ impl Inherited {
             symbols: style.symbols.or(face).unwrap_or(self.font.symbols),
         };
         let level = element.attr("aria-level").and_then(|level| level.parse::<u8>().ok());
-        let left = match part {
+        let left = match kind {
             ElementKind::Table | ElementKind::Row => level.map_or(0.0, f32::from),
             ElementKind::Cell(_) => self.left + style.padding,
             _ => self.left + style.padding + style.margin,
@@ -101,11 +101,11 @@ impl Inherited {
             text_indent: style.text_indent.filter(|_| !is_inline).unwrap_or(self.text_indent),
             linked: self.linked || name == "a" && element.attr("href").is_some(),
             in_layout: if name == "table" {
-                !matches!(part, ElementKind::Table)
+                !matches!(kind, ElementKind::Table)
             } else {
                 self.in_layout
             },
-            in_head: name == "thead" || self.in_head && !matches!(part, ElementKind::Table),
+            in_head: name == "thead" || self.in_head && !matches!(kind, ElementKind::Table),
         }
     }
 }
@@ -115,7 +115,7 @@ pub fn is_block(name: &str) -> bool {
 }
 
 /// None for an element that is never shown.
-pub fn part<'a>(
+pub fn kind<'a>(
     element: ElementRef<'a>,
     style: &CssStyle,
     around: Inherited,

@@ -83,7 +83,7 @@ fn enter(node: &HtmlNode, flow: &mut Flow) {
     if node.opens_table {
         flow.start_table();
     }
-    match &node.part {
+    match &node.kind {
         ElementKind::Text(text) => {
             // Ordinary white space collapses. No-break spaces stay, and indent.
             let words = text.trim_start_matches(|c: char| c.is_ascii_whitespace());
@@ -111,7 +111,7 @@ fn enter(node: &HtmlNode, flow: &mut Flow) {
 }
 
 fn leave(node: &HtmlNode, flow: &mut Flow) -> Result<(), ExtractError> {
-    match node.part {
+    match node.kind {
         ElementKind::RowGroup => flow.table().into_iter().for_each(|table| table.end_group()),
         ElementKind::Cell(cell) => flow.end_cell(cell)?,
         ElementKind::Band => flow.end_cell(CellMarkup::default())?,

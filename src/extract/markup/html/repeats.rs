@@ -9,7 +9,7 @@ use super::element::ElementKind;
 use super::shown::HtmlNode;
 use crate::extract::glance::Glance;
 use crate::extract::markup::table::CellMarkup;
-use crate::vocabulary::{YEARS, is_currency_sign};
+use crate::vocabulary::{is_currency_sign, is_year};
 
 /// A header and two rows. Fewer show no pattern.
 const MIN_ROWS: usize = 3;
@@ -47,9 +47,9 @@ fn mark(nodes: &mut [HtmlNode], rows: &[RowElement]) -> usize {
     for (position, row) in rows.iter().enumerate() {
         row.cells
             .iter()
-            .for_each(|cell| nodes[cell.0].part = ElementKind::Cell(CellMarkup::default()));
+            .for_each(|cell| nodes[cell.0].kind = ElementKind::Cell(CellMarkup::default()));
         let node = &mut nodes[row.index];
-        node.part = if row.cells.is_empty() { ElementKind::Band } else { ElementKind::Row };
+        node.kind = if row.cells.is_empty() { ElementKind::Band } else { ElementKind::Row };
         (node.opens_table, node.closes_table) = (position == 0, position + 1 == rows.len());
         end = node.end;
     }
@@ -74,7 +74,6 @@ fn table_at(nodes: &[HtmlNode], index: usize) -> Option<Vec<RowElement>> {
 fn is_table(nodes: &[HtmlNode], rows: &[RowElement]) -> bool {
     let rows = rows.iter().filter(|row| !row.cells.is_empty()).collect_vec();
     let is_figure = |row: &RowElement, col: usize| Glance::of(&row.cells[col].1).is_figures();
-    let is_year = |text: &str| text.parse().is_ok_and(|year| YEARS.contains(&year));
     let (header, body) = (rows[0], &rows[1..]);
     let is_header =
         header.cells.iter().all(|(_, text)| !Glance::of(text).is_figures() || is_year(text));
@@ -137,7 +136,7 @@ fn cell_text(nodes: &[HtmlNode], index: usize) -> Option<String> {
     }
     let mut text = String::new();
     for node in inside {
-        match &node.part {
+        match &node.kind {
             ElementKind::Text(words) if !node.font.void => text.push_str(words.trim()),
             ElementKind::Table | ElementKind::Row | ElementKind::Cell(_) => return None,
             _ => {}
@@ -147,10 +146,10 @@ fn cell_text(nodes: &[HtmlNode], index: usize) -> Option<String> {
 }
 
 fn is_plain(node: &HtmlNode) -> bool {
-    matches!(node.part, ElementKind::Block(_) | ElementKind::Inline)
+    matches!(node.kind, ElementKind::Block(_) | ElementKind::Inline)
 }
 
 fn is_space(node: &HtmlNode) -> bool {
-    matches!(&node.part, ElementKind::Text(text) if text.trim().is_empty())
-        || matches!(node.part, ElementKind::Rule)
+    matches!(&node.kind, ElementKind::Text(text) if text.trim().is_empty())
+        || matches!(node.kind, ElementKind::Rule)
 }

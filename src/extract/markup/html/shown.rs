@@ -14,7 +14,7 @@ const MAX_STYLED_DEPTH: usize = 512;
 /// An element or a piece of text. Those inside it follow it in the list.
 #[derive(Debug)]
 pub struct HtmlNode<'a> {
-    pub part: ElementKind<'a>,
+    pub kind: ElementKind<'a>,
     /// Empty for text.
     pub tag: &'a str,
     /// The index after its last descendant.
@@ -46,7 +46,7 @@ enum HtmlEvent<'a> {
 
 struct OpenElement {
     index: usize,
-    setting: Inherited,
+    inherited: Inherited,
     hidden: bool,
     /// The page's `last_table` before it.
     last_table: Option<usize>,
@@ -59,7 +59,7 @@ impl<'a> ShownHtml<'a> {
         // Unclosed tags nest thousands deep, too deep for recursion.
         let mut steps = vec![HtmlEvent::Enter(html.root_element())];
         for count in 1.. {
-            let around = open.last().map(|open| open.setting).unwrap_or_default();
+            let around = open.last().map(|open| open.inherited).unwrap_or_default();
             match steps.pop() {
                 Some(HtmlEvent::Text(text)) => {
                     page.push(ElementKind::Text(text.into()), "", around)
@@ -78,20 +78,20 @@ impl<'a> ShownHtml<'a> {
         page
     }
 
-    fn push(&mut self, part: ElementKind<'a>, tag: &'a str, setting: Inherited) {
-        let (index, is_table) = (self.nodes.len(), matches!(part, ElementKind::Table));
-        match &part {
+    fn push(&mut self, kind: ElementKind<'a>, tag: &'a str, inherited: Inherited) {
+        let (index, is_table) = (self.nodes.len(), matches!(kind, ElementKind::Table));
+        match &kind {
             ElementKind::Table => self.last_table = Some(index),
             ElementKind::Text(text) if !text.trim().is_empty() => self.last_words = Some(index),
             _ => {}
         }
         self.nodes.push(HtmlNode {
-            part,
+            kind,
             tag,
             end: index + 1,
-            font: setting.font(),
-            indent: setting.indent(),
-            linked: setting.linked,
+            font: inherited.font(),
+            indent: inherited.indent(),
+            linked: inherited.linked,
             styled_as_row: false,
             opens_table: is_table,
             closes_table: is_table,
@@ -106,18 +106,18 @@ impl<'a> ShownHtml<'a> {
         steps: &mut Vec<HtmlEvent<'a>>,
     ) -> Option<OpenElement> {
         let style = sheet.style(element);
-        let part = element::part(element, &style, around)?;
+        let kind = element::kind(element, &style, around)?;
         steps.push(HtmlEvent::Leave);
-        if !matches!(part, ElementKind::Text(_) | ElementKind::Picture(_)) {
+        if !matches!(kind, ElementKind::Text(_) | ElementKind::Picture(_)) {
             steps.extend(children_last_first(element));
         }
         let open = OpenElement {
             index: self.nodes.len(),
-            setting: around.within(element, &style, &part),
+            inherited: around.within(element, &style, &kind),
             hidden: element::is_hidden(element, &style),
             last_table: self.last_table,
         };
-        self.push(part, element.value().name(), open.setting);
+        self.push(kind, element.value().name(), open.inherited);
         self.nodes[open.index].styled_as_row = style.display == Some(Display::TableRow);
         Some(open)
     }
@@ -126,20 +126,20 @@ impl<'a> ShownHtml<'a> {
     /// click reveals.
     fn leave(&mut self, open: &OpenElement) {
         self.nodes[open.index].end = self.nodes.len();
-        let HtmlNode { part, tag, .. } = &self.nodes[open.index];
+        let HtmlNode { kind, tag, .. } = &self.nodes[open.index];
         let is_inner =
-            matches!(part, ElementKind::RowGroup | ElementKind::Row | ElementKind::Cell(_));
+            matches!(kind, ElementKind::RowGroup | ElementKind::Row | ElementKind::Cell(_));
         let is_tab = !is_inner && self.last_table != open.last_table;
         // Some pages stay hidden whole until their script has run.
         if !open.hidden || is_tab || matches!(*tag, "html" | "body") {
             return;
         }
-        if matches!(part, ElementKind::RowGroup | ElementKind::Row)
+        if matches!(kind, ElementKind::RowGroup | ElementKind::Row)
             && self.last_words > Some(open.index)
         {
             let rows = self.nodes[open.index..]
                 .iter()
-                .filter(|node| matches!(node.part, ElementKind::Row));
+                .filter(|node| matches!(node.kind, ElementKind::Row));
             self.hidden_rows += rows.count();
         }
         self.nodes.truncate(open.index);

@@ -66,9 +66,7 @@ impl Reckoner<'_> {
     fn sums_beside_subtotals(&mut self, line: usize, children: Range<usize>) -> bool {
         let (subtotals, terms): (Vec<_>, Vec<_>) =
             self.terms_in(children.clone()).partition(|&child| self.says_total(child));
-        let is_sum = |terms: &[usize]| {
-            self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
-        };
+        let is_sum = |terms: &[usize]| self.is_sum(line, terms);
         if subtotals.is_empty() || !is_sum(&terms) || !is_sum(&subtotals) {
             return false;
         }

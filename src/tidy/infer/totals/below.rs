@@ -171,17 +171,17 @@ impl Reckoner<'_> {
             self.lines.get(other?).copied().filter(|&other| stretch(other) != stretch(line))
         };
         let (before, after) = (beyond(index.checked_sub(1)), beyond(Some(index + 1)));
-        let equals = |line: usize, terms: &[usize]| {
-            self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
-        };
         let is_at_edge = index == 0 || index + 1 == self.lines.len() || before.or(after).is_some();
         self.claims[line] == TotalSign::Carried
-            && (is_at_edge || equals(line, &open.terms[open.terms.len().saturating_sub(REACH)..]))
+            && (is_at_edge
+                || self.is_sum(line, &open.terms[open.terms.len().saturating_sub(REACH)..]))
             || before.is_some_and(|before| {
-                self.role(before) == LineRole::Carried && equals(line, &[before])
+                self.role(before) == LineRole::Carried && self.is_sum(line, &[before])
             })
             || after.is_some_and(|after| {
-                open.terms.len() > 1 && equals(after, &[line]) && equals(line, &open.terms)
+                open.terms.len() > 1
+                    && self.is_sum(after, &[line])
+                    && self.is_sum(line, &open.terms)
             })
     }
 

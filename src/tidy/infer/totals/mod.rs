@@ -156,6 +156,11 @@ impl<'a> Reckoner<'a> {
         })
     }
 
+    /// Whether `terms` add up to `line`, well enough for a line that is marked as their sum.
+    fn is_sum(&self, line: usize, terms: &[usize]) -> bool {
+        self.ledger.compare(line, &self.ledger.sum(terms)).digits >= MARKED_DIGITS
+    }
+
     fn role(&self, line: usize) -> LineRole {
         self.layout.lines[line].role
     }
@@ -166,7 +171,7 @@ impl<'a> Reckoner<'a> {
     }
 
     fn is_bold(&self, line: usize) -> bool {
-        self.body.settings[line].bold
+        self.body.label_styles[line].bold
     }
 
     fn says_total(&self, line: usize) -> bool {

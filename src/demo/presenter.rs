@@ -13,12 +13,12 @@ use crate::monitor::state::State;
 use crate::pipeline::decide::decide;
 use crate::pipeline::{Pace, Runtime};
 
-pub const OVERVIEW: Cue = Cue::Screen(1);
-pub const LOCKS: Cue = Cue::Screen(2);
-pub const FAMILIES: Cue = Cue::Screen(3);
-pub const BUDGET: Cue = Cue::Screen(4);
-pub const REVIEW: Cue = Cue::Screen(5);
-pub const MODEL: Cue = Cue::Screen(6);
+pub const OVERVIEW: Cue = Cue::Screen("Overview");
+pub const LOCKS: Cue = Cue::Screen("Locks");
+pub const FAMILIES: Cue = Cue::Screen("Families");
+pub const BUDGET: Cue = Cue::Screen("Budget");
+pub const REVIEW: Cue = Cue::Screen("Review");
+pub const MODEL: Cue = Cue::Screen("Model");
 
 pub struct Presenter {
     pub runtime: Runtime,

@@ -9,10 +9,10 @@ use crate::model::value::ValueType;
 
 /// What the gate makes of a reply that calls these families `f1`, `f2` and so on.
 fn gated(corpus: &mut Corpus, listed: &[&Family], reply: Value) -> Gated {
-    let mut draft = ProposalBuilder::new(corpus.brief(listed));
+    let mut builder = ProposalBuilder::new(corpus.brief(listed));
     let by_id = |id: &str| listed.get(id.strip_prefix('f')?.parse::<usize>().ok()? - 1).copied();
-    draft.add(&serde_json::from_value(reply).unwrap(), by_id);
-    let proposal = draft.proposal;
+    builder.add(&serde_json::from_value(reply).unwrap(), by_id);
+    let proposal = builder.proposal;
     add_parts(&mut corpus.families, proposal.selections.keys());
     let brief = corpus.brief(listed);
     gate::apply(brief, &keep_apart(proposal, brief), &[], |_| false)

@@ -1,108 +1,23 @@
-//! From a table, or one of its cells, back to where it is printed.
+//! The printout that a source map gives of what is sought.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
-use super::address::{Address, Addresses};
-use super::correction::{Anchor, Likeness, RowRole};
-use super::grid::{Extraction, Grid, SourceKind};
-use super::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
-use super::outline::{GridOutline, Outline};
-use super::printout::{CellSource, PrintedRow, PrintedTable, Printout, Spot};
-use super::table::Reading;
-use super::texts::Texts;
+use super::{MappedColumn, MappedTable, Sought, SourceMap, TableKey, nth, window};
+use crate::model::address::Address;
+use crate::model::correction::RowRole;
+use crate::model::grid::{Extraction, Grid, SourceKind};
+use crate::model::long_form::{PERIOD, PERIOD_DATE, PERIOD_MONTHS};
+use crate::model::outline::GridOutline;
+use crate::model::printout::{CellSource, PrintedRow, PrintedTable, Printout, Spot};
 
 /// A printout reaches this far to each side of its cursor, which covers any page of print.
 const ROWS_AROUND: usize = 200;
 /// The first rows of a longer grid are shown too, since they hold its header.
 const TOP_ROWS: usize = 3;
 
-/// The address of every cell of a document's tables. The grids are apart from it, so that one can be
-/// fetched alone.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct SourceMap {
-    /// Without its grids.
-    pub extraction: Extraction,
-    /// The page of each grid.
-    pub pages: Vec<u32>,
-    pub tables: Vec<MappedTable>,
-    pub corrected: Vec<(Address, String)>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct MappedTable {
-    /// That by which an older reading knows the same cells, and its own.
-    pub digests: [String; 2],
-    pub likeness: Likeness,
-    pub opening: Anchor,
-    pub outline: Outline,
-    pub columns: Vec<MappedColumn>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct MappedColumn {
-    pub name: String,
-    pub header: String,
-    pub printed: Texts,
-    pub addresses: Addresses,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Sought {
-    /// `row` counts from 0. Without a column, it is the only cell that prints `amount`, or else the row.
-    Cell {
-        table: TableKey,
-        row: usize,
-        column: Option<String>,
-        amount: Option<String>,
-    },
-    Table {
-        table: TableKey,
-        page: Option<u32>,
-    },
-    Spot(Spot),
-}
-
-/// A stored table's position in its reading, and the digest of its rows.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TableKey {
-    pub position: usize,
-    pub digest: String,
-}
-
 impl SourceMap {
-    /// `reading` was made from `extraction`, whose grids are handed back.
-    pub fn new(mut extraction: Extraction, reading: &Reading) -> (Self, Vec<Grid>) {
-        let grids = std::mem::take(&mut extraction.grids);
-        let pages = grids.iter().map(|grid| grid.page).collect_vec();
-        let tables = reading.tables.iter().map(|table| {
-            let columns = table.columns.iter().map(|column| MappedColumn {
-                name: column.name.clone(),
-                header: column.header.clone(),
-                printed: column.printed.clone(),
-                addresses: column.addresses.clone(),
-            });
-            let Address { grid, row, .. } = table.outline.opening;
-            MappedTable {
-                digests: table.digests(),
-                likeness: table.likeness.clone(),
-                opening: Anchor::of(&grids[grid as usize], nth(&pages, grid), row as usize),
-                outline: table.outline.clone(),
-                columns: columns.collect(),
-            }
-        });
-        let (tables, corrected) = (tables.collect(), reading.corrected.clone());
-        (Self { extraction, pages, tables, corrected }, grids)
-    }
-
-    /// The extraction that it was made from, given all its grids.
-    pub fn into_extraction(self, grids: Vec<Grid>) -> Option<Extraction> {
-        (grids.len() == self.pages.len()).then_some(Extraction { grids, ..self.extraction })
-    }
-
     /// None if this is the map of a reading that has no such table. `fetch` gives one of its grids.
     pub fn show(
         &self,
@@ -326,22 +241,9 @@ impl MappedTable {
                 (text, _) => text.to_owned(),
             },
             header: header.to_owned(),
-            reference: (own.filter(|_| kind != SourceKind::Pdf)).map(|(row, col)| {
-                format!("{}{}", places.column_letters(col), places.row_number(row))
-            }),
+            reference: (own.filter(|_| kind != SourceKind::Pdf))
+                .map(|(row, col)| places.reference(row, col)),
             bounds: own.and_then(|(row, col)| places.boxes.get(row * grid.width + col).copied()),
         })
     }
-}
-
-/// A grid's position among those of its page, given the page of each.
-pub fn nth(pages: &[u32], grid: u32) -> usize {
-    let (before, page) = (&pages[..grid as usize], pages[grid as usize]);
-    before.iter().rev().take_while(|other| **other == page).count()
-}
-
-/// The `2 * reach + 1` indices below `end` that are nearest to `centre`.
-pub fn window(centre: usize, reach: usize, end: usize) -> Range<usize> {
-    let start = centre.saturating_sub(reach).min(end.saturating_sub(2 * reach + 1));
-    start..end.min(start + 2 * reach + 1)
 }

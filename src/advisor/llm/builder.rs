@@ -1,4 +1,4 @@
-//! The replies to a proposal, as one proposal. The first word on a family stands, and whatever a
+//! Builds one proposal from the replies to its prompts. The first word on a family stands, and whatever a
 //! reply names that was not shown is ignored.
 
 use std::collections::{HashMap, HashSet};
@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::json::{ID_CHARS, SENTENCE_CHARS};
 use super::merge::{self, LinkReply};
-use super::one_line;
 use super::shape::{NamedFamily, TypeReply};
+use super::short_line;
 use crate::model::family::{ColumnRef, Family};
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
@@ -95,7 +95,7 @@ impl<'a> ProposalBuilder<'a> {
         self.sources += usize::from(self.named.len() > before);
         for raw in &reply.raw_only {
             if let Some(member) = member(&raw.family).filter(|member| self.name(member)) {
-                let reason = Some(one_line(&raw.reason)).filter(|reason| !reason.is_empty());
+                let reason = Some(short_line(&raw.reason)).filter(|reason| !reason.is_empty());
                 let reason = reason.unwrap_or_else(|| "the advisor left it raw".to_owned());
                 self.proposal.raw_only.push((member.id(), RawReason::Advised(reason)));
             }
@@ -105,7 +105,7 @@ impl<'a> ProposalBuilder<'a> {
 
     /// None unless some title of the family has the text.
     fn part(&self, reply: &PartReply, family: &'a Family) -> Option<NamedFamily<'a>> {
-        let text = one_line(&reply.titled);
+        let text = short_line(&reply.titled);
         let mut titles = family.captions.values().chain(family.sections.values());
         let is_sound = !text.is_empty()
             && self.novel.contains(&family.id)
@@ -154,7 +154,7 @@ impl<'a> ProposalBuilder<'a> {
             }
         }
         let (description, backing_families) =
-            (one_line(&reply.description), members.iter().map(NamedFamily::id).collect_vec());
+            (short_line(&reply.description), members.iter().map(NamedFamily::id).collect_vec());
         let proposed = ProposedType { name, description, backing_families, properties };
         merge::add(&mut self.proposal.object_types, proposed);
     }
