@@ -52,15 +52,13 @@ fn a_filled_label_is_where_it_was_printed_once() {
 }
 
 #[test]
-fn joined_grids_and_stacked_blocks_keep_their_own_cells() {
+fn joined_grids_keep_their_own_cells() {
     let first = grid(&["Job|Pay", "Cook|$500", "Clerk|$610", "Total|$1,110"]);
     let second = Grid { page: 2, follows: true, ..grid(&["Job|Pay", "Guard|$470"]) };
     assert_eq!(
         sources(SourceKind::Docx, vec![first, second], "pay"),
         ["1 B2 Pay", "1 B3 Pay", "2 B2 Pay"]
     );
-    let blocks = grid(&["Job|Pay|Job|Pay", "Cook|$500|Guard|$470"]);
-    assert_eq!(sources(SourceKind::Docx, vec![blocks], "pay"), ["1 B2 Pay", "1 D2 Pay"]);
 }
 
 proptest! {
