@@ -11,12 +11,11 @@ use crate::model::ontology::Ontology;
 use crate::model::wording::Rewording;
 use crate::model::words::count;
 use crate::store::StoreError;
-use crate::store::catalog::{Active, Epoch, NewVersion, Tx};
+use crate::store::catalog::{Active, Epoch, NewVersion, Tx, VersionCause};
 
 #[derive(Debug)]
 pub struct Next<'a> {
-    /// `attach`, `synthesis`, `review`, `correction`, `undo`, `remove`, `move` or `rebuild`.
-    pub cause: &'static str,
+    pub cause: VersionCause,
     pub author: &'a str,
     pub summary: VersionSummary<'a>,
     pub ontology: &'a Ontology,
@@ -78,8 +77,14 @@ pub fn attach(tx: &Tx<'_>, author: &str, epoch: Epoch) -> Result<Version, MintEr
     let (base, watermark) = (tx.tip()?, tx.counters()?.last_load);
     check(tx, base.version, Some(epoch))?;
     let summary = &summarise(tx.tables_between(base.watermark, watermark)?, 0, &[]);
-    let new =
-        NewVersion { cause: "attach", author, summary, watermark, ontology: None, changes: &[] };
+    let new = NewVersion {
+        cause: VersionCause::Attach,
+        author,
+        summary,
+        watermark,
+        ontology: None,
+        changes: &[],
+    };
     tx.swap_version(base.version, &new)?.ok_or(MintError::Conflict)
 }
 
@@ -173,7 +178,7 @@ mod tests {
         epoch: Option<Epoch>,
     ) -> Result<Version, MintError> {
         let next = Next {
-            cause: "attach",
+            cause: VersionCause::Attach,
             author: "test",
             summary: VersionSummary::Counted { replaced: 0 },
             ontology: &base.ontology,

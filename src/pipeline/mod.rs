@@ -52,7 +52,7 @@ use crate::coord::lease::{self, Leases, Lifetimes};
 use crate::model::activity::Severity;
 use crate::model::ids::FamilyId;
 use crate::model::ontology::{Placement, RawReason};
-use crate::store::catalog::Catalog;
+use crate::store::catalog::{Catalog, VersionCause};
 use crate::store::kept::Kept;
 use crate::store::presence::{LiveProcesses, Presence};
 use crate::store::warehouse::{Gatekeeper, HoldStage, Purpose};
@@ -120,7 +120,7 @@ impl Kb {
             if let Some(load) = tx.remove_path(&path)?
                 && load <= tx.active()?.watermark
             {
-                takeover::mint_rows(tx, "remove", who, &summary)?;
+                takeover::mint_rows(tx, VersionCause::Remove, who, &summary)?;
             }
             Ok(tx.log(Severity::Info, "document", &format!("{who} {summary}"))?)
         })

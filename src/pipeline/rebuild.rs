@@ -18,7 +18,7 @@ use crate::model::ids::LoadSeq;
 use crate::model::recipe::Ocr;
 use crate::model::table::Table;
 use crate::model::words::count;
-use crate::store::catalog::{Counters, StoredReading, Tx};
+use crate::store::catalog::{Counters, StoredReading, Tx, VersionCause};
 use crate::store::spool::Spool;
 use crate::store::warehouse::{Arrival, HoldStage, Purpose, SpareWarehouse};
 use crate::store::{self, StoreError};
@@ -309,7 +309,7 @@ impl Rebuild<'_> {
             tx.add_input()?;
             let summary =
                 format!("rebuilt without the old rows of {}", count(lost, "document", "documents"));
-            takeover::mint_rows(tx, "rebuild", &self.kb.config.user, &summary)?;
+            takeover::mint_rows(tx, VersionCause::Rebuild, &self.kb.config.user, &summary)?;
         }
         Ok(())
     }

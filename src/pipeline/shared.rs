@@ -22,7 +22,7 @@ use crate::model::ids::DocumentId;
 use crate::model::recipe::Packs;
 use crate::model::words::count;
 use crate::store::StoreError;
-use crate::store::catalog::Tx;
+use crate::store::catalog::{Tx, VersionCause};
 use crate::{extract, store};
 
 /// The pause before a stage that failed, or a job that was lost or refused, is tried again.
@@ -91,7 +91,7 @@ impl Shared {
             0 => Ok(()),
             renamed => {
                 let summary = count(renamed, "document renamed", "documents renamed");
-                takeover::mint_rows(tx, "move", &kb.config.user, &summary)
+                takeover::mint_rows(tx, VersionCause::Move, &kb.config.user, &summary)
             }
         })?;
         let stored: Vec<_> = kb

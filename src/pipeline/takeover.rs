@@ -15,7 +15,7 @@ use crate::model::recipe::Ocr;
 use crate::model::succession::{Contender, Ruling};
 use crate::model::words::count;
 use crate::store::Result;
-use crate::store::catalog::{StoredReading, Swap, Tx};
+use crate::store::catalog::{StoredReading, Swap, Tx, VersionCause};
 
 #[derive(Debug, Default)]
 pub struct Takeover {
@@ -165,7 +165,7 @@ fn awaiting(families: &BTreeSet<FamilyId>, ontology: &Ontology) -> Option<String
 }
 
 /// Mints a version in which only the rows differ, because a document has gone or been renamed.
-pub fn mint_rows(tx: &Tx<'_>, cause: &'static str, author: &str, summary: &str) -> Result<()> {
+pub fn mint_rows(tx: &Tx<'_>, cause: VersionCause, author: &str, summary: &str) -> Result<()> {
     let base = tx.active()?;
     if base.version.0 == 0 {
         return Ok(());

@@ -8,7 +8,9 @@
 use itertools::Itertools;
 
 use super::concept::Concept;
-use super::pairing::{Both, Corpus, LEAST_SAME_SIZE, RELATED_LABELS, SAME_LABELS, SlotPair};
+use super::pairing::{
+    Both, CorpusEvidence, LEAST_SAME_SIZE, RELATED_LABELS, SAME_LABELS, SlotPair,
+};
 use super::slot::Slot;
 use super::title::Agreement;
 use crate::matching::ContentKind;
@@ -45,7 +47,7 @@ pub struct Fit {
     pub strength: f64,
 }
 
-pub fn fit(host: &Concept, guest: &Concept, corpus: &Corpus) -> Option<Fit> {
+pub fn fit(host: &Concept, guest: &Concept, corpus: &CorpusEvidence) -> Option<Fit> {
     let both = Both { host, guest, corpus };
     let (labels, vocabulary) = both.closest_labels().unzip();
     let evidence = FitEvidence {

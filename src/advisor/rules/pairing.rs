@@ -37,13 +37,13 @@ pub const SAME_LABELS: f64 = 0.5;
 pub type SlotPair = (usize, usize);
 
 /// What the whole corpus shows about columns.
-pub struct Corpus<'a> {
+pub struct CorpusEvidence<'a> {
     pub contrasts: Contrasts,
     /// The number of each column's confirmed match.
     matches: HashMap<(&'a FamilyId, &'a str), usize>,
 }
 
-impl<'a> Corpus<'a> {
+impl<'a> CorpusEvidence<'a> {
     pub fn new(families: &Families, matches: &'a [Match]) -> Self {
         let members = matches.iter().enumerate().flat_map(|(number, found)| {
             found
@@ -65,7 +65,7 @@ impl<'a> Corpus<'a> {
 pub struct Both<'a> {
     pub host: &'a Concept<'a>,
     pub guest: &'a Concept<'a>,
-    pub corpus: &'a Corpus<'a>,
+    pub corpus: &'a CorpusEvidence<'a>,
 }
 
 impl<'a> Both<'a> {
@@ -320,7 +320,7 @@ fn is_label_and_amount(a: &Slot<'_>, b: &Slot<'_>) -> bool {
 
 /// The amounts of a concept that stand in for a better attested one, since no table has both, and
 /// that are much like it. Each comes with that one's header.
-pub fn near_misses(concept: &Concept<'_>, corpus: &Corpus<'_>) -> Vec<(ColumnRef, String)> {
+pub fn near_misses(concept: &Concept<'_>, corpus: &CorpusEvidence<'_>) -> Vec<(ColumnRef, String)> {
     let both = Both { host: concept, guest: concept, corpus };
     let amounts =
         concept.printed().filter(|(_, of)| of.role == ColumnRole::Measure && of.is_telling());

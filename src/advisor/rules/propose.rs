@@ -11,7 +11,7 @@ use super::concept::Concept;
 use super::describe::{about_companion, about_concept, about_slot};
 use super::fit::fit;
 use super::links::links;
-use super::pairing::{Corpus, near_misses};
+use super::pairing::{CorpusEvidence, near_misses};
 use super::scope::{SCOPE, scopes};
 use super::slot::{Slot, SlotColumn};
 use super::spread::spreads;
@@ -37,7 +37,7 @@ const SENTENCE_CHARS: f64 = 40.0;
 
 pub fn propose(brief: Brief<'_>) -> Proposal {
     let novel: HashSet<&FamilyId> = brief.novel.iter().map(|family| &family.id).collect();
-    let corpus = Corpus::new(brief.families, brief.matches);
+    let corpus = CorpusEvidence::new(brief.families, brief.matches);
     let placed = brief
         .ontology
         .placements
@@ -110,7 +110,7 @@ pub fn propose(brief: Brief<'_>) -> Proposal {
 fn shapings(
     novel: &[&Family],
     placed: &[(&Family, &Placement)],
-    corpus: &Corpus,
+    corpus: &CorpusEvidence,
 ) -> BTreeMap<FamilyId, Shaping> {
     let shapings =
         placed.iter().filter_map(|&(family, placement)| Some((family, placement.shaping()?)));
@@ -186,7 +186,7 @@ type ConceptKey<'a> = (Option<&'a FamilyId>, usize);
 /// The `misfits` of earlier passes are not compared again until one of them has grown.
 fn merge<'a>(
     concepts: Vec<Concept<'a>>,
-    corpus: &Corpus,
+    corpus: &CorpusEvidence,
     misfits: &mut HashSet<[ConceptKey<'a>; 2]>,
 ) -> Vec<Concept<'a>> {
     let index = Index::new(concepts.iter().map(Concept::keys));

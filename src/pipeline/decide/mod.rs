@@ -21,7 +21,7 @@ use crate::model::matches::Match;
 use crate::model::ontology::{Mapping, Ontology, Placement};
 use crate::model::part::add_parts;
 use crate::model::review::{Action, Decision, Extras};
-use crate::store::catalog::{Active, Tx};
+use crate::store::catalog::{Active, Tx, VersionCause};
 
 /// One refusal does not stop the others.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ pub fn decide(kb: &Kb, actions: Vec<Action>, note: &str) -> Result<Decided> {
             };
             let (summary, watermark) = (VersionSummary::Said(&summary), base.watermark);
             let next = Next {
-                cause: "review",
+                cause: VersionCause::Review,
                 author: who,
                 summary,
                 ontology: &ontology,

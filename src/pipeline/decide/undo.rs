@@ -10,7 +10,7 @@ use crate::model::succession::Ruling;
 use crate::model::undo::{Around, revert};
 use crate::pipeline::mint::{Next, VersionSummary, mint};
 use crate::pipeline::{Kb, takeover};
-use crate::store::catalog::Tx;
+use crate::store::catalog::{Tx, VersionCause};
 
 /// Reverts the latest decision, which must be `expected` if that is given, reopens its item, and
 /// brings back the readings that it let others replace. Returns what it did, and the version
@@ -63,7 +63,7 @@ pub fn undo(kb: &Kb, expected: Option<DecisionId>) -> Result<(String, Option<Ver
             if moot { ", which has been replaced or removed since and stays so" } else { "" };
         let summary = summary + moot;
         let next = Next {
-            cause: "undo",
+            cause: VersionCause::Undo,
             author: who,
             summary: VersionSummary::Said(&summary),
             ontology: &ontology,

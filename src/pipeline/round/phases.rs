@@ -18,7 +18,7 @@ use crate::pipeline::mint::{MintError, Next, VersionSummary, mint};
 use crate::pipeline::shared::Shared;
 use crate::pipeline::{mint, takeover, write_hold};
 use crate::store::StoreError;
-use crate::store::catalog::Tx;
+use crate::store::catalog::{Tx, VersionCause};
 use crate::store::warehouse::{HoldStage, Purpose};
 
 #[derive(Debug, thiserror::Error)]
@@ -185,11 +185,14 @@ impl RunningRound<'_> {
                 (advisors.advisor.name(), VersionSummary::Counted { replaced: takeover.admitted });
             let (cause, author, summary) = match &corrections[..] {
                 [] if !takeover.withdrawn.is_empty() => {
-                    ("undo", &self.shared.kb.config.user, counted)
+                    (VersionCause::Undo, &self.shared.kb.config.user, counted)
                 }
-                [] => (if verdicts.is_some() { "synthesis" } else { "attach" }, &advisor, counted),
-                [only] => ("correction", &only.who, VersionSummary::Said(&only.summary)),
-                [.., last] => ("correction", &last.who, counted),
+                [] if verdicts.is_some() => (VersionCause::Propose, &advisor, counted),
+                [] => (VersionCause::Attach, &advisor, counted),
+                [only] => {
+                    (VersionCause::Correction, &only.who, VersionSummary::Said(&only.summary))
+                }
+                [.., last] => (VersionCause::Correction, &last.who, counted),
             };
             let (watermark, epoch) = (input.counters.last_load, Some(self.epoch));
             let next = Next { cause, author, summary, ontology: &ontology, watermark, epoch };

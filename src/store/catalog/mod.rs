@@ -45,7 +45,7 @@ pub use self::set_apart::TableApart;
 pub use self::source_maps::Pieces;
 pub use self::staged::StagedLoad;
 pub use self::takeover::Swap;
-pub use self::versions::{Active, NewVersion, Tip};
+pub use self::versions::{Active, NewVersion, Tip, VersionCause};
 use super::{Result, StoreError};
 
 #[derive(Debug)]

@@ -28,9 +28,39 @@ pub struct Tip {
     pub digest: String,
 }
 
+/// Why a version was minted.
+#[derive(Clone, Copy, Debug)]
+pub enum VersionCause {
+    /// New tables joined families that were placed already.
+    Attach,
+    Propose,
+    Review,
+    Correction,
+    Undo,
+    Remove,
+    Move,
+    Rebuild,
+}
+
+impl VersionCause {
+    /// As the catalog keeps it, and scripts read it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Attach => "attach",
+            Self::Propose => "synthesis",
+            Self::Review => "review",
+            Self::Correction => "correction",
+            Self::Undo => "undo",
+            Self::Remove => "remove",
+            Self::Move => "move",
+            Self::Rebuild => "rebuild",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct NewVersion<'a> {
-    pub cause: &'a str,
+    pub cause: VersionCause,
     pub author: &'a str,
     pub summary: &'a str,
     pub watermark: LoadSeq,
@@ -94,7 +124,7 @@ impl Tx<'_> {
             params![
                 version,
                 Millis::now(),
-                new.cause,
+                new.cause.name(),
                 new.author,
                 new.summary,
                 new.watermark,
