@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::ids::{DecisionId, digest};
 
 /// The reader's revision. Raise it with any change that makes other tables of the same bytes.
-pub const READER: u32 = 5;
+pub const READER: u32 = 6;
 /// That of format 1, which kept neither bytes nor recipes.
 pub const FIRST_READER: u32 = 1;
 

@@ -330,10 +330,24 @@ impl RowSample<'_> {
             !outer[0].is_empty() && outer[0] == outer[1] && inner[0] != inner[1]
         };
         is_bare && merged_over
+            || self.names_members(index)
             || self.value_columns.iter().tuple_windows().any(tells_apart)
             || self.value_columns.iter().any(|(col, look)| {
                 unnamed(col) && (*look != Look::Date || self.value_columns.len() == 1)
             })
+    }
+
+    /// Whether the row names the members of groups, as `Name,Town,Amount,Date` does under
+    /// `Payee,,Payment,`. One blank header and one word such as `Free` are too little to go on.
+    fn names_members(&self, index: usize) -> bool {
+        let (frame, above, row) = (self.frame, &self.rows[..index], self.rows[index]);
+        let is_unnamed = |&&col: &&usize| above.iter().all(|&row| frame.text(row, col).is_empty());
+        let unnamed = frame.columns.iter().skip_while(is_unnamed).filter(is_unnamed);
+        let members = unnamed.filter(|&&col| frame.look(row, col) == Look::Text).count();
+        let words = self.words_over_values(row);
+        words.clone().count() == self.value_columns.len()
+            && members > 0
+            && (members > 1 || words.unique().count() > 1)
     }
 
     /// Whether the last row above the data is part of the header, and neither the first heading nor
