@@ -155,7 +155,10 @@ fn a_knowledgebase_of_format_6_opens_whole() {
     let (kb, _) = opened(6);
     // What an LLM left for a steward can still be accepted.
     kb.run(&["review", "accept", "--all"]);
-    kb.run(&["review", "accept", &kb.each(&["findings"], "id")[0]]);
+    // A correction needs a current reading, which keeps the finding that offers it.
+    let finding = kb.each(&["findings"], "id").remove(0);
+    kb.run(&["reread"]);
+    kb.run(&["review", "accept", &finding]);
     let courses = kb.answer("SELECT DISTINCT college, course FROM fee ORDER BY ALL");
     assert_eq!(courses, ["North|Art", "North|Law", "South|Art", "South|Law"]);
 }
