@@ -145,7 +145,7 @@ fn check_fit(was: &Table, is: &Table) -> Result<(), String> {
             continue;
         };
         let kind = old.stats.value_type();
-        if ValueKind::of(value).is_some_and(|own| !own.fits(kind)) {
+        if ValueKind::is_misfit(value, kind) {
             let holds = if kind.is_numeric() {
                 "numbers, such as 1234.5"
             } else {

@@ -44,7 +44,7 @@ pub enum VersionCause {
 
 impl VersionCause {
     /// As the catalog keeps it, and scripts read it.
-    fn name(self) -> &'static str {
+    fn word(self) -> &'static str {
         match self {
             Self::Attach => "attach",
             Self::Propose => "synthesis",
@@ -124,7 +124,7 @@ impl Tx<'_> {
             params![
                 version,
                 Millis::now(),
-                new.cause.name(),
+                new.cause.word(),
                 new.author,
                 new.summary,
                 new.watermark,
